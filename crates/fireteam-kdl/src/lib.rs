@@ -1,0 +1,21 @@
+//! Reads KDL for `fireteam`'s definitions and `fireteam-sim`'s scenes, so that both report errors alike.
+//!
+//! This crate is internal. Of its items, only those that `fireteam` re-exports are stable.
+
+mod error;
+mod fields;
+mod outline;
+mod parse;
+mod report;
+mod source;
+mod suggest;
+mod tree;
+
+pub use error::{Diagnostic, LoadError, file_error};
+pub use fields::Fields;
+pub use outline::MAX_DEPTH;
+pub use parse::parse;
+pub use report::Report;
+pub use source::{MAX_BYTES, Place, Source, decode};
+pub use suggest::{hint, printable};
+pub use tree::{Entry, Node, Value};

@@ -1,0 +1,58 @@
+//! Gathers errors, so that reading can go on and all of them are told at once.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use crate::{Diagnostic, LoadError, Place, hint};
+
+const MAX_DIAGNOSTICS: usize = 200;
+
+/// The errors found so far. One that is found twice, as in a subtree that is used twice, counts once.
+#[derive(Debug, Default)]
+pub struct Report {
+    diagnostics: RefCell<BTreeSet<Diagnostic>>,
+    omitted: Cell<usize>,
+}
+
+impl Report {
+    /// Notes an error.
+    pub fn error(&self, place: &Place, message: impl Into<String>) {
+        self.add(|| place.diagnose(message.into()));
+    }
+
+    /// Notes that `name` is no known `kind` of thing, and suggests one that is.
+    pub fn unknown<'a>(&self, place: &Place, kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) {
+        self.add(|| place.diagnose(format!("unknown {kind} `{name}`{}", hint(name, known))));
+    }
+
+    /// Takes over the errors of another load.
+    pub fn absorb(&self, error: LoadError) {
+        self.omitted.set(self.omitted.get() + error.omitted);
+        for diagnostic in error.diagnostics {
+            self.add(|| diagnostic);
+        }
+    }
+
+    /// Whether nothing is wrong so far.
+    pub fn is_clean(&self) -> bool {
+        self.diagnostics.borrow().is_empty()
+    }
+
+    /// Ends the load.
+    pub fn finish(self) -> Result<(), LoadError> {
+        if self.is_clean() {
+            return Ok(());
+        }
+        Err(LoadError { diagnostics: self.diagnostics.into_inner().into_iter().collect(), omitted: self.omitted.get() })
+    }
+
+    // Lazy, because a suggestion costs time in proportion to the known names.
+    fn add(&self, diagnostic: impl FnOnce() -> Diagnostic) {
+        let mut diagnostics = self.diagnostics.borrow_mut();
+        if diagnostics.len() < MAX_DIAGNOSTICS {
+            diagnostics.insert(diagnostic());
+        } else {
+            self.omitted.set(self.omitted.get() + 1);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! A file's text, and places in it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{Diagnostic, LoadError, file_error};
+
+/// The size of the largest KDL file that is read.
+pub const MAX_BYTES: usize = 16 << 20;
+/// How many characters of a long line are shown on each side of a fault.
+const EXCERPT_REACH: usize = 80;
+
+/// Text from bytes as editors save them: UTF-8 or UTF-16, with or without a byte-order mark.
+///
+/// Bytes that are not UTF-8, such as a Latin-1 comment, become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| -> Cow<'_, str> {
+        let units = bytes.as_chunks::<2>().0.iter().map(|pair| unit(*pair));
+        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes),
+    }
+}
+
+/// A KDL file's name and text.
+#[derive(Debug)]
+pub struct Source {
+    name: String,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Decodes a file's bytes.
+    pub fn new(name: &str, bytes: &[u8]) -> Result<Arc<Self>, LoadError> {
+        if bytes.len() > MAX_BYTES {
+            return Err(file_error(name, None, format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+        }
+        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        if let Some(at) = text.find('\0') {
+            let line = text[..at].matches('\n').count() + 1;
+            return Err(file_error(name, Some(line), "this is not a KDL text file: it holds a zero byte"));
+        }
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Ok(Arc::new(Self { name: name.to_owned(), text, line_starts }))
+    }
+
+    /// The name that errors give.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The text with all but these ascending ranges blanked, so that they keep their lines and columns.
+    pub fn keeping(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
+        let mut kept = String::new();
+        let mut done = 0;
+        for range in ranges {
+            kept.extend(self.text[done..range.start].chars().map(|c| if c == '\n' { c } else { ' ' }));
+            kept.push_str(&self.text[range.clone()]);
+            kept.push(';');
+            // The semicolon takes the place of whatever ended the node, unless that was the line's end.
+            done = range.end + self.text[range.end..].chars().next().filter(|c| *c != '\n').map_or(0, char::len_utf8);
+        }
+        kept
+    }
+}
+
+/// A place in a file.
+#[derive(Clone)]
+pub struct Place {
+    source: Arc<Source>,
+    offset: usize,
+}
+
+impl Place {
+    pub(crate) fn new(source: &Arc<Source>, offset: usize) -> Self {
+        Self { source: source.clone(), offset: source.text.floor_char_boundary(offset) }
+    }
+
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    fn line(&self) -> usize {
+        self.source.line_starts.partition_point(|start| *start <= self.offset)
+    }
+
+    pub(crate) fn diagnose(&self, message: String) -> Diagnostic {
+        let line = self.line();
+        let before = &self.source.text[self.source.line_starts[line - 1]..self.offset];
+        let lead = before.trim_start().chars().count();
+        let shown = before.trim_start().chars().skip(lead.saturating_sub(EXCERPT_REACH));
+        let after = self.source.text[self.offset..].chars().take_while(|c| *c != '\n').take(EXCERPT_REACH);
+        let excerpt: String = shown.chain(after).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        Diagnostic {
+            file: self.source.name.clone(),
+            line: Some(line),
+            column: Some(before.chars().count() + 1),
+            message,
+            excerpt: Some((excerpt.trim_end().to_owned(), lead.min(EXCERPT_REACH))),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.source.name, self.line())
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
