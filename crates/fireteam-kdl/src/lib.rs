@@ -4,6 +4,7 @@
 
 mod error;
 mod fields;
+mod file;
 mod outline;
 mod parse;
 mod report;
@@ -13,9 +14,10 @@ mod tree;
 
 pub use error::{Diagnostic, LoadError, file_error};
 pub use fields::Fields;
+pub use file::read_file;
 pub use outline::MAX_DEPTH;
 pub use parse::parse;
 pub use report::Report;
 pub use source::{MAX_BYTES, Place, Source, decode};
-pub use suggest::{hint, printable};
+pub use suggest::{hint, nearest, printable};
 pub use tree::{Entry, Node, Value};

@@ -14,7 +14,11 @@ pub(crate) enum Piece {
     /// A node's name and entries.
     Head(Range<usize>),
     /// A brace that opens the children of the head before it, unless it is `detached` from any head.
-    Open { at: usize, commented: bool, detached: bool },
+    Open {
+        at: usize,
+        commented: bool,
+        detached: bool,
+    },
     Close(usize),
 }
 

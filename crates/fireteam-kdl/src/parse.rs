@@ -87,7 +87,9 @@ impl Parser<'_> {
             };
             match entry.name().map(|name| name.value()) {
                 None => node.args.push(Entry { name: node.name.clone(), value, place }),
-                Some(name) if node.prop(name).is_some() => self.report.error(&place, format!("`{name}` is given twice")),
+                Some(name) if node.prop(name).is_some() => {
+                    self.report.error(&place, format!("`{name}` is given twice"))
+                }
                 Some(name) => node.props.push(Entry { name: name.to_owned(), value, place }),
             }
         }

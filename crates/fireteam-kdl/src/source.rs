@@ -42,7 +42,11 @@ impl Source {
     /// Decodes a file's bytes.
     pub fn new(name: &str, bytes: &[u8]) -> Result<Arc<Self>, LoadError> {
         if bytes.len() > MAX_BYTES {
-            return Err(file_error(name, None, format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+            return Err(file_error(
+                name,
+                None,
+                format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20),
+            ));
         }
         let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
         if let Some(at) = text.find('\0') {
@@ -87,6 +91,10 @@ pub struct Place {
 impl Place {
     pub(crate) fn new(source: &Arc<Source>, offset: usize) -> Self {
         Self { source: source.clone(), offset: source.text.floor_char_boundary(offset) }
+    }
+
+    pub(crate) fn nowhere() -> Self {
+        Self { source: Arc::new(Source { name: String::new(), text: String::new(), line_starts: vec![0] }), offset: 0 }
     }
 
     pub(crate) fn offset(&self) -> usize {

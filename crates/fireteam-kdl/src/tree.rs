@@ -90,12 +90,22 @@ impl Entry {
 
     /// The option that the value names, or else an error.
     pub fn choice<T: Copy>(&self, report: &Report, options: &[(&str, T)]) -> Option<T> {
+        self.position(report, &self.name, options.iter().map(|(name, _)| *name)).map(|at| options[at].1)
+    }
+
+    /// Where the value is among the names of some `kind` of thing, or else an error.
+    pub fn position<'a>(
+        &self,
+        report: &Report,
+        kind: &str,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Option<usize> {
         let text = self.text(report)?;
-        let found = options.iter().find(|(name, _)| *name == text);
+        let found = names.clone().position(|name| name == text);
         if found.is_none() {
-            report.unknown(&self.place, &self.name, text, options.iter().map(|(name, _)| *name));
+            report.unknown(&self.place, kind, text, names);
         }
-        found.map(|(_, value)| *value)
+        found
     }
 }
 
@@ -116,6 +126,35 @@ pub struct Node {
 }
 
 impl Node {
+    /// A node with nothing in it, from no file.
+    pub fn nowhere(name: &str) -> Self {
+        let place = Place::nowhere();
+        Self { name: name.to_owned(), place, args: Vec::new(), props: Vec::new(), children: Vec::new(), end: 0 }
+    }
+
+    /// A copy with only its name and place.
+    pub fn bare(&self) -> Self {
+        Self { place: self.place.clone(), end: self.end, ..Self::nowhere(&self.name) }
+    }
+
+    /// A copy with its arguments, but no properties or children.
+    pub fn emptied(&self) -> Self {
+        Self { args: self.args.clone(), ..self.bare() }
+    }
+
+    /// Visits it, and then every node inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.children.iter().for_each(|child| child.walk(visit));
+    }
+
+    /// About how much memory a copy of it takes.
+    pub fn bytes(&self) -> usize {
+        let entry = |entry: &Entry| size_of::<Entry>() + entry.name.len() + entry.as_text().map_or(0, str::len);
+        let entries: usize = self.args.iter().chain(&self.props).map(entry).sum();
+        size_of::<Self>() + self.name.len() + entries + self.children.iter().map(Self::bytes).sum::<usize>()
+    }
+
     /// The first argument, which for a definition is its name.
     pub fn title(&self) -> Option<&str> {
         self.args.first()?.as_text()

@@ -1,0 +1,139 @@
+//! Tells the story of a fight.
+
+use fireteam::{ActorId, Event, EventKind, Sense};
+use fireteam_kdl::printable;
+use fireteam_sim::{Happening, Scene, World};
+
+/// The story stops after this many lines, and the table after as many agents. The log has everything.
+const MAX_LINES: usize = 200;
+
+#[derive(Clone, Default)]
+struct Tally {
+    shots: u32,
+    hits: u32,
+    damage: f32,
+    /// Whom it has been shooting at without a break in sight, so that only the first shot is told.
+    firing_at: Option<Option<ActorId>>,
+    /// Its outermost state.
+    state: String,
+}
+
+pub(crate) struct Account {
+    text: String,
+    lines: usize,
+    tallies: Vec<Tally>,
+}
+
+impl Account {
+    pub(crate) fn new(name: &str, scene: &Scene, world: &World<'_>, seed: u64) -> Self {
+        let text = format!("{}: {} s, seed {seed}\n\n", printable(name), scene.seconds());
+        Self { text, lines: 0, tallies: vec![Tally::default(); world.characters().len()] }
+    }
+
+    fn say(&mut self, world: &World<'_>, line: &str) {
+        self.lines += 1;
+        if self.lines <= MAX_LINES {
+            self.text += &format!("{:7.2}  {}\n", world.time(), printable(line));
+        }
+    }
+
+    /// Takes in the last tick.
+    pub(crate) fn follow(&mut self, world: &World<'_>) {
+        for event in world.ai().events() {
+            if let Some(deed) = world.index_of(event.actor).and_then(|at| self.tallies[at].note(event, world)) {
+                self.say(world, &format!("{} {deed}", world.name_of(event.actor)));
+            }
+        }
+        let name = |at: &usize| &world.characters()[*at].name;
+        for happening in world.happenings() {
+            match happening {
+                Happening::Damaged { by, amount, .. } => {
+                    self.tallies[*by].hits += 1;
+                    self.tallies[*by].damage += amount;
+                }
+                Happening::Died { victim, by, .. } => self.say(world, &format!("{} kills {}", name(by), name(victim))),
+                Happening::Ordered { order, refusal: None, .. } => self.say(world, &format!("(timeline) {order}")),
+                Happening::Ordered { order, refusal: Some(why), .. } => {
+                    self.say(world, &format!("(timeline) {order}: {why}"))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn explain(&mut self, world: &World<'_>, agent: ActorId) {
+        if let Ok(explanation) = world.ai().explain_with_names(agent, |actor| world.name_of(actor).to_owned()) {
+            self.text +=
+                &format!("\n{:7.2}  {}\n\n", world.time(), explanation.to_string().replace('\n', "\n         "));
+        }
+    }
+
+    pub(crate) fn finish(mut self, world: &World<'_>) -> String {
+        match self.lines {
+            0 => self.text += "  Nobody noticed anybody. `--explain NAME@SECONDS` says what an agent is doing.\n",
+            1..=MAX_LINES => {}
+            lines => {
+                self.text += &format!("  ... and {} more lines. `--log FILE` keeps everything.\n", lines - MAX_LINES)
+            }
+        }
+        let shown = || world.characters().iter().zip(&self.tallies).take(MAX_LINES);
+        let width = shown().map(|(character, _)| printable(&character.name).chars().count()).max().unwrap_or(0).min(40);
+        let mut table = format!("\n  {:width$}  shots   hits   dealt   taken  health\n", "");
+        for (character, Tally { shots, hits, damage, .. }) in shown() {
+            let health = character
+                .health
+                .map_or("-".into(), |left| if left > 0.0 { format!("{:.0}", left.ceil()) } else { "dead".into() });
+            let (name, taken) = (printable(&character.name), character.damage_taken);
+            table += &format!("  {name:width$}  {shots:5}  {hits:5}  {damage:6.0}  {taken:6.0}  {health:>6}\n");
+        }
+        if self.tallies.len() > MAX_LINES {
+            table += &format!("  ... and {} more\n", self.tallies.len() - MAX_LINES);
+        }
+        format!("{}{table}\nFinal state {:016x}\n", self.text, world.ai().state_hash())
+    }
+}
+
+impl Tally {
+    /// Counts an event, and says what its agent did if that is worth telling.
+    fn note(&mut self, event: &Event, world: &World<'_>) -> Option<String> {
+        let ai = world.ai();
+        let me = &world.characters()[world.index_of(event.actor)?];
+        if let EventKind::Fired(_) = event.kind {
+            self.shots += 1;
+        }
+        let away = |other: ActorId| {
+            let there = ai.contacts(event.actor).ok()?.find(|contact| contact.actor == other)?.position;
+            let distance = (0..3)
+                .map(|axis| (there[axis] - me.position[axis]) * (there[axis] - me.position[axis]))
+                .sum::<f32>()
+                .sqrt();
+            Some(format!("{}, {distance:.0} m away", world.name_of(other)))
+        };
+        match &event.kind {
+            _ if !me.is_alive() => None,
+            EventKind::Sighted { other, .. } => Some(format!("sees {}", away(*other)?)),
+            EventKind::Noticed { other, sense: Sense::Hearing, .. } => Some(format!("hears {}", away(*other)?)),
+            EventKind::Noticed { other, sense: Sense::Damage, .. } => Some(format!("is hit by {}", away(*other)?)),
+            EventKind::LostSight { other, .. } => {
+                self.firing_at.take_if(|target| *target == Some(*other));
+                Some(format!("loses sight of {}", world.name_of(*other)))
+            }
+            EventKind::Forgot { other, .. } => {
+                self.firing_at.take_if(|target| *target == Some(*other));
+                world.characters()[world.index_of(*other)?]
+                    .is_alive()
+                    .then(|| format!("forgets {}", world.name_of(*other)))
+            }
+            EventKind::Fired(shot) if self.firing_at.replace(shot.target) != Some(shot.target) => Some(
+                shot.target.map_or("opens fire".into(), |target| format!("opens fire on {}", world.name_of(target))),
+            ),
+            EventKind::StateEntered { state, .. } if ai.states(event.actor).ok()?.next() == Some(state) => {
+                let was = std::mem::replace(&mut self.state, state.to_string());
+                (was != **state && ai.tick() > 1).then(|| format!("goes to {state}"))
+            }
+            EventKind::ReloadStarted { ability, .. } => Some(format!("reloads its {ability}")),
+            EventKind::ActionStarted(action) => Some(format!("does {}", action.name())),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The `fireteam` program.
+
+mod account;
+mod args;
+mod inspect;
+mod output;
+mod run;
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use fireteam_sim::Scene;
+
+use args::{Args, Command, RunArgs};
+
+/// What to print, or why the command failed.
+type Outcome = Result<String, Box<dyn std::error::Error + Send + Sync>>;
+
+fn main() -> ExitCode {
+    let outcome = match Args::parse().command {
+        Command::Demo => demo(),
+        Command::Run(args) => run::run(&args),
+        Command::Check { file } => {
+            load_scene(&file).map(|_| format!("{}: no errors\n", file.display())).map_err(Into::into)
+        }
+        Command::Inspect(args) => inspect::inspect(&args),
+    };
+    let printed = outcome.and_then(|text| match std::io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` may stop listening, and that is no failure.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot print: {error}").into()),
+        _ => Ok(()),
+    });
+    printed.map_or_else(
+        |error| {
+            _ = writeln!(std::io::stderr(), "{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn load_scene(name: &Path) -> Result<Scene, fireteam::LoadError> {
+    match name.to_str().and_then(|name| name.strip_prefix("demo:")) {
+        Some(demo) => Scene::demo(demo),
+        None => Scene::load(name),
+    }
+}
+
+fn demo() -> Outcome {
+    let mut text = String::new();
+    for name in Scene::demos() {
+        text += &run::run(&RunArgs::parse_from(["run", &format!("demo:{name}")]))?;
+    }
+    Ok(text + "\nTo ask why, try: fireteam run demo:turret --explain floor-gun@10\n")
+}

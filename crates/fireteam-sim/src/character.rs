@@ -1,0 +1,67 @@
+//! A body in the reference world.
+
+use fireteam::ActorId;
+use glam::Vec3;
+
+/// A puppet or an agent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Character {
+    /// Its name in the scene.
+    pub name: String,
+    /// Its handle in the AI.
+    pub actor: ActorId,
+    /// Where its feet are.
+    pub position: [f32; 3],
+    /// What is left of its health. A puppet has none to lose, and cannot die.
+    pub health: Option<f32>,
+    /// All the damage that it has taken.
+    pub damage_taken: f32,
+    pub(crate) up: Vec3,
+    pub(crate) radius: f32,
+    pub(crate) height: f32,
+}
+
+impl Character {
+    /// Whether it is still in the fight.
+    pub fn is_alive(&self) -> bool {
+        self.health.is_none_or(|health| health > 0.0)
+    }
+
+    pub(crate) fn centre(&self) -> Vec3 {
+        Vec3::from(self.position) + self.up * (self.height / 2.0)
+    }
+
+    /// Its body is a capsule. This is how far the capsule's axis runs each way from the centre.
+    fn half_axis(&self) -> f32 {
+        (self.height / 2.0 - self.radius).clamp(0.0, f32::MAX)
+    }
+
+    /// How far a point is from its body.
+    pub(crate) fn gap_to(&self, point: Vec3) -> f32 {
+        let along = (point - self.centre()).dot(self.up).clamp(-self.half_axis(), self.half_axis());
+        (point.distance(self.centre() + self.up * along) - self.radius).clamp(0.0, f32::MAX)
+    }
+
+    /// The fraction of `span` at which a sphere that starts at `from` first touches it.
+    pub(crate) fn meet(&self, from: Vec3, span: Vec3, radius: f32) -> Option<f32> {
+        let (offset, reach, half) = (from - self.centre(), self.radius + radius, self.half_axis());
+        let side = comes_within(offset.reject_from_normalized(self.up), span.reject_from_normalized(self.up), reach)?;
+        let along = (offset + span * side).dot(self.up);
+        if along.abs() <= half {
+            Some(side)
+        } else {
+            comes_within(offset - self.up * half.copysign(along), span, reach)
+        }
+    }
+}
+
+/// The first fraction, up to 1, at which `offset + span * fraction` is no longer than `reach`.
+fn comes_within(offset: Vec3, span: Vec3, reach: f32) -> Option<f32> {
+    if offset.length_squared() <= reach * reach {
+        return Some(0.0);
+    }
+    let nearest = -offset.dot(span) / span.length_squared();
+    let spare = reach * reach - (offset + span * nearest).length_squared();
+    Some(nearest - (spare / span.length_squared()).sqrt()).filter(|fraction| nearest > 0.0 && *fraction <= 1.0)
+}

@@ -1,0 +1,28 @@
+//! The reference world: bodies, projectiles and health, enough to run `fireteam` from a scene file with no engine.
+//!
+//! It uses only what `fireteam` gives any game, so it is also a worked example of embedding it.
+//!
+//! ```
+//! use fireteam_sim::{Scene, World};
+//!
+//! let scene = Scene::demo("turret")?;
+//! let mut world = World::new(&scene, 1);
+//! while !world.is_over() {
+//!     world.step();
+//! }
+//! assert!(world.characters().iter().any(|character| character.damage_taken > 0.0));
+//! # Ok::<(), fireteam::LoadError>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod character;
+mod log;
+mod order;
+mod projectile;
+mod route;
+mod scene;
+mod world;
+
+pub use character::Character;
+pub use scene::Scene;
+pub use world::{Happening, World};

@@ -1,0 +1,172 @@
+//! The log: a line of JSON for each tick and for each thing that happened in it.
+
+use std::io::{self, Write};
+
+use fireteam::{Event, EventKind};
+use serde::Serialize;
+
+use crate::{Character, Happening, World};
+
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    entry: Entry<'a>,
+    time: f64,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+enum Entry<'a> {
+    Tick {
+        actors: Vec<Actor<'a>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        projectiles: Vec<[f32; 3]>,
+    },
+    Fired {
+        actor: &'a str,
+        target: Option<&'a str>,
+        origin: [f32; 3],
+        direction: [f32; 3],
+        ability: &'a str,
+        projectile: &'a str,
+    },
+    Damaged {
+        actor: &'a str,
+        by: &'a str,
+        amount: f32,
+    },
+    Died {
+        actor: &'a str,
+        by: &'a str,
+    },
+    Noticed {
+        actor: &'a str,
+        other: &'a str,
+    },
+    Sighted {
+        actor: &'a str,
+        other: &'a str,
+    },
+    LostSight {
+        actor: &'a str,
+        other: &'a str,
+    },
+    Forgot {
+        actor: &'a str,
+        other: &'a str,
+    },
+    StateEntered {
+        actor: &'a str,
+        state: &'a str,
+    },
+    ReloadStarted {
+        actor: &'a str,
+        ability: &'a str,
+    },
+    Cue {
+        actor: &'a str,
+        kind: &'a str,
+        name: &'a str,
+    },
+    ActionStarted {
+        actor: &'a str,
+        action: &'a str,
+    },
+    Ordered {
+        order: &'a str,
+        refusal: Option<String>,
+    },
+    End {
+        hash: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Actor<'a> {
+    name: &'a str,
+    pos: [f32; 3],
+    #[serde(flatten)]
+    agent: Option<Agent<'a>>,
+}
+
+#[derive(Serialize)]
+struct Agent<'a> {
+    aim: [f32; 3],
+    state: &'a str,
+    target: Option<&'a str>,
+    health: Option<f32>,
+}
+
+impl World<'_> {
+    /// Writes the last tick's lines of the log: the world after it, and then its events.
+    pub fn log_tick(&self, out: &mut impl Write) -> io::Result<()> {
+        let actors = self.characters().iter().map(|character| Actor {
+            name: &character.name,
+            pos: character.position,
+            agent: self.agent(character),
+        });
+        let tick = Entry::Tick {
+            actors: actors.collect(),
+            projectiles: self.flights.iter().map(|flight| flight.position.into()).collect(),
+        };
+        let events = self.ai().events().iter().filter_map(|event| self.event(event));
+        let happenings = self.happenings().iter().map(|happening| self.happening(happening));
+        std::iter::once(tick).chain(events).chain(happenings).try_for_each(|entry| self.write(entry, out))
+    }
+
+    /// Writes the log's last line.
+    pub fn log_end(&self, out: &mut impl Write) -> io::Result<()> {
+        self.write(Entry::End { hash: format!("{:016x}", self.ai().state_hash()) }, out)
+    }
+
+    fn write(&self, entry: Entry<'_>, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut *out, &Line { entry, time: self.time() })?;
+        out.write_all(b"\n")
+    }
+
+    fn agent(&self, character: &Character) -> Option<Agent<'_>> {
+        let (ai, actor) = (self.ai(), character.actor);
+        Some(Agent {
+            aim: ai.intent(actor).ok()?.aim,
+            state: if character.is_alive() { ai.states(actor).ok()?.next().unwrap_or("") } else { "dead" },
+            target: ai.target(actor).ok()?.map(|target| self.name_of(target)),
+            health: character.health,
+        })
+    }
+
+    fn event<'e>(&'e self, event: &'e Event) -> Option<Entry<'e>> {
+        let actor = self.name_of(event.actor);
+        Some(match &event.kind {
+            EventKind::Fired(shot) => Entry::Fired {
+                actor,
+                target: shot.target.map(|target| self.name_of(target)),
+                origin: shot.origin,
+                direction: shot.direction,
+                ability: &shot.ability,
+                projectile: &shot.projectile.name,
+            },
+            EventKind::Noticed { other, .. } => Entry::Noticed { actor, other: self.name_of(*other) },
+            EventKind::Sighted { other, .. } => Entry::Sighted { actor, other: self.name_of(*other) },
+            EventKind::LostSight { other, .. } => Entry::LostSight { actor, other: self.name_of(*other) },
+            EventKind::Forgot { other, .. } => Entry::Forgot { actor, other: self.name_of(*other) },
+            EventKind::StateEntered { state, .. } => Entry::StateEntered { actor, state },
+            EventKind::ReloadStarted { ability, .. } => Entry::ReloadStarted { actor, ability },
+            EventKind::Cue { kind, name, .. } => Entry::Cue { actor, kind, name },
+            EventKind::ActionStarted(action) => Entry::ActionStarted { actor, action: action.name() },
+            _ => return None,
+        })
+    }
+
+    fn happening<'e>(&'e self, happening: &'e Happening) -> Entry<'e> {
+        let name = |at: &usize| self.characters()[*at].name.as_str();
+        match happening {
+            Happening::Damaged { victim, by, amount } => {
+                Entry::Damaged { actor: name(victim), by: name(by), amount: *amount }
+            }
+            Happening::Died { victim, by } => Entry::Died { actor: name(victim), by: name(by) },
+            Happening::Ordered { order, refusal } => {
+                Entry::Ordered { order, refusal: refusal.as_ref().map(ToString::to_string) }
+            }
+        }
+    }
+}

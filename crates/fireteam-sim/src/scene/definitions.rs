@@ -1,0 +1,43 @@
+//! A scene's library: the presets, its own definitions, and the files that it includes.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use fireteam::{Library, LoadError};
+use fireteam_kdl::{MAX_BYTES, Node, Report, Source, read_file};
+
+use super::Reader;
+
+const MAX_INCLUDES: usize = 256;
+
+impl Reader<'_> {
+    /// The library, and its agents' names. Those are known even if it has errors, so that spawns can still be checked.
+    pub(super) fn library(&mut self, source: &Arc<Source>) -> (Result<Library, LoadError>, BTreeSet<String>) {
+        let own = self.nodes.iter().filter(|node| Library::KEYWORDS.contains(&node.name.as_str()));
+        let mut texts = vec![(source.name().to_owned(), source.keeping(own.map(|node| node.span())).into_bytes())];
+        for (index, mut fields) in self.all(&["include"]).into_iter().enumerate() {
+            let Some(path) = self.path(&mut fields) else { continue };
+            let name = path.display().to_string();
+            let bytes = match index {
+                ..MAX_INCLUDES => read_file(&path, MAX_BYTES as u64),
+                _ => Err(format!("a scene can include at most {MAX_INCLUDES} files")),
+            };
+            match bytes {
+                Ok(bytes) => texts.push((name, bytes)),
+                Err(message) => self.report.error(&fields.node.place, format!("{name}: {message}")),
+            }
+        }
+
+        let presets = || Library::builder().presets();
+        let names = |library: &Library| library.agents().map(str::to_owned).collect::<BTreeSet<_>>();
+        let library = texts.iter().fold(presets(), |builder, (name, text)| builder.source(name, text)).build();
+        let agents = library.as_ref().map(names).unwrap_or_else(|_| {
+            let sources = texts.iter().filter_map(|(name, text)| Source::new(name, text).ok());
+            let nodes: Vec<Node> =
+                sources.flat_map(|source| fireteam_kdl::parse(&source, &Report::default())).collect();
+            let written = nodes.iter().filter(|node| node.name == "agent").filter_map(Node::title).map(str::to_owned);
+            presets().build().iter().flat_map(names).chain(written).collect()
+        });
+        (library, agents)
+    }
+}

@@ -1,0 +1,50 @@
+//! A scene's solids: its levels and its boxes.
+
+use fireteam::Mesh;
+use fireteam_kdl::Fields;
+
+use super::{REACH, Reader};
+
+impl Reader<'_> {
+    pub(super) fn mesh(&mut self) -> Mesh {
+        let mut mesh = Mesh::new();
+        for mut fields in self.all(&["level", "box"]) {
+            let added = match fields.node.name.as_str() {
+                "level" => self.level(&mut fields).map(|level| mesh.append(&level)),
+                _ => corners(&mut fields).map(|[min, max]| mesh.add_box(min, max, Mesh::DEFAULT_LAYER)),
+            };
+            if let Some(Err(error)) = added {
+                self.report.error(&fields.node.place, error.to_string());
+            }
+        }
+        mesh
+    }
+
+    #[cfg(feature = "import")]
+    fn level(&mut self, fields: &mut Fields<'_>) -> Option<Mesh> {
+        use fireteam::{ImportDef, UpAxis};
+        let scale = fields.number("scale", 1e-6..=1e6).unwrap_or(1.0);
+        let up = fields.choice("up", &[("y", UpAxis::Y), ("z", UpAxis::Z)]).unwrap_or_default();
+        let loaded = Mesh::load(self.path(fields)?, ImportDef::default().scale(scale).up(up));
+        loaded.inspect_err(|error| self.report.error(&fields.node.place, error.to_string())).ok()
+    }
+
+    #[cfg(not(feature = "import"))]
+    fn level(&mut self, fields: &mut Fields<'_>) -> Option<Mesh> {
+        fields.excuse();
+        self.report.error(&fields.node.place, "reading a level needs the `import` feature");
+        None
+    }
+}
+
+fn corners(fields: &mut Fields<'_>) -> Option<[[f32; 3]; 2]> {
+    let nodes = fields.children(&["min", "max"], &[]);
+    let [min, max] = ["min", "max"].map(|name| {
+        let node = nodes.iter().find(|node| node.name == name);
+        if node.is_none() && nodes.len() == fields.node.children.len() {
+            fields.report.error(&fields.node.place, format!("`box` needs `{name} x y z` in its braces"));
+        }
+        Fields::new(node?, fields.report).point(REACH)
+    });
+    Some([min?, max?])
+}

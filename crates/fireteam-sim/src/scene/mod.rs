@@ -1,0 +1,140 @@
+//! A scene: a level, the characters in it, and what happens to them when.
+
+mod definitions;
+mod geometry;
+mod roles;
+mod timeline;
+
+use std::path::{Path, PathBuf};
+
+use fireteam::{Level, Library, LoadError};
+use fireteam_kdl::{Fields, Node, Report, Source, file_error};
+
+use crate::order::Scheduled;
+use roles::{Role, Roster};
+
+/// How far from the origin anything in a scene can be, in metres.
+const REACH: f32 = 1e6;
+const LONGEST: f32 = 86_400.0;
+const DEMOS: [(&str, &str); 1] = [("turret", include_str!("../../scenes/turret.kdl"))];
+const SETTINGS: [&str; 3] = ["seconds", "tick-rate", "friendly-fire"];
+const PARTS: [&str; 7] = ["level", "box", "include", "puppet", "spawn", "relation", "timeline"];
+
+/// A scene that has been read and checked, ready for any number of [`World`](crate::World)s.
+#[derive(Debug)]
+pub struct Scene {
+    pub(crate) library: Library,
+    pub(crate) level: Level,
+    pub(crate) seconds: f32,
+    pub(crate) tick_rate: u32,
+    pub(crate) friendly_fire: bool,
+    pub(crate) roles: Vec<Role>,
+    /// In order of time. How the scene starts out is in it too, at time zero.
+    pub(crate) timeline: Vec<Scheduled>,
+    files: Vec<PathBuf>,
+}
+
+impl Scene {
+    /// The names of the built-in scenes.
+    pub fn demos() -> impl Iterator<Item = &'static str> {
+        DEMOS.iter().map(|(name, _)| *name)
+    }
+
+    /// A built-in scene.
+    pub fn demo(name: &str) -> Result<Self, LoadError> {
+        let label = format!("demo:{name}");
+        let unknown =
+            || file_error(&label, None, format!("there is no such scene{}", fireteam_kdl::hint(name, Self::demos())));
+        Self::parse(&label, DEMOS.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?.1, "")
+    }
+
+    /// Reads a scene file, and the files that it names. A file of definitions alone is a scene with nobody in it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let bytes = fireteam_kdl::read_file(path, fireteam_kdl::MAX_BYTES as u64)
+            .map_err(|message| file_error(&name, None, message))?;
+        let mut scene = Self::parse(&name, bytes, path.parent().unwrap_or(Path::new("")))?;
+        scene.files.push(path.to_owned());
+        Ok(scene)
+    }
+
+    /// Reads a scene from its text. `name` is what errors call it, and its paths are relative to `folder`.
+    pub fn parse(name: &str, kdl: impl AsRef<[u8]>, folder: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let (source, report) = (Source::new(name, kdl.as_ref())?, Report::default());
+        let mut root = Node::nowhere("scene");
+        root.children = fireteam_kdl::parse(&source, &report);
+        let nodes = Fields::new(&root, &report).children(&SETTINGS, &[&PARTS[..], Library::KEYWORDS].concat());
+        let mut reader = Reader { nodes, report: &report, folder: folder.as_ref(), files: Vec::new() };
+
+        let (library, agents) = reader.library(&source);
+        let mesh = reader.mesh();
+        let mut roster = Roster::read(&reader, &agents);
+        let timeline = timeline::read(&reader, &mut roster);
+        let seconds = reader.setting("seconds", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
+        let tick_rate =
+            reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
+        let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
+        match &library {
+            Ok(library) => timeline::rehearse(&timeline, &roster.roles, library, &report),
+            Err(error) => report.absorb(error.clone()),
+        }
+
+        let (roles, files) = (roster.roles, reader.files);
+        report.finish()?;
+        Ok(Self {
+            library: library?,
+            level: Level::new(&mesh),
+            seconds: seconds.unwrap_or(30.0),
+            tick_rate: tick_rate.unwrap_or(60),
+            friendly_fire: friendly_fire.unwrap_or(false),
+            roles,
+            timeline,
+            files,
+        })
+    }
+
+    /// How long it lasts.
+    pub fn seconds(&self) -> f32 {
+        self.seconds
+    }
+
+    /// The files that it was read from, but for a level's own buffers.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
+    }
+
+    pub(crate) fn tick_at(&self, seconds: f32) -> u64 {
+        (f64::from(seconds) * f64::from(self.tick_rate) + 0.5) as u64
+    }
+}
+
+/// A scene file's top-level nodes, being read.
+struct Reader<'a> {
+    nodes: Vec<&'a Node>,
+    report: &'a Report,
+    folder: &'a Path,
+    files: Vec<PathBuf>,
+}
+
+impl<'a> Reader<'a> {
+    /// The nodes with any of these names, in the file's order.
+    fn all(&self, names: &[&str]) -> Vec<Fields<'a>> {
+        self.nodes
+            .iter()
+            .filter(|node| names.contains(&node.name.as_str()))
+            .map(|node| Fields::new(node, self.report))
+            .collect()
+    }
+
+    fn setting<T>(&self, name: &str, read: impl FnOnce(&mut Fields<'a>) -> Option<T>) -> Option<T> {
+        read(&mut self.all(&[name]).pop()?)
+    }
+
+    /// The file that a node's next argument names. Scenes travel between systems, so either slash will do.
+    fn path(&mut self, fields: &mut Fields<'_>) -> Option<PathBuf> {
+        let path = self.folder.join(fields.text_arg("a file's path, in quotes")?.replace('\\', "/"));
+        self.files.push(path.clone());
+        Some(path)
+    }
+}

@@ -1,0 +1,172 @@
+//! A scene's puppets and agents, and their teams.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fireteam::{ActorDef, Ai, Error, Team};
+use fireteam_kdl::{Entry, Fields, Node, Place, Report};
+use glam::Vec3;
+
+use super::{LONGEST, REACH, Reader};
+use crate::Character;
+use crate::route::Route;
+
+const MAX_CHARACTERS: usize = 60_000;
+/// For an agent whose definition has no `health` among its tuning.
+const USUAL_HEALTH: f32 = 100.0;
+const RUNNING_SPEED: f32 = 3.5;
+
+/// A character as the scene gives it.
+#[derive(Debug)]
+pub(crate) struct Role {
+    name: String,
+    pub(super) place: Place,
+    /// `None` for a puppet.
+    definition: Option<String>,
+    team: Team,
+    facing: Vec3,
+    up: Vec3,
+    health: Option<f32>,
+    pub(crate) route: Route,
+}
+
+impl Role {
+    /// Adds it to an AI, with its index as its entity id.
+    pub(crate) fn cast(&self, index: usize, ai: &mut Ai) -> Result<Character, Error> {
+        let position = self.route.place_at(0.0).into();
+        let def = ActorDef::new(self.team).entity(index as u64).at(position).facing(self.facing).up(self.up);
+        let actor = match &self.definition {
+            Some(definition) => ai.add_agent(definition, def)?,
+            None => ai.add_actor(def)?,
+        };
+        let health =
+            self.definition.as_ref().map(|_| self.health.or(ai.number(actor, "health").ok()).unwrap_or(USUAL_HEALTH));
+        ai.set_alive(actor, health.is_none_or(|health| health > 0.0))?;
+        let (radius, height) = ai.size(actor)?;
+        Ok(Character {
+            name: self.name.clone(),
+            actor,
+            position,
+            health,
+            damage_taken: 0.0,
+            up: self.up,
+            radius,
+            height,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Roster<'a> {
+    pub(super) roles: Vec<Role>,
+    /// The `tags` and `upgrade` nodes in the characters' braces.
+    pub(super) outfits: Vec<(usize, &'a Node)>,
+    names: BTreeMap<&'a str, usize>,
+    teams: BTreeMap<&'a str, Team>,
+}
+
+impl<'a> Roster<'a> {
+    pub(super) fn read(reader: &Reader<'a>, agents: &BTreeSet<String>) -> Self {
+        let mut roster = Self::default();
+        for mut fields in reader.all(&["puppet", "spawn"]) {
+            let role = roster.role(&mut fields, agents);
+            roster.roles.push(role);
+        }
+        if let Some(extra) = roster.roles.get(MAX_CHARACTERS) {
+            reader.report.error(&extra.place, format!("a scene can have at most {MAX_CHARACTERS} characters"));
+        }
+        roster
+    }
+
+    /// A team that this entry may be the first to name.
+    pub(super) fn add_team(&mut self, name: &'a str) -> Team {
+        let next = Team(self.teams.len() as u16);
+        *self.teams.entry(name).or_insert(next)
+    }
+
+    pub(super) fn team(&self, entry: &Entry, report: &Report) -> Option<Team> {
+        find(&self.teams, "team", entry, report)
+    }
+
+    pub(super) fn character(&self, entry: &Entry, report: &Report) -> Option<usize> {
+        find(&self.names, "character", entry, report)
+    }
+
+    fn role(&mut self, fields: &mut Fields<'a>, agents: &BTreeSet<String>) -> Role {
+        let (node, report, index) = (fields.node, fields.report, self.roles.len());
+        let is_puppet = node.name == "puppet";
+        let name = fields.text_arg("a name");
+        if let Some((name, first)) = name.and_then(|name| Some((name, self.names.insert(name, index)?))) {
+            report.error(&node.place, format!("the name `{name}` is already taken at {}", self.roles[first].place));
+        }
+        let mut required = |prop: &str| {
+            let entry = fields.prop(prop);
+            if entry.is_none() {
+                report.error(&node.place, format!("`{}` needs `{prop}=`", node.name));
+            }
+            entry.and_then(|entry| Some((entry, entry.text(report)?)))
+        };
+        let team = required("team").map_or(Team(0), |(_, name)| self.add_team(name));
+        let definition = if is_puppet { None } else { required("is") };
+        if let Some((entry, name)) = definition.filter(|(_, name)| !agents.contains(*name)) {
+            report.unknown(&entry.place, "agent", name, agents.iter().map(String::as_str));
+        }
+
+        let nodes = match is_puppet {
+            true => fields.children(&["at", "look-at", "route"], &["tags"]),
+            false => fields.children(&["at", "look-at", "up"], &["tags", "upgrade"]),
+        };
+        self.outfits.extend(
+            nodes.iter().filter(|node| node.name == "tags" || node.name == "upgrade").map(|node| (index, *node)),
+        );
+        let child = |name: &str| nodes.iter().find(|node| node.name == name).map(|node| Fields::new(node, report));
+        if child("at").map(|mut at| at.excuse()).is_none() && nodes.len() == node.children.len() {
+            report.error(&node.place, format!("`{}` needs `at x y z` in its braces", node.name));
+        }
+        let at = child("at").and_then(|mut at| at.point(REACH)).map(Vec3::from);
+        let mut route = Route::new(at.unwrap_or_default());
+        if is_puppet {
+            let speed = fields.number("speed", 0.001..=1e4).unwrap_or(RUNNING_SPEED);
+            child("route").into_iter().for_each(|steps| read_route(steps, speed, &mut route));
+        }
+        Role {
+            name: name.unwrap_or("").to_owned(),
+            place: node.place.clone(),
+            definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.contains(name)),
+            team,
+            facing: child("look-at")
+                .and_then(|fields| direction(fields, at, "a point other than `at`"))
+                .unwrap_or(Vec3::NEG_Z),
+            up: child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y),
+            health: if is_puppet { None } else { fields.number("health", 0.001..=1e9) },
+            route,
+        }
+    }
+}
+
+fn find<T: Copy>(known: &BTreeMap<&str, T>, kind: &str, entry: &Entry, report: &Report) -> Option<T> {
+    let name = entry.text(report)?;
+    let found = known.get(name).copied();
+    if found.is_none() {
+        report.unknown(&entry.place, kind, name, known.keys().copied());
+    }
+    found
+}
+
+/// The direction from `from` to a node's point.
+fn direction(mut fields: Fields<'_>, from: Option<Vec3>, wanted: &str) -> Option<Vec3> {
+    let direction = (Vec3::from(fields.point(REACH)?) - from?).try_normalize();
+    if direction.is_none() {
+        fields.report.error(&fields.node.place, format!("`{}` needs {wanted}", fields.node.name));
+    }
+    direction
+}
+
+fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
+    for node in steps.children(&[], &["to", "wait"]) {
+        let mut step = Fields::new(node, steps.report);
+        match node.name.as_str() {
+            "to" => step.point(REACH).into_iter().for_each(|to| route.go(to.into(), speed)),
+            _ => step.number_arg("a length of time", 0.0..=LONGEST).into_iter().for_each(|seconds| route.wait(seconds)),
+        }
+    }
+}

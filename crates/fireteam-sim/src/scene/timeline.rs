@@ -1,0 +1,107 @@
+//! Reads a scene's orders: those that set it up, and those on its timeline.
+
+use fireteam::{Ai, AiDef, Error, Library, Relation, Value};
+use fireteam_kdl::{Fields, Node, Report, Value as Written};
+
+use super::roles::{Role, Roster};
+use super::{LONGEST, REACH, Reader};
+use crate::order::{Change, Order, Scheduled};
+
+const ORDERS: [&str; 9] = ["upgrade", "stun", "team", "tag", "untag", "effect", "set", "noise", "relation"];
+const RELATIONS: [(&str, Relation); 3] =
+    [("enemy", Relation::Enemy), ("neutral", Relation::Neutral), ("friend", Relation::Friend)];
+
+pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>) -> Vec<Scheduled> {
+    let report = reader.report;
+    let mut timeline = Vec::new();
+    let mut add = |time: f32, node: &Node, order: Option<Order>| {
+        timeline.extend(order.map(|order| Scheduled {
+            time,
+            order,
+            text: node.to_string(),
+            place: node.place.clone(),
+        }));
+    };
+    for (at, node) in &roster.outfits {
+        for name in Fields::new(node, report).rest().iter().filter_map(|entry| entry.text(report)) {
+            let change = if node.name == "tags" { Change::Tag(name.into()) } else { Change::Upgrade(name.into()) };
+            add(0.0, node, Some(Order::Change(*at, change)));
+        }
+    }
+    for mut fields in reader.all(&["relation"]) {
+        add(0.0, fields.node, order(&mut fields, roster));
+    }
+    for moment in reader.all(&["timeline"]).iter_mut().flat_map(|fields| fields.children(&[], &["at"])) {
+        let mut moment = Fields::new(moment, report);
+        let time = moment.number_arg("a time in seconds", 0.0..=LONGEST).unwrap_or(0.0);
+        for node in moment.children(&[], &ORDERS) {
+            let mut fields = Fields::new(node, report);
+            add(time, node, order(&mut fields, roster));
+        }
+    }
+    timeline.sort_by(|a, b| a.time.total_cmp(&b.time));
+    timeline
+}
+
+fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Order> {
+    let report = fields.report;
+    if fields.node.name == "relation" {
+        let [a, b, relation] = [(); 3].map(|()| fields.arg("two teams, and then enemy, neutral or friend"));
+        let [a, b] = [a, b].map(|team| roster.team(team?, report));
+        return Some(Order::Relation(a?, b?, relation?.choice(report, &RELATIONS)?));
+    }
+    let who = fields.arg("a character's name").and_then(|entry| roster.character(entry, report));
+    let change = change(fields, roster);
+    if change.is_none() {
+        fields.excuse();
+    }
+    Some(Order::Change(who?, change?))
+}
+
+fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change> {
+    Some(match fields.node.name.as_str() {
+        "upgrade" => Change::Upgrade(fields.text_arg("an upgrade's name")?.into()),
+        "stun" => Change::Stun(fields.number_arg("a length of time", 0.0..=LONGEST)?),
+        "team" => Change::Team(roster.add_team(fields.text_arg("a team")?)),
+        "tag" => Change::Tag(fields.text_arg("a tag")?.into()),
+        "untag" => Change::Untag(fields.text_arg("a tag")?.into()),
+        "effect" => Change::Effect(
+            fields.text_arg("an effect's name")?.into(),
+            fields.number("level", 0.0..=1000.0).unwrap_or(1.0),
+        ),
+        "noise" => Change::Noise(fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
+        _ => Change::Set(fields.text_arg("a key")?.into(), value(fields)?),
+    })
+}
+
+fn value(fields: &mut Fields<'_>) -> Option<Value> {
+    if fields.node.args.len() == 5 {
+        return fields.point(REACH).map(Value::from);
+    }
+    let entry = fields.arg("a value")?;
+    match entry.value {
+        Written::Bool(flag) => Some(flag.into()),
+        Written::Number(_) => entry.number(fields.report, -1e9..=1e9).map(Value::from),
+        _ => entry.mismatch(fields.report, "#true, #false, a number or x y z"),
+    }
+}
+
+/// Gives every order to an AI that is then thrown away, so that a name that it would refuse is a load error.
+pub(super) fn rehearse(timeline: &[Scheduled], roles: &[Role], library: &Library, report: &Report) {
+    let mut ai = Ai::new(library.clone(), AiDef::default());
+    let cast = |(at, role): (usize, &Role)| {
+        role.cast(at, &mut ai).map_err(|error| report.error(&role.place, error.to_string()))
+    };
+    let Ok(characters) = roles.iter().enumerate().map(cast).collect::<Result<Vec<_>, ()>>() else { return };
+    for line in timeline {
+        match (line.order.carry_out(&mut ai, &characters), &line.order) {
+            (Ok(()), _) => {}
+            // Whether an upgrade is on offer later on depends on how the fight goes.
+            (Err(Error::Invalid { field: "upgrade", .. }), _) if line.time > 0.0 => {}
+            (Err(Error::NotAnAgent(_)), Order::Change(at, _)) => {
+                report.error(&line.place, format!("this needs an agent, and `{}` is not one", characters[*at].name));
+            }
+            (Err(error), _) => report.error(&line.place, error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Adding and removing actors, and telling the AI what is where.
+
+use super::Ai;
+use super::schedule::{LANES, Work};
+use super::state::Page;
+use crate::brain::Agent;
+use crate::error::Error;
+use crate::host::{ActorDef, Relation, Shape, Team};
+use crate::id::ActorId;
+use crate::time::Tick;
+
+impl Ai {
+    /// Adds something that can be sensed, and that the game drives: the player, say.
+    pub fn add_actor(&mut self, def: ActorDef) -> Result<ActorId, Error> {
+        self.add(0, &def)
+    }
+
+    /// Adds an actor that senses, thinks and acts as the library's `agent` of this name says.
+    pub fn add_agent(&mut self, definition: &str, def: ActorDef) -> Result<ActorId, Error> {
+        match self.library.0.agents.binary_search_by(|agent| agent.name.as_str().cmp(definition)) {
+            Ok(index) if index > 0 => self.add(index, &def),
+            _ => Err(Error::unknown("agent", definition, self.library.agents())),
+        }
+    }
+
+    fn add(&mut self, index: usize, def: &ActorDef) -> Result<ActorId, Error> {
+        self.check_between_steps()?;
+        let (state, agent_def) = (&mut self.state, &self.library.0.agents[index]);
+        let id = match state.free.last() {
+            Some(&index) => ActorId { index, generation: state.bodies[index as usize].id.generation + 1 },
+            None => ActorId { index: state.bodies.len() as u32, generation: 1 },
+        };
+        let mut body = def.body(id, agent_def.shape, &self.space, state.tick.plus(1))?;
+        if let Some(entity) = body.entity {
+            if let Some(other) = state.entities.get(&entity) {
+                return Err(Error::invalid("entity", format!("{entity} already belongs to {other}")));
+            }
+            state.entities.insert(entity, id);
+        }
+        let (slot, agent) = (id.slot(), Agent::new(index as u16, agent_def, &body, state.seed));
+        body.marks = agent.traits.marks(&self.library.0.arsenal);
+        let first_look =
+            agent_def.senses.sight.as_ref().map(|sight| state.tick.next_beat(self.rate.period(sight.rate), id.index));
+
+        if state.free.pop().is_some() {
+            state.bodies[slot] = body;
+            *state.agent_mut(slot) = agent;
+        } else {
+            state.bodies.push(body);
+            state.pages.resize_with(slot / LANES + 1, Page::default);
+            state.pages[slot / LANES].agents.push(agent);
+        }
+        state.publish(slot, &self.library.0);
+        let (timers, lane) = state.timers(slot);
+        timers.set(Work::Look, lane, first_look.unwrap_or(Tick::NEVER));
+        timers.set(Work::Think, lane, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
+        self.scratch.grid_is_current = false;
+        Ok(id)
+    }
+
+    /// Removes an actor or an agent. Its handle is stale at once. In the next step its running actions are aborted,
+    /// and everyone forgets it.
+    pub fn remove(&mut self, actor: ActorId) -> Result<(), Error> {
+        self.set_paused(actor, false)?;
+        self.set_alive(actor, false)?;
+        let body = &mut self.state.bodies[actor.slot()];
+        body.present = false;
+        if let Some(entity) = body.entity {
+            self.state.entities.remove(&entity);
+        }
+        self.state.wake(Work::Upkeep, actor.slot());
+        self.state.changes.removed.push(actor.index);
+        Ok(())
+    }
+
+    /// Says where an actor is. Its velocity, which others lead their shots by, is worked out from this.
+    pub fn set_position(&mut self, actor: ActorId, position: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let (slot, position) = (self.writable(actor)?, self.space.point_in("position", position.into())?);
+        let body = &mut self.state.bodies[slot];
+        self.scratch.grid_is_current &= body.position == position;
+        body.move_to(position, self.state.tick.plus(1), self.rate);
+        Ok(())
+    }
+
+    /// Gives an actor's velocity for the next step, in place of the one that its positions imply.
+    pub fn set_velocity(&mut self, actor: ActorId, velocity: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let (slot, velocity) = (self.writable(actor)?, self.space.point_in("velocity", velocity.into())?);
+        self.state.bodies[slot].set_velocity(velocity, self.state.tick.plus(1));
+        Ok(())
+    }
+
+    /// Says which way an actor, or its mount, faces. The aim is carried round with it.
+    pub fn set_facing(&mut self, actor: ActorId, direction: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let slot = self.writable(actor)?;
+        self.state.bodies[slot].facing = self.space.direction_in("facing", direction.into())?;
+        Ok(())
+    }
+
+    /// Says which way is up for an actor, or for its mount. See [`ActorDef::up`].
+    pub fn set_up(&mut self, actor: ActorId, direction: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let slot = self.writable(actor)?;
+        self.state.bodies[slot].up = self.space.direction_in("up", direction.into())?;
+        Ok(())
+    }
+
+    /// Changes an actor's size, as when it crouches.
+    pub fn set_size(&mut self, actor: ActorId, radius: f32, height: f32) -> Result<(), Error> {
+        let slot = self.writable(actor)?;
+        let (radius, height) = (self.space.length_in("radius", radius)?, self.space.length_in("height", height)?);
+        self.state.bodies[slot].shape = Shape { radius, height };
+        Ok(())
+    }
+
+    /// Moves an actor to another team. Those who can see it react in the next step.
+    pub fn set_team(&mut self, actor: ActorId, team: Team) -> Result<(), Error> {
+        let slot = self.writable(actor)?;
+        if std::mem::replace(&mut self.state.bodies[slot].team, team) != team {
+            self.state.change_sides(slot);
+        }
+        Ok(())
+    }
+
+    /// Sets how two teams regard each other. A team that is its own enemy fights a free-for-all.
+    pub fn set_relation(&mut self, a: Team, b: Team, relation: Relation) -> Result<(), Error> {
+        self.check_between_steps()?;
+        self.state.changes.relations |= self.relation(a, b) != relation;
+        self.state.relations.set(a, b, relation);
+        Ok(())
+    }
+
+    /// Kills or revives an actor. A dead one is forgotten by all, and if it is an agent it stops and forgets too.
+    pub fn set_alive(&mut self, actor: ActorId, alive: bool) -> Result<(), Error> {
+        let slot = self.writable(actor)?;
+        if std::mem::replace(&mut self.state.bodies[slot].alive, alive) != alive {
+            self.state.changes.deaths |= !alive;
+            self.state.wake(Work::Upkeep, slot);
+            self.scratch.grid_is_current = false;
+        }
+        Ok(())
+    }
+
+    /// Stuns an agent for this long, in place of any earlier stun: 0 ends one, and infinity lasts until then.
+    ///
+    /// It aborts what it is doing and neither sees nor hears, while its memories and effects run down. Afterwards
+    /// its brain starts from the top.
+    pub fn stun(&mut self, agent: ActorId, seconds: f32) -> Result<(), Error> {
+        let (slot, tick) = (self.writable_agent(agent)?, self.state.tick);
+        let ticks = self.rate.ticks(Error::check("seconds", seconds, 0.0..=f32::INFINITY)?);
+        let agent = self.state.agent_mut(slot);
+        agent.stunned_until = agent.clock(tick).plus(1).plus(ticks);
+        self.state.wake(Work::Upkeep, slot);
+        Ok(())
+    }
+
+    /// Stops or restarts an actor's clock. Nothing is aborted and no timer runs, so it goes on exactly where it left
+    /// off. Others still sense it. To pause the whole game, do not step.
+    pub fn set_paused(&mut self, actor: ActorId, paused: bool) -> Result<(), Error> {
+        let (slot, tick) = (self.writable(actor)?, self.state.tick);
+        let Page { agents, timers } = &mut self.state.pages[slot / LANES];
+        let agent = &mut agents[slot % LANES];
+        if paused {
+            agent.paused_at.get_or_insert(tick);
+            timers.pause(slot % LANES);
+        } else if let Some(since) = agent.paused_at.take() {
+            agent.lag += tick.since(since);
+            timers.resume(slot % LANES, tick.since(since));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,243 @@
+//! Says what an agent is doing and why.
+
+use std::fmt;
+
+use super::Ai;
+use crate::brain::{Agent, AgentDef, Cause, Tree};
+use crate::error::Error;
+use crate::host::{Relation, Sense, Value, View, World};
+use crate::id::ActorId;
+use crate::math;
+use crate::sense::{Record, Sight};
+use crate::time::Tick;
+use crate::weapon::{Arsenal, Focus, Progress};
+
+/// What an agent is doing and why, for people to read. Print it whole, or show its parts. The wording may change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Who it is, and what state it is in.
+    pub summary: String,
+    /// The running nodes from the root down, indented, each with its file and line.
+    pub running: Vec<String>,
+    /// The last time that a branch was aborted, and the last time that a task failed.
+    pub reasons: Vec<String>,
+    /// Each actor that it knows of or suspects, and whether it can see it.
+    pub contacts: Vec<String>,
+    /// The aim, and for each ability, why it is or is not firing.
+    pub weapons: Vec<String>,
+    /// Its keys, tags and effects.
+    pub facts: Vec<String>,
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", fireteam_kdl::printable(&self.summary))?;
+        let parts = [
+            ("running", &self.running),
+            ("why", &self.reasons),
+            ("contacts", &self.contacts),
+            ("weapons", &self.weapons),
+            ("facts", &self.facts),
+        ];
+        for (title, lines) in parts.into_iter().filter(|(_, lines)| !lines.is_empty()) {
+            write!(f, "\n  {title}:")?;
+            lines.iter().try_for_each(|line| write!(f, "\n    {}", fireteam_kdl::printable(line)))?;
+        }
+        Ok(())
+    }
+}
+
+impl Ai {
+    /// What an agent is doing and why. Actors are called by their entity ids, or else their handles.
+    pub fn explain(&self, agent: ActorId) -> Result<Explanation, Error> {
+        self.explain_with_names(agent, |actor| match self.entity(actor) {
+            Ok(Some(entity)) => format!("entity {entity}"),
+            _ => actor.to_string(),
+        })
+    }
+
+    /// The same, with the game's own names for actors.
+    pub fn explain_with_names(&self, agent: ActorId, name: impl Fn(ActorId) -> String) -> Result<Explanation, Error> {
+        let (me, (agent, def), state) = (self.body(agent)?, self.agent(agent)?, &self.state);
+        let world = World {
+            bodies: &state.bodies,
+            relations: &state.relations,
+            space: &self.space,
+            rate: self.rate,
+            tick: state.tick,
+        };
+        let view = View {
+            world: &world,
+            me,
+            now: agent.clock(state.tick),
+            events: &mut Vec::new(),
+            news: false,
+            crowded_out: 0,
+        };
+        let teller = Teller { agent, def, arsenal: &self.library.0.arsenal, view, name: &name };
+        Ok(Explanation {
+            summary: teller.summary(),
+            running: def.tree.iter().flat_map(|tree| teller.running(tree)).collect(),
+            reasons: def.tree.iter().flat_map(|tree| teller.reasons(tree)).flatten().collect(),
+            contacts: agent.memory.records().iter().map(|record| teller.contact(record)).collect(),
+            weapons: teller
+                .aim()
+                .into_iter()
+                .chain((0..def.weapon.abilities.len()).map(|at| teller.ability(at)))
+                .collect(),
+            facts: teller.facts(),
+        })
+    }
+}
+
+struct Teller<'a> {
+    agent: &'a Agent,
+    def: &'a AgentDef,
+    arsenal: &'a Arsenal,
+    view: View<'a>,
+    name: &'a dyn Fn(ActorId) -> String,
+}
+
+impl Teller<'_> {
+    fn ago(&self, tick: Tick) -> String {
+        format!("{:.2} s ago", self.view.seconds_since(tick))
+    }
+
+    fn value(&self, value: Value) -> String {
+        match value {
+            Value::Actor(Some(actor)) => (self.name)(actor),
+            other => other.given_out(self.view.world.space).to_string(),
+        }
+    }
+
+    fn summary(&self) -> String {
+        let states = self.agent.states(self.def).collect::<Vec<_>>().join(" > ");
+        let doing = match () {
+            () if !self.view.me.alive => "is dead".to_owned(),
+            () if self.agent.halted => "is stunned".to_owned(),
+            () if self.def.tree.is_none() => "has no brain, and does as the game says".to_owned(),
+            () if states.is_empty() => "is in no labelled state".to_owned(),
+            () => format!("is in state {states}"),
+        };
+        let paused = if self.agent.paused_at.is_some() { ", paused" } else { "" };
+        format!("{} ({}) {doing}{paused}", (self.name)(self.view.me.id), self.def.name)
+    }
+
+    fn running(&self, tree: &Tree) -> Vec<String> {
+        let shown = tree
+            .notes
+            .iter()
+            .enumerate()
+            .filter(|(at, note)| self.agent.brain.is_running(*at) && !note.text.is_empty());
+        let lines: Vec<_> =
+            shown.map(|(_, note)| (format!("{:1$}{2}", "", 2 * note.depth, note.text), &note.place)).collect();
+        let width = lines.iter().map(|(text, _)| text.chars().count()).max().unwrap_or(0);
+        lines.iter().map(|(text, place)| format!("{text:width$}  {place}")).collect()
+    }
+
+    fn reasons(&self, tree: &Tree) -> [Option<String>; 2] {
+        let node = |at: u16| format!("`{}` ({})", tree.notes[usize::from(at)].text, tree.notes[usize::from(at)].place);
+        let with =
+            |value: Option<Value>| value.map_or(String::new(), |value| format!(": its key was {}", self.value(value)));
+        let change = self.agent.brain.change.map(|(at, tick, cause)| match cause {
+            Cause::Passed(value) => {
+                format!("{}, {} began to pass and took over{}", self.ago(tick), node(at), with(value))
+            }
+            Cause::Lapsed(value) => format!("{}, {} stopped passing{}", self.ago(tick), node(at), with(value)),
+            Cause::TimedOut => format!("{}, {} ran out", self.ago(tick), node(at)),
+            Cause::Halted => format!("{}, a stun or death aborted everything", self.ago(tick)),
+        });
+        let failure = self
+            .agent
+            .brain
+            .failure
+            .map(|(at, tick, reason)| format!("{}, {} failed: {reason}", self.ago(tick), node(at)));
+        [change, failure]
+    }
+
+    fn contact(&self, record: &Record) -> String {
+        let relation = match record.relation {
+            Relation::Enemy => "enemy",
+            Relation::Neutral => "neutral",
+            Relation::Friend => "friend",
+        };
+        let sight = match record.sight {
+            Sight::Visible if record.is_freshly_seen(self.view.now, self.view.world.rate) => "in view",
+            Sight::Visible => "in view at the last look, which is too old to fire on",
+            Sight::Unchecked => "not seen",
+            Sight::Blocked => "hidden behind something",
+            Sight::OutsideCone => "outside the sight cone",
+            Sight::TooFar => "too far to see",
+            Sight::Filtered => "passed over by the sight's filter",
+            Sight::Stunned => "lost in a stun",
+        };
+        let how = match record.sense {
+            Sense::Sight => "seen",
+            Sense::Hearing => "heard",
+            Sense::Damage => "shot from",
+            Sense::Told => "reported",
+        };
+        let (name, place) = ((self.name)(record.actor), self.value(record.position.to_array().into()));
+        let distance = self.view.me.position.distance(record.position);
+        let notice =
+            if record.known { String::new() } else { format!("; not noticed yet, awareness {:.2}", record.awareness) };
+        format!(
+            "{name}, {relation}: {sight}; {how} {distance:.1} m away at {place}, {}{notice}",
+            self.ago(record.sensed)
+        )
+    }
+
+    fn aim(&self) -> Option<String> {
+        let aim = &self.agent.aim;
+        let focus = match aim.focus {
+            Focus::None => return None,
+            Focus::Rest => return Some("aim: returning to rest".to_owned()),
+            Focus::Actor(actor) => (self.name)(actor),
+            Focus::Point(point) => self.value(point.into()),
+        };
+        let Some(goal) = aim.goal else { return Some(format!("aim: on {focus}, whose place it does not know")) };
+        let error = math::angle_between(aim.barrel(self.view.me).forward, goal.direction).to_degrees();
+        let verdict = match () {
+            () if aim.aligned => "aligned",
+            () if !self.def.weapon.aim.covers(goal.point, self.view.me, &self.agent.traits.numbers) => {
+                "beyond its limits"
+            }
+            () => "not aligned",
+        };
+        Some(format!("aim: on {focus}, {error:.1}° off, {verdict}"))
+    }
+
+    fn ability(&self, at: usize) -> String {
+        let (Agent { weapon, aim, traits, memory, .. }, ability) = (self.agent, &self.def.weapon.abilities[at]);
+        let status = match (weapon.progress, weapon.check(at, ability, aim, traits, memory, &self.view)) {
+            (Progress::Active(active), _) if usize::from(active.ability) == at => match active {
+                _ if active.shots_left == 0 => "recovering".to_owned(),
+                _ if ability.game_releases => "waiting for the game to release the shot".to_owned(),
+                _ if active.has_fired => "firing".to_owned(),
+                _ => "winding up".to_owned(),
+            },
+            (_, Ok(())) => "ready".to_owned(),
+            (_, Err(hold)) => format!("holds fire: {}", hold.describe(self.arsenal)),
+        };
+        let rounds =
+            weapon.rounds(at, ability, traits).map_or(String::new(), |rounds| format!(", {rounds} in the magazine"));
+        format!("{}: {status}{rounds}", ability.name)
+    }
+
+    fn facts(&self) -> Vec<String> {
+        let Agent { brain, traits, .. } = self.agent;
+        let keys =
+            self.def.keys.iter().zip(&brain.board).map(|(key, value)| format!("{} = {}", key.name, self.value(*value)));
+        let tags = traits.tags().map(|(tag, count)| match count {
+            1 => format!("tag {}", self.arsenal.tags.name(tag)),
+            _ => format!("tag {} x{count}", self.arsenal.tags.name(tag)),
+        });
+        let effects = traits.effects().iter().map(|held| {
+            let left = self.view.world.rate.seconds(held.until.since(self.view.now));
+            let left = if held.until == Tick::NEVER { String::new() } else { format!(", {left:.2} s left") };
+            format!("effect {} at level {}{left}", self.arsenal.effect(held.effect).name, held.level)
+        });
+        keys.chain(tags).chain(effects).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs one piece of work on each chosen agent.
+//!
+//! A pass reads the frozen bodies and writes one agent at a time. What it sends out goes to that agent's page's
+//! outbox, never to a thread's, so the number of threads cannot show in any result.
+
+use super::Ai;
+use super::looks::PageLooks;
+use super::schedule::{self, LANES, Timers, Work};
+use super::state::Page;
+use crate::brain::Context;
+use crate::host::{Event, Grid, View, World};
+use crate::library::Compiled;
+use crate::math::bits;
+use crate::time::Tick;
+
+/// With fewer agents than this in a pass, waking other threads costs more than it saves.
+#[cfg(feature = "parallel")]
+const WORTH_THREADS: u32 = 96;
+
+#[derive(Debug, Default)]
+pub(super) struct Outbox {
+    pub(super) events: Vec<Event>,
+    pub(super) looks: PageLooks,
+    /// The lanes whose tags or numbers have changed.
+    pub(super) changed: u64,
+    pub(super) crowded_out: u32,
+}
+
+impl Outbox {
+    pub(super) fn clear(&mut self) {
+        self.events.clear();
+        (self.changed, self.crowded_out) = (0, 0);
+    }
+}
+
+/// One agent's part in a pass.
+pub(super) struct Turn<'a> {
+    pub(super) cx: Context<'a>,
+    pub(super) grid: &'a Grid,
+    pub(super) looks: &'a mut PageLooks,
+    pub(super) timers: &'a mut Timers,
+    pub(super) lane: usize,
+}
+
+impl Turn<'_> {
+    /// Sets a timer to a time on the agent's own clock.
+    pub(super) fn schedule(&mut self, work: Work, tick: Tick) {
+        self.timers.set(work, self.lane, tick.plus(self.cx.agent.lag));
+    }
+
+    pub(super) fn schedule_upkeep(&mut self) {
+        let Context { agent, def, view, .. } = &self.cx;
+        let recovers = if agent.stunned_until > view.now { agent.stunned_until } else { Tick::NEVER };
+        self.schedule(Work::Upkeep, agent.memory.due(&agent.senses(def), view).min(agent.traits.due()).min(recovers));
+    }
+}
+
+struct Frozen<'a> {
+    library: &'a Compiled,
+    world: World<'a>,
+    grid: &'a Grid,
+}
+
+impl Frozen<'_> {
+    #[inline]
+    fn visit(&self, slot: usize, page: &mut Page, outbox: &mut Outbox, work: impl FnOnce(&mut Turn<'_>)) {
+        let lane = slot % LANES;
+        let agent = &mut page.agents[lane];
+        let (me, now, events) = (&self.world.bodies[slot], agent.clock(self.world.tick), &mut outbox.events);
+        let view = View { world: &self.world, me, now, events, news: false, crowded_out: 0 };
+        let (def, arsenal) = (&self.library.agents[usize::from(agent.def)], &self.library.arsenal);
+        let cx = Context { agent, def, arsenal, view, node: 0, ordered: false };
+        let mut turn = Turn { cx, grid: self.grid, looks: &mut outbox.looks, timers: &mut page.timers, lane };
+        work(&mut turn);
+
+        if turn.cx.agent.traits.take_changed() {
+            outbox.changed |= 1 << lane;
+            turn.cx.view.news = true;
+            turn.schedule_upkeep();
+        }
+        if turn.cx.view.news {
+            turn.timers.wake(Work::Think, lane);
+        }
+        if turn.cx.ordered {
+            turn.timers.wake(Work::Act, lane);
+        }
+        outbox.crowded_out += turn.cx.view.crowded_out;
+    }
+}
+
+impl Ai {
+    fn split(&mut self) -> (Frozen<'_>, &mut [Page], &mut [Outbox], &[u64]) {
+        let Self { library, space, rate, state, scratch } = self;
+        let world = World { bodies: &state.bodies, relations: &state.relations, space, rate: *rate, tick: state.tick };
+        (
+            Frozen { library: &library.0, world, grid: &scratch.grid },
+            &mut state.pages,
+            &mut scratch.outboxes,
+            &scratch.chosen,
+        )
+    }
+
+    /// Chooses, for the next pass, the agents whose work is due. Returns how many.
+    pub(super) fn choose(&mut self, work: Work) -> u32 {
+        let now = self.state.tick;
+        self.scratch.chosen.clear();
+        self.scratch.chosen.extend(self.state.pages.iter_mut().map(|page| page.timers.due(work, now)));
+        schedule::count(&self.scratch.chosen)
+    }
+
+    pub(super) fn pass(&mut self, work: impl Fn(&mut Turn<'_>) + Sync) {
+        let (frozen, pages, outboxes, chosen) = self.split();
+        let on_page = |(index, (page, outbox)): (usize, (&mut Page, &mut Outbox))| {
+            bits(chosen[index]).for_each(|lane| frozen.visit(index * LANES + lane, page, outbox, &work));
+        };
+        #[cfg(feature = "parallel")]
+        if schedule::count(chosen) >= WORTH_THREADS && rayon::current_num_threads() > 1 {
+            use rayon::prelude::*;
+            return pages.par_iter_mut().zip(outboxes).enumerate().for_each(on_page);
+        }
+        pages.iter_mut().zip(outboxes).enumerate().for_each(on_page);
+    }
+
+    /// A pass over one agent.
+    pub(super) fn visit(&mut self, slot: usize, work: impl FnOnce(&mut Turn<'_>)) {
+        let (frozen, pages, outboxes, _) = self.split();
+        frozen.visit(slot, &mut pages[slot / LANES], &mut outboxes[slot / LANES], work);
+    }
+}

@@ -1,0 +1,158 @@
+//! What the game reads of an actor.
+
+use super::Ai;
+use super::orders::{find, find_ability, find_key};
+use crate::error::Error;
+use crate::host::{Relation, Team, Value};
+use crate::id::{ActorId, Name};
+use crate::number::Slot;
+use crate::sense::Contact;
+
+/// What an agent wants its body to do, after the last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Intent {
+    /// The barrel's direction, as a unit vector.
+    pub aim: [f32; 3],
+    /// The same as joint angles: degrees to the right of the mount's facing, about its up.
+    pub yaw: f32,
+    /// Degrees from the mount's plane towards its up.
+    pub pitch: f32,
+    /// Where shots leave from.
+    pub muzzle: [f32; 3],
+    /// Where it is trying to hit, lead included.
+    pub aim_point: Option<[f32; 3]>,
+    /// Whether the barrel is on that, and the target in view.
+    pub aligned: bool,
+}
+
+/// An upgrade that can be applied now, for a menu.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Upgrade {
+    /// What [`Ai::apply_upgrade`] takes.
+    pub name: Name,
+    /// What to call it in the menu.
+    pub title: Name,
+    /// What to say of it there.
+    pub description: Name,
+    /// Its `cost`, in whatever the game counts.
+    pub cost: f32,
+    /// The level that applying it would reach, from 1.
+    pub level: u32,
+    /// The highest level.
+    pub levels: u32,
+}
+
+impl Ai {
+    /// Every actor and agent, the dead too.
+    pub fn actors(&self) -> impl Iterator<Item = ActorId> + '_ {
+        self.state.bodies.iter().filter(|body| body.present).map(|body| body.id)
+    }
+
+    /// Whether the handle is good.
+    pub fn contains(&self, actor: ActorId) -> bool {
+        self.body(actor).is_ok()
+    }
+
+    /// The actor that has this id of the game's.
+    pub fn actor_of(&self, entity: u64) -> Option<ActorId> {
+        self.state.entities.get(&entity).copied()
+    }
+
+    /// The game's id for an actor, if it gave one.
+    pub fn entity(&self, actor: ActorId) -> Result<Option<u64>, Error> {
+        Ok(self.body(actor)?.entity)
+    }
+
+    /// An actor's team.
+    pub fn team(&self, actor: ActorId) -> Result<Team, Error> {
+        Ok(self.body(actor)?.team)
+    }
+
+    /// An actor's radius and height.
+    pub fn size(&self, actor: ActorId) -> Result<(f32, f32), Error> {
+        self.body(actor)
+            .map(|body| (self.space.length_out(body.shape.radius), self.space.length_out(body.shape.height)))
+    }
+
+    /// How two teams regard each other.
+    pub fn relation(&self, a: Team, b: Team) -> Relation {
+        self.state.relations.get(a, b)
+    }
+
+    /// Where an agent is aiming.
+    pub fn intent(&self, agent: ActorId) -> Result<Intent, Error> {
+        let (body, (agent, def)) = (self.body(agent)?, self.agent(agent)?);
+        Ok(Intent {
+            aim: self.space.direction_out(agent.aim.barrel(body).forward),
+            yaw: agent.aim.yaw.to_degrees(),
+            pitch: agent.aim.pitch.to_degrees(),
+            muzzle: self.space.point_out(agent.aim.muzzle(&def.weapon.aim, body, &agent.traits.numbers)),
+            aim_point: agent.aim.goal.map(|goal| self.space.point_out(goal.point)),
+            aligned: agent.aim.aligned,
+        })
+    }
+
+    /// The labels of the `state` branches that an agent is in, outermost first: `combat`, then `aiming`, say.
+    pub fn states(&self, agent: ActorId) -> Result<impl Iterator<Item = &str>, Error> {
+        self.agent(agent).map(|(agent, def)| agent.states(def))
+    }
+
+    /// What an agent's `target` key holds.
+    pub fn target(&self, agent: ActorId) -> Result<Option<ActorId>, Error> {
+        Ok(self.agent(agent)?.0.target())
+    }
+
+    /// Everyone that an agent has noticed and not forgotten, oldest first.
+    pub fn contacts(&self, agent: ActorId) -> Result<impl Iterator<Item = Contact> + '_, Error> {
+        let (agent, _) = self.agent(agent)?;
+        Ok(agent.memory.contacts().map(|record| record.contact(agent.clock(self.state.tick), self.rate, &self.space)))
+    }
+
+    /// How near an agent is to noticing another actor, from 0 to 1, as for a stealth game's meter.
+    pub fn awareness(&self, agent: ActorId, other: ActorId) -> Result<f32, Error> {
+        let mut records = self.agent(agent)?.0.memory.records().iter();
+        Ok(records.find(|record| record.actor == other).map_or(0.0, |record| record.awareness))
+    }
+
+    /// What one of an agent's blackboard keys holds.
+    pub fn key(&self, agent: ActorId, key: &str) -> Result<Value, Error> {
+        let (agent, def) = self.agent(agent)?;
+        Ok(agent.brain.board[find_key(def, key)?].given_out(&self.space))
+    }
+
+    /// A tuning number such as `range` or a setting such as `sight.radius`, effects included, in its definition's units.
+    pub fn number(&self, agent: ActorId, name: &str) -> Result<f32, Error> {
+        let (agent, def) = self.agent(agent)?;
+        let at = find("number", name, def.numbers.iter().map(|number| number.name.as_str()))?;
+        Ok(agent.traits.numbers[Slot(at as u16)])
+    }
+
+    /// Whether an actor has this tag, or one under it: owning `Weapon.Rocket` matches `Weapon`.
+    pub fn has_tag(&self, actor: ActorId, tag: &str) -> Result<bool, Error> {
+        Ok(self.actor(actor)?.0.traits.has(self.find_tag(tag)?))
+    }
+
+    /// The shots left in an ability's magazine, or `None` if it has no limit.
+    pub fn rounds(&self, agent: ActorId, ability: &str) -> Result<Option<u32>, Error> {
+        let (agent, def) = self.agent(agent)?;
+        let at = find_ability(def, ability)?;
+        Ok(agent.weapon.rounds(at, &def.weapon.abilities[at], &agent.traits))
+    }
+
+    /// The upgrades that an agent's definition lists, that its tags allow, and that have a level left.
+    pub fn upgrades(&self, agent: ActorId) -> Result<impl Iterator<Item = Upgrade> + '_, Error> {
+        let ((agent, def), arsenal) = (self.agent(agent)?, &self.library.0.arsenal);
+        Ok(def.upgrades.iter().map(|at| &arsenal.upgrades[usize::from(*at)]).filter_map(|upgrade| {
+            Some(Upgrade {
+                level: upgrade.next_level(&agent.traits, arsenal).ok()?,
+                name: arsenal.effect(upgrade.effect).name.clone(),
+                title: upgrade.title.clone(),
+                description: upgrade.description.clone(),
+                cost: upgrade.cost,
+                levels: upgrade.levels,
+            })
+        }))
+    }
+}

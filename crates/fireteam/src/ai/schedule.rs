@@ -1,0 +1,113 @@
+//! When each agent next has work, and who gets a turn when there is too much.
+
+use serde::{Serialize, Serializer};
+
+use crate::math::bits;
+use crate::time::Tick;
+
+/// How many slots a page has: one for each bit of a mask. A page is the unit of parallel work.
+pub(super) const LANES: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// Effects, stuns and memories that run out.
+    Upkeep,
+    Look,
+    Think,
+    Act,
+}
+
+/// One page's timers, on the step's clock. They sit apart from the agents, so one that sleeps is never touched.
+#[derive(Clone, Debug)]
+pub(super) struct Timers {
+    due: [[Tick; LANES]; 4],
+    /// No timer of each kind is earlier than this.
+    earliest: [Tick; 4],
+    paused: u64,
+}
+
+impl Default for Timers {
+    fn default() -> Self {
+        Self { due: [[Tick::NEVER; LANES]; 4], earliest: [Tick::NEVER; 4], paused: 0 }
+    }
+}
+
+impl Serialize for Timers {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.due.as_flattened(), self.paused).serialize(serializer)
+    }
+}
+
+impl Timers {
+    pub(super) fn set(&mut self, work: Work, lane: usize, tick: Tick) {
+        self.due[work as usize][lane] = tick;
+        self.earliest[work as usize] = self.earliest[work as usize].min(tick);
+    }
+
+    /// Makes the work due at the next chance.
+    pub(super) fn wake(&mut self, work: Work, lane: usize) {
+        self.set(work, lane, Tick::default());
+    }
+
+    pub(super) fn pause(&mut self, lane: usize) {
+        self.paused |= 1 << lane;
+    }
+
+    pub(super) fn resume(&mut self, lane: usize, after_ticks: u32) {
+        self.paused &= !(1 << lane);
+        self.due.iter_mut().for_each(|due| due[lane] = due[lane].plus(after_ticks));
+    }
+
+    /// The lanes whose work is due.
+    pub(super) fn due(&mut self, work: Work, now: Tick) -> u64 {
+        let (due, earliest) = (&self.due[work as usize], &mut self.earliest[work as usize]);
+        if *earliest > now {
+            return 0;
+        }
+        // A byte for each lane, then eight bytes to eight bits by one multiplication: both vectorise well.
+        let flags: [u8; LANES] = std::array::from_fn(|lane| u8::from(due[lane] <= now));
+        let packed = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mask = flags.as_chunks::<8>().0.iter().rfold(0, |mask, eight| mask << 8 | packed(eight));
+        if mask == 0 {
+            *earliest = due.iter().copied().min().unwrap_or(Tick::NEVER);
+        }
+        mask & !self.paused
+    }
+}
+
+pub(super) fn count(masks: &[u64]) -> u32 {
+    masks.iter().map(|mask| mask.count_ones()).sum()
+}
+
+/// Keeps the chosen slots, going round from `start`, until their costs pass the limit. The first is always kept.
+/// Returns the first that was dropped, where the next round should start.
+pub(super) fn ration(masks: &mut [u64], start: u32, limit: u32, cost: impl Fn(usize) -> u32) -> Option<u32> {
+    if limit == u32::MAX || masks.is_empty() {
+        return None;
+    }
+    let (first_page, from_start) = (start as usize / LANES, u64::MAX << (start as usize % LANES));
+    let (mut spent, mut dropped) = (None::<u32>, None);
+    for turn in 0..=masks.len() {
+        let page = (first_page + turn) % masks.len();
+        let part = if turn == 0 {
+            from_start
+        } else if turn == masks.len() {
+            !from_start
+        } else {
+            u64::MAX
+        };
+        for lane in bits(masks[page] & part) {
+            let slot = page * LANES + lane;
+            if dropped.is_none() {
+                let total = spent.unwrap_or(0).saturating_add(cost(slot));
+                if spent.replace(total).is_none() || total <= limit {
+                    continue;
+                }
+                dropped = Some(slot as u32);
+            }
+            masks[page] &= !(part & u64::MAX << lane);
+            break;
+        }
+    }
+    dropped
+}

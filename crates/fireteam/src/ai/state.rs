@@ -1,0 +1,87 @@
+//! All that affects the future.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Budget;
+use super::schedule::{LANES, Timers, Work};
+use super::stimuli::Stimulus;
+use crate::brain::Agent;
+use crate::host::{Body, Relations};
+use crate::id::ActorId;
+use crate::library::Compiled;
+use crate::time::Tick;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(super) struct Page {
+    pub(super) agents: Vec<Agent>,
+    pub(super) timers: Timers,
+}
+
+/// Changes since the last step that others must notice at once.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(super) struct Changes {
+    /// Slots whose team or marks have changed.
+    pub(super) sides: Vec<u32>,
+    pub(super) relations: bool,
+    pub(super) deaths: bool,
+    /// Slots that become free once their agents have wound down.
+    pub(super) removed: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(super) struct State {
+    pub(super) tick: Tick,
+    pub(super) seed: u64,
+    pub(super) budget: Budget,
+    /// By slot, as are the pages' agents.
+    pub(super) bodies: Vec<Body>,
+    pub(super) pages: Vec<Page>,
+    pub(super) free: Vec<u32>,
+    pub(super) entities: BTreeMap<u64, ActorId>,
+    pub(super) relations: Relations,
+    pub(super) changes: Changes,
+    pub(super) stimuli: Vec<Stimulus>,
+    /// The slots that are first in line when the budget is short.
+    pub(super) next_look: u32,
+    pub(super) next_think: u32,
+}
+
+impl State {
+    pub(super) fn agent(&self, slot: usize) -> &Agent {
+        &self.pages[slot / LANES].agents[slot % LANES]
+    }
+
+    pub(super) fn agent_mut(&mut self, slot: usize) -> &mut Agent {
+        &mut self.pages[slot / LANES].agents[slot % LANES]
+    }
+
+    pub(super) fn timers(&mut self, slot: usize) -> (&mut Timers, usize) {
+        (&mut self.pages[slot / LANES].timers, slot % LANES)
+    }
+
+    pub(super) fn wake(&mut self, work: Work, slot: usize) {
+        self.pages[slot / LANES].timers.wake(work, slot % LANES);
+    }
+
+    /// Notes that others may now regard this actor differently.
+    pub(super) fn change_sides(&mut self, slot: usize) {
+        let coming = self.tick.plus(1);
+        if std::mem::replace(&mut self.bodies[slot].changed, coming) != coming {
+            self.changes.sides.push(slot as u32);
+        }
+    }
+
+    /// Copies to an actor's body what others may read of its tags and numbers.
+    pub(super) fn publish(&mut self, slot: usize, library: &Compiled) {
+        let agent = self.agent(slot);
+        let hearing = library.agents[usize::from(agent.def)].senses.hearing.as_ref();
+        let (marks, radius) =
+            (agent.traits.marks(&library.arsenal), hearing.map(|def| agent.traits.numbers[def.radius]));
+        self.bodies[slot].hearing = radius.unwrap_or(0.0);
+        if std::mem::replace(&mut self.bodies[slot].marks, marks) != marks {
+            self.change_sides(slot);
+        }
+    }
+}

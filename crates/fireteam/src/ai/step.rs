@@ -1,0 +1,255 @@
+//! The step, as a list of passes.
+
+use super::looks::Looks;
+use super::pass::{Outbox, Turn};
+use super::schedule::{self, LANES, Work};
+use super::stimuli::Stimulus;
+use super::{Ai, Stats};
+use crate::brain::Context;
+use crate::error::Error;
+use crate::host::{Cast, Event, EventKind, Grid, Hit, Host};
+use crate::math::bits;
+use crate::time::Tick;
+
+/// With more changes of side than this in a step, everyone looks, which is quicker than finding who is near each.
+const MANY_CHANGES: usize = 32;
+
+/// How far a step has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
+pub enum StepStatus {
+    /// Answer [`Ai::casts`], and hand the hits to [`Ai::continue_step`].
+    NeedsHits,
+    /// The step is over, and its events are ready.
+    Done,
+}
+
+/// Buffers that are kept only to save allocating them. Dropping them between steps changes no later result.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    pub(super) grid: Grid,
+    pub(super) grid_is_current: bool,
+    /// For each page, the lanes that are in the present pass.
+    pub(super) chosen: Vec<u64>,
+    pub(super) outboxes: Vec<Outbox>,
+    pub(super) looks: Looks,
+    pub(super) listeners: Vec<u32>,
+    hits: Vec<Option<Hit>>,
+    pub(super) events: Vec<Event>,
+    pub(super) stats: Stats,
+}
+
+impl Scratch {
+    /// Forgets all that it holds, but keeps the buffers.
+    pub(super) fn reset(&mut self) {
+        self.grid_is_current = false;
+        self.looks.abandon();
+        self.outboxes.iter_mut().for_each(Outbox::clear);
+        self.events.clear();
+        self.stats = Stats::default();
+    }
+}
+
+impl Ai {
+    /// Runs one tick, asking `host` for its casts. If a step is already waiting for hits, this finishes that one.
+    pub fn step(&mut self, host: &mut (impl Host + ?Sized)) {
+        let mut status = self.begin_step().unwrap_or(StepStatus::NeedsHits);
+        let mut hits = std::mem::take(&mut self.scratch.hits);
+        while status == StepStatus::NeedsHits {
+            hits.clear();
+            hits.resize(self.casts().len(), None);
+            host.cast_batch(self.casts(), &mut hits);
+            status = self.take_hits(&hits);
+        }
+        self.scratch.hits = hits;
+    }
+
+    /// Runs a tick up to its first batch of casts, for a game that cannot be called back.
+    ///
+    /// Until the step is [done](StepStatus::Done), calls that change the AI are refused.
+    ///
+    /// ```
+    /// # use fireteam::{Ai, AiDef, Level, Library, StepStatus};
+    /// # let (mut ai, physics) = (Ai::new(Library::builder().build()?, AiDef::default()), Level::default());
+    /// let mut status = ai.begin_step()?;
+    /// while status == StepStatus::NeedsHits {
+    ///     let hits: Vec<_> = ai.casts().iter().map(|cast| physics.cast(cast)).collect();
+    ///     status = ai.continue_step(&hits)?;
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn begin_step(&mut self) -> Result<StepStatus, Error> {
+        self.check_between_steps()?;
+        self.state.tick = self.state.tick.plus(1).min(Tick(Tick::NEVER.0 - 1));
+        self.scratch.events.clear();
+        self.scratch.stats = Stats::default();
+        self.scratch.outboxes.resize_with(self.state.pages.len(), Outbox::default);
+
+        self.spread_changes();
+        self.choose(Work::Upkeep);
+        self.pass(upkeep);
+        self.free_removed();
+        self.deliver_stimuli();
+        self.start_looks();
+        Ok(self.go_on())
+    }
+
+    /// The batch that the step is waiting on. It is empty between steps.
+    pub fn casts(&self) -> &[Cast] {
+        &self.scratch.looks.casts
+    }
+
+    /// Hands back a hit or `None` for each of [`casts`](Self::casts), in order, and runs on to the next batch.
+    pub fn continue_step(&mut self, hits: &[Option<Hit>]) -> Result<StepStatus, Error> {
+        match self.casts().len() {
+            0 => Err(Error::NoStep),
+            casts if casts != hits.len() => Err(Error::invalid("hits", format!("{} answer {casts} casts", hits.len()))),
+            _ => Ok(self.take_hits(hits)),
+        }
+    }
+
+    fn take_hits(&mut self, hits: &[Option<Hit>]) -> StepStatus {
+        self.answer_looks(hits);
+        self.go_on()
+    }
+
+    fn go_on(&mut self) -> StepStatus {
+        if self.scratch.looks.is_waiting() {
+            return StepStatus::NeedsHits;
+        }
+        self.finish_looks();
+        self.choose_thinkers();
+        self.pass(think);
+        self.scratch.stats.acts = self.choose(Work::Act);
+        self.pass(act);
+        self.publish();
+        StepStatus::Done
+    }
+
+    pub(super) fn update_grid(&mut self) {
+        if !std::mem::replace(&mut self.scratch.grid_is_current, true) {
+            self.scratch.grid.rebuild(&self.state.bodies);
+        }
+    }
+
+    /// Wakes those who may be affected by a death, or by a change of team, tag or relation.
+    fn spread_changes(&mut self) {
+        let (state, library) = (&mut self.state, &self.library.0);
+        let changes = &mut state.changes;
+        let everyone = std::mem::take(&mut changes.relations) || changes.sides.len() > MANY_CHANGES;
+        if !(std::mem::take(&mut changes.deaths) || everyone || !changes.sides.is_empty()) {
+            return;
+        }
+        for (page, bodies) in state.pages.iter_mut().zip(state.bodies.chunks(LANES)) {
+            for (lane, (agent, body)) in page.agents.iter().zip(bodies).enumerate() {
+                if !agent.memory.records().is_empty() || agent.target().is_some() {
+                    page.timers.wake(Work::Upkeep, lane);
+                }
+                let Some(sight) = &library.agents[usize::from(agent.def)].senses.sight else { continue };
+                let within = |slot: &u32| {
+                    let distance = state.bodies[*slot as usize].position.distance(body.position);
+                    [sight.radius, sight.lose_radius].iter().any(|radius| distance <= agent.traits.numbers[*radius])
+                };
+                if everyone || changes.sides.iter().any(within) {
+                    page.timers.wake(Work::Look, lane);
+                }
+            }
+        }
+        changes.sides.clear();
+    }
+
+    fn free_removed(&mut self) {
+        while let Some(slot) = self.state.changes.removed.pop() {
+            let (timers, lane) = self.state.timers(slot as usize);
+            for work in [Work::Upkeep, Work::Look, Work::Think, Work::Act] {
+                timers.set(work, lane, Tick::NEVER);
+            }
+            // A slot that has run out of generations is never used again.
+            if self.state.bodies[slot as usize].id.generation < u32::MAX {
+                self.state.free.push(slot);
+            }
+        }
+    }
+
+    fn choose_thinkers(&mut self) {
+        let due = self.choose(Work::Think);
+        let dropped =
+            schedule::ration(&mut self.scratch.chosen, self.state.next_think, self.state.budget.thinks, |_| 1);
+        self.state.next_think = dropped.unwrap_or(self.state.next_think);
+        let thinks = schedule::count(&self.scratch.chosen);
+        (self.scratch.stats.thinks, self.scratch.stats.thinks_deferred) = (thinks, due - thinks);
+    }
+
+    /// Gathers the pages' outboxes, in order.
+    fn publish(&mut self) {
+        for (index, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
+            for lane in bits(std::mem::take(&mut outbox.changed)) {
+                self.state.publish(index * LANES + lane, &self.library.0);
+            }
+            for event in &outbox.events {
+                if let EventKind::Fired(shot) = &event.kind {
+                    let position = self.state.bodies[event.actor.slot()].position;
+                    self.state.stimuli.push(Stimulus::Noise {
+                        position,
+                        loudness: shot.loudness,
+                        source: Some(event.actor),
+                    });
+                }
+            }
+            self.scratch.events.append(&mut outbox.events);
+            self.scratch.stats.contacts_crowded_out += std::mem::take(&mut outbox.crowded_out);
+        }
+    }
+}
+
+fn upkeep(turn: &mut Turn<'_>) {
+    let cx = &mut turn.cx;
+    cx.agent.traits.expire(cx.arsenal, &cx.def.numbers, &mut cx.view);
+    let halted = !cx.view.me.alive || cx.view.now < cx.agent.stunned_until;
+    if halted {
+        halt(cx);
+    }
+    cx.agent.sense(cx.def, &mut cx.view, |memory, senses, view| match view.me.alive {
+        true => memory.upkeep(senses, view),
+        false => memory.clear(view),
+    });
+    if std::mem::replace(&mut cx.agent.halted, halted) && !halted {
+        for work in [Work::Look, Work::Think, Work::Act] {
+            turn.timers.wake(work, turn.lane);
+        }
+    }
+    turn.schedule_upkeep();
+}
+
+/// Stops all that the agent is doing.
+fn halt(cx: &mut Context<'_>) {
+    if let Some(tree) = &cx.def.tree {
+        tree.halt(cx);
+    }
+    let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
+    weapon.release(&mut kit, &mut cx.view);
+    aim.release(&mut kit, &mut cx.view);
+    if !cx.view.me.alive {
+        weapon.silence();
+    }
+    cx.agent.memory.blind(&mut cx.view);
+}
+
+fn think(turn: &mut Turn<'_>) {
+    let tree = turn.cx.def.tree.as_ref().filter(|_| !turn.cx.agent.halted);
+    let next = tree.map_or(Tick::NEVER, |tree| tree.think(&mut turn.cx));
+    turn.schedule(Work::Think, next);
+}
+
+fn act(turn: &mut Turn<'_>) {
+    let Context { agent, def, arsenal, view, .. } = &mut turn.cx;
+    if agent.halted {
+        return turn.schedule(Work::Act, Tick::NEVER);
+    }
+    let (aim, weapon, mut kit) = agent.arms(def, arsenal);
+    let turning = aim.turn(weapon.next_projectile(&kit, view.now), &mut kit, view);
+    let next = weapon.update(aim, &mut kit, view);
+    let next = if turning { view.now.plus(1) } else { next };
+    turn.schedule(Work::Act, next);
+}

@@ -1,0 +1,122 @@
+//! Noises, hits and tips, which wait for the next step.
+
+use serde::Serialize;
+
+use super::Ai;
+use super::pass::Turn;
+use crate::error::Error;
+use crate::host::{Sense, View};
+use crate::id::ActorId;
+use crate::math::{self, Vec3};
+use crate::number::NOT_NEGATIVE;
+use crate::sense::{Memory, Senses};
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) enum Stimulus {
+    Noise {
+        position: Vec3,
+        loudness: f32,
+        source: Option<ActorId>,
+    },
+    /// `other` shows itself to `agent`, at its place on the tick that this is delivered.
+    Sign {
+        agent: ActorId,
+        other: ActorId,
+        sense: Sense,
+    },
+}
+
+impl Ai {
+    /// Makes a noise. An agent hears it within its hearing radius times `loudness`, and takes `source` to be there.
+    pub fn report_noise(
+        &mut self,
+        position: impl Into<[f32; 3]>,
+        loudness: f32,
+        source: Option<ActorId>,
+    ) -> Result<(), Error> {
+        self.check_between_steps()?;
+        source.map(|source| self.body(source)).transpose()?;
+        let position = self.space.point_in("position", position.into())?;
+        self.state.stimuli.push(Stimulus::Noise {
+            position,
+            loudness: Error::check("loudness", loudness, NOT_NEGATIVE)?,
+            source,
+        });
+        Ok(())
+    }
+
+    /// Says that `attacker` has hurt `victim`, whose damage sense then learns where the attacker is.
+    ///
+    /// The victim may be any actor. The attacker may have been removed while its shot was in flight.
+    pub fn report_damage(&mut self, victim: ActorId, attacker: ActorId) -> Result<(), Error> {
+        self.writable(victim)?;
+        self.state.stimuli.push(Stimulus::Sign { agent: victim, other: attacker, sense: Sense::Damage });
+        Ok(())
+    }
+
+    /// Tells an agent where another actor is, whatever its senses and filters. It is then remembered like any contact.
+    pub fn reveal(&mut self, agent: ActorId, other: ActorId) -> Result<(), Error> {
+        self.writable_agent(agent)?;
+        if self.body(other)?.id == agent {
+            return Err(Error::invalid("other", "an agent cannot be its own contact"));
+        }
+        self.state.stimuli.push(Stimulus::Sign { agent, other, sense: Sense::Told });
+        Ok(())
+    }
+
+    pub(super) fn deliver_stimuli(&mut self) {
+        let mut keenest = None;
+        for at in 0..self.state.stimuli.len() {
+            match self.state.stimuli[at] {
+                Stimulus::Noise { position, loudness, source } => {
+                    let radii = self.state.bodies.iter().map(|body| body.hearing);
+                    let keenest = *keenest.get_or_insert_with(|| radii.fold(0.0, math::max));
+                    self.spread_noise(position, loudness, source, keenest);
+                }
+                Stimulus::Sign { agent, other, sense } if self.body(agent).is_ok_and(|body| body.alive) => {
+                    self.stimulate(agent.slot(), |memory, senses, view| {
+                        if let Some(other) = view.world.living(other) {
+                            memory.learn(other, other.position, sense, senses, view);
+                        }
+                    });
+                }
+                Stimulus::Sign { .. } => {}
+            }
+        }
+        self.state.stimuli.clear();
+    }
+
+    /// `keenest` is the largest hearing radius of any agent.
+    fn spread_noise(&mut self, position: Vec3, loudness: f32, source: Option<ActorId>, keenest: f32) {
+        if keenest * loudness == 0.0 {
+            return;
+        }
+        self.update_grid();
+        let mut listeners = std::mem::take(&mut self.scratch.listeners);
+        self.scratch.grid.near(position, keenest * loudness, |slot| {
+            let body = &self.state.bodies[slot];
+            if body.hearing > 0.0 && body.position.distance(position) <= body.hearing * loudness {
+                listeners.push(slot as u32);
+            }
+        });
+        listeners.sort_unstable();
+        for slot in listeners.drain(..).map(|slot| slot as usize) {
+            let agent = self.state.agent(slot);
+            if !agent.halted && agent.paused_at.is_none() {
+                self.stimulate(slot, |memory, senses, view| match source.map(|source| view.world.living(source)) {
+                    // Its maker has died since, and is nobody's concern.
+                    Some(None) => {}
+                    source => memory.hear(position, source.flatten(), senses, view),
+                });
+            }
+        }
+        self.scratch.listeners = listeners;
+    }
+
+    fn stimulate(&mut self, slot: usize, work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>)) {
+        self.visit(slot, |turn: &mut Turn<'_>| {
+            turn.cx.agent.sense(turn.cx.def, &mut turn.cx.view, work);
+            turn.schedule_upkeep();
+        });
+    }
+}

@@ -1,0 +1,173 @@
+//! An agent: its shared definition, and its own state.
+
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::{Key, KeyDef, Plain, Tree};
+use crate::host::{Body, Shape, Value, View};
+use crate::id::{ActorId, Name};
+use crate::number::NumberDef;
+use crate::rng::Rng;
+use crate::sense::{Memory, SenseDef, Senses};
+use crate::tag::Tag;
+use crate::time::Tick;
+use crate::weapon::{Aim, Arsenal, Kit, Traits, Weapon, WeaponDef};
+
+pub(crate) struct AgentDef {
+    pub(crate) name: Name,
+    pub(crate) shape: Shape,
+    pub(crate) tags: Vec<Tag>,
+    pub(crate) numbers: Vec<NumberDef>,
+    /// `target`, the declared keys, and then the subtrees' locals.
+    pub(crate) keys: Vec<KeyDef>,
+    /// How many keys are not locals.
+    pub(crate) shared_keys: usize,
+    pub(crate) senses: SenseDef,
+    pub(crate) weapon: WeaponDef,
+    /// Which of the arsenal's it offers.
+    pub(crate) upgrades: Vec<u16>,
+    pub(crate) tree: Option<Tree>,
+}
+
+/// What made a brain leave a branch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Cause {
+    /// With the value of the guard's key, if it has one.
+    Passed(Option<Value>),
+    Lapsed(Option<Value>),
+    TimedOut,
+    Halted,
+}
+
+/// The interpreter's state.
+#[derive(Clone, Debug, Default, Serialize)]
+#[repr(C)] // as for `Agent`
+pub(crate) struct Brain {
+    /// Whether any task has ever taken a channel or held an effect. If not, exits need not look at those.
+    pub(super) has_held: bool,
+    words: SmallVec<[u32; 24]>,
+    pub(crate) board: SmallVec<[Value; 8]>,
+    /// The serial number of each game action that is running, and its result if that has come.
+    pub(crate) actions: SmallVec<[(u32, Option<bool>); 2]>,
+    pub(crate) actions_started: u32,
+    /// The last abort and the last failed task, with their nodes. They only serve explanations.
+    #[serde(skip)]
+    pub(crate) change: Option<(u16, Tick, Cause)>,
+    #[serde(skip)]
+    pub(crate) failure: Option<(u16, Tick, &'static str)>,
+}
+
+impl Brain {
+    pub(crate) fn is_running(&self, node: usize) -> bool {
+        self.words[node / 32] >> (node % 32) & 1 != 0
+    }
+
+    pub(super) fn set_running(&mut self, node: usize, running: bool) {
+        let word = &mut self.words[node / 32];
+        *word = *word & !(1 << (node % 32)) | u32::from(running) << (node % 32);
+    }
+
+    pub(crate) fn read<T: Plain>(&self, word: usize) -> T {
+        T::read(&self.words[word..][..T::WORDS])
+    }
+
+    pub(crate) fn write<T: Plain>(&mut self, word: usize, value: &T) {
+        value.write(&mut self.words[word..][..T::WORDS]);
+    }
+}
+
+/// All that one actor owns, but for its body. An actor that is no agent has a definition with nothing in it.
+///
+/// The small vectors hold a usual agent in place, so that stepping and copying it touch no other memory.
+#[derive(Clone, Debug, Serialize)]
+#[repr(C)] // in order of how often the fields are read
+pub(crate) struct Agent {
+    pub(crate) def: u16,
+    /// Whether it has been stopped by a stun or by death.
+    pub(crate) halted: bool,
+    /// How many ticks its clock is behind the step's, from pauses.
+    pub(crate) lag: u32,
+    pub(crate) paused_at: Option<Tick>,
+    pub(crate) brain: Brain,
+    pub(crate) traits: Traits,
+    pub(crate) stunned_until: Tick,
+    pub(crate) rng: Rng,
+    pub(crate) aim: Aim,
+    pub(crate) weapon: Weapon,
+    pub(crate) memory: Memory,
+}
+
+impl Agent {
+    pub(crate) fn new(index: u16, def: &AgentDef, body: &Body, seed: u64) -> Self {
+        let traits = Traits::new(&def.tags, &def.numbers);
+        Self {
+            def: index,
+            halted: false,
+            lag: 0,
+            brain: Brain {
+                words: smallvec::smallvec![0; def.tree.as_ref().map_or(0, |tree| tree.words)],
+                board: def.keys.iter().map(|key| key.initial).collect(),
+                ..Brain::default()
+            },
+            stunned_until: Tick::default(),
+            paused_at: None,
+            rng: Rng::new(seed, body.id),
+            aim: Aim::at_rest(&def.weapon.aim, body, &traits.numbers),
+            weapon: Weapon::new(&def.weapon),
+            memory: Memory::default(),
+            traits,
+        }
+    }
+
+    /// The time on its own clock at this tick of the step.
+    pub(crate) fn clock(&self, tick: Tick) -> Tick {
+        Tick(self.paused_at.unwrap_or(tick).0 - self.lag)
+    }
+
+    pub(crate) fn target(&self) -> Option<ActorId> {
+        match self.brain.board[usize::from(Key::TARGET.slot)] {
+            Value::Actor(target) => target,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn senses<'a>(&'a self, def: &'a AgentDef) -> Senses<'a> {
+        Senses { def: &def.senses, numbers: &self.traits.numbers, keep: self.target() }
+    }
+
+    /// Lets `work` change the memory. If that makes it forget the target, the key is cleared.
+    pub(crate) fn sense(
+        &mut self,
+        def: &AgentDef,
+        view: &mut View<'_>,
+        work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>),
+    ) {
+        let keep = self.target();
+        let was_contact = keep.filter(|target| self.memory.contact(*target).is_some());
+        work(&mut self.memory, &Senses { def: &def.senses, numbers: &self.traits.numbers, keep }, view);
+        let forgotten = was_contact.is_some_and(|target| self.memory.contact(target).is_none());
+        if forgotten || keep.is_some_and(|target| view.world.living(target).is_none()) {
+            self.brain.board[usize::from(Key::TARGET.slot)] = Value::Actor(None);
+            view.news = true;
+        }
+    }
+
+    /// Splits off the aim and the weapon from what they work with.
+    pub(crate) fn arms<'a>(
+        &'a mut self,
+        def: &'a AgentDef,
+        arsenal: &'a Arsenal,
+    ) -> (&'a mut Aim, &'a mut Weapon, Kit<'a>) {
+        let Self { aim, weapon, traits, memory, rng, .. } = self;
+        (aim, weapon, Kit { arsenal, def: &def.weapon, number_defs: &def.numbers, traits, memory, rng })
+    }
+
+    /// The labels of the running branches, outermost first.
+    pub(crate) fn states<'a>(&'a self, def: &'a AgentDef) -> impl Iterator<Item = &'a str> {
+        let nodes = def.tree.iter().flat_map(|tree| tree.nodes.iter().enumerate());
+        nodes.filter_map(|(at, node)| match &node.op {
+            super::Op::State(label) if self.brain.is_running(at) => Some(label.as_str()),
+            _ => None,
+        })
+    }
+}

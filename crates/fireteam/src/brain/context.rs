@@ -1,0 +1,219 @@
+//! What a node can see and do.
+
+use super::{Agent, AgentDef, Key, KeyType, Number, Operand, Status};
+use crate::host::{EventKind, Space, Value, View};
+use crate::id::{ActorId, Name};
+use crate::math::{self, is_sane};
+use crate::sense::Contact;
+use crate::tag::Tag;
+use crate::time::Tick;
+use crate::weapon::{Effect, Focus, MAX_LEVEL, Owner, Progress};
+
+/// One agent, during one of its nodes' turns.
+///
+/// Whatever the game's [`Space`], lengths here are metres and points are in [`Space::Y_UP`], as in definitions.
+/// Other actors show only as contacts, so a node cannot cheat.
+pub struct Context<'a> {
+    pub(crate) agent: &'a mut Agent,
+    pub(crate) def: &'a AgentDef,
+    pub(crate) arsenal: &'a crate::weapon::Arsenal,
+    pub(crate) view: View<'a>,
+    /// The task whose turn it is.
+    pub(crate) node: u16,
+    /// Set when the aim or the weapon has been given something new to do.
+    pub(crate) ordered: bool,
+}
+
+impl Context<'_> {
+    /// The agent's own handle.
+    pub fn me(&self) -> ActorId {
+        self.view.me.id
+    }
+
+    /// Where the agent is.
+    pub fn position(&self) -> [f32; 3] {
+        self.view.me.position.into()
+    }
+
+    /// The time on the agent's clock.
+    pub fn now(&self) -> Tick {
+        self.view.now
+    }
+
+    /// The tick that is nearest to this many seconds from now.
+    pub fn after(&self, seconds: f32) -> Tick {
+        self.view.after(seconds)
+    }
+
+    /// The seconds from an earlier tick to now.
+    pub fn seconds_since(&self, earlier: Tick) -> f32 {
+        self.view.seconds_since(earlier)
+    }
+
+    /// The agent's next random number, from 0 up to but not including 1.
+    pub fn random(&mut self) -> f32 {
+        self.agent.rng.unit()
+    }
+
+    /// A parameter's present value, kept within the range that it was loaded with.
+    pub fn number(&self, number: Number) -> f32 {
+        let value = f32::from_value(self.operand(number.source)).unwrap_or(0.0);
+        math::min(math::max(value, number.range.0), number.range.1)
+    }
+
+    pub(crate) fn operand(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Literal(value) => value,
+            Operand::Tuning(slot) => Value::Number(self.agent.traits.numbers[slot]),
+            Operand::Key(slot) => self.agent.brain.board[usize::from(slot)],
+        }
+    }
+
+    /// What a key holds.
+    pub fn get<T: KeyType>(&self, key: Key<T>) -> T {
+        T::from_value(self.operand(Operand::Key(key.slot))).expect("a key's type is checked when its node is loaded")
+    }
+
+    /// Writes a key. A value of another type, or one that is not finite, is ignored.
+    pub fn set<T: KeyType>(&mut self, key: Key<T>, value: T) {
+        let held = &mut self.agent.brain.board[usize::from(key.slot)];
+        if let Ok(value) = value.into().taken_in(&Space::Y_UP)
+            && value.same_type(held)
+            && value != *held
+        {
+            *held = value;
+            self.view.news = true;
+        }
+    }
+
+    /// Everyone that the agent knows of, oldest first.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> + '_ {
+        self.agent.memory.contacts().map(|record| record.contact(self.view.now, self.view.world.rate, &Space::Y_UP))
+    }
+
+    /// What the agent knows of this actor.
+    pub fn contact(&self, actor: ActorId) -> Option<Contact> {
+        Some(self.agent.memory.contact(actor)?.contact(self.view.now, self.view.world.rate, &Space::Y_UP))
+    }
+
+    /// Where the last noise was, until it is forgotten.
+    pub fn last_noise(&self) -> Option<[f32; 3]> {
+        self.agent.memory.last_noise().map(Into::into)
+    }
+
+    /// Whether the agent has this tag, or one under it.
+    pub fn has_tag(&self, tag: Tag) -> bool {
+        self.agent.traits.has(tag)
+    }
+
+    /// Starts an effect on the agent, for this many seconds or else for the effect's own time.
+    pub fn apply_effect(&mut self, effect: Effect, level: f32, seconds: Option<f32>) {
+        let until = seconds.or(self.arsenal.effect(effect).seconds).map_or(Tick::NEVER, |seconds| self.after(seconds));
+        self.start_effect(effect, Owner::Game, level, until);
+    }
+
+    /// Starts an effect on the agent that lasts until this node exits.
+    pub fn hold_effect(&mut self, effect: Effect, level: f32) {
+        let owner = self.taker();
+        self.start_effect(effect, owner, level, Tick::NEVER);
+    }
+
+    fn start_effect(&mut self, effect: Effect, owner: Owner, level: f32, until: Tick) {
+        let level = math::min(math::max(0.0, level), MAX_LEVEL);
+        self.agent.traits.apply(effect, owner, level, until, self.arsenal, &self.def.numbers);
+    }
+
+    /// Ends an effect that a node or the game has applied.
+    pub fn remove_effect(&mut self, effect: Effect) {
+        let (arsenal, numbers) = (self.arsenal, &self.def.numbers);
+        self.agent.traits.remove(|held| (held.effect, held.owner) == (effect, Owner::Game), arsenal, numbers);
+    }
+
+    /// Turns the aim to something, until this node exits or another takes the aim.
+    pub fn aim_at(&mut self, focus: Focus) {
+        let focus = if matches!(focus, Focus::Point(point) if !is_sane(point.into())) { Focus::None } else { focus };
+        let owner = self.taker();
+        let (aim, _, mut kit) = self.agent.arms(self.def, self.arsenal);
+        self.ordered |= aim.focus != focus;
+        aim.take(focus, owner, &mut kit, &mut self.view);
+    }
+
+    /// Whether the aim's limits let it point at this contact.
+    pub fn can_aim_at(&self, actor: ActorId) -> bool {
+        let covers = |mark| self.def.weapon.aim.covers(mark, self.view.me, &self.agent.traits.numbers);
+        self.agent.memory.contact(actor).is_some_and(|record| covers(record.mark))
+    }
+
+    /// Whether the aim was on its focus, and that in view, at the end of the last step.
+    pub fn is_aligned(&self) -> bool {
+        self.agent.aim.aligned
+    }
+
+    /// Whether the aim is along its mount's facing.
+    pub fn is_at_rest(&self) -> bool {
+        self.agent.aim.is_at_rest(&self.def.weapon.aim, self.view.me, &self.agent.traits.numbers)
+    }
+
+    /// Whether an ability with this tag could start now.
+    pub fn can_activate(&self, tag: Tag) -> bool {
+        let Agent { weapon, aim, traits, memory, .. } = &*self.agent;
+        weapon.choose(tag, &self.def.weapon, aim, traits, memory, &self.view).is_ok()
+    }
+
+    /// Takes the weapon, and starts the first ability with this tag that the agent's tags allow, as soon as it has
+    /// cooled down and reloaded. It is cancelled if this node exits first.
+    pub fn activate(&mut self, tag: Tag) {
+        let owner = self.taker();
+        let (_, weapon, mut kit) = self.agent.arms(self.def, self.arsenal);
+        weapon.release(&mut kit, &mut self.view);
+        weapon.order(tag, owner);
+        self.ordered = true;
+    }
+
+    /// How this node's [`activate`](Self::activate) stands.
+    pub fn activation(&self) -> Status {
+        match self.agent.weapon.progress {
+            _ if self.agent.weapon.owner != Owner::Node(self.node) => Status::Failure("another node took the weapon"),
+            Progress::Waiting(_) | Progress::Active(_) => Status::Sleeping(Tick::NEVER),
+            Progress::Done => Status::Success,
+            Progress::Failed(hold) => Status::Failure(hold.reason()),
+        }
+    }
+
+    /// Starts to reload the abilities with this tag that are not full, and says whether any is reloading.
+    pub fn reload(&mut self, tag: Tag) -> bool {
+        let (_, weapon, kit) = self.agent.arms(self.def, self.arsenal);
+        self.ordered = true;
+        weapon.reload(tag, &kit, &mut self.view)
+    }
+
+    /// Sends the game an [`EventKind::Cue`].
+    pub fn cue(&mut self, kind: &Name, name: &Name) {
+        self.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone() });
+    }
+
+    /// Lets go of whatever the task whose turn it is holds.
+    pub(super) fn let_go(&mut self) {
+        if !self.agent.brain.has_held {
+            return;
+        }
+        let owner = Owner::Node(self.node);
+        let (aim, weapon, mut kit) = self.agent.arms(self.def, self.arsenal);
+        if weapon.owner == owner {
+            weapon.release(&mut kit, &mut self.view);
+            self.ordered = true;
+        }
+        if aim.owner == owner {
+            aim.release(&mut kit, &mut self.view);
+            // A task that had the aim before may want it back.
+            self.view.news = true;
+        }
+        kit.traits.remove(|held| held.owner == owner, kit.arsenal, kit.number_defs);
+    }
+
+    /// The task whose turn it is, as the owner of something that it is taking.
+    fn taker(&mut self) -> Owner {
+        self.agent.brain.has_held = true;
+        Owner::Node(self.node)
+    }
+}

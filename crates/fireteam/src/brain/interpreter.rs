@@ -1,0 +1,376 @@
+//! Runs a tree for one agent.
+//!
+//! A think walks the running path from the root. Nothing runs between thinks: each node says when it next needs a
+//! turn, and the agent sleeps until the earliest of those or until something that it can read changes.
+//!
+//! Every node that starts ends exactly once, in `exit`. No node starts more than twice for each ancestor that loops,
+//! so a think always ends.
+
+use super::{Cause, Context, Number, Op, Status, Test, Tree};
+use crate::host::{EventKind, Value};
+use crate::time::Tick;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Success,
+    Failure,
+    Running,
+}
+
+impl From<bool> for Flow {
+    fn from(success: bool) -> Self {
+        if success { Self::Success } else { Self::Failure }
+    }
+}
+
+struct Interpreter<'a, 'c> {
+    tree: &'a Tree,
+    cx: &'a mut Context<'c>,
+    wake: Tick,
+    /// Whether something wants a turn at the brain's rate.
+    polls: bool,
+}
+
+impl Tree {
+    /// Thinks once, and returns when to think next.
+    pub(crate) fn think(&self, cx: &mut Context<'_>) -> Tick {
+        let mut interpreter = Interpreter { tree: self, cx, wake: Tick::NEVER, polls: false };
+        interpreter.run_again_and_again(0);
+        let Interpreter { wake, polls, .. } = interpreter;
+        if polls { wake.min(cx.view.next_beat(self.rate)) } else { wake }
+    }
+
+    /// Aborts whatever is running.
+    pub(crate) fn halt(&self, cx: &mut Context<'_>) {
+        Interpreter { tree: self, cx, wake: Tick::NEVER, polls: false }.interrupt(0, 0, Cause::Halted);
+    }
+}
+
+impl Interpreter<'_, '_> {
+    fn is_running(&self, node: usize) -> bool {
+        self.cx.agent.brain.is_running(node)
+    }
+
+    fn running_child(&self, node: usize) -> Option<usize> {
+        self.tree.children(node).find(|child| self.is_running(*child))
+    }
+
+    fn word(&self, node: usize) -> usize {
+        self.tree.nodes[node].word as usize
+    }
+
+    fn wake_at(&mut self, tick: Tick) {
+        self.wake = self.wake.min(tick);
+    }
+
+    /// Gives a turn to a node that starts over whenever it ends. One that ends as it starts waits for the next beat.
+    fn run_again_and_again(&mut self, node: usize) {
+        let resumed = self.is_running(node);
+        if self.run(node) != Flow::Running && (!resumed || self.run(node) != Flow::Running) {
+            self.polls = true;
+        }
+    }
+
+    /// Starts a node, or gives it another turn.
+    fn run(&mut self, node: usize) -> Flow {
+        let (fresh, body) = (!self.is_running(node), node + 1);
+        let flow = match &self.tree.nodes[node].op {
+            Op::Sequence => self.sequence(node, fresh),
+            Op::Selector => self.selector(node, fresh),
+            Op::Parallel { waits } => self.parallel(node, fresh, *waits),
+            Op::Random(weights) => {
+                let child = if fresh { self.draw(node, weights) } else { self.running_child(node) };
+                child.map_or(Flow::Failure, |child| self.run(child))
+            }
+            Op::Guard { test, aborts_self, .. } => self.guard(node, fresh, test, *aborts_self),
+            Op::Cooldown { .. } if fresh && !self.is_open(node) => return Flow::Failure,
+            Op::Cooldown { .. } => match self.run(body) {
+                // A body that refuses to start has used nothing up.
+                Flow::Failure if fresh => return Flow::Failure,
+                flow => flow,
+            },
+            Op::Timeout(seconds) => self.timeout(node, fresh, *seconds),
+            Op::Repeat(count) => self.repeat(node, fresh, *count),
+            Op::Invert => match self.run(body) {
+                Flow::Running => Flow::Running,
+                flow => Flow::from(flow == Flow::Failure),
+            },
+            Op::Try => match self.run(body) {
+                Flow::Failure => Flow::Success,
+                flow => flow,
+            },
+            Op::State(label) => {
+                if fresh {
+                    self.cx.view.emit(EventKind::StateEntered { state: label.clone() });
+                }
+                self.run(body)
+            }
+            Op::Subtree(locals) => {
+                for slot in locals.clone().filter(|_| fresh) {
+                    self.cx.agent.brain.board[slot] = self.cx.def.keys[slot].initial;
+                }
+                self.run(body)
+            }
+            Op::Service(every) => self.service(node, fresh, *every),
+            Op::Check(test) => Flow::from(self.passes(test)),
+            Op::Until(test) if self.keeps_passing(test) => Flow::Success,
+            Op::Until(_) => Flow::Running,
+            Op::Task(task) => {
+                self.cx.node = node as u16;
+                let status = task.run(fresh, self.word(node), self.cx);
+                self.task_flow(node, status)
+            }
+        };
+        if flow == Flow::Running {
+            self.cx.agent.brain.set_running(node, true);
+        } else {
+            self.exit(node, false);
+        }
+        flow
+    }
+
+    fn task_flow(&mut self, node: usize, status: Status) -> Flow {
+        match status {
+            Status::Success => return Flow::Success,
+            Status::Failure(reason) => {
+                self.cx.agent.brain.failure = Some((node as u16, self.cx.now(), reason));
+                return Flow::Failure;
+            }
+            Status::Running => self.polls = true,
+            Status::Sleeping(until) => self.wake_at(until),
+        }
+        Flow::Running
+    }
+
+    /// Ends a node whose children have all ended.
+    fn exit(&mut self, node: usize, aborted: bool) {
+        self.cx.agent.brain.set_running(node, false);
+        match &self.tree.nodes[node].op {
+            Op::Task(task) => {
+                self.cx.node = node as u16;
+                if aborted {
+                    task.stop(self.word(node), self.cx);
+                }
+                self.cx.let_go();
+            }
+            Op::State(label) => self.cx.view.emit(EventKind::StateExited { state: label.clone(), aborted }),
+            Op::Cooldown { seconds, .. } => {
+                let (word, ready) = (self.word(node), self.cx.after(self.cx.number(*seconds)));
+                self.cx.agent.brain.write(word + 1, &ready);
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends a node if it is running: children before parents, and later children first.
+    fn abort(&mut self, node: usize) {
+        if self.is_running(node) {
+            for inner in (node..self.tree.nodes[node].end as usize).rev() {
+                if self.is_running(inner) {
+                    self.exit(inner, true);
+                }
+            }
+        }
+    }
+
+    /// Aborts `node`, and notes that `by` is why.
+    fn interrupt(&mut self, node: usize, by: usize, cause: Cause) {
+        if self.is_running(node) {
+            self.cx.agent.brain.change = Some((by as u16, self.cx.now(), cause));
+            self.abort(node);
+        }
+    }
+
+    fn sequence(&mut self, node: usize, fresh: bool) -> Flow {
+        let first = if fresh { None } else { self.running_child(node) };
+        let mut flows = self.tree.siblings(node, first.unwrap_or(node + 1)).map(|child| self.run(child));
+        flows.find(|flow| *flow != Flow::Success).unwrap_or(Flow::Success)
+    }
+
+    fn selector(&mut self, node: usize, fresh: bool) -> Flow {
+        let mut first = node + 1;
+        if !fresh {
+            while !self.is_running(first) {
+                if let Some(guard) = self.watch(first) {
+                    let running = self.running_child(node).unwrap_or(first);
+                    self.interrupt(running, guard, Cause::Passed(self.tested_value(guard)));
+                    break;
+                }
+                first = self.tree.nodes[first].end as usize;
+            }
+        }
+        for child in self.tree.siblings(node, first) {
+            match self.run(child) {
+                // Its guards are noted as they stand, so that only a change in them can bring it back.
+                Flow::Failure => _ = self.watch(child),
+                flow => return flow,
+            }
+        }
+        Flow::Failure
+    }
+
+    /// Looks at the guards on the way into a branch that is not running. Returns one that has begun to pass and that
+    /// aborts lower priorities, if the branch would now be let in.
+    fn watch(&mut self, node: usize) -> Option<usize> {
+        let (tree, word) = (self.tree, self.word(node));
+        if !tree.nodes[node].watches {
+            return None;
+        }
+        let (open, preempts) = match &tree.nodes[node].op {
+            Op::Guard { test, preempts, .. } => (self.keeps_passing(test), *preempts),
+            Op::Cooldown { preempts, .. } => {
+                let open = self.is_open(node);
+                if *preempts && !open {
+                    self.wake_at(self.cx.agent.brain.read(word + 1));
+                }
+                (open, *preempts)
+            }
+            _ => return tree.entrances(node).fold(None, |first, child| first.or(self.watch(child))),
+        };
+        let was_open: bool = self.cx.agent.brain.read(word);
+        self.cx.agent.brain.write(word, &open);
+        let inner = self.watch(node + 1).filter(|_| open);
+        if preempts && open && !was_open && self.would_enter(node + 1) { Some(node) } else { inner }
+    }
+
+    /// Whether the guards on the way into a node would let it start.
+    fn would_enter(&self, node: usize) -> bool {
+        let mut entrances = self.tree.entrances(node).peekable();
+        match &self.tree.nodes[node].op {
+            Op::Invert | Op::Try => true,
+            _ => self.is_open(node) && (entrances.peek().is_none() || entrances.any(|child| self.would_enter(child))),
+        }
+    }
+
+    fn is_open(&self, node: usize) -> bool {
+        match &self.tree.nodes[node].op {
+            Op::Guard { test, .. } | Op::Check(test) => self.passes(test),
+            Op::Cooldown { .. } => self.cx.now() >= self.cx.agent.brain.read(self.word(node) + 1),
+            _ => true,
+        }
+    }
+
+    fn passes(&self, test: &Test) -> bool {
+        test.condition.test(self.cx) == test.wanted
+    }
+
+    /// Tests a condition whose next change must not be missed.
+    fn keeps_passing(&mut self, test: &Test) -> bool {
+        self.polls |= test.polled;
+        self.passes(test)
+    }
+
+    fn tested_value(&self, node: usize) -> Option<Value> {
+        let Op::Guard { test, .. } = &self.tree.nodes[node].op else { return None };
+        Some(self.cx.agent.brain.board[usize::from(test.key?)])
+    }
+
+    fn guard(&mut self, node: usize, fresh: bool, test: &Test, aborts_self: bool) -> Flow {
+        let open = if aborts_self { self.keeps_passing(test) } else { !fresh || self.passes(test) };
+        if open {
+            return self.run(node + 1);
+        }
+        if !fresh {
+            self.interrupt(node + 1, node, Cause::Lapsed(self.tested_value(node)));
+        }
+        Flow::Failure
+    }
+
+    fn parallel(&mut self, node: usize, fresh: bool, waits: bool) -> Flow {
+        let (main, word) = (node + 1, self.word(node));
+        let mut flow = Flow::Running;
+        if fresh || self.is_running(main) {
+            flow = self.run(main);
+        }
+        let background = self.tree.children(node).skip(1);
+        if self.is_running(main) {
+            background.for_each(|child| self.run_again_and_again(child));
+        } else if waits {
+            if flow != Flow::Running {
+                self.cx.agent.brain.write(word, &(flow == Flow::Success));
+            }
+            for child in background {
+                if self.is_running(child) {
+                    self.run(child);
+                }
+            }
+            flow = self.running_child(node).map_or(self.cx.agent.brain.read::<bool>(word).into(), |_| Flow::Running);
+        } else {
+            background.for_each(|child| self.abort(child));
+        }
+        flow
+    }
+
+    fn draw(&mut self, node: usize, weights: &[Number]) -> Option<usize> {
+        let total: f32 = weights.iter().map(|weight| self.cx.number(*weight)).sum();
+        let (mut left, mut drawn) = (self.cx.random() * total, None);
+        for (child, weight) in self.tree.children(node).zip(weights.iter().map(|weight| self.cx.number(*weight))) {
+            if weight > 0.0 && left >= 0.0 {
+                (drawn, left) = (Some(child), left - weight);
+            }
+        }
+        drawn
+    }
+
+    fn timeout(&mut self, node: usize, fresh: bool, seconds: Number) -> Flow {
+        let word = self.word(node);
+        let deadline = if fresh { self.cx.after(self.cx.number(seconds)) } else { self.cx.agent.brain.read(word) };
+        if !fresh && self.cx.now() >= deadline {
+            self.interrupt(node + 1, node, Cause::TimedOut);
+            return Flow::Failure;
+        }
+        self.cx.agent.brain.write(word, &deadline);
+        let flow = self.run(node + 1);
+        if flow == Flow::Running {
+            self.wake_at(deadline);
+        }
+        flow
+    }
+
+    fn repeat(&mut self, node: usize, fresh: bool, count: Option<Number>) -> Flow {
+        let (body, word) = (node + 1, self.word(node));
+        let goal = count.map(|count| (self.cx.number(count) + 0.5) as u32);
+        let mut done: u32 = if fresh { 0 } else { self.cx.agent.brain.read(word) };
+        let mut may_start = true;
+        let flow = loop {
+            let resumed = self.is_running(body);
+            if !resumed && goal.is_some_and(|goal| done >= goal) {
+                break Flow::Success;
+            }
+            if !resumed && !std::mem::take(&mut may_start) {
+                match goal {
+                    Some(_) => self.wake_at(self.cx.now().plus(1)),
+                    None => self.polls = true,
+                }
+                break Flow::Running;
+            }
+            match self.run(body) {
+                Flow::Success => done += u32::from(goal.is_some()),
+                flow => break flow,
+            }
+        };
+        self.cx.agent.brain.write(word, &done);
+        flow
+    }
+
+    fn service(&mut self, node: usize, fresh: bool, every: Option<Number>) -> Flow {
+        let (task, word) = (node + 1, self.word(node));
+        let mut next: Tick = self.cx.agent.brain.read(word);
+        let starts = fresh || self.cx.now() >= next;
+        if self.is_running(task) || starts {
+            self.run(task);
+        }
+        if let Some(every) = every {
+            if starts {
+                next = self.cx.after(self.cx.number(every)).max(self.cx.now().plus(1));
+                self.cx.agent.brain.write(word, &next);
+            }
+            self.wake_at(next);
+        }
+        let flow = self.run(self.tree.nodes[task].end as usize);
+        if flow != Flow::Running {
+            self.abort(task);
+        }
+        flow
+    }
+}

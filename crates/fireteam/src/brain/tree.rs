@@ -1,0 +1,126 @@
+//! A compiled tree, which all agents of one definition share.
+
+use std::ops::Range;
+
+use super::{AnyCondition, AnyTask, Number};
+use crate::id::Name;
+
+/// How many nodes one brain can have, with its subtrees written out.
+pub(crate) const MAX_NODES: usize = 16_384;
+
+pub(crate) struct Test {
+    pub(crate) condition: Box<dyn AnyCondition>,
+    pub(crate) wanted: bool,
+    pub(crate) polled: bool,
+    /// The key that it reads, if any, so that a change of branch can give the value.
+    pub(crate) key: Option<u16>,
+}
+
+/// What a node does. Those that wrap a body have exactly one child.
+pub(crate) enum Op {
+    Sequence,
+    Selector,
+    /// The first child is the main one. If it waits for the rest, its word is whether that one succeeded.
+    Parallel {
+        waits: bool,
+    },
+    /// A weight for each child.
+    Random(Vec<Number>),
+    /// Its word is what the test gave when last watched.
+    Guard {
+        test: Test,
+        aborts_self: bool,
+        preempts: bool,
+    },
+    /// Its words are whether it was ready when last watched, and when it is ready.
+    Cooldown {
+        seconds: Number,
+        preempts: bool,
+    },
+    /// Its word is the deadline.
+    Timeout(Number),
+    /// Its word is the count so far.
+    Repeat(Option<Number>),
+    Invert,
+    Try,
+    State(Name),
+    /// The keys that are its locals.
+    Subtree(Range<usize>),
+    /// The children are the task and the body. Its word is when the task next starts.
+    Service(Option<Number>),
+    Check(Test),
+    Until(Test),
+    Task(Box<dyn AnyTask>),
+}
+
+impl Op {
+    pub(crate) fn words(&self) -> usize {
+        match self {
+            Self::Guard { .. } | Self::Timeout(_) | Self::Repeat(_) | Self::Service(_) => 1,
+            Self::Parallel { waits } => usize::from(*waits),
+            Self::Cooldown { .. } => 2,
+            Self::Task(task) => task.words(),
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn preempts(&self) -> bool {
+        matches!(self, Self::Guard { preempts: true, .. } | Self::Cooldown { preempts: true, .. })
+    }
+}
+
+pub(crate) struct Node {
+    pub(crate) op: Op,
+    /// The index after its last descendant, which is its next sibling's.
+    pub(crate) end: u32,
+    /// Where its state starts among the agent's words.
+    pub(crate) word: u32,
+    /// Whether it, or a node that entering it would try first, can abort branches of lower priority.
+    pub(crate) watches: bool,
+}
+
+/// What explanations say of a node.
+pub(crate) struct Note {
+    /// Its line of KDL, or nothing for the sequence that is implied by a body of several nodes.
+    pub(crate) text: String,
+    pub(crate) place: String,
+    pub(crate) depth: usize,
+}
+
+/// Nodes in depth-first order, so that a node's first child follows it.
+///
+/// An agent's words start with a bit for each node that says whether it is running, and then hold the nodes' state.
+pub(crate) struct Tree {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) words: usize,
+    /// How many times a second polled nodes get a turn.
+    pub(crate) rate: f32,
+}
+
+impl Tree {
+    /// `first` and its later siblings under `parent`.
+    pub(crate) fn siblings(&self, parent: usize, first: usize) -> impl Iterator<Item = usize> {
+        let (mut next, end) = (first, self.nodes[parent].end as usize);
+        std::iter::from_fn(move || {
+            let child = (next < end).then_some(next)?;
+            next = self.nodes[child].end as usize;
+            Some(child)
+        })
+    }
+
+    pub(crate) fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        self.siblings(parent, parent + 1)
+    }
+
+    /// The children whose guards decide whether this node can be entered.
+    pub(crate) fn entrances(&self, node: usize) -> impl Iterator<Item = usize> {
+        let (skip, take) = match self.nodes[node].op {
+            Op::Selector => (0, usize::MAX),
+            Op::Service(_) => (1, 1),
+            Op::Random(_) => (0, 0),
+            _ => (0, 1),
+        };
+        self.children(node).skip(skip).take(take)
+    }
+}

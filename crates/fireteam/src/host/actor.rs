@@ -1,0 +1,174 @@
+//! Actors: anything that can be sensed.
+
+use serde::Serialize;
+
+use super::{Space, Team};
+use crate::error::Error;
+use crate::id::ActorId;
+use crate::math::{Frame, Vec3};
+use crate::tag::Marks;
+use crate::time::{Rate, Tick};
+
+/// A move faster than this, in metres a second, is a jump to a new place and implies no velocity.
+const TELEPORT_SPEED: f32 = 150.0;
+/// The longest that a velocity is believed for when no new position comes, in seconds.
+const LONGEST_GAP: f32 = 0.25;
+
+/// How an actor or an agent starts. Points and lengths are in the game's [`Space`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ActorDef {
+    team: Team,
+    entity: Option<u64>,
+    position: [f32; 3],
+    facing: Option<[f32; 3]>,
+    up: Option<[f32; 3]>,
+    size: Option<(f32, f32)>,
+    centred: bool,
+}
+
+impl ActorDef {
+    /// An actor of this team, upright at the origin and facing forward.
+    pub fn new(team: Team) -> Self {
+        Self { team, entity: None, position: [0.0; 3], facing: None, up: None, size: None, centred: false }
+    }
+
+    /// The game's own id for it, which events and casts then carry. No two actors may share one.
+    pub fn entity(self, entity: u64) -> Self {
+        Self { entity: Some(entity), ..self }
+    }
+
+    /// Where its feet are, or the base of its mount.
+    pub fn at(self, position: impl Into<[f32; 3]>) -> Self {
+        Self { position: position.into(), ..self }
+    }
+
+    /// The direction that it, or its mount, faces.
+    pub fn facing(self, direction: impl Into<[f32; 3]>) -> Self {
+        Self { facing: Some(direction.into()), ..self }
+    }
+
+    /// The direction from its feet to its head: for a turret on a wall or a ceiling, the surface's normal.
+    pub fn up(self, direction: impl Into<[f32; 3]>) -> Self {
+        Self { up: Some(direction.into()), ..self }
+    }
+
+    /// The size of its body. The default is its definition's, or else a radius of 0.3 m and a height of 1.8 m.
+    pub fn size(self, radius: f32, height: f32) -> Self {
+        Self { size: Some((radius, height)), ..self }
+    }
+
+    /// Says that its position is the middle of its body and not its feet, as with a flyer or many engines' capsules.
+    pub fn centred(self) -> Self {
+        Self { centred: true, ..self }
+    }
+
+    pub(crate) fn body(&self, id: ActorId, shape: Shape, space: &Space, now: Tick) -> Result<Body, Error> {
+        let (radius, height) = match self.size {
+            Some((radius, height)) => (space.length_in("radius", radius)?, space.length_in("height", height)?),
+            None => (shape.radius, shape.height),
+        };
+        Ok(Body {
+            id,
+            entity: self.entity,
+            team: self.team,
+            present: true,
+            alive: true,
+            position: space.point_in("position", self.position)?,
+            facing: self.facing.map_or(Ok(Vec3::NEG_Z), |facing| space.direction_in("facing", facing))?,
+            up: self.up.map_or(Ok(Vec3::Y), |up| space.direction_in("up", up))?,
+            shape: Shape { radius, height },
+            centred: self.centred,
+            motion: Motion { moved: now, ..Motion::default() },
+            marks: 0,
+            hearing: 0.0,
+            changed: Tick::default(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Shape {
+    pub(crate) radius: f32,
+    pub(crate) height: f32,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self { radius: 0.3, height: 1.8 }
+    }
+}
+
+/// A velocity worked out as positions come in, so that the step need not visit bodies that stand still.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+struct Motion {
+    velocity: Vec3,
+    /// The first tick on which the velocity no longer holds.
+    expires: Tick,
+    /// The tick that the position is for.
+    moved: Tick,
+    /// The position before that, and how many ticks earlier it was.
+    before: (Vec3, u32),
+    /// The last tick for which the game gave the velocity itself.
+    given: Tick,
+}
+
+/// What every agent may read of an actor. It stays frozen while agents work in parallel.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Body {
+    pub(crate) id: ActorId,
+    pub(crate) entity: Option<u64>,
+    pub(crate) team: Team,
+    /// False once it is removed.
+    pub(crate) present: bool,
+    pub(crate) alive: bool,
+    pub(crate) position: Vec3,
+    pub(crate) facing: Vec3,
+    pub(crate) up: Vec3,
+    pub(crate) shape: Shape,
+    centred: bool,
+    motion: Motion,
+    pub(crate) marks: Marks,
+    /// How far it hears a noise of loudness 1.
+    pub(crate) hearing: f32,
+    /// The last tick on which its team or marks were news.
+    pub(crate) changed: Tick,
+}
+
+impl Body {
+    /// The point that is `height` metres above its feet.
+    pub(crate) fn above_feet(&self, height: f32) -> Vec3 {
+        self.position + self.up * (height - if self.centred { self.shape.height / 2.0 } else { 0.0 })
+    }
+
+    pub(crate) fn frame(&self) -> Frame {
+        Frame::new(self.up, self.facing)
+    }
+
+    pub(crate) fn velocity(&self, now: Tick) -> Vec3 {
+        if now < self.motion.expires { self.motion.velocity } else { Vec3::ZERO }
+    }
+
+    /// Sets the position for tick `coming`.
+    pub(crate) fn move_to(&mut self, position: Vec3, coming: Tick, rate: Rate) {
+        let motion = &mut self.motion;
+        if motion.moved != coming {
+            let gap = coming.since(motion.moved);
+            // After a long silence the actor has only just set off.
+            motion.before = (self.position, if gap > rate.ticks(LONGEST_GAP) { 1 } else { gap });
+            motion.moved = coming;
+        }
+        let (before, gap) = motion.before;
+        if motion.given != coming && gap > 0 {
+            let velocity = (position - before) / rate.seconds(gap);
+            motion.velocity = if velocity.length() > TELEPORT_SPEED { Vec3::ZERO } else { velocity };
+            motion.expires = coming.plus(gap);
+        }
+        self.position = position;
+    }
+
+    /// Sets the velocity for tick `coming`, whatever the positions imply.
+    pub(crate) fn set_velocity(&mut self, velocity: Vec3, coming: Tick) {
+        self.motion = Motion { velocity, expires: coming.plus(1), given: coming, ..self.motion };
+    }
+}

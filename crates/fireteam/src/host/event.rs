@@ -1,0 +1,132 @@
+//! What happened in a step.
+
+use serde::Serialize;
+
+use super::{Action, ActionId, Shot};
+use crate::id::{ActorId, Name};
+
+/// How an agent learnt of another actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Sense {
+    /// It saw it.
+    Sight,
+    /// It heard it.
+    Hearing,
+    /// It was hurt by it.
+    Damage,
+    /// The game told it, with [`Ai::reveal`](crate::Ai::reveal).
+    Told,
+}
+
+/// Something that one actor did or noticed. An actor's events come in the order that they happened.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// Whose event it is. For the last events of a removed agent, this handle is already stale.
+    pub actor: ActorId,
+    /// The game's id for that actor, if it gave one.
+    pub entity: Option<u64>,
+    /// What happened.
+    pub kind: EventKind,
+}
+
+/// What happened.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A shot left the muzzle. The game spawns the projectile, or traces it, and deals the damage.
+    Fired(Shot),
+    /// Time to play something.
+    #[non_exhaustive]
+    Cue {
+        /// Such as `animation`, `sound` or `particles`.
+        kind: Name,
+        /// Which one.
+        name: Name,
+    },
+    /// An ability began its wind-up.
+    #[non_exhaustive]
+    AbilityStarted {
+        /// Its name.
+        ability: Name,
+    },
+    /// An ability is over. Each start gets exactly one of these.
+    #[non_exhaustive]
+    AbilityEnded {
+        /// Its name.
+        ability: Name,
+        /// Whether it was cut short.
+        cancelled: bool,
+    },
+    /// An ability's magazine is being changed.
+    #[non_exhaustive]
+    ReloadStarted {
+        /// Its name.
+        ability: Name,
+    },
+    /// An ability's magazine is full again.
+    #[non_exhaustive]
+    Reloaded {
+        /// Its name.
+        ability: Name,
+    },
+    /// An effect ran out of time.
+    #[non_exhaustive]
+    EffectExpired {
+        /// Its name.
+        effect: Name,
+    },
+    /// The agent now knows of another actor: it is a contact.
+    #[non_exhaustive]
+    Noticed {
+        /// The contact.
+        other: ActorId,
+        /// The sense that its position comes from.
+        sense: Sense,
+    },
+    /// A contact came into view.
+    #[non_exhaustive]
+    Sighted {
+        /// The contact.
+        other: ActorId,
+    },
+    /// A contact left view, and is remembered where it was last seen.
+    #[non_exhaustive]
+    LostSight {
+        /// The contact.
+        other: ActorId,
+    },
+    /// A contact is one no more. Each `Noticed` gets exactly one of these.
+    #[non_exhaustive]
+    Forgot {
+        /// Who it was. The handle is stale if that actor was removed.
+        other: ActorId,
+    },
+    /// The agent heard a noise.
+    #[non_exhaustive]
+    Heard {
+        /// Where.
+        position: [f32; 3],
+        /// Who made it, if anyone did.
+        source: Option<ActorId>,
+    },
+    /// A branch that is labelled as a state began.
+    #[non_exhaustive]
+    StateEntered {
+        /// The label.
+        state: Name,
+    },
+    /// A branch that is labelled as a state is over.
+    #[non_exhaustive]
+    StateExited {
+        /// The label.
+        state: Name,
+        /// Whether it was cut short from outside.
+        aborted: bool,
+    },
+    /// The game should start one of its actions, and later call [`Ai::finish_action`](crate::Ai::finish_action).
+    ActionStarted(Action),
+    /// The game should stop an action that it has not finished.
+    ActionAborted(ActionId),
+}

@@ -1,0 +1,99 @@
+//! Finds the living actors near a point.
+
+use super::Body;
+use crate::math::Vec3;
+
+/// About half a usual sight radius, in metres.
+const CELL: f32 = 8.0;
+
+/// A square of cells over the ground plane that wraps round, so that its size follows the number of actors and
+/// not their spread. Callers must not depend on the order of the results.
+#[derive(Debug, Default)]
+pub(crate) struct Grid {
+    /// A power of two.
+    side: usize,
+    /// Where each cell's actors start in `actors`, row by row, and where the last cell's end.
+    starts: Vec<u32>,
+    actors: Vec<(Vec3, u32)>,
+}
+
+fn cell(coordinate: f32) -> i64 {
+    // Offset so that truncating is flooring, which is a slow call on plain x86-64.
+    (f64::from(coordinate / CELL) + 1e12) as i64
+}
+
+impl Grid {
+    pub(crate) fn rebuild(&mut self, bodies: &[Body]) {
+        let side = (bodies.len() / 2).isqrt().next_power_of_two();
+        let index = |body: &Body| {
+            (cell(body.position.z) as usize & (side - 1)) * side + (cell(body.position.x) as usize & (side - 1))
+        };
+        self.side = side;
+        self.starts.clear();
+        self.starts.resize(side * side + 1, 0);
+        for body in bodies.iter().filter(|body| body.alive) {
+            self.starts[index(body)] += 1;
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.actors.resize(total as usize, (Vec3::ZERO, 0));
+        for body in bodies.iter().filter(|body| body.alive) {
+            let start = &mut self.starts[index(body)];
+            *start -= 1;
+            self.actors[*start as usize] = (body.position, body.id.index);
+        }
+    }
+
+    /// Gives `visit` the slot of each actor whose position is within `radius`.
+    pub(crate) fn near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize)) {
+        let span = |middle: f32| {
+            let first = cell(middle - radius);
+            (first as usize & (self.side - 1), (cell(middle + radius) - first + 1).min(self.side as i64) as usize)
+        };
+        let ((column, columns), (first_row, rows)) = (span(centre.x), span(centre.z));
+        let unwrapped = columns.min(self.side - column);
+        for row in (first_row..first_row + rows).map(|row| (row & (self.side - 1)) * self.side) {
+            for (from, to) in [(row + column, row + column + unwrapped), (row, row + columns - unwrapped)] {
+                for (position, slot) in &self.actors[self.starts[from] as usize..self.starts[to] as usize] {
+                    if position.distance_squared(centre) <= radius * radius {
+                        visit(*slot as usize);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::{ActorDef, Shape, Space, Team};
+    use crate::id::ActorId;
+    use crate::rng::Rng;
+    use crate::time::Tick;
+
+    #[test]
+    fn finds_each_actor_in_range_once() {
+        let mut rng = Rng::default();
+        for (count, spread) in [(1, 10.0), (7, 50.0), (300, 100.0), (300, 5000.0)] {
+            let mut point = || Vec3::from([(); 3].map(|()| (rng.unit() - 0.5) * spread));
+            let body = |index| {
+                let id = ActorId { index, generation: 1 };
+                ActorDef::new(Team(0)).at(point()).body(id, Shape::default(), &Space::Y_UP, Tick(0)).unwrap()
+            };
+            let bodies: Vec<Body> = (0..count).map(body).collect();
+            let mut grid = Grid::default();
+            grid.rebuild(&bodies);
+            for radius in [0.0, 0.05, 0.2, 0.6, 1e6].map(|share| share * spread) {
+                let (centre, mut found) = (point(), Vec::new());
+                grid.near(centre, radius, |slot| found.push(slot));
+                found.sort_unstable();
+                let within = |slot: &usize| bodies[*slot].position.distance(centre) <= radius;
+                assert_eq!(found, (0..bodies.len()).filter(within).collect::<Vec<_>>());
+            }
+        }
+    }
+}

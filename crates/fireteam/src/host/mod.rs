@@ -1,0 +1,24 @@
+//! What passes between the game and the AI: actors in, casts out and back, events out.
+
+mod actor;
+mod cast;
+mod event;
+mod grid;
+mod shot;
+mod space;
+mod team;
+mod value;
+mod view;
+
+pub use actor::ActorDef;
+pub(crate) use actor::{Body, Shape};
+pub use cast::{Cast, Hit, Host};
+pub use event::{Event, EventKind, Sense};
+pub(crate) use grid::Grid;
+pub use shot::{Projectile, ProjectileKind, Shot};
+pub use space::{Axis, Space};
+pub(crate) use team::Relations;
+pub use team::{Relation, Team};
+pub use value::{Action, ActionId, Value};
+pub(crate) use value::{ActionCall, MAX_ACTION_ARGS};
+pub(crate) use view::{View, World};

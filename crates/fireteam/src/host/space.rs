@@ -1,0 +1,103 @@
+//! The game's axes and units.
+
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::math::{LARGEST, Vec3, is_sane};
+
+/// One of the game's axes, with its sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[allow(missing_docs)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+    NegX,
+    NegY,
+    NegZ,
+}
+
+impl Axis {
+    const fn index(self) -> usize {
+        self as usize % 3
+    }
+
+    fn sign(self) -> f32 {
+        if (self as usize) < 3 { 1.0 } else { -1.0 }
+    }
+}
+
+/// The game's axes and unit of length.
+///
+/// Every point, direction and length that [`Ai`](crate::Ai) takes or gives is in this space. Definitions are in
+/// metres, and say "right", "up" and "forward", so they suit any game.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Space {
+    axes: [Axis; 3],
+    units_per_metre: f32,
+}
+
+impl Space {
+    /// Metres, Y up, right-handed, -Z forward: glTF, Bevy and Godot. The default.
+    pub const Y_UP: Self = Self { axes: [Axis::X, Axis::Y, Axis::NegZ], units_per_metre: 1.0 };
+    /// Metres, Y up, left-handed, Z forward.
+    pub const UNITY: Self = Self { axes: [Axis::X, Axis::Y, Axis::Z], units_per_metre: 1.0 };
+    /// Centimetres, Z up, left-handed, X forward.
+    pub const UNREAL: Self = Self { axes: [Axis::Y, Axis::Z, Axis::X], units_per_metre: 100.0 };
+
+    /// The space in which an unturned character has these three directions. They imply the handedness.
+    pub fn new(right: Axis, up: Axis, forward: Axis, units_per_metre: f32) -> Result<Self, Error> {
+        if 1 << right.index() | 1 << up.index() | 1 << forward.index() != 0b111 {
+            return Err(Error::invalid("axes", "right, up and forward must lie along three different axes"));
+        }
+        let units_per_metre = Error::check("units_per_metre", units_per_metre, 1e-3..=1e6)?;
+        Ok(Self { axes: [right, up, forward], units_per_metre })
+    }
+
+    fn axes_in(&self, vector: [f32; 3]) -> Vec3 {
+        let [right, up, forward] = self.axes.map(|axis| vector[axis.index()] * axis.sign());
+        // Adding zero turns -0 into 0, so that every space leads to the same state.
+        Vec3::new(right, up, -forward) + 0.0
+    }
+
+    /// Takes in a point or a velocity that the game gave as `field`.
+    pub(crate) fn point_in(&self, field: &'static str, point: [f32; 3]) -> Result<Vec3, Error> {
+        let inner = self.axes_in(point) / self.units_per_metre;
+        if is_sane(inner) {
+            return Ok(inner);
+        }
+        Err(Error::invalid(field, format!("{point:?} is not finite and within {LARGEST} m")))
+    }
+
+    /// Takes in a direction of any length.
+    pub(crate) fn direction_in(&self, field: &'static str, direction: [f32; 3]) -> Result<Vec3, Error> {
+        let unit = self.axes_in(direction).try_normalize();
+        unit.ok_or_else(|| Error::invalid(field, format!("{direction:?} is not a finite direction")))
+    }
+
+    pub(crate) fn length_in(&self, field: &'static str, length: f32) -> Result<f32, Error> {
+        Ok(Error::check(field, length, 0.0..=LARGEST)? / self.units_per_metre)
+    }
+
+    pub(crate) fn direction_out(&self, direction: Vec3) -> [f32; 3] {
+        let mut outer = [0.0; 3];
+        for (axis, part) in self.axes.into_iter().zip([direction.x, direction.y, -direction.z]) {
+            outer[axis.index()] = part * axis.sign() + 0.0;
+        }
+        outer
+    }
+
+    pub(crate) fn point_out(&self, point: Vec3) -> [f32; 3] {
+        self.direction_out(point * self.units_per_metre)
+    }
+
+    pub(crate) fn length_out(&self, metres: f32) -> f32 {
+        metres * self.units_per_metre
+    }
+}
+
+impl Default for Space {
+    fn default() -> Self {
+        Self::Y_UP
+    }
+}

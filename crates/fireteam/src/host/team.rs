@@ -1,0 +1,40 @@
+//! Teams, and how they regard each other.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// A side. The numbers are the game's to choose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Team(pub u16);
+
+/// How two teams regard each other. Until the game says otherwise, a team is its own friend and every other's enemy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[allow(missing_docs)]
+pub enum Relation {
+    Enemy,
+    Neutral,
+    Friend,
+}
+
+/// The relations that differ from the usual ones.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Relations(BTreeMap<(Team, Team), Relation>);
+
+fn usual(a: Team, b: Team) -> Relation {
+    if a == b { Relation::Friend } else { Relation::Enemy }
+}
+
+impl Relations {
+    pub(crate) fn get(&self, a: Team, b: Team) -> Relation {
+        self.0.get(&(a.min(b), a.max(b))).copied().unwrap_or(usual(a, b))
+    }
+
+    pub(crate) fn set(&mut self, a: Team, b: Team, relation: Relation) {
+        if relation == usual(a, b) {
+            self.0.remove(&(a.min(b), a.max(b)));
+        } else {
+            self.0.insert((a.min(b), a.max(b)), relation);
+        }
+    }
+}

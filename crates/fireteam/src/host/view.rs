@@ -1,0 +1,59 @@
+//! What one agent is given to work with during a pass.
+
+use super::{Body, Event, EventKind, Relation, Relations, Space};
+use crate::id::ActorId;
+use crate::time::{Rate, Tick};
+
+/// The part of the state that all agents read and none writes.
+#[derive(Clone, Copy)]
+pub(crate) struct World<'a> {
+    pub(crate) bodies: &'a [Body],
+    pub(crate) relations: &'a Relations,
+    pub(crate) space: &'a Space,
+    pub(crate) rate: Rate,
+    /// The step's tick, which no pause stops.
+    pub(crate) tick: Tick,
+}
+
+impl<'a> World<'a> {
+    /// The body of an actor that is still there and alive.
+    pub(crate) fn living(&self, actor: ActorId) -> Option<&'a Body> {
+        self.bodies.get(actor.slot()).filter(|body| body.id == actor && body.alive)
+    }
+}
+
+/// The world, from one agent's place in it.
+pub(crate) struct View<'a> {
+    pub(crate) world: &'a World<'a>,
+    pub(crate) me: &'a Body,
+    /// The time on this agent's clock.
+    pub(crate) now: Tick,
+    pub(crate) events: &'a mut Vec<Event>,
+    /// Set when something changes that the agent's brain may be waiting for.
+    pub(crate) news: bool,
+    /// How many times a full memory has had to drop or turn away a contact.
+    pub(crate) crowded_out: u32,
+}
+
+impl View<'_> {
+    pub(crate) fn emit(&mut self, kind: EventKind) {
+        self.events.push(Event { actor: self.me.id, entity: self.me.entity, kind });
+    }
+
+    pub(crate) fn after(&self, seconds: f32) -> Tick {
+        self.now.plus(self.world.rate.ticks(seconds))
+    }
+
+    pub(crate) fn seconds_since(&self, earlier: Tick) -> f32 {
+        self.world.rate.seconds(self.now.since(earlier))
+    }
+
+    /// This agent's next turn at something that it does this many times a second.
+    pub(crate) fn next_beat(&self, per_second: f32) -> Tick {
+        self.now.next_beat(self.world.rate.period(per_second), self.me.id.index)
+    }
+
+    pub(crate) fn relation_to(&self, other: &Body) -> Relation {
+        self.world.relations.get(self.me.team, other.team)
+    }
+}

@@ -1,0 +1,106 @@
+//! A level's triangles, and casts against them, for games that have no physics of their own to ask.
+
+mod build;
+mod bvh;
+#[cfg(feature = "import")]
+mod import;
+mod mesh;
+mod ray;
+mod sweep;
+
+use fearless_simd::dispatch;
+
+#[cfg(feature = "import")]
+pub use import::{ImportDef, UpAxis};
+pub use mesh::Mesh;
+
+use crate::host::{Cast, Hit, Host};
+use bvh::Bvh;
+
+/// Batches are shared between threads in pieces of this many casts: about 20 µs of work.
+#[cfg(feature = "parallel")]
+const CASTS_PER_TASK: usize = 128;
+
+/// Fixed geometry that answers casts. Both sides of a triangle are solid. The default level is empty.
+///
+/// It has no axes or units of its own: give it triangles and casts in the game's.
+#[derive(Debug)]
+pub struct Level {
+    bvh: Bvh,
+    /// The widest instructions that this processor has. Every width gives the same bits.
+    simd: fearless_simd::Level,
+}
+
+impl Level {
+    /// Builds the level's search tree.
+    pub fn new(mesh: &Mesh) -> Self {
+        Self { bvh: build::build(mesh), simd: fearless_simd::Level::new() }
+    }
+
+    /// The nearest hit, or any hit if the cast allows that. Of equally near triangles, the first in the mesh wins.
+    ///
+    /// A sphere that starts in contact hits at fraction 0. A cast that is not finite hits nothing.
+    pub fn cast(&self, cast: &Cast) -> Option<Hit> {
+        dispatch!(self.simd, simd => self.bvh.cast(simd, cast))
+    }
+
+    /// Whether anything is in the way, which is quicker to find than what is nearest.
+    pub fn blocks(&self, cast: &Cast) -> bool {
+        self.cast(&Cast { any_hit: true, ..*cast }).is_some()
+    }
+
+    fn cast_each(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        dispatch!(self.simd, simd => {
+            for (cast, hit) in casts.iter().zip(hits) {
+                *hit = self.bvh.cast(simd, cast);
+            }
+        });
+    }
+}
+
+impl Default for Level {
+    fn default() -> Self {
+        Self::new(&Mesh::new())
+    }
+}
+
+impl Host for &Level {
+    fn cast_batch(&mut self, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        #[cfg(feature = "parallel")]
+        if casts.len() > CASTS_PER_TASK && rayon::current_num_threads() > 1 {
+            use rayon::prelude::*;
+            let tasks = casts.par_chunks(CASTS_PER_TASK).zip(hits.par_chunks_mut(CASTS_PER_TASK));
+            return tasks.for_each(|(casts, hits)| self.cast_each(casts, hits));
+        }
+        self.cast_each(casts, hits);
+    }
+}
+
+impl Host for Level {
+    fn cast_batch(&mut self, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        (&*self).cast_batch(casts, hits);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rng::Rng;
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let mut rng = Rng::default();
+        let mut point = |size: f32| [(); 3].map(|()| rng.unit() * size);
+        let mut mesh = Mesh::new();
+        for _ in 0..300 {
+            let (low, size) = (point(30.0), point(3.0));
+            mesh.add_box(low, [0, 1, 2].map(|axis| low[axis] + size[axis]), 1).unwrap();
+        }
+        let (widest, plainest) =
+            (Level::new(&mesh), Level { simd: fearless_simd::Level::baseline(), ..Level::new(&mesh) });
+        for radius in [0.0, 0.3].repeat(1000) {
+            let cast = Cast::sphere(point(30.0), point(30.0), radius);
+            assert_eq!(widest.cast(&cast), plainest.cast(&cast));
+        }
+    }
+}

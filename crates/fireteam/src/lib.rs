@@ -1,0 +1,49 @@
+#![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+#![forbid(unsafe_code)]
+
+// Each group of modules uses only itself and the groups above it. See docs/architecture.md.
+mod error;
+mod hash;
+mod id;
+mod math;
+mod number;
+mod rng;
+mod tag;
+mod time;
+
+mod host;
+mod level;
+
+mod sense;
+mod weapon;
+
+mod brain;
+
+mod nodes;
+
+mod ai;
+mod library;
+
+pub use fireteam_kdl::{Diagnostic, LoadError};
+
+pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Snapshot, Stats, StepStatus, Upgrade};
+pub use error::Error;
+pub use host::{
+    Action, ActionId, ActorDef, Axis, Cast, Event, EventKind, Hit, Host, Projectile, ProjectileKind, Relation, Sense,
+    Shot, Space, Team, Value,
+};
+pub use id::{ActorId, Name};
+#[cfg(feature = "import")]
+pub use level::{ImportDef, UpAxis};
+pub use level::{Level, Mesh};
+pub use library::{Library, LibraryBuilder};
+pub use sense::Contact;
+pub use weapon::Focus;
+
+/// For writing tree nodes in Rust. Start at [`Task`](node::Task).
+pub mod node {
+    pub use crate::brain::{Condition, Context, Key, KeyType, Number, Param, Params, Plain, Status, Task};
+    pub use crate::tag::Tag;
+    pub use crate::time::Tick;
+    pub use crate::weapon::Effect;
+}

@@ -1,0 +1,101 @@
+//! Compiles each `agent` from its sections.
+
+use std::collections::BTreeSet;
+
+use fireteam_kdl::{Fields, Node, Report};
+
+use super::arsenal::{definition, tags_of};
+use super::catalog::Catalog;
+use super::settings::{Settings, section};
+use super::tree::Forest;
+use super::{keys, senses, weapons};
+use crate::brain::{AgentDef, KeyDef, Scope};
+use crate::host::{Shape, Value};
+use crate::nodes::Vocabulary;
+use crate::number::NumberDef;
+use crate::weapon::Arsenal;
+
+const SECTIONS: [&str; 9] = ["tuning", "body", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
+
+pub(super) fn compile_all(
+    catalog: &Catalog,
+    arsenal: &mut Arsenal,
+    vocabulary: &Vocabulary,
+    report: &Report,
+) -> Vec<AgentDef> {
+    let actions = catalog.all("action").map(|(name, node)| (name, keys::action(name, node, report))).collect();
+    let mut forest = Forest { catalog, vocabulary, actions, used: BTreeSet::new(), nodes: 0 };
+    let blank = Node::nowhere("agent");
+    let nodes = std::iter::once(("", &blank)).chain(catalog.all("agent"));
+    let agents = nodes.map(|(name, node)| compile(name, definition(node, report), arsenal, &mut forest)).collect();
+    forest.check_unused(arsenal, report);
+    agents
+}
+
+pub(super) fn target_key() -> KeyDef {
+    KeyDef { name: "target".into(), initial: Value::Actor(None) }
+}
+
+fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest: &mut Forest<'a>) -> AgentDef {
+    let report = fields.report;
+    let (sections, absent) = (fields.children(&SECTIONS, &["ability", "tags", "upgrades"]), fields.node.bare());
+    let section = |name: &str| section(&sections, name, &absent, report);
+
+    let mut settings = Settings::from_tuning(section("tuning"));
+    let (shape, eye) = body(section("body"));
+    let senses = senses::compile(&sections, section("memory"), eye, &mut settings, arsenal);
+    let weapon = weapons::compile(&sections, section("aim"), eye, &mut settings, arsenal);
+    let numbers = settings.numbers;
+
+    let declared = keys::keys(section("blackboard"), &["target"]).into_iter().map(|(_, key)| key);
+    let keys: Vec<KeyDef> = std::iter::once(target_key()).chain(declared).collect();
+    let shared_keys = keys.len();
+    let mut scope =
+        Scope { report, arsenal, numbers: &numbers, abilities: &weapon.abilities, keys, shared_keys, detached: false };
+    let tree = sections.iter().find(|node| node.name == "brain").map(|node| forest.compile_brain(node, &mut scope));
+
+    AgentDef {
+        name: name.into(),
+        shape,
+        tags: tags_of(&sections, "tags", arsenal, report),
+        keys: scope.keys,
+        shared_keys,
+        upgrades: upgrades(&sections, &numbers, arsenal, report),
+        numbers,
+        senses,
+        weapon,
+        tree,
+    }
+}
+
+/// The body's shape, and the height of its eye.
+fn body(mut fields: Fields<'_>) -> (Shape, f32) {
+    let usual = Shape::default();
+    let mut length = |name| fields.number(name, 0.0..=1e4);
+    let shape =
+        Shape { radius: length("radius").unwrap_or(usual.radius), height: length("height").unwrap_or(usual.height) };
+    (shape, length("eye").unwrap_or(1.6 * (shape.height / usual.height)))
+}
+
+fn upgrades(sections: &[&Node], numbers: &[NumberDef], arsenal: &Arsenal, report: &Report) -> Vec<u16> {
+    let mut offered = Vec::new();
+    let names = arsenal.upgrades.iter().map(|upgrade| arsenal.effect(upgrade.effect).name.as_str());
+    for entry in
+        sections.iter().filter(|node| node.name == "upgrades").flat_map(|node| Fields::new(node, report).rest())
+    {
+        let Some(at) = entry.position(report, "upgrade", names.clone()) else { continue };
+        let effect = arsenal.effect(arsenal.upgrades[at].effect);
+        for modifier in effect.modifiers.iter().filter(|modifier| numbers.iter().all(|own| own.name != modifier.number))
+        {
+            let hint = fireteam_kdl::hint(&modifier.number, numbers.iter().map(|own| own.name.as_str()));
+            report.error(
+                &entry.place,
+                format!("`{}` changes `{}`, which this agent lacks{hint}", effect.name, modifier.number),
+            );
+        }
+        if !offered.contains(&(at as u16)) {
+            offered.push(at as u16);
+        }
+    }
+    offered
+}

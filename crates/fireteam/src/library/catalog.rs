@@ -1,0 +1,129 @@
+//! Every top-level definition by kind and name, with what it extends merged in.
+
+use std::collections::BTreeMap;
+
+use fireteam_kdl::{Node, Report};
+
+use super::Library;
+use super::merge::merge;
+
+/// How many definitions of one kind there can be.
+const MAX_DEFINITIONS: usize = 4096;
+/// How many definitions one can extend, one through another.
+const MAX_ANCESTORS: usize = 32;
+/// How many bytes all definitions can come to, with what they inherit written out.
+const MAX_EXPANDED_BYTES: usize = 256 << 20;
+
+type Definitions = BTreeMap<String, Node>;
+
+pub(super) struct Catalog {
+    kinds: BTreeMap<String, Definitions>,
+    /// The top-level `tags` nodes.
+    pub(super) tags: Vec<Node>,
+}
+
+impl Catalog {
+    pub(super) fn new(presets: impl Iterator<Item = Node>, own: impl Iterator<Item = Node>, report: &Report) -> Self {
+        let (mut catalog, own) = (Self::gather(presets, report), Self::gather(own, report));
+        catalog.tags.extend(own.tags);
+        for (kind, definitions) in own.kinds {
+            catalog.kinds.entry(kind).or_default().extend(definitions);
+        }
+        let mut room = MAX_EXPANDED_BYTES;
+        for written in catalog.kinds.values_mut() {
+            let expanded = written.iter().map(|(name, node)| (name.clone(), expand(node, written, &mut room, report)));
+            *written = expanded.collect();
+        }
+        catalog
+    }
+
+    fn gather(nodes: impl Iterator<Item = Node>, report: &Report) -> Self {
+        let mut catalog = Self { kinds: BTreeMap::new(), tags: Vec::new() };
+        for node in nodes {
+            let kind = node.name.as_str();
+            if kind == "tags" {
+                catalog.tags.push(node);
+                continue;
+            }
+            if !Library::KEYWORDS.contains(&kind) {
+                report.unknown(&node.place, "node", kind, Library::KEYWORDS.iter().copied());
+                continue;
+            }
+            let definitions = catalog.kinds.entry(kind.to_owned()).or_default();
+            match node.title().filter(|name| !name.is_empty()) {
+                None => report.error(&node.place, format!("`{kind}` needs a name")),
+                Some(name) if definitions.contains_key(name) => {
+                    report.error(
+                        &node.place,
+                        format!("the {kind} `{name}` is already defined at {}", definitions[name].place),
+                    );
+                }
+                Some(_) if definitions.len() == MAX_DEFINITIONS => {
+                    report.error(&node.place, format!("there are more than the limit of {MAX_DEFINITIONS} of these"));
+                }
+                Some(name) => _ = definitions.insert(name.to_owned(), node),
+            }
+        }
+        catalog
+    }
+
+    /// The definitions of one kind, in order of name.
+    pub(super) fn all(&self, kind: &str) -> impl Iterator<Item = (&str, &Node)> + Clone {
+        self.kinds.get(kind).into_iter().flatten().map(|(name, node)| (name.as_str(), node))
+    }
+
+    pub(super) fn names(&self, kind: &str) -> impl Iterator<Item = &str> + Clone {
+        self.all(kind).map(|(name, _)| name)
+    }
+
+    pub(super) fn get(&self, kind: &str, name: &str) -> Option<&Node> {
+        self.kinds.get(kind)?.get(name)
+    }
+
+    /// Visits every node at any depth.
+    pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        self.kinds.values().flat_map(Definitions::values).chain(&self.tags).for_each(|node| node.walk(visit));
+    }
+
+    /// The definitions with no trace of their files, comments or spelling.
+    pub(super) fn canonical_text(&self) -> String {
+        let mut text = String::new();
+        self.walk(&mut |node| text += &format!("{node} {}\n", node.children.len()));
+        text
+    }
+}
+
+/// A definition with its ancestors merged in. One whose ancestry is at fault is reported, and left empty so that
+/// what it would have inherited is not reported missing as well.
+fn expand(node: &Node, written: &Definitions, room: &mut usize, report: &Report) -> Node {
+    let empty = || node.emptied();
+    let mut lineage = vec![node];
+    while let Some(entry) = lineage[lineage.len() - 1].prop("extends") {
+        let Some(name) = entry.text(report) else { return empty() };
+        let Some(parent) = written.get(name) else {
+            report.unknown(&entry.place, &node.name, name, written.keys().map(String::as_str));
+            return empty();
+        };
+        if lineage.iter().any(|known| std::ptr::eq(*known, parent)) {
+            report.error(&entry.place, format!("`{name}` extends itself: give the new definition a name of its own"));
+            return empty();
+        }
+        if lineage.len() > MAX_ANCESTORS {
+            report.error(&node.place, format!("this extends more than the limit of {MAX_ANCESTORS} definitions"));
+            return empty();
+        }
+        lineage.push(parent);
+    }
+    if *room > 0 {
+        *room = room.saturating_sub(lineage.iter().map(|ancestor| ancestor.bytes()).sum());
+    }
+    if *room == 0 {
+        let limit = MAX_EXPANDED_BYTES >> 20;
+        report.error(&node.place, format!("with what they inherit, the definitions pass the limit of {limit} MiB"));
+        return empty();
+    }
+    let root = lineage.pop().unwrap_or(node).clone();
+    let mut merged = lineage.into_iter().rev().fold(root, |parent, child| merge(parent, child, report));
+    merged.props.retain(|prop| prop.name != "extends");
+    merged
+}

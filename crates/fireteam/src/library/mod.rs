@@ -1,0 +1,116 @@
+//! Compiles KDL into the definitions that agents share.
+
+mod agent;
+mod arsenal;
+mod catalog;
+mod keys;
+mod merge;
+mod node;
+mod senses;
+mod settings;
+mod tree;
+mod weapons;
+
+use std::fmt;
+use std::sync::Arc;
+
+use fireteam_kdl::{LoadError, Report, Source};
+
+use crate::brain::{AgentDef, Condition, Task};
+use crate::nodes::Vocabulary;
+use crate::weapon::Arsenal;
+use catalog::Catalog;
+
+const PRESETS: [(&str, &str); 1] = [("presets/turret.kdl", include_str!("../../presets/turret.kdl"))];
+
+/// Compiled definitions. They never change, and a clone shares them.
+#[derive(Clone)]
+pub struct Library(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub(crate) arsenal: Arsenal,
+    /// In order of name. The first has none, and is for actors that are not agents.
+    pub(crate) agents: Vec<AgentDef>,
+    /// The same for any two libraries that mean the same, however their files are named or laid out.
+    pub(crate) fingerprint: u64,
+}
+
+impl Library {
+    /// The nodes that a file of definitions can have at its top level.
+    pub const KEYWORDS: &[&str] = &["agent", "tree", "action", "effect", "upgrade", "projectile", "tags"];
+
+    /// Starts a library with nothing in it.
+    pub fn builder() -> LibraryBuilder {
+        LibraryBuilder { presets: false, sources: Vec::new(), vocabulary: Vocabulary::default() }
+    }
+
+    /// The names that [`Ai::add_agent`](crate::Ai::add_agent) takes.
+    pub fn agents(&self) -> impl Iterator<Item = &str> {
+        self.0.agents.iter().skip(1).map(|agent| agent.name.as_str())
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library").field("agents", &self.agents().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
+}
+
+/// Gathers the files and Rust nodes of a [`Library`]. Their order does not matter.
+#[derive(Clone)]
+#[must_use]
+pub struct LibraryBuilder {
+    presets: bool,
+    sources: Vec<Result<Arc<Source>, LoadError>>,
+    vocabulary: Vocabulary,
+}
+
+impl LibraryBuilder {
+    /// Adds the built-in definitions, such as `turret`. One of your own with the same name takes its place.
+    pub fn presets(self) -> Self {
+        Self { presets: true, ..self }
+    }
+
+    /// Adds a KDL file's text or bytes, in UTF-8 or UTF-16. `name` is what errors call it.
+    pub fn source(mut self, name: &str, kdl: impl AsRef<[u8]>) -> Self {
+        self.sources.push(Source::new(name, kdl.as_ref()));
+        self
+    }
+
+    /// Lets trees use this task by this name.
+    pub fn task<T: Task>(mut self, name: &str) -> Self {
+        self.vocabulary.task::<T>(name);
+        self
+    }
+
+    /// Lets trees test this condition by this name.
+    pub fn condition<T: Condition>(mut self, name: &str) -> Self {
+        self.vocabulary.condition::<T>(name);
+        self
+    }
+
+    /// Compiles everything, or reports all that is wrong with it.
+    pub fn build(self) -> Result<Library, LoadError> {
+        let report = Report::default();
+        let parse = |source: Result<Arc<Source>, LoadError>| {
+            source
+                .map_err(|error| report.absorb(error))
+                .map_or(Vec::new(), |source| fireteam_kdl::parse(&source, &report))
+        };
+        let presets = PRESETS.iter().filter(|_| self.presets).map(|(name, text)| Source::new(name, text.as_bytes()));
+        let catalog = Catalog::new(presets.flat_map(parse), self.sources.into_iter().flat_map(parse), &report);
+
+        let mut arsenal = arsenal::compile(&catalog, &report);
+        let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &report);
+        arsenal::check_modifiers(&catalog, &agents, &report);
+        let rust_nodes: Vec<&String> = self.vocabulary.tasks.keys().chain(self.vocabulary.conditions.keys()).collect();
+        let fingerprint = crate::hash::hash(&(catalog.canonical_text(), rust_nodes));
+        report.finish().map(|()| Library(Arc::new(Compiled { arsenal, agents, fingerprint })))
+    }
+}
+
+impl fmt::Debug for LibraryBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LibraryBuilder").field("presets", &self.presets).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,88 @@
+//! Compiles an agent's `sight`, `hearing`, `damage` and `memory`.
+
+use fireteam_kdl::{Fields, Node, Report};
+
+use super::arsenal::tags;
+use super::settings::Settings;
+use crate::host::Sense;
+use crate::number::{Base, NOT_NEGATIVE};
+use crate::sense::{BodyPoint, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, SightDef};
+use crate::tag::MAX_MARKS;
+use crate::weapon::Arsenal;
+
+const FILTER_NODES: [&str; 2] = ["needs", "ignores"];
+
+pub(super) fn compile(
+    sections: &[&Node],
+    mut memory: Fields<'_>,
+    eye: f32,
+    settings: &mut Settings,
+    arsenal: &mut Arsenal,
+) -> SenseDef {
+    let report = memory.report;
+    let find = |name: &str| sections.iter().find(|node| node.name == name).map(|node| Fields::new(node, report));
+    let senses = [("sight", Sense::Sight), ("hearing", Sense::Hearing), ("damage", Sense::Damage)];
+    SenseDef {
+        eye,
+        sight: find("sight").map(|fields| sight(fields, settings, arsenal)),
+        hearing: find("hearing").map(|mut fields| HearingDef {
+            radius: settings.read(&mut fields, "hearing", "radius", 15.0, NOT_NEGATIVE),
+            filter: filter(&fields.children(&[], &FILTER_NODES), &mut fields, arsenal),
+        }),
+        damage: find("damage").map(|mut fields| filter(&fields.children(&[], &FILTER_NODES), &mut fields, arsenal)),
+        duration: settings.read(&mut memory, "memory", "duration", 5.0, NOT_NEGATIVE),
+        reaction: settings.read(&mut memory, "memory", "reaction", 0.0, NOT_NEGATIVE),
+        dominant: memory.choice("dominant", &senses).unwrap_or(Sense::Sight),
+        capacity: memory.count("contacts", 1..=MAX_CONTACTS).unwrap_or(8) as usize,
+    }
+}
+
+fn sight(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &mut Arsenal) -> SightDef {
+    let nodes = fields.children(&[], &[&FILTER_NODES[..], &["point"]].concat());
+    let radius = settings.read(&mut fields, "sight", "radius", 20.0, NOT_NEGATIVE);
+    let lose_radius = settings.read_or(&mut fields, "sight", "lose-radius", Base::Follows(radius), NOT_NEGATIVE);
+    settings.check_order(radius, lose_radius, &fields);
+    let points: Vec<_> =
+        nodes.iter().filter(|node| node.name == "point").map(|node| point(node, fields.report)).collect();
+    if points.len() > MAX_POINTS {
+        fields.report.error(&fields.node.place, format!("`sight` has more than the limit of {MAX_POINTS} points"));
+    }
+    SightDef {
+        radius,
+        lose_radius,
+        half_angle: settings.read(&mut fields, "sight", "half-angle", 90.0, 0.0..=180.0),
+        build_up: settings.read(&mut fields, "sight", "build-up", 0.0, NOT_NEGATIVE),
+        rate: fields.number("rate", 0.01..=1000.0).unwrap_or(10.0),
+        follows_aim: fields.choice("follows", &[("body", false), ("aim", true)]).unwrap_or(false),
+        layers: fields.count("layers", 0..=u32::MAX).unwrap_or(u32::MAX),
+        points: if points.is_empty() { BodyPoint::USUAL.to_vec() } else { points },
+        filter: filter(&nodes, &mut fields, arsenal),
+    }
+}
+
+fn point(node: &Node, report: &Report) -> BodyPoint {
+    let mut fields = Fields::new(node, report);
+    BodyPoint {
+        height: fields.number("height", 0.0..=1.0).unwrap_or(BodyPoint::CHEST.height),
+        side: fields.number("side", -1.0..=1.0).unwrap_or(0.0),
+    }
+}
+
+fn filter(nodes: &[&Node], fields: &mut Fields<'_>, arsenal: &mut Arsenal) -> Filter {
+    let [needs, ignores] = FILTER_NODES.map(|name| {
+        let mut marks = 0;
+        for node in nodes.iter().filter(|node| node.name == name) {
+            for tag in tags(node, arsenal, fields.report) {
+                marks |= arsenal.tags.mark(tag).unwrap_or_else(|| {
+                    fields
+                        .report
+                        .error(&node.place, format!("senses filter by more than the limit of {MAX_MARKS} tags"));
+                    0
+                });
+            }
+        }
+        marks
+    });
+    let relations = [("enemies", true), ("neutrals", false), ("friends", false)];
+    Filter { relations: relations.map(|(name, default)| fields.flag(name).unwrap_or(default)), needs, ignores }
+}

@@ -1,0 +1,114 @@
+//! Conditions on what the agent knows and has.
+
+use super::weapons::{ability_tag, place_key};
+use crate::brain::{Condition, Context, Key, Number, Params};
+use crate::host::Value;
+use crate::id::ActorId;
+use crate::math::Vec3;
+use crate::number::NOT_NEGATIVE;
+use crate::tag::Tag;
+
+pub(super) struct HasTarget;
+
+impl Condition for HasTarget {
+    const POLLED: bool = false;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        params.key = Some(Key::TARGET.slot);
+        Self
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.get(Key::TARGET).is_some()
+    }
+}
+
+pub(super) struct HasTag(Tag);
+
+impl Condition for HasTag {
+    const POLLED: bool = false;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("tag"))
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.has_tag(self.0)
+    }
+}
+
+pub(super) struct Sees(Key<Option<ActorId>>);
+
+impl Condition for Sees {
+    const POLLED: bool = false;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("key"))
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.get(self.0).and_then(|actor| cx.contact(actor)).is_some_and(|contact| contact.visible)
+    }
+}
+
+/// Polled, because the agent's own moves are no news to it.
+pub(super) struct Near {
+    key: Key<Value>,
+    within: Number,
+}
+
+impl Condition for Near {
+    fn load(params: &mut Params<'_>) -> Self {
+        Self { key: place_key(params), within: params.number("within", None, NOT_NEGATIVE) }
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        let place = match cx.get(self.key) {
+            Value::Actor(Some(actor)) => cx.contact(actor).map(|contact| contact.position),
+            Value::Position(position) => position,
+            _ => None,
+        };
+        place.is_some_and(|place| Vec3::from(place).distance(cx.position().into()) <= cx.number(self.within))
+    }
+}
+
+pub(super) struct HeardNoise;
+
+impl Condition for HeardNoise {
+    const POLLED: bool = false;
+
+    fn load(_: &mut Params<'_>) -> Self {
+        Self
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.last_noise().is_some()
+    }
+}
+
+pub(super) struct Aligned;
+
+impl Condition for Aligned {
+    const POLLED: bool = false;
+
+    fn load(_: &mut Params<'_>) -> Self {
+        Self
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.is_aligned()
+    }
+}
+
+/// Polled, because range depends on the agent's own moves.
+pub(super) struct CanFire(Tag);
+
+impl Condition for CanFire {
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(ability_tag(params))
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.can_activate(self.0)
+    }
+}

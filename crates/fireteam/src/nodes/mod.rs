@@ -1,0 +1,68 @@
+//! The built-in tasks and conditions, written against the traits that users get.
+
+mod action;
+mod basic;
+mod conditions;
+mod keys;
+mod targeting;
+mod weapons;
+
+use std::collections::BTreeMap;
+
+pub(crate) use action::{ActionDef, ActionParam, GameAction};
+pub(crate) use keys::KeyTest;
+
+use crate::brain::{AnyCondition, AnyTask, Condition, Params, Task};
+
+type TaskLoader = fn(&mut Params<'_>) -> Box<dyn AnyTask>;
+type ConditionLoader = fn(&mut Params<'_>) -> Box<dyn AnyCondition>;
+
+/// The tasks and conditions that trees can name. A user's replaces a built-in one of the same name, so that a later
+/// release can add names without breaking anyone.
+#[derive(Clone)]
+pub(crate) struct Vocabulary {
+    pub(crate) tasks: BTreeMap<String, TaskLoader>,
+    pub(crate) conditions: BTreeMap<String, ConditionLoader>,
+}
+
+impl Vocabulary {
+    pub(crate) fn task<T: Task>(&mut self, name: &str) {
+        self.tasks.insert(name.to_owned(), |params| Box::new(T::load(params)));
+    }
+
+    pub(crate) fn condition<T: Condition>(&mut self, name: &str) {
+        self.conditions.insert(name.to_owned(), |params| Box::new(T::load(params)));
+    }
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        let mut all = Self { tasks: BTreeMap::new(), conditions: BTreeMap::new() };
+        all.task::<basic::Wait>("wait");
+        all.task::<basic::Hold>("hold");
+        all.task::<basic::Succeed>("succeed");
+        all.task::<basic::Fail>("fail");
+        all.task::<basic::Cue>("cue");
+        all.task::<keys::Set>("set");
+        all.task::<keys::Clear>("clear");
+        all.task::<keys::Add>("add");
+        all.task::<targeting::PickTarget>("pick-target");
+        all.task::<targeting::Locate>("locate");
+        all.task::<targeting::LocateNoise>("locate-noise");
+        all.task::<weapons::AimAt>("aim-at");
+        all.task::<weapons::Rest>("rest");
+        all.task::<weapons::Fire>("fire");
+        all.task::<weapons::Reload>("reload");
+        all.task::<weapons::ApplyEffect>("apply-effect");
+        all.task::<weapons::HoldEffect>("hold-effect");
+        all.task::<weapons::RemoveEffect>("remove-effect");
+        all.condition::<conditions::HasTarget>("has-target");
+        all.condition::<conditions::HasTag>("has-tag");
+        all.condition::<conditions::Sees>("sees");
+        all.condition::<conditions::Near>("near");
+        all.condition::<conditions::HeardNoise>("heard-noise");
+        all.condition::<conditions::Aligned>("aligned");
+        all.condition::<conditions::CanFire>("can-fire");
+        all
+    }
+}

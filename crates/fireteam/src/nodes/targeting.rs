@@ -1,0 +1,106 @@
+//! Tasks that choose among contacts.
+
+use crate::brain::{Context, Key, Number, Params, Status, Task};
+use crate::host::{Relation, Sense};
+use crate::id::ActorId;
+use crate::math::{LARGEST, Vec3};
+use crate::number::NOT_NEGATIVE;
+use crate::sense::Contact;
+
+pub(super) struct PickTarget {
+    into: Key<Option<ActorId>>,
+    within: Number,
+    patience: Number,
+}
+
+/// How good a target is, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Prospect {
+    Shootable,
+    Visible,
+    Remembered,
+}
+
+impl PickTarget {
+    fn judge(&self, contact: &Contact, cx: &Context<'_>) -> (Prospect, f32) {
+        let distance = Vec3::from(cx.position()).distance(contact.position.into());
+        match contact.visible {
+            true if distance <= cx.number(self.within) && cx.can_aim_at(contact.actor) => {
+                (Prospect::Shootable, distance)
+            }
+            true => (Prospect::Visible, distance),
+            false => (Prospect::Remembered, distance),
+        }
+    }
+
+    fn choose(&self, cx: &Context<'_>) -> Option<ActorId> {
+        let is_enemy = |contact: &Contact| contact.relation == Relation::Enemy;
+        let held = cx.get(self.into).and_then(|actor| cx.contact(actor)).filter(is_enemy).map(|contact| {
+            // One that has only just slipped behind something may be about to come out again.
+            let excused = !contact.visible && contact.sense == Sense::Sight && contact.age < cx.number(self.patience);
+            (if excused { Prospect::Shootable } else { self.judge(&contact, cx).0 }, contact.actor)
+        });
+        if let Some((Prospect::Shootable, actor)) = held {
+            return Some(actor);
+        }
+        let judged = cx.contacts().filter(is_enemy).map(|contact| (self.judge(&contact, cx), contact.actor));
+        let ((best, _), actor) =
+            judged.min_by_key(|((prospect, distance), actor)| (*prospect, distance.to_bits(), *actor))?;
+        Some(held.filter(|(prospect, _)| *prospect <= best).map_or(actor, |(_, held)| held))
+    }
+}
+
+impl Task for PickTarget {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self {
+            into: params.optional("into").unwrap_or(Key::TARGET),
+            within: params.number("within", Some(LARGEST), NOT_NEGATIVE),
+            patience: params.number("patience", Some(0.5), NOT_NEGATIVE),
+        }
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        let target = self.choose(cx);
+        cx.set(self.into, target);
+        if target.is_some() { Status::Success } else { Status::Failure("it knows of no enemy") }
+    }
+}
+
+pub(super) struct Locate {
+    who: Key<Option<ActorId>>,
+    into: Key<Option<[f32; 3]>>,
+}
+
+impl Task for Locate {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self { who: params.required("who"), into: params.required("into") }
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        let Some(contact) = cx.get(self.who).and_then(|actor| cx.contact(actor)) else {
+            return Status::Failure("that is not a contact");
+        };
+        cx.set(self.into, Some(contact.position));
+        Status::Success
+    }
+}
+
+pub(super) struct LocateNoise(Key<Option<[f32; 3]>>);
+
+impl Task for LocateNoise {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("into"))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        let Some(position) = cx.last_noise() else { return Status::Failure("it has heard nothing") };
+        cx.set(self.0, Some(position));
+        Status::Success
+    }
+}

@@ -1,0 +1,158 @@
+//! Tasks that aim, fire and apply effects.
+
+use crate::brain::{Context, Key, Number, Params, Status, Task, find_tag};
+use crate::host::Value;
+use crate::tag::Tag;
+use crate::time::Tick;
+use crate::weapon::{Effect, Focus, MAX_LEVEL};
+
+const UNTIL_NEWS: Status = Status::Sleeping(Tick::NEVER);
+
+/// A key that holds an actor or a position.
+pub(super) fn place_key(params: &mut Params<'_>) -> Key<Value> {
+    let suits = |value| matches!(value, Value::Actor(_) | Value::Position(_));
+    Key::new(params.needed("key").and_then(|bound| params.read_key(bound, "actor or position", suits)).unwrap_or(0))
+}
+
+/// A tag that one of the agent's abilities has.
+pub(super) fn ability_tag(params: &mut Params<'_>) -> Tag {
+    let scope = params.scope;
+    let Some((entry, _)) = params.needed("ability") else { return Tag::default() };
+    let Some(tag) = find_tag(entry, scope.arsenal, scope.report) else { return Tag::default() };
+    if !scope.detached && !scope.abilities.iter().any(|ability| ability.tag.is_a(tag)) {
+        let (name, known) =
+            (scope.arsenal.tags.name(tag), scope.abilities.iter().map(|ability| scope.arsenal.tags.name(ability.tag)));
+        scope.report.error(
+            &entry.place,
+            format!("no ability of this agent has the tag `{name}`{}", fireteam_kdl::hint(name, known)),
+        );
+    }
+    tag
+}
+
+pub(super) struct AimAt(Key<Value>);
+
+impl Task for AimAt {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(place_key(params))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        match cx.get(self.0) {
+            Value::Actor(Some(actor)) if cx.contact(actor).is_some() => cx.aim_at(Focus::Actor(actor)),
+            Value::Position(Some(point)) => cx.aim_at(Focus::Point(point)),
+            _ => return Status::Failure("the key holds no contact or position"),
+        }
+        UNTIL_NEWS
+    }
+}
+
+pub(super) struct Rest;
+
+impl Task for Rest {
+    type State = ();
+
+    fn load(_: &mut Params<'_>) -> Self {
+        Self
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        if cx.is_at_rest() {
+            return Status::Success;
+        }
+        cx.aim_at(Focus::Rest);
+        UNTIL_NEWS
+    }
+}
+
+pub(super) struct Fire(Tag);
+
+impl Task for Fire {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(ability_tag(params))
+    }
+
+    fn start(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.activate(self.0);
+        cx.activation()
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.activation()
+    }
+}
+
+pub(super) struct Reload(Tag);
+
+impl Task for Reload {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(ability_tag(params))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        if cx.reload(self.0) { UNTIL_NEWS } else { Status::Success }
+    }
+}
+
+pub(super) struct ApplyEffect {
+    effect: Effect,
+    level: Number,
+    seconds: Option<Number>,
+}
+
+impl Task for ApplyEffect {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        let HoldEffect { effect, level } = HoldEffect::load(params);
+        Self { effect, level, seconds: params.optional("seconds") }
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.apply_effect(self.effect, cx.number(self.level), self.seconds.map(|seconds| cx.number(seconds)));
+        Status::Success
+    }
+}
+
+pub(super) struct HoldEffect {
+    effect: Effect,
+    level: Number,
+}
+
+impl Task for HoldEffect {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self { effect: params.required("effect"), level: params.number("level", Some(1.0), 0.0..=MAX_LEVEL) }
+    }
+
+    fn start(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.hold_effect(self.effect, cx.number(self.level));
+        UNTIL_NEWS
+    }
+
+    fn update(&self, (): &mut (), _: &mut Context<'_>) -> Status {
+        UNTIL_NEWS
+    }
+}
+
+pub(super) struct RemoveEffect(Effect);
+
+impl Task for RemoveEffect {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("effect"))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.remove_effect(self.0);
+        Status::Success
+    }
+}

@@ -1,0 +1,27 @@
+//! Random numbers from the seed, the actor and a counter, so that no agent's draws depend on another's.
+
+use serde::Serialize;
+
+use crate::id::ActorId;
+
+/// A SplitMix64 stream.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Rng(u64);
+
+fn scramble(mut x: u64) -> u64 {
+    x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    x ^ (x >> 31)
+}
+
+impl Rng {
+    pub(crate) fn new(seed: u64, actor: ActorId) -> Self {
+        Self(scramble(scramble(seed) ^ actor.to_bits()))
+    }
+
+    /// From 0 up to but not including 1.
+    pub(crate) fn unit(&mut self) -> f32 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        (scramble(self.0) >> 40) as f32 / (1 << 24) as f32
+    }
+}

@@ -1,0 +1,101 @@
+//! What an agent knows of one other actor.
+
+use serde::Serialize;
+
+use crate::host::{Relation, Sense, Space};
+use crate::id::ActorId;
+use crate::math::Vec3;
+use crate::time::{Rate, Tick};
+
+/// How old a sighting may be, in seconds, and still be fired on. Only a tight budget or a slow sight lets one age.
+const FRESH: f32 = 0.25;
+
+/// The result of the last sight check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Sight {
+    Visible,
+    Unchecked,
+    Blocked,
+    OutsideCone,
+    TooFar,
+    Filtered,
+    Stunned,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Record {
+    pub(crate) actor: ActorId,
+    pub(crate) relation: Relation,
+    pub(crate) sight: Sight,
+    /// Whether it has been noticed. Until then the record is only a suspicion, which no node is shown.
+    pub(crate) known: bool,
+    /// Whether the agent knows where to look, and so can see it out to the lose radius. Passing that radius ends this.
+    pub(crate) tracked: bool,
+    /// Which senses have picked it up, a bit for each.
+    pub(crate) senses: u8,
+    /// The sense that `position` comes from.
+    pub(crate) sense: Sense,
+    pub(crate) position: Vec3,
+    /// The point to aim at: the best one on its body that was in view.
+    pub(crate) mark: Vec3,
+    pub(crate) velocity: Vec3,
+    /// From 0 to 1.
+    pub(crate) awareness: f32,
+    /// When the reaction delay ends.
+    pub(crate) reacts: Tick,
+    pub(crate) seen: Tick,
+    /// The last sign of it, from which it starts to be forgotten.
+    pub(crate) sensed: Tick,
+    /// Until when the dominant sense's position stands against the others'.
+    pub(crate) dominated: Tick,
+}
+
+impl Record {
+    pub(crate) fn is_visible(&self) -> bool {
+        self.sight == Sight::Visible
+    }
+
+    pub(crate) fn is_freshly_seen(&self, now: Tick, rate: Rate) -> bool {
+        self.is_visible() && now.since(self.seen) <= rate.ticks(FRESH)
+    }
+
+    /// Where to aim and how that point is moving. Between looks it is carried on at the velocity that was seen.
+    pub(crate) fn track(&self, now: Tick, rate: Rate) -> (Vec3, Vec3) {
+        if !self.is_visible() {
+            return (self.mark, Vec3::ZERO);
+        }
+        (self.mark + self.velocity * rate.seconds(now.since(self.seen).min(rate.ticks(FRESH))), self.velocity)
+    }
+
+    pub(crate) fn contact(&self, now: Tick, rate: Rate, space: &Space) -> Contact {
+        Contact {
+            actor: self.actor,
+            relation: self.relation,
+            visible: self.is_visible(),
+            sense: self.sense,
+            position: space.point_out(self.position),
+            velocity: space.point_out(self.velocity),
+            age: rate.seconds(now.since(self.sensed)),
+        }
+    }
+}
+
+/// An actor that an agent has noticed and not yet forgotten.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// Who it is.
+    pub actor: ActorId,
+    /// What it is to the agent.
+    pub relation: Relation,
+    /// Whether the last look found it. If not, it is remembered.
+    pub visible: bool,
+    /// The sense that `position` comes from.
+    pub sense: Sense,
+    /// Its last known position.
+    pub position: [f32; 3],
+    /// Its velocity when it was last seen.
+    pub velocity: [f32; 3],
+    /// The seconds since it was last sensed, or since it left view.
+    pub age: f32,
+}

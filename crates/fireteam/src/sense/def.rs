@@ -1,0 +1,104 @@
+//! An agent's senses, as compiled.
+
+use crate::host::{Body, Sense, View};
+use crate::math::Vec3;
+use crate::number::Slot;
+use crate::tag::Marks;
+
+/// The most contacts that `memory` may ask for.
+pub(crate) const MAX_CONTACTS: u32 = 64;
+/// The most points on a body that `sight` may ask for.
+pub(crate) const MAX_POINTS: usize = 16;
+
+/// Whom one sense picks up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Filter {
+    /// By `Relation`.
+    pub(crate) relations: [bool; 3],
+    pub(crate) needs: Marks,
+    pub(crate) ignores: Marks,
+}
+
+impl Filter {
+    pub(crate) fn accepts(&self, view: &View<'_>, other: &Body) -> bool {
+        self.relations[view.relation_to(other) as usize]
+            && other.marks & self.needs == self.needs
+            && other.marks & self.ignores == 0
+            && other.id != view.me.id
+    }
+}
+
+/// A point on another's body, in shares of its height and radius.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyPoint {
+    pub(crate) height: f32,
+    /// To the observer's right.
+    pub(crate) side: f32,
+}
+
+impl BodyPoint {
+    pub(crate) const CHEST: Self = Self { height: 0.7, side: 0.0 };
+    /// The chest, then the head for a target behind cover, then the thighs for one behind a beam.
+    pub(crate) const USUAL: [Self; 3] =
+        [Self::CHEST, Self { height: 0.92, side: 0.0 }, Self { height: 0.35, side: 0.0 }];
+
+    pub(crate) fn on(&self, body: &Body, eye: Vec3) -> Vec3 {
+        let centre = body.above_feet(self.height * body.shape.height);
+        if self.side == 0.0 {
+            return centre;
+        }
+        centre + (centre - eye).cross(body.up).normalize_or_zero() * (self.side * body.shape.radius)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct SightDef {
+    pub(crate) radius: Slot,
+    pub(crate) lose_radius: Slot,
+    pub(crate) half_angle: Slot,
+    /// The seconds that it takes to notice someone at the edge of the radius.
+    pub(crate) build_up: Slot,
+    /// Looks a second.
+    pub(crate) rate: f32,
+    /// Whether the cone turns with the aim. Otherwise it stays about the body's facing.
+    pub(crate) follows_aim: bool,
+    pub(crate) layers: u32,
+    /// Best first, and never empty.
+    pub(crate) points: Vec<BodyPoint>,
+    pub(crate) filter: Filter,
+}
+
+#[derive(Debug)]
+pub(crate) struct HearingDef {
+    pub(crate) radius: Slot,
+    pub(crate) filter: Filter,
+}
+
+#[derive(Debug)]
+pub(crate) struct SenseDef {
+    /// Above the feet.
+    pub(crate) eye: f32,
+    pub(crate) sight: Option<SightDef>,
+    pub(crate) hearing: Option<HearingDef>,
+    pub(crate) damage: Option<Filter>,
+    /// How long a contact outlasts its last sign.
+    pub(crate) duration: Slot,
+    pub(crate) reaction: Slot,
+    pub(crate) dominant: Sense,
+    pub(crate) capacity: usize,
+}
+
+impl SenseDef {
+    pub(crate) fn filter(&self, sense: Sense) -> Option<&Filter> {
+        match sense {
+            Sense::Sight => self.sight.as_ref().map(|sight| &sight.filter),
+            Sense::Hearing => self.hearing.as_ref().map(|hearing| &hearing.filter),
+            Sense::Damage => self.damage.as_ref(),
+            Sense::Told => None,
+        }
+    }
+
+    pub(crate) fn accepts(&self, sense: Sense, view: &View<'_>, other: &Body) -> bool {
+        sense == Sense::Told || self.filter(sense).is_some_and(|filter| filter.accepts(view, other))
+    }
+}

@@ -1,0 +1,141 @@
+//! A look, in two halves: choosing whom to check, and taking in what the casts found.
+
+use super::memory::Rank;
+use super::{Memory, Senses, Sight, SightDef};
+use crate::host::{Body, EventKind, Grid, Sense, View};
+use crate::id::ActorId;
+use crate::math::{self, Vec3};
+
+/// A look checks this many of the nearest strangers, and as many more in turn, so that a few behind a near wall
+/// cannot hide the rest for good.
+const STRANGERS: usize = 4;
+
+/// One observer's question about one actor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Check {
+    pub(crate) other: ActorId,
+    /// `Blocked` until a cast gets through. The other ways of not being seen need no cast.
+    pub(crate) sight: Sight,
+    /// Which of the body's points was seen.
+    pub(crate) point: u8,
+}
+
+/// The few lowest keys that it has been offered, whatever their order.
+struct Lowest([u64; STRANGERS]);
+
+impl Lowest {
+    fn offer(&mut self, key: u32, slot: usize) {
+        let mut entry = u64::from(key) << 32 | slot as u64;
+        for kept in &mut self.0 {
+            (*kept, entry) = (entry.min(*kept), entry.max(*kept));
+        }
+    }
+
+    fn slots(&self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().filter(|entry| *entry != u64::MAX).map(|entry| entry as u32)
+    }
+}
+
+impl Memory {
+    /// Lists whom to check: everyone on record, and some strangers. Returns the cursor for [`see`](Self::see).
+    pub(crate) fn look(
+        &self,
+        sight: &SightDef,
+        facing: Vec3,
+        grid: &Grid,
+        senses: &Senses<'_>,
+        view: &View<'_>,
+        checks: &mut Vec<Check>,
+    ) -> u32 {
+        let (eye, radius) = (view.me.above_feet(senses.def.eye), senses.numbers[sight.radius]);
+        let half_angle = senses.numbers[sight.half_angle];
+        let edge = math::cos(half_angle.to_radians());
+        let in_cone = |other: &Body| {
+            let offset = sight.points[0].on(other, eye) - eye;
+            half_angle >= 180.0 || offset.dot(facing) >= edge * offset.length()
+        };
+
+        for record in &self.records {
+            let Some(other) = view.world.living(record.actor) else { continue };
+            let reach = if record.tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
+            let verdict = match () {
+                () if !sight.filter.accepts(view, other) => Sight::Filtered,
+                () if view.me.position.distance_squared(other.position) > reach * reach => Sight::TooFar,
+                () if !in_cone(other) => Sight::OutsideCone,
+                () => Sight::Blocked,
+            };
+            checks.push(Check { other: record.actor, sight: verdict, point: 0 });
+        }
+
+        // With a full memory, there is no use in looking at someone who would not be kept.
+        let bar = (self.records.len() >= senses.def.capacity).then(|| self.weakest(senses, view).map(|(_, rank)| rank));
+        let (mut nearest, mut in_turn) = (Lowest([u64::MAX; STRANGERS]), Lowest([u64::MAX; STRANGERS]));
+        grid.near(view.me.position, radius, |slot| {
+            let other = &view.world.bodies[slot];
+            let wanted = sight.filter.accepts(view, other)
+                && bar.is_none_or(|bar| Some(Rank::of_newcomer(view, other, true)) < bar)
+                && in_cone(other)
+                && self.find(other.id).is_none();
+            if wanted {
+                // One who has just changed sides must be checked now, however many are nearer.
+                let distance = view.me.position.distance_squared(other.position);
+                nearest.offer(if other.changed == view.world.tick { 0 } else { distance.to_bits() }, slot);
+                in_turn.offer((slot as u32).wrapping_sub(self.cursor), slot);
+            }
+        });
+        for slot in nearest.slots().chain(in_turn.slots().filter(|slot| nearest.slots().all(|near| near != *slot))) {
+            checks.push(Check { other: view.world.bodies[slot as usize].id, sight: Sight::Blocked, point: 0 });
+        }
+        in_turn.slots().last().map_or(self.cursor, |slot| slot + 1)
+    }
+
+    /// Takes in the answered checks of one look.
+    pub(crate) fn see(
+        &mut self,
+        sight: &SightDef,
+        checks: &[Check],
+        cursor: u32,
+        senses: &Senses<'_>,
+        view: &mut View<'_>,
+    ) {
+        self.cursor = cursor;
+        let build_up = senses.numbers[sight.build_up];
+        let pace = if build_up > 0.0 { 1.0 / (sight.rate * build_up) } else { 1.0 };
+        for check in checks {
+            let other = &view.world.bodies[check.other.slot()];
+            if check.sight != Sight::Visible {
+                self.miss(check, pace, view);
+                continue;
+            }
+            let Some(at) = self.admit(other, Rank::of_newcomer(view, other, true), senses, view) else { continue };
+            let record = &mut self.records[at];
+            if record.known && !record.is_visible() {
+                view.emit(EventKind::Sighted { other: other.id });
+            }
+            (record.sight, record.seen, record.tracked) = (Sight::Visible, view.now, true);
+            record.mark = sight.points[usize::from(check.point)].on(other, view.me.above_feet(senses.def.eye));
+            record.velocity = other.velocity(view.world.tick);
+            record.locate(other.position, Sense::Sight, senses.def, view);
+            if !record.known {
+                // Up to twice as fast when close.
+                let radius = math::max(senses.numbers[sight.radius], f32::EPSILON);
+                let nearness = math::max(1.0 - view.me.position.distance(other.position) / radius, 0.0);
+                record.become_aware(pace * (1.0 + nearness), senses, view);
+            }
+        }
+        // Positions have moved on, so a choice between contacts may come out differently.
+        view.news |= self.contacts().next().is_some();
+    }
+
+    fn miss(&mut self, check: &Check, pace: f32, view: &mut View<'_>) {
+        let Some(at) = self.find(check.other) else { return };
+        let record = &mut self.records[at];
+        record.lose(check.sight, view);
+        if record.awareness < 1.0 {
+            record.awareness -= pace;
+            if record.awareness <= 0.0 {
+                self.forget(at, view);
+            }
+        }
+    }
+}

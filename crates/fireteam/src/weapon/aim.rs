@@ -1,0 +1,201 @@
+//! Turns the barrel towards its focus, at true rates and within its limits.
+
+use std::f32::consts::{PI, TAU};
+
+use serde::Serialize;
+
+use super::{AimDef, Kit, Owner, ProjectileDef, lead};
+use crate::host::{Body, View};
+use crate::id::ActorId;
+use crate::math::{self, Frame, Vec3};
+use crate::number::Numbers;
+use crate::time::Tick;
+
+/// What an agent turns its aim to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub enum Focus {
+    /// Nothing: the aim stays as it is on its mount.
+    #[default]
+    None,
+    /// Its mount's facing.
+    Rest,
+    /// A contact, or its last known position. The aim stays as it is for an actor that is not a contact.
+    Actor(ActorId),
+    /// A place.
+    Point([f32; 3]),
+}
+
+/// Where the barrel should point on this tick.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Goal {
+    pub(crate) direction: Vec3,
+    pub(crate) point: Vec3,
+    /// Whether the projectile can get that far.
+    pub(crate) reaches: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Aim {
+    pub(crate) focus: Focus,
+    pub(crate) owner: Owner,
+    /// To the right of the mount's facing.
+    pub(crate) yaw: f32,
+    /// Above the mount's plane.
+    pub(crate) pitch: f32,
+    pub(crate) goal: Option<Goal>,
+    /// Whether it is within tolerance of a place, or of a contact that is in view.
+    pub(crate) aligned: bool,
+}
+
+impl AimDef {
+    fn pivot(&self, body: &Body, mount: &Frame, numbers: &Numbers) -> Vec3 {
+        body.above_feet(0.0) + mount.offset(numbers.vector(self.pivot))
+    }
+
+    /// The nearest angles within the limits.
+    fn limit(&self, yaw: f32, pitch: f32, numbers: &Numbers) -> (f32, f32) {
+        let [left, right] = self.yaw_limits.map(|slot| numbers.radians(slot));
+        let [low, high] = self.pitch_limits.map(|slot| numbers.radians(slot));
+        let nearer_stop = if math::wrap(yaw - left).abs() < math::wrap(yaw - right).abs() { left } else { right };
+        let yaw = if self.turns_freely(numbers) || (left..=right).contains(&yaw) { yaw } else { nearer_stop };
+        (yaw, math::min(math::max(pitch, low), high))
+    }
+
+    fn turns_freely(&self, numbers: &Numbers) -> bool {
+        numbers[self.yaw_limits[1]] - numbers[self.yaw_limits[0]] >= 360.0
+    }
+
+    fn rest(&self, body: &Body, mount: &Frame, numbers: &Numbers) -> (f32, f32) {
+        self.limit(0.0, mount.angles(body.facing).1, numbers)
+    }
+
+    /// Whether the limits let the barrel point straight at this place.
+    pub(crate) fn covers(&self, point: Vec3, body: &Body, numbers: &Numbers) -> bool {
+        let mount = body.frame();
+        let (yaw, pitch) = mount.angles(point - self.pivot(body, &mount, numbers));
+        let (yaw, tolerance) = (yaw.unwrap_or(0.0), numbers.radians(self.tolerance));
+        let nearest = self.limit(yaw, pitch, numbers);
+        math::wrap(nearest.0 - yaw).abs() <= tolerance && (nearest.1 - pitch).abs() <= tolerance
+    }
+}
+
+impl Aim {
+    pub(crate) fn at_rest(def: &AimDef, body: &Body, numbers: &Numbers) -> Self {
+        let (yaw, pitch) = def.rest(body, &body.frame(), numbers);
+        Self { yaw, pitch, ..Self::default() }
+    }
+
+    pub(crate) fn is_at_rest(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> bool {
+        (self.yaw, self.pitch) == def.rest(body, &body.frame(), numbers)
+    }
+
+    pub(crate) fn barrel(&self, body: &Body) -> Frame {
+        body.frame().turned(self.yaw, self.pitch)
+    }
+
+    pub(crate) fn muzzle(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> Vec3 {
+        def.pivot(body, &body.frame(), numbers) + self.barrel(body).offset(numbers.vector(def.muzzle))
+    }
+
+    pub(crate) fn target(&self) -> Option<ActorId> {
+        match self.focus {
+            Focus::Actor(actor) => Some(actor),
+            _ => None,
+        }
+    }
+
+    /// Turns for one tick and works out the alignment afresh. Returns whether the next tick needs this too.
+    pub(crate) fn turn(&mut self, projectile: &ProjectileDef, kit: &mut Kit<'_>, view: &mut View<'_>) -> bool {
+        let (def, numbers, mount) = (&kit.def.aim, &kit.traits.numbers, view.me.frame());
+        let record = self.target().and_then(|target| kit.memory.contact(target));
+        let track = match self.focus {
+            Focus::Point(point) => Some((point.into(), Vec3::ZERO)),
+            _ => record.map(|record| record.track(view.now, view.world.rate)),
+        };
+        self.goal = track.and_then(|track| self.solve(track, projectile, def, &mount, view.me, numbers));
+        let wanted = match self.goal {
+            Some(goal) => {
+                let (yaw, pitch) = mount.angles(goal.direction);
+                def.limit(yaw.unwrap_or(self.yaw), pitch, numbers)
+            }
+            None if self.focus == Focus::Rest => def.rest(view.me, &mount, numbers),
+            None => (self.yaw, self.pitch),
+        };
+        let was_there = (self.yaw, self.pitch) == wanted;
+        self.slew(wanted, def, numbers, view.world.rate.seconds(1));
+        let is_there = (self.yaw, self.pitch) == wanted;
+        view.news |= self.focus == Focus::Rest && is_there && !was_there;
+
+        let on_goal = |goal: Goal| {
+            let error = math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
+            error <= numbers.radians(def.tolerance)
+        };
+        let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now, view.world.rate));
+        self.set_aligned(in_view && self.goal.is_some_and(on_goal), kit, view);
+        !is_there || matches!(self.focus, Focus::Actor(_) | Focus::Point(_))
+    }
+
+    /// Lets go of the focus.
+    pub(crate) fn release(&mut self, kit: &mut Kit<'_>, view: &mut View<'_>) {
+        (self.focus, self.owner, self.goal) = (Focus::None, Owner::Game, None);
+        self.set_aligned(false, kit, view);
+    }
+
+    /// Takes a focus. The old alignment says nothing of a new one, so it ends here and not at the next turn.
+    pub(crate) fn take(&mut self, focus: Focus, owner: Owner, kit: &mut Kit<'_>, view: &mut View<'_>) {
+        if self.target().is_some_and(|old| focus != Focus::Actor(old)) {
+            self.release(kit, view);
+        }
+        (self.focus, self.owner) = (focus, owner);
+    }
+
+    fn set_aligned(&mut self, aligned: bool, kit: &mut Kit<'_>, view: &mut View<'_>) {
+        if std::mem::replace(&mut self.aligned, aligned) == aligned {
+            return;
+        }
+        view.news = true;
+        match kit.def.aim.effect {
+            Some(effect) if aligned => {
+                kit.traits.apply(effect, Owner::Aim, 1.0, Tick::NEVER, kit.arsenal, kit.number_defs)
+            }
+            _ => _ = kit.traits.remove(|held| held.owner == Owner::Aim, kit.arsenal, kit.number_defs),
+        }
+    }
+
+    fn solve(
+        &self,
+        (mut point, velocity): (Vec3, Vec3),
+        projectile: &ProjectileDef,
+        def: &AimDef,
+        mount: &Frame,
+        body: &Body,
+        numbers: &Numbers,
+    ) -> Option<Goal> {
+        let (mut origin, muzzle, offset) =
+            (def.pivot(body, mount, numbers), numbers.vector(def.muzzle), numbers.vector(def.offset));
+        if offset != Vec3::ZERO {
+            point += Frame::new(Vec3::Y, (point - origin).normalize_or(mount.forward)).offset(offset);
+        }
+        // A barrel that is set off its pivot must toe in. It cannot for a target that is nearer than its own muzzle.
+        let clear_of_barrel = origin.distance(point) > 1.5 * muzzle.length();
+        if clear_of_barrel && (muzzle.x, muzzle.y) != (0.0, 0.0) {
+            origin += mount.turned(self.yaw, self.pitch).offset(muzzle.with_z(0.0));
+        }
+        let barrel = if clear_of_barrel { muzzle.z } else { 0.0 };
+        let solution = lead::solve(point - origin, velocity * numbers[def.lead], barrel, projectile)?;
+        Some(Goal { direction: solution.direction, point: origin + solution.meeting, reaches: solution.reaches })
+    }
+
+    fn slew(&mut self, (yaw, pitch): (f32, f32), def: &AimDef, numbers: &Numbers, seconds: f32) {
+        let approach = |from: f32, gap: f32, to: f32, rate| {
+            let step = numbers.radians(rate) * seconds;
+            if gap.abs() <= step { to } else { from + step.copysign(gap) }
+        };
+        // A mount with stops goes the long way round where the short way would cross them.
+        let gap = yaw - self.yaw;
+        let gap = if gap.abs() > PI && def.turns_freely(numbers) { gap - TAU.copysign(gap) } else { gap };
+        self.yaw = math::wrap(approach(self.yaw, gap, yaw, def.yaw_rate));
+        self.pitch = approach(self.pitch, pitch - self.pitch, pitch, def.pitch_rate);
+    }
+}

@@ -1,0 +1,188 @@
+//! Effects, and the tags and numbers that they change.
+
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::{Arsenal, Owner};
+use crate::host::{EventKind, View};
+use crate::id::Name;
+use crate::math::LARGEST;
+use crate::number::{NumberDef, Numbers};
+use crate::tag::{Marks, Tag, TagSet};
+use crate::time::Tick;
+
+/// The highest level of an effect or an upgrade.
+pub(crate) const MAX_LEVEL: f32 = 1000.0;
+
+/// An effect of a library.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Effect(pub(crate) u16);
+
+#[derive(Debug)]
+pub(crate) struct Modifier {
+    pub(crate) number: Name,
+    /// For each level.
+    pub(crate) add: f32,
+    /// For each level.
+    pub(crate) multiply: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct EffectDef {
+    pub(crate) name: Name,
+    /// `None` if it lasts until it is removed.
+    pub(crate) seconds: Option<f32>,
+    pub(crate) grants: Vec<Tag>,
+    pub(crate) modifiers: Vec<Modifier>,
+    /// A projectile for the abilities with a tag, or for all of them.
+    pub(crate) swaps: Vec<(Option<Tag>, u16)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Applied {
+    pub(crate) effect: Effect,
+    pub(crate) owner: Owner,
+    pub(crate) level: f32,
+    pub(crate) until: Tick,
+}
+
+/// An actor's tags, effects and numbers.
+#[derive(Clone, Debug, Default, Serialize)]
+#[repr(C)] // every turn reads the first field
+pub(crate) struct Traits {
+    /// Set by any change, and cleared once those who depend on them have been told.
+    changed: bool,
+    /// Oldest first.
+    effects: SmallVec<[Applied; 6]>,
+    /// From the definition and the game. They are kept apart so that the game cannot remove an effect's.
+    own: TagSet,
+    granted: TagSet,
+    pub(crate) numbers: Numbers,
+}
+
+impl Traits {
+    pub(crate) fn new(tags: &[Tag], defs: &[NumberDef]) -> Self {
+        let mut traits = Self::default();
+        tags.iter().for_each(|tag| traits.own.add(*tag));
+        traits.numbers.compute(defs, |_, base| base);
+        traits
+    }
+
+    pub(crate) fn take_changed(&mut self) -> bool {
+        std::mem::take(&mut self.changed)
+    }
+
+    pub(crate) fn has(&self, tag: Tag) -> bool {
+        self.own.has(tag) || self.granted.has(tag)
+    }
+
+    pub(crate) fn tags(&self) -> impl Iterator<Item = (Tag, u32)> {
+        self.own.iter().chain(self.granted.iter())
+    }
+
+    pub(crate) fn marks(&self, arsenal: &Arsenal) -> Marks {
+        arsenal.tags.marks(&self.own) | arsenal.tags.marks(&self.granted)
+    }
+
+    pub(crate) fn add_tag(&mut self, tag: Tag) {
+        self.own.add(tag);
+        self.changed = true;
+    }
+
+    pub(crate) fn remove_tag(&mut self, tag: Tag) -> bool {
+        let had = self.own.remove(tag);
+        self.changed |= had;
+        had
+    }
+
+    pub(super) fn grant(&mut self, tags: &[Tag]) {
+        tags.iter().for_each(|tag| self.granted.add(*tag));
+        self.changed |= !tags.is_empty();
+    }
+
+    pub(super) fn revoke(&mut self, tags: &[Tag]) {
+        for tag in tags {
+            self.changed |= self.granted.remove(*tag);
+        }
+    }
+
+    pub(crate) fn effects(&self) -> &[Applied] {
+        &self.effects
+    }
+
+    pub(crate) fn level(&self, effect: Effect, owner: Owner) -> Option<f32> {
+        self.effects.iter().find(|held| (held.effect, held.owner) == (effect, owner)).map(|held| held.level)
+    }
+
+    /// Starts an effect. If this owner has it already, the new level and time replace the old.
+    pub(crate) fn apply(
+        &mut self,
+        effect: Effect,
+        owner: Owner,
+        level: f32,
+        until: Tick,
+        arsenal: &Arsenal,
+        defs: &[NumberDef],
+    ) {
+        self.remove(|held| (held.effect, held.owner) == (effect, owner), arsenal, defs);
+        self.effects.push(Applied { effect, owner, level, until });
+        self.grant(&arsenal.effect(effect).grants);
+        self.recompute(effect, arsenal, defs);
+    }
+
+    /// Ends the effects that `ends` picks, and says whether there were any.
+    pub(crate) fn remove(
+        &mut self,
+        mut ends: impl FnMut(&Applied) -> bool,
+        arsenal: &Arsenal,
+        defs: &[NumberDef],
+    ) -> bool {
+        let before = self.effects.len();
+        while let Some(at) = self.effects.iter().position(&mut ends) {
+            let effect = self.effects.remove(at).effect;
+            self.revoke(&arsenal.effect(effect).grants);
+            self.recompute(effect, arsenal, defs);
+        }
+        self.effects.len() < before
+    }
+
+    pub(crate) fn expire(&mut self, arsenal: &Arsenal, defs: &[NumberDef], view: &mut View<'_>) {
+        let now = view.now;
+        for held in self.effects.iter().filter(|held| held.until <= now) {
+            view.emit(EventKind::EffectExpired { effect: arsenal.effect(held.effect).name.clone() });
+        }
+        self.remove(|held| held.until <= now, arsenal, defs);
+    }
+
+    /// When the next effect expires.
+    pub(crate) fn due(&self) -> Tick {
+        self.effects.iter().map(|held| held.until).min().unwrap_or(Tick::NEVER)
+    }
+
+    /// The projectile that the latest effect to name one gives to an ability with this tag.
+    pub(super) fn projectile(&self, ability: Tag, arsenal: &Arsenal) -> Option<u16> {
+        let mut swaps = self.effects.iter().flat_map(|held| &arsenal.effect(held.effect).swaps);
+        swaps.rfind(|(only, _)| only.is_none_or(|only| ability.is_a(only))).map(|(_, projectile)| *projectile)
+    }
+
+    /// Works from the base values each time, so that removing an effect restores them exactly.
+    fn recompute(&mut self, cause: Effect, arsenal: &Arsenal, defs: &[NumberDef]) {
+        self.changed = true;
+        if arsenal.effect(cause).modifiers.is_empty() {
+            return;
+        }
+        self.numbers.compute(defs, |name, base| {
+            let (mut sum, mut factor) = (base, 1.0);
+            for held in &self.effects {
+                for modifier in arsenal.effect(held.effect).modifiers.iter().filter(|modifier| modifier.number == name)
+                {
+                    sum += modifier.add * held.level;
+                    // Kept finite, since infinity times zero is NaN.
+                    factor *= libm::powf(modifier.multiply, held.level).clamp(0.0, LARGEST);
+                    factor = factor.clamp(0.0, LARGEST);
+                }
+            }
+            sum * factor
+        });
+    }
+}

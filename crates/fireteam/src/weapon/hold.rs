@@ -1,0 +1,90 @@
+//! What must be so before an ability fires or an upgrade is offered, and the reasons when it is not.
+
+use serde::Serialize;
+
+use super::{AbilityDef, Aim, Arsenal, Focus, Owner, Requirement, Traits, UpgradeDef};
+use crate::host::View;
+use crate::sense::Memory;
+use crate::tag::Tag;
+
+/// Why an ability cannot fire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Hold {
+    NoSuchAbility,
+    Needs(Tag),
+    BlockedBy(Tag),
+    Unseen,
+    OutOfRange,
+    Cooling,
+    Reloading,
+    Interrupted,
+}
+
+impl Hold {
+    pub(crate) fn reason(self) -> &'static str {
+        match self {
+            Self::NoSuchAbility => "no ability has that tag",
+            Self::Needs(_) => "it lacks a tag that it needs",
+            Self::BlockedBy(_) => "a tag blocks it",
+            Self::Unseen => "the target is not in view",
+            Self::OutOfRange => "the target is out of range",
+            Self::Cooling => "it is cooling down",
+            Self::Reloading => "it is reloading",
+            Self::Interrupted => "it was interrupted",
+        }
+    }
+
+    /// The reason, with the tag's name if it is about one.
+    pub(crate) fn describe(self, arsenal: &Arsenal) -> String {
+        match self {
+            Self::Needs(tag) => format!("it needs the tag {}", arsenal.tags.name(tag)),
+            Self::BlockedBy(tag) => format!("the tag {} blocks it", arsenal.tags.name(tag)),
+            other => other.reason().to_owned(),
+        }
+    }
+
+    /// Whether waiting is sure to end it.
+    pub(super) fn passes(self) -> bool {
+        matches!(self, Self::Cooling | Self::Reloading)
+    }
+}
+
+impl Requirement {
+    /// `assumed` tags count as owned for the needs, and `excused` ones do not block.
+    pub(crate) fn check(&self, traits: &Traits, assumed: &[Tag], excused: &[Tag]) -> Result<(), Hold> {
+        let among = |tags: &[Tag], wanted: Tag| tags.iter().any(|tag| tag.is_a(wanted));
+        let blocker = self.blocked_by.iter().find(|tag| traits.has(**tag) && !among(excused, **tag));
+        let missing = || self.needs.iter().find(|tag| !traits.has(**tag) && !among(assumed, **tag));
+        blocker.map(|tag| Hold::BlockedBy(*tag)).or_else(|| missing().map(|tag| Hold::Needs(*tag))).map_or(Ok(()), Err)
+    }
+}
+
+impl UpgradeDef {
+    /// The level that applying it would reach, or why it cannot be applied.
+    pub(crate) fn next_level(&self, traits: &Traits, arsenal: &Arsenal) -> Result<u32, String> {
+        let level = traits.level(self.effect, Owner::Upgrade).unwrap_or(0.0) as u32;
+        if level >= self.levels {
+            return Err("it is at its highest level".to_owned());
+        }
+        self.requirement.check(traits, &[], &[]).map(|()| level + 1).map_err(|hold| hold.describe(arsenal))
+    }
+}
+
+pub(super) fn check_target(
+    ability: &AbilityDef,
+    aim: &Aim,
+    traits: &Traits,
+    memory: &Memory,
+    view: &View<'_>,
+) -> Result<(), Hold> {
+    let position = match aim.focus {
+        Focus::None | Focus::Rest => return Ok(()),
+        Focus::Point(point) => point.into(),
+        Focus::Actor(actor) => {
+            let seen = memory.contact(actor).filter(|record| record.is_freshly_seen(view.now, view.world.rate));
+            seen.ok_or(Hold::Unseen)?.position
+        }
+    };
+    let in_range = view.me.position.distance(position) <= traits.numbers[ability.range];
+    if in_range && aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Hold::OutOfRange) }
+}
