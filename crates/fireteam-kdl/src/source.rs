@@ -97,6 +97,11 @@ impl Place {
         Self { source: Arc::new(Source { name: String::new(), text: String::new(), line_starts: vec![0] }), offset: 0 }
     }
 
+    /// The name of its file.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
     pub(crate) fn offset(&self) -> usize {
         self.offset
     }

@@ -47,3 +47,9 @@ pub mod node {
     pub use crate::time::Tick;
     pub use crate::weapon::Effect;
 }
+
+/// The manual's Rust examples, as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/levels.md")]
+mod manual {}

@@ -24,17 +24,19 @@ pub(super) struct Timers {
     /// No timer of each kind is earlier than this.
     earliest: [Tick; 4],
     paused: u64,
+    /// The lanes that have been woken to think, and are not just due.
+    news: u64,
 }
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { due: [[Tick::NEVER; LANES]; 4], earliest: [Tick::NEVER; 4], paused: 0 }
+        Self { due: [[Tick::NEVER; LANES]; 4], earliest: [Tick::NEVER; 4], paused: 0, news: 0 }
     }
 }
 
 impl Serialize for Timers {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.due.as_flattened(), self.paused).serialize(serializer)
+        (self.due.as_flattened(), self.paused, self.news).serialize(serializer)
     }
 }
 
@@ -47,6 +49,13 @@ impl Timers {
     /// Makes the work due at the next chance.
     pub(super) fn wake(&mut self, work: Work, lane: usize) {
         self.set(work, lane, Tick::default());
+        self.news |= u64::from(matches!(work, Work::Think)) << lane;
+    }
+
+    pub(super) fn take_news(&mut self, lane: usize) -> bool {
+        let had_news = self.news >> lane & 1 != 0;
+        self.news &= !(1 << lane);
+        had_news
     }
 
     pub(super) fn pause(&mut self, lane: usize) {

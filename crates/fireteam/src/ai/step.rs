@@ -237,8 +237,9 @@ fn halt(cx: &mut Context<'_>) {
 }
 
 fn think(turn: &mut Turn<'_>) {
+    let has_news = turn.timers.take_news(turn.lane);
     let tree = turn.cx.def.tree.as_ref().filter(|_| !turn.cx.agent.halted);
-    let next = tree.map_or(Tick::NEVER, |tree| tree.think(&mut turn.cx));
+    let next = tree.map_or(Tick::NEVER, |tree| tree.think(&mut turn.cx, has_news));
     turn.schedule(Work::Think, next);
 }
 
@@ -248,7 +249,7 @@ fn act(turn: &mut Turn<'_>) {
         return turn.schedule(Work::Act, Tick::NEVER);
     }
     let (aim, weapon, mut kit) = agent.arms(def, arsenal);
-    let turning = aim.turn(weapon.next_projectile(&kit, view.now), &mut kit, view);
+    let turning = aim.turn(weapon.next_projectile(aim, &kit, view), &mut kit, view);
     let next = weapon.update(aim, &mut kit, view);
     let next = if turning { view.now.plus(1) } else { next };
     turn.schedule(Work::Act, next);

@@ -45,7 +45,9 @@ pub(crate) enum Cause {
 pub(crate) struct Brain {
     /// Whether any task has ever taken a channel or held an effect. If not, exits need not look at those.
     pub(super) has_held: bool,
-    words: SmallVec<[u32; 24]>,
+    /// The running task, if there is just one and nothing else in the tree needs a turn before this tick.
+    pub(super) alone: Option<(u16, Tick)>,
+    words: SmallVec<[u32; 10]>,
     pub(crate) board: SmallVec<[Value; 8]>,
     /// The serial number of each game action that is running, and its result if that has come.
     pub(crate) actions: SmallVec<[(u32, Option<bool>); 2]>,
@@ -80,7 +82,7 @@ impl Brain {
 ///
 /// The small vectors hold a usual agent in place, so that stepping and copying it touch no other memory.
 #[derive(Clone, Debug, Serialize)]
-#[repr(C)] // in order of how often the fields are read
+#[repr(C, align(64))] // in order of how often the fields are read
 pub(crate) struct Agent {
     pub(crate) def: u16,
     /// Whether it has been stopped by a stun or by death.

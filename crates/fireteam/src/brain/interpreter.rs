@@ -1,12 +1,13 @@
 //! Runs a tree for one agent.
 //!
 //! A think walks the running path from the root. Nothing runs between thinks: each node says when it next needs a
-//! turn, and the agent sleeps until the earliest of those or until something that it can read changes.
+//! turn, and the agent sleeps until the earliest of those or until something that it can read changes. When the
+//! turn is for one task alone, the walk is skipped for as long as that task keeps running.
 //!
 //! Every node that starts ends exactly once, in `exit`. No node starts more than twice for each ancestor that loops,
 //! so a think always ends.
 
-use super::{Cause, Context, Number, Op, Status, Test, Tree};
+use super::{Cause, Context, Node, Number, Op, Status, Test, Tree};
 use crate::host::{EventKind, Value};
 use crate::time::Tick;
 
@@ -26,27 +27,54 @@ impl From<bool> for Flow {
 struct Interpreter<'a, 'c> {
     tree: &'a Tree,
     cx: &'a mut Context<'c>,
+    /// When the nodes that are not tasks next need a turn, and when the tasks do.
     wake: Tick,
-    /// Whether something wants a turn at the brain's rate.
-    polls: bool,
+    tasks_wake: Tick,
+    /// How many tasks are left running, and the last of them.
+    tasks: (u32, u16),
+    /// The result of a task that has had its turn already. Until the walk reaches it, no guard has anything new to say.
+    ended: Option<Status>,
 }
 
 impl Tree {
     /// Thinks once, and returns when to think next.
-    pub(crate) fn think(&self, cx: &mut Context<'_>) -> Tick {
-        let mut interpreter = Interpreter { tree: self, cx, wake: Tick::NEVER, polls: false };
+    #[inline]
+    pub(crate) fn think(&self, cx: &mut Context<'_>, has_news: bool) -> Tick {
+        let (mut ended, mut wake) = (None, Tick::NEVER);
+        if let Some((node, until)) = cx.agent.brain.alone.filter(|(_, until)| !has_news && cx.now() < *until)
+            && let Node { op: Op::Task(task), word, .. } = &self.nodes[usize::from(node)]
+        {
+            cx.node = node;
+            match task.run(false, *word as usize, cx) {
+                Status::Running => return until.min(cx.view.next_beat(self.rate)),
+                Status::Sleeping(tick) => return until.min(tick),
+                status => (ended, wake) = (Some(status), until),
+            }
+        }
+        let mut interpreter = Interpreter { ended, wake, ..Interpreter::new(self, cx) };
         interpreter.run_again_and_again(0);
-        let Interpreter { wake, polls, .. } = interpreter;
-        if polls { wake.min(cx.view.next_beat(self.rate)) } else { wake }
+        let Interpreter { wake, tasks_wake, tasks, .. } = interpreter;
+        cx.agent.brain.alone = (tasks.0 == 1 && cx.agent.brain.is_running(tasks.1.into())).then_some((tasks.1, wake));
+        wake.min(tasks_wake)
     }
 
     /// Aborts whatever is running.
     pub(crate) fn halt(&self, cx: &mut Context<'_>) {
-        Interpreter { tree: self, cx, wake: Tick::NEVER, polls: false }.interrupt(0, 0, Cause::Halted);
+        cx.agent.brain.alone = None;
+        Interpreter::new(self, cx).interrupt(0, 0, Cause::Halted);
     }
 }
 
-impl Interpreter<'_, '_> {
+impl<'a, 'c> Interpreter<'a, 'c> {
+    fn new(tree: &'a Tree, cx: &'a mut Context<'c>) -> Self {
+        Self { tree, cx, wake: Tick::NEVER, tasks_wake: Tick::NEVER, tasks: (0, 0), ended: None }
+    }
+
+    /// Asks for a turn at the brain's rate.
+    fn poll(&mut self) {
+        self.wake_at(self.cx.view.next_beat(self.tree.rate));
+    }
+
     fn is_running(&self, node: usize) -> bool {
         self.cx.agent.brain.is_running(node)
     }
@@ -67,7 +95,7 @@ impl Interpreter<'_, '_> {
     fn run_again_and_again(&mut self, node: usize) {
         let resumed = self.is_running(node);
         if self.run(node) != Flow::Running && (!resumed || self.run(node) != Flow::Running) {
-            self.polls = true;
+            self.poll();
         }
     }
 
@@ -117,7 +145,7 @@ impl Interpreter<'_, '_> {
             Op::Until(_) => Flow::Running,
             Op::Task(task) => {
                 self.cx.node = node as u16;
-                let status = task.run(fresh, self.word(node), self.cx);
+                let status = self.ended.take().unwrap_or_else(|| task.run(fresh, self.word(node), self.cx));
                 self.task_flow(node, status)
             }
         };
@@ -136,9 +164,10 @@ impl Interpreter<'_, '_> {
                 self.cx.agent.brain.failure = Some((node as u16, self.cx.now(), reason));
                 return Flow::Failure;
             }
-            Status::Running => self.polls = true,
-            Status::Sleeping(until) => self.wake_at(until),
+            Status::Running => self.tasks_wake = self.tasks_wake.min(self.cx.view.next_beat(self.tree.rate)),
+            Status::Sleeping(until) => self.tasks_wake = self.tasks_wake.min(until),
         }
+        self.tasks = (self.tasks.0 + 1, node as u16);
         Flow::Running
     }
 
@@ -191,7 +220,9 @@ impl Interpreter<'_, '_> {
         let mut first = node + 1;
         if !fresh {
             while !self.is_running(first) {
-                if let Some(guard) = self.watch(first) {
+                if self.ended.is_none()
+                    && let Some(guard) = self.watch(first)
+                {
                     let running = self.running_child(node).unwrap_or(first);
                     self.interrupt(running, guard, Cause::Passed(self.tested_value(guard)));
                     break;
@@ -256,7 +287,9 @@ impl Interpreter<'_, '_> {
 
     /// Tests a condition whose next change must not be missed.
     fn keeps_passing(&mut self, test: &Test) -> bool {
-        self.polls |= test.polled;
+        if test.polled {
+            self.poll();
+        }
         self.passes(test)
     }
 
@@ -266,7 +299,8 @@ impl Interpreter<'_, '_> {
     }
 
     fn guard(&mut self, node: usize, fresh: bool, test: &Test, aborts_self: bool) -> Flow {
-        let open = if aborts_self { self.keeps_passing(test) } else { !fresh || self.passes(test) };
+        let is_watched = aborts_self && self.ended.is_none();
+        let open = if is_watched { self.keeps_passing(test) } else { !fresh || self.passes(test) };
         if open {
             return self.run(node + 1);
         }
@@ -278,6 +312,8 @@ impl Interpreter<'_, '_> {
 
     fn parallel(&mut self, node: usize, fresh: bool, waits: bool) -> Flow {
         let (main, word) = (node + 1, self.word(node));
+        // No task under it is alone: a branch beside it may have something to do first.
+        self.tasks.0 += 2;
         let mut flow = Flow::Running;
         if fresh || self.is_running(main) {
             flow = self.run(main);
@@ -340,7 +376,7 @@ impl Interpreter<'_, '_> {
             if !resumed && !std::mem::take(&mut may_start) {
                 match goal {
                     Some(_) => self.wake_at(self.cx.now().plus(1)),
-                    None => self.polls = true,
+                    None => self.poll(),
                 }
                 break Flow::Running;
             }
@@ -356,7 +392,7 @@ impl Interpreter<'_, '_> {
     fn service(&mut self, node: usize, fresh: bool, every: Option<Number>) -> Flow {
         let (task, word) = (node + 1, self.word(node));
         let mut next: Tick = self.cx.agent.brain.read(word);
-        let starts = fresh || self.cx.now() >= next;
+        let starts = self.ended.is_none() && (fresh || self.cx.now() >= next);
         if self.is_running(task) || starts {
             self.run(task);
         }

@@ -54,7 +54,7 @@ pub(crate) enum Op {
 }
 
 impl Op {
-    pub(crate) fn words(&self) -> usize {
+    fn words(&self) -> usize {
         match self {
             Self::Guard { .. } | Self::Timeout(_) | Self::Repeat(_) | Self::Service(_) => 1,
             Self::Parallel { waits } => usize::from(*waits),
@@ -62,6 +62,11 @@ impl Op {
             Self::Task(task) => task.words(),
             _ => 0,
         }
+    }
+
+    /// Whether its words matter while it is not running.
+    fn remembers(&self) -> bool {
+        matches!(self, Self::Guard { .. } | Self::Cooldown { .. } | Self::Service(_))
     }
 
     pub(crate) fn preempts(&self) -> bool {
@@ -99,6 +104,32 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
+    /// Gives each node its words. Branches that never run at the same time share theirs.
+    pub(crate) fn lay_out(&mut self) {
+        self.words = self.nodes.len().div_ceil(32);
+        for node in self.nodes.iter_mut().filter(|node| node.op.remembers()) {
+            node.word = self.words as u32;
+            self.words += node.op.words();
+        }
+        if !self.nodes.is_empty() {
+            self.words = self.share_words(0, self.words);
+        }
+    }
+
+    /// Lays out a branch from word `first` on, and returns the word after its last.
+    fn share_words(&mut self, at: usize, mut first: usize) -> usize {
+        let node = &mut self.nodes[at];
+        if !node.op.remembers() {
+            node.word = first as u32;
+            first += node.op.words();
+        }
+        let together = matches!(node.op, Op::Parallel { .. } | Op::Service(_));
+        let children: Vec<usize> = self.children(at).collect();
+        children
+            .into_iter()
+            .fold(first, |end, child| end.max(self.share_words(child, if together { end } else { first })))
+    }
+
     /// `first` and its later siblings under `parent`.
     pub(crate) fn siblings(&self, parent: usize, first: usize) -> impl Iterator<Item = usize> {
         let (mut next, end) = (first, self.nodes[parent].end as usize);

@@ -50,6 +50,9 @@ impl View<'_> {
 
     /// This agent's next turn at something that it does this many times a second.
     pub(crate) fn next_beat(&self, per_second: f32) -> Tick {
+        if per_second >= self.world.rate.0 {
+            return self.now.plus(1);
+        }
         self.now.next_beat(self.world.rate.period(per_second), self.me.id.index)
     }
 

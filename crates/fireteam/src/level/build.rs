@@ -73,7 +73,8 @@ pub(super) fn build(mesh: &Mesh) -> Bvh {
 fn add_node(bvh: &mut Bvh, mesh: &Mesh, group: Group<'_>, depth: usize) -> u32 {
     let index = bvh.nodes.len();
     bvh.nodes.push(Node { planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3], children: [0; WIDTH] });
-    for (lane, group) in divide(group, depth >= BALANCED_FROM).into_iter().enumerate() {
+    // The last lane is visited first, and the largest child is the likeliest to stop a cast.
+    for (lane, group) in divide(group, depth >= BALANCED_FROM).into_iter().rev().enumerate() {
         let bounds = group.bounds.padded();
         let child = match group.items.len() {
             0 => continue,
@@ -100,7 +101,7 @@ fn add_leaf(bvh: &mut Bvh, mesh: &Mesh, items: &[Item]) -> u32 {
     (bvh.leaves.len() - 1) as u32 | LEAF
 }
 
-/// Splits a group into a node's children, the largest first, since that is the likeliest to stop a cast.
+/// Splits a group into a node's children, the largest first.
 fn divide(group: Group<'_>, balanced: bool) -> Vec<Group<'_>> {
     let weight = |group: &Group<'_>| if balanced { group.items.len() as f32 } else { group.bounds.area() };
     let mut groups = vec![group];

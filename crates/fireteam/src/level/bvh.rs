@@ -7,14 +7,14 @@ use fearless_simd::{Simd, f32x8, prelude::*};
 use super::ray::Ray;
 use super::sweep::Sweep;
 use crate::host::{Cast, Hit};
-use crate::math::{Vec3, bits, is_sane};
+use crate::math::{LARGEST, Vec3, bits, is_sane};
 
 pub(super) const WIDTH: usize = 8;
 /// Set in a child's index when it is a leaf's.
 pub(super) const LEAF: u32 = 1 << 31;
 /// No node is deeper than this. The builder sees to that.
 pub(super) const MAX_DEPTH: usize = 24;
-const STACK: usize = MAX_DEPTH * (WIDTH - 1) + 1;
+pub(super) const STACK: usize = MAX_DEPTH * (WIDTH - 1) + 1;
 /// Stands in for the reciprocal of zero. It is finite, so that multiplying it by zero gives no NaN.
 const STEEP: f32 = 1e25;
 /// Widens a box's span of a cast by more than the rounding of three operations.
@@ -42,6 +42,13 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
+    /// The first of the lanes that a probe met that is on these layers.
+    #[inline(always)]
+    pub(super) fn any_hit(&self, (met, fractions): (u64, Lanes), layers: u32) -> Option<Hit> {
+        let lane = bits(met).find(|lane| self.layers[*lane] & layers != 0)?;
+        Some(Hit { fraction: fractions[lane], normal: [0.0; 3], triangle: Some(self.triangles[lane]) })
+    }
+
     pub(super) fn triangle(&self, lane: usize) -> [Vec3; 3] {
         [0, 1, 2].map(|corner| Vec3::from([0, 1, 2].map(|axis| self.corners[axis][corner][lane])))
     }
@@ -69,22 +76,22 @@ pub(super) struct Slabs<S: Simd> {
     simd: S,
     /// For each axis, whether the cast meets the high plane first.
     backwards: [bool; 3],
-    near_origin: [f32x8<S>; 3],
-    far_origin: [f32x8<S>; 3],
-    slope: [f32x8<S>; 3],
+    near_origin: [f32; 3],
+    far_origin: [f32; 3],
+    slope: [f32; 3],
 }
 
 impl<S: Simd> Slabs<S> {
     #[inline(always)]
-    fn new(simd: S, from: Vec3, span: Vec3, radius: f32) -> Self {
+    pub(super) fn new(simd: S, from: Vec3, span: Vec3, radius: f32) -> Self {
         let slope = span.recip().clamp(Vec3::splat(-STEEP), Vec3::splat(STEEP));
         let lead = Vec3::splat(radius).copysign(slope);
         Self {
             simd,
             backwards: [slope.x < 0.0, slope.y < 0.0, slope.z < 0.0],
-            near_origin: splat3(simd, from + lead),
-            far_origin: splat3(simd, from - lead),
-            slope: splat3(simd, slope),
+            near_origin: (from + lead).into(),
+            far_origin: (from - lead).into(),
+            slope: slope.into(),
         }
     }
 
@@ -106,24 +113,23 @@ impl<S: Simd> Slabs<S> {
     }
 }
 
+/// A cast's start and its span, unless it is not finite or is a ray with no length.
 #[inline(always)]
-pub(super) fn splat3<S: Simd>(simd: S, vector: Vec3) -> [f32x8<S>; 3] {
-    [f32x8::splat(simd, vector.x), f32x8::splat(simd, vector.y), f32x8::splat(simd, vector.z)]
+pub(super) fn ends(cast: &Cast) -> Option<(Vec3, Vec3)> {
+    let (from, to) = (Vec3::from(cast.from), Vec3::from(cast.to));
+    let has_size = cast.radius > 0.0 || from.distance_squared(to) > 1e-30;
+    (is_sane(from) && is_sane(to) && cast.radius <= LARGEST && has_size).then_some((from, to - from))
 }
 
 impl Bvh {
     #[inline(always)]
     pub(super) fn cast<S: Simd>(&self, simd: S, cast: &Cast) -> Option<Hit> {
-        let (from, to) = (Vec3::from(cast.from), Vec3::from(cast.to));
-        if !(is_sane(from) && is_sane(to) && is_sane(Vec3::splat(cast.radius))) {
-            return None;
-        }
-        let span = to - from;
+        let (from, span) = ends(cast)?;
         if cast.radius > 0.0 {
             let slabs = Slabs::new(simd, from, span, cast.radius);
             self.search(&slabs, &Sweep::new(simd, slabs, from, span, cast.radius), cast)
         } else {
-            self.search(&Slabs::new(simd, from, span, 0.0), &Ray::new(simd, from, span)?, cast)
+            self.search(&Slabs::new(simd, from, span, 0.0), &Ray::new(simd, from, span), cast)
         }
     }
 
@@ -134,32 +140,24 @@ impl Bvh {
 
     #[inline(always)]
     fn any<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, layers: u32) -> Option<Hit> {
-        // For each level above, the children that are still to be visited.
-        let mut stack = [(0, 0_u8); MAX_DEPTH + 1];
-        let (mut depth, mut parent) = (0, 0);
-        let mut entered = slabs.enter(&self.nodes[0].planes, 1.0).0;
-        loop {
-            if entered == 0 {
-                if depth == 0 {
-                    return None;
-                }
-                depth -= 1;
-                (parent, entered) = (stack[depth].0, u64::from(stack[depth].1));
-            }
-            let child = self.nodes[parent as usize].children[entered.trailing_zeros() as usize % WIDTH];
-            entered &= entered - 1;
+        let (mut stack, mut height) = ([0; STACK], 1);
+        while height > 0 {
+            height -= 1;
+            let child = stack[height];
             if child & LEAF == 0 {
-                stack[depth] = (parent, entered as u8);
-                depth += usize::from(entered != 0);
-                (parent, entered) = (child, slabs.enter(&self.nodes[child as usize].planes, 1.0).0);
+                let node = &self.nodes[child as usize];
+                for lane in bits(slabs.enter(&node.planes, 1.0).0) {
+                    stack[height] = node.children[lane];
+                    height += 1;
+                }
                 continue;
             }
             let leaf = &self.leaves[(child ^ LEAF) as usize];
-            let (met, fractions) = probe.meet(leaf);
-            if let Some(lane) = bits(met).find(|lane| leaf.layers[*lane] & layers != 0) {
-                return Some(Hit { fraction: fractions[lane], normal: [0.0; 3], triangle: Some(leaf.triangles[lane]) });
+            if let Some(hit) = leaf.any_hit(probe.meet(leaf), layers) {
+                return Some(hit);
             }
         }
+        None
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 mod build;
 mod bvh;
+mod flight;
 #[cfg(feature = "import")]
 mod import;
 mod mesh;
@@ -17,9 +18,9 @@ pub use mesh::Mesh;
 use crate::host::{Cast, Hit, Host};
 use bvh::Bvh;
 
-/// Batches are shared between threads in pieces of this many casts: about 20 µs of work.
+/// Batches are shared between threads in pieces of this many casts.
 #[cfg(feature = "parallel")]
-const CASTS_PER_TASK: usize = 128;
+const CASTS_PER_TASK: usize = 256;
 
 /// Fixed geometry that answers casts. Both sides of a triangle are solid. The default level is empty.
 ///
@@ -50,11 +51,10 @@ impl Level {
     }
 
     fn cast_each(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        dispatch!(self.simd, simd => {
-            for (cast, hit) in casts.iter().zip(hits) {
-                *hit = self.bvh.cast(simd, cast);
-            }
-        });
+        if casts.len() < flight::FEWEST {
+            return casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.cast(cast));
+        }
+        dispatch!(self.simd, simd => self.bvh.cast_together(simd, casts, hits));
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use fireteam_kdl::{Entry, Fields, Node, Report};
 
+use super::PRESETS;
 use super::catalog::Catalog;
 use crate::brain::{AgentDef, find_tag};
 use crate::host::{Projectile, ProjectileKind as Kind};
@@ -71,7 +72,8 @@ fn declare_tags(catalog: &Catalog, report: &Report) -> TagTable {
     for (entry, name) in entries.iter().filter_map(|entry| Some((entry, entry.as_text()?))) {
         if name.len() > MAX_TAG_BYTES || name.split('.').any(str::is_empty) {
             entry.mismatch::<()>(report, &format!("a tag like Weapon.Rocket, of at most {MAX_TAG_BYTES} bytes"));
-        } else {
+        }
+        if name.len() <= MAX_TAG_BYTES {
             names.insert(name);
         }
     }
@@ -152,7 +154,9 @@ pub(super) fn check_modifiers(catalog: &Catalog, agents: &[AgentDef], report: &R
     let known: BTreeSet<&str> =
         agents.iter().flat_map(|agent| &agent.numbers).map(|number| number.name.as_str()).collect();
     let nodes = catalog.all("effect").chain(catalog.all("upgrade")).flat_map(|(_, node)| &node.children);
-    for node in nodes.filter(|node| node.name == "add" || node.name == "multiply") {
+    // A preset's are sound, even where the agent that they were for has been replaced.
+    let own = nodes.filter(|node| PRESETS.iter().all(|(file, _)| *file != node.place.file()));
+    for node in own.filter(|node| node.name == "add" || node.name == "multiply") {
         if let Some(name) = node.title().filter(|name| !known.contains(name)) {
             report.unknown(&node.args[0].place, "number", name, known.iter().copied());
         }

@@ -76,13 +76,8 @@ impl<'b, 'a, 's> Builder<'b, 'a, 's> {
         Self { forest, scope, tree, calls: Vec::new(), overflowed: false }
     }
 
-    /// Gives each node its words, after the running bits.
     fn finish(mut self) -> Tree {
-        self.tree.words = self.tree.nodes.len().div_ceil(32);
-        for node in &mut self.tree.nodes {
-            node.word = self.tree.words as u32;
-            self.tree.words += node.op.words();
-        }
+        self.tree.lay_out();
         self.tree
     }
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use serde::Serialize;
 use smallvec::SmallVec;
 
-use super::hold::check_target;
+use super::hold::{check_range, check_target};
 use super::{AbilityDef, Aim, Arsenal, CueTime, Hold, Kit, Owner, ProjectileDef, Traits, WeaponDef};
 use crate::host::{EventKind, Shot, View};
 use crate::math;
@@ -54,6 +54,8 @@ struct AbilityState {
 pub(crate) struct Weapon {
     pub(crate) owner: Owner,
     pub(crate) progress: Progress,
+    /// The likeliest tag for the next order too.
+    last_order: Option<Tag>,
     abilities: SmallVec<[AbilityState; 2]>,
     /// When, which ability, and which of its cues.
     cues: SmallVec<[(Tick, u8, u8); 4]>,
@@ -109,18 +111,21 @@ impl Weapon {
     }
 
     /// What the aim should lead for: the active ability's projectile, or that of the one that alignment would start.
-    pub(crate) fn next_projectile<'a>(&self, kit: &Kit<'a>, now: Tick) -> &'a ProjectileDef {
+    pub(crate) fn next_projectile<'a>(&self, aim: &Aim, kit: &Kit<'a>, view: &View<'_>) -> &'a ProjectileDef {
         let abilities = &kit.def.abilities;
         let aligned = kit.def.aim.effect.map_or(&[][..], |effect| &kit.arsenal.effect(effect).grants);
-        let allowed = |at: &usize| abilities[*at].requirement.check(kit.traits, aligned, &[]).is_ok();
-        let likeliest = |wanted: Option<Tag>| {
-            let tagged = (0..abilities.len()).filter(|at| wanted.is_none_or(|tag| abilities[*at].tag.is_a(tag)));
-            tagged.filter(allowed).min_by_key(|at| self.check_ready(*at, now).is_err())
+        let allowed = |at: &usize| {
+            self.last_order.is_none_or(|tag| abilities[*at].tag.is_a(tag))
+                && abilities[*at].requirement.check(kit.traits, aligned, &[]).is_ok()
+        };
+        let delay = |at: &usize| {
+            let AbilityState { ready, reloaded, .. } = self.abilities[*at];
+            let out_of_range = check_range(&abilities[*at], aim, kit.traits, kit.memory, view).is_err();
+            (out_of_range, ready.max(reloaded.unwrap_or(view.now)).max(view.now))
         };
         let at = match self.progress {
             Progress::Active(active) => Some(usize::from(active.ability)),
-            Progress::Waiting(tag) => likeliest(Some(tag)),
-            Progress::Done | Progress::Failed(_) => likeliest(None),
+            _ => (0..abilities.len()).filter(allowed).min_by_key(delay),
         };
         at.map_or(&kit.arsenal.projectiles[0], |at| self.projectile(at, &abilities[at], kit.traits, kit.arsenal))
     }
@@ -152,7 +157,7 @@ impl Weapon {
 
     /// Asks for an ability. The weapon must not be busy.
     pub(crate) fn order(&mut self, tag: Tag, owner: Owner) {
-        (self.progress, self.owner) = (Progress::Waiting(tag), owner);
+        (self.progress, self.last_order, self.owner) = (Progress::Waiting(tag), Some(tag), owner);
     }
 
     /// Notes that the game has let a shot go, and says whether an ability was waiting for that.

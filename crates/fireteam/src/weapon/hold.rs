@@ -70,7 +70,19 @@ impl UpgradeDef {
     }
 }
 
+/// Whether the focus is in view and in range, and the projectile can get there.
 pub(super) fn check_target(
+    ability: &AbilityDef,
+    aim: &Aim,
+    traits: &Traits,
+    memory: &Memory,
+    view: &View<'_>,
+) -> Result<(), Hold> {
+    check_range(ability, aim, traits, memory, view)?;
+    if aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Hold::OutOfRange) }
+}
+
+pub(super) fn check_range(
     ability: &AbilityDef,
     aim: &Aim,
     traits: &Traits,
@@ -86,5 +98,5 @@ pub(super) fn check_target(
         }
     };
     let in_range = view.me.position.distance(position) <= traits.numbers[ability.range];
-    if in_range && aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Hold::OutOfRange) }
+    if in_range { Ok(()) } else { Err(Hold::OutOfRange) }
 }

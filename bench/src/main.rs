@@ -1,0 +1,63 @@
+//! Times fireteam beside its peers: one thread, the same work, turn and turn about, with the answers compared.
+
+mod embree;
+mod race;
+mod ray;
+mod tree;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use race::Outcome;
+
+type Error = Box<dyn std::error::Error + Send + Sync>;
+type Case = fn(&Args) -> Result<Outcome, Error>;
+
+const CASES: [(&str, Case); 3] =
+    [("tree", |_| tree::race(false)), ("tree-polled", |_| tree::race(true)), ("ray", |args| ray::race(&args.data()?))];
+
+#[derive(Parser)]
+#[command(name = "bench/run")]
+struct Args {
+    /// The cases to run [default: all]
+    #[arg(value_parser = CASES.map(|(name, _)| name))]
+    cases: Vec<String>,
+    /// Print a line of JSON for each case
+    #[arg(long)]
+    json: bool,
+    /// The folder that holds levels/dungeon.obj [default: $FIRETEAM_DATA]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+impl Args {
+    fn data(&self) -> Result<PathBuf, Error> {
+        let folder = self.data.clone().or_else(|| std::env::var_os("FIRETEAM_DATA").map(PathBuf::from));
+        Ok(folder.ok_or("this case needs real levels: give their folder with --data")?)
+    }
+}
+
+fn main() -> Result<ExitCode, Error> {
+    let args = Args::parse();
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let mut status = ExitCode::SUCCESS;
+    for (name, case) in
+        CASES.iter().filter(|(name, _)| args.cases.is_empty() || args.cases.iter().any(|case| case == name))
+    {
+        match case(&args) {
+            Ok(Outcome { peer, speedup, notes }) if args.json => {
+                println!("{}", serde_json::json!({ "case": name, "peer": peer, "speedup": speedup, "notes": notes }));
+            }
+            Ok(Outcome { peer, speedup, notes }) => {
+                println!("{name}: {speedup:.2}x {peer}\n    {}", notes.join("\n    "))
+            }
+            Err(error) => {
+                eprintln!("{name}: {error}");
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    Ok(status)
+}

@@ -1,0 +1,142 @@
+//! The program, run as a user runs it.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const SCENE: &str = "box { min -9 -1 -9; max 9 0 9 }
+seconds 2
+puppet hero team=blue { at 0 0 -5 }
+spawn gun is=turret team=red { at 0 0 0; look-at 0 0 -5 }
+";
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        std::fs::write(folder.0.path().join(name), content).unwrap();
+        folder
+    }
+
+    /// The exit status, and what was printed to standard output and to standard error.
+    fn run(&self, args: &str) -> (i32, String, String) {
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_fireteam")).args(args.split(' ')).current_dir(&self.0).output().unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    }
+
+    fn read(&self, name: impl AsRef<Path>) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn log(&self, args: &str) -> String {
+        assert_eq!(self.run(&format!("run {args} --log out.jsonl")).0, 0);
+        self.read("out.jsonl")
+    }
+}
+
+#[test]
+fn the_demo_tells_a_fight_from_an_empty_folder() {
+    let (status, out, _) = Folder::with("unused", "").run("demo");
+    assert_eq!(status, 0);
+    for gun in ["floor-gun", "wall-gun", "roof-gun", "mortar"] {
+        assert!(
+            out.contains(&format!("{gun} opens fire on runner")) && out.contains(&format!("{gun} goes to idle")),
+            "{out}"
+        );
+    }
+}
+
+#[test]
+fn the_log_has_a_line_for_each_tick_and_ends_with_the_hash() {
+    let log = Folder::with("a.kdl", SCENE).log("a.kdl");
+    let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let of = |kind: &str| lines.iter().filter(|line| line["type"] == kind).collect::<Vec<_>>();
+    assert!(of("tick").len() == 120 && lines.iter().all(|line| line["time"].is_number()));
+    let actors = &of("tick")[119]["actors"];
+    assert_eq!(actors[0], json!({ "name": "hero", "pos": [0.0, 0.0, -5.0] }));
+    assert_eq!([&actors[1]["state"], &actors[1]["target"]], ["combat", "hero"]);
+    assert_eq!([&of("fired")[0]["origin"], &of("fired")[0]["direction"]], [&json!([0.0, 1.6, 0.0]), &actors[1]["aim"]]);
+    assert_eq!(
+        *of("damaged")[0],
+        json!({ "type": "damaged", "time": of("fired")[0]["time"], "actor": "hero", "by": "gun", "amount": 4.0 })
+    );
+    assert!(lines.last().unwrap()["hash"].is_string());
+}
+
+#[test]
+fn the_log_depends_on_the_scene_and_not_on_its_spelling_or_the_threads() {
+    let clean = Folder::with("a.kdl", SCENE).log("a.kdl --threads 1");
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", SCENE.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(clean == Folder::with("b.kdl", utf16).log("b.kdl --threads 5"));
+    assert!(clean == Folder::with("c.kdl", SCENE.replace("red", "\"red\"").replace("s 2", "s 2.0 // é")).log("c.kdl"));
+    assert_ne!(
+        clean.lines().last(),
+        Folder::with("a.kdl", SCENE.replace("{ at 0 0 -5", "{ at 1 0 -5")).log("a.kdl").lines().last()
+    );
+}
+
+#[test]
+fn explain_answers_in_the_scenes_own_names() {
+    let folder = Folder::with("a.kdl", SCENE);
+    let (_, out, _) = folder.run("run a.kdl --explain gun@1");
+    assert!(out.contains("1.00  gun (turret) is in state combat") && out.contains("hero, enemy: in view"), "{out}");
+    assert!(folder.run("run a.kdl --explain gum@1").2.contains("did you mean `gun`?"));
+}
+
+#[test]
+fn exit_statuses_tell_bad_input_from_bad_usage() {
+    let folder = Folder::with("a.kdl", SCENE.replace("turret", "turet"));
+    let (status, out, errors) = folder.run("check a.kdl");
+    assert!(
+        status == 1
+            && out.is_empty()
+            && errors.starts_with("a.kdl:4:11: unknown agent `turet`; did you mean `turret`?")
+    );
+    let statuses = [
+        "check demo:turret",
+        "run gone.kdl",
+        "run demo:gone",
+        "run .",
+        "inspect a.kdl",
+        "run",
+        "run a.kdl --threads 0",
+    ];
+    assert_eq!(statuses.map(|args| folder.run(args).0), [0, 1, 1, 1, 1, 2, 2]);
+}
+
+#[test]
+fn a_failed_run_loses_nothing() {
+    let folder = Folder::with("a.kdl", SCENE);
+    let log = folder.log("a.kdl");
+    assert!(folder.run("run a.kdl --log ./a.kdl").2.contains("one of the scene's own files"));
+    assert!(folder.run("run a.kdl --log gone/out.jsonl").2.contains("gone/out.jsonl: cannot write"));
+    assert_eq!(folder.run("run gone.kdl --log out.jsonl").0, 1);
+    assert!(
+        folder.read("a.kdl") == SCENE
+            && folder.read("out.jsonl") == log
+            && folder.0.path().read_dir().unwrap().count() == 2
+    );
+}
+
+#[test]
+fn names_stay_text() {
+    let folder = Folder::with("a.kdl", SCENE.replace("gun", r#""a\"\n\u{1b}[2J""#));
+    assert!(!folder.run("run a.kdl").1.contains('\u{1b}'));
+    let first: Value = serde_json::from_str(folder.log("a.kdl").lines().next().unwrap()).unwrap();
+    assert_eq!(first["actors"][1]["name"], "a\"\n\u{1b}[2J");
+}
+
+#[test]
+fn inspect_counts_and_measures() {
+    let (_, out, _) = Folder::with("a.obj", "v 0 0 0\nv 4 0 0\nv 0 8 2\nv 9 9 9\nf 1 2 3\nf 1 1 1")
+        .run("inspect a.obj --json --scale 0.5 --up z");
+    assert_eq!(out, "{\"triangles\":2,\"min\":[0.0,0.0,-4.0],\"max\":[2.0,1.0,0.0]}\n");
+}

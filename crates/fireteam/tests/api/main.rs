@@ -1,0 +1,16 @@
+//! The library, through its public API. One binary, because linking is most of the build.
+#![allow(clippy::disallowed_methods)] // tests may measure with the platform's own arithmetic
+
+mod casts;
+mod determinism;
+mod effects;
+mod game;
+mod host;
+#[cfg(feature = "import")]
+mod import;
+mod load_errors;
+mod senses;
+mod tree_properties;
+mod trees;
+mod turret;
+mod weapons;
