@@ -14,6 +14,9 @@ use crate::{Outcome, load_scene};
 pub(crate) fn run(args: &RunArgs) -> Outcome {
     let scene = load_scene(&args.scene)?;
     let mut world = World::new(&scene, args.seed);
+    if world.characters().is_empty() {
+        return Err(format!("{}: there is nobody in the scene: add a `spawn`", args.scene.display()).into());
+    }
     let questions = questions(args, &scene, &world)?;
     let mut account = Account::new(&args.scene.display().to_string(), &scene, &world, args.seed);
 

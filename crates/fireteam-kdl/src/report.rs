@@ -43,7 +43,9 @@ impl Report {
         if self.is_clean() {
             return Ok(());
         }
-        Err(LoadError { diagnostics: self.diagnostics.into_inner().into_iter().collect(), omitted: self.omitted.get() })
+        let mut diagnostics: Vec<Diagnostic> = self.diagnostics.into_inner().into_iter().collect();
+        diagnostics.dedup_by(|a, b| (&a.file, a.line, a.column, &a.message) == (&b.file, b.line, b.column, &b.message));
+        Err(LoadError { diagnostics, omitted: self.omitted.get() })
     }
 
     // Lazy, because a suggestion costs time in proportion to the known names.

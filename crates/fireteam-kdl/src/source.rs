@@ -71,11 +71,16 @@ impl Source {
         let mut kept = String::new();
         let mut done = 0;
         for range in ranges {
-            kept.extend(self.text[done..range.start].chars().map(|c| if c == '\n' { c } else { ' ' }));
+            let gap = &self.text[done..range.start];
+            // Two nodes on one line need something between them still.
+            let shares_line = done > 0 && !gap.contains('\n');
+            kept.extend(gap.chars().enumerate().map(|(at, c)| match c {
+                '\n' => c,
+                _ if at == 0 && shares_line => ';',
+                _ => ' ',
+            }));
             kept.push_str(&self.text[range.clone()]);
-            kept.push(';');
-            // The semicolon takes the place of whatever ended the node, unless that was the line's end.
-            done = range.end + self.text[range.end..].chars().next().filter(|c| *c != '\n').map_or(0, char::len_utf8);
+            done = range.end;
         }
         kept
     }

@@ -92,10 +92,10 @@ fn control_characters_stay_out_of_messages() {
 
 #[test]
 fn kept_nodes_keep_their_lines() {
-    let source = Source::new("t.kdl", b"a 1; b { c }; d\ne\nb 2").unwrap();
+    let source = Source::new("t.kdl", b"a 1; b { c }; d; b\ne\nb 2").unwrap();
     let nodes = parse(&source, &Report::default());
     let kept = source.keeping(nodes.iter().filter(|node| node.name == "b").map(Node::span));
-    assert_eq!(kept, "     b { c };  \n \nb 2;");
+    assert_eq!(kept, "     b { c };    b\n \nb 2");
 }
 
 proptest! {

@@ -128,15 +128,16 @@ impl<'a> Roster<'a> {
             let speed = fields.number("speed", 0.001..=1e4).unwrap_or(RUNNING_SPEED);
             child("route").into_iter().for_each(|steps| read_route(steps, speed, &mut route));
         }
+        let up = child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y);
+        let look = child("look-at").and_then(|fields| direction(fields, at, "a point other than `at`"));
         Role {
             name: name.unwrap_or("").to_owned(),
             place: node.place.clone(),
             definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.contains(name)),
             team,
-            facing: child("look-at")
-                .and_then(|fields| direction(fields, at, "a point other than `at`"))
-                .unwrap_or(Vec3::NEG_Z),
-            up: child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y),
+            // One on a wall looks out from it.
+            facing: look.unwrap_or(if up.y.abs() < 0.7 { up } else { Vec3::NEG_Z }),
+            up,
             health: if is_puppet { None } else { fields.number("health", 0.001..=1e9) },
             route,
         }

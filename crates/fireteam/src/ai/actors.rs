@@ -129,10 +129,17 @@ impl Ai {
     }
 
     /// Kills or revives an actor. A dead one is forgotten by all, and if it is an agent it stops and forgets too.
+    /// Death ends a pause.
     pub fn set_alive(&mut self, actor: ActorId, alive: bool) -> Result<(), Error> {
         let slot = self.writable(actor)?;
         if std::mem::replace(&mut self.state.bodies[slot].alive, alive) != alive {
-            self.state.changes.deaths |= !alive;
+            if !alive {
+                self.set_paused(actor, false)?;
+                let life = &mut self.state.bodies[slot].life;
+                *life = life.wrapping_add(1);
+                self.state.agent_mut(slot).has_died = true;
+                self.state.changes.deaths = true;
+            }
             self.state.wake(Work::Upkeep, slot);
             self.scratch.grid_is_current = false;
         }

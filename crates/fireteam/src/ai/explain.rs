@@ -163,7 +163,7 @@ impl Teller<'_> {
             Relation::Friend => "friend",
         };
         let sight = match record.sight {
-            Sight::Visible if record.is_freshly_seen(self.view.now, self.view.world.rate) => "in view",
+            Sight::Visible if record.is_freshly_seen(self.view.now) => "in view",
             Sight::Visible => "in view at the last look, which is too old to fire on",
             Sight::Unchecked => "not seen",
             Sight::Blocked => "hidden behind something",
@@ -200,7 +200,7 @@ impl Teller<'_> {
         let error = math::angle_between(aim.barrel(self.view.me).forward, goal.direction).to_degrees();
         let verdict = match () {
             () if aim.aligned => "aligned",
-            () if !self.def.weapon.aim.covers(goal.point, self.view.me, &self.agent.traits.numbers) => {
+            () if !self.def.weapon.aim.covers(goal.direction, self.view.me, &self.agent.traits.numbers) => {
                 "beyond its limits"
             }
             () => "not aligned",

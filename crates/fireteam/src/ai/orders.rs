@@ -162,7 +162,8 @@ impl Ai {
 
     /// Starts the first ability with this tag that the agent's tags allow, as soon as it has cooled down and reloaded.
     ///
-    /// Returns false, and does nothing, if the agent is stunned, dead or busy with another.
+    /// Returns false, and does nothing, if the agent is stunned, dead or busy with another. Otherwise an
+    /// `AbilityStarted` or an `AbilityRefused` follows, unless the order is cut short while it waits.
     pub fn activate(&mut self, agent: ActorId, tag: &str) -> Result<bool, Error> {
         let (tag, (held, _)) = (self.find_tag(tag)?, self.agent(agent)?);
         let is_free = !held.halted && !held.weapon.is_busy();

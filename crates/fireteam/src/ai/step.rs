@@ -9,6 +9,7 @@ use crate::brain::Context;
 use crate::error::Error;
 use crate::host::{Cast, Event, EventKind, Grid, Hit, Host};
 use crate::math::bits;
+use crate::sense::Memory;
 use crate::time::Tick;
 
 /// With more changes of side than this in a step, everyone looks, which is quicker than finding who is near each.
@@ -206,15 +207,17 @@ impl Ai {
 fn upkeep(turn: &mut Turn<'_>) {
     let cx = &mut turn.cx;
     cx.agent.traits.expire(cx.arsenal, &cx.def.numbers, &mut cx.view);
+    let has_died = std::mem::take(&mut cx.agent.has_died);
     let halted = !cx.view.me.alive || cx.view.now < cx.agent.stunned_until;
-    if halted {
+    if halted || has_died {
         halt(cx);
     }
-    cx.agent.sense(cx.def, &mut cx.view, |memory, senses, view| match view.me.alive {
-        true => memory.upkeep(senses, view),
-        false => memory.clear(view),
-    });
-    if std::mem::replace(&mut cx.agent.halted, halted) && !halted {
+    if has_died {
+        cx.agent.weapon.silence();
+        cx.agent.sense(cx.def, &mut cx.view, |memory, _, view| memory.clear(view));
+    }
+    cx.agent.sense(cx.def, &mut cx.view, Memory::upkeep);
+    if (std::mem::replace(&mut cx.agent.halted, halted) || has_died) && !halted {
         for work in [Work::Look, Work::Think, Work::Act] {
             turn.timers.wake(work, turn.lane);
         }
@@ -230,9 +233,6 @@ fn halt(cx: &mut Context<'_>) {
     let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
     weapon.release(&mut kit, &mut cx.view);
     aim.release(&mut kit, &mut cx.view);
-    if !cx.view.me.alive {
-        weapon.silence();
-    }
     cx.agent.memory.blind(&mut cx.view);
 }
 

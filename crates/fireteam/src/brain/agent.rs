@@ -92,6 +92,8 @@ pub(crate) struct Agent {
     pub(crate) paused_at: Option<Tick>,
     pub(crate) brain: Brain,
     pub(crate) traits: Traits,
+    /// Whether it has died since the last step, even if it has been revived too.
+    pub(crate) has_died: bool,
     pub(crate) stunned_until: Tick,
     pub(crate) rng: Rng,
     pub(crate) aim: Aim,
@@ -111,6 +113,7 @@ impl Agent {
                 board: def.keys.iter().map(|key| key.initial).collect(),
                 ..Brain::default()
             },
+            has_died: false,
             stunned_until: Tick::default(),
             paused_at: None,
             rng: Rng::new(seed, body.id),

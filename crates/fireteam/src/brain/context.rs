@@ -138,10 +138,13 @@ impl Context<'_> {
         aim.take(focus, owner, &mut kit, &mut self.view);
     }
 
-    /// Whether the aim's limits let it point at this contact.
-    pub fn can_aim_at(&self, actor: ActorId) -> bool {
-        let covers = |mark| self.def.weapon.aim.covers(mark, self.view.me, &self.agent.traits.numbers);
-        self.agent.memory.contact(actor).is_some_and(|record| covers(record.mark))
+    /// Whether an ability that the agent's tags allow could hit this contact where it is, given its range, its
+    /// projectile and the aim's limits. For an agent with none, whether it could aim at it.
+    pub fn can_hit(&self, actor: ActorId) -> bool {
+        let Agent { weapon, traits, memory, .. } = &*self.agent;
+        memory
+            .contact(actor)
+            .is_some_and(|record| weapon.can_hit(record, &self.def.weapon, traits, self.arsenal, self.view.me))
     }
 
     /// Whether the aim was on its focus, and that in view, at the end of the last step.

@@ -112,10 +112,10 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             }
             Op::Guard { test, aborts_self, .. } => self.guard(node, fresh, test, *aborts_self),
             Op::Cooldown { .. } if fresh && !self.is_open(node) => return Flow::Failure,
-            Op::Cooldown { .. } => match self.run(body) {
-                // A body that refuses to start has used nothing up.
-                Flow::Failure if fresh => return Flow::Failure,
-                flow => flow,
+            Op::Cooldown { .. } => match (fresh && !self.would_enter(body), self.run(body)) {
+                // A body whose guards refuse has used nothing up.
+                (true, Flow::Failure) => return Flow::Failure,
+                (_, flow) => flow,
             },
             Op::Timeout(seconds) => self.timeout(node, fresh, *seconds),
             Op::Repeat(count) => self.repeat(node, fresh, *count),

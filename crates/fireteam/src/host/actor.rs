@@ -74,6 +74,7 @@ impl ActorDef {
             team: self.team,
             present: true,
             alive: true,
+            life: 0,
             position: space.point_in("position", self.position)?,
             facing: self.facing.map_or(Ok(Vec3::NEG_Z), |facing| space.direction_in("facing", facing))?,
             up: self.up.map_or(Ok(Vec3::Y), |up| space.direction_in("up", up))?,
@@ -122,6 +123,8 @@ pub(crate) struct Body {
     /// False once it is removed.
     pub(crate) present: bool,
     pub(crate) alive: bool,
+    /// Counts its deaths, so that one is noticed even if it is revived before the next step.
+    pub(crate) life: u16,
     pub(crate) position: Vec3,
     pub(crate) facing: Vec3,
     pub(crate) up: Vec3,

@@ -59,6 +59,12 @@ pub enum EventKind {
         /// Whether it was cut short.
         cancelled: bool,
     },
+    /// No ability could start for the game's [`Ai::activate`](crate::Ai::activate).
+    #[non_exhaustive]
+    AbilityRefused {
+        /// Why not, for people to read.
+        reason: &'static str,
+    },
     /// An ability's magazine is being changed.
     #[non_exhaustive]
     ReloadStarted {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Space;
 use crate::error::Error;
@@ -14,7 +14,7 @@ use crate::number::ANY;
 pub(crate) const MAX_ACTION_ARGS: usize = 6;
 
 /// What a blackboard key holds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Value {
     /// A `bool` key.
@@ -100,6 +100,18 @@ pub struct ActionId {
     pub(crate) serial: u32,
 }
 
+impl ActionId {
+    /// The handle as two numbers, for a script or another language to hold.
+    pub const fn to_bits(self) -> (u64, u32) {
+        (self.actor.to_bits(), self.serial)
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) gave these numbers for.
+    pub const fn from_bits((actor, serial): (u64, u32)) -> Self {
+        Self { actor: ActorId::from_bits(actor), serial }
+    }
+}
+
 /// What is the same in every run of one action node.
 #[derive(Debug, PartialEq)]
 pub(crate) struct ActionCall {
@@ -130,6 +142,16 @@ impl Action {
     /// An argument that is not text.
     pub fn value(&self, name: &str) -> Option<Value> {
         self.call.value_names.iter().position(|known| known == name).map(|at| self.values[at])
+    }
+
+    /// The arguments that are not text, with their names.
+    pub fn values(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.call.value_names.iter().map(Name::as_str).zip(self.values)
+    }
+
+    /// The `text` arguments, with their names.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.call.texts.iter().map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
     /// A `text` argument.

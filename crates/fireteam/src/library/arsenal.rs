@@ -10,10 +10,10 @@ use crate::brain::{AgentDef, find_tag};
 use crate::host::{Projectile, ProjectileKind as Kind};
 use crate::number::{ANY, NOT_NEGATIVE};
 use crate::tag::{MAX_TAGS, Tag, TagTable};
-use crate::weapon::{Arsenal, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, Requirement, UpgradeDef};
+use crate::weapon::{Arsenal, Change, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, Requirement, UpgradeDef};
 
 const MAX_TAG_BYTES: usize = 200;
-const EFFECT_NODES: [&str; 4] = ["grants", "add", "multiply", "projectile"];
+const EFFECT_NODES: [&str; 5] = ["grants", "projectile", "set", "add", "multiply"];
 const KINDS: [(&str, Kind); 6] = [
     ("instant", Kind::Instant),
     ("melee", Kind::Melee),
@@ -141,10 +141,12 @@ fn effect(name: &str, nodes: &[&Node], arsenal: &Arsenal, report: &Report) -> Ef
             continue;
         }
         let number = fields.text_arg("the name of a number").unwrap_or("").into();
-        effect.modifiers.push(match node.name.as_str() {
-            "add" => Modifier { number, add: fields.number_arg("an amount", ANY).unwrap_or(0.0), multiply: 1.0 },
-            _ => Modifier { number, add: 0.0, multiply: fields.number_arg("a factor", NOT_NEGATIVE).unwrap_or(1.0) },
-        });
+        let change = match node.name.as_str() {
+            "set" => fields.number_arg("a value", ANY).map(Change::Set),
+            "add" => fields.number_arg("an amount", ANY).map(Change::Add),
+            _ => fields.number_arg("a factor", NOT_NEGATIVE).map(Change::Multiply),
+        };
+        effect.modifiers.extend(change.map(|change| Modifier { number, change }));
     }
     effect
 }
@@ -156,7 +158,7 @@ pub(super) fn check_modifiers(catalog: &Catalog, agents: &[AgentDef], report: &R
     let nodes = catalog.all("effect").chain(catalog.all("upgrade")).flat_map(|(_, node)| &node.children);
     // A preset's are sound, even where the agent that they were for has been replaced.
     let own = nodes.filter(|node| PRESETS.iter().all(|(file, _)| *file != node.place.file()));
-    for node in own.filter(|node| node.name == "add" || node.name == "multiply") {
+    for node in own.filter(|node| EFFECT_NODES[2..].contains(&node.name.as_str())) {
         if let Some(name) = node.title().filter(|name| !known.contains(name)) {
             report.unknown(&node.args[0].place, "number", name, known.iter().copied());
         }

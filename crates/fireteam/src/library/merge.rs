@@ -22,7 +22,7 @@ const SECTIONS: [&str; 14] = [
     "params",
 ];
 /// Nodes that are told apart by their first argument as well as their name.
-const TITLED: [&str; 8] = ["ability", "add", "multiply", "bool", "number", "actor", "position", "text"];
+const TITLED: [&str; 9] = ["ability", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
 
 fn identity(node: &Node) -> (&str, Option<&str>) {
     (&node.name, node.title().filter(|_| TITLED.contains(&node.name.as_str())))
@@ -31,6 +31,7 @@ fn identity(node: &Node) -> (&str, Option<&str>) {
 pub(super) fn merge(mut parent: Node, child: &Node, report: &Report) -> Node {
     if child.name == "agent" {
         check_tuning(&parent, child, report);
+        check_abilities(&parent, child, report);
     }
     let mut merged = child.emptied();
     parent.props.retain(|prop| child.prop(&prop.name).is_none());
@@ -76,10 +77,29 @@ fn check_tuning(parent: &Node, child: &Node, report: &Report) {
     });
     for prop in own.props.iter().filter(|prop| inherited.prop(&prop.name).is_none() && !mentioned.contains(&*prop.name))
     {
-        if let Some(meant) = fireteam_kdl::nearest(&prop.name, inherited.props.iter().map(|known| known.name.as_str()))
-        {
-            report
-                .error(&prop.place, format!("nothing uses the tuning number `{}`; did you mean `{meant}`?", prop.name));
+        let has_setting = |node: &&Node| node.name != "tuning" && node.prop(&prop.name).is_some();
+        let advice = match fireteam_kdl::nearest(&prop.name, inherited.props.iter().map(|known| known.name.as_str())) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => match parent.children.iter().find(has_setting) {
+                Some(section) => format!("write `{} {}={}`", section.emptied(), prop.name, prop.value),
+                None => continue,
+            },
+        };
+        report.error(&prop.place, format!("nothing uses the tuning number `{}`; {advice}", prop.name));
+    }
+}
+
+/// Likewise a misspelt ability would pass as a new one, under a tag that the inherited brain never fires.
+fn check_abilities(parent: &Node, child: &Node, report: &Report) {
+    let inherited = parent.children.iter().filter(|node| node.name == "ability").filter_map(Node::title);
+    let untagged = child.children.iter().filter(|node| node.name == "ability" && node.prop("tag").is_none());
+    for (node, name) in untagged.filter_map(|node| Some((node, node.title()?))) {
+        if inherited.clone().next().is_some() && !name.contains('.') && inherited.clone().all(|known| known != name) {
+            let hint = fireteam_kdl::hint(name, inherited.clone());
+            report.error(
+                &node.place,
+                format!("`{name}` is a new ability, so it needs a `tag=` that the brain fires{hint}"),
+            );
         }
     }
 }

@@ -87,7 +87,7 @@ fn ability(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &Arsenal) -
         loudness: read("loudness", 1.0, NOT_NEGATIVE),
         rate: read("rate", 1.0, 0.001..=1000.0),
         wind_up: read("wind-up", 0.0, NOT_NEGATIVE),
-        burst: read("burst", 1.0, 0.0..=1000.0),
+        burst: read("burst", 1.0, 1.0..=1000.0),
         interval: read("interval", 0.1, NOT_NEGATIVE),
         recovery: read("recovery", 0.0, NOT_NEGATIVE),
         cooldown: read("cooldown", 0.5, NOT_NEGATIVE),

@@ -1,7 +1,7 @@
 //! Tasks that choose among contacts.
 
 use crate::brain::{Context, Key, Number, Params, Status, Task};
-use crate::host::{Relation, Sense};
+use crate::host::Relation;
 use crate::id::ActorId;
 use crate::math::{LARGEST, Vec3};
 use crate::number::NOT_NEGATIVE;
@@ -25,9 +25,7 @@ impl PickTarget {
     fn judge(&self, contact: &Contact, cx: &Context<'_>) -> (Prospect, f32) {
         let distance = Vec3::from(cx.position()).distance(contact.position.into());
         match contact.visible {
-            true if distance <= cx.number(self.within) && cx.can_aim_at(contact.actor) => {
-                (Prospect::Shootable, distance)
-            }
+            true if distance <= cx.number(self.within) && cx.can_hit(contact.actor) => (Prospect::Shootable, distance),
             true => (Prospect::Visible, distance),
             false => (Prospect::Remembered, distance),
         }
@@ -36,8 +34,10 @@ impl PickTarget {
     fn choose(&self, cx: &Context<'_>) -> Option<ActorId> {
         let is_enemy = |contact: &Contact| contact.relation == Relation::Enemy;
         let held = cx.get(self.into).and_then(|actor| cx.contact(actor)).filter(is_enemy).map(|contact| {
-            // One that has only just slipped behind something may be about to come out again.
-            let excused = !contact.visible && contact.sense == Sense::Sight && contact.age < cx.number(self.patience);
+            // One that has only just slipped behind something may be about to come out again. One that was only
+            // glimpsed earns no wait, or a runner behind a fence would hold the aim for good.
+            let patience = cx.number(self.patience);
+            let excused = !contact.visible && contact.age < patience && contact.seen_for >= 2.0 * patience;
             (if excused { Prospect::Shootable } else { self.judge(&contact, cx).0 }, contact.actor)
         });
         if let Some((Prospect::Shootable, actor)) = held {

@@ -7,9 +7,6 @@ use crate::id::ActorId;
 use crate::math::Vec3;
 use crate::time::{Rate, Tick};
 
-/// How old a sighting may be, in seconds, and still be fired on. Only a tight budget or a slow sight lets one age.
-const FRESH: f32 = 0.25;
-
 /// The result of the last sight check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) enum Sight {
@@ -43,7 +40,14 @@ pub(crate) struct Record {
     pub(crate) awareness: f32,
     /// When the reaction delay ends.
     pub(crate) reacts: Tick,
+    /// When it last came into view, when it was last seen, and when it was last looked for.
+    pub(crate) appeared: Tick,
     pub(crate) seen: Tick,
+    pub(crate) checked: Tick,
+    /// The last tick on which that sighting can be fired on. Only a tight budget lets one get so old.
+    pub(crate) fresh_until: Tick,
+    /// Which of the actor's lives this is about.
+    pub(crate) life: u16,
     /// The last sign of it, from which it starts to be forgotten.
     pub(crate) sensed: Tick,
     /// Until when the dominant sense's position stands against the others'.
@@ -55,8 +59,8 @@ impl Record {
         self.sight == Sight::Visible
     }
 
-    pub(crate) fn is_freshly_seen(&self, now: Tick, rate: Rate) -> bool {
-        self.is_visible() && now.since(self.seen) <= rate.ticks(FRESH)
+    pub(crate) fn is_freshly_seen(&self, now: Tick) -> bool {
+        self.is_visible() && now <= self.fresh_until
     }
 
     /// Where to aim and how that point is moving. Between looks it is carried on at the velocity that was seen.
@@ -64,7 +68,7 @@ impl Record {
         if !self.is_visible() {
             return (self.mark, Vec3::ZERO);
         }
-        (self.mark + self.velocity * rate.seconds(now.since(self.seen).min(rate.ticks(FRESH))), self.velocity)
+        (self.mark + self.velocity * rate.seconds(now.min(self.fresh_until).since(self.seen)), self.velocity)
     }
 
     pub(crate) fn contact(&self, now: Tick, rate: Rate, space: &Space) -> Contact {
@@ -75,6 +79,7 @@ impl Record {
             sense: self.sense,
             position: space.point_out(self.position),
             velocity: space.point_out(self.velocity),
+            seen_for: rate.seconds(self.seen.since(self.appeared)),
             age: rate.seconds(now.since(self.sensed)),
         }
     }
@@ -96,6 +101,8 @@ pub struct Contact {
     pub position: [f32; 3],
     /// Its velocity when it was last seen.
     pub velocity: [f32; 3],
+    /// The seconds for which it has been in view, or was the last time.
+    pub seen_for: f32,
     /// The seconds since it was last sensed, or since it left view.
     pub age: f32,
 }

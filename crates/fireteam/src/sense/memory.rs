@@ -105,7 +105,11 @@ impl Memory {
             velocity: Vec3::ZERO,
             awareness: 0.0,
             reacts: Tick::NEVER,
+            appeared: view.now,
             seen: view.now,
+            checked: Tick::NEVER,
+            fresh_until: view.now,
+            life: other.life,
             sensed: view.now,
             dominated: Tick::default(),
         });
@@ -252,7 +256,7 @@ impl Record {
 
     /// Says whether the actor still lives, and still passes the filter of one of the senses that picked it up.
     fn review(&mut self, def: &SenseDef, view: &mut View<'_>) -> bool {
-        let Some(other) = view.world.living(self.actor) else { return false };
+        let Some(other) = view.world.living(self.actor).filter(|other| other.life == self.life) else { return false };
         let relation = view.relation_to(other);
         view.news |= std::mem::replace(&mut self.relation, relation) != relation;
         let holds = |sense: &Sense| self.senses & 1 << *sense as u8 != 0 && def.accepts(*sense, view, other);

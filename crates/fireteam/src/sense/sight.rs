@@ -1,14 +1,18 @@
 //! A look, in two halves: choosing whom to check, and taking in what the casts found.
 
 use super::memory::Rank;
-use super::{Memory, Senses, Sight, SightDef};
+use super::{Memory, Record, Senses, Sight, SightDef};
 use crate::host::{Body, EventKind, Grid, Sense, View};
 use crate::id::ActorId;
 use crate::math::{self, Vec3};
+use crate::time::Tick;
 
 /// A look checks this many of the nearest strangers, and as many more in turn, so that a few behind a near wall
 /// cannot hide the rest for good.
 const STRANGERS: usize = 4;
+
+/// A sighting can be fired on for this many seconds, or until the next look is due if that is later.
+const FRESH: f32 = 0.25;
 
 /// One observer's question about one actor.
 #[derive(Clone, Copy, Debug)]
@@ -99,8 +103,14 @@ impl Memory {
         view: &mut View<'_>,
     ) {
         self.cursor = cursor;
-        let build_up = senses.numbers[sight.build_up];
-        let pace = if build_up > 0.0 { 1.0 / (sight.rate * build_up) } else { 1.0 };
+        let (rate, now, build_up) = (view.world.rate, view.now, senses.numbers[sight.build_up]);
+        let period = rate.period(sight.rate);
+        // The awareness that the time since a record's last check is worth. Looks need not come evenly.
+        let pace = |record: &mut Record| {
+            let last = std::mem::replace(&mut record.checked, now);
+            let ticks = if last == Tick::NEVER || record.sight == Sight::Stunned { period } else { now.since(last) };
+            if build_up > 0.0 { rate.seconds(ticks) / build_up } else { 1.0 }
+        };
         for check in checks {
             let other = &view.world.bodies[check.other.slot()];
             if check.sight != Sight::Visible {
@@ -109,9 +119,14 @@ impl Memory {
             }
             let Some(at) = self.admit(other, Rank::of_newcomer(view, other, true), senses, view) else { continue };
             let record = &mut self.records[at];
-            if record.known && !record.is_visible() {
-                view.emit(EventKind::Sighted { other: other.id });
+            let pace = pace(record);
+            if !record.is_visible() {
+                record.appeared = now;
+                if record.known {
+                    view.emit(EventKind::Sighted { other: other.id });
+                }
             }
+            record.fresh_until = now.plus(period.max(rate.ticks(FRESH)));
             (record.sight, record.seen, record.tracked) = (Sight::Visible, view.now, true);
             record.mark = sight.points[usize::from(check.point)].on(other, view.me.above_feet(senses.def.eye));
             record.velocity = other.velocity(view.world.tick);
@@ -127,9 +142,10 @@ impl Memory {
         view.news |= self.contacts().next().is_some();
     }
 
-    fn miss(&mut self, check: &Check, pace: f32, view: &mut View<'_>) {
+    fn miss(&mut self, check: &Check, pace: impl Fn(&mut Record) -> f32, view: &mut View<'_>) {
         let Some(at) = self.find(check.other) else { return };
         let record = &mut self.records[at];
+        let pace = pace(record);
         record.lose(check.sight, view);
         if record.awareness < 1.0 {
             record.awareness -= pace;

@@ -5,12 +5,12 @@ use std::f32::consts::TAU;
 use serde::Serialize;
 use smallvec::SmallVec;
 
-use super::hold::{check_range, check_target};
+use super::hold::check_target;
 use super::{AbilityDef, Aim, Arsenal, CueTime, Hold, Kit, Owner, ProjectileDef, Traits, WeaponDef};
-use crate::host::{EventKind, Shot, View};
+use crate::host::{Body, EventKind, Shot, View};
 use crate::math;
 use crate::number::Slot;
-use crate::sense::Memory;
+use crate::sense::{Memory, Record};
 use crate::tag::Tag;
 use crate::time::Tick;
 
@@ -110,24 +110,67 @@ impl Weapon {
         Err(why)
     }
 
+    /// The abilities that the next order could start once the aim is aligned, as far as tags go.
+    fn candidates<'a>(
+        &'a self,
+        def: &'a WeaponDef,
+        traits: &'a Traits,
+        arsenal: &'a Arsenal,
+    ) -> impl Iterator<Item = usize> {
+        let aligned = def.aim.effect.map_or(&[][..], |effect| &arsenal.effect(effect).grants);
+        (0..def.abilities.len()).filter(move |at| {
+            let ability = &def.abilities[*at];
+            self.last_order.is_none_or(|tag| ability.tag.is_a(tag))
+                && ability.requirement.check(traits, aligned, &ability.grants).is_ok()
+        })
+    }
+
+    fn reaches(
+        &self,
+        at: usize,
+        record: &Record,
+        def: &WeaponDef,
+        traits: &Traits,
+        arsenal: &Arsenal,
+        me: &Body,
+    ) -> bool {
+        let (ability, numbers) = (&def.abilities[at], &traits.numbers);
+        me.position.distance(record.position) <= numbers[ability.range]
+            && def.aim.reaches(record.mark, self.projectile(at, ability, traits, arsenal), me, numbers)
+    }
+
+    /// Whether some ability could hit a contact where it is. With none to use, whether the aim could point at it.
+    pub(crate) fn can_hit(
+        &self,
+        record: &Record,
+        def: &WeaponDef,
+        traits: &Traits,
+        arsenal: &Arsenal,
+        me: &Body,
+    ) -> bool {
+        let mut candidates = self.candidates(def, traits, arsenal).peekable();
+        if candidates.peek().is_none() {
+            return def.aim.reaches(record.mark, &arsenal.projectiles[0], me, &traits.numbers);
+        }
+        candidates.any(|at| self.reaches(at, record, def, traits, arsenal, me))
+    }
+
     /// What the aim should lead for: the active ability's projectile, or that of the one that alignment would start.
     pub(crate) fn next_projectile<'a>(&self, aim: &Aim, kit: &Kit<'a>, view: &View<'_>) -> &'a ProjectileDef {
-        let abilities = &kit.def.abilities;
-        let aligned = kit.def.aim.effect.map_or(&[][..], |effect| &kit.arsenal.effect(effect).grants);
-        let allowed = |at: &usize| {
-            self.last_order.is_none_or(|tag| abilities[*at].tag.is_a(tag))
-                && abilities[*at].requirement.check(kit.traits, aligned, &[]).is_ok()
-        };
+        let target = aim.target().and_then(|target| kit.memory.contact(target)).filter(|_| kit.def.abilities.len() > 1);
         let delay = |at: &usize| {
             let AbilityState { ready, reloaded, .. } = self.abilities[*at];
-            let out_of_range = check_range(&abilities[*at], aim, kit.traits, kit.memory, view).is_err();
-            (out_of_range, ready.max(reloaded.unwrap_or(view.now)).max(view.now))
+            let misses =
+                target.is_some_and(|record| !self.reaches(*at, record, kit.def, kit.traits, kit.arsenal, view.me));
+            (misses, ready.max(reloaded.unwrap_or(view.now)).max(view.now))
         };
         let at = match self.progress {
             Progress::Active(active) => Some(usize::from(active.ability)),
-            _ => (0..abilities.len()).filter(allowed).min_by_key(delay),
+            _ => self.candidates(kit.def, kit.traits, kit.arsenal).min_by_key(delay),
         };
-        at.map_or(&kit.arsenal.projectiles[0], |at| self.projectile(at, &abilities[at], kit.traits, kit.arsenal))
+        at.map_or(&kit.arsenal.projectiles[0], |at| {
+            self.projectile(at, &kit.def.abilities[at], kit.traits, kit.arsenal)
+        })
     }
 
     pub(crate) fn projectile<'a>(
@@ -219,7 +262,12 @@ impl Weapon {
             match self.choose(tag, kit.def, aim, kit.traits, kit.memory, view) {
                 Ok(at) => self.start(at, kit, view),
                 Err(hold) if hold.passes() => {}
-                Err(hold) => (self.progress, view.news) = (Progress::Failed(hold), true),
+                Err(hold) => {
+                    (self.progress, view.news) = (Progress::Failed(hold), true);
+                    if self.owner == Owner::Game {
+                        view.emit(EventKind::AbilityRefused { reason: hold.reason() });
+                    }
+                }
             }
         }
         if let Progress::Active(mut active) = self.progress {

@@ -70,10 +70,15 @@ impl AimDef {
         self.limit(0.0, mount.angles(body.facing).1, numbers)
     }
 
-    /// Whether the limits let the barrel point straight at this place.
-    pub(crate) fn covers(&self, point: Vec3, body: &Body, numbers: &Numbers) -> bool {
-        let mount = body.frame();
-        let (yaw, pitch) = mount.angles(point - self.pivot(body, &mount, numbers));
+    /// Whether the projectile can get to this place, by a way that the limits let the barrel point.
+    pub(super) fn reaches(&self, point: Vec3, projectile: &ProjectileDef, body: &Body, numbers: &Numbers) -> bool {
+        let solution = lead::solve(point - self.pivot(body, &body.frame(), numbers), Vec3::ZERO, 0.0, projectile);
+        solution.is_some_and(|solution| solution.reaches && self.covers(solution.direction, body, numbers))
+    }
+
+    /// Whether the limits let the barrel point this way.
+    pub(crate) fn covers(&self, direction: Vec3, body: &Body, numbers: &Numbers) -> bool {
+        let (yaw, pitch) = body.frame().angles(direction);
         let (yaw, tolerance) = (yaw.unwrap_or(0.0), numbers.radians(self.tolerance));
         let nearest = self.limit(yaw, pitch, numbers);
         math::wrap(nearest.0 - yaw).abs() <= tolerance && (nearest.1 - pitch).abs() <= tolerance
@@ -131,7 +136,7 @@ impl Aim {
             let error = math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
             error <= numbers.radians(def.tolerance)
         };
-        let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now, view.world.rate));
+        let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now));
         self.set_aligned(in_view && self.goal.is_some_and(on_goal), kit, view);
         !is_there || matches!(self.focus, Focus::Actor(_) | Focus::Point(_))
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Arsenal, Owner};
 use crate::host::{EventKind, View};
 use crate::id::Name;
-use crate::math::LARGEST;
+use crate::math::{LARGEST, min};
 use crate::number::{NumberDef, Numbers};
 use crate::tag::{Marks, Tag, TagSet};
 use crate::time::Tick;
@@ -21,10 +21,17 @@ pub struct Effect(pub(crate) u16);
 #[derive(Debug)]
 pub(crate) struct Modifier {
     pub(crate) number: Name,
+    pub(crate) change: Change,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Change {
+    /// In place of the base value, at any level.
+    Set(f32),
     /// For each level.
-    pub(crate) add: f32,
+    Add(f32),
     /// For each level.
-    pub(crate) multiply: f32,
+    Multiply(f32),
 }
 
 #[derive(Debug)]
@@ -172,17 +179,21 @@ impl Traits {
             return;
         }
         self.numbers.compute(defs, |name, base| {
-            let (mut sum, mut factor) = (base, 1.0);
+            let (mut base, mut added, mut factor) = (base, 0.0, 1.0);
             for held in &self.effects {
                 for modifier in arsenal.effect(held.effect).modifiers.iter().filter(|modifier| modifier.number == name)
                 {
-                    sum += modifier.add * held.level;
-                    // Kept finite, since infinity times zero is NaN.
-                    factor *= libm::powf(modifier.multiply, held.level).clamp(0.0, LARGEST);
-                    factor = factor.clamp(0.0, LARGEST);
+                    match modifier.change {
+                        Change::Set(value) => base = value,
+                        Change::Add(amount) => added += amount * held.level,
+                        // Kept finite, since infinity times zero is NaN.
+                        Change::Multiply(by) => {
+                            factor = min(factor * min(libm::powf(by, held.level), LARGEST), LARGEST)
+                        }
+                    }
                 }
             }
-            sum * factor
+            (base + added) * factor
         });
     }
 }

@@ -78,25 +78,14 @@ pub(super) fn check_target(
     memory: &Memory,
     view: &View<'_>,
 ) -> Result<(), Hold> {
-    check_range(ability, aim, traits, memory, view)?;
-    if aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Hold::OutOfRange) }
-}
-
-pub(super) fn check_range(
-    ability: &AbilityDef,
-    aim: &Aim,
-    traits: &Traits,
-    memory: &Memory,
-    view: &View<'_>,
-) -> Result<(), Hold> {
     let position = match aim.focus {
         Focus::None | Focus::Rest => return Ok(()),
         Focus::Point(point) => point.into(),
         Focus::Actor(actor) => {
-            let seen = memory.contact(actor).filter(|record| record.is_freshly_seen(view.now, view.world.rate));
+            let seen = memory.contact(actor).filter(|record| record.is_freshly_seen(view.now));
             seen.ok_or(Hold::Unseen)?.position
         }
     };
     let in_range = view.me.position.distance(position) <= traits.numbers[ability.range];
-    if in_range { Ok(()) } else { Err(Hold::OutOfRange) }
+    if in_range && aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Hold::OutOfRange) }
 }

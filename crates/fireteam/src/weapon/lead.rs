@@ -1,6 +1,7 @@
 //! Where to point so that a projectile and a moving target meet.
 
 use super::ProjectileDef;
+use crate::host::Projectile;
 use crate::math::Vec3;
 
 /// Each round corrects an arc for the target's travel during the last round's flight.
@@ -18,10 +19,16 @@ pub(super) struct Solution {
 
 /// The target is at `offset` from the origin. The projectile starts `barrel` metres along its way.
 pub(super) fn solve(offset: Vec3, velocity: Vec3, barrel: f32, projectile: &ProjectileDef) -> Option<Solution> {
-    let (speed, gravity) = (projectile.flight.speed, projectile.flight.gravity);
+    let led = lead(offset, velocity, barrel, projectile);
+    // One who is in reach, but is running out of it, may yet stop.
+    if led.is_some_and(|led| led.reaches) { led } else { lead(offset, Vec3::ZERO, barrel, projectile) }
+}
+
+fn lead(offset: Vec3, velocity: Vec3, barrel: f32, projectile: &ProjectileDef) -> Option<Solution> {
+    let Projectile { speed, gravity, lifetime, .. } = projectile.flight;
     let time = if speed > 0.0 { intercept(offset, velocity, barrel, speed) } else { 0.0 };
-    let meeting = offset + velocity * time.clamp(0.0, projectile.flight.lifetime);
-    let mut solution = Solution { direction: meeting.try_normalize()?, meeting, reaches: true };
+    let meeting = offset + velocity * time.clamp(0.0, lifetime);
+    let mut solution = Solution { direction: meeting.try_normalize()?, meeting, reaches: time <= lifetime };
     if gravity > 0.0 {
         for _ in 0..ARC_ROUNDS {
             let gap = solution.meeting - solution.direction * barrel;
@@ -29,8 +36,8 @@ pub(super) fn solve(offset: Vec3, velocity: Vec3, barrel: f32, projectile: &Proj
                 let direction = (gap.normalize_or_zero() + Vec3::Y).normalize_or(Vec3::Y);
                 return Some(Solution { direction, reaches: false, ..solution });
             };
-            solution.direction = (gap + Vec3::Y * (0.5 * gravity * time * time)).normalize_or(solution.direction);
-            solution.meeting = offset + velocity * time;
+            let direction = (gap + Vec3::Y * (0.5 * gravity * time * time)).normalize_or(solution.direction);
+            solution = Solution { direction, meeting: offset + velocity * time, reaches: time <= lifetime };
         }
     }
     Some(solution)

@@ -12,7 +12,7 @@ pub(crate) use aim::Aim;
 pub use aim::Focus;
 pub(crate) use def::{AbilityDef, AimDef, Arsenal, CueDef, CueTime, ProjectileDef, Requirement, UpgradeDef, WeaponDef};
 pub use effect::Effect;
-pub(crate) use effect::{EffectDef, MAX_LEVEL, Modifier, Traits};
+pub(crate) use effect::{Change, EffectDef, MAX_LEVEL, Modifier, Traits};
 pub(crate) use hold::Hold;
 
 use serde::Serialize;

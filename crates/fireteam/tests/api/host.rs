@@ -196,11 +196,15 @@ fn budgets_hold_and_nobody_starves_or_loses_sight() {
 }
 
 #[test]
-fn an_old_sighting_is_not_fired_on() {
-    let mut game = Game::new("agent me extends=turret { sight rate=0.5; tuning aim-delay=0 fire-delay=0 }");
-    game.enemy([0.0, 0.0, -5.0]);
-    game.run(600);
-    assert!(!game.shots().is_empty() && game.ticks("Fired").iter().all(|tick| tick % 120 <= 15));
+fn a_sighting_that_the_budget_lets_grow_old_is_not_fired_on() {
+    // Each turret gets a look every 2.5 s.
+    let ((mut ai, _), mut ages) = (crowd(Budget::default().looks(1)), Vec::new());
+    for _ in 0..600 {
+        ai.step(&mut Level::default());
+        let shooters = ai.events().iter().filter(|event| matches!(event.kind, EventKind::Fired(_)));
+        ages.extend(shooters.flat_map(|event| ai.contacts(event.actor).unwrap()).map(|contact| contact.age));
+    }
+    assert!(!ages.is_empty() && ages.iter().all(|age| *age <= 0.25));
 }
 
 #[test]
@@ -246,4 +250,19 @@ fn death_stops_an_agent_until_it_is_revived() {
     assert_eq!(game.run(100), "!aiming !combat LostSight Forgot");
     game.ai.set_alive(game.me, true).unwrap();
     assert_eq!(game.run(1), "Noticed Sighted +combat +aiming");
+}
+
+#[test]
+fn a_death_counts_even_if_it_is_undone_before_the_step_or_falls_in_a_pause() {
+    let mut game = Game::new(STOCK);
+    let enemy = game.enemy([0.0, 0.0, -5.0]);
+    game.run(10);
+    game.ai.set_alive(enemy, false).unwrap();
+    game.ai.set_alive(enemy, true).unwrap();
+    assert_eq!(game.run(1), "Forgot !aiming !combat +idle");
+    game.run(6);
+    game.ai.set_paused(game.me, true).unwrap();
+    game.ai.set_alive(game.me, false).unwrap();
+    game.ai.set_alive(game.me, true).unwrap();
+    assert_eq!(game.run(1), "!aiming !combat LostSight Forgot Noticed Sighted +combat +aiming");
 }

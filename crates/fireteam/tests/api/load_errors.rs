@@ -70,6 +70,10 @@ fn sections_and_shared_definitions_are_checked() {
             ability gun projectile=rockit           // did you mean `rocket`?
             blackboard { bool target }              // already declared
         }
+        agent d extends=turret {
+            tuning cooldown=9                       // write `ability gun cooldown=9`
+            ability gnu burst=1                     // did you mean `gun`?
+        }
         agent c {
             tuning wide=400
             sight half-angle=$wide                  // from 0 to 180, and `wide` is 400

@@ -229,3 +229,17 @@ fn a_full_memory_keeps_the_nearest_without_churn() {
     assert_eq!(game.run(6), "Forgot Noticed Sighted");
     assert_eq!((game.contacts()[1].actor, game.ai.stats().contacts_crowded_out), (near, 1));
 }
+
+#[test]
+fn awareness_takes_the_same_time_however_often_it_looks() {
+    for (rate, is_stirred) in [(10, true), (45, false), (1000, false)] {
+        let mut game = watcher(&format!("sight build-up=2 rate={rate}"));
+        game.enemy([0.0, 0.0, -19.99]);
+        let bystander = game.enemy(BEHIND);
+        for tick in 0..150 {
+            game.ai.set_team(bystander, Team(if is_stirred { 2 + tick % 2 } else { 2 })).unwrap();
+            game.run(1);
+        }
+        assert!((114..=121).contains(&game.ticks("Noticed")[0]), "{rate}: {:?}", game.ticks("Noticed"));
+    }
+}

@@ -125,6 +125,11 @@ fn a_cooldown_counts_from_the_end_and_can_take_over_when_ready() {
     let mut game = brain("selector { cooldown 1 abort=lower-priority { cue x go; wait 0.5 }; hold }");
     game.run(200);
     assert_eq!(game.ticks("go"), [1, 91, 181]);
+    assert_eq!(brain("cooldown 5 { cue x bark; when a }").run(120), "bark");
+    let mut game = brain("cooldown 5 { when a { cue x bark } }");
+    game.run(30);
+    game.set("a", true);
+    assert_eq!(game.run(120), "bark");
 }
 
 #[test]
@@ -186,7 +191,8 @@ fn a_games_action_carries_its_arguments_and_waits_for_the_result() {
         let action = last_action(&game);
         assert_eq!(action.text("door"), Some("front"));
         assert_eq!([action.value("times"), action.value("at")], [Some(2.0.into()), Some([1.0, 2.0, 3.0].into())]);
-        assert_eq!(game.ai.finish_action(action.id(), success), Ok(true));
+        assert_eq!((action.values().count(), action.texts().collect::<Vec<_>>()), (2, vec![("door", "front")]));
+        assert_eq!(game.ai.finish_action(fireteam::ActionId::from_bits(action.id().to_bits()), success), Ok(true));
         assert_eq!(game.ai.finish_action(action.id(), success), Ok(false));
         assert_eq!(game.run(1), then);
     }

@@ -46,8 +46,18 @@ fn it_keeps_a_valid_target_and_else_takes_the_nearest() {
 
 #[test]
 fn it_leaves_a_target_that_it_cannot_hit_for_one_that_it_can() {
-    for (tuning, out_of_reach) in [("tuning range=10", [0.0, 0.0, -14.0]), ("aim yaw-max=30", [5.0, 0.0, -1.0])] {
-        let mut game = Game::new(&format!("{STOCK} {{ {tuning} }}"));
+    for (tuning, out_of_reach) in [
+        ("tuning range=10", [0.0, 0.0, -14.0]),
+        ("ability gun range=10", [0.0, 0.0, -14.0]),
+        ("ability gun projectile=stone", [0.0, 0.0, -14.0]),
+        ("ability gun projectile=spark", [0.0, 0.0, -14.0]),
+        ("ability gun projectile=shell; aim pitch-max=70", [0.0, 0.0, -3.0]),
+        ("aim yaw-max=30", [5.0, 0.0, -1.0]),
+    ] {
+        let mut game = Game::new(&format!(
+            "projectile stone kind=ballistic speed=10; projectile shell kind=ballistic speed=10 lob=#true
+            projectile spark kind=straight speed=10 lifetime=1; {STOCK} {{ {tuning} }}"
+        ));
         game.enemy(out_of_reach);
         game.run(120);
         assert!(game.target().is_some() && game.shots().is_empty());
@@ -61,7 +71,10 @@ fn it_leaves_a_target_that_it_cannot_hit_for_one_that_it_can() {
 fn it_never_fires_while_slewing_to_a_new_target() {
     // The first target dies at every point of the firing cycle in turn.
     for moment in 0..60 {
-        let mut game = Game::new(STOCK);
+        // The second ability needs no tag, so only the tree can stop it.
+        let mut game = Game::new(
+            [STOCK, "agent me extends=turret { ability rail tag=Weapon.Rail burst=10 }"][moment as usize % 2],
+        );
         let places = [Vec3::new(-5.0, 0.0, -3.0), Vec3::new(8.0, 0.0, -3.0)];
         let enemies = places.map(|place| game.enemy(place.into()));
         game.run(80 + moment);
@@ -189,4 +202,26 @@ fn each_upgrade_changes_what_it_says() {
             .iter()
             .any(|(_, kind)| matches!(kind, EventKind::Fired(shot) if shot.projectile.kind == ProjectileKind::Homing))
     );
+}
+
+#[test]
+fn it_gives_up_a_flickering_target_for_one_in_the_open() {
+    let mut game = Game::new(STOCK);
+    let runner = game.enemy([0.0, 0.0, -9.0]);
+    game.run(12);
+    let other = game.enemy([2.0, 0.0, -4.0]);
+    for z in [9.0, -9.0].repeat(4) {
+        game.ai.set_position(runner, [0.0, 0.0, z]).unwrap();
+        game.run(12);
+    }
+    assert_eq!(game.shots()[0].target, Some(other));
+}
+
+#[test]
+fn it_fires_with_slow_eyes_and_with_rockets_in_a_single_shot_gun() {
+    let mut game = Game::new("agent me extends=turret { sight rate=2; ability gun wind-up=0.6 burst=1 }");
+    game.ai.apply_upgrade(game.me, "rockets").unwrap();
+    game.enemy([0.0, 0.0, -9.0]);
+    game.run(120);
+    assert_eq!(game.shots().len(), 1);
 }

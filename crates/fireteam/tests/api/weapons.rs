@@ -70,6 +70,7 @@ fn the_owners_tags_choose_what_fires() {
     game.ai.add_tag(game.me, "Jammed").unwrap();
     hold_trigger(&mut game, 9);
     assert_eq!(game.shots().iter().map(|shot| shot.ability.as_str()).collect::<Vec<_>>(), ["gun", "rocket"]);
+    assert_eq!(game.ticks("AbilityRefused").len(), 9);
     assert!(game.explain().contains("gun: holds fire: the tag Jammed blocks it"));
 }
 
