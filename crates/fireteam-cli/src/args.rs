@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use fireteam::nav::{BakeDef, BodyDef};
+use fireteam::{ImportDef, LoadError, Mesh, UpAxis};
 
 /// Try, check and debug combat AI with no engine.
 #[derive(Parser)]
@@ -29,6 +31,12 @@ pub(crate) enum Command {
     /// Count a level's triangles and measure its bounds
     #[command(after_help = "Example:\n  fireteam inspect castle.glb --scale 0.01 --up z")]
     Inspect(InspectArgs),
+    /// Work out where characters can walk on a level, and write that to a file
+    #[command(after_help = "Example:\n  fireteam bake castle.glb --also ogre:0.8:3 --out castle.ftbake")]
+    Bake(BakeArgs),
+    /// Find paths on a level, and print a line of JSON for each
+    #[command(after_help = "Example:\n  fireteam path castle.glb --walk --queries trips.txt")]
+    Path(PathArgs),
 }
 
 #[derive(Parser)]
@@ -55,22 +63,104 @@ fn question(text: &str) -> Result<(String, f64), &'static str> {
 }
 
 #[derive(Parser)]
-pub(crate) struct InspectArgs {
+pub(crate) struct LevelArgs {
     /// An OBJ, glTF or GLB file
     pub(crate) level: PathBuf,
     /// Multiply every coordinate: 0.01 turns centimetres into metres
     #[arg(long, value_name = "K", default_value_t = 1.0)]
-    pub(crate) scale: f32,
+    scale: f32,
     /// Which of the file's axes points up
     #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
-    pub(crate) up: Up,
+    up: Up,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Up {
+    Y,
+    Z,
+}
+
+impl LevelArgs {
+    pub(crate) fn load(&self) -> Result<Mesh, LoadError> {
+        let up = match self.up {
+            Up::Y => UpAxis::Y,
+            Up::Z => UpAxis::Z,
+        };
+        Mesh::load(&self.level, ImportDef::default().scale(self.scale).up(up))
+    }
+}
+
+#[derive(Parser)]
+pub(crate) struct InspectArgs {
+    #[command(flatten)]
+    pub(crate) level: LevelArgs,
     /// Print one line of JSON
     #[arg(long)]
     pub(crate) json: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Up {
-    Y,
-    Z,
+#[derive(Parser)]
+pub(crate) struct BodyArgs {
+    /// The body's radius, in metres
+    #[arg(long, value_name = "R", default_value_t = 0.3)]
+    radius: f32,
+    /// Its height
+    #[arg(long, value_name = "H", default_value_t = 1.8)]
+    height: f32,
+    /// The highest ledge that it steps up [default: 2/9 of its height]
+    #[arg(long, value_name = "H")]
+    step: Option<f32>,
+    /// The steepest floor that it walks on
+    #[arg(long, value_name = "DEGREES", default_value_t = 45.0)]
+    slope: f32,
+    /// The width of a voxel; twice as wide bakes four times as fast [default: a third of the radius]
+    #[arg(long, value_name = "W")]
+    cell: Option<f32>,
+}
+
+impl BodyArgs {
+    pub(crate) fn def(&self, others: &[BodyDef]) -> BakeDef {
+        let body = BodyDef::new("human", self.radius, self.height).slope(self.slope);
+        let body = self.step.into_iter().fold(body, BodyDef::step);
+        BakeDef::new([&[self.cell.into_iter().fold(body, BodyDef::cell)], others].concat())
+    }
+}
+
+#[derive(Parser)]
+pub(crate) struct BakeArgs {
+    #[command(flatten)]
+    pub(crate) level: LevelArgs,
+    #[command(flatten)]
+    pub(crate) body: BodyArgs,
+    /// Bake for another size of body too; may be given more than once
+    #[arg(long, value_name = "NAME:RADIUS:HEIGHT", value_parser = body)]
+    pub(crate) also: Vec<BodyDef>,
+    /// Where to write it [default: beside the level, ending in .ftbake]
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) out: Option<PathBuf>,
+}
+
+fn body(text: &str) -> Result<BodyDef, &'static str> {
+    let parse = || match text.split(':').collect::<Vec<_>>()[..] {
+        [name, radius, height] => Some(BodyDef::new(name, radius.parse().ok()?, height.parse().ok()?)),
+        _ => None,
+    };
+    parse().ok_or("write a name, a radius and a height, such as ogre:0.8:3")
+}
+
+#[derive(Parser)]
+pub(crate) struct PathArgs {
+    #[command(flatten)]
+    pub(crate) level: LevelArgs,
+    /// Find paths on foot
+    #[arg(long, required = true)]
+    walk: bool,
+    /// A file with `sx sy sz gx gy gz` on each line, in metres after scaling
+    #[arg(long, value_name = "FILE")]
+    pub(crate) queries: PathBuf,
+    /// Use this file from `fireteam bake`, and its first body, instead of baking
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["radius", "height", "step", "slope", "cell"])]
+    pub(crate) bake: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) body: BodyArgs,
 }

@@ -1,17 +1,12 @@
 //! `fireteam inspect`.
 
-use fireteam::{ImportDef, Mesh, UpAxis};
 use serde_json::to_string;
 
 use crate::Outcome;
-use crate::args::{InspectArgs, Up};
+use crate::args::InspectArgs;
 
 pub(crate) fn inspect(args: &InspectArgs) -> Outcome {
-    let up = match args.up {
-        Up::Y => UpAxis::Y,
-        Up::Z => UpAxis::Z,
-    };
-    let mesh = Mesh::load(&args.level, ImportDef::default().scale(args.scale).up(up))?;
+    let mesh = args.level.load()?;
     let (triangles, (min, max)) = (mesh.triangles().len(), mesh.bounds().unwrap_or_default());
     if args.json {
         return Ok(format!(
@@ -23,6 +18,6 @@ pub(crate) fn inspect(args: &InspectArgs) -> Outcome {
     let [width, height, depth] = [0, 1, 2].map(|axis| max[axis] - min[axis]);
     Ok(format!(
         "{}: {triangles} triangles\n  {width:.2} m wide, {height:.2} m high, {depth:.2} m deep\n  from {min:.2?} to {max:.2?}\n",
-        args.level.display()
+        args.level.level.display()
     ))
 }

@@ -2,8 +2,10 @@
 
 mod account;
 mod args;
+mod bake;
 mod inspect;
 mod output;
+mod path;
 mod run;
 
 use std::io::{ErrorKind, Write};
@@ -15,8 +17,9 @@ use fireteam_sim::Scene;
 
 use args::{Args, Command, RunArgs};
 
+type Failure = Box<dyn std::error::Error + Send + Sync>;
 /// What to print, or why the command failed.
-type Outcome = Result<String, Box<dyn std::error::Error + Send + Sync>>;
+type Outcome = Result<String, Failure>;
 
 fn main() -> ExitCode {
     let outcome = match Args::parse().command {
@@ -26,6 +29,8 @@ fn main() -> ExitCode {
             load_scene(&file).map(|_| format!("{}: no errors\n", file.display())).map_err(Into::into)
         }
         Command::Inspect(args) => inspect::inspect(&args),
+        Command::Bake(args) => bake::bake(&args),
+        Command::Path(args) => path::path(&args),
     };
     let printed = outcome.and_then(|text| match std::io::stdout().write_all(text.as_bytes()) {
         // A reader such as `head` may stop listening, and that is no failure.

@@ -22,7 +22,7 @@ impl Output {
         // Through a link, the file that it leads to is the one to replace.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-            return Err(io::Error::other("it is one of the scene's own files"));
+            return Err(io::Error::other("it is one of the files being read"));
         }
         let folder =
             target.parent().filter(|folder| folder.is_dir()).ok_or(io::Error::other("its folder does not exist"))?;

@@ -116,7 +116,7 @@ fn exit_statuses_tell_bad_input_from_bad_usage() {
 fn a_failed_run_loses_nothing() {
     let folder = Folder::with("a.kdl", SCENE);
     let log = folder.log("a.kdl");
-    assert!(folder.run("run a.kdl --log ./a.kdl").2.contains("one of the scene's own files"));
+    assert!(folder.run("run a.kdl --log ./a.kdl").2.contains("one of the files being read"));
     assert!(folder.run("run a.kdl --log gone/out.jsonl").2.contains("gone/out.jsonl: cannot write"));
     assert_eq!(folder.run("run gone.kdl --log out.jsonl").0, 1);
     assert!(

@@ -43,6 +43,18 @@ impl Error {
         Self::Unknown { kind, name: name.to_owned(), hint: fireteam_kdl::hint(name, known) }
     }
 
+    /// Where a name is among those of its kind.
+    pub(crate) fn find<'a>(
+        kind: &'static str,
+        name: &str,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<usize, Self> {
+        names
+            .clone()
+            .position(|known| known == name && !known.is_empty())
+            .ok_or_else(|| Self::unknown(kind, name, names))
+    }
+
     pub(crate) fn invalid(field: &'static str, problem: impl Into<String>) -> Self {
         Self::Invalid { field, problem: problem.into() }
     }

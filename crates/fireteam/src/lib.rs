@@ -14,6 +14,8 @@ mod time;
 mod host;
 mod level;
 
+pub mod nav;
+
 mod sense;
 mod weapon;
 

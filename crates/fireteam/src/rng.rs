@@ -19,6 +19,10 @@ impl Rng {
         Self(scramble(scramble(seed) ^ actor.to_bits()))
     }
 
+    pub(crate) fn seeded(seed: u64) -> Self {
+        Self(scramble(seed))
+    }
+
     /// From 0 up to but not including 1.
     pub(crate) fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);

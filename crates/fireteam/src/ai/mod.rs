@@ -2,6 +2,7 @@
 
 mod actors;
 mod explain;
+mod goals;
 mod looks;
 mod orders;
 mod pass;

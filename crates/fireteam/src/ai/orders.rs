@@ -11,20 +11,12 @@ use crate::tag::Tag;
 use crate::time::Tick;
 use crate::weapon::{Arsenal, Effect, Focus, MAX_LEVEL, Owner, Traits, Weapon};
 
-pub(super) fn find<'a>(
-    kind: &'static str,
-    name: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, Error> {
-    names.clone().position(|known| known == name && !known.is_empty()).ok_or_else(|| Error::unknown(kind, name, names))
-}
-
 pub(super) fn find_key(def: &AgentDef, name: &str) -> Result<usize, Error> {
-    find("key", name, def.keys[..def.shared_keys].iter().map(|key| key.name.as_str()))
+    Error::find("key", name, def.keys[..def.shared_keys].iter().map(|key| key.name.as_str()))
 }
 
 pub(super) fn find_ability(def: &AgentDef, name: &str) -> Result<usize, Error> {
-    find("ability", name, def.weapon.abilities.iter().map(|ability| ability.name.as_str()))
+    Error::find("ability", name, def.weapon.abilities.iter().map(|ability| ability.name.as_str()))
 }
 
 impl Ai {
@@ -65,7 +57,7 @@ impl Ai {
     }
 
     fn find_effect(&self, name: &str) -> Result<Effect, Error> {
-        find("effect", name, self.library.0.arsenal.effect_names()).map(|at| Effect(at as u16))
+        Error::find("effect", name, self.library.0.arsenal.effect_names()).map(|at| Effect(at as u16))
     }
 
     /// Changes an actor's tags or effects, and lets those who depend on them know.
@@ -127,7 +119,7 @@ impl Ai {
         let ((held, def), arsenal) = (self.agent(agent)?, &self.library.0.arsenal);
         let offered = |at: usize| &arsenal.upgrades[usize::from(def.upgrades[at])];
         let names = (0..def.upgrades.len()).map(|at| arsenal.effect(offered(at).effect).name.as_str());
-        let found = offered(find("upgrade", upgrade, names)?);
+        let found = offered(Error::find("upgrade", upgrade, names)?);
         let refused = |why: String| Error::invalid("upgrade", format!("`{upgrade}` is not on offer: {why}"));
         let (effect, level) = (found.effect, found.next_level(&held.traits, arsenal).map_err(refused)?);
         self.change_traits(slot, |traits, arsenal, defs| {
@@ -140,7 +132,7 @@ impl Ai {
     pub fn set_projectile(&mut self, agent: ActorId, ability: &str, projectile: Option<&str>) -> Result<(), Error> {
         let (slot, at) = (self.writable_agent(agent)?, find_ability(self.agent(agent)?.1, ability)?);
         let names = self.library.0.arsenal.projectile_names();
-        let projectile = projectile.map(|name| find("projectile", name, names)).transpose()?;
+        let projectile = projectile.map(|name| Error::find("projectile", name, names)).transpose()?;
         self.state.agent_mut(slot).weapon.set_projectile(at, projectile.map(|at| at as u16));
         Ok(())
     }

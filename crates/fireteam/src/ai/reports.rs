@@ -1,7 +1,7 @@
 //! What the game reads of an actor.
 
 use super::Ai;
-use super::orders::{find, find_ability, find_key};
+use super::orders::{find_ability, find_key};
 use crate::error::Error;
 use crate::host::{Relation, Team, Value};
 use crate::id::{ActorId, Name};
@@ -125,7 +125,7 @@ impl Ai {
     /// A tuning number such as `range` or a setting such as `sight.radius`, effects included, in its definition's units.
     pub fn number(&self, agent: ActorId, name: &str) -> Result<f32, Error> {
         let (agent, def) = self.agent(agent)?;
-        let at = find("number", name, def.numbers.iter().map(|number| number.name.as_str()))?;
+        let at = Error::find("number", name, def.numbers.iter().map(|number| number.name.as_str()))?;
         Ok(agent.traits.numbers[Slot(at as u16)])
     }
 

@@ -1,12 +1,12 @@
 //! The game's axes and units.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::math::{LARGEST, Vec3, is_sane};
 
 /// One of the game's axes, with its sign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Axis {
     X,
@@ -31,7 +31,7 @@ impl Axis {
 ///
 /// Every point, direction and length that [`Ai`](crate::Ai) takes or gives is in this space. Definitions are in
 /// metres, and say "right", "up" and "forward", so they suit any game.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
     axes: [Axis; 3],
     units_per_metre: f32,
@@ -52,6 +52,17 @@ impl Space {
         }
         let units_per_metre = Error::check("units_per_metre", units_per_metre, 1e-3..=1e6)?;
         Ok(Self { axes: [right, up, forward], units_per_metre })
+    }
+
+    /// Checks one that has come from a file.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        Self::new(self.axes[0], self.axes[1], self.axes[2], self.units_per_metre).map(drop)
+    }
+
+    /// Whether it is left-handed.
+    pub(crate) fn is_mirrored(&self) -> bool {
+        let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| self.axes_in(axis.into()));
+        x.cross(y).dot(z) < 0.0
     }
 
     fn axes_in(&self, vector: [f32; 3]) -> Vec3 {

@@ -50,6 +50,26 @@ impl Level {
         self.cast(&Cast { any_hit: true, ..*cast }).is_some()
     }
 
+    /// In order, the triangles that may touch a box.
+    #[cfg(feature = "bake")]
+    pub(crate) fn within(&self, min: crate::math::Vec3, max: crate::math::Vec3) -> Vec<u32> {
+        let (mut found, mut pending) = (Vec::new(), vec![0]);
+        while let Some(child) = pending.pop() {
+            if child & bvh::LEAF != 0 {
+                found.extend(self.bvh.leaves[(child ^ bvh::LEAF) as usize].triangles);
+                continue;
+            }
+            let node = &self.bvh.nodes[child as usize];
+            let touches = |lane: &usize| {
+                (0..3).all(|axis| node.planes[axis][0][*lane] <= max[axis] && node.planes[axis][1][*lane] >= min[axis])
+            };
+            pending.extend((0..bvh::WIDTH).filter(touches).map(|lane| node.children[lane]));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
     fn cast_each(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         if casts.len() < flight::FEWEST {
             return casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.cast(cast));

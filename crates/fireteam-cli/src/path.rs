@@ -1,0 +1,70 @@
+//! `fireteam path`.
+
+use std::path::Path;
+use std::time::Instant;
+
+use fireteam::nav::{Goal, Navigation, PathStatus, Pathfinder, Traveller};
+use fireteam_kdl::{decode, file_error, read_file};
+use serde_json::to_string;
+
+use crate::args::PathArgs;
+use crate::{Failure, Outcome};
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+struct Query {
+    line: usize,
+    start: [f32; 3],
+    goal: [f32; 3],
+}
+
+pub(crate) fn path(args: &PathArgs) -> Outcome {
+    let (queries, mesh) = (read_queries(&args.queries)?, args.level.load()?);
+    let navigation = match &args.bake {
+        Some(file) => Navigation::from_bytes(&file.display().to_string(), &read(file)?, &mesh)?,
+        None => crate::bake::with_progress(&args.level, &mesh, &args.body.def(&[]))?,
+    };
+    navigation.report().warnings.iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
+
+    let (mut pathfinder, traveller, mut text) = (Pathfinder::new(), Traveller::default(), String::new());
+    for query in queries {
+        let began = Instant::now();
+        let path = pathfinder.find(&navigation, &traveller, query.start, &Goal::point(query.goal));
+        let micros = began.elapsed().as_secs_f64() * 1e6;
+        let path =
+            path.map_err(|error| file_error(&args.queries.display().to_string(), Some(query.line), error.to_string()))?;
+        let points = to_string(&path.points.iter().map(|point| point.position).collect::<Vec<_>>())?;
+        text += &format!("{{\"status\":\"{}\",\"points\":{points},\"micros\":{micros:.2}}}\n", status(path.status));
+    }
+    Ok(text)
+}
+
+fn status(status: PathStatus) -> &'static str {
+    match status {
+        PathStatus::Found => "found",
+        PathStatus::Partial => "partial",
+        PathStatus::StartOffMesh => "start-off-mesh",
+        PathStatus::GoalOffMesh => "goal-off-mesh",
+        PathStatus::OutOfBudget => "out-of-budget",
+        _ => "unreachable",
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    Ok(read_file(path, MAX_FILE_BYTES).map_err(|message| file_error(&path.display().to_string(), None, message))?)
+}
+
+fn read_queries(path: &Path) -> Result<Vec<Query>, Failure> {
+    let name = path.display().to_string();
+    let bytes = read(path)?;
+    let text = decode(&bytes);
+    let lines = text.lines().map(str::trim).zip(1..);
+    let query = |(text, line): (&str, usize)| {
+        let number = |word: &str| word.parse().ok().filter(|number: &f32| number.is_finite());
+        match text.split_whitespace().map_while(number).collect::<Vec<_>>()[..] {
+            [sx, sy, sz, gx, gy, gz, ..] => Ok(Query { line, start: [sx, sy, sz], goal: [gx, gy, gz] }),
+            _ => Err(file_error(&name, Some(line), "a query needs six numbers: sx sy sz gx gy gz".to_owned()).into()),
+        }
+    };
+    lines.filter(|(text, _)| !text.is_empty() && !text.starts_with('#')).map(query).collect()
+}

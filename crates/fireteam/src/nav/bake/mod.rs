@@ -1,0 +1,98 @@
+//! Bakes a level tile by tile, and bakes tiles again round obstacles.
+
+mod diagnose;
+mod obstacles;
+mod voxels;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use obstacles::ObstacleId;
+
+use super::links::Network;
+use super::navigation::Geometry;
+use super::tile::{MAX_CELLS, TileKey, Tiles};
+use super::{BakeDef, BodyDef, Navigation};
+use crate::error::Error;
+use crate::level::Mesh;
+use voxels::Oven;
+
+/// How many tiles one body's mesh can have. For a person, that is about four kilometres square.
+const MAX_TILES: usize = 100_000;
+
+impl Navigation {
+    /// Works out where each body can walk. A floor is a triangle whose `(b - a) × (c - a)` points up.
+    ///
+    /// A level on which no body can stand, or that is too large, is an error that names the likely cause. Lesser
+    /// doubts are in the [`report`](Self::report).
+    pub fn bake(mesh: &Mesh, def: &BakeDef) -> Result<Self, Error> {
+        Self::bake_with_progress(mesh, def, |_, _| {})
+    }
+
+    /// The same, telling `progress` how many tiles are done and how many there are. It may be called from any thread.
+    pub fn bake_with_progress(
+        mesh: &Mesh,
+        def: &BakeDef,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Self, Error> {
+        def.check()?;
+        let geometry = Geometry::new(mesh, def)?;
+        let warnings = diagnose::doubts(&geometry.mesh, &def.bodies[0]);
+        let refuse =
+            |problem: &str| Error::invalid("level", [&[problem.to_owned()], &warnings[..]].concat().join("; "));
+
+        let mut jobs = Vec::new();
+        for (body, body_def) in def.bodies.iter().enumerate() {
+            let keys = tiles_with_floor(&geometry.mesh, body_def, def.tile_cells);
+            let too_large = || {
+                refuse(&format!("it needs more than the limit of {MAX_TILES} tiles, or lies too far from the origin"))
+            };
+            jobs.extend(keys.ok_or_else(too_large)?.into_iter().map(|key| (body, key)));
+        }
+        let (oven, done) = (Oven { def, geometry: &geometry, obstacles: &[] }, AtomicUsize::new(0));
+        let baked = each(&jobs, |&(body, key)| {
+            let tile = oven.bake(body, key);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
+            tile
+        });
+        if baked.iter().all(|tile| tile.polygons.is_empty()) {
+            return Err(refuse("there is nowhere on it to stand"));
+        }
+        let mut tiles = vec![Tiles::new(); def.bodies.len()];
+        for ((body, key), tile) in jobs.into_iter().zip(baked) {
+            tiles[body].insert(key, Arc::new(tile));
+        }
+        Ok(Self { warnings, ..Self::assemble(def.clone(), geometry, tiles, Network::default()) })
+    }
+}
+
+#[cfg(feature = "parallel")]
+fn each<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
+    use rayon::prelude::*;
+    jobs.par_iter().map(work).collect()
+}
+
+#[cfg(not(feature = "parallel"))]
+fn each<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
+    jobs.iter().map(work).collect()
+}
+
+/// The tiles that the box of some floor triangle touches, unless they are too many or too far out.
+fn tiles_with_floor(mesh: &Mesh, body: &BodyDef, tile_cells: u16) -> Option<BTreeSet<TileKey>> {
+    let (side, is_floor) = (body.cell * f32::from(tile_cells), voxels::floor_test(body));
+    let mut keys = BTreeSet::new();
+    for &[a, b, c] in mesh.triangles.iter().filter(|triangle| is_floor(triangle)) {
+        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        if min.abs().max(max.abs()).max_element() / body.cell > MAX_CELLS as f32 {
+            return None;
+        }
+        let [first, last] = [min, max].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
+        for key in (first[0]..=last[0]).flat_map(|x| (first[1]..=last[1]).map(move |z| [x, z])) {
+            if keys.insert(key) && keys.len() > MAX_TILES {
+                return None;
+            }
+        }
+    }
+    Some(keys)
+}

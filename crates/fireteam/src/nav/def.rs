@@ -1,0 +1,219 @@
+//! What to bake.
+
+use serde::{Deserialize, Serialize};
+
+use super::tile::Area;
+use super::traveller::MAX_COST;
+use crate::error::Error;
+use crate::host::Space;
+use crate::math::{self, Vec3};
+
+/// How many bodies one bake can have.
+const MAX_BODIES: usize = 16;
+
+/// The size of those who walk on one mesh, in metres.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct BodyDef {
+    pub(super) name: String,
+    pub(super) radius: f32,
+    pub(super) height: f32,
+    pub(super) crouched: f32,
+    pub(super) step: f32,
+    pub(super) slope: f32,
+    /// The width of a voxel.
+    pub(super) cell: f32,
+}
+
+impl BodyDef {
+    /// A body of this size. It crouches to two thirds of its height, steps up two ninths of it, and climbs 45°.
+    pub fn new(name: &str, radius: f32, height: f32) -> Self {
+        let (crouched, step) = (height * 2.0 / 3.0, height * 2.0 / 9.0);
+        Self { name: name.to_owned(), radius, height, crouched, step, slope: 45.0, cell: radius / 3.0 }
+    }
+
+    /// The height that it fits under with [`Moves::CROUCH`](super::Moves::CROUCH).
+    pub fn crouched(self, height: f32) -> Self {
+        Self { crouched: height, ..self }
+    }
+
+    /// The highest ledge that it walks up or down.
+    pub fn step(self, height: f32) -> Self {
+        Self { step: height, ..self }
+    }
+
+    /// The steepest floor that it walks on, in degrees.
+    pub fn slope(self, degrees: f32) -> Self {
+        Self { slope: degrees, ..self }
+    }
+
+    /// The width of a voxel. The default is a third of the radius, which keeps open a door of three radii. Doubling it
+    /// makes baking four times as quick.
+    pub fn cell(self, width: f32) -> Self {
+        Self { cell: width, ..self }
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        Error::check("radius", self.radius, 0.02..=50.0)?;
+        Error::check("height", self.height, 0.05..=100.0)?;
+        Error::check("crouched", self.crouched, self.height / 10.0..=self.height)?;
+        Error::check("step", self.step, 0.0..=self.crouched)?;
+        Error::check("slope", self.slope, 0.0..=85.0)?;
+        Error::check("cell", self.cell, self.radius / 16.0..=self.radius * 4.0).map(drop)
+    }
+}
+
+impl Default for BodyDef {
+    /// A person named `human`: 0.3 m in radius and 1.8 m high.
+    fn default() -> Self {
+        Self::new("human", 0.3, 1.8)
+    }
+}
+
+/// An upright box, in the game's space.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Volume {
+    corners: [[f32; 3]; 2],
+    turn: f32,
+}
+
+impl Volume {
+    /// The box between two opposite corners.
+    pub fn new(corner: impl Into<[f32; 3]>, opposite: impl Into<[f32; 3]>) -> Self {
+        Self { corners: [corner.into(), opposite.into()], turn: 0.0 }
+    }
+
+    /// The same box, turned to the right about its middle.
+    pub fn turned(self, degrees: f32) -> Self {
+        Self { turn: degrees, ..self }
+    }
+
+    pub(super) fn taken_in(&self, space: &Space) -> Result<Block, Error> {
+        let (a, b) = (space.point_in("volume", self.corners[0])?, space.point_in("volume", self.corners[1])?);
+        let (sin, cos) = math::sin_cos(Error::check("turn", self.turn, -1e6..=1e6)?.to_radians());
+        Ok(Block { centre: a.midpoint(b), half: (a - b).abs() / 2.0, sin, cos })
+    }
+}
+
+/// A [`Volume`] in the library's own space.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Block {
+    pub(super) centre: Vec3,
+    pub(super) half: Vec3,
+    pub(super) sin: f32,
+    pub(super) cos: f32,
+}
+
+impl Block {
+    pub(super) fn bounds(&self) -> (Vec3, Vec3) {
+        let (sin, cos, half) = (self.sin.abs(), self.cos.abs(), self.half);
+        let reach = Vec3::new(half.x * cos + half.z * sin, half.y, half.x * sin + half.z * cos);
+        (self.centre - reach, self.centre + reach)
+    }
+}
+
+/// Ground that costs more to cross, or that must be swum.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct AreaDef {
+    pub(super) name: String,
+    pub(super) cost: f32,
+    pub(super) is_water: bool,
+    pub(super) volumes: Vec<Volume>,
+}
+
+impl AreaDef {
+    /// An area in which each metre counts as `cost` metres, from 1 to 1000.
+    pub fn new(name: &str, cost: f32) -> Self {
+        Self { name: name.to_owned(), cost, is_water: false, volumes: Vec::new() }
+    }
+
+    /// Closes it to those without [`Moves::SWIM`](super::Moves::SWIM). Paths follow its bed.
+    pub fn water(self) -> Self {
+        Self { is_water: true, ..self }
+    }
+
+    /// Adds the floor that is inside this volume.
+    pub fn volume(mut self, volume: Volume) -> Self {
+        self.volumes.push(volume);
+        self
+    }
+}
+
+/// How to bake a level. The default has one body, [`BodyDef::default`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct BakeDef {
+    pub(super) space: Space,
+    pub(super) bodies: Vec<BodyDef>,
+    pub(super) areas: Vec<AreaDef>,
+    pub(super) tile_cells: u16,
+    pub(super) layers: u32,
+}
+
+impl Default for BakeDef {
+    fn default() -> Self {
+        Self::new([BodyDef::default()])
+    }
+}
+
+impl BakeDef {
+    /// Bakes a mesh for each of these bodies. The first is the one that a [`Traveller`](super::Traveller) has unless
+    /// it says otherwise.
+    pub fn new(bodies: impl IntoIterator<Item = BodyDef>) -> Self {
+        Self {
+            space: Space::Y_UP,
+            bodies: bodies.into_iter().collect(),
+            areas: Vec::new(),
+            tile_cells: 128,
+            layers: u32::MAX,
+        }
+    }
+
+    /// The axes and units of the level, and of every later call.
+    pub fn space(self, space: Space) -> Self {
+        Self { space, ..self }
+    }
+
+    /// Adds an area. Where two overlap, the later one wins.
+    pub fn area(mut self, area: AreaDef) -> Self {
+        self.areas.push(area);
+        self
+    }
+
+    /// A tile's side, in voxels, from 16 to 1024. The default is 128. Larger tiles make searches quicker, and the
+    /// rebuilding round an obstacle slower.
+    pub fn tile_cells(self, cells: u16) -> Self {
+        Self { tile_cells: cells, ..self }
+    }
+
+    /// Bakes only the triangles that are on these layers.
+    pub fn layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let counts = [("bodies", self.bodies.len(), 1..=MAX_BODIES), ("areas", self.areas.len(), 0..=Area::MAX_NAMED)];
+        for (field, count, range) in counts.into_iter().chain([("tile_cells", self.tile_cells.into(), 16..=1024)]) {
+            if !range.contains(&count) {
+                return Err(Error::invalid(field, format!("there must be from {} to {}", range.start(), range.end())));
+            }
+        }
+        check_unique("bodies", self.bodies.iter().map(|body| &body.name))?;
+        check_unique("areas", self.areas.iter().map(|area| &area.name))?;
+        self.space.check()?;
+        self.bodies.iter().try_for_each(BodyDef::check)?;
+        self.areas.iter().try_for_each(|area| {
+            Error::check("cost", area.cost, 1.0..=MAX_COST)?;
+            area.volumes.iter().try_for_each(|volume| volume.taken_in(&self.space).map(drop))
+        })
+    }
+}
+
+fn check_unique<'a>(field: &'static str, mut names: impl Iterator<Item = &'a String>) -> Result<(), Error> {
+    let mut seen = std::collections::BTreeSet::new();
+    names
+        .find(|name| !seen.insert(*name))
+        .map_or(Ok(()), |name| Err(Error::invalid(field, format!("two are named `{name}`"))))
+}

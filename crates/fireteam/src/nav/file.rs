@@ -1,0 +1,120 @@
+//! Bake files, and the tiles that are taken out of play and put back.
+//!
+//! Both are eight bytes that say which, a version and a checksum, in little-endian order, and then postcard.
+
+use fireteam_kdl::{LoadError, file_error};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::links::Network;
+use super::navigation::{Geometry, Obstacles};
+use super::tile::Tiles;
+use super::{BakeDef, Navigation, Volume};
+use crate::error::Error;
+use crate::hash::hash;
+use crate::level::Mesh;
+use crate::math::is_sane;
+
+const BAKE: &[u8; 8] = b"FTBAKE\r\n";
+const TILES: &[u8; 8] = b"FTTILE\r\n";
+const VERSION: u32 = 1;
+const DAMAGED: &str = "it is damaged or cut short: bake it again";
+
+#[derive(Serialize, Deserialize)]
+struct Bake {
+    def: BakeDef,
+    level: u64,
+    tiles: Vec<Tiles>,
+    network: Network,
+    obstacles: Obstacles,
+    warnings: Vec<String>,
+}
+
+fn seal(magic: &[u8; 8], value: &impl Serialize) -> Vec<u8> {
+    let body = postcard::to_extend(value, Vec::new()).expect("derived `Serialize` cannot fail");
+    [&magic[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+}
+
+fn open<T: DeserializeOwned>(magic: &[u8; 8], bytes: &[u8]) -> Result<T, String> {
+    let rest = bytes.strip_prefix(magic).ok_or("this is not baked navigation")?;
+    let (version, rest) = rest.split_first_chunk().ok_or(DAMAGED)?;
+    let version = u32::from_le_bytes(*version);
+    if version != VERSION {
+        return Err(format!("it has format version {version}, and this fireteam reads up to {VERSION}"));
+    }
+    let (_, body) =
+        rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == xxh3_64(body)).ok_or(DAMAGED)?;
+    postcard::from_bytes(body).map_err(|_| DAMAGED.into())
+}
+
+fn are_sound(tiles: &[Tiles], def: &BakeDef) -> bool {
+    tiles.len() == def.bodies.len() && tiles.iter().flatten().all(|(key, tile)| tile.is_sound(*key, def.tile_cells))
+}
+
+impl Navigation {
+    /// The bytes of a bake file: the settings, the loaded tiles, the waypoints, the links and the obstacles.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Self { def, geometry, layers, network, obstacles, warnings } = self.clone();
+        let tiles = layers.into_iter().map(|layer| layer.tiles).collect();
+        seal(BAKE, &Bake { def, level: geometry.hash, tiles, network, obstacles, warnings })
+    }
+
+    /// Loads a bake file, with no baking. `name` is what errors call it.
+    ///
+    /// `mesh` is the level that it was baked from. A file for any other is refused.
+    pub fn from_bytes(name: &str, bytes: &[u8], mesh: &Mesh) -> Result<Self, LoadError> {
+        let load = || {
+            let Bake { def, level, tiles, network, obstacles, warnings } = open(BAKE, bytes)?;
+            let blocks_are_sound = obstacles.blocks.values().all(|block| {
+                is_sane(block.centre)
+                    && is_sane(block.half)
+                    && block.half.min_element() >= 0.0
+                    && block.sin.abs() + block.cos.abs() <= 2.0
+            });
+            let is_sound = def.check().is_ok() && are_sound(&tiles, &def) && blocks_are_sound;
+            let network = network.revived().filter(|_| is_sound).ok_or(DAMAGED)?;
+            let geometry = Geometry::new(mesh, &def).ok().filter(|geometry| geometry.hash == level);
+            let geometry = geometry.ok_or("its level has changed, or is at another scale: bake it again")?;
+            Ok(Self { obstacles, warnings, ..Self::assemble(def, geometry, tiles, network) })
+        };
+        load().map_err(|message: String| file_error(name, None, message))
+    }
+
+    /// Takes out every tile that a volume touches, seen from above, and returns them for
+    /// [`load_tiles`](Self::load_tiles). Until then there is no floor there.
+    pub fn unload_tiles(&mut self, volume: Volume) -> Result<Vec<u8>, Error> {
+        let block = volume.taken_in(&self.def.space)?;
+        let mut taken = Vec::new();
+        for body in 0..self.layers.len() {
+            let keys = self.tiles_near(body, &block, 0.0);
+            taken.push(keys.iter().filter_map(|key| self.layers[body].tiles.remove_entry(key)).collect::<Tiles>());
+            self.join_tiles(body);
+        }
+        Ok(seal(TILES, &(self.origin(), taken)))
+    }
+
+    /// Puts back tiles that were taken out of this bake. Any whose obstacles may have changed are queued for rebuilding.
+    pub fn load_tiles(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let (origin, tiles): (u64, Vec<Tiles>) =
+            open(TILES, bytes).map_err(|message| Error::invalid("tiles", message))?;
+        if origin != self.origin() || !are_sound(&tiles, &self.def) {
+            return Err(Error::invalid("tiles", "they are from another bake"));
+        }
+        for (body, tiles) in tiles.into_iter().enumerate() {
+            self.layers[body].tiles.extend(tiles.clone());
+            let carved = tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key);
+            let covered = self.obstacles.blocks.values().flat_map(|block| self.tiles_under(body, block));
+            for key in carved.chain(covered.filter(|key| tiles.contains_key(key))).collect::<Vec<_>>() {
+                self.spoil(body, key);
+            }
+            self.join_tiles(body);
+        }
+        Ok(())
+    }
+
+    /// A hash of all that went into the tiles.
+    fn origin(&self) -> u64 {
+        hash(&(&self.def, self.geometry.hash))
+    }
+}

@@ -1,0 +1,100 @@
+//! One body's mesh as a whole, and the searches over it.
+//!
+//! Seen from above, a place is a pair of numbers: X and Z in voxels. The mesh's corners are whole numbers, so in
+//! double precision the side of a line that one lies on is exact. "Left" is as it would be with X right and Z up.
+
+mod clusters;
+mod corridor;
+mod locate;
+mod reach;
+mod search;
+mod stitch;
+mod surface;
+mod walk;
+
+pub(super) use corridor::Corridor;
+pub(super) use locate::Spot;
+pub(super) use reach::Reach;
+pub(super) use search::{Corner, Search};
+pub(super) use surface::Surface;
+
+use glam::DVec2;
+
+use super::links::Moorings;
+use super::traveller::Rules;
+use super::{BodyDef, Navigation};
+use crate::math::Vec3;
+
+/// In the place of an index.
+const NONE: u32 = u32::MAX;
+
+/// Positive if `point` is to the left of the line from `from` through `to`.
+fn side(from: DVec2, to: DVec2, point: DVec2) -> f64 {
+    (to - from).perp_dot(point - from)
+}
+
+/// The navigation as one traveller finds it.
+pub(super) struct Ground<'a> {
+    pub(super) navigation: &'a Navigation,
+    rules: &'a Rules,
+    body: &'a BodyDef,
+    surface: &'a Surface,
+    moorings: &'a Moorings,
+    reach: f32,
+}
+
+/// Where a path can start or end: on a polygon, or else at a waypoint.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct End {
+    pub(super) position: Vec3,
+    at: DVec2,
+    polygon: u32,
+    waypoint: u32,
+}
+
+impl End {
+    /// In metres, seen from above. No path between the two is shorter.
+    pub(super) fn distance(&self, other: &Self) -> f32 {
+        (self.position - other.position).with_y(0.0).length()
+    }
+}
+
+impl<'a> Ground<'a> {
+    pub(super) fn new(navigation: &'a Navigation, rules: &'a Rules, reach: f32) -> Self {
+        let layer = &navigation.layers[rules.body];
+        Self {
+            navigation,
+            rules,
+            body: &navigation.def.bodies[rules.body],
+            surface: &layer.surface,
+            moorings: &layer.moorings,
+            reach,
+        }
+    }
+
+    fn is_open(&self, polygon: u32) -> bool {
+        self.rules.allows(self.surface.polygons[polygon as usize].area)
+    }
+
+    fn on_mesh(&self, spot: Spot) -> End {
+        End { position: self.surface.point(spot.at, spot.height), at: spot.at, polygon: spot.polygon, waypoint: NONE }
+    }
+
+    fn at_waypoint(&self, waypoint: u32) -> End {
+        let position = self.navigation.network.waypoints[waypoint as usize];
+        End { position, at: self.surface.flat(position), polygon: NONE, waypoint }
+    }
+
+    /// The place on the mesh that a point stands for, or failing that, the nearest waypoint within reach.
+    pub(super) fn end(&self, point: Vec3) -> Option<End> {
+        let level = &self.navigation.geometry.level;
+        if let Some(spot) = self.surface.locate(point, self.reach, self.body, level, |polygon| self.is_open(polygon)) {
+            return Some(self.on_mesh(spot));
+        }
+        let waypoints = self.navigation.network.waypoints.iter().zip(0..);
+        let within = waypoints.filter(|(place, _)| place.distance(point) <= self.reach + self.body.radius);
+        let visible = within.filter(|(place, _)| locate::is_in_view(point, **place, self.body, level));
+        let (_, waypoint) = visible.min_by_key(|(place, _)| place.distance(point).to_bits())?;
+        Some(self.at_waypoint(waypoint))
+    }
+}

@@ -1,0 +1,201 @@
+//! Hand-placed navigation: waypoints, and the links between them.
+
+use serde::{Deserialize, Serialize};
+
+use super::ground::{Spot, Surface};
+use super::traveller::{MAX_COST, Rules};
+use super::{Moves, Navigation, Traveller};
+use crate::error::Error;
+use crate::math::{Vec3, is_sane};
+
+/// A waypoint of a [`Navigation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct WaypointId(pub(super) u32);
+
+/// A link of a [`Navigation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkId(pub(super) u32);
+
+/// How a link is crossed. Each kind but `Walk` needs the [`Moves`] of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum LinkKind {
+    Walk,
+    Jump,
+    Drop,
+    Ladder,
+    Swim,
+    Crouch,
+    Special,
+}
+
+/// A way between two waypoints that the mesh does not know of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct LinkDef {
+    pub(super) kind: LinkKind,
+    pub(super) ends: [WaypointId; 2],
+    two_way: bool,
+    pub(super) needs: Moves,
+    /// The largest radius and height.
+    pub(super) fits: (f32, f32),
+    pub(super) cost: f32,
+    pub(super) enabled: bool,
+}
+
+impl LinkDef {
+    /// A link that goes both ways, unless it is a drop, and that any body fits.
+    pub fn new(kind: LinkKind, from: WaypointId, to: WaypointId) -> Self {
+        let needs = match kind {
+            LinkKind::Walk => Moves::NONE,
+            LinkKind::Jump => Moves::JUMP,
+            LinkKind::Drop => Moves::DROP,
+            LinkKind::Ladder => Moves::LADDER,
+            LinkKind::Swim => Moves::SWIM,
+            LinkKind::Crouch => Moves::CROUCH,
+            LinkKind::Special => Moves::SPECIAL,
+        };
+        Self {
+            kind,
+            ends: [from, to],
+            two_way: kind != LinkKind::Drop,
+            needs,
+            fits: (f32::MAX, f32::MAX),
+            cost: 1.0,
+            enabled: true,
+        }
+    }
+
+    /// Makes it lead only from its first waypoint to its second.
+    pub fn one_way(self) -> Self {
+        Self { two_way: false, ..self }
+    }
+
+    /// Asks for these moves as well as its kind's.
+    pub fn needs(self, moves: Moves) -> Self {
+        Self { needs: self.needs | moves, ..self }
+    }
+
+    /// Closes it to bodies with a greater radius or standing height, in metres.
+    pub fn fits(self, radius: f32, height: f32) -> Self {
+        Self { fits: (radius, height), ..self }
+    }
+
+    /// Makes each of its metres count as this many, from 1 to 1000.
+    pub fn cost(self, cost: f32) -> Self {
+        Self { cost, ..self }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Network {
+    pub(super) waypoints: Vec<Vec3>,
+    pub(super) links: Vec<LinkDef>,
+    /// For each waypoint, the links that leave it and where they lead.
+    #[serde(skip)]
+    exits: Vec<Vec<(u32, u32)>>,
+}
+
+impl Network {
+    /// Checks one that has come from a file, and works out its exits.
+    pub(super) fn revived(self) -> Option<Self> {
+        let mut network =
+            Self { exits: vec![Vec::new(); self.waypoints.len()], waypoints: self.waypoints, links: Vec::new() };
+        self.links.into_iter().try_for_each(|link| network.add(link).map(drop)).ok()?;
+        network.waypoints.iter().all(|waypoint| is_sane(*waypoint)).then_some(network)
+    }
+
+    fn add(&mut self, link: LinkDef) -> Result<LinkId, Error> {
+        let ([from, to], id) = (link.ends.map(|end| end.0), self.links.len() as u32);
+        if from.max(to) as usize >= self.waypoints.len() {
+            return Err(Error::invalid("link", "one of its waypoints belongs to another navigation"));
+        }
+        Error::check("cost", link.cost, 1.0..=MAX_COST)?;
+        [link.fits.0, link.fits.1]
+            .into_iter()
+            .try_for_each(|size| Error::check("fits", size, 0.0..=f32::MAX).map(drop))?;
+        self.exits[from as usize].push((id, to));
+        if link.two_way {
+            self.exits[to as usize].push((id, from));
+        }
+        self.links.push(link);
+        Ok(LinkId(id))
+    }
+
+    /// The links that this traveller can leave a waypoint by: each one's number, where it leads, and its cost.
+    pub(super) fn exits<'a>(&'a self, from: u32, rules: &'a Rules) -> impl Iterator<Item = (u32, u32, f32)> + 'a {
+        let open = self.exits[from as usize].iter().filter(|(link, _)| rules.allows_link(&self.links[*link as usize]));
+        open.map(move |&(link, to)| {
+            let length = self.waypoints[from as usize].distance(self.waypoints[to as usize]);
+            (link, to, length * self.links[link as usize].cost)
+        })
+    }
+}
+
+/// Where the waypoints stand on one body's mesh.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Moorings {
+    /// By waypoint.
+    pub(super) spots: Vec<Option<Spot>>,
+    /// Polygons and waypoints, in order.
+    by_polygon: Vec<(u32, u32)>,
+}
+
+impl Moorings {
+    pub(super) fn push(&mut self, spot: Option<Spot>) {
+        if let Some(spot) = spot {
+            let entry = (spot.polygon, self.spots.len() as u32);
+            self.by_polygon.insert(self.by_polygon.partition_point(|other| *other < entry), entry);
+        }
+        self.spots.push(spot);
+    }
+
+    pub(super) fn on(&self, polygon: u32) -> impl Iterator<Item = (u32, Spot)> + '_ {
+        let from = self.by_polygon.partition_point(|(other, _)| *other < polygon);
+        let here = self.by_polygon[from..].iter().take_while(move |(other, _)| *other == polygon);
+        here.filter_map(|(_, waypoint)| Some((*waypoint, self.spots[*waypoint as usize]?)))
+    }
+
+    /// Each waypoint that is on the mesh, with its polygon.
+    pub(super) fn all(&self) -> &[(u32, u32)] {
+        &self.by_polygon
+    }
+}
+
+impl Navigation {
+    /// Adds a place for links to join. If it is within a metre of where a body can stand, it joins that body's mesh.
+    /// One that is not can still be passed through, started from and gone to, so a graph of them needs no mesh.
+    pub fn add_waypoint(&mut self, position: impl Into<[f32; 3]>) -> Result<WaypointId, Error> {
+        let position = self.def.space.point_in("position", position.into())?;
+        for body in 0..self.layers.len() {
+            let spot = self.mooring(body, &self.layers[body].surface, position);
+            self.layers[body].moorings.push(spot);
+        }
+        self.network.waypoints.push(position);
+        self.network.exits.push(Vec::new());
+        Ok(WaypointId(self.network.waypoints.len() as u32 - 1))
+    }
+
+    pub(super) fn mooring(&self, body: usize, surface: &Surface, position: Vec3) -> Option<Spot> {
+        surface.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
+    }
+
+    /// Adds a link.
+    pub fn add_link(&mut self, link: LinkDef) -> Result<LinkId, Error> {
+        self.network.add(link)
+    }
+
+    /// Every link, in the order that they were added, with its kind and its two ends.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, LinkKind, [[f32; 3]; 2])> + '_ {
+        let place = |end: WaypointId| self.def.space.point_out(self.network.waypoints[end.0 as usize]);
+        self.network.links.iter().zip(0..).map(move |(link, id)| (LinkId(id), link.kind, link.ends.map(place)))
+    }
+
+    /// Switches a link off, or on again.
+    pub fn set_link_enabled(&mut self, link: LinkId, enabled: bool) -> Result<(), Error> {
+        let link = self.network.links.get_mut(link.0 as usize);
+        link.ok_or_else(|| Error::invalid("link", "it belongs to another navigation"))?.enabled = enabled;
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! A level's navigation: its tiles, and what is worked out from them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::BakeDef;
+use super::def::Block;
+use super::ground::Surface;
+use super::links::{Moorings, Network};
+use super::tile::{TileKey, Tiles};
+use crate::error::Error;
+use crate::level::{Level, Mesh};
+
+/// The level's triangles, in the library's own space.
+pub(super) struct Geometry {
+    #[cfg(feature = "bake")]
+    pub(super) mesh: Mesh,
+    pub(super) level: Level,
+    pub(super) hash: u64,
+}
+
+impl Geometry {
+    pub(super) fn new(given: &Mesh, def: &BakeDef) -> Result<Self, Error> {
+        let mut mesh = Mesh::new();
+        for (corners, _) in given.triangles().zip(&given.layers).filter(|(_, layers)| *layers & def.layers != 0) {
+            let [a, b, c] = corners.map(|corner| def.space.point_in("mesh", corner));
+            mesh.triangles.push(if def.space.is_mirrored() { [a?, c?, b?] } else { [a?, b?, c?] });
+            mesh.layers.push(Mesh::DEFAULT_LAYER);
+        }
+        Ok(Self {
+            level: Level::new(&mesh),
+            hash: crate::hash::hash(&mesh.triangles),
+            #[cfg(feature = "bake")]
+            mesh,
+        })
+    }
+}
+
+/// One body's mesh.
+#[derive(Clone)]
+pub(super) struct Layer {
+    pub(super) tiles: Tiles,
+    pub(super) surface: Arc<Surface>,
+    pub(super) moorings: Moorings,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Obstacles {
+    pub(super) blocks: BTreeMap<u32, Block>,
+    pub(super) added: u32,
+    /// The bodies and tiles that are waiting to be rebuilt, as a set and in the order that they will be.
+    pub(super) stale: BTreeSet<(u8, TileKey)>,
+    pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
+}
+
+/// Where bodies of one or more sizes can go on a level.
+///
+/// Queries only read it, so any number of threads can ask at once. A clone shares the tiles, and is the way to keep
+/// a state for rollback.
+#[derive(Clone)]
+pub struct Navigation {
+    pub(super) def: BakeDef,
+    pub(super) geometry: Arc<Geometry>,
+    /// By body.
+    pub(super) layers: Vec<Layer>,
+    pub(super) network: Network,
+    pub(super) obstacles: Obstacles,
+    /// What looked wrong with the level when it was baked.
+    pub(super) warnings: Vec<String>,
+}
+
+impl Navigation {
+    /// Navigation with no mesh, for a level that has only waypoints.
+    pub fn without_mesh(def: &BakeDef) -> Result<Self, Error> {
+        def.check()?;
+        let tiles = vec![Tiles::new(); def.bodies.len()];
+        Ok(Self::assemble(def.clone(), Geometry::new(&Mesh::new(), def)?, tiles, Network::default()))
+    }
+
+    pub(super) fn assemble(def: BakeDef, geometry: Geometry, tiles: Vec<Tiles>, network: Network) -> Self {
+        let layers =
+            tiles.into_iter().map(|tiles| Layer { tiles, surface: Arc::default(), moorings: Moorings::default() });
+        let (geometry, obstacles) = (Arc::new(geometry), Obstacles::default());
+        let mut navigation = Self { def, geometry, layers: layers.collect(), network, obstacles, warnings: Vec::new() };
+        (0..navigation.layers.len()).for_each(|body| navigation.join_tiles(body));
+        navigation
+    }
+
+    /// Works out again all that depends on a body's tiles.
+    pub(super) fn join_tiles(&mut self, body: usize) {
+        let surface = Surface::new(&self.layers[body].tiles, &self.def.bodies[body], self.def.tile_cells);
+        let mut moorings = Moorings::default();
+        self.network.waypoints.iter().for_each(|waypoint| moorings.push(self.mooring(body, &surface, *waypoint)));
+        (self.layers[body].surface, self.layers[body].moorings) = (Arc::new(surface), moorings);
+    }
+
+    /// Those of a body's tiles that come within `margin` metres of a block, seen from above.
+    pub(super) fn tiles_near(&self, body: usize, block: &Block, margin: f32) -> Vec<TileKey> {
+        let ((min, max), side) = (block.bounds(), self.def.bodies[body].cell * f32::from(self.def.tile_cells));
+        let [first, last] =
+            [min - margin, max + margin].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
+        let columns = self.layers[body].tiles.range(first..=last).map(|(key, _)| *key);
+        columns.filter(|key| (first[1]..=last[1]).contains(&key[1])).collect()
+    }
+
+    /// Queues a tile to be rebuilt.
+    pub(super) fn spoil(&mut self, body: usize, key: TileKey) {
+        if self.obstacles.stale.insert((body as u8, key)) {
+            self.obstacles.queue.push_back((body as u8, key));
+        }
+    }
+
+    /// The tiles that an obstacle bears on. It also wears away the floor round it.
+    pub(super) fn tiles_under(&self, body: usize, block: &Block) -> Vec<TileKey> {
+        let def = &self.def.bodies[body];
+        self.tiles_near(body, block, def.radius + 5.0 * def.cell)
+    }
+}
+
+impl fmt::Debug for Navigation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Navigation").field("bodies", &self.def.bodies).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,250 @@
+//! Turns a goal into searches between two places.
+
+use super::ground::{Corner, Corridor, End, Ground, Reach, Search};
+use super::path::Places;
+use super::traveller::Rules;
+use super::{Goal, LinkId, Navigation, Path, PathPoint, PathStatus, Traveller};
+use crate::error::Error;
+use crate::math::{self, Vec3};
+
+/// How far ahead an interception looks, in seconds.
+const HORIZON: f32 = 10.0;
+/// How many times the time of an interception is halved.
+const HALVINGS: usize = 7;
+/// A search that makes more nodes than these, and these again for each metre between its ends, is in a maze. It starts
+/// again inside the corridor that the hierarchy finds.
+const OPEN_GROUND_NODES: (f32, f32) = (1500.0, 15.0);
+
+/// Finds paths. It holds the buffers that searches need, so keep one for each thread.
+#[derive(Debug, Default)]
+pub struct Pathfinder {
+    search: Search,
+    corridor: Corridor,
+    reach: Reach,
+    /// The places that the path must pass, each with its pickup and the cost from the one before.
+    stops: Vec<(End, Option<usize>, f32)>,
+    candidates: Vec<(f32, usize, End)>,
+    /// The corners of the best leg so far.
+    corners: Vec<Corner>,
+    budget: u32,
+    path: Path,
+}
+
+/// The search ran out of nodes.
+struct Spent;
+
+impl Pathfinder {
+    /// A pathfinder with empty buffers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The way from a point to a goal. It is within 3% of the cheapest, and usually within a tenth of that.
+    ///
+    /// An error means a bad argument. A path that cannot be found is a [`PathStatus`].
+    pub fn find(
+        &mut self,
+        navigation: &Navigation,
+        traveller: &Traveller,
+        from: impl Into<[f32; 3]>,
+        goal: &Goal,
+    ) -> Result<&Path, Error> {
+        let (rules, space) = (Rules::new(traveller, &navigation.def)?, &navigation.def.space);
+        let ground = Ground::new(navigation, &rules, traveller.reach);
+        let from = space.point_in("from", from.into())?;
+        self.corners.clear();
+        (self.budget, self.path.cost, self.path.goal) = (traveller.budget, 0.0, 0);
+        self.path.status = match ground.end(from) {
+            Some(start) => self.plan(&ground, traveller, start, goal)?,
+            None => PathStatus::StartOffMesh,
+        };
+
+        let path = &mut self.path;
+        path.points.clear();
+        path.points.extend(self.corners.iter().map(|corner| PathPoint {
+            position: space.point_out(corner.position),
+            link: corner.link.map(|link| (LinkId(link), navigation.network.links[link as usize].kind)),
+            needs: corner.needs,
+            pickup: corner.pickup,
+        }));
+        let length =
+            self.corners.windows(2).fold(0.0, |length, pair| length + pair[0].position.distance(pair[1].position));
+        (path.length, path.cost) = (space.length_out(length), space.length_out(path.cost));
+        path.nodes = traveller.budget - self.budget;
+        Ok(path)
+    }
+
+    fn plan(
+        &mut self,
+        ground: &Ground<'_>,
+        traveller: &Traveller,
+        start: End,
+        goal: &Goal,
+    ) -> Result<PathStatus, Error> {
+        let space = &ground.navigation.def.space;
+        let (points, motion) = match &goal.places {
+            Places::One(point) => (std::slice::from_ref(point), None),
+            Places::Nearest(points) => (&points[..], None),
+            Places::Moving { position, velocity, speed } => (
+                std::slice::from_ref(position),
+                Some((space.point_in("velocity", *velocity)?, space.length_in("speed", *speed)?)),
+            ),
+        };
+        let mut pickups = Vec::new();
+        for (at, (point, worth)) in goal.pickups.iter().enumerate() {
+            let (point, worth) = (space.point_in("pickup", *point)?, space.length_in("worth", *worth)?);
+            pickups.extend(ground.end(point).map(|end| (end, at, worth)));
+        }
+
+        let mut status = if points.is_empty() { PathStatus::Unreachable } else { PathStatus::GoalOffMesh };
+        self.candidates.clear();
+        self.reach.start(ground, start);
+        for (at, point) in points.iter().enumerate() {
+            let Some(end) = ground.end(space.point_in("goal", *point)?) else { continue };
+            status = PathStatus::Unreachable;
+            if self.reach.includes(ground, end) {
+                self.candidates.push((start.distance(&end), at, end));
+            }
+        }
+        let is_whole = !self.candidates.is_empty();
+        for (at, point) in points.iter().enumerate().filter(|_| !is_whole && traveller.accepts_partial) {
+            let point = space.point_in("goal", *point)?;
+            let end = ground.nearest_reachable(point, start, &mut self.reach);
+            self.candidates.push((end.position.distance(point), at, end));
+        }
+        self.candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        if !is_whole {
+            self.candidates.truncate(1);
+        }
+
+        let mut travel = || {
+            let Some(mut end) = self.nearest(ground, start)? else { return Ok(status) };
+            if let Some((velocity, speed)) = motion.filter(|_| is_whole) {
+                end = self.intercept(ground, start, end, velocity, speed)?;
+            }
+            if !pickups.is_empty() {
+                self.take_detours(ground, start, end, &mut pickups)?;
+            }
+            Ok(if is_whole { PathStatus::Found } else { PathStatus::Partial })
+        };
+        Ok(travel().unwrap_or_else(|Spent| {
+            // A whole path that is not the best is of more use than a piece of one.
+            if self.corners.is_empty() {
+                self.path.cost = self.search.write(ground, &mut self.corners);
+            }
+            PathStatus::OutOfBudget
+        }))
+    }
+
+    /// The cost between two places, if it is below `bound`. The search then holds the way.
+    fn leg(&mut self, ground: &Ground<'_>, from: End, to: End, bound: f32) -> Result<Option<f32>, Spent> {
+        let patience = (OPEN_GROUND_NODES.0 + OPEN_GROUND_NODES.1 * from.distance(&to)) as u32;
+        let mut attempt = |corridor: Option<&Corridor>, limit: u32| {
+            let (outcome, nodes) = self.search.run(ground, from, to, bound, corridor, limit.min(self.budget));
+            self.budget = self.budget.saturating_sub(nodes);
+            (outcome.ok_or(Spent), self.budget > 0)
+        };
+        match attempt(None, patience) {
+            (Err(Spent), true) => {}
+            (outcome, _) => return outcome,
+        }
+        let corridor = self.corridor.find(ground, from, to).then_some(&self.corridor);
+        attempt(corridor, u32::MAX).0
+    }
+
+    /// Makes a leg the path, if there is one below `bound`.
+    fn adopt(&mut self, ground: &Ground<'_>, from: End, to: End, bound: f32) -> Result<bool, Spent> {
+        let found = self.leg(ground, from, to, bound)?.is_some();
+        if found {
+            self.corners.clear();
+            self.path.cost = self.search.write(ground, &mut self.corners);
+        }
+        Ok(found)
+    }
+
+    /// Tries the candidates, nearest first, until a straight line to the next is no shorter than the best path.
+    fn nearest(&mut self, ground: &Ground<'_>, start: End) -> Result<Option<End>, Spent> {
+        let (mut best, mut bound) = (None, f32::INFINITY);
+        for at in 0..self.candidates.len() {
+            let (distance, goal, end) = self.candidates[at];
+            if distance < bound && self.adopt(ground, start, end, bound)? {
+                (best, bound, self.path.goal) = (Some(end), self.path.cost, goal);
+            }
+        }
+        Ok(best)
+    }
+
+    /// Finds the first time at which the traveller can be where the target will be.
+    fn intercept(
+        &mut self,
+        ground: &Ground<'_>,
+        start: End,
+        target: End,
+        velocity: Vec3,
+        speed: f32,
+    ) -> Result<End, Spent> {
+        let place = |seconds: f32| ground.walk(target, target.position + velocity * seconds).0;
+        let (mut early, mut late) = (0.0, HORIZON);
+        // With no meeting in sight, make for where it will be by the time that one could be where it is.
+        let mut fallback = Some(math::min(HORIZON, self.path.cost / math::max(speed, f32::EPSILON)));
+        for _ in 0..HALVINGS {
+            let time = (early + late) / 2.0;
+            match self.leg(ground, start, place(time), speed * time)? {
+                Some(_) => (late, fallback) = (time, None),
+                // Once it has passed its nearest point and is getting away, waiting longer is no help.
+                None if velocity.length() > speed && (place(time).position - start.position).dot(velocity) > 0.0 => {
+                    late = time
+                }
+                None => early = time,
+            }
+        }
+        let end = place(fallback.unwrap_or(late));
+        Ok(if self.adopt(ground, start, end, f32::INFINITY)? { end } else { target })
+    }
+
+    /// Puts in the pickup that gains most, wherever it costs least, for as long as any gains.
+    fn take_detours(
+        &mut self,
+        ground: &Ground<'_>,
+        start: End,
+        end: End,
+        pickups: &mut Vec<(End, usize, f32)>,
+    ) -> Result<(), Spent> {
+        self.stops.clear();
+        self.stops.extend([(start, None, 0.0), (end, None, self.path.cost)]);
+        pickups.retain(|(place, ..)| self.reach.includes(ground, *place));
+        loop {
+            let (mut gain, mut best) = (0.0, None);
+            for (which, &(place, _, worth)) in pickups.iter().enumerate() {
+                for at in 1..self.stops.len() {
+                    let (before, (after, _, direct)) = (self.stops[at - 1].0, self.stops[at]);
+                    let allowance = direct + worth - gain;
+                    let Some(there) = self.leg(ground, before, place, allowance - place.distance(&after))? else {
+                        continue;
+                    };
+                    let Some(onward) = self.leg(ground, place, after, allowance - there)? else { continue };
+                    (gain, best) = (direct + worth - there - onward, Some((which, at, there, onward)));
+                }
+            }
+            let Some((which, at, there, onward)) = best else { break };
+            let (place, pickup, _) = pickups.remove(which);
+            self.stops[at].2 = onward;
+            self.stops.insert(at, (place, Some(pickup), there));
+        }
+
+        let (mut corners, mut cost) = (Vec::<Corner>::new(), 0.0);
+        for at in 1..self.stops.len() {
+            let (from, pickup, _) = self.stops[at - 1];
+            if self.leg(ground, from, self.stops[at].0, f32::INFINITY)?.is_none() {
+                return Ok(());
+            }
+            // A pickup on the very spot of the last one keeps its own point.
+            corners.pop_if(|last| last.pickup.is_none());
+            let first = corners.len();
+            cost += self.search.write(ground, &mut corners);
+            corners[first].pickup = pickup;
+        }
+        (self.corners, self.path.cost) = (corners, cost);
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! What came of a bake.
+
+use std::fmt;
+
+use super::Navigation;
+use crate::math::Vec3;
+
+/// How many islands the printed report names.
+const LISTED: usize = 8;
+
+/// What came of a bake. It prints as text for people.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BakeReport {
+    /// One for each body.
+    pub bodies: Vec<BodyReport>,
+    /// What looks wrong with the level, and any tiles that could not be baked.
+    pub warnings: Vec<String>,
+}
+
+/// One body's mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyReport {
+    /// The body's name.
+    pub name: String,
+    /// How many tiles have floor in them.
+    pub tiles: usize,
+    /// How many polygons there are.
+    pub polygons: usize,
+    /// The parts that no walk joins, largest first. Links may.
+    pub islands: Vec<Island>,
+}
+
+/// A connected part of a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Island {
+    /// Its area, in square metres.
+    pub area: f32,
+    /// A point on it.
+    pub point: [f32; 3],
+}
+
+impl Navigation {
+    /// Describes the meshes as they are now.
+    pub fn report(&self) -> BakeReport {
+        let mut report = BakeReport { bodies: Vec::new(), warnings: self.warnings.clone() };
+        for (body, layer) in self.def.bodies.iter().zip(&self.layers) {
+            let island = |(area, point): (f32, Vec3)| Island { area, point: self.def.space.point_out(point) };
+            let mut islands: Vec<Island> = layer.surface.islands().into_iter().map(island).collect();
+            islands.sort_by(|a, b| b.area.total_cmp(&a.area));
+            for (key, failure) in layer.tiles.iter().filter_map(|(key, tile)| Some((key, tile.failure.as_ref()?))) {
+                let [x, z] = key.map(|at| (at as f32 + 0.5) * body.cell * f32::from(self.def.tile_cells));
+                let middle = self.def.space.point_out(Vec3::new(x, 0.0, z));
+                report
+                    .warnings
+                    .push(format!("the tile round {middle:.1?} has no floor for `{}`: {failure}", body.name));
+            }
+            let tiles = layer.tiles.values().filter(|tile| !tile.polygons.is_empty()).count();
+            report.bodies.push(BodyReport {
+                name: body.name.clone(),
+                tiles,
+                polygons: layer.surface.polygons.len(),
+                islands,
+            });
+        }
+        report
+    }
+}
+
+impl fmt::Display for BakeReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for BodyReport { name, tiles, polygons, islands } in &self.bodies {
+            let area: f32 = islands.iter().map(|island| island.area).sum();
+            let name = fireteam_kdl::printable(name);
+            writeln!(f, "{name}: {area:.0} m² in {polygons} polygons; tiles: {tiles}; islands: {}", islands.len())?;
+            for Island { area, point } in islands.iter().take(LISTED) {
+                writeln!(f, "  {area:10.1} m² at {point:.1?}")?;
+            }
+            if islands.len() > LISTED {
+                writeln!(f, "  and {} smaller", islands.len() - LISTED)?;
+            }
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {}", fireteam_kdl::printable(warning)))
+    }
+}

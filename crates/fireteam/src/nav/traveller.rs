@@ -1,0 +1,157 @@
+//! Who is asking the way.
+
+use std::ops::BitOr;
+
+use serde::{Deserialize, Serialize};
+
+use super::tile::Area;
+use super::{BakeDef, LinkDef};
+use crate::error::Error;
+
+/// The highest cost of an area or a link.
+pub(super) const MAX_COST: f32 = 1000.0;
+/// What a metre counts as when it must be crouched through.
+const CROUCH_COST: f32 = 2.0;
+
+/// A set of ways to move, beyond walking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Moves(u32);
+
+impl Moves {
+    /// Walking alone.
+    pub const NONE: Self = Self(0);
+    /// Jump links.
+    pub const JUMP: Self = Self(1);
+    /// Drop links.
+    pub const DROP: Self = Self(2);
+    /// Ladder links.
+    pub const LADDER: Self = Self(4);
+    /// Water, and swim links.
+    pub const SWIM: Self = Self(8);
+    /// Low ceilings, and crouch links.
+    pub const CROUCH: Self = Self(16);
+    /// Special links.
+    pub const SPECIAL: Self = Self(32);
+
+    /// Sixteen more that mean what the game says, such as having a key. Each bit is one.
+    pub const fn custom(bits: u16) -> Self {
+        Self((bits as u32) << 16)
+    }
+
+    /// Whether it has all of these.
+    pub const fn contains(self, moves: Self) -> bool {
+        self.0 & moves.0 == moves.0
+    }
+}
+
+impl BitOr for Moves {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Who a query is for. The default has the first body, and can only walk.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Traveller {
+    body: Option<String>,
+    moves: Moves,
+    costs: Vec<(String, f32)>,
+    pub(super) reach: f32,
+    pub(super) accepts_partial: bool,
+    pub(super) budget: u32,
+}
+
+impl Default for Traveller {
+    fn default() -> Self {
+        Self { body: None, moves: Moves::NONE, costs: Vec::new(), reach: 1.0, accepts_partial: false, budget: 200_000 }
+    }
+}
+
+impl Traveller {
+    /// The baked body that it has.
+    pub fn body(self, name: &str) -> Self {
+        Self { body: Some(name.to_owned()), ..self }
+    }
+
+    /// What it can do besides walk.
+    pub fn moves(self, moves: Moves) -> Self {
+        Self { moves, ..self }
+    }
+
+    /// Its own cost for an area, in place of the baked one.
+    pub fn cost(mut self, area: &str, cost: f32) -> Self {
+        self.costs.push((area.to_owned(), cost));
+        self
+    }
+
+    /// How far a point may be from where its body can stand, in metres beyond its radius. The default is 1.
+    pub fn reach(self, metres: f32) -> Self {
+        Self { reach: metres, ..self }
+    }
+
+    /// Asks for a path that gets as near as it can, where the goal itself cannot be reached.
+    pub fn or_partial(self) -> Self {
+        Self { accepts_partial: true, ..self }
+    }
+
+    /// The most search nodes that one query may make. The default is 200,000, which is some milliseconds.
+    pub fn budget(self, nodes: u32) -> Self {
+        Self { budget: nodes, ..self }
+    }
+}
+
+/// A traveller, with its names looked up.
+pub(super) struct Rules {
+    pub(super) body: usize,
+    moves: Moves,
+    size: (f32, f32),
+    /// By [`Area::named`].
+    costs: [f32; Area::MAX_NAMED + 1],
+    water: u64,
+}
+
+impl Rules {
+    pub(super) fn new(traveller: &Traveller, def: &BakeDef) -> Result<Self, Error> {
+        let bodies = def.bodies.iter().map(|body| body.name.as_str());
+        let body = traveller.body.as_ref().map_or(Ok(0), |name| Error::find("body", name, bodies))?;
+        Error::check("reach", traveller.reach, 0.0..=1000.0)?;
+        let mut rules = Self::any(body, def);
+        rules.moves = traveller.moves;
+        for (name, cost) in &traveller.costs {
+            let at = Error::find("area", name, def.areas.iter().map(|area| area.name.as_str()))?;
+            rules.costs[at + 1] = Error::check("cost", *cost, 1.0..=MAX_COST)?;
+        }
+        Ok(rules)
+    }
+
+    /// For someone of this body who can do anything.
+    pub(super) fn any(body: usize, def: &BakeDef) -> Self {
+        let size = (def.bodies[body].radius, def.bodies[body].height);
+        let mut rules = Self { body, moves: Moves(u32::MAX), size, costs: [1.0; Area::MAX_NAMED + 1], water: 0 };
+        for (at, area) in def.areas.iter().enumerate() {
+            rules.costs[at + 1] = area.cost;
+            rules.water |= u64::from(area.is_water) << (at + 1);
+        }
+        rules
+    }
+
+    pub(super) fn needs(&self, area: Area) -> Moves {
+        let crouch = if area.is_low() { Moves::CROUCH } else { Moves::NONE };
+        if self.water >> area.named() & 1 != 0 { crouch | Moves::SWIM } else { crouch }
+    }
+
+    pub(super) fn allows(&self, area: Area) -> bool {
+        self.moves.contains(self.needs(area))
+    }
+
+    pub(super) fn cost(&self, area: Area) -> f32 {
+        self.costs[area.named()] * if area.is_low() { CROUCH_COST } else { 1.0 }
+    }
+
+    pub(super) fn allows_link(&self, link: &LinkDef) -> bool {
+        link.enabled && self.moves.contains(link.needs) && self.size.0 <= link.fits.0 && self.size.1 <= link.fits.1
+    }
+}
