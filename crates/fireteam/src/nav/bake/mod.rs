@@ -1,6 +1,7 @@
 //! Bakes a level tile by tile, and bakes tiles again round obstacles.
 
 mod diagnose;
+mod holes;
 mod obstacles;
 mod voxels;
 

@@ -87,7 +87,11 @@ impl Oven<'_> {
 
         field.build_distance_field();
         field.build_regions(border, 4 * radius * radius, merge)?;
-        let polygons = field.build_contours(stray, 0, BuildContoursFlags::empty()).into_polygon_mesh(MAX_CORNERS)?;
+        let mut outlines = field.build_contours(stray, 0, BuildContoursFlags::empty());
+        if !super::holes::join(&mut outlines.contours) {
+            return Err("a hole in its floor could not be cut out".into());
+        }
+        let polygons = outlines.into_polygon_mesh(MAX_CORNERS)?;
         let relief = DetailNavmesh::new(&polygons, &field, 8.0 * body.cell, 2.0 * level)?;
         let tile = Tile { is_carved, ..grid.tile(&polygons, &relief) };
         if tile.is_sound(key, cells) { Ok(tile) } else { Err("its polygons came out broken".into()) }

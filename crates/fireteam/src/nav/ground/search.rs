@@ -21,6 +21,8 @@ use crate::nav::Moves;
 const GREED: f64 = 1.03;
 /// A point is on a line if the triangle that it makes with it is smaller than this, in square voxels.
 const ON_LINE: f64 = 1e-6;
+/// Costs that differ by less than this, in voxels, are equal.
+const TIE: f64 = 1e-7;
 /// The points on an edge between two areas are at most this many voxels apart, unless that would make too many.
 const CROSSING_GAP: f64 = 10.0;
 const MAX_GAPS: usize = 14;
@@ -217,7 +219,8 @@ impl Run<'_> {
             if self.search.nodes.len() > limit as usize {
                 return None;
             }
-            if self.search.best(root.key).is_some_and(|best| best.1 != node.root) {
+            let best = self.search.best(root.key).map(|best| best.1);
+            if best.is_some_and(|best| self.search.roots[best as usize].cost < root.cost - TIE) {
                 continue;
             }
             match root.key {
@@ -244,9 +247,12 @@ impl Run<'_> {
         let (search, to_go) = (&mut *self.search, root.at.distance(self.goal.at));
         let (searches, index) = (search.searches, search.roots.len() as u32);
         let rival = search.best(root.key).copied().filter(|(when, _)| *when == searches);
-        if root.cost + to_go >= self.bound
-            || rival.is_some_and(|(_, rival)| search.roots[rival as usize].cost <= root.cost + 1e-7)
-        {
+        // One line of sight can reach a corner along both sides of an edge, and the two look round different ways.
+        let outdoes = |rival: &Root| {
+            let looks_alike = (rival.polygon, rival.turn) == (root.polygon, root.turn);
+            rival.cost < root.cost + if looks_alike { TIE } else { -TIE }
+        };
+        if root.cost + to_go >= self.bound || rival.is_some_and(|(_, rival)| outdoes(&search.roots[rival as usize])) {
             return;
         }
         if let Some(best) = search.best(root.key) {
