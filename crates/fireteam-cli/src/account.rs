@@ -1,6 +1,6 @@
 //! Tells the story of a fight.
 
-use fireteam::{ActorId, Event, EventKind, Sense};
+use fireteam::{ActorId, Event, EventKind, MoveResult, Sense};
 use fireteam_kdl::printable;
 use fireteam_sim::{Happening, Scene, World};
 
@@ -16,6 +16,8 @@ struct Tally {
     firing_at: Option<Option<ActorId>>,
     /// Its outermost state.
     state: String,
+    /// Why its last move failed, so that trying again and again is told once.
+    failure: Option<&'static str>,
 }
 
 pub(crate) struct Account {
@@ -129,8 +131,16 @@ impl Tally {
             ),
             EventKind::StateEntered { state, .. } if ai.states(event.actor).ok()?.next() == Some(state) => {
                 let was = std::mem::replace(&mut self.state, state.to_string());
-                (was != **state && ai.tick() > 1).then(|| format!("goes to {state}"))
+                (was != **state && ai.tick() > 1 && self.failure.is_none()).then(|| format!("goes to {state}"))
             }
+            EventKind::MoveEnded { result: MoveResult::Aborted, .. } => None,
+            EventKind::MoveEnded { result: MoveResult::Arrived, .. } => {
+                self.failure.take().map(|_| "gets there after all".into())
+            }
+            EventKind::MoveEnded { reason, .. } => {
+                (self.failure.replace(reason) != Some(reason)).then(|| format!("gives up a move: {reason}"))
+            }
+            EventKind::LinkReached { kind, .. } => Some(format!("takes a {kind:?} link").to_lowercase()),
             EventKind::ReloadStarted { ability, .. } => Some(format!("reloads its {ability}")),
             EventKind::ActionStarted(action) => Some(format!("does {}", action.name())),
             _ => None,

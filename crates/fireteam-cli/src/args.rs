@@ -32,6 +32,8 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  fireteam inspect castle.glb --scale 0.01 --up z")]
     Inspect(InspectArgs),
     /// Work out where characters can walk on a level, and write that to a file
+    ///
+    /// Given a scene in place of a level, it bakes that with its areas and links, for the bodies that it spawns.
     #[command(after_help = "Example:\n  fireteam bake castle.glb --also ogre:0.8:3 --out castle.ftbake")]
     Bake(BakeArgs),
     /// Find paths on a level, and print a line of JSON for each

@@ -1,6 +1,7 @@
 //! `fireteam bake`.
 
 use std::io::Write;
+use std::path::Path;
 
 use fireteam::Mesh;
 use fireteam::nav::{BakeDef, Navigation};
@@ -8,26 +9,41 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::{BakeArgs, LevelArgs};
 use crate::output::Output;
-use crate::{Failure, Outcome};
+use crate::{Failure, Outcome, load_scene};
 
 pub(crate) fn bake(args: &BakeArgs) -> Outcome {
-    let mesh = args.level.load()?;
-    let path = args.out.clone().unwrap_or_else(|| args.level.level.with_extension("ftbake"));
-    let unwritable = |error| format!("{}: cannot write the bake: {error}", path.display());
-    let mut output = Output::create(&path, [args.level.level.as_path()].into_iter()).map_err(unwritable)?;
-    let navigation = with_progress(&args.level, &mesh, &args.body.def(&args.also))?;
+    let source = args.level.level.as_path();
+    let path = args.out.clone().unwrap_or_else(|| source.with_extension("ftbake"));
+    if source.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("kdl")) {
+        let scene = load_scene(source)?;
+        let nothing = || format!("{}: nobody in the scene moves, and it has no areas or links", source.display());
+        return write(scene.navigation().ok_or_else(nothing)?, &path, scene.files());
+    }
+    let navigation = bake_level(&args.level, &args.level.load()?, &args.body.def(&args.also))?;
+    write(&navigation, &path, [source].into_iter())
+}
+
+fn write<'a>(navigation: &Navigation, path: &Path, inputs: impl Iterator<Item = &'a Path>) -> Outcome {
     let bytes = navigation.to_bytes();
-    output.writer.write_all(&bytes).and_then(|()| output.commit()).map_err(unwritable)?;
+    let written = Output::create(path, inputs)
+        .and_then(|mut output| output.writer.write_all(&bytes).and_then(|()| output.commit()));
+    written.map_err(|error| format!("{}: cannot write the bake: {error}", path.display()))?;
     Ok(format!("{}Wrote {}, {} KB\n", navigation.report(), path.display(), bytes.len().div_ceil(1000)))
 }
 
+pub(crate) fn bake_level(level: &LevelArgs, mesh: &Mesh, def: &BakeDef) -> Result<Navigation, Failure> {
+    let baked = with_bar(|progress| Navigation::bake_with_progress(mesh, def, progress));
+    Ok(baked.map_err(|error| format!("{}: {error}", level.level.display()))?)
+}
+
 /// The bar shows only on a terminal.
-pub(crate) fn with_progress(level: &LevelArgs, mesh: &Mesh, def: &BakeDef) -> Result<Navigation, Failure> {
-    let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template("Baking {wide_bar} {pos}/{len} tiles")?);
-    let baked = Navigation::bake_with_progress(mesh, def, |_, tiles| {
+pub(crate) fn with_bar<T>(work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T) -> T {
+    let style = ProgressStyle::with_template("Baking {wide_bar} {pos}/{len} tiles");
+    let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let result = work(&|_, tiles| {
         bar.set_length(tiles as u64);
         bar.inc(1);
     });
     bar.finish_and_clear();
-    Ok(baked.map_err(|error| format!("{}: {error}", level.level.display()))?)
+    result
 }

@@ -49,7 +49,7 @@ fn main() -> ExitCode {
 fn load_scene(name: &Path) -> Result<Scene, fireteam::LoadError> {
     match name.to_str().and_then(|name| name.strip_prefix("demo:")) {
         Some(demo) => Scene::demo(demo),
-        None => Scene::load(name),
+        None => bake::with_bar(|progress| Scene::load_with_progress(name, progress)),
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) fn path(args: &PathArgs) -> Outcome {
     let (queries, mesh) = (read_queries(&args.queries)?, args.level.load()?);
     let navigation = match &args.bake {
         Some(file) => Navigation::from_bytes(&file.display().to_string(), &read(file)?, &mesh)?,
-        None => crate::bake::with_progress(&args.level, &mesh, &args.body.def(&[]))?,
+        None => crate::bake::bake_level(&args.level, &mesh, &args.body.def(&[]))?,
     };
     navigation.report().warnings.iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
 

@@ -3,6 +3,8 @@
 use fireteam::ActorId;
 use glam::Vec3;
 
+use crate::legs::Legs;
+
 /// A puppet or an agent.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -20,6 +22,8 @@ pub struct Character {
     pub(crate) up: Vec3,
     pub(crate) radius: f32,
     pub(crate) height: f32,
+    /// For an agent that moves.
+    pub(crate) legs: Option<Legs>,
 }
 
 impl Character {

@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod character;
+mod legs;
 mod log;
 mod order;
 mod projectile;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fireteam::{Event, EventKind};
+use fireteam::{Event, EventKind, MoveResult};
 use serde::Serialize;
 
 use crate::{Character, Happening, World};
@@ -58,6 +58,16 @@ enum Entry<'a> {
     StateEntered {
         actor: &'a str,
         state: &'a str,
+    },
+    MoveEnded {
+        actor: &'a str,
+        result: &'a str,
+        reason: &'a str,
+    },
+    LinkReached {
+        actor: &'a str,
+        from: [f32; 3],
+        to: [f32; 3],
     },
     ReloadStarted {
         actor: &'a str,
@@ -150,6 +160,10 @@ impl World<'_> {
             EventKind::LostSight { other, .. } => Entry::LostSight { actor, other: self.name_of(*other) },
             EventKind::Forgot { other, .. } => Entry::Forgot { actor, other: self.name_of(*other) },
             EventKind::StateEntered { state, .. } => Entry::StateEntered { actor, state },
+            EventKind::MoveEnded { result, reason, .. } => {
+                Entry::MoveEnded { actor, result: result_name(*result), reason }
+            }
+            EventKind::LinkReached { from, to, .. } => Entry::LinkReached { actor, from: *from, to: *to },
             EventKind::ReloadStarted { ability, .. } => Entry::ReloadStarted { actor, ability },
             EventKind::Cue { kind, name, .. } => Entry::Cue { actor, kind, name },
             EventKind::ActionStarted(action) => Entry::ActionStarted { actor, action: action.name() },
@@ -168,5 +182,16 @@ impl World<'_> {
                 Entry::Ordered { order, refusal: refusal.as_ref().map(ToString::to_string) }
             }
         }
+    }
+}
+
+fn result_name(result: MoveResult) -> &'static str {
+    match result {
+        MoveResult::Arrived => "arrived",
+        MoveResult::NoPath => "no-path",
+        MoveResult::Stuck => "stuck",
+        MoveResult::TimedOut => "timed-out",
+        MoveResult::TargetGone => "target-gone",
+        _ => "aborted",
     }
 }

@@ -1,8 +1,13 @@
 //! What a scene's timeline does to the fight, standing in for a game's own logic.
 
+use std::collections::BTreeMap;
+
+use fireteam::nav::{LinkId, ObstacleId};
 use fireteam::{Ai, Error, Relation, Team, Value};
+use glam::Vec3;
 
 use crate::Character;
+use crate::scene::Gate;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
@@ -15,6 +20,10 @@ pub(crate) enum Change {
     Set(String, Value),
     /// A noise of this loudness at its feet.
     Noise(f32),
+    Patrol(Vec<[f32; 3]>),
+    Teleport([f32; 3]),
+    /// A velocity.
+    Push(Vec3),
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +31,8 @@ pub(crate) enum Order {
     /// To the character with this index.
     Change(usize, Change),
     Relation(Team, Team, Relation),
+    /// Whether to open it.
+    Gate(Gate, bool),
 }
 
 /// An order with its time, and its line as it was written.
@@ -33,11 +44,40 @@ pub(crate) struct Scheduled {
     pub(crate) place: fireteam_kdl::Place,
 }
 
+/// The handles of a scene's links, and of those of its obstacles that are in place.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Gates {
+    links: Vec<LinkId>,
+    obstacles: BTreeMap<usize, ObstacleId>,
+}
+
+impl Gates {
+    pub(crate) fn new(links: Vec<LinkId>) -> Self {
+        Self { links, obstacles: BTreeMap::new() }
+    }
+
+    fn set(&mut self, gate: Gate, open: bool, ai: &mut Ai) -> Result<(), Error> {
+        // Where nobody moves there is no navigation to change.
+        let Ok(navigation) = ai.navigation_mut() else { return Ok(()) };
+        match gate {
+            Gate::Link(at) => navigation.set_link_enabled(self.links[at], open),
+            Gate::Obstacle(at, volume) => {
+                self.obstacles.remove(&at).map_or(Ok(()), |obstacle| navigation.remove_obstacle(obstacle))?;
+                if !open {
+                    self.obstacles.insert(at, navigation.add_obstacle(volume)?);
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
 impl Order {
-    pub(crate) fn carry_out(&self, ai: &mut Ai, characters: &[Character]) -> Result<(), Error> {
+    pub(crate) fn carry_out(&self, ai: &mut Ai, characters: &mut [Character], gates: &mut Gates) -> Result<(), Error> {
         let (character, change) = match self {
             Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
-            Self::Change(at, change) => (&characters[*at], change),
+            Self::Gate(gate, open) => return gates.set(*gate, *open, ai),
+            Self::Change(at, change) => (&mut characters[*at], change),
         };
         let actor = character.actor;
         match change {
@@ -49,6 +89,19 @@ impl Order {
             Change::Effect(name, level) => ai.apply_effect(actor, name, *level),
             Change::Set(key, value) => ai.set_key(actor, key, *value),
             Change::Noise(loudness) => ai.report_noise(character.position, *loudness, Some(actor)),
+            Change::Patrol(points) => ai.set_patrol(actor, points.iter().copied()),
+            Change::Teleport(_) | Change::Push(_) => {
+                // This is refused for one that cannot move.
+                ai.finish_link(actor, false)?;
+                let Some(legs) = &mut character.legs else { return Ok(()) };
+                legs.lift();
+                match change {
+                    Change::Teleport(position) => character.position = *position,
+                    Change::Push(velocity) => legs.drift += *velocity,
+                    _ => {}
+                }
+                ai.set_position(actor, character.position)
+            }
         }
     }
 }

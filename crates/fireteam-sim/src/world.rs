@@ -1,7 +1,8 @@
-//! Plays a scene: moves the puppets, steps the AI, flies the shots and deals the damage.
+//! Plays a scene: moves the bodies, steps the AI, flies the shots and deals the damage.
 
 use fireteam::{ActorId, Ai, AiDef, Error, EventKind, Relation};
 
+use crate::order::Gates;
 use crate::projectile::{Flight, Impact};
 use crate::{Character, Scene};
 
@@ -49,6 +50,7 @@ pub struct World<'a> {
     pub(crate) flights: Vec<Flight>,
     /// How many of the timeline's orders have been given.
     orders_given: usize,
+    gates: Gates,
     happenings: Vec<Happening>,
 }
 
@@ -58,7 +60,16 @@ impl<'a> World<'a> {
         let mut ai = Ai::new(scene.library.clone(), AiDef::default().seed(seed).tick_rate(scene.tick_rate));
         let characters =
             scene.roles.iter().enumerate().map(|(at, role)| role.cast(at, &mut ai).expect(CHECKED)).collect();
-        Self { scene, ai, characters, flights: Vec::new(), orders_given: 0, happenings: Vec::new() }
+        scene.navigation.iter().for_each(|navigation| ai.set_navigation(navigation.clone()).expect(CHECKED));
+        Self {
+            scene,
+            ai,
+            characters,
+            gates: scene.gates.clone(),
+            flights: Vec::new(),
+            orders_given: 0,
+            happenings: Vec::new(),
+        }
     }
 
     /// The AI, whose events are the last tick's.
@@ -106,15 +117,26 @@ impl<'a> World<'a> {
     fn try_step(&mut self) -> Result<(), Error> {
         let (scene, coming) = (self.scene, self.ai.tick() + 1);
         for (character, role) in self.characters.iter_mut().zip(&scene.roles) {
-            character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into();
+            match character.legs.take() {
+                Some(mut legs) => {
+                    legs.carry(character, 1.0 / scene.tick_rate as f32, &scene.level, &mut self.ai)?;
+                    character.legs = Some(legs);
+                }
+                None => character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into(),
+            }
             self.ai.set_position(character.actor, character.position)?;
         }
         for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= coming) {
-            let refusal = line.order.carry_out(&mut self.ai, &self.characters).err();
+            let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.gates).err();
             self.orders_given += 1;
             if line.time > 0.0 || refusal.is_some() {
                 self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });
             }
+        }
+
+        // Obstacles that are there from the start are no news to anyone.
+        if coming == 1 && self.ai.navigation().is_some_and(|navigation| navigation.stale_tiles() > 0) {
+            self.ai.navigation_mut()?.update(usize::MAX);
         }
 
         self.ai.step(&mut &scene.level);
@@ -123,6 +145,10 @@ impl<'a> World<'a> {
             let event = &self.ai.events()[at];
             match (&event.kind, event.entity) {
                 (EventKind::Fired(shot), Some(shooter)) => self.flights.push(Flight::new(shooter as usize, shot)),
+                (EventKind::LinkReached { kind, to, .. }, Some(at)) => {
+                    let Character { legs, position, .. } = &mut self.characters[at as usize];
+                    legs.iter_mut().for_each(|legs| legs.begin_link(*kind, (*position).into(), (*to).into()));
+                }
                 // There is no game here to carry an action out, so each one succeeds at once.
                 (EventKind::ActionStarted(action), _) => _ = self.ai.finish_action(action.id(), true)?,
                 _ => {}

@@ -16,6 +16,7 @@ mod level;
 
 pub mod nav;
 
+mod motion;
 mod sense;
 mod weapon;
 
@@ -31,14 +32,15 @@ pub use fireteam_kdl::{Diagnostic, LoadError};
 pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Snapshot, Stats, StepStatus, Upgrade};
 pub use error::Error;
 pub use host::{
-    Action, ActionId, ActorDef, Axis, Cast, Event, EventKind, Hit, Host, Projectile, ProjectileKind, Relation, Sense,
-    Shot, Space, Team, Value,
+    Action, ActionId, ActorDef, Axis, Cast, Event, EventKind, Hit, Host, MoveResult, Projectile, ProjectileKind,
+    Relation, Sense, Shot, Space, Team, Value,
 };
 pub use id::{ActorId, Name};
 #[cfg(feature = "import")]
 pub use level::{ImportDef, UpAxis};
 pub use level::{Level, Mesh};
 pub use library::{Library, LibraryBuilder};
+pub use motion::{Gait, MoveDef};
 pub use sense::Contact;
 pub use weapon::Focus;
 

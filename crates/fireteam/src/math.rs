@@ -48,6 +48,18 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// For seeing a point from above.
+pub(crate) trait Flat {
+    /// X and Z.
+    fn flat(self) -> glam::Vec2;
+}
+
+impl Flat for Vec3 {
+    fn flat(self) -> glam::Vec2 {
+        glam::Vec2::new(self.x, self.z)
+    }
+}
+
 /// Three perpendicular unit vectors.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {

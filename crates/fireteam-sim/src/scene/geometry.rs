@@ -37,12 +37,14 @@ impl Reader<'_> {
     }
 }
 
-fn corners(fields: &mut Fields<'_>) -> Option<[[f32; 3]; 2]> {
+pub(super) fn corners(fields: &mut Fields<'_>) -> Option<[[f32; 3]; 2]> {
     let nodes = fields.children(&["min", "max"], &[]);
     let [min, max] = ["min", "max"].map(|name| {
         let node = nodes.iter().find(|node| node.name == name);
         if node.is_none() && nodes.len() == fields.node.children.len() {
-            fields.report.error(&fields.node.place, format!("`box` needs `{name} x y z` in its braces"));
+            fields
+                .report
+                .error(&fields.node.place, format!("`{}` needs `{name} x y z` in its braces", fields.node.name));
         }
         Fields::new(node?, fields.report).point(REACH)
     });

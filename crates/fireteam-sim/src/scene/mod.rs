@@ -4,27 +4,38 @@ mod definitions;
 mod geometry;
 mod roles;
 mod timeline;
+mod ways;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use fireteam::nav::{BodyDef, Navigation};
 use fireteam::{Level, Library, LoadError};
 use fireteam_kdl::{Fields, Node, Report, Source, file_error};
 
-use crate::order::Scheduled;
+use crate::order::{Gates, Scheduled};
 use roles::{Role, Roster};
+pub(crate) use ways::Gate;
+use ways::Ways;
 
 /// How far from the origin anything in a scene can be, in metres.
 const REACH: f32 = 1e6;
 const LONGEST: f32 = 86_400.0;
 const DEMOS: [(&str, &str); 1] = [("turret", include_str!("../../scenes/turret.kdl"))];
 const SETTINGS: [&str; 3] = ["seconds", "tick-rate", "friendly-fire"];
-const PARTS: [&str; 7] = ["level", "box", "include", "puppet", "spawn", "relation", "timeline"];
+const PARTS: [&str; 11] =
+    ["level", "box", "area", "waypoint", "link", "obstacle", "include", "puppet", "spawn", "relation", "timeline"];
+
+/// Is told how many tiles are baked, and how many there are.
+type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// A scene that has been read and checked, ready for any number of [`World`](crate::World)s.
 #[derive(Debug)]
 pub struct Scene {
     pub(crate) library: Library,
     pub(crate) level: Level,
+    pub(crate) navigation: Option<Arc<Navigation>>,
+    pub(crate) gates: Gates,
     pub(crate) seconds: f32,
     pub(crate) tick_rate: u32,
     pub(crate) friendly_fire: bool,
@@ -50,41 +61,69 @@ impl Scene {
 
     /// Reads a scene file, and the files that it names. A file of definitions alone is a scene with nobody in it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::load_with_progress(path, |_, _| {})
+    }
+
+    /// The same, telling `progress` how many tiles of its navigation are baked, and how many there are.
+    pub fn load_with_progress(
+        path: impl AsRef<Path>,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let name = path.display().to_string();
         let bytes = fireteam_kdl::read_file(path, fireteam_kdl::MAX_BYTES as u64)
             .map_err(|message| file_error(&name, None, message))?;
-        let mut scene = Self::parse(&name, bytes, path.parent().unwrap_or(Path::new("")))?;
+        let mut scene = Self::read(&name, &bytes, path.parent().unwrap_or(Path::new("")), &progress)?;
         scene.files.push(path.to_owned());
         Ok(scene)
     }
 
     /// Reads a scene from its text. `name` is what errors call it, and its paths are relative to `folder`.
     pub fn parse(name: &str, kdl: impl AsRef<[u8]>, folder: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let (source, report) = (Source::new(name, kdl.as_ref())?, Report::default());
+        Self::read(name, kdl.as_ref(), folder.as_ref(), &|_, _| {})
+    }
+
+    fn read(name: &str, kdl: &[u8], folder: &Path, progress: Progress<'_>) -> Result<Self, LoadError> {
+        let (source, report) = (Source::new(name, kdl)?, Report::default());
         let mut root = Node::nowhere("scene");
         root.children = fireteam_kdl::parse(&source, &report);
         let nodes = Fields::new(&root, &report).children(&SETTINGS, &[&PARTS[..], Library::KEYWORDS].concat());
-        let mut reader = Reader { nodes, report: &report, folder: folder.as_ref(), files: Vec::new() };
+        let mut reader = Reader { nodes, report: &report, folder, files: Vec::new() };
 
         let (library, agents) = reader.library(&source);
         let mesh = reader.mesh();
         let mut roster = Roster::read(&reader, &agents);
-        let timeline = timeline::read(&reader, &mut roster);
+        let ways = Ways::read(&reader);
+        let timeline = timeline::read(&reader, &mut roster, &ways);
         let seconds = reader.setting("seconds", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
         let tick_rate =
             reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
-        match &library {
-            Ok(library) => timeline::rehearse(&timeline, &roster.roles, library, &report),
-            Err(error) => report.absorb(error.clone()),
+        let rehearsal = library.as_ref().inspect_err(|error| report.absorb((*error).clone()));
+        let characters =
+            rehearsal.map_or(Vec::new(), |library| timeline::rehearse(&timeline, &roster.roles, library, &report));
+
+        let (mut sizes, mut bodies, mut first) = (Vec::new(), Vec::new(), None);
+        for (role, character) in roster.roles.iter().zip(&characters).filter(|(_, character)| character.legs.is_some())
+        {
+            first = first.or(Some(&role.place));
+            if !sizes.contains(&(character.radius, character.height)) {
+                sizes.push((character.radius, character.height));
+                bodies.push(BodyDef::new(role.definition.as_deref().unwrap_or(""), character.radius, character.height));
+            }
         }
+        let place = first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !ways.is_empty()));
+        let baked =
+            place.filter(|_| report.is_clean()).and_then(|place| ways.bake(&mesh, bodies, progress, (place, &report)));
+        let (navigation, links) = baked.map(|(navigation, links)| (Arc::new(navigation), links)).unzip();
 
         let (roles, files) = (roster.roles, reader.files);
         report.finish()?;
         Ok(Self {
             library: library?,
             level: Level::new(&mesh),
+            navigation,
+            gates: Gates::new(links.unwrap_or_default()),
             seconds: seconds.unwrap_or(30.0),
             tick_rate: tick_rate.unwrap_or(60),
             friendly_fire: friendly_fire.unwrap_or(false),
@@ -92,6 +131,11 @@ impl Scene {
             timeline,
             files,
         })
+    }
+
+    /// Its navigation, without its obstacles. There is none unless someone moves, or it has areas or links.
+    pub fn navigation(&self) -> Option<&Navigation> {
+        self.navigation.as_deref()
     }
 
     /// How long it lasts.

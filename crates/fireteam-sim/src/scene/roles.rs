@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use super::{LONGEST, REACH, Reader};
 use crate::Character;
+use crate::legs::Legs;
 use crate::route::Route;
 
 const MAX_CHARACTERS: usize = 60_000;
@@ -21,7 +22,7 @@ pub(crate) struct Role {
     name: String,
     pub(super) place: Place,
     /// `None` for a puppet.
-    definition: Option<String>,
+    pub(crate) definition: Option<String>,
     team: Team,
     facing: Vec3,
     up: Vec3,
@@ -51,6 +52,7 @@ impl Role {
             up: self.up,
             radius,
             height,
+            legs: ai.number(actor, "move.run").is_ok().then(|| Legs::new(height)),
         })
     }
 }
@@ -58,7 +60,7 @@ impl Role {
 #[derive(Default)]
 pub(super) struct Roster<'a> {
     pub(super) roles: Vec<Role>,
-    /// The `tags` and `upgrade` nodes in the characters' braces.
+    /// The `tags`, `upgrade`, `goal` and `patrol` nodes in the characters' braces.
     pub(super) outfits: Vec<(usize, &'a Node)>,
     names: BTreeMap<&'a str, usize>,
     teams: BTreeMap<&'a str, Team>,
@@ -113,10 +115,13 @@ impl<'a> Roster<'a> {
 
         let nodes = match is_puppet {
             true => fields.children(&["at", "look-at", "route"], &["tags"]),
-            false => fields.children(&["at", "look-at", "up"], &["tags", "upgrade"]),
+            false => fields.children(&["at", "look-at", "up", "goal", "patrol"], &["tags", "upgrade"]),
         };
         self.outfits.extend(
-            nodes.iter().filter(|node| node.name == "tags" || node.name == "upgrade").map(|node| (index, *node)),
+            nodes
+                .iter()
+                .filter(|node| ["tags", "upgrade", "goal", "patrol"].contains(&node.name.as_str()))
+                .map(|node| (index, *node)),
         );
         let child = |name: &str| nodes.iter().find(|node| node.name == name).map(|node| Fields::new(node, report));
         if child("at").map(|mut at| at.excuse()).is_none() && nodes.len() == node.children.len() {
@@ -144,7 +149,7 @@ impl<'a> Roster<'a> {
     }
 }
 
-fn find<T: Copy>(known: &BTreeMap<&str, T>, kind: &str, entry: &Entry, report: &Report) -> Option<T> {
+pub(super) fn find<T: Copy>(known: &BTreeMap<&str, T>, kind: &str, entry: &Entry, report: &Report) -> Option<T> {
     let name = entry.text(report)?;
     let found = known.get(name).copied();
     if found.is_none() {

@@ -4,14 +4,19 @@ use fireteam::{Ai, AiDef, Error, Library, Relation, Value};
 use fireteam_kdl::{Fields, Node, Report, Value as Written};
 
 use super::roles::{Role, Roster};
+use super::ways::Ways;
 use super::{LONGEST, REACH, Reader};
-use crate::order::{Change, Order, Scheduled};
+use crate::Character;
+use crate::order::{Change, Gates, Order, Scheduled};
 
-const ORDERS: [&str; 9] = ["upgrade", "stun", "team", "tag", "untag", "effect", "set", "noise", "relation"];
+const ORDERS: [&str; 13] = [
+    "upgrade", "stun", "team", "tag", "untag", "effect", "set", "noise", "teleport", "push", "relation", "open",
+    "close",
+];
 const RELATIONS: [(&str, Relation); 3] =
     [("enemy", Relation::Enemy), ("neutral", Relation::Neutral), ("friend", Relation::Friend)];
 
-pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>) -> Vec<Scheduled> {
+pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) -> Vec<Scheduled> {
     let report = reader.report;
     let mut timeline = Vec::new();
     let mut add = |time: f32, node: &Node, order: Option<Order>| {
@@ -23,28 +28,50 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>) -> Vec<Sche
         }));
     };
     for (at, node) in &roster.outfits {
-        for name in Fields::new(node, report).rest().iter().filter_map(|entry| entry.text(report)) {
-            let change = if node.name == "tags" { Change::Tag(name.into()) } else { Change::Upgrade(name.into()) };
+        for change in outfit(Fields::new(node, report)) {
             add(0.0, node, Some(Order::Change(*at, change)));
         }
     }
+    for (gate, node) in &ways.closed {
+        add(0.0, node, Some(Order::Gate(*gate, false)));
+    }
     for mut fields in reader.all(&["relation"]) {
-        add(0.0, fields.node, order(&mut fields, roster));
+        add(0.0, fields.node, order(&mut fields, roster, ways));
     }
     for moment in reader.all(&["timeline"]).iter_mut().flat_map(|fields| fields.children(&[], &["at"])) {
         let mut moment = Fields::new(moment, report);
         let time = moment.number_arg("a time in seconds", 0.0..=LONGEST).unwrap_or(0.0);
         for node in moment.children(&[], &ORDERS) {
             let mut fields = Fields::new(node, report);
-            add(time, node, order(&mut fields, roster));
+            add(time, node, order(&mut fields, roster, ways));
         }
     }
     timeline.sort_by(|a, b| a.time.total_cmp(&b.time));
     timeline
 }
 
-fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Order> {
+/// What a node in a character's braces gives it to start with.
+fn outfit(mut fields: Fields<'_>) -> Vec<Change> {
+    let (report, node) = (fields.report, fields.node);
+    let mut names = |change: fn(String) -> Change| {
+        fields.rest().iter().filter_map(|entry| Some(change(entry.text(report)?.into()))).collect()
+    };
+    match node.name.as_str() {
+        "tags" => names(Change::Tag),
+        "upgrade" => names(Change::Upgrade),
+        "goal" => Vec::from_iter(fields.point(REACH).map(|point| Change::Set("goal".into(), point.into()))),
+        _ => {
+            let points = fields.children(&[], &["point"]).into_iter();
+            vec![Change::Patrol(points.filter_map(|node| Fields::new(node, report).point(REACH)).collect())]
+        }
+    }
+}
+
+fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) -> Option<Order> {
     let report = fields.report;
+    if let name @ ("open" | "close") = fields.node.name.as_str() {
+        return Some(Order::Gate(ways.gate(fields.arg("a link's or an obstacle's name")?, report)?, name == "open"));
+    }
     if fields.node.name == "relation" {
         let [a, b, relation] = [(); 3].map(|()| fields.arg("two teams, and then enemy, neutral or friend"));
         let [a, b] = [a, b].map(|team| roster.team(team?, report));
@@ -69,6 +96,8 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
             fields.text_arg("an effect's name")?.into(),
             fields.number("level", 0.0..=1000.0).unwrap_or(1.0),
         ),
+        "teleport" => Change::Teleport(fields.point(REACH)?),
+        "push" => Change::Push(fields.point(100.0)?.into()),
         "noise" => Change::Noise(fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
         _ => Change::Set(fields.text_arg("a key")?.into(), value(fields)?),
     })
@@ -87,14 +116,17 @@ fn value(fields: &mut Fields<'_>) -> Option<Value> {
 }
 
 /// Gives every order to an AI that is then thrown away, so that a name that it would refuse is a load error.
-pub(super) fn rehearse(timeline: &[Scheduled], roles: &[Role], library: &Library, report: &Report) {
+/// Returns its characters.
+pub(super) fn rehearse(timeline: &[Scheduled], roles: &[Role], library: &Library, report: &Report) -> Vec<Character> {
     let mut ai = Ai::new(library.clone(), AiDef::default());
     let cast = |(at, role): (usize, &Role)| {
         role.cast(at, &mut ai).map_err(|error| report.error(&role.place, error.to_string()))
     };
-    let Ok(characters) = roles.iter().enumerate().map(cast).collect::<Result<Vec<_>, ()>>() else { return };
+    let Ok(mut characters) = roles.iter().enumerate().map(cast).collect::<Result<Vec<_>, ()>>() else {
+        return Vec::new();
+    };
     for line in timeline {
-        match (line.order.carry_out(&mut ai, &characters), &line.order) {
+        match (line.order.carry_out(&mut ai, &mut characters, &mut Gates::default()), &line.order) {
             (Ok(()), _) => {}
             // Whether an upgrade is on offer later on depends on how the fight goes.
             (Err(Error::Invalid { field: "upgrade", .. }), _) if line.time > 0.0 => {}
@@ -104,4 +136,5 @@ pub(super) fn rehearse(timeline: &[Scheduled], roles: &[Role], library: &Library
             (Err(error), _) => report.error(&line.place, error.to_string()),
         }
     }
+    characters
 }

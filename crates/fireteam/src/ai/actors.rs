@@ -7,6 +7,7 @@ use crate::brain::Agent;
 use crate::error::Error;
 use crate::host::{ActorDef, Relation, Shape, Team};
 use crate::id::ActorId;
+use crate::motion::Signal;
 use crate::time::Tick;
 
 impl Ai {
@@ -44,15 +45,18 @@ impl Ai {
 
         if state.free.pop().is_some() {
             state.bodies[slot] = body;
+            state.signals[slot] = Signal::default();
             *state.agent_mut(slot) = agent;
         } else {
             state.bodies.push(body);
+            state.signals.push(Signal::default());
             state.pages.resize_with(slot / LANES + 1, Page::default);
             state.pages[slot / LANES].agents.push(agent);
         }
         state.publish(slot, &self.library.0);
         let (timers, lane) = state.timers(slot);
         timers.set(Work::Look, lane, first_look.unwrap_or(Tick::NEVER));
+        timers.set(Work::Move, lane, if agent_def.mover.is_some() { Tick::default() } else { Tick::NEVER });
         timers.set(Work::Think, lane, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
         self.scratch.grid_is_current = false;
         Ok(id)
@@ -90,6 +94,8 @@ impl Ai {
     }
 
     /// Says which way an actor, or its mount, faces. The aim is carried round with it.
+    ///
+    /// An agent that moves is taken to turn as its intent asks, unless this says otherwise.
     pub fn set_facing(&mut self, actor: ActorId, direction: impl Into<[f32; 3]>) -> Result<(), Error> {
         let slot = self.writable(actor)?;
         self.state.bodies[slot].facing = self.space.direction_in("facing", direction.into())?;

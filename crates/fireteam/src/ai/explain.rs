@@ -7,7 +7,7 @@ use crate::brain::{Agent, AgentDef, Cause, Tree};
 use crate::error::Error;
 use crate::host::{Relation, Sense, Value, View, World};
 use crate::id::ActorId;
-use crate::math;
+use crate::math::{self, Flat};
 use crate::sense::{Record, Sight};
 use crate::time::Tick;
 use crate::weapon::{Arsenal, Focus, Progress};
@@ -24,6 +24,8 @@ pub struct Explanation {
     pub reasons: Vec<String>,
     /// Each actor that it knows of or suspects, and whether it can see it.
     pub contacts: Vec<String>,
+    /// Where it is going and what holds it up, or how its last move ended.
+    pub moving: Vec<String>,
     /// The aim, and for each ability, why it is or is not firing.
     pub weapons: Vec<String>,
     /// Its keys, tags and effects.
@@ -37,6 +39,7 @@ impl fmt::Display for Explanation {
             ("running", &self.running),
             ("why", &self.reasons),
             ("contacts", &self.contacts),
+            ("moving", &self.moving),
             ("weapons", &self.weapons),
             ("facts", &self.facts),
         ];
@@ -81,6 +84,7 @@ impl Ai {
             running: def.tree.iter().flat_map(|tree| teller.running(tree)).collect(),
             reasons: def.tree.iter().flat_map(|tree| teller.reasons(tree)).flatten().collect(),
             contacts: agent.memory.records().iter().map(|record| teller.contact(record)).collect(),
+            moving: teller.moving(state.signals[me.id.slot()].is_held),
             weapons: teller
                 .aim()
                 .into_iter()
@@ -186,6 +190,22 @@ impl Teller<'_> {
             "{name}, {relation}: {sight}; {how} {distance:.1} m away at {place}, {}{notice}",
             self.ago(record.sensed)
         )
+    }
+
+    fn moving(&self, is_held: bool) -> Vec<String> {
+        let (mover, feet) = (&self.agent.mover, self.view.me.position);
+        let going = mover.trip.map(|trip| {
+            let (goal, speed) = (self.value(trip.goal.to_array().into()), mover.velocity.length());
+            let doing = match mover.remaining(feet.flat()) {
+                _ if mover.crossing.is_some() => "waiting for the game to finish a link".to_owned(),
+                _ if mover.is_airborne => "waiting to land".to_owned(),
+                None => "waiting for a path".to_owned(),
+                Some(left) => format!("{left:.1} m left, {:?} at {speed:.1} m/s", mover.gait).to_lowercase(),
+            };
+            format!("to {goal}: {doing}{}", if is_held { ", giving way to others" } else { "" })
+        });
+        let last = mover.last.map(|(why, tick)| format!("{}, a move ended: {}", self.ago(tick), why.describe().1));
+        going.into_iter().chain(last).collect()
     }
 
     fn aim(&self) -> Option<String> {

@@ -127,7 +127,7 @@ fn gather(turn: &mut Turn<'_>) {
     looks[turn.lane] = Look { def: agent.def, checks: first..first, cursor: 0, cost: 0 };
     let Some(sight) = def.senses.sight.as_ref().filter(|_| !agent.halted) else { return };
     let facing = if sight.follows_aim { agent.aim.barrel(view.me).forward } else { view.me.facing };
-    let cursor = agent.memory.look(sight, facing, turn.grid, &agent.senses(def), view, checks);
+    let cursor = agent.memory.look(sight, facing, turn.crowd.grid, &agent.senses(def), view, checks);
     let open = checks[first..].iter().filter(|check| check.sight == Sight::Blocked).count();
     looks[turn.lane] =
         Look { def: agent.def, checks: first..checks.len(), cursor, cost: (open * sight.points.len()) as u32 };

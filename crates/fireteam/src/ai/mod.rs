@@ -4,6 +4,7 @@ mod actors;
 mod explain;
 mod goals;
 mod looks;
+mod moves;
 mod orders;
 mod pass;
 mod reports;
@@ -12,6 +13,7 @@ mod snapshot;
 mod state;
 mod step;
 mod stimuli;
+mod travel;
 
 use std::fmt;
 
@@ -63,7 +65,7 @@ impl AiDef {
         Self { space, ..self }
     }
 
-    /// The most work that one step may do. The default has no limits.
+    /// The most work that one step may do. The default limits only paths and tiles.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
@@ -77,11 +79,13 @@ pub struct Budget {
     looks: u32,
     casts: u32,
     thinks: u32,
+    path_nodes: u32,
+    tiles: u32,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX }
+        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX, path_nodes: 20_000, tiles: 1 }
     }
 }
 
@@ -100,6 +104,17 @@ impl Budget {
     pub fn thinks(self, thinks: u32) -> Self {
         Self { thinks, ..self }
     }
+
+    /// After how many search nodes no more paths are started. The default is 20,000, which is a millisecond or so.
+    pub fn path_nodes(self, path_nodes: u32) -> Self {
+        Self { path_nodes, ..self }
+    }
+
+    /// How many tiles are rebuilt round obstacles, at some milliseconds each. The default is 1. With 0, that is left to
+    /// the game.
+    pub fn tiles(self, tiles: u32) -> Self {
+        Self { tiles, ..self }
+    }
 }
 
 /// The work of the last step.
@@ -116,6 +131,14 @@ pub struct Stats {
     pub thinks: u32,
     /// Agents that were due to think, and that the budget put off.
     pub thinks_deferred: u32,
+    /// Paths that were searched for.
+    pub paths: u32,
+    /// Agents that wanted one, and that the budget put off.
+    pub paths_deferred: u32,
+    /// Tiles that are still to be rebuilt.
+    pub tiles_deferred: u32,
+    /// Agents that worked out a velocity.
+    pub moves: u32,
     /// Agents that turned their aim or worked their weapon.
     pub acts: u32,
     /// Times that a full memory dropped a contact or turned one away. `memory contacts=` sets its size.

@@ -8,9 +8,11 @@ use super::looks::PageLooks;
 use super::schedule::{self, LANES, Timers, Work};
 use super::state::Page;
 use crate::brain::Context;
-use crate::host::{Event, Grid, View, World};
+use crate::host::{Event, View, World};
 use crate::library::Compiled;
-use crate::math::bits;
+use crate::math::{Vec3, bits};
+use crate::motion::{Crowd, Signal};
+use crate::nav::Maps;
 use crate::time::Tick;
 
 /// With fewer agents than this in a pass, waking other threads costs more than it saves.
@@ -21,6 +23,8 @@ const WORTH_THREADS: u32 = 96;
 pub(super) struct Outbox {
     pub(super) events: Vec<Event>,
     pub(super) looks: PageLooks,
+    /// For each lane that has moved, in order: what it shows others, and its facing if that has changed.
+    pub(super) strides: Vec<(Signal, Option<Vec3>)>,
     /// The lanes whose tags or numbers have changed.
     pub(super) changed: u64,
     pub(super) crowded_out: u32,
@@ -36,8 +40,10 @@ impl Outbox {
 /// One agent's part in a pass.
 pub(super) struct Turn<'a> {
     pub(super) cx: Context<'a>,
-    pub(super) grid: &'a Grid,
+    pub(super) maps: Maps<'a>,
+    pub(super) crowd: Crowd<'a>,
     pub(super) looks: &'a mut PageLooks,
+    pub(super) strides: &'a mut Vec<(Signal, Option<Vec3>)>,
     pub(super) timers: &'a mut Timers,
     pub(super) lane: usize,
 }
@@ -58,7 +64,8 @@ impl Turn<'_> {
 struct Frozen<'a> {
     library: &'a Compiled,
     world: World<'a>,
-    grid: &'a Grid,
+    maps: Maps<'a>,
+    crowd: Crowd<'a>,
 }
 
 impl Frozen<'_> {
@@ -69,8 +76,16 @@ impl Frozen<'_> {
         let (me, now, events) = (&self.world.bodies[slot], agent.clock(self.world.tick), &mut outbox.events);
         let view = View { world: &self.world, me, now, events, news: false, crowded_out: 0 };
         let (def, arsenal) = (&self.library.agents[usize::from(agent.def)], &self.library.arsenal);
-        let cx = Context { agent, def, arsenal, view, node: 0, ordered: false };
-        let mut turn = Turn { cx, grid: self.grid, looks: &mut outbox.looks, timers: &mut page.timers, lane };
+        let cx = Context { agent, def, arsenal, view, node: 0, ordered: false, has_moved: false };
+        let mut turn = Turn {
+            cx,
+            maps: self.maps,
+            crowd: self.crowd,
+            looks: &mut outbox.looks,
+            strides: &mut outbox.strides,
+            timers: &mut page.timers,
+            lane,
+        };
         work(&mut turn);
 
         if turn.cx.agent.traits.take_changed() {
@@ -84,6 +99,12 @@ impl Frozen<'_> {
         if turn.cx.ordered {
             turn.timers.wake(Work::Act, lane);
         }
+        if turn.cx.has_moved || turn.cx.ordered && turn.cx.def.mover.is_some() {
+            turn.timers.wake(Work::Move, lane);
+            if turn.cx.agent.mover.needs_path() {
+                turn.timers.wake(Work::Path, lane);
+            }
+        }
         outbox.crowded_out += turn.cx.view.crowded_out;
     }
 }
@@ -93,7 +114,12 @@ impl Ai {
         let Self { library, space, rate, state, scratch } = self;
         let world = World { bodies: &state.bodies, relations: &state.relations, space, rate: *rate, tick: state.tick };
         (
-            Frozen { library: &library.0, world, grid: &scratch.grid },
+            Frozen {
+                library: &library.0,
+                world,
+                maps: Maps(state.navigation.0.as_deref().zip(scratch.travel.atlas.as_ref())),
+                crowd: Crowd { grid: &scratch.grid, signals: &state.signals },
+            },
             &mut state.pages,
             &mut scratch.outboxes,
             &scratch.chosen,

@@ -1,10 +1,14 @@
 //! What the game reads of an actor.
 
+use glam::Vec2;
+
 use super::Ai;
 use super::orders::{find_ability, find_key};
 use crate::error::Error;
 use crate::host::{Relation, Team, Value};
 use crate::id::{ActorId, Name};
+use crate::math::{self, Flat, Vec3};
+use crate::motion::Gait;
 use crate::number::Slot;
 use crate::sense::Contact;
 
@@ -12,6 +16,16 @@ use crate::sense::Contact;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Intent {
+    /// The velocity to move at until the next step. It is level for one on foot: slopes and steps are the game's part.
+    pub velocity: [f32; 3],
+    /// The direction that its body should face, which need not be the way that it is going.
+    pub facing: [f32; 3],
+    /// For animation: the degrees to the right of its facing that it is going. 90 is a strafe, and 180 backwards.
+    pub travel_angle: f32,
+    /// Its gait. One who crouches should be made shorter.
+    pub gait: Gait,
+    /// Where it is going.
+    pub destination: Option<[f32; 3]>,
     /// The barrel's direction, as a unit vector.
     pub aim: [f32; 3],
     /// The same as joint angles: degrees to the right of the mount's facing, about its up.
@@ -81,14 +95,22 @@ impl Ai {
         self.state.relations.get(a, b)
     }
 
-    /// Where an agent is aiming.
+    /// How an agent wants to move, and where it is aiming.
     pub fn intent(&self, agent: ActorId) -> Result<Intent, Error> {
         let (body, (agent, def)) = (self.body(agent)?, self.agent(agent)?);
+        let (mover, (barrel, muzzle)) = (&agent.mover, agent.aim.pose(&def.weapon.aim, body, &agent.traits.numbers));
+        let (facing, velocity) =
+            (body.facing.flat(), if agent.paused_at.is_some() || !body.alive { Vec2::ZERO } else { mover.velocity });
         Ok(Intent {
-            aim: self.space.direction_out(agent.aim.barrel(body).forward),
+            velocity: self.space.point_out(Vec3::new(velocity.x, 0.0, velocity.y)),
+            facing: self.space.direction_out(body.facing),
+            travel_angle: math::atan2(facing.perp_dot(velocity), facing.dot(velocity) + 0.0).to_degrees(),
+            gait: mover.gait,
+            destination: mover.trip.map(|trip| self.space.point_out(trip.goal)),
+            aim: self.space.direction_out(barrel.forward),
             yaw: agent.aim.yaw.to_degrees(),
             pitch: agent.aim.pitch.to_degrees(),
-            muzzle: self.space.point_out(agent.aim.muzzle(&def.weapon.aim, body, &agent.traits.numbers)),
+            muzzle: self.space.point_out(muzzle),
             aim_point: agent.aim.goal.map(|goal| self.space.point_out(goal.point)),
             aligned: agent.aim.aligned,
         })

@@ -14,15 +14,21 @@ pub(super) enum Work {
     Upkeep,
     Look,
     Think,
+    Path,
+    Move,
     Act,
+}
+
+impl Work {
+    pub(super) const ALL: [Self; 6] = [Self::Upkeep, Self::Look, Self::Think, Self::Path, Self::Move, Self::Act];
 }
 
 /// One page's timers, on the step's clock. They sit apart from the agents, so one that sleeps is never touched.
 #[derive(Clone, Debug)]
 pub(super) struct Timers {
-    due: [[Tick; LANES]; 4],
+    due: [[Tick; LANES]; Work::ALL.len()],
     /// No timer of each kind is earlier than this.
-    earliest: [Tick; 4],
+    earliest: [Tick; Work::ALL.len()],
     paused: u64,
     /// The lanes that have been woken to think, and are not just due.
     news: u64,
@@ -30,7 +36,7 @@ pub(super) struct Timers {
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { due: [[Tick::NEVER; LANES]; 4], earliest: [Tick::NEVER; 4], paused: 0, news: 0 }
+        Self { due: [[Tick::NEVER; LANES]; _], earliest: [Tick::NEVER; _], paused: 0, news: 0 }
     }
 }
 
@@ -86,6 +92,12 @@ impl Timers {
 
 pub(super) fn count(masks: &[u64]) -> u32 {
     masks.iter().map(|mask| mask.count_ones()).sum()
+}
+
+/// The chosen slots, going round from `start`.
+pub(super) fn round(masks: &[u64], start: u32) -> impl Iterator<Item = usize> {
+    let slots = || masks.iter().enumerate().flat_map(|(page, mask)| bits(*mask).map(move |lane| page * LANES + lane));
+    slots().skip_while(move |slot| *slot < start as usize).chain(slots().take_while(move |slot| *slot < start as usize))
 }
 
 /// Keeps the chosen slots, going round from `start`, until their costs pass the limit. The first is always kept.

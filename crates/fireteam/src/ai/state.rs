@@ -1,8 +1,9 @@
 //! All that affects the future.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Budget;
 use super::schedule::{LANES, Timers, Work};
@@ -11,6 +12,8 @@ use crate::brain::Agent;
 use crate::host::{Body, Relations};
 use crate::id::ActorId;
 use crate::library::Compiled;
+use crate::motion::{MoveDef, Signal};
+use crate::nav::Navigation;
 use crate::time::Tick;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,6 +33,16 @@ pub(super) struct Changes {
     pub(super) removed: Vec<u32>,
 }
 
+/// Snapshots share the navigation until it changes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shared(pub(super) Option<Arc<Navigation>>);
+
+impl Serialize for Shared {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.as_deref().map(Navigation::state_hash).serialize(serializer)
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub(super) struct State {
     pub(super) tick: Tick,
@@ -46,6 +59,14 @@ pub(super) struct State {
     /// The slots that are first in line when the budget is short.
     pub(super) next_look: u32,
     pub(super) next_think: u32,
+    pub(super) next_path: u32,
+    pub(super) navigation: Shared,
+    /// Its hash when movers last heard of a change.
+    pub(super) ways: u64,
+    /// By slot.
+    pub(super) signals: Vec<Signal>,
+    /// The game's, which wait for the next step. `None` is an order to stop.
+    pub(super) move_orders: Vec<(ActorId, Option<MoveDef>)>,
 }
 
 impl State {

@@ -4,6 +4,7 @@ use super::looks::Looks;
 use super::pass::{Outbox, Turn};
 use super::schedule::{self, LANES, Work};
 use super::stimuli::Stimulus;
+use super::travel::Travel;
 use super::{Ai, Stats};
 use crate::brain::Context;
 use crate::error::Error;
@@ -35,6 +36,7 @@ pub(super) struct Scratch {
     pub(super) chosen: Vec<u64>,
     pub(super) outboxes: Vec<Outbox>,
     pub(super) looks: Looks,
+    pub(super) travel: Travel,
     pub(super) listeners: Vec<u32>,
     hits: Vec<Option<Hit>>,
     pub(super) events: Vec<Event>,
@@ -45,6 +47,7 @@ impl Scratch {
     /// Forgets all that it holds, but keeps the buffers.
     pub(super) fn reset(&mut self) {
         self.grid_is_current = false;
+        self.travel.atlas = None;
         self.looks.abandon();
         self.outboxes.iter_mut().for_each(Outbox::clear);
         self.events.clear();
@@ -87,6 +90,8 @@ impl Ai {
         self.scratch.stats = Stats::default();
         self.scratch.outboxes.resize_with(self.state.pages.len(), Outbox::default);
 
+        self.update_navigation();
+        self.deliver_move_orders();
         self.spread_changes();
         self.choose(Work::Upkeep);
         self.pass(upkeep);
@@ -122,6 +127,8 @@ impl Ai {
         self.finish_looks();
         self.choose_thinkers();
         self.pass(think);
+        self.serve_paths();
+        self.move_agents();
         self.scratch.stats.acts = self.choose(Work::Act);
         self.pass(act);
         self.publish();
@@ -163,7 +170,7 @@ impl Ai {
     fn free_removed(&mut self) {
         while let Some(slot) = self.state.changes.removed.pop() {
             let (timers, lane) = self.state.timers(slot as usize);
-            for work in [Work::Upkeep, Work::Look, Work::Think, Work::Act] {
+            for work in Work::ALL {
                 timers.set(work, lane, Tick::NEVER);
             }
             // A slot that has run out of generations is never used again.
@@ -218,7 +225,7 @@ fn upkeep(turn: &mut Turn<'_>) {
     }
     cx.agent.sense(cx.def, &mut cx.view, Memory::upkeep);
     if (std::mem::replace(&mut cx.agent.halted, halted) || has_died) && !halted {
-        for work in [Work::Look, Work::Think, Work::Act] {
+        for work in [Work::Look, Work::Think, Work::Move, Work::Act] {
             turn.timers.wake(work, turn.lane);
         }
     }
@@ -233,6 +240,7 @@ fn halt(cx: &mut Context<'_>) {
     let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
     weapon.release(&mut kit, &mut cx.view);
     aim.release(&mut kit, &mut cx.view);
+    cx.agent.mover.halt(&mut cx.view);
     cx.agent.memory.blind(&mut cx.view);
 }
 

@@ -93,7 +93,7 @@ impl Ai {
         }
         self.update_grid();
         let mut listeners = std::mem::take(&mut self.scratch.listeners);
-        self.scratch.grid.near(position, keenest * loudness, |slot| {
+        self.scratch.grid.near(position, keenest * loudness, |slot, _| {
             let body = &self.state.bodies[slot];
             if body.hearing > 0.0 && body.position.distance(position) <= body.hearing * loudness {
                 listeners.push(slot as u32);

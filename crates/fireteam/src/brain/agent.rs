@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{Key, KeyDef, Plain, Tree};
 use crate::host::{Body, Shape, Value, View};
 use crate::id::{ActorId, Name};
+use crate::motion::{Mover, MoverDef};
 use crate::number::NumberDef;
 use crate::rng::Rng;
 use crate::sense::{Memory, SenseDef, Senses};
@@ -24,6 +25,7 @@ pub(crate) struct AgentDef {
     pub(crate) shared_keys: usize,
     pub(crate) senses: SenseDef,
     pub(crate) weapon: WeaponDef,
+    pub(crate) mover: Option<MoverDef>,
     /// Which of the arsenal's it offers.
     pub(crate) upgrades: Vec<u16>,
     pub(crate) tree: Option<Tree>,
@@ -96,6 +98,7 @@ pub(crate) struct Agent {
     pub(crate) has_died: bool,
     pub(crate) stunned_until: Tick,
     pub(crate) rng: Rng,
+    pub(crate) mover: Mover,
     pub(crate) aim: Aim,
     pub(crate) weapon: Weapon,
     pub(crate) memory: Memory,
@@ -120,6 +123,7 @@ impl Agent {
             aim: Aim::at_rest(&def.weapon.aim, body, &traits.numbers),
             weapon: Weapon::new(&def.weapon),
             memory: Memory::default(),
+            mover: Mover::default(),
             traits,
         }
     }

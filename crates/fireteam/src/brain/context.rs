@@ -1,9 +1,10 @@
 //! What a node can see and do.
 
 use super::{Agent, AgentDef, Key, KeyType, Number, Operand, Status};
-use crate::host::{EventKind, Space, Value, View};
+use crate::host::{EventKind, MoveResult, Space, Value, View};
 use crate::id::{ActorId, Name};
 use crate::math::{self, is_sane};
+use crate::motion::{MoveDef, MoveEnd};
 use crate::sense::Contact;
 use crate::tag::Tag;
 use crate::time::Tick;
@@ -22,6 +23,8 @@ pub struct Context<'a> {
     pub(crate) node: u16,
     /// Set when the aim or the weapon has been given something new to do.
     pub(crate) ordered: bool,
+    /// The same for the legs.
+    pub(crate) has_moved: bool,
 }
 
 impl Context<'_> {
@@ -33,6 +36,11 @@ impl Context<'_> {
     /// Where the agent is.
     pub fn position(&self) -> [f32; 3] {
         self.view.me.position.into()
+    }
+
+    /// The direction that its body faces.
+    pub fn facing(&self) -> [f32; 3] {
+        self.view.me.facing.into()
     }
 
     /// The time on the agent's clock.
@@ -190,6 +198,34 @@ impl Context<'_> {
         weapon.reload(tag, &kit, &mut self.view)
     }
 
+    /// Takes the legs and starts a move, or redirects the one that this node has under way. It is called off if this
+    /// node exits first.
+    pub fn move_to(&mut self, order: MoveDef) {
+        let (owner, order) = (self.taker(), order.taken_in(&Space::Y_UP));
+        self.agent.mover.order(order.clone().unwrap_or(MoveDef::to(self.position())), owner, &mut self.view);
+        match order {
+            _ if self.def.mover.is_none() => self.agent.mover.end(MoveEnd::CannotMove, &mut self.view),
+            Ok(_) => self.has_moved = true,
+            Err(_) => self.agent.mover.end(MoveEnd::GoalOffMesh, &mut self.view),
+        }
+    }
+
+    /// How this node's [`move_to`](Self::move_to) stands.
+    pub fn movement(&self) -> Status {
+        let mover = &self.agent.mover;
+        match mover.last.unwrap_or_default().0.describe() {
+            _ if mover.owner != Owner::Node(self.node) => Status::Failure("something else took the legs"),
+            _ if mover.trip.is_some() => Status::Sleeping(Tick::NEVER),
+            (MoveResult::Arrived, _) => Status::Success,
+            (_, reason) => Status::Failure(reason),
+        }
+    }
+
+    /// Whether the game says that its feet are off the ground.
+    pub fn is_airborne(&self) -> bool {
+        self.agent.mover.is_airborne
+    }
+
     /// Sends the game an [`EventKind::Cue`].
     pub fn cue(&mut self, kind: &Name, name: &Name) {
         self.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone() });
@@ -201,6 +237,10 @@ impl Context<'_> {
             return;
         }
         let owner = Owner::Node(self.node);
+        if self.agent.mover.owner == owner {
+            self.agent.mover.end(MoveEnd::Aborted, &mut self.view);
+            self.agent.mover.owner = Owner::Game;
+        }
         let (aim, weapon, mut kit) = self.agent.arms(self.def, self.arsenal);
         if weapon.owner == owner {
             weapon.release(&mut kit, &mut self.view);

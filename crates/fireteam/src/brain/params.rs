@@ -19,6 +19,8 @@ pub(crate) struct Scope<'a> {
     pub(crate) abilities: &'a [AbilityDef],
     pub(crate) keys: Vec<KeyDef>,
     pub(crate) shared_keys: usize,
+    /// Whether the agent has a `move` section.
+    pub(crate) moves: bool,
     /// Set for a subtree that is checked with no agent, whose keys and tuning therefore cannot be known.
     pub(crate) detached: bool,
 }

@@ -70,7 +70,7 @@ pub trait Task: Send + Sync + Sized + 'static {
     /// Each later turn.
     fn update(&self, state: &mut Self::State, cx: &mut Context<'_>) -> Status;
 
-    /// Ends a run that has neither succeeded nor failed. The aim, the weapon and held effects are let go after it.
+    /// Ends a run that has neither succeeded nor failed. The legs, the aim, the weapon and held effects are let go after it.
     fn abort(&self, state: &mut Self::State, cx: &mut Context<'_>) {
         let _ = (state, cx);
     }

@@ -1,6 +1,6 @@
 //! What happened in a step.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Action, ActionId, Shot};
 use crate::id::{ActorId, Name};
@@ -17,6 +17,42 @@ pub enum Sense {
     Damage,
     /// The game told it, with [`Ai::reveal`](crate::Ai::reveal).
     Told,
+}
+
+/// A link of a [`Navigation`](crate::nav::Navigation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LinkId(pub(crate) u32);
+
+/// How a link is crossed. Each kind but `Walk` needs the [`Moves`](crate::nav::Moves) of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum LinkKind {
+    Walk,
+    Jump,
+    Drop,
+    Ladder,
+    Swim,
+    Crouch,
+    Special,
+}
+
+/// Why a move is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MoveResult {
+    /// It is there, or as near as those who got there first allow.
+    Arrived,
+    /// There is no way that it can take.
+    NoPath,
+    /// Its body is not going where it asks.
+    Stuck,
+    /// It has taken far longer than its path should.
+    TimedOut,
+    /// The actor that it was going to has died, or been removed or forgotten.
+    TargetGone,
+    /// Its branch was aborted, or another order took its place.
+    Aborted,
 }
 
 /// Something that one actor did or noticed. An actor's events come in the order that they happened.
@@ -116,6 +152,27 @@ pub enum EventKind {
         position: [f32; 3],
         /// Who made it, if anyone did.
         source: Option<ActorId>,
+    },
+    /// A move is over. Each gets exactly one of these.
+    #[non_exhaustive]
+    MoveEnded {
+        /// How it came out.
+        result: MoveResult,
+        /// The same in more detail, for people to read.
+        reason: &'static str,
+    },
+    /// The agent is at a link, and has stopped. The game should prepare, take its body across, and call
+    /// [`Ai::finish_link`](crate::Ai::finish_link).
+    #[non_exhaustive]
+    LinkReached {
+        /// Which link.
+        link: LinkId,
+        /// How it is crossed.
+        kind: LinkKind,
+        /// This end.
+        from: [f32; 3],
+        /// The other.
+        to: [f32; 3],
     },
     /// A branch that is labelled as a state began.
     #[non_exhaustive]

@@ -47,8 +47,8 @@ impl Grid {
         }
     }
 
-    /// Gives `visit` the slot of each actor whose position is within `radius`.
-    pub(crate) fn near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize)) {
+    /// Gives `visit` the slot and position of each actor that is within `radius`.
+    pub(crate) fn near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
         let span = |middle: f32| {
             let first = cell(middle - radius);
             (first as usize & (self.side - 1), (cell(middle + radius) - first + 1).min(self.side as i64) as usize)
@@ -59,7 +59,7 @@ impl Grid {
             for (from, to) in [(row + column, row + column + unwrapped), (row, row + columns - unwrapped)] {
                 for (position, slot) in &self.actors[self.starts[from] as usize..self.starts[to] as usize] {
                     if position.distance_squared(centre) <= radius * radius {
-                        visit(*slot as usize);
+                        visit(*slot as usize, *position);
                     }
                 }
             }
@@ -89,7 +89,7 @@ mod tests {
             grid.rebuild(&bodies);
             for radius in [0.0, 0.05, 0.2, 0.6, 1e6].map(|share| share * spread) {
                 let (centre, mut found) = (point(), Vec::new());
-                grid.near(centre, radius, |slot| found.push(slot));
+                grid.near(centre, radius, |slot, _| found.push(slot));
                 found.sort_unstable();
                 let within = |slot: &usize| bodies[*slot].position.distance(centre) <= radius;
                 assert_eq!(found, (0..bodies.len()).filter(within).collect::<Vec<_>>());

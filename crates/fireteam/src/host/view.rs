@@ -56,6 +56,11 @@ impl View<'_> {
         self.now.next_beat(self.world.rate.period(per_second), self.me.id.index)
     }
 
+    /// Whether this tick is one of those turns.
+    pub(crate) fn is_beat(&self, per_second: f32) -> bool {
+        self.now.0.wrapping_add(self.me.id.index).is_multiple_of(self.world.rate.period(per_second))
+    }
+
     pub(crate) fn relation_to(&self, other: &Body) -> Relation {
         self.world.relations.get(self.me.team, other.team)
     }

@@ -8,14 +8,15 @@ use super::arsenal::{definition, tags_of};
 use super::catalog::Catalog;
 use super::settings::{Settings, section};
 use super::tree::Forest;
-use super::{keys, senses, weapons};
+use super::{keys, motion, senses, weapons};
 use crate::brain::{AgentDef, KeyDef, Scope};
 use crate::host::{Shape, Value};
 use crate::nodes::Vocabulary;
 use crate::number::NumberDef;
 use crate::weapon::Arsenal;
 
-const SECTIONS: [&str; 9] = ["tuning", "body", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
+const SECTIONS: [&str; 10] =
+    ["tuning", "body", "move", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
 
 pub(super) fn compile_all(
     catalog: &Catalog,
@@ -45,13 +46,23 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
     let (shape, eye) = body(section("body"));
     let senses = senses::compile(&sections, section("memory"), eye, &mut settings, arsenal);
     let weapon = weapons::compile(&sections, section("aim"), eye, &mut settings, arsenal);
+    let mover =
+        sections.iter().any(|node| node.name == "move").then(|| motion::compile(section("move"), &mut settings));
     let numbers = settings.numbers;
 
     let declared = keys::keys(section("blackboard"), &["target"]).into_iter().map(|(_, key)| key);
     let keys: Vec<KeyDef> = std::iter::once(target_key()).chain(declared).collect();
     let shared_keys = keys.len();
-    let mut scope =
-        Scope { report, arsenal, numbers: &numbers, abilities: &weapon.abilities, keys, shared_keys, detached: false };
+    let mut scope = Scope {
+        report,
+        arsenal,
+        numbers: &numbers,
+        abilities: &weapon.abilities,
+        keys,
+        shared_keys,
+        moves: mover.is_some(),
+        detached: false,
+    };
     let tree = sections.iter().find(|node| node.name == "brain").map(|node| forest.compile_brain(node, &mut scope));
 
     AgentDef {
@@ -64,6 +75,7 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
         numbers,
         senses,
         weapon,
+        mover,
         tree,
     }
 }

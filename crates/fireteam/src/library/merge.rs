@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use fireteam_kdl::{Node, Report};
 
 /// Nodes that are merged with the parent's, property by property. Any other replaces the parent's.
-const SECTIONS: [&str; 14] = [
+const SECTIONS: [&str; 15] = [
+    "move",
     "tuning",
     "body",
     "sight",
@@ -22,7 +23,7 @@ const SECTIONS: [&str; 14] = [
     "params",
 ];
 /// Nodes that are told apart by their first argument as well as their name.
-const TITLED: [&str; 9] = ["ability", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
+const TITLED: [&str; 10] = ["ability", "cost", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
 
 fn identity(node: &Node) -> (&str, Option<&str>) {
     (&node.name, node.title().filter(|_| TITLED.contains(&node.name.as_str())))

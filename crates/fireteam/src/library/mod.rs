@@ -5,6 +5,7 @@ mod arsenal;
 mod catalog;
 mod keys;
 mod merge;
+mod motion;
 mod node;
 mod senses;
 mod settings;
@@ -21,7 +22,10 @@ use crate::nodes::Vocabulary;
 use crate::weapon::Arsenal;
 use catalog::Catalog;
 
-const PRESETS: [(&str, &str); 1] = [("presets/turret.kdl", include_str!("../../presets/turret.kdl"))];
+const PRESETS: [(&str, &str); 2] = [
+    ("presets/turret.kdl", include_str!("../../presets/turret.kdl")),
+    ("presets/walker.kdl", include_str!("../../presets/walker.kdl")),
+];
 
 /// Compiled definitions. They never change, and a clone shares them.
 #[derive(Clone)]

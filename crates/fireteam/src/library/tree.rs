@@ -43,8 +43,16 @@ impl<'a> Forest<'a> {
         for (name, node) in self.catalog.all("tree") {
             if !self.used.contains(name) {
                 let keys = vec![target_key()];
-                let mut scope =
-                    Scope { report, arsenal, numbers: &[], abilities: &[], keys, shared_keys: 1, detached: true };
+                let mut scope = Scope {
+                    report,
+                    arsenal,
+                    numbers: &[],
+                    abilities: &[],
+                    keys,
+                    shared_keys: 1,
+                    moves: false,
+                    detached: true,
+                };
                 let frame = Frame { args: defaults(node, report), locals: Vec::new() };
                 Builder::new(self, &mut scope, 1.0).subtree(name, node, frame, Place::default());
             }

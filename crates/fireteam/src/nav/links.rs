@@ -6,29 +6,12 @@ use super::ground::{Spot, Surface};
 use super::traveller::{MAX_COST, Rules};
 use super::{Moves, Navigation, Traveller};
 use crate::error::Error;
+use crate::host::{LinkId, LinkKind};
 use crate::math::{Vec3, is_sane};
 
 /// A waypoint of a [`Navigation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WaypointId(pub(super) u32);
-
-/// A link of a [`Navigation`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LinkId(pub(super) u32);
-
-/// How a link is crossed. Each kind but `Walk` needs the [`Moves`] of the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum LinkKind {
-    Walk,
-    Jump,
-    Drop,
-    Ladder,
-    Swim,
-    Crouch,
-    Special,
-}
 
 /// A way between two waypoints that the mesh does not know of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

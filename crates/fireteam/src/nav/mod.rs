@@ -21,6 +21,7 @@
 //! # Ok::<(), fireteam::Error>(())
 //! ```
 
+mod atlas;
 #[cfg(feature = "bake")]
 mod bake;
 mod def;
@@ -38,9 +39,14 @@ mod traveller;
 #[cfg(feature = "bake")]
 pub use bake::ObstacleId;
 pub use def::{AreaDef, BakeDef, BodyDef, Volume};
-pub use links::{LinkDef, LinkId, LinkKind, WaypointId};
+pub use links::{LinkDef, WaypointId};
 pub use navigation::Navigation;
 pub use path::{Goal, Path, PathPoint, PathStatus};
 pub use pathfinder::Pathfinder;
 pub use report::{BakeReport, BodyReport, Island};
 pub use traveller::{Moves, Traveller};
+
+pub use crate::host::{LinkId, LinkKind};
+
+pub(crate) use atlas::{Atlas, Maps};
+pub(crate) use ground::{Corner, Footing, Ground};

@@ -12,6 +12,7 @@ use super::ground::Surface;
 use super::links::{Moorings, Network};
 use super::tile::{TileKey, Tiles};
 use crate::error::Error;
+use crate::hash::hash;
 use crate::level::{Level, Mesh};
 
 /// The level's triangles, in the library's own space.
@@ -32,7 +33,7 @@ impl Geometry {
         }
         Ok(Self {
             level: Level::new(&mesh),
-            hash: crate::hash::hash(&mesh.triangles),
+            hash: hash(&mesh.triangles),
             #[cfg(feature = "bake")]
             mesh,
         })
@@ -104,6 +105,31 @@ impl Navigation {
             [min - margin, max + margin].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
         let columns = self.layers[body].tiles.range(first..=last).map(|(key, _)| *key);
         columns.filter(|key| (first[1]..=last[1]).contains(&key[1])).collect()
+    }
+
+    /// The axes and units that it was baked with.
+    pub fn space(&self) -> crate::Space {
+        self.def.space
+    }
+
+    /// How many tiles are waiting to be rebuilt round obstacles.
+    pub fn stale_tiles(&self) -> usize {
+        self.obstacles.queue.len()
+    }
+
+    /// A hash of all that a path depends on.
+    pub(crate) fn ways_hash(&self) -> u64 {
+        let tiles = self
+            .layers
+            .iter()
+            .enumerate()
+            .flat_map(|(body, layer)| layer.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash))));
+        hash(&(&self.def, self.geometry.hash, &self.network, tiles.fold(0, u64::wrapping_add)))
+    }
+
+    /// The same, with all that later ones will.
+    pub(crate) fn state_hash(&self) -> u64 {
+        hash(&(self.ways_hash(), &self.obstacles))
     }
 
     /// Queues a tile to be rebuilt.

@@ -2,11 +2,14 @@
 
 use super::ground::{Corner, Corridor, End, Ground, Reach, Search};
 use super::path::Places;
-use super::traveller::Rules;
-use super::{Goal, LinkId, Navigation, Path, PathPoint, PathStatus, Traveller};
+use super::traveller::{BUDGET, Rules};
+use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller};
 use crate::error::Error;
+use crate::host::Space;
 use crate::math::{self, Vec3};
 
+/// How many pickups one goal can have.
+const MAX_PICKUPS: usize = 1024;
 /// How far ahead an interception looks, in seconds.
 const HORIZON: f32 = 10.0;
 /// How many times the time of an interception is halved.
@@ -55,7 +58,7 @@ impl Pathfinder {
         self.corners.clear();
         (self.budget, self.path.cost, self.path.goal) = (traveller.budget, 0.0, 0);
         self.path.status = match ground.end(from) {
-            Some(start) => self.plan(&ground, traveller, start, goal)?,
+            Some(start) => self.plan(&ground, traveller.accepts_partial, start, goal, space)?,
             None => PathStatus::StartOffMesh,
         };
 
@@ -63,9 +66,9 @@ impl Pathfinder {
         path.points.clear();
         path.points.extend(self.corners.iter().map(|corner| PathPoint {
             position: space.point_out(corner.position),
-            link: corner.link.map(|link| (LinkId(link), navigation.network.links[link as usize].kind)),
+            link: corner.link.map(|link| (link, ground.link_kind(link))),
             needs: corner.needs,
-            pickup: corner.pickup,
+            pickup: corner.pickup.map(usize::from),
         }));
         let length =
             self.corners.windows(2).fold(0.0, |length, pair| length + pair[0].position.distance(pair[1].position));
@@ -74,14 +77,30 @@ impl Pathfinder {
         Ok(path)
     }
 
+    /// The same between two of the library's own points: how it came out, its corners, and how many nodes it took.
+    pub(crate) fn route(
+        &mut self,
+        ground: &Ground<'_>,
+        from: Vec3,
+        to: Vec3,
+        accepts_partial: bool,
+    ) -> (PathStatus, &[Corner], u32) {
+        self.corners.clear();
+        self.budget = BUDGET;
+        let plan = |start| {
+            self.plan(ground, accepts_partial, start, &Goal::point(to), &Space::Y_UP).unwrap_or(PathStatus::GoalOffMesh)
+        };
+        (ground.end(from).map_or(PathStatus::StartOffMesh, plan), &self.corners, BUDGET - self.budget)
+    }
+
     fn plan(
         &mut self,
         ground: &Ground<'_>,
-        traveller: &Traveller,
+        accepts_partial: bool,
         start: End,
         goal: &Goal,
+        space: &Space,
     ) -> Result<PathStatus, Error> {
-        let space = &ground.navigation.def.space;
         let (points, motion) = match &goal.places {
             Places::One(point) => (std::slice::from_ref(point), None),
             Places::Nearest(points) => (&points[..], None),
@@ -90,6 +109,9 @@ impl Pathfinder {
                 Some((space.point_in("velocity", *velocity)?, space.length_in("speed", *speed)?)),
             ),
         };
+        if goal.pickups.len() > MAX_PICKUPS {
+            return Err(Error::invalid("pickup", format!("there are more than the limit of {MAX_PICKUPS}")));
+        }
         let mut pickups = Vec::new();
         for (at, (point, worth)) in goal.pickups.iter().enumerate() {
             let (point, worth) = (space.point_in("pickup", *point)?, space.length_in("worth", *worth)?);
@@ -107,7 +129,7 @@ impl Pathfinder {
             }
         }
         let is_whole = !self.candidates.is_empty();
-        for (at, point) in points.iter().enumerate().filter(|_| !is_whole && traveller.accepts_partial) {
+        for (at, point) in points.iter().enumerate().filter(|_| !is_whole && accepts_partial) {
             let point = space.point_in("goal", *point)?;
             let end = ground.nearest_reachable(point, start, &mut self.reach);
             self.candidates.push((end.position.distance(point), at, end));
@@ -183,7 +205,7 @@ impl Pathfinder {
         velocity: Vec3,
         speed: f32,
     ) -> Result<End, Spent> {
-        let place = |seconds: f32| ground.walk(target, target.position + velocity * seconds).0;
+        let place = |seconds: f32| ground.walk(target, target.position + velocity * seconds);
         let (mut early, mut late) = (0.0, HORIZON);
         // With no meeting in sight, make for where it will be by the time that one could be where it is.
         let mut fallback = Some(math::min(HORIZON, self.path.cost / math::max(speed, f32::EPSILON)));
@@ -242,7 +264,7 @@ impl Pathfinder {
             corners.pop_if(|last| last.pickup.is_none());
             let first = corners.len();
             cost += self.search.write(ground, &mut corners);
-            corners[first].pickup = pickup;
+            corners[first].pickup = pickup.map(|at| at as u16);
         }
         (self.corners, self.path.cost) = (corners, cost);
         Ok(())

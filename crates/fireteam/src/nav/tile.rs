@@ -46,6 +46,8 @@ pub(super) struct Tile {
     /// Voxels from the tile's corner, and a height in metres.
     pub(super) vertices: Vec<([u16; 2], f32)>,
     pub(super) polygons: Vec<TilePolygon>,
+    /// Of its vertices and polygons.
+    pub(super) hash: u64,
     /// Whether an obstacle was cut out of it.
     pub(super) is_carved: bool,
     /// Why it is empty, if it could not be baked.

@@ -13,6 +13,10 @@ pub(super) const MAX_COST: f32 = 1000.0;
 /// What a metre counts as when it must be crouched through.
 const CROUCH_COST: f32 = 2.0;
 
+/// The defaults for [`Traveller::reach`] and [`Traveller::budget`], which agents have too.
+pub(super) const REACH: f32 = 1.0;
+pub(super) const BUDGET: u32 = 200_000;
+
 /// A set of ways to move, beyond walking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Moves(u32);
@@ -32,6 +36,16 @@ impl Moves {
     pub const CROUCH: Self = Self(16);
     /// Special links.
     pub const SPECIAL: Self = Self(32);
+
+    /// Each of those by the name that definitions give it.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("jump", Self::JUMP),
+        ("drop", Self::DROP),
+        ("ladder", Self::LADDER),
+        ("swim", Self::SWIM),
+        ("crouch", Self::CROUCH),
+        ("special", Self::SPECIAL),
+    ];
 
     /// Sixteen more that mean what the game says, such as having a key. Each bit is one.
     pub const fn custom(bits: u16) -> Self {
@@ -66,7 +80,7 @@ pub struct Traveller {
 
 impl Default for Traveller {
     fn default() -> Self {
-        Self { body: None, moves: Moves::NONE, costs: Vec::new(), reach: 1.0, accepts_partial: false, budget: 200_000 }
+        Self { body: None, moves: Moves::NONE, costs: Vec::new(), reach: REACH, accepts_partial: false, budget: BUDGET }
     }
 }
 
@@ -104,13 +118,14 @@ impl Traveller {
 }
 
 /// A traveller, with its names looked up.
+#[derive(Clone, Debug)]
 pub(super) struct Rules {
     pub(super) body: usize,
-    moves: Moves,
-    size: (f32, f32),
+    pub(super) moves: Moves,
+    pub(super) size: (f32, f32),
     /// By [`Area::named`].
-    costs: [f32; Area::MAX_NAMED + 1],
-    water: u64,
+    pub(super) costs: [f32; Area::MAX_NAMED + 1],
+    pub(super) water: u64,
 }
 
 impl Rules {

@@ -1,10 +1,9 @@
 //! Conditions on what the agent knows and has.
 
-use super::weapons::{ability_tag, place_key};
+use super::weapons::{ability_tag, focus_of, place_key};
 use crate::brain::{Condition, Context, Key, Number, Params};
 use crate::host::Value;
 use crate::id::ActorId;
-use crate::math::Vec3;
 use crate::number::NOT_NEGATIVE;
 use crate::tag::Tag;
 
@@ -63,12 +62,7 @@ impl Condition for Near {
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        let place = match cx.get(self.key) {
-            Value::Actor(Some(actor)) => cx.contact(actor).map(|contact| contact.position),
-            Value::Position(position) => position,
-            _ => None,
-        };
-        place.is_some_and(|place| Vec3::from(place).distance(cx.position().into()) <= cx.number(self.within))
+        focus_of(self.key, cx).is_some_and(|(_, place)| place.distance(cx.position().into()) <= cx.number(self.within))
     }
 }
 

@@ -4,6 +4,7 @@ mod action;
 mod basic;
 mod conditions;
 mod keys;
+mod moving;
 mod targeting;
 mod weapons;
 
@@ -49,6 +50,11 @@ impl Default for Vocabulary {
         all.task::<targeting::PickTarget>("pick-target");
         all.task::<targeting::Locate>("locate");
         all.task::<targeting::LocateNoise>("locate-noise");
+        all.task::<moving::MoveTo>("move-to");
+        all.task::<moving::MoveToward>("move-toward");
+        all.task::<moving::FinishRotation>("finish-rotation");
+        all.task::<moving::WaitForLanding>("wait-for-landing");
+        all.task::<moving::Patrol>("patrol");
         all.task::<weapons::AimAt>("aim-at");
         all.task::<weapons::Rest>("rest");
         all.task::<weapons::Fire>("fire");
@@ -57,6 +63,7 @@ impl Default for Vocabulary {
         all.task::<weapons::HoldEffect>("hold-effect");
         all.task::<weapons::RemoveEffect>("remove-effect");
         all.condition::<conditions::HasTarget>("has-target");
+        all.condition::<moving::HasPatrol>("has-patrol");
         all.condition::<conditions::HasTag>("has-tag");
         all.condition::<conditions::Sees>("sees");
         all.condition::<conditions::Near>("near");

@@ -2,6 +2,7 @@
 
 use crate::brain::{Context, Key, Number, Params, Status, Task, find_tag};
 use crate::host::Value;
+use crate::math::Vec3;
 use crate::tag::Tag;
 use crate::time::Tick;
 use crate::weapon::{Effect, Focus, MAX_LEVEL};
@@ -12,6 +13,15 @@ const UNTIL_NEWS: Status = Status::Sleeping(Tick::NEVER);
 pub(super) fn place_key(params: &mut Params<'_>) -> Key<Value> {
     let suits = |value| matches!(value, Value::Actor(_) | Value::Position(_));
     Key::new(params.needed("key").and_then(|bound| params.read_key(bound, "actor or position", suits)).unwrap_or(0))
+}
+
+/// What such a key holds, as something to aim at, and where that is.
+pub(super) fn focus_of(key: Key<Value>, cx: &Context<'_>) -> Option<(Focus, Vec3)> {
+    match cx.get(key) {
+        Value::Actor(Some(actor)) => Some((Focus::Actor(actor), cx.contact(actor)?.position.into())),
+        Value::Position(Some(point)) => Some((Focus::Point(point), point.into())),
+        _ => None,
+    }
 }
 
 /// A tag that one of the agent's abilities has.
@@ -40,11 +50,10 @@ impl Task for AimAt {
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        match cx.get(self.0) {
-            Value::Actor(Some(actor)) if cx.contact(actor).is_some() => cx.aim_at(Focus::Actor(actor)),
-            Value::Position(Some(point)) => cx.aim_at(Focus::Point(point)),
-            _ => return Status::Failure("the key holds no contact or position"),
-        }
+        let Some((focus, _)) = focus_of(self.0, cx) else {
+            return Status::Failure("the key holds no contact or position");
+        };
+        cx.aim_at(focus);
         UNTIL_NEWS
     }
 }

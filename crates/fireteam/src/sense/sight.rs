@@ -74,7 +74,7 @@ impl Memory {
         // With a full memory, there is no use in looking at someone who would not be kept.
         let bar = (self.records.len() >= senses.def.capacity).then(|| self.weakest(senses, view).map(|(_, rank)| rank));
         let (mut nearest, mut in_turn) = (Lowest([u64::MAX; STRANGERS]), Lowest([u64::MAX; STRANGERS]));
-        grid.near(view.me.position, radius, |slot| {
+        grid.near(view.me.position, radius, |slot, _| {
             let other = &view.world.bodies[slot];
             let wanted = sight.filter.accepts(view, other)
                 && bar.is_none_or(|bar| Some(Rank::of_newcomer(view, other, true)) < bar)

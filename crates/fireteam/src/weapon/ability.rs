@@ -339,7 +339,7 @@ impl Weapon {
 
     fn shoot(&mut self, at: usize, aim: &Aim, kit: &mut Kit<'_>, view: &mut View<'_>) {
         let (ability, numbers, space) = (&kit.def.abilities[at], &kit.traits.numbers, view.world.space);
-        let (barrel, origin) = (aim.barrel(view.me), aim.muzzle(&kit.def.aim, view.me, numbers));
+        let (barrel, origin) = aim.pose(&kit.def.aim, view.me, numbers);
         let mut direction = barrel.forward;
         if numbers[kit.def.aim.error] > 0.0 {
             // The root spreads shots evenly over the cone.

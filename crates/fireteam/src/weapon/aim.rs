@@ -99,8 +99,11 @@ impl Aim {
         body.frame().turned(self.yaw, self.pitch)
     }
 
-    pub(crate) fn muzzle(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> Vec3 {
-        def.pivot(body, &body.frame(), numbers) + self.barrel(body).offset(numbers.vector(def.muzzle))
+    /// The barrel, and where its muzzle is.
+    pub(crate) fn pose(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> (Frame, Vec3) {
+        let mount = body.frame();
+        let barrel = mount.turned(self.yaw, self.pitch);
+        (barrel, def.pivot(body, &mount, numbers) + barrel.offset(numbers.vector(def.muzzle)))
     }
 
     pub(crate) fn target(&self) -> Option<ActorId> {

@@ -93,7 +93,8 @@ impl Oven<'_> {
         }
         let polygons = outlines.into_polygon_mesh(MAX_CORNERS)?;
         let relief = DetailNavmesh::new(&polygons, &field, 8.0 * body.cell, 2.0 * level)?;
-        let tile = Tile { is_carved, ..grid.tile(&polygons, &relief) };
+        let tile = grid.tile(&polygons, &relief);
+        let tile = Tile { is_carved, hash: crate::hash::hash(&(&tile.vertices, &tile.polygons)), ..tile };
         if tile.is_sound(key, cells) { Ok(tile) } else { Err("its polygons came out broken".into()) }
     }
 }

@@ -15,14 +15,16 @@ mod walk;
 pub(super) use corridor::Corridor;
 pub(super) use locate::Spot;
 pub(super) use reach::Reach;
-pub(super) use search::{Corner, Search};
+pub(crate) use search::Corner;
+pub(super) use search::Search;
 pub(super) use surface::Surface;
+pub(crate) use walk::Footing;
 
 use glam::DVec2;
 
 use super::links::Moorings;
 use super::traveller::Rules;
-use super::{BodyDef, Navigation};
+use super::{BodyDef, LinkId, LinkKind, Moves, Navigation};
 use crate::math::Vec3;
 
 /// In the place of an index.
@@ -34,7 +36,7 @@ fn side(from: DVec2, to: DVec2, point: DVec2) -> f64 {
 }
 
 /// The navigation as one traveller finds it.
-pub(super) struct Ground<'a> {
+pub(crate) struct Ground<'a> {
     pub(super) navigation: &'a Navigation,
     rules: &'a Rules,
     body: &'a BodyDef,
@@ -70,6 +72,22 @@ impl<'a> Ground<'a> {
             moorings: &layer.moorings,
             reach,
         }
+    }
+
+    pub(crate) fn link_kind(&self, link: LinkId) -> LinkKind {
+        self.navigation.network.links.get(link.0 as usize).map_or(LinkKind::Walk, |link| link.kind)
+    }
+
+    /// Whether a point is in water, and the traveller cannot swim.
+    pub(crate) fn is_in_closed_water(&self, point: Vec3) -> bool {
+        let is_water =
+            |spot: Spot| self.rules.needs(self.surface.polygons[spot.polygon as usize].area).contains(Moves::SWIM);
+        !self.rules.moves.contains(Moves::SWIM)
+            && self.navigation.def.areas.iter().any(|area| area.is_water)
+            && self
+                .surface
+                .locate(point, self.reach, self.body, &self.navigation.geometry.level, |_| true)
+                .is_some_and(is_water)
     }
 
     fn is_open(&self, polygon: u32) -> bool {

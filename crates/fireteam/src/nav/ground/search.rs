@@ -14,7 +14,7 @@ use glam::DVec2;
 use super::surface::Edge;
 use super::{Corridor, End, Ground, NONE, side};
 use crate::math::Vec3;
-use crate::nav::Moves;
+use crate::nav::{LinkId, Moves};
 
 /// What is left to go counts this much more than what is behind. That bounds how far from the best a path can be,
 /// and saves looking at the many ways over open ground that are nearly as good.
@@ -30,12 +30,16 @@ const MAX_GAPS: usize = 14;
 const MAX_FAN: u32 = 64;
 
 /// A corner of a finished path.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::nav) struct Corner {
-    pub(in crate::nav) position: Vec3,
-    pub(in crate::nav) link: Option<u32>,
-    pub(in crate::nav) needs: Moves,
-    pub(in crate::nav) pickup: Option<usize>,
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub(crate) struct Corner {
+    pub(crate) position: Vec3,
+    /// Of the leg that starts here: its link, what it needs, and whether it is off the mesh.
+    pub(crate) link: Option<LinkId>,
+    pub(crate) needs: Moves,
+    pub(crate) is_free: bool,
+    /// 1 if it goes round a wall that is on the side of `perp`, -1 if on the other, and 0 if there is none.
+    pub(crate) turn: i8,
+    pub(in crate::nav) pickup: Option<u16>,
 }
 
 /// What a root is, for finding out that it has been reached more cheaply.
@@ -161,7 +165,19 @@ impl Search {
             let is_repeat = link.is_none()
                 && corners[first..].last().is_some_and(|next| next.position.distance_squared(position) < 1e-6);
             if !is_repeat {
-                corners.push(Corner { position, link, needs, pickup: None });
+                let (is_free, turn) =
+                    (matches!(root.key, Key::Waypoint(_)), root.turn.map_or(0, |to_left| if to_left { 1 } else { -1 }));
+                corners.push(Corner { position, link: link.map(LinkId), needs, is_free, turn, pickup: None });
+            }
+            // A waypoint that was walked to is reached from where it joins the mesh.
+            if let Key::Waypoint(waypoint) = root.key
+                && root.link == NONE
+                && root.parent != NONE
+                && let Some(position) =
+                    ground.moorings.spots[waypoint as usize].map(|spot| surface.point(spot.at, spot.height))
+                && corners.last().is_some_and(|next| next.position.distance_squared(position) >= 1e-6)
+            {
+                corners.push(Corner { position, link: None, needs: on_foot, is_free: true, turn: 0, pickup: None });
             }
             link = Some(root.link).filter(|link| *link != NONE);
         }

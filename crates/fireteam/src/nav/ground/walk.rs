@@ -1,55 +1,133 @@
 //! Straight lines over the mesh.
 
+use glam::{DVec2, Vec2};
+use serde::Serialize;
+
 use super::locate::Spot;
 use super::{End, Ground, NONE, side};
-use crate::math::Vec3;
+use crate::math::{self, Vec3};
+use crate::nav::Moves;
+
+/// A slide leaves its wall by this share of its length, so that rounding cannot take it back through.
+const LIFT_OFF: f64 = 1e-4;
+/// How many walls one slide can meet.
+const SLIDES: usize = 3;
+
+/// A place on one polygon. It means nothing once the mesh has changed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Footing {
+    polygon: u32,
+    at: DVec2,
+}
+
+/// How far a straight line got.
+pub(crate) struct Trace {
+    pub(crate) end: Footing,
+    /// What stopped it, as a unit vector into the wall.
+    pub(crate) wall: Option<Vec2>,
+    /// The highest cost of any area that it crossed.
+    pub(crate) dearest: f32,
+}
 
 impl Ground<'_> {
-    /// Goes straight towards a point until it gets there or something stops it. Says where, and whether it got there.
-    pub(in crate::nav) fn walk(&self, from: End, towards: Vec3) -> (End, bool) {
-        if from.polygon == NONE {
-            return (from, false);
-        }
-        self.walk_to(from, self.surface.flat(towards))
+    /// The place on the mesh that a point stands for.
+    pub(crate) fn footing(&self, point: Vec3) -> Option<Footing> {
+        self.end(point).and_then(|end| end.footing())
     }
 
-    fn walk_to(&self, from: End, to: glam::DVec2) -> (End, bool) {
-        let (mut polygon, mut entry, mut reached) = (from.polygon, NONE, 0.0);
-        // A line crosses a polygon once, so only a damaged mesh can use up this count.
-        for _ in 0..self.surface.polygons.len() {
-            let exits = self.surface.polygons[polygon as usize].edges.clone().filter(|edge| *edge != entry).filter_map(
-                |edge| {
-                    let (edge, (a, b)) = (&self.surface.edges[edge as usize], self.surface.edges[edge as usize].ends());
-                    let (before, after) = (side(a, b, from.at), side(a, b, to));
-                    let is_crossed = after < -1e-6
-                        && after < before
-                        && side(from.at, to, a) <= 1e-6
-                        && side(from.at, to, b) >= -1e-6;
-                    is_crossed.then(|| (edge, before / (before - after)))
-                },
-            );
-            // Through a vertex there are two ways out, and an open one is the one to take.
-            let Some((edge, share)) =
-                exits.max_by_key(|(edge, _)| edge.neighbour != NONE && self.is_open(edge.neighbour))
-            else {
-                reached = 1.0;
-                break;
-            };
-            reached = share.clamp(0.0, 1.0 - f64::EPSILON);
-            if edge.neighbour == NONE || !self.is_open(edge.neighbour) {
-                break;
-            }
-            (polygon, entry) = (edge.neighbour, edge.twin);
+    /// X and Z, in metres.
+    pub(crate) fn place(&self, footing: Footing) -> Vec2 {
+        (footing.at * self.surface.cell).as_vec2()
+    }
+
+    pub(crate) fn height(&self, footing: Footing) -> f32 {
+        self.surface.height(footing.polygon, footing.at)
+    }
+
+    /// Whether feet at this height are on a place's floor, and not on another storey.
+    pub(crate) fn is_level_with(&self, footing: Footing, height: f32) -> bool {
+        (self.height(footing) - height).abs() <= self.body.step + 2.0 * self.body.cell
+    }
+
+    /// What it takes to be at a place.
+    pub(crate) fn needs(&self, footing: Footing) -> Moves {
+        self.rules.needs(self.surface.polygons[footing.polygon as usize].area)
+    }
+
+    /// Goes straight towards a place, in metres, until it gets there or something stops it.
+    pub(crate) fn trace(&self, from: Footing, to: Vec2) -> Trace {
+        self.trace_cells(from, to.as_dvec2() / self.surface.cell)
+    }
+
+    /// The same for a span from where it starts, which stays exact far from the origin.
+    pub(crate) fn trace_by(&self, from: Footing, span: Vec2) -> Trace {
+        self.trace_cells(from, from.at + span.as_dvec2() / self.surface.cell)
+    }
+
+    /// As a trace, but goes on along any wall that it meets.
+    pub(crate) fn slide(&self, mut from: Footing, to: Vec2) -> Footing {
+        let mut to = to.as_dvec2() / self.surface.cell;
+        for _ in 0..SLIDES {
+            let Trace { end, wall, .. } = self.trace_cells(from, to);
+            let Some(wall) = wall.map(|wall| wall.as_dvec2()) else { return end };
+            let along = (to - end.at).dot(wall.perp());
+            (from, to) = (end, end.at + wall.perp() * along - wall * (along.abs() * LIFT_OFF));
         }
-        let at = from.at + (to - from.at) * reached;
-        (self.on_mesh(Spot { polygon, at, height: self.surface.height(polygon, at) }), reached == 1.0)
+        from
+    }
+
+    fn trace_cells(&self, from: Footing, to: DVec2) -> Trace {
+        let (surface, mut polygon, mut entry, mut dearest) = (self.surface, from.polygon, NONE, 1.0);
+        // A line crosses a polygon once, so only a damaged mesh can use up this count.
+        for _ in 0..surface.polygons.len() {
+            dearest = math::max(dearest, self.rules.cost(surface.polygons[polygon as usize].area));
+            let mut exit = None;
+            for (edge, index) in surface.edges_of(polygon).iter().zip(surface.polygons[polygon as usize].edges.start..)
+            {
+                let (a, b) = edge.ends();
+                let after = side(a, b, to);
+                if after >= -1e-6 || index == entry {
+                    continue;
+                }
+                let before = side(a, b, from.at);
+                if after < before && side(from.at, to, a) <= 1e-6 && side(from.at, to, b) >= -1e-6 {
+                    let is_open = edge.neighbour != NONE && self.is_open(edge.neighbour);
+                    exit = Some((edge, before / (before - after), is_open));
+                    // Through a vertex there are two ways out, and an open one is the one to take.
+                    if is_open {
+                        break;
+                    }
+                }
+            }
+            match exit {
+                None => return Trace { end: Footing { polygon, at: to }, wall: None, dearest },
+                Some((edge, _, true)) => (polygon, entry) = (edge.neighbour, edge.twin),
+                Some((edge, share, false)) => {
+                    let at = from.at + (to - from.at) * share.clamp(0.0, 1.0);
+                    let wall = Some((edge.from - edge.to).perp().normalize_or(Vec2::X));
+                    return Trace { end: Footing { polygon, at }, wall, dearest };
+                }
+            }
+        }
+        Trace { end: from, wall: Some(Vec2::X), dearest }
+    }
+
+    /// Where going straight towards a point ends.
+    pub(in crate::nav) fn walk(&self, from: End, towards: Vec3) -> End {
+        let Some(footing) = from.footing() else { return from };
+        let end = self.trace_cells(footing, self.surface.flat(towards)).end;
+        self.on_mesh(Spot { polygon: end.polygon, at: end.at, height: self.height(end) })
     }
 
     pub(in crate::nav) fn is_straight(&self, from: End, to: End) -> bool {
-        if from.polygon == NONE || to.polygon == NONE {
-            return from.waypoint == to.waypoint;
-        }
-        let (end, arrived) = self.walk_to(from, to.at);
-        arrived && (end.position.y - to.position.y).abs() <= self.body.step + self.body.cell
+        let Some((start, _)) = from.footing().zip(to.footing()) else { return from.waypoint == to.waypoint };
+        let trace = self.trace_cells(start, to.at);
+        trace.wall.is_none() && self.is_level_with(trace.end, to.position.y)
+    }
+}
+
+impl End {
+    fn footing(&self) -> Option<Footing> {
+        (self.polygon != NONE).then_some(Footing { polygon: self.polygon, at: self.at })
     }
 }

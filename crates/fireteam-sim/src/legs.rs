@@ -1,0 +1,133 @@
+//! A plain character controller: does as an intent asks, stands on floors, slides along walls, falls, and crosses links.
+
+use fireteam::nav::LinkKind;
+use fireteam::{Ai, Cast, Error, Gait, Level};
+use glam::Vec3;
+
+use crate::Character;
+
+const GRAVITY: f32 = 9.81;
+const FASTEST_FALL: f32 = 50.0;
+/// The share of its radius that meets walls and floors. It is thin, so that a fault in steering shows.
+const CORE: f32 = 0.5;
+/// The share of its height that it steps up or down, and that it crouches to.
+const STEP: f32 = 0.3;
+const CROUCHED: f32 = 2.0 / 3.0;
+/// The seconds that it takes to get ready for a link.
+const PREPARATION: f32 = 0.2;
+
+#[derive(Clone, Debug)]
+struct Traversal {
+    from: Vec3,
+    to: Vec3,
+    /// How high it arcs.
+    arc: f32,
+    seconds: f32,
+    /// Below zero while it gets ready.
+    elapsed: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Legs {
+    standing_height: f32,
+    /// The height that it is standing at, which its feet follow smoothly. `None` in the air.
+    floor: Option<f32>,
+    /// Its velocity apart from what it asks for: a fall, or a push.
+    pub(crate) drift: Vec3,
+    traversal: Option<Traversal>,
+}
+
+impl Legs {
+    pub(crate) fn new(standing_height: f32) -> Self {
+        Self { standing_height, floor: None, drift: Vec3::ZERO, traversal: None }
+    }
+
+    pub(crate) fn begin_link(&mut self, kind: LinkKind, from: Vec3, to: Vec3) {
+        let (speed, arc) = match kind {
+            LinkKind::Jump => (5.0, 0.25),
+            LinkKind::Drop => (5.0, 0.15),
+            _ => (1.5, 0.0),
+        };
+        let length = from.distance(to);
+        self.traversal =
+            Some(Traversal { from, to, arc: arc * length, seconds: length / speed + 0.01, elapsed: -PREPARATION });
+    }
+
+    /// Moves a body for one tick, and tells the AI what it met.
+    pub(crate) fn carry(
+        &mut self,
+        body: &mut Character,
+        seconds: f32,
+        level: &Level,
+        ai: &mut Ai,
+    ) -> Result<(), Error> {
+        if let Some(link) = &mut self.traversal {
+            link.elapsed += seconds;
+            let share = (link.elapsed / link.seconds).clamp(0.0, 1.0);
+            body.position =
+                (link.from + (link.to - link.from) * share + Vec3::Y * (4.0 * link.arc * share * (1.0 - share))).into();
+            if share == 1.0 {
+                (self.traversal, self.floor) = (None, None);
+                ai.finish_link(body.actor, true)?;
+            }
+            return Ok(());
+        }
+        let intent = ai.intent(body.actor)?;
+        let height = self.standing_height * if intent.gait == Gait::Crouch { CROUCHED } else { 1.0 };
+        if std::mem::replace(&mut body.height, height) != height {
+            ai.set_size(body.actor, body.radius, height)?;
+        }
+        let (velocity, core) = (Vec3::from(intent.velocity) + self.drift, body.radius * CORE);
+        if velocity == Vec3::ZERO && self.floor == Some(body.position[1]) {
+            return Ok(());
+        }
+
+        let (mut feet, mut span) = (Vec3::from(body.position), velocity.with_y(0.0) * seconds);
+        let chest = feet + Vec3::Y * (0.6 * height);
+        for is_last in [false, true] {
+            let hit = level.cast(&Cast::sphere(chest, chest + span, core));
+            let wall = hit.and_then(|hit| Vec3::from(hit.normal).with_y(0.0).try_normalize());
+            if let Some(normal) = wall.filter(|normal| normal.dot(span) < -1e-5) {
+                span = if is_last { Vec3::ZERO } else { span.reject_from_normalized(normal) };
+                ai.report_wall(body.actor, normal)?;
+            }
+        }
+        feet += span;
+        self.settle(&mut feet, velocity.length(), core, seconds, level);
+        body.position = feet.into();
+        ai.set_airborne(body.actor, self.floor.is_none())
+    }
+
+    /// Brings the feet to the floor, or lets them fall.
+    fn settle(&mut self, feet: &mut Vec3, speed: f32, core: f32, seconds: f32, level: &Level) {
+        let (step, fall) = (STEP * self.standing_height, self.drift.y * seconds);
+        let base = feet.with_y(self.floor.unwrap_or(feet.y) + core);
+        let (top, bottom) =
+            (base + Vec3::Y * step, base + Vec3::Y * if self.floor.is_some() { -step } else { fall - 0.05 });
+        let height = |radius: f32| {
+            let hit = level
+                .cast(&Cast::sphere(top, bottom - Vec3::Y * (core - radius), radius))
+                .filter(|hit| hit.fraction > 0.0)?;
+            Some(top.y + (bottom.y - core + radius - top.y) * hit.fraction - radius)
+        };
+        self.floor = height(core).or_else(|| height(0.0)).filter(|_| self.drift.y <= 0.0);
+        match self.floor {
+            Some(floor) => {
+                let most = speed.clamp(3.0, FASTEST_FALL) * seconds;
+                feet.y = if (floor - feet.y).abs() <= most { floor } else { feet.y + most.copysign(floor - feet.y) };
+                // The floor takes a push's speed off at the rate of gravity.
+                let slide = self.drift.with_y(0.0);
+                self.drift = slide - slide.clamp_length_max(GRAVITY * seconds);
+            }
+            None => {
+                feet.y += fall;
+                self.drift.y = (self.drift.y - GRAVITY * seconds).clamp(-FASTEST_FALL, f32::MAX);
+            }
+        }
+    }
+
+    /// Forgets what it was standing on or crossing, as when it is put somewhere else.
+    pub(crate) fn lift(&mut self) {
+        (self.floor, self.traversal) = (None, None);
+    }
+}

@@ -1,0 +1,152 @@
+//! What the game says and asks about moving.
+
+use std::sync::Arc;
+
+use super::Ai;
+use super::schedule::Work;
+use crate::error::Error;
+use crate::id::ActorId;
+use crate::math::Flat;
+use crate::motion::{Destination, MoveDef, MoveEnd, Mover};
+use crate::nav::{Moves, Navigation};
+use crate::weapon::Owner;
+
+/// How many points a patrol can have.
+const MAX_PATROL: usize = 100_000;
+
+impl Ai {
+    /// Gives agents somewhere to walk. Each uses the smallest of its bodies that it fits in.
+    ///
+    /// It must have been baked in this AI's [`Space`](crate::Space). Moves that are under way find new paths.
+    pub fn set_navigation(&mut self, navigation: impl Into<Arc<Navigation>>) -> Result<(), Error> {
+        self.check_between_steps()?;
+        let navigation = navigation.into();
+        if navigation.space() != self.space {
+            return Err(Error::invalid("navigation", "it was baked with other axes or units: see `BakeDef::space`"));
+        }
+        (self.state.navigation.0, self.scratch.travel.atlas) = (Some(navigation), None);
+        Ok(())
+    }
+
+    /// The navigation, for the game's own queries.
+    pub fn navigation(&self) -> Option<&Navigation> {
+        self.state.navigation.0.as_deref()
+    }
+
+    /// The navigation, to change its obstacles, links or tiles. The step rebuilds tiles by itself, under the
+    /// [`Budget`](crate::Budget), and then agents reroute.
+    pub fn navigation_mut(&mut self) -> Result<&mut Navigation, Error> {
+        self.check_between_steps()?;
+        self.scratch.travel.atlas = None;
+        let navigation = self.state.navigation.0.as_mut().map(Arc::make_mut);
+        navigation.ok_or_else(|| Error::invalid("navigation", "there is none: call `set_navigation` first"))
+    }
+
+    fn mover(&mut self, agent: ActorId) -> Result<&mut Mover, Error> {
+        let slot = self.writable_agent(agent)?;
+        let def = self.agent(agent)?.1;
+        if def.mover.is_none() {
+            return Err(Error::invalid("agent", format!("`{}` cannot move: it has no `move` section", def.name)));
+        }
+        Ok(&mut self.state.agent_mut(slot).mover)
+    }
+
+    /// Sends an agent somewhere in the next step, in place of any other move, as its own tree's `move-to` would.
+    /// One [`MoveEnded`](crate::EventKind::MoveEnded) follows. Returns false, and does nothing, if it is stunned or dead.
+    pub fn move_to(&mut self, agent: ActorId, order: MoveDef) -> Result<bool, Error> {
+        self.mover(agent)?;
+        if let Destination::Actor(other) = order.to {
+            self.body(other)?;
+        }
+        let order = order.taken_in(&self.space)?;
+        let (held, tick) = (self.agent(agent)?.0, self.state.tick.plus(1));
+        let is_able = self.body(agent)?.alive && held.clock(tick) >= held.stunned_until;
+        if is_able {
+            self.state.move_orders.push((agent, Some(order)));
+        }
+        Ok(is_able)
+    }
+
+    /// Calls off an agent's move in the next step.
+    pub fn stop(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.mover(agent)?;
+        self.state.move_orders.push((agent, None));
+        Ok(())
+    }
+
+    pub(super) fn deliver_move_orders(&mut self) {
+        for at in 0..self.state.move_orders.len() {
+            let (agent, order) = self.state.move_orders[at];
+            self.visit(agent.slot(), |turn| {
+                let (mover, view) = (&mut turn.cx.agent.mover, &mut turn.cx.view);
+                match order {
+                    Some(order) => mover.order(order, Owner::Game, view),
+                    None => mover.end(MoveEnd::Aborted, view),
+                }
+                turn.cx.has_moved = true;
+            });
+        }
+        self.state.move_orders.clear();
+    }
+
+    /// Gives an agent the loop of points that its `patrol` node follows. With none, it has no patrol.
+    pub fn set_patrol<P: Into<[f32; 3]>>(
+        &mut self,
+        agent: ActorId,
+        points: impl IntoIterator<Item = P>,
+    ) -> Result<(), Error> {
+        let points = points.into_iter().take(MAX_PATROL + 1).map(|point| self.space.point_in("points", point.into()));
+        let points: Arc<[_]> = points.collect::<Result<_, _>>()?;
+        if points.len() > MAX_PATROL {
+            return Err(Error::invalid("points", format!("there are more than the limit of {MAX_PATROL}")));
+        }
+        let patrol = &mut self.mover(agent)?.patrol;
+        (patrol.points, patrol.version) =
+            (Some(points).filter(|points| !points.is_empty()), patrol.version.wrapping_add(1));
+        self.state.wake(Work::Think, agent.slot());
+        Ok(())
+    }
+
+    /// Changes what an agent can do besides walk, as when it finds a key. `None` goes back to its definition's.
+    pub fn set_moves(&mut self, agent: ActorId, moves: Option<Moves>) -> Result<(), Error> {
+        let mover = self.mover(agent)?;
+        if std::mem::replace(&mut mover.moves, moves) != moves {
+            mover.doubt_the_way();
+        }
+        Ok(())
+    }
+
+    /// Says that an agent is across the link that a [`LinkReached`](crate::EventKind::LinkReached) named, or that it
+    /// could not be taken across. Returns whether it was waiting for that.
+    pub fn finish_link(&mut self, agent: ActorId, success: bool) -> Result<bool, Error> {
+        let crossing = self.mover(agent)?.crossing.as_mut().filter(|crossing| crossing.result.is_none());
+        Ok(crossing.map(|crossing| crossing.result = Some(success)).is_some())
+    }
+
+    /// Says whether an agent's feet have left the ground. It asks for no velocity until they are back, and its move's
+    /// deadline waits too.
+    pub fn set_airborne(&mut self, agent: ActorId, airborne: bool) -> Result<(), Error> {
+        let mover = self.mover(agent)?;
+        if mover.is_airborne != airborne {
+            mover.set_airborne(airborne);
+            self.state.wake(Work::Move, agent.slot());
+            self.state.wake(Work::Think, agent.slot());
+        }
+        Ok(())
+    }
+
+    /// Says that an agent's body has run into something that the navigation does not know of. It then feels its way
+    /// round, unless its definition has `adjust-from-walls=#false`. Say so on each tick that it touches.
+    pub fn report_wall(&mut self, agent: ActorId, normal: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let normal = self.space.direction_in("normal", normal.into())?.flat().try_normalize();
+        let now = self.agent(agent)?.0.clock(self.state.tick);
+        let mover = self.mover(agent)?;
+        normal.into_iter().for_each(|normal| mover.touch_wall(normal, now));
+        Ok(())
+    }
+
+    /// The corners that an agent has yet to pass, next first.
+    pub fn path(&self, agent: ActorId) -> Result<impl Iterator<Item = [f32; 3]> + '_, Error> {
+        Ok(self.agent(agent)?.0.mover.path().map(|corner| self.space.point_out(corner.position)))
+    }
+}

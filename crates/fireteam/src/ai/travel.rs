@@ -1,0 +1,116 @@
+//! The step's passes for those who move: changes to the navigation, paths, and strides.
+
+use std::sync::Arc;
+
+use super::Ai;
+use super::pass::Turn;
+use super::schedule::{self, LANES, Work};
+use crate::brain::{Agent, Context};
+use crate::math::{self, Flat, bits};
+use crate::motion::Stride;
+use crate::nav::{Atlas, Pathfinder};
+use crate::time::Tick;
+use crate::weapon::Focus;
+
+#[derive(Debug, Default)]
+pub(super) struct Travel {
+    /// `None` until it has been worked out for the navigation as it is.
+    pub(super) atlas: Option<Atlas>,
+    pathfinder: Pathfinder,
+}
+
+impl Ai {
+    /// Rebuilds tiles within the budget, and tells everyone if the way may have changed.
+    pub(super) fn update_navigation(&mut self) {
+        let (state, library) = (&mut self.state, &self.library.0);
+        let Some(navigation) = &mut state.navigation.0 else { return };
+        if cfg!(feature = "bake") && navigation.stale_tiles() > 0 {
+            #[cfg(feature = "bake")]
+            Arc::make_mut(navigation).update(state.budget.tiles as usize);
+            self.scratch.travel.atlas = None;
+        }
+        self.scratch.stats.tiles_deferred = navigation.stale_tiles() as u32;
+        if self.scratch.travel.atlas.is_some() {
+            return;
+        }
+        let profiles =
+            library.agents.iter().map(|def| def.mover.as_ref().map(|mover| (def.shape, mover.moves, &mover.costs[..])));
+        self.scratch.travel.atlas = Some(Atlas::new(navigation, profiles));
+        let ways = navigation.ways_hash();
+        if std::mem::replace(&mut state.ways, ways) != ways {
+            state.pages.iter_mut().flat_map(|page| &mut page.agents).for_each(|agent| agent.mover.doubt_the_way());
+        }
+    }
+
+    /// Finds paths for those who want one, in turn, until the budget is spent.
+    pub(super) fn serve_paths(&mut self) {
+        let due = self.choose(Work::Path);
+        if due == 0 {
+            return;
+        }
+        let mut pathfinder = std::mem::take(&mut self.scratch.travel.pathfinder);
+        let (chosen, mut spent) = (std::mem::take(&mut self.scratch.chosen), 0u32);
+        for slot in schedule::round(&chosen, self.state.next_path) {
+            if self.scratch.stats.paths > 0 && spent >= self.state.budget.path_nodes {
+                self.state.next_path = slot as u32;
+                break;
+            }
+            self.visit(slot, |turn| {
+                let (Context { agent, view, .. }, maps) = (&mut turn.cx, turn.maps);
+                let nodes = maps.with_ground(agent.def, agent.mover.moves, |ground| {
+                    agent.mover.find_path(ground, &mut pathfinder, view)
+                });
+                // Finding the two ends is work too.
+                spent = spent.saturating_add(nodes + 10);
+                turn.schedule(Work::Path, Tick::NEVER);
+            });
+            self.scratch.stats.paths += 1;
+        }
+        (self.scratch.chosen, self.scratch.travel.pathfinder) = (chosen, pathfinder);
+        self.scratch.stats.paths_deferred = due - self.scratch.stats.paths;
+    }
+
+    pub(super) fn move_agents(&mut self) {
+        self.scratch.stats.moves = self.choose(Work::Move);
+        if self.scratch.stats.moves == 0 {
+            return;
+        }
+        self.update_grid();
+        self.pass(stride);
+        for (page, (outbox, chosen)) in self.scratch.outboxes.iter_mut().zip(&self.scratch.chosen).enumerate() {
+            for (lane, (signal, facing)) in bits(*chosen).zip(outbox.strides.drain(..)) {
+                self.state.signals[page * LANES + lane] = signal;
+                // The body is taken to turn as it is asked to, so that a shot in this tick leaves the way that it faces.
+                if let Some(facing) = facing {
+                    self.state.bodies[page * LANES + lane].facing = facing;
+                }
+            }
+        }
+    }
+}
+
+fn stride(turn: &mut Turn<'_>) {
+    let Context { agent, def, view, .. } = &mut turn.cx;
+    let Some(mover_def) = def.mover.as_ref().filter(|_| !agent.halted) else {
+        turn.strides.push(Default::default());
+        return turn.schedule(Work::Move, Tick::NEVER);
+    };
+    let Agent { def: index, mover, traits, memory, aim, .. } = &mut **agent;
+    let (signal, next, facing) = turn.maps.with_ground(*index, mover.moves, |ground| {
+        let stride = Stride { def: mover_def, numbers: &traits.numbers, memory, ground, crowd: turn.crowd };
+        let (signal, next) = stride.take(mover, view);
+        let focus = aim.goal.filter(|_| aim.focus != Focus::None).map(|goal| goal.direction);
+        (signal, next, stride.turn(mover, &signal, focus, view))
+    });
+    if let Some(facing) = facing.filter(|_| aim.goal.is_some()) {
+        // The barrel stays on its line while the body comes round under it.
+        let (from, to) = (view.me.facing.flat(), facing.flat());
+        aim.yaw = math::wrap(aim.yaw - math::atan2(from.perp_dot(to), from.dot(to)));
+    }
+    let (needs_path, next) = (mover.needs_path(), if facing.is_some() { view.now.plus(1) } else { next });
+    turn.strides.push((signal, facing));
+    turn.schedule(Work::Move, next);
+    if needs_path {
+        turn.timers.wake(Work::Path, turn.lane);
+    }
+}

@@ -1,0 +1,204 @@
+//! Who gives way to whom, and how.
+//!
+//! Those who are going the same way are a stream, and queue. Of two streams that meet, the one whose turn began later
+//! goes on, and the other keeps out of its lane. One who has been held up for a whole turn begins a new one, which
+//! spreads through its stream. Those who stand idle are walked round, and step aside only when that cannot be done.
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::crowd::{Neighbour, Signal};
+use crate::host::View;
+use crate::math;
+
+/// How long a stream keeps the right of way against another, in seconds.
+const TURN: f32 = 12.0;
+/// Two are in one stream if the cosine between their general directions is above this.
+const SAME_WAY: f32 = 0.5;
+/// How far ahead a collision matters, in seconds.
+const HORIZON: f32 = 1.2;
+/// The space that it tries to leave in passing, and that one who gives way keeps, in metres.
+const MARGIN: f32 = 0.1;
+const COMFORT: f32 = 0.16;
+/// The seconds in which a gap is closed or opened.
+const EASE: f32 = 0.12;
+/// The urgency of one who is in the lane of another with the right of way.
+const URGENT: u8 = 24;
+/// What a change of velocity costs, beside a departure from the wish. More is smoother, and slower to react.
+const INERTIA: f32 = 0.4;
+/// The cosines and sines of the turns that are tried each way: 10°, 22°, 38°, 58°, 85°, 115° and 150°.
+const TURNS: [(f32, f32); 7] =
+    [(0.985, 0.174), (0.927, 0.375), (0.788, 0.616), (0.53, 0.848), (0.087, 0.996), (-0.423, 0.906), (-0.866, 0.5)];
+const CANDIDATES: usize = 4 * TURNS.len() + 6;
+
+/// Someone to steer clear of.
+struct Threat {
+    offset: Vec2,
+    velocity: Vec2,
+    /// The square of the distance, less that of the nearest that it should come.
+    room: f32,
+}
+
+impl Threat {
+    fn new(other: &Neighbour<'_>, velocity: Vec2) -> Self {
+        let distance = other.offset.length();
+        // Inside the margin, it is coming any nearer that counts.
+        let nearest = math::max(math::min(distance - other.gap + MARGIN, distance - 0.03), 0.0);
+        Self { offset: other.offset, velocity, room: distance * distance - nearest * nearest }
+    }
+
+    /// One over the seconds to a collision, or zero.
+    fn imminence(&self, velocity: Vec2) -> f32 {
+        let relative = velocity - self.velocity;
+        let closing = relative.dot(self.offset);
+        let spare = closing * closing - relative.length_squared() * self.room;
+        let root = math::max(spare, 0.0).sqrt();
+        if closing > 0.0 && spare > 0.0 { (closing + root) / (self.room + 0.1 * (closing + root)) } else { 0.0 }
+    }
+}
+
+/// One mover's choice of velocity, for one tick.
+pub(super) struct Steering<'a> {
+    /// What it showed last, and what it will show now. That has its wish.
+    pub(super) before: &'a Signal,
+    pub(super) signal: &'a mut Signal,
+    pub(super) pace: f32,
+    /// The seconds before it stops.
+    pub(super) horizon: f32,
+}
+
+impl Steering<'_> {
+    /// The velocity that it would like among these neighbours. `on_mesh` says what walls leave of a velocity.
+    pub(super) fn steer(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) -> Vec2 {
+        let (now, wish) = (view.world.tick, self.signal.wish);
+        let bar = 1.0 / (math::min(self.horizon, HORIZON) + 0.1);
+        let mut threats = SmallVec::<[Threat; 10]>::new();
+        let (mut meets_idle, mut waits_for) = (false, None);
+        for other in others {
+            if let Some(theirs) = other.signal.filter(|theirs| self.is_in_stream_with(theirs)) {
+                self.signal.turn = self.signal.turn.max(theirs.turn);
+            }
+            let Some(velocity) = self.threat(other, view) else { continue };
+            let threat = Threat::new(other, velocity);
+            if threat.imminence(wish) > bar {
+                self.signal.is_held = true;
+                meets_idle |= other.signal.is_some_and(Signal::is_idle);
+                waits_for = waits_for.max(other.signal.filter(|theirs| !theirs.is_idle()).map(|theirs| theirs.turn.0));
+            }
+            if threat.imminence(Vec2::ZERO) > 1.5 {
+                self.signal.urgency = URGENT;
+            }
+            threats.push(threat);
+        }
+
+        let mut velocity = if self.signal.is_held { self.best_of_many(&threats, bar, on_mesh) } else { wish };
+        let is_stopped = velocity.dot(wish) < 0.5 * wish.length_squared();
+        let in_the_way = |other: &Neighbour<'_>| {
+            other.signal.is_some_and(Signal::is_idle)
+                && other.gap < 1.0
+                && Threat::new(other, Vec2::ZERO).imminence(wish) > bar
+        };
+        if meets_idle && is_stopped || now < self.before.presses_until && others.iter().any(in_the_way) {
+            self.signal.presses_until = now.plus(view.world.rate.ticks(0.6));
+        }
+        let is_standing = self.before.velocity.length() < 0.2 * self.pace;
+        if is_stopped && is_standing && waits_for.is_some_and(|began| view.world.rate.seconds(now.since(began)) > TURN)
+        {
+            self.signal.turn = (now, view.me.id.index);
+        }
+
+        let chosen = velocity;
+        // The nearest comes last, and so counts most.
+        for other in others.iter().rev().chain(others.iter().rev()).filter(|other| other.gap < 1.0) {
+            let excess = velocity.dot(other.direction) - self.approach(other, view);
+            if excess > 0.0 {
+                velocity -= other.direction * excess;
+            }
+        }
+        self.signal.is_held |= velocity != chosen;
+        velocity.clamp_length_max(math::max(self.pace, wish.length()))
+    }
+
+    fn is_in_stream_with(&self, theirs: &Signal) -> bool {
+        self.signal.onward.dot(theirs.onward) > SAME_WAY
+    }
+
+    /// For two who are not in one stream.
+    fn has_right_of_way(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> bool {
+        (self.before.turn, view.me.id.index) > (theirs.turn, other.slot)
+    }
+
+    /// The velocity to expect of someone whom it must steer clear of.
+    fn threat(&self, other: &Neighbour<'_>, view: &View<'_>) -> Option<Vec2> {
+        let (now, is_idle) = (view.world.tick, self.signal.is_idle());
+        match other.signal {
+            None => (!is_idle || !other.is_enemy && other.gap < 0.5).then_some(other.velocity),
+            Some(theirs) if is_idle => (now < theirs.presses_until && !theirs.is_idle()).then_some(theirs.wish),
+            Some(theirs) if theirs.is_idle() => (now >= self.before.presses_until).then_some(other.velocity),
+            Some(theirs) if self.is_in_stream_with(theirs) => {
+                let is_slower = theirs.wish.length() < 0.8 * self.signal.wish.length();
+                (is_slower && other.offset.dot(self.signal.wish) > 0.0).then_some(other.velocity)
+            }
+            Some(theirs) => (!self.has_right_of_way(other, theirs, view)).then_some(theirs.wish),
+        }
+    }
+
+    /// The fastest that it should close on someone near. Below zero, it is being pushed away.
+    fn approach(&mut self, other: &Neighbour<'_>, view: &View<'_>) -> f32 {
+        let (mine, receding) = (self.before, other.velocity.dot(other.direction));
+        let gives_way = other.signal.filter(|theirs| match (self.signal.is_idle(), theirs.is_idle()) {
+            (false, false) if !self.is_in_stream_with(theirs) => !self.has_right_of_way(other, theirs, view),
+            _ if theirs.urgency != mine.urgency => theirs.urgency > mine.urgency,
+            (false, false) => {
+                let lead = other.offset.dot(mine.wish + theirs.wish);
+                lead > 0.0 || lead == 0.0 && other.slot > view.me.id.index
+            }
+            (is_idle, they_are) => is_idle && !they_are && view.world.tick < theirs.presses_until,
+        });
+        let Some(theirs) = gives_way else {
+            // Two who overlap are only sure to part if neither follows the other.
+            let receding = if other.gap < 0.0 { 0.0 } else { math::max(receding, 0.0) };
+            return receding + (other.gap + if other.gap < -0.01 { -0.03 } else { 0.01 }) / EASE;
+        };
+        if other.gap < COMFORT {
+            self.signal.urgency = self.signal.urgency.max(theirs.urgency.saturating_sub(1));
+        }
+        receding + (other.gap - COMFORT) / EASE
+    }
+
+    fn best_of_many(&self, threats: &[Threat], bar: f32, on_mesh: impl Fn(Vec2) -> Vec2) -> Vec2 {
+        let (wish, present, scale) = (self.signal.wish, self.before.velocity, 1.0 / math::max(self.pace, 0.01));
+        // One who has nowhere to go takes its bearings from whoever is coming.
+        let ahead = wish.try_normalize().or(threats[0].velocity.try_normalize()).unwrap_or(Vec2::X) * self.pace;
+        let mut candidates = [Vec2::ZERO; CANDIDATES];
+        candidates[1..6].copy_from_slice(&[wish, present, wish / 2.0, -ahead, ahead]);
+        for (four, (cos, sin)) in candidates[6..].chunks_exact_mut(4).zip(TURNS) {
+            let (right, left) = (ahead * cos + ahead.perp() * sin, ahead * cos - ahead.perp() * sin);
+            four.copy_from_slice(&[right, right / 2.0, left, left / 2.0]);
+        }
+        let effort = |velocity: Vec2| {
+            // A slight liking for the right settles which side to pass on.
+            (velocity.distance(wish) + INERTIA * velocity.distance(present) - 0.02 * ahead.perp_dot(velocity) * scale)
+                * scale
+        };
+        let mut dangers = [bar; CANDIDATES];
+        for threat in threats {
+            for (danger, velocity) in dangers.iter_mut().zip(&candidates) {
+                *danger = math::max(*danger, threat.imminence(*velocity));
+            }
+        }
+        let mut costs: [f32; CANDIDATES] = std::array::from_fn(|at| effort(candidates[at]) + dangers[at]);
+
+        // Walls are dear to ask about, so only a candidate that would otherwise win is tried against them.
+        let mut tried = 1u64;
+        loop {
+            let best = (1..CANDIDATES).fold(0, |best, at| if costs[at] < costs[best] { at } else { best });
+            if tried >> best & 1 != 0 {
+                return candidates[best];
+            }
+            let velocity = on_mesh(candidates[best]);
+            let danger = threats.iter().fold(bar, |danger, threat| math::max(danger, threat.imminence(velocity)));
+            (candidates[best], costs[best], tried) = (velocity, effort(velocity) + danger, tried | 1 << best);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What those on foot show each other, and who is near whom.
+
+use glam::Vec2;
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use crate::host::{Grid, Relation, View};
+use crate::math::Flat;
+use crate::time::Tick;
+
+/// How many of the nearest it heeds.
+const HEEDED: usize = 10;
+/// How far ahead of its own skin it looks for others, in metres.
+const RANGE: f32 = 3.4;
+
+/// What one mover showed at its last turn, as a passer-by would read it from its bearing.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Signal {
+    /// After this tick it is no longer true, and its body is just something in the way.
+    pub(super) until: Tick,
+    pub(crate) velocity: Vec2,
+    /// The velocity that it would have if it were alone, and its general direction. Zero if it is idle.
+    pub(super) wish: Vec2,
+    pub(super) onward: Vec2,
+    /// Where it is going, or went last.
+    pub(super) goal: Vec2,
+    /// When its stream's turn began, and who began it. The later turn has the right of way.
+    pub(super) turn: (Tick, u32),
+    /// How badly it needs room. This falls by one with each that it is passed on to.
+    pub(super) urgency: u8,
+    /// Until when it asks those who stand in its way to step aside.
+    pub(super) presses_until: Tick,
+    /// Whether others are what keeps it from going as it would.
+    pub(crate) is_held: bool,
+}
+
+impl Signal {
+    pub(super) fn is_idle(&self) -> bool {
+        self.wish == Vec2::ZERO
+    }
+}
+
+pub(super) struct Neighbour<'a> {
+    pub(super) slot: u32,
+    /// From the one who looks: to its centre, the same as a unit vector, and the space between their bodies.
+    pub(super) offset: Vec2,
+    pub(super) direction: Vec2,
+    pub(super) gap: f32,
+    pub(super) velocity: Vec2,
+    pub(super) is_enemy: bool,
+    /// `None` for one that will not give way, such as the player.
+    pub(super) signal: Option<&'a Signal>,
+}
+
+pub(super) type Neighbours<'a> = SmallVec<[Neighbour<'a>; HEEDED]>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Crowd<'a> {
+    pub(crate) grid: &'a Grid,
+    /// By slot.
+    pub(crate) signals: &'a [Signal],
+}
+
+impl<'a> Crowd<'a> {
+    /// The nearest who are on the same storey, nearest first.
+    pub(super) fn neighbours(&self, view: &View<'_>, found: &mut Neighbours<'a>) {
+        let (me, bodies) = (view.me, view.world.bodies);
+        let (feet, mut nearest, mut count) = (me.above_feet(0.0), [0u64; HEEDED], 0);
+        self.grid.near(me.position, RANGE + 2.0 * me.shape.radius, |slot, position| {
+            let entry = u64::from(position.flat().distance_squared(feet.flat()).to_bits()) << 32 | slot as u64;
+            if slot == me.id.slot() || count == HEEDED && entry > nearest[HEEDED - 1] {
+                return;
+            }
+            let rise = bodies[slot].above_feet(0.0).y - feet.y;
+            if rise < me.shape.height && -rise < bodies[slot].shape.height {
+                let at = nearest[..count].partition_point(|other| *other < entry);
+                count = HEEDED.min(count + 1);
+                nearest.copy_within(at..count - 1, at + 1);
+                nearest[at] = entry;
+            }
+        });
+        for slot in nearest[..count].iter().map(|entry| *entry as u32) {
+            let (other, signal) = (&bodies[slot as usize], &self.signals[slot as usize]);
+            let signal = Some(signal).filter(|signal| view.world.tick <= signal.until);
+            let offset = (other.position - me.position).flat();
+            let distance = offset.length();
+            found.push(Neighbour {
+                slot,
+                offset,
+                direction: if distance > 1e-4 { offset / distance } else { parting(me.id.index, slot) },
+                gap: distance - me.shape.radius - other.shape.radius,
+                velocity: signal.map_or_else(|| other.velocity(view.world.tick).flat(), |signal| signal.velocity),
+                is_enemy: signal.is_none() && view.relation_to(other) == Relation::Enemy,
+                signal,
+            });
+        }
+    }
+}
+
+/// For two on the same spot: directions that are opposite for the pair, and differ from pair to pair.
+fn parting(me: u32, other: u32) -> Vec2 {
+    let (sin, cos) = crate::math::sin_cos(((me + other) % 64) as f32 * 2.4);
+    Vec2::new(cos, sin) * if me < other { 1.0 } else { -1.0 }
+}

@@ -1,0 +1,67 @@
+//! The limits on a velocity that are never broken: not into another body, and not off the mesh.
+//!
+//! Each of a pair may use half of the gap between them in a tick. So standing still always meets every limit, and
+//! bodies that do as they are asked cannot come to overlap, however hard a crowd presses.
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::crowd::Neighbour;
+use crate::math;
+use crate::nav::{Footing, Ground};
+
+/// How many walls one tick's move can be turned by.
+const WALLS: usize = 3;
+/// It leaves a wall that it slides along at this many metres a second, so that rounding cannot take it through.
+const LIFT_OFF: f32 = 0.01;
+
+/// A unit vector, and the most that a velocity may have along it.
+type Limit = (Vec2, f32);
+
+/// The velocity within the limits that is nearest to `wanted`.
+pub(super) fn restrain(
+    wanted: Vec2,
+    others: &[Neighbour<'_>],
+    floor: Option<(&Ground<'_>, Footing)>,
+    seconds: f32,
+) -> Vec2 {
+    let near = others.iter().map(|other| (other.direction, math::max(other.gap, 0.0) / (2.0 * seconds)));
+    let speed = wanted.length();
+    let mut limits: SmallVec<[Limit; 16]> = near.filter(|(_, most)| *most < speed).collect();
+    let (mut velocity, mut lift) = (nearest_within(wanted, &limits), Vec2::ZERO);
+    let Some((ground, footing)) = floor.filter(|_| velocity != Vec2::ZERO) else { return velocity };
+    let here = ground.place(footing);
+    for _ in 0..=WALLS {
+        let trace = ground.trace_by(footing, velocity * seconds);
+        let Some(wall) = trace.wall else { return velocity };
+        limits.push((wall, math::max((ground.place(trace.end) - here).dot(wall), 0.0) / seconds));
+        lift -= wall * LIFT_OFF;
+        velocity = nearest_within(wanted, &limits) + lift;
+    }
+    Vec2::ZERO
+}
+
+/// A linear programme, solved a limit at a time: if one is broken, the answer is on its line.
+fn nearest_within(wanted: Vec2, limits: &[Limit]) -> Vec2 {
+    let mut velocity = wanted;
+    for (at, &(normal, most)) in limits.iter().enumerate() {
+        if velocity.dot(normal) <= most {
+            continue;
+        }
+        let (base, along) = (normal * most, normal.perp());
+        let (mut low, mut high) = (f32::NEG_INFINITY, f32::INFINITY);
+        for &(other, most) in &limits[..at] {
+            let (slope, room) = (along.dot(other), most - base.dot(other));
+            if slope > 1e-5 {
+                high = math::min(high, room / slope);
+            } else if slope < -1e-5 {
+                low = math::max(low, room / slope);
+            }
+        }
+        if low > high {
+            return Vec2::ZERO;
+        }
+        velocity = base + along * math::min(math::max(wanted.dot(along), low), high);
+    }
+    velocity
+}

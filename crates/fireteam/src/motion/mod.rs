@@ -1,0 +1,17 @@
+//! Moving: orders, following a path, and keeping out of each other's way.
+//!
+//! A `Vec2` here is X and Z, in metres. Its `perp` is to its right.
+
+mod avoid;
+mod crowd;
+mod follow;
+mod limits;
+mod mover;
+mod order;
+mod stride;
+
+pub(crate) use crowd::{Crowd, Signal};
+pub(crate) use mover::Mover;
+pub(crate) use order::{Destination, MoveEnd, MoverDef};
+pub use order::{Gait, MoveDef};
+pub(crate) use stride::Stride;

@@ -1,0 +1,226 @@
+//! The life of a move: ordered, given a path, taken over links, and ended.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use serde::Serialize;
+
+use super::order::NEAR_ENOUGH;
+use super::{Destination, Gait, MoveDef, MoveEnd};
+use crate::host::{EventKind, View};
+use crate::math::{Flat, Vec3};
+use crate::nav::{Corner, Footing, Ground, Moves, PathStatus, Pathfinder};
+use crate::time::Tick;
+use crate::weapon::Owner;
+
+/// A move may take this many times as long as its path does at full speed, and then this many seconds more.
+pub(super) const ALLOWANCE: (f32, f32) = (2.0, 3.0);
+
+/// A move that is under way.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Trip {
+    pub(crate) def: MoveDef,
+    /// Where it is going now, and where that was when the path was found.
+    pub(crate) goal: Vec3,
+    pub(super) planned: Option<Vec3>,
+    pub(super) within: f32,
+    pub(crate) wants_path: bool,
+    /// What to end with at the path's last corner. `None` is for a path that the search did not finish.
+    pub(super) at_end: Option<MoveEnd>,
+    /// The seconds to its deadline, once they have been worked out from a path.
+    pub(crate) time_left: Option<f32>,
+    /// Where it last was when it was getting somewhere, and for how many seconds it has been trying since.
+    pub(super) progress: (Vec2, f32),
+}
+
+/// The straight stretch that it is on.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(super) struct Leg {
+    /// Where it is steering for: the next corner, or a place a little wide of it.
+    pub(super) mark: Option<Vec2>,
+    /// Whether it leaves the mesh, for a waypoint.
+    pub(super) is_free: bool,
+    pub(super) needs: Moves,
+    /// Whether it has been turned aside since it last made sure of the way.
+    pub(super) has_strayed: bool,
+}
+
+/// A link that the game is taking it across.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Crossing {
+    pub(super) deadline: Tick,
+    pub(crate) result: Option<bool>,
+}
+
+/// A wall that the game says it has met.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) struct Wall {
+    pub(super) normal: Vec2,
+    /// The way that it is going round, once it has chosen.
+    pub(super) along: Option<Vec2>,
+    pub(super) touched: Tick,
+}
+
+/// A loop of points.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Patrol {
+    pub(crate) points: Option<Arc<[Vec3]>>,
+    /// Counts the changes of points.
+    pub(crate) version: u32,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Mover {
+    pub(crate) trip: Option<Trip>,
+    pub(crate) velocity: Vec2,
+    pub(crate) gait: Gait,
+    pub(super) leg: Leg,
+    /// What is left of the path, last first, each with the length from there to the end.
+    pub(super) corners: Vec<(Corner, f32)>,
+    pub(super) footing: Option<Footing>,
+    /// Its feet at its last turn, and their height when that was last checked against the floor.
+    pub(super) feet: Vec3,
+    pub(super) checked_height: f32,
+    pub(crate) crossing: Option<Crossing>,
+    pub(super) wall: Option<Wall>,
+    pub(crate) is_airborne: bool,
+    /// What the game says it can do, in place of its definition.
+    pub(crate) moves: Option<Moves>,
+    pub(crate) owner: Owner,
+    /// How the last move ended, and when.
+    pub(crate) last: Option<(MoveEnd, Tick)>,
+    pub(crate) patrol: Patrol,
+}
+
+impl Mover {
+    /// Starts a move. A new destination from the owner of the present move only redirects that.
+    pub(crate) fn order(&mut self, def: MoveDef, owner: Owner, view: &mut View<'_>) {
+        if std::mem::replace(&mut self.owner, owner) != owner || owner == Owner::Game {
+            self.end(MoveEnd::Aborted, view);
+        }
+        let (feet, reach) = (view.me.above_feet(0.0), 2.0 * view.me.shape.radius + 0.4);
+        let within = def.within.unwrap_or(if let Destination::Actor(_) = def.to { reach } else { NEAR_ENOUGH });
+        let fresh = Trip {
+            def,
+            goal: if let Destination::Point(point) = def.to { point } else { feet },
+            planned: None,
+            within,
+            wants_path: matches!(def.to, Destination::Point(_)),
+            at_end: None,
+            time_left: None,
+            progress: (feet.flat(), 0.0),
+        };
+        self.trip = Some(Trip { def, within, ..self.trip.unwrap_or(fresh) });
+    }
+
+    /// Ends the move, if there is one.
+    pub(crate) fn end(&mut self, why: MoveEnd, view: &mut View<'_>) {
+        if self.trip.take().is_none() {
+            return;
+        }
+        // Off the mesh, the waypoint that it was making for is its only way back.
+        let kept = self.corners.pop().filter(|_| self.leg.is_free);
+        self.corners.clear();
+        self.corners.extend(kept);
+        (self.leg.mark, self.wall, self.last) = (None, None, Some((why, view.now)));
+        let (result, reason) = why.describe();
+        view.emit(EventKind::MoveEnded { result, reason });
+        view.news = true;
+    }
+
+    /// Stops dead, as for a stun.
+    pub(crate) fn halt(&mut self, view: &mut View<'_>) {
+        self.end(MoveEnd::Aborted, view);
+        self.velocity = Vec2::ZERO;
+        if self.crossing.take().is_some() {
+            self.lose_the_way();
+        }
+    }
+
+    /// Forgets where on the mesh it is and how it meant to go on, though not where to.
+    pub(super) fn lose_the_way(&mut self) {
+        self.corners.clear();
+        self.leg = Leg::default();
+        self.doubt_the_way();
+    }
+
+    /// Goes on along its path while a new one is found, as when the mesh has changed.
+    pub(crate) fn doubt_the_way(&mut self) {
+        self.footing = None;
+        if let Some(trip) = &mut self.trip {
+            (trip.wants_path, trip.time_left) = (true, None);
+        }
+    }
+
+    /// Whether it is waiting for a path, and is somewhere that one can start from.
+    pub(crate) fn needs_path(&self) -> bool {
+        self.trip.is_some_and(|trip| trip.wants_path) && !self.is_airborne && self.crossing.is_none()
+    }
+
+    pub(crate) fn touch_wall(&mut self, normal: Vec2, now: Tick) {
+        let along = self.wall.and_then(|wall| wall.along);
+        self.wall = Some(Wall { normal, along, touched: now });
+    }
+
+    /// Whether the game says that it has left the ground. Landing calls for a new path.
+    pub(crate) fn set_airborne(&mut self, is_airborne: bool) {
+        if std::mem::replace(&mut self.is_airborne, is_airborne) && !is_airborne && self.crossing.is_none() {
+            self.lose_the_way();
+        }
+    }
+
+    /// The corners that are left, next first.
+    pub(crate) fn path(&self) -> impl ExactSizeIterator<Item = &Corner> {
+        let count = if self.trip.is_some() { self.corners.len() } else { 0 };
+        self.corners[..count].iter().rev().map(|(corner, _)| corner)
+    }
+
+    /// The length of what is left of the path.
+    pub(crate) fn remaining(&self, from: Vec2) -> Option<f32> {
+        self.corners.last().map(|(corner, left)| from.distance(corner.position.flat()) + left)
+    }
+
+    /// Finds the path that it is waiting for, and returns how many nodes that took.
+    pub(crate) fn find_path(
+        &mut self,
+        ground: Option<&Ground<'_>>,
+        pathfinder: &mut Pathfinder,
+        view: &mut View<'_>,
+    ) -> u32 {
+        let needs_path = self.needs_path();
+        let Some(trip) = self.trip.as_mut().filter(|_| needs_path) else { return 0 };
+        let Some(ground) = ground else {
+            self.end(MoveEnd::NoNavigation, view);
+            return 0;
+        };
+        let waypoint = self.corners.last().filter(|_| self.leg.is_free).map(|(corner, _)| corner.position);
+        let is_in_water = ground.is_in_closed_water(trip.goal);
+        let from = waypoint.unwrap_or(view.me.above_feet(0.0));
+        let (status, corners, nodes) = pathfinder.route(ground, from, trip.goal, trip.def.accepts_partial);
+        (trip.wants_path, trip.planned) = (false, Some(trip.goal));
+        trip.at_end = match status {
+            _ if is_in_water => Some(MoveEnd::InWater),
+            PathStatus::Found => Some(MoveEnd::Arrived),
+            PathStatus::OutOfBudget => None,
+            PathStatus::StartOffMesh => Some(MoveEnd::StartOffMesh),
+            PathStatus::GoalOffMesh => Some(MoveEnd::GoalOffMesh),
+            PathStatus::Partial | PathStatus::Unreachable => Some(MoveEnd::Unreachable),
+        };
+        if let Some(why) = trip.at_end.filter(|_| corners.is_empty() || is_in_water && !trip.def.accepts_partial) {
+            self.end(why, view);
+            return nodes;
+        }
+
+        self.corners.clear();
+        for corner in corners.iter().rev() {
+            let left = self.remaining(corner.position.flat()).unwrap_or(0.0);
+            self.corners.push((*corner, left));
+        }
+        self.leg.mark = None;
+        if waypoint.is_none() && self.corners.len() > 1 && !corners[0].is_free {
+            self.corners.pop();
+            self.leg.needs = corners[0].needs;
+        }
+        nodes
+    }
+}

@@ -1,0 +1,141 @@
+//! What an agent can do on foot, and what it is asked to.
+
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::host::{MoveResult, Space};
+use crate::id::{ActorId, Name};
+use crate::math::Vec3;
+use crate::nav::Moves;
+use crate::number::Slot;
+
+/// How near to a point counts as there, in metres, unless the order says.
+pub(super) const NEAR_ENOUGH: f32 = 0.1;
+
+/// How fast, and in what posture. Each has its speed in the agent's `move` section.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Gait {
+    Walk,
+    #[default]
+    Run,
+    Sprint,
+    Crouch,
+    Swim,
+}
+
+/// An agent's `move` section.
+#[derive(Debug)]
+pub(crate) struct MoverDef {
+    /// By `Gait`.
+    pub(crate) speeds: [Slot; 5],
+    pub(crate) acceleration: Slot,
+    pub(crate) turn_rate: Slot,
+    /// The seconds for which it tries, when it is getting nowhere, before it calls itself stuck.
+    pub(crate) patience: f32,
+    pub(crate) adjusts_from_walls: bool,
+    pub(crate) avoids: bool,
+    pub(crate) moves: Moves,
+    pub(crate) costs: Vec<(Name, f32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) enum Destination {
+    Point(Vec3),
+    Actor(ActorId),
+}
+
+/// An order to go somewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[must_use]
+pub struct MoveDef {
+    pub(crate) to: Destination,
+    pub(super) within: Option<f32>,
+    pub(super) gait: Gait,
+    pub(super) brakes: bool,
+    pub(super) accepts_partial: bool,
+}
+
+impl MoveDef {
+    /// Runs to a point, and stops there.
+    pub fn to(point: impl Into<[f32; 3]>) -> Self {
+        Self::new(Destination::Point(point.into().into()))
+    }
+
+    /// Runs up to an actor, wherever that goes. It must be a contact, whose last known position is used, or a friend.
+    pub fn toward(actor: ActorId) -> Self {
+        Self::new(Destination::Actor(actor))
+    }
+
+    fn new(to: Destination) -> Self {
+        Self { to, within: None, gait: Gait::Run, brakes: true, accepts_partial: false }
+    }
+
+    /// Stops with this much of the path left. The default is 0.1 m from a point, and arm's length from an actor.
+    pub fn within(self, distance: f32) -> Self {
+        Self { within: Some(distance), ..self }
+    }
+
+    /// Goes at this gait, except where it has to crouch or swim.
+    pub fn gait(self, gait: Gait) -> Self {
+        Self { gait, ..self }
+    }
+
+    /// Arrives at full speed, ready for the next order.
+    pub fn without_braking(self) -> Self {
+        Self { brakes: false, ..self }
+    }
+
+    /// Where there is no way, goes as near as it can before it says so.
+    pub fn or_partial(self) -> Self {
+        Self { accepts_partial: true, ..self }
+    }
+
+    pub(crate) fn taken_in(self, space: &Space) -> Result<Self, Error> {
+        let to = match self.to {
+            Destination::Point(point) => Destination::Point(space.point_in("destination", point.into())?),
+            actor @ Destination::Actor(_) => actor,
+        };
+        Ok(Self { to, within: self.within.map(|within| space.length_in("within", within)).transpose()?, ..self })
+    }
+}
+
+/// Why a move is over, in more detail than the game is told in a [`MoveResult`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) enum MoveEnd {
+    #[default]
+    Arrived,
+    Crowded,
+    CannotMove,
+    NoNavigation,
+    StartOffMesh,
+    GoalOffMesh,
+    Unreachable,
+    InWater,
+    Stuck,
+    LinkFailed,
+    TimedOut,
+    TargetGone,
+    Aborted,
+}
+
+impl MoveEnd {
+    pub(crate) fn describe(self) -> (MoveResult, &'static str) {
+        match self {
+            Self::Arrived => (MoveResult::Arrived, "it arrived"),
+            Self::Crowded => (MoveResult::Arrived, "it is as near as those who got there first allow"),
+            Self::CannotMove => (MoveResult::NoPath, "no path: it has no `move` section"),
+            Self::NoNavigation => (MoveResult::NoPath, "no path: the AI has been given no navigation"),
+            Self::StartOffMesh => (MoveResult::NoPath, "no path: it is not on the mesh"),
+            Self::GoalOffMesh => (MoveResult::NoPath, "no path: there is nowhere to stand at the goal"),
+            Self::Unreachable => (MoveResult::NoPath, "no path: nothing that it can use leads to the goal"),
+            Self::InWater => (MoveResult::NoPath, "no path: the goal is in water, and it cannot swim"),
+            Self::Stuck => (MoveResult::Stuck, "stuck: it is getting nowhere"),
+            Self::LinkFailed => (MoveResult::Stuck, "stuck: the game could not take it across a link"),
+            Self::TimedOut => (MoveResult::TimedOut, "timed out: it has taken far longer than its path should"),
+            Self::TargetGone => (MoveResult::TargetGone, "the target is gone"),
+            Self::Aborted => (MoveResult::Aborted, "it was called off"),
+        }
+    }
+}

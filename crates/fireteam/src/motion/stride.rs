@@ -1,0 +1,182 @@
+//! One tick of one mover, from where the game has put it to the velocity and facing that it asks for.
+
+use glam::Vec2;
+
+use super::avoid::Steering;
+use super::crowd::{Neighbour, Neighbours};
+use super::follow::Course;
+use super::limits::restrain;
+use super::{Crowd, Gait, MoveEnd, Mover, MoverDef, Signal};
+use crate::host::View;
+use crate::math::{self, Flat, Vec3};
+use crate::nav::{Ground, Moves};
+use crate::number::Numbers;
+use crate::sense::Memory;
+use crate::time::Tick;
+
+/// How many times a second one who stands idle looks whether it is in anyone's way.
+const IDLE_RATE: f32 = 10.0;
+/// How far ahead a way of getting round someone must be clear of walls, in seconds.
+const WALL_HORIZON: f32 = 0.25;
+/// What a second spent waiting for others counts as, against the deadline.
+const WAITING: f32 = 0.1;
+/// It crouches this many metres before the ceiling comes down.
+const DUCK_AHEAD: f32 = 0.5;
+
+/// What a mover needs of the rest of its agent, and of the world.
+pub(crate) struct Stride<'a> {
+    pub(crate) def: &'a MoverDef,
+    pub(crate) numbers: &'a Numbers,
+    pub(crate) memory: &'a Memory,
+    pub(crate) ground: Option<&'a Ground<'a>>,
+    pub(crate) crowd: Crowd<'a>,
+}
+
+impl Stride<'_> {
+    /// Works out the velocity. Returns what others will see, and when the next turn is due on the agent's clock.
+    pub(crate) fn take(&self, mover: &mut Mover, view: &mut View<'_>) -> (Signal, Tick) {
+        let (before, seconds) = (&self.crowd.signals[view.me.id.slot()], view.world.rate.seconds(1));
+        let mut signal = Signal { goal: before.goal, presses_until: before.presses_until, ..Signal::default() };
+        let had_trip = mover.trip.is_some();
+        let Some((here, course)) = self.set_course(mover, view) else {
+            mover.velocity = Vec2::ZERO;
+            return (
+                signal,
+                if had_trip || mover.crossing.is_some() { view.now.plus(1) } else { view.next_beat(IDLE_RATE) },
+            );
+        };
+        let (pace, acceleration) =
+            (self.numbers[self.def.speeds[mover.gait as usize]], self.numbers[self.def.acceleration]);
+        // It plans to brake at half the rate that it can, which leaves some over for steering.
+        let stoppable = math::min((acceleration * course.to_stop).sqrt(), course.to_stop / seconds);
+        signal.wish = course.heading * math::min(math::min(pace, stoppable), course.to_mark / seconds);
+        if let Some(trip) = &mover.trip {
+            (signal.onward, signal.goal) = (course.onward, trip.goal.flat());
+            signal.turn =
+                if before.turn.0 == Tick::default() { (view.world.tick, view.me.id.index) } else { before.turn };
+        }
+
+        let mut others = Neighbours::new();
+        if self.def.avoids {
+            self.crowd.neighbours(view, &mut others);
+        }
+        let (floor, mut wanted) = (self.ground.zip(mover.footing), signal.wish);
+        if !others.is_empty() {
+            let on_mesh = |velocity: Vec2| {
+                let Some((ground, footing)) = floor else { return velocity };
+                let span = velocity * WALL_HORIZON;
+                let is_clear = ground.trace_by(footing, span).wall.is_none();
+                if is_clear {
+                    velocity
+                } else {
+                    (ground.place(ground.slide(footing, here + span)) - here) / WALL_HORIZON
+                }
+            };
+            let horizon = if signal.is_idle() { f32::INFINITY } else { course.to_stop / pace };
+            wanted = Steering { before, signal: &mut signal, pace, horizon }.steer(&others, on_mesh, view);
+        }
+        let wanted = mover.velocity + (wanted - mover.velocity).clamp_length_max(acceleration * seconds);
+        mover.velocity = restrain(wanted, &others, floor, seconds);
+        if mover.velocity.length_squared() < 4e-4 && signal.wish.length_squared() < 4e-4 {
+            mover.velocity = Vec2::ZERO;
+        }
+        mover.leg.has_strayed |= mover.velocity.perp_dot(course.heading).abs() > 0.02 * pace;
+        signal.velocity = mover.velocity;
+        // A body that has been left just off the mesh is drawn back on to it.
+        if mover.trip.is_some() && here.distance_squared(mover.feet.flat()) > 1e-4 {
+            let back = (here - mover.feet.flat()) * math::min(8.0, 1.0 / seconds);
+            mover.velocity = restrain((mover.velocity + back).clamp_length_max(pace), &others, None, seconds);
+        }
+
+        self.judge(mover, &signal, &others, view);
+        let is_busy = had_trip || mover.velocity != Vec2::ZERO || signal.urgency > 0;
+        let next = if is_busy { view.now.plus(1) } else { view.next_beat(IDLE_RATE) };
+        if self.def.avoids {
+            signal.until = view.world.tick.plus(next.since(view.now));
+        }
+        (signal, next)
+    }
+
+    /// Where on the mesh it is, and where it would go from there. `None` while the game has its body.
+    fn set_course(&self, mover: &mut Mover, view: &mut View<'_>) -> Option<(Vec2, Course)> {
+        if mover.is_crossing(view) || mover.is_airborne {
+            return None;
+        }
+        let pace = self.numbers[self.def.speeds[mover.gait as usize]];
+        match self.ground {
+            Some(ground) => mover.track(ground, view, pace * view.world.rate.seconds(1)),
+            None => mover.feet = view.me.above_feet(0.0),
+        }
+        mover.watch_goal(self.ground, self.memory, view);
+        let Some(ground) = self.ground else { return Some((mover.feet.flat(), Course::default())) };
+        let here = mover.footing.map_or(mover.feet.flat(), |footing| ground.place(footing));
+
+        let mut needs = mover.footing.map_or(mover.leg.needs, |footing| ground.needs(footing));
+        if let Some(next) = mover.path().next().filter(|next| next.needs.contains(Moves::CROUCH))
+            && next.position.flat().distance(here) < DUCK_AHEAD
+        {
+            needs = needs | Moves::CROUCH;
+        }
+        mover.gait = match mover.trip {
+            _ if needs.contains(Moves::SWIM) => Gait::Swim,
+            _ if needs.contains(Moves::CROUCH) => Gait::Crouch,
+            trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
+        };
+        let mut course = mover.follow(ground, here, self.numbers[self.def.speeds[mover.gait as usize]], view);
+        if self.def.adjusts_from_walls {
+            mover.skirt_wall(&mut course, ground, view);
+        }
+        mover.crossing.is_none().then_some((here, course))
+    }
+
+    /// Ends a move that is late, or stuck, or whose goal is taken.
+    fn judge(&self, mover: &mut Mover, signal: &Signal, others: &[Neighbour<'_>], view: &mut View<'_>) {
+        let (here, seconds, radius) = (mover.feet.flat(), view.world.rate.seconds(1), view.me.shape.radius);
+        let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
+        let Some(trip) = mover.trip.as_mut().filter(|_| !signal.is_idle()) else { return };
+        let is_queueing = signal.is_held && others.iter().any(|other| other.signal.is_some());
+        let spent = if is_queueing { seconds * WAITING } else { seconds };
+        let time_left = trip.time_left.as_mut().map_or(1.0, |left| {
+            *left -= spent;
+            *left
+        });
+        // Even a slow creeper should cover a part of its own width in the time that it is given.
+        let enough = math::min(radius, signal.wish.length() * self.def.patience / 4.0);
+        trip.progress = if trip.progress.0.distance(here) > enough {
+            (here, 0.0)
+        } else {
+            (trip.progress.0, trip.progress.1 + if is_queueing { 0.0 } else { seconds })
+        };
+
+        let has_taken_goal = |other: &Neighbour<'_>| {
+            let covers = (here + other.offset).distance(signal.goal) < other.offset.length() - other.gap;
+            let stands = other.signal.map_or(other.velocity == Vec2::ZERO, Signal::is_idle);
+            let came_for_it = other.signal.is_some_and(|theirs| theirs.goal.distance(signal.goal) < 2.0 * radius);
+            other.gap < radius && stands && other.direction.dot(signal.wish) > 0.0 && (covers || came_for_it)
+        };
+        let is_in_sight_of_goal = remaining < here.distance(signal.goal) * 1.05;
+        let why = match () {
+            () if is_in_sight_of_goal && others.iter().any(has_taken_goal) => MoveEnd::Crowded,
+            () if trip.progress.1 > self.def.patience => MoveEnd::Stuck,
+            () if time_left <= 0.0 => MoveEnd::TimedOut,
+            () => return,
+        };
+        mover.end(why, view);
+    }
+
+    /// Its facing after a tick's turn towards its focus, or else the way that it is going. `None` if that is as it was.
+    pub(crate) fn turn(&self, mover: &Mover, signal: &Signal, focus: Option<Vec3>, view: &View<'_>) -> Option<Vec3> {
+        // It looks where it means to go, so that a sidestep or a nudge does not spin it round.
+        let travel = mover.velocity + signal.wish;
+        let wanted = focus.map(Flat::flat).or((!signal.is_idle()).then_some(travel))?.try_normalize()?;
+        let facing = view.me.facing.flat().normalize_or(wanted);
+        let (sin, cos) = (facing.perp_dot(wanted), facing.dot(wanted));
+        if cos > 0.0 && sin.abs() < 1e-3 {
+            return None;
+        }
+        let most = self.numbers.radians(self.def.turn_rate) * view.world.rate.seconds(1);
+        let (most_sin, most_cos) = math::sin_cos(math::min(most, std::f32::consts::PI));
+        let turned = if cos >= most_cos { wanted } else { facing * most_cos + facing.perp() * most_sin.copysign(sin) };
+        Some(Vec3::new(turned.x, 0.0, turned.y))
+    }
+}

@@ -1,0 +1,65 @@
+//! The navigation as each kind of agent finds it.
+
+use super::traveller::{REACH, Rules};
+use super::{Ground, Moves, Navigation};
+use crate::host::Shape;
+use crate::id::Name;
+
+/// Each definition's rules, if it moves.
+#[derive(Debug)]
+pub(crate) struct Atlas(Vec<Option<Rules>>);
+
+impl Atlas {
+    /// A definition may have costs for areas that this level lacks.
+    pub(crate) fn new<'a>(
+        navigation: &Navigation,
+        profiles: impl Iterator<Item = Option<(Shape, Moves, &'a [(Name, f32)])>>,
+    ) -> Self {
+        let def = &navigation.def;
+        let rules = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
+            let misfit = |at: &usize| {
+                let body = &def.bodies[*at];
+                let (fits, bulk) =
+                    (body.radius >= shape.radius && body.height >= shape.height, (body.radius * body.height).to_bits());
+                // With none that it fits in, the largest is the least wrong.
+                (!fits, if fits { bulk } else { !bulk })
+            };
+            let mut rules = Rules::any((0..def.bodies.len()).min_by_key(misfit).unwrap_or(0), def);
+            (rules.moves, rules.size) = (moves, (shape.radius, shape.height));
+            for (name, cost) in costs {
+                def.areas
+                    .iter()
+                    .position(|area| *name == *area.name)
+                    .into_iter()
+                    .for_each(|at| rules.costs[at + 1] = *cost);
+            }
+            rules
+        };
+        Self(profiles.map(|profile| profile.map(rules)).collect())
+    }
+}
+
+/// The navigation and its atlas, if there are any.
+#[derive(Clone, Copy)]
+pub(crate) struct Maps<'a>(pub(crate) Option<(&'a Navigation, &'a Atlas)>);
+
+impl Maps<'_> {
+    /// Lends `work` the ground for a definition, perhaps with other moves than its own.
+    #[inline]
+    pub(crate) fn with_ground<T>(
+        &self,
+        def: u16,
+        moves: Option<Moves>,
+        work: impl FnOnce(Option<&Ground<'_>>) -> T,
+    ) -> T {
+        let changed;
+        let rules = match (self.0.and_then(|(_, atlas)| atlas.0[usize::from(def)].as_ref()), moves) {
+            (Some(rules), Some(moves)) => {
+                changed = Rules { moves, ..rules.clone() };
+                Some(&changed)
+            }
+            (rules, _) => rules,
+        };
+        work(self.0.zip(rules).map(|((navigation, _), rules)| Ground::new(navigation, rules, REACH)).as_ref())
+    }
+}

@@ -1,0 +1,188 @@
+//! Tasks that move and turn the body.
+
+use super::weapons::{focus_of, place_key};
+use crate::brain::{Condition, Context, Key, Number, Params, Status, Task};
+use crate::host::Value;
+use crate::id::ActorId;
+use crate::math::{self, Flat, Vec3};
+use crate::motion::{Gait, MoveDef};
+use crate::number::NOT_NEGATIVE;
+use crate::time::Tick;
+
+const GAITS: [(&str, Gait); 4] =
+    [("walk", Gait::Walk), ("run", Gait::Run), ("sprint", Gait::Sprint), ("crouch", Gait::Crouch)];
+
+/// Reports a node that needs legs in an agent that has none.
+pub(super) fn check_moves(params: &mut Params<'_>) {
+    if !params.scope.moves && !params.scope.detached {
+        params.error("this agent cannot move: give it a `move` section");
+    }
+}
+
+/// The parameters that all moves have.
+pub(super) struct Manner {
+    gait: Gait,
+    within: Option<Number>,
+    is_partial: bool,
+}
+
+impl Manner {
+    pub(super) fn load(params: &mut Params<'_>, distance: &str, gait: Gait) -> Self {
+        check_moves(params);
+        Self {
+            gait: params.choice("gait", &GAITS).unwrap_or(gait),
+            within: params.named(distance).and_then(|bound| params.read_number(bound, NOT_NEGATIVE)),
+            is_partial: params.optional("partial").unwrap_or(false),
+        }
+    }
+
+    pub(super) fn go(&self, order: MoveDef, cx: &mut Context<'_>) {
+        let order = self.within.map_or(order, |within| order.within(cx.number(within))).gait(self.gait);
+        cx.move_to(if self.is_partial { order.or_partial() } else { order });
+    }
+
+    /// Starts a move, or redirects one that is not over.
+    fn pursue(&self, order: Option<MoveDef>, has_begun: &mut bool, cx: &mut Context<'_>) -> Status {
+        if std::mem::replace(has_begun, true) && !matches!(cx.movement(), Status::Sleeping(_)) {
+            return cx.movement();
+        }
+        let Some(order) = order else { return Status::Failure("the key holds nowhere to go") };
+        self.go(order, cx);
+        cx.movement()
+    }
+}
+
+pub(super) struct MoveTo(Key<Value>, Manner);
+
+impl Task for MoveTo {
+    type State = bool;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(place_key(params), Manner::load(params, "within", Gait::Run))
+    }
+
+    fn update(&self, has_begun: &mut bool, cx: &mut Context<'_>) -> Status {
+        let order = match cx.get(self.0) {
+            Value::Actor(actor) => actor.map(MoveDef::toward),
+            Value::Position(point) => point.map(MoveDef::to),
+            _ => None,
+        };
+        self.1.pursue(order, has_begun, cx)
+    }
+}
+
+pub(super) struct MoveToward(Key<Option<ActorId>>, Manner);
+
+impl Task for MoveToward {
+    /// The last actor that the key held. When that is forgotten the key is cleared, and the move says that it is gone.
+    type State = (bool, Option<ActorId>);
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("key"), Manner::load(params, "offset", Gait::Run))
+    }
+
+    fn update(&self, (has_begun, actor): &mut Self::State, cx: &mut Context<'_>) -> Status {
+        *actor = cx.get(self.0).or(*actor);
+        self.1.pursue(actor.map(MoveDef::toward), has_begun, cx)
+    }
+}
+
+pub(super) struct FinishRotation {
+    toward: Key<Value>,
+    within: Number,
+}
+
+impl Task for FinishRotation {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        check_moves(params);
+        Self { toward: place_key(params), within: params.number("within", Some(11.0), 0.1..=180.0) }
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        let Some((focus, place)) = focus_of(self.toward, cx) else {
+            return Status::Failure("the key holds no contact or position");
+        };
+        let (facing, wanted) = (Vec3::from(cx.facing()).flat(), (place - Vec3::from(cx.position())).flat());
+        if math::atan2(facing.perp_dot(wanted), facing.dot(wanted)).abs() <= cx.number(self.within).to_radians() {
+            return Status::Success;
+        }
+        cx.aim_at(focus);
+        Status::Sleeping(cx.now().plus(1))
+    }
+}
+
+pub(super) struct WaitForLanding;
+
+impl Task for WaitForLanding {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        check_moves(params);
+        Self
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        if cx.is_airborne() { Status::Sleeping(Tick::NEVER) } else { Status::Success }
+    }
+}
+
+pub(super) struct Patrol {
+    manner: Manner,
+    pause: Number,
+}
+
+impl Task for Patrol {
+    /// Which patrol it is on, the next point, the failures in a row, and when it sets off if it has not.
+    type State = (u32, u32, u32, Option<Tick>);
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self {
+            manner: Manner::load(params, "within", Gait::Walk),
+            pause: params.number("pause", Some(0.0), NOT_NEGATIVE),
+        }
+    }
+
+    fn update(&self, (version, next, failures, sets_off): &mut Self::State, cx: &mut Context<'_>) -> Status {
+        let (patrol, feet) = (&cx.agent.mover.patrol, cx.view.me.position);
+        let Some(points) = patrol.points.as_deref() else { return Status::Failure("it has no patrol points") };
+        let (count, pause) = (points.len() as u32, cx.number(self.pause));
+        if std::mem::replace(version, patrol.version) != patrol.version {
+            let nearest = (0..count).min_by_key(|at| points[*at as usize].distance_squared(feet).to_bits());
+            (*next, *failures, *sets_off) = (nearest.unwrap_or(0), 0, Some(cx.now()));
+        } else if sets_off.is_none() {
+            match cx.movement() {
+                // With one point, it is a post: it looks now and then whether it is still there.
+                Status::Success => {
+                    (*failures, *sets_off) = (0, Some(cx.after(if count == 1 { math::max(pause, 1.0) } else { pause })))
+                }
+                failure @ Status::Failure(_) if *failures + 1 >= count => return failure,
+                Status::Failure(_) => (*failures, *sets_off) = (*failures + 1, Some(cx.now())),
+                running => return running,
+            }
+            *next = (*next + 1) % count;
+        }
+        if let Some(later) = sets_off.filter(|time| cx.now() < *time) {
+            return Status::Sleeping(later);
+        }
+        *sets_off = None;
+        let order = MoveDef::to(points[*next as usize]);
+        self.manner.go(if pause == 0.0 && count > 1 { order.without_braking().within(0.3) } else { order }, cx);
+        cx.movement()
+    }
+}
+
+pub(super) struct HasPatrol;
+
+impl Condition for HasPatrol {
+    const POLLED: bool = false;
+
+    fn load(_: &mut Params<'_>) -> Self {
+        Self
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.agent.mover.patrol.points.is_some()
+    }
+}
