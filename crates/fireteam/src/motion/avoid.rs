@@ -12,20 +12,29 @@ use crate::host::View;
 use crate::math;
 
 /// How long a stream keeps the right of way against another, in seconds.
-const TURN: f32 = 12.0;
+const TURN: f32 = 15.0;
 /// Two are in one stream if the cosine between their general directions is above this.
 const SAME_WAY: f32 = 0.5;
+/// Below this they are opposed. In between, they are in one stream if they were already.
+const HEAD_ON: f32 = -0.3;
+/// The seconds for which the way must be clear before one who has stood aside sets off again.
+const LULL: f32 = 0.5;
 /// How far ahead a collision matters, in seconds.
 const HORIZON: f32 = 1.2;
-/// The space that it tries to leave in passing, and that one who gives way keeps, in metres.
+/// How far ahead a way of getting round someone must be clear of walls, in seconds.
+pub(super) const WALL_HORIZON: f32 = 0.25;
+/// The space that it tries to leave in passing, in metres.
 const MARGIN: f32 = 0.1;
-const COMFORT: f32 = 0.16;
+/// One who gives way backs off to the first of these gaps, and closes up to the second. Between them it can rest.
+const COMFORT: (f32, f32) = (0.08, 0.16);
 /// The seconds in which a gap is closed or opened.
 const EASE: f32 = 0.12;
 /// The urgency of one who is in the lane of another with the right of way.
 const URGENT: u8 = 24;
 /// What a change of velocity costs, beside a departure from the wish. More is smoother, and slower to react.
 const INERTIA: f32 = 0.4;
+/// What backing away down the lane of those who are coming costs, likewise.
+const FLIGHT: f32 = 1.0;
 /// The cosines and sines of the turns that are tried each way: 10°, 22°, 38°, 58°, 85°, 115° and 150°.
 const TURNS: [(f32, f32); 7] =
     [(0.985, 0.174), (0.927, 0.375), (0.788, 0.616), (0.53, 0.848), (0.087, 0.996), (-0.423, 0.906), (-0.866, 0.5)];
@@ -73,17 +82,22 @@ impl Steering<'_> {
         let (now, wish) = (view.world.tick, self.signal.wish);
         let bar = 1.0 / (math::min(self.horizon, HORIZON) + 0.1);
         let mut threats = SmallVec::<[Threat; 10]>::new();
-        let (mut meets_idle, mut waits_for) = (false, None);
+        let (mut meets_idle, mut is_opposed) = (false, false);
         for other in others {
-            if let Some(theirs) = other.signal.filter(|theirs| self.is_in_stream_with(theirs)) {
-                self.signal.turn = self.signal.turn.max(theirs.turn);
+            if let Some(theirs) = other.signal {
+                self.signal.last_change = self.signal.last_change.max(theirs.last_change);
+                // Two who walk along either side of a wall to one door go the same way, and are no stream.
+                let is_joined = || on_mesh(other.offset / WALL_HORIZON) == other.offset / WALL_HORIZON;
+                if theirs.turn > self.signal.turn && self.is_in_stream_with(theirs) && is_joined() {
+                    self.signal.turn = theirs.turn;
+                }
             }
             let Some(velocity) = self.threat(other, view) else { continue };
             let threat = Threat::new(other, velocity);
             if threat.imminence(wish) > bar {
                 self.signal.is_held = true;
                 meets_idle |= other.signal.is_some_and(Signal::is_idle);
-                waits_for = waits_for.max(other.signal.filter(|theirs| !theirs.is_idle()).map(|theirs| theirs.turn.0));
+                is_opposed |= other.signal.is_some_and(|theirs| theirs.onward.dot(self.signal.onward) < HEAD_ON);
             }
             if threat.imminence(Vec2::ZERO) > 1.5 {
                 self.signal.urgency = URGENT;
@@ -91,8 +105,14 @@ impl Steering<'_> {
             threats.push(threat);
         }
 
-        let mut velocity = if self.signal.is_held { self.best_of_many(&threats, bar, on_mesh) } else { wish };
+        let mut velocity = if self.signal.is_held { self.best_of_many(wish, &threats, bar, &on_mesh) } else { wish };
         let is_stopped = velocity.dot(wish) < 0.5 * wish.length_squared();
+        if is_stopped && is_opposed {
+            self.signal.waits_until = now.plus(view.world.rate.ticks(LULL));
+        }
+        if now < self.signal.waits_until && !threats.is_empty() {
+            (velocity, self.signal.is_held) = (self.best_of_many(Vec2::ZERO, &threats, bar, &on_mesh), true);
+        }
         let in_the_way = |other: &Neighbour<'_>| {
             other.signal.is_some_and(Signal::is_idle)
                 && other.gap < 1.0
@@ -102,30 +122,56 @@ impl Steering<'_> {
             self.signal.presses_until = now.plus(view.world.rate.ticks(0.6));
         }
         let is_standing = self.before.velocity.length() < 0.2 * self.pace;
-        if is_stopped && is_standing && waits_for.is_some_and(|began| view.world.rate.seconds(now.since(began)) > TURN)
-        {
-            self.signal.turn = (now, view.me.id.index);
+        let waited = view.world.rate.seconds(now.since(self.signal.last_change.max(self.signal.set_off)));
+        if is_stopped && is_standing && is_opposed && waited > TURN {
+            (self.signal.turn, self.signal.last_change) = ((now, view.me.id.index), now);
         }
 
-        let chosen = velocity;
+        self.keep_distance(velocity, others, view).clamp_length_max(self.pace)
+    }
+
+    /// What is left of a velocity after queueing behind, and being pushed by, those who are near.
+    fn keep_distance(&mut self, wanted: Vec2, others: &[Neighbour<'_>], view: &View<'_>) -> Vec2 {
         // The nearest comes last, and so counts most.
-        for other in others.iter().rev().chain(others.iter().rev()).filter(|other| other.gap < 1.0) {
-            let excess = velocity.dot(other.direction) - self.approach(other, view);
-            if excess > 0.0 {
-                velocity -= other.direction * excess;
-            }
+        let near = others.iter().rev().filter(|other| other.gap < 1.0);
+        let limits: SmallVec<[_; 10]> = near.map(|other| (other.direction, self.approach(other, view))).collect();
+        let obey = |velocity: Vec2| {
+            limits.iter().chain(&limits).fold(velocity, |velocity, (direction, most)| {
+                velocity - *direction * math::max(velocity.dot(*direction) - most, 0.0)
+            })
+        };
+        let allowed = obey(wanted);
+        if allowed == wanted {
+            return wanted;
         }
-        self.signal.is_held |= velocity != chosen;
-        velocity.clamp_length_max(math::max(self.pace, wish.length()))
+        self.signal.is_held = true;
+        if !others
+            .iter()
+            .any(|other| other.gap < 1.0 && other.signal.is_some_and(|theirs| self.is_behind(other, theirs, view)))
+        {
+            return allowed;
+        }
+        // Edging sideways for little gain is what makes a crowd seethe.
+        let pushed = obey(Vec2::ZERO);
+        let gain = (allowed - pushed).dot(wanted) / (wanted.length() * (allowed - pushed).length() + 1e-6);
+        pushed + (allowed - pushed) * (3.0 * gain - 0.8).clamp(0.0, 1.0)
     }
 
     fn is_in_stream_with(&self, theirs: &Signal) -> bool {
-        self.signal.onward.dot(theirs.onward) > SAME_WAY
+        self.signal.onward.dot(theirs.onward)
+            > if self.before.turn == theirs.turn && !theirs.is_idle() { HEAD_ON } else { SAME_WAY }
+    }
+
+    fn is_behind(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> bool {
+        let lead = other.offset.dot(self.before.wish + theirs.wish);
+        self.is_in_stream_with(theirs) && (lead > 0.0 || lead == 0.0 && other.slot > view.me.id.index)
     }
 
     /// For two who are not in one stream.
     fn has_right_of_way(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> bool {
-        (self.before.turn, view.me.id.index) > (theirs.turn, other.slot)
+        // Within one turn, any fixed direction will do to tell two streams apart.
+        let bearing = |signal: &Signal| signal.onward.dot(Vec2::new(0.92, 0.39));
+        (self.before.turn, bearing(self.before), view.me.id.index) > (theirs.turn, bearing(theirs), other.slot)
     }
 
     /// The velocity to expect of someone whom it must steer clear of.
@@ -145,29 +191,31 @@ impl Steering<'_> {
 
     /// The fastest that it should close on someone near. Below zero, it is being pushed away.
     fn approach(&mut self, other: &Neighbour<'_>, view: &View<'_>) -> f32 {
-        let (mine, receding) = (self.before, other.velocity.dot(other.direction));
-        let gives_way = other.signal.filter(|theirs| match (self.signal.is_idle(), theirs.is_idle()) {
-            (false, false) if !self.is_in_stream_with(theirs) => !self.has_right_of_way(other, theirs, view),
-            _ if theirs.urgency != mine.urgency => theirs.urgency > mine.urgency,
-            (false, false) => {
-                let lead = other.offset.dot(mine.wish + theirs.wish);
-                lead > 0.0 || lead == 0.0 && other.slot > view.me.id.index
+        let (is_idle, receding) = (self.signal.is_idle(), other.velocity.dot(other.direction));
+        let comfort = other.signal.and_then(|theirs| match (is_idle, theirs.is_idle()) {
+            // The one with the right of way leaves some room too, or it could wedge the other in a doorway.
+            (false, false) if !self.is_in_stream_with(theirs) => {
+                Some(if self.has_right_of_way(other, theirs, view) { (0.05, 0.05) } else { (COMFORT.1, 0.2) })
             }
-            (is_idle, they_are) => is_idle && !they_are && view.world.tick < theirs.presses_until,
+            _ if theirs.urgency != self.before.urgency => (theirs.urgency > self.before.urgency).then_some(COMFORT),
+            (false, false) => self.is_behind(other, theirs, view).then_some(COMFORT),
+            (_, they_are) => (is_idle && !they_are && view.world.tick < theirs.presses_until).then_some(COMFORT),
         });
-        let Some(theirs) = gives_way else {
+        let Some(((least, most), theirs)) = comfort.zip(other.signal) else {
             // Two who overlap are only sure to part if neither follows the other.
-            let receding = if other.gap < 0.0 { 0.0 } else { math::max(receding, 0.0) };
-            return receding + (other.gap + if other.gap < -0.01 { -0.03 } else { 0.01 }) / EASE;
+            return match other.gap < -0.01 {
+                true => (other.gap - 0.03) / EASE,
+                false => math::max(receding, 0.0) + (other.gap + 0.01) / EASE,
+            };
         };
-        if other.gap < COMFORT {
+        if other.gap < most {
             self.signal.urgency = self.signal.urgency.max(theirs.urgency.saturating_sub(1));
         }
-        receding + (other.gap - COMFORT) / EASE
+        math::max(receding + (other.gap - most) / EASE, math::min(receding + (other.gap - least) / EASE, 0.0))
     }
 
-    fn best_of_many(&self, threats: &[Threat], bar: f32, on_mesh: impl Fn(Vec2) -> Vec2) -> Vec2 {
-        let (wish, present, scale) = (self.signal.wish, self.before.velocity, 1.0 / math::max(self.pace, 0.01));
+    fn best_of_many(&self, wish: Vec2, threats: &[Threat], bar: f32, on_mesh: impl Fn(Vec2) -> Vec2) -> Vec2 {
+        let (present, scale) = (self.before.velocity, 1.0 / math::max(self.pace, 0.01));
         // One who has nowhere to go takes its bearings from whoever is coming.
         let ahead = wish.try_normalize().or(threats[0].velocity.try_normalize()).unwrap_or(Vec2::X) * self.pace;
         let mut candidates = [Vec2::ZERO; CANDIDATES];
@@ -176,9 +224,14 @@ impl Steering<'_> {
             let (right, left) = (ahead * cos + ahead.perp() * sin, ahead * cos - ahead.perp() * sin);
             four.copy_from_slice(&[right, right / 2.0, left, left / 2.0]);
         }
+        let oncoming = threats.iter().map(|threat| threat.velocity).sum::<Vec2>().normalize_or_zero();
+        let oncoming = if oncoming.dot(self.signal.wish) > 0.0 { Vec2::ZERO } else { oncoming };
         let effort = |velocity: Vec2| {
-            // A slight liking for the right settles which side to pass on.
-            (velocity.distance(wish) + INERTIA * velocity.distance(present) - 0.02 * ahead.perp_dot(velocity) * scale)
+            // Running on ahead of someone is a last resort. A slight liking for the right settles which side to pass on.
+            (velocity.distance(wish)
+                + FLIGHT * math::max(velocity.dot(oncoming), 0.0)
+                + INERTIA * velocity.distance(present)
+                - 0.02 * ahead.perp_dot(velocity) * scale)
                 * scale
         };
         let mut dangers = [bar; CANDIDATES];

@@ -26,10 +26,15 @@ pub(crate) struct Signal {
     pub(super) goal: Vec2,
     /// When its stream's turn began, and who began it. The later turn has the right of way.
     pub(super) turn: (Tick, u32),
+    /// When the latest turn that it has heard of began, whoever's that is, and when it set off itself.
+    pub(super) last_change: Tick,
+    pub(super) set_off: Tick,
     /// How badly it needs room. This falls by one with each that it is passed on to.
     pub(super) urgency: u8,
     /// Until when it asks those who stand in its way to step aside.
     pub(super) presses_until: Tick,
+    /// Until when it stands aside for another stream.
+    pub(super) waits_until: Tick,
     /// Whether others are what keeps it from going as it would.
     pub(crate) is_held: bool,
 }

@@ -12,8 +12,8 @@ use crate::nav::{Footing, Ground};
 
 /// How many walls one tick's move can be turned by.
 const WALLS: usize = 3;
-/// It leaves a wall that it slides along at this many metres a second, so that rounding cannot take it through.
-const LIFT_OFF: f32 = 0.01;
+/// It leaves a wall that it slides along by this share of its speed, so that rounding cannot take it through.
+const LIFT_OFF: f32 = 1e-3;
 
 /// A unit vector, and the most that a velocity may have along it.
 type Limit = (Vec2, f32);
@@ -36,7 +36,8 @@ pub(super) fn restrain(
         let Some(wall) = trace.wall else { return velocity };
         limits.push((wall, math::max((ground.place(trace.end) - here).dot(wall), 0.0) / seconds));
         lift -= wall * LIFT_OFF;
-        velocity = nearest_within(wanted, &limits) + lift;
+        velocity = nearest_within(wanted, &limits);
+        velocity += lift * velocity.length();
     }
     Vec2::ZERO
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::avoid::Steering;
+use super::avoid::{Steering, WALL_HORIZON};
 use super::crowd::{Neighbour, Neighbours};
 use super::follow::Course;
 use super::limits::restrain;
@@ -16,8 +16,6 @@ use crate::time::Tick;
 
 /// How many times a second one who stands idle looks whether it is in anyone's way.
 const IDLE_RATE: f32 = 10.0;
-/// How far ahead a way of getting round someone must be clear of walls, in seconds.
-const WALL_HORIZON: f32 = 0.25;
 /// What a second spent waiting for others counts as, against the deadline.
 const WAITING: f32 = 0.1;
 /// It crouches this many metres before the ceiling comes down.
@@ -36,7 +34,12 @@ impl Stride<'_> {
     /// Works out the velocity. Returns what others will see, and when the next turn is due on the agent's clock.
     pub(crate) fn take(&self, mover: &mut Mover, view: &mut View<'_>) -> (Signal, Tick) {
         let (before, seconds) = (&self.crowd.signals[view.me.id.slot()], view.world.rate.seconds(1));
-        let mut signal = Signal { goal: before.goal, presses_until: before.presses_until, ..Signal::default() };
+        let mut signal = Signal {
+            goal: before.goal,
+            presses_until: before.presses_until,
+            waits_until: before.waits_until,
+            ..Signal::default()
+        };
         let had_trip = mover.trip.is_some();
         let Some((here, course)) = self.set_course(mover, view) else {
             mover.velocity = Vec2::ZERO;
@@ -52,8 +55,10 @@ impl Stride<'_> {
         signal.wish = course.heading * math::min(math::min(pace, stoppable), course.to_mark / seconds);
         if let Some(trip) = &mover.trip {
             (signal.onward, signal.goal) = (course.onward, trip.goal.flat());
-            signal.turn =
-                if before.turn.0 == Tick::default() { (view.world.tick, view.me.id.index) } else { before.turn };
+            (signal.turn, signal.last_change, signal.set_off) = match before.onward == Vec2::ZERO {
+                true => ((Tick::default(), view.me.id.index), Tick::default(), view.world.tick),
+                false => (before.turn, before.last_change, before.set_off),
+            };
         }
 
         let mut others = Neighbours::new();
