@@ -1,6 +1,10 @@
 //! Times fireteam beside its peers: one thread, the same work, turn and turn about, with the answers compared.
 
+mod city;
+mod crowd;
+mod detour;
 mod embree;
+mod path;
 mod race;
 mod ray;
 mod tree;
@@ -15,8 +19,14 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 3] =
-    [("tree", |_| tree::race(false)), ("tree-polled", |_| tree::race(true)), ("ray", |args| ray::race(&args.data()?))];
+const CASES: [(&str, Case); 6] = [
+    ("tree", |_| tree::race(false)),
+    ("tree-polled", |_| tree::race(true)),
+    ("ray", |args| ray::race(&args.data()?)),
+    ("path-near", |_| path::race(2000, 40.0)),
+    ("path-far", |_| path::race(500, f32::INFINITY)),
+    ("crowd", |_| crowd::race()),
+];
 
 #[derive(Parser)]
 #[command(name = "bench/run")]

@@ -140,3 +140,24 @@ fn inspect_counts_and_measures() {
         .run("inspect a.obj --json --scale 0.5 --up z");
     assert_eq!(out, "{\"triangles\":2,\"min\":[0.0,0.0,-4.0],\"max\":[2.0,1.0,0.0]}\n");
 }
+
+#[test]
+fn a_level_is_baked_and_asked_for_paths() {
+    let folder = Folder::with("floor.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nv 9 0 0\nf 1 2 3 4\n");
+    std::fs::write(folder.0.path().join("trips.txt"), "# two\n1 0 1 8 0 8 9.9\r\n1 0 1 80 0 8\n").unwrap();
+    let (status, report, _) = folder.run("bake floor.obj --also ogre:0.8:3");
+    assert!(status == 0 && report.contains("ogre: ") && report.contains("islands: 1"));
+    for more in ["", " --bake floor.ftbake"] {
+        let lines = folder.run(&format!("path floor.obj --walk --queries trips.txt{more}")).1;
+        let answers: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert_eq!([&answers[0]["status"], &answers[1]["status"]], ["found", "goal-off-mesh"]);
+        assert_eq!(answers[0]["points"][1][0], json!(8.0));
+    }
+    assert!(
+        folder.run("path floor.obj --walk --queries trips.txt --bake floor.ftbake --scale 2").2.contains("has changed")
+    );
+    assert!(
+        folder.run("path floor.obj --walk --queries floor.obj").2.contains("floor.obj:1: a query needs six numbers")
+    );
+    assert!(folder.run("bake floor.obj --up z").2.contains("nowhere on it to stand"));
+}

@@ -118,7 +118,11 @@ impl Steering<'_> {
                 && other.gap < 1.0
                 && Threat::new(other, Vec2::ZERO).imminence(wish) > bar
         };
-        if meets_idle && is_stopped || now < self.before.presses_until && others.iter().any(in_the_way) {
+        // A gap that looks wide enough may turn out not to be.
+        let has_stalled = self.before.velocity.dot(wish) < 0.15 * wish.length_squared()
+            && view.world.rate.seconds(now.since(self.signal.set_off)) > 0.5;
+        if meets_idle && (is_stopped || has_stalled) || now < self.before.presses_until && others.iter().any(in_the_way)
+        {
             self.signal.presses_until = now.plus(view.world.rate.ticks(0.6));
         }
         let is_standing = self.before.velocity.length() < 0.2 * self.pace;

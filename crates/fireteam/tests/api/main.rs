@@ -1,7 +1,11 @@
 //! The library, through its public API. One binary, because linking is most of the build.
 #![allow(clippy::disallowed_methods)] // tests may measure with the platform's own arithmetic
 
+#[cfg(feature = "bake")]
+mod baking;
 mod casts;
+#[cfg(feature = "bake")]
+mod crowds;
 mod determinism;
 mod effects;
 mod game;
@@ -9,8 +13,14 @@ mod host;
 #[cfg(feature = "import")]
 mod import;
 mod load_errors;
+#[cfg(feature = "bake")]
+mod moving;
+#[cfg(feature = "bake")]
+mod paths;
 mod senses;
 mod tree_properties;
 mod trees;
 mod turret;
 mod weapons;
+#[cfg(feature = "bake")]
+mod yard;

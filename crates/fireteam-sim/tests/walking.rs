@@ -1,0 +1,100 @@
+//! Bodies in the reference world.
+
+use fireteam::{EventKind, MoveResult};
+use fireteam_sim::{Scene, World};
+use glam::Vec3;
+
+/// Where everyone ends, and the events of their moves.
+fn play(kdl: &str) -> (Vec<Vec3>, Vec<EventKind>) {
+    let scene = Scene::parse("test.kdl", kdl, "").unwrap();
+    let (mut world, mut events) = (World::new(&scene, 1), Vec::new());
+    while !world.is_over() {
+        world.step();
+        let kinds = world.ai().events().iter().map(|event| event.kind.clone());
+        events.extend(kinds.filter(|kind| matches!(kind, EventKind::MoveEnded { .. } | EventKind::LinkReached { .. })));
+    }
+    (world.characters().iter().map(|character| character.position.into()).collect(), events)
+}
+
+#[test]
+fn a_walker_climbs_steps_and_a_ladder_jumps_a_gap_and_waits_for_a_gate() {
+    let (ends, events) = play(
+        "seconds 20
+        box { min 0 -1 0; max 30 0 3 }
+        box { min 3 0 0; max 9 0.3 3 }
+        box { min 9 0 0; max 12 4 3 }
+        box { min 15 0 0; max 18 4 3 }
+        waypoint top 9.5 4 1.5
+        link kind=ladder { from 8.5 0.3 1.5; to top }
+        link kind=jump one-way=#true { from 11.6 4 1.5; to 15.5 4 1.5 }
+        link kind=drop { from 17.8 4 1.5; to 19 0 1.5 }
+        area mud cost=2 { box { min 20 -1 0; max 22 1 3 } }
+        obstacle gate { min 24 0 0; max 24.2 2 3 }
+        spawn me is=walker team=red { at 1 0 1.5; goal 28 0 1.5 }
+        timeline { at 2 { open gate } }",
+    );
+    assert!(ends[0].distance(Vec3::new(28.0, 0.0, 1.5)) < 0.2);
+    assert!(matches!(events[0], EventKind::MoveEnded { result: MoveResult::NoPath, .. }));
+    assert_eq!(events.iter().filter(|kind| matches!(kind, EventKind::LinkReached { .. })).count(), 3);
+}
+
+#[test]
+fn a_walker_that_is_thrown_or_dropped_goes_back_to_its_goal() {
+    let (ends, events) = play(
+        "seconds 12
+        box { min -12 -1 -12; max 12 0 12 }
+        spawn me is=walker team=red { at 0 3 0; goal 2 0 0 }
+        timeline { at 2 { push me 0 5 4 }; at 7 { teleport me -8 2 0 } }",
+    );
+    assert!(ends[0].distance(Vec3::new(2.0, 0.0, 0.0)) < 0.2);
+    assert!(
+        events.len() == 3
+            && events.iter().all(|kind| matches!(kind, EventKind::MoveEnded { result: MoveResult::Arrived, .. })),
+        "{events:?}"
+    );
+}
+
+#[test]
+fn mistakes_in_navigation_name_their_lines() {
+    for (kdl, cause) in [
+        ("spawn me is=walker team=red { at 0 0 0 }", "test.kdl:1:1: the scene's navigation cannot be baked"),
+        ("spawn me is=turret team=red { at 0 0 0; patrol { point 1 0 1 } }", "cannot move"),
+        ("waypoint top 0 0 0\nlink { from tpo; to 0 0 1 }", "did you mean `top`"),
+        ("obstacle gate { min 0 0 0; max 1 1 1 }\ntimeline { at 1 { open gaet } }", "did you mean `gate`"),
+    ] {
+        let error = Scene::parse("test.kdl", kdl, "").unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs FIRETEAM_DATA"]
+fn walkers_get_everywhere_on_real_levels() {
+    let data = std::env::var("FIRETEAM_DATA").unwrap();
+    for (file, scale) in [
+        ("dungeon.obj", 1.0),
+        ("dive.glb", 1.0),
+        ("yard.glb", 1.0),
+        ("zdm2.glb", 1.0),
+        ("nav_test.obj", 1.0),
+        ("undulating.obj", 1.0),
+        ("turbine.obj", 0.07),
+    ] {
+        let queries = std::fs::read_to_string(format!("{data}/queries/{}.walk.txt", &file[..file.len() - 4])).unwrap();
+        let (mut kdl, mut goals) =
+            (format!("seconds 70\nlevel {:?} scale={scale}\n", format!("{data}/levels/{file}")), Vec::new());
+        for (at, line) in queries.lines().filter(|line| !line.starts_with('#')).take(60).enumerate() {
+            let words: Vec<&str> = line.split_whitespace().collect();
+            let (start, goal) = (&words[..3], &words[words.len() - 3..]);
+            kdl += &format!("spawn w{at} is=walker team=red {{ at {}; goal {} }}\n", start.join(" "), goal.join(" "));
+            goals.push(Vec3::from([0, 1, 2].map(|axis| goal[axis].parse().unwrap())));
+        }
+        let (ends, events) = play(&kdl);
+        let lost =
+            Vec::from_iter(ends.iter().zip(&goals).enumerate().filter(|(_, (end, goal))| end.distance(**goal) > 1.3));
+        let failures = Vec::from_iter(
+            events.iter().filter(|kind| !matches!(kind, EventKind::MoveEnded { result: MoveResult::Arrived, .. })),
+        );
+        assert!(lost.is_empty() && failures.len() <= 1, "{file}: {lost:?} {} {:?}", failures.len(), failures.first());
+    }
+}
