@@ -12,8 +12,8 @@
 namespace {
 
 // The same as fireteam's defaults for a person.
-constexpr float RADIUS = 0.3f, HEIGHT = 1.8f, STEP = 0.4f, SLOPE = 45, CELL = 0.1f, LEVEL = 0.05f, SPEED = 3.5f;
-constexpr int TILE = 128, ERODED = 3, BORDER = ERODED + 3, MOST_POLYGONS = 4096;
+constexpr float RADIUS = 0.3f, HEIGHT = 1.8f, STEP = 0.4f, SLOPE = 45, CELL = 0.09f, LEVEL = 0.045f, SPEED = 3.5f;
+constexpr int TILE = 144, ERODED = 3, BORDER = ERODED + 3, MOST_POLYGONS = 4096;
 constexpr float EXTENTS[3] = {1.3f, 2, 1.3f};
 
 struct Peer {
@@ -24,7 +24,7 @@ struct Peer {
 };
 
 void bakeTile(dtNavMesh& mesh, const float* corners, int triangles, const float* low, const float* high, int x, int z) {
-    const int side = TILE + 2 * BORDER, headroom = int(HEIGHT / LEVEL + 0.5f), climb = int(STEP / LEVEL + 0.5f);
+    const int side = TILE + 2 * BORDER, headroom = int(HEIGHT / LEVEL + 0.5f), climb = int(STEP / LEVEL);
     const float min[3] = {low[0] + (x * TILE - BORDER) * CELL, low[1], low[2] + (z * TILE - BORDER) * CELL};
     const float max[3] = {min[0] + side * CELL, high[1] + HEIGHT, min[2] + side * CELL};
     std::vector<int> indices;
@@ -55,7 +55,7 @@ void bakeTile(dtNavMesh& mesh, const float* corners, int triangles, const float*
     rcErodeWalkableArea(&context, ERODED, compact);
     rcBuildDistanceField(&context, compact);
     rcBuildRegions(&context, compact, BORDER, 4 * ERODED * ERODED, 0xffff);
-    rcBuildContours(&context, compact, 1.0f, 0, contours, 0);
+    rcBuildContours(&context, compact, 1.3f, 0, contours, 0);
     rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, polygons);
     rcBuildPolyMeshDetail(&context, polygons, compact, 8 * CELL, 2 * LEVEL, *detail);
     std::fill_n(polygons.flags, polygons.npolys, 1);

@@ -115,7 +115,7 @@ pub(crate) struct BodyArgs {
     /// The steepest floor that it walks on
     #[arg(long, value_name = "DEGREES", default_value_t = 45.0)]
     slope: f32,
-    /// The width of a voxel; twice as wide bakes four times as fast [default: a third of the radius]
+    /// The width of a voxel; twice as wide bakes four times as fast [default: 0.3 of the radius]
     #[arg(long, value_name = "W")]
     cell: Option<f32>,
 }

@@ -260,5 +260,9 @@ fn act(turn: &mut Turn<'_>) {
     let turning = aim.turn(weapon.next_projectile(aim, &kit, view), &mut kit, view);
     let next = weapon.update(aim, &mut kit, view);
     let next = if turning { view.now.plus(1) } else { next };
+    // Its body has to come round after its aim.
+    if def.mover.is_some() && aim.goal.is_some() && aim.yaw.abs() > 0.02 {
+        turn.timers.wake(Work::Move, turn.lane);
+    }
     turn.schedule(Work::Act, next);
 }

@@ -25,7 +25,8 @@ pub(super) fn compile_all(
     report: &Report,
 ) -> Vec<AgentDef> {
     let actions = catalog.all("action").map(|(name, node)| (name, keys::action(name, node, report))).collect();
-    let mut forest = Forest { catalog, vocabulary, actions, used: BTreeSet::new(), nodes: 0 };
+    let mut forest =
+        Forest { catalog, vocabulary, built_in: Vocabulary::default(), actions, used: BTreeSet::new(), nodes: 0 };
     let blank = Node::nowhere("agent");
     let nodes = std::iter::once(("", &blank)).chain(catalog.all("agent"));
     let agents = nodes.map(|(name, node)| compile(name, definition(node, report), arsenal, &mut forest)).collect();

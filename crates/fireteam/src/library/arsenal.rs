@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use fireteam_kdl::{Entry, Fields, Node, Report};
 
-use super::PRESETS;
 use super::catalog::Catalog;
+use super::is_preset;
 use crate::brain::{AgentDef, find_tag};
 use crate::host::{Projectile, ProjectileKind as Kind};
 use crate::number::{ANY, NOT_NEGATIVE};
@@ -157,7 +157,7 @@ pub(super) fn check_modifiers(catalog: &Catalog, agents: &[AgentDef], report: &R
         agents.iter().flat_map(|agent| &agent.numbers).map(|number| number.name.as_str()).collect();
     let nodes = catalog.all("effect").chain(catalog.all("upgrade")).flat_map(|(_, node)| &node.children);
     // A preset's are sound, even where the agent that they were for has been replaced.
-    let own = nodes.filter(|node| PRESETS.iter().all(|(file, _)| *file != node.place.file()));
+    let own = nodes.filter(|node| !is_preset(node));
     for node in own.filter(|node| EFFECT_NODES[2..].contains(&node.name.as_str())) {
         if let Some(name) = node.title().filter(|name| !known.contains(name)) {
             report.unknown(&node.args[0].place, "number", name, known.iter().copied());

@@ -27,6 +27,10 @@ const PRESETS: [(&str, &str); 2] = [
     ("presets/walker.kdl", include_str!("../../presets/walker.kdl")),
 ];
 
+fn is_preset(node: &fireteam_kdl::Node) -> bool {
+    PRESETS.iter().any(|(file, _)| *file == node.place.file())
+}
+
 /// Compiled definitions. They never change, and a clone shares them.
 #[derive(Clone)]
 pub struct Library(pub(crate) Arc<Compiled>);

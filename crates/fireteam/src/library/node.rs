@@ -2,9 +2,10 @@
 
 use fireteam_kdl::{Fields, Node as Written, Report, Value};
 
+use super::is_preset;
 use super::tree::{Forest, Place};
 use crate::brain::{AnyTask, Bound, Condition, Frame, Op, Params, Test};
-use crate::nodes::{GameAction, KeyTest};
+use crate::nodes::{GameAction, KeyTest, Vocabulary};
 use crate::number::NOT_NEGATIVE;
 
 const STRUCTURE: [&str; 15] = [
@@ -40,10 +41,15 @@ pub(super) fn defaults<'f>(tree: &'f Written, report: &Report) -> Vec<(&'f str, 
 
 impl<'a> Forest<'a> {
     pub(super) fn task(&self, name: &str, params: &mut Params<'_>) -> Option<Box<dyn AnyTask>> {
-        match self.actions.get(name) {
+        match self.actions.get(name).filter(|_| !is_preset(params.fields.node)) {
             Some(action) => Some(Box::new(GameAction::load(action, params))),
-            None => self.vocabulary.tasks.get(name).map(|load| load(params)),
+            None => self.vocabulary_at(params.fields.node).tasks.get(name).map(|load| load(params)),
         }
+    }
+
+    /// A preset means the built-in nodes, even where the user has given their names to others.
+    fn vocabulary_at(&self, node: &Written) -> &Vocabulary {
+        if is_preset(node) { &self.built_in } else { self.vocabulary }
     }
 
     fn task_names(&self) -> impl Iterator<Item = &str> {
@@ -145,7 +151,7 @@ impl<'a> Forest<'a> {
         let name = entry.text(params.scope.report)?;
         let condition = if params.visible_keys(frame).any(|(key, _)| key == name) {
             Box::new(KeyTest::load(params))
-        } else if let Some(load) = self.vocabulary.conditions.get(name) {
+        } else if let Some(load) = self.vocabulary_at(params.fields.node).conditions.get(name) {
             params.fields.optional_arg();
             load(params)
         } else {

@@ -22,6 +22,7 @@ const MAX_LIBRARY_NODES: usize = 1_000_000;
 pub(super) struct Forest<'a> {
     pub(super) catalog: &'a Catalog,
     pub(super) vocabulary: &'a Vocabulary,
+    pub(super) built_in: Vocabulary,
     pub(super) actions: BTreeMap<&'a str, ActionDef>,
     /// The subtrees that have been compiled into some brain.
     pub(super) used: BTreeSet<&'a str>,

@@ -10,9 +10,12 @@ use smallvec::SmallVec;
 use super::crowd::{Neighbour, Signal};
 use crate::host::View;
 use crate::math;
+use crate::rng::Rng;
 
 /// How long a stream keeps the right of way against another, in seconds.
 const TURN: f32 = 15.0;
+/// After this many seconds in which nobody has got on, a turn is not worth keeping.
+const JAM: f32 = 1.0;
 /// Two are in one stream if the cosine between their general directions is above this.
 const SAME_WAY: f32 = 0.5;
 /// Below this they are opposed. In between, they are in one stream if they were already.
@@ -27,6 +30,8 @@ pub(super) const WALL_HORIZON: f32 = 0.25;
 const MARGIN: f32 = 0.1;
 /// One who gives way backs off to the first of these gaps, and closes up to the second. Between them it can rest.
 const COMFORT: (f32, f32) = (0.08, 0.16);
+/// Two whose gap is less than this push each other apart.
+const OVERLAP: f32 = -0.01;
 /// The seconds in which a gap is closed or opened.
 const EASE: f32 = 0.12;
 /// The urgency of one who is in the lane of another with the right of way.
@@ -74,6 +79,8 @@ pub(super) struct Steering<'a> {
     pub(super) pace: f32,
     /// The seconds before it stops.
     pub(super) horizon: f32,
+    /// Whether it has been casting about for a way past someone for long enough, and should stand and wait.
+    pub(super) is_baffled: bool,
 }
 
 impl Steering<'_> {
@@ -86,6 +93,9 @@ impl Steering<'_> {
         for other in others {
             if let Some(theirs) = other.signal {
                 self.signal.last_change = self.signal.last_change.max(theirs.last_change);
+                if other.gap < 1.5 {
+                    self.signal.last_flow = self.signal.last_flow.max(theirs.last_flow);
+                }
                 // Two who walk along either side of a wall to one door go the same way, and are no stream.
                 let is_joined = || on_mesh(other.offset / WALL_HORIZON) == other.offset / WALL_HORIZON;
                 if theirs.turn > self.signal.turn && self.is_in_stream_with(theirs) && is_joined() {
@@ -107,7 +117,7 @@ impl Steering<'_> {
 
         let mut velocity = if self.signal.is_held { self.best_of_many(wish, &threats, bar, &on_mesh) } else { wish };
         let is_stopped = velocity.dot(wish) < 0.5 * wish.length_squared();
-        if is_stopped && is_opposed {
+        if is_stopped && (is_opposed || self.is_baffled) {
             self.signal.waits_until = now.plus(view.world.rate.ticks(LULL));
         }
         if now < self.signal.waits_until && !threats.is_empty() {
@@ -127,17 +137,32 @@ impl Steering<'_> {
         }
         let is_standing = self.before.velocity.length() < 0.2 * self.pace;
         let waited = view.world.rate.seconds(now.since(self.signal.last_change.max(self.signal.set_off)));
-        if is_stopped && is_standing && is_opposed && waited > TURN {
-            (self.signal.turn, self.signal.last_change) = ((now, view.me.id.index), now);
+        if is_stopped && is_standing && is_opposed && waited > TURN || self.breaks_jam(others, view) {
+            (self.signal.turn, self.signal.last_change, self.signal.last_flow) = ((now, view.me.id.index), now, now);
         }
 
-        self.keep_distance(velocity, others, view).clamp_length_max(self.pace)
+        let overlapping = others.iter().filter(|other| other.gap < OVERLAP);
+        let parting: Vec2 = overlapping.map(|other| other.direction * ((other.gap - 0.03) / EASE)).sum();
+        if parting != Vec2::ZERO {
+            self.signal.urgency = URGENT;
+        }
+        self.keep_distance(velocity + parting, others, view).clamp_length_max(self.pace)
+    }
+
+    /// Where those who are going different ways have all come to a stop, each in turn tries taking the lead.
+    fn breaks_jam(&self, others: &[Neighbour<'_>], view: &View<'_>) -> bool {
+        let jammed = view.world.rate.seconds(view.world.tick.since(self.signal.last_flow));
+        let is_crossed = |other: &Neighbour<'_>| {
+            other.gap < 0.5 && other.signal.is_some_and(|theirs| !theirs.is_idle() && !self.is_in_stream_with(theirs))
+        };
+        let draw = || Rng::new(self.signal.last_flow.0.into(), view.me.id).unit();
+        !self.signal.is_idle() && jammed > JAM && jammed > JAM + draw() && others.iter().any(is_crossed)
     }
 
     /// What is left of a velocity after queueing behind, and being pushed by, those who are near.
     fn keep_distance(&mut self, wanted: Vec2, others: &[Neighbour<'_>], view: &View<'_>) -> Vec2 {
         // The nearest comes last, and so counts most.
-        let near = others.iter().rev().filter(|other| other.gap < 1.0);
+        let near = others.iter().rev().filter(|other| (OVERLAP..1.0).contains(&other.gap));
         let limits: SmallVec<[_; 10]> = near.map(|other| (other.direction, self.approach(other, view))).collect();
         let obey = |velocity: Vec2| {
             limits.iter().chain(&limits).fold(velocity, |velocity, (direction, most)| {
@@ -183,7 +208,9 @@ impl Steering<'_> {
         let (now, is_idle) = (view.world.tick, self.signal.is_idle());
         match other.signal {
             None => (!is_idle || !other.is_enemy && other.gap < 0.5).then_some(other.velocity),
-            Some(theirs) if is_idle => (now < theirs.presses_until && !theirs.is_idle()).then_some(theirs.wish),
+            Some(theirs) if is_idle => {
+                (now < theirs.presses_until && !theirs.is_idle()).then(|| theirs.wish.clamp_length_max(0.7 * self.pace))
+            }
             Some(theirs) if theirs.is_idle() => (now >= self.before.presses_until).then_some(other.velocity),
             Some(theirs) if self.is_in_stream_with(theirs) => {
                 let is_slower = theirs.wish.length() < 0.8 * self.signal.wish.length();
@@ -201,16 +228,14 @@ impl Steering<'_> {
             (false, false) if !self.is_in_stream_with(theirs) => {
                 Some(if self.has_right_of_way(other, theirs, view) { (0.05, 0.05) } else { (COMFORT.1, 0.2) })
             }
+            (true, false) if view.world.tick < theirs.presses_until => Some(COMFORT),
+            (false, true) if view.world.tick < self.before.presses_until => None,
             _ if theirs.urgency != self.before.urgency => (theirs.urgency > self.before.urgency).then_some(COMFORT),
             (false, false) => self.is_behind(other, theirs, view).then_some(COMFORT),
-            (_, they_are) => (is_idle && !they_are && view.world.tick < theirs.presses_until).then_some(COMFORT),
+            _ => None,
         });
         let Some(((least, most), theirs)) = comfort.zip(other.signal) else {
-            // Two who overlap are only sure to part if neither follows the other.
-            return match other.gap < -0.01 {
-                true => (other.gap - 0.03) / EASE,
-                false => math::max(receding, 0.0) + (other.gap + 0.01) / EASE,
-            };
+            return math::max(receding, 0.0) + (other.gap - OVERLAP) / EASE;
         };
         if other.gap < most {
             self.signal.urgency = self.signal.urgency.max(theirs.urgency.saturating_sub(1));

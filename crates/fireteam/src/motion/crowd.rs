@@ -29,6 +29,8 @@ pub(crate) struct Signal {
     /// When the latest turn that it has heard of began, whoever's that is, and when it set off itself.
     pub(super) last_change: Tick,
     pub(super) set_off: Tick,
+    /// When anyone in its part of the crowd last got on.
+    pub(super) last_flow: Tick,
     /// How badly it needs room. This falls by one with each that it is passed on to.
     pub(super) urgency: u8,
     /// Until when it asks those who stand in its way to step aside.
@@ -40,6 +42,10 @@ pub(crate) struct Signal {
 }
 
 impl Signal {
+    pub(super) fn shares_goal_with(&self, other: &Self) -> bool {
+        self.goal.distance_squared(other.goal) < 0.25
+    }
+
     pub(super) fn is_idle(&self) -> bool {
         self.wish == Vec2::ZERO
     }

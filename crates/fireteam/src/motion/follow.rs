@@ -68,7 +68,11 @@ impl Mover {
             }),
         };
         let Some(goal) = goal else { return self.end(MoveEnd::TargetGone, view) };
-        trip.goal = goal;
+        if std::mem::replace(&mut trip.goal, goal) != goal
+            && ground.is_some_and(|ground| ground.is_in_closed_water(goal))
+        {
+            trip.wants_path = true;
+        }
         let Some(planned) = trip.planned else { return trip.wants_path = true };
         if planned == goal {
             return;

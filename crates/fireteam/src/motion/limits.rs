@@ -25,7 +25,11 @@ pub(super) fn restrain(
     floor: Option<(&Ground<'_>, Footing)>,
     seconds: f32,
 ) -> Vec2 {
-    let near = others.iter().map(|other| (other.direction, math::max(other.gap, 0.0) / (2.0 * seconds)));
+    // In a heap of bodies, every way out is into someone.
+    let near = others
+        .iter()
+        .filter(|other| other.gap > -0.1)
+        .map(|other| (other.direction, math::max(other.gap, 0.0) / (2.0 * seconds)));
     let speed = wanted.length();
     let mut limits: SmallVec<[Limit; 16]> = near.filter(|(_, most)| *most < speed).collect();
     let (mut velocity, mut lift) = (nearest_within(wanted, &limits), Vec2::ZERO);

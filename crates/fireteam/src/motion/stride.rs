@@ -18,6 +18,8 @@ use crate::time::Tick;
 const IDLE_RATE: f32 = 10.0;
 /// What a second spent waiting for others counts as, against the deadline.
 const WAITING: f32 = 0.1;
+/// A queue in which nobody has got on for this many seconds is not worth waiting in.
+const STANDSTILL: f32 = 3.0;
 /// It crouches this many metres before the ceiling comes down.
 const DUCK_AHEAD: f32 = 0.5;
 
@@ -55,6 +57,8 @@ impl Stride<'_> {
         signal.wish = course.heading * math::min(math::min(pace, stoppable), course.to_mark / seconds);
         if let Some(trip) = &mover.trip {
             (signal.onward, signal.goal) = (course.onward, trip.goal.flat());
+            let is_flowing = before.onward == Vec2::ZERO || mover.velocity.dot(course.heading) > 0.3 * pace;
+            signal.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
             (signal.turn, signal.last_change, signal.set_off) = match before.onward == Vec2::ZERO {
                 true => ((Tick::default(), view.me.id.index), Tick::default(), view.world.tick),
                 false => (before.turn, before.last_change, before.set_off),
@@ -77,8 +81,9 @@ impl Stride<'_> {
                     (ground.place(ground.slide(footing, here + span)) - here) / WALL_HORIZON
                 }
             };
+            let is_baffled = mover.trip.is_some_and(|trip| trip.progress.1 > 0.7);
             let horizon = if signal.is_idle() { f32::INFINITY } else { course.to_stop / pace };
-            wanted = Steering { before, signal: &mut signal, pace, horizon }.steer(&others, on_mesh, view);
+            wanted = Steering { before, signal: &mut signal, pace, horizon, is_baffled }.steer(&others, on_mesh, view);
         }
         let wanted = mover.velocity + (wanted - mover.velocity).clamp_length_max(acceleration * seconds);
         mover.velocity = restrain(wanted, &others, floor, seconds);
@@ -139,7 +144,8 @@ impl Stride<'_> {
         let (here, seconds, radius) = (mover.feet.flat(), view.world.rate.seconds(1), view.me.shape.radius);
         let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
         let Some(trip) = mover.trip.as_mut().filter(|_| !signal.is_idle()) else { return };
-        let is_queueing = signal.is_held && others.iter().any(|other| other.signal.is_some());
+        let is_flowing = view.world.rate.seconds(view.world.tick.since(signal.last_flow)) < STANDSTILL;
+        let is_queueing = signal.is_held && is_flowing && others.iter().any(|other| other.signal.is_some());
         let spent = if is_queueing { seconds * WAITING } else { seconds };
         let time_left = trip.time_left.as_mut().map_or(1.0, |left| {
             *left -= spent;
@@ -147,21 +153,27 @@ impl Stride<'_> {
         });
         // Even a slow creeper should cover a part of its own width in the time that it is given.
         let enough = math::min(radius, signal.wish.length() * self.def.patience / 4.0);
-        trip.progress = if trip.progress.0.distance(here) > enough {
+        let moved = here - trip.progress.0;
+        let gained = if signal.is_held && !is_queueing { moved.dot(signal.wish.normalize()) } else { moved.length() };
+        trip.progress = if gained > enough {
             (here, 0.0)
         } else {
             (trip.progress.0, trip.progress.1 + if is_queueing { 0.0 } else { seconds })
         };
 
-        let has_taken_goal = |other: &Neighbour<'_>| {
-            let covers = (here + other.offset).distance(signal.goal) < other.offset.length() - other.gap;
+        let standing = others.iter().filter(|other| {
             let stands = other.signal.map_or(other.velocity == Vec2::ZERO, Signal::is_idle);
-            let came_for_it = other.signal.is_some_and(|theirs| theirs.goal.distance(signal.goal) < 2.0 * radius);
-            other.gap < radius && stands && other.direction.dot(signal.wish) > 0.0 && (covers || came_for_it)
-        };
+            other.gap < radius && stands && other.direction.dot(signal.wish) > 0.0
+        });
+        let covers_goal =
+            |other: &Neighbour<'_>| (here + other.offset).distance(signal.goal) < other.offset.length() - other.gap;
+        let rivals =
+            standing.clone().filter(|other| other.signal.is_some_and(|theirs| theirs.shares_goal_with(signal))).count();
+        let is_taken =
+            standing.clone().any(covers_goal) || rivals > 1 || rivals == 1 && signal.presses_until > view.world.tick;
         let is_in_sight_of_goal = remaining < here.distance(signal.goal) * 1.05;
         let why = match () {
-            () if is_in_sight_of_goal && others.iter().any(has_taken_goal) => MoveEnd::Crowded,
+            () if is_in_sight_of_goal && is_taken => MoveEnd::Crowded,
             () if trip.progress.1 > self.def.patience => MoveEnd::Stuck,
             () if time_left <= 0.0 => MoveEnd::TimedOut,
             () => return,

@@ -29,7 +29,7 @@ impl BodyDef {
     /// A body of this size. It crouches to two thirds of its height, steps up two ninths of it, and climbs 45°.
     pub fn new(name: &str, radius: f32, height: f32) -> Self {
         let (crouched, step) = (height * 2.0 / 3.0, height * 2.0 / 9.0);
-        Self { name: name.to_owned(), radius, height, crouched, step, slope: 45.0, cell: radius / 3.0 }
+        Self { name: name.to_owned(), radius, height, crouched, step, slope: 45.0, cell: radius * 0.3 }
     }
 
     /// The height that it fits under with [`Moves::CROUCH`](super::Moves::CROUCH).
@@ -47,7 +47,7 @@ impl BodyDef {
         Self { slope: degrees, ..self }
     }
 
-    /// The width of a voxel. The default is a third of the radius, which keeps open a door of three radii. Doubling it
+    /// The width of a voxel. The default is 0.3 of the radius, which keeps open a door of three radii. Doubling it
     /// makes baking four times as quick.
     pub fn cell(self, width: f32) -> Self {
         Self { cell: width, ..self }
@@ -166,7 +166,7 @@ impl BakeDef {
             space: Space::Y_UP,
             bodies: bodies.into_iter().collect(),
             areas: Vec::new(),
-            tile_cells: 128,
+            tile_cells: 144,
             layers: u32::MAX,
         }
     }
@@ -182,7 +182,7 @@ impl BakeDef {
         self
     }
 
-    /// A tile's side, in voxels, from 16 to 1024. The default is 128. Larger tiles make searches quicker, and the
+    /// A tile's side, in voxels, from 16 to 1024. The default is 144. Larger tiles make searches quicker, and the
     /// rebuilding round an obstacle slower.
     pub fn tile_cells(self, cells: u16) -> Self {
         Self { tile_cells: cells, ..self }

@@ -154,6 +154,7 @@ impl Navigation {
         for body in 0..self.layers.len() {
             let spot = self.mooring(body, &self.layers[body].surface, position);
             self.layers[body].moorings.push(spot);
+            self.layers[body].vistas = Default::default();
         }
         self.network.waypoints.push(position);
         self.network.exits.push(Vec::new());

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::BakeDef;
 use super::def::Block;
-use super::ground::Surface;
+use super::ground::{Ground, Search, Surface, Vistas};
 use super::links::{Moorings, Network};
 use super::tile::{TileKey, Tiles};
+use super::traveller::Rules;
 use crate::error::Error;
 use crate::hash::hash;
 use crate::level::{Level, Mesh};
@@ -46,6 +47,8 @@ pub(super) struct Layer {
     pub(super) tiles: Tiles,
     pub(super) surface: Arc<Surface>,
     pub(super) moorings: Moorings,
+    /// These depend on both.
+    pub(super) vistas: Arc<Vistas>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -82,11 +85,22 @@ impl Navigation {
     }
 
     pub(super) fn assemble(def: BakeDef, geometry: Geometry, tiles: Vec<Tiles>, network: Network) -> Self {
-        let layers =
-            tiles.into_iter().map(|tiles| Layer { tiles, surface: Arc::default(), moorings: Moorings::default() });
+        let layers = tiles.into_iter().map(|tiles| Layer {
+            tiles,
+            surface: Arc::default(),
+            moorings: Moorings::default(),
+            vistas: Arc::default(),
+        });
         let (geometry, obstacles) = (Arc::new(geometry), Obstacles::default());
         let mut navigation = Self { def, geometry, layers: layers.collect(), network, obstacles, warnings: Vec::new() };
-        (0..navigation.layers.len()).for_each(|body| navigation.join_tiles(body));
+        for body in 0..navigation.layers.len() {
+            navigation.join_tiles(body);
+            let (rules, corners) =
+                (Rules::any(body, &navigation.def), navigation.layers[body].surface.corners.len() as u32);
+            each(&Vec::from_iter((0..corners).step_by(256)), |first| {
+                Search::default().prepare(&Ground::new(&navigation, &rules, 0.0), *first..corners.min(first + 256));
+            });
+        }
         navigation
     }
 
@@ -95,7 +109,8 @@ impl Navigation {
         let surface = Surface::new(&self.layers[body].tiles, &self.def.bodies[body], self.def.tile_cells);
         let mut moorings = Moorings::default();
         self.network.waypoints.iter().for_each(|waypoint| moorings.push(self.mooring(body, &surface, *waypoint)));
-        (self.layers[body].surface, self.layers[body].moorings) = (Arc::new(surface), moorings);
+        let layer = &mut self.layers[body];
+        (layer.surface, layer.moorings, layer.vistas) = (Arc::new(surface), moorings, Arc::default());
     }
 
     /// Those of a body's tiles that come within `margin` metres of a block, seen from above.
@@ -150,4 +165,15 @@ impl fmt::Debug for Navigation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Navigation").field("bodies", &self.def.bodies).finish_non_exhaustive()
     }
+}
+
+#[cfg(feature = "parallel")]
+pub(super) fn each<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
+    use rayon::prelude::*;
+    jobs.par_iter().map(work).collect()
+}
+
+#[cfg(not(feature = "parallel"))]
+pub(super) fn each<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
+    jobs.iter().map(work).collect()
 }

@@ -1,6 +1,6 @@
 //! Turns a goal into searches between two places.
 
-use super::ground::{Corner, Corridor, End, Ground, Reach, Search};
+use super::ground::{Corner, End, Ground, Reach, Search};
 use super::path::Places;
 use super::traveller::{BUDGET, Rules};
 use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller};
@@ -14,15 +14,11 @@ const MAX_PICKUPS: usize = 1024;
 const HORIZON: f32 = 10.0;
 /// How many times the time of an interception is halved.
 const HALVINGS: usize = 7;
-/// A search that makes more nodes than these, and these again for each metre between its ends, is in a maze. It starts
-/// again inside the corridor that the hierarchy finds.
-const OPEN_GROUND_NODES: (f32, f32) = (1500.0, 15.0);
 
 /// Finds paths. It holds the buffers that searches need, so keep one for each thread.
 #[derive(Debug, Default)]
 pub struct Pathfinder {
     search: Search,
-    corridor: Corridor,
     reach: Reach,
     /// The places that the path must pass, each with its pickup and the cost from the one before.
     stops: Vec<(End, Option<usize>, f32)>,
@@ -42,7 +38,7 @@ impl Pathfinder {
         Self::default()
     }
 
-    /// The way from a point to a goal. It is within 3% of the cheapest, and usually within a tenth of that.
+    /// The way from a point to a goal. It is within 5% of the cheapest, and usually within a tenth of that.
     ///
     /// An error means a bad argument. A path that cannot be found is a [`PathStatus`].
     pub fn find(
@@ -160,18 +156,9 @@ impl Pathfinder {
 
     /// The cost between two places, if it is below `bound`. The search then holds the way.
     fn leg(&mut self, ground: &Ground<'_>, from: End, to: End, bound: f32) -> Result<Option<f32>, Spent> {
-        let patience = (OPEN_GROUND_NODES.0 + OPEN_GROUND_NODES.1 * from.distance(&to)) as u32;
-        let mut attempt = |corridor: Option<&Corridor>, limit: u32| {
-            let (outcome, nodes) = self.search.run(ground, from, to, bound, corridor, limit.min(self.budget));
-            self.budget = self.budget.saturating_sub(nodes);
-            (outcome.ok_or(Spent), self.budget > 0)
-        };
-        match attempt(None, patience) {
-            (Err(Spent), true) => {}
-            (outcome, _) => return outcome,
-        }
-        let corridor = self.corridor.find(ground, from, to).then_some(&self.corridor);
-        attempt(corridor, u32::MAX).0
+        let (outcome, nodes) = self.search.run(ground, from, to, bound, self.budget);
+        self.budget = self.budget.saturating_sub(nodes);
+        outcome.ok_or(Spent)
     }
 
     /// Makes a leg the path, if there is one below `bound`.

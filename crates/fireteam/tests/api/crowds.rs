@@ -66,7 +66,9 @@ fn many_who_are_sent_to_one_point_gather_round_it_and_rest() {
         places(&yard)
             .iter()
             .zip(before)
-            .all(|(now, then)| now.distance(at(5.0, 0.0)) < 4.0 && now.distance(then) < 0.1)
+            .all(|(now, then)| now.distance(at(5.0, 0.0)) < 4.0 && now.distance(then) < 0.1),
+        "{:?}",
+        places(&yard)
     );
 }
 

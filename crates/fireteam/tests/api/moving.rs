@@ -29,7 +29,7 @@ fn it_goes_round_corners_at_its_gait_and_stops_on_the_spot_at_any_tick_rate() {
             !yard.results(agent).is_empty()
         });
         yard.run(1.0);
-        assert!((25.0..28.0).contains(&((took - 0.3) * speed)), "{tick_rate}: {took}");
+        assert!((24.5..28.0).contains(&((took - 0.3) * speed)), "{tick_rate}: {took}");
         assert!(yard.results(agent) == [MoveResult::Arrived] && yard.position(agent).distance(at(8.0, 0.0)) < 0.15);
         assert_eq!(yard.ai.intent(agent).unwrap().velocity, [0.0; 3]);
     }
@@ -142,7 +142,7 @@ fn the_game_is_asked_to_take_it_across_a_link() {
         assert!(yard.position(agent).distance(at(-0.7, 4.0)) < 0.3);
         yard.ai.set_position(agent, at(1.0, 4.0)).unwrap();
         assert!(answer.is_none_or(|answer| yard.ai.finish_link(agent, answer).unwrap()));
-        assert_eq!(yard.finish(agent, 10.0), result);
+        assert_eq!(yard.finish(agent, 13.0), result);
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub use obstacles::ObstacleId;
 
 use super::links::Network;
-use super::navigation::Geometry;
+use super::navigation::{Geometry, each};
 use super::tile::{MAX_CELLS, TileKey, Tiles};
 use super::{BakeDef, BodyDef, Navigation};
 use crate::error::Error;
@@ -66,17 +66,6 @@ impl Navigation {
         }
         Ok(Self { warnings, ..Self::assemble(def.clone(), geometry, tiles, Network::default()) })
     }
-}
-
-#[cfg(feature = "parallel")]
-fn each<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
-    use rayon::prelude::*;
-    jobs.par_iter().map(work).collect()
-}
-
-#[cfg(not(feature = "parallel"))]
-fn each<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
-    jobs.iter().map(work).collect()
 }
 
 /// The tiles that the box of some floor triangle touches, unless they are too many or too far out.

@@ -22,7 +22,7 @@ const MAX_LEVELS: f32 = 60_000.0;
 const MAX_CORNERS: u16 = 12;
 /// For each try at a tile: the area in voxels below which regions are merged, and how far in voxels an outline may
 /// stray. `rerecast` now and then fails on one outline, and rarely on another of the same floor.
-const TRIES: [(u16, f32); 4] = [(u16::MAX, 1.0), (400, 1.0), (0, 0.8), (0, 0.0)];
+const TRIES: [(u16, f32); 4] = [(u16::MAX, 1.3), (400, 1.0), (0, 0.8), (0, 0.0)];
 
 type Failure = Box<dyn Error>;
 
@@ -64,7 +64,8 @@ impl Oven<'_> {
     }
 
     fn try_bake(&self, body: &BodyDef, key: TileKey, merge: u16, stray: f32) -> Result<Tile, Failure> {
-        let radius = (body.radius / body.cell - 1e-3).ceil() as u16;
+        // A wall fills any voxel that it touches, which keeps the mesh half of one away already.
+        let radius = math::max((body.radius / body.cell - 0.5).ceil(), 1.0) as u16;
         let (cells, border) = (self.def.tile_cells, radius + 3);
         let [x, z] = key.map(|at| (f64::from(at * i32::from(cells) - i32::from(border)) * f64::from(body.cell)) as f32);
         // A span's headroom is a byte, which must hold the body's height.

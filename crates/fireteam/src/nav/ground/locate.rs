@@ -78,11 +78,17 @@ impl Surface {
         is_open: impl Fn(u32) -> bool,
     ) -> Option<Spot> {
         let at = self.flat(point);
+        // Feet may have sunk into their floor a little, but not through a ceiling as well.
+        let is_overhead = |spot: &Spot| {
+            let underside = spot.height - 1.5 * body.cell;
+            underside > point.y + body.cell
+                && level.blocks(&Cast::ray(point + Vec3::Y * body.cell, point.with_y(underside)))
+        };
         let mut underfoot = None;
         self.near(at, 0.0, |polygon| {
             if underfoot.is_none() && self.contains(polygon, at) && is_open(polygon) {
-                underfoot =
-                    Some(self.spot(polygon, at)).filter(|spot| (spot.height - point.y).abs() <= body.step + body.cell);
+                underfoot = Some(self.spot(polygon, at))
+                    .filter(|spot| (spot.height - point.y).abs() <= body.step + body.cell && !is_overhead(spot));
             }
         });
         if underfoot.is_some() {
@@ -96,6 +102,7 @@ impl Surface {
             // A point is more often above its floor than below it: it may be a head, or in mid-jump.
             let (across, rise) = ((point - feet).with_y(0.0).length(), point.y - feet.y);
             let distance = Vec3::new(across, if rise > 0.0 { rise / 4.0 } else { rise }, 0.0).length();
+            let distance = if is_overhead(&spot) { distance + reach + body.height } else { distance };
             let is_within = across <= reach && (-reach..=reach + body.height).contains(&rise);
             if is_within && best.is_none_or(|(least, _)| distance < least) && is_in_view(point, feet, body, level) {
                 best = Some((distance, spot));

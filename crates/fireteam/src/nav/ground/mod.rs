@@ -4,20 +4,20 @@
 //! double precision the side of a line that one lies on is exact. "Left" is as it would be with X right and Z up.
 
 mod clusters;
-mod corridor;
 mod locate;
 mod reach;
 mod search;
 mod stitch;
 mod surface;
+mod vista;
 mod walk;
 
-pub(super) use corridor::Corridor;
 pub(super) use locate::Spot;
 pub(super) use reach::Reach;
 pub(crate) use search::Corner;
 pub(super) use search::Search;
 pub(super) use surface::Surface;
+pub(super) use vista::Vistas;
 pub(crate) use walk::Footing;
 
 use glam::DVec2;
@@ -42,6 +42,7 @@ pub(crate) struct Ground<'a> {
     body: &'a BodyDef,
     surface: &'a Surface,
     moorings: &'a Moorings,
+    vistas: &'a Vistas,
     reach: f32,
 }
 
@@ -70,6 +71,7 @@ impl<'a> Ground<'a> {
             body: &navigation.def.bodies[rules.body],
             surface: &layer.surface,
             moorings: &layer.moorings,
+            vistas: &layer.vistas,
             reach,
         }
     }

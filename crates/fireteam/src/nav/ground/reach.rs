@@ -13,16 +13,16 @@ pub(in crate::nav) struct Reach {
 
 impl Reach {
     pub(in crate::nav) fn from(ground: &Ground<'_>, start: End) -> Self {
-        Self { start: ground.node(&ground.surface.zones, start), ..Self::default() }
+        Self { start: ground.node(start), ..Self::default() }
     }
 
     pub(in crate::nav) fn start(&mut self, ground: &Ground<'_>, start: End) {
-        self.start = ground.node(&ground.surface.zones, start);
+        self.start = ground.node(start);
         self.reached.clear();
     }
 
     pub(in crate::nav) fn includes(&mut self, ground: &Ground<'_>, end: End) -> bool {
-        self.includes_node(ground, ground.node(&ground.surface.zones, end))
+        self.includes_node(ground, ground.node(end))
     }
 
     pub(super) fn includes_polygon(&mut self, ground: &Ground<'_>, polygon: u32) -> bool {
@@ -38,7 +38,7 @@ impl Reach {
             self.reached[self.start as usize] = true;
             self.pending.push(self.start);
             while let Some(from) = self.pending.pop() {
-                ground.steps(&ground.surface.zones, from, |to, _| {
+                ground.steps(from, |to| {
                     if !std::mem::replace(&mut self.reached[to as usize], true) {
                         self.pending.push(to);
                     }

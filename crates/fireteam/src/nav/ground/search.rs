@@ -12,20 +12,23 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 use super::surface::Edge;
-use super::{Corridor, End, Ground, NONE, side};
+use super::vista::{Sight, Vista};
+use super::{End, Ground, NONE, side};
 use crate::math::Vec3;
 use crate::nav::{LinkId, Moves};
 
 /// What is left to go counts this much more than what is behind. That bounds how far from the best a path can be,
 /// and saves looking at the many ways over open ground that are nearly as good.
-const GREED: f64 = 1.03;
+const GREED: f64 = 1.05;
 /// A point is on a line if the triangle that it makes with it is smaller than this, in square voxels.
 const ON_LINE: f64 = 1e-6;
 /// Costs that differ by less than this, in voxels, are equal.
-const TIE: f64 = 1e-7;
+const TIE: f64 = 1e-3;
 /// The points on an edge between two areas are at most this many voxels apart, unless that would make too many.
 const CROSSING_GAP: f64 = 10.0;
 const MAX_GAPS: usize = 14;
+/// A corner that sees through more cones than this has no vista.
+const MAX_CONES: usize = 1500;
 /// How many polygons round one vertex are looked through.
 const MAX_FAN: u32 = 64;
 
@@ -44,10 +47,10 @@ pub(crate) struct Corner {
 
 /// What a root is, for finding out that it has been reached more cheaply.
 #[derive(Clone, Copy, Debug)]
-enum Key {
+pub(super) enum Key {
     Corner(u32),
     /// One of the points on an edge into another area.
-    Crossing(u32, usize),
+    Crossing(u32, u8),
     Waypoint(u32),
     /// Where a waypoint joins the mesh.
     Landing,
@@ -82,6 +85,14 @@ struct Node {
     left: DVec2,
 }
 
+/// The cheapest root for a key, and which search that was in.
+#[derive(Clone, Copy, Debug, Default)]
+struct Best {
+    search: u32,
+    root: u32,
+    cost: f64,
+}
+
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Search {
     roots: Vec<Root>,
@@ -90,8 +101,12 @@ pub(in crate::nav) struct Search {
     open: BinaryHeap<Reverse<u64>>,
     /// The best of the last node's children. It is usually the next to be taken, and so need not go through the heap.
     next: Option<u64>,
-    /// For corners, crossings and waypoints: which search last reached each, and by which root.
-    best: [Vec<(u32, u32)>; 3],
+    /// For corners, crossings and waypoints.
+    best: [Vec<Best>; 3],
+    /// For working out vistas, and what that has found so far.
+    surveyor: Option<Box<Self>>,
+    sights: Vec<Sight>,
+    polygons: Vec<u32>,
     searches: u32,
     /// The root that is the goal, or that came nearest to it, and how near.
     last: (u32, f64),
@@ -103,7 +118,8 @@ struct Run<'a> {
     ground: &'a Ground<'a>,
     goal: End,
     bound: f64,
-    corridor: Option<&'a Corridor>,
+    /// Whether it is working out a vista, and so notes roots in place of following them.
+    is_survey: bool,
 }
 
 impl Search {
@@ -115,7 +131,6 @@ impl Search {
         from: End,
         goal: End,
         bound: f32,
-        corridor: Option<&Corridor>,
         limit: u32,
     ) -> (Option<Option<f32>>, u32) {
         self.roots.clear();
@@ -138,7 +153,8 @@ impl Search {
             turn: None,
             link: NONE,
         };
-        let mut run = Run { search: self, ground, goal, bound: f64::from(bound) / ground.surface.cell, corridor };
+        let mut run =
+            Run { search: self, ground, goal, bound: f64::from(bound) / ground.surface.cell, is_survey: false };
         run.add_root(start);
         let outcome = run.finish(limit).map(|cost| cost.map(|cost| (cost * ground.surface.cell) as f32));
         (outcome, self.nodes.len().max(1) as u32)
@@ -148,6 +164,7 @@ impl Search {
     pub(in crate::nav) fn write(&self, ground: &Ground<'_>, corners: &mut Vec<Corner>) -> f32 {
         let (Some((start, goal)), Some(last)) = (self.ends, self.roots.get(self.last.0 as usize)) else { return 0.0 };
         let (first, surface, mut link) = (corners.len(), ground.surface, None::<u32>);
+        let is_same = |a: Vec3, b: Vec3| (a - b).with_y(0.0).length() < 1e-3 && (a.y - b.y).abs() <= ground.body.step;
         for root in std::iter::successors(Some(last), |root| self.roots.get(root.parent as usize)) {
             let position = match root.key {
                 Key::Start => start.position,
@@ -162,8 +179,8 @@ impl Search {
                 .get(root.polygon as usize)
                 .map_or(Moves::NONE, |polygon| ground.rules.needs(polygon.area));
             let needs = link.map_or(on_foot, |link| ground.navigation.network.links[link as usize].needs);
-            let is_repeat = link.is_none()
-                && corners[first..].last().is_some_and(|next| next.position.distance_squared(position) < 1e-6);
+            let is_repeat =
+                link.is_none() && corners[first..].last().is_some_and(|next| is_same(next.position, position));
             if !is_repeat {
                 let (is_free, turn) =
                     (matches!(root.key, Key::Waypoint(_)), root.turn.map_or(0, |to_left| if to_left { 1 } else { -1 }));
@@ -175,7 +192,7 @@ impl Search {
                 && root.parent != NONE
                 && let Some(position) =
                     ground.moorings.spots[waypoint as usize].map(|spot| surface.point(spot.at, spot.height))
-                && corners.last().is_some_and(|next| next.position.distance_squared(position) >= 1e-6)
+                && corners.last().is_some_and(|next| !is_same(next.position, position))
             {
                 corners.push(Corner { position, link: None, needs: on_foot, is_free: true, turn: 0, pickup: None });
             }
@@ -185,17 +202,52 @@ impl Search {
         (last.cost * surface.cell) as f32
     }
 
+    /// Works out the vistas of these corners ahead of need.
+    pub(in crate::nav) fn prepare(&mut self, ground: &Ground<'_>, corners: std::ops::Range<u32>) {
+        corners.for_each(|corner| _ = self.vista(ground, corner));
+    }
+
+    fn vista<'a>(&mut self, ground: &Ground<'a>, corner: u32) -> Option<&'a Vista> {
+        ground
+            .vistas
+            .get(corner, ground.surface.corners.len(), || self.surveyor.get_or_insert_default().survey(ground, corner))
+    }
+
+    fn survey(&mut self, ground: &Ground<'_>, corner: u32) -> Option<Vista> {
+        let vertex = ground.surface.corners[corner as usize];
+        let (at, polygon) = (vertex.at.into(), vertex.polygon);
+        let root = Root { at, cost: 0.0, key: Key::Start, parent: NONE, polygon, behind: NONE, turn: None, link: NONE };
+        self.nodes.clear();
+        self.sights.clear();
+        self.polygons.clear();
+        let goal = End { position: Vec3::ZERO, at, polygon: NONE, waypoint: NONE };
+        let mut run = Run { search: self, ground, goal, bound: f64::INFINITY, is_survey: true };
+        run.look_round(0, &root, polygon, NONE, 0);
+        for _ in 0..MAX_CONES {
+            let Some(node) = run.search.nodes.pop() else {
+                // A path that leaves a corner in any other direction need not have come to it.
+                self.sights.retain(|sight| {
+                    [true, false].iter().any(|on_left| vertex.is_passed(sight.at - at, *on_left))
+                        || matches!(sight.key, Key::Waypoint(_))
+                });
+                return Some(Vista::new(&self.sights, &mut self.polygons, ground.surface));
+            };
+            run.cross(&node, &root);
+        }
+        None
+    }
+
     /// The cheapest root so far for a key, or a place to note it.
-    fn best(&mut self, key: Key) -> Option<&mut (u32, u32)> {
+    fn best(&mut self, key: Key) -> Option<&mut Best> {
         let (table, at) = match key {
             Key::Corner(corner) => (0, corner as usize),
-            Key::Crossing(edge, point) => (1, edge as usize * (MAX_GAPS + 2) + point),
+            Key::Crossing(edge, point) => (1, edge as usize * (MAX_GAPS + 2) + usize::from(point)),
             Key::Waypoint(waypoint) => (2, waypoint as usize),
             Key::Landing | Key::Start | Key::Goal => return None,
         };
         let table = &mut self.best[table];
         if table.len() <= at {
-            table.resize(at + 1, (0, 0));
+            table.resize(at + 1, Best::default());
         }
         Some(&mut table[at])
     }
@@ -235,13 +287,13 @@ impl Run<'_> {
             if self.search.nodes.len() > limit as usize {
                 return None;
             }
-            let best = self.search.best(root.key).map(|best| best.1);
-            if best.is_some_and(|best| self.search.roots[best as usize].cost < root.cost - TIE) {
+            if self.search.best(root.key).is_some_and(|best| best.cost < root.cost - TIE) {
                 continue;
             }
             match root.key {
                 _ if node.polygon != NONE => self.cross(&node, &root),
                 Key::Waypoint(waypoint) => self.leave_waypoint(waypoint, node.root, &root),
+                Key::Corner(corner) if self.leave_corner(corner, node.root, &root) => {}
                 _ => self.look_round(node.root, &root, root.polygon, root.behind, 0),
             }
         }
@@ -250,7 +302,11 @@ impl Run<'_> {
 
     /// What each voxel costs on the way out from a root.
     fn rate(&self, root: &Root) -> f64 {
-        self.ground.rules.cost(self.ground.surface.polygons[root.polygon as usize].area).into()
+        if self.is_survey {
+            1.0
+        } else {
+            self.ground.rules.cost(self.ground.surface.polygons[root.polygon as usize].area).into()
+        }
     }
 
     /// A root at a place that another can see.
@@ -260,19 +316,27 @@ impl Run<'_> {
     }
 
     fn add_root(&mut self, root: Root) {
-        let (search, to_go) = (&mut *self.search, root.at.distance(self.goal.at));
+        let search = &mut *self.search;
+        if self.is_survey {
+            let Root { at, cost, key, polygon, behind, turn, .. } = root;
+            return search.sights.push(Sight { at, distance: cost as f32, key, polygon, behind, turn });
+        }
         let (searches, index) = (search.searches, search.roots.len() as u32);
-        let rival = search.best(root.key).copied().filter(|(when, _)| *when == searches);
-        // One line of sight can reach a corner along both sides of an edge, and the two look round different ways.
-        let outdoes = |rival: &Root| {
-            let looks_alike = (rival.polygon, rival.turn) == (root.polygon, root.turn);
-            rival.cost < root.cost + if looks_alike { TIE } else { -TIE }
-        };
-        if root.cost + to_go >= self.bound || rival.is_some_and(|(_, rival)| outdoes(&search.roots[rival as usize])) {
+        if let Some(rival) = search.best(root.key).copied().filter(|rival| rival.search == searches) {
+            // One line of sight can reach a corner along both sides of an edge, and the two look round different ways.
+            let looks_alike = |rival: &Root| (rival.polygon, rival.turn) == (root.polygon, root.turn);
+            if rival.cost < root.cost - TIE
+                || rival.cost < root.cost + TIE && looks_alike(&search.roots[rival.root as usize])
+            {
+                return;
+            }
+        }
+        let to_go = root.at.distance(self.goal.at);
+        if root.cost + to_go >= self.bound {
             return;
         }
         if let Some(best) = search.best(root.key) {
-            *best = (searches, index);
+            *best = Best { search: searches, root: index, cost: root.cost };
         }
         if to_go < search.last.1 {
             search.last = (index, to_go);
@@ -282,6 +346,27 @@ impl Run<'_> {
             Node { root: index, polygon: NONE, edge: NONE, right: root.at, left: root.at },
             root.cost + to_go * GREED,
         );
+    }
+
+    /// Adds what a corner's vista holds. Returns false if the corner has to look round for itself.
+    fn leave_corner(&mut self, corner: u32, index: u32, root: &Root) -> bool {
+        let Some(vista) = self.search.vista(self.ground, corner).filter(|vista| !vista.shows(&self.goal)) else {
+            return false;
+        };
+        let (rate, ahead) = (self.rate(root), root.at - self.search.roots[root.parent as usize].at);
+        let sign = root.turn.map_or(0.0, |to_left| if to_left { 1.0 } else { -1.0 });
+        for &Sight { at, distance, key, polygon, behind, turn } in &vista.sights {
+            if sign * ahead.perp_dot(at - root.at) >= -ON_LINE
+                && (!matches!(key, Key::Crossing(..)) || self.ground.is_open(polygon))
+            {
+                let (cost, searches) = (root.cost + f64::from(distance) * rate, self.search.searches);
+                // Most have been reached more cheaply already.
+                if self.search.best(key).is_none_or(|rival| rival.search != searches || rival.cost >= cost - TIE) {
+                    self.add_root(Root { at, cost, key, parent: index, polygon, behind, turn, link: NONE });
+                }
+            }
+        }
+        true
     }
 
     fn leave_waypoint(&mut self, waypoint: u32, index: u32, root: &Root) {
@@ -305,6 +390,9 @@ impl Run<'_> {
 
     /// Adds the goal and the waypoints that are on a polygon and in view.
     fn find_stops(&mut self, index: u32, root: &Root, polygon: u32, is_in_view: impl Fn(DVec2) -> bool) {
+        if self.is_survey {
+            self.search.polygons.push(polygon);
+        }
         if polygon == self.goal.polygon && is_in_view(self.goal.at) {
             self.add_root(self.seen(index, root, self.goal.at, Key::Goal));
         }
@@ -338,7 +426,10 @@ impl Run<'_> {
         let entry = &surface.edges[node.edge as usize];
         let after = &surface.edges[if node.edge + 1 == edges.end { edges.start } else { node.edge + 1 } as usize];
         for (edge, limit, to_left) in [(entry, node.left, true), (after, node.right, false)] {
-            if edge.corner != NONE && DVec2::from(edge.from) == limit {
+            if edge.corner != NONE
+                && DVec2::from(edge.from) == limit
+                && surface.corners[edge.corner as usize].is_passed(limit - root.at, to_left)
+            {
                 let turn = self.seen(node.root, root, limit, Key::Corner(edge.corner));
                 self.add_root(Root { polygon: node.polygon, behind: entry.neighbour, turn: Some(to_left), ..turn });
             }
@@ -388,8 +479,8 @@ impl Run<'_> {
             }
             (false, true) if corner != NONE => (at, Key::Corner(corner)),
             (_, true) => return,
-            (true, false) if at != root.at => (root.at, Key::Crossing(edge.twin, MAX_GAPS + 1)),
-            (_, false) => (at, Key::Crossing(edge.twin, if is_from_nearer { 0 } else { MAX_GAPS })),
+            (true, false) if at != root.at => (root.at, Key::Crossing(edge.twin, MAX_GAPS as u8 + 1)),
+            (_, false) => (at, Key::Crossing(edge.twin, if is_from_nearer { 0 } else { MAX_GAPS as u8 })),
         };
         self.add_root(Root { polygon: edge.neighbour, behind: polygon, ..self.seen(index, root, at, key) });
     }
@@ -399,9 +490,7 @@ impl Run<'_> {
         let leads_on = !ground.surface.polygons[polygon as usize].is_dead_end
             || polygon == self.goal.polygon
             || ground.moorings.on(polygon).next().is_some();
-        leads_on
-            && ground.is_open(polygon)
-            && self.corridor.is_none_or(|corridor| corridor.includes(ground.surface.clusters.of(polygon)))
+        self.is_survey || leads_on && ground.is_open(polygon)
     }
 
     /// Adds the part of an edge that lies between two lines from the root.
@@ -413,6 +502,9 @@ impl Run<'_> {
         }
         if polygons[edge.neighbour as usize].area != polygons[root.polygon as usize].area {
             return self.add_crossings(index, root, edge, right, left);
+        }
+        if self.is_survey {
+            return self.search.nodes.push(Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left });
         }
         // The shortest way through the cone to the goal, which is mirrored in the edge if it is on this side of it.
         let (mut goal, beyond) = (self.goal.at, side(from, to, self.goal.at));
@@ -447,7 +539,7 @@ impl Run<'_> {
                 self.add_root(Root {
                     polygon: edge.neighbour,
                     behind,
-                    ..self.seen(index, root, at, Key::Crossing(edge.twin, number))
+                    ..self.seen(index, root, at, Key::Crossing(edge.twin, number as u8))
                 });
             }
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::NONE;
-use super::surface::{Edge, Polygon};
+use super::surface::{Edge, Polygon, Vertex};
 use crate::nav::BodyDef;
 use crate::nav::tile::{Tile, TileKey};
 
@@ -123,8 +123,11 @@ pub(super) fn join(
                     heights: corners.map(|(_, height)| height),
                 });
             }
+            let mut heights = polygon.relief.as_flattened().iter().map(|point| point.y);
+            let height = heights.next().filter(|first| heights.all(|other| other == *first));
             polygons.push(Polygon {
                 edges: 0..0,
+                height,
                 area: polygon.area,
                 is_dead_end: false,
                 source: (index as u32, source as u32),
@@ -143,8 +146,7 @@ pub(super) fn join(
         stitcher.pair_border(border, body.step + body.cell);
     }
 
-    let mut edges = cut(stitcher, &mut polygons);
-    mark_corners(&polygons, &mut edges);
+    let edges = cut(stitcher, &mut polygons);
     (polygons, edges)
 }
 
@@ -184,24 +186,34 @@ fn cut(Stitcher { raws, mut shares }: Stitcher, polygons: &mut [Polygon]) -> Vec
     edges
 }
 
-/// Numbers the vertices that are on a wall or between two areas. A shortest path turns nowhere else.
-fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) {
-    for polygon in polygons {
+/// Finds the vertices that jut into the floor or are between two areas. A shortest path turns nowhere else.
+pub(super) fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) -> Vec<Vertex> {
+    let (mut corners, mut fan) = (Vec::new(), Vec::new());
+    for (polygon, index) in polygons.iter().zip(0..) {
+        let goes_on = |edge: &Edge| polygons.get(edge.neighbour as usize).filter(|next| next.area == polygon.area);
         for first in polygon.edges.clone() {
-            let edge = &edges[first as usize];
-            if edge.corner != NONE || edge.neighbour != NONE && polygons[edge.neighbour as usize].area == polygon.area {
+            let start = edges[first as usize];
+            if goes_on(&start).is_some() {
                 continue;
             }
-            // Goes round the vertex, away from this edge, for as long as the area stays the same.
+            // Goes round the vertex, away from this edge, for as long as the area stays the same. Twins are in pairs,
+            // so it cannot come back to an edge without first coming to this one's twin, which is in another area.
             let (mut at, mut around) = (first, polygon);
-            while edges[at as usize].corner == NONE {
-                edges[at as usize].corner = first;
+            let end = loop {
+                fan.push(at);
                 let before = edges[if at == around.edges.start { around.edges.end - 1 } else { at - 1 } as usize];
-                match polygons.get(before.neighbour as usize) {
-                    Some(next) if next.area == polygon.area => (at, around) = (before.twin, next),
-                    _ => break,
-                }
+                let Some(next) = goes_on(&before) else { break before };
+                (at, around) = (before.twin, next);
+            };
+            let is_walled = start.neighbour == NONE && end.neighbour == NONE;
+            let flanks = if is_walled { [start.to - start.from, end.from - start.from] } else { [Vec2::ZERO; 2] };
+            let is_slit = flanks[0].perp_dot(flanks[1]) == 0.0 && flanks[0].dot(flanks[1]) > 0.0;
+            if !is_walled || is_slit || flanks[0].perp_dot(flanks[1]) < 0.0 {
+                fan.iter().for_each(|edge| edges[*edge as usize].corner = corners.len() as u32);
+                corners.push(Vertex { at: start.from, polygon: index, flanks });
             }
+            fan.clear();
         }
     }
+    corners
 }

@@ -23,7 +23,7 @@ pub(in crate::nav) struct Edge {
     /// The polygon across it and that one's edge here, or `NONE` for a wall.
     pub(super) neighbour: u32,
     pub(super) twin: u32,
-    /// The same for all edges that start at `from`, if a path may have to turn there. Otherwise `NONE`.
+    /// Which corner is at `from`, or `NONE`.
     pub(super) corner: u32,
 }
 
@@ -33,12 +33,32 @@ impl Edge {
     }
 }
 
+/// A corner: somewhere that a shortest path may turn.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::nav) struct Vertex {
+    pub(super) at: Vec2,
+    /// One that it is on.
+    pub(super) polygon: u32,
+    /// Along the two walls that meet here. They are zero if it is on the edge of an area.
+    pub(super) flanks: [Vec2; 2],
+}
+
+impl Vertex {
+    /// Whether a line through it in this direction has its walls wholly on the left, or on the right.
+    pub(super) fn is_passed(&self, direction: DVec2, on_left: bool) -> bool {
+        let sign = if on_left { 1.0 } else { -1.0 };
+        self.flanks.iter().all(|flank| sign * direction.perp_dot(flank.as_dvec2()) >= -1e-6)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(in crate::nav) struct Polygon {
     pub(super) edges: Range<u32>,
     pub(super) area: Area,
     /// Whether it has only one neighbour, and so is on the way to nowhere.
     pub(super) is_dead_end: bool,
+    /// Its height, if it is level.
+    pub(super) height: Option<f32>,
     /// Its tile, and its place there.
     pub(super) source: (u32, u32),
 }
@@ -58,8 +78,7 @@ pub(in crate::nav) struct Surface {
     pub(super) edges: Vec<Edge>,
     /// Polygons of one area that are joined. Whoever can stand on one of a zone's can get to them all.
     pub(super) zones: Clusters,
-    /// Small pieces of zones, which are the upper level of the hierarchy.
-    pub(super) clusters: Clusters,
+    pub(in crate::nav) corners: Vec<Vertex>,
 }
 
 impl Surface {
@@ -70,7 +89,8 @@ impl Surface {
             Self { cell: body.cell.into(), tile_cells: tile_cells.into(), keys, tiles, ..Self::default() };
         (surface.polygons, surface.edges) = stitch::join(&surface.keys, &surface.tiles, tile_cells, body);
         surface.fill_buckets();
-        (surface.zones, surface.clusters) = (Clusters::zones(&surface), Clusters::small(&surface));
+        surface.zones = Clusters::zones(&surface);
+        surface.corners = stitch::mark_corners(&surface.polygons, &mut surface.edges);
         surface
     }
 
@@ -118,7 +138,7 @@ impl Surface {
         Vec3::new((at.x * self.cell) as f32, height, (at.y * self.cell) as f32)
     }
 
-    fn bounds(&self, polygon: u32) -> (DVec2, DVec2) {
+    pub(super) fn bounds(&self, polygon: u32) -> (DVec2, DVec2) {
         let corners = self.edges_of(polygon).iter().map(|edge| DVec2::from(edge.from));
         corners.fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))
     }
@@ -142,7 +162,10 @@ impl Surface {
 
     /// The floor's height at a place on a polygon.
     pub(super) fn height(&self, polygon: u32, at: DVec2) -> f32 {
-        let (tile, index) = self.polygons[polygon as usize].source;
+        let Polygon { source: (tile, index), height, .. } = self.polygons[polygon as usize];
+        if let Some(height) = height {
+            return height;
+        }
         let at = (at - self.origin(tile as usize)).as_vec2();
         // The place may be just outside every triangle, so take the one that it is least outside of.
         let mut best = (f32::NEG_INFINITY, self.edges_of(polygon)[0].height);
