@@ -11,6 +11,7 @@ use super::crowd::{Neighbour, Signal};
 use crate::host::View;
 use crate::math;
 use crate::rng::Rng;
+use crate::time::Tick;
 
 /// How long a stream keeps the right of way against another, in seconds.
 const TURN: f32 = 15.0;
@@ -106,7 +107,8 @@ impl Steering<'_> {
             let threat = Threat::new(other, velocity);
             if threat.imminence(wish) > bar {
                 self.signal.is_held = true;
-                meets_idle |= other.signal.is_some_and(Signal::is_idle);
+                meets_idle |=
+                    other.signal.is_some_and(|theirs| theirs.is_idle() && !theirs.shares_goal_with(self.signal));
                 is_opposed |= other.signal.is_some_and(|theirs| theirs.onward.dot(self.signal.onward) < HEAD_ON);
             }
             if threat.imminence(Vec2::ZERO) > 1.5 {
@@ -149,11 +151,13 @@ impl Steering<'_> {
         self.keep_distance(velocity + parting, others, view).clamp_length_max(self.pace)
     }
 
-    /// Where those who are going different ways have all come to a stop, each in turn tries taking the lead.
+    /// Where those who are in each other's way have all come to a stop, each in turn tries taking the lead.
     fn breaks_jam(&self, others: &[Neighbour<'_>], view: &View<'_>) -> bool {
         let jammed = view.world.rate.seconds(view.world.tick.since(self.signal.last_flow));
         let is_crossed = |other: &Neighbour<'_>| {
-            other.gap < 0.5 && other.signal.is_some_and(|theirs| !theirs.is_idle() && !self.is_in_stream_with(theirs))
+            other.gap < 0.5
+                && self.signal.wish.dot(other.direction) > 0.0
+                && other.signal.is_some_and(|theirs| theirs.wish.dot(other.direction) < 0.0)
         };
         let draw = || Rng::new(self.signal.last_flow.0.into(), view.me.id).unit();
         !self.signal.is_idle() && jammed > JAM && jammed > JAM + draw() && others.iter().any(is_crossed)
@@ -186,21 +190,35 @@ impl Steering<'_> {
         pushed + (allowed - pushed) * (3.0 * gain - 0.8).clamp(0.0, 1.0)
     }
 
+    /// Whether it, and not the other, has only just begun a turn. `None` if neither has.
+    fn leads(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> Option<bool> {
+        let (began, by) = self.before.turn.max(theirs.turn);
+        let is_new = began != Tick::default() && view.world.rate.seconds(view.world.tick.since(began)) < JAM;
+        (is_new && (by == view.me.id.index || by == other.slot)).then_some(by != other.slot)
+    }
+
     fn is_in_stream_with(&self, theirs: &Signal) -> bool {
         self.signal.onward.dot(theirs.onward)
             > if self.before.turn == theirs.turn && !theirs.is_idle() { HEAD_ON } else { SAME_WAY }
     }
 
     fn is_behind(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> bool {
-        let lead = other.offset.dot(self.before.wish + theirs.wish);
-        self.is_in_stream_with(theirs) && (lead > 0.0 || lead == 0.0 && other.slot > view.me.id.index)
+        // Two who close on a door from either side have wishes that cancel out.
+        let bearing = |signal: &Signal| signal.wish.normalize_or_zero() + signal.onward / 2.0;
+        let lead = other.offset.dot(bearing(self.before) + bearing(theirs));
+        self.is_in_stream_with(theirs)
+            && self
+                .leads(other, theirs, view)
+                .map_or(lead > 0.0 || lead == 0.0 && other.slot > view.me.id.index, |leads| !leads)
     }
 
     /// For two who are not in one stream.
     fn has_right_of_way(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> bool {
         // Within one turn, any fixed direction will do to tell two streams apart.
         let bearing = |signal: &Signal| signal.onward.dot(Vec2::new(0.92, 0.39));
-        (self.before.turn, bearing(self.before), view.me.id.index) > (theirs.turn, bearing(theirs), other.slot)
+        self.leads(other, theirs, view).unwrap_or(
+            (self.before.turn, bearing(self.before), view.me.id.index) > (theirs.turn, bearing(theirs), other.slot),
+        )
     }
 
     /// The velocity to expect of someone whom it must steer clear of.

@@ -146,7 +146,7 @@ impl Mover {
             false => self.footing.or_else(|| ground.footing(self.feet)),
         };
         let Some(link) = corner.link.filter(|link| ground.link_kind(*link) != LinkKind::Walk) else { return false };
-        let seconds = ALLOWANCE.0 * corner.position.distance(next.position) / math::max(pace, 0.01) + LINK_SECONDS;
+        let seconds = ALLOWANCE.0 * corner.position.distance(next.position) / math::max(pace, 0.5) + LINK_SECONDS;
         self.crossing = Some(Crossing { deadline: view.after(seconds), result: None });
         let [from, to] = [corner.position, next.position].map(|point| view.world.space.point_out(point));
         view.emit(EventKind::LinkReached { link, kind: ground.link_kind(link), from, to });

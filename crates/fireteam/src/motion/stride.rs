@@ -167,10 +167,9 @@ impl Stride<'_> {
         });
         let covers_goal =
             |other: &Neighbour<'_>| (here + other.offset).distance(signal.goal) < other.offset.length() - other.gap;
-        let rivals =
-            standing.clone().filter(|other| other.signal.is_some_and(|theirs| theirs.shares_goal_with(signal))).count();
-        let is_taken =
-            standing.clone().any(covers_goal) || rivals > 1 || rivals == 1 && signal.presses_until > view.world.tick;
+        let is_rival = |other: &Neighbour<'_>| other.signal.is_some_and(|theirs| theirs.shares_goal_with(signal));
+        let has_stalled = mover.velocity.dot(signal.wish) < 0.1 * signal.wish.length_squared();
+        let is_taken = standing.clone().any(covers_goal) || has_stalled && standing.clone().any(is_rival);
         let is_in_sight_of_goal = remaining < here.distance(signal.goal) * 1.05;
         let why = match () {
             () if is_in_sight_of_goal && is_taken => MoveEnd::Crowded,

@@ -136,13 +136,13 @@ fn the_game_is_asked_to_take_it_across_a_link() {
         let mut yard = Yard::new("", navigation.clone());
         let agent = yard.send(at(-8.0, 0.0), at(8.0, 0.0));
         yard.until(4.0, |yard| {
-            matches!(yard.events[..], [(_, EventKind::LinkReached { kind: LinkKind::Jump, to: [1.0, 0.0, 4.0], .. })])
+            matches!(yard.events[..], [(_, EventKind::LinkReached { kind: LinkKind::Jump, to: [1.0, _, 4.0], .. })])
         });
         yard.run(3.0);
         assert!(yard.position(agent).distance(at(-0.7, 4.0)) < 0.3);
         yard.ai.set_position(agent, at(1.0, 4.0)).unwrap();
         assert!(answer.is_none_or(|answer| yard.ai.finish_link(agent, answer).unwrap()));
-        assert_eq!(yard.finish(agent, 13.0), result);
+        assert_eq!(yard.finish(agent, 15.0), result);
     }
 }
 

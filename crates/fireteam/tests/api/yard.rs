@@ -120,7 +120,12 @@ impl Yard {
             let account = || {
                 self.agents.iter().take(3).map(|agent| self.ai.explain(*agent).unwrap().to_string()).collect::<Vec<_>>()
             };
-            assert!(self.time() - start < seconds, "{}", account().join("\n"));
+            assert!(
+                self.time() - start < seconds,
+                "{}\n{:?}",
+                account().join("\n"),
+                self.events.iter().rev().take(4).collect::<Vec<_>>()
+            );
             self.step_with(|_, to| to);
         }
         self.time() - start
