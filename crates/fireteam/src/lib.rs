@@ -56,4 +56,6 @@ pub mod node {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/levels.md")]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
 mod manual {}

@@ -2,24 +2,6 @@
 //!
 //! None of this needs an agent or an [`Ai`](crate::Ai). Points and lengths are in the [`Space`](crate::Space) that was
 //! baked with. Settings such as a body's size are in metres, as in definitions.
-//!
-//! ```
-//! # #[cfg(feature = "bake")] {
-//! use fireteam::Mesh;
-//! use fireteam::nav::{BakeDef, Goal, Navigation, PathStatus, Pathfinder, Traveller};
-//!
-//! let mut mesh = Mesh::new();
-//! mesh.add_box([-10.0, -1.0, -10.0], [10.0, 0.0, 10.0], Mesh::DEFAULT_LAYER)?;
-//! mesh.add_box([-1.0, 0.0, -4.0], [1.0, 3.0, 4.0], Mesh::DEFAULT_LAYER)?;
-//! let navigation = Navigation::bake(&mesh, &BakeDef::default())?;
-//!
-//! let mut pathfinder = Pathfinder::new();
-//! let path = pathfinder.find(&navigation, &Traveller::default(), [-5.0, 0.0, 0.0], &Goal::point([5.0, 0.0, 0.0]))?;
-//! assert_eq!(path.status, PathStatus::Found);
-//! assert!(path.length > 12.0);
-//! # }
-//! # Ok::<(), fireteam::Error>(())
-//! ```
 
 mod atlas;
 #[cfg(feature = "bake")]
