@@ -80,6 +80,9 @@ impl Frame {
 
     /// The frame turned to the right by `yaw`, then upwards by `pitch`.
     pub(crate) fn turned(&self, yaw: f32, pitch: f32) -> Self {
+        if yaw == 0.0 && pitch == 0.0 {
+            return *self;
+        }
         let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (sin_cos(yaw), sin_cos(pitch));
         let level = self.forward * cos_yaw + self.right * sin_yaw;
         Self {

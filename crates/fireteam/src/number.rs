@@ -50,6 +50,10 @@ impl Numbers {
         }
     }
 
+    pub(crate) fn touch(&self) -> u32 {
+        self.0.iter().step_by(16).chain(self.0.last()).fold(0, |sum, number| sum ^ number.to_bits())
+    }
+
     /// A setting that is written in degrees.
     pub(crate) fn radians(&self, slot: Slot) -> f32 {
         self[slot].to_radians()

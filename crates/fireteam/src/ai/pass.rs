@@ -7,7 +7,7 @@ use super::Ai;
 use super::looks::PageLooks;
 use super::schedule::{self, LANES, Timers, Work};
 use super::state::Page;
-use crate::brain::Context;
+use crate::brain::{Agent, Context};
 use crate::host::{Event, View, World};
 use crate::library::Compiled;
 use crate::math::{Vec3, bits};
@@ -135,8 +135,15 @@ impl Ai {
     }
 
     pub(super) fn pass(&mut self, work: impl Fn(&mut Turn<'_>) + Sync) {
+        self.warmed_pass(|_| 0, work);
+    }
+
+    /// First reads, with `touch`, what the work will of each agent in a page. Those reads do not wait on each other, so
+    /// their cache misses overlap, where the work's would come one after another.
+    pub(super) fn warmed_pass(&mut self, touch: impl Fn(&Agent) -> u32 + Sync, work: impl Fn(&mut Turn<'_>) + Sync) {
         let (frozen, pages, outboxes, chosen) = self.split();
         let on_page = |(index, (page, outbox)): (usize, (&mut Page, &mut Outbox))| {
+            std::hint::black_box(bits(chosen[index]).fold(0, |sum, lane| sum ^ touch(&page.agents[lane])));
             bits(chosen[index]).for_each(|lane| frozen.visit(index * LANES + lane, page, outbox, &work));
         };
         #[cfg(feature = "parallel")]

@@ -76,7 +76,10 @@ impl Ai {
             return;
         }
         self.update_grid();
-        self.pass(stride);
+        self.warmed_pass(
+            |agent| agent.lag ^ agent.traits.touch() ^ agent.mover.touch() ^ agent.aim.yaw.to_bits(),
+            stride,
+        );
         for (page, (outbox, chosen)) in self.scratch.outboxes.iter_mut().zip(&self.scratch.chosen).enumerate() {
             for (lane, (signal, facing)) in bits(*chosen).zip(outbox.strides.drain(..)) {
                 self.state.signals[page * LANES + lane] = signal;

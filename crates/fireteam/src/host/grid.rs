@@ -1,7 +1,7 @@
 //! Finds the living actors near a point.
 
 use super::Body;
-use crate::math::Vec3;
+use crate::math::{Vec3, bits};
 
 /// About half a usual sight radius, in metres.
 const CELL: f32 = 8.0;
@@ -57,10 +57,12 @@ impl Grid {
         let unwrapped = columns.min(self.side - column);
         for row in (first_row..first_row + rows).map(|row| (row & (self.side - 1)) * self.side) {
             for (from, to) in [(row + column, row + column + unwrapped), (row, row + columns - unwrapped)] {
-                for (position, slot) in &self.actors[self.starts[from] as usize..self.starts[to] as usize] {
-                    if position.distance_squared(centre) <= radius * radius {
-                        visit(*slot as usize, *position);
-                    }
+                // Testing a batch before visiting any of it saves a branch that cannot be predicted.
+                for batch in self.actors[self.starts[from] as usize..self.starts[to] as usize].chunks(64) {
+                    let is_near =
+                        |(position, _): &(Vec3, u32)| u64::from(position.distance_squared(centre) <= radius * radius);
+                    let mask = batch.iter().rfold(0, |mask, actor| mask << 1 | is_near(actor));
+                    bits(mask).for_each(|at| visit(batch[at].1 as usize, batch[at].0));
                 }
             }
         }

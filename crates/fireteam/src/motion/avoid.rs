@@ -198,8 +198,12 @@ impl Steering<'_> {
     }
 
     fn is_in_stream_with(&self, theirs: &Signal) -> bool {
-        self.signal.onward.dot(theirs.onward)
-            > if self.before.turn == theirs.turn && !theirs.is_idle() { HEAD_ON } else { SAME_WAY }
+        let agreement = self.signal.onward.dot(theirs.onward);
+        if self.before.turn == theirs.turn && !theirs.is_idle() {
+            return agreement > HEAD_ON;
+        }
+        // At a hairpin, two whose general direction is the same can be face to face.
+        agreement > SAME_WAY && self.before.wish.dot(theirs.wish) > 0.0
     }
 
     fn is_behind(&self, other: &Neighbour<'_>, theirs: &Signal, view: &View<'_>) -> bool {

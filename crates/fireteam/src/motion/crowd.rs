@@ -76,18 +76,18 @@ impl<'a> Crowd<'a> {
     /// The nearest who are on the same storey, nearest first.
     pub(super) fn neighbours(&self, view: &View<'_>, found: &mut Neighbours<'a>) {
         let (me, bodies) = (view.me, view.world.bodies);
-        let (feet, mut nearest, mut count) = (me.above_feet(0.0), [0u64; HEEDED], 0);
+        let (feet, mut nearest, mut count) = (me.above_feet(0.0), [u64::MAX; HEEDED], 0);
         self.grid.near(me.position, RANGE + 2.0 * me.shape.radius, |slot, position| {
             let entry = u64::from(position.flat().distance_squared(feet.flat()).to_bits()) << 32 | slot as u64;
-            if slot == me.id.slot() || count == HEEDED && entry > nearest[HEEDED - 1] {
+            if slot == me.id.slot() || entry > nearest[HEEDED - 1] {
                 return;
             }
             let rise = bodies[slot].above_feet(0.0).y - feet.y;
             if rise < me.shape.height && -rise < bodies[slot].shape.height {
-                let at = nearest[..count].partition_point(|other| *other < entry);
                 count = HEEDED.min(count + 1);
-                nearest.copy_within(at..count - 1, at + 1);
-                nearest[at] = entry;
+                nearest[..count]
+                    .iter_mut()
+                    .fold(entry, |entry, kept| std::mem::replace(kept, entry.min(*kept)).max(entry));
             }
         });
         for slot in nearest[..count].iter().map(|entry| *entry as u32) {

@@ -25,9 +25,9 @@ const LINK_SECONDS: f32 = 10.0;
 /// Where it would go if it were alone.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Course {
-    /// Unit vectors: to its mark, and to a place some way on. They are zero if it has nowhere to go.
+    /// A unit vector to its mark, or zero if it has nowhere to go.
     pub(super) heading: Vec2,
-    pub(super) onward: Vec2,
+
     /// The distance to its mark, and to where it must stop.
     pub(super) to_mark: f32,
     pub(super) to_stop: f32,
@@ -125,7 +125,7 @@ impl Mover {
             let hands_over = corner.link.is_some_and(|link| ground.link_kind(link) != LinkKind::Walk);
             return Course {
                 heading: to_mark.normalize_or_zero(),
-                onward: self.onward(here),
+
                 to_mark: to_mark.length(),
                 to_stop: match () {
                     () if hands_over => distance,
@@ -212,7 +212,8 @@ impl Mover {
         wide.chain([place]).find_map(|mark| Some((mark, sees(ground, footing, mark, corner.position.y)?)))
     }
 
-    fn onward(&self, here: Vec2) -> Vec2 {
+    /// The direction to a place some way along the path.
+    pub(super) fn onward(&self, here: Vec2) -> Vec2 {
         let (mut from, mut left) = (here, ONWARD);
         for to in self.corners.iter().rev().map(|(corner, _)| corner.position.flat()) {
             let length = from.distance(to);

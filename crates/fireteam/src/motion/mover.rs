@@ -81,6 +81,8 @@ pub(crate) struct Mover {
     /// Its feet at its last turn, and their height when that was last checked against the floor.
     pub(super) feet: Vec3,
     pub(super) checked_height: f32,
+    /// Until when nobody can come near enough to matter.
+    pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
@@ -146,10 +148,28 @@ impl Mover {
 
     /// Goes on along its path while a new one is found, as when the mesh has changed.
     pub(crate) fn doubt_the_way(&mut self) {
-        self.footing = None;
+        (self.footing, self.alone_until) = (None, Tick::default());
         if let Some(trip) = &mut self.trip {
             (trip.wants_path, trip.time_left) = (true, None);
         }
+    }
+
+    /// Reads a little of each part of itself, to bring it into the cache.
+    pub(crate) fn touch(&self) -> u32 {
+        let numbers = [
+            self.velocity.x,
+            self.feet.x,
+            self.trip.map_or(0.0, |trip| trip.goal.x + trip.progress.1),
+            self.corners.last().map_or(0.0, |(_, left)| *left),
+        ];
+        let options = [
+            self.footing.is_some(),
+            self.moves.is_some(),
+            self.crossing.is_some(),
+            self.wall.is_some(),
+            self.leg.mark.is_some(),
+        ];
+        numbers.map(f32::to_bits).into_iter().chain(options.map(u32::from)).fold(0, |sum, part| sum ^ part)
     }
 
     /// Whether it is waiting for a path, and is somewhere that one can start from.

@@ -16,6 +16,10 @@ use crate::time::Tick;
 
 /// How many times a second one who stands idle looks whether it is in anyone's way.
 const IDLE_RATE: f32 = 10.0;
+/// One who is in nobody's way looks round again after at most this many seconds, and before anyone who comes at this
+/// many metres a second could touch it.
+const GLANCE: f32 = 0.07;
+const FASTEST_OTHER: f32 = 12.0;
 /// What a second spent waiting for others counts as, against the deadline.
 const WAITING: f32 = 0.1;
 /// A queue in which nobody has got on for this many seconds is not worth waiting in.
@@ -55,8 +59,19 @@ impl Stride<'_> {
         // It plans to brake at half the rate that it can, which leaves some over for steering.
         let stoppable = math::min((acceleration * course.to_stop).sqrt(), course.to_stop / seconds);
         signal.wish = course.heading * math::min(math::min(pace, stoppable), course.to_mark / seconds);
+        let looks = self.def.avoids && view.now >= mover.alone_until;
         if let Some(trip) = &mover.trip {
-            (signal.onward, signal.goal) = (course.onward, trip.goal.flat());
+            let is_known = !looks && before.onward != Vec2::ZERO && !signal.is_idle();
+            (signal.onward, signal.goal) = (
+                if is_known {
+                    before.onward
+                } else if signal.is_idle() {
+                    Vec2::ZERO
+                } else {
+                    mover.onward(here)
+                },
+                trip.goal.flat(),
+            );
             let is_flowing = before.onward == Vec2::ZERO || mover.velocity.dot(course.heading) > 0.3 * pace;
             signal.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
             (signal.turn, signal.last_change, signal.set_off) = match before.onward == Vec2::ZERO {
@@ -66,7 +81,7 @@ impl Stride<'_> {
         }
 
         let mut others = Neighbours::new();
-        if self.def.avoids {
+        if looks {
             self.crowd.neighbours(view, &mut others);
         }
         let (floor, mut wanted) = (self.ground.zip(mover.footing), signal.wish);
@@ -84,6 +99,10 @@ impl Stride<'_> {
             let is_baffled = mover.trip.is_some_and(|trip| trip.progress.1 > 0.7);
             let horizon = if signal.is_idle() { f32::INFINITY } else { course.to_stop / pace };
             wanted = Steering { before, signal: &mut signal, pace, horizon, is_baffled }.steer(&others, on_mesh, view);
+        }
+        if looks && !signal.is_held && !signal.is_idle() {
+            let room = others.iter().fold(f32::INFINITY, |room, other| math::min(room, other.gap)) - 0.3;
+            mover.alone_until = view.now.plus((math::min(room / (pace + FASTEST_OTHER), GLANCE) / seconds) as u32);
         }
         let wanted = mover.velocity + (wanted - mover.velocity).clamp_length_max(acceleration * seconds);
         mover.velocity = restrain(wanted, &others, floor, seconds);

@@ -68,6 +68,11 @@ pub(crate) struct Traits {
 }
 
 impl Traits {
+    /// Reads a little of each part of itself, to bring it into the cache.
+    pub(crate) fn touch(&self) -> u32 {
+        u32::from(self.changed) ^ self.numbers.touch()
+    }
+
     pub(crate) fn new(tags: &[Tag], defs: &[NumberDef]) -> Self {
         let mut traits = Self::default();
         tags.iter().for_each(|tag| traits.own.add(*tag));
