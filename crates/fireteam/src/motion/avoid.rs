@@ -2,7 +2,8 @@
 //!
 //! Those who are going the same way are a stream, and queue. Of two streams that meet, the one whose turn began later
 //! goes on, and the other keeps out of its lane. One who has been held up for a whole turn begins a new one, which
-//! spreads through its stream. Those who stand idle are walked round, and step aside only when that cannot be done.
+//! spreads through its stream. In a passage, all keep to the right.
+//! Those who stand idle are walked round, and step aside only when that cannot be done.
 
 use glam::Vec2;
 use smallvec::SmallVec;
@@ -17,6 +18,8 @@ use crate::time::Tick;
 const TURN: f32 = 15.0;
 /// After this many seconds in which nobody has got on, a turn is not worth keeping.
 const JAM: f32 = 1.0;
+/// A passage is a place where the mesh is less than this many radii wide.
+const PASSAGE: f32 = 7.0;
 /// Two are in one stream if the cosine between their general directions is above this.
 const SAME_WAY: f32 = 0.5;
 /// Below this they are opposed. In between, they are in one stream if they were already.
@@ -87,6 +90,7 @@ pub(super) struct Steering<'a> {
 impl Steering<'_> {
     /// The velocity that it would like among these neighbours. `on_mesh` says what walls leave of a velocity.
     pub(super) fn steer(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) -> Vec2 {
+        self.keep_right(others, &on_mesh, view);
         let (now, wish) = (view.world.tick, self.signal.wish);
         let bar = 1.0 / (math::min(self.horizon, HORIZON) + 0.1);
         let mut threats = SmallVec::<[Threat; 10]>::new();
@@ -149,6 +153,27 @@ impl Steering<'_> {
             self.signal.urgency = URGENT;
         }
         self.keep_distance(velocity + parting, others, view).clamp_length_max(self.pace)
+    }
+
+    /// In a passage that is used both ways, bears to the right, so that lanes form if there is room for two.
+    fn keep_right(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) {
+        let (now, wish, signal) = (view.world.tick, self.signal.wish, &mut *self.signal);
+        for theirs in others.iter().filter_map(|other| other.signal) {
+            let is_opposed = theirs.onward.dot(signal.onward) < HEAD_ON;
+            signal.last_opposed = signal.last_opposed.max(if is_opposed { now } else { theirs.last_opposed });
+        }
+        if signal.is_idle()
+            || signal.last_opposed == Tick::default()
+            || view.world.rate.seconds(now.since(signal.last_opposed)) > 2.0
+        {
+            return;
+        }
+        let across = wish.normalize().perp() * (PASSAGE * view.me.shape.radius / WALL_HORIZON);
+        let room = |way: Vec2| on_mesh(way).dot(way) / way.length_squared();
+        let right = room(across);
+        if right < 1.0 && right + room(-across) < 1.0 {
+            signal.wish = (wish + wish.perp() * math::min(4.0 * right, 0.6)).clamp_length_max(wish.length());
+        }
     }
 
     /// Where those who are in each other's way have all come to a stop, each in turn tries taking the lead.

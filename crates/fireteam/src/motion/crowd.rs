@@ -31,6 +31,8 @@ pub(crate) struct Signal {
     pub(super) set_off: Tick,
     /// When anyone in its part of the crowd last got on.
     pub(super) last_flow: Tick,
+    /// When anyone in its part of the crowd last met someone who was going the other way.
+    pub(super) last_opposed: Tick,
     /// How badly it needs room. This falls by one with each that it is passed on to.
     pub(super) urgency: u8,
     /// Until when it asks those who stand in its way to step aside.

@@ -44,6 +44,7 @@ impl Stride<'_> {
             goal: before.goal,
             presses_until: before.presses_until,
             waits_until: before.waits_until,
+            last_opposed: before.last_opposed,
             ..Signal::default()
         };
         let had_trip = mover.trip.is_some();

@@ -134,3 +134,14 @@ fn a_steady_step_of_patrols_allocates_nothing() {
     }
     assert_eq!(allocations, 0);
 }
+
+#[test]
+fn opposing_streams_form_lanes_in_a_corridor_for_two() {
+    let mut yard = Yard::new("", bake(&doorway(1.6, 10.0)));
+    for (side, n) in [-1.0, 1.0].into_iter().flat_map(|side| (0..6u8).map(move |n| (side, f32::from(n)))) {
+        yard.send(at(side * (6.0 + n), 0.0), at(-side * 10.0, n * 1.5 - 4.0));
+    }
+    // Taking turns would need twice as long.
+    yard.until(9.0, |yard| yard.agents.iter().all(|agent| yard.results(*agent) == [MoveResult::Arrived]));
+    assert!(yard.closest > 0.59);
+}
