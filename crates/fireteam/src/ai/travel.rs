@@ -1,7 +1,5 @@
 //! The step's passes for those who move: changes to the navigation, paths, and strides.
 
-use std::sync::Arc;
-
 use super::Ai;
 use super::pass::Turn;
 use super::schedule::{self, LANES, Work};
@@ -26,7 +24,7 @@ impl Ai {
         let Some(navigation) = &mut state.navigation.0 else { return };
         if cfg!(feature = "bake") && navigation.stale_tiles() > 0 {
             #[cfg(feature = "bake")]
-            Arc::make_mut(navigation).update(state.budget.tiles as usize);
+            std::sync::Arc::make_mut(navigation).update(state.budget.tiles as usize);
             self.scratch.travel.atlas = None;
         }
         self.scratch.stats.tiles_deferred = navigation.stale_tiles() as u32;
