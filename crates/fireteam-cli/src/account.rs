@@ -1,6 +1,6 @@
 //! Tells the story of a fight.
 
-use fireteam::{ActorId, Event, EventKind, MoveResult, Sense};
+use fireteam::{ActorId, Claim, Event, EventKind, MoveResult, Sense};
 use fireteam_kdl::printable;
 use fireteam_sim::{Happening, Scene, World};
 
@@ -140,6 +140,9 @@ impl Tally {
             EventKind::MoveEnded { reason, .. } => {
                 (self.failure.replace(reason) != Some(reason)).then(|| format!("gives up a move: {reason}"))
             }
+            EventKind::Noticed { other, sense: Sense::Told, .. } => Some(format!("is told of {}", away(*other)?)),
+            EventKind::Claimed(Claim::Spot([x, _, z])) => Some(format!("claims the spot at {x:.0}, {z:.0}")),
+            EventKind::Cue { kind, name, .. } if *kind == "bark" => Some(format!("shouts \"{name}\"")),
             EventKind::LinkReached { kind, .. } => Some(format!("takes a {kind:?} link").to_lowercase()),
             EventKind::ReloadStarted { ability, .. } => Some(format!("reloads its {ability}")),
             EventKind::ActionStarted(action) => Some(format!("does {}", action.name())),

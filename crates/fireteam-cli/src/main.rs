@@ -57,6 +57,7 @@ fn demo() -> Outcome {
     let mut text = String::new();
     for name in Scene::demos() {
         text += &run::run(&RunArgs::parse_from(["run", &format!("demo:{name}")]))?;
+        text.push('\n');
     }
-    Ok(text + "\nTo ask why, try: fireteam run demo:turret --explain floor-gun@10\n")
+    Ok(text + "To ask why, try: fireteam run demo:turret --explain floor-gun@10\n")
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fireteam::{Event, EventKind, MoveResult};
+use fireteam::{Claim, Event, EventKind, MoveResult};
 use serde::Serialize;
 
 use crate::{Character, Happening, World};
@@ -64,6 +64,8 @@ enum Entry<'a> {
         result: &'a str,
         reason: &'a str,
     },
+    Claimed(Held<'a>),
+    Released(Held<'a>),
     LinkReached {
         actor: &'a str,
         from: [f32; 3],
@@ -89,6 +91,15 @@ enum Entry<'a> {
     End {
         hash: String,
     },
+}
+
+#[derive(Serialize)]
+struct Held<'a> {
+    actor: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spot: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permit: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -146,7 +157,14 @@ impl World<'_> {
 
     fn event<'e>(&'e self, event: &'e Event) -> Option<Entry<'e>> {
         let actor = self.name_of(event.actor);
+        let held = |claim: &Claim| match claim {
+            Claim::Spot(spot) => Some(Held { actor, spot: Some(*spot), permit: None }),
+            Claim::Permit(target) => Some(Held { actor, spot: None, permit: Some(self.name_of(*target)) }),
+            _ => None,
+        };
         Some(match &event.kind {
+            EventKind::Claimed(claim) => Entry::Claimed(held(claim)?),
+            EventKind::Released(claim) => Entry::Released(held(claim)?),
             EventKind::Fired(shot) => Entry::Fired {
                 actor,
                 target: shot.target.map(|target| self.name_of(target)),

@@ -31,6 +31,7 @@ pub(crate) enum Order {
     /// To the character with this index.
     Change(usize, Change),
     Relation(Team, Team, Relation),
+    Places(String, Vec<[f32; 3]>),
     /// Whether to open it.
     Gate(Gate, bool),
 }
@@ -76,6 +77,7 @@ impl Order {
     pub(crate) fn carry_out(&self, ai: &mut Ai, characters: &mut [Character], gates: &mut Gates) -> Result<(), Error> {
         let (character, change) = match self {
             Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
+            Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::Gate(gate, open) => return gates.set(*gate, *open, ai),
             Self::Change(at, change) => (&mut characters[*at], change),
         };

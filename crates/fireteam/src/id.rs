@@ -89,3 +89,14 @@ impl fmt::Debug for Name {
         fmt::Debug::fmt(&self.0, f)
     }
 }
+
+/// Who holds a channel, an effect or a claim. Whatever a node holds is let go when the node exits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) enum Owner {
+    /// The game, or a node that has left it to run its course.
+    #[default]
+    Game,
+    Aim,
+    Upgrade,
+    Node(u16),
+}

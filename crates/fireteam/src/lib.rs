@@ -14,9 +14,11 @@ mod time;
 mod host;
 mod level;
 
+mod claim;
 pub mod nav;
 
 mod motion;
+mod query;
 mod sense;
 mod weapon;
 
@@ -32,7 +34,7 @@ pub use fireteam_kdl::{Diagnostic, LoadError};
 pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Snapshot, Stats, StepStatus, Upgrade};
 pub use error::Error;
 pub use host::{
-    Action, ActionId, ActorDef, Axis, Cast, Event, EventKind, Hit, Host, MoveResult, Projectile, ProjectileKind,
+    Action, ActionId, ActorDef, Axis, Cast, Claim, Event, EventKind, Hit, Host, MoveResult, Projectile, ProjectileKind,
     Relation, Sense, Shot, Space, Team, Value,
 };
 pub use id::{ActorId, Name};
@@ -41,6 +43,7 @@ pub use level::{ImportDef, UpAxis};
 pub use level::{Level, Mesh};
 pub use library::{Library, LibraryBuilder};
 pub use motion::{Gait, MoveDef};
+pub use query::{Candidate, Probe, Question};
 pub use sense::Contact;
 pub use weapon::Focus;
 

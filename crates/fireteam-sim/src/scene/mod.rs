@@ -21,10 +21,13 @@ use ways::Ways;
 /// How far from the origin anything in a scene can be, in metres.
 const REACH: f32 = 1e6;
 const LONGEST: f32 = 86_400.0;
-const DEMOS: [(&str, &str); 1] = [("turret", include_str!("../../scenes/turret.kdl"))];
+const DEMOS: [(&str, &str); 2] =
+    [("turret", include_str!("../../scenes/turret.kdl")), ("squad", include_str!("../../scenes/squad.kdl"))];
 const SETTINGS: [&str; 3] = ["seconds", "tick-rate", "friendly-fire"];
-const PARTS: [&str; 11] =
-    ["level", "box", "area", "waypoint", "link", "obstacle", "include", "puppet", "spawn", "relation", "timeline"];
+const PARTS: [&str; 12] = [
+    "level", "box", "place", "area", "waypoint", "link", "obstacle", "include", "puppet", "spawn", "relation",
+    "timeline",
+];
 
 /// Is told how many tiles are baked, and how many there are.
 type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

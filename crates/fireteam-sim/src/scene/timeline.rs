@@ -32,6 +32,14 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
             add(0.0, node, Some(Order::Change(*at, change)));
         }
     }
+    let mut places = std::collections::BTreeMap::new();
+    for mut fields in reader.all(&["place"]) {
+        let (name, point) = (fields.text_arg("the name of a set of places").unwrap_or(""), fields.point(REACH));
+        places.entry(name).or_insert((fields.node, Vec::new())).1.extend(point);
+    }
+    for (name, (node, points)) in places {
+        add(0.0, node, Some(Order::Places(name.to_owned(), points)));
+    }
     for (gate, node) in &ways.closed {
         add(0.0, node, Some(Order::Gate(*gate, false)));
     }

@@ -50,6 +50,7 @@ impl Ai {
         } else {
             state.bodies.push(body);
             state.signals.push(Signal::default());
+            state.stakes.push(Default::default());
             state.pages.resize_with(slot / LANES + 1, Page::default);
             state.pages[slot / LANES].agents.push(agent);
         }
@@ -109,7 +110,7 @@ impl Ai {
         Ok(())
     }
 
-    /// Changes an actor's size, as when it crouches.
+    /// Changes an actor's size, as when it crouches. Below the height that it began with, its eye and muzzle come down too.
     pub fn set_size(&mut self, actor: ActorId, radius: f32, height: f32) -> Result<(), Error> {
         let slot = self.writable(actor)?;
         let (radius, height) = (self.space.length_in("radius", radius)?, self.space.length_in("height", height)?);

@@ -5,9 +5,10 @@ use std::fmt;
 use super::Ai;
 use crate::brain::{Agent, AgentDef, Cause, Tree};
 use crate::error::Error;
-use crate::host::{Relation, Sense, Value, View, World};
+use crate::host::{Relation, Sense, Value, View};
 use crate::id::ActorId;
-use crate::math::{self, Flat};
+use crate::math::{self, Flat, Vec3};
+use crate::query::QueryDef;
 use crate::sense::{Record, Sight};
 use crate::time::Tick;
 use crate::weapon::{Arsenal, Focus, Progress};
@@ -26,6 +27,8 @@ pub struct Explanation {
     pub contacts: Vec<String>,
     /// Where it is going and what holds it up, or how its last move ended.
     pub moving: Vec<String>,
+    /// What it has claimed, and how its last position query came out.
+    pub claims: Vec<String>,
     /// The aim, and for each ability, why it is or is not firing.
     pub weapons: Vec<String>,
     /// Its keys, tags and effects.
@@ -40,6 +43,7 @@ impl fmt::Display for Explanation {
             ("why", &self.reasons),
             ("contacts", &self.contacts),
             ("moving", &self.moving),
+            ("claims", &self.claims),
             ("weapons", &self.weapons),
             ("facts", &self.facts),
         ];
@@ -63,19 +67,14 @@ impl Ai {
     /// The same, with the game's own names for actors.
     pub fn explain_with_names(&self, agent: ActorId, name: impl Fn(ActorId) -> String) -> Result<Explanation, Error> {
         let (me, (agent, def), state) = (self.body(agent)?, self.agent(agent)?, &self.state);
-        let world = World {
-            bodies: &state.bodies,
-            relations: &state.relations,
-            space: &self.space,
-            rate: self.rate,
-            tick: state.tick,
-        };
+        let world = state.world(&self.space, self.rate, None);
         let view = View {
             world: &world,
             me,
             now: agent.clock(state.tick),
             events: &mut Vec::new(),
             news: false,
+            has_restaked: false,
             crowded_out: 0,
         };
         let teller = Teller { agent, def, arsenal: &self.library.0.arsenal, view, name: &name };
@@ -85,6 +84,7 @@ impl Ai {
             reasons: def.tree.iter().flat_map(|tree| teller.reasons(tree)).flatten().collect(),
             contacts: agent.memory.records().iter().map(|record| teller.contact(record)).collect(),
             moving: teller.moving(state.signals[me.id.slot()].is_held),
+            claims: teller.claims(&self.library.0.queries),
             weapons: teller
                 .aim()
                 .into_iter()
@@ -141,7 +141,9 @@ impl Teller<'_> {
     }
 
     fn reasons(&self, tree: &Tree) -> [Option<String>; 2] {
-        let node = |at: u16| format!("`{}` ({})", tree.notes[usize::from(at)].text, tree.notes[usize::from(at)].place);
+        // A gate's task has no line of its own.
+        let note = |at: usize| &tree.notes[if tree.notes[at].text.is_empty() { at.saturating_sub(1) } else { at }];
+        let node = |at: u16| format!("`{}` ({})", note(at.into()).text, note(at.into()).place);
         let with =
             |value: Option<Value>| value.map_or(String::new(), |value| format!(": its key was {}", self.value(value)));
         let change = self.agent.brain.change.map(|(at, tick, cause)| match cause {
@@ -150,6 +152,7 @@ impl Teller<'_> {
             }
             Cause::Lapsed(value) => format!("{}, {} stopped passing{}", self.ago(tick), node(at), with(value)),
             Cause::TimedOut => format!("{}, {} ran out", self.ago(tick), node(at)),
+            Cause::Closed => format!("{}, {} lost what it held", self.ago(tick), node(at)),
             Cause::Halted => format!("{}, a stun or death aborted everything", self.ago(tick)),
         });
         let failure = self
@@ -206,6 +209,34 @@ impl Teller<'_> {
         });
         let last = mover.last.map(|(why, tick)| format!("{}, a move ended: {}", self.ago(tick), why.describe().1));
         going.into_iter().chain(last).collect()
+    }
+
+    fn claims(&self, queries: &[QueryDef]) -> Vec<String> {
+        let Agent { stake, inquiry, .. } = self.agent;
+        let point = |point: Vec3| self.value(point.to_array().into());
+        let spot = stake.spot.map(|spot| {
+            format!("{} the spot at {}", if spot.is_reached { "holds" } else { "has claimed" }, point(spot.position))
+        });
+        let permit = stake.permit.map(|permit| {
+            format!(
+                "{} a permit to attack {}",
+                if permit.is_held { "holds" } else { "waits for" },
+                (self.name)(permit.target)
+            )
+        });
+        let answer = inquiry.answer.map(|answer| {
+            let (query, (count, worst)) = (&queries[usize::from(answer.query)], answer.tally);
+            let outcome = match (answer.spot, worst) {
+                (Some((spot, score)), _) => format!("picked {}, with a score of {score:.2}", point(spot)),
+                (None, Some((test, rejected @ 1..))) => {
+                    let test = query.tests.get(usize::from(test)).map_or("no floor", |test| &test.text);
+                    format!("found nothing: `{test}` rejected {rejected} of its {count} candidates")
+                }
+                (None, _) => "had no candidates".to_owned(),
+            };
+            format!("{}, {} {outcome}", self.ago(answer.time), query.name)
+        });
+        [spot, permit, answer].into_iter().flatten().collect()
     }
 
     fn aim(&self) -> Option<String> {

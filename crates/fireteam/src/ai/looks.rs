@@ -36,21 +36,8 @@ impl Default for PageLooks {
 
 #[derive(Debug, Default)]
 pub(super) struct Looks {
-    pub(super) casts: Vec<Cast>,
     /// For each cast: its page, its check there, and its point.
     asked: Vec<(u32, u32, u8)>,
-    is_second_batch: bool,
-}
-
-impl Looks {
-    pub(super) fn is_waiting(&self) -> bool {
-        !self.casts.is_empty()
-    }
-
-    pub(super) fn abandon(&mut self) {
-        self.casts.clear();
-        self.asked.clear();
-    }
 }
 
 impl Ai {
@@ -62,7 +49,6 @@ impl Ai {
         }
         let (start, budget) = (self.state.next_look, self.state.budget);
         let by_looks = schedule::ration(&mut self.scratch.chosen, start, budget.looks, |_| 1);
-        self.update_grid();
         self.scratch.outboxes.iter_mut().for_each(|outbox| outbox.looks.checks.clear());
         self.pass(gather);
         let cost = |slot: usize| self.scratch.outboxes[slot / LANES].looks.looks[slot % LANES].cost;
@@ -73,21 +59,21 @@ impl Ai {
         self.make_batch(false);
     }
 
-    fn make_batch(&mut self, is_second: bool) {
+    pub(super) fn make_batch(&mut self, is_second: bool) {
         let Self { library, space, state, scratch, .. } = self;
         let batch = &mut scratch.looks;
-        batch.is_second_batch = is_second;
+        batch.asked.clear();
         for (page, (outbox, chosen)) in scratch.outboxes.iter().zip(&scratch.chosen).enumerate() {
             for lane in bits(*chosen) {
                 let (look, me) = (&outbox.looks.looks[lane], &state.bodies[page * LANES + lane]);
                 let senses = &library.0.agents[usize::from(look.def)].senses;
                 let Some(sight) = &senses.sight else { continue };
-                let eye = me.above_feet(senses.eye);
+                let eye = me.eye(senses.eye);
                 for at in look.checks.clone().filter(|at| outbox.looks.checks[*at].sight == Sight::Blocked) {
                     let other = &state.bodies[outbox.looks.checks[at].other.slot()];
                     for point in if is_second { 1..sight.points.len() } else { 0..1 } {
                         let ray = Cast::ray(space.point_out(eye), space.point_out(sight.points[point].on(other, eye)));
-                        batch.casts.push(Cast {
+                        scratch.casts.push(Cast {
                             layers: sight.layers,
                             any_hit: true,
                             ignore: [me.entity, other.entity],
@@ -98,20 +84,16 @@ impl Ai {
                 }
             }
         }
-        scratch.stats.casts += batch.casts.len() as u32;
+        scratch.stats.casts += scratch.casts.len() as u32;
     }
 
-    /// Takes a batch's hits, and makes the next batch if there is one.
+    /// Takes a batch's hits.
     pub(super) fn answer_looks(&mut self, hits: &[Option<Hit>]) {
         for ((page, at, point), hit) in self.scratch.looks.asked.drain(..).zip(hits) {
             let check = &mut self.scratch.outboxes[page as usize].looks.checks[at as usize];
             if hit.is_none() && check.sight == Sight::Blocked {
                 (check.sight, check.point) = (Sight::Visible, point);
             }
-        }
-        self.scratch.looks.casts.clear();
-        if !self.scratch.looks.is_second_batch {
-            self.make_batch(true);
         }
     }
 
@@ -143,6 +125,7 @@ fn see(turn: &mut Turn<'_>) {
     if !checks.is_empty() {
         agent.sense(def, view, |memory, senses, view| memory.see(sight, checks, look.cursor, senses, view));
         turn.schedule_upkeep();
+        super::tips::share(turn);
     }
     turn.schedule(Work::Look, next);
 }

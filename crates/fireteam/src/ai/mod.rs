@@ -1,18 +1,23 @@
 //! The AI itself: its state, what the game tells it and asks it, and the step.
 
 mod actors;
+mod claims;
+mod errands;
 mod explain;
 mod goals;
 mod looks;
 mod moves;
 mod orders;
 mod pass;
+mod queries;
+mod questions;
 mod reports;
 mod schedule;
 mod snapshot;
 mod state;
 mod step;
 mod stimuli;
+mod tips;
 mod travel;
 
 use std::fmt;
@@ -65,7 +70,7 @@ impl AiDef {
         Self { space, ..self }
     }
 
-    /// The most work that one step may do. The default limits only paths and tiles.
+    /// The most work that one step may do. The default limits only queries, paths and tiles.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
@@ -79,13 +84,14 @@ pub struct Budget {
     looks: u32,
     casts: u32,
     thinks: u32,
+    candidates: u32,
     path_nodes: u32,
     tiles: u32,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX, path_nodes: 20_000, tiles: 1 }
+        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX, candidates: 4000, path_nodes: 20_000, tiles: 1 }
     }
 }
 
@@ -103,6 +109,11 @@ impl Budget {
     /// How many agents may think.
     pub fn thinks(self, thinks: u32) -> Self {
         Self { thinks, ..self }
+    }
+
+    /// How many candidates position queries may make. The default is 4,000, which is half a millisecond or so.
+    pub fn candidates(self, candidates: u32) -> Self {
+        Self { candidates, ..self }
     }
 
     /// After how many search nodes no more paths are started. The default is 20,000, which is a millisecond or so.
@@ -131,6 +142,10 @@ pub struct Stats {
     pub thinks: u32,
     /// Agents that were due to think, and that the budget put off.
     pub thinks_deferred: u32,
+    /// Position queries that were run.
+    pub queries: u32,
+    /// Agents that had one, and that the budget put off.
+    pub queries_deferred: u32,
     /// Paths that were searched for.
     pub paths: u32,
     /// Agents that wanted one, and that the budget put off.
@@ -192,7 +207,7 @@ impl Ai {
     }
 
     fn check_between_steps(&self) -> Result<(), Error> {
-        if self.scratch.looks.is_waiting() { Err(Error::MidStep) } else { Ok(()) }
+        if self.scratch.casts.is_empty() { Ok(()) } else { Err(Error::MidStep) }
     }
 
     fn body(&self, actor: ActorId) -> Result<&Body, Error> {

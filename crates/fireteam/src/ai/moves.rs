@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::Ai;
+use super::errands::Errand;
 use super::schedule::Work;
 use crate::error::Error;
 use crate::id::ActorId;
-use crate::math::Flat;
-use crate::motion::{Destination, MoveDef, MoveEnd, Mover};
+use crate::math::{Flat, Vec3};
+use crate::motion::{Destination, MoveDef, Mover};
 use crate::nav::{Moves, Navigation};
-use crate::weapon::Owner;
 
 /// How many points a patrol can have.
 const MAX_PATROL: usize = 100_000;
@@ -58,35 +58,27 @@ impl Ai {
         if let Destination::Actor(other) = order.to {
             self.body(other)?;
         }
-        let order = order.taken_in(&self.space)?;
-        let (held, tick) = (self.agent(agent)?.0, self.state.tick.plus(1));
-        let is_able = self.body(agent)?.alive && held.clock(tick) >= held.stunned_until;
-        if is_able {
-            self.state.move_orders.push((agent, Some(order)));
-        }
-        Ok(is_able)
+        Ok(self.send_on(agent, Errand::Move(order.taken_in(&self.space)?)))
     }
 
     /// Calls off an agent's move in the next step.
     pub fn stop(&mut self, agent: ActorId) -> Result<(), Error> {
         self.mover(agent)?;
-        self.state.move_orders.push((agent, None));
+        self.send_on(agent, Errand::Stop);
         Ok(())
     }
 
-    pub(super) fn deliver_move_orders(&mut self) {
-        for at in 0..self.state.move_orders.len() {
-            let (agent, order) = self.state.move_orders[at];
-            self.visit(agent.slot(), |turn| {
-                let (mover, view) = (&mut turn.cx.agent.mover, &mut turn.cx.view);
-                match order {
-                    Some(order) => mover.order(order, Owner::Game, view),
-                    None => mover.end(MoveEnd::Aborted, view),
-                }
-                turn.cx.has_moved = true;
-            });
+    pub(super) fn take_in_points<P: Into<[f32; 3]>>(
+        &self,
+        points: impl IntoIterator<Item = P>,
+        most: usize,
+    ) -> Result<Arc<[Vec3]>, Error> {
+        let points = points.into_iter().take(most + 1).map(|point| self.space.point_in("points", point.into()));
+        let points: Arc<[_]> = points.collect::<Result<_, _>>()?;
+        if points.len() > most {
+            return Err(Error::invalid("points", format!("there are more than the limit of {most}")));
         }
-        self.state.move_orders.clear();
+        Ok(points)
     }
 
     /// Gives an agent the loop of points that its `patrol` node follows. With none, it has no patrol.
@@ -95,11 +87,7 @@ impl Ai {
         agent: ActorId,
         points: impl IntoIterator<Item = P>,
     ) -> Result<(), Error> {
-        let points = points.into_iter().take(MAX_PATROL + 1).map(|point| self.space.point_in("points", point.into()));
-        let points: Arc<[_]> = points.collect::<Result<_, _>>()?;
-        if points.len() > MAX_PATROL {
-            return Err(Error::invalid("points", format!("there are more than the limit of {MAX_PATROL}")));
-        }
+        let points = self.take_in_points(points, MAX_PATROL)?;
         let patrol = &mut self.mover(agent)?.patrol;
         (patrol.points, patrol.version) =
             (Some(points).filter(|points| !points.is_empty()), patrol.version.wrapping_add(1));

@@ -7,12 +7,15 @@ use super::Ai;
 use super::looks::PageLooks;
 use super::schedule::{self, LANES, Timers, Work};
 use super::state::Page;
+use super::tips::Tip;
 use crate::brain::{Agent, Context};
+use crate::claim::Ledger;
 use crate::host::{Event, View, World};
 use crate::library::Compiled;
 use crate::math::{Vec3, bits};
 use crate::motion::{Crowd, Signal};
 use crate::nav::Maps;
+use crate::query::{Desk, Pathfinders, Places, QueryDef};
 use crate::time::Tick;
 
 /// With fewer agents than this in a pass, waking other threads costs more than it saves.
@@ -25,6 +28,10 @@ pub(super) struct Outbox {
     pub(super) looks: PageLooks,
     /// For each lane that has moved, in order: what it shows others, and its facing if that has changed.
     pub(super) strides: Vec<(Signal, Option<Vec3>)>,
+    pub(super) desk: Desk,
+    pub(super) tips: Vec<Tip>,
+    /// The lanes whose claims have changed.
+    pub(super) restaked: u64,
     /// The lanes whose tags or numbers have changed.
     pub(super) changed: u64,
     pub(super) crowded_out: u32,
@@ -33,7 +40,8 @@ pub(super) struct Outbox {
 impl Outbox {
     pub(super) fn clear(&mut self) {
         self.events.clear();
-        (self.changed, self.crowded_out) = (0, 0);
+        self.tips.clear();
+        (self.changed, self.restaked, self.crowded_out) = (0, 0, 0);
     }
 }
 
@@ -42,6 +50,12 @@ pub(super) struct Turn<'a> {
     pub(super) cx: Context<'a>,
     pub(super) maps: Maps<'a>,
     pub(super) crowd: Crowd<'a>,
+    pub(super) ledger: Ledger<'a>,
+    pub(super) queries: &'a [QueryDef],
+    pub(super) places: &'a Places,
+    pub(super) pathfinders: &'a Pathfinders,
+    pub(super) desk: &'a mut Desk,
+    pub(super) tips: &'a mut Vec<Tip>,
     pub(super) looks: &'a mut PageLooks,
     pub(super) strides: &'a mut Vec<(Signal, Option<Vec3>)>,
     pub(super) timers: &'a mut Timers,
@@ -66,6 +80,9 @@ struct Frozen<'a> {
     world: World<'a>,
     maps: Maps<'a>,
     crowd: Crowd<'a>,
+    ledger: Ledger<'a>,
+    places: &'a Places,
+    pathfinders: &'a Pathfinders,
 }
 
 impl Frozen<'_> {
@@ -74,13 +91,19 @@ impl Frozen<'_> {
         let lane = slot % LANES;
         let agent = &mut page.agents[lane];
         let (me, now, events) = (&self.world.bodies[slot], agent.clock(self.world.tick), &mut outbox.events);
-        let view = View { world: &self.world, me, now, events, news: false, crowded_out: 0 };
+        let view = View { world: &self.world, me, now, events, news: false, has_restaked: false, crowded_out: 0 };
         let (def, arsenal) = (&self.library.agents[usize::from(agent.def)], &self.library.arsenal);
-        let cx = Context { agent, def, arsenal, view, node: 0, ordered: false, has_moved: false };
+        let cx = Context { agent, def, arsenal, view, node: 0, ordered: false, has_moved: false, has_asked: false };
         let mut turn = Turn {
             cx,
             maps: self.maps,
             crowd: self.crowd,
+            ledger: self.ledger,
+            queries: &self.library.queries,
+            places: self.places,
+            pathfinders: self.pathfinders,
+            desk: &mut outbox.desk,
+            tips: &mut outbox.tips,
             looks: &mut outbox.looks,
             strides: &mut outbox.strides,
             timers: &mut page.timers,
@@ -105,6 +128,10 @@ impl Frozen<'_> {
                 turn.timers.wake(Work::Path, lane);
             }
         }
+        if turn.cx.has_asked {
+            turn.timers.wake(Work::Query, lane);
+        }
+        outbox.restaked |= u64::from(turn.cx.view.has_restaked) << lane;
         outbox.crowded_out += turn.cx.view.crowded_out;
     }
 }
@@ -112,13 +139,23 @@ impl Frozen<'_> {
 impl Ai {
     fn split(&mut self) -> (Frozen<'_>, &mut [Page], &mut [Outbox], &[u64]) {
         let Self { library, space, rate, state, scratch } = self;
-        let world = World { bodies: &state.bodies, relations: &state.relations, space, rate: *rate, tick: state.tick };
+        let world = World {
+            bodies: &state.bodies,
+            grid: Some(&scratch.grid),
+            relations: &state.relations,
+            space,
+            rate: *rate,
+            tick: state.tick,
+        };
         (
             Frozen {
                 library: &library.0,
                 world,
                 maps: Maps(state.navigation.0.as_deref().zip(scratch.travel.atlas.as_ref())),
                 crowd: Crowd { grid: &scratch.grid, signals: &state.signals },
+                ledger: Ledger { stakes: &state.stakes, spots: &scratch.spots, longest_lane: scratch.longest_lane },
+                places: &state.places,
+                pathfinders: &scratch.pathfinders,
             },
             &mut state.pages,
             &mut scratch.outboxes,

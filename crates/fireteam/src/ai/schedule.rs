@@ -14,13 +14,15 @@ pub(super) enum Work {
     Upkeep,
     Look,
     Think,
+    Query,
     Path,
     Move,
     Act,
 }
 
 impl Work {
-    pub(super) const ALL: [Self; 6] = [Self::Upkeep, Self::Look, Self::Think, Self::Path, Self::Move, Self::Act];
+    pub(super) const ALL: [Self; 7] =
+        [Self::Upkeep, Self::Look, Self::Think, Self::Query, Self::Path, Self::Move, Self::Act];
 }
 
 /// One page's timers, on the step's clock. They sit apart from the agents, so one that sleeps is never touched.

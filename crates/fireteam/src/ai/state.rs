@@ -6,15 +6,19 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::Budget;
+use super::errands::Errand;
 use super::schedule::{LANES, Timers, Work};
 use super::stimuli::Stimulus;
+use super::tips::Tip;
 use crate::brain::Agent;
-use crate::host::{Body, Relations};
+use crate::claim::Stake;
+use crate::host::{Body, Grid, Relations, Space, World};
 use crate::id::ActorId;
 use crate::library::Compiled;
-use crate::motion::{MoveDef, Signal};
+use crate::motion::Signal;
 use crate::nav::Navigation;
-use crate::time::Tick;
+use crate::query::Places;
+use crate::time::{Rate, Tick};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub(super) struct Page {
@@ -65,11 +69,20 @@ pub(super) struct State {
     pub(super) ways: u64,
     /// By slot.
     pub(super) signals: Vec<Signal>,
-    /// The game's, which wait for the next step. `None` is an order to stop.
-    pub(super) move_orders: Vec<(ActorId, Option<MoveDef>)>,
+    pub(super) errands: Vec<(ActorId, Errand)>,
+    /// By slot: copies of the agents' own, and whether any may have something in it.
+    pub(super) stakes: Vec<Stake>,
+    pub(super) has_stakes: bool,
+    pub(super) next_query: u32,
+    pub(super) places: Arc<Places>,
+    pub(super) tips: Vec<Tip>,
 }
 
 impl State {
+    pub(super) fn world<'a>(&'a self, space: &'a Space, rate: Rate, grid: Option<&'a Grid>) -> World<'a> {
+        World { bodies: &self.bodies, grid, relations: &self.relations, space, rate, tick: self.tick }
+    }
+
     pub(super) fn agent(&self, slot: usize) -> &Agent {
         &self.pages[slot / LANES].agents[slot % LANES]
     }

@@ -1,5 +1,6 @@
 //! The step, as a list of passes.
 
+use super::claims::Ticket;
 use super::looks::Looks;
 use super::pass::{Outbox, Turn};
 use super::schedule::{self, LANES, Work};
@@ -10,6 +11,7 @@ use crate::brain::Context;
 use crate::error::Error;
 use crate::host::{Cast, Event, EventKind, Grid, Hit, Host};
 use crate::math::bits;
+use crate::query::Pathfinders;
 use crate::sense::Memory;
 use crate::time::Tick;
 
@@ -27,6 +29,16 @@ pub enum StepStatus {
     Done,
 }
 
+/// Which batch of casts a step has got to.
+#[derive(Clone, Copy, Debug, Default)]
+enum Phase {
+    #[default]
+    FirstLook,
+    SecondLook,
+    FirstRound,
+    SecondRound,
+}
+
 /// Buffers that are kept only to save allocating them. Dropping them between steps changes no later result.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
@@ -35,7 +47,15 @@ pub(super) struct Scratch {
     /// For each page, the lanes that are in the present pass.
     pub(super) chosen: Vec<u64>,
     pub(super) outboxes: Vec<Outbox>,
+    phase: Phase,
+    pub(super) casts: Vec<Cast>,
     pub(super) looks: Looks,
+    pub(super) spots: Grid,
+    pub(super) longest_lane: f32,
+    pub(super) pathfinders: Pathfinders,
+    /// Queries to answer, each as its rank and its slot, and the slots that have been granted a spot.
+    pub(super) bids: (Vec<(u32, u32)>, Vec<u32>),
+    pub(super) line: Vec<Ticket>,
     pub(super) travel: Travel,
     pub(super) listeners: Vec<u32>,
     hits: Vec<Option<Hit>>,
@@ -48,7 +68,7 @@ impl Scratch {
     pub(super) fn reset(&mut self) {
         self.grid_is_current = false;
         self.travel.atlas = None;
-        self.looks.abandon();
+        self.casts.clear();
         self.outboxes.iter_mut().for_each(Outbox::clear);
         self.events.clear();
         self.stats = Stats::default();
@@ -90,20 +110,27 @@ impl Ai {
         self.scratch.stats = Stats::default();
         self.scratch.outboxes.resize_with(self.state.pages.len(), Outbox::default);
 
+        if !std::mem::replace(&mut self.scratch.grid_is_current, true) {
+            self.scratch.grid.index(&self.state.bodies);
+        }
         self.update_navigation();
-        self.deliver_move_orders();
+        self.deliver_errands();
         self.spread_changes();
         self.choose(Work::Upkeep);
         self.pass(upkeep);
+        self.copy_stakes();
+        self.review_claims();
         self.free_removed();
+        self.deliver_tips();
         self.deliver_stimuli();
         self.start_looks();
+        self.scratch.phase = Phase::FirstLook;
         Ok(self.go_on())
     }
 
     /// The batch that the step is waiting on. It is empty between steps.
     pub fn casts(&self) -> &[Cast] {
-        &self.scratch.looks.casts
+        &self.scratch.casts
     }
 
     /// Hands back a hit or `None` for each of [`casts`](Self::casts), in order, and runs on to the next batch.
@@ -116,29 +143,48 @@ impl Ai {
     }
 
     fn take_hits(&mut self, hits: &[Option<Hit>]) -> StepStatus {
-        self.answer_looks(hits);
+        match self.scratch.phase {
+            Phase::FirstLook | Phase::SecondLook => self.answer_looks(hits),
+            Phase::FirstRound | Phase::SecondRound => self.answer_queries(hits),
+        }
+        self.scratch.casts.clear();
         self.go_on()
     }
 
+    /// Runs up to the next batch that has anything in it.
     fn go_on(&mut self) -> StepStatus {
-        if self.scratch.looks.is_waiting() {
-            return StepStatus::NeedsHits;
+        while self.scratch.casts.is_empty() {
+            self.scratch.phase = match self.scratch.phase {
+                Phase::FirstLook => {
+                    self.make_batch(true);
+                    Phase::SecondLook
+                }
+                Phase::SecondLook => {
+                    self.finish_looks();
+                    self.choose_thinkers();
+                    self.pass(think);
+                    self.copy_stakes();
+                    self.start_queries();
+                    Phase::FirstRound
+                }
+                Phase::FirstRound => {
+                    self.continue_queries(true);
+                    Phase::SecondRound
+                }
+                Phase::SecondRound => {
+                    self.continue_queries(false);
+                    self.finish_queries();
+                    self.deal_permits();
+                    self.serve_paths();
+                    self.move_agents();
+                    self.scratch.stats.acts = self.choose(Work::Act);
+                    self.pass(act);
+                    self.publish();
+                    return StepStatus::Done;
+                }
+            };
         }
-        self.finish_looks();
-        self.choose_thinkers();
-        self.pass(think);
-        self.serve_paths();
-        self.move_agents();
-        self.scratch.stats.acts = self.choose(Work::Act);
-        self.pass(act);
-        self.publish();
-        StepStatus::Done
-    }
-
-    pub(super) fn update_grid(&mut self) {
-        if !std::mem::replace(&mut self.scratch.grid_is_current, true) {
-            self.scratch.grid.rebuild(&self.state.bodies);
-        }
+        StepStatus::NeedsHits
     }
 
     /// Wakes those who may be affected by a death, or by a change of team, tag or relation.
@@ -191,6 +237,7 @@ impl Ai {
 
     /// Gathers the pages' outboxes, in order.
     fn publish(&mut self) {
+        self.copy_stakes();
         for (index, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
             for lane in bits(std::mem::take(&mut outbox.changed)) {
                 self.state.publish(index * LANES + lane, &self.library.0);
@@ -205,6 +252,7 @@ impl Ai {
                     });
                 }
             }
+            self.state.tips.append(&mut outbox.tips);
             self.scratch.events.append(&mut outbox.events);
             self.scratch.stats.contacts_crowded_out += std::mem::take(&mut outbox.crowded_out);
         }
@@ -240,6 +288,8 @@ fn halt(cx: &mut Context<'_>) {
     let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
     weapon.release(&mut kit, &mut cx.view);
     aim.release(&mut kit, &mut cx.view);
+    cx.agent.stake.release(|_| true, &mut cx.view);
+    (cx.agent.inquiry.request, cx.agent.inquiry.is_unread) = (None, false);
     cx.agent.mover.halt(&mut cx.view);
     cx.agent.memory.blind(&mut cx.view);
 }

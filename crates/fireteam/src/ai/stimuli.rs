@@ -91,7 +91,6 @@ impl Ai {
         if keenest * loudness == 0.0 {
             return;
         }
-        self.update_grid();
         let mut listeners = std::mem::take(&mut self.scratch.listeners);
         self.scratch.grid.near(position, keenest * loudness, |slot, _| {
             let body = &self.state.bodies[slot];
@@ -113,7 +112,7 @@ impl Ai {
         self.scratch.listeners = listeners;
     }
 
-    fn stimulate(&mut self, slot: usize, work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>)) {
+    pub(super) fn stimulate(&mut self, slot: usize, work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>)) {
         self.visit(slot, |turn: &mut Turn<'_>| {
             turn.cx.agent.sense(turn.cx.def, &mut turn.cx.view, work);
             turn.schedule_upkeep();

@@ -73,7 +73,6 @@ impl Ai {
         if self.scratch.stats.moves == 0 {
             return;
         }
-        self.update_grid();
         self.warmed_pass(
             |agent| agent.lag ^ agent.traits.touch() ^ agent.mover.touch() ^ agent.aim.yaw.to_bits(),
             stride,

@@ -4,10 +4,12 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::{Key, KeyDef, Plain, Tree};
+use crate::claim::Stake;
 use crate::host::{Body, Shape, Value, View};
 use crate::id::{ActorId, Name};
 use crate::motion::{Mover, MoverDef};
 use crate::number::NumberDef;
+use crate::query::Inquiry;
 use crate::rng::Rng;
 use crate::sense::{Memory, SenseDef, Senses};
 use crate::tag::Tag;
@@ -38,6 +40,8 @@ pub(crate) enum Cause {
     Passed(Option<Value>),
     Lapsed(Option<Value>),
     TimedOut,
+    /// A claim or a permit was lost.
+    Closed,
     Halted,
 }
 
@@ -99,6 +103,10 @@ pub(crate) struct Agent {
     pub(crate) stunned_until: Tick,
     pub(crate) rng: Rng,
     pub(crate) mover: Mover,
+    pub(crate) stake: Stake,
+    pub(crate) inquiry: Inquiry,
+    /// When it may next tell its friends of its target.
+    pub(crate) next_tip: Tick,
     pub(crate) aim: Aim,
     pub(crate) weapon: Weapon,
     pub(crate) memory: Memory,
@@ -124,6 +132,9 @@ impl Agent {
             weapon: Weapon::new(&def.weapon),
             memory: Memory::default(),
             mover: Mover::default(),
+            stake: Stake::default(),
+            inquiry: Inquiry::default(),
+            next_tip: Tick::default(),
             traits,
         }
     }

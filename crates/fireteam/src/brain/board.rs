@@ -13,6 +13,12 @@ pub(crate) struct KeyDef {
     pub(crate) initial: Value,
 }
 
+impl KeyDef {
+    pub(crate) fn parts(&self) -> (&str, Value) {
+        (&self.name, self.initial)
+    }
+}
+
 mod sealed {
     pub trait Sealed {}
 }

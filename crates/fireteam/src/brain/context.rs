@@ -25,6 +25,8 @@ pub struct Context<'a> {
     pub(crate) ordered: bool,
     /// The same for the legs.
     pub(crate) has_moved: bool,
+    /// And for a position query.
+    pub(crate) has_asked: bool,
 }
 
 impl Context<'_> {
@@ -102,6 +104,11 @@ impl Context<'_> {
     /// What the agent knows of this actor.
     pub fn contact(&self, actor: ActorId) -> Option<Contact> {
         Some(self.agent.memory.contact(actor)?.contact(self.view.now, self.view.world.rate, &Space::Y_UP))
+    }
+
+    /// Forgets a contact now.
+    pub fn forget(&mut self, actor: ActorId) {
+        self.agent.sense(self.def, &mut self.view, |memory, _, view| memory.forget_actor(actor, view));
     }
 
     /// Where the last noise was, until it is forgotten.
@@ -232,11 +239,16 @@ impl Context<'_> {
     }
 
     /// Lets go of whatever the task whose turn it is holds.
-    pub(super) fn let_go(&mut self) {
+    pub(crate) fn let_go(&mut self) {
         if !self.agent.brain.has_held {
             return;
         }
         let owner = Owner::Node(self.node);
+        self.agent.stake.release(|holder| holder == owner, &mut self.view);
+        let inquiry = &mut self.agent.inquiry;
+        if inquiry.owner == owner {
+            (inquiry.request, inquiry.is_unread, inquiry.owner) = (None, false, Owner::Game);
+        }
         if self.agent.mover.owner == owner {
             self.agent.mover.end(MoveEnd::Aborted, &mut self.view);
             self.agent.mover.owner = Owner::Game;
@@ -255,7 +267,7 @@ impl Context<'_> {
     }
 
     /// The task whose turn it is, as the owner of something that it is taking.
-    fn taker(&mut self) -> Owner {
+    pub(crate) fn taker(&mut self) -> Owner {
         self.agent.brain.has_held = true;
         Owner::Node(self.node)
     }

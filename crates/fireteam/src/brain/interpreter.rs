@@ -140,6 +140,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 self.run(body)
             }
             Op::Service(every) => self.service(node, fresh, *every),
+            Op::Gate => self.gate(node),
             Op::Check(test) => Flow::from(self.passes(test)),
             Op::Until(test) if self.keeps_passing(test) => Flow::Success,
             Op::Until(_) => Flow::Running,
@@ -386,6 +387,22 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             }
         };
         self.cx.agent.brain.write(word, &done);
+        flow
+    }
+
+    fn gate(&mut self, node: usize) -> Flow {
+        let (task, body) = (node + 1, self.tree.nodes[node + 1].end as usize);
+        // As under a parallel, neither is alone.
+        self.tasks.0 += 2;
+        let flow = self.run(task);
+        if flow != Flow::Running || !self.cx.agent.brain.read::<bool>(self.word(task)) {
+            self.interrupt(body, node, Cause::Closed);
+            return flow;
+        }
+        let flow = self.run(body);
+        if flow != Flow::Running {
+            self.abort(task);
+        }
         flow
     }
 

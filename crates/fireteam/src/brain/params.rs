@@ -17,6 +17,7 @@ pub(crate) struct Scope<'a> {
     pub(crate) arsenal: &'a Arsenal,
     pub(crate) numbers: &'a [NumberDef],
     pub(crate) abilities: &'a [AbilityDef],
+    pub(crate) queries: &'a [crate::query::QueryDef],
     pub(crate) keys: Vec<KeyDef>,
     pub(crate) shared_keys: usize,
     /// Whether the agent has a `move` section.

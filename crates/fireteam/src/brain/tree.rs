@@ -48,6 +48,8 @@ pub(crate) enum Op {
     Subtree(Range<usize>),
     /// The children are the task and the body. Its word is when the task next starts.
     Service(Option<Number>),
+    /// The children are a task whose first word says whether the body may run, and the body.
+    Gate,
     Check(Test),
     Until(Test),
     Task(Box<dyn AnyTask>),
@@ -123,7 +125,7 @@ impl Tree {
             node.word = first as u32;
             first += node.op.words();
         }
-        let together = matches!(node.op, Op::Parallel { .. } | Op::Service(_));
+        let together = matches!(node.op, Op::Parallel { .. } | Op::Service(_) | Op::Gate);
         let children: Vec<usize> = self.children(at).collect();
         children
             .into_iter()
@@ -149,7 +151,7 @@ impl Tree {
         let (skip, take) = match self.nodes[node].op {
             Op::Selector => (0, usize::MAX),
             Op::Service(_) => (1, 1),
-            Op::Random(_) => (0, 0),
+            Op::Random(_) | Op::Gate => (0, 0),
             _ => (0, 1),
         };
         self.children(node).skip(skip).take(take)

@@ -79,6 +79,7 @@ impl ActorDef {
             facing: self.facing.map_or(Ok(Vec3::NEG_Z), |facing| space.direction_in("facing", facing))?,
             up: self.up.map_or(Ok(Vec3::Y), |up| space.direction_in("up", up))?,
             shape: Shape { radius, height },
+            stature: height,
             centred: self.centred,
             motion: Motion { moved: now, ..Motion::default() },
             marks: 0,
@@ -129,6 +130,8 @@ pub(crate) struct Body {
     pub(crate) facing: Vec3,
     pub(crate) up: Vec3,
     pub(crate) shape: Shape,
+    /// The height that it began with.
+    pub(crate) stature: f32,
     centred: bool,
     motion: Motion,
     pub(crate) marks: Marks,
@@ -142,6 +145,15 @@ impl Body {
     /// The point that is `height` metres above its feet.
     pub(crate) fn above_feet(&self, height: f32) -> Vec3 {
         self.position + self.up * (height - if self.centred { self.shape.height / 2.0 } else { 0.0 })
+    }
+
+    /// What a height on its body comes to, when it has been made shorter.
+    pub(crate) fn stooped(&self, height: f32) -> f32 {
+        if self.shape.height < self.stature { height * self.shape.height / self.stature } else { height }
+    }
+
+    pub(crate) fn eye(&self, standing: f32) -> Vec3 {
+        self.above_feet(self.stooped(standing))
     }
 
     pub(crate) fn frame(&self) -> Frame {

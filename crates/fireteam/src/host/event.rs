@@ -15,7 +15,7 @@ pub enum Sense {
     Hearing,
     /// It was hurt by it.
     Damage,
-    /// The game told it, with [`Ai::reveal`](crate::Ai::reveal).
+    /// A friend told it, or the game did with [`Ai::reveal`](crate::Ai::reveal).
     Told,
 }
 
@@ -53,6 +53,16 @@ pub enum MoveResult {
     TargetGone,
     /// Its branch was aborted, or another order took its place.
     Aborted,
+}
+
+/// Something that only one agent, or only a few, can have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Claim {
+    /// A place to stand.
+    Spot([f32; 3]),
+    /// Leave to attack this actor.
+    Permit(ActorId),
 }
 
 /// Something that one actor did or noticed. An actor's events come in the order that they happened.
@@ -174,6 +184,20 @@ pub enum EventKind {
         /// The other.
         to: [f32; 3],
     },
+    /// The game's [`Ai::ask`](crate::Ai::ask) has its answer.
+    #[non_exhaustive]
+    Answered {
+        /// The query's name.
+        query: Name,
+        /// The place that was picked, if any passed.
+        spot: Option<[f32; 3]>,
+        /// Its score, from 0 to 1.
+        score: f32,
+    },
+    /// The agent has been granted a claim.
+    Claimed(Claim),
+    /// It holds that no more. Each `Claimed` gets exactly one of these.
+    Released(Claim),
     /// A branch that is labelled as a state began.
     #[non_exhaustive]
     StateEntered {

@@ -1,7 +1,7 @@
-//! Finds the living actors near a point.
+//! Finds the living actors, or the claimed spots, near a point.
 
 use super::Body;
-use crate::math::{Vec3, bits};
+use crate::math::{self, Vec3, bits};
 
 /// About half a usual sight radius, in metres.
 const CELL: f32 = 8.0;
@@ -15,6 +15,7 @@ pub(crate) struct Grid {
     /// Where each cell's actors start in `actors`, row by row, and where the last cell's end.
     starts: Vec<u32>,
     actors: Vec<(Vec3, u32)>,
+    largest: f32,
 }
 
 fn cell(coordinate: f32) -> i64 {
@@ -23,16 +24,25 @@ fn cell(coordinate: f32) -> i64 {
 }
 
 impl Grid {
-    pub(crate) fn rebuild(&mut self, bodies: &[Body]) {
-        let side = (bodies.len() / 2).isqrt().next_power_of_two();
-        let index = |body: &Body| {
-            (cell(body.position.z) as usize & (side - 1)) * side + (cell(body.position.x) as usize & (side - 1))
-        };
-        self.side = side;
+    pub(crate) fn index(&mut self, bodies: &[Body]) {
+        let living = bodies.iter().filter(|body| body.alive);
+        self.rebuild(
+            bodies.len(),
+            living.map(|body| (body.position, body.id.index, body.shape.radius + body.shape.height)),
+        );
+    }
+
+    /// Takes about `count` things, each as its position, its slot and how far it reaches from that position.
+    pub(crate) fn rebuild(&mut self, count: usize, things: impl Iterator<Item = (Vec3, u32, f32)> + Clone) {
+        let side = (count / 2).isqrt().next_power_of_two();
+        let index =
+            |position: Vec3| (cell(position.z) as usize & (side - 1)) * side + (cell(position.x) as usize & (side - 1));
+        (self.side, self.largest) = (side, 0.0);
         self.starts.clear();
         self.starts.resize(side * side + 1, 0);
-        for body in bodies.iter().filter(|body| body.alive) {
-            self.starts[index(body)] += 1;
+        for (position, _, size) in things.clone() {
+            self.starts[index(position)] += 1;
+            self.largest = math::max(self.largest, size);
         }
         let mut total = 0;
         for start in &mut self.starts {
@@ -40,11 +50,16 @@ impl Grid {
             *start = total;
         }
         self.actors.resize(total as usize, (Vec3::ZERO, 0));
-        for body in bodies.iter().filter(|body| body.alive) {
-            let start = &mut self.starts[index(body)];
+        for (position, slot, _) in things {
+            let start = &mut self.starts[index(position)];
             *start -= 1;
-            self.actors[*start as usize] = (body.position, body.id.index);
+            self.actors[*start as usize] = (position, slot);
         }
+    }
+
+    /// How far the largest thing reaches.
+    pub(crate) fn largest(&self) -> f32 {
+        self.largest
     }
 
     /// Gives `visit` the slot and position of each actor that is within `radius`.
@@ -88,7 +103,7 @@ mod tests {
             };
             let bodies: Vec<Body> = (0..count).map(body).collect();
             let mut grid = Grid::default();
-            grid.rebuild(&bodies);
+            grid.index(&bodies);
             for radius in [0.0, 0.05, 0.2, 0.6, 1e6].map(|share| share * spread) {
                 let (centre, mut found) = (point(), Vec::new());
                 grid.near(centre, radius, |slot, _| found.push(slot));

@@ -13,7 +13,7 @@ mod view;
 pub use actor::ActorDef;
 pub(crate) use actor::{Body, Shape};
 pub use cast::{Cast, Hit, Host};
-pub use event::{Event, EventKind, LinkId, LinkKind, MoveResult, Sense};
+pub use event::{Claim, Event, EventKind, LinkId, LinkKind, MoveResult, Sense};
 pub(crate) use grid::Grid;
 pub use shot::{Projectile, ProjectileKind, Shot};
 pub use space::{Axis, Space};

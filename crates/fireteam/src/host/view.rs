@@ -1,6 +1,6 @@
 //! What one agent is given to work with during a pass.
 
-use super::{Body, Event, EventKind, Relation, Relations, Space};
+use super::{Body, Event, EventKind, Grid, Relation, Relations, Space};
 use crate::id::ActorId;
 use crate::time::{Rate, Tick};
 
@@ -8,6 +8,8 @@ use crate::time::{Rate, Tick};
 #[derive(Clone, Copy)]
 pub(crate) struct World<'a> {
     pub(crate) bodies: &'a [Body],
+    /// `None` between steps, when it may be out of date.
+    pub(crate) grid: Option<&'a Grid>,
     pub(crate) relations: &'a Relations,
     pub(crate) space: &'a Space,
     pub(crate) rate: Rate,
@@ -31,6 +33,8 @@ pub(crate) struct View<'a> {
     pub(crate) events: &'a mut Vec<Event>,
     /// Set when something changes that the agent's brain may be waiting for.
     pub(crate) news: bool,
+    /// Set when its claims change.
+    pub(crate) has_restaked: bool,
     /// How many times a full memory has had to drop or turn away a contact.
     pub(crate) crowded_out: u32,
 }

@@ -13,20 +13,29 @@ use crate::brain::{AgentDef, KeyDef, Scope};
 use crate::host::{Shape, Value};
 use crate::nodes::Vocabulary;
 use crate::number::NumberDef;
+use crate::query::QueryDef;
 use crate::weapon::Arsenal;
 
-const SECTIONS: [&str; 10] =
-    ["tuning", "body", "move", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
+const SECTIONS: [&str; 11] =
+    ["share", "tuning", "body", "move", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
 
 pub(super) fn compile_all(
     catalog: &Catalog,
     arsenal: &mut Arsenal,
     vocabulary: &Vocabulary,
+    queries: &[QueryDef],
     report: &Report,
 ) -> Vec<AgentDef> {
     let actions = catalog.all("action").map(|(name, node)| (name, keys::action(name, node, report))).collect();
-    let mut forest =
-        Forest { catalog, vocabulary, built_in: Vocabulary::default(), actions, used: BTreeSet::new(), nodes: 0 };
+    let mut forest = Forest {
+        catalog,
+        vocabulary,
+        queries,
+        built_in: Vocabulary::default(),
+        actions,
+        used: BTreeSet::new(),
+        nodes: 0,
+    };
     let blank = Node::nowhere("agent");
     let nodes = std::iter::once(("", &blank)).chain(catalog.all("agent"));
     let agents = nodes.map(|(name, node)| compile(name, definition(node, report), arsenal, &mut forest)).collect();
@@ -59,6 +68,7 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
         arsenal,
         numbers: &numbers,
         abilities: &weapon.abilities,
+        queries: forest.queries,
         keys,
         shared_keys,
         moves: mover.is_some(),

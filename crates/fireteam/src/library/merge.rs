@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use fireteam_kdl::{Node, Report};
 
 /// Nodes that are merged with the parent's, property by property. Any other replaces the parent's.
-const SECTIONS: [&str; 15] = [
+const SECTIONS: [&str; 16] = [
+    "share",
     "move",
     "tuning",
     "body",
@@ -38,9 +39,11 @@ pub(super) fn merge(mut parent: Node, child: &Node, report: &Report) -> Node {
     parent.props.retain(|prop| child.prop(&prop.name).is_none());
     merged.props = parent.props.into_iter().chain(child.props.iter().cloned()).collect();
 
-    // A tree's body is one whole: it is inherited or replaced, never mixed.
+    // A tree's or a query's body is one whole: it is inherited or replaced, never mixed.
     let is_body = |node: &Node| {
-        child.name == "brain" || child.name == "tree" && !["params", "locals"].contains(&node.name.as_str())
+        child.name == "brain"
+            || child.name == "query"
+            || child.name == "tree" && !["params", "locals"].contains(&node.name.as_str())
     };
     if child.children.iter().any(is_body) {
         parent.children.retain(|node| !is_body(node));

@@ -7,6 +7,7 @@ mod keys;
 mod merge;
 mod motion;
 mod node;
+mod query;
 mod senses;
 mod settings;
 mod tree;
@@ -19,10 +20,12 @@ use fireteam_kdl::{LoadError, Report, Source};
 
 use crate::brain::{AgentDef, Condition, Task};
 use crate::nodes::Vocabulary;
+use crate::query::{Probe, QueryDef};
 use crate::weapon::Arsenal;
 use catalog::Catalog;
 
-const PRESETS: [(&str, &str); 2] = [
+const PRESETS: [(&str, &str); 3] = [
+    ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),
     ("presets/turret.kdl", include_str!("../../presets/turret.kdl")),
     ("presets/walker.kdl", include_str!("../../presets/walker.kdl")),
 ];
@@ -39,13 +42,15 @@ pub(crate) struct Compiled {
     pub(crate) arsenal: Arsenal,
     /// In order of name. The first has none, and is for actors that are not agents.
     pub(crate) agents: Vec<AgentDef>,
+    /// In order of name.
+    pub(crate) queries: Vec<QueryDef>,
     /// The same for any two libraries that mean the same, however their files are named or laid out.
     pub(crate) fingerprint: u64,
 }
 
 impl Library {
     /// The nodes that a file of definitions can have at its top level.
-    pub const KEYWORDS: &[&str] = &["agent", "tree", "action", "effect", "upgrade", "projectile", "tags"];
+    pub const KEYWORDS: &[&str] = &["agent", "tree", "query", "action", "effect", "upgrade", "projectile", "tags"];
 
     /// Starts a library with nothing in it.
     pub fn builder() -> LibraryBuilder {
@@ -97,6 +102,13 @@ impl LibraryBuilder {
         self
     }
 
+    /// Lets position queries filter and score by this measure, by this name. Like a node, it must depend on nothing that
+    /// changes but its argument.
+    pub fn measure(mut self, name: &str, measure: impl Fn(&Probe) -> f32 + Send + Sync + 'static) -> Self {
+        self.vocabulary.measures.insert(name.to_owned(), Arc::new(measure));
+        self
+    }
+
     /// Compiles everything, or reports all that is wrong with it.
     pub fn build(self) -> Result<Library, LoadError> {
         let report = Report::default();
@@ -109,11 +121,18 @@ impl LibraryBuilder {
         let catalog = Catalog::new(presets.flat_map(parse), self.sources.into_iter().flat_map(parse), &report);
 
         let mut arsenal = arsenal::compile(&catalog, &report);
-        let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &report);
+        let queries = query::compile_all(&catalog, &self.vocabulary.measures, &report);
+        let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &queries, &report);
         arsenal::check_modifiers(&catalog, &agents, &report);
-        let rust_nodes: Vec<&String> = self.vocabulary.tasks.keys().chain(self.vocabulary.conditions.keys()).collect();
+        let rust_nodes: Vec<&String> = self
+            .vocabulary
+            .tasks
+            .keys()
+            .chain(self.vocabulary.conditions.keys())
+            .chain(self.vocabulary.measures.keys())
+            .collect();
         let fingerprint = crate::hash::hash(&(catalog.canonical_text(), rust_nodes));
-        report.finish().map(|()| Library(Arc::new(Compiled { arsenal, agents, fingerprint })))
+        report.finish().map(|()| Library(Arc::new(Compiled { arsenal, agents, queries, fingerprint })))
     }
 }
 

@@ -4,11 +4,13 @@ use fireteam_kdl::{Fields, Node as Written, Report, Value};
 
 use super::is_preset;
 use super::tree::{Forest, Place};
-use crate::brain::{AnyTask, Bound, Condition, Frame, Op, Params, Test};
-use crate::nodes::{GameAction, KeyTest, Vocabulary};
+use crate::brain::{AnyCondition, AnyTask, Bound, Condition, Frame, Op, Params, Task, Test};
+use crate::nodes::{AttackPermit, ClaimSpot, GameAction, KeyTest, Switch, Vocabulary};
 use crate::number::NOT_NEGATIVE;
 
-const STRUCTURE: [&str; 15] = [
+const STRUCTURE: [&str; 17] = [
+    "claim",
+    "permit",
     "sequence",
     "selector",
     "parallel",
@@ -29,7 +31,7 @@ const STRUCTURE: [&str; 15] = [
 const ABORTS: [(&str, (bool, bool)); 4] =
     [("none", (false, false)), ("self", (true, false)), ("lower-priority", (false, true)), ("both", (true, true))];
 
-/// The task that a service runs, with its name.
+/// The task that a service or a gate runs, with its name.
 pub(super) type ServiceTask = (String, Box<dyn AnyTask>);
 
 /// A subtree's parameters with their defaults. `#null` marks one that must be given.
@@ -117,6 +119,15 @@ impl<'a> Forest<'a> {
             "invert" => Some(Op::Invert),
             "try" => Some(Op::Try),
             "state" => Some(Op::State(params.required("label"))),
+            "claim" | "permit" => {
+                let task: Box<dyn AnyTask> = if name == "claim" {
+                    Box::new(ClaimSpot::load(params))
+                } else {
+                    Box::new(AttackPermit::load(params))
+                };
+                service = Some((String::new(), task));
+                Some(Op::Gate)
+            }
             "service" => params.needed("task").and_then(|(entry, _)| {
                 let name = entry.text(report)?;
                 service = self.task(name, params).map(|task| (name.to_owned(), task));
@@ -149,7 +160,9 @@ impl<'a> Forest<'a> {
         let (entry, frame) =
             first.or_else(|| params.fields.arg("a condition or a key")).and_then(|entry| params.bind(entry))?;
         let name = entry.text(params.scope.report)?;
-        let condition = if params.visible_keys(frame).any(|(key, _)| key == name) {
+        let condition: Box<dyn AnyCondition> = if name.starts_with('$') {
+            Box::new(Switch::load(params))
+        } else if params.visible_keys(frame).any(|(key, _)| key == name) {
             Box::new(KeyTest::load(params))
         } else if let Some(load) = self.vocabulary_at(params.fields.node).conditions.get(name) {
             params.fields.optional_arg();

@@ -1,4 +1,4 @@
-//! Compiles an agent's `sight`, `hearing`, `damage` and `memory`.
+//! Compiles an agent's `sight`, `hearing`, `damage`, `share` and `memory`.
 
 use fireteam_kdl::{Fields, Node, Report};
 
@@ -6,7 +6,7 @@ use super::arsenal::tags;
 use super::settings::Settings;
 use crate::host::Sense;
 use crate::number::{Base, NOT_NEGATIVE};
-use crate::sense::{BodyPoint, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, SightDef};
+use crate::sense::{BodyPoint, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, ShareDef, SightDef};
 use crate::tag::MAX_MARKS;
 use crate::weapon::Arsenal;
 
@@ -30,6 +30,10 @@ pub(super) fn compile(
             filter: filter(&fields.children(&[], &FILTER_NODES), &mut fields, arsenal),
         }),
         damage: find("damage").map(|mut fields| filter(&fields.children(&[], &FILTER_NODES), &mut fields, arsenal)),
+        share: find("share").map(|mut fields| ShareDef {
+            radius: settings.read(&mut fields, "share", "radius", 25.0, NOT_NEGATIVE),
+            delay: settings.read(&mut fields, "share", "delay", 0.5, 0.0..=60.0),
+        }),
         duration: settings.read(&mut memory, "memory", "duration", 5.0, NOT_NEGATIVE),
         reaction: settings.read(&mut memory, "memory", "reaction", 0.0, NOT_NEGATIVE),
         dominant: memory.choice("dominant", &senses).unwrap_or(Sense::Sight),

@@ -22,6 +22,7 @@ const MAX_LIBRARY_NODES: usize = 1_000_000;
 pub(super) struct Forest<'a> {
     pub(super) catalog: &'a Catalog,
     pub(super) vocabulary: &'a Vocabulary,
+    pub(super) queries: &'a [crate::query::QueryDef],
     pub(super) built_in: Vocabulary,
     pub(super) actions: BTreeMap<&'a str, ActionDef>,
     /// The subtrees that have been compiled into some brain.
@@ -49,6 +50,7 @@ impl<'a> Forest<'a> {
                     arsenal,
                     numbers: &[],
                     abilities: &[],
+                    queries: self.queries,
                     keys,
                     shared_keys: 1,
                     moves: false,

@@ -74,6 +74,7 @@ fn ability(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &Arsenal) -
     let projectile = fields.prop("projectile").and_then(|entry| find_projectile(entry, arsenal, report));
     let [game_releases, game_ends] =
         ["release", "end"].map(|name| fields.choice(name, &[("timer", false), ("game", true)]).unwrap_or(false));
+    let clearance = fields.number("clearance", 0.0..=1e4);
     let timeout = fields.number("timeout", NOT_NEGATIVE).unwrap_or(5.0);
     let mut read = |setting, default, range| settings.read(&mut fields, name, setting, default, range);
     AbilityDef {
@@ -95,6 +96,7 @@ fn ability(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &Arsenal) -
         reload: read("reload", 2.0, NOT_NEGATIVE),
         game_releases,
         game_ends,
+        clearance,
         timeout,
         cues: listed(&nodes, "cue", report).into_iter().map(|node| cue(Fields::new(node, report))).collect(),
     }

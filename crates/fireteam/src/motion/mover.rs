@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::order::NEAR_ENOUGH;
 use super::{Destination, Gait, MoveDef, MoveEnd};
 use crate::host::{EventKind, View};
+use crate::id::Owner;
 use crate::math::{Flat, Vec3};
 use crate::nav::{Corner, Footing, Ground, Moves, PathStatus, Pathfinder};
 use crate::time::Tick;
-use crate::weapon::Owner;
 
 /// A move may take this many times as long as its path does at full speed, and then this many seconds more.
 pub(super) const ALLOWANCE: (f32, f32) = (2.0, 3.0);
@@ -86,6 +86,8 @@ pub(crate) struct Mover {
     pub(crate) crossing: Option<Crossing>,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
+    /// How many nodes are holding it down.
+    pub(crate) crouches: u16,
     /// What the game says it can do, in place of its definition.
     pub(crate) moves: Option<Moves>,
     pub(crate) owner: Owner,

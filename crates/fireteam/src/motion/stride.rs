@@ -149,7 +149,7 @@ impl Stride<'_> {
         }
         mover.gait = match mover.trip {
             _ if needs.contains(Moves::SWIM) => Gait::Swim,
-            _ if needs.contains(Moves::CROUCH) => Gait::Crouch,
+            _ if needs.contains(Moves::CROUCH) || mover.crouches > 0 => Gait::Crouch,
             trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
         };
         let mut course = mover.follow(ground, here, self.numbers[self.def.speeds[mover.gait as usize]], view);

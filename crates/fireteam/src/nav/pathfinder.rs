@@ -1,6 +1,6 @@
 //! Turns a goal into searches between two places.
 
-use super::ground::{Corner, End, Ground, Reach, Search};
+use super::ground::{Corner, End, Footing, Ground, Reach, Search};
 use super::path::Places;
 use super::traveller::{BUDGET, Rules};
 use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller};
@@ -8,6 +8,8 @@ use crate::error::Error;
 use crate::host::Space;
 use crate::math::{self, Vec3};
 
+/// How many nodes a position query may spend on the way to one candidate.
+const MODEST: u32 = 4000;
 /// How many pickups one goal can have.
 const MAX_PICKUPS: usize = 1024;
 /// How far ahead an interception looks, in seconds.
@@ -87,6 +89,20 @@ impl Pathfinder {
             self.plan(ground, accepts_partial, start, &Goal::point(to), &Space::Y_UP).unwrap_or(PathStatus::GoalOffMesh)
         };
         (ground.end(from).map_or(PathStatus::StartOffMesh, plan), &self.corners, BUDGET - self.budget)
+    }
+
+    pub(crate) fn reaches(&mut self, ground: &Ground<'_>, from: Footing, to: Footing) -> bool {
+        self.reach.start(ground, ground.end_at(from));
+        self.reach.includes(ground, ground.end_at(to))
+    }
+
+    /// The cost of the way, if a modest search finds one.
+    pub(crate) fn length(&mut self, ground: &Ground<'_>, from: Footing, to: Footing) -> Option<f32> {
+        let ((start, goal), trace) = ((ground.end_at(from), ground.end_at(to)), ground.trace(from, ground.place(to)));
+        if trace.wall.is_none() && trace.dearest <= 1.0 && ground.is_level_with(trace.end, goal.position.y) {
+            return Some(start.distance(&goal));
+        }
+        self.reaches(ground, from, to).then(|| self.search.run(ground, start, goal, f32::INFINITY, MODEST).0)??
     }
 
     fn plan(

@@ -1,6 +1,6 @@
 //! Conditions on what the agent knows and has.
 
-use super::weapons::{ability_tag, focus_of, place_key};
+use super::weapons::{ability_tag, focus_of, optional_place_key, place_key};
 use crate::brain::{Condition, Context, Key, Number, Params};
 use crate::host::Value;
 use crate::id::ActorId;
@@ -53,16 +53,39 @@ impl Condition for Sees {
 /// Polled, because the agent's own moves are no news to it.
 pub(super) struct Near {
     key: Key<Value>,
+    of: Option<Key<Value>>,
     within: Number,
 }
 
 impl Condition for Near {
     fn load(params: &mut Params<'_>) -> Self {
-        Self { key: place_key(params), within: params.number("within", None, NOT_NEGATIVE) }
+        Self {
+            key: place_key(params),
+            of: optional_place_key(params, "of"),
+            within: params.number("within", None, NOT_NEGATIVE),
+        }
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        focus_of(self.key, cx).is_some_and(|(_, place)| place.distance(cx.position().into()) <= cx.number(self.within))
+        let origin = self.of.map_or(Some(cx.position().into()), |of| Some(focus_of(of, cx)?.1));
+        focus_of(self.key, cx)
+            .zip(origin)
+            .is_some_and(|((_, place), origin)| place.distance(origin) <= cx.number(self.within))
+    }
+}
+
+/// Polled, because time passes.
+pub(super) struct Lost(Key<Option<ActorId>>, Number);
+
+impl Condition for Lost {
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("key"), params.number("for", Some(0.0), NOT_NEGATIVE))
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.get(self.0)
+            .and_then(|actor| cx.contact(actor))
+            .is_none_or(|contact| !contact.visible && contact.age >= cx.number(self.1))
     }
 }
 

@@ -111,3 +111,18 @@ impl Condition for KeyTest {
         }
     }
 }
+
+/// A `$tuning` number in the place of a condition, which passes unless it is zero.
+pub(crate) struct Switch(Number);
+
+impl Condition for Switch {
+    const POLLED: bool = false;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("number"))
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        cx.number(self.0) != 0.0
+    }
+}

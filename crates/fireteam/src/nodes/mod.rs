@@ -4,14 +4,17 @@ mod action;
 mod basic;
 mod conditions;
 mod keys;
+mod looking;
 mod moving;
+mod spots;
 mod targeting;
 mod weapons;
 
 use std::collections::BTreeMap;
 
 pub(crate) use action::{ActionDef, ActionParam, GameAction};
-pub(crate) use keys::KeyTest;
+pub(crate) use keys::{KeyTest, Switch};
+pub(crate) use spots::{AttackPermit, ClaimSpot};
 
 use crate::brain::{AnyCondition, AnyTask, Condition, Params, Task};
 
@@ -24,6 +27,7 @@ type ConditionLoader = fn(&mut Params<'_>) -> Box<dyn AnyCondition>;
 pub(crate) struct Vocabulary {
     pub(crate) tasks: BTreeMap<String, TaskLoader>,
     pub(crate) conditions: BTreeMap<String, ConditionLoader>,
+    pub(crate) measures: BTreeMap<String, crate::query::UserMeasure>,
 }
 
 impl Vocabulary {
@@ -38,7 +42,7 @@ impl Vocabulary {
 
 impl Default for Vocabulary {
     fn default() -> Self {
-        let mut all = Self { tasks: BTreeMap::new(), conditions: BTreeMap::new() };
+        let mut all = Self { tasks: BTreeMap::new(), conditions: BTreeMap::new(), measures: BTreeMap::new() };
         all.task::<basic::Wait>("wait");
         all.task::<basic::Hold>("hold");
         all.task::<basic::Succeed>("succeed");
@@ -50,6 +54,11 @@ impl Default for Vocabulary {
         all.task::<targeting::PickTarget>("pick-target");
         all.task::<targeting::Locate>("locate");
         all.task::<targeting::LocateNoise>("locate-noise");
+        all.task::<targeting::LocateSelf>("locate-self");
+        all.task::<targeting::Forget>("forget");
+        all.task::<spots::FindSpot>("find-spot");
+        all.task::<looking::Scan>("scan");
+        all.task::<looking::Crouch>("crouch");
         all.task::<moving::MoveTo>("move-to");
         all.task::<moving::MoveToward>("move-toward");
         all.task::<moving::FinishRotation>("finish-rotation");
@@ -66,6 +75,7 @@ impl Default for Vocabulary {
         all.condition::<moving::HasPatrol>("has-patrol");
         all.condition::<conditions::HasTag>("has-tag");
         all.condition::<conditions::Sees>("sees");
+        all.condition::<conditions::Lost>("lost");
         all.condition::<conditions::Near>("near");
         all.condition::<conditions::HeardNoise>("heard-noise");
         all.condition::<conditions::Aligned>("aligned");

@@ -11,6 +11,7 @@ pub(super) struct PickTarget {
     into: Key<Option<ActorId>>,
     within: Number,
     patience: Number,
+    is_loyal: bool,
 }
 
 /// How good a target is, best first.
@@ -38,7 +39,14 @@ impl PickTarget {
             // glimpsed earns no wait, or a runner behind a fence would hold the aim for good.
             let patience = cx.number(self.patience);
             let excused = !contact.visible && contact.age < patience && contact.seen_for >= 2.0 * patience;
-            (if excused { Prospect::Shootable } else { self.judge(&contact, cx).0 }, contact.actor)
+            (
+                if excused || self.is_loyal && contact.visible {
+                    Prospect::Shootable
+                } else {
+                    self.judge(&contact, cx).0
+                },
+                contact.actor,
+            )
         });
         if let Some((Prospect::Shootable, actor)) = held {
             return Some(actor);
@@ -58,6 +66,7 @@ impl Task for PickTarget {
             into: params.optional("into").unwrap_or(Key::TARGET),
             within: params.number("within", Some(LARGEST), NOT_NEGATIVE),
             patience: params.number("patience", Some(0.5), NOT_NEGATIVE),
+            is_loyal: params.optional("loyal").unwrap_or(false),
         }
     }
 
@@ -101,6 +110,36 @@ impl Task for LocateNoise {
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
         let Some(position) = cx.last_noise() else { return Status::Failure("it has heard nothing") };
         cx.set(self.0, Some(position));
+        Status::Success
+    }
+}
+
+pub(super) struct LocateSelf(Key<Option<[f32; 3]>>);
+
+impl Task for LocateSelf {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("into"))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.set(self.0, Some(cx.position()));
+        Status::Success
+    }
+}
+
+pub(super) struct Forget(Key<Option<ActorId>>);
+
+impl Task for Forget {
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required("who"))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.get(self.0).into_iter().for_each(|actor| cx.forget(actor));
         Status::Success
     }
 }

@@ -11,8 +11,15 @@ const UNTIL_NEWS: Status = Status::Sleeping(Tick::NEVER);
 
 /// A key that holds an actor or a position.
 pub(super) fn place_key(params: &mut Params<'_>) -> Key<Value> {
-    let suits = |value| matches!(value, Value::Actor(_) | Value::Position(_));
-    Key::new(params.needed("key").and_then(|bound| params.read_key(bound, "actor or position", suits)).unwrap_or(0))
+    Key::new(params.needed("key").and_then(|bound| params.read_key(bound, "actor or position", is_place)).unwrap_or(0))
+}
+
+pub(super) fn optional_place_key(params: &mut Params<'_>, name: &str) -> Option<Key<Value>> {
+    params.named(name).and_then(|bound| params.read_key(bound, "actor or position", is_place)).map(Key::new)
+}
+
+fn is_place(value: Value) -> bool {
+    matches!(value, Value::Actor(_) | Value::Position(_))
 }
 
 /// What such a key holds, as something to aim at, and where that is.

@@ -75,12 +75,19 @@ pub(crate) struct HearingDef {
 }
 
 #[derive(Debug)]
+pub(crate) struct ShareDef {
+    pub(crate) radius: Slot,
+    pub(crate) delay: Slot,
+}
+
+#[derive(Debug)]
 pub(crate) struct SenseDef {
     /// Above the feet.
     pub(crate) eye: f32,
     pub(crate) sight: Option<SightDef>,
     pub(crate) hearing: Option<HearingDef>,
     pub(crate) damage: Option<Filter>,
+    pub(crate) share: Option<ShareDef>,
     /// How long a contact outlasts its last sign.
     pub(crate) duration: Slot,
     pub(crate) reaction: Slot,

@@ -124,6 +124,10 @@ impl Memory {
         }
     }
 
+    pub(crate) fn forget_actor(&mut self, actor: ActorId, view: &mut View<'_>) {
+        self.find(actor).into_iter().for_each(|at| self.forget(at, view));
+    }
+
     /// Takes in a noise that is near enough to be heard.
     pub(crate) fn hear(&mut self, position: Vec3, source: Option<&Body>, senses: &Senses<'_>, view: &mut View<'_>) {
         if source.is_some_and(|source| !senses.def.accepts(Sense::Hearing, view, source)) {

@@ -51,7 +51,7 @@ impl Memory {
         view: &View<'_>,
         checks: &mut Vec<Check>,
     ) -> u32 {
-        let (eye, radius) = (view.me.above_feet(senses.def.eye), senses.numbers[sight.radius]);
+        let (eye, radius) = (view.me.eye(senses.def.eye), senses.numbers[sight.radius]);
         let half_angle = senses.numbers[sight.half_angle];
         let edge = math::cos(half_angle.to_radians());
         let in_cone = |other: &Body| {
@@ -128,7 +128,7 @@ impl Memory {
             }
             record.fresh_until = now.plus(period.max(rate.ticks(FRESH)));
             (record.sight, record.seen, record.tracked) = (Sight::Visible, view.now, true);
-            record.mark = sight.points[usize::from(check.point)].on(other, view.me.above_feet(senses.def.eye));
+            record.mark = sight.points[usize::from(check.point)].on(other, view.me.eye(senses.def.eye));
             record.velocity = other.velocity(view.world.tick);
             record.locate(other.position, Sense::Sight, senses.def, view);
             if !record.known {

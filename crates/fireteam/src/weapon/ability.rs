@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::hold::check_target;
 use super::{AbilityDef, Aim, Arsenal, CueTime, Hold, Kit, Owner, ProjectileDef, Traits, WeaponDef};
+use crate::claim::Lane;
 use crate::host::{Body, EventKind, Shot, View};
 use crate::math;
 use crate::number::Slot;
@@ -14,6 +15,8 @@ use crate::sense::{Memory, Record};
 use crate::tag::Tag;
 use crate::time::Tick;
 
+/// The seconds for which a shot waits for a friend to pass, before its burst is given up.
+const LANE_WAIT: f32 = 0.3;
 /// How many delayed cues can wait. One more plays the oldest early.
 const MAX_WAITING_CUES: usize = 64;
 
@@ -78,7 +81,14 @@ impl Weapon {
     ) -> Result<(), Hold> {
         check_target(ability, aim, traits, memory, view)?;
         ability.requirement.check(traits, &[], &[])?;
-        self.check_ready(at, view.now)
+        self.check_ready(at, view.now)?;
+        let lane =
+            ability.clearance.zip(aim.goal).map(|(margin, goal)| (margin, Lane { from: goal.origin, to: goal.point }));
+        if lane.is_some_and(|(margin, lane)| lane.has_friend(margin, aim.target(), view)) {
+            Err(Hold::FriendInLane)
+        } else {
+            Ok(())
+        }
     }
 
     fn check_ready(&self, at: usize, now: Tick) -> Result<(), Hold> {
@@ -326,7 +336,10 @@ impl Weapon {
             if !goes {
                 return (active.ended || is_time).then_some(Err(Hold::Interrupted));
             }
-            self.shoot(usize::from(active.ability), aim, kit, view);
+            if !self.shoot(usize::from(active.ability), aim, kit, view) {
+                return (active.ended || view.seconds_since(active.next) > LANE_WAIT)
+                    .then_some(Err(Hold::FriendInLane));
+            }
             (active.shots_left, active.released, active.has_fired) =
                 (active.shots_left - 1, active.released.saturating_sub(1), true);
             active.next = match active.shots_left {
@@ -337,7 +350,8 @@ impl Weapon {
         (active.ended || view.now >= active.next).then_some(Ok(()))
     }
 
-    fn shoot(&mut self, at: usize, aim: &Aim, kit: &mut Kit<'_>, view: &mut View<'_>) {
+    /// Returns false, and does not fire, if this shot would meet a friend.
+    fn shoot(&mut self, at: usize, aim: &Aim, kit: &mut Kit<'_>, view: &mut View<'_>) -> bool {
         let (ability, numbers, space) = (&kit.def.abilities[at], &kit.traits.numbers, view.world.space);
         let (barrel, origin) = aim.pose(&kit.def.aim, view.me, numbers);
         let mut direction = barrel.forward;
@@ -348,6 +362,20 @@ impl Weapon {
             direction = direction * stay + (barrel.right * right + barrel.up * up) * stray;
         }
         let range = numbers[ability.range];
+        if let Some(margin) = ability.clearance {
+            // One that will miss flies on past its target.
+            let (miss, target) = (
+                Lane { from: origin, to: origin + direction * range },
+                aim.target().and_then(|target| view.world.living(target)),
+            );
+            let hit = target.filter(|target| miss.meets_body(target, 0.0)).map(|target| Lane {
+                to: origin + direction * origin.distance(target.position.with_y(origin.y)),
+                ..miss
+            });
+            if hit.unwrap_or(miss).has_friend(margin, aim.target(), view) {
+                return false;
+            }
+        }
         view.emit(EventKind::Fired(Shot {
             ability: ability.name.clone(),
             projectile: self.projectile(at, ability, kit.traits, kit.arsenal).flight.in_space(space),
@@ -361,6 +389,7 @@ impl Weapon {
         }));
         self.abilities[at].spent += u32::from(self.rounds(at, ability, kit.traits).is_some());
         self.cue(at, CueTime::Shot, kit, view);
+        true
     }
 
     fn finish(&mut self, active: Active, result: Result<(), Hold>, kit: &mut Kit<'_>, view: &mut View<'_>) {

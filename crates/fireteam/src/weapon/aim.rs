@@ -29,6 +29,7 @@ pub enum Focus {
 /// Where the barrel should point on this tick.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Goal {
+    pub(crate) origin: Vec3,
     pub(crate) direction: Vec3,
     pub(crate) point: Vec3,
     /// Whether the projectile can get that far.
@@ -50,7 +51,8 @@ pub(crate) struct Aim {
 
 impl AimDef {
     fn pivot(&self, body: &Body, mount: &Frame, numbers: &Numbers) -> Vec3 {
-        body.above_feet(0.0) + mount.offset(numbers.vector(self.pivot))
+        let offset = numbers.vector(self.pivot);
+        body.above_feet(0.0) + mount.offset(offset.with_y(body.stooped(offset.y)))
     }
 
     /// The nearest angles within the limits.
@@ -192,7 +194,12 @@ impl Aim {
         }
         let barrel = if clear_of_barrel { muzzle.z } else { 0.0 };
         let solution = lead::solve(point - origin, velocity * numbers[def.lead], barrel, projectile)?;
-        Some(Goal { direction: solution.direction, point: origin + solution.meeting, reaches: solution.reaches })
+        Some(Goal {
+            origin,
+            direction: solution.direction,
+            point: origin + solution.meeting,
+            reaches: solution.reaches,
+        })
     }
 
     fn slew(&mut self, (yaw, pitch): (f32, f32), def: &AimDef, numbers: &Numbers, seconds: f32) {

@@ -101,6 +101,8 @@ pub(crate) struct AbilityDef {
     /// Owned while it is active.
     pub(crate) grants: Vec<Tag>,
     pub(crate) projectile: u16,
+    /// If it holds fire for friends, how far from them a shot must pass.
+    pub(crate) clearance: Option<f32>,
     pub(crate) damage: Slot,
     pub(crate) range: Slot,
     pub(crate) loudness: Slot,

@@ -15,6 +15,7 @@ pub(crate) enum Hold {
     BlockedBy(Tag),
     Unseen,
     OutOfRange,
+    FriendInLane,
     Cooling,
     Reloading,
     Interrupted,
@@ -28,6 +29,7 @@ impl Hold {
             Self::BlockedBy(_) => "a tag blocks it",
             Self::Unseen => "the target is not in view",
             Self::OutOfRange => "the target is out of range",
+            Self::FriendInLane => "a friend is in the line of fire",
             Self::Cooling => "it is cooling down",
             Self::Reloading => "it is reloading",
             Self::Interrupted => "it was interrupted",
@@ -43,9 +45,9 @@ impl Hold {
         }
     }
 
-    /// Whether waiting is sure to end it.
+    /// Whether it is worth waiting out.
     pub(super) fn passes(self) -> bool {
-        matches!(self, Self::Cooling | Self::Reloading)
+        matches!(self, Self::Cooling | Self::Reloading | Self::FriendInLane)
     }
 }
 

@@ -15,22 +15,10 @@ pub use effect::Effect;
 pub(crate) use effect::{Change, EffectDef, MAX_LEVEL, Modifier, Traits};
 pub(crate) use hold::Hold;
 
-use serde::Serialize;
-
+pub(crate) use crate::id::Owner;
 use crate::number::NumberDef;
 use crate::rng::Rng;
 use crate::sense::Memory;
-
-/// Who holds a channel or an effect. Whatever a node holds is let go when the node exits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub(crate) enum Owner {
-    /// The game, or a node that has left it to run its course.
-    #[default]
-    Game,
-    Aim,
-    Upgrade,
-    Node(u16),
-}
 
 /// What aiming and firing need of the rest of an agent.
 pub(crate) struct Kit<'a> {

@@ -29,7 +29,7 @@ pub(super) fn is_in_view(point: Vec3, feet: Vec3, body: &BodyDef, level: &Level)
 
 impl Surface {
     /// Gives `visit` each polygon that may be within `radius` voxels, perhaps more than once.
-    fn near(&self, at: DVec2, radius: f64, mut visit: impl FnMut(u32)) {
+    pub(super) fn near(&self, at: DVec2, radius: f64, mut visit: impl FnMut(u32)) {
         let (min, max) = (at - radius, at + radius);
         // Offset so that truncating is flooring, which is a slow call on plain x86-64.
         let [first, last] = [min, max].map(|corner| {
@@ -46,7 +46,7 @@ impl Surface {
         }
     }
 
-    fn contains(&self, polygon: u32, at: DVec2) -> bool {
+    pub(super) fn contains(&self, polygon: u32, at: DVec2) -> bool {
         let mut sides = self.edges_of(polygon).iter().map(|edge| side(edge.from.into(), edge.to.into(), at));
         // A polygon with no area has every point of its line on no side.
         sides.try_fold(0.0, |sum, side| (side >= 0.0).then_some(sum + side)).is_some_and(|sum| sum > 0.0)

@@ -7,6 +7,7 @@ mod clusters;
 mod locate;
 mod reach;
 mod search;
+mod sites;
 mod stitch;
 mod surface;
 mod vista;

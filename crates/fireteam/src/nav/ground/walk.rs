@@ -3,7 +3,6 @@
 use glam::{DVec2, Vec2};
 use serde::Serialize;
 
-use super::locate::Spot;
 use super::{End, Ground, NONE, side};
 use crate::math::{self, Vec3};
 use crate::nav::Moves;
@@ -16,8 +15,8 @@ const SLIDES: usize = 3;
 /// A place on one polygon. It means nothing once the mesh has changed.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Footing {
-    polygon: u32,
-    at: DVec2,
+    pub(super) polygon: u32,
+    pub(super) at: DVec2,
 }
 
 /// How far a straight line got.
@@ -115,8 +114,7 @@ impl Ground<'_> {
     /// Where going straight towards a point ends.
     pub(in crate::nav) fn walk(&self, from: End, towards: Vec3) -> End {
         let Some(footing) = from.footing() else { return from };
-        let end = self.trace_cells(footing, self.surface.flat(towards)).end;
-        self.on_mesh(Spot { polygon: end.polygon, at: end.at, height: self.height(end) })
+        self.end_at(self.trace_cells(footing, self.surface.flat(towards)).end)
     }
 
     pub(in crate::nav) fn is_straight(&self, from: End, to: End) -> bool {

@@ -1,0 +1,103 @@
+//! Keeps the ledger: copies agents' stakes to it, notices spots that are left, and hands permits round.
+
+use super::Ai;
+use super::schedule::LANES;
+use crate::host::Team;
+use crate::id::ActorId;
+use crate::math::{self, bits};
+use crate::time::Tick;
+
+/// A place in the line for one team's permits on one target: holders first, and then by how long it has been.
+pub(super) type Ticket = ((Team, ActorId), bool, Tick, u32);
+
+impl Ai {
+    pub(super) fn copy_stakes(&mut self) {
+        for (page, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
+            for slot in bits(std::mem::take(&mut outbox.restaked)).map(|lane| page * LANES + lane) {
+                self.state.stakes[slot] = self.state.agent(slot).stake;
+                self.state.has_stakes = true;
+            }
+        }
+    }
+
+    /// Releases the spots of those who have left them, and the permits on those who are dead.
+    pub(super) fn review_claims(&mut self) {
+        if !std::mem::take(&mut self.state.has_stakes) {
+            return;
+        }
+        for slot in 0..self.state.stakes.len() {
+            let (stake, bodies) = (&self.state.stakes[slot], &self.state.bodies);
+            self.state.has_stakes |= stake.spot.is_some() || stake.permit.is_some();
+            let is_there = |spot: &crate::claim::Spot| {
+                spot.position.distance(bodies[slot].above_feet(0.0))
+                    <= if spot.is_reached { spot.leave } else { math::min(spot.leave / 2.0, 0.5) }
+            };
+            let has_changed = stake.spot.is_some_and(|spot| is_there(&spot) != spot.is_reached);
+            let is_gone = |target: ActorId| bodies[target.slot()].id != target || !bodies[target.slot()].alive;
+            let has_lapsed = stake.permit.is_some_and(|permit| is_gone(permit.target));
+            if has_changed || has_lapsed {
+                self.visit(slot, |turn| {
+                    let (stake, view) = (&mut turn.cx.agent.stake, &mut turn.cx.view);
+                    if stake
+                        .spot
+                        .as_mut()
+                        .is_some_and(|spot| has_changed && std::mem::replace(&mut spot.is_reached, true))
+                    {
+                        stake.release_spot(view);
+                    }
+                    if has_lapsed {
+                        stake.release_permit(view);
+                    }
+                    view.has_restaked = true;
+                });
+            }
+        }
+    }
+
+    pub(super) fn index_spots(&mut self) {
+        let (stakes, world) = (&self.state.stakes, self.state.world(&self.space, self.rate, None));
+        self.scratch.spots.rebuild(
+            stakes.len(),
+            stakes.iter().zip(0..).filter_map(|(stake, slot)| Some((stake.spot.as_ref()?.position, slot, 0.0))),
+        );
+        let lanes = stakes.iter().filter_map(|stake| stake.spot.as_ref()?.lane(&world));
+        self.scratch.longest_lane =
+            lanes.fold(0.0, |longest, lane| math::max(longest, lane.from.distance_squared(lane.to))).sqrt();
+    }
+
+    /// Grants permits in order of waiting. While anyone waits, a holder whose turn is up goes to the back.
+    pub(super) fn deal_permits(&mut self) {
+        if !self.state.has_stakes {
+            return;
+        }
+        let (mut line, now) = (std::mem::take(&mut self.scratch.line), self.state.tick);
+        line.extend(self.state.stakes.iter().zip(&self.state.bodies).filter_map(|(stake, body)| {
+            stake.permit.map(|permit| ((body.team, permit.target), !permit.is_held, permit.since, body.id.index))
+        }));
+        line.sort_unstable();
+        for rivals in line.chunk_by(|a, b| a.0 == b.0) {
+            let (mut holders, waiters) = rivals.split_at(rivals.partition_point(|(_, is_waiting, ..)| !is_waiting));
+            let mut held = holders.len() as u32;
+            let terms = |ai: &Self, slot: u32| {
+                ai.state.stakes[slot as usize].permit.map_or((0, 0), |permit| (permit.most, permit.turn))
+            };
+            for &(.., slot) in waiters {
+                let most = terms(self, slot).0;
+                while let [(_, _, since, holder), rest @ ..] = holders
+                    && held >= most
+                    && now.since(*since) >= terms(self, *holder).1
+                {
+                    self.visit(*holder as usize, |turn| turn.cx.agent.stake.set_permit_held(false, &mut turn.cx.view));
+                    (holders, held) = (rest, held - 1);
+                }
+                // One who is paused keeps its place, and holds nobody up.
+                if held < most && self.state.agent(slot as usize).paused_at.is_none() {
+                    self.visit(slot as usize, |turn| turn.cx.agent.stake.set_permit_held(true, &mut turn.cx.view));
+                    held += 1;
+                }
+            }
+        }
+        line.clear();
+        self.scratch.line = line;
+    }
+}

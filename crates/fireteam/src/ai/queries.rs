@@ -1,0 +1,155 @@
+//! The step's passes for position queries: two rounds of casts, and then the answers and grants, one at a time.
+
+use super::Ai;
+use super::pass::Turn;
+use super::schedule::{self, LANES, Work};
+use crate::brain::{Agent, Context};
+use crate::claim::Spot;
+use crate::host::{EventKind, Hit, Value};
+use crate::id::Owner;
+use crate::math::{Vec3, bits};
+use crate::number::Slot;
+use crate::query::{Asker, Desk, Purpose, QueryDef, Request, Subject};
+use crate::time::Tick;
+
+impl Ai {
+    /// Chooses whose queries run, within the budget, and makes the first round's batch.
+    pub(super) fn start_queries(&mut self) {
+        let due = self.choose(Work::Query);
+        if due == 0 {
+            return;
+        }
+        let (state, queries) = (&self.state, &self.library.0.queries);
+        let cost = |slot: usize| match state.agent(slot).inquiry.request {
+            Some(request) if request.purpose != Purpose::Recheck => queries[usize::from(request.query)].size(),
+            _ => 1,
+        };
+        let dropped = schedule::ration(&mut self.scratch.chosen, state.next_query, state.budget.candidates, cost);
+        self.state.next_query = dropped.unwrap_or(self.state.next_query);
+        let queries = schedule::count(&self.scratch.chosen);
+        (self.scratch.stats.queries, self.scratch.stats.queries_deferred) = (queries, due - queries);
+
+        self.index_spots();
+        self.scratch.outboxes.iter_mut().for_each(|outbox| outbox.desk.clear());
+        self.pass(|turn| {
+            let (lane, pathfinders) = (turn.lane, turn.pathfinders);
+            with_asker(turn, |desk, query, request, asker| {
+                pathfinders.lend(|pathfinder| desk.open(lane, query, request, asker, pathfinder))
+            });
+        });
+        self.gather_query_casts();
+    }
+
+    fn gather_query_casts(&mut self) {
+        for outbox in &mut self.scratch.outboxes {
+            outbox.desk.stopped.resize(outbox.desk.casts.len(), false);
+            self.scratch.casts.append(&mut outbox.desk.casts);
+        }
+        self.scratch.stats.casts += self.scratch.casts.len() as u32;
+    }
+
+    pub(super) fn answer_queries(&mut self, hits: &[Option<Hit>]) {
+        let answers = self.scratch.outboxes.iter_mut().flat_map(|outbox| &mut outbox.desk.stopped);
+        answers.zip(hits).for_each(|(stopped, hit)| *stopped = hit.is_some());
+    }
+
+    /// Takes in a round, and makes the next one's batch if there is one.
+    pub(super) fn continue_queries(&mut self, is_first: bool) {
+        if self.scratch.stats.queries == 0 {
+            return;
+        }
+        self.pass(|turn| {
+            let (lane, pathfinders) = (turn.lane, turn.pathfinders);
+            with_asker(turn, |desk, query, request, asker| {
+                pathfinders.lend(|pathfinder| desk.go_on(lane, is_first, query, request, asker, pathfinder))
+            });
+        });
+        self.gather_query_casts();
+    }
+
+    /// Gives the answers. Whoever has the best spot in view goes first, so that one who is standing on it keeps it.
+    pub(super) fn finish_queries(&mut self) {
+        let (mut bids, mut granted) = std::mem::take(&mut self.scratch.bids);
+        for (page, (outbox, chosen)) in self.scratch.outboxes.iter().zip(&self.scratch.chosen).enumerate() {
+            bids.extend(
+                bits(*chosen).map(|lane| (!outbox.desk.best_score(lane).to_bits(), (page * LANES + lane) as u32)),
+            );
+        }
+        bids.sort_unstable();
+        for slot in bids.drain(..).map(|(_, slot)| slot as usize) {
+            let mut has_spot = false;
+            self.visit(slot, |turn| has_spot = close(turn, &granted));
+            if has_spot {
+                self.state.stakes[slot] = self.state.agent(slot).stake;
+                granted.push(slot as u32);
+            }
+        }
+        granted.clear();
+        self.scratch.bids = (bids, granted);
+    }
+}
+
+/// Returns whether it was granted a spot. If others have taken all of its options, it asks again in the next step.
+fn close(turn: &mut Turn<'_>, granted: &[u32]) -> bool {
+    let (lane, mut rng) = (turn.lane, turn.cx.agent.rng.clone());
+    let outcome = with_asker(turn, |desk, query, request, asker| {
+        let closed = desk.close(lane, query, request, asker, granted, || rng.unit())?;
+        Some((closed, request.purpose, query.name.clone(), desk.take_kept(lane, query, asker.view)))
+    });
+    let Context { agent, view, .. } = &mut turn.cx;
+    let mut has_spot = false;
+    if let Some(((answer, spot), purpose, query, kept)) = outcome.flatten() {
+        let inquiry = &mut agent.inquiry;
+        (agent.rng, inquiry.request, inquiry.answer, inquiry.is_unread) =
+            (rng, None, Some(answer), inquiry.owner != Owner::Game);
+        if inquiry.kept.is_some() && purpose != Purpose::Recheck {
+            inquiry.kept = Some(kept.into());
+        }
+        if inquiry.owner == Owner::Game {
+            let (spot, score) = answer.spot.map(|(spot, score)| (view.world.space.point_out(spot), score)).unzip();
+            view.emit(EventKind::Answered { query, spot, score: score.unwrap_or(0.0) });
+        }
+        if let Some(spot) = spot {
+            agent.stake.take_spot(Spot { owner: inquiry.owner, ..spot }, view);
+        }
+        (view.news, has_spot) = (true, spot.is_some());
+    }
+    if agent.inquiry.request.is_none() {
+        turn.schedule(Work::Query, Tick::NEVER);
+    }
+    has_spot
+}
+
+/// Lends `work` what the agent's query needs, if it still has one.
+fn with_asker<T>(turn: &mut Turn<'_>, work: impl FnOnce(&mut Desk, &QueryDef, &Request, &Asker<'_>) -> T) -> Option<T> {
+    let Context { agent, def, view, .. } = &turn.cx;
+    let Agent { inquiry, traits, brain, memory, mover, stake, .. } = &**agent;
+    let request = inquiry.request.as_ref()?;
+    let number = |name: &str| {
+        def.numbers.iter().position(|number| number.name == name).map_or(0.0, |at| traits.numbers[Slot(at as u16)])
+    };
+    let key = |name: &str| match brain.board[def.keys[..def.shared_keys].iter().position(|key| key.name == name)?] {
+        Value::Actor(actor) => actor.map(Subject::Actor),
+        Value::Position(point) => point.map(|point| Subject::Point(Vec3::from(point))),
+        _ => None,
+    };
+    let aim = &def.weapon.aim;
+    Some(turn.maps.with_ground(agent.def, mover.moves, |ground| {
+        let asker = Asker {
+            view,
+            memory,
+            ground,
+
+            ledger: turn.ledger,
+            places: turn.places,
+            muzzle: traits.numbers[aim.pivot[1]] + traits.numbers[aim.muzzle[1]],
+            standing: view.me.stature,
+            layers: def.senses.sight.as_ref().map_or(u32::MAX, |sight| sight.layers),
+            number: &number,
+            key: &key,
+            held: stake.spot.map(|spot| spot.position),
+            keeps_candidates: inquiry.kept.is_some(),
+        };
+        work(turn.desk, &turn.queries[usize::from(request.query)], request, &asker)
+    }))
+}

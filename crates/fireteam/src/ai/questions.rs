@@ -1,0 +1,93 @@
+//! Position queries and claims, for a game that has its own logic.
+
+use std::sync::Arc;
+
+use super::Ai;
+use super::errands::Errand;
+use crate::brain::KeyDef;
+use crate::error::Error;
+use crate::id::ActorId;
+use crate::query::{Candidate, Purpose, Question, Request, Subject};
+
+/// How many places one set can have.
+const MAX_PLACES: usize = 100_000;
+
+impl Ai {
+    /// Runs a position query for an agent. An [`Answered`](crate::EventKind::Answered) follows: in the next step, unless
+    /// the budget is short. A later question takes the place of one that is still waiting, and a stun or death drops it.
+    ///
+    /// Returns false, and does nothing, if the agent is stunned or dead.
+    pub fn ask(&mut self, agent: ActorId, question: Question<'_>) -> Result<bool, Error> {
+        self.writable_agent(agent)?;
+        let ((held, def), queries) = (self.agent(agent)?, &self.library.0.queries);
+        let query = Error::find("query", question.query, queries.iter().map(|query| query.name.as_str()))?;
+        if let Some(lack) = queries[query].lack(&def.numbers, def.keys[..def.shared_keys].iter().map(KeyDef::parts)) {
+            return Err(Error::invalid("query", lack));
+        }
+        let subject = match question.subject {
+            Some(Subject::Point(point)) => Some(Subject::Point(self.space.point_in("about", point.into())?)),
+            Some(Subject::Actor(actor)) => Some(Subject::Actor(self.body(actor)?.id)),
+            None => held.target().map(Subject::Actor),
+        };
+        let purpose = question
+            .leave
+            .map_or(Ok(Purpose::Find), |leave| self.space.length_in("leave", leave).map(Purpose::Claim))?;
+        Ok(self.send_on(agent, Errand::Ask(Request { query: query as u16, subject, purpose })))
+    }
+
+    /// Makes an agent's queries weigh and keep every candidate, for [`candidates`](Self::candidates). That costs more
+    /// casts, and changes no answer.
+    pub fn keep_candidates(&mut self, agent: ActorId, keep: bool) -> Result<(), Error> {
+        let slot = self.writable_agent(agent)?;
+        let kept = &mut self.state.agent_mut(slot).inquiry.kept;
+        *kept = keep.then(|| kept.take().unwrap_or_default());
+        Ok(())
+    }
+
+    /// Those of an agent's last query, best first and the rejected last.
+    pub fn candidates(&self, agent: ActorId) -> Result<&[Candidate], Error> {
+        Ok(self.agent(agent)?.0.inquiry.kept.as_deref().unwrap_or_default())
+    }
+
+    /// Gives the hand-placed points that the generator `places NAME` offers, in place of any before.
+    pub fn set_places<P: Into<[f32; 3]>>(
+        &mut self,
+        name: &str,
+        points: impl IntoIterator<Item = P>,
+    ) -> Result<(), Error> {
+        self.check_between_steps()?;
+        let points = self.take_in_points(points, MAX_PLACES)?;
+        Arc::make_mut(&mut self.state.places).insert(name.to_owned(), points);
+        Ok(())
+    }
+
+    /// The spot that an agent has claimed.
+    pub fn spot(&self, agent: ActorId) -> Result<Option<[f32; 3]>, Error> {
+        Ok(self.agent(agent)?.0.stake.spot.map(|spot| self.space.point_out(spot.position)))
+    }
+
+    /// Gives up an agent's spot in the next step.
+    pub fn release_spot(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.writable_agent(agent).map(|_| _ = self.send_on(agent, Errand::ReleaseSpot))
+    }
+
+    /// Puts an agent in line to attack a target. At most `most` of its team hold a permit at once, and each gives way
+    /// after `turn` seconds if another is waiting. It stays in the line until the permit is released or the target dies.
+    ///
+    /// Returns false, and does nothing, if the agent is stunned or dead.
+    pub fn request_permit(&mut self, agent: ActorId, target: ActorId, most: u32, turn: f32) -> Result<bool, Error> {
+        self.writable_agent(agent)?;
+        let ticks = self.rate.ticks(Error::check("turn", turn, 0.0..=f32::INFINITY)?);
+        Ok(self.send_on(agent, Errand::WantPermit(self.body(target)?.id, most, ticks.max(1))))
+    }
+
+    /// Whom an agent holds a permit to attack.
+    pub fn permit(&self, agent: ActorId) -> Result<Option<ActorId>, Error> {
+        Ok(self.agent(agent)?.0.stake.permit.filter(|permit| permit.is_held).map(|permit| permit.target))
+    }
+
+    /// Gives up an agent's permit, and its place in the line, in the next step.
+    pub fn release_permit(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.writable_agent(agent).map(|_| _ = self.send_on(agent, Errand::ReleasePermit))
+    }
+}

@@ -1,0 +1,90 @@
+//! Friends tell each other where their targets are.
+
+use serde::Serialize;
+
+use super::Ai;
+use super::pass::Turn;
+use crate::brain::Context;
+use crate::host::{Relation, Sense, Team};
+use crate::id::ActorId;
+use crate::math::Vec3;
+use crate::time::Tick;
+
+/// How often one who has its target in view says so, in seconds.
+const PERIOD: f32 = 0.75;
+
+/// A sighting on its way.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) struct Tip {
+    /// On the step's clock.
+    sent: Tick,
+    due: Tick,
+    team: Team,
+    from: Vec3,
+    radius: f32,
+    other: ActorId,
+    position: Vec3,
+}
+
+/// Called after a look.
+pub(super) fn share(turn: &mut Turn<'_>) {
+    let Context { agent, def, view, .. } = &mut turn.cx;
+    let Some(share) = def.senses.share.as_ref().filter(|_| view.now >= agent.next_tip) else { return };
+    let Some(record) =
+        agent.target().and_then(|target| agent.memory.contact(target)).filter(|record| record.is_visible())
+    else {
+        return;
+    };
+    let (delay, radius) = (agent.traits.numbers[share.delay], agent.traits.numbers[share.radius]);
+    let due = view.world.tick.plus(view.world.rate.ticks(delay));
+    turn.tips.push(Tip {
+        sent: view.world.tick,
+        due,
+        team: view.me.team,
+        from: view.me.position,
+        radius,
+        other: record.actor,
+        position: record.position,
+    });
+    agent.next_tip = view.after(PERIOD);
+}
+
+impl Ai {
+    /// A tip goes to friends who share too, and who have no target or have lost that one.
+    pub(super) fn deliver_tips(&mut self) {
+        let (mut tips, mut listeners, now) =
+            (std::mem::take(&mut self.state.tips), std::mem::take(&mut self.scratch.listeners), self.state.tick);
+        for tip in tips.extract_if(.., |tip| tip.due <= now) {
+            self.scratch.grid.near(tip.from, tip.radius, |slot, _| {
+                let body = &self.state.bodies[slot];
+                let is_open = || {
+                    let agent = self.state.agent(slot);
+                    agent.target().is_none_or(|target| target == tip.other)
+                        && !agent.halted
+                        && agent.paused_at.is_none()
+                        && self.library.0.agents[usize::from(agent.def)].senses.share.is_some()
+                };
+                if self.relation(tip.team, body.team) == Relation::Friend && is_open() {
+                    listeners.push(slot as u32);
+                }
+            });
+            listeners.sort_unstable();
+            for slot in listeners.drain(..).map(|slot| slot as usize) {
+                self.stimulate(slot, |memory, senses, view| {
+                    let knows_better = memory.contact(tip.other).is_some_and(|record| {
+                        record.is_visible()
+                            || record.sense == Sense::Sight && view.now.since(record.seen) <= now.since(tip.sent)
+                    });
+                    if let Some(other) = view
+                        .world
+                        .living(tip.other)
+                        .filter(|other| !knows_better && view.relation_to(other) == Relation::Enemy)
+                    {
+                        memory.learn(other, tip.position, Sense::Told, senses, view);
+                    }
+                });
+            }
+        }
+        (self.state.tips, self.scratch.listeners) = (tips, listeners);
+    }
+}

@@ -1,0 +1,46 @@
+//! What position queries ask of the mesh.
+
+use super::locate::Spot;
+use super::{End, Footing, Ground, NONE};
+use crate::math::Vec3;
+
+impl Ground<'_> {
+    pub(crate) fn feet(&self, footing: Footing) -> Vec3 {
+        self.surface.point(footing.at, self.height(footing))
+    }
+
+    pub(in crate::nav) fn end_at(&self, footing: Footing) -> End {
+        self.on_mesh(Spot { polygon: footing.polygon, at: footing.at, height: self.height(footing) })
+    }
+
+    /// The floor that is straight above or below a point, within `climb`. One that joins `home` is best, and then the
+    /// nearest.
+    pub(crate) fn floor_near(&self, point: Vec3, climb: f32, home: Option<Footing>) -> Option<(Vec3, Footing)> {
+        let (surface, at, mut best) = (self.surface, self.surface.flat(point), None::<((bool, f32), f32, u32)>);
+        let zone = home.map(|home| surface.zones.of(home.polygon));
+        surface.near(at, 0.0, |polygon| {
+            if surface.contains(polygon, at) && self.is_open(polygon) {
+                let height = surface.height(polygon, at);
+                let rank = (Some(surface.zones.of(polygon)) != zone, (height - point.y).abs());
+                if rank.1 <= climb && best.is_none_or(|(least, ..)| rank < least) {
+                    best = Some((rank, height, polygon));
+                }
+            }
+        });
+        best.map(|(_, height, polygon)| (point.with_y(height), Footing { polygon, at }))
+    }
+
+    /// Gives `visit` the ends of each wall that may be within `radius`, perhaps more than once. The floor is on the side
+    /// of its direction's `perp`.
+    pub(crate) fn walls_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(Vec3, Vec3)) {
+        let surface = self.surface;
+        surface.near(surface.flat(centre), f64::from(radius) / surface.cell, |polygon| {
+            let edges = surface.edges_of(polygon);
+            for (edge, next) in
+                edges.iter().zip(edges.iter().cycle().skip(1)).filter(|(edge, _)| edge.neighbour == NONE)
+            {
+                visit(surface.point(edge.from.into(), edge.height), surface.point(edge.to.into(), next.height));
+            }
+        });
+    }
+}

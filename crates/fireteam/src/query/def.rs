@@ -1,0 +1,206 @@
+//! A query, as compiled.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::host::Value;
+use crate::id::{ActorId, Name};
+use crate::number::NumberDef;
+
+/// How many candidates one query can make.
+pub(crate) const MAX_CANDIDATES: u32 = 4096;
+
+/// A number, or which of the query's `$tuning` names.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Amount {
+    Literal(f32),
+    Tuning(usize),
+}
+
+/// A place that a query speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    Asker,
+    Target,
+    /// Which of the query's keys.
+    Key(usize),
+}
+
+#[derive(Debug)]
+pub(crate) enum Pattern {
+    Here,
+    /// A ring or a cone. `spread` is the angle each way, in degrees.
+    Fan {
+        inner: Option<Amount>,
+        rings: u32,
+        points: u32,
+        spread: Amount,
+        toward: Anchor,
+    },
+    Grid {
+        side: u32,
+    },
+    Contacts,
+    Places(Name),
+    Cover {
+        spacing: f32,
+        from: Anchor,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) struct Generator {
+    pub(crate) pattern: Pattern,
+    pub(crate) around: Anchor,
+    pub(crate) radius: Amount,
+    /// The most that it makes.
+    pub(crate) count: u32,
+}
+
+/// What a measure of the user's is asked about. As in nodes, it is in metres with Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Probe {
+    /// The candidate.
+    pub point: [f32; 3],
+    /// Who asks.
+    pub asker: ActorId,
+    /// Where the asker's feet are.
+    pub origin: [f32; 3],
+    /// Where the query's target is, if it has one.
+    pub target: Option<[f32; 3]>,
+}
+
+pub(crate) type UserMeasure = Arc<dyn Fn(&Probe) -> f32 + Send + Sync>;
+
+/// In order of cost. Those that say yes or no give 1 or 0.
+pub(crate) enum Measure {
+    Distance(Anchor),
+    /// At the first, between the second and the candidate.
+    Angle(Anchor, Anchor),
+    Reachable,
+    Spacing,
+    /// Whether the candidate's own lane has to be clear too.
+    Lanes {
+        width: f32,
+        own: bool,
+    },
+    User(UserMeasure),
+    Sees {
+        of: Anchor,
+        height: Option<f32>,
+        width: f32,
+    },
+    Covered {
+        from: Anchor,
+        height: Option<f32>,
+        width: f32,
+        within: f32,
+    },
+    PathLength,
+}
+
+/// When a measure is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    /// For every candidate, to put them in order. The rest are for as few as will settle it.
+    Sort,
+    Look,
+    Cast,
+    Search,
+}
+
+impl Measure {
+    pub(super) fn stage(&self) -> Stage {
+        match self {
+            Self::Distance(_) | Self::Angle(..) => Stage::Sort,
+            Self::Reachable | Self::Spacing | Self::Lanes { .. } | Self::User(_) => Stage::Look,
+            Self::Sees { .. } | Self::Covered { .. } => Stage::Cast,
+            Self::PathLength => Stage::Search,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Curve {
+    #[default]
+    Linear,
+    Square,
+    Root,
+    Smooth,
+    Peak,
+}
+
+impl Curve {
+    pub(super) fn at(self, share: f32) -> f32 {
+        match self {
+            Self::Linear => share,
+            Self::Square => share * share,
+            Self::Root => share.sqrt(),
+            Self::Smooth => share * share * (3.0 - 2.0 * share),
+            Self::Peak => 1.0 - (2.0 * share - 1.0).abs(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Score {
+    pub(crate) weight: Amount,
+    pub(crate) worst: Amount,
+    pub(crate) best: Amount,
+    pub(crate) curve: Curve,
+}
+
+pub(crate) struct Test {
+    pub(crate) measure: Measure,
+    pub(crate) min: Option<Amount>,
+    pub(crate) max: Option<Amount>,
+    /// How much further inside its limits a new spot must be than one that is held.
+    pub(crate) slack: f32,
+    pub(crate) score: Option<Score>,
+    /// Its line of KDL.
+    pub(crate) text: Name,
+}
+
+pub(crate) struct QueryDef {
+    pub(crate) name: Name,
+    pub(crate) generators: Vec<Generator>,
+    /// Cheapest first.
+    pub(crate) tests: Vec<Test>,
+    /// It picks at random among those whose scores are within this of the best.
+    pub(crate) tolerance: f32,
+    /// How far above or below its generator's middle a candidate's floor can be.
+    pub(crate) climb: f32,
+    /// What it needs of whoever asks.
+    pub(crate) tuning: Vec<(Name, RangeInclusive<f32>)>,
+    pub(crate) keys: Vec<Name>,
+}
+
+impl QueryDef {
+    /// What a budget counts it as.
+    pub(crate) fn size(&self) -> u32 {
+        self.generators.iter().map(|generator| generator.count).sum()
+    }
+
+    /// What it needs that an agent with these numbers and keys lacks.
+    pub(crate) fn lack<'a>(
+        &self,
+        numbers: &[NumberDef],
+        keys: impl Iterator<Item = (&'a str, Value)> + Clone,
+    ) -> Option<String> {
+        let tuning = numbers.iter().map(|number| number.name.as_str());
+        let places =
+            keys.filter(|(_, value)| matches!(value, Value::Actor(_) | Value::Position(_))).map(|(name, _)| name);
+        let number = self.tuning.iter().map(|(name, _)| name).find(|name| tuning.clone().all(|known| **name != known));
+        let key = || self.keys.iter().find(|name| places.clone().all(|known| **name != known));
+        let (kind, name, hint) = match number {
+            Some(name) => ("tuning number", name, fireteam_kdl::hint(name, tuning)),
+            None => ("actor or position key", key()?, fireteam_kdl::hint(key()?, places)),
+        };
+        Some(format!("the query `{}` needs the {kind} `{name}`, which this agent lacks{hint}", self.name))
+    }
+
+    pub(crate) fn sort_tests(&mut self) {
+        self.tests.sort_by_key(|test| test.measure.stage());
+    }
+}

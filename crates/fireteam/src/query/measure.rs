@@ -1,0 +1,280 @@
+//! Takes one measure of one candidate.
+
+use smallvec::SmallVec;
+
+use super::generate::Site;
+use super::{Amount, Anchor, Asker, Curve, Measure, Probe, Purpose, QueryDef, Request, Score, Subject, Test};
+use crate::claim::{Lane, Spot};
+use crate::host::{Body, Cast, Relation, Shape};
+use crate::id::ActorId;
+use crate::math::{self, Flat, LARGEST, Vec3};
+use crate::nav::{Footing, Pathfinder};
+
+/// A friend with no claim is in the way only while it is slower than this, in metres a second.
+const STANDING: f32 = 0.5;
+/// How far off friends are looked for, at least, to measure spacing.
+const NEAR: f32 = 3.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub(super) feet: Vec3,
+    /// What to shoot at, and where its own shots come from.
+    mark: Vec3,
+    eye: Vec3,
+    actor: Option<ActorId>,
+}
+
+/// A friend's claimed spot, or where one with none is standing.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ally {
+    feet: Vec3,
+    shape: Shape,
+    lane: Option<Lane>,
+}
+
+impl Ally {
+    pub(super) fn on(spot: &Spot, body: &Body, world: &crate::host::World<'_>) -> Self {
+        Self { feet: spot.position, shape: body.shape, lane: spot.lane(world) }
+    }
+}
+
+/// A query with its names looked up for one asker.
+pub(super) struct Setting<'a> {
+    pub(super) query: &'a QueryDef,
+    pub(super) asker: &'a Asker<'a>,
+    pub(super) is_recheck: bool,
+    pub(super) footing: Option<Footing>,
+    tuning: SmallVec<[f32; 8]>,
+    /// The target, and then the keys.
+    places: SmallVec<[Option<Place>; 3]>,
+}
+
+impl<'a> Setting<'a> {
+    pub(super) fn new(query: &'a QueryDef, request: &Request, asker: &'a Asker<'a>) -> Self {
+        let tuning = query.tuning.iter().map(|(name, range)| (asker.number)(name).clamp(*range.start(), *range.end()));
+        let subjects = std::iter::once(request.subject).chain(query.keys.iter().map(|key| (asker.key)(key)));
+        let place = |subject| match subject {
+            Subject::Point(point) => Some(Place { feet: point, mark: point, eye: point, actor: None }),
+            Subject::Actor(actor) => {
+                let body = asker.view.world.living(actor)?;
+                let known = asker.memory.contact(actor).map(|record| (record.position - body.position, record.mark));
+                let friend = (asker.view.relation_to(body) == Relation::Friend)
+                    .then(|| (Vec3::ZERO, body.above_feet(0.7 * body.shape.height)));
+                let (shift, mark) = friend.or(known)?;
+                Some(Place {
+                    feet: body.above_feet(0.0) + shift,
+                    mark,
+                    eye: body.above_feet(0.9 * body.shape.height) + shift,
+                    actor: Some(actor),
+                })
+            }
+        };
+        Self {
+            query,
+            asker,
+            is_recheck: request.purpose == Purpose::Recheck,
+            footing: asker.ground.and_then(|ground| ground.footing(asker.view.me.above_feet(0.0))),
+            tuning: tuning.collect(),
+            places: subjects.map(|subject| place(subject?)).collect(),
+        }
+    }
+
+    pub(super) fn amount(&self, amount: Amount) -> f32 {
+        match amount {
+            Amount::Literal(value) => value,
+            Amount::Tuning(at) => self.tuning[at],
+        }
+    }
+
+    pub(super) fn place(&self, anchor: Anchor) -> Option<Place> {
+        match anchor {
+            Anchor::Asker => {
+                let (feet, eye) =
+                    (self.asker.view.me.above_feet(0.0), self.asker.view.me.above_feet(self.asker.muzzle));
+                Some(Place { feet, mark: eye, eye, actor: None })
+            }
+            Anchor::Target => self.places[0],
+            Anchor::Key(at) => self.places[at + 1],
+        }
+    }
+
+    /// What a spot that this query claims shoots at.
+    pub(super) fn lane(&self) -> Option<(f32, Option<ActorId>, Vec3)> {
+        let shoots = self.query.tests.iter().any(|test| matches!(test.measure, Measure::Lanes { own: true, .. }));
+        self.places[0].filter(|_| shoots).map(|target| (self.asker.muzzle, target.actor, target.mark))
+    }
+
+    /// Finds the friends who could matter to any of these points.
+    pub(super) fn gather_allies(&self, points: impl Iterator<Item = Vec3>, allies: &mut Vec<Ally>) {
+        let (view, ledger) = (self.asker.view, self.asker.ledger);
+        let (mut reach, mut has_lanes) = (None, false);
+        for test in &self.query.tests {
+            let limits = [
+                test.min,
+                test.max,
+                test.score.as_ref().map(|score| score.best),
+                test.score.as_ref().map(|score| score.worst),
+            ];
+            let furthest = limits
+                .into_iter()
+                .flatten()
+                .fold(reach.unwrap_or(NEAR), |most, limit| math::max(most, self.amount(limit) + test.slack));
+            match test.measure {
+                Measure::Spacing => reach = Some(furthest),
+                Measure::Lanes { width, .. } => {
+                    (reach, has_lanes) = (Some(math::max(reach.unwrap_or(NEAR), width + NEAR)), true)
+                }
+                _ => {}
+            }
+        }
+        let corners = points.chain(self.lane().map(|(.., mark)| mark)).map(|point| (point, point));
+        let (Some(reach), Some((min, max))) = (reach, corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))) else {
+            return;
+        };
+        let (centre, radius) = (min.midpoint(max), min.distance(max) / 2.0 + reach);
+        let friend = |slot: usize| {
+            Some(&view.world.bodies[slot])
+                .filter(|body| body.id != view.me.id && view.relation_to(body) == Relation::Friend)
+        };
+        // A spot that is held is not given up for someone who shoots past it. That one moves.
+        let outside = if has_lanes && !self.is_recheck { ledger.longest_lane } else { 0.0 };
+        ledger.spots.near(centre, radius + outside, |slot, _| {
+            allies.extend(
+                friend(slot).and_then(|body| Some(Ally::on(ledger.stakes[slot].spot.as_ref()?, body, view.world))),
+            );
+        });
+        let Some(grid) = view.world.grid else { return };
+        grid.near(centre, radius, |slot, _| {
+            let stands =
+                |body: &&Body| ledger.stakes[slot].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
+            allies.extend(friend(slot).filter(stands).map(|body| Ally {
+                feet: body.above_feet(0.0),
+                shape: body.shape,
+                lane: None,
+            }));
+        });
+    }
+
+    /// Any measure that needs no cast. `None` if it speaks of a key that is not set, and so does not apply.
+    pub(super) fn measure(
+        &self,
+        test: &Test,
+        (point, footing): Site,
+        allies: &[Ally],
+        pathfinder: &mut Pathfinder,
+    ) -> Option<f32> {
+        let (asker, walk) = (self.asker, self.asker.ground.map(|ground| (ground, self.footing.zip(footing))));
+        let straight = point.distance(asker.view.me.above_feet(0.0));
+        Some(match &test.measure {
+            Measure::Distance(to) => point.distance(self.place(*to)?.feet),
+            Measure::Angle(at, from) => {
+                let corner = self.place(*at)?.feet;
+                let (one, other) = (self.bearing(corner, *from), (point - corner).flat());
+                math::atan2(one.perp_dot(other), one.dot(other)).abs().to_degrees()
+            }
+            Measure::Reachable => walk
+                .is_none_or(|(ground, ends)| ends.is_some_and(|(from, to)| pathfinder.reaches(ground, from, to)))
+                .into(),
+            Measure::PathLength => walk.map_or(straight, |(ground, ends)| {
+                ends.and_then(|(from, to)| pathfinder.length(ground, from, to)).unwrap_or(LARGEST)
+            }),
+            Measure::Spacing | Measure::Lanes { .. } => return self.among(test, point, allies),
+            Measure::User(measure) => {
+                let (me, target) = (asker.view.me, self.places[0].map(|target| target.feet.into()));
+                let value =
+                    measure(&Probe { point: point.into(), asker: me.id, origin: me.above_feet(0.0).into(), target });
+                if value.is_nan() { 0.0 } else { value.clamp(-LARGEST, LARGEST) }
+            }
+            Measure::Sees { .. } | Measure::Covered { .. } => return None,
+        })
+    }
+
+    fn among(&self, test: &Test, point: Vec3, allies: &[Ally]) -> Option<f32> {
+        let asker = self.asker;
+        Some(match &test.measure {
+            Measure::Spacing if self.is_recheck => return None,
+            Measure::Spacing => allies.iter().fold(LARGEST, |least, ally| math::min(least, ally.feet.distance(point))),
+            Measure::Lanes { width, own } => {
+                let margin = width / 2.0 + if self.is_recheck { 0.0 } else { test.slack };
+                let mine = self.places[0]
+                    .filter(|_| *own)
+                    .map(|target| Lane { from: point + Vec3::Y * asker.muzzle, to: target.mark });
+                let clashes = |ally: &Ally| {
+                    mine.is_some_and(|lane| lane.meets(ally.feet, ally.shape, margin))
+                        || !self.is_recheck
+                            && ally.lane.is_some_and(|lane| lane.meets(point, asker.view.me.shape, margin))
+                };
+                (!allies.iter().any(clashes)).into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether a candidate still passes the tests of spacing and lanes with these further friends about.
+    pub(super) fn suits(&self, site: Site, allies: &[Ally]) -> bool {
+        let mut tests =
+            self.query.tests.iter().filter(|test| matches!(test.measure, Measure::Spacing | Measure::Lanes { .. }));
+        let is_apart = |ally: &Ally| ally.feet.distance(site.0) >= ally.shape.radius + self.asker.view.me.shape.radius;
+        allies.iter().all(is_apart)
+            && tests.all(|test| self.among(test, site.0, allies).is_none_or(|value| self.passes(test, value)))
+    }
+
+    /// The rays of a measure that needs them. It sees if none is stopped, and is covered if any is.
+    pub(super) fn rays(&self, test: &Test, point: Vec3) -> impl Iterator<Item = Cast> {
+        let (me, world) = (self.asker.view.me, self.asker.view.world);
+        let line = match test.measure {
+            Measure::Sees { of, height, width } => {
+                let width = if self.is_recheck { 0.0 } else { width };
+                self.place(of)
+                    .map(|place| (height.unwrap_or(self.asker.muzzle), place, place.mark, width, f32::INFINITY))
+            }
+            Measure::Covered { from, height, width, within } => self
+                .place(from)
+                .map(|place| (height.unwrap_or(self.asker.standing / 2.0), place, place.eye, width, within)),
+            _ => None,
+        };
+        line.into_iter().flat_map(move |(height, place, end, width, within)| {
+            let (start, other) = (point + Vec3::Y * height, place.actor.and_then(|actor| world.living(actor)?.entity));
+            let side = (end - start).cross(Vec3::Y).normalize_or_zero() * (width / 2.0);
+            [start + side, start - side].into_iter().take(if width > 0.0 { 2 } else { 1 }).map(move |from| {
+                let ray = Cast::ray(
+                    world.space.point_out(from),
+                    world.space.point_out(from + (end - from).clamp_length_max(within)),
+                );
+                Cast { layers: self.asker.layers, any_hit: true, ignore: [me.entity, other], ..ray }
+            })
+        })
+    }
+
+    pub(super) fn passes(&self, test: &Test, value: f32) -> bool {
+        let slack = if self.is_recheck || matches!(test.measure, Measure::Lanes { .. }) { 0.0 } else { test.slack };
+        test.min.is_none_or(|min| value >= self.amount(min) + slack)
+            && test.max.is_none_or(|max| value <= self.amount(max) - slack)
+    }
+
+    pub(super) fn weight(&self, test: &Test) -> f32 {
+        test.score.as_ref().map_or(0.0, |score| self.amount(score.weight))
+    }
+
+    /// From 0 to 1.
+    pub(super) fn score(&self, score: &Score, value: f32) -> f32 {
+        let (worst, best) = (self.amount(score.worst), self.amount(score.best));
+        score.curve.at(if best == worst {
+            f32::from(value == best)
+        } else {
+            ((value - worst) / (best - worst)).clamp(0.0, 1.0)
+        })
+    }
+
+    /// The best score that a test could give, before it is taken. No path is shorter than a straight line.
+    pub(super) fn hope(&self, test: &Test, point: Vec3) -> f32 {
+        match (&test.measure, &test.score) {
+            (Measure::PathLength, Some(score))
+                if self.amount(score.best) < self.amount(score.worst) && !matches!(score.curve, Curve::Peak) =>
+            {
+                self.score(score, (point - self.asker.view.me.position).flat().length())
+            }
+            _ => 1.0,
+        }
+    }
+}
