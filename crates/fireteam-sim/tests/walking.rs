@@ -59,6 +59,7 @@ fn mistakes_in_navigation_name_their_lines() {
     for (kdl, cause) in [
         ("spawn me is=walker team=red { at 0 0 0 }", "test.kdl:1:1: the scene's navigation cannot be baked"),
         ("spawn me is=turret team=red { at 0 0 0; patrol { point 1 0 1 } }", "cannot move"),
+        ("area mud\nagent a { move { cost mdu 2 } }", "did you mean `mud`"),
         ("waypoint top 0 0 0\nlink { from tpo; to 0 0 1 }", "did you mean `top`"),
         ("obstacle gate { min 0 0 0; max 1 1 1 }\ntimeline { at 1 { open gaet } }", "did you mean `gate`"),
     ] {
@@ -96,5 +97,25 @@ fn walkers_get_everywhere_on_real_levels() {
             events.iter().filter(|kind| !matches!(kind, EventKind::MoveEnded { result: MoveResult::Arrived, .. })),
         );
         assert!(lost.is_empty() && failures.len() <= 1, "{file}: {lost:?} {} {:?}", failures.len(), failures.first());
+    }
+}
+
+#[test]
+fn walkers_take_turns_at_a_link_and_a_stun_does_not_begin_it_again() {
+    for (link, crossings) in [("kind=jump", 4), ("kind=walk", 0)] {
+        let (ends, events) = play(&format!(
+            "seconds 25
+            box {{ min -12 -1 -6; max -2 0 6 }}
+            box {{ min 2 -1 -6; max 12 0 6 }}
+            box {{ min -2 -1 -0.2; max 2 0 0.2 }}
+            link {link} {{ from -2.5 0 0; to 2.5 0 0 }}
+            spawn a is=walker team=red {{ at -6 0 0; goal 9 0 2 }}
+            spawn b is=walker team=red {{ at 6 0 0; goal -9 0 2 }}
+            spawn c is=walker team=red {{ at -7 0 1; goal 9 0 -2 }}
+            spawn d is=walker team=red {{ at 7 0 1; goal -9 0 -2 }}
+            timeline {{ at 1.7 {{ stun a 0.1; stun b 0.1 }} }}"
+        ));
+        assert!(ends.iter().all(|end| (end.abs() - Vec3::new(9.0, 0.0, 2.0)).length() < 0.5), "{link}: {ends:?}");
+        assert_eq!(events.iter().filter(|kind| matches!(kind, EventKind::LinkReached { .. })).count(), crossings);
     }
 }

@@ -44,7 +44,7 @@ pub(super) struct Ways<'a> {
     waypoints: Vec<[f32; 3]>,
     links: Vec<Link>,
     gates: BTreeMap<&'a str, Gate>,
-    /// Those that start closed, with their places.
+    /// Those that start closed.
     pub(super) closed: Vec<(Gate, &'a fireteam_kdl::Node)>,
 }
 
@@ -63,6 +63,7 @@ impl<'a> Ways<'a> {
                 .filter_map(|node| volume(&mut Fields::new(node, reader.report)));
             ways.areas.push(boxes.fold(area, AreaDef::volume));
         }
+        check_costs(reader);
         for mut fields in reader.all(&["waypoint"]) {
             let name = fields.text_arg("a name");
             if name.is_some_and(|name| named.insert(name, ways.waypoints.len()).is_some()) {
@@ -150,6 +151,24 @@ impl<'a> Ways<'a> {
             Ok((navigation, links))
         };
         bake().inspect_err(|error| report.error(place, format!("the scene's navigation cannot be baked: {error}"))).ok()
+    }
+}
+
+/// A definition may have a cost for an area that this scene lacks, but one that is nearly an area's name is a slip.
+fn check_costs(reader: &Reader<'_>) {
+    let areas = reader.nodes.iter().filter(|node| node.name == "area").filter_map(|node| node.title());
+    let moves = reader
+        .nodes
+        .iter()
+        .filter(|node| node.name == "agent")
+        .flat_map(|node| &node.children)
+        .filter(|node| node.name == "move");
+    for cost in moves.flat_map(|node| &node.children).filter(|node| node.name == "cost") {
+        if let Some(name) = cost.title().filter(|name| {
+            areas.clone().all(|area| area != *name) && fireteam_kdl::nearest(name, areas.clone()).is_some()
+        }) {
+            reader.report.unknown(&cost.place, "area", name, areas.clone());
+        }
     }
 }
 

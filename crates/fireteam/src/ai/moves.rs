@@ -105,7 +105,7 @@ impl Ai {
     }
 
     /// Says that an agent is across the link that a [`LinkReached`](crate::EventKind::LinkReached) named, or that it
-    /// could not be taken across. Returns whether it was waiting for that.
+    /// could not be taken across. Returns whether it was waiting for that, as it is even if its move has been aborted.
     pub fn finish_link(&mut self, agent: ActorId, success: bool) -> Result<bool, Error> {
         let crossing = self.mover(agent)?.crossing.as_mut().filter(|crossing| crossing.result.is_none());
         Ok(crossing.map(|crossing| crossing.result = Some(success)).is_some())

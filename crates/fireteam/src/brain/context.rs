@@ -250,8 +250,10 @@ impl Context<'_> {
             (inquiry.request, inquiry.is_unread, inquiry.owner) = (None, false, Owner::Game);
         }
         if self.agent.mover.owner == owner {
-            self.agent.mover.end(MoveEnd::Aborted, &mut self.view);
-            self.agent.mover.owner = Owner::Game;
+            let Agent { mover, memory, .. } = &mut *self.agent;
+            let is_gone = mover.trip.is_some_and(|trip| trip.def.to.locate(memory, &self.view).is_none());
+            mover.end(if is_gone { MoveEnd::TargetGone } else { MoveEnd::Aborted }, &mut self.view);
+            mover.owner = Owner::Game;
         }
         let (aim, weapon, mut kit) = self.agent.arms(self.def, self.arsenal);
         if weapon.owner == owner {

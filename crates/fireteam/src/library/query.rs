@@ -93,7 +93,12 @@ impl Reader {
     fn generator(&mut self, fields: &mut Fields<'_>) -> Generator {
         let kind = fields.node.name.as_str();
         if kind == "here" {
-            return Generator { pattern: Pattern::Here, around: Anchor::Asker, radius: Amount::Literal(0.0), count: 1 };
+            return Generator {
+                pattern: Pattern::Here { wins: fields.flag("wins").unwrap_or(false) },
+                around: Anchor::Asker,
+                radius: Amount::Literal(0.0),
+                count: 1,
+            };
         }
         let around = self.anchor(fields, "around", if kind == "ring" { Anchor::Target } else { Anchor::Asker });
         let usual = if matches!(kind, "contacts" | "places") { LARGEST } else { 10.0 };

@@ -126,6 +126,9 @@ impl Steering<'_> {
         if is_stopped && (is_opposed || self.is_baffled) {
             self.signal.waits_until = now.plus(view.world.rate.ticks(LULL));
         }
+        if self.signal.is_idle() && self.signal.is_held {
+            self.signal.waits_until = now.plus(view.world.rate.ticks(3.0 * LULL));
+        }
         if now < self.signal.waits_until && !threats.is_empty() {
             (velocity, self.signal.is_held) = (self.best_of_many(Vec2::ZERO, &threats, bar, &on_mesh), true);
         }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::mover::{ALLOWANCE, Crossing, Leg};
 use super::{Destination, MoveEnd, Mover};
-use crate::host::{EventKind, Relation, View};
+use crate::host::{EventKind, View};
 use crate::math::{self, Flat};
 use crate::nav::{Footing, Ground, LinkKind};
 use crate::sense::Memory;
@@ -19,6 +19,8 @@ const REVIEWS: f32 = 10.0;
 const DRIFT: (f32, f32) = (0.5, 0.2);
 /// How far along the path the general direction of travel is taken, in metres.
 const ONWARD: f32 = 6.0;
+/// How many falls and teleports one move is given more time for.
+const MAX_SETBACKS: u8 = 4;
 /// The seconds that the game has for a link, beyond the usual allowance for its length.
 const LINK_SECONDS: f32 = 10.0;
 
@@ -60,14 +62,7 @@ impl Mover {
     /// Keeps up with where the goal is, and asks for a path if that matters.
     pub(super) fn watch_goal(&mut self, ground: Option<&Ground<'_>>, memory: &Memory, view: &mut View<'_>) {
         let Some(trip) = &mut self.trip else { return };
-        let goal = match trip.def.to {
-            Destination::Point(point) => Some(point),
-            Destination::Actor(actor) => view.world.living(actor).and_then(|other| match view.relation_to(other) {
-                Relation::Friend => Some(other.above_feet(0.0)),
-                _ => memory.contact(actor).map(|record| record.position + (other.above_feet(0.0) - other.position)),
-            }),
-        };
-        let Some(goal) = goal else { return self.end(MoveEnd::TargetGone, view) };
+        let Some(goal) = trip.def.to.locate(memory, view) else { return self.end(MoveEnd::TargetGone, view) };
         if std::mem::replace(&mut trip.goal, goal) != goal
             && ground.is_some_and(|ground| ground.is_in_closed_water(goal))
         {
@@ -82,12 +77,12 @@ impl Mover {
             && sees(ground, footing, goal.flat(), goal.y).is_some_and(|dearest| dearest <= 1.0)
         {
             (last.position, self.leg.mark) = (goal, Some(goal.flat()));
-            (trip.planned, trip.at_end, trip.time_left) = (Some(goal), Some(MoveEnd::Arrived), None);
+            (trip.planned, trip.at_end, trip.is_rerouted) = (Some(goal), Some(MoveEnd::Arrived), true);
             return;
         }
         let left = self.corners.last().map_or(0.0, |(corner, left)| left + corner.position.distance(self.feet));
         if planned.distance(goal) > math::max(DRIFT.0, DRIFT.1 * left) {
-            (trip.wants_path, trip.time_left) = (true, None);
+            trip.wants_path = true;
         }
     }
 
@@ -96,13 +91,21 @@ impl Mover {
         let stride = pace * view.world.rate.seconds(1);
         while let (Some(trip), Some(&(corner, left))) = (&mut self.trip, self.corners.last()) {
             let (distance, is_last) = (here.distance(corner.position.flat()), self.corners.len() == 1);
-            trip.time_left.get_or_insert(ALLOWANCE.0 * (distance + left) / math::max(pace, 0.01) + ALLOWANCE.1);
+            // Only a way that has got longer earns more time, and not for one who keeps falling back.
+            if std::mem::take(&mut trip.is_rerouted) && trip.setbacks <= MAX_SETBACKS {
+                trip.time_left += ALLOWANCE.0 * math::max(distance + left - trip.allowed, 0.0) / math::max(pace, 0.01);
+            }
+            trip.allowed = distance + left;
             let within = if trip.at_end == Some(MoveEnd::Arrived) { trip.within } else { 0.0 };
             let slack = if trip.def.brakes { 0.01 } else { stride };
             if distance + left <= within + slack && (is_last || !corner.is_free) && !self.leg.is_free
                 || is_last && distance <= math::max(within, 0.05)
             {
-                let has_drifted = trip.planned.is_some_and(|planned| planned.distance(trip.goal) > DRIFT.0);
+                let has_drifted = trip.planned.is_some_and(|planned| {
+                    // A point that has moved at all may have gone through a wall. If it were in view, the path would end at it.
+                    let is_point = matches!(trip.def.to, Destination::Point(_));
+                    planned.distance(trip.goal) > if is_point && is_last { 0.0 } else { DRIFT.0 }
+                });
                 self.leg.is_free &= !is_last;
                 match trip.at_end.filter(|_| !has_drifted && !trip.wants_path) {
                     Some(why) => self.end(why, view),
@@ -140,14 +143,15 @@ impl Mover {
     /// Starts on the leg after the next corner. Returns whether the game has to take it along that.
     fn pass_corner(&mut self, ground: &Ground<'_>, pace: f32, view: &mut View<'_>) -> bool {
         let (Some((corner, _)), Some((next, _))) = (self.corners.pop(), self.corners.last()) else { return false };
-        self.leg = Leg { mark: None, is_free: corner.is_free, needs: corner.needs, has_strayed: false };
+        let line = corner.link.map(|link| (corner.position.flat(), ground.room_on(link, view.me.shape.radius)));
+        self.leg = Leg { mark: None, line, is_free: corner.is_free, needs: corner.needs, has_strayed: false };
         self.footing = match corner.is_free {
             true => None,
             false => self.footing.or_else(|| ground.footing(self.feet)),
         };
         let Some(link) = corner.link.filter(|link| ground.link_kind(*link) != LinkKind::Walk) else { return false };
         let seconds = ALLOWANCE.0 * corner.position.distance(next.position) / math::max(pace, 0.5) + LINK_SECONDS;
-        self.crossing = Some(Crossing { deadline: view.after(seconds), result: None });
+        self.crossing = Some(Crossing { deadline: view.after(seconds), result: None, is_orphaned: false });
         let [from, to] = [corner.position, next.position].map(|point| view.world.space.point_out(point));
         view.emit(EventKind::LinkReached { link, kind: ground.link_kind(link), from, to });
         true
@@ -158,6 +162,7 @@ impl Mover {
         let Some(crossing) = self.crossing else { return false };
         match crossing.result {
             None if view.now < crossing.deadline => return true,
+            _ if crossing.is_orphaned => {}
             None => self.end(MoveEnd::TimedOut, view),
             Some(false) => self.end(MoveEnd::LinkFailed, view),
             Some(true) => {}
@@ -165,6 +170,7 @@ impl Mover {
         // The game may have set it down anywhere near the far end.
         self.crossing = None;
         self.lose_the_way();
+        self.trip.iter_mut().for_each(|trip| trip.setbacks -= 1);
         false
     }
 
@@ -180,7 +186,8 @@ impl Mover {
                 |(_, dearest): &(Vec2, f32)| *dearest <= 1.0 || here.distance(corner.position.flat()) < radius;
             if let Some((mark, _)) = self.mark(at - 1, ground, footing, radius).filter(is_fair) {
                 self.corners.pop();
-                self.leg = Leg { mark: Some(mark), is_free: false, needs: corner.needs, has_strayed: false };
+                self.leg =
+                    Leg { mark: Some(mark), line: None, is_free: false, needs: corner.needs, has_strayed: false };
                 return true;
             }
         }

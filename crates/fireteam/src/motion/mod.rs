@@ -6,6 +6,7 @@ mod avoid;
 mod crowd;
 mod follow;
 mod limits;
+mod links;
 mod mover;
 mod order;
 mod stride;

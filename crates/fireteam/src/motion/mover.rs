@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::Serialize;
 
+use super::links::Booking;
 use super::order::NEAR_ENOUGH;
 use super::{Destination, Gait, MoveDef, MoveEnd};
 use crate::host::{EventKind, View};
@@ -27,8 +28,12 @@ pub(crate) struct Trip {
     pub(crate) wants_path: bool,
     /// What to end with at the path's last corner. `None` is for a path that the search did not finish.
     pub(super) at_end: Option<MoveEnd>,
-    /// The seconds to its deadline, once they have been worked out from a path.
-    pub(crate) time_left: Option<f32>,
+    /// The seconds to its deadline, and the length of path that those allow for.
+    pub(super) time_left: f32,
+    pub(super) allowed: f32,
+    /// Whether its path has changed since, and how many times it has been set back by a fall or a teleport.
+    pub(super) is_rerouted: bool,
+    pub(super) setbacks: u8,
     /// Where it last was when it was getting somewhere, and for how many seconds it has been trying since.
     pub(super) progress: (Vec2, f32),
 }
@@ -40,6 +45,8 @@ pub(super) struct Leg {
     pub(super) mark: Option<Vec2>,
     /// Whether it leaves the mesh, for a waypoint.
     pub(super) is_free: bool,
+    /// For a link: where that starts, and how far to each side it may stray.
+    pub(super) line: Option<(Vec2, f32)>,
     pub(super) needs: Moves,
     /// Whether it has been turned aside since it last made sure of the way.
     pub(super) has_strayed: bool,
@@ -50,6 +57,8 @@ pub(super) struct Leg {
 pub(crate) struct Crossing {
     pub(super) deadline: Tick,
     pub(crate) result: Option<bool>,
+    /// Whether the move that came to it is over. The game still has the body.
+    pub(super) is_orphaned: bool,
 }
 
 /// A wall that the game says it has met.
@@ -84,6 +93,7 @@ pub(crate) struct Mover {
     /// Until when nobody can come near enough to matter.
     pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
+    pub(super) booking: Option<Booking>,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
     /// How many nodes are holding it down.
@@ -111,7 +121,10 @@ impl Mover {
             within,
             wants_path: matches!(def.to, Destination::Point(_)),
             at_end: None,
-            time_left: None,
+            time_left: ALLOWANCE.1,
+            allowed: 0.0,
+            is_rerouted: false,
+            setbacks: 0,
             progress: (feet.flat(), 0.0),
         };
         self.trip = Some(Trip { def, within, ..self.trip.unwrap_or(fresh) });
@@ -127,6 +140,7 @@ impl Mover {
         self.corners.clear();
         self.corners.extend(kept);
         (self.leg.mark, self.wall, self.last) = (None, None, Some((why, view.now)));
+        self.crossing.iter_mut().for_each(|crossing| crossing.is_orphaned = true);
         let (result, reason) = why.describe();
         view.emit(EventKind::MoveEnded { result, reason });
         view.news = true;
@@ -136,7 +150,7 @@ impl Mover {
     pub(crate) fn halt(&mut self, view: &mut View<'_>) {
         self.end(MoveEnd::Aborted, view);
         self.velocity = Vec2::ZERO;
-        if self.crossing.take().is_some() {
+        if !view.me.alive && self.crossing.take().is_some() {
             self.lose_the_way();
         }
     }
@@ -144,7 +158,8 @@ impl Mover {
     /// Forgets where on the mesh it is and how it meant to go on, though not where to.
     pub(super) fn lose_the_way(&mut self) {
         self.corners.clear();
-        self.leg = Leg::default();
+        (self.leg, self.booking) = (Leg::default(), None);
+        self.trip.iter_mut().for_each(|trip| trip.setbacks = trip.setbacks.saturating_add(1));
         self.doubt_the_way();
     }
 
@@ -152,7 +167,7 @@ impl Mover {
     pub(crate) fn doubt_the_way(&mut self) {
         (self.footing, self.alone_until) = (None, Tick::default());
         if let Some(trip) = &mut self.trip {
-            (trip.wants_path, trip.time_left) = (true, None);
+            trip.wants_path = true;
         }
     }
 
@@ -187,7 +202,7 @@ impl Mover {
     /// Whether the game says that it has left the ground. Landing calls for a new path.
     pub(crate) fn set_airborne(&mut self, is_airborne: bool) {
         if std::mem::replace(&mut self.is_airborne, is_airborne) && !is_airborne && self.crossing.is_none() {
-            self.lose_the_way();
+            if self.leg.is_free { self.doubt_the_way() } else { self.lose_the_way() }
         }
     }
 
@@ -216,10 +231,13 @@ impl Mover {
             return 0;
         };
         let waypoint = self.corners.last().filter(|_| self.leg.is_free).map(|(corner, _)| corner.position);
+        let refuge =
+            (waypoint.is_none() && self.footing.is_none()).then(|| ground.refuge(view.me.above_feet(0.0))).flatten();
+        let waypoint = waypoint.or(refuge);
         let is_in_water = ground.is_in_closed_water(trip.goal);
         let from = waypoint.unwrap_or(view.me.above_feet(0.0));
         let (status, corners, nodes) = pathfinder.route(ground, from, trip.goal, trip.def.accepts_partial);
-        (trip.wants_path, trip.planned) = (false, Some(trip.goal));
+        (trip.wants_path, trip.planned, trip.is_rerouted) = (false, Some(trip.goal), true);
         trip.at_end = match status {
             _ if is_in_water => Some(MoveEnd::InWater),
             PathStatus::Found => Some(MoveEnd::Arrived),
@@ -233,6 +251,7 @@ impl Mover {
             return nodes;
         }
 
+        self.leg.is_free |= refuge.is_some();
         self.corners.clear();
         for corner in corners.iter().rev() {
             let left = self.remaining(corner.position.flat()).unwrap_or(0.0);

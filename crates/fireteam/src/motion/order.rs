@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::host::{MoveResult, Space};
+use crate::host::{MoveResult, Relation, Space, View};
 use crate::id::{ActorId, Name};
 use crate::math::Vec3;
 use crate::nav::Moves;
 use crate::number::Slot;
+use crate::sense::Memory;
 
 /// How near to a point counts as there, in metres, unless the order says.
 pub(super) const NEAR_ENOUGH: f32 = 0.1;
@@ -44,6 +45,19 @@ pub(crate) struct MoverDef {
 pub(crate) enum Destination {
     Point(Vec3),
     Actor(ActorId),
+}
+
+impl Destination {
+    /// Where it is, as far as the agent knows.
+    pub(crate) fn locate(self, memory: &Memory, view: &View<'_>) -> Option<Vec3> {
+        match self {
+            Destination::Point(point) => Some(point),
+            Destination::Actor(actor) => view.world.living(actor).and_then(|other| match view.relation_to(other) {
+                Relation::Friend => Some(other.above_feet(0.0)),
+                _ => memory.contact(actor).map(|record| record.position + (other.above_feet(0.0) - other.position)),
+            }),
+        }
+    }
 }
 
 /// An order to go somewhere.
@@ -134,7 +148,7 @@ impl MoveEnd {
             Self::Stuck => (MoveResult::Stuck, "stuck: it is getting nowhere"),
             Self::LinkFailed => (MoveResult::Stuck, "stuck: the game could not take it across a link"),
             Self::TimedOut => (MoveResult::TimedOut, "timed out: it has taken far longer than its path should"),
-            Self::TargetGone => (MoveResult::TargetGone, "the target is gone"),
+            Self::TargetGone => (MoveResult::TargetGone, "the target is gone, or is neither a contact nor a friend"),
             Self::Aborted => (MoveResult::Aborted, "it was called off"),
         }
     }

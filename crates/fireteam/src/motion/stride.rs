@@ -49,7 +49,7 @@ impl Stride<'_> {
         };
         let had_trip = mover.trip.is_some();
         let Some((here, course)) = self.set_course(mover, view) else {
-            mover.velocity = Vec2::ZERO;
+            (mover.velocity, signal.booking) = (Vec2::ZERO, mover.booking);
             return (
                 signal,
                 if had_trip || mover.crossing.is_some() { view.now.plus(1) } else { view.next_beat(IDLE_RATE) },
@@ -76,11 +76,17 @@ impl Stride<'_> {
             let is_flowing = before.onward == Vec2::ZERO || mover.velocity.dot(course.heading) > 0.3 * pace;
             signal.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
             (signal.turn, signal.last_change, signal.set_off) = match before.onward == Vec2::ZERO {
-                true => ((Tick::default(), view.me.id.index), Tick::default(), view.world.tick),
+                // One who has just been moved aside comes last.
+                true => (
+                    (Tick::default(), if view.world.tick < before.waits_until { 0 } else { view.me.id.index + 1 }),
+                    Tick::default(),
+                    view.world.tick,
+                ),
                 false => (before.turn, before.last_change, before.set_off),
             };
         }
 
+        signal.booking = mover.booking;
         let mut others = Neighbours::new();
         if looks {
             self.crowd.neighbours(view, &mut others);
@@ -106,7 +112,10 @@ impl Stride<'_> {
             mover.alone_until = view.now.plus((math::min(room / (pace + FASTEST_OTHER), GLANCE) / seconds) as u32);
         }
         let wanted = mover.velocity + (wanted - mover.velocity).clamp_length_max(acceleration * seconds);
-        mover.velocity = restrain(wanted, &others, floor, seconds);
+        mover.velocity = restrain(mover.keep_to_line(wanted, here, seconds), &others, floor, seconds);
+        if mover.keep_to_line(mover.velocity, here, seconds).distance_squared(mover.velocity) > 1e-4 {
+            mover.velocity = Vec2::ZERO;
+        }
         if mover.velocity.length_squared() < 4e-4 && signal.wish.length_squared() < 4e-4 {
             mover.velocity = Vec2::ZERO;
         }
@@ -152,6 +161,9 @@ impl Stride<'_> {
             _ if needs.contains(Moves::CROUCH) || mover.crouches > 0 => Gait::Crouch,
             trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
         };
+        if mover.waits_for_link(ground, here, &self.crowd, view) {
+            return Some((here, Course::default()));
+        }
         let mut course = mover.follow(ground, here, self.numbers[self.def.speeds[mover.gait as usize]], view);
         if self.def.adjusts_from_walls {
             mover.skirt_wall(&mut course, ground, view);
@@ -162,19 +174,18 @@ impl Stride<'_> {
     /// Ends a move that is late, or stuck, or whose goal is taken.
     fn judge(&self, mover: &mut Mover, signal: &Signal, others: &[Neighbour<'_>], view: &mut View<'_>) {
         let (here, seconds, radius) = (mover.feet.flat(), view.world.rate.seconds(1), view.me.shape.radius);
+        let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
         let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
-        let Some(trip) = mover.trip.as_mut().filter(|_| !signal.is_idle()) else { return };
+        let Some(trip) = mover.trip.as_mut().filter(|_| !signal.is_idle() || is_rooted) else { return };
         let is_flowing = view.world.rate.seconds(view.world.tick.since(signal.last_flow)) < STANDSTILL;
         let is_queueing = signal.is_held && is_flowing && others.iter().any(|other| other.signal.is_some());
         let spent = if is_queueing { seconds * WAITING } else { seconds };
-        let time_left = trip.time_left.as_mut().map_or(1.0, |left| {
-            *left -= spent;
-            *left
-        });
+        trip.time_left -= spent;
         // Even a slow creeper should cover a part of its own width in the time that it is given.
         let enough = math::min(radius, signal.wish.length() * self.def.patience / 4.0);
         let moved = here - trip.progress.0;
-        let gained = if signal.is_held && !is_queueing { moved.dot(signal.wish.normalize()) } else { moved.length() };
+        let gained =
+            if signal.is_held && !is_queueing { moved.dot(signal.wish.normalize_or_zero()) } else { moved.length() };
         trip.progress = if gained > enough {
             (here, 0.0)
         } else {
@@ -194,7 +205,7 @@ impl Stride<'_> {
         let why = match () {
             () if is_in_sight_of_goal && is_taken => MoveEnd::Crowded,
             () if trip.progress.1 > self.def.patience => MoveEnd::Stuck,
-            () if time_left <= 0.0 => MoveEnd::TimedOut,
+            () if trip.time_left <= 0.0 => MoveEnd::TimedOut,
             () => return,
         };
         mover.end(why, view);

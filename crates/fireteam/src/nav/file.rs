@@ -55,7 +55,9 @@ fn are_sound(tiles: &[Tiles], def: &BakeDef) -> bool {
 impl Navigation {
     /// The bytes of a bake file: the settings, the loaded tiles, the waypoints, the links and the obstacles.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { def, geometry, layers, network, obstacles, warnings } = self.clone();
+        let mut copy = self.clone();
+        self.obstacles.ready.keys().for_each(|(body, key)| copy.spoil((*body).into(), *key));
+        let Self { def, geometry, layers, network, obstacles, warnings } = copy;
         let tiles = layers.into_iter().map(|layer| layer.tiles).collect();
         seal(BAKE, &Bake { def, level: geometry.hash, tiles, network, obstacles, warnings })
     }

@@ -60,7 +60,8 @@ impl LinkDef {
         Self { needs: self.needs | moves, ..self }
     }
 
-    /// Closes it to bodies with a greater radius or standing height, in metres.
+    /// Closes it to bodies with a greater radius or standing height, in metres. On a link that is walked, a
+    /// smaller body may use the spare radius to step aside.
     pub fn fits(self, radius: f32, height: f32) -> Self {
         Self { fits: (radius, height), ..self }
     }
@@ -163,6 +164,11 @@ impl Navigation {
 
     pub(super) fn mooring(&self, body: usize, surface: &Surface, position: Vec3) -> Option<Spot> {
         surface.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
+    }
+
+    /// Every waypoint, in the order that they were added.
+    pub fn waypoints(&self) -> impl Iterator<Item = (WaypointId, [f32; 3])> + '_ {
+        self.network.waypoints.iter().zip(0..).map(|(point, id)| (WaypointId(id), self.def.space.point_out(*point)))
     }
 
     /// Adds a link.

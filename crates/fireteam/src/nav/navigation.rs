@@ -10,7 +10,7 @@ use super::BakeDef;
 use super::def::Block;
 use super::ground::{Ground, Search, Surface, Vistas};
 use super::links::{Moorings, Network};
-use super::tile::{TileKey, Tiles};
+use super::tile::{Tile, TileKey, Tiles};
 use super::traveller::Rules;
 use crate::error::Error;
 use crate::hash::hash;
@@ -58,6 +58,9 @@ pub(super) struct Obstacles {
     /// The bodies and tiles that are waiting to be rebuilt, as a set and in the order that they will be.
     pub(super) stale: BTreeSet<(u8, TileKey)>,
     pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
+    /// Those that have been rebuilt, and are not in use yet.
+    #[serde(skip)]
+    pub(super) ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
 }
 
 /// Where bodies of one or more sizes can go on a level.
@@ -144,7 +147,7 @@ impl Navigation {
 
     /// The same, with all that later ones will.
     pub(crate) fn state_hash(&self) -> u64 {
-        hash(&(self.ways_hash(), &self.obstacles))
+        hash(&(self.ways_hash(), &self.obstacles, &self.obstacles.ready))
     }
 
     /// Queues a tile to be rebuilt.

@@ -134,8 +134,9 @@ pub(super) struct Patrol {
 }
 
 impl Task for Patrol {
-    /// Which patrol it is on, the next point, the failures in a row, and when it sets off if it has not.
-    type State = (u32, u32, u32, Option<Tick>);
+    /// Which patrol it is on and the next point; how many legs in a row have led nowhere, and whether any failed; when
+    /// the leg begins or began; and whether it has.
+    type State = ((u32, u32), (u32, bool), Tick, bool);
 
     fn load(params: &mut Params<'_>) -> Self {
         Self {
@@ -144,29 +145,36 @@ impl Task for Patrol {
         }
     }
 
-    fn update(&self, (version, next, failures, sets_off): &mut Self::State, cx: &mut Context<'_>) -> Status {
+    fn update(
+        &self,
+        ((version, next), (futile, has_failed), begins, has_begun): &mut Self::State,
+        cx: &mut Context<'_>,
+    ) -> Status {
         let (patrol, feet) = (&cx.agent.mover.patrol, cx.view.me.position);
         let Some(points) = patrol.points.as_deref() else { return Status::Failure("it has no patrol points") };
         let (count, pause) = (points.len() as u32, cx.number(self.pause));
         if std::mem::replace(version, patrol.version) != patrol.version {
             let nearest = (0..count).min_by_key(|at| points[*at as usize].distance_squared(feet).to_bits());
-            (*next, *failures, *sets_off) = (nearest.unwrap_or(0), 0, Some(cx.now()));
-        } else if sets_off.is_none() {
-            match cx.movement() {
-                // With one point, it is a post: it looks now and then whether it is still there.
-                Status::Success => {
-                    (*failures, *sets_off) = (0, Some(cx.after(if count == 1 { math::max(pause, 1.0) } else { pause })))
-                }
-                failure @ Status::Failure(_) if *failures + 1 >= count => return failure,
-                Status::Failure(_) => (*failures, *sets_off) = (*failures + 1, Some(cx.now())),
+            (*next, *futile, *has_failed, *begins, *has_begun) = (nearest.unwrap_or(0), 0, false, cx.now(), false);
+        } else if *has_begun {
+            let has_arrived = match cx.movement() {
+                Status::Success => true,
+                Status::Failure(_) => false,
                 running => return running,
+            };
+            let has_walked = has_arrived && cx.now().since(*begins) > 2;
+            (*futile, *has_failed) = if has_walked { (0, false) } else { (*futile + 1, *has_failed || !has_arrived) };
+            if *futile >= count && *has_failed {
+                return Status::Failure("there is no way on to any other point of its patrol");
             }
-            *next = (*next + 1) % count;
+            // With all of its points in one place, it is a post: it looks now and then whether it is still there.
+            let wait = if *futile >= count { math::max(pause, 1.0) } else { pause * f32::from(has_arrived) };
+            (*next, *begins, *has_begun) = ((*next + 1) % count, cx.after(wait), false);
         }
-        if let Some(later) = sets_off.filter(|time| cx.now() < *time) {
-            return Status::Sleeping(later);
+        if cx.now() < *begins {
+            return Status::Sleeping(*begins);
         }
-        *sets_off = None;
+        (*begins, *has_begun) = (cx.now(), true);
         let order = MoveDef::to(points[*next as usize]);
         self.manner.go(if pause == 0.0 && count > 1 { order.without_braking().within(0.3) } else { order }, cx);
         cx.movement()

@@ -28,7 +28,10 @@ pub(crate) enum Anchor {
 
 #[derive(Debug)]
 pub(crate) enum Pattern {
-    Here,
+    /// Whether it wins whenever it passes.
+    Here {
+        wins: bool,
+    },
     /// A ring or a cone. `spread` is the angle each way, in degrees.
     Fan {
         inner: Option<Amount>,

@@ -27,7 +27,7 @@ impl Setting<'_> {
         let at = |offset: Vec2| self.on_floor(centre + Vec3::new(offset.x, 0.0, offset.y));
         near.clear();
         match &generator.pattern {
-            Pattern::Here => return add(self.site(self.asker.view.me.above_feet(0.0))),
+            Pattern::Here { .. } => return add(self.site(self.asker.view.me.above_feet(0.0))),
             Pattern::Fan { inner, rings, points, spread, toward } => {
                 let (ahead, spread) = (self.bearing(centre, *toward), self.amount(*spread).to_radians());
                 let inner = inner.map_or(radius / *rings as f32, |inner| self.amount(inner));

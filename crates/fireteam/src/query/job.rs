@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::def::Stage;
 use super::generate::Site;
 use super::measure::{Ally, Setting};
-use super::{Answer, Candidate, Measure, Places, Purpose, QueryDef, Request, Subject, Test};
+use super::{Answer, Candidate, Measure, Pattern, Places, Purpose, QueryDef, Request, Subject, Test};
 use crate::claim::{Ledger, Spot};
 use crate::host::{Cast, Relation, View};
 use crate::id::Owner;
@@ -21,6 +21,8 @@ use crate::sense::Memory;
 
 /// How many candidates the first round casts for.
 const FIRST_ROUND: usize = 4;
+/// What is added to the score of a candidate that wins whenever it passes. No tolerance reaches across it.
+const WIN: f32 = 4.0;
 /// In the place of the test that rejected a candidate.
 const NO_FLOOR: u8 = u8::MAX;
 
@@ -74,6 +76,12 @@ struct Entry {
     progress: Progress,
     /// Whether it is only being tried so that it can be shown.
     is_extra: bool,
+}
+
+impl Entry {
+    fn shown_score(&self) -> f32 {
+        (if self.score > WIN / 2.0 { self.score - WIN } else { self.score }).clamp(0.0, 1.0)
+    }
 }
 
 #[derive(Debug)]
@@ -197,7 +205,7 @@ impl Desk {
         pathfinder: &mut Pathfinder,
     ) {
         let (setting, first, first_ally) = (Setting::new(query, request, asker), self.entries.len(), self.allies.len());
-        let mut add = |site: Site| {
+        let mut add = |site: Site, wins: bool| {
             let progress = if asker.ground.is_some() && site.1.is_none() {
                 Progress::Rejected(NO_FLOOR)
             } else {
@@ -206,7 +214,7 @@ impl Desk {
             self.entries.push(Entry {
                 site,
                 number: (self.entries.len() - first) as u16,
-                score: 1.0,
+                score: if wins { 1.0 + WIN } else { 1.0 },
                 progress,
                 is_extra: false,
             });
@@ -214,8 +222,11 @@ impl Desk {
         match request.purpose {
             // A query about someone who is not known has no answer.
             _ if request.subject.is_some() && setting.place(super::Anchor::Target).is_none() => {}
-            Purpose::Recheck => asker.held.into_iter().for_each(|spot| add(setting.site(spot))),
-            _ => query.generators.iter().for_each(|generator| setting.generate(generator, &mut self.near, &mut add)),
+            Purpose::Recheck => asker.held.into_iter().for_each(|spot| add(setting.site(spot), false)),
+            _ => query.generators.iter().for_each(|generator| {
+                let wins = matches!(generator.pattern, Pattern::Here { wins: true });
+                setting.generate(generator, &mut self.near, |site| add(site, wins));
+            }),
         }
         let entries = &mut self.entries[first..];
         setting.gather_allies(
@@ -316,7 +327,7 @@ impl Desk {
             options.get(if query.tolerance > 0.0 && near_best > 1 { (draw() * near_best as f32) as usize } else { 0 });
         let answer = Answer {
             query: request.query,
-            spot: pick.map(|entry| (entry.site.0, entry.score.clamp(0.0, 1.0))),
+            spot: pick.map(|entry| (entry.site.0, entry.shown_score())),
             time: view.now,
             tally: tally(entries),
         };
@@ -330,7 +341,7 @@ impl Desk {
         };
         let candidate = |entry: &Entry| Candidate {
             position: view.world.space.point_out(entry.site.0),
-            score: entry.score.clamp(0.0, 1.0),
+            score: entry.shown_score(),
             tests: std::mem::take(&mut job.kept[usize::from(entry.number)]),
             rejection: match entry.progress {
                 Progress::Rejected(test) => {

@@ -145,3 +145,11 @@ fn opposing_streams_form_lanes_in_a_corridor_for_two() {
     yard.until(9.0, |yard| yard.agents.iter().all(|agent| yard.results(*agent) == [MoveResult::Arrived]));
     assert!(yard.closest > 0.59);
 }
+
+#[test]
+fn one_who_stands_at_its_goal_in_a_corridor_lets_another_by_and_goes_back() {
+    let mut yard = Yard::new("", bake(&doorway(1.1, 8.0)));
+    let (runner, stander) = (yard.send(at(-8.0, 0.0), at(8.0, 0.0)), yard.walker(Vec3::ZERO, Vec3::ZERO));
+    assert_eq!(yard.finish(runner, 9.0), MoveResult::Arrived);
+    yard.until(6.0, |yard| yard.position(stander).length() < 0.5);
+}

@@ -232,3 +232,48 @@ fn misuse_is_refused_with_the_cause() {
     assert!(yard.ai.stop(turret).unwrap_err().to_string().contains("cannot move"));
     assert!(yard.ai.move_to(legs, MoveDef::to([f32::NAN; 3])).unwrap_err().to_string().contains("destination"));
 }
+
+#[test]
+fn a_patrol_that_is_cut_off_says_so_without_spinning() {
+    let mut yard = Yard::new("", bake(&doorway(0.0, 1.0)));
+    let (cut, post) = (yard.add("walker", at(-5.0, 0.0)), yard.add("walker", at(-5.0, 5.0)));
+    yard.ai.set_patrol(cut, [at(-5.0, 0.0), at(5.0, 0.0)]).unwrap();
+    yard.ai.set_patrol(post, [at(-5.0, 5.0), at(-5.0, 5.1)]).unwrap();
+    yard.run(5.0);
+    assert!(yard.results(cut).len() < 25 && yard.results(post).len() < 10);
+    assert!(
+        yard.events
+            .iter()
+            .any(|(_, kind)| matches!(kind, EventKind::StateEntered { state, .. } if *state == "blocked"))
+    );
+}
+
+#[test]
+fn one_who_is_left_off_the_mesh_walks_back_to_it() {
+    let mut yard = Yard::new("", bake(&[]));
+    let walker = yard.walker(at(-5.0, 5.0), at(8.0, 0.0));
+    yard.ai.navigation_mut().unwrap().add_obstacle(Volume::new([-8.0, 0.0, 2.0], [-2.0, 2.0, 8.0])).unwrap();
+    assert_eq!(yard.finish(walker, 7.0), MoveResult::Arrived);
+}
+
+#[test]
+fn a_deadline_outlasts_changes_elsewhere_and_a_body_with_no_speed_is_stuck() {
+    let mut yard = Yard::new("agent rooted { move run=0 }", bake(&[]));
+    let (slow, rooted) = (yard.send(at(-8.0, 0.0), at(8.0, 0.0)), yard.add("rooted", at(0.0, 8.0)));
+    yard.ai.move_to(rooted, MoveDef::to(at(5.0, 8.0))).unwrap();
+    for _ in 0..14 {
+        yard.ai.navigation_mut().unwrap().add_waypoint(at(0.0, -9.0)).unwrap();
+        (0..60).for_each(|_| yard.step_with(|from, to| from.lerp(to, 0.2)));
+    }
+    assert_eq!([yard.results(slow), yard.results(rooted)], [[MoveResult::TimedOut], [MoveResult::Stuck]]);
+}
+
+#[test]
+fn a_goal_that_slips_through_a_thin_wall_is_followed_round_it() {
+    let kdl = "agent me { move; blackboard { position spot -0.1 0 0 }; brain { move-to spot; hold } }";
+    let mut yard = Yard::new(kdl, bake(&[wall([0.1, 0.15], [-9.0, 9.0])]));
+    let agent = yard.add("me", at(-5.0, 0.0));
+    yard.run(0.5);
+    yard.ai.set_key(agent, "spot", [0.35, 0.0, 0.0]).unwrap();
+    assert!(yard.finish(agent, 9.0) == MoveResult::Arrived && yard.position(agent).x > 0.3);
+}

@@ -8,8 +8,11 @@ use crate::error::Error;
 use crate::nav::def::Block;
 use crate::nav::{Navigation, Volume};
 
+/// Joining the mesh up again is dear, so it waits for this many tiles while more are to come.
+const BATCH: usize = 16;
+
 /// An obstacle of a [`Navigation`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct ObstacleId(u32);
 
 impl Navigation {
@@ -41,6 +44,11 @@ impl Navigation {
         Ok(())
     }
 
+    /// Every obstacle, in the order that they were added, with its middle.
+    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, [f32; 3])> + '_ {
+        self.obstacles.blocks.iter().map(|(id, block)| (ObstacleId(*id), self.def.space.point_out(block.centre)))
+    }
+
     fn spoil_under(&mut self, block: &Block) {
         for body in 0..self.layers.len() {
             self.tiles_under(body, block).into_iter().for_each(|key| self.spoil(body, key));
@@ -48,6 +56,8 @@ impl Navigation {
     }
 
     /// Rebuilds up to this many of the tiles that obstacles have changed, oldest first, and returns how many are left.
+    ///
+    /// They come into use together: when none is left, or when sixteen are ready.
     pub fn update(&mut self, tiles: usize) -> usize {
         let queue = &mut self.obstacles.queue;
         let mut jobs: Vec<_> = queue.drain(..tiles.min(queue.len())).collect();
@@ -59,12 +69,14 @@ impl Navigation {
         if !jobs.is_empty() {
             let obstacles: Vec<Block> = self.obstacles.blocks.values().copied().collect();
             let oven = Oven { def: &self.def, geometry: &self.geometry, obstacles: &obstacles };
+            let tiles = super::each(&jobs, |&(body, key)| Arc::new(oven.bake(body.into(), key)));
+            self.obstacles.ready.extend(jobs.into_iter().zip(tiles));
+        }
+        if self.obstacles.queue.is_empty() || self.obstacles.ready.len() >= BATCH {
             let mut changed = BTreeSet::new();
-            for (&(body, key), tile) in jobs.iter().zip(super::each(&jobs, |&(body, key)| oven.bake(body.into(), key)))
-            {
-                let tiles = &mut self.layers[usize::from(body)].tiles;
-                if *tiles[&key] != tile {
-                    tiles.insert(key, Arc::new(tile));
+            for ((body, key), tile) in std::mem::take(&mut self.obstacles.ready) {
+                if let Some(old) = self.layers[usize::from(body)].tiles.get_mut(&key).filter(|old| **old != tile) {
+                    *old = tile;
                     changed.insert(body);
                 }
             }

@@ -28,6 +28,8 @@ use super::traveller::Rules;
 use super::{BodyDef, LinkId, LinkKind, Moves, Navigation};
 use crate::math::Vec3;
 
+/// How far one who is off the mesh looks for it, in metres.
+const REFUGE: f32 = 8.0;
 /// In the place of an index.
 const NONE: u32 = u32::MAX;
 
@@ -79,6 +81,27 @@ impl<'a> Ground<'a> {
 
     pub(crate) fn link_kind(&self, link: LinkId) -> LinkKind {
         self.navigation.network.links.get(link.0 as usize).map_or(LinkKind::Walk, |link| link.kind)
+    }
+
+    /// How far a body may stray from a link's line. A link that gives no radius has none to spare where it leaves a mesh.
+    pub(crate) fn room_on(&self, link: LinkId, radius: f32) -> f32 {
+        match self
+            .navigation
+            .network
+            .links
+            .get(link.0 as usize)
+            .filter(|link| link.kind == LinkKind::Walk)
+            .map(|link| link.fits.0)
+        {
+            Some(f32::MAX) if self.surface.polygons.is_empty() => 2.5 * radius,
+            Some(f32::MAX) | None => 0.0,
+            Some(fits) => crate::math::max(fits - radius, 0.0),
+        }
+    }
+
+    /// For one who is off the mesh altogether, the nearest way back.
+    pub(crate) fn refuge(&self, feet: Vec3) -> Option<Vec3> {
+        self.end(feet).is_none().then(|| Self { reach: REFUGE, ..*self }.end(feet))?.map(|end| end.position)
     }
 
     /// Whether a point is in water, and the traveller cannot swim.
