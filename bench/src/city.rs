@@ -18,6 +18,7 @@ const LOTS: u8 = 32;
 pub(crate) type Trip = [[f32; 3]; 2];
 
 pub(crate) struct City {
+    pub(crate) mesh: Mesh,
     pub(crate) navigation: Arc<Navigation>,
     pub(crate) detour: Detour,
     /// A place in the streets, from which all others that are used can be reached.
@@ -38,7 +39,7 @@ impl City {
         let mesh = mesh()?;
         let navigation = Arc::new(Navigation::bake(&mesh, &BakeDef::default())?);
         let hub = navigation.report().bodies[0].islands[0].point;
-        Ok(Self { navigation, detour: Detour::bake(&mesh), hub })
+        Ok(Self { navigation, detour: Detour::bake(&mesh), mesh, hub })
     }
 
     fn is_street(&self, point: [f32; 3]) -> bool {

@@ -9,9 +9,9 @@ use crate::Error;
 use crate::city::{self, City, SIDE, Trip};
 use crate::race::Outcome;
 
-const AGENTS: usize = 1000;
+pub(crate) const AGENTS: usize = 1000;
 const SQUARE_METRES_EACH: f32 = 25.0;
-const TICK: f32 = 1.0 / 60.0;
+pub(crate) const TICK: f32 = 1.0 / 60.0;
 /// The ticks that are timed. Nobody has arrived by their end, so all are at work throughout.
 const TIMED: usize = 330;
 /// The ticks after which arrivals are counted.
@@ -46,7 +46,12 @@ pub(crate) fn race() -> Result<Outcome, Error> {
             )
         };
         let notes = vec![line("fireteam", 0), line("DetourCrowd", 1), order_across(city)?];
-        Ok(Outcome { peer: "DetourCrowd", speedup: best[1] / best[0], notes })
+        Ok(Outcome {
+            peer: "DetourCrowd",
+            speedup: best[1] / best[0],
+            peer_time: best[1] * 1e9 / (AGENTS * TIMED) as f64,
+            notes,
+        })
     })
 }
 

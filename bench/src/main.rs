@@ -1,5 +1,6 @@
 //! Times fireteam beside its peers: one thread, the same work, turn and turn about, with the answers compared.
 
+mod agent;
 mod city;
 mod crowd;
 mod detour;
@@ -19,13 +20,14 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 6] = [
+const CASES: [(&str, Case); 7] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
     ("path-near", |_| path::race(2000, 40.0)),
     ("path-far", |_| path::race(500, f32::INFINITY)),
     ("crowd", |_| crowd::race()),
+    ("agent", |args| agent::race(&args.data()?)),
 ];
 
 #[derive(Parser)]
@@ -57,10 +59,10 @@ fn main() -> Result<ExitCode, Error> {
         CASES.iter().filter(|(name, _)| args.cases.is_empty() || args.cases.iter().any(|case| case == name))
     {
         match case(&args) {
-            Ok(Outcome { peer, speedup, notes }) if args.json => {
+            Ok(Outcome { peer, speedup, notes, .. }) if args.json => {
                 println!("{}", serde_json::json!({ "case": name, "peer": peer, "speedup": speedup, "notes": notes }));
             }
-            Ok(Outcome { peer, speedup, notes }) => {
+            Ok(Outcome { peer, speedup, notes, .. }) => {
                 println!("{name}: {speedup:.2}x {peer}\n    {}", notes.join("\n    "))
             }
             Err(error) => {

@@ -45,6 +45,6 @@ pub(crate) fn race(count: usize, within: f32) -> Result<Outcome, Error> {
                 ratios.len()
             ),
         ];
-        Ok(Outcome { peer: "Detour", speedup: their_time / our_time, notes })
+        Ok(Outcome { peer: "Detour", speedup: their_time / our_time, peer_time: their_time * 1e3, notes })
     })
 }

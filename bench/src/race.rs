@@ -8,6 +8,8 @@ pub(crate) struct Outcome {
     pub(crate) peer: &'static str,
     /// The peer's time over ours.
     pub(crate) speedup: f64,
+    /// The peer's time for one unit of its work, in nanoseconds.
+    pub(crate) peer_time: f64,
     pub(crate) notes: Vec<String>,
 }
 

@@ -41,7 +41,7 @@ pub(crate) fn race(data: &Path) -> Result<Outcome, Error> {
             hits.iter().flatten().count(),
         ));
     }
-    Ok(Outcome { peer: "Embree", speedup: totals[1] / totals[0], notes })
+    Ok(Outcome { peer: "Embree", speedup: totals[1] / totals[0], peer_time: totals[1] / 2.0, notes })
 }
 
 fn tiled(mesh: &Mesh, columns: u8, rows: u8) -> Result<Mesh, Error> {

@@ -208,5 +208,5 @@ pub(crate) fn race(polled: bool) -> Result<Outcome, Error> {
         format!("{our_time:.1} ns an agent a tick, against {peer_time:.1} ns"),
         format!("both started {} actions, with checksum {:016x}", ours_did.0, ours_did.1),
     ];
-    Ok(Outcome { peer: "bonsai-bt", speedup: peer_time / our_time, notes })
+    Ok(Outcome { peer: "bonsai-bt", speedup: peer_time / our_time, peer_time, notes })
 }

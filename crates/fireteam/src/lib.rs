@@ -59,6 +59,7 @@ pub mod node {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/levels.md")]
+#[doc = include_str!("../../../docs/squads.md")]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
 mod manual {}

@@ -7,6 +7,9 @@ use crate::id::ActorId;
 use crate::math::{self, bits};
 use crate::time::Tick;
 
+/// For how many seconds a spot that was given up is offered to others.
+const VACANCY: f32 = 2.0;
+
 /// A place in the line for one team's permits on one target: holders first, and then by how long it has been.
 pub(super) type Ticket = ((Team, ActorId), bool, Tick, u32);
 
@@ -14,7 +17,11 @@ impl Ai {
     pub(super) fn copy_stakes(&mut self) {
         for (page, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
             for slot in bits(std::mem::take(&mut outbox.restaked)).map(|lane| page * LANES + lane) {
-                self.state.stakes[slot] = self.state.agent(slot).stake;
+                let stake = self.state.agent(slot).stake;
+                let old = std::mem::replace(&mut self.state.stakes[slot], stake).spot.filter(|_| stake.spot.is_none());
+                self.state
+                    .vacated
+                    .extend(old.map(|spot| (spot.position, self.state.bodies[slot].team, self.state.tick)));
                 self.state.has_stakes = true;
             }
         }
@@ -22,6 +29,8 @@ impl Ai {
 
     /// Releases the spots of those who have left them, and the permits on those who are dead.
     pub(super) fn review_claims(&mut self) {
+        let (now, rate) = (self.state.tick, self.rate);
+        self.state.vacated.retain(|(.., when)| now.since(*when) <= rate.ticks(VACANCY));
         if !std::mem::take(&mut self.state.has_stakes) {
             return;
         }

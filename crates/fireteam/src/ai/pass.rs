@@ -153,7 +153,12 @@ impl Ai {
                 world,
                 maps: Maps(state.navigation.0.as_deref().zip(scratch.travel.atlas.as_ref())),
                 crowd: Crowd { grid: &scratch.grid, signals: &state.signals },
-                ledger: Ledger { stakes: &state.stakes, spots: &scratch.spots, longest_lane: scratch.longest_lane },
+                ledger: Ledger {
+                    stakes: &state.stakes,
+                    spots: &scratch.spots,
+                    vacated: &state.vacated,
+                    longest_lane: scratch.longest_lane,
+                },
                 places: &state.places,
                 pathfinders: &scratch.pathfinders,
             },

@@ -1,4 +1,4 @@
-//! The step's passes for position queries: two rounds of casts, and then the answers and grants, one at a time.
+//! The step's passes for position queries: rounds of casts, and then the answers and grants, one at a time.
 
 use super::Ai;
 use super::pass::Turn;
@@ -54,14 +54,14 @@ impl Ai {
     }
 
     /// Takes in a round, and makes the next one's batch if there is one.
-    pub(super) fn continue_queries(&mut self, is_first: bool) {
+    pub(super) fn continue_queries(&mut self, next: usize) {
         if self.scratch.stats.queries == 0 {
             return;
         }
         self.pass(|turn| {
             let (lane, pathfinders) = (turn.lane, turn.pathfinders);
             with_asker(turn, |desk, query, request, asker| {
-                pathfinders.lend(|pathfinder| desk.go_on(lane, is_first, query, request, asker, pathfinder))
+                pathfinders.lend(|pathfinder| desk.go_on(lane, next, query, request, asker, pathfinder))
             });
         });
         self.gather_query_casts();

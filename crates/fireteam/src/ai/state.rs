@@ -12,9 +12,10 @@ use super::stimuli::Stimulus;
 use super::tips::Tip;
 use crate::brain::Agent;
 use crate::claim::Stake;
-use crate::host::{Body, Grid, Relations, Space, World};
+use crate::host::{Body, Grid, Relations, Space, Team, World};
 use crate::id::ActorId;
 use crate::library::Compiled;
+use crate::math::Vec3;
 use crate::motion::Signal;
 use crate::nav::Navigation;
 use crate::query::Places;
@@ -73,6 +74,7 @@ pub(super) struct State {
     /// By slot: copies of the agents' own, and whether any may have something in it.
     pub(super) stakes: Vec<Stake>,
     pub(super) has_stakes: bool,
+    pub(super) vacated: Vec<(Vec3, Team, Tick)>,
     pub(super) next_query: u32,
     pub(super) places: Arc<Places>,
     pub(super) tips: Vec<Tip>,

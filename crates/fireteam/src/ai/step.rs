@@ -11,7 +11,7 @@ use crate::brain::Context;
 use crate::error::Error;
 use crate::host::{Cast, Event, EventKind, Grid, Hit, Host};
 use crate::math::bits;
-use crate::query::Pathfinders;
+use crate::query::{Pathfinders, ROUNDS};
 use crate::sense::Memory;
 use crate::time::Tick;
 
@@ -35,8 +35,8 @@ enum Phase {
     #[default]
     FirstLook,
     SecondLook,
-    FirstRound,
-    SecondRound,
+    /// Of the position queries.
+    Round(usize),
 }
 
 /// Buffers that are kept only to save allocating them. Dropping them between steps changes no later result.
@@ -145,7 +145,7 @@ impl Ai {
     fn take_hits(&mut self, hits: &[Option<Hit>]) -> StepStatus {
         match self.scratch.phase {
             Phase::FirstLook | Phase::SecondLook => self.answer_looks(hits),
-            Phase::FirstRound | Phase::SecondRound => self.answer_queries(hits),
+            Phase::Round(_) => self.answer_queries(hits),
         }
         self.scratch.casts.clear();
         self.go_on()
@@ -165,14 +165,13 @@ impl Ai {
                     self.pass(think);
                     self.copy_stakes();
                     self.start_queries();
-                    Phase::FirstRound
+                    Phase::Round(0)
                 }
-                Phase::FirstRound => {
-                    self.continue_queries(true);
-                    Phase::SecondRound
+                Phase::Round(round) if round < ROUNDS.len() => {
+                    self.continue_queries(round + 1);
+                    Phase::Round(round + 1)
                 }
-                Phase::SecondRound => {
-                    self.continue_queries(false);
+                Phase::Round(_) => {
                     self.finish_queries();
                     self.deal_permits();
                     self.serve_paths();

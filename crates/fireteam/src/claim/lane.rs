@@ -25,7 +25,7 @@ impl Lane {
     }
 
     pub(crate) fn meets_body(&self, body: &Body, margin: f32) -> bool {
-        self.meets(body.above_feet(0.0), body.shape, margin)
+        self.meets(body.above_feet(0.0), body.standing(), margin)
     }
 
     /// Whether a friend of the one who looks, other than its target, is within `margin` of it now.

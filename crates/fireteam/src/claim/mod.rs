@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub(crate) use lane::Lane;
 
-use crate::host::{Claim, EventKind, Grid, View, World};
+use crate::host::{Claim, EventKind, Grid, Team, View, World};
 use crate::id::ActorId;
 use crate::id::Owner;
 use crate::math::Vec3;
@@ -118,6 +118,8 @@ pub(crate) struct Ledger<'a> {
     /// By slot.
     pub(crate) stakes: &'a [Stake],
     pub(crate) spots: &'a Grid,
+    /// The spots that were given up lately: whose, and when.
+    pub(crate) vacated: &'a [(Vec3, Team, Tick)],
     /// No lane is longer.
     pub(crate) longest_lane: f32,
 }

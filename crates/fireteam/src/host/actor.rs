@@ -152,6 +152,11 @@ impl Body {
         if self.shape.height < self.stature { height * self.shape.height / self.stature } else { height }
     }
 
+    /// Its shape at its full height, to which one who crouches may come back at any moment.
+    pub(crate) fn standing(&self) -> Shape {
+        Shape { height: crate::math::max(self.shape.height, self.stature), ..self.shape }
+    }
+
     pub(crate) fn eye(&self, standing: f32) -> Vec3 {
         self.above_feet(self.stooped(standing))
     }

@@ -14,7 +14,7 @@ use crate::query::{
     Amount, Anchor, Curve, Generator, MAX_CANDIDATES, Measure, Pattern, QueryDef, Score, Test, UserMeasure,
 };
 
-const GENERATORS: [&str; 7] = ["here", "ring", "cone", "grid", "contacts", "places", "cover"];
+const GENERATORS: [&str; 8] = ["here", "vacated", "ring", "cone", "grid", "contacts", "places", "cover"];
 const MEASURES: [&str; 8] = ["distance", "angle", "path-length", "spacing", "reachable", "lanes", "sees", "covered"];
 const CURVES: [(&str, Curve); 5] = [
     ("linear", Curve::Linear),
@@ -126,6 +126,7 @@ impl Reader {
                 let side = count("side", 7);
                 (side * side, Pattern::Grid { side })
             }
+            "vacated" => (count("count", 4), Pattern::Vacated),
             "contacts" => (count("count", 8), Pattern::Contacts),
             "places" => (
                 count("count", 32),
@@ -165,6 +166,7 @@ impl Reader {
                 height: fields.number("height", LENGTH),
                 width: fields.number("width", LENGTH).unwrap_or(0.0),
                 within: fields.number("within", LENGTH).unwrap_or(2.0),
+                is_whole: fields.flag("whole").unwrap_or(false),
             },
         }
     }

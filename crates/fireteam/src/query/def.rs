@@ -44,6 +44,7 @@ pub(crate) enum Pattern {
         side: u32,
     },
     Contacts,
+    Vacated,
     Places(Name),
     Cover {
         spacing: f32,
@@ -99,6 +100,7 @@ pub(crate) enum Measure {
         height: Option<f32>,
         width: f32,
         within: f32,
+        is_whole: bool,
     },
     PathLength,
 }

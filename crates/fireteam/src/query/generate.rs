@@ -46,6 +46,14 @@ impl Setting<'_> {
                 (0..side * side).for_each(|cell| add(at(Vec2::new(offset(cell % side), offset(cell / side)))));
             }
             Pattern::Contacts => near.extend(self.asker.memory.contacts().map(|record| record.position)),
+            Pattern::Vacated => {
+                let is_friendly = |team| {
+                    self.asker.view.world.relations.get(self.asker.view.me.team, team) == crate::host::Relation::Friend
+                };
+                near.extend(
+                    self.asker.ledger.vacated.iter().filter(|(_, team, _)| is_friendly(*team)).map(|(point, ..)| point),
+                );
+            }
             Pattern::Places(name) => {
                 near.extend(self.asker.places.get(name.as_str()).iter().flat_map(|points| points.iter()))
             }

@@ -1,7 +1,7 @@
-//! Runs a query in two rounds of casts.
+//! Runs a query in rounds of casts.
 //!
 //! Each candidate's score starts as the best that it could be, and falls as tests are taken. The first round tries the
-//! few that look best. The second tries whichever others could still win. So most are never cast for.
+//! few that look best. Later ones try more of those that could still win. So most are never cast for.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -19,8 +19,8 @@ use crate::math::{self, Vec3};
 use crate::nav::{Ground, Pathfinder};
 use crate::sense::Memory;
 
-/// How many candidates the first round casts for.
-const FIRST_ROUND: usize = 4;
+/// How many candidates each round casts for.
+pub(crate) const ROUNDS: [usize; 3] = [4, 12, usize::MAX];
 /// What is added to the score of a candidate that wins whenever it passes. No tolerance reaches across it.
 const WIN: f32 = 4.0;
 /// In the place of the test that rejected a candidate.
@@ -64,6 +64,8 @@ enum Progress {
     /// Where its rays start among the desk's.
     Cast(u32),
     Passed,
+    /// It could not have won, and was left unfinished.
+    Outdone,
     /// By which test.
     Rejected(u8),
 }
@@ -129,7 +131,11 @@ impl<'a> Work<'a> {
                 Stage::Cast => stopped
                     .split_off(..setting.rays(test, entry.site.0).count())
                     .filter(|rays| !rays.is_empty())
-                    .map(|rays| f32::from(rays.contains(&true) == matches!(test.measure, Measure::Covered { .. }))),
+                    .map(|rays| match test.measure {
+                        Measure::Covered { is_whole: true, .. } => f32::from(!rays.contains(&false)),
+                        Measure::Covered { .. } => f32::from(rays.contains(&true)),
+                        _ => f32::from(!rays.contains(&true)),
+                    }),
                 _ => setting.measure(test, entry.site, self.allies, self.pathfinder),
             };
             let Some(value) = value else { continue };
@@ -168,9 +174,9 @@ impl<'a> Work<'a> {
                 continue;
             }
             // A few more than the best are wanted, in case it is taken.
-            entry.is_extra |= options >= FIRST_ROUND && !self.could_win(entry.score, best);
+            entry.is_extra |= options >= ROUNDS[0] && !self.could_win(entry.score, best);
             if entry.is_extra && self.kept.is_empty() {
-                entry.progress = Progress::Untried;
+                entry.progress = Progress::Outdone;
             } else if self.take(Stage::Search, entry, &[]) {
                 entry.progress = Progress::Passed;
                 if !entry.is_extra {
@@ -245,16 +251,16 @@ impl Desk {
         }
         sort(entries);
         let untried = entries.iter_mut().filter(|entry| entry.progress == Progress::Untried);
-        untried.map(|entry| work.send(entry, &mut self.casts)).filter(|is_sent| *is_sent).nth(FIRST_ROUND - 1);
+        untried.map(|entry| work.send(entry, &mut self.casts)).filter(|is_sent| *is_sent).nth(ROUNDS[0] - 1);
         drop(work);
         self.jobs.push(job);
     }
 
-    /// Takes in a round's answers, and after the first, makes the second's casts.
+    /// Takes in a round's answers, and makes the casts of the `next`, if there is one.
     pub(crate) fn go_on(
         &mut self,
         lane: usize,
-        is_first: bool,
+        next: usize,
         query: &QueryDef,
         request: &Request,
         asker: &Asker<'_>,
@@ -263,18 +269,21 @@ impl Desk {
         let Some(job) = self.jobs.iter_mut().find(|job| job.lane == lane) else { return };
         let (entries, allies) = (&mut self.entries[job.entries.clone()], &self.allies[job.allies.clone()]);
         let is_open = |entry: &Entry| {
-            matches!(entry.progress, Progress::Cast(_)) || is_first && entry.progress == Progress::Untried
+            matches!(entry.progress, Progress::Cast(_))
+                || next < ROUNDS.len()
+                    && entry.progress == Progress::Untried
+                    && (!entry.is_extra || asker.keeps_candidates)
         };
         if !entries.iter().any(is_open) {
             return;
         }
         let mut work = Work::new(Setting::new(query, request, asker), allies, job, pathfinder);
         let best = work.receive(entries, &self.stopped);
-        for entry in entries.iter_mut().filter(|entry| is_first && entry.progress == Progress::Untried) {
-            entry.is_extra = !work.could_win(entry.score, best);
-            if !entry.is_extra || !work.kept.is_empty() {
-                work.send(entry, &mut self.casts);
-            }
+        let mut room = ROUNDS.get(next).copied().unwrap_or(0);
+        for entry in entries.iter_mut().filter(|entry| entry.progress == Progress::Untried) {
+            entry.is_extra |= !work.could_win(entry.score, best);
+            let is_wanted = !entry.is_extra || !work.kept.is_empty() && next + 1 == ROUNDS.len();
+            room -= usize::from(room > 0 && is_wanted && work.send(entry, &mut self.casts));
         }
     }
 

@@ -34,7 +34,7 @@ pub(super) struct Ally {
 
 impl Ally {
     pub(super) fn on(spot: &Spot, body: &Body, world: &crate::host::World<'_>) -> Self {
-        Self { feet: spot.position, shape: body.shape, lane: spot.lane(world) }
+        Self { feet: spot.position, shape: body.standing(), lane: spot.lane(world) }
     }
 }
 
@@ -149,7 +149,7 @@ impl<'a> Setting<'a> {
                 |body: &&Body| ledger.stakes[slot].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
             allies.extend(friend(slot).filter(stands).map(|body| Ally {
                 feet: body.above_feet(0.0),
-                shape: body.shape,
+                shape: body.standing(),
                 lane: None,
             }));
         });
@@ -202,7 +202,7 @@ impl<'a> Setting<'a> {
                 let clashes = |ally: &Ally| {
                     mine.is_some_and(|lane| lane.meets(ally.feet, ally.shape, margin))
                         || !self.is_recheck
-                            && ally.lane.is_some_and(|lane| lane.meets(point, asker.view.me.shape, margin))
+                            && ally.lane.is_some_and(|lane| lane.meets(point, asker.view.me.standing(), margin))
                 };
                 (!allies.iter().any(clashes)).into()
             }
@@ -219,7 +219,7 @@ impl<'a> Setting<'a> {
             && tests.all(|test| self.among(test, site.0, allies).is_none_or(|value| self.passes(test, value)))
     }
 
-    /// The rays of a measure that needs them. It sees if none is stopped, and is covered if any is.
+    /// The rays of a measure that needs them.
     pub(super) fn rays(&self, test: &Test, point: Vec3) -> impl Iterator<Item = Cast> {
         let (me, world) = (self.asker.view.me, self.asker.view.world);
         let line = match test.measure {
@@ -228,7 +228,7 @@ impl<'a> Setting<'a> {
                 self.place(of)
                     .map(|place| (height.unwrap_or(self.asker.muzzle), place, place.mark, width, f32::INFINITY))
             }
-            Measure::Covered { from, height, width, within } => self
+            Measure::Covered { from, height, width, within, .. } => self
                 .place(from)
                 .map(|place| (height.unwrap_or(self.asker.standing / 2.0), place, place.eye, width, within)),
             _ => None,

@@ -13,4 +13,4 @@ pub(crate) use def::{
 pub(crate) use generate::Places;
 pub(crate) use inquiry::{Answer, Inquiry, Purpose, Request, Subject};
 pub use inquiry::{Candidate, Question};
-pub(crate) use job::{Asker, Desk, Pathfinders};
+pub(crate) use job::{Asker, Desk, Pathfinders, ROUNDS};

@@ -369,7 +369,7 @@ impl Weapon {
                 aim.target().and_then(|target| view.world.living(target)),
             );
             let hit = target.filter(|target| miss.meets_body(target, 0.0)).map(|target| Lane {
-                to: origin + direction * origin.distance(target.position.with_y(origin.y)),
+                to: origin + direction * math::min(origin.distance(target.position), range),
                 ..miss
             });
             if hit.unwrap_or(miss).has_friend(margin, aim.target(), view) {

@@ -17,7 +17,11 @@ mod load_errors;
 mod moving;
 #[cfg(feature = "bake")]
 mod paths;
+#[cfg(feature = "bake")]
+mod queries;
 mod senses;
+#[cfg(feature = "bake")]
+mod squads;
 mod tree_properties;
 mod trees;
 mod turret;
