@@ -5,6 +5,8 @@ mod city;
 mod crowd;
 mod detour;
 mod embree;
+mod flight;
+mod grid;
 mod path;
 mod race;
 mod ray;
@@ -20,13 +22,14 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 7] = [
+const CASES: [(&str, Case); 8] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
     ("path-near", |_| path::race(2000, 40.0)),
     ("path-far", |_| path::race(500, f32::INFINITY)),
     ("crowd", |_| crowd::race()),
+    ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
 ];
 
@@ -39,7 +42,7 @@ struct Args {
     /// Print a line of JSON for each case
     #[arg(long)]
     json: bool,
-    /// The folder that holds levels/dungeon.obj [default: $FIRETEAM_DATA]
+    /// The folder that holds levels/dungeon.obj and voxels/ [default: $FIRETEAM_DATA]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 }

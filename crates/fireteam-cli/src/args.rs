@@ -66,7 +66,7 @@ fn question(text: &str) -> Result<(String, f64), &'static str> {
 
 #[derive(Parser)]
 pub(crate) struct LevelArgs {
-    /// An OBJ, glTF or GLB file
+    /// An OBJ, glTF or GLB file, or for flight a .3dmap
     pub(crate) level: PathBuf,
     /// Multiply every coordinate: 0.01 turns centimetres into metres
     #[arg(long, value_name = "K", default_value_t = 1.0)]
@@ -83,6 +83,14 @@ enum Up {
 }
 
 impl LevelArgs {
+    pub(crate) fn is_voxels(&self) -> bool {
+        self.level.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("3dmap"))
+    }
+
+    pub(crate) fn is_as_written(&self) -> bool {
+        self.scale == 1.0 && matches!(self.up, Up::Y)
+    }
+
     pub(crate) fn load(&self) -> Result<Mesh, LoadError> {
         let up = match self.up {
             Up::Y => UpAxis::Y,
@@ -105,7 +113,7 @@ pub(crate) struct InspectArgs {
 pub(crate) struct BodyArgs {
     /// The body's radius, in metres
     #[arg(long, value_name = "R", default_value_t = 0.3)]
-    radius: f32,
+    pub(crate) radius: f32,
     /// Its height
     #[arg(long, value_name = "H", default_value_t = 1.8)]
     height: f32,
@@ -118,6 +126,12 @@ pub(crate) struct BodyArgs {
     /// The width of a voxel; twice as wide bakes four times as fast [default: 0.3 of the radius]
     #[arg(long, value_name = "W")]
     cell: Option<f32>,
+    /// Bake for flight instead, with the level's bounding box as the airspace
+    #[arg(long)]
+    pub(crate) fly: bool,
+    /// The distance between that airspace's samples, which sets the finest gap that it finds
+    #[arg(long, value_name = "S", default_value_t = 1.0, requires = "fly")]
+    pub(crate) spacing: f32,
 }
 
 impl BodyArgs {
@@ -155,13 +169,13 @@ pub(crate) struct PathArgs {
     #[command(flatten)]
     pub(crate) level: LevelArgs,
     /// Find paths on foot
-    #[arg(long, required = true)]
+    #[arg(long, required_unless_present = "fly", conflicts_with = "fly")]
     walk: bool,
     /// A file with `sx sy sz gx gy gz` on each line, in metres after scaling
     #[arg(long, value_name = "FILE")]
     pub(crate) queries: PathBuf,
     /// Use this file from `fireteam bake`, and its first body, instead of baking
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["radius", "height", "step", "slope", "cell"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["radius", "height", "step", "slope", "cell", "spacing"])]
     pub(crate) bake: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) body: BodyArgs,

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use fireteam::Mesh;
-use fireteam::nav::{BakeDef, Navigation};
+use fireteam::nav::{AirspaceDef, BakeDef, BodyDef, Navigation, Terrain, Volume};
+use fireteam::{Mesh, Voxels};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::args::{BakeArgs, LevelArgs};
+use crate::args::{BakeArgs, BodyArgs, LevelArgs};
 use crate::output::Output;
 use crate::{Failure, Outcome, load_scene};
 
@@ -19,7 +19,7 @@ pub(crate) fn bake(args: &BakeArgs) -> Outcome {
         let nothing = || format!("{}: nobody in the scene moves, and it has no areas or links", source.display());
         return write(scene.navigation().ok_or_else(nothing)?, &path, scene.files());
     }
-    let navigation = bake_level(&args.level, &args.level.load()?, &args.body.def(&args.also))?;
+    let navigation = Loaded::read(&args.level, &args.body)?.bake(&args.level, &args.body, &args.also)?;
     write(&navigation, &path, [source].into_iter())
 }
 
@@ -31,9 +31,44 @@ fn write<'a>(navigation: &Navigation, path: &Path, inputs: impl Iterator<Item = 
     Ok(format!("{}Wrote {}, {} KB\n", navigation.report(), path.display(), bytes.len().div_ceil(1000)))
 }
 
-pub(crate) fn bake_level(level: &LevelArgs, mesh: &Mesh, def: &BakeDef) -> Result<Navigation, Failure> {
-    let baked = with_bar(|progress| Navigation::bake_with_progress(mesh, def, progress));
-    Ok(baked.map_err(|error| format!("{}: {error}", level.level.display()))?)
+/// A level, of either kind.
+pub(crate) enum Loaded {
+    Mesh(Mesh),
+    Voxels(Voxels),
+}
+
+impl Loaded {
+    pub(crate) fn read(level: &LevelArgs, body: &BodyArgs) -> Result<Self, Failure> {
+        if !(level.is_voxels() && body.fly) {
+            return Ok(Self::Mesh(level.load()?));
+        }
+        if !level.is_as_written() {
+            return Err(format!("{}: a .3dmap cannot be scaled or turned", level.level.display()).into());
+        }
+        Ok(Self::Voxels(Voxels::load(&level.level)?))
+    }
+
+    pub(crate) fn terrain(&self) -> Terrain<'_> {
+        match self {
+            Self::Mesh(mesh) => mesh.into(),
+            Self::Voxels(voxels) => voxels.into(),
+        }
+    }
+
+    pub(crate) fn bake(&self, level: &LevelArgs, body: &BodyArgs, others: &[BodyDef]) -> Result<Navigation, Failure> {
+        let (min, max) = match self {
+            Self::Mesh(mesh) => mesh.bounds().unwrap_or_default(),
+            Self::Voxels(voxels) => ([0.0; 3], voxels.size().map(|side| side as f32)),
+        };
+        let flight = || {
+            BakeDef::new(others.iter().cloned())
+                .flight_radius(body.radius)
+                .airspace(AirspaceDef::new(Volume::new(min, max), body.spacing))
+        };
+        let def = if body.fly { flight() } else { body.def(others) };
+        let baked = with_bar(|progress| Navigation::bake_with_progress(self.terrain(), &def, progress));
+        Ok(baked.map_err(|error| format!("{}: {error}", level.level.display()))?)
+    }
 }
 
 /// The bar shows only on a terminal.

@@ -25,9 +25,7 @@ fn main() -> ExitCode {
     let outcome = match Args::parse().command {
         Command::Demo => demo(),
         Command::Run(args) => run::run(&args),
-        Command::Check { file } => {
-            load_scene(&file).map(|_| format!("{}: no errors\n", file.display())).map_err(Into::into)
-        }
+        Command::Check { file } => check(&file),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Bake(args) => bake::bake(&args),
         Command::Path(args) => path::path(&args),
@@ -51,6 +49,11 @@ fn load_scene(name: &Path) -> Result<Scene, fireteam::LoadError> {
         Some(demo) => Scene::demo(demo),
         None => bake::with_bar(|progress| Scene::load_with_progress(name, progress)),
     }
+}
+
+fn check(file: &Path) -> Outcome {
+    load_scene(file)?.warnings().iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
+    Ok(format!("{}: no errors\n", file.display()))
 }
 
 fn demo() -> Outcome {

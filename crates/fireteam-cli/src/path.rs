@@ -8,6 +8,7 @@ use fireteam_kdl::{decode, file_error, read_file};
 use serde_json::to_string;
 
 use crate::args::PathArgs;
+use crate::bake::Loaded;
 use crate::{Failure, Outcome};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -19,17 +20,20 @@ struct Query {
 }
 
 pub(crate) fn path(args: &PathArgs) -> Outcome {
-    let (queries, mesh) = (read_queries(&args.queries)?, args.level.load()?);
+    let (queries, level) = (read_queries(&args.queries)?, Loaded::read(&args.level, &args.body)?);
     let navigation = match &args.bake {
-        Some(file) => Navigation::from_bytes(&file.display().to_string(), &read(file)?, &mesh)?,
-        None => crate::bake::bake_level(&args.level, &mesh, &args.body.def(&[]))?,
+        Some(file) => Navigation::from_bytes(&file.display().to_string(), &read(file)?, level.terrain())?,
+        None => level.bake(&args.level, &args.body, &[])?,
     };
     navigation.report().warnings.iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
 
     let (mut pathfinder, traveller, mut text) = (Pathfinder::new(), Traveller::default(), String::new());
     for query in queries {
         let began = Instant::now();
-        let path = pathfinder.find(&navigation, &traveller, query.start, &Goal::point(query.goal));
+        let path = match args.body.fly {
+            true => pathfinder.fly(&navigation, &traveller, query.start, query.goal),
+            false => pathfinder.find(&navigation, &traveller, query.start, &Goal::point(query.goal)),
+        };
         let micros = began.elapsed().as_secs_f64() * 1e6;
         let path =
             path.map_err(|error| file_error(&args.queries.display().to_string(), Some(query.line), error.to_string()))?;

@@ -161,3 +161,32 @@ fn a_level_is_baked_and_asked_for_paths() {
     );
     assert!(folder.run("bake floor.obj --up z").2.contains("nowhere on it to stand"));
 }
+
+#[test]
+fn flight_paths_are_found_in_a_voxel_map_and_a_bad_map_names_its_line() {
+    let folder = Folder::with("map.3dmap", "voxel 5 2 1\r\n2 0 0\r\n");
+    std::fs::write(folder.0.path().join("q.txt"), "0.5 0.5 0.5 4.5 0.5 0.5\n0.5 0.5 0.5 40 0 0\n").unwrap();
+    assert!(folder.run("bake map.3dmap --fly").1.contains("disconnected parts: 1"));
+    for args in ["--radius 0.4", "--bake map.ftbake"] {
+        let out = folder.run(&format!("path map.3dmap --fly --queries q.txt {args}")).1;
+        let lines: Vec<Value> = out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert!(lines[0]["points"].as_array().unwrap().iter().any(|point| point[1].as_f64() > Some(1.3)));
+        assert_eq!((&lines[1]["status"], &lines[1]["points"]), (&json!("goal-off-mesh"), &json!([])));
+    }
+    for (map, error) in
+        [("voxel 5 2 1\n1 1 0\n5 0 0", "map.3dmap:3"), ("voxel 1 2", "voxel W H D"), ("voxel 9999 9999 9999", "limits")]
+    {
+        std::fs::write(folder.0.path().join("map.3dmap"), map).unwrap();
+        let (status, _, errors) = folder.run("path map.3dmap --fly --queries q.txt");
+        assert!(status == 1 && errors.contains(error), "{errors}");
+    }
+}
+
+#[test]
+fn check_warns_of_a_spline_that_meets_the_level() {
+    let scene = "box { min -9 -1 -9; max 9 0 9 }\nbox { min -1 0 -1; max 1 5 1 }
+        spawn eye is=drone team=red { at -4 2 0; patrol { point -4 2 0; point 4 2 0 } }";
+    let (status, _, errors) = Folder::with("a.kdl", scene).run("check a.kdl");
+    assert!(status == 0 && errors.contains("a.kdl:3") && errors.contains("meets the level"), "{errors}");
+    assert_eq!(Folder::with("unused", "").run("check demo:drone").2, "");
+}

@@ -13,7 +13,7 @@ pub struct Character {
     pub name: String,
     /// Its handle in the AI.
     pub actor: ActorId,
-    /// Where its feet are.
+    /// Where its feet are, or a flyer's middle.
     pub position: [f32; 3],
     /// What is left of its health. A puppet has none to lose, and cannot die.
     pub health: Option<f32>,
@@ -22,7 +22,9 @@ pub struct Character {
     pub(crate) up: Vec3,
     pub(crate) radius: f32,
     pub(crate) height: f32,
-    /// For an agent that moves.
+    /// Whether it flies, so that its position is its middle.
+    pub(crate) flies: bool,
+    /// For an agent that walks.
     pub(crate) legs: Option<Legs>,
 }
 
@@ -33,7 +35,7 @@ impl Character {
     }
 
     pub(crate) fn centre(&self) -> Vec3 {
-        Vec3::from(self.position) + self.up * (self.height / 2.0)
+        Vec3::from(self.position) + self.up * if self.flies { 0.0 } else { self.height / 2.0 }
     }
 
     /// Its body is a capsule. This is how far the capsule's axis runs each way from the centre.

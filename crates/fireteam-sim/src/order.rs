@@ -95,11 +95,10 @@ impl Order {
             Change::Teleport(_) | Change::Push(_) => {
                 // This is refused for one that cannot move.
                 ai.finish_link(actor, false)?;
-                let Some(legs) = &mut character.legs else { return Ok(()) };
-                legs.lift();
+                character.legs.iter_mut().for_each(|legs| legs.lift());
                 match change {
                     Change::Teleport(position) => character.position = *position,
-                    Change::Push(velocity) => legs.drift += *velocity,
+                    Change::Push(velocity) => character.legs.iter_mut().for_each(|legs| legs.drift += *velocity),
                     _ => {}
                 }
                 ai.set_position(actor, character.position)

@@ -1,6 +1,7 @@
 //! Plays a scene: moves the bodies, steps the AI, flies the shots and deals the damage.
 
 use fireteam::{ActorId, Ai, AiDef, Error, EventKind, Relation};
+use glam::Vec3;
 
 use crate::order::Gates;
 use crate::projectile::{Flight, Impact};
@@ -121,6 +122,11 @@ impl<'a> World<'a> {
                 Some(mut legs) => {
                     legs.carry(character, 1.0 / scene.tick_rate as f32, &scene.level, &mut self.ai)?;
                     character.legs = Some(legs);
+                }
+                // Nothing stops a flyer, so that a fault in steering shows.
+                None if character.flies => {
+                    let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity);
+                    character.position = (Vec3::from(character.position) + velocity / scene.tick_rate as f32).into();
                 }
                 None => character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into(),
             }

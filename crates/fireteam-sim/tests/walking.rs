@@ -60,6 +60,7 @@ fn mistakes_in_navigation_name_their_lines() {
         ("spawn me is=walker team=red { at 0 0 0 }", "test.kdl:1:1: the scene's navigation cannot be baked"),
         ("spawn me is=turret team=red { at 0 0 0; patrol { point 1 0 1 } }", "cannot move"),
         ("area mud\nagent a { move { cost mdu 2 } }", "did you mean `mud`"),
+        ("place posts 0 0 0\nquery q { places psots }", "did you mean `posts`"),
         ("waypoint top 0 0 0\nlink { from tpo; to 0 0 1 }", "did you mean `top`"),
         ("obstacle gate { min 0 0 0; max 1 1 1 }\ntimeline { at 1 { open gaet } }", "did you mean `gate`"),
     ] {

@@ -40,7 +40,7 @@ pub use host::{
 pub use id::{ActorId, Name};
 #[cfg(feature = "import")]
 pub use level::{ImportDef, UpAxis};
-pub use level::{Level, Mesh};
+pub use level::{Level, Mesh, Voxels};
 pub use library::{Library, LibraryBuilder};
 pub use motion::{Gait, MoveDef};
 pub use query::{Candidate, Probe, Question};

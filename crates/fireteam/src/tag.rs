@@ -74,6 +74,10 @@ impl TagTable {
         if !self.marked.contains(&tag) && self.marked.len() < MAX_MARKS {
             self.marked.push(tag);
         }
+        self.bit(tag)
+    }
+
+    pub(crate) fn bit(&self, tag: Tag) -> Option<Marks> {
         self.marked.iter().position(|marked| *marked == tag).map(|bit| 1 << bit)
     }
 

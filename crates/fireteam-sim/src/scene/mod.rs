@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fireteam::nav::{BodyDef, Navigation};
-use fireteam::{Level, Library, LoadError};
+use fireteam::{Cast, Level, Library, LoadError};
 use fireteam_kdl::{Fields, Node, Report, Source, file_error};
 
 use crate::order::{Gates, Scheduled};
@@ -21,12 +21,15 @@ use ways::Ways;
 /// How far from the origin anything in a scene can be, in metres.
 const REACH: f32 = 1e6;
 const LONGEST: f32 = 86_400.0;
-const DEMOS: [(&str, &str); 2] =
-    [("turret", include_str!("../../scenes/turret.kdl")), ("squad", include_str!("../../scenes/squad.kdl"))];
+const DEMOS: [(&str, &str); 3] = [
+    ("turret", include_str!("../../scenes/turret.kdl")),
+    ("squad", include_str!("../../scenes/squad.kdl")),
+    ("drone", include_str!("../../scenes/drone.kdl")),
+];
 const SETTINGS: [&str; 3] = ["seconds", "tick-rate", "friendly-fire"];
-const PARTS: [&str; 12] = [
-    "level", "box", "place", "area", "waypoint", "link", "obstacle", "include", "puppet", "spawn", "relation",
-    "timeline",
+const PARTS: [&str; 13] = [
+    "level", "box", "airspace", "place", "area", "waypoint", "link", "obstacle", "include", "puppet", "spawn",
+    "relation", "timeline",
 ];
 
 /// Is told how many tiles are baked, and how many there are.
@@ -46,6 +49,7 @@ pub struct Scene {
     /// In order of time. How the scene starts out is in it too, at time zero.
     pub(crate) timeline: Vec<Scheduled>,
     files: Vec<PathBuf>,
+    warnings: Vec<String>,
 }
 
 impl Scene {
@@ -107,24 +111,38 @@ impl Scene {
             rehearsal.map_or(Vec::new(), |library| timeline::rehearse(&timeline, &roster.roles, library, &report));
 
         let (mut sizes, mut bodies, mut first) = (Vec::new(), Vec::new(), None);
-        for (role, character) in roster.roles.iter().zip(&characters).filter(|(_, character)| character.legs.is_some())
+        let (level, mut flyer, mut warnings) = (Level::new(&mesh), None, Vec::new());
+        for (role, (character, patrol)) in roster
+            .roles
+            .iter()
+            .zip(&characters)
+            .filter(|(_, (character, _))| character.legs.is_some() || character.flies)
         {
             first = first.or(Some(&role.place));
-            if !sizes.contains(&(character.radius, character.height)) {
+            if character.flies {
+                flyer = flyer.filter(|largest| *largest > character.radius).or(Some(character.radius));
+                let mut legs = patrol.iter().zip(patrol.iter().cycle().skip(1));
+                let blocked = legs.find(|(from, to)| level.blocks(&Cast::sphere(**from, **to, character.radius)));
+                warnings.extend(blocked.map(|(at, _)| {
+                    format!("{}: the patrol of `{}` meets the level near {at:.1?}", role.place, character.name)
+                }));
+            } else if !sizes.contains(&(character.radius, character.height)) {
                 sizes.push((character.radius, character.height));
                 bodies.push(BodyDef::new(role.definition.as_deref().unwrap_or(""), character.radius, character.height));
             }
         }
         let place = first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !ways.is_empty()));
-        let baked =
-            place.filter(|_| report.is_clean()).and_then(|place| ways.bake(&mesh, bodies, progress, (place, &report)));
+        let baked = place
+            .filter(|_| report.is_clean())
+            .and_then(|place| ways.bake(&mesh, (bodies, flyer), progress, (place, &report)));
         let (navigation, links) = baked.map(|(navigation, links)| (Arc::new(navigation), links)).unzip();
 
         let (roles, files) = (roster.roles, reader.files);
         report.finish()?;
         Ok(Self {
             library: library?,
-            level: Level::new(&mesh),
+            level,
+            warnings,
             navigation,
             gates: Gates::new(links.unwrap_or_default()),
             seconds: seconds.unwrap_or(30.0),
@@ -139,6 +157,11 @@ impl Scene {
     /// Its navigation, without its obstacles. There is none unless someone moves, or it has areas or links.
     pub fn navigation(&self) -> Option<&Navigation> {
         self.navigation.as_deref()
+    }
+
+    /// What is likely to be a mistake, though it runs.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// How long it lasts.

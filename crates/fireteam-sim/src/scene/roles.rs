@@ -52,7 +52,8 @@ impl Role {
             up: self.up,
             radius,
             height,
-            legs: ai.number(actor, "move.run").is_ok().then(|| Legs::new(height)),
+            flies: ai.flies(actor)?,
+            legs: (ai.number(actor, "move.run").is_ok() && !ai.flies(actor)?).then(|| Legs::new(height)),
         })
     }
 }

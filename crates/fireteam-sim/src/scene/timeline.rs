@@ -37,6 +37,18 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
         let (name, point) = (fields.text_arg("the name of a set of places").unwrap_or(""), fields.point(REACH));
         places.entry(name).or_insert((fields.node, Vec::new())).1.extend(point);
     }
+    let generators = reader
+        .nodes
+        .iter()
+        .filter(|node| node.name == "query")
+        .flat_map(|node| &node.children)
+        .filter(|node| node.name == "places");
+    for (node, name) in generators.filter_map(|node| Some((node, node.title()?))) {
+        // A query may be for other scenes too, so only a near miss is a slip.
+        if !places.contains_key(name) && fireteam_kdl::nearest(name, places.keys().copied()).is_some() {
+            report.unknown(&node.place, "set of places", name, places.keys().copied());
+        }
+    }
     for (name, (node, points)) in places {
         add(0.0, node, Some(Order::Places(name.to_owned(), points)));
     }
@@ -124,8 +136,13 @@ fn value(fields: &mut Fields<'_>) -> Option<Value> {
 }
 
 /// Gives every order to an AI that is then thrown away, so that a name that it would refuse is a load error.
-/// Returns its characters.
-pub(super) fn rehearse(timeline: &[Scheduled], roles: &[Role], library: &Library, report: &Report) -> Vec<Character> {
+/// Returns its characters, with the lines of their patrols.
+pub(super) fn rehearse(
+    timeline: &[Scheduled],
+    roles: &[Role],
+    library: &Library,
+    report: &Report,
+) -> Vec<(Character, Vec<[f32; 3]>)> {
     let mut ai = Ai::new(library.clone(), AiDef::default());
     let cast = |(at, role): (usize, &Role)| {
         role.cast(at, &mut ai).map_err(|error| report.error(&role.place, error.to_string()))
@@ -144,5 +161,6 @@ pub(super) fn rehearse(timeline: &[Scheduled], roles: &[Role], library: &Library
             (Err(error), _) => report.error(&line.place, error.to_string()),
         }
     }
-    characters
+    let patrol = |character: &Character| ai.patrol(character.actor).map_or(Vec::new(), Iterator::collect);
+    characters.iter().map(|character| (character.clone(), patrol(character))).collect()
 }

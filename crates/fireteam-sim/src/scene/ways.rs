@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use fireteam::nav::{AreaDef, BakeDef, BodyDef, LinkDef, LinkId, LinkKind, Moves, Navigation, Volume};
+use fireteam::nav::{AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkId, LinkKind, Moves, Navigation, Volume};
 use fireteam::{Error, Mesh};
 use fireteam_kdl::{Entry, Fields, Place, Report};
 
 use super::geometry::corners;
 use super::{Progress, REACH, Reader};
 
+/// With no `airspace`, flyers have the level's box and this many metres above it.
+const HEADROOM: f32 = 10.0;
 const KINDS: [(&str, LinkKind); 7] = [
     ("walk", LinkKind::Walk),
     ("jump", LinkKind::Jump),
@@ -41,6 +43,7 @@ struct Link {
 #[derive(Default)]
 pub(super) struct Ways<'a> {
     areas: Vec<AreaDef>,
+    airspaces: Vec<AirspaceDef>,
     waypoints: Vec<[f32; 3]>,
     links: Vec<Link>,
     gates: BTreeMap<&'a str, Gate>,
@@ -62,6 +65,10 @@ impl<'a> Ways<'a> {
                 .into_iter()
                 .filter_map(|node| volume(&mut Fields::new(node, reader.report)));
             ways.areas.push(boxes.fold(area, AreaDef::volume));
+        }
+        for mut fields in reader.all(&["airspace"]) {
+            let spacing = fields.number("spacing", 1e-4..=1e4).unwrap_or(1.0);
+            ways.airspaces.extend(volume(&mut fields).map(|volume| AirspaceDef::new(volume, spacing)));
         }
         check_costs(reader);
         for mut fields in reader.all(&["waypoint"]) {
@@ -123,21 +130,27 @@ impl<'a> Ways<'a> {
 
     /// Whether the scene says anything of navigation.
     pub(super) fn is_empty(&self) -> bool {
-        self.areas.is_empty() && self.waypoints.is_empty() && self.gates.is_empty()
+        self.areas.is_empty() && self.airspaces.is_empty() && self.waypoints.is_empty() && self.gates.is_empty()
     }
 
-    /// Bakes for these bodies, or for a person if there are none. Errors are laid at `place`.
+    /// Bakes for these bodies and the largest flyer's radius, or for a person if there are none. Errors are laid at `place`.
     pub(super) fn bake(
         &self,
         mesh: &Mesh,
-        mut bodies: Vec<BodyDef>,
+        (mut bodies, flyer): (Vec<BodyDef>, Option<f32>),
         progress: Progress<'_>,
         (place, report): (&Place, &Report),
     ) -> Option<(Navigation, Vec<LinkId>)> {
-        if bodies.is_empty() {
+        if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
         let def = self.areas.iter().cloned().fold(BakeDef::new(bodies), BakeDef::area);
+        let def = flyer.into_iter().fold(def, |def, radius| def.flight_radius(radius * 4.0 / 3.0));
+        let (min, max) = mesh.bounds().unwrap_or_default();
+        let whole = flyer
+            .filter(|_| self.airspaces.is_empty())
+            .map(|_| AirspaceDef::new(Volume::new(min, [max[0], max[1] + HEADROOM, max[2]]), 1.0));
+        let def = self.airspaces.iter().copied().chain(whole).fold(def, BakeDef::airspace);
         let bake = || -> Result<_, Error> {
             let mut navigation = Navigation::bake_with_progress(mesh, &def, progress)?;
             let waypoints =

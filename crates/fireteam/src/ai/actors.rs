@@ -31,6 +31,7 @@ impl Ai {
             Some(&index) => ActorId { index, generation: state.bodies[index as usize].id.generation + 1 },
             None => ActorId { index: state.bodies.len() as u32, generation: 1 },
         };
+        let def = if agent_def.flies() { &def.clone().centred() } else { def };
         let mut body = def.body(id, agent_def.shape, &self.space, state.tick.plus(1))?;
         if let Some(entity) = body.entity {
             if let Some(other) = state.entities.get(&entity) {

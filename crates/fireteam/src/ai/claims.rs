@@ -90,6 +90,13 @@ impl Ai {
             let terms = |ai: &Self, slot: u32| {
                 ai.state.stakes[slot as usize].permit.map_or((0, 0), |permit| (permit.most, permit.turn))
             };
+            // The cap may have been lowered.
+            while let [(.., holder), rest @ ..] = holders
+                && held > terms(self, *holder).0
+            {
+                self.visit(*holder as usize, |turn| turn.cx.agent.stake.set_permit_held(false, &mut turn.cx.view));
+                (holders, held) = (rest, held - 1);
+            }
             for &(.., slot) in waiters {
                 let most = terms(self, slot).0;
                 while let [(_, _, since, holder), rest @ ..] = holders

@@ -6,7 +6,7 @@ use super::Ai;
 use crate::id::ActorId;
 use crate::id::Owner;
 use crate::motion::{MoveDef, MoveEnd};
-use crate::query::Request;
+use crate::query::{Purpose, Request};
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) enum Errand {
@@ -44,7 +44,11 @@ impl Ai {
                             (Some(request), Owner::Game, false);
                         (turn.cx.has_asked, view.news) = (true, true);
                     }
-                    Errand::ReleaseSpot => agent.stake.release_spot(view),
+                    Errand::ReleaseSpot => {
+                        let asked = agent.inquiry.request.as_mut().filter(|_| agent.inquiry.owner == Owner::Game);
+                        asked.into_iter().for_each(|request| request.purpose = Purpose::Find);
+                        agent.stake.release_spot(view);
+                    }
                     Errand::WantPermit(target, most, ticks) => {
                         agent.stake.want_permit(target, most, ticks, Owner::Game, view)
                     }

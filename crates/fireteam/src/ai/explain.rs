@@ -229,10 +229,12 @@ impl Teller<'_> {
             let outcome = match (answer.spot, worst) {
                 (Some((spot, score)), _) => format!("picked {}, with a score of {score:.2}", point(spot)),
                 (None, Some((test, rejected @ 1..))) => {
-                    let test = query.tests.get(usize::from(test)).map_or("no floor", |test| &test.text);
+                    let test = query.rejection(test);
                     format!("found nothing: `{test}` rejected {rejected} of its {count} candidates")
                 }
-                (None, _) => "had no candidates".to_owned(),
+                (None, _) => {
+                    "had no candidates: its target is not known, or its generators have nothing near".to_owned()
+                }
             };
             format!("{}, {} {outcome}", self.ago(answer.time), query.name)
         });

@@ -8,7 +8,7 @@ use super::schedule::Work;
 use crate::error::Error;
 use crate::id::ActorId;
 use crate::math::{Flat, Vec3};
-use crate::motion::{Destination, MoveDef, Mover};
+use crate::motion::{Destination, MoveDef, Mover, spline};
 use crate::nav::{Moves, Navigation};
 
 /// How many points a patrol can have.
@@ -93,6 +93,20 @@ impl Ai {
             (Some(points).filter(|points| !points.is_empty()), patrol.version.wrapping_add(1));
         self.state.wake(Work::Think, agent.slot());
         Ok(())
+    }
+
+    /// The line of an agent's patrol, for drawing or checking: its points, or for a flyer, many along its spline.
+    pub fn patrol(&self, agent: ActorId) -> Result<impl Iterator<Item = [f32; 3]> + '_, Error> {
+        let (agent, def) = self.agent(agent)?;
+        let (points, flies) = (agent.mover.patrol.points.as_deref().unwrap_or_default(), def.flies());
+        let count = if flies { spline::samples(points) } else { points.len() as u32 };
+        Ok((0..count)
+            .map(move |at| self.space.point_out(if flies { spline::at(points, at) } else { points[at as usize] })))
+    }
+
+    /// Whether an agent flies. Its position is then its middle.
+    pub fn flies(&self, agent: ActorId) -> Result<bool, Error> {
+        Ok(self.actor(agent)?.1.flies())
     }
 
     /// Changes what an agent can do besides walk, as when it finds a key. `None` goes back to its definition's.

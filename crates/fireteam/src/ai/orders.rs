@@ -82,8 +82,14 @@ impl Ai {
     }
 
     /// Takes back one count of a tag that the game or the definition gave, and says whether there was one.
+    /// A sense's `friends-have` no longer gives the actor that tag.
     pub fn remove_tag(&mut self, actor: ActorId, tag: &str) -> Result<bool, Error> {
         let (slot, tag) = (self.writable(actor)?, self.find_tag(tag)?);
+        let bit = self.library.0.arsenal.tags.bit(tag).unwrap_or(0) & !self.state.bodies[slot].disowned;
+        if bit != 0 {
+            self.state.bodies[slot].disowned |= bit;
+            self.state.change_sides(slot);
+        }
         Ok(self.change_traits(slot, |traits, _, _| traits.remove_tag(tag)))
     }
 

@@ -133,16 +133,19 @@ fn with_asker<T>(turn: &mut Turn<'_>, work: impl FnOnce(&mut Desk, &QueryDef, &R
         Value::Position(point) => point.map(|point| Subject::Point(Vec3::from(point))),
         _ => None,
     };
-    let aim = &def.weapon.aim;
+    let (aim, origin) = (&def.weapon.aim, if def.flies() { view.me.position } else { view.me.above_feet(0.0) });
     Some(turn.maps.with_ground(agent.def, mover.moves, |ground| {
         let asker = Asker {
             view,
             memory,
             ground,
 
+            air: turn.maps.air().filter(|_| def.flies()),
+            origin,
             ledger: turn.ledger,
             places: turn.places,
-            muzzle: traits.numbers[aim.pivot[1]] + traits.numbers[aim.muzzle[1]],
+            muzzle: traits.numbers[aim.pivot[1]] + traits.numbers[aim.muzzle[1]]
+                - (origin.y - view.me.above_feet(0.0).y),
             standing: view.me.stature,
             layers: def.senses.sight.as_ref().map_or(u32::MAX, |sight| sight.layers),
             number: &number,

@@ -66,19 +66,22 @@ impl Ai {
         Ok(self.agent(agent)?.0.stake.spot.map(|spot| self.space.point_out(spot.position)))
     }
 
-    /// Gives up an agent's spot in the next step.
+    /// Gives up an agent's spot in the next step, and any that it has asked to claim.
     pub fn release_spot(&mut self, agent: ActorId) -> Result<(), Error> {
         self.writable_agent(agent).map(|_| _ = self.send_on(agent, Errand::ReleaseSpot))
     }
 
-    /// Puts an agent in line to attack a target. At most `most` of its team hold a permit at once, and each gives way
+    /// Puts an agent in line to attack a target. At most `most` of its team hold a permit at once, or any number if that is 0, and each gives way
     /// after `turn` seconds if another is waiting. It stays in the line until the permit is released or the target dies.
     ///
     /// Returns false, and does nothing, if the agent is stunned or dead.
     pub fn request_permit(&mut self, agent: ActorId, target: ActorId, most: u32, turn: f32) -> Result<bool, Error> {
         self.writable_agent(agent)?;
         let ticks = self.rate.ticks(Error::check("turn", turn, 0.0..=f32::INFINITY)?);
-        Ok(self.send_on(agent, Errand::WantPermit(self.body(target)?.id, most, ticks.max(1))))
+        Ok(self.send_on(
+            agent,
+            Errand::WantPermit(self.body(target)?.id, if most == 0 { u32::MAX } else { most }, ticks.max(1)),
+        ))
     }
 
     /// Whom an agent holds a permit to attack.

@@ -99,10 +99,10 @@ impl Ai {
     pub fn intent(&self, agent: ActorId) -> Result<Intent, Error> {
         let (body, (agent, def)) = (self.body(agent)?, self.agent(agent)?);
         let (mover, (barrel, muzzle)) = (&agent.mover, agent.aim.pose(&def.weapon.aim, body, &agent.traits.numbers));
-        let (facing, velocity) =
-            (body.facing.flat(), if agent.paused_at.is_some() || !body.alive { Vec2::ZERO } else { mover.velocity });
+        let is_still = agent.paused_at.is_some() || !body.alive;
+        let (facing, velocity) = (body.facing.flat(), if is_still { Vec2::ZERO } else { mover.velocity });
         Ok(Intent {
-            velocity: self.space.point_out(Vec3::new(velocity.x, 0.0, velocity.y)),
+            velocity: self.space.point_out(Vec3::new(velocity.x, if is_still { 0.0 } else { mover.climb }, velocity.y)),
             facing: self.space.direction_out(body.facing),
             travel_angle: math::atan2(facing.perp_dot(velocity), facing.dot(velocity) + 0.0).to_degrees(),
             gait: mover.gait,

@@ -31,8 +31,9 @@ impl Ai {
         if self.scratch.travel.atlas.is_some() {
             return;
         }
-        let profiles =
-            library.agents.iter().map(|def| def.mover.as_ref().map(|mover| (def.shape, mover.moves, &mover.costs[..])));
+        let profiles = library.agents.iter().map(|def| {
+            def.mover.as_ref().filter(|mover| !mover.flies).map(|mover| (def.shape, mover.moves, &mover.costs[..]))
+        });
         self.scratch.travel.atlas = Some(Atlas::new(navigation, profiles));
         let ways = navigation.ways_hash();
         if std::mem::replace(&mut state.ways, ways) != ways {
@@ -54,9 +55,10 @@ impl Ai {
                 break;
             }
             self.visit(slot, |turn| {
-                let (Context { agent, view, .. }, maps) = (&mut turn.cx, turn.maps);
-                let nodes = maps.with_ground(agent.def, agent.mover.moves, |ground| {
-                    agent.mover.find_path(ground, &mut pathfinder, view)
+                let (Context { agent, def, view, .. }, maps) = (&mut turn.cx, turn.maps);
+                let nodes = maps.with_ground(agent.def, agent.mover.moves, |ground| match def.flies() {
+                    true => agent.mover.find_flight(maps.air(), &mut pathfinder, view),
+                    false => agent.mover.find_path(ground, &mut pathfinder, view),
                 });
                 // Finding the two ends is work too.
                 spent = spent.saturating_add(nodes + 10);
@@ -98,7 +100,8 @@ fn stride(turn: &mut Turn<'_>) {
     let Agent { def: index, mover, traits, memory, aim, .. } = &mut **agent;
     let (signal, next, facing) = turn.maps.with_ground(*index, mover.moves, |ground| {
         let stride = Stride { def: mover_def, numbers: &traits.numbers, memory, ground, crowd: turn.crowd };
-        let (signal, next) = stride.take(mover, view);
+        let (signal, next) =
+            if mover_def.flies { stride.fly(mover, turn.maps.air(), view) } else { stride.take(mover, view) };
         let focus = aim.goal.filter(|_| aim.focus != Focus::None).map(|goal| goal.direction);
         (signal, next, stride.turn(mover, &signal, focus, view))
     });

@@ -33,6 +33,12 @@ pub(crate) struct AgentDef {
     pub(crate) tree: Option<Tree>,
 }
 
+impl AgentDef {
+    pub(crate) fn flies(&self) -> bool {
+        self.mover.as_ref().is_some_and(|mover| mover.flies)
+    }
+}
+
 /// What made a brain leave a branch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cause {

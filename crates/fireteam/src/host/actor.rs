@@ -83,6 +83,7 @@ impl ActorDef {
             centred: self.centred,
             motion: Motion { moved: now, ..Motion::default() },
             marks: 0,
+            disowned: 0,
             hearing: 0.0,
             changed: Tick::default(),
         })
@@ -135,6 +136,8 @@ pub(crate) struct Body {
     centred: bool,
     motion: Motion,
     pub(crate) marks: Marks,
+    /// Those that the game has taken from it, which its friends then no longer presume.
+    pub(crate) disowned: Marks,
     /// How far it hears a noise of loudness 1.
     pub(crate) hearing: f32,
     /// The last tick on which its team or marks were news.

@@ -8,12 +8,15 @@ mod import;
 mod mesh;
 mod ray;
 mod sweep;
+mod voxels;
 
 use fearless_simd::dispatch;
 
 #[cfg(feature = "import")]
 pub use import::{ImportDef, UpAxis};
 pub use mesh::Mesh;
+pub use voxels::Voxels;
+pub(crate) use voxels::{clip, crosses};
 
 use crate::host::{Cast, Hit, Host};
 use bvh::Bvh;

@@ -24,7 +24,8 @@ use crate::query::{Probe, QueryDef};
 use crate::weapon::Arsenal;
 use catalog::Catalog;
 
-const PRESETS: [(&str, &str); 3] = [
+const PRESETS: [(&str, &str); 4] = [
+    ("presets/drone.kdl", include_str!("../../presets/drone.kdl")),
     ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),
     ("presets/turret.kdl", include_str!("../../presets/turret.kdl")),
     ("presets/walker.kdl", include_str!("../../presets/walker.kdl")),

@@ -17,6 +17,7 @@ pub(super) fn compile(mut fields: Fields<'_>, settings: &mut Settings) -> MoverD
         patience: fields.number("patience", 0.1..=1e4).unwrap_or(2.0),
         adjusts_from_walls: fields.flag("adjust-from-walls").unwrap_or(true),
         avoids: fields.flag("avoid").unwrap_or(true),
+        flies: fields.flag("flies").unwrap_or(false),
         moves: Moves::NONE,
         costs: Vec::new(),
     };

@@ -39,6 +39,7 @@ fn compile(name: &str, mut fields: Fields<'_>, own: &BTreeMap<String, UserMeasur
         tests: Vec::new(),
         tolerance: fields.number("random", 0.0..=1.0).unwrap_or(0.0),
         climb: fields.number("climb", LENGTH).unwrap_or(5.0),
+        needs_target: false,
         tuning: Vec::new(),
         keys: Vec::new(),
     });
@@ -82,12 +83,16 @@ impl Reader {
     }
 
     fn anchor(&mut self, fields: &mut Fields<'_>, name: &str, default: Anchor) -> Anchor {
-        match fields.text(name) {
+        let anchor = match fields.text(name) {
             None => default,
             Some("self") => Anchor::Asker,
             Some("target") => Anchor::Target,
             Some(key) => Anchor::Key(position_or_push(&mut self.0.keys, key.into())),
-        }
+        };
+        // These two have a meaning with no target.
+        self.0.needs_target |=
+            anchor == Anchor::Target && name != "toward" && (name, fields.node.name.as_str()) != ("from", "cover");
+        anchor
     }
 
     fn generator(&mut self, fields: &mut Fields<'_>) -> Generator {
@@ -97,6 +102,7 @@ impl Reader {
                 pattern: Pattern::Here { wins: fields.flag("wins").unwrap_or(false) },
                 around: Anchor::Asker,
                 radius: Amount::Literal(0.0),
+                lift: Amount::Literal(0.0),
                 count: 1,
             };
         }
@@ -140,7 +146,13 @@ impl Reader {
                 },
             ),
         };
-        Generator { pattern, around, radius, count }
+        Generator {
+            pattern,
+            around,
+            radius,
+            lift: self.amount(fields, "lift", -1e4..=1e4).unwrap_or(Amount::Literal(0.0)),
+            count,
+        }
     }
 
     fn measure(&mut self, fields: &mut Fields<'_>) -> Measure {

@@ -10,7 +10,7 @@ use crate::sense::{BodyPoint, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, Sens
 use crate::tag::MAX_MARKS;
 use crate::weapon::Arsenal;
 
-const FILTER_NODES: [&str; 2] = ["needs", "ignores"];
+const FILTER_NODES: [&str; 3] = ["needs", "ignores", "friends-have"];
 
 pub(super) fn compile(
     sections: &[&Node],
@@ -73,7 +73,7 @@ fn point(node: &Node, report: &Report) -> BodyPoint {
 }
 
 fn filter(nodes: &[&Node], fields: &mut Fields<'_>, arsenal: &mut Arsenal) -> Filter {
-    let [needs, ignores] = FILTER_NODES.map(|name| {
+    let [needs, ignores, presumes] = FILTER_NODES.map(|name| {
         let mut marks = 0;
         for node in nodes.iter().filter(|node| node.name == name) {
             for tag in tags(node, arsenal, fields.report) {
@@ -88,5 +88,10 @@ fn filter(nodes: &[&Node], fields: &mut Fields<'_>, arsenal: &mut Arsenal) -> Fi
         marks
     });
     let relations = [("enemies", true), ("neutrals", false), ("friends", false)];
-    Filter { relations: relations.map(|(name, default)| fields.flag(name).unwrap_or(default)), needs, ignores }
+    Filter {
+        relations: relations.map(|(name, default)| fields.flag(name).unwrap_or(default)),
+        needs,
+        ignores,
+        presumes,
+    }
 }

@@ -4,6 +4,7 @@ use glam::Vec2;
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::flock::Wing;
 use super::links::Booking;
 use crate::host::{Grid, Relation, View};
 use crate::math::Flat;
@@ -35,6 +36,8 @@ pub(crate) struct Signal {
     /// When anyone in its part of the crowd last met someone who was going the other way.
     pub(super) last_opposed: Tick,
     pub(super) booking: Option<Booking>,
+    /// For a flyer, in place of all the rest.
+    pub(super) wing: Option<Wing>,
     /// How badly it needs room. This falls by one with each that it is passed on to.
     pub(super) urgency: u8,
     /// Until when it asks those who stand in its way to step aside.

@@ -19,8 +19,6 @@ const REVIEWS: f32 = 10.0;
 const DRIFT: (f32, f32) = (0.5, 0.2);
 /// How far along the path the general direction of travel is taken, in metres.
 const ONWARD: f32 = 6.0;
-/// How many falls and teleports one move is given more time for.
-const MAX_SETBACKS: u8 = 4;
 /// The seconds that the game has for a link, beyond the usual allowance for its length.
 const LINK_SECONDS: f32 = 10.0;
 
@@ -91,11 +89,7 @@ impl Mover {
         let stride = pace * view.world.rate.seconds(1);
         while let (Some(trip), Some(&(corner, left))) = (&mut self.trip, self.corners.last()) {
             let (distance, is_last) = (here.distance(corner.position.flat()), self.corners.len() == 1);
-            // Only a way that has got longer earns more time, and not for one who keeps falling back.
-            if std::mem::take(&mut trip.is_rerouted) && trip.setbacks <= MAX_SETBACKS {
-                trip.time_left += ALLOWANCE.0 * math::max(distance + left - trip.allowed, 0.0) / math::max(pace, 0.01);
-            }
-            trip.allowed = distance + left;
+            trip.allow(distance + left, pace);
             let within = if trip.at_end == Some(MoveEnd::Arrived) { trip.within } else { 0.0 };
             let slack = if trip.def.brakes { 0.01 } else { stride };
             if distance + left <= within + slack && (is_last || !corner.is_free) && !self.leg.is_free

@@ -4,11 +4,14 @@
 
 mod avoid;
 mod crowd;
+mod flight;
+mod flock;
 mod follow;
 mod limits;
 mod links;
 mod mover;
 mod order;
+pub(crate) mod spline;
 mod stride;
 
 pub(crate) use crowd::{Crowd, Signal};

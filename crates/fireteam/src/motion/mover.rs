@@ -10,12 +10,15 @@ use super::order::NEAR_ENOUGH;
 use super::{Destination, Gait, MoveDef, MoveEnd};
 use crate::host::{EventKind, View};
 use crate::id::Owner;
-use crate::math::{Flat, Vec3};
-use crate::nav::{Corner, Footing, Ground, Moves, PathStatus, Pathfinder};
+use crate::math::{self, Flat, Vec3};
+use crate::nav::{Air, Corner, Footing, Ground, Moves, PathStatus, Pathfinder};
 use crate::time::Tick;
 
 /// A move may take this many times as long as its path does at full speed, and then this many seconds more.
 pub(super) const ALLOWANCE: (f32, f32) = (2.0, 3.0);
+
+/// How many falls and teleports one move is given more time for.
+const MAX_SETBACKS: u8 = 4;
 
 /// A move that is under way.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -36,6 +39,20 @@ pub(crate) struct Trip {
     pub(super) setbacks: u8,
     /// Where it last was when it was getting somewhere, and for how many seconds it has been trying since.
     pub(super) progress: (Vec2, f32),
+    /// For a flyer: the same place with its height, and the sample of its spline that it is making for.
+    pub(super) from: Vec3,
+    pub(super) sample: Option<u32>,
+}
+
+impl Trip {
+    /// Notes the length of the way that is left.
+    pub(super) fn allow(&mut self, left: f32, pace: f32) {
+        // Only a way that has got longer earns more time, and not for one who keeps falling back.
+        if std::mem::take(&mut self.is_rerouted) && self.setbacks <= MAX_SETBACKS {
+            self.time_left += ALLOWANCE.0 * math::max(left - self.allowed, 0.0) / math::max(pace, 0.01);
+        }
+        self.allowed = left;
+    }
 }
 
 /// The straight stretch that it is on.
@@ -82,6 +99,7 @@ pub(crate) struct Patrol {
 pub(crate) struct Mover {
     pub(crate) trip: Option<Trip>,
     pub(crate) velocity: Vec2,
+    pub(crate) climb: f32,
     pub(crate) gait: Gait,
     pub(super) leg: Leg,
     /// What is left of the path, last first, each with the length from there to the end.
@@ -126,6 +144,8 @@ impl Mover {
             is_rerouted: false,
             setbacks: 0,
             progress: (feet.flat(), 0.0),
+            from: feet,
+            sample: None,
         };
         self.trip = Some(Trip { def, within, ..self.trip.unwrap_or(fresh) });
     }
@@ -149,7 +169,7 @@ impl Mover {
     /// Stops dead, as for a stun.
     pub(crate) fn halt(&mut self, view: &mut View<'_>) {
         self.end(MoveEnd::Aborted, view);
-        self.velocity = Vec2::ZERO;
+        (self.velocity, self.climb) = (Vec2::ZERO, 0.0);
         if !view.me.alive && self.crossing.take().is_some() {
             self.lose_the_way();
         }
@@ -215,6 +235,35 @@ impl Mover {
     /// The length of what is left of the path.
     pub(crate) fn remaining(&self, from: Vec2) -> Option<f32> {
         self.corners.last().map(|(corner, left)| from.distance(corner.position.flat()) + left)
+    }
+
+    /// As [`find_path`](Self::find_path), for one who flies.
+    pub(crate) fn find_flight(
+        &mut self,
+        air: Option<Air<'_>>,
+        pathfinder: &mut Pathfinder,
+        view: &mut View<'_>,
+    ) -> u32 {
+        let Some(trip) = self.trip.as_mut().filter(|trip| trip.wants_path) else { return 0 };
+        let route = air.map(|air| pathfinder.route_by_air(air, view.me.position, trip.goal, trip.def.accepts_partial));
+        (trip.wants_path, trip.planned, trip.is_rerouted) = (false, Some(trip.goal), true);
+        trip.at_end = match route.map(|(status, ..)| status) {
+            None => Some(MoveEnd::NoAirspace),
+            Some(PathStatus::Found) => Some(MoveEnd::Arrived),
+            Some(PathStatus::OutOfBudget) => None,
+            Some(PathStatus::StartOffMesh | PathStatus::GoalOffMesh) => Some(MoveEnd::OutsideAirspace),
+            Some(PathStatus::Partial | PathStatus::Unreachable) => Some(MoveEnd::Unreachable),
+        };
+        let (_, corners, nodes) = route.unwrap_or_default();
+        self.corners.clear();
+        for corner in corners.iter().rev() {
+            self.corners.push((
+                *corner,
+                self.corners.last().map_or(0.0, |(next, left)| left + next.position.distance(corner.position)),
+            ));
+        }
+        trip.at_end.filter(|_| corners.is_empty()).into_iter().for_each(|why| self.end(why, view));
+        nodes
     }
 
     /// Finds the path that it is waiting for, and returns how many nodes that took.

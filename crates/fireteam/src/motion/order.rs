@@ -1,4 +1,4 @@
-//! What an agent can do on foot, and what it is asked to.
+//! What an agent can do to move, and what it is asked to.
 
 use serde::Serialize;
 
@@ -37,6 +37,7 @@ pub(crate) struct MoverDef {
     pub(crate) patience: f32,
     pub(crate) adjusts_from_walls: bool,
     pub(crate) avoids: bool,
+    pub(crate) flies: bool,
     pub(crate) moves: Moves,
     pub(crate) costs: Vec<(Name, f32)>,
 }
@@ -45,6 +46,8 @@ pub(crate) struct MoverDef {
 pub(crate) enum Destination {
     Point(Vec3),
     Actor(ActorId),
+    /// Round and round a flyer's spline.
+    Patrol,
 }
 
 impl Destination {
@@ -52,6 +55,7 @@ impl Destination {
     pub(crate) fn locate(self, memory: &Memory, view: &View<'_>) -> Option<Vec3> {
         match self {
             Destination::Point(point) => Some(point),
+            Destination::Patrol => Some(view.me.position),
             Destination::Actor(actor) => view.world.living(actor).and_then(|other| match view.relation_to(other) {
                 Relation::Friend => Some(other.above_feet(0.0)),
                 _ => memory.contact(actor).map(|record| record.position + (other.above_feet(0.0) - other.position)),
@@ -82,7 +86,7 @@ impl MoveDef {
         Self::new(Destination::Actor(actor))
     }
 
-    fn new(to: Destination) -> Self {
+    pub(crate) fn new(to: Destination) -> Self {
         Self { to, within: None, gait: Gait::Run, brakes: true, accepts_partial: false }
     }
 
@@ -109,7 +113,7 @@ impl MoveDef {
     pub(crate) fn taken_in(self, space: &Space) -> Result<Self, Error> {
         let to = match self.to {
             Destination::Point(point) => Destination::Point(space.point_in("destination", point.into())?),
-            actor @ Destination::Actor(_) => actor,
+            other => other,
         };
         Ok(Self { to, within: self.within.map(|within| space.length_in("within", within)).transpose()?, ..self })
     }
@@ -123,6 +127,8 @@ pub(crate) enum MoveEnd {
     Crowded,
     CannotMove,
     NoNavigation,
+    NoAirspace,
+    OutsideAirspace,
     StartOffMesh,
     GoalOffMesh,
     Unreachable,
@@ -140,6 +146,8 @@ impl MoveEnd {
             Self::Arrived => (MoveResult::Arrived, "it arrived"),
             Self::Crowded => (MoveResult::Arrived, "it is as near as those who got there first allow"),
             Self::CannotMove => (MoveResult::NoPath, "no path: it has no `move` section"),
+            Self::NoAirspace => (MoveResult::NoPath, "no path: the navigation has no airspace"),
+            Self::OutsideAirspace => (MoveResult::NoPath, "no path: there is no room to fly at its start or its goal"),
             Self::NoNavigation => (MoveResult::NoPath, "no path: the AI has been given no navigation"),
             Self::StartOffMesh => (MoveResult::NoPath, "no path: it is not on the mesh"),
             Self::GoalOffMesh => (MoveResult::NoPath, "no path: there is nowhere to stand at the goal"),

@@ -178,7 +178,10 @@ impl Stride<'_> {
         let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
         let Some(trip) = mover.trip.as_mut().filter(|_| !signal.is_idle() || is_rooted) else { return };
         let is_flowing = view.world.rate.seconds(view.world.tick.since(signal.last_flow)) < STANDSTILL;
-        let is_queueing = signal.is_held && is_flowing && others.iter().any(|other| other.signal.is_some());
+        let is_queueing = signal.is_held
+            && is_flowing
+            && !others.iter().any(|other| other.signal.is_none() && other.gap < radius)
+            && others.iter().any(|other| other.signal.is_some());
         let spent = if is_queueing { seconds * WAITING } else { seconds };
         trip.time_left -= spent;
         // Even a slow creeper should cover a part of its own width in the time that it is given.

@@ -1,7 +1,7 @@
 //! The navigation as each kind of agent finds it.
 
 use super::traveller::{REACH, Rules};
-use super::{Ground, Moves, Navigation};
+use super::{Air, Ground, Moves, Navigation};
 use crate::host::Shape;
 use crate::id::Name;
 
@@ -35,7 +35,7 @@ impl Atlas {
             }
             rules
         };
-        Self(profiles.map(|profile| profile.map(rules)).collect())
+        Self(profiles.map(|profile| profile.filter(|_| !def.bodies.is_empty()).map(rules)).collect())
     }
 }
 
@@ -43,7 +43,11 @@ impl Atlas {
 #[derive(Clone, Copy)]
 pub(crate) struct Maps<'a>(pub(crate) Option<(&'a Navigation, &'a Atlas)>);
 
-impl Maps<'_> {
+impl<'a> Maps<'a> {
+    pub(crate) fn air(&self) -> Option<Air<'a>> {
+        Air::new(self.0?.0)
+    }
+
     /// Lends `work` the ground for a definition, perhaps with other moves than its own.
     #[inline]
     pub(crate) fn with_ground<T>(

@@ -8,8 +8,9 @@ use crate::error::Error;
 use crate::host::Space;
 use crate::math::{self, Vec3};
 
-/// How many bodies one bake can have.
+/// How many bodies and airspaces one bake can have.
 const MAX_BODIES: usize = 16;
+const MAX_AIRSPACES: usize = 256;
 
 /// The size of those who walk on one mesh, in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +107,16 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// A point, from its middle and along its own axes.
+    pub(super) fn local(&self, point: Vec3) -> Vec3 {
+        let at = point - self.centre;
+        Vec3::new(at.x * self.cos + at.z * self.sin, at.y, at.z * self.cos - at.x * self.sin)
+    }
+
+    pub(super) fn world(&self, at: Vec3) -> Vec3 {
+        self.centre + Vec3::new(at.x * self.cos - at.z * self.sin, at.y, at.z * self.cos + at.x * self.sin)
+    }
+
     pub(super) fn bounds(&self) -> (Vec3, Vec3) {
         let (sin, cos, half) = (self.sin.abs(), self.cos.abs(), self.half);
         let reach = Vec3::new(half.x * cos + half.z * sin, half.y, half.x * sin + half.z * cos);
@@ -141,6 +152,22 @@ impl AreaDef {
     }
 }
 
+/// A box to fly in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct AirspaceDef {
+    pub(super) volume: Volume,
+    pub(super) spacing: f32,
+}
+
+impl AirspaceDef {
+    /// An airspace with samples this many metres apart. It finds every gap that is a spacing wider than the body, and at
+    /// least two spacings wide. Halving the spacing makes baking about four times as slow.
+    pub fn new(volume: Volume, spacing: f32) -> Self {
+        Self { volume, spacing }
+    }
+}
+
 /// How to bake a level. The default has one body, [`BodyDef::default`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
@@ -148,6 +175,8 @@ pub struct BakeDef {
     pub(super) space: Space,
     pub(super) bodies: Vec<BodyDef>,
     pub(super) areas: Vec<AreaDef>,
+    pub(super) airspaces: Vec<AirspaceDef>,
+    pub(super) flight_radius: f32,
     pub(super) tile_cells: u16,
     pub(super) layers: u32,
 }
@@ -166,6 +195,8 @@ impl BakeDef {
             space: Space::Y_UP,
             bodies: bodies.into_iter().collect(),
             areas: Vec::new(),
+            airspaces: Vec::new(),
+            flight_radius: 0.4,
             tile_cells: 144,
             layers: u32::MAX,
         }
@@ -182,6 +213,18 @@ impl BakeDef {
         self
     }
 
+    /// Adds an airspace. Those that touch or overlap are joined. For flight alone, start from `BakeDef::new([])`.
+    pub fn airspace(mut self, airspace: AirspaceDef) -> Self {
+        self.airspaces.push(airspace);
+        self
+    }
+
+    /// How far flight paths keep from everything, in metres. The default is 0.4. Agents fly best if it is a third more
+    /// than their own radius.
+    pub fn flight_radius(self, flight_radius: f32) -> Self {
+        Self { flight_radius, ..self }
+    }
+
     /// A tile's side, in voxels, from 16 to 1024. The default is 144. Larger tiles make searches quicker, and the
     /// rebuilding round an obstacle slower.
     pub fn tile_cells(self, cells: u16) -> Self {
@@ -194,7 +237,11 @@ impl BakeDef {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        let counts = [("bodies", self.bodies.len(), 1..=MAX_BODIES), ("areas", self.areas.len(), 0..=Area::MAX_NAMED)];
+        let counts = [
+            ("bodies", self.bodies.len(), usize::from(self.airspaces.is_empty())..=MAX_BODIES),
+            ("airspaces", self.airspaces.len(), 0..=MAX_AIRSPACES),
+            ("areas", self.areas.len(), 0..=Area::MAX_NAMED),
+        ];
         for (field, count, range) in counts.into_iter().chain([("tile_cells", self.tile_cells.into(), 16..=1024)]) {
             if !range.contains(&count) {
                 return Err(Error::invalid(field, format!("there must be from {} to {}", range.start(), range.end())));
@@ -203,6 +250,8 @@ impl BakeDef {
         check_unique("bodies", self.bodies.iter().map(|body| &body.name))?;
         check_unique("areas", self.areas.iter().map(|area| &area.name))?;
         self.space.check()?;
+        Error::check("radius", self.flight_radius, 0.01..=1000.0)?;
+        self.airspaces.iter().try_for_each(|airspace| super::air::Lattice::new(airspace, &self.space).map(drop))?;
         self.bodies.iter().try_for_each(BodyDef::check)?;
         self.areas.iter().try_for_each(|area| {
             Error::check("cost", area.cost, 1.0..=MAX_COST)?;

@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::air::{Lattice, Room};
 use super::links::Network;
 use super::navigation::{Geometry, Obstacles};
 use super::tile::Tiles;
-use super::{BakeDef, Navigation, Volume};
+use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::error::Error;
 use crate::hash::hash;
-use crate::level::Mesh;
 use crate::math::is_sane;
 
 const BAKE: &[u8; 8] = b"FTBAKE\r\n";
@@ -26,6 +26,7 @@ struct Bake {
     def: BakeDef,
     level: u64,
     tiles: Vec<Tiles>,
+    rooms: Vec<Vec<Room>>,
     network: Network,
     obstacles: Obstacles,
     warnings: Vec<String>,
@@ -53,32 +54,36 @@ fn are_sound(tiles: &[Tiles], def: &BakeDef) -> bool {
 }
 
 impl Navigation {
-    /// The bytes of a bake file: the settings, the loaded tiles, the waypoints, the links and the obstacles.
+    /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links and the obstacles.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
         self.obstacles.ready.keys().for_each(|(body, key)| copy.spoil((*body).into(), *key));
-        let Self { def, geometry, layers, network, obstacles, warnings } = copy;
+        let Self { def, geometry, layers, rooms, network, obstacles, warnings, .. } = copy;
         let tiles = layers.into_iter().map(|layer| layer.tiles).collect();
-        seal(BAKE, &Bake { def, level: geometry.hash, tiles, network, obstacles, warnings })
+        seal(BAKE, &Bake { def, level: geometry.hash, tiles, rooms: rooms.to_vec(), network, obstacles, warnings })
     }
 
     /// Loads a bake file, with no baking. `name` is what errors call it.
     ///
-    /// `mesh` is the level that it was baked from. A file for any other is refused.
-    pub fn from_bytes(name: &str, bytes: &[u8], mesh: &Mesh) -> Result<Self, LoadError> {
+    /// `terrain` is the level that it was baked from. A file for any other is refused.
+    pub fn from_bytes<'a>(name: &str, bytes: &[u8], terrain: impl Into<Terrain<'a>>) -> Result<Self, LoadError> {
         let load = || {
-            let Bake { def, level, tiles, network, obstacles, warnings } = open(BAKE, bytes)?;
+            let Bake { def, level, tiles, rooms, network, obstacles, warnings } = open(BAKE, bytes)?;
             let blocks_are_sound = obstacles.blocks.values().all(|block| {
                 is_sane(block.centre)
                     && is_sane(block.half)
                     && block.half.min_element() >= 0.0
                     && block.sin.abs() + block.cos.abs() <= 2.0
             });
-            let is_sound = def.check().is_ok() && are_sound(&tiles, &def) && blocks_are_sound;
+            let fits = |(airspace, rooms): (_, &Vec<Room>)| {
+                Lattice::new(airspace, &def.space).is_ok_and(|lattice| rooms.iter().all(|room| lattice.holds(room)))
+            };
+            let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
+            let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, &def) && blocks_are_sound;
             let network = network.revived().filter(|_| is_sound).ok_or(DAMAGED)?;
-            let geometry = Geometry::new(mesh, &def).ok().filter(|geometry| geometry.hash == level);
+            let geometry = Geometry::new(terrain.into(), &def).ok().filter(|geometry| geometry.hash == level);
             let geometry = geometry.ok_or("its level has changed, or is at another scale: bake it again")?;
-            Ok(Self { obstacles, warnings, ..Self::assemble(def, geometry, tiles, network) })
+            Ok(Self { warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
         };
         load().map_err(|message: String| file_error(name, None, message))
     }

@@ -1,8 +1,9 @@
-//! Navigation on foot: bake it from a level, change it in play, and ask it for paths.
+//! Navigation on foot and in the air: bake it from a level, change it in play, and ask it for paths.
 //!
 //! None of this needs an agent or an [`Ai`](crate::Ai). Points and lengths are in the [`Space`](crate::Space) that was
 //! baked with. Settings such as a body's size are in metres, as in definitions.
 
+mod air;
 mod atlas;
 #[cfg(feature = "bake")]
 mod bake;
@@ -20,15 +21,16 @@ mod traveller;
 
 #[cfg(feature = "bake")]
 pub use bake::ObstacleId;
-pub use def::{AreaDef, BakeDef, BodyDef, Volume};
+pub use def::{AirspaceDef, AreaDef, BakeDef, BodyDef, Volume};
 pub use links::{LinkDef, WaypointId};
-pub use navigation::Navigation;
+pub use navigation::{Navigation, Terrain};
 pub use path::{Goal, Path, PathPoint, PathStatus};
 pub use pathfinder::Pathfinder;
-pub use report::{BakeReport, BodyReport, Island};
+pub use report::{AirPart, BakeReport, BodyReport, Island};
 pub use traveller::{Moves, Traveller};
 
 pub use crate::host::{LinkId, LinkKind};
 
+pub(crate) use air::Air;
 pub(crate) use atlas::{Atlas, Maps};
 pub(crate) use ground::{Corner, Footing, Ground};

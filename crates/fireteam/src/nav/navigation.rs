@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::BakeDef;
+use super::air::{Room, Sky};
 use super::def::Block;
 use super::ground::{Ground, Search, Surface, Vistas};
 use super::links::{Moorings, Network};
@@ -14,18 +15,45 @@ use super::tile::{Tile, TileKey, Tiles};
 use super::traveller::Rules;
 use crate::error::Error;
 use crate::hash::hash;
-use crate::level::{Level, Mesh};
+use crate::level::{Level, Mesh, Voxels};
+
+/// What navigation is baked from. A reference to a [`Mesh`] or to [`Voxels`] turns into one.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Terrain<'a> {
+    /// Triangles.
+    Mesh(&'a Mesh),
+    /// Cubes, which can only be flown among. They are in metres with Y up, whatever the game's space.
+    Voxels(&'a Voxels),
+}
+
+impl<'a> From<&'a Mesh> for Terrain<'a> {
+    fn from(mesh: &'a Mesh) -> Self {
+        Self::Mesh(mesh)
+    }
+}
+
+impl<'a> From<&'a Voxels> for Terrain<'a> {
+    fn from(voxels: &'a Voxels) -> Self {
+        Self::Voxels(voxels)
+    }
+}
 
 /// The level's triangles, in the library's own space.
 pub(super) struct Geometry {
     #[cfg(feature = "bake")]
     pub(super) mesh: Mesh,
     pub(super) level: Level,
+    pub(super) voxels: Option<Voxels>,
     pub(super) hash: u64,
 }
 
 impl Geometry {
-    pub(super) fn new(given: &Mesh, def: &BakeDef) -> Result<Self, Error> {
+    pub(super) fn new(terrain: Terrain<'_>, def: &BakeDef) -> Result<Self, Error> {
+        let (given, voxels) = match terrain {
+            Terrain::Mesh(mesh) => (mesh, None),
+            Terrain::Voxels(voxels) => (&Mesh::new(), Some(voxels.clone())),
+        };
         let mut mesh = Mesh::new();
         for (corners, _) in given.triangles().zip(&given.layers).filter(|(_, layers)| *layers & def.layers != 0) {
             let [a, b, c] = corners.map(|corner| def.space.point_in("mesh", corner));
@@ -34,7 +62,8 @@ impl Geometry {
         }
         Ok(Self {
             level: Level::new(&mesh),
-            hash: hash(&mesh.triangles),
+            hash: hash(&(&mesh.triangles, &voxels)),
+            voxels,
             #[cfg(feature = "bake")]
             mesh,
         })
@@ -55,6 +84,7 @@ pub(super) struct Layer {
 pub(super) struct Obstacles {
     pub(super) blocks: BTreeMap<u32, Block>,
     pub(super) added: u32,
+    pub(super) is_sky_stale: bool,
     /// The bodies and tiles that are waiting to be rebuilt, as a set and in the order that they will be.
     pub(super) stale: BTreeSet<(u8, TileKey)>,
     pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
@@ -73,6 +103,9 @@ pub struct Navigation {
     pub(super) geometry: Arc<Geometry>,
     /// By body.
     pub(super) layers: Vec<Layer>,
+    /// By airspace, as they were baked.
+    pub(super) rooms: Arc<Vec<Vec<Room>>>,
+    pub(super) sky: Arc<Sky>,
     pub(super) network: Network,
     pub(super) obstacles: Obstacles,
     /// What looked wrong with the level when it was baked.
@@ -84,18 +117,40 @@ impl Navigation {
     pub fn without_mesh(def: &BakeDef) -> Result<Self, Error> {
         def.check()?;
         let tiles = vec![Tiles::new(); def.bodies.len()];
-        Ok(Self::assemble(def.clone(), Geometry::new(&Mesh::new(), def)?, tiles, Network::default()))
+        Ok(Self::assemble(
+            def.clone(),
+            Geometry::new((&Mesh::new()).into(), def)?,
+            (tiles, vec![Vec::new(); def.airspaces.len()]),
+            Network::default(),
+            Obstacles::default(),
+        ))
     }
 
-    pub(super) fn assemble(def: BakeDef, geometry: Geometry, tiles: Vec<Tiles>, network: Network) -> Self {
+    pub(super) fn assemble(
+        def: BakeDef,
+        geometry: Geometry,
+        (tiles, rooms): (Vec<Tiles>, Vec<Vec<Room>>),
+        network: Network,
+        obstacles: Obstacles,
+    ) -> Self {
         let layers = tiles.into_iter().map(|tiles| Layer {
             tiles,
             surface: Arc::default(),
             moorings: Moorings::default(),
             vistas: Arc::default(),
         });
-        let (geometry, obstacles) = (Arc::new(geometry), Obstacles::default());
-        let mut navigation = Self { def, geometry, layers: layers.collect(), network, obstacles, warnings: Vec::new() };
+        let (geometry, rooms) = (Arc::new(geometry), Arc::new(rooms));
+        let mut navigation = Self {
+            def,
+            geometry,
+            layers: layers.collect(),
+            rooms,
+            sky: Arc::default(),
+            network,
+            obstacles,
+            warnings: Vec::new(),
+        };
+        navigation.join_rooms();
         for body in 0..navigation.layers.len() {
             navigation.join_tiles(body);
             let (rules, corners) =
@@ -105,6 +160,11 @@ impl Navigation {
             });
         }
         navigation
+    }
+
+    /// Works out again all that depends on the rooms and the obstacles.
+    pub(super) fn join_rooms(&mut self) {
+        (self.sky, self.obstacles.is_sky_stale) = (Arc::new(Sky::new(self)), false);
     }
 
     /// Works out again all that depends on a body's tiles.
@@ -130,9 +190,9 @@ impl Navigation {
         self.def.space
     }
 
-    /// How many tiles are waiting to be rebuilt round obstacles.
+    /// How many tiles are waiting to be rebuilt round obstacles. All the airspaces together count as one.
     pub fn stale_tiles(&self) -> usize {
-        self.obstacles.queue.len()
+        self.obstacles.queue.len() + usize::from(self.obstacles.is_sky_stale)
     }
 
     /// A hash of all that a path depends on.
@@ -142,7 +202,7 @@ impl Navigation {
             .iter()
             .enumerate()
             .flat_map(|(body, layer)| layer.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash))));
-        hash(&(&self.def, self.geometry.hash, &self.network, tiles.fold(0, u64::wrapping_add)))
+        hash(&(&self.def, self.geometry.hash, &self.network, self.sky.blocks_hash(), tiles.fold(0, u64::wrapping_add)))
     }
 
     /// The same, with all that later ones will.

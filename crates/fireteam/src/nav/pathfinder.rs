@@ -1,5 +1,6 @@
 //! Turns a goal into searches between two places.
 
+use super::air::{Air, Flight};
 use super::ground::{Corner, End, Footing, Ground, Reach, Search};
 use super::path::Places;
 use super::traveller::{BUDGET, Rules};
@@ -22,6 +23,7 @@ const HALVINGS: usize = 7;
 pub struct Pathfinder {
     search: Search,
     reach: Reach,
+    flight: Flight,
     /// The places that the path must pass, each with its pickup and the cost from the one before.
     stops: Vec<(End, Option<usize>, f32)>,
     candidates: Vec<(f32, usize, End)>,
@@ -60,19 +62,68 @@ impl Pathfinder {
             None => PathStatus::StartOffMesh,
         };
 
-        let path = &mut self.path;
+        Ok(self.write(navigation, traveller.budget))
+    }
+
+    /// The way through the airspaces from one point to another, with their radius clear all along it. An end that is too
+    /// near to a wall is moved out, on its own side. Of the traveller, only its budget and `or_partial` count.
+    pub fn fly(
+        &mut self,
+        navigation: &Navigation,
+        traveller: &Traveller,
+        from: impl Into<[f32; 3]>,
+        to: impl Into<[f32; 3]>,
+    ) -> Result<&Path, Error> {
+        let (space, air) = (
+            &navigation.def.space,
+            Air::new(navigation).ok_or_else(|| Error::invalid("navigation", "it has no airspaces"))?,
+        );
+        let (from, to) = (space.point_in("from", from.into())?, space.point_in("to", to.into())?);
+        let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);
+        self.take_flight();
+        let length = self.corners.windows(2).map(|pair| pair[0].position.distance(pair[1].position)).sum();
+        (self.path.status, self.path.cost, self.path.goal, self.budget) = (status, length, 0, 0);
+        Ok(self.write(navigation, nodes))
+    }
+
+    fn take_flight(&mut self) {
+        self.corners.clear();
+        self.corners.extend(self.flight.points.iter().map(|point| Corner::in_air(*point)));
+    }
+
+    pub(crate) fn length_by_air(&mut self, air: Air<'_>, from: Vec3, to: Vec3) -> Option<f32> {
+        let is_found = self.flight.find(air, from, to, false, MODEST).0 == PathStatus::Found;
+        is_found.then(|| self.flight.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum())
+    }
+
+    /// As [`route`](Self::route), through the air.
+    pub(crate) fn route_by_air(
+        &mut self,
+        air: Air<'_>,
+        from: Vec3,
+        to: Vec3,
+        accepts_partial: bool,
+    ) -> (PathStatus, &[Corner], u32) {
+        let (status, nodes) = self.flight.find(air, from, to, accepts_partial, BUDGET);
+        self.take_flight();
+        (status, &self.corners, nodes)
+    }
+
+    /// Turns the corners into the game's terms. `budget` is what the query began with.
+    fn write(&mut self, navigation: &Navigation, budget: u32) -> &Path {
+        let (path, space) = (&mut self.path, &navigation.def.space);
         path.points.clear();
         path.points.extend(self.corners.iter().map(|corner| PathPoint {
             position: space.point_out(corner.position),
-            link: corner.link.map(|link| (link, ground.link_kind(link))),
+            link: corner.link.map(|link| (link, navigation.network.links[link.0 as usize].kind)),
             needs: corner.needs,
             pickup: corner.pickup.map(usize::from),
         }));
         let length =
             self.corners.windows(2).fold(0.0, |length, pair| length + pair[0].position.distance(pair[1].position));
         (path.length, path.cost) = (space.length_out(length), space.length_out(path.cost));
-        path.nodes = traveller.budget - self.budget;
-        Ok(path)
+        path.nodes = budget - self.budget;
+        path
     }
 
     /// The same between two of the library's own points: how it came out, its corners, and how many nodes it took.

@@ -14,6 +14,10 @@ const LISTED: usize = 8;
 pub struct BakeReport {
     /// One for each body.
     pub bodies: Vec<BodyReport>,
+    /// How many boxes the airspaces were merged into.
+    pub rooms: usize,
+    /// The parts of the airspaces that no flight joins, largest first.
+    pub air: Vec<AirPart>,
     /// What looks wrong with the level, and any tiles that could not be baked.
     pub warnings: Vec<String>,
 }
@@ -42,10 +46,28 @@ pub struct Island {
     pub point: [f32; 3],
 }
 
+/// A connected part of the airspaces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AirPart {
+    /// Its volume, in cubic metres. Where airspaces overlap, that counts twice.
+    pub volume: f32,
+    /// A point in it.
+    pub point: [f32; 3],
+}
+
 impl Navigation {
     /// Describes the meshes as they are now.
     pub fn report(&self) -> BakeReport {
-        let mut report = BakeReport { bodies: Vec::new(), warnings: self.warnings.clone() };
+        let mut air = Vec::from_iter(
+            self.sky
+                .volumes()
+                .into_iter()
+                .map(|(volume, point)| AirPart { volume, point: self.def.space.point_out(point) }),
+        );
+        air.sort_by(|a, b| b.volume.total_cmp(&a.volume));
+        let mut report =
+            BakeReport { bodies: Vec::new(), rooms: self.sky.room_count(), air, warnings: self.warnings.clone() };
         for (body, layer) in self.def.bodies.iter().zip(&self.layers) {
             let island = |(area, point): (f32, Vec3)| Island { area, point: self.def.space.point_out(point) };
             let mut islands: Vec<Island> = layer.surface.islands().into_iter().map(island).collect();
@@ -81,6 +103,13 @@ impl fmt::Display for BakeReport {
             if islands.len() > LISTED {
                 writeln!(f, "  and {} smaller", islands.len() - LISTED)?;
             }
+        }
+        if self.rooms > 0 {
+            writeln!(f, "air: {} rooms; disconnected parts: {}", self.rooms, self.air.len())?;
+            self.air
+                .iter()
+                .take(LISTED)
+                .try_for_each(|AirPart { volume, point }| writeln!(f, "  {volume:10.1} m³ at {point:.1?}"))?;
         }
         self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {}", fireteam_kdl::printable(warning)))
     }

@@ -131,6 +131,9 @@ pub(super) struct Rules {
 impl Rules {
     pub(super) fn new(traveller: &Traveller, def: &BakeDef) -> Result<Self, Error> {
         let bodies = def.bodies.iter().map(|body| body.name.as_str());
+        if def.bodies.is_empty() {
+            return Err(Error::invalid("navigation", "it was baked for flight alone"));
+        }
         let body = traveller.body.as_ref().map_or(Ok(0), |name| Error::find("body", name, bodies))?;
         Error::check("reach", traveller.reach, 0.0..=1000.0)?;
         let mut rules = Self::any(body, def);

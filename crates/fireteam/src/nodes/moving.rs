@@ -5,7 +5,7 @@ use crate::brain::{Condition, Context, Key, Number, Params, Status, Task};
 use crate::host::Value;
 use crate::id::ActorId;
 use crate::math::{self, Flat, Vec3};
-use crate::motion::{Gait, MoveDef};
+use crate::motion::{Destination, Gait, MoveDef};
 use crate::number::NOT_NEGATIVE;
 use crate::time::Tick;
 
@@ -152,6 +152,13 @@ impl Task for Patrol {
     ) -> Status {
         let (patrol, feet) = (&cx.agent.mover.patrol, cx.view.me.position);
         let Some(points) = patrol.points.as_deref() else { return Status::Failure("it has no patrol points") };
+        if cx.def.flies() {
+            if std::mem::replace(version, patrol.version) != patrol.version {
+                cx.let_go();
+                *has_begun = false;
+            }
+            return self.manner.pursue(Some(MoveDef::new(Destination::Patrol).without_braking()), has_begun, cx);
+        }
         let (count, pause) = (points.len() as u32, cx.number(self.pause));
         if std::mem::replace(version, patrol.version) != patrol.version {
             let nearest = (0..count).min_by_key(|at| points[*at as usize].distance_squared(feet).to_bits());

@@ -12,6 +12,7 @@ pub(super) struct PickTarget {
     within: Number,
     patience: Number,
     is_loyal: bool,
+    takes_anyone: bool,
 }
 
 /// How good a target is, best first.
@@ -33,7 +34,7 @@ impl PickTarget {
     }
 
     fn choose(&self, cx: &Context<'_>) -> Option<ActorId> {
-        let is_enemy = |contact: &Contact| contact.relation == Relation::Enemy;
+        let is_enemy = |contact: &Contact| self.takes_anyone || contact.relation == Relation::Enemy;
         let held = cx.get(self.into).and_then(|actor| cx.contact(actor)).filter(is_enemy).map(|contact| {
             // One that has only just slipped behind something may be about to come out again. One that was only
             // glimpsed earns no wait, or a runner behind a fence would hold the aim for good.
@@ -67,6 +68,7 @@ impl Task for PickTarget {
             within: params.number("within", Some(LARGEST), NOT_NEGATIVE),
             patience: params.number("patience", Some(0.5), NOT_NEGATIVE),
             is_loyal: params.optional("loyal").unwrap_or(false),
+            takes_anyone: params.optional("anyone").unwrap_or(false),
         }
     }
 

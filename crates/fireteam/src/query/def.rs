@@ -57,6 +57,8 @@ pub(crate) struct Generator {
     pub(crate) pattern: Pattern,
     pub(crate) around: Anchor,
     pub(crate) radius: Amount,
+    /// How far above its middle the pattern lies.
+    pub(crate) lift: Amount,
     /// The most that it makes.
     pub(crate) count: u32,
 }
@@ -177,11 +179,18 @@ pub(crate) struct QueryDef {
     /// How far above or below its generator's middle a candidate's floor can be.
     pub(crate) climb: f32,
     /// What it needs of whoever asks.
+    pub(crate) needs_target: bool,
     pub(crate) tuning: Vec<(Name, RangeInclusive<f32>)>,
     pub(crate) keys: Vec<Name>,
 }
 
 impl QueryDef {
+    pub(crate) fn rejection(&self, test: u8) -> &str {
+        self.tests
+            .get(usize::from(test))
+            .map_or(if test == super::job::CLAIMED { "claimed" } else { "no floor" }, |test| &test.text)
+    }
+
     /// What a budget counts it as.
     pub(crate) fn size(&self) -> u32 {
         self.generators.iter().map(|generator| generator.count).sum()

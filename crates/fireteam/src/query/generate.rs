@@ -16,18 +16,28 @@ const STAND_OUT: f32 = 0.1;
 /// The game's hand-placed points, by the name of their set.
 pub(crate) type Places = BTreeMap<String, Arc<[Vec3]>>;
 
-/// A point, with its place on the mesh if it has one.
-pub(super) type Site = (Vec3, Option<Footing>);
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Standing {
+    Floor(Footing),
+    /// In which connected part.
+    Air(u32),
+}
+
+/// A point, with its place in the navigation if it has one.
+pub(super) type Site = (Vec3, Option<Standing>);
 
 impl Setting<'_> {
     /// `near` is a buffer.
     pub(super) fn generate(&self, generator: &Generator, near: &mut Vec<Vec3>, mut add: impl FnMut(Site)) {
-        let Some(centre) = self.place(generator.around).map(|place| place.feet) else { return };
+        let Some(centre) = self.place(generator.around).map(|place| place.feet + Vec3::Y * self.amount(generator.lift))
+        else {
+            return;
+        };
         let radius = self.amount(generator.radius);
         let at = |offset: Vec2| self.on_floor(centre + Vec3::new(offset.x, 0.0, offset.y));
         near.clear();
         match &generator.pattern {
-            Pattern::Here { .. } => return add(self.site(self.asker.view.me.above_feet(0.0))),
+            Pattern::Here { .. } => return add(self.site(self.asker.origin)),
             Pattern::Fan { inner, rings, points, spread, toward } => {
                 let (ahead, spread) = (self.bearing(centre, *toward), self.amount(*spread).to_radians());
                 let inner = inner.map_or(radius / *rings as f32, |inner| self.amount(inner));
@@ -89,16 +99,22 @@ impl Setting<'_> {
         direction.unwrap_or(self.asker.view.me.facing.flat().normalize_or(Vec2::X))
     }
 
-    /// For a point that is meant to be somewhere that one can stand.
+    /// For a point that is meant to be somewhere that one can stand, or hover.
     pub(super) fn site(&self, point: Vec3) -> Site {
-        let found =
-            self.asker.ground.and_then(|ground| ground.footing(point).map(|footing| (ground.feet(footing), footing)));
-        found.map_or((point, None), |(feet, footing)| (feet, Some(footing)))
+        let on_foot = self
+            .asker
+            .ground
+            .and_then(|ground| ground.footing(point).map(|footing| (ground.feet(footing), Standing::Floor(footing))));
+        let found = on_foot.or_else(|| self.asker.air?.site(point).map(|(point, part)| (point, Standing::Air(part))));
+        found.map_or((point, None), |(point, standing)| (point, Some(standing)))
     }
 
     /// For a point of a pattern, which may be over a floor, under one, or neither.
     fn on_floor(&self, point: Vec3) -> Site {
-        let found = self.asker.ground.and_then(|ground| ground.floor_near(point, self.query.climb, self.footing));
-        found.map_or((point, None), |(feet, footing)| (feet, Some(footing)))
+        let Some(ground) = self.asker.ground else { return self.site(point) };
+        let home = if let Some(Standing::Floor(footing)) = self.standing { Some(footing) } else { None };
+        ground
+            .floor_near(point, self.query.climb, home)
+            .map_or((point, None), |(feet, footing)| (feet, Some(Standing::Floor(footing))))
     }
 }

@@ -100,6 +100,6 @@ pub struct Candidate {
     pub score: f32,
     /// Each test that was taken, in order: its line of KDL, what it measured, and its score if it gives one.
     pub tests: Vec<(Name, f32, Option<f32>)>,
-    /// Why it would not do: a test's line, or `no floor`.
+    /// Why it would not do: a test's line, `no floor` or `claimed`.
     pub rejection: Option<Name>,
 }

@@ -16,7 +16,7 @@ use crate::claim::{Ledger, Spot};
 use crate::host::{Cast, Relation, View};
 use crate::id::Owner;
 use crate::math::{self, Vec3};
-use crate::nav::{Ground, Pathfinder};
+use crate::nav::{Air, Ground, Pathfinder};
 use crate::sense::Memory;
 
 /// How many candidates each round casts for.
@@ -25,12 +25,16 @@ pub(crate) const ROUNDS: [usize; 3] = [4, 12, usize::MAX];
 const WIN: f32 = 4.0;
 /// In the place of the test that rejected a candidate.
 const NO_FLOOR: u8 = u8::MAX;
+pub(super) const CLAIMED: u8 = u8::MAX - 1;
 
 /// What a query needs of the agent that asks, and of the world.
 pub(crate) struct Asker<'a> {
     pub(crate) view: &'a View<'a>,
     pub(crate) memory: &'a Memory,
     pub(crate) ground: Option<&'a Ground<'a>>,
+    pub(crate) air: Option<Air<'a>>,
+    /// Its feet, or its middle if it flies.
+    pub(crate) origin: Vec3,
     pub(crate) ledger: Ledger<'a>,
     pub(crate) places: &'a Places,
     /// The heights of its muzzle and its head when it stands, and the layers that stop its sight.
@@ -155,6 +159,10 @@ impl<'a> Work<'a> {
 
     /// Takes the tests that come before the casts, and asks for those if it passes.
     fn send(&mut self, entry: &mut Entry, casts: &mut Vec<Cast>) -> bool {
+        if self.setting.is_taken(entry.site.0, self.allies) {
+            entry.progress = Progress::Rejected(CLAIMED);
+            return false;
+        }
         let passes = self.take(Stage::Look, entry, &[]);
         if passes {
             entry.progress = Progress::Cast(casts.len() as u32);
@@ -212,7 +220,7 @@ impl Desk {
     ) {
         let (setting, first, first_ally) = (Setting::new(query, request, asker), self.entries.len(), self.allies.len());
         let mut add = |site: Site, wins: bool| {
-            let progress = if asker.ground.is_some() && site.1.is_none() {
+            let progress = if (asker.ground.is_some() || asker.air.is_some()) && site.1.is_none() {
                 Progress::Rejected(NO_FLOOR)
             } else {
                 Progress::Untried
@@ -227,7 +235,7 @@ impl Desk {
         };
         match request.purpose {
             // A query about someone who is not known has no answer.
-            _ if request.subject.is_some() && setting.place(super::Anchor::Target).is_none() => {}
+            _ if query.needs_target && setting.place(super::Anchor::Target).is_none() => {}
             Purpose::Recheck => asker.held.into_iter().for_each(|spot| add(setting.site(spot), false)),
             _ => query.generators.iter().for_each(|generator| {
                 let wins = matches!(generator.pattern, Pattern::Here { wins: true });
@@ -353,9 +361,7 @@ impl Desk {
             score: entry.shown_score(),
             tests: std::mem::take(&mut job.kept[usize::from(entry.number)]),
             rejection: match entry.progress {
-                Progress::Rejected(test) => {
-                    Some(query.tests.get(usize::from(test)).map_or("no floor".into(), |test| test.text.clone()))
-                }
+                Progress::Rejected(test) => Some(query.rejection(test).into()),
                 _ => None,
             },
         };

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::generate::Site;
+use super::generate::{Site, Standing};
 use super::{Amount, Anchor, Asker, Curve, Measure, Probe, Purpose, QueryDef, Request, Score, Subject, Test};
 use crate::claim::{Lane, Spot};
 use crate::host::{Body, Cast, Relation, Shape};
 use crate::id::ActorId;
 use crate::math::{self, Flat, LARGEST, Vec3};
-use crate::nav::{Footing, Pathfinder};
+use crate::nav::Pathfinder;
 
 /// A friend with no claim is in the way only while it is slower than this, in metres a second.
 const STANDING: f32 = 0.5;
@@ -30,11 +30,12 @@ pub(super) struct Ally {
     feet: Vec3,
     shape: Shape,
     lane: Option<Lane>,
+    is_claim: bool,
 }
 
 impl Ally {
     pub(super) fn on(spot: &Spot, body: &Body, world: &crate::host::World<'_>) -> Self {
-        Self { feet: spot.position, shape: body.standing(), lane: spot.lane(world) }
+        Self { feet: spot.position, shape: body.standing(), lane: spot.lane(world), is_claim: true }
     }
 }
 
@@ -43,7 +44,8 @@ pub(super) struct Setting<'a> {
     pub(super) query: &'a QueryDef,
     pub(super) asker: &'a Asker<'a>,
     pub(super) is_recheck: bool,
-    pub(super) footing: Option<Footing>,
+    is_claim: bool,
+    pub(super) standing: Option<Standing>,
     tuning: SmallVec<[f32; 8]>,
     /// The target, and then the keys.
     places: SmallVec<[Option<Place>; 3]>,
@@ -69,14 +71,16 @@ impl<'a> Setting<'a> {
                 })
             }
         };
-        Self {
+        let setting = Self {
             query,
             asker,
             is_recheck: request.purpose == Purpose::Recheck,
-            footing: asker.ground.and_then(|ground| ground.footing(asker.view.me.above_feet(0.0))),
+            is_claim: matches!(request.purpose, Purpose::Claim(_)),
+            standing: None,
             tuning: tuning.collect(),
             places: subjects.map(|subject| place(subject?)).collect(),
-        }
+        };
+        Self { standing: setting.site(asker.origin).1, ..setting }
     }
 
     pub(super) fn amount(&self, amount: Amount) -> f32 {
@@ -89,8 +93,7 @@ impl<'a> Setting<'a> {
     pub(super) fn place(&self, anchor: Anchor) -> Option<Place> {
         match anchor {
             Anchor::Asker => {
-                let (feet, eye) =
-                    (self.asker.view.me.above_feet(0.0), self.asker.view.me.above_feet(self.asker.muzzle));
+                let (feet, eye) = (self.asker.origin, self.asker.origin + Vec3::Y * self.asker.muzzle);
                 Some(Place { feet, mark: eye, eye, actor: None })
             }
             Anchor::Target => self.places[0],
@@ -107,7 +110,7 @@ impl<'a> Setting<'a> {
     /// Finds the friends who could matter to any of these points.
     pub(super) fn gather_allies(&self, points: impl Iterator<Item = Vec3>, allies: &mut Vec<Ally>) {
         let (view, ledger) = (self.asker.view, self.asker.ledger);
-        let (mut reach, mut has_lanes) = (None, false);
+        let (mut reach, mut has_lanes) = (self.is_claim.then_some(NEAR), false);
         for test in &self.query.tests {
             let limits = [
                 test.min,
@@ -151,6 +154,7 @@ impl<'a> Setting<'a> {
                 feet: body.above_feet(0.0),
                 shape: body.standing(),
                 lane: None,
+                is_claim: false,
             }));
         });
     }
@@ -159,30 +163,43 @@ impl<'a> Setting<'a> {
     pub(super) fn measure(
         &self,
         test: &Test,
-        (point, footing): Site,
+        (point, standing): Site,
         allies: &[Ally],
         pathfinder: &mut Pathfinder,
     ) -> Option<f32> {
-        let (asker, walk) = (self.asker, self.asker.ground.map(|ground| (ground, self.footing.zip(footing))));
-        let straight = point.distance(asker.view.me.above_feet(0.0));
+        let asker = self.asker;
         Some(match &test.measure {
             Measure::Distance(to) => point.distance(self.place(*to)?.feet),
             Measure::Angle(at, from) => {
-                let corner = self.place(*at)?.feet;
+                let (corner, _) = (self.place(*at)?.feet, self.place(*from)?);
                 let (one, other) = (self.bearing(corner, *from), (point - corner).flat());
                 math::atan2(one.perp_dot(other), one.dot(other)).abs().to_degrees()
             }
-            Measure::Reachable => walk
-                .is_none_or(|(ground, ends)| ends.is_some_and(|(from, to)| pathfinder.reaches(ground, from, to)))
-                .into(),
-            Measure::PathLength => walk.map_or(straight, |(ground, ends)| {
-                ends.and_then(|(from, to)| pathfinder.length(ground, from, to)).unwrap_or(LARGEST)
-            }),
+            Measure::Reachable | Measure::PathLength => {
+                let is_length = matches!(test.measure, Measure::PathLength);
+                let length = match (self.standing.zip(standing), asker.ground, asker.air) {
+                    (_, None, None) => Some(point.distance(asker.origin)),
+                    (Some((Standing::Floor(from), Standing::Floor(to))), Some(ground), _) if is_length => {
+                        pathfinder.length(ground, from, to)
+                    }
+                    (Some((Standing::Floor(from), Standing::Floor(to))), Some(ground), _) => {
+                        pathfinder.reaches(ground, from, to).then_some(0.0)
+                    }
+                    (Some((Standing::Air(from), Standing::Air(to))), _, Some(air)) if from == to => {
+                        if is_length {
+                            pathfinder.length_by_air(air, asker.origin, point)
+                        } else {
+                            Some(0.0)
+                        }
+                    }
+                    _ => None,
+                };
+                if is_length { length.unwrap_or(LARGEST) } else { length.is_some().into() }
+            }
             Measure::Spacing | Measure::Lanes { .. } => return self.among(test, point, allies),
             Measure::User(measure) => {
                 let (me, target) = (asker.view.me, self.places[0].map(|target| target.feet.into()));
-                let value =
-                    measure(&Probe { point: point.into(), asker: me.id, origin: me.above_feet(0.0).into(), target });
+                let value = measure(&Probe { point: point.into(), asker: me.id, origin: asker.origin.into(), target });
                 if value.is_nan() { 0.0 } else { value.clamp(-LARGEST, LARGEST) }
             }
             Measure::Sees { .. } | Measure::Covered { .. } => return None,
@@ -210,12 +227,20 @@ impl<'a> Setting<'a> {
         })
     }
 
+    /// Whether it is for a claim, and a friend's is in the way.
+    pub(super) fn is_taken(&self, point: Vec3, allies: &[Ally]) -> bool {
+        self.is_claim
+            && allies.iter().any(|ally| {
+                ally.is_claim && ally.feet.distance(point) < ally.shape.radius + self.asker.view.me.shape.radius
+            })
+    }
+
     /// Whether a candidate still passes the tests of spacing and lanes with these further friends about.
     pub(super) fn suits(&self, site: Site, allies: &[Ally]) -> bool {
         let mut tests =
             self.query.tests.iter().filter(|test| matches!(test.measure, Measure::Spacing | Measure::Lanes { .. }));
-        let is_apart = |ally: &Ally| ally.feet.distance(site.0) >= ally.shape.radius + self.asker.view.me.shape.radius;
-        allies.iter().all(is_apart)
+
+        !self.is_taken(site.0, allies)
             && tests.all(|test| self.among(test, site.0, allies).is_none_or(|value| self.passes(test, value)))
     }
 

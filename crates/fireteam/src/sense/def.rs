@@ -1,6 +1,6 @@
 //! An agent's senses, as compiled.
 
-use crate::host::{Body, Sense, View};
+use crate::host::{Body, Relation, Sense, View};
 use crate::math::Vec3;
 use crate::number::Slot;
 use crate::tag::Marks;
@@ -17,13 +17,17 @@ pub(crate) struct Filter {
     pub(crate) relations: [bool; 3],
     pub(crate) needs: Marks,
     pub(crate) ignores: Marks,
+    /// What friends count as having, until the game takes it from them.
+    pub(crate) presumes: Marks,
 }
 
 impl Filter {
     pub(crate) fn accepts(&self, view: &View<'_>, other: &Body) -> bool {
-        self.relations[view.relation_to(other) as usize]
-            && other.marks & self.needs == self.needs
-            && other.marks & self.ignores == 0
+        let relation = view.relation_to(other);
+        let marks = other.marks | if relation == Relation::Friend { self.presumes & !other.disowned } else { 0 };
+        self.relations[relation as usize]
+            && marks & self.needs == self.needs
+            && marks & self.ignores == 0
             && other.id != view.me.id
     }
 }

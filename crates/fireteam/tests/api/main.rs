@@ -7,7 +7,11 @@ mod casts;
 #[cfg(feature = "bake")]
 mod crowds;
 mod determinism;
+#[cfg(feature = "bake")]
+mod drone;
 mod effects;
+#[cfg(feature = "bake")]
+mod flight;
 mod game;
 mod host;
 #[cfg(feature = "import")]

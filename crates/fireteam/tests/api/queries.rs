@@ -257,3 +257,21 @@ proptest! {
         prop_assert!(grants > 20);
     }
 }
+
+#[test]
+fn a_spot_is_held_by_one_a_claim_can_be_withdrawn_and_a_cap_can_be_lowered() {
+    let mut yard = yard_with("query q { ring radius=5 points=4 }", &[]);
+    let ([a, b], prey) =
+        ([-9.0, -8.0].map(|x| yard.add("legs", at(x, 0.0))), yard.ai.add_actor(ActorDef::new(BLUE)).unwrap());
+    assert_eq!(answer(&mut yard, a, Question::new("q")), None);
+    let question = Question::new("q").about_point(Vec3::ZERO).claim(1.0);
+    assert!(answer(&mut yard, a, question).unwrap().distance(answer(&mut yard, b, question).unwrap()) > 5.0);
+    yard.ai.ask(a, question).unwrap();
+    yard.ai.release_spot(a).unwrap();
+    for (most, holders) in [(0, 2), (1, 1)] {
+        [a, b].into_iter().for_each(|agent| _ = yard.ai.request_permit(agent, prey, most, 9.0).unwrap());
+        yard.run(0.1);
+        assert_eq!([a, b].into_iter().filter(|agent| yard.ai.permit(*agent).unwrap().is_some()).count(), holders);
+    }
+    assert_eq!(yard.ai.spot(a).unwrap(), None);
+}

@@ -206,3 +206,18 @@ fn a_settled_squad_allocates_nothing() {
     yard.run(30.0);
     assert_eq!(allocation_counter::measure(|| (0..600).for_each(|_| yard.ai.step(&mut yard.level))).count_total, 0);
 }
+
+#[test]
+fn one_who_cannot_get_in_range_settles_where_it_can_watch() {
+    let (mut yard, target) = squad(
+        "",
+        &[([-3.0, 0.0, -12.0], [-2.6, 1.0, 12.0]), wall([-6.0, -4.5], [2.0, 3.5])],
+        &[at(-9.0, 0.0)],
+        at(10.0, 0.0),
+    );
+    let me = yard.agents[0];
+    yard.run(6.0);
+    let place = yard.position(me);
+    yard.run(15.0);
+    assert!(yard.position(me) == place && is_in(&yard, me, "waiting") && yard.ai.target(me).unwrap() == Some(target));
+}

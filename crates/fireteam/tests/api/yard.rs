@@ -87,7 +87,8 @@ impl Yard {
     }
 
     pub(crate) fn position(&self, agent: ActorId) -> Vec3 {
-        self.ai.feet(agent).unwrap().into()
+        let rise = if self.ai.flies(agent).unwrap() { self.ai.size(agent).unwrap().1 / 2.0 } else { 0.0 };
+        Vec3::from(self.ai.feet(agent).unwrap()) + Vec3::Y * rise
     }
 
     pub(crate) fn time(&self) -> f32 {

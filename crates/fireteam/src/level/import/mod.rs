@@ -2,6 +2,7 @@
 
 mod gltf;
 mod obj;
+mod voxels;
 
 use std::path::Path;
 
@@ -128,6 +129,7 @@ fn read(name: &str, bytes: &[u8], folder: Option<&Path>, sink: &mut Sink) -> Res
     match Path::new(name).extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
         _ if bytes.starts_with(b"glTF") => gltf::read(bytes, folder, sink)?,
         Some("gltf" | "glb") => gltf::read(bytes, folder, sink)?,
+        Some("3dmap") => return Err("a .3dmap has voxels and no triangles: it can only be baked for flight".into()),
         Some("obj") => obj::read(bytes, sink)?,
         _ => return Err("a level must be an .obj, .gltf or .glb file: export it as one of those".into()),
     }

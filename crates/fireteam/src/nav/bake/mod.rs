@@ -11,10 +11,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use obstacles::ObstacleId;
 
+use super::air::{Lattice, carve};
 use super::links::Network;
 use super::navigation::{Geometry, each};
 use super::tile::{MAX_CELLS, TileKey, Tiles};
-use super::{BakeDef, BodyDef, Navigation};
+use super::{BakeDef, BodyDef, Navigation, Terrain};
 use crate::error::Error;
 use crate::level::Mesh;
 use voxels::Oven;
@@ -23,23 +24,23 @@ use voxels::Oven;
 const MAX_TILES: usize = 100_000;
 
 impl Navigation {
-    /// Works out where each body can walk. A floor is a triangle whose `(b - a) × (c - a)` points up.
+    /// Works out where each body can walk, and where there is room to fly. A floor is a triangle whose `(b - a) × (c - a)` points up.
     ///
     /// A level on which no body can stand, or that is too large, is an error that names the likely cause. Lesser
     /// doubts are in the [`report`](Self::report).
-    pub fn bake(mesh: &Mesh, def: &BakeDef) -> Result<Self, Error> {
-        Self::bake_with_progress(mesh, def, |_, _| {})
+    pub fn bake<'a>(terrain: impl Into<Terrain<'a>>, def: &BakeDef) -> Result<Self, Error> {
+        Self::bake_with_progress(terrain, def, |_, _| {})
     }
 
     /// The same, telling `progress` how many tiles are done and how many there are. It may be called from any thread.
-    pub fn bake_with_progress(
-        mesh: &Mesh,
+    pub fn bake_with_progress<'a>(
+        terrain: impl Into<Terrain<'a>>,
         def: &BakeDef,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<Self, Error> {
         def.check()?;
-        let geometry = Geometry::new(mesh, def)?;
-        let warnings = diagnose::doubts(&geometry.mesh, &def.bodies[0]);
+        let geometry = Geometry::new(terrain.into(), def)?;
+        let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::doubts(&geometry.mesh, body));
         let refuse =
             |problem: &str| Error::invalid("level", [&[problem.to_owned()], &warnings[..]].concat().join("; "));
 
@@ -57,14 +58,23 @@ impl Navigation {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
             tile
         });
-        if baked.iter().all(|tile| tile.polygons.is_empty()) {
+        if !def.bodies.is_empty() && baked.iter().all(|tile| tile.polygons.is_empty()) {
             return Err(refuse("there is nowhere on it to stand"));
+        }
+        let lattices =
+            def.airspaces.iter().map(|airspace| Lattice::new(airspace, &def.space)).collect::<Result<Vec<_>, _>>()?;
+        let rooms = each(&lattices, |lattice| carve(lattice, def.flight_radius, &geometry));
+        if !rooms.is_empty() && rooms.iter().all(Vec::is_empty) {
+            return Err(refuse("there is no room to fly in any airspace: try a smaller spacing or radius"));
         }
         let mut tiles = vec![Tiles::new(); def.bodies.len()];
         for ((body, key), tile) in jobs.into_iter().zip(baked) {
             tiles[body].insert(key, Arc::new(tile));
         }
-        Ok(Self { warnings, ..Self::assemble(def.clone(), geometry, tiles, Network::default()) })
+        Ok(Self {
+            warnings,
+            ..Self::assemble(def.clone(), geometry, (tiles, rooms), Network::default(), Default::default())
+        })
     }
 }
 

@@ -16,7 +16,7 @@ const BATCH: usize = 16;
 pub struct ObstacleId(u32);
 
 impl Navigation {
-    /// Adds something to be walked round, such as a crate or a shut door. Paths heed it once [`update`](Self::update)
+    /// Adds something to be walked or flown round, such as a crate or a shut door. Paths heed it once [`update`](Self::update)
     /// has rebuilt its tiles.
     pub fn add_obstacle(&mut self, volume: Volume) -> Result<ObstacleId, Error> {
         let block = volume.taken_in(&self.def.space)?;
@@ -50,6 +50,7 @@ impl Navigation {
     }
 
     fn spoil_under(&mut self, block: &Block) {
+        self.obstacles.is_sky_stale = !self.def.airspaces.is_empty();
         for body in 0..self.layers.len() {
             self.tiles_under(body, block).into_iter().for_each(|key| self.spoil(body, key));
         }
@@ -59,6 +60,9 @@ impl Navigation {
     ///
     /// They come into use together: when none is left, or when sixteen are ready.
     pub fn update(&mut self, tiles: usize) -> usize {
+        if self.obstacles.is_sky_stale && tiles > 0 {
+            self.join_rooms();
+        }
         let queue = &mut self.obstacles.queue;
         let mut jobs: Vec<_> = queue.drain(..tiles.min(queue.len())).collect();
         jobs.iter().for_each(|job| _ = self.obstacles.stale.remove(job));
@@ -82,7 +86,7 @@ impl Navigation {
             }
             changed.into_iter().for_each(|body| self.join_tiles(body.into()));
         }
-        self.obstacles.queue.len()
+        self.stale_tiles()
     }
 }
 

@@ -1,0 +1,178 @@
+//! One tick of one flyer.
+//!
+//! It never takes a velocity unless the straight line in which it could then stop is clear, of the level and of the
+//! lines of other flyers. Braking stays within the last such line. So there is always a safe choice, at any tick rate.
+
+use smallvec::SmallVec;
+
+use super::flock::{Other, Wing};
+use super::spline;
+use super::{Destination, Gait, MoveEnd, Mover, Signal, Stride};
+use crate::host::View;
+use crate::math::{self, Flat, Vec3};
+use crate::nav::{Air, Corner};
+use crate::time::Tick;
+
+/// It flies at the chest of someone that it goes to: this many metres above the feet.
+const CHEST: f32 = 1.3;
+/// How many times a second it makes sure of its way, and looks round when it is idle.
+const REVIEWS: f32 = 10.0;
+/// How far it would let a turn carry it wide, in metres.
+const SWING: f32 = 0.3;
+/// It follows a point of its spline that is this many seconds ahead.
+const LEAD: f32 = 0.35;
+
+impl Stride<'_> {
+    /// As [`take`](Self::take), for one who flies.
+    pub(crate) fn fly(&self, mover: &mut Mover, air: Option<Air<'_>>, view: &mut View<'_>) -> (Signal, Tick) {
+        let (here, seconds, had_trip) = (view.me.position, view.world.rate.seconds(1), mover.trip.is_some());
+        let velocity = Vec3::new(mover.velocity.x, mover.climb, mover.velocity.y);
+        mover.gait = mover.trip.map_or(Gait::Walk, |trip| trip.def.gait);
+        let (pace, thrust) = (self.numbers[self.def.speeds[mover.gait as usize]], self.numbers[self.def.acceleration]);
+        if std::mem::replace(&mut mover.feet, here).distance(here)
+            > 2.0 * velocity.length() * seconds + 4.0 * view.me.shape.radius
+        {
+            mover.lose_the_way();
+        }
+        mover.trip.iter_mut().for_each(|trip| trip.wants_path |= air.is_none());
+        let (wish, to_mark) =
+            air.and_then(|air| self.course(mover, air, pace, thrust, view)).unwrap_or((Vec3::ZERO, f32::INFINITY));
+
+        let stop = |velocity: Vec3| velocity * (seconds + velocity.length() / (2.0 * thrust));
+        let mut others = SmallVec::<[Other; 12]>::new();
+        if self.def.avoids {
+            self.crowd.flyers(stop(velocity).length(), view, &mut others);
+        }
+        let wanted = others
+            .iter()
+            .fold(wish, |wanted, other| other.give_room(wanted, wish, to_mark, view))
+            .clamp_length_max(pace);
+        // One that the game has left in a wall has to be let out.
+        let is_free = |air: &Air<'_>| air.is_clear(here, here, view.me.shape.radius);
+        let is_safe = |velocity: &Vec3| {
+            others.iter().all(|other| other.allows(here + stop(*velocity)))
+                && air.is_none_or(|air| {
+                    *velocity == Vec3::ZERO
+                        || air.is_clear(here, here + stop(*velocity), view.me.shape.radius)
+                        || !is_free(&air)
+                })
+        };
+        let towards = |wanted: Vec3| velocity + (wanted - velocity).clamp_length_max(thrust * seconds);
+        let (side, up) = wanted.normalize_or(Vec3::Y).any_orthonormal_pair();
+        let swerves = [side, up, -side, -up].map(|aside| (wanted + aside * wanted.length()) / 2.0);
+        let is_slow = velocity.length() < 0.3 * pace;
+        let choices = [wanted, wanted / 3.0].into_iter().chain(swerves.into_iter().filter(|_| is_slow));
+        let velocity = choices.map(towards).find(is_safe).unwrap_or(towards(Vec3::ZERO));
+        let velocity = if wish == Vec3::ZERO && velocity.length() < 0.02 { Vec3::ZERO } else { velocity };
+        (mover.velocity, mover.climb) = (velocity.flat(), velocity.y);
+
+        let is_held = !others.is_empty() && wanted != wish;
+        if let Some(trip) = mover.trip.as_mut().filter(|_| to_mark.is_finite()) {
+            trip.time_left -= if is_held { seconds / 10.0 } else { seconds };
+            let is_moving = trip.from.distance(here) > math::min(view.me.shape.radius, pace * self.def.patience / 4.0);
+            (trip.from, trip.progress.1) = if is_moving {
+                (here, 0.0)
+            } else {
+                (trip.from, trip.progress.1 + if is_held { seconds / 10.0 } else { seconds })
+            };
+            let why = (trip.progress.1 > self.def.patience)
+                .then_some(MoveEnd::Stuck)
+                .or((trip.time_left <= 0.0).then_some(MoveEnd::TimedOut));
+            why.into_iter().for_each(|why| mover.end(why, view));
+        }
+        let wing = Wing { velocity, stop: stop(velocity) - velocity * seconds, wish, to_mark };
+        let signal =
+            Signal { wing: Some(wing), velocity: velocity.flat(), wish: wish.flat(), is_held, ..Signal::default() };
+        (signal, if had_trip || velocity != Vec3::ZERO { view.now.plus(1) } else { view.next_beat(REVIEWS) })
+    }
+
+    /// The velocity that it would have if it were alone, and how far it is to what it steers for.
+    fn course(
+        &self,
+        mover: &mut Mover,
+        air: Air<'_>,
+        pace: f32,
+        thrust: f32,
+        view: &mut View<'_>,
+    ) -> Option<(Vec3, f32)> {
+        self.watch(mover, air, pace, view);
+        let (here, seconds, radius) = (view.me.position, view.world.rate.seconds(1), view.me.shape.radius);
+        let is_due = view.is_beat(REVIEWS);
+        while let [.., (next, _), (corner, _)] = mover.corners[..] {
+            let distance = corner.position.distance(here);
+            if distance > 0.05
+                && !((is_due || distance < 2.0) && air.is_clear(here, next.position, radius.midpoint(air.radius())))
+            {
+                break;
+            }
+            mover.corners.pop();
+        }
+        let (trip, &(corner, left)) = mover.trip.as_mut().zip(mover.corners.last())?;
+        let (offset, is_last) = (corner.position - here, mover.corners.len() == 1);
+        let distance = offset.length();
+        trip.allow(distance + left, pace);
+        trip.wants_path |= is_due
+            && distance > radius
+            && !air.is_clear(here, corner.position, radius)
+            && air.is_clear(here, here, radius);
+
+        let is_patrol = trip.def.to == Destination::Patrol;
+        let within = if trip.at_end == Some(MoveEnd::Arrived) { trip.within } else { 0.0 };
+        if distance + left <= within + 0.05 && !is_patrol && (is_last || within > radius) {
+            match trip
+                .at_end
+                .filter(|_| !trip.wants_path && trip.planned.is_some_and(|planned| planned.distance(trip.goal) < 0.5))
+            {
+                Some(why) => mover.end(why, view),
+                None => trip.wants_path = true,
+            }
+            return None;
+        }
+        // It plans on half of its thrust, and keeps the rest for steering.
+        let to_stop = if trip.def.brakes { distance + left - math::max(within - 0.1, 0.0) } else { f32::INFINITY };
+        let mut speed = math::min(math::min(pace, (thrust * to_stop).sqrt()), math::min(to_stop, distance) / seconds);
+        if let [.., (next, _), _] = mover.corners[..] {
+            let bend = 1.0 - (next.position - corner.position).normalize_or_zero().dot(offset.normalize_or_zero());
+            speed = math::min(speed, (thrust * (distance + SWING / (4.0 * bend + 1e-3))).sqrt());
+        }
+        Some((offset.normalize_or_zero() * speed, distance))
+    }
+
+    /// Keeps up with where the goal is. It searches only for one that is not in a straight line.
+    fn watch(&self, mover: &mut Mover, air: Air<'_>, pace: f32, view: &mut View<'_>) {
+        let (Some(trip), here) = (&mut mover.trip, view.me.position) else { return };
+        let goal = match trip.def.to {
+            Destination::Patrol => mover.patrol.points.as_deref().and_then(|points| {
+                let count = spline::samples(points);
+                let nearest = || (0..count).min_by_key(|at| spline::at(points, *at).distance_squared(here).to_bits());
+                let first = trip.sample.or_else(nearest)?;
+                // Where the spline meets something, it makes for the next part that is clear.
+                let is_ahead = |point: Vec3| {
+                    point.distance(here) > math::max(LEAD * pace, 0.3)
+                        && (Some(point) == trip.planned || air.is_clear(point, point, air.radius()))
+                };
+                let sample = (first..first + count)
+                    .map(|at| at % count)
+                    .find(|at| is_ahead(spline::at(points, *at)))
+                    .unwrap_or(first % count);
+                trip.sample = Some(sample);
+                Some(spline::at(points, sample))
+            }),
+            to @ Destination::Actor(_) => to.locate(self.memory, view).map(|feet| feet + Vec3::Y * CHEST),
+            Destination::Point(point) => Some(point),
+        };
+        let Some(goal) = goal else { return mover.end(MoveEnd::TargetGone, view) };
+        if std::mem::replace(&mut trip.goal, goal) == goal && trip.planned.is_some() {
+            return;
+        }
+        if air.is_open(here, goal) {
+            (trip.planned, trip.at_end, trip.wants_path, trip.is_rerouted) =
+                (Some(goal), Some(MoveEnd::Arrived), false, true);
+            mover.corners.clear();
+            return mover.corners.push((Corner::in_air(goal), 0.0));
+        }
+        let left = mover.corners.last().map_or(0.0, |(corner, left)| left + corner.position.distance(here));
+        trip.wants_path |= trip.def.to == Destination::Patrol
+            || trip.planned.is_none_or(|planned| planned.distance(goal) > math::max(0.4, 0.2 * left));
+    }
+}
