@@ -62,4 +62,5 @@ pub mod node {
 #[doc = include_str!("../../../docs/squads.md")]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/flight.md"))]
 mod manual {}

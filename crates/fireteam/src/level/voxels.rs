@@ -58,6 +58,7 @@ impl Voxels {
         Ok(())
     }
 
+    #[inline]
     fn brick_at(&self, brick: IVec3) -> usize {
         let (columns, rows) =
             (self.size[0].div_ceil(BRICK as u32) as usize, self.size[1].div_ceil(BRICK as u32) as usize);
@@ -65,6 +66,7 @@ impl Voxels {
     }
 
     /// The cells of the map that a box touches, if any.
+    #[inline]
     fn cells(&self, min: Vec3, max: Vec3) -> Option<(IVec3, IVec3)> {
         let last = IVec3::new(self.size[0] as i32, self.size[1] as i32, self.size[2] as i32) - 1;
         let (low, high) = (min.as_ivec3().max(IVec3::ZERO), max.as_ivec3().min(last));
@@ -72,17 +74,21 @@ impl Voxels {
     }
 
     /// Whether `found` says yes of any brick that has something in it, among those of these cells.
+    #[inline]
     fn any_brick(&self, (low, high): (IVec3, IVec3), mut found: impl FnMut(IVec3, &[u64; 8]) -> bool) -> bool {
-        let (low, high) = (low / BRICK, high / BRICK);
-        (low.z..high.z + 1).any(|z| {
-            (low.y..high.y + 1).any(|y| {
+        let (low, high): (IVec3, IVec3) = (low >> BRICK.ilog2(), high >> BRICK.ilog2());
+        for z in low.z..high.z + 1 {
+            for y in low.y..high.y + 1 {
                 let row = self.brick_at(IVec3::new(0, y, z));
-                (low.x..high.x + 1).any(|x| {
+                for x in low.x..high.x + 1 {
                     let brick = self.index[row + x as usize];
-                    brick != 0 && found(IVec3::new(x, y, z) * BRICK, &self.bricks[brick as usize - 1])
-                })
-            })
-        })
+                    if brick != 0 && found(IVec3::new(x, y, z) * BRICK, &self.bricks[brick as usize - 1]) {
+                        return true;
+                    }
+                }
+            }
+        }
+        false
     }
 
     /// Whether `found` says yes of the lowest corner of any solid cell that a box touches.
@@ -101,16 +107,22 @@ impl Voxels {
 
     /// Whether a cube that reaches `radius` each way meets anything on its way along a segment.
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
-        let (min, max) = (from.min(to) - radius, from.max(to) + radius);
-        let longest = (to - from).abs().max_element();
-        if longest <= 3.0 {
-            return self.any_solid(min, max, |corner| crosses(from, to, corner - radius, corner + 1.0 + radius));
-        }
-        let is_empty = longest <= 24.0 && !self.cells(min, max).is_some_and(|cells| self.any_brick(cells, |_, _| true));
-        let middle = from.midpoint(to);
-        !is_empty
-            && self.cells(min, max).is_some()
-            && (self.blocks(from, middle, radius) || self.blocks(middle, to, radius))
+        let size = Vec3::new(self.size[0] as f32, self.size[1] as f32, self.size[2] as f32);
+        let (enters, leaves) = clip(from, to, Vec3::splat(-radius), size + radius);
+        let (start, span) = (from + (to - from) * enters, (to - from) * (leaves - enters));
+        // Most pieces of a brick's length are among empty bricks. The rest are cut up, to have few cells in their boxes.
+        let pieces = |span: Vec3, longest: f32| (span.abs().max_element() / longest) as u32 + 1;
+        let around = |start: Vec3, span: Vec3| (start.min(start + span) - radius, start.max(start + span) + radius);
+        let long = span / pieces(span, BRICK as f32) as f32;
+        let short = long / pieces(long, 3.0) as f32;
+        let is_hit =
+            |(min, max)| self.any_solid(min, max, |corner| crosses(from, to, corner - radius, corner + 1.0 + radius));
+        enters < leaves
+            && (0..pieces(span, BRICK as f32)).map(|at| start + long * at as f32).any(|start| {
+                let (min, max) = around(start, long);
+                self.cells(min, max).is_some_and(|cells| self.any_brick(cells, |_, _| true))
+                    && (0..pieces(long, 3.0)).any(|at| is_hit(around(start + short * at as f32, short)))
+            })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns a goal into searches between two places.
 
-use super::air::{Air, Flight};
+use super::air::{self, Air, Flight};
 use super::ground::{Corner, End, Footing, Ground, Reach, Search};
 use super::path::Places;
 use super::traveller::{BUDGET, Rules};
@@ -81,7 +81,7 @@ impl Pathfinder {
         let (from, to) = (space.point_in("from", from.into())?, space.point_in("to", to.into())?);
         let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);
         self.take_flight();
-        let length = self.corners.windows(2).map(|pair| pair[0].position.distance(pair[1].position)).sum();
+        let length = air::length(&self.flight.points);
         (self.path.status, self.path.cost, self.path.goal, self.budget) = (status, length, 0, 0);
         Ok(self.write(navigation, nodes))
     }
@@ -93,7 +93,7 @@ impl Pathfinder {
 
     pub(crate) fn length_by_air(&mut self, air: Air<'_>, from: Vec3, to: Vec3) -> Option<f32> {
         let is_found = self.flight.find(air, from, to, false, MODEST).0 == PathStatus::Found;
-        is_found.then(|| self.flight.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum())
+        is_found.then(|| air::length(&self.flight.points))
     }
 
     /// As [`route`](Self::route), through the air.

@@ -167,8 +167,7 @@ fn twenty_pass_through_one_window_with_no_contact() {
             let one = air.add("wings", from);
             air.ai.move_to(one, MoveDef::to(from.with_x(-from.x))).unwrap();
         }
-        let seconds = land_all(&mut air, 30.0, 8.0);
-        println!("{tick_rate} {both_ways}: {seconds} s, {} m", air.closest);
+        land_all(&mut air, 15.0, 8.0);
         assert!(air.closest >= 0.6);
     }
 }

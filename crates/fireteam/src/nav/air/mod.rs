@@ -15,7 +15,7 @@ mod sky;
 #[cfg(feature = "bake")]
 pub(super) use carve::carve;
 pub(super) use lattice::{Lattice, Room};
-pub(super) use search::Flight;
+pub(super) use search::{Flight, length};
 pub(super) use sky::Sky;
 
 use super::Navigation;

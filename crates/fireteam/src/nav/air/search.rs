@@ -10,59 +10,94 @@ use crate::math::Vec3;
 use crate::nav::PathStatus;
 
 /// What is left to go counts this much more than what is behind. Shortening wins back most of what that loses.
-const GREED: f32 = 1.5;
+/// Only a path that is `DETOUR` times the straight line can be far from the best, and it gets a second, careful search.
+const GREEDS: [f32; 2] = [1.6, 1.15];
+const DETOUR: f32 = 1.22;
 
-#[derive(Clone, Copy, Debug, Default)]
+/// How many doors are priced at once.
+const LANES: usize = 8;
+const USED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
 struct Visit {
-    search: u32,
+    room: u32,
     /// Where it is entered, in its lattice's coordinates, and the metres to there.
     point: Vec3,
     cost: f32,
+    /// The visit before, and its door that leads here.
     parent: u32,
-    /// The parent's door that leads here.
     door: u32,
-    is_closed: bool,
+    /// Where its own start.
+    prices: usize,
 }
 
 /// The search from one end.
 #[derive(Debug, Default)]
 struct Front {
     visits: Vec<Visit>,
+    /// A bit for each room that has a visit.
+    taken: Vec<u64>,
+    /// For each door of each visit: the bits of its price, until it is used.
+    prices: Vec<u32>,
+    /// The lowest price of each visit, and then the visit.
     open: BinaryHeap<Reverse<u64>>,
-    search: u32,
     goal: Vec3,
+    greed: f32,
 }
 
-/// Where two rooms meet: the axis, the plane between their samples, and the box of it that they share.
+/// Where two rooms meet: the part that they share of the plane between their samples.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Portal {
-    pub(super) axis: usize,
-    /// 1 if it is crossed along the axis, and -1 if against it.
-    pub(super) sign: f32,
+    /// The way that it is crossed.
+    pub(super) normal: Vec3,
     min: Vec3,
     max: Vec3,
 }
 
 impl Portal {
-    #[inline]
     fn between(from: &Room, to: &Room) -> Self {
-        let ((a, b), (c, d)) = (from.bounds(), to.bounds());
-        let (mut min, mut max) = (a.max(c), b.min(d));
-        let axis = usize::from(min.y > max.y) + 2 * usize::from(min.z > max.z);
-        (min[axis], max[axis]) = (min[axis] - 0.5, max[axis] + 0.5);
-        Self { axis, sign: if c[axis] > a[axis] { 1.0 } else { -1.0 }, min, max }
+        let portal = Self::of(from.bounds(), to.bounds());
+        Self { normal: portal.normal * (to.bounds().0 - from.bounds().0).signum(), ..portal }
+    }
+
+    /// The same, but that its normal may be backwards.
+    #[inline(always)]
+    fn of((a, b): (Vec3, Vec3), (c, d): (Vec3, Vec3)) -> Self {
+        let (min, max) = (a.max(c), b.min(d));
+        // Along the axis that they meet on, their overlap is inside out by one sample. Along the others it is not.
+        let across = (min - max).max(Vec3::ZERO);
+        Self { normal: across, min: min - across / 2.0, max: max + across / 2.0 }
+    }
+
+    /// Its nearest point to where the line between two points crosses its plane, or would if they were on opposite sides.
+    #[inline(always)]
+    fn guess(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let depth = |end: Vec3| (end - self.min).dot(self.normal).abs();
+        self.share(from, to, depth(from), depth(to))
     }
 
     /// About the best point by which to go from one point to another.
-    #[inline]
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Vec3 {
-        let depth = |end: Vec3| (end[self.axis] - self.min[self.axis]).abs() + 1e-3;
-        let (before, after) = (depth(from), depth(to));
-        let point = (from + (to - from) * (before / (before + after))).max(self.min).min(self.max);
-        // If that missed, the way bends at an edge, and the share is by the distances to that.
-        let (before, after) = (from.distance(point) + 1e-3, to.distance(point) + 1e-3);
-        (from + (to - from) * (before / (before + after))).max(self.min).min(self.max)
+        // If the line misses, the way bends at an edge, and the share is by the distances to that.
+        let point = self.guess(from, to);
+        self.share(from, to, from.distance(point), to.distance(point))
     }
+
+    #[inline(always)]
+    fn share(&self, from: Vec3, to: Vec3, before: f32, after: f32) -> Vec3 {
+        (from + (to - from) * ((before + 1e-3) / (before + after + 2e-3))).max(self.min).min(self.max)
+    }
+}
+
+/// What [`Portal::guess`] would cost from a room into each of some others, written so that it vectorises.
+fn prices((min, max): (Vec3, Vec3), others: &[[f32; LANES]; 6], from: Vec3, to: Vec3, greed: f32) -> [f32; LANES] {
+    let mut prices = [0.0; LANES];
+    for (lane, price) in prices.iter_mut().enumerate() {
+        let other = |first: usize| Vec3::new(others[first][lane], others[first + 1][lane], others[first + 2][lane]);
+        let point = Portal::of((min, max), (other(0), other(3))).guess(from, to);
+        *price = point.distance(from) + point.distance(to) * greed;
+    }
+    prices
 }
 
 /// A point of a path in the making, in the coordinates of an airspace.
@@ -75,63 +110,89 @@ pub(super) struct Stop {
 }
 
 impl Front {
-    fn begin(&mut self, sky: &Sky, from: Perch, goal: Vec3) {
-        self.search = self.search.wrapping_add(1).max(1);
-        if self.search == 1 {
-            self.visits.clear();
-        }
-        self.visits.resize(self.visits.len().max(sky.rooms.len()), Visit::default());
-        let point = sky.lattices[usize::from(sky.rooms[from.room as usize].1)].local(from.point);
-        self.visits[from.room as usize] =
-            Visit { search: self.search, point, cost: 0.0, parent: u32::MAX, door: 0, is_closed: false };
+    fn begin(&mut self, sky: &Sky, from: Perch, goal: Vec3, greed: f32) {
+        self.taken.resize(self.taken.len().max(sky.rooms.len().div_ceil(64)), 0);
+        self.visits.drain(..).for_each(|visit| self.taken[visit.room as usize / 64] = 0);
         self.open.clear();
-        self.open.push(Reverse(from.room.into()));
-        self.goal = goal;
+        self.prices.clear();
+        (self.goal, self.greed) = (goal, greed);
+        let point = sky.lattice_of(from.room).local(from.point);
+        self.enter(sky, Visit { room: from.room, point, cost: 0.0, parent: u32::MAX, door: 0, prices: 0 });
     }
 
-    /// Takes the most promising room, and returns it.
-    fn step(&mut self, sky: &Sky, nodes: &mut u32) -> Option<u32> {
-        let at = std::iter::from_fn(|| self.open.pop())
-            .map(|entry| entry.0 as u32)
-            .find(|at| !self.visits[*at as usize].is_closed)?;
-        self.visits[at as usize].is_closed = true;
-        let (visit, (room, space)) = (self.visits[at as usize], &sky.rooms[at as usize]);
-        let lattice = &sky.lattices[usize::from(*space)];
-        let goal = lattice.local(self.goal);
-        for &door in sky.doors.get(at) {
-            let next = if door & BRIDGE == 0 { door } else { sky.bridges[(door ^ BRIDGE) as usize].room };
-            let rival = Some(&self.visits[next as usize]).filter(|rival| rival.search == self.search);
-            if rival.is_some_and(|rival| rival.is_closed) {
-                continue;
+    fn has(&self, room: u32) -> bool {
+        self.taken[room as usize / 64] >> (room % 64) & 1 != 0
+    }
+
+    /// Takes a room, and puts a rough price on each of its doors. Most are never looked at again.
+    fn enter(&mut self, sky: &Sky, visit: Visit) {
+        self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
+        let (lattice, doors) = (sky.lattice_of(visit.room), sky.doors.get(visit.room));
+        let (within, bridges) = doors.split_at(doors.partition_point(|door| door & BRIDGE == 0));
+        let (room, goal) = (sky.rooms[visit.room as usize].0.bounds(), lattice.local(self.goal));
+        for doors in within.chunks(LANES) {
+            let mut others = [[0.0; LANES]; 6];
+            for (lane, door) in doors.iter().enumerate() {
+                let (min, max) = sky.rooms[*door as usize].0.bounds();
+                for (row, value) in others.iter_mut().zip([min.x, min.y, min.z, max.x, max.y, max.z]) {
+                    row[lane] = value;
+                }
             }
-            let (other, other_space) = &sky.rooms[next as usize];
-            let (point, cost, to_go) = if door & BRIDGE == 0 {
-                let point = Portal::between(room, other).crossing(visit.point, goal);
-                (point, point.distance(visit.point) * lattice.spacing, point.distance(goal) * lattice.spacing)
-            } else {
-                let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
-                let cost = lattice.world(visit.point).distance(bridge.from) + bridge.from.distance(bridge.to);
-                (sky.lattices[usize::from(*other_space)].local(bridge.to), cost, bridge.to.distance(self.goal))
-            };
-            let (cost, other_lattice) = (visit.cost + cost, &sky.lattices[usize::from(*other_space)]);
-            let other_goal = || if door & BRIDGE == 0 { goal } else { other_lattice.local(self.goal) };
-            if rival.is_none_or(|rival| {
-                cost + to_go < rival.cost + rival.point.distance(other_goal()) * other_lattice.spacing
-            }) {
-                self.visits[next as usize] =
-                    Visit { search: self.search, point, cost, parent: at, door, is_closed: false };
-                self.open.push(Reverse(u64::from((cost + to_go * GREED).to_bits()) << 32 | u64::from(next)));
-                *nodes += 1;
-            }
+            let prices = prices(room, &others, visit.point, goal, self.greed);
+            self.prices
+                .extend(prices[..doors.len()].iter().map(|price| (visit.cost + price * lattice.spacing).to_bits()));
         }
-        Some(at)
+        self.prices.extend(bridges.iter().map(|door| {
+            let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
+            (visit.cost + bridge.length_from(lattice.world(visit.point)) + bridge.to.distance(self.goal) * self.greed)
+                .to_bits()
+        }));
+        self.visits.push(visit);
+        self.offer(sky, self.visits.len() - 1);
+    }
+
+    /// Puts a visit's cheapest door that is left on the heap.
+    fn offer(&mut self, sky: &Sky, at: usize) {
+        let visit = &self.visits[at];
+        let prices = self.prices[visit.prices..][..sky.doors.get(visit.room).len()].iter();
+        let cheapest = prices.copied().min().filter(|price| *price != USED);
+        self.open.extend(cheapest.map(|price| Reverse(u64::from(price) << 32 | at as u64)));
+    }
+
+    /// Goes through the most promising door, and returns the room behind it.
+    fn step(&mut self, sky: &Sky) -> Option<u32> {
+        let (parent, door) = loop {
+            let Reverse(entry) = self.open.pop()?;
+            let visit = self.visits[entry as u32 as usize];
+            let at = self.prices[visit.prices..].iter().position(|price| *price == (entry >> 32) as u32)?;
+            self.prices[visit.prices + at] = USED;
+            self.offer(sky, entry as u32 as usize);
+            let door = sky.doors.get(visit.room)[at];
+            if !self.has(sky.behind(door)) {
+                break (entry as u32, door);
+            }
+        };
+        let (from, room) = (self.visits[parent as usize], sky.behind(door));
+        let lattice = sky.lattice_of(from.room);
+        let (point, length) = if door & BRIDGE == 0 {
+            let portal = Portal::between(&sky.rooms[from.room as usize].0, &sky.rooms[room as usize].0);
+            let point = portal.crossing(from.point, lattice.local(self.goal));
+            (point, point.distance(from.point) * lattice.spacing)
+        } else {
+            let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
+            (sky.lattice_of(room).local(bridge.to), bridge.length_from(lattice.world(from.point)))
+        };
+        self.enter(sky, Visit { room, point, cost: from.cost + length, parent, door, prices: self.prices.len() });
+        Some(room)
     }
 
     /// Adds the way from a room back to where this began.
-    fn trace(&self, sky: &Sky, mut at: u32, stops: &mut Vec<Stop>) {
+    fn trace(&self, sky: &Sky, room: u32, stops: &mut Vec<Stop>) {
+        let mut at = self.visits.iter().rposition(|visit| visit.room == room).unwrap_or(0);
         loop {
-            let (visit, (room, space)) = (&self.visits[at as usize], &sky.rooms[at as usize]);
-            let parent = sky.rooms.get(visit.parent as usize);
+            let visit = &self.visits[at];
+            let (room, space) = &sky.rooms[visit.room as usize];
+            let parent = self.visits.get(visit.parent as usize).map(|parent| &sky.rooms[parent.room as usize]);
             let portal = parent.filter(|_| visit.door & BRIDGE == 0).map(|(parent, _)| Portal::between(room, parent));
             stops.push(Stop { point: visit.point, space: *space, portal });
             let Some((_, space)) = parent else { return };
@@ -139,7 +200,7 @@ impl Front {
                 let point = sky.lattices[usize::from(*space)].local(sky.bridges[(visit.door ^ BRIDGE) as usize].from);
                 stops.push(Stop { point, space: *space, portal: None });
             }
-            at = visit.parent;
+            at = visit.parent as usize;
         }
     }
 }
@@ -151,6 +212,7 @@ pub(in crate::nav) struct Flight {
     pub(super) stops: Vec<Stop>,
     pub(in crate::nav) points: Vec<Vec3>,
     pub(super) spare: Vec<Vec3>,
+    hasty: Vec<Vec3>,
 }
 
 impl Flight {
@@ -178,29 +240,50 @@ impl Flight {
             return (status, 1);
         }
 
-        let (sky, mut nodes) = (air.sky, 0);
-        self.fronts[0].begin(sky, start, goal.point);
-        self.fronts[1].begin(sky, goal, start.point);
-        // An end that is shut in is quick to search out from, and slow to search for. Each side gets the same work.
-        let (mut spent, mut last) = ([0; 2], start.room);
-        let meeting = loop {
-            let side = usize::from(spent[1] < spent[0]);
-            let Some(room) = self.fronts[side].step(sky, &mut spent[side]).filter(|_| nodes <= budget) else {
-                break None;
-            };
-            (last, nodes) = (if side == 0 { room } else { last }, spent[0] + spent[1]);
-            let other = &self.fronts[1 - side].visits[room as usize];
-            if other.search == self.fronts[1 - side].search && other.is_closed {
-                break Some(room);
+        let (is_whole, mut nodes) = self.search(air, [(from, start), (to, goal)], GREEDS[0], budget);
+        let hasty = length(&self.points);
+        if is_whole && hasty > DETOUR * from.distance(to) {
+            std::mem::swap(&mut self.points, &mut self.hasty);
+            let (is_whole, more) =
+                self.search(air, [(from, start), (to, goal)], GREEDS[1], budget.saturating_sub(nodes));
+            nodes += more;
+            if !is_whole || length(&self.points) > hasty {
+                std::mem::swap(&mut self.points, &mut self.hasty);
             }
-        };
+        }
+        (if is_whole { status } else { PathStatus::OutOfBudget }, nodes)
+    }
 
+    /// Returns whether the path gets all the way, and how many nodes it took.
+    fn search(
+        &mut self,
+        air: Air<'_>,
+        [(from, start), (to, goal)]: [(Vec3, Perch); 2],
+        greed: f32,
+        budget: u32,
+    ) -> (bool, u32) {
+        let (sky, mut nodes) = (air.sky, 0);
+        self.fronts[0].begin(sky, start, goal.point, greed);
+        self.fronts[1].begin(sky, goal, start.point, greed);
+        // An end that is shut in is quick to search out from, and slow to search for. Each side gets the same work.
+        let (mut meeting, mut last) = (Some(start.room).filter(|room| *room == goal.room), start.room);
+        while meeting.is_none() && nodes <= budget {
+            let side = usize::from(self.fronts[1].prices.len() < self.fronts[0].prices.len());
+            let Some(room) = self.fronts[side].step(sky) else { break };
+            last = if side == 0 { room } else { last };
+            nodes = (self.fronts[0].prices.len() + self.fronts[1].prices.len()) as u32;
+            meeting = Some(room).filter(|room| self.fronts[1 - side].has(*room));
+        }
         self.stops.clear();
         self.fronts[0].trace(sky, meeting.unwrap_or(last), &mut self.stops);
         self.stops.reverse();
-        self.stops.iter_mut().filter_map(|stop| stop.portal.as_mut()).for_each(|portal| portal.sign = -portal.sign);
+        self.stops.iter_mut().filter_map(|stop| stop.portal.as_mut()).for_each(|portal| portal.normal = -portal.normal);
         meeting.into_iter().for_each(|room| self.fronts[1].trace(sky, room, &mut self.stops));
         self.shorten(air, from, meeting.map(|_| to));
-        (if meeting.is_some() { status } else { PathStatus::OutOfBudget }, nodes)
+        (meeting.is_some(), nodes)
     }
+}
+
+pub(in crate::nav) fn length(points: &[Vec3]) -> f32 {
+    points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }

@@ -21,21 +21,19 @@ impl Flight {
         self.spare.clear();
         self.spare.push(from);
         for stop in stops.iter() {
-            let (lattice, half) = (
-                &air.sky.lattices[usize::from(stop.space)],
-                stop.portal.map(|portal| Vec3::AXES[portal.axis] * (portal.sign / 2.0)),
-            );
+            let (lattice, half) =
+                (&air.sky.lattices[usize::from(stop.space)], stop.portal.map(|portal| portal.normal / 2.0));
             self.spare.push(lattice.world(stop.point - half.unwrap_or_default()));
             self.spare.extend(half.map(|half| lattice.world(stop.point + half)));
         }
         self.spare.extend(to);
         self.spare.dedup_by(|a, b| a.distance_squared(*b) < 1e-8);
         pull(air, &self.spare, &mut self.points);
-        for share in CUTS {
-            cut_corners(air, &self.points, share, &mut self.spare);
-            self.spare.reverse();
-            pull(air, &self.spare, &mut self.points);
-        }
+        cut_corners(air, &self.points, &mut self.spare);
+        // From the other end, other points can be seen past.
+        self.spare.reverse();
+        pull(air, &self.spare, &mut self.points);
+        self.points.reverse();
     }
 }
 
@@ -56,16 +54,18 @@ fn pull(air: Air<'_>, points: &[Vec3], kept: &mut Vec<Vec3>) {
 }
 
 /// Puts two gentler turns in the place of each one, where there is room.
-fn cut_corners(air: Air<'_>, points: &[Vec3], share: f32, cut: &mut Vec<Vec3>) {
+fn cut_corners(air: Air<'_>, points: &[Vec3], cut: &mut Vec<Vec3>) {
     cut.clear();
     cut.push(points[0]);
     for three in points.windows(3) {
-        let [before, after] = [three[0], three[2]].map(|other| three[1] + (other - three[1]) * share);
-        let gain = before.distance(three[1]) + after.distance(three[1]) - before.distance(after);
-        if gain > 0.1 * air.radius() && air.is_open(before, after) {
-            cut.extend([before, after])
-        } else {
-            cut.push(three[1])
+        let chord = |share: f32| (three[1] + (three[0] - three[1]) * share, three[1] + (three[2] - three[1]) * share);
+        let is_better = |(before, after): &(Vec3, Vec3)| {
+            let gain = before.distance(three[1]) + after.distance(three[1]) - before.distance(*after);
+            gain > 0.25 * air.radius() && air.is_open(*before, *after)
+        };
+        match CUTS.into_iter().map(chord).find(is_better) {
+            Some((before, after)) => cut.extend([before, after]),
+            None => cut.push(three[1]),
         }
     }
     cut.extend(points[1..].last());

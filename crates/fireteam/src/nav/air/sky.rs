@@ -45,6 +45,12 @@ pub(super) struct Bridge {
     pub(super) to: Vec3,
 }
 
+impl Bridge {
+    pub(super) fn length_from(&self, point: Vec3) -> f32 {
+        point.distance(self.from) + self.from.distance(self.to)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Sky {
     pub(super) lattices: Vec<Lattice>,
@@ -105,6 +111,16 @@ impl Sky {
         })
     }
 
+    pub(super) fn lattice_of(&self, room: u32) -> &Lattice {
+        &self.lattices[usize::from(self.rooms[room as usize].1)]
+    }
+
+    /// The room that a door leads to.
+    #[inline]
+    pub(super) fn behind(&self, door: u32) -> u32 {
+        if door & BRIDGE == 0 { door } else { self.bridges[(door ^ BRIDGE) as usize].room }
+    }
+
     /// The point of a room that is nearest to another.
     pub(super) fn nearest(&self, room: u32, point: Vec3) -> Vec3 {
         let (room, space) = &self.rooms[room as usize];
@@ -162,9 +178,7 @@ impl Sky {
             while let Some(room) = pending.pop() {
                 if self.parts[room as usize] == u32::MAX {
                     self.parts[room as usize] = seed;
-                    pending.extend(self.doors.get(room).iter().map(|door| {
-                        if door & BRIDGE == 0 { *door } else { self.bridges[(door ^ BRIDGE) as usize].room }
-                    }));
+                    pending.extend(self.doors.get(room).iter().map(|door| self.behind(*door)));
                 }
             }
         }
