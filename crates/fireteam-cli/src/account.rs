@@ -1,6 +1,6 @@
 //! Tells the story of a fight.
 
-use fireteam::{ActorId, Claim, Event, EventKind, MoveResult, Sense};
+use fireteam::{ActorId, Audience, Claim, Event, EventKind, MoveResult, Sense};
 use fireteam_kdl::printable;
 use fireteam_sim::{Happening, Scene, World};
 
@@ -54,6 +54,9 @@ impl Account {
                     self.tallies[*by].damage += amount;
                 }
                 Happening::Died { victim, by, .. } => self.say(world, &format!("{} kills {}", name(by), name(victim))),
+                Happening::Respawned { who, .. } => self.say(world, &format!("{} respawns", name(who))),
+                Happening::PickedUp { by, .. } => self.say(world, &format!("{} takes a pickup", name(by))),
+                Happening::Triggered { by, event, .. } => self.say(world, &format!("{} sets off `{event}`", name(by))),
                 Happening::Ordered { order, refusal: None, .. } => self.say(world, &format!("(timeline) {order}")),
                 Happening::Ordered { order, refusal: Some(why), .. } => {
                     self.say(world, &format!("(timeline) {order}: {why}"))
@@ -91,6 +94,7 @@ impl Account {
         if self.tallies.len() > MAX_LINES {
             table += &format!("  ... and {} more\n", self.tallies.len() - MAX_LINES);
         }
+        table.extend(world.leader().map(|team| format!("\n{} wins\n", printable(team))));
         format!("{}{table}\nFinal state {:016x}\n", self.text, world.ai().state_hash())
     }
 }
@@ -129,7 +133,9 @@ impl Tally {
             EventKind::Fired(shot) if self.firing_at.replace(shot.target) != Some(shot.target) => Some(
                 shot.target.map_or("opens fire".into(), |target| format!("opens fire on {}", world.name_of(target))),
             ),
-            EventKind::StateEntered { state, .. } if ai.states(event.actor).ok()?.next() == Some(state) => {
+            EventKind::StateEntered { state, .. }
+                if ai.states(event.actor).ok()?.next() == Some(state) && ai.script(event.actor).ok()?.is_none() =>
+            {
                 let was = std::mem::replace(&mut self.state, state.to_string());
                 (was != **state && ai.tick() > 1 && self.failure.is_none()).then(|| format!("goes to {state}"))
             }
@@ -145,6 +151,15 @@ impl Tally {
             EventKind::Cue { kind, name, .. } if *kind == "bark" => Some(format!("shouts \"{name}\"")),
             EventKind::LinkReached { kind, .. } => Some(format!("takes a {kind:?} link").to_lowercase()),
             EventKind::ReloadStarted { ability, .. } => Some(format!("reloads its {ability}")),
+            EventKind::ScriptStarted { script, .. } => Some(format!("plays the script {script}")),
+            EventKind::ScriptEnded { script, reason, .. } => Some(format!("ends the script {script}: {reason}")),
+            EventKind::Raised { event, audience: Audience::Squad | Audience::Everyone, .. } => {
+                Some(format!("raises `{event}`"))
+            }
+            EventKind::Overflow { trail, .. } => Some(format!("is going round in circles: {trail}")),
+            EventKind::Claimed(Claim::Device(_)) => Some("has its turn at a door or lift".into()),
+            EventKind::Released(Claim::Device(_)) => Some("is done with it".into()),
+            EventKind::Cue { kind, name, .. } if *kind == "speech" => Some(format!("says \"{name}\"")),
             EventKind::ActionStarted(action) => Some(format!("does {}", action.name())),
             _ => None,
         }

@@ -8,7 +8,11 @@ use fireteam::{ImportDef, LoadError, Mesh, UpAxis};
 
 /// Try, check and debug combat AI with no engine.
 #[derive(Parser)]
-#[command(name = "fireteam", version, after_help = "Exit status: 0 done, 1 bad input, 2 bad usage.")]
+#[command(
+    name = "fireteam",
+    version,
+    after_help = "Exit status: 0 done, 1 bad input or a failed expectation, 2 bad usage."
+)]
 pub(crate) struct Args {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -23,6 +27,9 @@ pub(crate) enum Command {
         after_help = "Examples:\n  fireteam run yard.kdl --log yard.jsonl\n  fireteam run demo:turret --explain floor-gun@10"
     )]
     Run(RunArgs),
+    /// Run a scene with many seeds on all cores, and report who wins
+    #[command(after_help = "Example:\n  fireteam batch demo:bots --seeds 1..200")]
+    Batch(BatchArgs),
     /// Report every error in a scene or a file of definitions, without running it
     Check {
         /// A KDL file
@@ -48,15 +55,47 @@ pub(crate) struct RunArgs {
     /// Where all random choices come from
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub(crate) seed: u64,
-    /// How many threads to use; the result is the same for any [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
-    pub(crate) threads: Option<u16>,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
     /// Write every tick and event to this file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub(crate) log: Option<PathBuf>,
     /// Say what this agent is doing at this time, and why; may be given more than once
     #[arg(long, value_name = "NAME@SECONDS", value_parser = question)]
     pub(crate) explain: Vec<(String, f64)>,
+}
+
+#[derive(Parser)]
+pub(crate) struct Threads {
+    /// How many threads to use; the result is the same for any [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    pub(crate) fn pool(&self) -> Result<rayon::ThreadPool, rayon::ThreadPoolBuildError> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build()
+    }
+}
+
+#[derive(Parser)]
+pub(crate) struct BatchArgs {
+    /// A KDL file, or demo:NAME for a built-in scene
+    pub(crate) scene: PathBuf,
+    /// The first and the last seed
+    #[arg(long, value_name = "FIRST..LAST", default_value = "1..100", value_parser = seeds)]
+    pub(crate) seeds: (u64, u64),
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+fn seeds(text: &str) -> Result<(u64, u64), &'static str> {
+    let ends = text.split_once("..").and_then(|(first, last)| Some((first.parse().ok()?, last.parse::<u64>().ok()?)));
+    ends.filter(|(first, last)| last.checked_sub(*first).is_some_and(|more| more < 1_000_000_000))
+        .ok_or("write a first and a last seed, such as 1..200, for at most a billion runs")
 }
 
 fn question(text: &str) -> Result<(String, f64), &'static str> {

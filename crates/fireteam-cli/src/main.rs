@@ -3,6 +3,7 @@
 mod account;
 mod args;
 mod bake;
+mod batch;
 mod inspect;
 mod output;
 mod path;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let outcome = match Args::parse().command {
         Command::Demo => demo(),
         Command::Run(args) => run::run(&args),
+        Command::Batch(args) => batch::batch(&args),
         Command::Check { file } => check(&file),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Bake(args) => bake::bake(&args),
@@ -42,6 +44,15 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// A run that did not go as expected fails, but its account is still wanted.
+fn judged(text: String, complaints: &[String]) -> Outcome {
+    if complaints.is_empty() {
+        return Ok(text);
+    }
+    _ = std::io::stdout().write_all(text.as_bytes());
+    Err(Vec::from_iter(complaints.iter().map(|complaint| fireteam_kdl::printable(complaint))).join("\n").into())
 }
 
 fn load_scene(name: &Path) -> Result<Scene, fireteam::LoadError> {

@@ -20,11 +20,11 @@ pub(crate) fn run(args: &RunArgs) -> Outcome {
     let questions = questions(args, &scene, &world)?;
     let mut account = Account::new(&args.scene.display().to_string(), &scene, &world, args.seed);
 
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
+    let pool = args.threads.pool()?;
     pool.install(|| play(args, &scene, &mut world, questions, &mut account)).map_err(|error| {
         format!("{}: cannot write the log: {error}", args.log.as_deref().unwrap_or(&args.scene).display())
     })?;
-    Ok(account.finish(&world))
+    crate::judged(account.finish(&world), &world.disappointments())
 }
 
 /// The agents and times that `--explain` asks about, latest first.

@@ -1,6 +1,6 @@
 //! A body in the reference world.
 
-use fireteam::ActorId;
+use fireteam::{ActorId, Ai, Error};
 use glam::Vec3;
 
 use crate::legs::Legs;
@@ -11,6 +11,8 @@ use crate::legs::Legs;
 pub struct Character {
     /// Its name in the scene.
     pub name: String,
+    /// Its team's name.
+    pub team: String,
     /// Its handle in the AI.
     pub actor: ActorId,
     /// Where its feet are, or a flyer's middle.
@@ -19,6 +21,19 @@ pub struct Character {
     pub health: Option<f32>,
     /// All the damage that it has taken.
     pub damage_taken: f32,
+    /// All that it has dealt.
+    pub damage_dealt: f32,
+    /// How many enemies it has killed.
+    pub kills: u32,
+    /// How many times it has died.
+    pub deaths: u32,
+    /// One for each kill, and whatever its pickups were worth.
+    pub score: f32,
+    pub(crate) full_health: Option<f32>,
+    pub(crate) died_at: f64,
+    pub(crate) is_player: bool,
+    /// What is left of a push on a flyer.
+    pub(crate) drift: Vec3,
     pub(crate) up: Vec3,
     pub(crate) radius: f32,
     pub(crate) height: f32,
@@ -32,6 +47,25 @@ impl Character {
     /// Whether it is still in the fight.
     pub fn is_alive(&self) -> bool {
         self.health.is_none_or(|health| health > 0.0)
+    }
+
+    /// An agent with a number key named `health` is kept told of it.
+    pub(crate) fn set_health(&mut self, health: Option<f32>, ai: &mut Ai) -> Result<(), Error> {
+        self.health = health;
+        match (health, ai.key(self.actor, "health")) {
+            (Some(health), Ok(fireteam::Value::Number(_))) => ai.set_key(self.actor, "health", health),
+            _ => Ok(()),
+        }
+    }
+
+    /// Puts it somewhere else, off any link that it was on.
+    pub(crate) fn put(&mut self, position: [f32; 3], ai: &mut Ai) -> Result<(), Error> {
+        if let Some(legs) = &mut self.legs {
+            legs.lift();
+            ai.finish_link(self.actor, false)?;
+        }
+        self.position = position;
+        ai.set_position(self.actor, position)
     }
 
     pub(crate) fn centre(&self) -> Vec3 {

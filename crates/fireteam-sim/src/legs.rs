@@ -1,13 +1,15 @@
 //! A plain character controller: does as an intent asks, stands on floors, slides along walls, falls, and crosses links.
 
 use fireteam::nav::LinkKind;
-use fireteam::{Ai, Cast, Error, Gait, Level};
+use fireteam::{Ai, Cast, Error, Gait};
 use glam::Vec3;
 
 use crate::Character;
+use crate::physics::Physics;
 
 const GRAVITY: f32 = 9.81;
 const FASTEST_FALL: f32 = 50.0;
+const JUMP: f32 = 4.0;
 /// The share of its radius that meets walls and floors. It is thin, so that a fault in steering shows.
 const CORE: f32 = 0.5;
 /// The share of its height that it steps up or down, and that it crouches to.
@@ -58,7 +60,7 @@ impl Legs {
         &mut self,
         body: &mut Character,
         seconds: f32,
-        level: &Level,
+        level: Physics<'_>,
         ai: &mut Ai,
     ) -> Result<(), Error> {
         if let Some(link) = &mut self.traversal {
@@ -78,7 +80,7 @@ impl Legs {
             ai.set_size(body.actor, body.radius, height)?;
         }
         let (velocity, core) = (Vec3::from(intent.velocity) + self.drift, body.radius * CORE);
-        if velocity == Vec3::ZERO && self.floor == Some(body.position[1]) {
+        if velocity == Vec3::ZERO && level.boxes.is_empty() && self.floor == Some(body.position[1]) {
             return Ok(());
         }
 
@@ -99,7 +101,7 @@ impl Legs {
     }
 
     /// Brings the feet to the floor, or lets them fall.
-    fn settle(&mut self, feet: &mut Vec3, speed: f32, core: f32, seconds: f32, level: &Level) {
+    fn settle(&mut self, feet: &mut Vec3, speed: f32, core: f32, seconds: f32, level: Physics<'_>) {
         let (step, fall) = (STEP * self.standing_height, self.drift.y * seconds);
         let base = feet.with_y(self.floor.unwrap_or(feet.y) + core);
         let (top, bottom) =
@@ -123,6 +125,12 @@ impl Legs {
                 feet.y += fall;
                 self.drift.y = (self.drift.y - GRAVITY * seconds).clamp(-FASTEST_FALL, f32::MAX);
             }
+        }
+    }
+
+    pub(crate) fn jump(&mut self) {
+        if self.floor.take().is_some() {
+            self.drift.y = JUMP;
         }
     }
 

@@ -16,12 +16,17 @@
 #![forbid(unsafe_code)]
 
 mod character;
+mod devices;
+mod harm;
 mod legs;
 mod log;
 mod order;
+mod physics;
 mod projectile;
+mod props;
 mod route;
 mod scene;
+mod verdict;
 mod world;
 
 pub use character::Character;

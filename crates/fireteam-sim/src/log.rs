@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fireteam::{Claim, Event, EventKind, MoveResult};
+use fireteam::{Claim, Event, EventKind, MoveResult, ScriptResult};
 use serde::Serialize;
 
 use crate::{Character, Happening, World};
@@ -21,6 +21,8 @@ enum Entry<'a> {
         actors: Vec<Actor<'a>>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         projectiles: Vec<[f32; 3]>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        devices: Vec<[[f32; 3]; 2]>,
     },
     Fired {
         actor: &'a str,
@@ -88,8 +90,52 @@ enum Entry<'a> {
         order: &'a str,
         refusal: Option<String>,
     },
+    Transition {
+        actor: &'a str,
+        from: &'a str,
+        to: &'a str,
+        reason: &'a str,
+    },
+    Overflow {
+        actor: &'a str,
+        trail: &'a str,
+    },
+    Raised {
+        actor: &'a str,
+        event: &'a str,
+    },
+    Triggered {
+        actor: &'a str,
+        event: &'a str,
+    },
+    ScriptStarted {
+        actor: &'a str,
+        script: &'a str,
+    },
+    ScriptFinished {
+        actor: &'a str,
+        script: &'a str,
+    },
+    ScriptStopped {
+        actor: &'a str,
+        script: &'a str,
+        reason: &'a str,
+    },
+    DeviceCalled {
+        actor: &'a str,
+        stop: usize,
+    },
+    PickedUp {
+        actor: &'a str,
+        at: [f32; 3],
+    },
+    Respawned {
+        actor: &'a str,
+    },
     End {
         hash: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        winner: Option<&'a str>,
     },
 }
 
@@ -129,6 +175,7 @@ impl World<'_> {
         let tick = Entry::Tick {
             actors: actors.collect(),
             projectiles: self.flights.iter().map(|flight| flight.position.into()).collect(),
+            devices: self.solids.iter().map(|solid| solid.map(Into::into)).collect(),
         };
         let events = self.ai().events().iter().filter_map(|event| self.event(event));
         let happenings = self.happenings().iter().map(|happening| self.happening(happening));
@@ -137,7 +184,7 @@ impl World<'_> {
 
     /// Writes the log's last line.
     pub fn log_end(&self, out: &mut impl Write) -> io::Result<()> {
-        self.write(Entry::End { hash: format!("{:016x}", self.ai().state_hash()) }, out)
+        self.write(Entry::End { hash: format!("{:016x}", self.ai().state_hash()), winner: self.leader() }, out)
     }
 
     fn write(&self, entry: Entry<'_>, out: &mut impl Write) -> io::Result<()> {
@@ -184,6 +231,15 @@ impl World<'_> {
             EventKind::LinkReached { from, to, .. } => Entry::LinkReached { actor, from: *from, to: *to },
             EventKind::ReloadStarted { ability, .. } => Entry::ReloadStarted { actor, ability },
             EventKind::Cue { kind, name, .. } => Entry::Cue { actor, kind, name },
+            EventKind::Transition { from, to, reason, .. } => Entry::Transition { actor, from, to, reason },
+            EventKind::Overflow { trail, .. } => Entry::Overflow { actor, trail },
+            EventKind::Raised { event, .. } => Entry::Raised { actor, event },
+            EventKind::ScriptStarted { script, .. } => Entry::ScriptStarted { actor, script },
+            EventKind::ScriptEnded { script, result: ScriptResult::Finished, .. } => {
+                Entry::ScriptFinished { actor, script }
+            }
+            EventKind::ScriptEnded { script, reason, .. } => Entry::ScriptStopped { actor, script, reason },
+            EventKind::DeviceCalled { stop, .. } => Entry::DeviceCalled { actor, stop: *stop },
             EventKind::ActionStarted(action) => Entry::ActionStarted { actor, action: action.name() },
             _ => return None,
         })
@@ -196,6 +252,9 @@ impl World<'_> {
                 Entry::Damaged { actor: name(victim), by: name(by), amount: *amount }
             }
             Happening::Died { victim, by } => Entry::Died { actor: name(victim), by: name(by) },
+            Happening::Respawned { who } => Entry::Respawned { actor: name(who) },
+            Happening::PickedUp { by, at } => Entry::PickedUp { actor: name(by), at: *at },
+            Happening::Triggered { by, event } => Entry::Triggered { actor: name(by), event },
             Happening::Ordered { order, refusal } => {
                 Entry::Ordered { order, refusal: refusal.as_ref().map(ToString::to_string) }
             }

@@ -3,17 +3,22 @@
 use std::collections::BTreeMap;
 
 use fireteam::nav::{LinkId, ObstacleId};
-use fireteam::{Ai, Error, Relation, Team, Value};
+use fireteam::{Ai, Error, Notice, Relation, Team, Value};
 use glam::Vec3;
 
 use crate::Character;
+use crate::devices::Device;
 use crate::scene::Gate;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
     Upgrade(String),
     Stun(f32),
-    Team(Team),
+    Team(Team, String),
+    Script(String),
+    Squad(String),
+    Brain(Option<String>),
+    Detach(bool),
     Tag(String),
     Untag(String),
     Effect(String, f32),
@@ -34,6 +39,10 @@ pub(crate) enum Order {
     Places(String, Vec<[f32; 3]>),
     /// Whether to open it.
     Gate(Gate, bool),
+    /// Which of the scene's doors and lifts, and whether to switch it on.
+    Device(usize, bool),
+    Raise(String),
+    SquadGoal(String, [f32; 3]),
 }
 
 /// An order with its time, and its line as it was written.
@@ -45,16 +54,17 @@ pub(crate) struct Scheduled {
     pub(crate) place: fireteam_kdl::Place,
 }
 
-/// The handles of a scene's links, and of those of its obstacles that are in place.
+/// The handles of a scene's links and of those of its obstacles that are in place, and its doors and lifts.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Gates {
     links: Vec<LinkId>,
     obstacles: BTreeMap<usize, ObstacleId>,
+    pub(crate) devices: Vec<Device>,
 }
 
 impl Gates {
-    pub(crate) fn new(links: Vec<LinkId>) -> Self {
-        Self { links, obstacles: BTreeMap::new() }
+    pub(crate) fn new(links: Vec<LinkId>, devices: Vec<Device>) -> Self {
+        Self { links, devices, obstacles: BTreeMap::new() }
     }
 
     fn set(&mut self, gate: Gate, open: bool, ai: &mut Ai) -> Result<(), Error> {
@@ -79,13 +89,27 @@ impl Order {
             Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::Gate(gate, open) => return gates.set(*gate, *open, ai),
+            Self::Raise(event) => return ai.notify_all(None, Notice::new(event)),
+            Self::SquadGoal(squad, goal) => return ai.set_squad_goal(squad, Some(*goal)),
+            Self::Device(at, enabled) => {
+                let Some(device) = gates.devices.get_mut(*at) else { return Ok(()) };
+                device.is_enabled = *enabled;
+                return ai.navigation_mut()?.set_device_enabled(device.id, *enabled);
+            }
             Self::Change(at, change) => (&mut characters[*at], change),
         };
         let actor = character.actor;
         match change {
             Change::Upgrade(name) => ai.apply_upgrade(actor, name),
             Change::Stun(seconds) => ai.stun(actor, *seconds),
-            Change::Team(team) => ai.set_team(actor, *team),
+            Change::Team(team, name) => {
+                character.team.clone_from(name);
+                ai.set_team(actor, *team)
+            }
+            Change::Script(name) => ai.play_script(actor, name),
+            Change::Squad(name) => ai.set_squad(actor, Some(name)),
+            Change::Brain(tree) => ai.set_brain(actor, tree.as_deref()),
+            Change::Detach(detached) => ai.set_detached(actor, *detached),
             Change::Tag(tag) => ai.add_tag(actor, tag),
             Change::Untag(tag) => ai.remove_tag(actor, tag).map(drop),
             Change::Effect(name, level) => ai.apply_effect(actor, name, *level),
@@ -95,13 +119,10 @@ impl Order {
             Change::Teleport(_) | Change::Push(_) => {
                 // This is refused for one that cannot move.
                 ai.finish_link(actor, false)?;
-                character.legs.iter_mut().for_each(|legs| legs.lift());
-                match change {
-                    Change::Teleport(position) => character.position = *position,
-                    Change::Push(velocity) => character.legs.iter_mut().for_each(|legs| legs.drift += *velocity),
-                    _ => {}
+                if let Change::Push(velocity) = change {
+                    *character.legs.as_mut().map_or(&mut character.drift, |legs| &mut legs.drift) += *velocity;
                 }
-                ai.set_position(actor, character.position)
+                character.put(if let Change::Teleport(position) = change { *position } else { character.position }, ai)
             }
         }
     }

@@ -1,9 +1,10 @@
 //! Flies shots, and finds whom they harm.
 
-use fireteam::{ActorId, Cast, Level, ProjectileKind, Shot};
+use fireteam::{ActorId, Cast, ProjectileKind, Shot};
 use glam::Vec3;
 
 use crate::Character;
+use crate::physics::Physics;
 
 /// A burst is judged from this far short of what it hit, in metres, so that the surface does not shield everyone.
 const STAND_OFF: f32 = 0.02;
@@ -47,7 +48,7 @@ impl Flight {
     pub(crate) fn advance(
         &mut self,
         seconds: f32,
-        level: &Level,
+        level: Physics<'_>,
         characters: &[Character],
         find: impl Fn(ActorId) -> Option<usize>,
     ) -> Option<Impact> {
@@ -102,7 +103,7 @@ impl Flight {
 
 impl Impact {
     /// What share of the shot's damage a character takes: all of it if struck, and of a burst, less with distance.
-    pub(crate) fn share(&self, at: usize, character: &Character, splash: f32, level: &Level) -> f32 {
+    pub(crate) fn share(&self, at: usize, character: &Character, splash: f32, level: Physics<'_>) -> f32 {
         if self.struck == Some(at) {
             return 1.0;
         }

@@ -1,14 +1,26 @@
 //! Plays a scene: moves the bodies, steps the AI, flies the shots and deals the damage.
 
-use fireteam::{ActorId, Ai, AiDef, Error, EventKind, Relation};
+use std::collections::BTreeMap;
+
+use fireteam::{ActionId, ActorId, Ai, AiDef, Error, EventKind, Request, Team};
 use glam::Vec3;
 
+use crate::legs::Legs;
 use crate::order::Gates;
-use crate::projectile::{Flight, Impact};
+use crate::physics::Physics;
+use crate::projectile::Flight;
+use crate::props::Props;
+use crate::verdict::Watch;
 use crate::{Character, Scene};
 
 /// Scenes are checked when they are loaded, and the world's handles are its own.
 const CHECKED: &str = "the AI refused a call for a scene that had been checked";
+
+/// The seconds that every awaited cue lasts.
+const CUE: f32 = 1.0;
+
+/// How fast a push on a flyer dies away, in metres a second each second.
+const DRAG: f32 = 10.0;
 
 /// What the world, and not the AI, did in a tick. Characters are given by their indices.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +44,28 @@ pub enum Happening {
         /// Whose shot it was.
         by: usize,
     },
+    /// A character came back to life.
+    #[non_exhaustive]
+    Respawned {
+        /// Which.
+        who: usize,
+    },
+    /// A character took a pickup.
+    #[non_exhaustive]
+    PickedUp {
+        /// Which.
+        by: usize,
+        /// Where that was.
+        at: [f32; 3],
+    },
+    /// A player set off a trigger.
+    #[non_exhaustive]
+    Triggered {
+        /// Which.
+        by: usize,
+        /// The event that it raised.
+        event: String,
+    },
     /// The time came for a line of the scene's timeline.
     #[non_exhaustive]
     Ordered {
@@ -45,14 +79,23 @@ pub enum Happening {
 /// One run of a scene.
 #[derive(Debug)]
 pub struct World<'a> {
-    scene: &'a Scene,
-    ai: Ai,
-    characters: Vec<Character>,
+    pub(crate) scene: &'a Scene,
+    pub(crate) ai: Ai,
+    pub(crate) characters: Vec<Character>,
     pub(crate) flights: Vec<Flight>,
     /// How many of the timeline's orders have been given.
     orders_given: usize,
     gates: Gates,
-    happenings: Vec<Happening>,
+    /// Where the doors and lifts are.
+    pub(crate) solids: Vec<[Vec3; 2]>,
+    pub(crate) props: Props,
+    teams: BTreeMap<String, Team>,
+    /// Those that are awaited, each with the tick on which it ends.
+    cues: Vec<(u64, ActionId)>,
+    /// By expectation.
+    pub(crate) watches: Vec<Watch>,
+    is_decided: bool,
+    pub(crate) happenings: Vec<Happening>,
 }
 
 impl<'a> World<'a> {
@@ -68,6 +111,12 @@ impl<'a> World<'a> {
             characters,
             gates: scene.gates.clone(),
             flights: Vec::new(),
+            solids: Vec::new(),
+            props: Props::new(&scene.props),
+            teams: scene.teams.clone(),
+            cues: Vec::new(),
+            watches: vec![Watch::default(); scene.expectations.len()],
+            is_decided: false,
             orders_given: 0,
             happenings: Vec::new(),
         }
@@ -104,9 +153,9 @@ impl<'a> World<'a> {
         self.ai.tick() as f64 / f64::from(self.scene.tick_rate)
     }
 
-    /// Whether the scene's time is up.
+    /// Whether the scene's time is up, or it has been won.
     pub fn is_over(&self) -> bool {
-        self.ai.tick() >= self.scene.tick_at(self.scene.seconds)
+        self.is_decided || self.ai.tick() >= self.scene.tick_at(self.scene.seconds)
     }
 
     /// Plays one tick.
@@ -117,21 +166,13 @@ impl<'a> World<'a> {
 
     fn try_step(&mut self) -> Result<(), Error> {
         let (scene, coming) = (self.scene, self.ai.tick() + 1);
-        for (character, role) in self.characters.iter_mut().zip(&scene.roles) {
-            match character.legs.take() {
-                Some(mut legs) => {
-                    legs.carry(character, 1.0 / scene.tick_rate as f32, &scene.level, &mut self.ai)?;
-                    character.legs = Some(legs);
-                }
-                // Nothing stops a flyer, so that a fault in steering shows.
-                None if character.flies => {
-                    let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity);
-                    character.position = (Vec3::from(character.position) + velocity / scene.tick_rate as f32).into();
-                }
-                None => character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into(),
-            }
-            self.ai.set_position(character.actor, character.position)?;
+        self.solids.clear();
+        for device in &mut self.gates.devices {
+            device.work(scene.tick(), &self.characters, &mut self.ai)?;
+            self.solids.push(device.solid());
         }
+        self.move_bodies()?;
+        self.respawn()?;
         for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= coming) {
             let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.gates).err();
             self.orders_given += 1;
@@ -139,67 +180,82 @@ impl<'a> World<'a> {
                 self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });
             }
         }
-
         // Obstacles that are there from the start are no news to anyone.
         if coming == 1 && self.ai.navigation().is_some_and(|navigation| navigation.stale_tiles() > 0) {
             self.ai.navigation_mut()?.update(usize::MAX);
         }
-
-        self.ai.step(&mut &scene.level);
-
-        for at in 0..self.ai.events().len() {
-            let event = &self.ai.events()[at];
-            match (&event.kind, event.entity) {
-                (EventKind::Fired(shot), Some(shooter)) => self.flights.push(Flight::new(shooter as usize, shot)),
-                (EventKind::LinkReached { kind, to, .. }, Some(at)) => {
-                    let Character { legs, position, .. } = &mut self.characters[at as usize];
-                    legs.iter_mut().for_each(|legs| legs.begin_link(*kind, (*position).into(), (*to).into()));
-                }
-                // There is no game here to carry an action out, so each one succeeds at once.
-                (EventKind::ActionStarted(action), _) => _ = self.ai.finish_action(action.id(), true)?,
-                _ => {}
-            }
+        let time = self.time();
+        self.props.work(&scene.props, time, &mut self.characters, &mut self.ai, &mut self.happenings)?;
+        for (_, cue) in self.cues.extract_if(.., |(ends, _)| *ends <= coming) {
+            self.ai.finish_action(cue, true)?;
         }
-        self.fly_shots()
-    }
-
-    fn fly_shots(&mut self) -> Result<(), Error> {
-        let mut flights = std::mem::take(&mut self.flights);
-        for flight in &mut flights {
-            let seconds = 1.0 / self.scene.tick_rate as f32;
-            if let Some(impact) =
-                flight.advance(seconds, &self.scene.level, &self.characters, |actor| self.index_of(actor))
-            {
-                self.land(flight, &impact)?;
-            }
-        }
-        flights.retain(|flight| !flight.is_spent());
-        self.flights = flights;
+        self.ai.step(&mut Physics { level: &scene.level, boxes: &self.solids });
+        (0..self.ai.events().len()).try_for_each(|at| self.answer(at))?;
+        self.fly_shots()?;
+        let time = self.time();
+        self.watches
+            .iter_mut()
+            .zip(&scene.expectations)
+            .for_each(|(watch, expectation)| watch.follow(&expectation.wish, &self.characters, time));
+        self.is_decided = self.is_won();
         Ok(())
     }
 
-    fn land(&mut self, flight: &Flight, impact: &Impact) -> Result<(), Error> {
-        let (by, shooter) = (flight.shooter, self.characters[flight.shooter].actor);
-        for (victim, character) in self.characters.iter_mut().enumerate().filter(|(_, character)| character.is_alive())
-        {
-            let amount =
-                flight.shot.damage * impact.share(victim, character, flight.shot.projectile.splash, &self.scene.level);
-            if amount <= 0.0 {
-                continue;
+    fn move_bodies(&mut self) -> Result<(), Error> {
+        let (scene, coming) = (self.scene, self.ai.tick() + 1);
+        for (character, role) in self.characters.iter_mut().zip(&scene.roles) {
+            match character.legs.take() {
+                Some(mut legs) => {
+                    legs.carry(
+                        character,
+                        scene.tick(),
+                        Physics { level: &scene.level, boxes: &self.solids },
+                        &mut self.ai,
+                    )?;
+                    character.legs = Some(legs);
+                }
+                // Nothing stops a flyer, so that a fault in steering shows.
+                None if character.flies => {
+                    let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity) + character.drift;
+                    character.position = (Vec3::from(character.position) + velocity * scene.tick()).into();
+                    character.drift = character.drift.move_towards(Vec3::ZERO, DRAG * scene.tick());
+                }
+                None if role.definition.is_some() => {}
+                None => character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into(),
             }
-            let is_friend =
-                self.ai.relation(self.ai.team(shooter)?, self.ai.team(character.actor)?) == Relation::Friend;
-            if is_friend && !self.scene.friendly_fire {
-                continue;
+            self.ai.set_position(character.actor, character.position)?;
+        }
+        Ok(())
+    }
+
+    /// Does a game's part for one of the step's events.
+    fn answer(&mut self, at: usize) -> Result<(), Error> {
+        let event = &self.ai.events()[at];
+        let Some(index) = event.entity.map(|entity| entity as usize) else { return Ok(()) };
+        let (character, mut devices) = (&mut self.characters[index], self.gates.devices.iter_mut());
+        match &event.kind {
+            EventKind::Fired(shot) => self.flights.push(Flight::new(index, shot)),
+            EventKind::LinkReached { kind, to, .. } => character
+                .legs
+                .iter_mut()
+                .for_each(|legs| legs.begin_link(*kind, character.position.into(), (*to).into())),
+            // There is no game here to carry an action out, so each one succeeds at once.
+            EventKind::ActionStarted(action) => _ = self.ai.finish_action(action.id(), true)?,
+            EventKind::Cue { awaited: Some(cue), .. } => {
+                self.cues.push((self.ai.tick() + self.scene.tick_at(CUE), *cue))
             }
-            character.damage_taken += amount;
-            character.health = character.health.map(|health| if amount < health { health - amount } else { 0.0 });
-            self.happenings.push(Happening::Damaged { victim, by, amount });
-            self.ai.report_damage(character.actor, shooter)?;
-            if !character.is_alive() {
-                self.happenings.push(Happening::Died { victim, by });
-                self.ai.set_alive(character.actor, false)?;
+            EventKind::DeviceCalled { device, stop, .. } => {
+                devices.find(|own| own.id == *device).into_iter().for_each(|own| own.call(*stop))
             }
+            EventKind::Raised { event, .. } => devices.for_each(|device| device.hear(event)),
+            EventKind::Requested(Request::Jump) => character.legs.iter_mut().for_each(Legs::jump),
+            &EventKind::Requested(Request::Teleport(place)) => character.put(place, &mut self.ai)?,
+            EventKind::Requested(Request::Team(name)) => {
+                let next = Team(self.teams.len() as u16);
+                character.team = name.to_string();
+                self.ai.set_team(character.actor, *self.teams.entry(character.team.clone()).or_insert(next))?;
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -31,11 +31,11 @@ mod library;
 
 pub use fireteam_kdl::{Diagnostic, LoadError};
 
-pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Snapshot, Stats, StepStatus, Upgrade};
+pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Snapshot, Stats, StepStatus, Upgrade};
 pub use error::Error;
 pub use host::{
-    Action, ActionId, ActorDef, Axis, Cast, Claim, Event, EventKind, Hit, Host, MoveResult, Projectile, ProjectileKind,
-    Relation, Sense, Shot, Space, Team, Value,
+    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Event, EventKind, Hit, Host, MoveResult, Projectile,
+    ProjectileKind, Relation, Request, ScriptResult, Sense, Shot, Space, Team, Value,
 };
 pub use id::{ActorId, Name};
 #[cfg(feature = "import")]

@@ -65,6 +65,10 @@ impl TagTable {
         self.names.get(usize::from(tag.id)).map_or("", Name::as_str)
     }
 
+    pub(crate) fn shared_name(&self, tag: Tag) -> Name {
+        self.names.get(usize::from(tag.id)).cloned().unwrap_or_default()
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(Name::as_str)
     }

@@ -1,7 +1,7 @@
 //! A scene's solids: its levels and its boxes.
 
 use fireteam::Mesh;
-use fireteam_kdl::Fields;
+use fireteam_kdl::{Fields, Node};
 
 use super::{REACH, Reader};
 
@@ -38,7 +38,10 @@ impl Reader<'_> {
 }
 
 pub(super) fn corners(fields: &mut Fields<'_>) -> Option<[[f32; 3]; 2]> {
-    let nodes = fields.children(&["min", "max"], &[]);
+    corners_among(&fields.children(&["min", "max"], &[]), fields)
+}
+
+pub(super) fn corners_among(nodes: &[&Node], fields: &Fields<'_>) -> Option<[[f32; 3]; 2]> {
     let [min, max] = ["min", "max"].map(|name| {
         let node = nodes.iter().find(|node| node.name == name);
         if node.is_none() && nodes.len() == fields.node.children.len() {

@@ -1,19 +1,25 @@
 //! A scene: a level, the characters in it, and what happens to them when.
 
 mod definitions;
+mod fixtures;
 mod geometry;
 mod roles;
+mod rules;
 mod timeline;
 mod ways;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fireteam::nav::{BodyDef, Navigation};
-use fireteam::{Cast, Level, Library, LoadError};
+use fireteam::{Level, Library, LoadError, Team};
 use fireteam_kdl::{Fields, Node, Report, Source, file_error};
+use glam::Vec3;
 
-use crate::order::{Gates, Scheduled};
+use crate::order::{Gates, Order, Scheduled};
+use crate::props::Prop;
+use crate::verdict::{Expectation, Victory};
 use roles::{Role, Roster};
 pub(crate) use ways::Gate;
 use ways::Ways;
@@ -21,15 +27,36 @@ use ways::Ways;
 /// How far from the origin anything in a scene can be, in metres.
 const REACH: f32 = 1e6;
 const LONGEST: f32 = 86_400.0;
-const DEMOS: [(&str, &str); 3] = [
+const DEMOS: [(&str, &str); 6] = [
     ("turret", include_str!("../../scenes/turret.kdl")),
     ("squad", include_str!("../../scenes/squad.kdl")),
     ("drone", include_str!("../../scenes/drone.kdl")),
+    ("script", include_str!("../../scenes/script.kdl")),
+    ("lift", include_str!("../../scenes/lift.kdl")),
+    ("bots", include_str!("../../scenes/bots.kdl")),
 ];
-const SETTINGS: [&str; 3] = ["seconds", "tick-rate", "friendly-fire"];
-const PARTS: [&str; 13] = [
-    "level", "box", "airspace", "place", "area", "waypoint", "link", "obstacle", "include", "puppet", "spawn",
-    "relation", "timeline",
+const SETTINGS: [&str; 5] = ["win", "respawn", "seconds", "tick-rate", "friendly-fire"];
+const PARTS: [&str; 20] = [
+    "door",
+    "lift",
+    "trigger",
+    "avoid",
+    "pickup",
+    "expect",
+    "squad-goal",
+    "level",
+    "box",
+    "airspace",
+    "place",
+    "area",
+    "waypoint",
+    "link",
+    "obstacle",
+    "include",
+    "puppet",
+    "spawn",
+    "relation",
+    "timeline",
 ];
 
 /// Is told how many tiles are baked, and how many there are.
@@ -46,6 +73,13 @@ pub struct Scene {
     pub(crate) tick_rate: u32,
     pub(crate) friendly_fire: bool,
     pub(crate) roles: Vec<Role>,
+    pub(crate) teams: BTreeMap<String, Team>,
+    pub(crate) props: Vec<Prop>,
+    pub(crate) victory: Option<Victory>,
+    pub(crate) expectations: Vec<Expectation>,
+    /// After how many seconds the dead come back, and where if not where they began.
+    pub(crate) respawn: Option<f32>,
+    pub(crate) respawn_places: Vec<Vec3>,
     /// In order of time. How the scene starts out is in it too, at time zero.
     pub(crate) timeline: Vec<Scheduled>,
     files: Vec<PathBuf>,
@@ -100,19 +134,27 @@ impl Scene {
         let (library, agents) = reader.library(&source);
         let mesh = reader.mesh();
         let mut roster = Roster::read(&reader, &agents);
-        let ways = Ways::read(&reader);
+        let (mut ways, props) = (Ways::read(&reader), fixtures::props(&reader));
+        ways.areas.extend(fixtures::dreaded(&props));
         let timeline = timeline::read(&reader, &mut roster, &ways);
         let seconds = reader.setting("seconds", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
         let tick_rate =
             reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
+        let (victory, expectations) = (reader.setting("win", rules::victory), rules::expectations(&reader, &roster));
+        let respawn = reader.setting("respawn", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
+        let respawn_places = timeline.iter().find_map(|line| match &line.order {
+            Order::Places(name, points) if name == "respawn" => Some(points.iter().copied().map(Vec3::from).collect()),
+            _ => None,
+        });
+        library.iter().for_each(|library| fixtures::rehearse(&props, library, &report));
         let rehearsal = library.as_ref().inspect_err(|error| report.absorb((*error).clone()));
         let characters =
             rehearsal.map_or(Vec::new(), |library| timeline::rehearse(&timeline, &roster.roles, library, &report));
 
         let (mut sizes, mut bodies, mut first) = (Vec::new(), Vec::new(), None);
         let (level, mut flyer, mut warnings) = (Level::new(&mesh), None, Vec::new());
-        for (role, (character, patrol)) in roster
+        for (role, (character, _)) in roster
             .roles
             .iter()
             .zip(&characters)
@@ -121,11 +163,6 @@ impl Scene {
             first = first.or(Some(&role.place));
             if character.flies {
                 flyer = flyer.filter(|largest| *largest > character.radius).or(Some(character.radius));
-                let mut legs = patrol.iter().zip(patrol.iter().cycle().skip(1));
-                let blocked = legs.find(|(from, to)| level.blocks(&Cast::sphere(**from, **to, character.radius)));
-                warnings.extend(blocked.map(|(at, _)| {
-                    format!("{}: the patrol of `{}` meets the level near {at:.1?}", role.place, character.name)
-                }));
             } else if !sizes.contains(&(character.radius, character.height)) {
                 sizes.push((character.radius, character.height));
                 bodies.push(BodyDef::new(role.definition.as_deref().unwrap_or(""), character.radius, character.height));
@@ -135,7 +172,19 @@ impl Scene {
         let baked = place
             .filter(|_| report.is_clean())
             .and_then(|place| ways.bake(&mesh, (bodies, flyer), progress, (place, &report)));
-        let (navigation, links) = baked.map(|(navigation, links)| (Arc::new(navigation), links)).unzip();
+        for (role, (character, patrol)) in
+            roster.roles.iter().zip(&characters).filter(|(_, (character, _))| character.flies)
+        {
+            warnings.extend(
+                baked
+                    .as_ref()
+                    .and_then(|(navigation, _)| ways::fault_in_spline(character, patrol, &level, navigation))
+                    .map(|fault| format!("{}: the patrol of `{}` {fault}", role.place, character.name)),
+            );
+        }
+        let (navigation, gates) = baked.map(|(navigation, gates)| (Arc::new(navigation), gates)).unzip();
+        let teams = roster.teams.iter().map(|(name, team)| ((*name).to_owned(), *team)).collect();
+        let props = props.into_iter().map(|(prop, _)| prop).collect();
 
         let (roles, files) = (roster.roles, reader.files);
         report.finish()?;
@@ -144,7 +193,13 @@ impl Scene {
             level,
             warnings,
             navigation,
-            gates: Gates::new(links.unwrap_or_default()),
+            gates: gates.unwrap_or_default(),
+            teams,
+            props,
+            victory,
+            expectations,
+            respawn,
+            respawn_places: respawn_places.unwrap_or_default(),
             seconds: seconds.unwrap_or(30.0),
             tick_rate: tick_rate.unwrap_or(60),
             friendly_fire: friendly_fire.unwrap_or(false),
@@ -172,6 +227,11 @@ impl Scene {
     /// The files that it was read from, but for a level's own buffers.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// The seconds in a tick.
+    pub(crate) fn tick(&self) -> f32 {
+        1.0 / self.tick_rate as f32
     }
 
     pub(crate) fn tick_at(&self, seconds: f32) -> u64 {

@@ -23,7 +23,7 @@ pub(crate) struct Role {
     pub(super) place: Place,
     /// `None` for a puppet.
     pub(crate) definition: Option<String>,
-    team: Team,
+    team: (Team, String),
     facing: Vec3,
     up: Vec3,
     health: Option<f32>,
@@ -34,17 +34,26 @@ impl Role {
     /// Adds it to an AI, with its index as its entity id.
     pub(crate) fn cast(&self, index: usize, ai: &mut Ai) -> Result<Character, Error> {
         let position = self.route.place_at(0.0).into();
-        let def = ActorDef::new(self.team).entity(index as u64).at(position).facing(self.facing).up(self.up);
+        let def = ActorDef::new(self.team.0).entity(index as u64).at(position).facing(self.facing).up(self.up);
         let actor = match &self.definition {
             Some(definition) => ai.add_agent(definition, def)?,
-            None => ai.add_actor(def)?,
+            None => ai.add_actor(def.player())?,
         };
         let health =
             self.definition.as_ref().map(|_| self.health.or(ai.number(actor, "health").ok()).unwrap_or(USUAL_HEALTH));
         ai.set_alive(actor, health.is_none_or(|health| health > 0.0))?;
         let (radius, height) = ai.size(actor)?;
-        Ok(Character {
+        let mut character = Character {
             name: self.name.clone(),
+            team: self.team.1.clone(),
+            damage_dealt: 0.0,
+            kills: 0,
+            deaths: 0,
+            score: 0.0,
+            full_health: health,
+            died_at: 0.0,
+            is_player: ai.is_player(actor)?,
+            drift: Vec3::ZERO,
             actor,
             position,
             health,
@@ -54,17 +63,18 @@ impl Role {
             height,
             flies: ai.flies(actor)?,
             legs: (ai.number(actor, "move.run").is_ok() && !ai.flies(actor)?).then(|| Legs::new(height)),
-        })
+        };
+        character.set_health(health, ai).map(|()| character)
     }
 }
 
 #[derive(Default)]
 pub(super) struct Roster<'a> {
     pub(super) roles: Vec<Role>,
-    /// The `tags`, `upgrade`, `goal` and `patrol` nodes in the characters' braces.
+    /// The nodes in the characters' braces that stand for orders, such as `tags` and `patrol`.
     pub(super) outfits: Vec<(usize, &'a Node)>,
     names: BTreeMap<&'a str, usize>,
-    teams: BTreeMap<&'a str, Team>,
+    pub(super) teams: BTreeMap<&'a str, Team>,
 }
 
 impl<'a> Roster<'a> {
@@ -108,7 +118,7 @@ impl<'a> Roster<'a> {
             }
             entry.and_then(|entry| Some((entry, entry.text(report)?)))
         };
-        let team = required("team").map_or(Team(0), |(_, name)| self.add_team(name));
+        let team = required("team").map_or(Default::default(), |(_, name)| (self.add_team(name), name.to_owned()));
         let definition = if is_puppet { None } else { required("is") };
         if let Some((entry, name)) = definition.filter(|(_, name)| !agents.contains(*name)) {
             report.unknown(&entry.place, "agent", name, agents.iter().map(String::as_str));
@@ -116,12 +126,14 @@ impl<'a> Roster<'a> {
 
         let nodes = match is_puppet {
             true => fields.children(&["at", "look-at", "route"], &["tags"]),
-            false => fields.children(&["at", "look-at", "up", "goal", "patrol"], &["tags", "upgrade"]),
+            false => {
+                fields.children(&["at", "look-at", "up", "goal", "patrol", "script", "squad"], &["tags", "upgrade"])
+            }
         };
         self.outfits.extend(
             nodes
                 .iter()
-                .filter(|node| ["tags", "upgrade", "goal", "patrol"].contains(&node.name.as_str()))
+                .filter(|node| !["at", "look-at", "up", "route"].contains(&node.name.as_str()))
                 .map(|node| (index, *node)),
         );
         let child = |name: &str| nodes.iter().find(|node| node.name == name).map(|node| Fields::new(node, report));

@@ -9,8 +9,28 @@ use super::{LONGEST, REACH, Reader};
 use crate::Character;
 use crate::order::{Change, Gates, Order, Scheduled};
 
-const ORDERS: [&str; 13] = [
-    "upgrade", "stun", "team", "tag", "untag", "effect", "set", "noise", "teleport", "push", "relation", "open",
+const ORDERS: [&str; 22] = [
+    "script",
+    "squad",
+    "brain",
+    "detach",
+    "attach",
+    "raise",
+    "enable",
+    "disable",
+    "squad-goal",
+    "upgrade",
+    "stun",
+    "team",
+    "tag",
+    "untag",
+    "effect",
+    "set",
+    "noise",
+    "teleport",
+    "push",
+    "relation",
+    "open",
     "close",
 ];
 const RELATIONS: [(&str, Relation); 3] =
@@ -55,7 +75,7 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
     for (gate, node) in &ways.closed {
         add(0.0, node, Some(Order::Gate(*gate, false)));
     }
-    for mut fields in reader.all(&["relation"]) {
+    for mut fields in reader.all(&["relation", "squad-goal"]) {
         add(0.0, fields.node, order(&mut fields, roster, ways));
     }
     for moment in reader.all(&["timeline"]).iter_mut().flat_map(|fields| fields.children(&[], &["at"])) {
@@ -79,6 +99,8 @@ fn outfit(mut fields: Fields<'_>) -> Vec<Change> {
     match node.name.as_str() {
         "tags" => names(Change::Tag),
         "upgrade" => names(Change::Upgrade),
+        "script" => Vec::from_iter(fields.text_arg("a script's name").map(|name| Change::Script(name.into()))),
+        "squad" => Vec::from_iter(fields.text_arg("a squad's name").map(|name| Change::Squad(name.into()))),
         "goal" => Vec::from_iter(fields.point(REACH).map(|point| Change::Set("goal".into(), point.into()))),
         _ => {
             let points = fields.children(&[], &["point"]).into_iter();
@@ -89,8 +111,23 @@ fn outfit(mut fields: Fields<'_>) -> Vec<Change> {
 
 fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) -> Option<Order> {
     let report = fields.report;
-    if let name @ ("open" | "close") = fields.node.name.as_str() {
-        return Some(Order::Gate(ways.gate(fields.arg("a link's or an obstacle's name")?, report)?, name == "open"));
+    match fields.node.name.as_str() {
+        name @ ("open" | "close") => {
+            return Some(Order::Gate(
+                ways.gate(fields.arg("a link's or an obstacle's name")?, report)?,
+                name == "open",
+            ));
+        }
+        name @ ("enable" | "disable") => {
+            let names = ways.fixtures.iter().map(|fixture| fixture.name.unwrap_or(""));
+            return Some(Order::Device(
+                fields.arg("a door's or a lift's name")?.position(report, "door or lift", names)?,
+                name == "enable",
+            ));
+        }
+        "raise" => return Some(Order::Raise(fields.text_arg("an event")?.into())),
+        "squad-goal" => return Some(Order::SquadGoal(fields.text_arg("a squad's name")?.into(), fields.point(REACH)?)),
+        _ => {}
     }
     if fields.node.name == "relation" {
         let [a, b, relation] = [(); 3].map(|()| fields.arg("two teams, and then enemy, neutral or friend"));
@@ -109,7 +146,11 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
     Some(match fields.node.name.as_str() {
         "upgrade" => Change::Upgrade(fields.text_arg("an upgrade's name")?.into()),
         "stun" => Change::Stun(fields.number_arg("a length of time", 0.0..=LONGEST)?),
-        "team" => Change::Team(roster.add_team(fields.text_arg("a team")?)),
+        "team" => fields.text_arg("a team").map(|name| Change::Team(roster.add_team(name), name.into()))?,
+        "script" => Change::Script(fields.text_arg("a script's name")?.into()),
+        "squad" => Change::Squad(fields.text_arg("a squad's name")?.into()),
+        "brain" => Change::Brain(fields.optional_arg().and_then(|tree| tree.text(fields.report)).map(Into::into)),
+        name @ ("detach" | "attach") => Change::Detach(name == "detach"),
         "tag" => Change::Tag(fields.text_arg("a tag")?.into()),
         "untag" => Change::Untag(fields.text_arg("a tag")?.into()),
         "effect" => Change::Effect(

@@ -2,12 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use fireteam::nav::{AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkId, LinkKind, Moves, Navigation, Volume};
-use fireteam::{Error, Mesh};
+use fireteam::nav::{
+    AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkKind, Moves, Navigation, PathStatus, Pathfinder, Traveller,
+    Volume,
+};
+use fireteam::{Cast, Error, Level, Mesh};
 use fireteam_kdl::{Entry, Fields, Place, Report};
 
+use super::fixtures::{Fixture, fixtures};
 use super::geometry::corners;
 use super::{Progress, REACH, Reader};
+use crate::Character;
+use crate::order::Gates;
 
 /// With no `airspace`, flyers have the level's box and this many metres above it.
 const HEADROOM: f32 = 10.0;
@@ -42,7 +48,8 @@ struct Link {
 
 #[derive(Default)]
 pub(super) struct Ways<'a> {
-    areas: Vec<AreaDef>,
+    pub(super) areas: Vec<AreaDef>,
+    pub(super) fixtures: Vec<Fixture<'a>>,
     airspaces: Vec<AirspaceDef>,
     waypoints: Vec<[f32; 3]>,
     links: Vec<Link>,
@@ -53,7 +60,7 @@ pub(super) struct Ways<'a> {
 
 impl<'a> Ways<'a> {
     pub(super) fn read(reader: &Reader<'a>) -> Self {
-        let (mut ways, mut named) = (Self::default(), BTreeMap::new());
+        let (mut ways, mut named) = (Self { fixtures: fixtures(reader), ..Self::default() }, BTreeMap::new());
         for mut fields in reader.all(&["area"]) {
             let area = AreaDef::new(
                 fields.text_arg("a name").unwrap_or(""),
@@ -130,7 +137,11 @@ impl<'a> Ways<'a> {
 
     /// Whether the scene says anything of navigation.
     pub(super) fn is_empty(&self) -> bool {
-        self.areas.is_empty() && self.airspaces.is_empty() && self.waypoints.is_empty() && self.gates.is_empty()
+        self.areas.is_empty()
+            && self.airspaces.is_empty()
+            && self.waypoints.is_empty()
+            && self.gates.is_empty()
+            && self.fixtures.is_empty()
     }
 
     /// Bakes for these bodies and the largest flyer's radius, or for a person if there are none. Errors are laid at `place`.
@@ -140,7 +151,7 @@ impl<'a> Ways<'a> {
         (mut bodies, flyer): (Vec<BodyDef>, Option<f32>),
         progress: Progress<'_>,
         (place, report): (&Place, &Report),
-    ) -> Option<(Navigation, Vec<LinkId>)> {
+    ) -> Option<(Navigation, Gates)> {
         if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
@@ -161,9 +172,33 @@ impl<'a> Ways<'a> {
                 navigation.add_link(if link.is_one_way { def.one_way() } else { def })
             });
             let links = links.collect::<Result<_, _>>()?;
-            Ok((navigation, links))
+            let devices = self.fixtures.iter().filter_map(|fixture| fixture.install(&mut navigation, report)).collect();
+            navigation.update(usize::MAX);
+            Ok((navigation, Gates::new(links, devices)))
         };
         bake().inspect_err(|error| report.error(place, format!("the scene's navigation cannot be baked: {error}"))).ok()
+    }
+}
+
+pub(super) fn fault_in_spline(
+    flyer: &Character,
+    spline: &[[f32; 3]],
+    level: &Level,
+    navigation: &Navigation,
+) -> Option<String> {
+    let (mut legs, mut pathfinder) = (spline.iter().zip(spline.iter().cycle().skip(1)), Pathfinder::new());
+    let mut is_off = |point| {
+        pathfinder
+            .fly(navigation, &Traveller::default(), flyer.position, point)
+            .is_ok_and(|path| path.status != PathStatus::Found)
+    };
+    match legs.find(|(from, to)| level.blocks(&Cast::sphere(**from, **to, flyer.radius))) {
+        Some((at, _)) => Some(format!("meets the level near {at:.1?}")),
+        None => spline
+            .iter()
+            .step_by(4)
+            .find(|point| is_off(**point))
+            .map(|at| format!("cannot be flown to near {at:.1?}: see to the airspaces")),
     }
 }
 

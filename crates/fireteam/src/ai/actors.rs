@@ -26,12 +26,14 @@ impl Ai {
 
     fn add(&mut self, index: usize, def: &ActorDef) -> Result<ActorId, Error> {
         self.check_between_steps()?;
-        let (state, agent_def) = (&mut self.state, &self.library.0.agents[index]);
+        let (state, agent_def) = (&self.state, &self.library.0.agents[index]);
         let id = match state.free.last() {
             Some(&index) => ActorId { index, generation: state.bodies[index as usize].id.generation + 1 },
             None => ActorId { index: state.bodies.len() as u32, generation: 1 },
         };
         let def = if agent_def.flies() { &def.clone().centred() } else { def };
+        let script = self.bound_script(index as u16, &self.library.0.agents[index].tags, |_| false)?;
+        let state = &mut self.state;
         let mut body = def.body(id, agent_def.shape, &self.space, state.tick.plus(1))?;
         if let Some(entity) = body.entity {
             if let Some(other) = state.entities.get(&entity) {
@@ -40,6 +42,8 @@ impl Ai {
             state.entities.insert(entity, id);
         }
         let (slot, agent) = (id.slot(), Agent::new(index as u16, agent_def, &body, state.seed));
+        body.is_player |= agent_def.is_player;
+        state.players.extend(body.is_player.then_some(id));
         body.marks = agent.traits.marks(&self.library.0.arsenal);
         let first_look =
             agent_def.senses.sight.as_ref().map(|sight| state.tick.next_beat(self.rate.period(sight.rate), id.index));
@@ -61,6 +65,9 @@ impl Ai {
         timers.set(Work::Move, lane, if agent_def.mover.is_some() { Tick::default() } else { Tick::NEVER });
         timers.set(Work::Think, lane, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
         self.scratch.grid_is_current = false;
+        if script.is_some() {
+            self.reseat(id, |seat| seat.play(script))?;
+        }
         Ok(id)
     }
 
@@ -69,6 +76,8 @@ impl Ai {
     pub fn remove(&mut self, actor: ActorId) -> Result<(), Error> {
         self.set_paused(actor, false)?;
         self.set_alive(actor, false)?;
+        self.set_squad(actor, None)?;
+        self.state.players.retain(|player| *player != actor);
         let body = &mut self.state.bodies[actor.slot()];
         body.present = false;
         if let Some(entity) = body.entity {
@@ -108,6 +117,15 @@ impl Ai {
     pub fn set_up(&mut self, actor: ActorId, direction: impl Into<[f32; 3]>) -> Result<(), Error> {
         let slot = self.writable(actor)?;
         self.state.bodies[slot].up = self.space.direction_in("up", direction.into())?;
+        Ok(())
+    }
+
+    /// Says whether an actor is a player. See [`ActorDef::player`].
+    pub fn set_player(&mut self, actor: ActorId, player: bool) -> Result<(), Error> {
+        let slot = self.writable(actor)?;
+        self.state.bodies[slot].is_player = player;
+        self.state.players.retain(|other| *other != actor);
+        self.state.players.extend(player.then_some(actor));
         Ok(())
     }
 

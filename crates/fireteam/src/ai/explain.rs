@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Ai;
-use crate::brain::{Agent, AgentDef, Cause, Tree};
+use crate::brain::{Agent, AgentDef, Cause, Op, Tree};
 use crate::error::Error;
 use crate::host::{Relation, Sense, Value, View};
 use crate::id::ActorId;
@@ -80,8 +80,8 @@ impl Ai {
         let teller = Teller { agent, def, arsenal: &self.library.0.arsenal, view, name: &name };
         Ok(Explanation {
             summary: teller.summary(),
-            running: def.tree.iter().flat_map(|tree| teller.running(tree)).collect(),
-            reasons: def.tree.iter().flat_map(|tree| teller.reasons(tree)).flatten().collect(),
+            running: agent.tree(def).iter().flat_map(|tree| teller.running(tree)).collect(),
+            reasons: agent.tree(def).iter().flat_map(|tree| teller.reasons(tree)).flatten().collect(),
             contacts: agent.memory.records().iter().map(|record| teller.contact(record)).collect(),
             moving: teller.moving(state.signals[me.id.slot()].is_held),
             claims: teller.claims(&self.library.0.queries),
@@ -120,7 +120,8 @@ impl Teller<'_> {
         let doing = match () {
             () if !self.view.me.alive => "is dead".to_owned(),
             () if self.agent.halted => "is stunned".to_owned(),
-            () if self.def.tree.is_none() => "has no brain, and does as the game says".to_owned(),
+            () if self.agent.tree(self.def).is_none() => "has no brain, and does as the game says".to_owned(),
+            () if self.agent.seat.script.is_some() => format!("is playing the script {states}"),
             () if states.is_empty() => "is in no labelled state".to_owned(),
             () => format!("is in state {states}"),
         };
@@ -141,8 +142,14 @@ impl Teller<'_> {
     }
 
     fn reasons(&self, tree: &Tree) -> [Option<String>; 2] {
-        // A gate's task has no line of its own.
-        let note = |at: usize| &tree.notes[if tree.notes[at].text.is_empty() { at.saturating_sub(1) } else { at }];
+        // A gate's task has no line of its own, nor has the step round a script's node.
+        let note = |at: usize| {
+            &tree.notes[match tree.nodes[at].op {
+                Op::Step(_) => at + 1,
+                _ if tree.notes[at].text.is_empty() => at.saturating_sub(1),
+                _ => at,
+            }]
+        };
         let node = |at: u16| format!("`{}` ({})", note(at.into()).text, note(at.into()).place);
         let with =
             |value: Option<Value>| value.map_or(String::new(), |value| format!(": its key was {}", self.value(value)));
@@ -153,6 +160,8 @@ impl Teller<'_> {
             Cause::Lapsed(value) => format!("{}, {} stopped passing{}", self.ago(tick), node(at), with(value)),
             Cause::TimedOut => format!("{}, {} ran out", self.ago(tick), node(at)),
             Cause::Closed => format!("{}, {} lost what it held", self.ago(tick), node(at)),
+            Cause::Jumped => format!("{}, {} changed its state", self.ago(tick), node(at)),
+            Cause::Handled => format!("{}, {} interrupted its state", self.ago(tick), node(at)),
             Cause::Halted => format!("{}, a stun or death aborted everything", self.ago(tick)),
         });
         let failure = self
@@ -199,8 +208,10 @@ impl Teller<'_> {
         let (mover, feet) = (&self.agent.mover, self.view.me.position);
         let going = mover.trip.map(|trip| {
             let (goal, speed) = (self.value(trip.goal.to_array().into()), mover.velocity.length());
+            let phase = mover.ride.map(|ride| format!("{:?}", ride.phase).to_lowercase());
             let doing = match mover.remaining(feet.flat()) {
                 _ if mover.crossing.is_some() => "waiting for the game to finish a link".to_owned(),
+                _ if phase.is_some() => format!("{} at a door or a lift", phase.unwrap_or_default()),
                 _ if mover.is_airborne => "waiting to land".to_owned(),
                 None => "waiting for a path".to_owned(),
                 Some(left) => format!("{left:.1} m left, {:?} at {speed:.1} m/s", mover.gait).to_lowercase(),
@@ -280,8 +291,13 @@ impl Teller<'_> {
 
     fn facts(&self) -> Vec<String> {
         let Agent { brain, traits, .. } = self.agent;
-        let keys =
-            self.def.keys.iter().zip(&brain.board).map(|(key, value)| format!("{} = {}", key.name, self.value(*value)));
+        let keys = self
+            .agent
+            .tree(self.def)
+            .map_or(&self.def.keys, |tree| &tree.keys)
+            .iter()
+            .zip(&brain.board)
+            .map(|(key, value)| format!("{} = {}", key.name, self.value(*value)));
         let tags = traits.tags().map(|(tag, count)| match count {
             1 => format!("tag {}", self.arsenal.tags.name(tag)),
             _ => format!("tag {} x{count}", self.arsenal.tags.name(tag)),

@@ -7,16 +7,20 @@ use std::ops::Range;
 use super::Ai;
 use super::pass::Turn;
 use super::schedule::{self, LANES, Work};
+use super::sightlines::Sightline;
 use crate::brain::Context;
 use crate::host::{Cast, Hit};
-use crate::math::bits;
+use crate::math::{self, bits};
 use crate::sense::{Check, Sight};
 use crate::time::Tick;
+
+const LINE: u8 = u8::MAX;
 
 #[derive(Clone, Debug, Default)]
 struct Look {
     def: u16,
     checks: Range<usize>,
+    lines: Range<usize>,
     cursor: u32,
     /// The most casts that it can need.
     cost: u32,
@@ -26,17 +30,18 @@ struct Look {
 pub(super) struct PageLooks {
     looks: [Look; LANES],
     checks: Vec<Check>,
+    lines: Vec<Sightline>,
 }
 
 impl Default for PageLooks {
     fn default() -> Self {
-        Self { looks: std::array::from_fn(|_| Look::default()), checks: Vec::new() }
+        Self { looks: std::array::from_fn(|_| Look::default()), checks: Vec::new(), lines: Vec::new() }
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Looks {
-    /// For each cast: its page, its check there, and its point.
+    /// For each cast: its page, its check there, and its point. For a sightline, the point is `LINE`.
     asked: Vec<(u32, u32, u8)>,
 }
 
@@ -49,7 +54,10 @@ impl Ai {
         }
         let (start, budget) = (self.state.next_look, self.state.budget);
         let by_looks = schedule::ration(&mut self.scratch.chosen, start, budget.looks, |_| 1);
-        self.scratch.outboxes.iter_mut().for_each(|outbox| outbox.looks.checks.clear());
+        self.scratch.outboxes.iter_mut().for_each(|outbox| {
+            outbox.looks.checks.clear();
+            outbox.looks.lines.clear();
+        });
         self.pass(gather);
         let cost = |slot: usize| self.scratch.outboxes[slot / LANES].looks.looks[slot % LANES].cost;
         let by_casts = schedule::ration(&mut self.scratch.chosen, start, budget.casts, cost);
@@ -69,17 +77,21 @@ impl Ai {
                 let senses = &library.0.agents[usize::from(look.def)].senses;
                 let Some(sight) = &senses.sight else { continue };
                 let eye = me.eye(senses.eye);
+                let mut cast = |to, other: Option<u64>, at: usize, point: u8| {
+                    let ray = Cast::ray(space.point_out(eye), space.point_out(to));
+                    scratch.casts.push(Cast { layers: sight.layers, any_hit: true, ignore: [me.entity, other], ..ray });
+                    batch.asked.push((page as u32, at as u32, point));
+                };
+                for (at, line) in
+                    look.lines.clone().map(|at| (at, &outbox.looks.lines[at])).filter(|(_, line)| !line.is_clear)
+                {
+                    let ends = if is_second { &line.ends[1..] } else { &line.ends[..1] };
+                    ends.iter().flatten().for_each(|end| cast(*end, line.entity, at, LINE));
+                }
                 for at in look.checks.clone().filter(|at| outbox.looks.checks[*at].sight == Sight::Blocked) {
                     let other = &state.bodies[outbox.looks.checks[at].other.slot()];
                     for point in if is_second { 1..sight.points.len() } else { 0..1 } {
-                        let ray = Cast::ray(space.point_out(eye), space.point_out(sight.points[point].on(other, eye)));
-                        scratch.casts.push(Cast {
-                            layers: sight.layers,
-                            any_hit: true,
-                            ignore: [me.entity, other.entity],
-                            ..ray
-                        });
-                        batch.asked.push((page as u32, at as u32, point as u8));
+                        cast(sight.points[point].on(other, eye), other.entity, at, point as u8);
                     }
                 }
             }
@@ -90,7 +102,12 @@ impl Ai {
     /// Takes a batch's hits.
     pub(super) fn answer_looks(&mut self, hits: &[Option<Hit>]) {
         for ((page, at, point), hit) in self.scratch.looks.asked.drain(..).zip(hits) {
-            let check = &mut self.scratch.outboxes[page as usize].looks.checks[at as usize];
+            let looks = &mut self.scratch.outboxes[page as usize].looks;
+            if point == LINE {
+                looks.lines[at as usize].is_clear |= hit.is_none();
+                continue;
+            }
+            let check = &mut looks.checks[at as usize];
             if hit.is_none() && check.sight == Sight::Blocked {
                 (check.sight, check.point) = (Sight::Visible, point);
             }
@@ -104,15 +121,27 @@ impl Ai {
 
 fn gather(turn: &mut Turn<'_>) {
     let Context { agent, def, view, .. } = &turn.cx;
-    let PageLooks { looks, checks } = turn.looks;
-    let first = checks.len();
-    looks[turn.lane] = Look { def: agent.def, checks: first..first, cursor: 0, cost: 0 };
+    let PageLooks { looks, checks, lines } = turn.looks;
+    let (first, first_line) = (checks.len(), lines.len());
+    looks[turn.lane] = Look { def: agent.def, ..Look::default() };
     let Some(sight) = def.senses.sight.as_ref().filter(|_| !agent.halted) else { return };
     let facing = if sight.follows_aim { agent.aim.barrel(view.me).forward } else { view.me.facing };
     let cursor = agent.memory.look(sight, facing, turn.crowd.grid, &agent.senses(def), view, checks);
     let open = checks[first..].iter().filter(|check| check.sight == Sight::Blocked).count();
+    for (to, index) in agent.tree(def).into_iter().flat_map(|tree| &tree.sightlines).zip(0..) {
+        let half_angle = agent.traits.numbers.radians(sight.half_angle);
+        lines.extend(Sightline::new(
+            index,
+            *to,
+            agent,
+            view.me.eye(def.senses.eye),
+            |offset| math::angle_between(offset, facing) <= half_angle,
+            view,
+        ));
+    }
+    let cost = open * sight.points.len() + lines[first_line..].iter().flat_map(|line| line.ends).flatten().count();
     looks[turn.lane] =
-        Look { def: agent.def, checks: first..checks.len(), cursor, cost: (open * sight.points.len()) as u32 };
+        Look { def: agent.def, checks: first..checks.len(), lines: first_line..lines.len(), cursor, cost: cost as u32 };
 }
 
 fn see(turn: &mut Turn<'_>) {
@@ -122,6 +151,10 @@ fn see(turn: &mut Turn<'_>) {
     };
     let (look, next) = (&turn.looks.looks[turn.lane], view.next_beat(sight.rate));
     let checks = &turn.looks.checks[look.checks.clone()];
+    let clear = turn.looks.lines[look.lines.clone()].iter().filter(|line| line.is_clear);
+    let lines = clear
+        .fold((0, 0), |(clear, seen), line| (clear | 1 << line.index, seen | u32::from(line.is_in_cone) << line.index));
+    view.news |= std::mem::replace(&mut agent.brain.sightlines, lines) != lines;
     if !checks.is_empty() {
         agent.sense(def, view, |memory, senses, view| memory.see(sight, checks, look.cursor, senses, view));
         turn.schedule_upkeep();

@@ -2,29 +2,36 @@
 
 mod actors;
 mod claims;
+mod control;
+mod devices;
 mod errands;
 mod explain;
 mod goals;
 mod looks;
 mod moves;
+mod notices;
 mod orders;
 mod pass;
 mod queries;
 mod questions;
 mod reports;
 mod schedule;
+mod sightlines;
 mod snapshot;
+mod squads;
 mod state;
 mod step;
 mod stimuli;
 mod tips;
 mod travel;
+mod turns;
 
 use std::fmt;
 
 use serde::Serialize;
 
 pub use explain::Explanation;
+pub use notices::Notice;
 pub use reports::{Intent, Upgrade};
 pub use snapshot::Snapshot;
 pub use step::StepStatus;

@@ -24,6 +24,13 @@ impl Ai {
         if navigation.space() != self.space {
             return Err(Error::invalid("navigation", "it was baked with other axes or units: see `BakeDef::space`"));
         }
+        let devices = |navigation: &Navigation| {
+            crate::hash::hash(&Vec::from_iter(navigation.devices().iter().map(|device| &device.stops)))
+        };
+        if self.navigation().is_some_and(|old| devices(old) != devices(&navigation)) {
+            self.state.bearings.clear();
+            self.state.has_new_devices = true;
+        }
         (self.state.navigation.0, self.scratch.travel.atlas) = (Some(navigation), None);
         Ok(())
     }

@@ -74,9 +74,14 @@ impl Ai {
 
     /// Gives an actor a tag. Tags are counted, so each add needs its own remove.
     ///
-    /// The library must know the tag: something grants it, or a `tags` node declares it.
+    /// The library must know the tag: something grants it, or a `tags` node declares it. An agent that gains one
+    /// plays the script that is bound to it.
     pub fn add_tag(&mut self, actor: ActorId, tag: &str) -> Result<(), Error> {
         let (slot, tag) = (self.writable(actor)?, self.find_tag(tag)?);
+        let agent = self.state.agent(slot);
+        if let Some(script) = self.bound_script(agent.def, &[tag], |tag| agent.traits.has(tag))? {
+            self.reseat(actor, |seat| seat.play(Some(script)))?;
+        }
         self.change_traits(slot, |traits, _, _| traits.add_tag(tag));
         Ok(())
     }

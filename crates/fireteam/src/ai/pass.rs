@@ -13,9 +13,9 @@ use crate::claim::Ledger;
 use crate::host::{Event, View, World};
 use crate::library::Compiled;
 use crate::math::{Vec3, bits};
-use crate::motion::{Crowd, Signal};
+use crate::motion::{Bearing, Crowd, Signal};
 use crate::nav::Maps;
-use crate::query::{Desk, Pathfinders, Places, QueryDef};
+use crate::query::{Desk, Pathfinders, Places};
 use crate::time::Tick;
 
 /// With fewer agents than this in a pass, waking other threads costs more than it saves.
@@ -51,7 +51,8 @@ pub(super) struct Turn<'a> {
     pub(super) maps: Maps<'a>,
     pub(super) crowd: Crowd<'a>,
     pub(super) ledger: Ledger<'a>,
-    pub(super) queries: &'a [QueryDef],
+    pub(super) library: &'a Compiled,
+    pub(super) bearings: &'a [Bearing],
     pub(super) places: &'a Places,
     pub(super) pathfinders: &'a Pathfinders,
     pub(super) desk: &'a mut Desk,
@@ -77,6 +78,7 @@ impl Turn<'_> {
 
 struct Frozen<'a> {
     library: &'a Compiled,
+    bearings: &'a [Bearing],
     world: World<'a>,
     maps: Maps<'a>,
     crowd: Crowd<'a>,
@@ -93,13 +95,25 @@ impl Frozen<'_> {
         let (me, now, events) = (&self.world.bodies[slot], agent.clock(self.world.tick), &mut outbox.events);
         let view = View { world: &self.world, me, now, events, news: false, has_restaked: false, crowded_out: 0 };
         let (def, arsenal) = (&self.library.agents[usize::from(agent.def)], &self.library.arsenal);
-        let cx = Context { agent, def, arsenal, view, node: 0, ordered: false, has_moved: false, has_asked: false };
+        let cx = Context {
+            agent,
+            def,
+            arsenal,
+            view,
+            node: 0,
+            ordered: false,
+            has_moved: false,
+            has_asked: false,
+            outcome: None,
+            sequel: None,
+        };
         let mut turn = Turn {
             cx,
             maps: self.maps,
             crowd: self.crowd,
             ledger: self.ledger,
-            queries: &self.library.queries,
+            library: self.library,
+            bearings: self.bearings,
             places: self.places,
             pathfinders: self.pathfinders,
             desk: &mut outbox.desk,
@@ -109,7 +123,11 @@ impl Frozen<'_> {
             timers: &mut page.timers,
             lane,
         };
+        let first = turn.cx.view.events.len();
         work(&mut turn);
+        if turn.cx.agent.listens {
+            turn.cx.agent.overhear(first, &mut turn.cx.view);
+        }
 
         if turn.cx.agent.traits.take_changed() {
             outbox.changed |= 1 << lane;
@@ -143,6 +161,8 @@ impl Ai {
             bodies: &state.bodies,
             grid: Some(&scratch.grid),
             relations: &state.relations,
+            players: &state.players,
+            squads: &state.squads,
             space,
             rate: *rate,
             tick: state.tick,
@@ -150,6 +170,7 @@ impl Ai {
         (
             Frozen {
                 library: &library.0,
+                bearings: &state.bearings,
                 world,
                 maps: Maps(state.navigation.0.as_deref().zip(scratch.travel.atlas.as_ref())),
                 crowd: Crowd { grid: &scratch.grid, signals: &state.signals },

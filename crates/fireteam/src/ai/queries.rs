@@ -153,6 +153,6 @@ fn with_asker<T>(turn: &mut Turn<'_>, work: impl FnOnce(&mut Desk, &QueryDef, &R
             held: stake.spot.map(|spot| spot.position),
             keeps_candidates: inquiry.kept.is_some(),
         };
-        work(turn.desk, &turn.queries[usize::from(request.query)], request, &asker)
+        work(turn.desk, &turn.library.queries[usize::from(request.query)], request, &asker)
     }))
 }

@@ -84,6 +84,11 @@ impl Ai {
         Ok(self.body(actor)?.team)
     }
 
+    /// Whether an actor is a player.
+    pub fn is_player(&self, actor: ActorId) -> Result<bool, Error> {
+        Ok(self.body(actor)?.is_player)
+    }
+
     /// An actor's radius and height.
     pub fn size(&self, actor: ActorId) -> Result<(f32, f32), Error> {
         self.body(actor)

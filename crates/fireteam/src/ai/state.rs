@@ -12,11 +12,11 @@ use super::stimuli::Stimulus;
 use super::tips::Tip;
 use crate::brain::Agent;
 use crate::claim::Stake;
-use crate::host::{Body, Grid, Relations, Space, Team, World};
+use crate::host::{Body, Grid, Relations, Space, Squad, Team, World};
 use crate::id::ActorId;
 use crate::library::Compiled;
 use crate::math::Vec3;
-use crate::motion::Signal;
+use crate::motion::{Bearing, Signal};
 use crate::nav::Navigation;
 use crate::query::Places;
 use crate::time::{Rate, Tick};
@@ -78,11 +78,28 @@ pub(super) struct State {
     pub(super) next_query: u32,
     pub(super) places: Arc<Places>,
     pub(super) tips: Vec<Tip>,
+    pub(super) players: Vec<ActorId>,
+    pub(super) squads: Vec<Squad>,
+    /// By device.
+    pub(super) bearings: Vec<Bearing>,
+    /// The slots of those who are in line for any, in the order that they joined.
+    pub(super) riders: Vec<u32>,
+    /// Whether those are no longer the ones that they joined for.
+    pub(super) has_new_devices: bool,
 }
 
 impl State {
     pub(super) fn world<'a>(&'a self, space: &'a Space, rate: Rate, grid: Option<&'a Grid>) -> World<'a> {
-        World { bodies: &self.bodies, grid, relations: &self.relations, space, rate, tick: self.tick }
+        World {
+            bodies: &self.bodies,
+            grid,
+            relations: &self.relations,
+            players: &self.players,
+            squads: &self.squads,
+            space,
+            rate,
+            tick: self.tick,
+        }
     }
 
     pub(super) fn agent(&self, slot: usize) -> &Agent {

@@ -2,17 +2,18 @@
 
 use super::claims::Ticket;
 use super::looks::Looks;
-use super::pass::{Outbox, Turn};
+use super::pass::Outbox;
 use super::schedule::{self, LANES, Work};
 use super::stimuli::Stimulus;
 use super::travel::Travel;
+use super::turns::{act, think, upkeep};
 use super::{Ai, Stats};
-use crate::brain::Context;
+use crate::brain::Occurrence;
 use crate::error::Error;
-use crate::host::{Cast, Event, EventKind, Grid, Hit, Host};
+use crate::host::{Audience, Cast, Event, EventKind, Grid, Hit, Host};
 use crate::math::bits;
 use crate::query::{Pathfinders, ROUNDS};
-use crate::sense::Memory;
+
 use crate::time::Tick;
 
 /// With more changes of side than this in a step, everyone looks, which is quicker than finding who is near each.
@@ -174,6 +175,7 @@ impl Ai {
                 Phase::Round(_) => {
                     self.finish_queries();
                     self.deal_permits();
+                    self.work_devices();
                     self.serve_paths();
                     self.move_agents();
                     self.scratch.stats.acts = self.choose(Work::Act);
@@ -249,6 +251,18 @@ impl Ai {
                         loudness: shot.loudness,
                         source: Some(event.actor),
                     });
+                } else if let EventKind::Raised { event: name, audience } = &event.kind {
+                    let (body, events) = (&self.state.bodies[event.actor.slot()], &self.library.0.arsenal.events);
+                    let squad = match audience {
+                        Audience::Everyone => None,
+                        Audience::Squad if body.squad.is_some() => body.squad,
+                        _ => continue,
+                    };
+                    let event = events.iter().position(|known| known == name).unwrap_or(0) as u16;
+                    self.state.stimuli.push(Stimulus::Raised(
+                        Occurrence { event, who: Some(body.id), place: Some(body.position), ..Occurrence::default() },
+                        squad,
+                    ));
                 }
             }
             self.state.tips.append(&mut outbox.tips);
@@ -256,62 +270,4 @@ impl Ai {
             self.scratch.stats.contacts_crowded_out += std::mem::take(&mut outbox.crowded_out);
         }
     }
-}
-
-fn upkeep(turn: &mut Turn<'_>) {
-    let cx = &mut turn.cx;
-    cx.agent.traits.expire(cx.arsenal, &cx.def.numbers, &mut cx.view);
-    let has_died = std::mem::take(&mut cx.agent.has_died);
-    let halted = !cx.view.me.alive || cx.view.now < cx.agent.stunned_until;
-    if halted || has_died {
-        halt(cx);
-    }
-    if has_died {
-        cx.agent.weapon.silence();
-        cx.agent.sense(cx.def, &mut cx.view, |memory, _, view| memory.clear(view));
-    }
-    cx.agent.sense(cx.def, &mut cx.view, Memory::upkeep);
-    if (std::mem::replace(&mut cx.agent.halted, halted) || has_died) && !halted {
-        for work in [Work::Look, Work::Think, Work::Move, Work::Act] {
-            turn.timers.wake(work, turn.lane);
-        }
-    }
-    turn.schedule_upkeep();
-}
-
-/// Stops all that the agent is doing.
-fn halt(cx: &mut Context<'_>) {
-    if let Some(tree) = &cx.def.tree {
-        tree.halt(cx);
-    }
-    let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
-    weapon.release(&mut kit, &mut cx.view);
-    aim.release(&mut kit, &mut cx.view);
-    cx.agent.stake.release(|_| true, &mut cx.view);
-    (cx.agent.inquiry.request, cx.agent.inquiry.is_unread) = (None, false);
-    cx.agent.mover.halt(&mut cx.view);
-    cx.agent.memory.blind(&mut cx.view);
-}
-
-fn think(turn: &mut Turn<'_>) {
-    let has_news = turn.timers.take_news(turn.lane);
-    let tree = turn.cx.def.tree.as_ref().filter(|_| !turn.cx.agent.halted);
-    let next = tree.map_or(Tick::NEVER, |tree| tree.think(&mut turn.cx, has_news));
-    turn.schedule(Work::Think, next);
-}
-
-fn act(turn: &mut Turn<'_>) {
-    let Context { agent, def, arsenal, view, .. } = &mut turn.cx;
-    if agent.halted {
-        return turn.schedule(Work::Act, Tick::NEVER);
-    }
-    let (aim, weapon, mut kit) = agent.arms(def, arsenal);
-    let turning = aim.turn(weapon.next_projectile(aim, &kit, view), &mut kit, view);
-    let next = weapon.update(aim, &mut kit, view);
-    let next = if turning { view.now.plus(1) } else { next };
-    // Its body has to come round after its aim.
-    if def.mover.is_some() && aim.goal.is_some() && aim.yaw.abs() > 0.02 {
-        turn.timers.wake(Work::Move, turn.lane);
-    }
-    turn.schedule(Work::Act, next);
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Ai;
 use super::pass::Turn;
+use crate::brain::Occurrence;
 use crate::error::Error;
 use crate::host::{Sense, View};
 use crate::id::ActorId;
@@ -24,6 +25,8 @@ pub(super) enum Stimulus {
         other: ActorId,
         sense: Sense,
     },
+    /// An event that a brain has raised for its squad, or with none for everyone.
+    Raised(Occurrence, Option<u16>),
 }
 
 impl Ai {
@@ -47,11 +50,10 @@ impl Ai {
 
     /// Says that `attacker` has hurt `victim`, whose damage sense then learns where the attacker is.
     ///
-    /// The victim may be any actor. The attacker may have been removed while its shot was in flight.
+    /// The victim may be any actor. The attacker may have been removed while its shot was in flight. To give
+    /// a `took-hit` handler the amount and the rest, use [`notify`](Self::notify) instead.
     pub fn report_damage(&mut self, victim: ActorId, attacker: ActorId) -> Result<(), Error> {
-        self.writable(victim)?;
-        self.state.stimuli.push(Stimulus::Sign { agent: victim, other: attacker, sense: Sense::Damage });
-        Ok(())
+        self.notify(victim, super::Notice::new("took-hit").by(attacker))
     }
 
     /// Tells an agent where another actor is, whatever its senses and filters. It is then remembered like any contact.
@@ -81,6 +83,14 @@ impl Ai {
                     });
                 }
                 Stimulus::Sign { .. } => {}
+                Stimulus::Raised(occurrence, squad) => {
+                    for slot in 0..self.state.bodies.len() {
+                        let body = &self.state.bodies[slot];
+                        if Some(body.id) != occurrence.who && squad.is_none_or(|_| body.squad == squad) {
+                            self.post(slot, occurrence);
+                        }
+                    }
+                }
             }
         }
         self.state.stimuli.clear();

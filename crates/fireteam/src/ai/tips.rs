@@ -13,6 +13,9 @@ use crate::time::Tick;
 /// How often one who has its target in view says so, in seconds.
 const PERIOD: f32 = 0.75;
 
+/// For how many seconds a squad keeps an enemy that no member sees, when another is reported.
+const GRUDGE: f32 = 3.0;
+
 /// A sighting on its way.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct Tip {
@@ -20,6 +23,7 @@ pub(super) struct Tip {
     sent: Tick,
     due: Tick,
     team: Team,
+    squad: Option<u16>,
     from: Vec3,
     radius: f32,
     other: ActorId,
@@ -41,6 +45,7 @@ pub(super) fn share(turn: &mut Turn<'_>) {
         sent: view.world.tick,
         due,
         team: view.me.team,
+        squad: view.me.squad,
         from: view.me.position,
         radius,
         other: record.actor,
@@ -55,7 +60,7 @@ impl Ai {
         let (mut tips, mut listeners, now) =
             (std::mem::take(&mut self.state.tips), std::mem::take(&mut self.scratch.listeners), self.state.tick);
         for tip in tips.extract_if(.., |tip| tip.due <= now) {
-            self.scratch.grid.near(tip.from, tip.radius, |slot, _| {
+            let mut tell = |slot: usize| {
                 let body = &self.state.bodies[slot];
                 let is_open = || {
                     let agent = self.state.agent(slot);
@@ -67,8 +72,19 @@ impl Ai {
                 if self.relation(tip.team, body.team) == Relation::Friend && is_open() {
                     listeners.push(slot as u32);
                 }
-            });
+            };
+            self.scratch.grid.near(tip.from, tip.radius, |slot, _| tell(slot));
+            if let Some(at) = tip.squad.map(usize::from) {
+                self.state.squads[at].members.iter().for_each(|member| tell(member.slot()));
+                let is_current = |(enemy, when): &(ActorId, Tick)| {
+                    *enemy != tip.other
+                        && self.body(*enemy).is_ok_and(|body| body.alive)
+                        && now.since(*when) < self.rate.ticks(GRUDGE)
+                };
+                self.state.squads[at].enemy = self.state.squads[at].enemy.filter(is_current).or(Some((tip.other, now)));
+            }
             listeners.sort_unstable();
+            listeners.dedup();
             for slot in listeners.drain(..).map(|slot| slot as usize) {
                 self.stimulate(slot, |memory, senses, view| {
                     let knows_better = memory.contact(tip.other).is_some_and(|record| {

@@ -71,6 +71,10 @@ impl Ai {
     }
 
     pub(super) fn move_agents(&mut self) {
+        let pages = &self.state.pages;
+        self.state
+            .riders
+            .retain(|slot| pages[*slot as usize / LANES].agents[*slot as usize % LANES].mover.ride.is_some());
         self.scratch.stats.moves = self.choose(Work::Move);
         if self.scratch.stats.moves == 0 {
             return;
@@ -82,6 +86,9 @@ impl Ai {
         for (page, (outbox, chosen)) in self.scratch.outboxes.iter_mut().zip(&self.scratch.chosen).enumerate() {
             for (lane, (signal, facing)) in bits(*chosen).zip(outbox.strides.drain(..)) {
                 self.state.signals[page * LANES + lane] = signal;
+                if signal.is_in_line && !self.state.riders.contains(&((page * LANES + lane) as u32)) {
+                    self.state.riders.push((page * LANES + lane) as u32);
+                }
                 // The body is taken to turn as it is asked to, so that a shot in this tick leaves the way that it faces.
                 if let Some(facing) = facing {
                     self.state.bodies[page * LANES + lane].facing = facing;
@@ -93,13 +100,29 @@ impl Ai {
 
 fn stride(turn: &mut Turn<'_>) {
     let Context { agent, def, view, .. } = &mut turn.cx;
-    let Some(mover_def) = def.mover.as_ref().filter(|_| !agent.halted) else {
+    // One that a player is driving does not step aside or turn by itself.
+    let is_driven = !agent.is_own_master
+        && agent.seat.is_detached
+        && agent.seat.script.is_none()
+        && agent.mover.trip.is_none()
+        && agent.mover.ride.is_none();
+    if is_driven {
+        (agent.mover.velocity, agent.mover.climb) = Default::default();
+    }
+    let Some(mover_def) = def.mover.as_ref().filter(|_| !agent.halted && !is_driven) else {
         turn.strides.push(Default::default());
         return turn.schedule(Work::Move, Tick::NEVER);
     };
     let Agent { def: index, mover, traits, memory, aim, .. } = &mut **agent;
     let (signal, next, facing) = turn.maps.with_ground(*index, mover.moves, |ground| {
-        let stride = Stride { def: mover_def, numbers: &traits.numbers, memory, ground, crowd: turn.crowd };
+        let stride = Stride {
+            def: mover_def,
+            numbers: &traits.numbers,
+            memory,
+            ground,
+            crowd: turn.crowd,
+            bearings: turn.bearings,
+        };
         let (signal, next) =
             if mover_def.flies { stride.fly(mover, turn.maps.air(), view) } else { stride.take(mover, view) };
         let focus = aim.goal.filter(|_| aim.focus != Focus::None).map(|goal| goal.direction);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use smallvec::SmallVec;
 
-use super::{Key, KeyDef, Plain, Tree};
+use super::{Key, KeyDef, Occurrence, Plain, Seat, Tree};
 use crate::claim::Stake;
 use crate::host::{Body, Shape, Value, View};
 use crate::id::{ActorId, Name};
@@ -19,6 +19,7 @@ use crate::weapon::{Aim, Arsenal, Kit, Traits, Weapon, WeaponDef};
 pub(crate) struct AgentDef {
     pub(crate) name: Name,
     pub(crate) shape: Shape,
+    pub(crate) is_player: bool,
     pub(crate) tags: Vec<Tag>,
     pub(crate) numbers: Vec<NumberDef>,
     /// `target`, the declared keys, and then the subtrees' locals.
@@ -49,6 +50,9 @@ pub(crate) enum Cause {
     /// A claim or a permit was lost.
     Closed,
     Halted,
+    /// A `goto`, or a handler that did not end at once.
+    Jumped,
+    Handled,
 }
 
 /// The interpreter's state.
@@ -64,6 +68,10 @@ pub(crate) struct Brain {
     /// The serial number of each game action that is running, and its result if that has come.
     pub(crate) actions: SmallVec<[(u32, Option<bool>); 2]>,
     pub(crate) actions_started: u32,
+    /// A bit for each of its tree's sightlines: whether it was clear at the last look, and whether in the cone too.
+    pub(crate) sightlines: (u32, u32),
+    /// The last tick that had too many jumps.
+    pub(super) overflowed: Option<Tick>,
     /// The last abort and the last failed task, with their nodes. They only serve explanations.
     #[serde(skip)]
     pub(crate) change: Option<(u16, Tick, Cause)>,
@@ -72,6 +80,14 @@ pub(crate) struct Brain {
 }
 
 impl Brain {
+    /// Makes it ready to start a tree. It keeps the first `shared` keys.
+    pub(super) fn refit(&mut self, tree: Option<&Tree>, shared: usize) {
+        self.words = smallvec::smallvec![0; tree.map_or(0, |tree| tree.words)];
+        self.board.truncate(shared);
+        self.board.extend(tree.into_iter().flat_map(|tree| &tree.keys[shared..]).map(|key| key.initial));
+        (self.alone, self.change, self.failure, self.sightlines) = (None, None, None, (0, 0));
+    }
+
     pub(crate) fn is_running(&self, node: usize) -> bool {
         self.words[node / 32] >> (node % 32) & 1 != 0
     }
@@ -99,6 +115,9 @@ pub(crate) struct Agent {
     pub(crate) def: u16,
     /// Whether it has been stopped by a stun or by death.
     pub(crate) halted: bool,
+    /// What `seat` comes to: whether it surely runs its definition's tree, and whether what it runs handles events.
+    pub(crate) is_own_master: bool,
+    pub(crate) listens: bool,
     /// How many ticks its clock is behind the step's, from pauses.
     pub(crate) lag: u32,
     pub(crate) paused_at: Option<Tick>,
@@ -116,6 +135,13 @@ pub(crate) struct Agent {
     pub(crate) aim: Aim,
     pub(crate) weapon: Weapon,
     pub(crate) memory: Memory,
+    /// What `change-weapon` last chose.
+    pub(crate) wielded: Option<Tag>,
+    pub(crate) seat: Seat,
+    /// What the game has asked for since the last step.
+    pub(crate) next_seat: Option<Seat>,
+    pub(crate) inbox: Vec<Occurrence>,
+    pub(crate) muted: Vec<u16>,
 }
 
 impl Agent {
@@ -124,6 +150,13 @@ impl Agent {
         Self {
             def: index,
             halted: false,
+            is_own_master: true,
+            listens: def.tree.as_ref().is_some_and(|tree| !tree.listeners.is_empty()),
+            wielded: None,
+            seat: Seat::default(),
+            next_seat: None,
+            inbox: Vec::new(),
+            muted: Vec::new(),
             lag: 0,
             brain: Brain {
                 words: smallvec::smallvec![0; def.tree.as_ref().map_or(0, |tree| tree.words)],
@@ -190,9 +223,9 @@ impl Agent {
 
     /// The labels of the running branches, outermost first.
     pub(crate) fn states<'a>(&'a self, def: &'a AgentDef) -> impl Iterator<Item = &'a str> {
-        let nodes = def.tree.iter().flat_map(|tree| tree.nodes.iter().enumerate());
+        let nodes = self.tree(def).into_iter().flat_map(|tree| tree.nodes.iter().enumerate());
         nodes.filter_map(|(at, node)| match &node.op {
-            super::Op::State(label) if self.brain.is_running(at) => Some(label.as_str()),
+            super::Op::State(label) | super::Op::Mode(label) if self.brain.is_running(at) => Some(label.as_str()),
             _ => None,
         })
     }

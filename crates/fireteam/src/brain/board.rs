@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use crate::host::Value;
+use super::Agent;
+use crate::host::{Value, View};
 use crate::id::{ActorId, Name};
 use crate::number::Slot;
 
@@ -95,4 +96,31 @@ pub(crate) enum Operand {
 pub struct Number {
     pub(crate) source: Operand,
     pub(crate) range: (f32, f32),
+}
+
+/// What a node goes to or looks at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Referent {
+    /// One that holds an actor or a position.
+    Key(u16),
+    Point([f32; 3]),
+    /// The nearest one, wherever it really is.
+    Player,
+}
+
+impl Referent {
+    pub(crate) fn value(self, agent: &Agent, view: &View<'_>) -> Value {
+        match self {
+            Self::Key(slot) => agent.brain.board[usize::from(slot)],
+            Self::Point(point) => point.into(),
+            Self::Player => {
+                let players = view.world.players.iter().filter_map(|player| view.world.living(*player));
+                let others = players.filter(|player| player.id != view.me.id);
+                others
+                    .min_by_key(|player| player.position.distance_squared(view.me.position).to_bits())
+                    .map(|player| player.id)
+                    .into()
+            }
+        }
+    }
 }

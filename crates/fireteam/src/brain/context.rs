@@ -27,6 +27,9 @@ pub struct Context<'a> {
     pub(crate) has_moved: bool,
     /// And for a position query.
     pub(crate) has_asked: bool,
+    /// Whether the script has succeeded, once it is over, and the script that a node has asked for.
+    pub(crate) outcome: Option<bool>,
+    pub(crate) sequel: Option<u16>,
 }
 
 impl Context<'_> {
@@ -58,6 +61,16 @@ impl Context<'_> {
     /// The seconds from an earlier tick to now.
     pub fn seconds_since(&self, earlier: Tick) -> f32 {
         self.view.seconds_since(earlier)
+    }
+
+    /// For a task that is done at this tick.
+    pub(crate) fn sleep_until(&self, tick: Tick) -> Status {
+        if self.now() >= tick { Status::Success } else { Status::Sleeping(tick) }
+    }
+
+    /// The wielded weapon stands for any tag that it is under.
+    fn wielded(&self, tag: Tag) -> Tag {
+        self.agent.wielded.filter(|wielded| wielded.is_a(tag)).unwrap_or(tag)
     }
 
     /// The agent's next random number, from 0 up to but not including 1.
@@ -175,13 +188,13 @@ impl Context<'_> {
     /// Whether an ability with this tag could start now.
     pub fn can_activate(&self, tag: Tag) -> bool {
         let Agent { weapon, aim, traits, memory, .. } = &*self.agent;
-        weapon.choose(tag, &self.def.weapon, aim, traits, memory, &self.view).is_ok()
+        weapon.choose(self.wielded(tag), &self.def.weapon, aim, traits, memory, &self.view).is_ok()
     }
 
     /// Takes the weapon, and starts the first ability with this tag that the agent's tags allow, as soon as it has
     /// cooled down and reloaded. It is cancelled if this node exits first.
     pub fn activate(&mut self, tag: Tag) {
-        let owner = self.taker();
+        let (owner, tag) = (self.taker(), self.wielded(tag));
         let (_, weapon, mut kit) = self.agent.arms(self.def, self.arsenal);
         weapon.release(&mut kit, &mut self.view);
         weapon.order(tag, owner);
@@ -235,7 +248,7 @@ impl Context<'_> {
 
     /// Sends the game an [`EventKind::Cue`].
     pub fn cue(&mut self, kind: &Name, name: &Name) {
-        self.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone() });
+        self.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone(), awaited: None });
     }
 
     /// Lets go of whatever the task whose turn it is holds.

@@ -5,14 +5,17 @@
 //! turn is for one task alone, the walk is skipped for as long as that task keeps running.
 //!
 //! Every node that starts ends exactly once, in `exit`. No node starts more than twice for each ancestor that loops,
-//! so a think always ends.
+//! and jumps are counted, so a think always ends.
 
+use smallvec::SmallVec;
+
+use super::machine::MAX_JUMPS;
 use super::{Cause, Context, Node, Number, Op, Status, Test, Tree};
 use crate::host::{EventKind, Value};
 use crate::time::Tick;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Flow {
+pub(super) enum Flow {
     Success,
     Failure,
     Running,
@@ -24,16 +27,18 @@ impl From<bool> for Flow {
     }
 }
 
-struct Interpreter<'a, 'c> {
-    tree: &'a Tree,
-    cx: &'a mut Context<'c>,
+pub(super) struct Interpreter<'a, 'c> {
+    pub(super) tree: &'a Tree,
+    pub(super) cx: &'a mut Context<'c>,
     /// When the nodes that are not tasks next need a turn, and when the tasks do.
     wake: Tick,
     tasks_wake: Tick,
     /// How many tasks are left running, and the last of them.
-    tasks: (u32, u16),
+    pub(super) tasks: (u32, u16),
     /// The result of a task that has had its turn already. Until the walk reaches it, no guard has anything new to say.
     ended: Option<Status>,
+    /// The jumps of this think.
+    pub(super) trail: SmallVec<[u16; MAX_JUMPS]>,
 }
 
 impl Tree {
@@ -51,9 +56,13 @@ impl Tree {
                 status => (ended, wake) = (Some(status), until),
             }
         }
-        let mut interpreter = Interpreter { ended, wake, ..Interpreter::new(self, cx) };
-        interpreter.run_again_and_again(0);
-        let Interpreter { wake, tasks_wake, tasks, .. } = interpreter;
+        let mut interpreter = Interpreter::new(self, cx);
+        (interpreter.ended, interpreter.wake) = (ended, wake);
+        if has_news && !self.listeners.is_empty() {
+            interpreter.take_events();
+        }
+        interpreter.walk();
+        let Interpreter { wake, tasks_wake, tasks, cx, .. } = interpreter;
         cx.agent.brain.alone = (tasks.0 == 1 && cx.agent.brain.is_running(tasks.1.into())).then_some((tasks.1, wake));
         wake.min(tasks_wake)
     }
@@ -61,13 +70,37 @@ impl Tree {
     /// Aborts whatever is running.
     pub(crate) fn halt(&self, cx: &mut Context<'_>) {
         cx.agent.brain.alone = None;
-        Interpreter::new(self, cx).interrupt(0, 0, Cause::Halted);
+        let mut interpreter = Interpreter::new(self, cx);
+        interpreter.interrupt(0, 0, Cause::Halted);
+        self.dead.into_iter().for_each(|dead| interpreter.abort(dead.into()));
+    }
+
+    /// Gives the state named `dead` its one turn, if there is one. It lasts until the next halt.
+    pub(crate) fn mourn(&self, cx: &mut Context<'_>) {
+        self.dead.into_iter().for_each(|dead| _ = Interpreter::new(self, cx).run(dead.into()));
     }
 }
 
 impl<'a, 'c> Interpreter<'a, 'c> {
     fn new(tree: &'a Tree, cx: &'a mut Context<'c>) -> Self {
-        Self { tree, cx, wake: Tick::NEVER, tasks_wake: Tick::NEVER, tasks: (0, 0), ended: None }
+        Self {
+            tree,
+            cx,
+            wake: Tick::NEVER,
+            tasks_wake: Tick::NEVER,
+            tasks: (0, 0),
+            ended: None,
+            trail: SmallVec::new(),
+        }
+    }
+
+    /// Gives the root a turn.
+    pub(super) fn walk(&mut self) {
+        if !self.tree.is_once {
+            self.run_again_and_again(0);
+        } else if self.cx.outcome.is_none() {
+            self.cx.outcome = Some(self.run(0)).filter(|flow| *flow != Flow::Running).map(|flow| flow == Flow::Success);
+        }
     }
 
     /// Asks for a turn at the brain's rate.
@@ -75,24 +108,24 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         self.wake_at(self.cx.view.next_beat(self.tree.rate));
     }
 
-    fn is_running(&self, node: usize) -> bool {
+    pub(super) fn is_running(&self, node: usize) -> bool {
         self.cx.agent.brain.is_running(node)
     }
 
-    fn running_child(&self, node: usize) -> Option<usize> {
+    pub(super) fn running_child(&self, node: usize) -> Option<usize> {
         self.tree.children(node).find(|child| self.is_running(*child))
     }
 
-    fn word(&self, node: usize) -> usize {
+    pub(super) fn word(&self, node: usize) -> usize {
         self.tree.nodes[node].word as usize
     }
 
-    fn wake_at(&mut self, tick: Tick) {
+    pub(super) fn wake_at(&mut self, tick: Tick) {
         self.wake = self.wake.min(tick);
     }
 
     /// Gives a turn to a node that starts over whenever it ends. One that ends as it starts waits for the next beat.
-    fn run_again_and_again(&mut self, node: usize) {
+    pub(super) fn run_again_and_again(&mut self, node: usize) {
         let resumed = self.is_running(node);
         if self.run(node) != Flow::Running && (!resumed || self.run(node) != Flow::Running) {
             self.poll();
@@ -100,7 +133,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     /// Starts a node, or gives it another turn.
-    fn run(&mut self, node: usize) -> Flow {
+    pub(super) fn run(&mut self, node: usize) -> Flow {
         let (fresh, body) = (!self.is_running(node), node + 1);
         let flow = match &self.tree.nodes[node].op {
             Op::Sequence => self.sequence(node, fresh),
@@ -135,12 +168,25 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             }
             Op::Subtree(locals) => {
                 for slot in locals.clone().filter(|_| fresh) {
-                    self.cx.agent.brain.board[slot] = self.cx.def.keys[slot].initial;
+                    self.cx.agent.brain.board[slot] = self.tree.keys[slot].initial;
                 }
                 self.run(body)
             }
             Op::Service(every) => self.service(node, fresh, *every),
             Op::Gate => self.gate(node),
+            Op::Machine(states) => self.machine(node, fresh, states),
+            Op::Mode(label) => self.mode(node, fresh, label),
+            Op::Handler(_) => self.run(body),
+            Op::Script(labels) => self.script(node, fresh, labels),
+            Op::Step(step) => self.step(node, fresh, step),
+            Op::Label => Flow::Success,
+            Op::Goto(jump) => self.goto(node, jump),
+            Op::Raise { event, audience, is_queued } => self.raise(node, *event, *audience, *is_queued),
+            Op::WaitFor(_) if !fresh && self.cx.agent.brain.read(self.word(node)) => Flow::Success,
+            Op::WaitFor(_) => {
+                self.cx.agent.brain.write(self.word(node), &false);
+                Flow::Running
+            }
             Op::Check(test) => Flow::from(self.passes(test)),
             Op::Until(test) if self.keeps_passing(test) => Flow::Success,
             Op::Until(_) => Flow::Running,
@@ -173,7 +219,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     /// Ends a node whose children have all ended.
-    fn exit(&mut self, node: usize, aborted: bool) {
+    pub(super) fn exit(&mut self, node: usize, aborted: bool) {
         self.cx.agent.brain.set_running(node, false);
         match &self.tree.nodes[node].op {
             Op::Task(task) => {
@@ -183,7 +229,12 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 }
                 self.cx.let_go();
             }
-            Op::State(label) => self.cx.view.emit(EventKind::StateExited { state: label.clone(), aborted }),
+            op @ (Op::State(label) | Op::Mode(label)) => {
+                if matches!(op, Op::Mode(_)) {
+                    self.leave_mode(node);
+                }
+                self.cx.view.emit(EventKind::StateExited { state: label.clone(), aborted });
+            }
             Op::Cooldown { seconds, .. } => {
                 let (word, ready) = (self.word(node), self.cx.after(self.cx.number(*seconds)));
                 self.cx.agent.brain.write(word + 1, &ready);
@@ -193,7 +244,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     /// Ends a node if it is running: children before parents, and later children first.
-    fn abort(&mut self, node: usize) {
+    pub(super) fn abort(&mut self, node: usize) {
         if self.is_running(node) {
             for inner in (node..self.tree.nodes[node].end as usize).rev() {
                 if self.is_running(inner) {
@@ -204,7 +255,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     /// Aborts `node`, and notes that `by` is why.
-    fn interrupt(&mut self, node: usize, by: usize, cause: Cause) {
+    pub(super) fn interrupt(&mut self, node: usize, by: usize, cause: Cause) {
         if self.is_running(node) {
             self.cx.agent.brain.change = Some((by as u16, self.cx.now(), cause));
             self.abort(node);
@@ -349,7 +400,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         drawn
     }
 
-    fn timeout(&mut self, node: usize, fresh: bool, seconds: Number) -> Flow {
+    pub(super) fn timeout(&mut self, node: usize, fresh: bool, seconds: Number) -> Flow {
         let word = self.word(node);
         let deadline = if fresh { self.cx.after(self.cx.number(seconds)) } else { self.cx.agent.brain.read(word) };
         if !fresh && self.cx.now() >= deadline {

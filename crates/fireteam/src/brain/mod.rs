@@ -1,21 +1,27 @@
-//! Behaviour trees: their compiled form, the interpreter, and the traits that nodes are written against.
+//! Trees, machines and scripts: their compiled form, the interpreter, and the traits that nodes are written against.
 
 mod agent;
 mod board;
 mod context;
 mod interpreter;
+mod machine;
+mod occurrence;
 mod params;
 mod plain;
+mod script;
+mod seat;
 mod task;
 mod tree;
 
 pub(crate) use agent::{Agent, AgentDef, Cause};
 pub use board::{Key, KeyType, Number};
-pub(crate) use board::{KeyDef, Operand};
+pub(crate) use board::{KeyDef, Operand, Referent};
 pub use context::Context;
-pub(crate) use params::{Bound, Frame, Scope, find_effect, find_tag, find_tuning};
+pub(crate) use occurrence::{BuiltIn, Catch, Occurrence};
+pub(crate) use params::{Bound, Frame, Mentions, Scope, find_effect, find_tag, find_tuning};
 pub use params::{Param, Params};
 pub use plain::Plain;
+pub(crate) use seat::{Program, Seat};
 pub(crate) use task::{AnyCondition, AnyTask};
 pub use task::{Condition, Status, Task};
-pub(crate) use tree::{MAX_NODES, Node, Note, Op, Test, Tree};
+pub(crate) use tree::{Channel, Jump, MAX_NODES, Node, Note, Op, Step, Test, Tree};

@@ -1,10 +1,11 @@
 //! Reads a node's parameters, and resolves the names in them.
 
+use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use fireteam_kdl::{Entry, Fields, Report, Value as Written};
 
-use super::{Key, KeyDef, KeyType, Number, Operand};
+use super::{Key, KeyDef, KeyType, Number, Operand, Referent};
 use crate::host::Value;
 use crate::id::Name;
 use crate::number::{ANY, Base, NumberDef, Slot};
@@ -20,10 +21,19 @@ pub(crate) struct Scope<'a> {
     pub(crate) queries: &'a [crate::query::QueryDef],
     pub(crate) keys: Vec<KeyDef>,
     pub(crate) shared_keys: usize,
-    /// Whether the agent has a `move` section.
+    /// Whether the agent has a `move` section, and a `sight`.
     pub(crate) moves: bool,
+    pub(crate) sees: bool,
+    pub(crate) mentions: RefCell<Mentions>,
     /// Set for a subtree that is checked with no agent, whose keys and tuning therefore cannot be known.
     pub(crate) detached: bool,
+}
+
+/// What nodes tell their tree of as they are loaded.
+#[derive(Default)]
+pub(crate) struct Mentions {
+    pub(crate) sightlines: Vec<Referent>,
+    pub(crate) scripts: Vec<u16>,
 }
 
 /// The names that one use of a subtree adds.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{AnyCondition, AnyTask, Number};
+use super::{AnyCondition, AnyTask, Catch, KeyDef, Number, Referent};
+use crate::host::Audience;
 use crate::id::Name;
 
 /// How many nodes one brain can have, with its subtrees written out.
@@ -14,6 +15,32 @@ pub(crate) struct Test {
     pub(crate) polled: bool,
     /// The key that it reads, if any, so that a change of branch can give the value.
     pub(crate) key: Option<u16>,
+}
+
+pub(crate) struct Jump {
+    /// The machine or script.
+    pub(crate) owner: u16,
+    /// Which of its states or labels, or else whether it ends in success.
+    pub(crate) to: Result<u16, bool>,
+    pub(crate) reason: Name,
+}
+
+/// What a script's step can keep hold of while the script goes on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Channel {
+    View,
+    Weapon,
+    Posture,
+}
+
+#[derive(Default)]
+pub(crate) struct Step {
+    pub(crate) timeout: Option<Number>,
+    /// The label to go to if it fails.
+    pub(crate) otherwise: Option<u16>,
+    /// It ends whichever step has this, and if it `lasts`, runs until the next one does.
+    pub(crate) channel: Option<Channel>,
+    pub(crate) lasts: bool,
 }
 
 /// What a node does. Those that wrap a body have exactly one child.
@@ -53,6 +80,24 @@ pub(crate) enum Op {
     Check(Test),
     Until(Test),
     Task(Box<dyn AnyTask>),
+    /// The node of each state, and of each label.
+    Machine(Vec<u16>),
+    Script(Vec<u16>),
+    /// A machine's state.
+    Mode(Name),
+    Handler(Catch),
+    /// Its word is the deadline.
+    Step(Step),
+    /// It just succeeds.
+    Label,
+    Goto(Jump),
+    Raise {
+        event: u16,
+        audience: Audience,
+        is_queued: bool,
+    },
+    /// Its word is whether the event has come.
+    WaitFor(Catch),
 }
 
 impl Op {
@@ -60,7 +105,8 @@ impl Op {
         match self {
             Self::Guard { .. } | Self::Timeout(_) | Self::Repeat(_) | Self::Service(_) => 1,
             Self::Parallel { waits } => usize::from(*waits),
-            Self::Cooldown { .. } => 2,
+            Self::Machine(_) | Self::Step(_) | Self::Raise { .. } | Self::WaitFor(_) => 1,
+            Self::Cooldown { .. } | Self::Script(_) | Self::Mode(_) => 2,
             Self::Task(task) => task.words(),
             _ => 0,
         }
@@ -97,12 +143,24 @@ pub(crate) struct Note {
 /// Nodes in depth-first order, so that a node's first child follows it.
 ///
 /// An agent's words start with a bit for each node that says whether it is running, and then hold the nodes' state.
+#[derive(Default)]
 pub(crate) struct Tree {
     pub(crate) nodes: Vec<Node>,
     pub(crate) notes: Vec<Note>,
     pub(crate) words: usize,
     /// How many times a second polled nodes get a turn.
     pub(crate) rate: f32,
+    /// The agent's, and then its subtrees' locals.
+    pub(crate) keys: Vec<KeyDef>,
+    /// The machines' states and the nodes that wait for an event, in order.
+    pub(crate) listeners: Vec<u16>,
+    /// The state that death leads to.
+    pub(crate) dead: Option<u16>,
+    /// Whether it is a script, which does not start over.
+    pub(crate) is_once: bool,
+    /// What it wants a line of sight to, and the scripts that it can play.
+    pub(crate) sightlines: Vec<Referent>,
+    pub(crate) scripts: Vec<u16>,
 }
 
 impl Tree {
@@ -125,7 +183,7 @@ impl Tree {
             node.word = first as u32;
             first += node.op.words();
         }
-        let together = matches!(node.op, Op::Parallel { .. } | Op::Service(_) | Op::Gate);
+        let together = matches!(node.op, Op::Parallel { .. } | Op::Service(_) | Op::Gate | Op::Mode(_) | Op::Script(_));
         let children: Vec<usize> = self.children(at).collect();
         children
             .into_iter()
@@ -151,7 +209,7 @@ impl Tree {
         let (skip, take) = match self.nodes[node].op {
             Op::Selector => (0, usize::MAX),
             Op::Service(_) => (1, 1),
-            Op::Random(_) | Op::Gate => (0, 0),
+            Op::Random(_) | Op::Gate | Op::Machine(_) | Op::Script(_) => (0, 0),
             _ => (0, 1),
         };
         self.children(node).skip(skip).take(take)

@@ -25,12 +25,22 @@ pub struct ActorDef {
     up: Option<[f32; 3]>,
     size: Option<(f32, f32)>,
     centred: bool,
+    is_player: bool,
 }
 
 impl ActorDef {
     /// An actor of this team, upright at the origin and facing forward.
     pub fn new(team: Team) -> Self {
-        Self { team, entity: None, position: [0.0; 3], facing: None, up: None, size: None, centred: false }
+        Self {
+            team,
+            entity: None,
+            position: [0.0; 3],
+            facing: None,
+            up: None,
+            size: None,
+            centred: false,
+            is_player: false,
+        }
     }
 
     /// The game's own id for it, which events and casts then carry. No two actors may share one.
@@ -63,6 +73,11 @@ impl ActorDef {
         Self { centred: true, ..self }
     }
 
+    /// Makes it a player: seeing it is `saw-player`, and scripts can go to it.
+    pub fn player(self) -> Self {
+        Self { is_player: true, ..self }
+    }
+
     pub(crate) fn body(&self, id: ActorId, shape: Shape, space: &Space, now: Tick) -> Result<Body, Error> {
         let (radius, height) = match self.size {
             Some((radius, height)) => (space.length_in("radius", radius)?, space.length_in("height", height)?),
@@ -72,6 +87,8 @@ impl ActorDef {
             id,
             entity: self.entity,
             team: self.team,
+            is_player: self.is_player,
+            squad: None,
             present: true,
             alive: true,
             life: 0,
@@ -122,6 +139,8 @@ pub(crate) struct Body {
     pub(crate) id: ActorId,
     pub(crate) entity: Option<u64>,
     pub(crate) team: Team,
+    pub(crate) is_player: bool,
+    pub(crate) squad: Option<u16>,
     /// False once it is removed.
     pub(crate) present: bool,
     pub(crate) alive: bool,

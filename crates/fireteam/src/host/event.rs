@@ -23,7 +23,47 @@ pub enum Sense {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkId(pub(crate) u32);
 
-/// How a link is crossed. Each kind but `Walk` needs the [`Moves`](crate::nav::Moves) of the same name.
+/// A door or a lift of a [`Navigation`](crate::nav::Navigation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DeviceId(pub(crate) u32);
+
+/// Whom a brain raises an event for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Audience {
+    Itself,
+    Squad,
+    Everyone,
+}
+
+/// Something that only the game can do for an agent.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Request {
+    /// Put it here.
+    Teleport([f32; 3]),
+    /// Make it jump, and say when it leaves the ground and lands.
+    Jump,
+    /// Move it to the team that the game knows by this name.
+    Team(Name),
+}
+
+/// How a script came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ScriptResult {
+    /// It got to its end, or left.
+    Finished,
+    /// A step failed or timed out, and had no `else`.
+    Failed,
+    /// It changed to another script.
+    Changed,
+    /// The game stopped or replaced it, or the agent was stunned or died.
+    Aborted,
+}
+
+/// How a link is crossed. Each kind needs the [`Moves`](crate::nav::Moves) of the same name, if there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -35,6 +75,8 @@ pub enum LinkKind {
     Swim,
     Crouch,
     Special,
+    Door,
+    Lift,
 }
 
 /// Why a move is over.
@@ -63,6 +105,8 @@ pub enum Claim {
     Spot([f32; 3]),
     /// Leave to attack this actor.
     Permit(ActorId),
+    /// A place in a lift, or the turn to open a door.
+    Device(DeviceId),
 }
 
 /// Something that one actor did or noticed. An actor's events come in the order that they happened.
@@ -90,6 +134,8 @@ pub enum EventKind {
         kind: Name,
         /// Which one.
         name: Name,
+        /// If the agent is waiting for its end, what to give [`Ai::finish_action`](crate::Ai::finish_action) then.
+        awaited: Option<ActionId>,
     },
     /// An ability began its wind-up.
     #[non_exhaustive]
@@ -211,6 +257,68 @@ pub enum EventKind {
         state: Name,
         /// Whether it was cut short from outside.
         aborted: bool,
+    },
+    /// A machine went from one state to another.
+    #[non_exhaustive]
+    Transition {
+        /// The state that it left.
+        from: Name,
+        /// The one that it enters.
+        to: Name,
+        /// The `goto`'s reason, or else the event that it was handling.
+        reason: Name,
+    },
+    /// A brain made more jumps in one tick than it may, and goes on in the next. A run of such ticks is reported once.
+    #[non_exhaustive]
+    Overflow {
+        /// Those jumps, with their files and lines.
+        trail: Name,
+    },
+    /// A brain raised an event.
+    #[non_exhaustive]
+    Raised {
+        /// Its name.
+        event: Name,
+        /// Who is to handle it. Others do so in the next step.
+        audience: Audience,
+    },
+    /// A script took over.
+    #[non_exhaustive]
+    ScriptStarted {
+        /// Its name.
+        script: Name,
+    },
+    /// A script is over. Each start gets exactly one of these.
+    #[non_exhaustive]
+    ScriptEnded {
+        /// Its name.
+        script: Name,
+        /// How it came out.
+        result: ScriptResult,
+        /// The same in more detail, for people to read.
+        reason: &'static str,
+    },
+    /// The game should do something for the agent.
+    Requested(Request),
+    /// The agent now fights with the abilities that have this tag.
+    #[non_exhaustive]
+    WeaponChanged {
+        /// The tag.
+        tag: Name,
+    },
+    /// The game should open a door, or send a lift to a stop. It may be asked again each second.
+    #[non_exhaustive]
+    DeviceCalled {
+        /// Which.
+        device: DeviceId,
+        /// The stop, or the side that the door is called from.
+        stop: usize,
+    },
+    /// The door that the agent was waiting for has opened, or its lift has come to a stop where it gets on or off.
+    #[non_exhaustive]
+    DeviceArrived {
+        /// Which.
+        device: DeviceId,
     },
     /// The game should start one of its actions, and later call [`Ai::finish_action`](crate::Ai::finish_action).
     ActionStarted(Action),

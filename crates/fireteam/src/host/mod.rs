@@ -13,12 +13,14 @@ mod view;
 pub use actor::ActorDef;
 pub(crate) use actor::{Body, Shape};
 pub use cast::{Cast, Hit, Host};
-pub use event::{Claim, Event, EventKind, LinkId, LinkKind, MoveResult, Sense};
+pub use event::{
+    Audience, Claim, DeviceId, Event, EventKind, LinkId, LinkKind, MoveResult, Request, ScriptResult, Sense,
+};
 pub(crate) use grid::Grid;
 pub use shot::{Projectile, ProjectileKind, Shot};
 pub use space::{Axis, Space};
-pub(crate) use team::Relations;
 pub use team::{Relation, Team};
+pub(crate) use team::{Relations, Squad};
 pub use value::{Action, ActionId, Value};
 pub(crate) use value::{ActionCall, MAX_ACTION_ARGS};
 pub(crate) use view::{View, World};

@@ -58,6 +58,8 @@ impl Projectile {
 pub struct Shot {
     /// The ability that fired it.
     pub ability: Name,
+    /// That ability's tag.
+    pub tag: Name,
     /// What to spawn.
     pub projectile: Projectile,
     /// Who it is meant for, unless it is aimed at a place.

@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::id::ActorId;
+use crate::math::Vec3;
+use crate::time::Tick;
+
 /// A side. The numbers are the game's to choose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Team(pub u16);
@@ -37,4 +41,13 @@ impl Relations {
             self.0.insert((a.min(b), a.max(b)), relation);
         }
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Squad {
+    pub(crate) name: String,
+    pub(crate) members: Vec<ActorId>,
+    pub(crate) goal: Option<Vec3>,
+    /// With when it was last reported.
+    pub(crate) enemy: Option<(ActorId, Tick)>,
 }

@@ -1,6 +1,6 @@
 //! What one agent is given to work with during a pass.
 
-use super::{Body, Event, EventKind, Grid, Relation, Relations, Space};
+use super::{Body, Event, EventKind, Grid, Relation, Relations, Space, Squad};
 use crate::id::ActorId;
 use crate::time::{Rate, Tick};
 
@@ -11,6 +11,8 @@ pub(crate) struct World<'a> {
     /// `None` between steps, when it may be out of date.
     pub(crate) grid: Option<&'a Grid>,
     pub(crate) relations: &'a Relations,
+    pub(crate) players: &'a [ActorId],
+    pub(crate) squads: &'a [Squad],
     pub(crate) space: &'a Space,
     pub(crate) rate: Rate,
     /// The step's tick, which no pause stops.

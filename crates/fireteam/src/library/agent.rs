@@ -1,7 +1,5 @@
 //! Compiles each `agent` from its sections.
 
-use std::collections::BTreeSet;
-
 use fireteam_kdl::{Fields, Node, Report};
 
 use super::arsenal::{definition, tags_of};
@@ -26,16 +24,7 @@ pub(super) fn compile_all(
     queries: &[QueryDef],
     report: &Report,
 ) -> Vec<AgentDef> {
-    let actions = catalog.all("action").map(|(name, node)| (name, keys::action(name, node, report))).collect();
-    let mut forest = Forest {
-        catalog,
-        vocabulary,
-        queries,
-        built_in: Vocabulary::default(),
-        actions,
-        used: BTreeSet::new(),
-        nodes: 0,
-    };
+    let mut forest = Forest::new(catalog, vocabulary, queries, report);
     let blank = Node::nowhere("agent");
     let nodes = std::iter::once(("", &blank)).chain(catalog.all("agent"));
     let agents = nodes.map(|(name, node)| compile(name, definition(node, report), arsenal, &mut forest)).collect();
@@ -53,7 +42,7 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
     let section = |name: &str| section(&sections, name, &absent, report);
 
     let mut settings = Settings::from_tuning(section("tuning"));
-    let (shape, eye) = body(section("body"));
+    let (shape, eye, is_player) = body(section("body"));
     let senses = senses::compile(&sections, section("memory"), eye, &mut settings, arsenal);
     let weapon = weapons::compile(&sections, section("aim"), eye, &mut settings, arsenal);
     let mover =
@@ -72,13 +61,16 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
         keys,
         shared_keys,
         moves: mover.is_some(),
+        sees: senses.sight.is_some(),
         detached: false,
+        mentions: Default::default(),
     };
     let tree = sections.iter().find(|node| node.name == "brain").map(|node| forest.compile_brain(node, &mut scope));
 
     AgentDef {
         name: name.into(),
         shape,
+        is_player,
         tags: tags_of(&sections, "tags", arsenal, report),
         keys: scope.keys,
         shared_keys,
@@ -91,13 +83,13 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
     }
 }
 
-/// The body's shape, and the height of its eye.
-fn body(mut fields: Fields<'_>) -> (Shape, f32) {
+/// The body's shape, the height of its eye, and whether it is a player's.
+fn body(mut fields: Fields<'_>) -> (Shape, f32, bool) {
     let usual = Shape::default();
     let mut length = |name| fields.number(name, 0.0..=1e4);
     let shape =
         Shape { radius: length("radius").unwrap_or(usual.radius), height: length("height").unwrap_or(usual.height) };
-    (shape, length("eye").unwrap_or(1.6 * (shape.height / usual.height)))
+    (shape, length("eye").unwrap_or(1.6 * (shape.height / usual.height)), fields.flag("player") == Some(true))
 }
 
 fn upgrades(sections: &[&Node], numbers: &[NumberDef], arsenal: &Arsenal, report: &Report) -> Vec<u16> {

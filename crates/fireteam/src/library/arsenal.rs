@@ -6,13 +6,15 @@ use fireteam_kdl::{Entry, Fields, Node, Report};
 
 use super::catalog::Catalog;
 use super::is_preset;
-use crate::brain::{AgentDef, find_tag};
+use crate::brain::{AgentDef, BuiltIn, find_tag};
 use crate::host::{Projectile, ProjectileKind as Kind};
+use crate::id::Name;
 use crate::number::{ANY, NOT_NEGATIVE};
 use crate::tag::{MAX_TAGS, Tag, TagTable};
 use crate::weapon::{Arsenal, Change, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, Requirement, UpgradeDef};
 
 const MAX_TAG_BYTES: usize = 200;
+const MAX_EVENTS: usize = 60_000;
 const EFFECT_NODES: [&str; 5] = ["grants", "projectile", "set", "add", "multiply"];
 const KINDS: [(&str, Kind); 6] = [
     ("instant", Kind::Instant),
@@ -25,7 +27,9 @@ const KINDS: [(&str, Kind); 6] = [
 
 pub(super) fn compile(catalog: &Catalog, report: &Report) -> Arsenal {
     let mut arsenal = Arsenal { tags: declare_tags(catalog, report), ..Arsenal::default() };
-    catalog.tags.iter().for_each(|node| _ = tags(node, &arsenal, report));
+    catalog.tags.iter().filter(|node| node.name == "tags").for_each(|node| _ = tags(node, &arsenal, report));
+    (arsenal.events, arsenal.scripts) =
+        (declare_events(catalog, report), catalog.names("script").map(Into::into).collect());
     arsenal.projectiles.push(ProjectileDef::default());
     arsenal
         .projectiles
@@ -81,6 +85,28 @@ fn declare_tags(catalog: &Catalog, report: &Report) -> TagTable {
         report.error(&entries[0].place, format!("there are more than the limit of {MAX_TAGS} tags"));
         TagTable::default()
     })
+}
+
+/// Likewise, an event exists once something raises it or an `events` node declares it.
+fn declare_events(catalog: &Catalog, report: &Report) -> Vec<Name> {
+    let mut names = BTreeSet::new();
+    catalog.walk(&mut |node| {
+        let entries = match node.name.as_str() {
+            "events" => Fields::new(node, report).rest(),
+            "raise" => &node.args[..node.args.len().min(1)],
+            _ => &[],
+        };
+        for (entry, name) in entries.iter().filter_map(|entry| Some((entry, entry.text(report)?))) {
+            if !BuiltIn::NAMES.contains(&name)
+                && !name.starts_with('$')
+                && names.insert(name)
+                && names.len() > MAX_EVENTS
+            {
+                report.error(&entry.place, format!("there are more than the limit of {MAX_EVENTS} events"));
+            }
+        }
+    });
+    BuiltIn::NAMES.into_iter().chain(names).map(Into::into).collect()
 }
 
 /// The tags that a node such as `needs` lists.

@@ -18,7 +18,7 @@ type Definitions = BTreeMap<String, Node>;
 
 pub(super) struct Catalog {
     kinds: BTreeMap<String, Definitions>,
-    /// The top-level `tags` nodes.
+    /// The top-level `tags` and `events` nodes.
     pub(super) tags: Vec<Node>,
 }
 
@@ -41,7 +41,7 @@ impl Catalog {
         let mut catalog = Self { kinds: BTreeMap::new(), tags: Vec::new() };
         for node in nodes {
             let kind = node.name.as_str();
-            if kind == "tags" {
+            if kind == "tags" || kind == "events" {
                 catalog.tags.push(node);
                 continue;
             }

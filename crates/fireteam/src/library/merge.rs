@@ -41,8 +41,7 @@ pub(super) fn merge(mut parent: Node, child: &Node, report: &Report) -> Node {
 
     // A tree's or a query's body is one whole: it is inherited or replaced, never mixed.
     let is_body = |node: &Node| {
-        child.name == "brain"
-            || child.name == "query"
+        ["brain", "query", "script"].contains(&child.name.as_str())
             || child.name == "tree" && !["params", "locals"].contains(&node.name.as_str())
     };
     if child.children.iter().any(is_body) {

@@ -3,11 +3,14 @@
 mod agent;
 mod arsenal;
 mod catalog;
+mod controller;
 mod keys;
 mod merge;
 mod motion;
 mod node;
+mod program;
 mod query;
+mod script;
 mod senses;
 mod settings;
 mod tree;
@@ -24,7 +27,8 @@ use crate::query::{Probe, QueryDef};
 use crate::weapon::Arsenal;
 use catalog::Catalog;
 
-const PRESETS: [(&str, &str); 4] = [
+const PRESETS: [(&str, &str); 5] = [
+    ("presets/bot.kdl", include_str!("../../presets/bot.kdl")),
     ("presets/drone.kdl", include_str!("../../presets/drone.kdl")),
     ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),
     ("presets/turret.kdl", include_str!("../../presets/turret.kdl")),
@@ -47,11 +51,13 @@ pub(crate) struct Compiled {
     pub(crate) queries: Vec<QueryDef>,
     /// The same for any two libraries that mean the same, however their files are named or laid out.
     pub(crate) fingerprint: u64,
+    pub(crate) workshop: program::Workshop,
 }
 
 impl Library {
     /// The nodes that a file of definitions can have at its top level.
-    pub const KEYWORDS: &[&str] = &["agent", "tree", "query", "action", "effect", "upgrade", "projectile", "tags"];
+    pub const KEYWORDS: &[&str] =
+        &["agent", "tree", "query", "action", "effect", "upgrade", "projectile", "tags", "events", "script"];
 
     /// Starts a library with nothing in it.
     pub fn builder() -> LibraryBuilder {
@@ -133,7 +139,11 @@ impl LibraryBuilder {
             .chain(self.vocabulary.measures.keys())
             .collect();
         let fingerprint = crate::hash::hash(&(catalog.canonical_text(), rust_nodes));
-        report.finish().map(|()| Library(Arc::new(Compiled { arsenal, agents, queries, fingerprint })))
+        let workshop =
+            program::Workshop { catalog, vocabulary: self.vocabulary, bound: Vec::new(), made: Default::default() };
+        let mut compiled = Compiled { arsenal, agents, queries, fingerprint, workshop };
+        compiled.check_scripts(&report);
+        report.finish().map(|()| Library(Arc::new(compiled)))
     }
 }
 

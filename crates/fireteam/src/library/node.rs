@@ -140,7 +140,12 @@ impl<'a> Forest<'a> {
             _ => {
                 match self.catalog.get("tree", name) {
                     Some(_) => report.error(&node.place, format!("`{name}` is a tree: write `run {name}`")),
-                    None => report.unknown(&node.place, "node", name, self.task_names().chain(STRUCTURE)),
+                    None => report.unknown(
+                        &node.place,
+                        "node",
+                        name,
+                        self.task_names().chain(STRUCTURE).chain(super::controller::NODES),
+                    ),
                 }
                 None
             }

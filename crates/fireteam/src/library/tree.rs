@@ -6,12 +6,16 @@ use fireteam_kdl::{Fields, Node as Written, Report};
 
 use super::agent::target_key;
 use super::catalog::Catalog;
-use super::keys::{MAX_KEYS, keys};
+use super::controller::{self, Owner};
+use super::keys::{self, MAX_KEYS, keys};
 use super::node::{ServiceTask, defaults};
-use crate::brain::{Frame, MAX_NODES, Node, Note, Number, Op, Params, Scope, Tree};
+use crate::brain::{Frame, MAX_NODES, Mentions, Node, Note, Number, Op, Params, Scope, Tree};
 use crate::nodes::{ActionDef, Vocabulary};
 use crate::number::NOT_NEGATIVE;
 use crate::weapon::Arsenal;
+
+/// How many times a second a brain polls, unless it says.
+pub(super) const RATE: f32 = 10.0;
 
 /// How deep a brain can nest with its subtrees written out. The interpreter recurses this far.
 const MAX_DEPTH: usize = 128;
@@ -31,9 +35,45 @@ pub(super) struct Forest<'a> {
 }
 
 impl<'a> Forest<'a> {
+    pub(super) fn new(
+        catalog: &'a Catalog,
+        vocabulary: &'a Vocabulary,
+        queries: &'a [crate::query::QueryDef],
+        report: &Report,
+    ) -> Self {
+        let actions = catalog.all("action").map(|(name, node)| (name, keys::action(name, node, report))).collect();
+        Self { catalog, vocabulary, queries, built_in: Vocabulary::default(), actions, used: BTreeSet::new(), nodes: 0 }
+    }
+
+    /// A `script`, or a `tree` as a whole brain.
+    pub(super) fn compile_program(&mut self, mut fields: Fields<'_>, rate: f32, scope: &mut Scope<'_>) -> Tree {
+        let (node, catalog) = (fields.node, self.catalog);
+        let name = node.title().unwrap_or("");
+        fields.any_children();
+        let mut builder = Builder::new(self, scope, rate);
+        if let Some((name, tree)) = catalog.all("tree").find(|(known, _)| node.name == "tree" && *known == name) {
+            let frame = Frame { args: defaults(tree, fields.report), locals: Vec::new() };
+            if let Some((param, _)) =
+                frame.args.iter().find(|(_, (default, _))| default.value == fireteam_kdl::Value::Null)
+            {
+                fields.report.error(&tree.place, format!("a brain has no arguments, so `{param}` needs a default"));
+            }
+            builder.call(tree, tree.to_string(), (name, tree, frame), Place::default());
+        } else {
+            let (timeout, _) = (super::script::timeout(&mut fields), fields.prop("for"));
+            builder.tree.is_once = true;
+            builder.add(Op::State(name.into()), node, String::new(), Place::default(), |this, _| {
+                this.add(Op::Script(Vec::new()), node, node.to_string(), Place::default(), |this, place| {
+                    this.steps(node, timeout, place)
+                });
+            });
+        }
+        builder.finish()
+    }
+
     pub(super) fn compile_brain(&mut self, node: &Written, scope: &mut Scope<'_>) -> Tree {
         let mut fields = Fields::new(node, scope.report);
-        let rate = fields.number("rate", 0.01..=1000.0).unwrap_or(10.0);
+        let rate = fields.number("rate", 0.01..=1000.0).unwrap_or(RATE);
         let body: Vec<&Written> = fields.any_children().iter().collect();
         let mut builder = Builder::new(self, scope, rate);
         builder.body(node, &body, Place::default());
@@ -54,7 +94,9 @@ impl<'a> Forest<'a> {
                     keys,
                     shared_keys: 1,
                     moves: false,
+                    sees: false,
                     detached: true,
+                    mentions: Default::default(),
                 };
                 let frame = Frame { args: defaults(node, report), locals: Vec::new() };
                 Builder::new(self, &mut scope, 1.0).subtree(name, node, frame, Place::default());
@@ -67,15 +109,20 @@ impl<'a> Forest<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Place<'f> {
     pub(super) frame: Option<&'f Frame<'f>>,
-    depth: usize,
+    pub(super) depth: usize,
+    /// The event of the handler that it is in, and whether it is in a state's `exit`.
+    pub(super) handling: Option<&'f str>,
+    pub(super) is_exiting: bool,
     /// Whether it is on the way into a selector's branch that has others after it.
     pub(super) outranks: bool,
 }
 
-struct Builder<'b, 'a, 's> {
-    forest: &'b mut Forest<'a>,
-    scope: &'b mut Scope<'s>,
-    tree: Tree,
+pub(super) struct Builder<'b, 'a, 's> {
+    pub(super) forest: &'b mut Forest<'a>,
+    pub(super) scope: &'b mut Scope<'s>,
+    pub(super) tree: Tree,
+    /// What a `goto` here can leave, outermost first.
+    pub(super) owners: Vec<Owner>,
     /// The subtrees that are being written out, outermost first.
     calls: Vec<&'a str>,
     overflowed: bool,
@@ -83,17 +130,24 @@ struct Builder<'b, 'a, 's> {
 
 impl<'b, 'a, 's> Builder<'b, 'a, 's> {
     fn new(forest: &'b mut Forest<'a>, scope: &'b mut Scope<'s>, rate: f32) -> Self {
-        let tree = Tree { nodes: Vec::new(), notes: Vec::new(), words: 0, rate };
-        Self { forest, scope, tree, calls: Vec::new(), overflowed: false }
+        Self {
+            forest,
+            scope,
+            tree: Tree { rate, ..Tree::default() },
+            owners: Vec::new(),
+            calls: Vec::new(),
+            overflowed: false,
+        }
     }
 
     fn finish(mut self) -> Tree {
         self.tree.lay_out();
-        self.tree
+        let Mentions { sightlines, scripts } = self.scope.mentions.take();
+        Tree { keys: self.scope.keys.clone(), sightlines, scripts, ..self.tree }
     }
 
     /// Adds a node, then its children through `children`.
-    fn add(
+    pub(super) fn add(
         &mut self,
         op: Op,
         written: &Written,
@@ -111,7 +165,7 @@ impl<'b, 'a, 's> Builder<'b, 'a, 's> {
     }
 
     /// Adds one node that stands for all of these: a sequence, unless there is just one.
-    fn body(&mut self, parent: &Written, nodes: &[&Written], place: Place<'_>) {
+    pub(super) fn body(&mut self, parent: &Written, nodes: &[&Written], place: Place<'_>) {
         match nodes {
             [] => {
                 self.scope.report.error(&parent.place, format!("`{}` needs at least one node in braces", parent.name))
@@ -125,7 +179,7 @@ impl<'b, 'a, 's> Builder<'b, 'a, 's> {
         }
     }
 
-    fn has_room(&mut self, node: &Written, depth: usize) -> bool {
+    pub(super) fn has_room(&mut self, node: &Written, depth: usize) -> bool {
         let problem = match () {
             () if self.overflowed => return false,
             () if depth >= MAX_DEPTH => format!("nests deeper than the limit of {MAX_DEPTH}"),
@@ -142,7 +196,7 @@ impl<'b, 'a, 's> Builder<'b, 'a, 's> {
     }
 
     /// Adds a written node, and returns its weight if it is `weighted`, as the children of `random` are.
-    fn node(&mut self, node: &Written, place: Place<'_>, weighted: bool) -> Number {
+    pub(super) fn node(&mut self, node: &Written, place: Place<'_>, weighted: bool) -> Number {
         let mut weight = Number::literal(1.0);
         self.forest.nodes += 1;
         if !self.has_room(node, place.depth) {
@@ -160,6 +214,24 @@ impl<'b, 'a, 's> Builder<'b, 'a, 's> {
         if let Some(task) = forest.task(&node.name, &mut params) {
             drop(params);
             self.add(Op::Task(task), node, text, place, |_, _| {});
+        } else if controller::NODES.contains(&node.name.as_str()) {
+            let timeout = (node.name == "script").then(|| super::script::timeout(&mut params.fields)).flatten();
+            let op = controller::op(&mut params, &self.owners, place);
+            drop(params);
+            text.extend(
+                place.handling.filter(|_| matches!(op, Some(Op::Goto(_)))).map(|event| format!(", on {event}")),
+            );
+            if let Some(Op::WaitFor(_)) = op {
+                self.tree.listeners.push(self.tree.nodes.len() as u16);
+            }
+            self.add(op.unwrap_or(Op::Label), node, text, Place { outranks: false, ..place }, |this, place| match node
+                .name
+                .as_str()
+            {
+                "machine" => this.states(node, place),
+                "script" => this.steps(node, timeout, place),
+                _ => {}
+            });
         } else if node.name == "run" {
             let call = forest.call(node, &mut params, place);
             drop(params);
@@ -249,11 +321,7 @@ impl<'b, 'a, 's> Builder<'b, 'a, 's> {
         let slots = first..self.scope.keys.len();
         self.forest.used.insert(name);
         self.calls.push(name);
-        self.body(
-            tree,
-            &body,
-            Place { frame: Some(&frame), depth: place.depth, outranks: place.outranks || self.scope.detached },
-        );
+        self.body(tree, &body, Place { frame: Some(&frame), outranks: place.outranks || self.scope.detached, ..place });
         self.calls.pop();
         slots
     }

@@ -36,6 +36,8 @@ pub(crate) struct Signal {
     /// When anyone in its part of the crowd last met someone who was going the other way.
     pub(super) last_opposed: Tick,
     pub(super) booking: Option<Booking>,
+    /// Whether it is in the line for a door or a lift.
+    pub(crate) is_in_line: bool,
     /// For a flyer, in place of all the rest.
     pub(super) wing: Option<Wing>,
     /// How badly it needs room. This falls by one with each that it is passed on to.

@@ -41,7 +41,9 @@ impl Stride<'_> {
         let stop = |velocity: Vec3| velocity * (seconds + velocity.length() / (2.0 * thrust));
         let mut others = SmallVec::<[Other; 12]>::new();
         if self.def.avoids {
-            self.crowd.flyers(stop(velocity).length(), view, &mut others);
+            let top_speed =
+                self.def.speeds.iter().fold(velocity.length(), |top, speed| math::max(top, self.numbers[*speed]));
+            self.crowd.flyers(stop(Vec3::X * top_speed).x, view, &mut others);
         }
         let wanted = others
             .iter()
@@ -117,6 +119,10 @@ impl Stride<'_> {
             && air.is_clear(here, here, radius);
 
         let is_patrol = trip.def.to == Destination::Patrol;
+        // A spline that is all in one place is a post.
+        if is_patrol && is_last && distance <= 0.05 {
+            return None;
+        }
         let within = if trip.at_end == Some(MoveEnd::Arrived) { trip.within } else { 0.0 };
         if distance + left <= within + 0.05 && !is_patrol && (is_last || within > radius) {
             match trip
@@ -146,26 +152,33 @@ impl Stride<'_> {
                 let count = spline::samples(points);
                 let nearest = || (0..count).min_by_key(|at| spline::at(points, *at).distance_squared(here).to_bits());
                 let first = trip.sample.or_else(nearest)?;
-                // Where the spline meets something, it makes for the next part that is clear.
+                // Where the spline meets something, it makes for the next part that it can get to.
                 let is_ahead = |point: Vec3| {
                     point.distance(here) > math::max(LEAD * pace, 0.3)
-                        && (Some(point) == trip.planned || air.is_clear(point, point, air.radius()))
+                        && (Some(point) == trip.planned && !trip.wants_path
+                            || air.site(point).is_some_and(|(site, part)| {
+                                site == point && air.site(here).is_none_or(|(_, own)| own == part)
+                            }))
                 };
                 let sample = (first..first + count)
                     .map(|at| at % count)
                     .find(|at| is_ahead(spline::at(points, *at)))
                     .unwrap_or(first % count);
-                trip.sample = Some(sample);
+                if trip.sample.replace(sample) != Some(sample) {
+                    trip.time_left = math::max(trip.time_left, super::mover::ALLOWANCE.1);
+                }
                 Some(spline::at(points, sample))
             }),
-            to @ Destination::Actor(_) => to.locate(self.memory, view).map(|feet| feet + Vec3::Y * CHEST),
+            to @ (Destination::Actor(_) | Destination::Player(_)) => {
+                to.locate(self.memory, view).map(|feet| feet + Vec3::Y * CHEST)
+            }
             Destination::Point(point) => Some(point),
         };
         let Some(goal) = goal else { return mover.end(MoveEnd::TargetGone, view) };
         if std::mem::replace(&mut trip.goal, goal) == goal && trip.planned.is_some() {
             return;
         }
-        if air.is_open(here, goal) {
+        if air.is_inside(here, goal) && air.is_clear(here, goal, air.radius()) {
             (trip.planned, trip.at_end, trip.wants_path, trip.is_rerouted) =
                 (Some(goal), Some(MoveEnd::Arrived), false, true);
             mover.corners.clear();

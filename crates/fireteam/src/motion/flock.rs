@@ -7,8 +7,8 @@ use super::Crowd;
 use crate::host::View;
 use crate::math::{self, Vec3};
 
-/// How far beyond its own stopping line it looks, in metres. Another's is taken to be no longer.
-const RANGE: f32 = 4.0;
+/// How far it looks, in metres, beyond twice its longest stopping line: another's is taken to be no longer.
+const RANGE: f32 = 2.0;
 /// The gap that one who gives way keeps, in metres, and how fast gaps are closed or opened, in gaps a second.
 const COMFORT: f32 = 0.4;
 const EASE: f32 = 3.0;
@@ -72,7 +72,7 @@ impl Crowd<'_> {
     /// Those who are near enough to matter, furthest first.
     pub(super) fn flyers(&self, reach: f32, view: &View<'_>, found: &mut SmallVec<[Other; 12]>) {
         let (me, line) = (view.me, |slot: usize| self.signals[slot].wing.map_or(Vec3::ZERO, |wing| wing.stop));
-        self.grid.near(me.position, reach + RANGE, |slot, position| {
+        self.grid.near(me.position, 2.0 * reach + RANGE, |slot, position| {
             let (body, wing) = (&view.world.bodies[slot], self.signals[slot].wing);
             let [from, to] = match wing {
                 Some(_) => [position, position + line(slot)],

@@ -61,6 +61,10 @@ impl Mover {
     pub(super) fn watch_goal(&mut self, ground: Option<&Ground<'_>>, memory: &Memory, view: &mut View<'_>) {
         let Some(trip) = &mut self.trip else { return };
         let Some(goal) = trip.def.to.locate(memory, view) else { return self.end(MoveEnd::TargetGone, view) };
+        if trip.is_paused {
+            return;
+        }
+        let goal = trip.via.unwrap_or(goal);
         if std::mem::replace(&mut trip.goal, goal) != goal
             && ground.is_some_and(|ground| ground.is_in_closed_water(goal))
         {
@@ -90,7 +94,11 @@ impl Mover {
         while let (Some(trip), Some(&(corner, left))) = (&mut self.trip, self.corners.last()) {
             let (distance, is_last) = (here.distance(corner.position.flat()), self.corners.len() == 1);
             trip.allow(distance + left, pace);
-            let within = if trip.at_end == Some(MoveEnd::Arrived) { trip.within } else { 0.0 };
+            let within = if trip.at_end == Some(MoveEnd::Arrived) {
+                trip.via.map_or(trip.within, |_| view.me.shape.radius)
+            } else {
+                0.0
+            };
             let slack = if trip.def.brakes { 0.01 } else { stride };
             if distance + left <= within + slack && (is_last || !corner.is_free) && !self.leg.is_free
                 || is_last && distance <= math::max(within, 0.05)
@@ -114,7 +122,7 @@ impl Mover {
                 }
                 continue;
             }
-            let brakes = trip.def.brakes;
+            let brakes = trip.def.brakes || trip.via.is_some();
             if self.aim(ground, here, view) {
                 continue;
             }

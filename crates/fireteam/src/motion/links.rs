@@ -4,7 +4,7 @@ use glam::Vec2;
 use serde::Serialize;
 
 use super::{Crowd, Mover};
-use crate::host::{LinkId, LinkKind, View};
+use crate::host::{DeviceId, LinkId, LinkKind, View};
 use crate::math::{self, Flat};
 use crate::nav::Ground;
 use crate::time::Tick;
@@ -15,7 +15,8 @@ const STAND_BACK: f32 = 5.0;
 /// One mover's place in the line for a link.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct Booking {
-    link: LinkId,
+    /// The two ways through a door are one.
+    link: Result<LinkId, DeviceId>,
     /// Its own end.
     from: Vec2,
     since: Tick,
@@ -43,12 +44,15 @@ impl Mover {
             self.booking.take_if(|_| !self.leg.is_free);
             return false;
         };
+        let (is_shared, link) = (
+            ground.link_kind(link) == LinkKind::Walk,
+            ground.passage(link).map_or(Ok(link), |passage| Err(passage.device)),
+        );
         let Some(mine) = self.booking.as_mut().filter(|booking| (booking.link, booking.from) == (link, from)) else {
             // Others have to see this for a tick before it can count.
             self.booking = Some(Booking { link, from, since: view.world.tick, is_on: false });
             return false;
         };
-        let is_shared = ground.link_kind(link) == LinkKind::Walk;
         let mut others = crowd.signals.iter().zip(0..).filter_map(|(signal, slot)| Some((signal.booking?, slot)));
         mine.is_on = mine.is_on
             || !others.any(|(theirs, slot)| {

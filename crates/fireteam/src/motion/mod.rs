@@ -11,6 +11,7 @@ mod limits;
 mod links;
 mod mover;
 mod order;
+mod ride;
 pub(crate) mod spline;
 mod stride;
 
@@ -18,4 +19,5 @@ pub(crate) use crowd::{Crowd, Signal};
 pub(crate) use mover::Mover;
 pub(crate) use order::{Destination, MoveEnd, MoverDef};
 pub use order::{Gait, MoveDef};
+pub(crate) use ride::{Bearing, Company, Phase, Ride};
 pub(crate) use stride::Stride;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::links::Booking;
 use super::order::NEAR_ENOUGH;
-use super::{Destination, Gait, MoveDef, MoveEnd};
+use super::{Destination, Gait, MoveDef, MoveEnd, Ride};
 use crate::host::{EventKind, View};
 use crate::id::Owner;
 use crate::math::{self, Flat, Vec3};
@@ -42,6 +42,9 @@ pub(crate) struct Trip {
     /// For a flyer: the same place with its height, and the sample of its spline that it is making for.
     pub(super) from: Vec3,
     pub(super) sample: Option<u32>,
+    /// Where a door or a lift has it go first, and whether it is waiting there.
+    pub(super) via: Option<Vec3>,
+    pub(super) is_paused: bool,
 }
 
 impl Trip {
@@ -101,6 +104,8 @@ pub(crate) struct Mover {
     pub(crate) velocity: Vec2,
     pub(crate) climb: f32,
     pub(crate) gait: Gait,
+    /// For moves that name none.
+    pub(crate) usual_gait: Option<Gait>,
     pub(super) leg: Leg,
     /// What is left of the path, last first, each with the length from there to the end.
     pub(super) corners: Vec<(Corner, f32)>,
@@ -112,6 +117,7 @@ pub(crate) struct Mover {
     pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
     pub(super) booking: Option<Booking>,
+    pub(crate) ride: Option<Ride>,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
     /// How many nodes are holding it down.
@@ -131,7 +137,11 @@ impl Mover {
             self.end(MoveEnd::Aborted, view);
         }
         let (feet, reach) = (view.me.above_feet(0.0), 2.0 * view.me.shape.radius + 0.4);
-        let within = def.within.unwrap_or(if let Destination::Actor(_) = def.to { reach } else { NEAR_ENOUGH });
+        let within = def.within.unwrap_or(if let Destination::Actor(_) | Destination::Player(_) = def.to {
+            reach
+        } else {
+            NEAR_ENOUGH
+        });
         let fresh = Trip {
             def,
             goal: if let Destination::Point(point) = def.to { point } else { feet },
@@ -146,12 +156,17 @@ impl Mover {
             progress: (feet.flat(), 0.0),
             from: feet,
             sample: None,
+            via: None,
+            is_paused: false,
         };
         self.trip = Some(Trip { def, within, ..self.trip.unwrap_or(fresh) });
     }
 
     /// Ends the move, if there is one.
     pub(crate) fn end(&mut self, why: MoveEnd, view: &mut View<'_>) {
+        if matches!(why, MoveEnd::Arrived | MoveEnd::Crowded) && self.trip.is_some_and(|trip| trip.via.is_some()) {
+            return self.pause();
+        }
         if self.trip.take().is_none() {
             return;
         }
@@ -170,6 +185,9 @@ impl Mover {
     pub(crate) fn halt(&mut self, view: &mut View<'_>) {
         self.end(MoveEnd::Aborted, view);
         (self.velocity, self.climb) = (Vec2::ZERO, 0.0);
+        if !view.me.alive || !self.is_aboard() {
+            self.end_ride(view);
+        }
         if !view.me.alive && self.crossing.take().is_some() {
             self.lose_the_way();
         }
@@ -187,7 +205,7 @@ impl Mover {
     pub(crate) fn doubt_the_way(&mut self) {
         (self.footing, self.alone_until) = (None, Tick::default());
         if let Some(trip) = &mut self.trip {
-            trip.wants_path = true;
+            trip.wants_path = !trip.is_paused;
         }
     }
 
@@ -211,7 +229,10 @@ impl Mover {
 
     /// Whether it is waiting for a path, and is somewhere that one can start from.
     pub(crate) fn needs_path(&self) -> bool {
-        self.trip.is_some_and(|trip| trip.wants_path) && !self.is_airborne && self.crossing.is_none()
+        self.trip.is_some_and(|trip| trip.wants_path)
+            && !self.is_airborne
+            && self.crossing.is_none()
+            && !self.is_aboard()
     }
 
     pub(crate) fn touch_wall(&mut self, normal: Vec2, now: Tick) {

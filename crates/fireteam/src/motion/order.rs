@@ -46,6 +46,8 @@ pub(crate) struct MoverDef {
 pub(crate) enum Destination {
     Point(Vec3),
     Actor(ActorId),
+    /// An actor, wherever it really is.
+    Player(ActorId),
     /// Round and round a flyer's spline.
     Patrol,
 }
@@ -56,6 +58,7 @@ impl Destination {
         match self {
             Destination::Point(point) => Some(point),
             Destination::Patrol => Some(view.me.position),
+            Destination::Player(actor) => view.world.living(actor).map(|other| other.above_feet(0.0)),
             Destination::Actor(actor) => view.world.living(actor).and_then(|other| match view.relation_to(other) {
                 Relation::Friend => Some(other.above_feet(0.0)),
                 _ => memory.contact(actor).map(|record| record.position + (other.above_feet(0.0) - other.position)),
@@ -135,6 +138,7 @@ pub(crate) enum MoveEnd {
     InWater,
     Stuck,
     LinkFailed,
+    DeviceFailed,
     TimedOut,
     TargetGone,
     Aborted,
@@ -155,6 +159,7 @@ impl MoveEnd {
             Self::InWater => (MoveResult::NoPath, "no path: the goal is in water, and it cannot swim"),
             Self::Stuck => (MoveResult::Stuck, "stuck: it is getting nowhere"),
             Self::LinkFailed => (MoveResult::Stuck, "stuck: the game could not take it across a link"),
+            Self::DeviceFailed => (MoveResult::TimedOut, "timed out: a door or a lift did not answer"),
             Self::TimedOut => (MoveResult::TimedOut, "timed out: it has taken far longer than its path should"),
             Self::TargetGone => (MoveResult::TargetGone, "the target is gone, or is neither a contact nor a friend"),
             Self::Aborted => (MoveResult::Aborted, "it was called off"),

@@ -6,7 +6,7 @@ use super::avoid::{Steering, WALL_HORIZON};
 use super::crowd::{Neighbour, Neighbours};
 use super::follow::Course;
 use super::limits::restrain;
-use super::{Crowd, Gait, MoveEnd, Mover, MoverDef, Signal};
+use super::{Bearing, Crowd, Gait, MoveEnd, Mover, MoverDef, Signal};
 use crate::host::View;
 use crate::math::{self, Flat, Vec3};
 use crate::nav::{Ground, Moves};
@@ -34,6 +34,8 @@ pub(crate) struct Stride<'a> {
     pub(crate) memory: &'a Memory,
     pub(crate) ground: Option<&'a Ground<'a>>,
     pub(crate) crowd: Crowd<'a>,
+    /// By device.
+    pub(crate) bearings: &'a [Bearing],
 }
 
 impl Stride<'_> {
@@ -61,13 +63,15 @@ impl Stride<'_> {
         let stoppable = math::min((acceleration * course.to_stop).sqrt(), course.to_stop / seconds);
         signal.wish = course.heading * math::min(math::min(pace, stoppable), course.to_mark / seconds);
         let looks = self.def.avoids && view.now >= mover.alone_until;
-        if let Some(trip) = &mover.trip {
+        if let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_aboard()) {
             let is_known = !looks && before.onward != Vec2::ZERO && !signal.is_idle();
             (signal.onward, signal.goal) = (
                 if is_known {
                     before.onward
                 } else if signal.is_idle() {
                     Vec2::ZERO
+                } else if mover.is_aboard() {
+                    course.heading
                 } else {
                     mover.onward(here)
                 },
@@ -86,7 +90,7 @@ impl Stride<'_> {
             };
         }
 
-        signal.booking = mover.booking;
+        (signal.booking, signal.is_in_line) = (mover.booking, mover.ride.is_some());
         let mut others = Neighbours::new();
         if looks {
             self.crowd.neighbours(view, &mut others);
@@ -141,6 +145,9 @@ impl Stride<'_> {
         if mover.is_crossing(view) || mover.is_airborne {
             return None;
         }
+        if mover.is_aboard() {
+            return mover.course_aboard(view);
+        }
         let pace = self.numbers[self.def.speeds[mover.gait as usize]];
         match self.ground {
             Some(ground) => mover.track(ground, view, pace * view.world.rate.seconds(1)),
@@ -161,6 +168,9 @@ impl Stride<'_> {
             _ if needs.contains(Moves::CROUCH) || mover.crouches > 0 => Gait::Crouch,
             trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
         };
+        if ground.has_devices() {
+            mover.look_for_device(ground, here, self.bearings, view);
+        }
         if mover.waits_for_link(ground, here, &self.crowd, view) {
             return Some((here, Course::default()));
         }
@@ -175,8 +185,12 @@ impl Stride<'_> {
     fn judge(&self, mover: &mut Mover, signal: &Signal, others: &[Neighbour<'_>], view: &mut View<'_>) {
         let (here, seconds, radius) = (mover.feet.flat(), view.world.rate.seconds(1), view.me.shape.radius);
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
-        let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
-        let Some(trip) = mover.trip.as_mut().filter(|_| !signal.is_idle() || is_rooted) else { return };
+        let (remaining, is_aboard) = (mover.remaining(here).unwrap_or(f32::INFINITY), mover.is_aboard());
+        let Some(trip) =
+            mover.trip.as_mut().filter(|trip| (!signal.is_idle() || is_rooted) && !trip.is_paused && !is_aboard)
+        else {
+            return;
+        };
         let is_flowing = view.world.rate.seconds(view.world.tick.since(signal.last_flow)) < STANDSTILL;
         let is_queueing = signal.is_held
             && is_flowing

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ground::{Spot, Surface};
 use super::traveller::{MAX_COST, Rules};
-use super::{Moves, Navigation, Traveller};
+use super::{Device, Moves, Navigation, Passage, Traveller};
 use crate::error::Error;
 use crate::host::{LinkId, LinkKind};
 use crate::math::{Vec3, is_sane};
@@ -19,7 +19,8 @@ pub struct WaypointId(pub(super) u32);
 pub struct LinkDef {
     pub(super) kind: LinkKind,
     pub(super) ends: [WaypointId; 2],
-    two_way: bool,
+    pub(super) two_way: bool,
+    pub(super) passage: Option<Passage>,
     pub(super) needs: Moves,
     /// The largest radius and height.
     pub(super) fits: (f32, f32),
@@ -31,7 +32,7 @@ impl LinkDef {
     /// A link that goes both ways, unless it is a drop, and that any body fits.
     pub fn new(kind: LinkKind, from: WaypointId, to: WaypointId) -> Self {
         let needs = match kind {
-            LinkKind::Walk => Moves::NONE,
+            LinkKind::Walk | LinkKind::Door | LinkKind::Lift => Moves::NONE,
             LinkKind::Jump => Moves::JUMP,
             LinkKind::Drop => Moves::DROP,
             LinkKind::Ladder => Moves::LADDER,
@@ -43,6 +44,7 @@ impl LinkDef {
             kind,
             ends: [from, to],
             two_way: kind != LinkKind::Drop,
+            passage: None,
             needs,
             fits: (f32::MAX, f32::MAX),
             cost: 1.0,
@@ -76,6 +78,7 @@ impl LinkDef {
 pub(super) struct Network {
     pub(super) waypoints: Vec<Vec3>,
     pub(super) links: Vec<LinkDef>,
+    pub(super) devices: Vec<Device>,
     /// For each waypoint, the links that leave it and where they lead.
     #[serde(skip)]
     exits: Vec<Vec<(u32, u32)>>,
@@ -84,10 +87,22 @@ pub(super) struct Network {
 impl Network {
     /// Checks one that has come from a file, and works out its exits.
     pub(super) fn revived(self) -> Option<Self> {
-        let mut network =
-            Self { exits: vec![Vec::new(); self.waypoints.len()], waypoints: self.waypoints, links: Vec::new() };
+        let mut network = Self {
+            exits: vec![Vec::new(); self.waypoints.len()],
+            waypoints: self.waypoints,
+            links: Vec::new(),
+            devices: self.devices,
+        };
         self.links.into_iter().try_for_each(|link| network.add(link).map(drop)).ok()?;
-        network.waypoints.iter().all(|waypoint| is_sane(*waypoint)).then_some(network)
+        let is_of_device = |passage: Passage| {
+            network
+                .devices
+                .get(passage.device.0 as usize)
+                .is_some_and(|device| usize::from(passage.from.max(passage.to)) < device.stops.len())
+        };
+        let are_devices_sound = network.devices.iter().all(Device::is_sound)
+            && network.links.iter().filter_map(|link| link.passage).all(is_of_device);
+        (are_devices_sound && network.waypoints.iter().all(|waypoint| is_sane(*waypoint))).then_some(network)
     }
 
     fn add(&mut self, link: LinkDef) -> Result<LinkId, Error> {

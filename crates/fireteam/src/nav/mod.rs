@@ -8,6 +8,7 @@ mod atlas;
 #[cfg(feature = "bake")]
 mod bake;
 mod def;
+mod devices;
 mod file;
 mod ground;
 mod links;
@@ -22,6 +23,8 @@ mod traveller;
 #[cfg(feature = "bake")]
 pub use bake::ObstacleId;
 pub use def::{AirspaceDef, AreaDef, BakeDef, BodyDef, Volume};
+pub(crate) use devices::{Device, Passage};
+pub use devices::{DoorDef, LiftDef};
 pub use links::{LinkDef, WaypointId};
 pub use navigation::{Navigation, Terrain};
 pub use path::{Goal, Path, PathPoint, PathStatus};
@@ -29,7 +32,7 @@ pub use pathfinder::Pathfinder;
 pub use report::{AirPart, BakeReport, BodyReport, Island};
 pub use traveller::{Moves, Traveller};
 
-pub use crate::host::{LinkId, LinkKind};
+pub use crate::host::{DeviceId, LinkId, LinkKind};
 
 pub(crate) use air::Air;
 pub(crate) use atlas::{Atlas, Maps};

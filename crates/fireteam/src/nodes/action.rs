@@ -26,9 +26,13 @@ pub(crate) struct ActionDef {
 }
 
 /// Its one word is the serial number of the run.
-pub(crate) struct GameAction {
-    call: Arc<ActionCall>,
-    operands: Vec<Operand>,
+pub(crate) enum GameAction {
+    Declared {
+        call: Arc<ActionCall>,
+        operands: Vec<Operand>,
+    },
+    /// The kind and name of one that is waited for.
+    Cue(Name, Name),
 }
 
 impl GameAction {
@@ -49,7 +53,7 @@ impl GameAction {
                 }
             }
         }
-        Self { call: Arc::new(call), operands }
+        Self::Declared { call: Arc::new(call), operands }
     }
 
     fn start(&self, word: usize, cx: &mut Context<'_>) {
@@ -58,12 +62,18 @@ impl GameAction {
         brain.actions_started = serial;
         brain.actions.push((serial, None));
         brain.write(word, &serial);
+        let id = ActionId { actor: cx.me(), serial };
+        let (call, operands) = match self {
+            Self::Declared { call, operands } => (call.clone(), operands),
+            Self::Cue(kind, name) => {
+                return cx.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone(), awaited: Some(id) });
+            }
+        };
         let mut values = [Value::Bool(false); MAX_ACTION_ARGS];
-        for (value, operand) in values.iter_mut().zip(&self.operands) {
+        for (value, operand) in values.iter_mut().zip(operands) {
             *value = cx.operand(*operand).given_out(cx.view.world.space);
         }
-        let id = ActionId { actor: cx.me(), serial };
-        cx.view.emit(EventKind::ActionStarted(Action { id, call: self.call.clone(), values }));
+        cx.view.emit(EventKind::ActionStarted(Action { id, call, values }));
     }
 }
 

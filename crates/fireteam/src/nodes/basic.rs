@@ -1,6 +1,7 @@
 //! Tasks that only pass time or signal.
 
-use crate::brain::{Context, Number, Params, Status, Task};
+use super::GameAction;
+use crate::brain::{AnyTask, Context, Number, Params, Status, Task};
 use crate::id::Name;
 use crate::number::NOT_NEGATIVE;
 use crate::time::Tick;
@@ -28,7 +29,7 @@ impl Task for Wait {
     }
 
     fn update(&self, until: &mut Tick, cx: &mut Context<'_>) -> Status {
-        if cx.now() >= *until { Status::Success } else { Status::Sleeping(*until) }
+        cx.sleep_until(*until)
     }
 }
 
@@ -56,7 +57,12 @@ constant_tasks! {
     Fail => Status::Failure("it always does");
 }
 
-pub(super) struct Cue {
+pub(super) fn cue(params: &mut Params<'_>) -> Box<dyn AnyTask> {
+    let cue = Cue::load(params);
+    if params.optional("wait") == Some(true) { Box::new(GameAction::Cue(cue.kind, cue.name)) } else { Box::new(cue) }
+}
+
+struct Cue {
     kind: Name,
     name: Name,
 }

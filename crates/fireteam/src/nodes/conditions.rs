@@ -1,7 +1,7 @@
 //! Conditions on what the agent knows and has.
 
-use super::weapons::{ability_tag, focus_of, optional_place_key, place_key};
-use crate::brain::{Condition, Context, Key, Number, Params};
+use super::weapons::{ability_tag, focus_of, optional_place_key, referent};
+use crate::brain::{Condition, Context, Key, Number, Params, Referent};
 use crate::host::Value;
 use crate::id::ActorId;
 use crate::number::NOT_NEGATIVE;
@@ -50,9 +50,37 @@ impl Condition for Sees {
     }
 }
 
+/// The bit of one of the tree's sightlines.
+pub(super) struct InLine<const IN_CONE: bool>(u32);
+
+impl<const IN_CONE: bool> Condition for InLine<IN_CONE> {
+    const POLLED: bool = false;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        let (to, scope) = (referent(params), params.scope);
+        let lines = &mut scope.mentions.borrow_mut().sightlines;
+        let at = lines.iter().position(|known| *known == to).unwrap_or_else(|| {
+            lines.push(to);
+            lines.len() - 1
+        });
+        if !scope.sees && !scope.detached {
+            params.error("this agent cannot see: give it a `sight` section");
+        }
+        Self(1u32.checked_shl(at as u32).unwrap_or_else(|| {
+            params.error("a brain can ask for a line of sight to at most 32 different things");
+            0
+        }))
+    }
+
+    fn holds(&self, cx: &Context<'_>) -> bool {
+        let (clear, in_cone) = cx.agent.brain.sightlines;
+        self.0 & if IN_CONE { in_cone } else { clear } != 0
+    }
+}
+
 /// Polled, because the agent's own moves are no news to it.
 pub(super) struct Near {
-    key: Key<Value>,
+    key: Referent,
     of: Option<Key<Value>>,
     within: Number,
 }
@@ -60,14 +88,14 @@ pub(super) struct Near {
 impl Condition for Near {
     fn load(params: &mut Params<'_>) -> Self {
         Self {
-            key: place_key(params),
+            key: referent(params),
             of: optional_place_key(params, "of"),
             within: params.number("within", None, NOT_NEGATIVE),
         }
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        let origin = self.of.map_or(Some(cx.position().into()), |of| Some(focus_of(of, cx)?.1));
+        let origin = self.of.map_or(Some(cx.position().into()), |of| Some(focus_of(Referent::Key(of.slot), cx)?.1));
         focus_of(self.key, cx)
             .zip(origin)
             .is_some_and(|((_, place), origin)| place.distance(origin) <= cx.number(self.within))

@@ -47,17 +47,22 @@ impl Task for Clear {
 pub(super) struct Add {
     key: Key<f32>,
     amount: Number,
+    times: Number,
 }
 
 impl Task for Add {
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self { key: params.required("key"), amount: params.required("amount") }
+        Self {
+            key: params.required("key"),
+            amount: params.required("amount"),
+            times: params.number("times", Some(1.0), crate::number::ANY),
+        }
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        cx.set(self.key, cx.get(self.key) + cx.number(self.amount));
+        cx.set(self.key, cx.get(self.key) + cx.number(self.amount) * cx.number(self.times));
         Status::Success
     }
 }

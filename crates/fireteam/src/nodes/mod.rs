@@ -6,7 +6,9 @@ mod conditions;
 mod keys;
 mod looking;
 mod moving;
+mod scripted;
 mod spots;
+mod squad;
 mod targeting;
 mod weapons;
 
@@ -14,6 +16,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use action::{ActionDef, ActionParam, GameAction};
 pub(crate) use keys::{KeyTest, Switch};
+pub(crate) use scripted::event;
 pub(crate) use spots::{AttackPermit, ClaimSpot};
 
 use crate::brain::{AnyCondition, AnyTask, Condition, Params, Task};
@@ -47,7 +50,20 @@ impl Default for Vocabulary {
         all.task::<basic::Hold>("hold");
         all.task::<basic::Succeed>("succeed");
         all.task::<basic::Fail>("fail");
-        all.task::<basic::Cue>("cue");
+        all.tasks.insert("cue".into(), basic::cue);
+        all.task::<scripted::Mute<true>>("mute");
+        all.task::<scripted::Mute<false>>("unmute");
+        all.task::<scripted::Chance>("chance");
+        all.task::<scripted::PlayScript>("play-script");
+        all.task::<scripted::Teleport>("teleport");
+        all.task::<scripted::ChangeTeam>("change-team");
+        all.task::<scripted::Jump>("jump");
+        all.task::<scripted::ChangeWeapon>("change-weapon");
+        all.task::<scripted::KeepFiring>("keep-firing");
+        all.task::<scripted::KeepGait>("keep-gait");
+        all.task::<squad::LocateGoal>("locate-goal");
+        all.task::<squad::JoinAttack>("join-attack");
+        all.task::<squad::Count>("count");
         all.task::<keys::Set>("set");
         all.task::<keys::Clear>("clear");
         all.task::<keys::Add>("add");
@@ -75,6 +91,8 @@ impl Default for Vocabulary {
         all.condition::<moving::HasPatrol>("has-patrol");
         all.condition::<conditions::HasTag>("has-tag");
         all.condition::<conditions::Sees>("sees");
+        all.condition::<conditions::InLine<false>>("line-of-sight");
+        all.condition::<conditions::InLine<true>>("can-see");
         all.condition::<conditions::Lost>("lost");
         all.condition::<conditions::Near>("near");
         all.condition::<conditions::HeardNoise>("heard-noise");

@@ -1,7 +1,7 @@
 //! Tasks that move and turn the body.
 
-use super::weapons::{focus_of, place_key};
-use crate::brain::{Condition, Context, Key, Number, Params, Status, Task};
+use super::weapons::{focus_of, referent};
+use crate::brain::{Condition, Context, Key, Number, Params, Referent, Status, Task};
 use crate::host::Value;
 use crate::id::ActorId;
 use crate::math::{self, Flat, Vec3};
@@ -9,7 +9,7 @@ use crate::motion::{Destination, Gait, MoveDef};
 use crate::number::NOT_NEGATIVE;
 use crate::time::Tick;
 
-const GAITS: [(&str, Gait); 4] =
+pub(super) const GAITS: [(&str, Gait); 4] =
     [("walk", Gait::Walk), ("run", Gait::Run), ("sprint", Gait::Sprint), ("crouch", Gait::Crouch)];
 
 /// Reports a node that needs legs in an agent that has none.
@@ -21,7 +21,8 @@ pub(super) fn check_moves(params: &mut Params<'_>) {
 
 /// The parameters that all moves have.
 pub(super) struct Manner {
-    gait: Gait,
+    /// The one that is written, and the default.
+    gait: (Option<Gait>, Gait),
     within: Option<Number>,
     is_partial: bool,
 }
@@ -30,14 +31,15 @@ impl Manner {
     pub(super) fn load(params: &mut Params<'_>, distance: &str, gait: Gait) -> Self {
         check_moves(params);
         Self {
-            gait: params.choice("gait", &GAITS).unwrap_or(gait),
+            gait: (params.choice("gait", &GAITS), gait),
             within: params.named(distance).and_then(|bound| params.read_number(bound, NOT_NEGATIVE)),
             is_partial: params.optional("partial").unwrap_or(false),
         }
     }
 
     pub(super) fn go(&self, order: MoveDef, cx: &mut Context<'_>) {
-        let order = self.within.map_or(order, |within| order.within(cx.number(within))).gait(self.gait);
+        let gait = self.gait.0.or(cx.agent.mover.usual_gait).unwrap_or(self.gait.1);
+        let order = self.within.map_or(order, |within| order.within(cx.number(within))).gait(gait);
         cx.move_to(if self.is_partial { order.or_partial() } else { order });
     }
 
@@ -52,17 +54,20 @@ impl Manner {
     }
 }
 
-pub(super) struct MoveTo(Key<Value>, Manner);
+pub(super) struct MoveTo(Referent, Manner);
 
 impl Task for MoveTo {
     type State = bool;
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self(place_key(params), Manner::load(params, "within", Gait::Run))
+        Self(referent(params), Manner::load(params, "within", Gait::Run))
     }
 
     fn update(&self, has_begun: &mut bool, cx: &mut Context<'_>) -> Status {
-        let order = match cx.get(self.0) {
+        let order = match self.0.value(cx.agent, &cx.view) {
+            Value::Actor(actor) if self.0 == Referent::Player => {
+                actor.map(|actor| MoveDef::new(Destination::Player(actor)))
+            }
             Value::Actor(actor) => actor.map(MoveDef::toward),
             Value::Position(point) => point.map(MoveDef::to),
             _ => None,
@@ -88,7 +93,7 @@ impl Task for MoveToward {
 }
 
 pub(super) struct FinishRotation {
-    toward: Key<Value>,
+    toward: Referent,
     within: Number,
 }
 
@@ -97,7 +102,7 @@ impl Task for FinishRotation {
 
     fn load(params: &mut Params<'_>) -> Self {
         check_moves(params);
-        Self { toward: place_key(params), within: params.number("within", Some(11.0), 0.1..=180.0) }
+        Self { toward: referent(params), within: params.number("within", Some(11.0), 0.1..=180.0) }
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {

@@ -82,20 +82,25 @@ impl Task for PickTarget {
 pub(super) struct Locate {
     who: Key<Option<ActorId>>,
     into: Key<Option<[f32; 3]>>,
+    up: Number,
 }
 
 impl Task for Locate {
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self { who: params.required("who"), into: params.required("into") }
+        Self {
+            who: params.required("who"),
+            into: params.required("into"),
+            up: params.number("up", Some(0.0), -1e4..=1e4),
+        }
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
         let Some(contact) = cx.get(self.who).and_then(|actor| cx.contact(actor)) else {
             return Status::Failure("that is not a contact");
         };
-        cx.set(self.into, Some(contact.position));
+        cx.set(self.into, Some((Vec3::from(contact.position) + Vec3::Y * cx.number(self.up)).into()));
         Status::Success
     }
 }

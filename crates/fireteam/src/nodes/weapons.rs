@@ -1,17 +1,31 @@
 //! Tasks that aim, fire and apply effects.
 
-use crate::brain::{Context, Key, Number, Params, Status, Task, find_tag};
+use crate::brain::{Context, Key, Number, Params, Referent, Status, Task, find_tag};
 use crate::host::Value;
 use crate::math::Vec3;
+use crate::number::ANY;
 use crate::tag::Tag;
 use crate::time::Tick;
 use crate::weapon::{Effect, Focus, MAX_LEVEL};
 
 const UNTIL_NEWS: Status = Status::Sleeping(Tick::NEVER);
 
-/// A key that holds an actor or a position.
-pub(super) fn place_key(params: &mut Params<'_>) -> Key<Value> {
-    Key::new(params.needed("key").and_then(|bound| params.read_key(bound, "actor or position", is_place)).unwrap_or(0))
+/// A key that holds an actor or a position, or `player`, or three numbers.
+pub(super) fn referent(params: &mut Params<'_>) -> Referent {
+    let Some(bound @ (entry, frame)) = params.needed("key") else { return Referent::Key(0) };
+    if let fireteam_kdl::Value::Number(_) = entry.value {
+        let rest = [(); 2].map(|()| {
+            params.fields.arg("three numbers: x y z").and_then(|entry| params.bind(entry)).map(|(entry, _)| entry)
+        });
+        return Referent::Point(
+            [Some(entry), rest[0], rest[1]]
+                .map(|entry| entry.and_then(|entry| entry.number(params.scope.report, ANY)).unwrap_or(0.0)),
+        );
+    }
+    if entry.as_text() == Some("player") && params.visible_keys(frame).all(|(name, _)| name != "player") {
+        return Referent::Player;
+    }
+    Referent::Key(params.read_key(bound, "actor or position", is_place).unwrap_or(0))
 }
 
 pub(super) fn optional_place_key(params: &mut Params<'_>, name: &str) -> Option<Key<Value>> {
@@ -22,9 +36,21 @@ fn is_place(value: Value) -> bool {
     matches!(value, Value::Actor(_) | Value::Position(_))
 }
 
-/// What such a key holds, as something to aim at, and where that is.
-pub(super) fn focus_of(key: Key<Value>, cx: &Context<'_>) -> Option<(Focus, Vec3)> {
-    match cx.get(key) {
+/// What that stands for, as something to aim at, and where that is.
+pub(super) fn focus_of(referent: Referent, cx: &Context<'_>) -> Option<(Focus, Vec3)> {
+    match referent.value(cx.agent, &cx.view) {
+        Value::Actor(Some(actor)) if referent == Referent::Player => {
+            let body = cx.view.world.living(actor)?;
+            let is_seen = cx.contact(actor).is_some_and(|contact| contact.visible);
+            Some((
+                if is_seen {
+                    Focus::Actor(actor)
+                } else {
+                    Focus::Point(body.above_feet(0.7 * body.shape.height).into())
+                },
+                body.position,
+            ))
+        }
         Value::Actor(Some(actor)) => Some((Focus::Actor(actor), cx.contact(actor)?.position.into())),
         Value::Position(Some(point)) => Some((Focus::Point(point), point.into())),
         _ => None,
@@ -47,13 +73,13 @@ pub(super) fn ability_tag(params: &mut Params<'_>) -> Tag {
     tag
 }
 
-pub(super) struct AimAt(Key<Value>);
+pub(super) struct AimAt(Referent);
 
 impl Task for AimAt {
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self(place_key(params))
+        Self(referent(params))
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
@@ -61,7 +87,7 @@ impl Task for AimAt {
             return Status::Failure("the key holds no contact or position");
         };
         cx.aim_at(focus);
-        UNTIL_NEWS
+        if self.0 == Referent::Player { Status::Running } else { UNTIL_NEWS }
     }
 }
 

@@ -378,6 +378,7 @@ impl Weapon {
         }
         view.emit(EventKind::Fired(Shot {
             ability: ability.name.clone(),
+            tag: kit.arsenal.tags.shared_name(ability.tag),
             projectile: self.projectile(at, ability, kit.traits, kit.arsenal).flight.in_space(space),
             target: aim.target(),
             origin: space.point_out(origin),
@@ -449,5 +450,5 @@ fn count(number: f32) -> u32 {
 
 fn play((_, ability, cue): (Tick, u8, u8), def: &WeaponDef, view: &mut View<'_>) {
     let cue = &def.abilities[usize::from(ability)].cues[usize::from(cue)];
-    view.emit(EventKind::Cue { kind: cue.kind.clone(), name: cue.name.clone() });
+    view.emit(EventKind::Cue { kind: cue.kind.clone(), name: cue.name.clone(), awaited: None });
 }

@@ -10,6 +10,9 @@ use crate::tag::{Tag, TagTable};
 #[derive(Debug, Default)]
 pub(crate) struct Arsenal {
     pub(crate) tags: TagTable,
+    /// The names of the events, built-in ones first, and of the scripts.
+    pub(crate) events: Vec<Name>,
+    pub(crate) scripts: Vec<Name>,
     /// Those that are defined as effects, and then the upgrades' own.
     pub(crate) effects: Vec<EffectDef>,
     pub(crate) named_effects: usize,

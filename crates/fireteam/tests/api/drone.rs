@@ -125,8 +125,8 @@ fn props_and_other_drones_are_never_targets() {
 }
 
 #[test]
-fn a_spline_through_a_wall_is_flown_round_it() {
-    let mut air = aviary("", &[SCREEN], 60);
+fn a_spline_through_a_thick_wall_is_flown_round_it() {
+    let mut air = aviary("", &[([3.0, 0.0, -12.0], [6.0, 7.0, 4.0])], 10);
     let drone = air.add("drone", LOOP[0].into());
     let points = [LOOP[0], LOOP[1], [9.0, 3.0, 0.0], [9.0, 3.0, 7.0]];
     air.ai.set_patrol(drone, points).unwrap();
@@ -136,4 +136,14 @@ fn a_spline_through_a_wall_is_flown_round_it() {
             air.position(drone).distance((*point).into()) < 1.0
         });
     }
+    assert_eq!(air.results(drone), []);
+}
+
+#[test]
+fn a_search_lasts_as_long_as_its_memory_says() {
+    let mut air = aviary("agent dogged extends=drone { tuning memory=45 }", &[SCREEN], 10);
+    let (drone, hero) = (air.add("dogged", LOOP[0].into()), air.ai.add_actor(ActorDef::new(BLUE).at(AHEAD)).unwrap());
+    air.run(3.0);
+    air.ai.set_position(hero, HIDDEN).unwrap();
+    assert!(air.until(50.0, |air| state(air, drone) == "idle") > 45.0);
 }

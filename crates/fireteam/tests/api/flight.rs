@@ -225,3 +225,31 @@ fn real_levels_are_flown_by_short_paths_with_no_touch() {
         assert!(path.status == PathStatus::Found && path.length < 1.4 * row[6]);
     }
 }
+
+#[test]
+fn airspaces_join_through_a_window_in_the_wall_between_them() {
+    let navigation = bake(&window(2.0), &[airspace([-12.0, 0.0], 0.5), airspace([0.0, 12.0], 1.0)]);
+    assert_eq!(fly(&navigation, WEST, EAST).status, PathStatus::Found);
+}
+
+#[test]
+fn a_flyer_takes_off_from_the_floor_and_gets_out_of_an_obstacle() {
+    let mut air = aviary("", &[], 60);
+    let me = air.add("wings", WEST.with_y(0.0));
+    air.ai.move_to(me, MoveDef::to(EAST)).unwrap();
+    assert_eq!(air.finish(me, 5.0), MoveResult::Arrived);
+    air.ai.navigation_mut().unwrap().add_obstacle(Volume::new(EAST - 3.5, EAST + 3.5)).unwrap();
+    air.ai.move_to(me, MoveDef::to(WEST)).unwrap();
+    assert_eq!(air.finish(me, 6.0), MoveResult::Arrived);
+}
+
+#[test]
+fn fast_flyers_that_meet_head_on_do_not_touch() {
+    let mut air = aviary("agent dart extends=wings { move run=20 }", &[], 10);
+    for x in [-11.0, 11.0] {
+        let one = air.add("dart", Vec3::new(x, 3.0, 0.0));
+        air.ai.move_to(one, MoveDef::to([-x, 3.0, 0.0])).unwrap();
+    }
+    land_all(&mut air, 8.0, 20.0);
+    assert!(air.closest >= 0.6);
+}

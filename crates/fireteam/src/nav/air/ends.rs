@@ -7,6 +7,9 @@ use crate::math::{self, Vec3};
 
 /// How far a point may be from any room: this many metres beyond the radius, or this many spacings.
 const SNAP: (f32, f32) = (1.5, 2.5);
+/// A point that is on a floor counts as this many metres above it.
+const OFF_FLOOR: f32 = 0.005;
+
 /// How many of the nearest rooms are tried.
 const TRIES: usize = 24;
 
@@ -58,7 +61,10 @@ impl Air<'_> {
             });
             if joined.is_some() || is_wide {
                 return joined.or_else(|| {
-                    Some(Perch { is_joined: false, ..perches.find(|perch| self.is_in_view(point, perch.point, 0.0))? })
+                    Some(Perch {
+                        is_joined: false,
+                        ..perches.find(|perch| self.is_in_view(point + Vec3::Y * OFF_FLOOR, perch.point, 0.0))?
+                    })
                 });
             }
         }
@@ -67,7 +73,7 @@ impl Air<'_> {
 
     /// Places for both ends of a path, in one connected part if there are such.
     pub(super) fn perches(&self, from: Vec3, to: Vec3) -> (Option<Perch>, Option<Perch>) {
-        let (start, goal) = (self.perch(from, |_| true), self.perch(to, |_| true));
+        let (start, goal) = (self.perch(from, |_| true).or_else(|| self.way_out(from)), self.perch(to, |_| true));
         let Some((start, goal)) = start.zip(goal).filter(|(start, goal)| !self.are_joined(start.room, goal.room))
         else {
             return (start, goal);
@@ -83,6 +89,18 @@ impl Air<'_> {
                 Some(goal),
             ),
         }
+    }
+
+    /// For a point that an obstacle has closed over, the nearest place outside, however far that is.
+    fn way_out(&self, point: Vec3) -> Option<Perch> {
+        self.sky.blocks.iter().find(|block| block.local(point).abs().cmple(block.half).all())?;
+        let mut perches = Vec::from_iter((0..self.sky.rooms.len() as u32).map(|room| Perch {
+            room,
+            point: self.sky.nearest(room, point),
+            is_joined: false,
+        }));
+        perches.sort_by_key(|perch| perch.point.distance_squared(point).to_bits());
+        perches.into_iter().take(TRIES).find(|perch| self.is_in_view(point, perch.point, 0.0))
     }
 
     pub(super) fn are_joined(&self, one: u32, other: u32) -> bool {

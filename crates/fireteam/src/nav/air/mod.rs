@@ -57,10 +57,15 @@ impl<'a> Air<'a> {
         }
     }
 
-    /// Whether a path may take this straight line: it is clear, and stays in the airspaces.
-    pub(crate) fn is_open(&self, from: Vec3, to: Vec3) -> bool {
+    /// Whether a path may take this straight line between two of its points.
+    fn is_open(&self, from: Vec3, to: Vec3) -> bool {
+        (self.sky.lattices.len() == 1 || self.is_inside(from, to)) && self.is_clear(from, to, self.radius())
+    }
+
+    /// Whether a segment stays in the airspaces.
+    pub(crate) fn is_inside(&self, from: Vec3, to: Vec3) -> bool {
         let (lattices, mut reached) = (&self.sky.lattices, 0.0);
-        while lattices.len() > 1 && reached < 1.0 {
+        while reached < 1.0 {
             // Those that nearly touch are joined, so each counts as a little larger than it is.
             let span = |lattice: &Lattice| {
                 clip(
@@ -77,6 +82,6 @@ impl<'a> Air<'a> {
             };
             reached = leaves;
         }
-        self.is_clear(from, to, self.radius())
+        true
     }
 }

@@ -10,8 +10,9 @@ use crate::nav::def::Block;
 
 /// The side of a bucket, in samples.
 const BUCKET: i32 = 16;
-/// How many spacings a sample reaches into another airspace.
-const REACH: f32 = 1.75;
+/// How many spacings a sample reaches into another airspace, and how many where the two leave no gap. A wall between them
+/// takes a layer of samples from each.
+const REACH: (f32, f32) = (1.75, 3.5);
 /// Set in a door that is a bridge's index, and not a room's.
 pub(super) const BRIDGE: u32 = 1 << 31;
 
@@ -139,17 +140,17 @@ impl Sky {
             }
             let around = corners(min.as_vec3(), max.as_vec3()).map(|corner| lattice.world(corner));
             for (other_space, other) in self.lattices.iter().enumerate().skip(usize::from(space) + 1) {
-                let reach = REACH * math::max(lattice.spacing, other.spacing);
+                let spacing = math::max(lattice.spacing, other.spacing);
                 near.extend(
                     other
-                        .samples(around, reach / other.spacing)
+                        .samples(around, REACH.1 * spacing / other.spacing)
                         .into_iter()
                         .flat_map(|samples| self.rooms_in(other_space, samples)),
                 );
                 near.sort_unstable();
                 near.dedup();
                 for other in near.drain(..) {
-                    let Some((from, to)) = self.bridge([at, other], &around, reach, Air { navigation, sky: self })
+                    let Some((from, to)) = self.bridge([at, other], &around, spacing, Air { navigation, sky: self })
                     else {
                         continue;
                     };
@@ -162,12 +163,20 @@ impl Sky {
     }
 
     /// Tries the middle of where two rooms are near, and then its corners.
-    fn bridge(&self, [one, other]: [u32; 2], around: &[Vec3; 8], reach: f32, air: Air<'_>) -> Option<(Vec3, Vec3)> {
+    fn bridge(&self, [one, other]: [u32; 2], around: &[Vec3; 8], spacing: f32, air: Air<'_>) -> Option<(Vec3, Vec3)> {
         let settle = |point: Vec3| (0..3).fold(point, |point, _| self.nearest(one, self.nearest(other, point)));
         let tries = around.map(settle);
         let middle = settle(tries.iter().sum::<Vec3>() / 8.0);
         let mut lines = [middle].into_iter().chain(tries).map(|from| (from, self.nearest(other, from)));
-        lines.find(|(from, to)| from.distance(*to) <= reach && air.is_clear(*from, *to, air.radius()))
+        let is_covered = |point: Vec3| {
+            self.lattices.iter().any(|lattice| lattice.block.local(point).abs().cmple(lattice.block.half + 1e-3).all())
+        };
+        let is_near = |from: Vec3, to: Vec3| {
+            from.distance(to) <= REACH.0 * spacing
+                || from.distance(to) <= REACH.1 * spacing
+                    && (1..8).all(|step| is_covered(from + (to - from) * (step as f32 / 8.0)))
+        };
+        lines.find(|(from, to)| is_near(*from, *to) && air.is_clear(*from, *to, air.radius()))
     }
 
     fn find_parts(&mut self) {

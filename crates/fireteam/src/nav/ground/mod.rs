@@ -79,8 +79,19 @@ impl<'a> Ground<'a> {
         }
     }
 
+    /// A door is walked through, once it is open.
     pub(crate) fn link_kind(&self, link: LinkId) -> LinkKind {
-        self.navigation.network.links.get(link.0 as usize).map_or(LinkKind::Walk, |link| link.kind)
+        let link = self.navigation.network.links.get(link.0 as usize);
+        link.filter(|link| link.kind != LinkKind::Door || link.passage.is_none())
+            .map_or(LinkKind::Walk, |link| link.kind)
+    }
+
+    pub(crate) fn has_devices(&self) -> bool {
+        !self.navigation.devices().is_empty()
+    }
+
+    pub(crate) fn passage(&self, link: LinkId) -> Option<super::Passage> {
+        self.navigation.passage(link)
     }
 
     /// How far a body may stray from a link's line. A link that gives no radius has none to spare where it leaves a mesh.

@@ -1,0 +1,102 @@
+//! Doors and lifts: they move when they are called, and tell the AI how they stand.
+
+use fireteam::nav::DeviceId;
+use fireteam::{Ai, Error, Name};
+use glam::Vec3;
+
+use crate::Character;
+
+/// How thick a platform is, and how near to a door a body keeps it open, in metres.
+const PLATFORM: f32 = 0.2;
+const DOORWAY: f32 = 0.8;
+
+/// The seconds that a lift stands at a stop before it answers another call.
+const DWELL: f32 = 0.2;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Mechanism {
+    /// It slides up.
+    Door {
+        solid: [Vec3; 2],
+        seconds: f32,
+        stays: f32,
+        /// An event that opens it, when any brain raises that.
+        opens_on: Option<Name>,
+        /// From 0 to 1, and the seconds until it starts to shut.
+        openness: f32,
+        held_for: f32,
+    },
+    Lift {
+        half: f32,
+        speed: f32,
+        stops: Vec<Vec3>,
+        platform: Vec3,
+        /// Oldest first.
+        calls: Vec<usize>,
+        rests_for: f32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Device {
+    pub(crate) id: DeviceId,
+    pub(crate) mechanism: Mechanism,
+    pub(crate) is_enabled: bool,
+}
+
+impl Device {
+    pub(crate) fn call(&mut self, stop: usize) {
+        match &mut self.mechanism {
+            Mechanism::Door { held_for, seconds, stays, .. } => *held_for = *seconds + *stays,
+            Mechanism::Lift { calls, stops, .. } if stop < stops.len() && !calls.contains(&stop) => calls.push(stop),
+            Mechanism::Lift { .. } => {}
+        }
+    }
+
+    pub(crate) fn hear(&mut self, event: &Name) {
+        if matches!(&self.mechanism, Mechanism::Door { opens_on: Some(own), .. } if own == event) {
+            self.call(0);
+        }
+    }
+
+    /// Moves it for one tick. A lift that is switched off still finishes the trip that it is on.
+    pub(crate) fn work(&mut self, tick: f32, characters: &[Character], ai: &mut Ai) -> Result<(), Error> {
+        match &mut self.mechanism {
+            Mechanism::Door { solid: [min, max], seconds, openness, held_for, .. } => {
+                let is_near = |body: &Character| {
+                    body.is_alive() && body.centre().clamp(*min, *max).distance(body.centre()) < DOORWAY
+                };
+                let is_held = *openness == 1.0 && characters.iter().any(is_near);
+                *held_for -= tick;
+                let opens = is_held || *held_for > 0.0 && self.is_enabled;
+                *openness = (*openness + tick / *seconds * if opens { 1.0 } else { -1.0 }).clamp(0.0, 1.0);
+                ai.set_door(self.id, *openness == 1.0)
+            }
+            Mechanism::Lift { speed, stops, platform, calls, rests_for, .. } => {
+                *rests_for -= tick;
+                if !self.is_enabled && stops.contains(platform) {
+                    calls.clear();
+                }
+                if let Some(goal) = calls.first().map(|stop| stops[*stop]).filter(|_| *rests_for <= 0.0) {
+                    *platform = platform.move_towards(goal, *speed * tick);
+                    if *platform == goal {
+                        (*rests_for, _) = (DWELL, calls.remove(0));
+                    }
+                }
+                ai.set_lift(self.id, *platform)
+            }
+        }
+    }
+
+    /// The box that it fills now.
+    pub(crate) fn solid(&self) -> [Vec3; 2] {
+        match &self.mechanism {
+            Mechanism::Door { solid: [min, max], openness, .. } => {
+                [min.with_y(min.y + (max.y - min.y) * openness), *max]
+            }
+            Mechanism::Lift { half, platform, .. } => {
+                [*platform - Vec3::new(*half, PLATFORM, *half), *platform + Vec3::new(*half, 0.0, *half)]
+            }
+        }
+    }
+}

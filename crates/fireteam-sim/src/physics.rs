@@ -1,0 +1,53 @@
+//! What casts can hit: the level, and the doors and lifts where they are now.
+
+use fireteam::{Cast, Hit, Host, Level};
+use glam::Vec3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Physics<'a> {
+    pub(crate) level: &'a Level,
+    pub(crate) boxes: &'a [[Vec3; 2]],
+}
+
+/// A sphere is taken for a cube, and one that starts inside a box passes out of it.
+fn meet(cast: &Cast, [min, max]: [Vec3; 2]) -> Option<Hit> {
+    let (from, span) = (Vec3::from(cast.from), Vec3::from(cast.to) - Vec3::from(cast.from));
+    let (mut enters, mut leaves, mut normal) = (f32::NEG_INFINITY, 1.0, Vec3::ZERO);
+    for axis in 0..3 {
+        let [low, high] = [min[axis] - cast.radius - from[axis], max[axis] + cast.radius - from[axis]];
+        if span[axis] == 0.0 {
+            (low < 0.0 && high > 0.0).then_some(())?;
+            continue;
+        }
+        let [near, far] = if span[axis] > 0.0 { [low, high] } else { [high, low] }.map(|plane| plane / span[axis]);
+        if near > enters {
+            (enters, normal) = (near, Vec3::AXES[axis] * -span[axis].signum());
+        }
+        leaves = if far < leaves { far } else { leaves };
+    }
+    (0.0 <= enters && enters <= leaves).then(|| Hit::new(enters, normal))
+}
+
+impl Physics<'_> {
+    fn nearest(&self, cast: &Cast, on_level: Option<Hit>) -> Option<Hit> {
+        let hits = self.boxes.iter().filter_map(|solid| meet(cast, *solid));
+        on_level.into_iter().chain(hits).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+    }
+
+    pub(crate) fn cast(&self, cast: &Cast) -> Option<Hit> {
+        self.nearest(cast, self.level.cast(cast))
+    }
+
+    pub(crate) fn blocks(&self, cast: &Cast) -> bool {
+        self.cast(cast).is_some()
+    }
+}
+
+impl Host for Physics<'_> {
+    fn cast_batch(&mut self, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        self.level.cast_batch(casts, hits);
+        if !self.boxes.is_empty() {
+            casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.nearest(cast, *hit));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! How a scene is won, and what it expects.
+
+use fireteam_kdl::Fields;
+
+use super::roles::Roster;
+use super::{LONGEST, REACH, Reader};
+use crate::verdict::{Expectation, Victory, Wish};
+
+pub(super) fn victory(fields: &mut Fields<'_>) -> Option<Victory> {
+    let rules = ["last-standing", "kills", "score"];
+    match fields.arg("a rule: last-standing, kills N or score N")?.position(fields.report, "rule", rules.into_iter()) {
+        Some(0) => Some(Victory::LastStanding),
+        Some(rule) => {
+            fields.number_arg("how many", 1.0..=1e9).map(if rule == 1 { Victory::Kills } else { Victory::Score })
+        }
+        None => {
+            fields.excuse();
+            None
+        }
+    }
+}
+
+pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>) -> Vec<Expectation> {
+    let read = |mut fields: Fields<'_>| {
+        let wish = wish(&mut fields, roster);
+        if wish.is_none() {
+            fields.excuse();
+        }
+        Some(Expectation { wish: wish?, text: format!("{}: {}", fields.node.place, fields.node) })
+    };
+    reader.all(&["expect"]).into_iter().filter_map(read).collect()
+}
+
+fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>) -> Option<Wish> {
+    let (report, subject) = (fields.report, fields.arg("a name, and then what is expected of it")?);
+    let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "wins"];
+    let verb = verbs
+        [fields.arg("what is expected, such as `survives`")?.position(report, "expectation", verbs.into_iter())?];
+    if verb == "wins" {
+        return roster.team(subject, report).and(subject.as_text()).map(|team| Wish::Wins(team.to_owned()));
+    }
+    let who = roster.character(subject, report)?;
+    Some(match verb {
+        "unharmed" => Wish::Unharmed(who),
+        "survives" => Wish::Survives(who),
+        "keeps-moving" => Wish::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),
+        _ => Wish::Reaches {
+            who,
+            place: fields.point(REACH)?.into(),
+            within: fields.number("within", 0.0..=REACH).unwrap_or(1.0),
+            by: fields.number("by", 0.0..=LONGEST).unwrap_or(f32::INFINITY),
+        },
+    })
+}

@@ -1,0 +1,119 @@
+//! Who has won, and whether a run went as its scene expects.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use crate::{Character, World};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Victory {
+    LastStanding,
+    Kills(f32),
+    Score(f32),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Wish {
+    Reaches {
+        who: usize,
+        place: Vec3,
+        within: f32,
+        by: f32,
+    },
+    Unharmed(usize),
+    Survives(usize),
+    /// While alive, it never stays within a metre of one place for this many seconds.
+    KeepsMoving(usize, f32),
+    Wins(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expectation {
+    pub(crate) wish: Wish,
+    /// Its file and line, and then that line.
+    pub(crate) text: String,
+}
+
+/// How one expectation has fared so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Watch {
+    /// When what it looks out for first happened, be that good or bad.
+    happened: Option<f64>,
+    /// A place, and since when its character has been there.
+    lingers: Option<(Vec3, f64)>,
+}
+
+impl Watch {
+    pub(crate) fn follow(&mut self, wish: &Wish, characters: &[Character], time: f64) {
+        let has_happened = match *wish {
+            Wish::Reaches { who, place, within, .. } => place.distance(characters[who].position.into()) <= within,
+            Wish::Unharmed(who) => characters[who].damage_taken > 0.0,
+            Wish::Survives(who) => characters[who].deaths > 0,
+            Wish::KeepsMoving(who, seconds) => {
+                let here = Vec3::from(characters[who].position);
+                self.lingers.take_if(|(place, _)| place.distance(here) > 1.0 || !characters[who].is_alive());
+                time - self.lingers.get_or_insert((here, time)).1 >= f64::from(seconds)
+            }
+            Wish::Wins(_) => false,
+        };
+        self.happened = self.happened.or(has_happened.then_some(time));
+    }
+}
+
+impl World<'_> {
+    /// Each team's count of whatever wins the scene.
+    fn standings(&self, victory: Victory) -> BTreeMap<&str, f32> {
+        let mut standings = BTreeMap::new();
+        for character in self.characters().iter().filter(|character| character.health.is_some()) {
+            *standings.entry(character.team.as_str()).or_insert(0.0) += match victory {
+                Victory::LastStanding => f32::from(character.is_alive()),
+                Victory::Kills(_) => character.kills as f32,
+                Victory::Score(_) => character.score,
+            };
+        }
+        standings
+    }
+
+    pub(crate) fn is_won(&self) -> bool {
+        self.scene.victory.is_some_and(|victory| {
+            let counts = self.standings(victory).into_values();
+            match victory {
+                Victory::LastStanding => counts.filter(|count| *count > 0.0).count() <= 1,
+                Victory::Kills(enough) | Victory::Score(enough) => counts.into_iter().any(|count| count >= enough),
+            }
+        })
+    }
+
+    /// The team that is ahead by the scene's `win` rule, which at the end is the winner. `None` is a draw, as it always is
+    /// with no rule.
+    pub fn leader(&self) -> Option<&str> {
+        let mut standings = Vec::from_iter(self.standings(self.scene.victory?));
+        standings.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (team, count) = *standings.first()?;
+        standings.get(1).is_none_or(|(_, next)| *next < count).then_some(team)
+    }
+
+    /// The scene's expectations that have not been met, each with its line and what happened.
+    pub fn disappointments(&self) -> Vec<String> {
+        let judge = |(Expectation { wish, text }, watch): (&Expectation, &Watch)| {
+            let what = match (wish, watch.happened) {
+                (Wish::Reaches { who, .. }, None) => {
+                    format!("it never got there, and is at {:.1?}", self.characters()[*who].position)
+                }
+                (Wish::Reaches { by, .. }, Some(time)) if time > f64::from(*by) => {
+                    format!("it got there at {time:.2} s")
+                }
+                (Wish::Unharmed(_), Some(time)) => format!("it was hurt at {time:.2} s"),
+                (Wish::Survives(_), Some(time)) => format!("it died at {time:.2} s"),
+                (Wish::KeepsMoving(..), Some(time)) => format!("it had been standing about at {time:.2} s"),
+                (Wish::Wins(team), _) if self.leader() != Some(team) => {
+                    self.leader().map_or("it was a draw".into(), |team| format!("{team} won"))
+                }
+                _ => return None,
+            };
+            Some(format!("{text}: {what}"))
+        };
+        self.scene.expectations.iter().zip(&self.watches).filter_map(judge).collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! Doors and lifts: what the game reports of them, and the step's pass for those who use them.
+
+use super::Ai;
+use crate::brain::Context;
+use crate::error::Error;
+use crate::host::DeviceId;
+use crate::math::Flat;
+use crate::motion::{Bearing, Company, Phase, Ride};
+use crate::nav::{Device, Navigation};
+
+impl Ai {
+    fn bearing(&mut self, device: DeviceId, is_lift: bool) -> Result<&mut Bearing, Error> {
+        self.check_between_steps()?;
+        let devices = self.navigation().map_or(&[][..], Navigation::devices);
+        if devices.get(device.0 as usize).is_none_or(|device| device.is_lift != is_lift) {
+            return Err(Error::invalid(
+                "device",
+                format!("it is no {} of this navigation", if is_lift { "lift" } else { "door" }),
+            ));
+        }
+        self.state.bearings.resize(devices.len(), Bearing::default());
+        Ok(&mut self.state.bearings[device.0 as usize])
+    }
+
+    /// Says whether a door is open far enough to walk through. Until then it is taken to be shut.
+    pub fn set_door(&mut self, door: DeviceId, open: bool) -> Result<(), Error> {
+        self.bearing(door, false).map(|bearing| bearing.is_open = open)
+    }
+
+    /// Says where the middle of the top of a lift's platform is: at the start, and on each tick that it moves. It is at a stop
+    /// when it stands still within 0.1 m of that.
+    pub fn set_lift(&mut self, lift: DeviceId, platform: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let platform = self.space.point_in("platform", platform.into())?;
+        self.bearing(lift, true).map(|bearing| bearing.platform = Some(platform))
+    }
+
+    /// The door or lift that an agent is waiting for or riding.
+    pub fn awaited_device(&self, agent: crate::ActorId) -> Result<Option<DeviceId>, Error> {
+        Ok(self.agent(agent)?.0.mover.ride.map(|ride| ride.passage.device))
+    }
+
+    pub(super) fn work_devices(&mut self) {
+        if std::mem::take(&mut self.state.has_new_devices) {
+            for slot in std::mem::take(&mut self.state.riders) {
+                self.visit(slot as usize, |turn| turn.cx.agent.mover.end_ride(&mut turn.cx.view));
+            }
+        }
+        let Some(navigation) =
+            self.state.navigation.0.as_ref().filter(|navigation| !navigation.devices().is_empty()).cloned()
+        else {
+            return;
+        };
+        self.state.bearings.resize(navigation.devices().len(), Bearing::default());
+        for (device, id) in navigation.devices().iter().zip((0..).map(DeviceId)) {
+            self.clear_shaft(id, device);
+        }
+        for at in 0..self.state.riders.len() {
+            let slot = self.state.riders[at] as usize;
+            let Some(ride) = self.state.agent(slot).mover.ride.filter(|_| self.state.agent(slot).paused_at.is_none())
+            else {
+                continue;
+            };
+            let (device, bearing) = (
+                &navigation.devices()[ride.passage.device.0 as usize],
+                self.state.bearings[ride.passage.device.0 as usize],
+            );
+            let company = self.company(at, &ride, device);
+            self.visit(slot, |turn| {
+                let Context { agent, view, has_moved, .. } = &mut turn.cx;
+                let goal = agent.mover.trip.and_then(|trip| trip.def.to.locate(&agent.memory, view));
+                agent.mover.go_on_riding(device, &bearing, company, goal, view);
+                *has_moved = true;
+            });
+        }
+        self.state.bearings.iter_mut().for_each(|bearing| bearing.before = bearing.platform);
+    }
+
+    /// Those who board together are next to each other in the line, and on one storey.
+    fn company(&self, at: usize, mine: &Ride, device: &Device) -> Company {
+        let (mut taken, mut may_join, mut is_driver) = (0u64, true, true);
+        for (place, slot) in self.state.riders.iter().enumerate().filter(|(place, _)| *place != at) {
+            let agent = self.state.agent(*slot as usize);
+            let Some(ride) = agent.mover.ride.filter(|ride| ride.passage.device == mine.passage.device) else {
+                continue;
+            };
+            let Some(seat) = ride.seat else {
+                may_join &= place > at || ride.phase != Phase::Queued || agent.paused_at.is_some();
+                continue;
+            };
+            taken |= 1 << seat;
+            may_join &= ride.passage.from == mine.passage.from && ride.phase < Phase::Riding;
+            is_driver &= place > at && (mine.phase != Phase::Riding || ride.phase == Phase::Riding);
+        }
+        let seat = (!taken).trailing_zeros();
+        Company { seat: (may_join && seat < device.capacity).then_some(seat as u8), is_driver }
+    }
+
+    /// Sends out whoever is under a lift that is coming down.
+    fn clear_shaft(&mut self, id: DeviceId, device: &Device) {
+        let bearing = self.state.bearings[id.0 as usize];
+        let Some((platform, _)) = bearing.platform.zip(bearing.before).filter(|(now, before)| now.y < before.y) else {
+            return;
+        };
+        let Some(pit) = device.stops.iter().min_by(|a, b| a.platform.y.total_cmp(&b.platform.y)) else { return };
+        let (mut caught, largest) = (std::mem::take(&mut self.scratch.listeners), self.scratch.grid.largest());
+        self.scratch.grid.near(pit.platform, 1.5 * device.radius + largest + 2.0, |slot, _| caught.push(slot as u32));
+        caught.sort_unstable();
+        for slot in caught.drain(..) {
+            let (body, agent) = (&self.state.bodies[slot as usize], self.state.agent(slot as usize));
+            let (feet, def) = (body.above_feet(0.0), &self.library.0.agents[usize::from(agent.def)]);
+            let is_under =
+                (feet - platform).flat().length() < device.radius + body.shape.radius && feet.y < platform.y - 0.5;
+            if is_under && def.mover.is_some() && !def.flies() && !agent.halted {
+                let now = agent.clock(self.state.tick);
+                if self.state.agent_mut(slot as usize).mover.escape(id, pit.landing, now)
+                    && !self.state.riders.contains(&slot)
+                {
+                    self.state.riders.push(slot);
+                }
+            }
+        }
+        self.scratch.listeners = caught;
+    }
+}

@@ -1,0 +1,101 @@
+//! One agent's turns at upkeep, thinking and acting.
+
+use super::pass::Turn;
+use super::schedule::Work;
+use crate::brain::{Context, Tree};
+use crate::host::ScriptResult;
+use crate::sense::Memory;
+use crate::time::Tick;
+
+pub(super) fn upkeep(turn: &mut Turn<'_>) {
+    let cx = &mut turn.cx;
+    cx.agent.traits.expire(cx.arsenal, &cx.def.numbers, &mut cx.view);
+    let has_died = std::mem::take(&mut cx.agent.has_died);
+    let halted = !cx.view.me.alive || cx.view.now < cx.agent.stunned_until;
+    if let Some(seat) = cx.agent.next_seat.take() {
+        cx.change_seat(seat, ScriptResult::Aborted, "the game stopped or replaced it");
+    }
+    let is_mourned =
+        cx.agent.halted && !cx.view.me.alive && cx.view.me.present && !has_died && cx.agent.seat.script.is_none();
+    let is_revived = cx.agent.halted && !halted;
+    if is_revived {
+        cx.with_tree(Tree::halt);
+    }
+    if (halted || has_died) && !is_mourned {
+        halt(cx, has_died && !cx.view.me.alive && cx.view.me.present);
+    }
+    if has_died {
+        cx.agent.weapon.silence();
+        cx.agent.sense(cx.def, &mut cx.view, |memory, _, view| memory.clear(view));
+    }
+    cx.agent.sense(cx.def, &mut cx.view, Memory::upkeep);
+    if (std::mem::replace(&mut cx.agent.halted, halted) || has_died) && !halted {
+        for work in [Work::Look, Work::Think, Work::Move, Work::Act] {
+            turn.timers.wake(work, turn.lane);
+        }
+    }
+    turn.schedule_upkeep();
+}
+
+/// Stops all that the agent is doing. One that `mourns` then enters its state `dead`.
+fn halt(cx: &mut Context<'_>, mourns: bool) {
+    cx.end_script(ScriptResult::Aborted, "the agent was stunned, or died");
+    cx.with_tree(Tree::halt);
+    if mourns {
+        cx.with_tree(Tree::mourn);
+    }
+    cx.agent.inbox.clear();
+    cx.agent.brain.sightlines = (0, 0);
+    let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
+    weapon.release(&mut kit, &mut cx.view);
+    aim.release(&mut kit, &mut cx.view);
+    cx.agent.stake.release(|_| true, &mut cx.view);
+    (cx.agent.inquiry.request, cx.agent.inquiry.is_unread) = (None, false);
+    cx.agent.mover.halt(&mut cx.view);
+    cx.agent.memory.blind(&mut cx.view);
+}
+
+pub(super) fn think(turn: &mut Turn<'_>) {
+    let has_news = turn.timers.take_news(turn.lane);
+    let next = if turn.cx.agent.halted { None } else { turn.cx.with_tree(|tree, cx| tree.think(cx, has_news)) };
+    turn.schedule(Work::Think, next.unwrap_or(Tick::NEVER));
+    if turn.cx.outcome.is_some() || turn.cx.sequel.is_some() {
+        hand_over(turn);
+    }
+}
+
+/// Goes on from a script that is over, or to one that a node has asked for.
+#[cold]
+fn hand_over(turn: &mut Turn<'_>) {
+    let (cx, library) = (&mut turn.cx, turn.library);
+    // Loading has made sure that it compiles.
+    if let Some(script) = cx
+        .sequel
+        .and_then(|at| library.program(cx.agent.def, "script", &library.arsenal.scripts[usize::from(at)])?.ok())
+    {
+        let mut seat = cx.agent.seat.clone();
+        seat.play(Some(script));
+        cx.change_seat(seat, ScriptResult::Changed, "it changed to another");
+    } else if cx.outcome == Some(true) {
+        cx.end_script(ScriptResult::Finished, "it finished");
+    } else {
+        let failure = cx.agent.brain.failure.filter(|(_, tick, _)| *tick == cx.now());
+        cx.end_script(ScriptResult::Failed, failure.map_or("it left in failure", |(.., reason)| reason));
+    }
+}
+
+pub(super) fn act(turn: &mut Turn<'_>) {
+    let Context { agent, def, arsenal, view, .. } = &mut turn.cx;
+    if agent.halted {
+        return turn.schedule(Work::Act, Tick::NEVER);
+    }
+    let (aim, weapon, mut kit) = agent.arms(def, arsenal);
+    let turning = aim.turn(weapon.next_projectile(aim, &kit, view), &mut kit, view);
+    let next = weapon.update(aim, &mut kit, view);
+    let next = if turning { view.now.plus(1) } else { next };
+    // Its body has to come round after its aim.
+    if def.mover.is_some() && aim.goal.is_some() && aim.yaw.abs() > 0.02 {
+        turn.timers.wake(Work::Move, turn.lane);
+    }
+    turn.schedule(Work::Act, next);
+}

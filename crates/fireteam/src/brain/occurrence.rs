@@ -1,0 +1,127 @@
+//! The events that a brain handles, as against those that it sends to the game.
+
+use serde::Serialize;
+
+use super::{Agent, Context, Key};
+use crate::host::{EventKind, View};
+use crate::id::ActorId;
+use crate::math::Vec3;
+use crate::tag::Tag;
+
+/// How many events can wait for one think. Later ones are dropped.
+const MAX_WAITING: usize = 64;
+
+/// The events that every library has. Each one's number is its place here, and a library's own come after them.
+#[derive(Clone, Copy)]
+pub(crate) enum BuiltIn {
+    SawPlayer,
+    SawCreature,
+    EnemyNotVisible,
+    HeardNoise,
+    TookHit,
+    PrepareLink,
+    MoverFinished,
+    Done,
+    Failed,
+}
+
+impl BuiltIn {
+    /// The last three are the game's to raise.
+    pub(crate) const NAMES: [&str; 12] = [
+        "saw-player",
+        "saw-creature",
+        "enemy-not-visible",
+        "heard-noise",
+        "took-hit",
+        "prepare-link",
+        "mover-finished",
+        "done",
+        "failed",
+        "got-item",
+        "startled",
+        "triggered",
+    ];
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Occurrence {
+    pub(crate) event: u16,
+    pub(crate) who: Option<ActorId>,
+    pub(crate) place: Option<Vec3>,
+    pub(crate) amount: f32,
+    pub(crate) kind: Option<Tag>,
+    pub(crate) momentum: Option<Vec3>,
+}
+
+impl From<BuiltIn> for Occurrence {
+    fn from(event: BuiltIn) -> Self {
+        Self { event: event as u16, ..Self::default() }
+    }
+}
+
+/// What a handler or a `wait-for` listens for, and the keys that it writes the details to.
+pub(crate) struct Catch {
+    pub(crate) event: u16,
+    pub(crate) kind: Option<Tag>,
+    pub(crate) who: Option<Key<Option<ActorId>>>,
+    pub(crate) place: Option<Key<Option<[f32; 3]>>>,
+    pub(crate) amount: Option<Key<f32>>,
+    pub(crate) momentum: Option<Key<Option<[f32; 3]>>>,
+}
+
+impl Catch {
+    /// Writes the details, if this is the event.
+    pub(super) fn takes(&self, occurrence: &Occurrence, cx: &mut Context<'_>) -> bool {
+        if self.event != occurrence.event
+            || self.kind.is_some_and(|kind| occurrence.kind.is_none_or(|own| !own.is_a(kind)))
+        {
+            return false;
+        }
+        let who = occurrence.who.filter(|who| cx.view.world.living(*who).is_some());
+        self.who.into_iter().for_each(|key| cx.set(key, who));
+        self.amount.into_iter().for_each(|key| cx.set(key, occurrence.amount));
+        for (key, point) in [(self.place, occurrence.place), (self.momentum, occurrence.momentum)] {
+            key.into_iter().for_each(|key| cx.set(key, point.map(Into::into)));
+        }
+        true
+    }
+}
+
+impl Agent {
+    /// Keeps an event for the next think. Returns whether there is any use in that.
+    pub(crate) fn post(&mut self, occurrence: Occurrence) -> bool {
+        let is_wanted = self.listens && !self.halted && self.inbox.len() < MAX_WAITING;
+        if is_wanted {
+            self.inbox.push(occurrence);
+        }
+        is_wanted
+    }
+
+    /// Posts what the events from `first` on, which it has just sent to the game, mean to its own brain.
+    pub(crate) fn overhear(&mut self, first: usize, view: &mut View<'_>) {
+        let point = |point: &[f32; 3]| view.world.space.point_in("", *point).ok();
+        for event in &view.events[first..] {
+            let last_seen = |other: &ActorId| self.memory.contact(*other).map(|record| record.position);
+            let (event, who, place) = match &event.kind {
+                EventKind::Sighted { other } => {
+                    let is_player = view.world.living(*other).is_some_and(|body| body.is_player);
+                    (if is_player { BuiltIn::SawPlayer } else { BuiltIn::SawCreature }, Some(*other), last_seen(other))
+                }
+                EventKind::LostSight { other } if self.target() == Some(*other) => {
+                    (BuiltIn::EnemyNotVisible, Some(*other), last_seen(other))
+                }
+                EventKind::Heard { position, source } => (BuiltIn::HeardNoise, *source, point(position)),
+                EventKind::LinkReached { to, .. } => (BuiltIn::PrepareLink, None, point(to)),
+                EventKind::DeviceArrived { .. } => (BuiltIn::MoverFinished, None, None),
+                _ => continue,
+            };
+            view.news |= self.post(Occurrence { who, place, ..event.into() });
+        }
+    }
+
+    /// Switches an event off, or on again.
+    pub(crate) fn mute(&mut self, event: u16, is_muted: bool) {
+        self.muted.retain(|other| *other != event);
+        self.muted.extend(is_muted.then_some(event));
+    }
+}

@@ -1,0 +1,108 @@
+//! Who is in charge of a body: its own brain, another, a script, or nobody.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::{Agent, AgentDef, Context, Tree};
+use crate::host::{EventKind, ScriptResult};
+use crate::id::Name;
+
+/// A script or a tree, compiled for one kind of agent.
+pub(crate) struct Program {
+    pub(crate) name: Name,
+    pub(crate) tree: Tree,
+    /// Of its text.
+    pub(crate) hash: u64,
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Seat {
+    /// In place of its definition's.
+    pub(crate) brain: Option<Arc<Program>>,
+    pub(crate) is_detached: bool,
+    /// This outranks both.
+    pub(crate) script: Option<Arc<Program>>,
+    /// Counts the scripts that it has been given, so that the same one again starts over.
+    pub(crate) plays: u32,
+}
+
+impl Serialize for Seat {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let hashes = [&self.brain, &self.script].map(|program| program.as_ref().map(|program| program.hash));
+        (hashes, self.is_detached, self.plays).serialize(serializer)
+    }
+}
+
+impl Seat {
+    pub(crate) fn tree<'a>(&'a self, def: &'a AgentDef) -> Option<&'a Tree> {
+        let brain = self.brain.as_ref().map(|brain| &brain.tree).or(def.tree.as_ref()).filter(|_| !self.is_detached);
+        self.script.as_ref().map(|script| &script.tree).or(brain)
+    }
+
+    pub(crate) fn play(&mut self, script: Option<Arc<Program>>) {
+        (self.script, self.plays) = (script, self.plays.wrapping_add(1));
+    }
+}
+
+impl Agent {
+    /// The one that is running now.
+    pub(crate) fn tree<'a>(&'a self, def: &'a AgentDef) -> Option<&'a Tree> {
+        if self.is_own_master { def.tree.as_ref() } else { self.seat.tree(def) }
+    }
+
+    /// The seat as it will be after the next step, to change.
+    pub(crate) fn coming_seat(&mut self) -> &mut Seat {
+        self.next_seat.get_or_insert_with(|| self.seat.clone())
+    }
+}
+
+impl Context<'_> {
+    /// Lends `work` the running tree, if there is one.
+    #[inline]
+    pub(crate) fn with_tree<T>(&mut self, work: impl FnOnce(&Tree, &mut Self) -> T) -> Option<T> {
+        let def = self.def;
+        if self.agent.is_own_master {
+            return Some(work(def.tree.as_ref()?, self));
+        }
+        Some(work(self.agent.seat.clone().tree(def)?, self))
+    }
+
+    /// Ends the script, if there is one, and hands back to the brain.
+    pub(crate) fn end_script(&mut self, result: ScriptResult, reason: &'static str) {
+        if self.agent.seat.script.is_some() {
+            let mut seat = self.agent.seat.clone();
+            seat.play(None);
+            self.change_seat(seat, result, reason);
+        }
+    }
+
+    /// A change behind a script that goes on disturbs nothing. Otherwise what was running is aborted, with the `result`
+    /// for a script, and the new one starts from the top with the same keys and memory.
+    pub(crate) fn change_seat(&mut self, seat: Seat, result: ScriptResult, reason: &'static str) {
+        let [old, new] = [&self.agent.seat, &seat].map(|seat| seat.tree(self.def).map(std::ptr::from_ref));
+        if old == new && (seat.script.is_none() || seat.plays == self.agent.seat.plays) {
+            (self.agent.seat, self.agent.is_own_master) = (seat, false);
+            return;
+        }
+        self.with_tree(Tree::halt);
+        if let Some(script) = &self.agent.seat.script {
+            self.view.emit(EventKind::ScriptEnded { script: script.name.clone(), result, reason });
+        }
+        if let Some(script) = &seat.script {
+            self.view.emit(EventKind::ScriptStarted { script: script.name.clone() });
+        }
+        let tree = seat.tree(self.def);
+        self.agent.brain.refit(tree, self.def.shared_keys);
+        self.agent.listens = tree.is_some_and(|tree| !tree.listeners.is_empty());
+        self.agent.is_own_master = seat.script.is_none() && seat.brain.is_none() && !seat.is_detached;
+        (self.agent.seat, self.view.news, self.has_moved) = (seat, true, self.def.mover.is_some());
+    }
+}
