@@ -190,3 +190,42 @@ fn check_warns_of_a_spline_that_meets_the_level() {
     assert!(status == 0 && errors.contains("a.kdl:3") && errors.contains("meets the level"), "{errors}");
     assert_eq!(Folder::with("unused", "").run("check demo:drone").2, "");
 }
+
+#[test]
+fn a_failed_expectation_fails_the_run_and_names_its_line() {
+    let folder = Folder::with(
+        "a.kdl",
+        format!("{SCENE}expect gun survives\nexpect hero unharmed\nexpect hero reaches 9 0 9 by=1"),
+    );
+    let (status, out, errors) = folder.run("run a.kdl");
+    assert!(status == 1 && out.contains("opens fire") && errors.lines().count() == 2, "{errors}");
+    assert!(
+        errors.contains("a.kdl:6: expect hero unharmed: it was hurt at") && errors.contains("never got there"),
+        "{errors}"
+    );
+    assert!(folder.run("batch a.kdl --seeds 1..3").2.contains("3 runs did not go as expected"));
+}
+
+#[test]
+fn batch_counts_wins_and_draws_alike_on_any_threads() {
+    let duel = "agent wild extends=turret { tuning health=20; aim error=4 }
+        spawn a is=wild team=red { at 0 0 0; look-at 0 0 -9 }
+        spawn b is=wild team=blue { at 0 0 -9; look-at 0 0 0 }\n";
+    for (rules, is_drawn) in [
+        ("win last-standing", false),
+        ("win kills 1; respawn 1; seconds 20", false),
+        ("win score 1; seconds 0.1", true),
+        ("seconds 5", true),
+    ] {
+        let folder = Folder::with("a.kdl", format!("{duel}{rules}"));
+        let out = folder.run("batch a.kdl --seeds 5..44 --json").1;
+        assert_eq!(out, folder.run("batch a.kdl --seeds 5..44 --json --threads 1").1);
+        let result: Value = serde_json::from_str(&out).unwrap();
+        let [red, blue, draws] =
+            [&result["wins"]["red"], &result["wins"]["blue"], &result["draws"]].map(|count| count.as_u64().unwrap());
+        assert!(red + blue + draws == 40 && if is_drawn { draws == 40 } else { red > 5 && blue > 5 }, "{out}");
+        let [low, high] = [0, 1].map(|end| result["intervals"]["red"][end].as_f64().unwrap() * 40.0);
+        assert!(low <= red as f64 + 1e-9 && red as f64 <= high && result["agents"]["a"]["dealt"]["margin"].is_number());
+    }
+    assert_eq!(Folder::with("a.kdl", duel).run("batch a.kdl --seeds 9..1").0, 2);
+}

@@ -63,4 +63,5 @@ pub mod node {
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/flight.md"))]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/devices.md"))]
 mod manual {}

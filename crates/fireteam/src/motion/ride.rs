@@ -171,6 +171,8 @@ impl Mover {
         let (is_wanted, is_there) = (is_meant && device.is_enabled, (ride.mark - feet).flat().length() <= THERE);
         let (is_paused, is_late) =
             (self.trip.is_some_and(|trip| trip.is_paused), view.seconds_since(ride.since) > PATIENCE);
+        let span = [from, to].map(|stop| stop.platform.distance(stop.landing));
+        let is_far = |place: Vec3| place.distance(feet) > device.radius + QUEUE_AT + math::max(span[0], span[1]);
         let before = ride.phase;
         let mut call = None;
         match ride.phase {
@@ -211,13 +213,9 @@ impl Mover {
                 call = Some(ride.passage.from)
                     .filter(|_| from.button.is_none() && company.is_driver && stop != Some(ride.passage.from))
             }
-            Phase::Boarding | Phase::Riding
-                if bearing.platform.is_none_or(|platform| {
-                    platform.distance(feet) > device.radius + 2.0 * QUEUE_AT + from.platform.distance(from.landing)
-                }) =>
-            {
-                return self.end_ride(view);
-            }
+            // The game has put it somewhere else.
+            Phase::Boarding | Phase::Riding if bearing.platform.is_none_or(is_far) => return self.end_ride(view),
+            Phase::Leaving if is_far(ride.mark) => return self.end_ride(view),
             Phase::Boarding if is_there => ride.phase = Phase::Riding,
             Phase::Boarding
                 if stop != Some(ride.passage.from) && (from.platform - feet).flat().length() < device.radius =>

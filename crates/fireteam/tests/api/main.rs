@@ -17,12 +17,15 @@ mod host;
 #[cfg(feature = "import")]
 mod import;
 mod load_errors;
+mod machines;
 #[cfg(feature = "bake")]
 mod moving;
 #[cfg(feature = "bake")]
 mod paths;
 #[cfg(feature = "bake")]
 mod queries;
+#[cfg(feature = "bake")]
+mod scripts;
 mod senses;
 #[cfg(feature = "bake")]
 mod squads;

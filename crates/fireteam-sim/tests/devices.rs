@@ -1,0 +1,145 @@
+//! Doors and lifts.
+
+use fireteam::{Claim, EventKind};
+use fireteam_sim::{Scene, World};
+use glam::Vec3;
+
+/// Two storeys, and a lift of 2 m square at the origin.
+fn tower(lift: &str, rest: &str) -> String {
+    format!(
+        "seconds 60
+        box {{ min -12 -1 -8; max 12 0 8 }}
+        box {{ min 1 3.7 -8; max 12 4 8 }}
+        lift hoist {lift} {{ stop {{ at 0 0 0; landing -2 0 0 }}; stop {{ at 0 4 0; landing 2 4 0 }} }}
+        {rest}"
+    )
+}
+
+fn walker(name: &str, [x, y, z]: [f32; 3], [to_x, to_y, to_z]: [f32; 3]) -> String {
+    format!(
+        "spawn {name} is=walker team=red {{ at {x} {y} {z}; goal {to_x} {to_y} {to_z} }}\nexpect {name} reaches {to_x} {to_y} {to_z}\n"
+    )
+}
+
+/// Plays a scene, which must go as it expects with nobody touching. Returns who was granted a device in order, the
+/// most who held one at once, and where everyone ends.
+fn play(scene: &Scene) -> (String, usize, Vec<Vec3>) {
+    let (mut world, mut order, mut held, mut most) = (World::new(scene, 1), String::new(), 0, 0);
+    let places =
+        |world: &World| Vec::from_iter(world.characters().iter().map(|character| Vec3::from(character.position)));
+    while !world.is_over() {
+        world.step();
+        let count = |wanted: fn(&EventKind) -> bool| {
+            Vec::from_iter(world.ai().events().iter().filter(|event| wanted(&event.kind)))
+        };
+        let granted = count(|kind| matches!(kind, EventKind::Claimed(Claim::Device(_))));
+        order.extend(granted.iter().map(|event| world.name_of(event.actor)));
+        held = held + granted.len() - count(|kind| matches!(kind, EventKind::Released(Claim::Device(_)))).len();
+        most = most.max(held);
+        let places = places(&world);
+        assert!(
+            (0..places.len()).all(|one| (0..one).all(|other| places[one].distance(places[other]) > 0.5)),
+            "{} {places:?}",
+            world.time()
+        );
+    }
+    assert_eq!((world.disappointments(), held), (Vec::new(), 0));
+    (order, most, places(&world))
+}
+
+fn run(kdl: &str) -> (String, usize, Vec<Vec3>) {
+    play(&Scene::parse("test.kdl", kdl, "").unwrap())
+}
+
+#[test]
+fn three_people_share_a_lift_for_one_over_three_storeys() {
+    let (order, most, _) = play(&Scene::demo("lift").unwrap());
+    assert_eq!((order.as_str(), most), ("adabencai", 1));
+}
+
+#[test]
+fn a_lift_takes_its_fill_in_queue_order_both_ways_at_any_tick_rate() {
+    for (tick_rate, capacity) in [(10, 1), (30, 2), (60, 3), (144, 2)] {
+        let up = ["a", "b", "c", "d"]
+            .iter()
+            .zip(0u8..)
+            .map(|(name, at)| walker(name, [-5.0 - 2.0 * f32::from(at), 0.0, 0.0], [9.0, 4.0, 2.0 * f32::from(at)]));
+        let rest = format!(
+            "tick-rate {tick_rate}\n{}{}",
+            String::from_iter(up),
+            walker("e", [11.0, 4.0, -7.0], [-9.0, 0.0, -5.0])
+        );
+        let (order, most, _) = run(&tower(&format!("capacity={capacity} start=1"), &rest));
+        assert_eq!((order.replace('e', "").as_str(), order.len(), most), ("abcd", 5, capacity));
+    }
+}
+
+#[test]
+fn one_caught_under_a_descending_lift_gets_out() {
+    let rest =
+        format!("{}spawn fool is=walker team=red {{ at 0.2 0 0.3 }}", walker("a", [-4.0, 0.0, 3.0], [9.0, 4.0, 0.0]));
+    let scene = Scene::parse("test.kdl", tower("start=1", &rest), "").unwrap();
+    let mut world = World::new(&scene, 1);
+    (0..140).for_each(|_| world.step());
+    assert!(world.characters()[1].position[0] < -1.3);
+    play(&scene);
+}
+
+#[test]
+fn a_lift_that_is_disabled_reroutes_its_queue() {
+    let people = walker("a", [-4.0, 0.0, 0.0], [4.0, 4.0, 0.0]) + &walker("b", [-6.0, 0.0, 0.0], [4.0, 4.0, 2.0]);
+    let rest = format!(
+        "{people}link kind=ladder cost=5 {{ from 0.3 0 7; to 1.5 4 7 }}\ntimeline {{ at 1.5 {{ disable hoist }} }}"
+    );
+    assert_eq!(run(&tower("start=1 speed=1", &rest)).0, "a");
+}
+
+#[test]
+fn an_abort_at_any_moment_leaves_it_on_a_floor_and_frees_the_lift() {
+    for tenths in (5..60).step_by(3) {
+        for order in ["script a halt", "stun a 1", "disable hoist", "teleport a -9 0 6"] {
+            let time = tenths as f32 / 10.0;
+            let rest = format!(
+                "script up {{ move-to 9 4 0 }}\nscript halt {{ wait 1 }}\nspawn a is=walker team=red {{ at -5 0 0; script up }}
+                timeline {{ at {time} {{ {order} }} }}"
+            );
+            let end = run(&tower("", &rest).replace("seconds 60", "seconds 20\ntick-rate 20")).2[0];
+            assert!(
+                (end.y.abs() < 0.05 || (end.y - 4.0).abs() < 0.05) && end.x.abs().max(end.z.abs()) > 1.25,
+                "{order} at {time}: {end}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_crowd_gets_both_ways_through_a_door_which_one_of_them_opens_by_its_button() {
+    let people = (0..8u8).map(|at| {
+        let (side, z) = (if at % 2 == 0 { 1.0 } else { -1.0 }, f32::from(at / 2) * 1.5 - 2.0);
+        walker(&format!("w{at}"), [6.0 * side, 0.0, z], [-7.0 * side, 0.0, z])
+    });
+    let kdl = format!(
+        "seconds 40
+        box {{ min -9 -1 -6; max 9 0 6 }}; box {{ min -0.1 0 0.8; max 0.1 3 6 }}; box {{ min -0.1 0 -6; max 0.1 3 -0.8 }}
+        door {{ min -0.1 0 -0.8; max 0.1 3 0.8; button -1 0 4; button 1 0 4 }}
+        {}",
+        String::from_iter(people)
+    );
+    assert_eq!(run(&kdl).1, 1);
+}
+
+#[test]
+fn a_shut_door_hides_whoever_is_behind_it() {
+    let kdl = "seconds 3; events open-up
+        box { min -9 -1 -6; max 9 0 6 }
+        door on=open-up { min -0.1 0 -6; max 0.1 3 6 }
+        script knock { wait 1.5; raise open-up }
+        spawn gun is=turret team=red { at -4 0 0; look-at 0 0 0; script knock }
+        puppet hero team=blue { at 4 0 0 }";
+    let scene = Scene::parse("test.kdl", kdl, "").unwrap();
+    let mut world = World::new(&scene, 1);
+    while world.characters()[1].damage_taken == 0.0 && !world.is_over() {
+        world.step();
+    }
+    assert!((1.8..2.8).contains(&world.time()), "{}", world.time());
+}
