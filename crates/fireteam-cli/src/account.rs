@@ -1,5 +1,6 @@
 //! Tells the story of a fight.
 
+use fireteam::tactics::{Step, Subject, UnitId};
 use fireteam::{ActorId, Audience, Claim, Event, EventKind, MoveResult, Sense};
 use fireteam_kdl::printable;
 use fireteam_sim::{Happening, Scene, World};
@@ -28,7 +29,8 @@ pub(crate) struct Account {
 
 impl Account {
     pub(crate) fn new(name: &str, scene: &Scene, world: &World<'_>, seed: u64) -> Self {
-        let text = format!("{}: {} s, seed {seed}\n\n", printable(name), scene.seconds());
+        let length = world.battle().map_or(format!("{} s", scene.seconds()), |_| "turn by turn".into());
+        let text = format!("{}: {length}, seed {seed}\n\n", printable(name));
         Self { text, lines: 0, tallies: vec![Tally::default(); world.characters().len()] }
     }
 
@@ -45,6 +47,9 @@ impl Account {
             if let Some(deed) = world.index_of(event.actor).and_then(|at| self.tallies[at].note(event, world)) {
                 self.say(world, &format!("{} {deed}", world.name_of(event.actor)));
             }
+        }
+        if let Some(line) = self.turn(world) {
+            self.say(world, &line);
         }
         let name = |at: &usize| &world.characters()[*at].name;
         for happening in world.happenings() {
@@ -63,6 +68,36 @@ impl Account {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Counts a battle's step, and says what it was if that is worth telling.
+    fn turn(&mut self, world: &World<'_>) -> Option<String> {
+        let (battle, name) = (world.battle()?, |unit: &UnitId| &world.characters()[unit.index()].name);
+        match world.battle_step()? {
+            Step::Activated { unit, .. } => {
+                let ticket = battle.ticket(*unit)?;
+                let subject = match ticket.subject {
+                    Subject::Unit(other) => name(&other).clone(),
+                    Subject::Objective(at) => battle.field().map.objectives().nth(at)?[0].to_string(),
+                    _ => String::new(),
+                };
+                let job = format!("{} takes the ticket {} for {subject}", name(unit), ticket.kind);
+                (std::mem::replace(&mut self.tallies[unit.index()].state, job.clone()) != job).then_some(job)
+            }
+            Step::Acted { unit, outcome, .. } | Step::Reacted { unit, outcome, .. } => {
+                self.tallies[unit.index()].shots += u32::from(outcome.chance > 0.0);
+                outcome
+                    .target
+                    .filter(|_| outcome.healing > 0.0)
+                    .map(|patient| format!("{} heals {}", name(unit), name(&patient)))
+            }
+            Step::RoundEnded { round, .. } => {
+                let scores =
+                    Vec::from_iter(battle.scores().map(|(team, score)| format!("{} {score}", world.team_name(team))));
+                Some(format!("round {round} ends: {}", scores.join(", ")))
+            }
+            _ => None,
         }
     }
 
@@ -95,7 +130,7 @@ impl Account {
             table += &format!("  ... and {} more\n", self.tallies.len() - MAX_LINES);
         }
         table.extend(world.leader().map(|team| format!("\n{} wins\n", printable(team))));
-        format!("{}{table}\nFinal state {:016x}\n", self.text, world.ai().state_hash())
+        format!("{}{table}\nFinal state {:016x}\n", self.text, world.state_hash())
     }
 }
 

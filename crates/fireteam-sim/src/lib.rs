@@ -26,6 +26,7 @@ mod projectile;
 mod props;
 mod route;
 mod scene;
+mod turns;
 mod verdict;
 mod world;
 

@@ -1,10 +1,13 @@
 //! The log: a line of JSON for each tick and for each thing that happened in it.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use fireteam::{Claim, Event, EventKind, MoveResult, ScriptResult};
+use fireteam::tactics::{Step, UnitId};
+use fireteam::{Claim, Event, EventKind, MoveResult, Name, ScriptResult};
 use serde::Serialize;
 
+use crate::turns::reaction_name;
 use crate::{Character, Happening, World};
 
 #[derive(Serialize)]
@@ -132,6 +135,35 @@ enum Entry<'a> {
     Respawned {
         actor: &'a str,
     },
+    Activated {
+        actor: &'a str,
+        ticket: Option<Name>,
+    },
+    Declared {
+        actor: &'a str,
+        first: String,
+        second: String,
+    },
+    ReactionChosen {
+        actor: &'a str,
+        reaction: &'a str,
+    },
+    Replanned {
+        actor: &'a str,
+        second: String,
+    },
+    Acted {
+        actor: &'a str,
+        action: String,
+    },
+    Reacted {
+        actor: &'a str,
+        reaction: &'a str,
+    },
+    RoundEnded {
+        round: u32,
+        scores: BTreeMap<&'a str, u32>,
+    },
     End {
         hash: String,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -179,17 +211,50 @@ impl World<'_> {
         };
         let events = self.ai().events().iter().filter_map(|event| self.event(event));
         let happenings = self.happenings().iter().map(|happening| self.happening(happening));
-        std::iter::once(tick).chain(events).chain(happenings).try_for_each(|entry| self.write(entry, out))
+        std::iter::once(tick)
+            .chain(self.turn())
+            .chain(events)
+            .chain(happenings)
+            .try_for_each(|entry| self.write(entry, out))
     }
 
     /// Writes the log's last line.
     pub fn log_end(&self, out: &mut impl Write) -> io::Result<()> {
-        self.write(Entry::End { hash: format!("{:016x}", self.ai().state_hash()), winner: self.leader() }, out)
+        self.write(Entry::End { hash: format!("{:016x}", self.state_hash()), winner: self.leader() }, out)
     }
 
     fn write(&self, entry: Entry<'_>, out: &mut impl Write) -> io::Result<()> {
         serde_json::to_writer(&mut *out, &Line { entry, time: self.time() })?;
         out.write_all(b"\n")
+    }
+
+    fn turn(&self) -> Option<Entry<'_>> {
+        let (battle, name) = (self.battle()?, |unit: &UnitId| self.characters()[unit.index()].name.as_str());
+        Some(match self.battle_step()? {
+            Step::Activated { unit, .. } => {
+                Entry::Activated { actor: name(unit), ticket: battle.ticket(*unit).map(|ticket| ticket.kind) }
+            }
+            Step::Declared { unit, plan, .. } => Entry::Declared {
+                actor: name(unit),
+                first: self.describe(plan.first),
+                second: self.describe(plan.second),
+            },
+            Step::ReactionChosen { unit, reaction, .. } => {
+                Entry::ReactionChosen { actor: name(unit), reaction: reaction_name(*reaction) }
+            }
+            Step::Replanned { unit, second, .. } => {
+                Entry::Replanned { actor: name(unit), second: self.describe(*second) }
+            }
+            Step::Acted { unit, action, .. } => Entry::Acted { actor: name(unit), action: self.describe(*action) },
+            Step::Reacted { unit, reaction, .. } => {
+                Entry::Reacted { actor: name(unit), reaction: reaction_name(*reaction) }
+            }
+            Step::RoundEnded { round, .. } => Entry::RoundEnded {
+                round: *round,
+                scores: battle.scores().map(|(team, score)| (self.team_name(team), score)).collect(),
+            },
+            _ => return None,
+        })
     }
 
     fn agent(&self, character: &Character) -> Option<Agent<'_>> {

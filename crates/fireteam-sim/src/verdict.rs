@@ -88,6 +88,9 @@ impl World<'_> {
     /// The team that is ahead by the scene's `win` rule, which at the end is the winner. `None` is a draw, as it always is
     /// with no rule.
     pub fn leader(&self) -> Option<&str> {
+        if let Some(battle) = &self.battle {
+            return battle.leader().map(|team| self.team_name(team));
+        }
         let mut standings = Vec::from_iter(self.standings(self.scene.victory?));
         standings.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (team, count) = *standings.first()?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fireteam::tactics::{Battle, Step};
 use fireteam::{ActionId, ActorId, Ai, AiDef, Error, EventKind, Request, Team};
 use glam::Vec3;
 
@@ -81,6 +82,9 @@ pub enum Happening {
 pub struct World<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) ai: Ai,
+    /// With one of these, the AI has no agents, and only keeps the time.
+    pub(crate) battle: Option<Battle>,
+    pub(crate) battle_step: Option<Step>,
     pub(crate) characters: Vec<Character>,
     pub(crate) flights: Vec<Flight>,
     /// How many of the timeline's orders have been given.
@@ -89,7 +93,7 @@ pub struct World<'a> {
     /// Where the doors and lifts are.
     pub(crate) solids: Vec<[Vec3; 2]>,
     pub(crate) props: Props,
-    teams: BTreeMap<String, Team>,
+    pub(crate) teams: BTreeMap<String, Team>,
     /// Those that are awaited, each with the tick on which it ends.
     cues: Vec<(u64, ActionId)>,
     /// By expectation.
@@ -105,7 +109,9 @@ impl<'a> World<'a> {
         let characters =
             scene.roles.iter().enumerate().map(|(at, role)| role.cast(at, &mut ai).expect(CHECKED)).collect();
         scene.navigation.iter().for_each(|navigation| ai.set_navigation(navigation.clone()).expect(CHECKED));
-        Self {
+        let mut world = Self {
+            battle: scene.battle.as_ref().map(|setup| setup.begin(&scene.library, seed)),
+            battle_step: None,
             scene,
             ai,
             characters,
@@ -119,7 +125,9 @@ impl<'a> World<'a> {
             is_decided: false,
             orders_given: 0,
             happenings: Vec::new(),
-        }
+        };
+        world.copy_units();
+        world
     }
 
     /// The AI, whose events are the last tick's.
@@ -155,13 +163,32 @@ impl<'a> World<'a> {
 
     /// Whether the scene's time is up, or it has been won.
     pub fn is_over(&self) -> bool {
-        self.is_decided || self.ai.tick() >= self.scene.tick_at(self.scene.seconds)
+        self.is_decided
+            || self.battle.as_ref().is_some_and(Battle::is_over)
+            || self.ai.tick() >= self.scene.tick_at(self.scene.seconds)
     }
 
     /// Plays one tick.
     pub fn step(&mut self) {
         self.happenings.clear();
-        self.try_step().expect(CHECKED);
+        match self.battle.as_mut().map(Battle::step) {
+            Some(step) => {
+                self.ai.step(&mut &self.scene.level);
+                self.play_turn(step);
+            }
+            None => self.try_step().expect(CHECKED),
+        }
+        let (time, expectations) = (self.time(), &self.scene.expectations);
+        self.watches
+            .iter_mut()
+            .zip(expectations)
+            .for_each(|(watch, expectation)| watch.follow(&expectation.wish, &self.characters, time));
+        self.is_decided = self.is_won();
+    }
+
+    /// The hash of the AI's state, or of the battle's.
+    pub fn state_hash(&self) -> u64 {
+        self.battle.as_ref().map_or_else(|| self.ai.state_hash(), Battle::state_hash)
     }
 
     fn try_step(&mut self) -> Result<(), Error> {
@@ -191,14 +218,7 @@ impl<'a> World<'a> {
         }
         self.ai.step(&mut Physics { level: &scene.level, boxes: &self.solids });
         (0..self.ai.events().len()).try_for_each(|at| self.answer(at))?;
-        self.fly_shots()?;
-        let time = self.time();
-        self.watches
-            .iter_mut()
-            .zip(&scene.expectations)
-            .for_each(|(watch, expectation)| watch.follow(&expectation.wish, &self.characters, time));
-        self.is_decided = self.is_won();
-        Ok(())
+        self.fly_shots()
     }
 
     fn move_bodies(&mut self) -> Result<(), Error> {

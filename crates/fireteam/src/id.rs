@@ -42,7 +42,7 @@ impl fmt::Debug for ActorId {
 }
 
 /// A name from a definition. It reads as a `str`, and cloning it allocates nothing.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name(Arc<str>);
 
 impl Name {

@@ -23,6 +23,7 @@ mod sense;
 mod weapon;
 
 mod brain;
+pub mod tactics;
 
 mod nodes;
 
@@ -60,6 +61,7 @@ pub mod node {
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/levels.md")]
 #[doc = include_str!("../../../docs/squads.md")]
+#[doc = include_str!("../../../docs/tactics.md")]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/flight.md"))]

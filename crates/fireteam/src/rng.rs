@@ -1,11 +1,11 @@
 //! Random numbers from the seed, the actor and a counter, so that no agent's draws depend on another's.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::id::ActorId;
 
 /// A SplitMix64 stream.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rng(u64);
 
 fn scramble(mut x: u64) -> u64 {

@@ -1,5 +1,6 @@
 //! A scene: a level, the characters in it, and what happens to them when.
 
+mod battle;
 mod definitions;
 mod fixtures;
 mod geometry;
@@ -27,15 +28,17 @@ use ways::Ways;
 /// How far from the origin anything in a scene can be, in metres.
 const REACH: f32 = 1e6;
 const LONGEST: f32 = 86_400.0;
-const DEMOS: [(&str, &str); 6] = [
+const DEMOS: [(&str, &str); 8] = [
     ("turret", include_str!("../../scenes/turret.kdl")),
     ("squad", include_str!("../../scenes/squad.kdl")),
     ("drone", include_str!("../../scenes/drone.kdl")),
     ("script", include_str!("../../scenes/script.kdl")),
     ("lift", include_str!("../../scenes/lift.kdl")),
     ("bots", include_str!("../../scenes/bots.kdl")),
+    ("tactics", include_str!("../../scenes/tactics.kdl")),
+    ("tickets-vs-none", include_str!("../../scenes/tickets-vs-none.kdl")),
 ];
-const SETTINGS: [&str; 5] = ["win", "respawn", "seconds", "tick-rate", "friendly-fire"];
+const SETTINGS: [&str; 6] = ["battle", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
 const PARTS: [&str; 20] = [
     "door",
     "lift",
@@ -67,6 +70,7 @@ type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub struct Scene {
     pub(crate) library: Library,
     pub(crate) level: Level,
+    pub(crate) battle: Option<battle::Setup>,
     pub(crate) navigation: Option<Arc<Navigation>>,
     pub(crate) gates: Gates,
     pub(crate) seconds: f32,
@@ -133,7 +137,11 @@ impl Scene {
 
         let (library, agents) = reader.library(&source);
         let mesh = reader.mesh();
-        let mut roster = Roster::read(&reader, &agents);
+        let (mut roster, mut battle) = (Roster::default(), None);
+        match reader.all(&["battle"]).pop() {
+            Some(fields) => battle = battle::read(fields, &reader, &mut roster, library.as_ref().ok()),
+            None => roster = Roster::read(&reader, &agents),
+        }
         let (mut ways, props) = (Ways::read(&reader), fixtures::props(&reader));
         ways.areas.extend(fixtures::dreaded(&props));
         let timeline = timeline::read(&reader, &mut roster, &ways);
@@ -200,8 +208,9 @@ impl Scene {
             expectations,
             respawn,
             respawn_places: respawn_places.unwrap_or_default(),
-            seconds: seconds.unwrap_or(30.0),
-            tick_rate: tick_rate.unwrap_or(60),
+            seconds: seconds.unwrap_or(if battle.is_some() { LONGEST } else { 30.0 }),
+            tick_rate: tick_rate.unwrap_or(if battle.is_some() { 4 } else { 60 }),
+            battle,
             friendly_fire: friendly_fire.unwrap_or(false),
             roles,
             timeline,
@@ -219,7 +228,7 @@ impl Scene {
         &self.warnings
     }
 
-    /// How long it lasts.
+    /// How long it lasts, unless it is won sooner.
     pub fn seconds(&self) -> f32 {
         self.seconds
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fireteam::tactics::Tile;
 use fireteam::{ActorDef, Ai, Error, Team};
 use fireteam_kdl::{Entry, Fields, Node, Place, Report};
 use glam::Vec3;
@@ -104,9 +105,9 @@ impl<'a> Roster<'a> {
         find(&self.names, "character", entry, report)
     }
 
-    fn role(&mut self, fields: &mut Fields<'a>, agents: &BTreeSet<String>) -> Role {
+    /// A character with its name and team, and the entry that says what it is.
+    fn enlist(&mut self, fields: &mut Fields<'a>) -> (Role, Option<(&'a Entry, &'a str)>) {
         let (node, report, index) = (fields.node, fields.report, self.roles.len());
-        let is_puppet = node.name == "puppet";
         let name = fields.text_arg("a name");
         if let Some((name, first)) = name.and_then(|name| Some((name, self.names.insert(name, index)?))) {
             report.error(&node.place, format!("the name `{name}` is already taken at {}", self.roles[first].place));
@@ -119,7 +120,31 @@ impl<'a> Roster<'a> {
             entry.and_then(|entry| Some((entry, entry.text(report)?)))
         };
         let team = required("team").map_or(Default::default(), |(_, name)| (self.add_team(name), name.to_owned()));
-        let definition = if is_puppet { None } else { required("is") };
+        let definition = if node.name == "puppet" { None } else { required("is") };
+        let (name, place, route) = (name.unwrap_or("").to_owned(), node.place.clone(), Route::new(Vec3::ZERO));
+        (
+            Role { name, place, definition: None, team, facing: Vec3::NEG_Z, up: Vec3::Y, health: None, route },
+            definition,
+        )
+    }
+
+    /// Adds a battle's unit, which is a plain actor to the AI. Returns its kind, team and tile.
+    pub(super) fn piece(&mut self, fields: &mut Fields<'a>) -> Option<(String, Team, Tile)> {
+        let ((role, definition), report) = (self.enlist(fields), fields.report);
+        let team = role.team.0;
+        self.roles.push(role);
+        let Some(node) = fields.children(&["tile"], &[]).pop() else {
+            report.error(&fields.node.place, "in a battle, `spawn` needs `tile COLUMN ROW` in its braces");
+            return None;
+        };
+        let mut tile = Fields::new(node, report);
+        let [x, y] = [(); 2].map(|()| tile.arg("a column and a row, from 0")?.count(report, 0..=10_000));
+        Some((definition?.1.to_owned(), team, Tile::new(x? as i16, y? as i16)))
+    }
+
+    fn role(&mut self, fields: &mut Fields<'a>, agents: &BTreeSet<String>) -> Role {
+        let (node, report, index) = (fields.node, fields.report, self.roles.len());
+        let ((role, definition), is_puppet) = (self.enlist(fields), node.name == "puppet");
         if let Some((entry, name)) = definition.filter(|(_, name)| !agents.contains(*name)) {
             report.unknown(&entry.place, "agent", name, agents.iter().map(String::as_str));
         }
@@ -149,15 +174,13 @@ impl<'a> Roster<'a> {
         let up = child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y);
         let look = child("look-at").and_then(|fields| direction(fields, at, "a point other than `at`"));
         Role {
-            name: name.unwrap_or("").to_owned(),
-            place: node.place.clone(),
             definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.contains(name)),
-            team,
             // One on a wall looks out from it.
             facing: look.unwrap_or(if up.y.abs() < 0.7 { up } else { Vec3::NEG_Z }),
             up,
             health: if is_puppet { None } else { fields.number("health", 0.001..=1e9) },
             route,
+            ..role
         }
     }
 }

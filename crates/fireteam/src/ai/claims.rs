@@ -11,7 +11,7 @@ use crate::time::Tick;
 const VACANCY: f32 = 2.0;
 
 /// A place in the line for one team's permits on one target: holders first, and then by how long it has been.
-pub(super) type Ticket = ((Team, ActorId), bool, Tick, u32);
+pub(super) type Place = ((Team, ActorId), bool, Tick, u32);
 
 impl Ai {
     pub(super) fn copy_stakes(&mut self) {
@@ -36,7 +36,7 @@ impl Ai {
         }
         for slot in 0..self.state.stakes.len() {
             let (stake, bodies) = (&self.state.stakes[slot], &self.state.bodies);
-            self.state.has_stakes |= stake.spot.is_some() || stake.permit.is_some();
+            self.state.has_stakes |= stake.spot.is_some() || stake.permit.is_some() || stake.job.is_some();
             let is_there = |spot: &crate::claim::Spot| {
                 spot.position.distance(bodies[slot].above_feet(0.0))
                     <= if spot.is_reached { spot.leave } else { math::min(spot.leave / 2.0, 0.5) }

@@ -249,7 +249,11 @@ impl Teller<'_> {
             };
             format!("{}, {} {outcome}", self.ago(answer.time), query.name)
         });
-        [spot, permit, answer].into_iter().flatten().collect()
+        let ticket = stake.job.and_then(|job| job.held).map(|(ticket, who, place)| {
+            let kind = &self.arsenal.tickets[usize::from(ticket.kind)].name;
+            format!("holds the ticket {kind}, for {}", who.map_or_else(|| point(place), self.name))
+        });
+        [spot, permit, ticket, answer].into_iter().flatten().collect()
     }
 
     fn aim(&self) -> Option<String> {

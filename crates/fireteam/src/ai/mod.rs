@@ -22,6 +22,7 @@ mod squads;
 mod state;
 mod step;
 mod stimuli;
+mod tickets;
 mod tips;
 mod travel;
 mod turns;

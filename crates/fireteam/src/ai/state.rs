@@ -75,6 +75,8 @@ pub(super) struct State {
     pub(super) stakes: Vec<Stake>,
     pub(super) has_stakes: bool,
     pub(super) vacated: Vec<(Vec3, Team, Tick)>,
+    /// Those that are raised, in order.
+    pub(super) tickets: Vec<crate::claim::Ticket>,
     pub(super) next_query: u32,
     pub(super) places: Arc<Places>,
     pub(super) tips: Vec<Tip>,

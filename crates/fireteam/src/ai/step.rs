@@ -1,6 +1,6 @@
 //! The step, as a list of passes.
 
-use super::claims::Ticket;
+use super::claims::Place;
 use super::looks::Looks;
 use super::pass::Outbox;
 use super::schedule::{self, LANES, Work};
@@ -56,7 +56,8 @@ pub(super) struct Scratch {
     pub(super) pathfinders: Pathfinders,
     /// Queries to answer, each as its rank and its slot, and the slots that have been granted a spot.
     pub(super) bids: (Vec<(u32, u32)>, Vec<u32>),
-    pub(super) line: Vec<Ticket>,
+    pub(super) line: Vec<Place>,
+    pub(super) dealing: super::tickets::Dealing,
     pub(super) travel: Travel,
     pub(super) listeners: Vec<u32>,
     hits: Vec<Option<Hit>>,
@@ -175,6 +176,7 @@ impl Ai {
                 Phase::Round(_) => {
                     self.finish_queries();
                     self.deal_permits();
+                    self.deal_tickets();
                     self.work_devices();
                     self.serve_paths();
                     self.move_agents();

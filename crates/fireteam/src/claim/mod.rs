@@ -1,13 +1,15 @@
-//! Claims: spots to stand on, and permits to attack.
+//! Claims: spots to stand on, permits to attack, and tickets.
 //!
 //! An agent holds its own [`Stake`], and can give a claim up in any pass. Only the step's serial passes grant one.
 //! Others read the copies in the [`Ledger`].
 
 mod lane;
+mod ticket;
 
 use serde::Serialize;
 
 pub(crate) use lane::Lane;
+pub(crate) use ticket::{About, Bidder, Fit, MAX_TICKET_KINDS, Offer, Ticket, TicketKind, make_offers};
 
 use crate::host::{Claim, EventKind, Grid, Team, View, World};
 use crate::id::ActorId;
@@ -49,11 +51,22 @@ pub(crate) struct Permit {
     pub(crate) owner: Owner,
 }
 
+/// An agent's bid for tickets.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Job {
+    /// A bit for each kind that it would take.
+    pub(crate) kinds: u64,
+    /// With who its subject is, and where.
+    pub(crate) held: Option<(Ticket, Option<ActorId>, Vec3)>,
+    pub(crate) owner: Owner,
+}
+
 /// What one agent holds or is waiting for.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(crate) struct Stake {
     pub(crate) spot: Option<Spot>,
     pub(crate) permit: Option<Permit>,
+    pub(crate) job: Option<Job>,
 }
 
 impl Stake {
@@ -97,7 +110,33 @@ impl Stake {
         view.has_restaked |= self.permit.take().is_some();
     }
 
+    /// Starts to ask for tickets. Returns false if another owner is asking.
+    pub(crate) fn want_tickets(&mut self, kinds: u64, owner: Owner, view: &mut View<'_>) -> bool {
+        view.has_restaked |= self.job.is_none();
+        self.job.get_or_insert(Job { kinds, held: None, owner }).owner == owner
+    }
+
+    pub(crate) fn ticket(&self) -> Option<Ticket> {
+        Some(self.job?.held?.0)
+    }
+
+    /// Gives it a ticket or none, or tells it where the subject of the one that it has is now.
+    pub(crate) fn set_ticket(&mut self, held: Option<(Ticket, Option<ActorId>, Vec3)>, view: &mut View<'_>) {
+        let (before, after) = (self.ticket(), held.map(|(ticket, ..)| ticket));
+        if let Some(job) = self.job.as_mut().filter(|job| job.held != held) {
+            (job.held, view.news, view.has_restaked) = (held, true, true);
+            if before != after {
+                before.into_iter().for_each(|_| announce(false, Claim::Ticket, view));
+                after.into_iter().for_each(|_| announce(true, Claim::Ticket, view));
+            }
+        }
+    }
+
     pub(crate) fn release(&mut self, is_released: impl Fn(Owner) -> bool, view: &mut View<'_>) {
+        if self.job.is_some_and(|job| is_released(job.owner)) {
+            self.set_ticket(None, view);
+            (self.job, view.has_restaked) = (None, true);
+        }
         if self.spot.is_some_and(|spot| is_released(spot.owner)) {
             self.release_spot(view);
         }

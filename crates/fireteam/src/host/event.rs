@@ -107,6 +107,8 @@ pub enum Claim {
     Permit(ActorId),
     /// A place in a lift, or the turn to open a door.
     Device(DeviceId),
+    /// A job from its team's board. [`Ai::ticket`](crate::Ai::ticket) says of what kind.
+    Ticket,
 }
 
 /// Something that one actor did or noticed. An actor's events come in the order that they happened.

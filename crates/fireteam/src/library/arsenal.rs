@@ -7,6 +7,7 @@ use fireteam_kdl::{Entry, Fields, Node, Report};
 use super::catalog::Catalog;
 use super::is_preset;
 use crate::brain::{AgentDef, BuiltIn, find_tag};
+use crate::claim::MAX_TICKET_KINDS;
 use crate::host::{Projectile, ProjectileKind as Kind};
 use crate::id::Name;
 use crate::number::{ANY, NOT_NEGATIVE};
@@ -30,6 +31,12 @@ pub(super) fn compile(catalog: &Catalog, report: &Report) -> Arsenal {
     catalog.tags.iter().filter(|node| node.name == "tags").for_each(|node| _ = tags(node, &arsenal, report));
     (arsenal.events, arsenal.scripts) =
         (declare_events(catalog, report), catalog.names("script").map(Into::into).collect());
+    for (name, node) in catalog.all("ticket") {
+        if arsenal.tickets.len() == MAX_TICKET_KINDS {
+            report.error(&node.place, format!("there are more than the limit of {MAX_TICKET_KINDS} kinds of ticket"));
+        }
+        arsenal.tickets.push(super::tactics::ticket(name, definition(node, report), &arsenal));
+    }
     arsenal.projectiles.push(ProjectileDef::default());
     arsenal
         .projectiles

@@ -13,6 +13,7 @@ mod query;
 mod script;
 mod senses;
 mod settings;
+mod tactics;
 mod tree;
 mod weapons;
 
@@ -27,10 +28,11 @@ use crate::query::{Probe, QueryDef};
 use crate::weapon::Arsenal;
 use catalog::Catalog;
 
-const PRESETS: [(&str, &str); 5] = [
+const PRESETS: [(&str, &str); 6] = [
     ("presets/bot.kdl", include_str!("../../presets/bot.kdl")),
     ("presets/drone.kdl", include_str!("../../presets/drone.kdl")),
     ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),
+    ("presets/tactics.kdl", include_str!("../../presets/tactics.kdl")),
     ("presets/turret.kdl", include_str!("../../presets/turret.kdl")),
     ("presets/walker.kdl", include_str!("../../presets/walker.kdl")),
 ];
@@ -49,6 +51,7 @@ pub(crate) struct Compiled {
     pub(crate) agents: Vec<AgentDef>,
     /// In order of name.
     pub(crate) queries: Vec<QueryDef>,
+    pub(crate) playbook: crate::tactics::Playbook,
     /// The same for any two libraries that mean the same, however their files are named or laid out.
     pub(crate) fingerprint: u64,
     pub(crate) workshop: program::Workshop,
@@ -56,8 +59,21 @@ pub(crate) struct Compiled {
 
 impl Library {
     /// The nodes that a file of definitions can have at its top level.
-    pub const KEYWORDS: &[&str] =
-        &["agent", "tree", "query", "action", "effect", "upgrade", "projectile", "tags", "events", "script"];
+    pub const KEYWORDS: &[&str] = &[
+        "agent",
+        "tree",
+        "query",
+        "action",
+        "effect",
+        "upgrade",
+        "projectile",
+        "tags",
+        "events",
+        "script",
+        "ticket",
+        "unit",
+        "doctrine",
+    ];
 
     /// Starts a library with nothing in it.
     pub fn builder() -> LibraryBuilder {
@@ -131,6 +147,7 @@ impl LibraryBuilder {
         let queries = query::compile_all(&catalog, &self.vocabulary.measures, &report);
         let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &queries, &report);
         arsenal::check_modifiers(&catalog, &agents, &report);
+        let playbook = tactics::playbook(&catalog, &arsenal, &report);
         let rust_nodes: Vec<&String> = self
             .vocabulary
             .tasks
@@ -141,7 +158,7 @@ impl LibraryBuilder {
         let fingerprint = crate::hash::hash(&(catalog.canonical_text(), rust_nodes));
         let workshop =
             program::Workshop { catalog, vocabulary: self.vocabulary, bound: Vec::new(), made: Default::default() };
-        let mut compiled = Compiled { arsenal, agents, queries, fingerprint, workshop };
+        let mut compiled = Compiled { arsenal, agents, queries, playbook, fingerprint, workshop };
         compiled.check_scripts(&report);
         report.finish().map(|()| Library(Arc::new(compiled)))
     }

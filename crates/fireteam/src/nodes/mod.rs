@@ -10,6 +10,7 @@ mod scripted;
 mod spots;
 mod squad;
 mod targeting;
+mod tickets;
 mod weapons;
 
 use std::collections::BTreeMap;
@@ -64,6 +65,8 @@ impl Default for Vocabulary {
         all.task::<squad::LocateGoal>("locate-goal");
         all.task::<squad::JoinAttack>("join-attack");
         all.task::<squad::Count>("count");
+        all.task::<tickets::TakeTickets>("take-tickets");
+        all.condition::<tickets::HasTicket>("has-ticket");
         all.task::<keys::Set>("set");
         all.task::<keys::Clear>("clear");
         all.task::<keys::Add>("add");

@@ -13,6 +13,8 @@ pub(crate) struct Arsenal {
     /// The names of the events, built-in ones first, and of the scripts.
     pub(crate) events: Vec<Name>,
     pub(crate) scripts: Vec<Name>,
+    /// In order of name.
+    pub(crate) tickets: Vec<crate::claim::TicketKind>,
     /// Those that are defined as effects, and then the upgrades' own.
     pub(crate) effects: Vec<EffectDef>,
     pub(crate) named_effects: usize,

@@ -1,0 +1,283 @@
+//! A battle's state, how it is set up, and what can be read of it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::driver::{Activation, Phase};
+use super::flood::Flood;
+use super::{Choice, Doctrine, Field, HeatMap, Map, Plan, Playbook, Posture, Reaction, Rules, StandardRules};
+use super::{Tile, Unit, UnitId};
+use crate::claim::{Ticket, TicketKind};
+use crate::error::Error;
+use crate::hash::hash;
+use crate::host::Team;
+use crate::library::Library;
+use crate::rng::Rng;
+
+const MAX_UNITS: usize = 4096;
+
+/// The settings of a [`Battle`].
+#[derive(Clone)]
+#[must_use]
+pub struct BattleDef {
+    seed: u64,
+    terms: Terms,
+    rules: Arc<dyn Rules>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Terms {
+    pub(super) rounds: u32,
+    pub(super) points: u32,
+    pub(super) watch_paths: bool,
+}
+
+impl Default for BattleDef {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            terms: Terms { rounds: 10, points: u32::MAX, watch_paths: false },
+            rules: Arc::new(StandardRules),
+        }
+    }
+}
+
+impl BattleDef {
+    /// Where the dice come from. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// After how many rounds it ends. The default is 10.
+    pub fn rounds(self, rounds: u32) -> Self {
+        Self { terms: Terms { rounds, ..self.terms }, ..self }
+    }
+
+    /// The score that ends it sooner.
+    pub fn points(self, points: u32) -> Self {
+        Self { terms: Terms { points, ..self.terms }, ..self }
+    }
+
+    /// Lets an enemy react if it sees any tile of the declared move, and shoot at the best of them. Otherwise it must
+    /// see the unit before the move, and shoots at where that ends.
+    pub fn watch_paths(self, watch_paths: bool) -> Self {
+        Self { terms: Terms { watch_paths, ..self.terms }, ..self }
+    }
+
+    /// The game's own rules.
+    pub fn rules(self, rules: impl Rules + 'static) -> Self {
+        Self { rules: Arc::new(rules), ..self }
+    }
+}
+
+impl fmt::Debug for BattleDef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BattleDef").field("seed", &self.seed).field("terms", &self.terms).finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Side {
+    pub(super) team: Team,
+    pub(super) doctrine: u16,
+    pub(super) score: u32,
+    pub(super) is_human: bool,
+}
+
+/// All that affects the future.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct State {
+    pub(super) terms: Terms,
+    pub(super) dice: Rng,
+    /// Settles ties between tiles, so that no side of the map is favoured.
+    pub(super) whim: u64,
+    pub(super) sides: Vec<Side>,
+    pub(super) units: Vec<Unit>,
+    /// In order.
+    pub(super) tickets: Vec<Ticket>,
+    pub(super) round: u32,
+    /// The side that is next in line to activate a unit.
+    pub(super) turn: u32,
+    pub(super) phase: Phase,
+    pub(super) activation: Option<Activation>,
+    pub(super) answer: Option<Choice>,
+}
+
+/// What never changes, and clones share.
+pub(super) struct Setting {
+    pub(super) library: Library,
+    pub(super) rules: Arc<dyn Rules>,
+    pub(super) map: Map,
+    /// By objective.
+    pub(super) distances: Vec<Flood>,
+}
+
+/// A turn-based fight between teams. Add the teams and their units, and call [`step`](Self::step) until it is over.
+///
+/// A clone is a snapshot, at any step. It shares the map, and can be played on with no effect on this one.
+#[derive(Clone)]
+pub struct Battle {
+    pub(super) setting: Arc<Setting>,
+    pub(super) state: State,
+    /// It only serves explanations.
+    pub(super) heat: Option<Arc<HeatMap>>,
+}
+
+impl Battle {
+    /// A battle with nobody in it.
+    pub fn new(library: Library, map: Map, def: BattleDef) -> Self {
+        let BattleDef { seed, terms, rules } = def;
+        let flood = |tiles| Flood::new(&map, tiles, f32::MAX, |from, to| rules.step_cost(&map, to, from));
+        let distances = map.objectives().map(flood).collect();
+        let state = State {
+            terms,
+            dice: Rng::seeded(seed),
+            whim: seed,
+            sides: Vec::new(),
+            units: Vec::new(),
+            tickets: Vec::new(),
+            round: 1,
+            turn: 0,
+            phase: Phase::Between,
+            activation: None,
+            answer: None,
+        };
+        Self { setting: Arc::new(Setting { library, rules, map, distances }), state, heat: None }
+    }
+
+    /// Adds a team that fights by the library's `doctrine` of this name. Teams take their turns in the order that they
+    /// are added, and each round is begun by the next.
+    pub fn add_team(&mut self, team: Team, doctrine: &str) -> Result<(), Error> {
+        let names = self.playbook().doctrines.iter().map(|doctrine| doctrine.name.as_str());
+        let doctrine = Error::find("doctrine", doctrine, names)? as u16;
+        if self.side(team).is_ok() {
+            return Err(Error::invalid("team", format!("team {} has been added already", team.0)));
+        }
+        self.state.sides.push(Side { team, doctrine, score: 0, is_human: false });
+        self.review_tickets();
+        Ok(())
+    }
+
+    /// Adds one of the library's `unit`s, at the start or between two activations.
+    pub fn add_unit(&mut self, definition: &str, team: Team, tile: Tile) -> Result<UnitId, Error> {
+        let kinds = &self.playbook().units;
+        let (definition, kind) =
+            kinds[Error::find("unit", definition, kinds.iter().map(|(name, _)| name.as_str()))?].clone();
+        self.side(team)?;
+        if self.state.phase != Phase::Between {
+            return Err(Error::invalid("unit", "none can be added in the middle of an activation"));
+        }
+        if !self.setting.map.is_open(tile) || self.field().living().any(|other| other.tile == tile) {
+            return Err(Error::invalid("tile", format!("{tile} is not a free floor of the map")));
+        }
+        if self.state.units.len() == MAX_UNITS {
+            return Err(Error::invalid("unit", format!("there are more than the limit of {MAX_UNITS}")));
+        }
+        let (id, health, posture) = (UnitId(self.state.units.len() as u32), kind.health, Posture::Standing);
+        self.state.units.push(Unit {
+            id,
+            team,
+            definition,
+            kind,
+            tile,
+            health,
+            posture,
+            has_acted: false,
+            ticket: None,
+        });
+        self.review_tickets();
+        Ok(id)
+    }
+
+    /// Makes the battle wait for the game's [`answer`](Self::answer) at each of a team's choices, or no longer.
+    pub fn set_human(&mut self, team: Team, human: bool) -> Result<(), Error> {
+        self.side(team).map(|side| self.state.sides[side].is_human = human)
+    }
+
+    /// Gives the dice a new seed, so that a clone can try a plan without learning how the real ones will fall.
+    pub fn reseed(&mut self, seed: u64) {
+        self.state.dice = Rng::seeded(seed);
+    }
+
+    /// The map, the units and the round.
+    pub fn field(&self) -> Field<'_> {
+        Field { map: &self.setting.map, units: &self.state.units, round: self.state.round }
+    }
+
+    /// One unit, alive or dead.
+    pub fn unit(&self, unit: UnitId) -> Result<&Unit, Error> {
+        self.state.units.get(unit.index()).ok_or_else(|| Error::invalid("unit", "it is not of this battle"))
+    }
+
+    /// Each team with its points.
+    pub fn scores(&self) -> impl Iterator<Item = (Team, u32)> {
+        self.state.sides.iter().map(|side| (side.team, side.score))
+    }
+
+    /// The team that is ahead, which at the end is the winner: the last with anyone alive, or else the one with the most
+    /// points. `None` is a draw.
+    pub fn leader(&self) -> Option<Team> {
+        let rank = |side: &Side| (self.field().living().any(|unit| unit.team == side.team), side.score);
+        let best = self.state.sides.iter().map(rank).max()?;
+        let mut leaders = self.state.sides.iter().filter(|side| rank(side) == best);
+        leaders.next().filter(|_| leaders.next().is_none()).map(|side| side.team)
+    }
+
+    /// The unit whose activation is under way, with its plan once it has declared one.
+    pub fn active(&self) -> Option<(UnitId, Option<Plan>)> {
+        self.state.activation.as_ref().map(|activation| (activation.unit, activation.plan))
+    }
+
+    /// The reactions that have been chosen in this activation, in order of initiative.
+    pub fn reactions(&self) -> impl Iterator<Item = (UnitId, Reaction)> {
+        let reactors = self.state.activation.iter().flat_map(|activation| &activation.reactors);
+        reactors.filter_map(|(unit, reaction)| Some((*unit, (*reaction)?)))
+    }
+
+    /// The heat map behind the AI's latest choice in this activation.
+    pub fn last_heat_map(&self) -> Option<&HeatMap> {
+        self.heat.as_deref()
+    }
+
+    /// A hash of all that affects the future, which is the same on any machine.
+    pub fn state_hash(&self) -> u64 {
+        hash(&self.state)
+    }
+
+    pub(super) fn side(&self, team: Team) -> Result<usize, Error> {
+        let side = self.state.sides.iter().position(|side| side.team == team);
+        side.ok_or_else(|| Error::invalid("team", format!("team {} has not been added", team.0)))
+    }
+
+    pub(super) fn playbook(&self) -> &Playbook {
+        &self.setting.library.0.playbook
+    }
+
+    pub(super) fn ticket_kinds(&self) -> &[TicketKind] {
+        &self.setting.library.0.arsenal.tickets
+    }
+
+    pub(super) fn doctrine(&self, team: Team) -> &Doctrine {
+        &self.playbook().doctrines[self.side(team).map_or(0, |side| self.state.sides[side].doctrine.into())]
+    }
+
+    pub(super) fn rules(&self) -> &dyn Rules {
+        &*self.setting.rules
+    }
+
+    /// For a handle that is known to be good.
+    pub(super) fn at(&self, unit: UnitId) -> &Unit {
+        &self.state.units[unit.index()]
+    }
+}
+
+impl fmt::Debug for Battle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Battle")
+            .field("round", &self.state.round)
+            .field("active", &self.active())
+            .finish_non_exhaustive()
+    }
+}

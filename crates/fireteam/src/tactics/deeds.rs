@@ -1,0 +1,168 @@
+//! What is legal, and what it does.
+
+use super::flood::Flood;
+use super::{Action, Attack, Battle, Outcome, Posture, Reaction, Tile, Unit, UnitId};
+use crate::error::Error;
+use crate::math;
+
+const MAX_STRIDE: f32 = 64.0;
+
+/// A number from a game's rules, held to between 0 and `most`. NaN is 0.
+fn held(number: f32, most: f32) -> f32 {
+    if number > 0.0 { math::min(number, most) } else { 0.0 }
+}
+
+/// Where a unit can get to in one move.
+pub(super) struct Range<'a> {
+    battle: &'a Battle,
+    mover: &'a Unit,
+    from: Tile,
+    /// The others who stand within it.
+    others: Vec<&'a Unit>,
+    flood: Flood,
+}
+
+impl Range<'_> {
+    fn step(battle: &Battle, mover: &Unit, others: &[&Unit], from: Tile, to: Tile) -> Option<f32> {
+        let is_barred = others.iter().any(|other| other.tile == to && other.team != mover.team);
+        battle.rules().step_cost(&battle.setting.map, from, to).filter(|_| !is_barred)
+    }
+
+    fn has(&self, tile: Tile) -> bool {
+        tile != self.from
+            && self.flood.cost(tile).is_finite()
+            && self.others.iter().all(|other| other.tile != tile)
+            && self.battle.rules().allows(self.battle.field(), self.mover, self.from, Action::Move(tile))
+    }
+
+    /// Those that it may stop on.
+    pub(super) fn tiles(&self) -> impl Iterator<Item = Tile> {
+        self.flood.tiles().filter(|tile| self.has(*tile))
+    }
+
+    pub(super) fn path(&self, to: Tile) -> Vec<Tile> {
+        self.flood.path(to, |from, to| Self::step(self.battle, self.mover, &self.others, from, to))
+    }
+}
+
+impl Battle {
+    /// All that a unit could do now, if it were its turn.
+    pub fn legal_actions(&self, unit: UnitId) -> Result<Vec<Action>, Error> {
+        let unit = self.unit(unit)?;
+        let aimed = self.field().living().flat_map(|other| [Action::Shoot(other.id), Action::Heal(other.id)]);
+        let others = aimed.chain([Action::Hide, Action::Hold, Action::Wait]);
+        let mut actions = Vec::from_iter(self.range(unit, unit.tile).tiles().map(Action::Move));
+        actions.extend(others.filter(|action| self.is_legal(unit, unit.tile, *action)));
+        Ok(if unit.is_alive() { actions } else { Vec::new() })
+    }
+
+    /// The tiles that a unit would cross in a move, from its own on. There are none if that is too far.
+    pub fn path(&self, unit: UnitId, to: Tile) -> Result<Vec<Tile>, Error> {
+        self.unit(unit).map(|unit| self.range(unit, unit.tile).path(to))
+    }
+
+    /// The chance that a unit would have from a tile, given any dodge that the target has declared.
+    pub fn hit_chance(&self, shooter: UnitId, from: Tile, target: UnitId) -> Result<f32, Error> {
+        Ok(self.chance(&self.attack(self.unit(shooter)?, from, self.unit(target)?)))
+    }
+
+    pub(super) fn stride(&self, unit: &Unit) -> f32 {
+        held(self.rules().stride(self.field(), unit), MAX_STRIDE)
+    }
+
+    pub(super) fn range<'a>(&'a self, mover: &'a Unit, from: Tile) -> Range<'a> {
+        let stride = self.stride(mover);
+        let is_near = |other: &&Unit| other.id != mover.id && other.tile.distance(from) <= 1.5 * stride;
+        let others = Vec::from_iter(self.field().living().filter(is_near));
+        let flood =
+            Flood::new(&self.setting.map, &[from], stride, |from, to| Range::step(self, mover, &others, from, to));
+        Range { battle: self, mover, from, others, flood }
+    }
+
+    pub(super) fn attack<'a>(&self, shooter: &'a Unit, from: Tile, target: &'a Unit) -> Attack<'a> {
+        let is_dodged = self.reactions().any(|chosen| chosen == (target.id, Reaction::Dodge));
+        Attack { from, is_dodged, ..Attack::new(shooter, target) }
+    }
+
+    /// A unit's reaction to the one who is active, at the tile where that has the best chance. `None` if it has none.
+    pub(super) fn reaction_shot<'a>(&'a self, shooter: &'a Unit) -> Option<Attack<'a>> {
+        let activation = self.state.activation.as_ref()?;
+        let exposed =
+            if self.state.terms.watch_paths { &activation.path } else { activation.path.last_chunk::<1>()?.as_slice() };
+        let usual = Attack { is_reaction: true, ..Attack::new(shooter, self.at(activation.unit)) };
+        let attacks = exposed.iter().map(|at| Attack { at: *at, ..usual });
+        attacks.max_by_key(|attack| self.chance(attack).to_bits()).filter(|attack| self.chance(attack) > 0.0)
+    }
+
+    pub(super) fn chance(&self, attack: &Attack<'_>) -> f32 {
+        held(self.rules().hit_chance(self.field(), attack), 1.0)
+    }
+
+    pub(super) fn damage(&self, attack: &Attack<'_>) -> f32 {
+        held(self.rules().damage(self.field(), attack), math::LARGEST)
+    }
+
+    /// What a heal would give back to a patient who has this much health.
+    pub(super) fn healing(&self, healer: &Unit, from: Tile, patient: &Unit, health: f32) -> f32 {
+        held(self.rules().healing(self.field(), healer, from, patient), patient.kind.health - health)
+    }
+
+    pub(super) fn is_legal(&self, unit: &Unit, from: Tile, action: Action) -> bool {
+        let living = |id: UnitId| self.unit(id).ok().filter(|other| other.is_alive());
+        let is_possible = match action {
+            Action::Wait => return true,
+            Action::Move(to) => return self.range(unit, from).has(to),
+            Action::Shoot(target) => living(target)
+                .is_some_and(|target| target.team != unit.team && self.chance(&self.attack(unit, from, target)) > 0.0),
+            Action::Heal(patient) => living(patient).is_some_and(|patient| {
+                patient.team == unit.team && self.healing(unit, from, patient, patient.health) > 0.0
+            }),
+            Action::Hide | Action::Hold => true,
+        };
+        is_possible && self.rules().allows(self.field(), unit, from, action)
+    }
+
+    /// The action must be legal.
+    pub(super) fn carry_out(&mut self, id: UnitId, action: Action) -> Outcome {
+        let unit = self.at(id);
+        let (mut outcome, mut posture) = (Outcome::default(), Posture::Standing);
+        match action {
+            Action::Move(to) => {
+                outcome.path = self.range(unit, unit.tile).path(to);
+                self.state.units[id.index()].tile = to;
+            }
+            Action::Shoot(target) => outcome = self.roll(self.odds(&self.attack(unit, unit.tile, self.at(target)))),
+            Action::Heal(patient) => {
+                let healing = self.healing(unit, unit.tile, self.at(patient), self.at(patient).health);
+                (outcome.target, outcome.healing, posture) = (Some(patient), healing, unit.posture);
+                self.state.units[patient.index()].health += healing;
+            }
+            Action::Hide => posture = Posture::Hiding,
+            Action::Hold => posture = Posture::Holding,
+            Action::Wait => posture = unit.posture,
+        }
+        self.state.units[id.index()].posture = posture;
+        outcome
+    }
+
+    /// How a shot comes out if it hits.
+    pub(super) fn odds(&self, attack: &Attack<'_>) -> Outcome {
+        let (damage, health) = (self.damage(attack), attack.target.health);
+        Outcome {
+            path: vec![attack.from, attack.at],
+            target: Some(attack.target.id),
+            chance: self.chance(attack),
+            damage: math::min(damage, health),
+            healing: 0.0,
+            is_kill: damage >= health,
+        }
+    }
+
+    pub(super) fn roll(&mut self, hit: Outcome) -> Outcome {
+        let Some(target) = hit.target.filter(|_| self.state.dice.unit() < hit.chance) else {
+            return Outcome { damage: 0.0, is_kill: false, ..hit };
+        };
+        self.state.units[target.index()].health -= hit.damage;
+        hit
+    }
+}

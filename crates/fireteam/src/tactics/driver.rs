@@ -1,0 +1,287 @@
+//! The order of play: rounds, activations, and the steps of each.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::heat::Planner;
+use super::{Action, Battle, Choice, HeatMap, Outcome, Plan, Posture, Prompt, Reaction, Step, Tile, Unit, UnitId};
+use crate::error::Error;
+
+/// What the next step is. A number is a place among the reactors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Phase {
+    Between,
+    Declare,
+    ChooseReaction(u32),
+    Replan,
+    First,
+    React(u32),
+    Second,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Activation {
+    pub(super) unit: UnitId,
+    pub(super) plan: Option<Plan>,
+    /// Where the unit is during its first action.
+    pub(super) path: Vec<Tile>,
+    /// In order of initiative.
+    pub(super) reactors: Vec<(UnitId, Option<Reaction>)>,
+}
+
+fn initiative(unit: &Unit) -> impl Ord + use<> {
+    (Reverse(unit.kind.initiative.to_bits()), unit.id)
+}
+
+/// Where a unit is after an action.
+fn tile_after(unit: &Unit, action: Action) -> Tile {
+    if let Action::Move(to) = action { to } else { unit.tile }
+}
+
+impl Battle {
+    /// Whether the rounds are up, a team has enough points, or only one has anyone left.
+    pub fn is_over(&self) -> bool {
+        let (state, mut living) = (&self.state, self.field().living());
+        let is_alone = living.next().is_none_or(|first| living.all(|other| other.team == first.team));
+        state.phase == Phase::Between
+            && (is_alone
+                || state.round > state.terms.rounds
+                || self.scores().any(|(_, score)| score >= state.terms.points))
+    }
+
+    /// The choice that the next step needs, whoever is to make it.
+    pub fn prompt(&self) -> Option<Prompt> {
+        let Some(activation) = &self.state.activation else {
+            let sides = self.state.sides.iter().cycle().skip(self.state.turn as usize).take(self.state.sides.len());
+            let mut teams = sides.map(|side| side.team).filter(|_| !self.is_over());
+            let is_ready = |team: &_| self.field().living().any(|unit| unit.team == *team && !unit.has_acted);
+            return teams.find(is_ready).map(Prompt::Unit);
+        };
+        let unit = self.at(activation.unit);
+        match self.state.phase {
+            Phase::Declare => Some(Prompt::Plan(unit.id)),
+            Phase::ChooseReaction(at) => Some(Prompt::Reaction(activation.reactors[at as usize].0)),
+            Phase::Replan => Some(Prompt::Second(unit.id)),
+            Phase::Second if !self.is_legal(unit, unit.tile, activation.plan?.second) => Some(Prompt::Second(unit.id)),
+            _ => None,
+        }
+    }
+
+    /// What the AI would answer to the [`prompt`](Self::prompt).
+    pub fn suggestion(&self) -> Option<Choice> {
+        Some(self.think(self.prompt()?)?.0)
+    }
+
+    /// The heat map that a unit would build if it were activated now, with the ticket that it has.
+    pub fn heat_map(&self, unit: UnitId) -> Result<HeatMap, Error> {
+        self.unit(unit).map(|unit| Planner::new(self, unit, unit.tile, unit.health).heat_map(true))
+    }
+
+    /// Answers the [`prompt`](Self::prompt), for the next step to carry out. It works for any team, human or not.
+    pub fn answer(&mut self, choice: Choice) -> Result<(), Error> {
+        let is_legal = match (self.prompt(), choice) {
+            (Some(Prompt::Unit(team)), Choice::Unit(unit)) => {
+                self.unit(unit).is_ok_and(|unit| unit.team == team && unit.is_alive() && !unit.has_acted)
+            }
+            (Some(Prompt::Plan(unit)), Choice::Plan(Plan { first, second })) => {
+                let unit = self.at(unit);
+                self.is_legal(unit, unit.tile, first) && self.is_legal(unit, tile_after(unit, first), second)
+            }
+            (Some(Prompt::Reaction(unit)), Choice::Reaction(reaction)) => {
+                reaction != Reaction::Shoot || self.reaction_shot(self.at(unit)).is_some()
+            }
+            (Some(Prompt::Second(unit)), Choice::Second(second)) => {
+                self.is_legal(self.at(unit), self.second_tile(unit), second)
+            }
+            (Some(prompt), _) => {
+                return Err(Error::invalid("choice", format!("{choice:?} does not answer {prompt:?}")));
+            }
+            (None, _) => return Err(Error::invalid("choice", "the next step needs none")),
+        };
+        if !is_legal {
+            return Err(Error::invalid("choice", format!("{choice:?} is not legal")));
+        }
+        self.state.answer = Some(choice);
+        Ok(())
+    }
+
+    /// Plays one step, and says what it was, for the game to show.
+    pub fn step(&mut self) -> Step {
+        let choice = match self.prompt().map(|prompt| (prompt, self.state.answer.take())) {
+            None => None,
+            Some((_, Some(answer))) => Some(answer),
+            Some((prompt, None)) if self.is_for_human(prompt) => return Step::Waiting(prompt),
+            Some((prompt, None)) => self.think(prompt).map(|(choice, heat)| {
+                self.heat = heat.map(Arc::new).or(self.heat.take());
+                choice
+            }),
+        };
+        let step = match (choice, self.state.activation.take()) {
+            (Some(Choice::Unit(unit)), _) => self.activate(unit),
+            (_, None) if self.is_over() => Step::Over,
+            (_, None) => self.end_round(),
+            (choice, Some(activation)) => self.go_on(activation, choice),
+        };
+        self.skip_idle_phases();
+        step
+    }
+
+    fn is_for_human(&self, prompt: Prompt) -> bool {
+        let team = match prompt {
+            Prompt::Unit(team) => team,
+            Prompt::Plan(unit) | Prompt::Reaction(unit) | Prompt::Second(unit) => self.at(unit).team,
+        };
+        self.side(team).is_ok_and(|side| self.state.sides[side].is_human)
+    }
+
+    /// Where the active unit takes its second action from.
+    fn second_tile(&self, unit: UnitId) -> Tile {
+        self.state
+            .activation
+            .as_ref()
+            .and_then(|activation| activation.path.last().copied())
+            .unwrap_or(self.at(unit).tile)
+    }
+
+    fn think(&self, prompt: Prompt) -> Option<(Choice, Option<HeatMap>)> {
+        Some(match prompt {
+            Prompt::Unit(team) => {
+                let ready = self.field().living().filter(|unit| unit.team == team && !unit.has_acted);
+                (Choice::Unit(ready.min_by_key(|unit| initiative(unit))?.id), None)
+            }
+            Prompt::Plan(unit) => {
+                let unit = self.at(unit);
+                let planner = Planner::new(self, unit, unit.tile, unit.health);
+                let heat = planner.heat_map(true);
+                let second = planner.moved(tile_after(unit, heat.best().action)).heat_map(false).best().action;
+                (Choice::Plan(Plan { first: heat.best().action, second }), Some(heat))
+            }
+            Prompt::Reaction(unit) => (Choice::Reaction(self.choose_reaction(self.at(unit))), None),
+            Prompt::Second(id) => {
+                // Until the reactions have been carried out, it plans for what they are likely to leave of it.
+                let shooters = self.reactions().filter(|(_, reaction)| *reaction == Reaction::Shoot);
+                let shots = shooters
+                    .filter(|_| self.state.phase == Phase::Replan)
+                    .filter_map(|(unit, _)| self.reaction_shot(self.at(unit)));
+                let (unit, harm) =
+                    (self.at(id), shots.map(|shot| self.chance(&shot) * self.damage(&shot)).sum::<f32>());
+                let health = crate::math::max(unit.health - harm, 0.1 * unit.health);
+                let heat = Planner::new(self, unit, self.second_tile(id), health).heat_map(false);
+                (Choice::Second(heat.best().action), Some(heat))
+            }
+        })
+    }
+
+    fn activate(&mut self, id: UnitId) -> Step {
+        let unit = &mut self.state.units[id.index()];
+        (unit.has_acted, unit.posture) = (true, Posture::Standing);
+        self.state.turn = self.side(self.at(id).team).map_or(0, |side| (side + 1) % self.state.sides.len()) as u32;
+        self.take_ticket(id);
+        self.state.activation = Some(Activation { unit: id, plan: None, path: Vec::new(), reactors: Vec::new() });
+        (self.state.phase, self.heat) = (Phase::Declare, None);
+        Step::Activated { unit: id }
+    }
+
+    fn go_on(&mut self, mut activation: Activation, choice: Option<Choice>) -> Step {
+        let (unit, phase) = (activation.unit, self.state.phase);
+        let mut reactor = (unit, Reaction::None);
+        match (choice, phase) {
+            (Some(Choice::Plan(plan)), _) => self.declare(&mut activation, plan),
+            (Some(Choice::Second(second)), _) => activation.plan.iter_mut().for_each(|plan| plan.second = second),
+            (Some(Choice::Reaction(reaction)), Phase::ChooseReaction(at)) => {
+                activation.reactors[at as usize].1 = Some(reaction)
+            }
+            _ => {}
+        }
+        if let Phase::ChooseReaction(at) | Phase::React(at) = phase {
+            let (unit, reaction) = activation.reactors[at as usize];
+            reactor = (unit, reaction.unwrap_or(Reaction::None));
+        }
+        let plan = activation.plan.unwrap_or(Plan { first: Action::Wait, second: Action::Wait });
+        self.state.activation = Some(activation);
+        let (step, next) = match phase {
+            Phase::Between | Phase::Declare => (Step::Declared { unit, plan }, Phase::ChooseReaction(0)),
+            Phase::ChooseReaction(at) => {
+                (Step::ReactionChosen { unit: reactor.0, reaction: reactor.1 }, Phase::ChooseReaction(at + 1))
+            }
+            Phase::Replan => (Step::Replanned { unit, second: plan.second }, Phase::First),
+            Phase::First => (self.act(unit, plan.first), Phase::React(0)),
+            Phase::React(at) => (self.react(reactor.0, reactor.1), Phase::React(at + 1)),
+            Phase::Second => (self.act(unit, plan.second), Phase::Between),
+        };
+        self.state.phase = next;
+        step
+    }
+
+    fn declare(&self, activation: &mut Activation, plan: Plan) {
+        let (unit, field) = (self.at(activation.unit), self.field());
+        activation.plan = Some(plan);
+        activation.path = match plan.first {
+            Action::Move(to) => self.range(unit, unit.tile).path(to),
+            _ => vec![unit.tile],
+        };
+        let watched = &activation.path[..if self.state.terms.watch_paths { activation.path.len() } else { 1 }];
+        let sees = |other: &&Unit| {
+            other.team != unit.team && watched.iter().any(|tile| self.rules().sees(field, other, *tile))
+        };
+        activation.reactors = field.living().filter(sees).map(|other| (other.id, None)).collect();
+        activation.reactors.sort_by_key(|(other, _)| initiative(self.at(*other)));
+    }
+
+    fn act(&mut self, unit: UnitId, action: Action) -> Step {
+        let outcome = self.carry_out(unit, action);
+        self.review_tickets();
+        Step::Acted { unit, action, outcome }
+    }
+
+    fn react(&mut self, unit: UnitId, reaction: Reaction) -> Step {
+        let shot =
+            self.reaction_shot(self.at(unit)).filter(|_| reaction == Reaction::Shoot).map(|shot| self.odds(&shot));
+        let posture = &mut self.state.units[unit.index()].posture;
+        if shot.is_some() && *posture == Posture::Hiding {
+            *posture = Posture::Standing;
+        }
+        let outcome = shot.map_or_else(Outcome::default, |hit| self.roll(hit));
+        self.review_tickets();
+        Step::Reacted { unit, reaction, outcome }
+    }
+
+    /// Passes over the phases in which nothing is left to do, so that each step has something to show.
+    fn skip_idle_phases(&mut self) {
+        while let Some(activation) = &self.state.activation {
+            let is_able = |(unit, reaction): (UnitId, Option<Reaction>)| match reaction {
+                _ if !self.at(unit).is_alive() => false,
+                Some(Reaction::Shoot) => self.reaction_shot(self.at(unit)).is_some(),
+                reaction => reaction == Some(Reaction::Dodge),
+            };
+            self.state.phase = match self.state.phase {
+                Phase::Between => return self.state.activation = None,
+                _ if !self.at(activation.unit).is_alive() => Phase::Between,
+                Phase::ChooseReaction(at) if at as usize == activation.reactors.len() => Phase::Replan,
+                Phase::React(at) if at as usize == activation.reactors.len() => Phase::Second,
+                Phase::React(at) if !is_able(activation.reactors[at as usize]) => Phase::React(at + 1),
+                _ => return,
+            };
+        }
+    }
+
+    fn end_round(&mut self) -> Step {
+        let (field, round) = (self.field(), self.state.round);
+        let holder = |objective: usize| {
+            let mut teams = field.on_objective(objective).map(|unit| unit.team);
+            let team = teams.next().filter(|first| teams.all(|other| other == *first))?;
+            Some((objective, team, self.rules().points(field, objective)))
+        };
+        let scored = Vec::from_iter((0..field.map.objectives().len()).filter_map(holder));
+        for side in &mut self.state.sides {
+            let own = scored.iter().filter(|(_, team, _)| *team == side.team);
+            side.score = own.fold(side.score, |score, (.., points)| score.saturating_add(*points));
+        }
+        self.state.units.iter_mut().for_each(|unit| unit.has_acted = false);
+        (self.state.round, self.state.turn) = (round.saturating_add(1), round % self.state.sides.len() as u32);
+        self.review_tickets();
+        Step::RoundEnded { round, scored }
+    }
+}

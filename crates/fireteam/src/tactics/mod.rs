@@ -1,0 +1,22 @@
+//! Turn-based team tactics on a map of tiles. Start at [`Battle`].
+
+mod action;
+mod battle;
+mod deeds;
+mod doctrine;
+mod driver;
+mod field;
+mod flood;
+mod heat;
+mod map;
+mod rules;
+mod tickets;
+
+pub use action::{Action, Choice, Outcome, Plan, Prompt, Reaction, Step};
+pub use battle::{Battle, BattleDef};
+pub(crate) use doctrine::{Doctrine, Playbook, Weights};
+pub use field::{Field, Posture, Unit, UnitId, UnitKind};
+pub use heat::{Heat, HeatMap, Stance};
+pub use map::{Ground, Map, MapError, Tile};
+pub use rules::{Attack, Rules, StandardRules};
+pub use tickets::{Subject, TicketRow};
