@@ -10,6 +10,7 @@ mod grid;
 mod path;
 mod race;
 mod ray;
+mod tactics;
 mod tree;
 
 use std::path::PathBuf;
@@ -22,7 +23,7 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 8] = [
+const CASES: [(&str, Case); 9] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
@@ -31,6 +32,7 @@ const CASES: [(&str, Case); 8] = [
     ("crowd", |_| crowd::race()),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
+    ("tactics", |_| tactics::race()),
 ];
 
 #[derive(Parser)]

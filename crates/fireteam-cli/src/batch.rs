@@ -17,7 +17,9 @@ const Z: f64 = 1.96;
 /// Runs are added up in order of seed, this many at a time, so that the sums do not depend on the threads.
 const CHUNK: u64 = 1024;
 
-const FIGURES: [(&str, fn(&Character) -> f32); 5] = [
+type Figure = fn(&Character) -> f32;
+
+const FIGURES: [(&str, Figure); 5] = [
     ("kills", |character| character.kills as f32),
     ("deaths", |character| character.deaths as f32),
     ("score", |character| character.score),

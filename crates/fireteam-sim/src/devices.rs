@@ -53,7 +53,7 @@ impl Device {
         }
     }
 
-    pub(crate) fn hear(&mut self, event: &Name) {
+    pub(crate) fn hear(&mut self, event: &str) {
         if matches!(&self.mechanism, Mechanism::Door { opens_on: Some(own), .. } if own == event) {
             self.call(0);
         }

@@ -69,6 +69,20 @@ impl World<'_> {
         Ok(())
     }
 
+    /// Kills those who have fallen off the level.
+    pub(crate) fn bury_the_fallen(&mut self) -> Result<(), Error> {
+        let time = self.time();
+        for (at, character) in self.characters.iter_mut().enumerate() {
+            if character.legs.is_some() && character.is_alive() && character.position[1] < self.scene.abyss {
+                character.set_health(Some(0.0), &mut self.ai)?;
+                (character.deaths, character.died_at) = (character.deaths + 1, time);
+                self.happenings.push(Happening::Died { victim: at, by: at });
+                self.ai.set_alive(character.actor, false)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Brings back those who have been dead for long enough, without what they had picked up.
     pub(crate) fn respawn(&mut self) -> Result<(), Error> {
         let (scene, time) = (self.scene, self.time());

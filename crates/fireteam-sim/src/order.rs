@@ -89,7 +89,10 @@ impl Order {
             Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::Gate(gate, open) => return gates.set(*gate, *open, ai),
-            Self::Raise(event) => return ai.notify_all(None, Notice::new(event)),
+            Self::Raise(event) => {
+                gates.devices.iter_mut().for_each(|device| device.hear(event));
+                return ai.notify_all(None, Notice::new(event));
+            }
             Self::SquadGoal(squad, goal) => return ai.set_squad_goal(squad, Some(*goal)),
             Self::Device(at, enabled) => {
                 let Some(device) = gates.devices.get_mut(*at) else { return Ok(()) };

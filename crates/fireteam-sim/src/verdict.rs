@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fireteam::Relation;
 use glam::Vec3;
 
 use crate::{Character, World};
@@ -75,12 +76,25 @@ impl World<'_> {
         standings
     }
 
+    /// Whether any two who are alive, and can die, are enemies.
+    fn has_enemies(&self) -> bool {
+        let living = self.characters().iter().filter(|character| character.health.is_some() && character.is_alive());
+        let mut teams = Vec::from_iter(living.filter_map(|character| self.ai().team(character.actor).ok()));
+        teams.sort_unstable();
+        let mut sides = teams.chunk_by(|a, b| a == b);
+        let is_enemy = |a, b| self.ai().relation(a, b) == Relation::Enemy;
+        let all = sides.clone();
+        sides
+            .any(|side| all.clone().any(|other| is_enemy(side[0], other[0]) && (side[0] != other[0] || side.len() > 1)))
+    }
+
     pub(crate) fn is_won(&self) -> bool {
-        self.scene.victory.is_some_and(|victory| {
-            let counts = self.standings(victory).into_values();
-            match victory {
-                Victory::LastStanding => counts.filter(|count| *count > 0.0).count() <= 1,
-                Victory::Kills(enough) | Victory::Score(enough) => counts.into_iter().any(|count| count >= enough),
+        self.scene.victory.is_some_and(|victory| match victory {
+            Victory::LastStanding => {
+                self.characters().iter().any(|character| character.deaths > 0) && !self.has_enemies()
+            }
+            Victory::Kills(enough) | Victory::Score(enough) => {
+                self.standings(victory).into_values().any(|count| count >= enough)
             }
         })
     }

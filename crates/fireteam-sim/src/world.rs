@@ -42,7 +42,7 @@ pub enum Happening {
     Died {
         /// Whose.
         victim: usize,
-        /// Whose shot it was.
+        /// Whose shot it was, or itself after a fall.
         by: usize,
     },
     /// A character came back to life.
@@ -199,6 +199,7 @@ impl<'a> World<'a> {
             self.solids.push(device.solid());
         }
         self.move_bodies()?;
+        self.bury_the_fallen()?;
         self.respawn()?;
         for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= coming) {
             let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.gates).err();
@@ -213,6 +214,11 @@ impl<'a> World<'a> {
         }
         let time = self.time();
         self.props.work(&scene.props, time, &mut self.characters, &mut self.ai, &mut self.happenings)?;
+        for happening in &self.happenings {
+            if let Happening::Triggered { event, .. } = happening {
+                self.gates.devices.iter_mut().for_each(|device| device.hear(event));
+            }
+        }
         for (_, cue) in self.cues.extract_if(.., |(ends, _)| *ends <= coming) {
             self.ai.finish_action(cue, true)?;
         }

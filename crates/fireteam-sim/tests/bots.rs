@@ -123,3 +123,23 @@ fn eight_play_for_ten_minutes_on_real_levels_and_none_is_stuck() {
         assert!(world.characters().iter().all(|character| character.kills > 5));
     }
 }
+
+#[test]
+fn a_squad_goal_out_of_reach_does_not_root_a_bot() {
+    let scene = scene(&format!(
+        "{FLOOR}; box {{ min 40 -1 0; max 50 0 9 }}; squad-goal alpha 45 0 5; expect me keeps-moving every=3
+        spawn me is=bot team=red {{ at 0 0 0; squad alpha }}"
+    ));
+    assert_eq!(play(&scene, 1).0.disappointments(), Vec::<String>::new());
+}
+
+#[test]
+fn a_fall_is_death_and_allies_stand_last_together() {
+    let scene = scene(&format!(
+        "{FLOOR}; win last-standing; relation red green friend; timeline {{ at 1 {{ teleport c 30 0 0 }} }}
+        spawn a is=walker team=red {{ at 0 0 0 }}; spawn b is=walker team=green {{ at 3 0 0 }}
+        spawn c is=walker team=blue {{ at 6 0 0 }}"
+    ));
+    let (world, _) = play(&scene, 1);
+    assert!(world.characters()[2].deaths == 1 && (3.0..6.0).contains(&world.time()), "{}", world.time());
+}

@@ -105,7 +105,7 @@ fn an_abort_at_any_moment_leaves_it_on_a_floor_and_frees_the_lift() {
             );
             let end = run(&tower("", &rest).replace("seconds 60", "seconds 20\ntick-rate 20")).2[0];
             assert!(
-                (end.y.abs() < 0.05 || (end.y - 4.0).abs() < 0.05) && end.x.abs().max(end.z.abs()) > 1.25,
+                (end.y.abs() < 0.05 || (end.y - 4.0).abs() < 0.05) && (end.x.abs() > 1.25 || end.z.abs() > 1.25),
                 "{order} at {time}: {end}"
             );
         }
@@ -142,4 +142,56 @@ fn a_shut_door_hides_whoever_is_behind_it() {
         world.step();
     }
     assert!((1.8..2.8).contains(&world.time()), "{}", world.time());
+}
+
+/// A wall along x = 0 with a door in it, and a gap at its far end if there is a `way_round`.
+fn gatehouse(door: &str, way_round: bool, rest: &str) -> String {
+    let end = if way_round { 26 } else { 30 };
+    format!(
+        "seconds 90
+        box {{ min -30 -1 -5; max 30 0 30 }}; box {{ min -9 0 -4; max -7 5 -2 }}
+        box {{ min -0.2 0 -5; max 0.2 3 -1 }}; box {{ min -0.2 0 1; max 0.2 3 {end} }}
+        door gate {door}
+        {rest}"
+    )
+}
+
+#[test]
+fn a_door_that_is_no_use_is_gone_round() {
+    for button in ["-25 0 0", "-8 5 -3"] {
+        let door = format!("stays=1 {{ min -0.2 0 -1; max 0.2 3 1; button {button} }}");
+        run(&gatehouse(&door, true, &walker("a", [-5.0, 0.0, 0.0], [5.0, 0.0, 0.0])));
+    }
+}
+
+#[test]
+fn with_no_way_round_it_the_move_fails() {
+    let door = "stays=1 { min -0.2 0 -1; max 0.2 3 1; button -25 0 0 }";
+    let kdl = gatehouse(door, false, "spawn a is=walker team=red { at -5 0 0; goal 5 0 0 }");
+    let scene = Scene::parse("test.kdl", kdl, "").unwrap();
+    let mut world = World::new(&scene, 1);
+    assert!((0..60 * 45).any(|_| {
+        world.step();
+        let mut events = world.ai().events().iter();
+        events.any(|event| matches!(event.kind, EventKind::MoveEnded { result: fireteam::MoveResult::NoPath, .. }))
+    }));
+}
+
+#[test]
+fn the_timeline_can_open_a_door_by_its_event() {
+    let door = "on=alarm { min -0.2 0 -1; max 0.2 3 1; button -8 5 -3 }";
+    let rest = "events alarm; timeline { at 0.1 { raise alarm } }; expect a reaches 3 0 0 by=5";
+    run(&gatehouse(door, false, &format!("{rest}\n{}", walker("a", [-12.0, 0.0, 0.0], [3.0, 0.0, 0.0]))));
+}
+
+#[test]
+fn a_rider_goes_on_after_a_stun_or_a_lift_that_is_switched_off_under_it() {
+    for order in ["stun a 25", "disable hoist"] {
+        let rest = format!(
+            "script up {{ move-to 9 4 0 }}; timeline {{ at 3.5 {{ {order} }} }}; expect a reaches 9 4 0
+            spawn a is=walker team=red {{ at -5 0 0; {} }}",
+            if order == "disable hoist" { "script up" } else { "goal 9 4 0" }
+        );
+        assert_eq!(run(&tower("", &rest)).0, "a");
+    }
 }

@@ -28,6 +28,8 @@ use ways::Ways;
 /// How far from the origin anything in a scene can be, in metres.
 const REACH: f32 = 1e6;
 const LONGEST: f32 = 86_400.0;
+/// How far below the level it is death to fall, in metres.
+const DEADLY_FALL: f32 = 50.0;
 const DEMOS: [(&str, &str); 8] = [
     ("turret", include_str!("../../scenes/turret.kdl")),
     ("squad", include_str!("../../scenes/squad.kdl")),
@@ -70,6 +72,8 @@ type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub struct Scene {
     pub(crate) library: Library,
     pub(crate) level: Level,
+    /// Whoever falls below this height dies.
+    pub(crate) abyss: f32,
     pub(crate) battle: Option<battle::Setup>,
     pub(crate) navigation: Option<Arc<Navigation>>,
     pub(crate) gates: Gates,
@@ -199,6 +203,7 @@ impl Scene {
         Ok(Self {
             library: library?,
             level,
+            abyss: mesh.bounds().map_or(f32::MIN, |(min, _)| min[1] - DEADLY_FALL),
             warnings,
             navigation,
             gates: gates.unwrap_or_default(),

@@ -12,7 +12,15 @@ use crate::id::ActorId;
 use crate::tag::Tag;
 
 fn refusal(field: &'static str) -> impl Fn(LoadError) -> Error {
-    move |error| Error::invalid(field, format!("this agent cannot run it:\n{error}"))
+    move |error| {
+        let faults = Vec::from_iter(
+            error
+                .diagnostics()
+                .iter()
+                .map(|fault| format!("{}:{}: {}", fault.file(), fault.line().unwrap_or(1), fault.message())),
+        );
+        Error::invalid(field, format!("this agent cannot run it: {}", faults.join("; ")))
+    }
 }
 
 impl Ai {

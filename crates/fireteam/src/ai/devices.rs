@@ -67,6 +67,9 @@ impl Ai {
             let company = self.company(at, &ride, device);
             self.visit(slot, |turn| {
                 let Context { agent, view, has_moved, .. } = &mut turn.cx;
+                if agent.halted {
+                    return agent.mover.bide(view.now);
+                }
                 let goal = agent.mover.trip.and_then(|trip| trip.def.to.locate(&agent.memory, view));
                 agent.mover.go_on_riding(device, &bearing, company, goal, view);
                 *has_moved = true;
@@ -89,7 +92,7 @@ impl Ai {
             };
             taken |= 1 << seat;
             may_join &= ride.passage.from == mine.passage.from && ride.phase < Phase::Riding;
-            is_driver &= place > at && (mine.phase != Phase::Riding || ride.phase == Phase::Riding);
+            is_driver &= agent.halted || place > at && (mine.phase != Phase::Riding || ride.phase == Phase::Riding);
         }
         let seat = (!taken).trailing_zeros();
         Company { seat: (may_join && seat < device.capacity).then_some(seat as u8), is_driver }

@@ -56,7 +56,8 @@ impl Ai {
             }
             self.visit(slot, |turn| {
                 let (Context { agent, def, view, .. }, maps) = (&mut turn.cx, turn.maps);
-                let nodes = maps.with_ground(agent.def, agent.mover.moves, |ground| match def.flies() {
+                let shunned = agent.mover.shunned.filter(|(_, until)| view.now < *until).map(|(device, _)| device);
+                let nodes = maps.with_ground_but(agent.def, agent.mover.moves, shunned, |ground| match def.flies() {
                     true => agent.mover.find_flight(maps.air(), &mut pathfinder, view),
                     false => agent.mover.find_path(ground, &mut pathfinder, view),
                 });
@@ -101,12 +102,10 @@ impl Ai {
 fn stride(turn: &mut Turn<'_>) {
     let Context { agent, def, view, .. } = &mut turn.cx;
     // One that a player is driving does not step aside or turn by itself.
-    let is_driven = !agent.is_own_master
-        && agent.seat.is_detached
-        && agent.seat.script.is_none()
-        && agent.mover.trip.is_none()
-        && agent.mover.ride.is_none();
+    let is_driven =
+        !agent.is_own_master && agent.seat.is_detached && agent.seat.script.is_none() && agent.mover.trip.is_none();
     if is_driven {
+        agent.mover.end_ride(view);
         (agent.mover.velocity, agent.mover.climb) = Default::default();
     }
     let Some(mover_def) = def.mover.as_ref().filter(|_| !agent.halted && !is_driven) else {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Agent, Context, Key};
-use crate::host::{EventKind, View};
+use crate::host::{Claim, EventKind, View};
 use crate::id::ActorId;
 use crate::math::Vec3;
 use crate::tag::Tag;
@@ -112,6 +112,7 @@ impl Agent {
                 }
                 EventKind::Heard { position, source } => (BuiltIn::HeardNoise, *source, point(position)),
                 EventKind::LinkReached { to, .. } => (BuiltIn::PrepareLink, None, point(to)),
+                EventKind::Claimed(Claim::Device(_)) => (BuiltIn::PrepareLink, None, None),
                 EventKind::DeviceArrived { .. } => (BuiltIn::MoverFinished, None, None),
                 _ => continue,
             };

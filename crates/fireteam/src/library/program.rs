@@ -14,14 +14,17 @@ use crate::hash::hash;
 use crate::nodes::Vocabulary;
 use crate::tag::Tag;
 
+/// The agent, the kind and the name.
+type Recipe = (u16, &'static str, String);
+
 /// What a library keeps of its sources.
 pub(crate) struct Workshop {
     pub(super) catalog: Catalog,
     pub(super) vocabulary: Vocabulary,
     /// The scripts that are bound to a tag.
     pub(crate) bound: Vec<(Tag, u16)>,
-    /// By agent, kind and name. They follow from the sources alone, so it cannot matter who compiles one or when.
-    pub(super) made: Mutex<BTreeMap<(u16, &'static str, String), Arc<Program>>>,
+    /// They follow from the sources alone, so it cannot matter who compiles one or when.
+    pub(super) made: Mutex<BTreeMap<Recipe, Arc<Program>>>,
 }
 
 impl Compiled {

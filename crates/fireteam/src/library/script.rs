@@ -111,6 +111,12 @@ impl Builder<'_, '_, '_> {
             "change-script" => ("play-script", None, false),
             name => (name, None, false),
         };
+        for entry in ["timeout", "else"].into_iter().filter_map(|name| node.prop(name)).filter(|_| lasts) {
+            report.error(
+                &entry.place,
+                format!("`{}` lasts while the script goes on, so it takes no `{}`", node.name, entry.name),
+            );
+        }
         let at = self.tree.nodes.len();
         own.name = task.to_owned();
         self.step(&own, Step { timeout, otherwise, channel, lasts }, place);

@@ -147,6 +147,7 @@ impl Mover {
         let (Some((corner, _)), Some((next, _))) = (self.corners.pop(), self.corners.last()) else { return false };
         let line = corner.link.map(|link| (corner.position.flat(), ground.room_on(link, view.me.shape.radius)));
         self.leg = Leg { mark: None, line, is_free: corner.is_free, needs: corner.needs, has_strayed: false };
+        self.trip.iter_mut().filter(|_| corner.link.is_some()).for_each(|trip| trip.presses = 0);
         self.footing = match corner.is_free {
             true => None,
             false => self.footing.or_else(|| ground.footing(self.feet)),

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::links::Booking;
 use super::order::NEAR_ENOUGH;
-use super::{Destination, Gait, MoveDef, MoveEnd, Ride};
-use crate::host::{EventKind, View};
+use super::{Destination, Gait, MoveDef, MoveEnd, Phase, Ride};
+use crate::host::{DeviceId, EventKind, View};
 use crate::id::Owner;
 use crate::math::{self, Flat, Vec3};
 use crate::nav::{Air, Corner, Footing, Ground, Moves, PathStatus, Pathfinder};
@@ -45,6 +45,8 @@ pub(crate) struct Trip {
     /// Where a door or a lift has it go first, and whether it is waiting there.
     pub(super) via: Option<Vec3>,
     pub(super) is_paused: bool,
+    /// How many times it has pressed a button since it last crossed a link.
+    pub(super) presses: u8,
 }
 
 impl Trip {
@@ -118,6 +120,8 @@ pub(crate) struct Mover {
     pub(crate) crossing: Option<Crossing>,
     pub(super) booking: Option<Booking>,
     pub(crate) ride: Option<Ride>,
+    /// A door or a lift that was no use, and until when its paths leave that out.
+    pub(crate) shunned: Option<(DeviceId, Tick)>,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
     /// How many nodes are holding it down.
@@ -158,6 +162,7 @@ impl Mover {
             sample: None,
             via: None,
             is_paused: false,
+            presses: 0,
         };
         self.trip = Some(Trip { def, within, ..self.trip.unwrap_or(fresh) });
     }
@@ -166,6 +171,10 @@ impl Mover {
     pub(crate) fn end(&mut self, why: MoveEnd, view: &mut View<'_>) {
         if matches!(why, MoveEnd::Arrived | MoveEnd::Crowded) && self.trip.is_some_and(|trip| trip.via.is_some()) {
             return self.pause();
+        }
+        let is_for_button = self.ride.is_some_and(|ride| ride.phase == Phase::Calling);
+        if is_for_button && matches!(why, MoveEnd::Unreachable | MoveEnd::GoalOffMesh) {
+            return self.give_up_device(view);
         }
         if self.trip.take().is_none() {
             return;

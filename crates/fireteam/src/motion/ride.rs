@@ -22,6 +22,9 @@ const THERE: f32 = 0.15;
 /// The seconds for which it waits for a device that does nothing, and between its calls.
 const PATIENCE: f32 = 20.0;
 const RECALL: f32 = 1.0;
+/// After this many presses that have not got it through, it leaves a device out of its paths for this many seconds.
+const MAX_PRESSES: u8 = 2;
+const SHUN: f32 = 30.0;
 
 /// What the game has said of a device.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -152,6 +155,20 @@ impl Mover {
         }
         self.go_by(None);
         self.doubt_the_way();
+        // Its next stride finds where its own goal is, and asks for the path.
+        self.trip.iter_mut().for_each(|trip| trip.wants_path = false);
+    }
+
+    /// Leaves the line, and looks for a way that does without the device.
+    pub(super) fn give_up_device(&mut self, view: &mut View<'_>) {
+        self.shunned = self.ride.map(|ride| (ride.passage.device, view.after(SHUN)));
+        self.trip.iter_mut().for_each(|trip| trip.presses = 0);
+        self.end_ride(view);
+    }
+
+    /// Stops its patience from running out, while it is stunned on a platform.
+    pub(crate) fn bide(&mut self, now: Tick) {
+        self.ride.iter_mut().for_each(|ride| ride.since = now);
     }
 
     /// One tick of its dealings with a device. `goal` is where its move leads now.
@@ -182,6 +199,9 @@ impl Mover {
                 }
                 return self.end_ride(view);
             }
+            Phase::Queued if self.trip.is_some_and(|trip| trip.presses >= MAX_PRESSES) => {
+                return self.give_up_device(view);
+            }
             Phase::Queued if company.seat.is_some() => {
                 (ride.seat, ride.phase) = (company.seat, Phase::Calling);
                 view.emit(EventKind::Claimed(Claim::Device(id)));
@@ -194,6 +214,9 @@ impl Mover {
             Phase::Queued => {}
             Phase::Calling if is_paused => {
                 (ride.phase, call) = (Phase::Waiting, Some(ride.passage.from));
+                self.trip
+                    .iter_mut()
+                    .for_each(|trip| trip.presses += u8::from(from.button.is_some() && !device.is_lift));
                 self.go_by(Some(from.landing));
             }
             Phase::Calling => {}
@@ -206,7 +229,7 @@ impl Mover {
             }
             Phase::Waiting if is_late => {
                 self.end(MoveEnd::DeviceFailed, view);
-                return self.end_ride(view);
+                return self.give_up_device(view);
             }
             // With a button, one press has to do.
             Phase::Waiting => {

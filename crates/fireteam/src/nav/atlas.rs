@@ -1,7 +1,7 @@
 //! The navigation as each kind of agent finds it.
 
 use super::traveller::{REACH, Rules};
-use super::{Air, Ground, Moves, Navigation};
+use super::{Air, DeviceId, Ground, Moves, Navigation};
 use crate::host::Shape;
 use crate::id::Name;
 
@@ -56,10 +56,22 @@ impl<'a> Maps<'a> {
         moves: Option<Moves>,
         work: impl FnOnce(Option<&Ground<'_>>) -> T,
     ) -> T {
+        self.with_ground_but(def, moves, None, work)
+    }
+
+    /// The same, as if a door or a lift were not there.
+    #[inline]
+    pub(crate) fn with_ground_but<T>(
+        &self,
+        def: u16,
+        moves: Option<Moves>,
+        shunned: Option<DeviceId>,
+        work: impl FnOnce(Option<&Ground<'_>>) -> T,
+    ) -> T {
         let changed;
         let rules = match (self.0.and_then(|(_, atlas)| atlas.0[usize::from(def)].as_ref()), moves) {
-            (Some(rules), Some(moves)) => {
-                changed = Rules { moves, ..rules.clone() };
+            (Some(rules), moves) if moves.is_some() || shunned.is_some() => {
+                changed = Rules { moves: moves.unwrap_or(rules.moves), shunned, ..rules.clone() };
                 Some(&changed)
             }
             (rules, _) => rules,

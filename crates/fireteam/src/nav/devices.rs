@@ -37,8 +37,11 @@ pub struct LiftDef {
     radius: f32,
     capacity: u32,
     cost: f32,
-    stops: Vec<([[f32; 3]; 2], Option<[f32; 3]>)>,
+    stops: Vec<GivenStop>,
 }
+
+/// The platform and the landing, and then the button.
+type GivenStop = ([[f32; 3]; 2], Option<[f32; 3]>);
 
 impl LiftDef {
     /// A lift for one, with no stops yet, whose platform reaches this far from its middle.
@@ -119,7 +122,7 @@ impl Navigation {
 
     fn add_device(&mut self, def: &LiftDef, kind: LinkKind) -> Result<DeviceId, Error> {
         let (space, id) = (self.def.space, DeviceId(self.network.devices.len() as u32));
-        let stop = |&([platform, landing], button): &([[f32; 3]; 2], Option<[f32; 3]>)| {
+        let stop = |&([platform, landing], button): &GivenStop| {
             let button = button.map(|button| space.point_in("button", button)).transpose()?;
             Ok(Stop {
                 platform: space.point_in("platform", platform)?,

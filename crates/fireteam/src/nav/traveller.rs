@@ -126,6 +126,8 @@ pub(super) struct Rules {
     /// By [`Area::named`].
     pub(super) costs: [f32; Area::MAX_NAMED + 1],
     pub(super) water: u64,
+    /// A door or a lift that it will not use.
+    pub(super) shunned: Option<super::DeviceId>,
 }
 
 impl Rules {
@@ -148,7 +150,8 @@ impl Rules {
     /// For someone of this body who can do anything.
     pub(super) fn any(body: usize, def: &BakeDef) -> Self {
         let size = (def.bodies[body].radius, def.bodies[body].height);
-        let mut rules = Self { body, moves: Moves(u32::MAX), size, costs: [1.0; Area::MAX_NAMED + 1], water: 0 };
+        let mut rules =
+            Self { body, moves: Moves(u32::MAX), size, costs: [1.0; Area::MAX_NAMED + 1], water: 0, shunned: None };
         for (at, area) in def.areas.iter().enumerate() {
             rules.costs[at + 1] = area.cost;
             rules.water |= u64::from(area.is_water) << (at + 1);
@@ -170,6 +173,10 @@ impl Rules {
     }
 
     pub(super) fn allows_link(&self, link: &LinkDef) -> bool {
-        link.enabled && self.moves.contains(link.needs) && self.size.0 <= link.fits.0 && self.size.1 <= link.fits.1
+        link.enabled
+            && link.passage.is_none_or(|passage| Some(passage.device) != self.shunned)
+            && self.moves.contains(link.needs)
+            && self.size.0 <= link.fits.0
+            && self.size.1 <= link.fits.1
     }
 }

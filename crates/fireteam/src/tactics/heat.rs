@@ -192,7 +192,8 @@ impl<'a> Planner<'a> {
     /// The worth of being this far from the goal: the strides gained, and one more for being there.
     fn progress(&self, distance: f32) -> f32 {
         let gained = ((self.distance(self.from) - distance) / self.stride).clamp(-2.0, 2.0);
-        self.weights.objective * (gained + f32::from(distance == 0.0))
+        let is_post = self.me.ticket.is_some_and(|ticket| matches!(self.battle.subject(ticket), Subject::Objective(_)));
+self.weights.objective * (gained + f32::from(distance == 0.0) * (1.0 + self.weights.ticket * f32::from(is_post)))
     }
 
     fn standing(&self, tile: Tile) -> Standing {

@@ -29,6 +29,8 @@ mod scripts;
 mod senses;
 #[cfg(feature = "bake")]
 mod squads;
+mod tactics;
+mod tickets;
 mod tree_properties;
 mod trees;
 mod turret;
