@@ -20,13 +20,20 @@ pub(crate) struct Args {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Run the built-in scenes, and say what happened
-    Demo,
+    /// Run the built-in scenes, say what happened, and write one replay page of them all
+    Demo {
+        /// Where to write the page
+        #[arg(long, value_name = "FILE", default_value = "fireteam-demo.html")]
+        html: PathBuf,
+    },
     /// Run a scene as fast as possible, and say what happened
     #[command(
-        after_help = "Examples:\n  fireteam run yard.kdl --log yard.jsonl\n  fireteam run demo:turret --explain floor-gun@10"
+        after_help = "Examples:\n  fireteam run yard.kdl --html yard.html\n  fireteam run demo:turret --explain floor-gun@10"
     )]
     Run(RunArgs),
+    /// Turn a trace that a game captured into the replay page
+    #[command(after_help = "Example:\n  fireteam view bug.fttrace --from 40 --to 70 --only guard")]
+    View(ViewArgs),
     /// Run a scene with many seeds on all cores, and report who wins
     #[command(after_help = "Example:\n  fireteam batch demo:bots --seeds 1..200")]
     Batch(BatchArgs),
@@ -63,6 +70,40 @@ pub(crate) struct RunArgs {
     /// Say what this agent is doing at this time, and why; may be given more than once
     #[arg(long, value_name = "NAME@SECONDS", value_parser = question)]
     pub(crate) explain: Vec<(String, f64)>,
+    /// Write the replay page to this file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) html: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) cut: Cut,
+}
+
+/// The part of a fight that a page has.
+#[derive(Parser)]
+pub(crate) struct Cut {
+    /// Start the page at this time
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, hide_default_value = true, value_parser = seconds)]
+    pub(crate) from: f64,
+    /// End the page at this time
+    #[arg(long, value_name = "SECONDS", default_value_t = f64::INFINITY, hide_default_value = true, value_parser = seconds)]
+    pub(crate) to: f64,
+    /// Keep this agent whole in the page, and only the bodies of the rest; may be given more than once
+    #[arg(long, value_name = "NAME")]
+    pub(crate) only: Vec<String>,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| *seconds >= 0.0).ok_or("write a time in seconds, such as 4.5")
+}
+
+#[derive(Parser)]
+pub(crate) struct ViewArgs {
+    /// A file of the bytes from `Trace::to_bytes`
+    pub(crate) trace: PathBuf,
+    /// Where to write the page [default: beside the trace, ending in .html]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) html: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) cut: Cut,
 }
 
 #[derive(Parser)]

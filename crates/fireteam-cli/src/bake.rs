@@ -1,6 +1,5 @@
 //! `fireteam bake`.
 
-use std::io::Write;
 use std::path::Path;
 
 use fireteam::nav::{AirspaceDef, BakeDef, BodyDef, Navigation, Terrain, Volume};
@@ -8,8 +7,7 @@ use fireteam::{Mesh, Voxels};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::{BakeArgs, BodyArgs, LevelArgs};
-use crate::output::Output;
-use crate::{Failure, Outcome, load_scene};
+use crate::{Failure, Outcome, load_scene, output};
 
 pub(crate) fn bake(args: &BakeArgs) -> Outcome {
     let source = args.level.level.as_path();
@@ -25,9 +23,7 @@ pub(crate) fn bake(args: &BakeArgs) -> Outcome {
 
 fn write<'a>(navigation: &Navigation, path: &Path, inputs: impl Iterator<Item = &'a Path>) -> Outcome {
     let bytes = navigation.to_bytes();
-    let written = Output::create(path, inputs)
-        .and_then(|mut output| output.writer.write_all(&bytes).and_then(|()| output.commit()));
-    written.map_err(|error| format!("{}: cannot write the bake: {error}", path.display()))?;
+    output::write(path, "bake", &bytes, inputs)?;
     Ok(format!("{}Wrote {}, {} KB\n", navigation.report(), path.display(), bytes.len().div_ceil(1000)))
 }
 

@@ -6,10 +6,11 @@ mod bake;
 mod batch;
 mod inspect;
 mod output;
+mod page;
 mod path;
 mod run;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -24,7 +25,8 @@ type Outcome = Result<String, Failure>;
 
 fn main() -> ExitCode {
     let outcome = match Args::parse().command {
-        Command::Demo => demo(),
+        Command::Demo { html } => demo(&html),
+        Command::View(args) => page::view(&args),
         Command::Run(args) => run::run(&args),
         Command::Batch(args) => batch::batch(&args),
         Command::Check { file } => check(&file),
@@ -67,11 +69,21 @@ fn check(file: &Path) -> Outcome {
     Ok(format!("{}: no errors\n", file.display()))
 }
 
-fn demo() -> Outcome {
-    let mut text = String::new();
+fn demo(html: &Path) -> Outcome {
+    let (mut text, mut traces) = (String::new(), Vec::new());
     for name in Scene::demos() {
-        text += &run::run(&RunArgs::parse_from(["run", &format!("demo:{name}")]))?;
-        text.push('\n');
+        let args = RunArgs::parse_from(["run", &format!("demo:{name}")]);
+        let played = run::play(&args, &load_scene(&args.scene)?, true)?;
+        text += &(played.account + "\n");
+        traces.extend(played.trace);
     }
-    Ok(text + "To ask why, try: fireteam run demo:turret --explain floor-gun@10\n")
+    let html = std::path::absolute(html)?;
+    text += &page::write(&html, &traces, std::iter::empty())?;
+    let has_display =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    if std::io::stdout().is_terminal() && (has_display || cfg!(any(windows, target_os = "macos"))) {
+        // With no browser to be had, the path is still there to read.
+        _ = open::that_detached(&html);
+    }
+    Ok(text + "Open that in a browser, and click an agent to see why it does what it does.\n")
 }

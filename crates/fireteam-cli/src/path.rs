@@ -4,14 +4,13 @@ use std::path::Path;
 use std::time::Instant;
 
 use fireteam::nav::{Goal, Navigation, PathStatus, Pathfinder, Traveller};
-use fireteam_kdl::{decode, file_error, read_file};
+use fireteam_kdl::{decode, file_error};
 use serde_json::to_string;
 
 use crate::args::PathArgs;
 use crate::bake::Loaded;
+use crate::output::read;
 use crate::{Failure, Outcome};
-
-const MAX_FILE_BYTES: u64 = 1 << 30;
 
 struct Query {
     line: usize,
@@ -52,10 +51,6 @@ fn status(status: PathStatus) -> &'static str {
         PathStatus::OutOfBudget => "out-of-budget",
         _ => "unreachable",
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    Ok(read_file(path, MAX_FILE_BYTES).map_err(|message| file_error(&path.display().to_string(), None, message))?)
 }
 
 fn read_queries(path: &Path) -> Result<Vec<Query>, Failure> {

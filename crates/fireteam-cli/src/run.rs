@@ -1,30 +1,77 @@
 //! `fireteam run`.
 
-use std::io;
-
 use fireteam::ActorId;
+use fireteam::trace::Trace;
 use fireteam_kdl::printable;
 use fireteam_sim::{Scene, World};
 
 use crate::account::Account;
 use crate::args::RunArgs;
-use crate::output::Output;
-use crate::{Outcome, load_scene};
+use crate::output::LogFile;
+use crate::{Failure, Outcome, load_scene, page};
+
+pub(crate) struct Played {
+    pub(crate) account: String,
+    pub(crate) trace: Option<Trace>,
+    disappointments: Vec<String>,
+}
 
 pub(crate) fn run(args: &RunArgs) -> Outcome {
     let scene = load_scene(&args.scene)?;
-    let mut world = World::new(&scene, args.seed);
-    if world.characters().is_empty() {
-        return Err(format!("{}: there is nobody in the scene: add a `spawn`", args.scene.display()).into());
+    let Played { mut account, trace, disappointments } = play(args, &scene, args.html.is_some())?;
+    if let Some((path, trace)) = args.html.as_ref().zip(trace) {
+        account += &page::write(path, &[trace], scene.files())?;
     }
-    let questions = questions(args, &scene, &world)?;
-    let mut account = Account::new(&args.scene.display().to_string(), &scene, &world, args.seed);
+    crate::judged(account, &disappointments)
+}
 
-    let pool = args.threads.pool()?;
-    pool.install(|| play(args, &scene, &mut world, questions, &mut account)).map_err(|error| {
-        format!("{}: cannot write the log: {error}", args.log.as_deref().unwrap_or(&args.scene).display())
+pub(crate) fn play(args: &RunArgs, scene: &Scene, is_traced: bool) -> Result<Played, Failure> {
+    let (mut world, title) = (World::new(scene, args.seed), args.scene.display().to_string());
+    if world.characters().is_empty() {
+        return Err(format!("{title}: there is nobody in the scene: add a `spawn`").into());
+    }
+    let (mut questions, mut account) =
+        (questions(args, scene, &world)?, Account::new(&title, scene, &world, args.seed));
+    let mut trace = is_traced.then(|| start_trace(args, scene, &world)).transpose()?;
+    let mut log = LogFile::create(args.log.as_deref(), scene.files())?;
+    // A battle's trace counts its own steps, so it is cut afterwards.
+    let is_in_cut =
+        |world: &World<'_>| world.battle().is_some() || (args.cut.from..=args.cut.to).contains(&world.time());
+    args.threads.pool()?.install(|| {
+        loop {
+            trace.iter_mut().for_each(|trace| {
+                if is_in_cut(&world) {
+                    world.capture(trace)
+                }
+            });
+            if world.is_over() {
+                return Ok::<_, String>(());
+            }
+            world.step();
+            account.follow(&world);
+            while let Some((_, agent)) = questions.pop_if(|(time, _)| *time <= world.time() + 1e-9 || world.is_over()) {
+                account.explain(&world, agent);
+            }
+            log.write(|out| world.log_tick(out))?;
+        }
     })?;
-    crate::judged(account.finish(&world), &world.disappointments())
+    log.write(|out| world.log_end(out))?;
+    log.commit()?;
+    let trace = trace.map(|trace| args.cut.apply(&trace)).transpose()?;
+    Ok(Played { account: account.finish(&world), trace, disappointments: world.disappointments() })
+}
+
+fn start_trace(args: &RunArgs, scene: &Scene, world: &World<'_>) -> Result<Trace, Failure> {
+    args.cut
+        .check(world.characters().iter().map(|character| character.name.as_str()), (0.0, scene.seconds().into()))?;
+    // A page is sent to others, so it does not say what folder the scene was in.
+    let mut trace = world.trace(&args.scene.file_name().unwrap_or_default().to_string_lossy());
+    world
+        .characters()
+        .iter()
+        .filter(|character| args.cut.only.contains(&character.name))
+        .for_each(|character| trace.follow(character.actor));
+    Ok(trace)
 }
 
 /// The agents and times that `--explain` asks about, latest first.
@@ -43,25 +90,4 @@ fn questions(args: &RunArgs, scene: &Scene, world: &World<'_>) -> Result<Vec<(f6
     }
     questions.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(questions)
-}
-
-fn play(
-    args: &RunArgs,
-    scene: &Scene,
-    world: &mut World<'_>,
-    mut questions: Vec<(f64, ActorId)>,
-    account: &mut Account,
-) -> io::Result<()> {
-    let mut log = args.log.as_ref().map(|path| Output::create(path, scene.files())).transpose()?;
-    while !world.is_over() {
-        world.step();
-        account.follow(world);
-        while let Some((_, agent)) = questions.pop_if(|(time, _)| *time <= world.time() + 1e-9 || world.is_over()) {
-            account.explain(world, agent);
-        }
-        if let Some(log) = &mut log {
-            world.log_tick(&mut log.writer)?;
-        }
-    }
-    log.map_or(Ok(()), |mut log| world.log_end(&mut log.writer).and_then(|()| log.commit()))
 }

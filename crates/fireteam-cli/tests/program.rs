@@ -229,3 +229,27 @@ fn batch_counts_wins_and_draws_alike_on_any_threads() {
     }
     assert_eq!(Folder::with("a.kdl", duel).run("batch a.kdl --seeds 9..1").0, 2);
 }
+
+#[test]
+fn a_games_trace_becomes_a_page_and_a_bad_cut_is_refused() {
+    let folder = Folder::with("a.fttrace", include_bytes!("../../fireteam/tests/samples/v1.fttrace"));
+    assert_eq!(folder.run("view a.fttrace --from 0.5 --only gun").0, 0);
+    assert!(folder.read("a.html").contains("<canvas"));
+    for (args, cause) in [("--only gum", "did you mean `gun`"), ("--from 9", "leave nothing"), ("--html a.fttrace", "being read")] {
+        let (status, _, error) = folder.run(&format!("view a.fttrace {args}"));
+        assert!(status == 1 && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs real levels in FIRETEAM_DATA"]
+fn a_minute_of_fifty_on_a_real_level_is_a_small_page() {
+    let data = std::path::absolute(std::env::var_os("FIRETEAM_DATA").expect("FIRETEAM_DATA names the test data")).unwrap();
+    let mut kdl = format!("level {:?}; seconds 60; respawn 3\n", data.join("levels/yard.glb"));
+    for (line, at) in std::fs::read_to_string(data.join("queries/yard.walk.txt")).unwrap().lines().zip(0..50) {
+        kdl += &format!("spawn b{at} is=bot team=t{} {{ at {} }}\n", at % 2, Vec::from_iter(line.split(' ').take(3)).join(" "));
+    }
+    let folder = Folder::with("a.kdl", kdl);
+    assert_eq!(folder.run("run a.kdl --html a.html").0, 0);
+    assert!(folder.read("a.html").len() < 10_000_000);
+}

@@ -1,10 +1,12 @@
-//! Reads KDL for `fireteam`'s definitions and `fireteam-sim`'s scenes, so that both report errors alike.
+//! Reads KDL for `fireteam`'s definitions and `fireteam-sim`'s scenes, and frames their binary files, so that both
+//! report errors alike.
 //!
 //! This crate is internal. Of its items, only those that `fireteam` re-exports are stable.
 
 mod error;
 mod fields;
 mod file;
+mod format;
 mod outline;
 mod parse;
 mod report;
@@ -15,6 +17,7 @@ mod tree;
 pub use error::{Diagnostic, LoadError, file_error};
 pub use fields::Fields;
 pub use file::read_file;
+pub use format::Format;
 pub use outline::MAX_DEPTH;
 pub use parse::parse;
 pub use report::Report;

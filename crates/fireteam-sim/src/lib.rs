@@ -26,10 +26,12 @@ mod projectile;
 mod props;
 mod route;
 mod scene;
+mod tracing;
 mod turns;
 mod verdict;
 mod world;
 
 pub use character::Character;
+pub use log::{Log, Sighting};
 pub use scene::Scene;
 pub use world::{Happening, World};

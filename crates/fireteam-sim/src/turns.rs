@@ -1,28 +1,15 @@
 //! Plays a turn-based scene, a step to a tick, and keeps the characters as its units are.
 
 use fireteam::Team;
-use fireteam::tactics::{Action, Battle, Outcome, Reaction, Step, Tile, UnitId};
+use fireteam::tactics::{Battle, Outcome, Step, UnitId};
 
 use crate::{Happening, World};
-
-/// A tile's middle in the world, where a tile is a metre wide.
-pub(crate) fn place(tile: Tile) -> [f32; 3] {
-    [tile.x.into(), 0.0, tile.y.into()]
-}
 
 /// Who did something in a step, and what came of it.
 pub(crate) fn deed(step: &Step) -> Option<(UnitId, &Outcome)> {
     match step {
         Step::Acted { unit, outcome, .. } | Step::Reacted { unit, outcome, .. } => Some((*unit, outcome)),
         _ => None,
-    }
-}
-
-pub(crate) fn reaction_name(reaction: Reaction) -> &'static str {
-    match reaction {
-        Reaction::Shoot => "shoot",
-        Reaction::Dodge => "dodge",
-        _ => "none",
     }
 }
 
@@ -40,16 +27,6 @@ impl World<'_> {
     /// The scene's name for a team.
     pub fn team_name(&self, team: Team) -> &str {
         self.teams.iter().find(|(_, known)| **known == team).map_or("", |(name, _)| name)
-    }
-
-    /// An action in words, such as `shoot ada`.
-    pub fn describe(&self, action: Action) -> String {
-        match action {
-            Action::Move(tile) => format!("move to {tile}"),
-            Action::Shoot(unit) => format!("shoot {}", self.characters[unit.index()].name),
-            Action::Heal(unit) => format!("heal {}", self.characters[unit.index()].name),
-            other => format!("{other:?}").to_lowercase(),
-        }
     }
 
     pub(crate) fn play_turn(&mut self, step: Step) {
@@ -79,7 +56,7 @@ impl World<'_> {
             self.characters.iter_mut().zip(self.battle.iter().flat_map(|battle| battle.field().units))
         {
             (character.position, character.health, character.full_health) =
-                (place(unit.tile), Some(unit.health), Some(unit.kind.health));
+                (unit.tile.into(), Some(unit.health), Some(unit.kind.health));
         }
     }
 }

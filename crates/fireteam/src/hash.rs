@@ -27,3 +27,8 @@ impl Flavor for Hasher {
 pub(crate) fn hash(value: &impl Serialize) -> u64 {
     postcard::serialize_with_flavor(value, Hasher(Xxh3Default::new())).expect("derived `Serialize` cannot fail")
 }
+
+/// That form itself.
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_extend(value, Vec::new()).expect("derived `Serialize` cannot fail")
+}

@@ -29,14 +29,15 @@ mod nodes;
 
 mod ai;
 mod library;
+pub mod trace;
 
 pub use fireteam_kdl::{Diagnostic, LoadError};
 
 pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Snapshot, Stats, StepStatus, Upgrade};
 pub use error::Error;
 pub use host::{
-    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Event, EventKind, Hit, Host, MoveResult, Projectile,
-    ProjectileKind, Relation, Request, ScriptResult, Sense, Shot, Space, Team, Value,
+    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Hit, Host, MoveResult,
+    Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, Team, Value,
 };
 pub use id::{ActorId, Name};
 #[cfg(feature = "import")]
@@ -58,6 +59,7 @@ pub mod node {
 
 /// The manual's Rust examples, as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/debugging.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/levels.md")]
 #[doc = include_str!("../../../docs/squads.md")]

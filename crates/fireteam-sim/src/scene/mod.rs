@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fireteam::nav::{BodyDef, Navigation};
-use fireteam::{Level, Library, LoadError, Team};
+use fireteam::{Level, Library, LoadError, Mesh, Team};
 use fireteam_kdl::{Fields, Node, Report, Source, file_error};
 use glam::Vec3;
 
@@ -71,6 +71,7 @@ type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 #[derive(Debug)]
 pub struct Scene {
     pub(crate) library: Library,
+    pub(crate) mesh: Mesh,
     pub(crate) level: Level,
     /// Whoever falls below this height dies.
     pub(crate) abyss: f32,
@@ -204,6 +205,7 @@ impl Scene {
             library: library?,
             level,
             abyss: mesh.bounds().map_or(f32::MIN, |(min, _)| min[1] - DEADLY_FALL),
+            mesh,
             warnings,
             navigation,
             gates: gates.unwrap_or_default(),

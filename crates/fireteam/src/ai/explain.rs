@@ -58,15 +58,21 @@ impl fmt::Display for Explanation {
 impl Ai {
     /// What an agent is doing and why. Actors are called by their entity ids, or else their handles.
     pub fn explain(&self, agent: ActorId) -> Result<Explanation, Error> {
-        self.explain_with_names(agent, |actor| match self.entity(actor) {
-            Ok(Some(entity)) => format!("entity {entity}"),
-            _ => actor.to_string(),
-        })
+        self.explain_with_names(agent, |actor| self.usual_name(actor))
     }
 
-    /// The same, with the game's own names for actors.
-    pub fn explain_with_names(&self, agent: ActorId, name: impl Fn(ActorId) -> String) -> Result<Explanation, Error> {
-        let (me, (agent, def), state) = (self.body(agent)?, self.agent(agent)?, &self.state);
+    pub(crate) fn usual_name(&self, actor: ActorId) -> String {
+        self.entity(actor).ok().flatten().map_or_else(|| actor.to_string(), |entity| format!("entity {entity}"))
+    }
+
+    /// Lends `work` what it takes to describe any actor.
+    pub(super) fn tell<T>(
+        &self,
+        actor: ActorId,
+        name: &dyn Fn(ActorId) -> String,
+        work: impl FnOnce(&Teller<'_>) -> T,
+    ) -> Result<T, Error> {
+        let (me, (agent, def), state) = (self.body(actor)?, self.actor(actor)?, &self.state);
         let world = state.world(&self.space, self.rate, None);
         let view = View {
             world: &world,
@@ -77,30 +83,55 @@ impl Ai {
             has_restaked: false,
             crowded_out: 0,
         };
-        let teller = Teller { agent, def, arsenal: &self.library.0.arsenal, view, name: &name };
-        Ok(Explanation {
+        Ok(work(&Teller {
+            agent,
+            def,
+            arsenal: &self.library.0.arsenal,
+            queries: &self.library.0.queries,
+            is_held: state.signals[actor.slot()].is_held,
+            view,
+            name,
+        }))
+    }
+
+    /// The same, with the game's own names for actors.
+    pub fn explain_with_names(&self, agent: ActorId, name: impl Fn(ActorId) -> String) -> Result<Explanation, Error> {
+        let (agent_id, (agent, def)) = (agent, self.agent(agent)?);
+        self.tell(agent_id, &name, |teller| Explanation {
             summary: teller.summary(),
             running: agent.tree(def).iter().flat_map(|tree| teller.running(tree)).collect(),
-            reasons: agent.tree(def).iter().flat_map(|tree| teller.reasons(tree)).flatten().collect(),
+            reasons: agent
+                .tree(def)
+                .iter()
+                .flat_map(|tree| teller.reasons(tree))
+                .flatten()
+                .map(|past| teller.past(past))
+                .collect(),
             contacts: agent.memory.records().iter().map(|record| teller.contact(record)).collect(),
-            moving: teller.moving(state.signals[me.id.slot()].is_held),
-            claims: teller.claims(&self.library.0.queries),
+            moving: teller.moving(),
+            claims: teller.claims(),
             weapons: teller
                 .aim()
                 .into_iter()
-                .chain((0..def.weapon.abilities.len()).map(|at| teller.ability(at)))
+                .chain(
+                    (0..def.weapon.abilities.len())
+                        .map(|at| format!("{}: {}", def.weapon.abilities[at].name, teller.ability(at))),
+                )
                 .collect(),
             facts: teller.facts(),
         })
     }
 }
 
-struct Teller<'a> {
-    agent: &'a Agent,
-    def: &'a AgentDef,
-    arsenal: &'a Arsenal,
-    view: View<'a>,
-    name: &'a dyn Fn(ActorId) -> String,
+pub(super) struct Teller<'a> {
+    pub(super) agent: &'a Agent,
+    pub(super) def: &'a AgentDef,
+    pub(super) arsenal: &'a Arsenal,
+    queries: &'a [QueryDef],
+    /// Whether others are in its way.
+    is_held: bool,
+    pub(super) view: View<'a>,
+    pub(super) name: &'a dyn Fn(ActorId) -> String,
 }
 
 impl Teller<'_> {
@@ -108,7 +139,11 @@ impl Teller<'_> {
         format!("{:.2} s ago", self.view.seconds_since(tick))
     }
 
-    fn value(&self, value: Value) -> String {
+    fn past(&self, (tick, what): (Tick, String)) -> String {
+        format!("{}, {what}", self.ago(tick))
+    }
+
+    pub(super) fn value(&self, value: Value) -> String {
         match value {
             Value::Actor(Some(actor)) => (self.name)(actor),
             other => other.given_out(self.view.world.space).to_string(),
@@ -141,7 +176,8 @@ impl Teller<'_> {
         lines.iter().map(|(text, place)| format!("{text:width$}  {place}")).collect()
     }
 
-    fn reasons(&self, tree: &Tree) -> [Option<String>; 2] {
+    /// The last change of branch, and the last failure.
+    pub(super) fn reasons(&self, tree: &Tree) -> [Option<(Tick, String)>; 2] {
         // A gate's task has no line of its own, nor has the step round a script's node.
         let note = |at: usize| {
             &tree.notes[match tree.nodes[at].op {
@@ -153,26 +189,25 @@ impl Teller<'_> {
         let node = |at: u16| format!("`{}` ({})", note(at.into()).text, note(at.into()).place);
         let with =
             |value: Option<Value>| value.map_or(String::new(), |value| format!(": its key was {}", self.value(value)));
-        let change = self.agent.brain.change.map(|(at, tick, cause)| match cause {
-            Cause::Passed(value) => {
-                format!("{}, {} began to pass and took over{}", self.ago(tick), node(at), with(value))
-            }
-            Cause::Lapsed(value) => format!("{}, {} stopped passing{}", self.ago(tick), node(at), with(value)),
-            Cause::TimedOut => format!("{}, {} ran out", self.ago(tick), node(at)),
-            Cause::Closed => format!("{}, {} lost what it held", self.ago(tick), node(at)),
-            Cause::Jumped => format!("{}, {} changed its state", self.ago(tick), node(at)),
-            Cause::Handled => format!("{}, {} interrupted its state", self.ago(tick), node(at)),
-            Cause::Halted => format!("{}, a stun or death aborted everything", self.ago(tick)),
+        let change = self.agent.brain.change.map(|(at, tick, cause)| {
+            let what = match cause {
+                Cause::Passed(value) => format!("{} began to pass and took over{}", node(at), with(value)),
+                Cause::Lapsed(value) => format!("{} stopped passing{}", node(at), with(value)),
+                Cause::TimedOut => format!("{} ran out", node(at)),
+                Cause::Closed => format!("{} lost what it held", node(at)),
+                Cause::Jumped => format!("{} changed its state", node(at)),
+                Cause::Handled => format!("{} interrupted its state", node(at)),
+                Cause::Halted => "a stun or death aborted everything".to_owned(),
+            };
+            (tick, what)
         });
-        let failure = self
-            .agent
-            .brain
-            .failure
-            .map(|(at, tick, reason)| format!("{}, {} failed: {reason}", self.ago(tick), node(at)));
+        let failure =
+            self.agent.brain.failure.map(|(at, tick, reason)| (tick, format!("{} failed: {reason}", node(at))));
         [change, failure]
     }
 
-    fn contact(&self, record: &Record) -> String {
+    /// What it is to the agent, whether it is in view, and how it is known.
+    pub(super) fn standing(&self, record: &Record) -> String {
         let relation = match record.relation {
             Relation::Enemy => "enemy",
             Relation::Neutral => "neutral",
@@ -194,66 +229,101 @@ impl Teller<'_> {
             Sense::Damage => "shot from",
             Sense::Told => "reported",
         };
+        format!("{relation}: {sight}; {how}")
+    }
+
+    fn contact(&self, record: &Record) -> String {
         let (name, place) = ((self.name)(record.actor), self.value(record.position.to_array().into()));
         let distance = self.view.me.position.distance(record.position);
         let notice =
             if record.known { String::new() } else { format!("; not noticed yet, awareness {:.2}", record.awareness) };
         format!(
-            "{name}, {relation}: {sight}; {how} {distance:.1} m away at {place}, {}{notice}",
+            "{name}, {} {distance:.1} m away at {place}, {}{notice}",
+            self.standing(record),
             self.ago(record.sensed)
         )
     }
 
-    fn moving(&self, is_held: bool) -> Vec<String> {
+    /// What its move is waiting for, if anything.
+    pub(super) fn hindrance(&self) -> Option<String> {
+        let mover = &self.agent.mover;
+        Some(match mover.ride {
+            _ if mover.crossing.is_some() => "waiting for the game to finish a link".to_owned(),
+            Some(ride) => format!("{:?} at a door or a lift", ride.phase).to_lowercase(),
+            None if mover.is_airborne => "waiting to land".to_owned(),
+            None if mover.path().len() == 0 => "waiting for a path".to_owned(),
+            None => return self.is_held.then(|| "giving way to others".to_owned()),
+        })
+    }
+
+    fn moving(&self) -> Vec<String> {
         let (mover, feet) = (&self.agent.mover, self.view.me.position);
         let going = mover.trip.map(|trip| {
             let (goal, speed) = (self.value(trip.goal.to_array().into()), mover.velocity.length());
-            let phase = mover.ride.map(|ride| format!("{:?}", ride.phase).to_lowercase());
-            let doing = match mover.remaining(feet.flat()) {
-                _ if mover.crossing.is_some() => "waiting for the game to finish a link".to_owned(),
-                _ if phase.is_some() => format!("{} at a door or a lift", phase.unwrap_or_default()),
-                _ if mover.is_airborne => "waiting to land".to_owned(),
-                None => "waiting for a path".to_owned(),
-                Some(left) => format!("{left:.1} m left, {:?} at {speed:.1} m/s", mover.gait).to_lowercase(),
-            };
-            format!("to {goal}: {doing}{}", if is_held { ", giving way to others" } else { "" })
+            let pace = mover
+                .remaining(feet.flat())
+                .map(|left| format!("{left:.1} m left, {:?} at {speed:.1} m/s", mover.gait).to_lowercase());
+            format!("to {goal}: {}", Vec::from_iter(pace.into_iter().chain(self.hindrance())).join(", "))
         });
         let last = mover.last.map(|(why, tick)| format!("{}, a move ended: {}", self.ago(tick), why.describe().1));
         going.into_iter().chain(last).collect()
     }
 
-    fn claims(&self, queries: &[QueryDef]) -> Vec<String> {
-        let Agent { stake, inquiry, .. } = self.agent;
-        let point = |point: Vec3| self.value(point.to_array().into());
-        let spot = stake.spot.map(|spot| {
-            format!("{} the spot at {}", if spot.is_reached { "holds" } else { "has claimed" }, point(spot.position))
-        });
-        let permit = stake.permit.map(|permit| {
+    fn point(&self, point: Vec3) -> String {
+        self.value(point.to_array().into())
+    }
+
+    pub(super) fn permit(&self) -> Option<String> {
+        let permit = self.agent.stake.permit?;
+        let target = (self.name)(permit.target);
+        Some(match permit.is_held {
+            true => format!("holds a permit to attack {target}"),
+            false => format!("waits for a permit to attack {target}: only {} may hold one", permit.most),
+        })
+    }
+
+    pub(super) fn ticket(&self) -> Option<String> {
+        let (ticket, who, place) = self.agent.stake.job?.held?;
+        let kind = &self.arsenal.tickets[usize::from(ticket.kind)].name;
+        Some(format!("holds the ticket {kind}, for {}", who.map_or_else(|| self.point(place), self.name)))
+    }
+
+    /// How its last position query came out.
+    pub(super) fn answer(&self) -> Option<(Tick, String)> {
+        let answer = self.agent.inquiry.answer?;
+        let (query, (count, worst)) = (&self.queries[usize::from(answer.query)], answer.tally);
+        let outcome = match (answer.spot, worst) {
+            (Some((spot, score)), _) => format!("picked {}, with a score of {score:.2}", self.point(spot)),
+            (None, Some((test, rejected @ 1..))) => {
+                format!("found nothing: `{}` rejected {rejected} of its {count} candidates", query.rejection(test))
+            }
+            (None, _) => "had no candidates: its target is not known, or its generators have nothing near".to_owned(),
+        };
+        Some((answer.time, format!("{} {outcome}", query.name)))
+    }
+
+    fn claims(&self) -> Vec<String> {
+        let spot = self.agent.stake.spot.map(|spot| {
             format!(
-                "{} a permit to attack {}",
-                if permit.is_held { "holds" } else { "waits for" },
-                (self.name)(permit.target)
+                "{} the spot at {}",
+                if spot.is_reached { "holds" } else { "has claimed" },
+                self.point(spot.position)
             )
         });
-        let answer = inquiry.answer.map(|answer| {
-            let (query, (count, worst)) = (&queries[usize::from(answer.query)], answer.tally);
-            let outcome = match (answer.spot, worst) {
-                (Some((spot, score)), _) => format!("picked {}, with a score of {score:.2}", point(spot)),
-                (None, Some((test, rejected @ 1..))) => {
-                    let test = query.rejection(test);
-                    format!("found nothing: `{test}` rejected {rejected} of its {count} candidates")
-                }
-                (None, _) => {
-                    "had no candidates: its target is not known, or its generators have nothing near".to_owned()
-                }
-            };
-            format!("{}, {} {outcome}", self.ago(answer.time), query.name)
-        });
-        let ticket = stake.job.and_then(|job| job.held).map(|(ticket, who, place)| {
-            let kind = &self.arsenal.tickets[usize::from(ticket.kind)].name;
-            format!("holds the ticket {kind}, for {}", who.map_or_else(|| point(place), self.name))
-        });
-        [spot, permit, ticket, answer].into_iter().flatten().collect()
+        [spot, self.permit(), self.ticket(), self.answer().map(|answer| self.past(answer))]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    pub(super) fn alignment(&self, direction: Vec3) -> &'static str {
+        match () {
+            () if self.agent.aim.aligned => "aligned",
+            () if !self.def.weapon.aim.covers(direction, self.view.me, &self.agent.traits.numbers) => {
+                "beyond its limits"
+            }
+            () => "not aligned",
+        }
     }
 
     fn aim(&self) -> Option<String> {
@@ -266,17 +336,12 @@ impl Teller<'_> {
         };
         let Some(goal) = aim.goal else { return Some(format!("aim: on {focus}, whose place it does not know")) };
         let error = math::angle_between(aim.barrel(self.view.me).forward, goal.direction).to_degrees();
-        let verdict = match () {
-            () if aim.aligned => "aligned",
-            () if !self.def.weapon.aim.covers(goal.direction, self.view.me, &self.agent.traits.numbers) => {
-                "beyond its limits"
-            }
-            () => "not aligned",
-        };
+        let verdict = self.alignment(goal.direction);
         Some(format!("aim: on {focus}, {error:.1}° off, {verdict}"))
     }
 
-    fn ability(&self, at: usize) -> String {
+    /// Why it is or is not firing.
+    pub(super) fn ability(&self, at: usize) -> String {
         let (Agent { weapon, aim, traits, memory, .. }, ability) = (self.agent, &self.def.weapon.abilities[at]);
         let status = match (weapon.progress, weapon.check(at, ability, aim, traits, memory, &self.view)) {
             (Progress::Active(active), _) if usize::from(active.ability) == at => match active {
@@ -290,7 +355,7 @@ impl Teller<'_> {
         };
         let rounds =
             weapon.rounds(at, ability, traits).map_or(String::new(), |rounds| format!(", {rounds} in the magazine"));
-        format!("{}: {status}{rounds}", ability.name)
+        status + &rounds
     }
 
     fn facts(&self) -> Vec<String> {

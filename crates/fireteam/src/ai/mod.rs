@@ -7,6 +7,7 @@ mod devices;
 mod errands;
 mod explain;
 mod goals;
+mod inspect;
 mod looks;
 mod moves;
 mod notices;
@@ -190,6 +191,16 @@ impl Ai {
     /// Its definitions.
     pub fn library(&self) -> &Library {
         &self.library
+    }
+
+    /// The game's axes and units.
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    /// How many steps make a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.rate.0 as u32
     }
 
     /// How many steps it has begun.

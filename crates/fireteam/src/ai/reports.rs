@@ -79,6 +79,16 @@ impl Ai {
         Ok(self.body(actor)?.entity)
     }
 
+    /// Where the game last said that an actor is.
+    pub fn position(&self, actor: ActorId) -> Result<[f32; 3], Error> {
+        Ok(self.space.point_out(self.body(actor)?.position))
+    }
+
+    /// Whether an actor is alive.
+    pub fn is_alive(&self, actor: ActorId) -> Result<bool, Error> {
+        Ok(self.body(actor)?.alive)
+    }
+
     /// An actor's team.
     pub fn team(&self, actor: ActorId) -> Result<Team, Error> {
         Ok(self.body(actor)?.team)

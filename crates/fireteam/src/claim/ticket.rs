@@ -39,8 +39,9 @@ pub(crate) struct TicketKind {
     /// The shares of a subject's health below which it is raised, and from which it is retired.
     pub(crate) below: f32,
     pub(crate) retire: f32,
-    /// Nobody further off can take it. In real time, an enemy within `radius` of an objective stands on it.
+    /// Nobody further off can take it.
     pub(crate) within: f32,
+/// In a battle, how near its holder goes to an ally or an enemy. In real time, how near to an objective is on it.
     pub(crate) radius: f32,
     pub(crate) needs: Option<Tag>,
     /// The set of places that are its objectives in real time.

@@ -4,6 +4,8 @@ mod actor;
 mod cast;
 mod event;
 mod grid;
+pub(crate) mod item;
+mod report;
 mod shot;
 mod space;
 mod team;
@@ -17,6 +19,7 @@ pub use event::{
     Audience, Claim, DeviceId, Event, EventKind, LinkId, LinkKind, MoveResult, Request, ScriptResult, Sense,
 };
 pub(crate) use grid::Grid;
+pub use report::{Detail, Report};
 pub use shot::{Projectile, ProjectileKind, Shot};
 pub use space::{Axis, Space};
 pub use team::{Relation, Team};

@@ -40,7 +40,7 @@ pub(super) fn ticket(name: &str, mut fields: Fields<'_>, arsenal: &Arsenal) -> T
         below,
         retire: math::max(retire.unwrap_or(below), below),
         within: fields.number("within", NOT_NEGATIVE).unwrap_or(LARGEST),
-        radius: fields.number("radius", NOT_NEGATIVE).unwrap_or(3.0),
+        radius: fields.number("radius", NOT_NEGATIVE).unwrap_or(if about == About::Ally { 1.5 } else { 3.0 }),
         needs: fields.prop("needs").and_then(|entry| find_tag(entry, arsenal, fields.report)),
         places: fields.text("places").unwrap_or("objectives").into(),
     }

@@ -1,11 +1,9 @@
 //! Bake files, and the tiles that are taken out of play and put back.
-//!
-//! Both are eight bytes that say which, a version and a checksum, in little-endian order, and then postcard.
+//! The body of each is postcard.
 
-use fireteam_kdl::{LoadError, file_error};
+use fireteam_kdl::{Format, LoadError, file_error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::air::{Lattice, Room};
 use super::links::Network;
@@ -16,9 +14,8 @@ use crate::error::Error;
 use crate::hash::hash;
 use crate::math::is_sane;
 
-const BAKE: &[u8; 8] = b"FTBAKE\r\n";
-const TILES: &[u8; 8] = b"FTTILE\r\n";
-const VERSION: u32 = 1;
+const BAKE: &Format = &Format { magic: b"FTBAKE\r\n", version: 1, noun: "baked navigation" };
+const TILES: &Format = &Format { magic: b"FTTILE\r\n", ..*BAKE };
 const DAMAGED: &str = "it is damaged or cut short: bake it again";
 
 #[derive(Serialize, Deserialize)]
@@ -32,20 +29,12 @@ struct Bake {
     warnings: Vec<String>,
 }
 
-fn seal(magic: &[u8; 8], value: &impl Serialize) -> Vec<u8> {
-    let body = postcard::to_extend(value, Vec::new()).expect("derived `Serialize` cannot fail");
-    [&magic[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
+    format.seal(&crate::hash::encode(value))
 }
 
-fn open<T: DeserializeOwned>(magic: &[u8; 8], bytes: &[u8]) -> Result<T, String> {
-    let rest = bytes.strip_prefix(magic).ok_or("this is not baked navigation")?;
-    let (version, rest) = rest.split_first_chunk().ok_or(DAMAGED)?;
-    let version = u32::from_le_bytes(*version);
-    if version != VERSION {
-        return Err(format!("it has format version {version}, and this fireteam reads up to {VERSION}"));
-    }
-    let (_, body) =
-        rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == xxh3_64(body)).ok_or(DAMAGED)?;
+fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, String> {
+    let body = format.open(bytes).map_err(|cause| if cause == Format::DAMAGED { DAMAGED.into() } else { cause })?;
     postcard::from_bytes(body).map_err(|_| DAMAGED.into())
 }
 

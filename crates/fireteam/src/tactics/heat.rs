@@ -193,7 +193,8 @@ impl<'a> Planner<'a> {
     fn progress(&self, distance: f32) -> f32 {
         let gained = ((self.distance(self.from) - distance) / self.stride).clamp(-2.0, 2.0);
         let is_post = self.me.ticket.is_some_and(|ticket| matches!(self.battle.subject(ticket), Subject::Objective(_)));
-self.weights.objective * (gained + f32::from(distance == 0.0) * (1.0 + self.weights.ticket * f32::from(is_post)))
+        self.weights.objective
+            * (gained + f32::from(distance == 0.0) * (1.0 + self.weights.ticket * f32::from(is_post)))
     }
 
     fn standing(&self, tile: Tile) -> Standing {
@@ -277,7 +278,8 @@ impl<'a> Goal<'a> {
             }
             limit *= 2.0;
         };
-        Self { subject, distances, enough: if other.team == me.team { 1.5 } else { 0.5 * me.kind.range } }
+        let enough = me.ticket.map_or(0.5 * me.kind.range, |ticket| battle.ticket_kinds()[usize::from(ticket.kind)].radius);
+Self { subject, distances, enough }
     }
 }
 

@@ -9,6 +9,7 @@ mod field;
 mod flood;
 mod heat;
 mod map;
+mod report;
 mod rules;
 mod tickets;
 

@@ -31,6 +31,7 @@ mod senses;
 mod squads;
 mod tactics;
 mod tickets;
+mod traces;
 mod tree_properties;
 mod trees;
 mod turret;

@@ -173,8 +173,11 @@ fn only_a_watcher_of_paths_reacts_to_a_dash_across_a_gap() {
 
 #[test]
 fn an_objective_scores_for_the_team_that_alone_stands_on_it() {
-    let kdl = "unit soldier range=0";
-    let (mut battle, _) = battle(&["r**b#r.*"], kdl, "freelance", BattleDef::default().rounds(3));
+    let kdl = "unit soldier range=0 stride=0";
+    let (mut battle, _) = battle(&["**.*"], kdl, "freelance", BattleDef::default().rounds(3));
+    for (team, x) in [(RED, 0), (BLUE, 1), (RED, 3)] {
+        battle.add_unit("soldier", team, Tile::new(x, 0)).unwrap();
+    }
     while !battle.is_over() {
         battle.step();
     }

@@ -74,6 +74,17 @@ fn buckets(size: IVec3, (min, max): (IVec3, IVec3)) -> impl Iterator<Item = u32>
     rows.flat_map(move |row| (low.x..high.x + 1).map(move |x| (row + x) as u32))
 }
 
+impl Navigation {
+    /// The boxes that a flyer's middle can be in, for drawing. Bits 0, 1 and 2 of a corner's place choose its side along each
+    /// of the box's axes.
+    pub fn rooms(&self) -> impl ExactSizeIterator<Item = [[f32; 3]; 8]> + '_ {
+        self.sky.rooms.iter().map(|(room, airspace)| {
+            let (lattice, (min, max)) = (&self.sky.lattices[usize::from(*airspace)], room.bounds());
+            corners(min - 0.5, max + 0.5).map(|corner| self.def.space.point_out(lattice.world(corner)))
+        })
+    }
+}
+
 impl Sky {
     pub(in crate::nav) fn new(navigation: &Navigation) -> Self {
         let (def, mut sky) = (&navigation.def, Self::default());

@@ -1,0 +1,93 @@
+//! Writes the replay page: one file with its style, its modules and its traces inside it.
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fireteam::trace::Trace;
+use fireteam_kdl::{hint, printable};
+
+use crate::args::{Cut, ViewArgs};
+use crate::{Failure, Outcome, output};
+
+/// A page that is larger than this is slow to open, and too large for most mail.
+const LARGE: usize = 10_000_000;
+
+macro_rules! modules {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../page/", $name)))),*] };
+}
+
+const MODULES: [(&str, &str); 15] = modules![
+    "agent.js",
+    "battle.js",
+    "bodies.js",
+    "camera.js",
+    "dom.js",
+    "labels.js",
+    "main.js",
+    "overlays.js",
+    "renderer.js",
+    "sketch.js",
+    "stage.js",
+    "timeline.js",
+    "trace.js",
+    "vector.js",
+    "view.js"
+];
+
+/// Users' text is only ever inside the traces, which are packed, so none of it can be taken for markup.
+fn html(traces: &[Trace]) -> String {
+    // A module at a data address has no folder, so the import map gives each one a bare name.
+    let modules = MODULES.map(|(name, source)| {
+        let source = BASE64_STANDARD.encode(source.replace("from \"./", "from \"page/"));
+        format!("\"page/{name}\":\"data:text/javascript;base64,{source}\"")
+    });
+    let packed = traces
+        .iter()
+        .map(|trace| BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&trace.to_bytes(), 6)));
+    include_str!("../page/index.html")
+        .replace("/*STYLE*/", include_str!("../page/style.css"))
+        .replace("/*MODULES*/", &modules.join(","))
+        .replace("/*TRACES*/", &Vec::from_iter(packed).join("\n"))
+}
+
+/// Returns a line that says so.
+pub(crate) fn write<'a>(path: &Path, traces: &[Trace], inputs: impl Iterator<Item = &'a Path>) -> Outcome {
+    let html = html(traces);
+    output::write(path, "page", html.as_bytes(), inputs)?;
+    let advice = "Cut it by time with --from and --to, or by agent with --only.";
+    if let Some(full) = traces.iter().find(|trace| trace.is_full()) {
+        eprintln!("warning: the trace reached its limit at {:.1} s, and the page ends there. {advice}", full.span().1);
+    } else if html.len() > LARGE {
+        eprintln!("warning: the page is large. {advice}");
+    }
+    Ok(format!("Wrote {}, {:.1} MB\n", path.display(), html.len() as f64 / 1e6))
+}
+
+impl Cut {
+    /// Refuses a name that nobody has, and times that leave nothing.
+    pub(crate) fn check<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str>,
+        (first, last): (f64, f64),
+    ) -> Result<(), Failure> {
+        let names = Vec::from_iter(names);
+        if let Some(name) = self.only.iter().find(|name| !names.contains(&name.as_str())) {
+            return Err(printable(&format!("--only: nobody is called `{name}`{}", hint(name, names))).into());
+        }
+        if self.from > last || self.to < first || self.from > self.to {
+            return Err(format!("--from and --to leave nothing of the time from {first} s to {last} s").into());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn apply(&self, trace: &Trace) -> Result<Trace, Failure> {
+        self.check(trace.names(), trace.span())?;
+        Ok(trace.cut(self.from, self.to, &Vec::from_iter(self.only.iter().map(String::as_str))))
+    }
+}
+
+pub(crate) fn view(args: &ViewArgs) -> Outcome {
+    let trace = Trace::from_bytes(&args.trace.display().to_string(), &output::read(&args.trace)?)?;
+    let path = args.html.clone().unwrap_or_else(|| args.trace.with_extension("html"));
+    write(&path, &[args.cut.apply(&trace)?], [args.trace.as_path()].into_iter())
+}

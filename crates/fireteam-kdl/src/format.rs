@@ -1,0 +1,37 @@
+//! The frame round every binary file: eight bytes that say which kind, a version, a checksum, and then the body.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// One kind of binary file.
+pub struct Format {
+    /// What its files start with.
+    pub magic: &'static [u8; 8],
+    /// The one that is written.
+    pub version: u32,
+    /// What errors call such a file, such as "a save".
+    pub noun: &'static str,
+}
+
+impl Format {
+    /// The size of the largest file that is read.
+    pub const MAX_BYTES: u64 = 1 << 30;
+    /// What is said of a file whose checksum or contents are wrong.
+    pub const DAMAGED: &str = "it is damaged or cut short";
+
+    /// A whole file. Its numbers are little-endian.
+    pub fn seal(&self, body: &[u8]) -> Vec<u8> {
+        [&self.magic[..], &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+    }
+
+    /// A file's body, or why it cannot be had.
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], String> {
+        let rest = bytes.strip_prefix(self.magic).ok_or_else(|| format!("this is not {}", self.noun))?;
+        let (version, rest) = rest.split_first_chunk().ok_or(Self::DAMAGED)?;
+        let version = u32::from_le_bytes(*version);
+        if version != self.version {
+            return Err(format!("it has format version {version}, and this fireteam reads up to {}", self.version));
+        }
+        let whole = rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == xxh3_64(body));
+        Ok(whole.ok_or(Self::DAMAGED)?.1)
+    }
+}

@@ -1,0 +1,73 @@
+//! What the world adds to a trace.
+
+use fireteam::trace::{Item, Shape, Topic, Trace};
+use fireteam::{Report, Space};
+
+use crate::props::Prop;
+use crate::{Happening, World};
+
+impl World<'_> {
+    /// A trace with the scene's names and level, and no tick yet.
+    pub fn trace(&self, title: &str) -> Trace {
+        let mut trace = Trace::new(title, Space::Y_UP, self.scene.tick_rate);
+        trace.set_level(&self.scene.mesh);
+        self.characters.iter().for_each(|character| trace.set_name(character.actor, &character.name));
+        trace
+    }
+
+    /// Adds the world as it is, with what happened in the last tick.
+    pub fn capture(&mut self, trace: &mut Trace) {
+        self.teams.iter().for_each(|(name, team)| trace.set_team_name(*team, name));
+        match &self.battle {
+            Some(battle) => trace.capture_battle(battle, self.battle_step.as_ref()),
+            None => trace.capture(&mut self.ai),
+        }
+        for character in &self.characters {
+            character
+                .health
+                .zip(character.full_health)
+                .into_iter()
+                .for_each(|(left, full)| trace.add_health(character.actor, left, full));
+        }
+        let solids = self
+            .solids
+            .iter()
+            .map(|[min, max]| (Topic::Devices, "solid", Shape::Box { min: (*min).into(), max: (*max).into() }));
+        let shots =
+            self.flights.iter().map(|flight| (Topic::Shots, "projectile", Shape::Point(flight.position.into())));
+        let pickups = self.props.pickups(&self.scene.props, self.time());
+        let pickups = pickups.map(|pickup| {
+            (Topic::Game, if pickup.health > 0.0 { "health" } else { "pickup" }, Shape::Point(pickup.at.into()))
+        });
+        let marks = self.scene.props.iter().filter_map(|prop| match *prop {
+            Prop::Marker { at, radius } => Some((Topic::Game, "avoid", Shape::Disc { centre: at.into(), radius })),
+            Prop::Trigger { volume: [min, max], .. } => {
+                let corners = [min, min.with_x(max.x), max.with_y(min.y), min.with_z(max.z), min];
+                Some((Topic::Game, "trigger", Shape::Line(corners.map(Into::into).into())))
+            }
+            Prop::Pickup(_) => None,
+        });
+        for (at, (topic, text, shape)) in solids.chain(marks).chain(pickups).chain(shots).enumerate() {
+            trace.add(None, &Item::new(topic, at.to_string(), text).shape(shape));
+        }
+        self.reports().for_each(|report| trace.add_report(&report));
+    }
+
+    /// What the world did in the last tick, for a log.
+    pub(crate) fn reports(&self) -> impl Iterator<Item = Report> {
+        let actor = |at: &usize| self.characters[*at].actor;
+        self.happenings.iter().map(move |happening| match happening {
+            Happening::Damaged { victim, by, amount } => {
+                Report::new(actor(victim), "damaged").with("by", actor(by)).with("amount", *amount)
+            }
+            Happening::Died { victim, by } => Report::new(actor(victim), "died").with("by", actor(by)),
+            Happening::Respawned { who } => Report::new(actor(who), "respawned"),
+            Happening::PickedUp { by, at } => Report::new(actor(by), "picked-up").with("at", *at),
+            Happening::Triggered { by, event } => Report::new(actor(by), "triggered").with("event", event.as_str()),
+            Happening::Ordered { order, refusal } => {
+                let report = Report::new(None, "ordered").with("order", order.as_str());
+                refusal.iter().fold(report, |report, refusal| report.with("refusal", refusal.to_string().as_str()))
+            }
+        })
+    }
+}
