@@ -10,6 +10,7 @@ mod grid;
 mod path;
 mod race;
 mod ray;
+mod snapshot;
 mod tactics;
 mod tree;
 
@@ -23,7 +24,7 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 9] = [
+const CASES: [(&str, Case); 10] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
@@ -33,6 +34,7 @@ const CASES: [(&str, Case); 9] = [
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
     ("tactics", |_| tactics::race()),
+    ("snapshot", |_| snapshot::race()),
 ];
 
 #[derive(Parser)]

@@ -115,7 +115,7 @@ visit("a query has its candidates, and the layers change the picture", "fireteam
   assert.notDeepEqual(await page.locator("#world").screenshot(), before);
 });
 
-visit("a battle has its steps, heat and tickets", "fireteam-demo.html#scene=demo:tactics&t=0.5", async (_, shows) => {
+visit("a battle has its steps, heat and tickets", "fireteam-demo.html#scene=demo:tactics&t=12", async (_, shows) => {
   await shows("[aria-label=Activation]", /activated.*declared.*replanned.*acted/);
   await shows("[aria-label='Heat map']", "objective");
   await shows("[aria-label=Tickets]", "holders");

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
@@ -31,6 +32,15 @@ pub(crate) enum Command {
         after_help = "Examples:\n  fireteam run yard.kdl --html yard.html\n  fireteam run demo:turret --explain floor-gun@10"
     )]
     Run(RunArgs),
+    /// Play a recording again with no game, and check it on every tick
+    #[command(after_help = "Example:\n  fireteam replay bug.ftrecord --html bug.html")]
+    Replay(ReplayArgs),
+    /// Run a scene in real time for clients, over UDP, from when the first one joins
+    #[command(after_help = "Example:\n  fireteam serve demo:turret --listen 127.0.0.1:7000")]
+    Serve(ServeArgs),
+    /// Follow a server's scene until it ends
+    #[command(after_help = "Example:\n  fireteam join 127.0.0.1:7000 --log seen.jsonl")]
+    Join(JoinArgs),
     /// Turn a trace that a game captured into the replay page
     #[command(after_help = "Example:\n  fireteam view bug.fttrace --from 40 --to 70 --only guard")]
     View(ViewArgs),
@@ -75,6 +85,68 @@ pub(crate) struct RunArgs {
     pub(crate) html: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) cut: Cut,
+    /// Save to this file in mid-run, and go on
+    #[arg(long, value_name = "FILE", requires = "save_at")]
+    pub(crate) save: Option<PathBuf>,
+    /// When to save
+    #[arg(long, value_name = "SECONDS", requires = "save", value_parser = seconds)]
+    pub(crate) save_at: Option<f64>,
+    /// Go on from this save of the scene
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    pub(crate) resume: Option<PathBuf>,
+    /// Write a recording to this file, for `fireteam replay`
+    #[arg(long, value_name = "FILE")]
+    pub(crate) record: Option<PathBuf>,
+    /// Run again whenever one of the scene's files changes, until Ctrl-C
+    #[arg(long)]
+    pub(crate) watch: bool,
+}
+
+#[derive(Parser)]
+pub(crate) struct ReplayArgs {
+    /// A file from `run --record`, or of the bytes from `Recording::to_bytes`
+    pub(crate) recording: PathBuf,
+    /// Write every tick and event to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub(crate) log: Option<PathBuf>,
+    /// Write the replay page to this file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) html: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) cut: Cut,
+}
+
+#[derive(Parser)]
+pub(crate) struct NetArgs {
+    /// A file of 64 random hexadecimal digits, which the server and each client must share
+    #[arg(long, value_name = "FILE")]
+    pub(crate) key: Option<PathBuf>,
+    /// Write every tick and event to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub(crate) log: Option<PathBuf>,
+}
+
+#[derive(Parser)]
+pub(crate) struct ServeArgs {
+    /// A KDL file, or demo:NAME for a built-in scene
+    pub(crate) scene: PathBuf,
+    /// Where to listen. Any but a loopback address needs --key
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7000")]
+    pub(crate) listen: SocketAddr,
+    /// Where all random choices come from
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
+    #[command(flatten)]
+    pub(crate) net: NetArgs,
+}
+
+#[derive(Parser)]
+pub(crate) struct JoinArgs {
+    /// The server's address and port
+    #[arg(value_name = "ADDR")]
+    pub(crate) server: SocketAddr,
+    #[command(flatten)]
+    pub(crate) net: NetArgs,
 }
 
 /// The part of a fight that a page has.

@@ -5,10 +5,13 @@ mod args;
 mod bake;
 mod batch;
 mod inspect;
+mod net;
 mod output;
 mod page;
 mod path;
+mod replay;
 mod run;
+mod watch;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
@@ -27,7 +30,11 @@ fn main() -> ExitCode {
     let outcome = match Args::parse().command {
         Command::Demo { html } => demo(&html),
         Command::View(args) => page::view(&args),
-        Command::Run(args) => run::run(&args),
+        Command::Run(args) if args.watch => watch::watch(&args),
+        Command::Run(args) => load_scene(&args.scene).map_err(Into::into).and_then(|scene| run::run(&args, &scene)),
+        Command::Replay(args) => replay::replay(&args),
+        Command::Serve(args) => net::serve(&args),
+        Command::Join(args) => net::join(&args),
         Command::Batch(args) => batch::batch(&args),
         Command::Check { file } => check(&file),
         Command::Inspect(args) => inspect::inspect(&args),

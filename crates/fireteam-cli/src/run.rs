@@ -1,5 +1,7 @@
 //! `fireteam run`.
 
+use std::path::Path;
+
 use fireteam::ActorId;
 use fireteam::trace::Trace;
 use fireteam_kdl::printable;
@@ -8,7 +10,7 @@ use fireteam_sim::{Scene, World};
 use crate::account::Account;
 use crate::args::RunArgs;
 use crate::output::LogFile;
-use crate::{Failure, Outcome, load_scene, page};
+use crate::{Failure, Outcome, output, page};
 
 pub(crate) struct Played {
     pub(crate) account: String,
@@ -16,11 +18,15 @@ pub(crate) struct Played {
     disappointments: Vec<String>,
 }
 
-pub(crate) fn run(args: &RunArgs) -> Outcome {
-    let scene = load_scene(&args.scene)?;
-    let Played { mut account, trace, disappointments } = play(args, &scene, args.html.is_some())?;
+/// The files that no output may replace.
+fn inputs<'a>(args: &'a RunArgs, scene: &'a Scene) -> impl Iterator<Item = &'a Path> {
+    scene.files().chain(args.resume.as_deref())
+}
+
+pub(crate) fn run(args: &RunArgs, scene: &Scene) -> Outcome {
+    let Played { mut account, trace, disappointments } = play(args, scene, args.html.is_some())?;
     if let Some((path, trace)) = args.html.as_ref().zip(trace) {
-        account += &page::write(path, &[trace], scene.files())?;
+        account += &page::write(path, &[trace], inputs(args, scene))?;
     }
     crate::judged(account, &disappointments)
 }
@@ -30,10 +36,23 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, is_traced: bool) -> Result<Pla
     if world.characters().is_empty() {
         return Err(format!("{title}: there is nobody in the scene: add a `spawn`").into());
     }
+    if let Some(path) = &args.resume {
+        let patched = world.load(&path.display().to_string(), &output::read(path)?)?;
+        for actor in patched.restarted {
+            eprintln!("note: the definition of {} has changed, so its brain restarts", printable(world.name_of(actor)));
+        }
+    }
+    let mut save = args.save.as_deref().zip(args.save_at);
+    if let Some((_, time)) = save.filter(|(_, time)| *time as f32 > scene.seconds()) {
+        return Err(format!("--save-at: {time} s is after the scene's end at {} s", scene.seconds()).into());
+    }
+    if args.record.is_some() {
+        world.start_recording();
+    }
     let (mut questions, mut account) =
         (questions(args, scene, &world)?, Account::new(&title, scene, &world, args.seed));
     let mut trace = is_traced.then(|| start_trace(args, scene, &world)).transpose()?;
-    let mut log = LogFile::create(args.log.as_deref(), scene.files())?;
+    let mut log = LogFile::create(args.log.as_deref(), inputs(args, scene))?;
     // A battle's trace counts its own steps, so it is cut afterwards.
     let is_in_cut =
         |world: &World<'_>| world.battle().is_some() || (args.cut.from..=args.cut.to).contains(&world.time());
@@ -44,6 +63,12 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, is_traced: bool) -> Result<Pla
                     world.capture(trace)
                 }
             });
+            if let Some((path, time)) = save.take_if(|(_, time)| *time <= world.time() + 1e-9 || world.is_over()) {
+                if time > world.time() + 1e-9 {
+                    eprintln!("warning: the scene ended at {:.2} s, and was saved then", world.time());
+                }
+                output::write(path, "save", &world.save(), scene.files())?;
+            }
             if world.is_over() {
                 return Ok::<_, String>(());
             }
@@ -57,6 +82,9 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, is_traced: bool) -> Result<Pla
     })?;
     log.write(|out| world.log_end(out))?;
     log.commit()?;
+    if let Some((path, recording)) = args.record.as_ref().zip(world.stop_recording()) {
+        output::write(path, "recording", &recording.to_bytes(), inputs(args, scene))?;
+    }
     let trace = trace.map(|trace| args.cut.apply(&trace)).transpose()?;
     Ok(Played { account: account.finish(&world), trace, disappointments: world.disappointments() })
 }

@@ -235,7 +235,9 @@ fn a_games_trace_becomes_a_page_and_a_bad_cut_is_refused() {
     let folder = Folder::with("a.fttrace", include_bytes!("../../fireteam/tests/samples/v1.fttrace"));
     assert_eq!(folder.run("view a.fttrace --from 0.5 --only gun").0, 0);
     assert!(folder.read("a.html").contains("<canvas"));
-    for (args, cause) in [("--only gum", "did you mean `gun`"), ("--from 9", "leave nothing"), ("--html a.fttrace", "being read")] {
+    for (args, cause) in
+        [("--only gum", "did you mean `gun`"), ("--from 9", "leave nothing"), ("--html a.fttrace", "being read")]
+    {
         let (status, _, error) = folder.run(&format!("view a.fttrace {args}"));
         assert!(status == 1 && error.contains(cause), "{error}");
     }
@@ -244,12 +246,35 @@ fn a_games_trace_becomes_a_page_and_a_bad_cut_is_refused() {
 #[test]
 #[ignore = "needs real levels in FIRETEAM_DATA"]
 fn a_minute_of_fifty_on_a_real_level_is_a_small_page() {
-    let data = std::path::absolute(std::env::var_os("FIRETEAM_DATA").expect("FIRETEAM_DATA names the test data")).unwrap();
+    let data =
+        std::path::absolute(std::env::var_os("FIRETEAM_DATA").expect("FIRETEAM_DATA names the test data")).unwrap();
     let mut kdl = format!("level {:?}; seconds 60; respawn 3\n", data.join("levels/yard.glb"));
     for (line, at) in std::fs::read_to_string(data.join("queries/yard.walk.txt")).unwrap().lines().zip(0..50) {
-        kdl += &format!("spawn b{at} is=bot team=t{} {{ at {} }}\n", at % 2, Vec::from_iter(line.split(' ').take(3)).join(" "));
+        kdl += &format!(
+            "spawn b{at} is=bot team=t{} {{ at {} }}\n",
+            at % 2,
+            Vec::from_iter(line.split(' ').take(3)).join(" ")
+        );
     }
     let folder = Folder::with("a.kdl", kdl);
     assert_eq!(folder.run("run a.kdl --html a.html").0, 0);
     assert!(folder.read("a.html").len() < 10_000_000);
+}
+
+#[test]
+fn a_run_is_resumed_and_replayed_to_the_same_end() {
+    let folder = Folder::with("a.kdl", SCENE);
+    let whole = folder.log("a.kdl --save s --save-at 1 --record r");
+    let rest = folder.log("a.kdl --resume s");
+    assert!(whole.ends_with(&rest) && rest.matches("\"tick\"").count() == 60);
+    assert_eq!(folder.run("replay r --log again --html page").0, 0);
+    assert_eq!(folder.read("again").lines().last(), whole.lines().last());
+    for (args, cause) in [
+        ("replay s", "s: this is not a recording"),
+        ("run demo:drone --resume s", "another scene"),
+        ("run a.kdl --save s --save-at 9", "after the scene's end"),
+    ] {
+        let (status, _, error) = folder.run(args);
+        assert!(status == 1 && error.contains(cause), "{error}");
+    }
 }

@@ -62,7 +62,8 @@ impl Source {
         &self.name
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// What it says.
+    pub fn text(&self) -> &str {
         &self.text
     }
 

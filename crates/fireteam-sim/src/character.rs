@@ -2,11 +2,12 @@
 
 use fireteam::{ActorId, Ai, Error};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::legs::Legs;
 
 /// A puppet or an agent.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Character {
     /// Its name in the scene.

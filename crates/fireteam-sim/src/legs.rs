@@ -3,6 +3,7 @@
 use fireteam::nav::LinkKind;
 use fireteam::{Ai, Cast, Error, Gait};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Character;
 use crate::physics::Physics;
@@ -18,7 +19,7 @@ const CROUCHED: f32 = 2.0 / 3.0;
 /// The seconds that it takes to get ready for a link.
 const PREPARATION: f32 = 0.2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Traversal {
     from: Vec3,
     to: Vec3,
@@ -29,7 +30,7 @@ struct Traversal {
     elapsed: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Legs {
     standing_height: f32,
     /// The height that it is standing at, which its feet follow smoothly. `None` in the air.

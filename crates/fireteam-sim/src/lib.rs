@@ -25,6 +25,7 @@ mod physics;
 mod projectile;
 mod props;
 mod route;
+mod saves;
 mod scene;
 mod tracing;
 mod turns;
@@ -33,5 +34,6 @@ mod world;
 
 pub use character::Character;
 pub use log::{Log, Sighting};
+pub use saves::WorldSnapshot;
 pub use scene::Scene;
 pub use world::{Happening, World};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fireteam::nav::{LinkId, ObstacleId};
 use fireteam::{Ai, Error, Notice, Relation, Team, Value};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Character;
 use crate::devices::Device;
@@ -55,7 +56,7 @@ pub(crate) struct Scheduled {
 }
 
 /// The handles of a scene's links and of those of its obstacles that are in place, and its doors and lifts.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gates {
     links: Vec<LinkId>,
     obstacles: BTreeMap<usize, ObstacleId>,
@@ -63,6 +64,11 @@ pub(crate) struct Gates {
 }
 
 impl Gates {
+    /// How many links it has, and how many doors and lifts.
+    pub(crate) fn counts(&self) -> [usize; 2] {
+        [self.links.len(), self.devices.len()]
+    }
+
     pub(crate) fn new(links: Vec<LinkId>, devices: Vec<Device>) -> Self {
         Self { links, devices, obstacles: BTreeMap::new() }
     }

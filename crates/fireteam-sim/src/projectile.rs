@@ -2,6 +2,7 @@
 
 use fireteam::{ActorId, Cast, ProjectileKind, Shot};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Character;
 use crate::physics::Physics;
@@ -9,7 +10,7 @@ use crate::physics::Physics;
 /// A burst is judged from this far short of what it hit, in metres, so that the surface does not shield everyone.
 const STAND_OFF: f32 = 0.02;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Flight {
     pub(crate) shooter: usize,
     pub(crate) shot: Shot,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use fireteam::{Ai, Error, Notice};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{Character, Happening};
 
@@ -59,7 +60,7 @@ impl Pickup {
 }
 
 /// How a scene's props stand in one run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Props {
     /// By prop: the time from which it works.
     ready: Vec<f64>,
@@ -72,6 +73,10 @@ pub(crate) struct Props {
 impl Props {
     pub(crate) fn new(props: &[Prop]) -> Self {
         Self { ready: vec![0.0; props.len()], inside: BTreeSet::new(), listed: None }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.ready.len()
     }
 
     /// The pickups that are out.

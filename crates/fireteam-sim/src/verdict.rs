@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use fireteam::Relation;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{Character, World};
 
@@ -37,7 +38,7 @@ pub(crate) struct Expectation {
 }
 
 /// How one expectation has fared so far.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Watch {
     /// When what it looks out for first happened, be that good or bad.
     happened: Option<f64>,

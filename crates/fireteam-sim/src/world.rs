@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fireteam::record::Recording;
 use fireteam::tactics::{Battle, Step};
 use fireteam::{ActionId, ActorId, Ai, AiDef, Error, EventKind, Request, Team};
 use glam::Vec3;
@@ -88,17 +89,19 @@ pub struct World<'a> {
     pub(crate) characters: Vec<Character>,
     pub(crate) flights: Vec<Flight>,
     /// How many of the timeline's orders have been given.
-    orders_given: usize,
-    gates: Gates,
+    pub(crate) orders_given: usize,
+    pub(crate) gates: Gates,
     /// Where the doors and lifts are.
     pub(crate) solids: Vec<[Vec3; 2]>,
     pub(crate) props: Props,
     pub(crate) teams: BTreeMap<String, Team>,
     /// Those that are awaited, each with the tick on which it ends.
-    cues: Vec<(u64, ActionId)>,
+    pub(crate) cues: Vec<(u64, ActionId)>,
     /// By expectation.
     pub(crate) watches: Vec<Watch>,
-    is_decided: bool,
+    pub(crate) is_decided: bool,
+    /// A battle's. The AI keeps its own.
+    pub(crate) recording: Option<Recording>,
     pub(crate) happenings: Vec<Happening>,
 }
 
@@ -123,6 +126,7 @@ impl<'a> World<'a> {
             cues: Vec::new(),
             watches: vec![Watch::default(); scene.expectations.len()],
             is_decided: false,
+            recording: None,
             orders_given: 0,
             happenings: Vec::new(),
         };
@@ -171,7 +175,11 @@ impl<'a> World<'a> {
     /// Plays one tick.
     pub fn step(&mut self) {
         self.happenings.clear();
-        match self.battle.as_mut().map(Battle::step) {
+        let play = |battle| match &mut self.recording {
+            Some(recording) => recording.step_battle(battle),
+            None => Battle::step(battle),
+        };
+        match self.battle.as_mut().map(play) {
             Some(step) => {
                 self.ai.step(&mut &self.scene.level);
                 self.play_turn(step);

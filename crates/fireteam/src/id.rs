@@ -91,7 +91,7 @@ impl fmt::Debug for Name {
 }
 
 /// Who holds a channel, an effect or a claim. Whatever a node holds is let go when the node exits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Owner {
     /// The game, or a node that has left it to run its course.
     #[default]

@@ -7,7 +7,9 @@ mod hash;
 mod id;
 mod math;
 mod number;
+mod rename;
 mod rng;
+mod save;
 mod tag;
 mod time;
 
@@ -29,11 +31,13 @@ mod nodes;
 
 mod ai;
 mod library;
+pub mod record;
+pub mod replicate;
 pub mod trace;
 
 pub use fireteam_kdl::{Diagnostic, LoadError};
 
-pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Snapshot, Stats, StepStatus, Upgrade};
+pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Patched, Snapshot, Stats, StepStatus, Upgrade};
 pub use error::Error;
 pub use host::{
     Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Hit, Host, MoveResult,
@@ -49,6 +53,10 @@ pub use query::{Candidate, Probe, Question};
 pub use sense::Contact;
 pub use weapon::Focus;
 
+/// Two builds with the same number give the same bits for the same definitions, calls and hits. A recording can be played
+/// again only by one that has its number.
+pub const BEHAVIOUR_VERSION: u32 = 1;
+
 /// For writing tree nodes in Rust. Start at [`Task`](node::Task).
 pub mod node {
     pub use crate::brain::{Condition, Context, Key, KeyType, Number, Param, Params, Plain, Status, Task};
@@ -61,7 +69,9 @@ pub mod node {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/debugging.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../docs/levels.md")]
+#[doc = include_str!("../../../docs/replication.md")]
 #[doc = include_str!("../../../docs/squads.md")]
 #[doc = include_str!("../../../docs/tactics.md")]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]

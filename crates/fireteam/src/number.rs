@@ -2,7 +2,7 @@
 
 use std::ops::{Index, RangeInclusive};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::id::Name;
@@ -34,7 +34,7 @@ pub(crate) struct NumberDef {
 }
 
 /// Present values, effects included.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Numbers(SmallVec<[f32; 48]>);
 
 impl Numbers {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::id::Name;
@@ -17,13 +17,18 @@ pub(crate) type Marks = u64;
 
 /// A tag of a library, such as `Weapon.Rocket`.
 // Tags are numbered so that each one's descendants follow it, up to `end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Tag {
     id: u16,
     end: u16,
 }
 
 impl Tag {
+    /// Among its library's.
+    pub(crate) fn place(self) -> usize {
+        self.id.into()
+    }
+
     /// Whether this is `ancestor` or lies under it.
     pub(crate) fn is_a(self, ancestor: Self) -> bool {
         (ancestor.id..ancestor.end).contains(&self.id)
@@ -81,6 +86,11 @@ impl TagTable {
         self.bit(tag)
     }
 
+    /// In order of their bits.
+    pub(crate) fn marked(&self) -> &[Tag] {
+        &self.marked
+    }
+
     pub(crate) fn bit(&self, tag: Tag) -> Option<Marks> {
         self.marked.iter().position(|marked| *marked == tag).map(|bit| 1 << bit)
     }
@@ -91,10 +101,15 @@ impl TagTable {
 }
 
 /// Tags with their counts, in order.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct TagSet(SmallVec<[(Tag, u32); 6]>);
 
 impl TagSet {
+    pub(crate) fn rename(&mut self, renames: &crate::rename::Renames) {
+        self.0.retain(|(tag, count)| *count > 0 && renames.tag(*tag).map(|new| *tag = new).is_some());
+        self.0.sort_unstable();
+    }
+
     pub(crate) fn add(&mut self, tag: Tag) {
         match self.0.binary_search_by_key(&tag, |(owned, _)| *owned) {
             Ok(at) => self.0[at].1 = self.0[at].1.saturating_add(1),

@@ -1,9 +1,9 @@
 //! Time, which is whole ticks.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A moment on an agent's own clock, which stands still while the agent is paused.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tick(pub(crate) u32);
 
 impl Tick {

@@ -1,6 +1,7 @@
 //! Adding and removing actors, and telling the AI what is where.
 
 use super::Ai;
+use super::input::Input;
 use super::schedule::{LANES, Work};
 use super::state::Page;
 use crate::brain::Agent;
@@ -13,11 +14,13 @@ use crate::time::Tick;
 impl Ai {
     /// Adds something that can be sensed, and that the game drives: the player, say.
     pub fn add_actor(&mut self, def: ActorDef) -> Result<ActorId, Error> {
+        self.note(Input::AddActor(def.clone()));
         self.add(0, &def)
     }
 
     /// Adds an actor that senses, thinks and acts as the library's `agent` of this name says.
     pub fn add_agent(&mut self, definition: &str, def: ActorDef) -> Result<ActorId, Error> {
+        self.note(Input::AddAgent(definition, def.clone()));
         match self.library.0.agents.binary_search_by(|agent| agent.name.as_str().cmp(definition)) {
             Ok(index) if index > 0 => self.add(index, &def),
             _ => Err(Error::unknown("agent", definition, self.library.agents())),
@@ -74,6 +77,7 @@ impl Ai {
     /// Removes an actor or an agent. Its handle is stale at once. In the next step its running actions are aborted,
     /// and everyone forgets it.
     pub fn remove(&mut self, actor: ActorId) -> Result<(), Error> {
+        self.note(Input::Remove(actor));
         self.set_paused(actor, false)?;
         self.set_alive(actor, false)?;
         self.set_squad(actor, None)?;
@@ -90,7 +94,9 @@ impl Ai {
 
     /// Says where an actor is. Its velocity, which others lead their shots by, is worked out from this.
     pub fn set_position(&mut self, actor: ActorId, position: impl Into<[f32; 3]>) -> Result<(), Error> {
-        let (slot, position) = (self.writable(actor)?, self.space.point_in("position", position.into())?);
+        let position = position.into();
+        self.note(Input::SetPosition(actor, position));
+        let (slot, position) = (self.writable(actor)?, self.space.point_in("position", position)?);
         let body = &mut self.state.bodies[slot];
         self.scratch.grid_is_current &= body.position == position;
         body.move_to(position, self.state.tick.plus(1), self.rate);
@@ -99,7 +105,9 @@ impl Ai {
 
     /// Gives an actor's velocity for the next step, in place of the one that its positions imply.
     pub fn set_velocity(&mut self, actor: ActorId, velocity: impl Into<[f32; 3]>) -> Result<(), Error> {
-        let (slot, velocity) = (self.writable(actor)?, self.space.point_in("velocity", velocity.into())?);
+        let velocity = velocity.into();
+        self.note(Input::SetVelocity(actor, velocity));
+        let (slot, velocity) = (self.writable(actor)?, self.space.point_in("velocity", velocity)?);
         self.state.bodies[slot].set_velocity(velocity, self.state.tick.plus(1));
         Ok(())
     }
@@ -108,20 +116,25 @@ impl Ai {
     ///
     /// An agent that moves is taken to turn as its intent asks, unless this says otherwise.
     pub fn set_facing(&mut self, actor: ActorId, direction: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let direction = direction.into();
+        self.note(Input::SetFacing(actor, direction));
         let slot = self.writable(actor)?;
-        self.state.bodies[slot].facing = self.space.direction_in("facing", direction.into())?;
+        self.state.bodies[slot].facing = self.space.direction_in("facing", direction)?;
         Ok(())
     }
 
     /// Says which way is up for an actor, or for its mount. See [`ActorDef::up`].
     pub fn set_up(&mut self, actor: ActorId, direction: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let direction = direction.into();
+        self.note(Input::SetUp(actor, direction));
         let slot = self.writable(actor)?;
-        self.state.bodies[slot].up = self.space.direction_in("up", direction.into())?;
+        self.state.bodies[slot].up = self.space.direction_in("up", direction)?;
         Ok(())
     }
 
     /// Says whether an actor is a player. See [`ActorDef::player`].
     pub fn set_player(&mut self, actor: ActorId, player: bool) -> Result<(), Error> {
+        self.note(Input::SetPlayer(actor, player));
         let slot = self.writable(actor)?;
         self.state.bodies[slot].is_player = player;
         self.state.players.retain(|other| *other != actor);
@@ -131,6 +144,7 @@ impl Ai {
 
     /// Changes an actor's size, as when it crouches. Below the height that it began with, its eye and muzzle come down too.
     pub fn set_size(&mut self, actor: ActorId, radius: f32, height: f32) -> Result<(), Error> {
+        self.note(Input::SetSize(actor, radius, height));
         let slot = self.writable(actor)?;
         let (radius, height) = (self.space.length_in("radius", radius)?, self.space.length_in("height", height)?);
         self.state.bodies[slot].shape = Shape { radius, height };
@@ -139,6 +153,7 @@ impl Ai {
 
     /// Moves an actor to another team. Those who can see it react in the next step.
     pub fn set_team(&mut self, actor: ActorId, team: Team) -> Result<(), Error> {
+        self.note(Input::SetTeam(actor, team));
         let slot = self.writable(actor)?;
         if std::mem::replace(&mut self.state.bodies[slot].team, team) != team {
             self.state.change_sides(slot);
@@ -148,6 +163,7 @@ impl Ai {
 
     /// Sets how two teams regard each other. A team that is its own enemy fights a free-for-all.
     pub fn set_relation(&mut self, a: Team, b: Team, relation: Relation) -> Result<(), Error> {
+        self.note(Input::SetRelation(a, b, relation));
         self.check_between_steps()?;
         self.state.changes.relations |= self.relation(a, b) != relation;
         self.state.relations.set(a, b, relation);
@@ -157,6 +173,7 @@ impl Ai {
     /// Kills or revives an actor. A dead one is forgotten by all, and if it is an agent it stops and forgets too.
     /// Death ends a pause.
     pub fn set_alive(&mut self, actor: ActorId, alive: bool) -> Result<(), Error> {
+        self.note(Input::SetAlive(actor, alive));
         let slot = self.writable(actor)?;
         if std::mem::replace(&mut self.state.bodies[slot].alive, alive) != alive {
             if !alive {
@@ -177,6 +194,7 @@ impl Ai {
     /// It aborts what it is doing and neither sees nor hears, while its memories and effects run down. Afterwards
     /// its brain starts from the top.
     pub fn stun(&mut self, agent: ActorId, seconds: f32) -> Result<(), Error> {
+        self.note(Input::Stun(agent, seconds));
         let (slot, tick) = (self.writable_agent(agent)?, self.state.tick);
         let ticks = self.rate.ticks(Error::check("seconds", seconds, 0.0..=f32::INFINITY)?);
         let agent = self.state.agent_mut(slot);
@@ -188,6 +206,7 @@ impl Ai {
     /// Stops or restarts an actor's clock. Nothing is aborted and no timer runs, so it goes on exactly where it left
     /// off. Others still sense it. To pause the whole game, do not step.
     pub fn set_paused(&mut self, actor: ActorId, paused: bool) -> Result<(), Error> {
+        self.note(Input::SetPaused(actor, paused));
         let (slot, tick) = (self.writable(actor)?, self.state.tick);
         let Page { agents, timers } = &mut self.state.pages[slot / LANES];
         let agent = &mut agents[slot % LANES];

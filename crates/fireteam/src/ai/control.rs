@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fireteam_kdl::LoadError;
 
 use super::Ai;
+use super::input::Input;
 use super::schedule::Work;
 use crate::brain::{Program, Seat};
 use crate::error::Error;
@@ -56,6 +57,7 @@ impl Ai {
     /// Has one of the library's scripts take over from an agent's brain in the next step, in place of any other script.
     /// A [`ScriptEnded`](crate::EventKind::ScriptEnded) follows.
     pub fn play_script(&mut self, agent: ActorId, script: &str) -> Result<(), Error> {
+        self.note(Input::PlayScript(agent, script));
         let script = self.program(self.agent(agent)?.0.def, "script", script)?;
         self.reseat(agent, |seat| seat.play(Some(script)))
     }
@@ -63,13 +65,15 @@ impl Ai {
     /// The same for a script that is made in play. `steps` is the KDL that would be between its braces, so its points are in
     /// metres with Y up. `name` is what events and errors call it.
     pub fn play_steps(&mut self, agent: ActorId, name: &str, steps: impl AsRef<[u8]>) -> Result<(), Error> {
-        let script =
-            self.library.0.improvise(self.agent(agent)?.0.def, name, steps.as_ref()).map_err(refusal("script"))?;
+        let steps = steps.as_ref();
+        self.note(Input::PlaySteps(agent, name, steps));
+        let script = self.library.0.improvise(self.agent(agent)?.0.def, name, steps).map_err(refusal("script"))?;
         self.reseat(agent, |seat| seat.play(Some(script)))
     }
 
     /// Aborts an agent's script in the next step, and hands back to its brain.
     pub fn stop_script(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.note(Input::StopScript(agent));
         self.reseat(agent, |seat| seat.play(None))
     }
 
@@ -81,6 +85,7 @@ impl Ai {
     /// Makes one of the library's `tree`s an agent's brain from the next step on. `None` goes back to its definition's. It
     /// keeps its keys and its memory.
     pub fn set_brain(&mut self, agent: ActorId, tree: Option<&str>) -> Result<(), Error> {
+        self.note(Input::SetBrain(agent, tree));
         let def = self.agent(agent)?.0.def;
         let brain = tree.map(|tree| self.program(def, "tree", tree)).transpose()?;
         self.reseat(agent, |seat| seat.brain = brain)
@@ -89,6 +94,7 @@ impl Ai {
     /// Detaches an agent's brain, as while a player drives it, or attaches it again, when it starts from the top. Meanwhile
     /// it senses, plays scripts, and takes the game's orders.
     pub fn set_detached(&mut self, agent: ActorId, detached: bool) -> Result<(), Error> {
+        self.note(Input::SetDetached(agent, detached));
         self.reseat(agent, |seat| seat.is_detached = detached)
     }
 }

@@ -1,6 +1,7 @@
 //! Doors and lifts: what the game reports of them, and the step's pass for those who use them.
 
 use super::Ai;
+use super::input::Input;
 use crate::brain::Context;
 use crate::error::Error;
 use crate::host::DeviceId;
@@ -24,13 +25,16 @@ impl Ai {
 
     /// Says whether a door is open far enough to walk through. Until then it is taken to be shut.
     pub fn set_door(&mut self, door: DeviceId, open: bool) -> Result<(), Error> {
+        self.note(Input::SetDoor(door, open));
         self.bearing(door, false).map(|bearing| bearing.is_open = open)
     }
 
     /// Says where the middle of the top of a lift's platform is: at the start, and on each tick that it moves. It is at a stop
     /// when it stands still within 0.1 m of that.
     pub fn set_lift(&mut self, lift: DeviceId, platform: impl Into<[f32; 3]>) -> Result<(), Error> {
-        let platform = self.space.point_in("platform", platform.into())?;
+        let platform = platform.into();
+        self.note(Input::SetLift(lift, platform));
+        let platform = self.space.point_in("platform", platform)?;
         self.bearing(lift, true).map(|bearing| bearing.platform = Some(platform))
     }
 

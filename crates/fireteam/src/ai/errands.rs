@@ -1,6 +1,6 @@
 //! The game's orders that make events, and so wait for the next step.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Ai;
 use crate::id::ActorId;
@@ -8,7 +8,7 @@ use crate::id::Owner;
 use crate::motion::{MoveDef, MoveEnd};
 use crate::query::{Purpose, Request};
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Errand {
     Move(MoveDef),
     Stop,

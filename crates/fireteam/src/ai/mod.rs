@@ -7,16 +7,20 @@ mod devices;
 mod errands;
 mod explain;
 mod goals;
+pub(crate) mod input;
 mod inspect;
 mod looks;
 mod moves;
 mod notices;
 mod orders;
 mod pass;
+mod patch;
 mod queries;
 mod questions;
 mod reports;
+mod saves;
 mod schedule;
+mod shows;
 mod sightlines;
 mod snapshot;
 mod squads;
@@ -30,10 +34,11 @@ mod turns;
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use explain::Explanation;
 pub use notices::Notice;
+pub use patch::Patched;
 pub use reports::{Intent, Upgrade};
 pub use snapshot::Snapshot;
 pub use step::StepStatus;
@@ -44,6 +49,7 @@ use crate::host::{Body, Event, Space};
 use crate::id::ActorId;
 use crate::library::Library;
 use crate::time::Rate;
+use input::Input;
 use state::State;
 use step::Scratch;
 
@@ -87,7 +93,7 @@ impl AiDef {
 
 /// The most work that one step may do. Work that does not fit waits its turn, and at least one agent is always
 /// served, so none starves. A lower limit evens out the step's time and makes agents slower to react.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[must_use]
 pub struct Budget {
     looks: u32,
@@ -179,13 +185,25 @@ pub struct Ai {
     rate: Rate,
     state: State,
     scratch: Scratch,
+    /// While it is recording.
+    pub(crate) tape: Option<input::Tape>,
+    /// What the library was when that began.
+    pub(crate) taped_texts: Option<crate::library::Texts>,
 }
 
 impl Ai {
     /// An AI with no actors.
     pub fn new(library: Library, def: AiDef) -> Self {
         let state = State { seed: def.seed, budget: def.budget, ..State::default() };
-        Self { library, space: def.space, rate: Rate(def.tick_rate as f32), state, scratch: Scratch::default() }
+        Self {
+            library,
+            space: def.space,
+            rate: Rate(def.tick_rate as f32),
+            state,
+            scratch: Scratch::default(),
+            tape: None,
+            taped_texts: None,
+        }
     }
 
     /// Its definitions.
@@ -220,6 +238,7 @@ impl Ai {
 
     /// Changes the budget from the next step on.
     pub fn set_budget(&mut self, budget: Budget) -> Result<(), Error> {
+        self.note(Input::SetBudget(budget));
         self.check_between_steps()?;
         self.state.budget = budget;
         Ok(())

@@ -1,9 +1,11 @@
 //! What the game says and asks about moving.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Ai;
 use super::errands::Errand;
+use super::input::Input;
 use super::schedule::Work;
 use crate::error::Error;
 use crate::id::ActorId;
@@ -21,6 +23,9 @@ impl Ai {
     pub fn set_navigation(&mut self, navigation: impl Into<Arc<Navigation>>) -> Result<(), Error> {
         self.check_between_steps()?;
         let navigation = navigation.into();
+        if self.is_recording() {
+            self.note(Input::Navigation(&navigation.to_whole()));
+        }
         if navigation.space() != self.space {
             return Err(Error::invalid("navigation", "it was baked with other axes or units: see `BakeDef::space`"));
         }
@@ -45,6 +50,7 @@ impl Ai {
     pub fn navigation_mut(&mut self) -> Result<&mut Navigation, Error> {
         self.check_between_steps()?;
         self.scratch.travel.atlas = None;
+        self.tape.iter_mut().for_each(|tape| tape.has_new_ways = true);
         let navigation = self.state.navigation.0.as_mut().map(Arc::make_mut);
         navigation.ok_or_else(|| Error::invalid("navigation", "there is none: call `set_navigation` first"))
     }
@@ -61,6 +67,7 @@ impl Ai {
     /// Sends an agent somewhere in the next step, in place of any other move, as its own tree's `move-to` would.
     /// One [`MoveEnded`](crate::EventKind::MoveEnded) follows. Returns false, and does nothing, if it is stunned or dead.
     pub fn move_to(&mut self, agent: ActorId, order: MoveDef) -> Result<bool, Error> {
+        self.note(Input::MoveTo(agent, order));
         self.mover(agent)?;
         if let Destination::Actor(other) = order.to {
             self.body(other)?;
@@ -70,17 +77,14 @@ impl Ai {
 
     /// Calls off an agent's move in the next step.
     pub fn stop(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.note(Input::Stop(agent));
         self.mover(agent)?;
         self.send_on(agent, Errand::Stop);
         Ok(())
     }
 
-    pub(super) fn take_in_points<P: Into<[f32; 3]>>(
-        &self,
-        points: impl IntoIterator<Item = P>,
-        most: usize,
-    ) -> Result<Arc<[Vec3]>, Error> {
-        let points = points.into_iter().take(most + 1).map(|point| self.space.point_in("points", point.into()));
+    pub(super) fn take_in_points(&self, points: &[[f32; 3]], most: usize) -> Result<Arc<[Vec3]>, Error> {
+        let points = points.iter().map(|point| self.space.point_in("points", *point));
         let points: Arc<[_]> = points.collect::<Result<_, _>>()?;
         if points.len() > most {
             return Err(Error::invalid("points", format!("there are more than the limit of {most}")));
@@ -94,7 +98,9 @@ impl Ai {
         agent: ActorId,
         points: impl IntoIterator<Item = P>,
     ) -> Result<(), Error> {
-        let points = self.take_in_points(points, MAX_PATROL)?;
+        let points = Vec::from_iter(points.into_iter().take(MAX_PATROL + 1).map(Into::into));
+        self.note(Input::SetPatrol(agent, Cow::Borrowed(&points)));
+        let points = self.take_in_points(&points, MAX_PATROL)?;
         let patrol = &mut self.mover(agent)?.patrol;
         (patrol.points, patrol.version) =
             (Some(points).filter(|points| !points.is_empty()), patrol.version.wrapping_add(1));
@@ -118,6 +124,7 @@ impl Ai {
 
     /// Changes what an agent can do besides walk, as when it finds a key. `None` goes back to its definition's.
     pub fn set_moves(&mut self, agent: ActorId, moves: Option<Moves>) -> Result<(), Error> {
+        self.note(Input::SetMoves(agent, moves));
         let mover = self.mover(agent)?;
         if std::mem::replace(&mut mover.moves, moves) != moves {
             mover.doubt_the_way();
@@ -128,6 +135,7 @@ impl Ai {
     /// Says that an agent is across the link that a [`LinkReached`](crate::EventKind::LinkReached) named, or that it
     /// could not be taken across. Returns whether it was waiting for that, as it is even if its move has been aborted.
     pub fn finish_link(&mut self, agent: ActorId, success: bool) -> Result<bool, Error> {
+        self.note(Input::FinishLink(agent, success));
         let crossing = self.mover(agent)?.crossing.as_mut().filter(|crossing| crossing.result.is_none());
         Ok(crossing.map(|crossing| crossing.result = Some(success)).is_some())
     }
@@ -135,6 +143,7 @@ impl Ai {
     /// Says whether an agent's feet have left the ground. It asks for no velocity until they are back, and its move's
     /// deadline waits too.
     pub fn set_airborne(&mut self, agent: ActorId, airborne: bool) -> Result<(), Error> {
+        self.note(Input::SetAirborne(agent, airborne));
         let mover = self.mover(agent)?;
         if mover.is_airborne != airborne {
             mover.set_airborne(airborne);
@@ -147,7 +156,9 @@ impl Ai {
     /// Says that an agent's body has run into something that the navigation does not know of. It then feels its way
     /// round, unless its definition has `adjust-from-walls=#false`. Say so on each tick that it touches.
     pub fn report_wall(&mut self, agent: ActorId, normal: impl Into<[f32; 3]>) -> Result<(), Error> {
-        let normal = self.space.direction_in("normal", normal.into())?.flat().try_normalize();
+        let normal = normal.into();
+        self.note(Input::ReportWall(agent, normal));
+        let normal = self.space.direction_in("normal", normal)?.flat().try_normalize();
         let now = self.agent(agent)?.0.clock(self.state.tick);
         let mover = self.mover(agent)?;
         normal.into_iter().for_each(|normal| mover.touch_wall(normal, now));

@@ -1,6 +1,9 @@
 //! Events that the game raises, for brains to handle.
 
+use serde::{Deserialize, Serialize};
+
 use super::Ai;
+use super::input::Input;
 use super::schedule::Work;
 use super::stimuli::Stimulus;
 use crate::brain::{BuiltIn, Occurrence};
@@ -10,13 +13,14 @@ use crate::id::{ActorId, Name};
 use crate::number::ANY;
 
 /// An event for [`Ai::notify`], with the details that a handler can ask for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Notice<'a> {
     event: &'a str,
     who: Option<ActorId>,
     place: Option<[f32; 3]>,
     amount: f32,
+    #[serde(borrow)]
     kind: Option<&'a str>,
     momentum: Option<[f32; 3]>,
 }
@@ -78,6 +82,7 @@ impl Ai {
     /// Raises an event for one actor's brain or script to handle in the next step. One that has no use for it ignores it.
     /// A `took-hit` that is [`by`](Notice::by) someone does all that [`report_damage`](Self::report_damage) does.
     pub fn notify(&mut self, actor: ActorId, notice: Notice<'_>) -> Result<(), Error> {
+        self.note(Input::Notify(actor, notice));
         let (slot, occurrence) = (self.writable(actor)?, self.take_in(notice)?);
         if let Some(other) = occurrence.who.filter(|_| occurrence.event == BuiltIn::TookHit as u16) {
             self.state.stimuli.push(Stimulus::Sign { agent: actor, other, sense: Sense::Damage });
@@ -88,6 +93,7 @@ impl Ai {
 
     /// Raises an event for every agent, or for those with a tag.
     pub fn notify_all(&mut self, tag: Option<&str>, notice: Notice<'_>) -> Result<(), Error> {
+        self.note(Input::NotifyAll(tag, notice));
         self.check_between_steps()?;
         let (tag, occurrence) = (tag.map(|tag| self.find_tag(tag)).transpose()?, self.take_in(notice)?);
         for slot in 0..self.state.bodies.len() {
@@ -100,6 +106,7 @@ impl Ai {
 
     /// Switches one event off for an agent, or on again, as the nodes `mute` and `unmute` do.
     pub fn set_muted(&mut self, agent: ActorId, event: &str, muted: bool) -> Result<(), Error> {
+        self.note(Input::SetMuted(agent, event, muted));
         let (slot, event) = (self.writable_agent(agent)?, self.find_event(event)?);
         self.state.agent_mut(slot).mute(event, muted);
         Ok(())

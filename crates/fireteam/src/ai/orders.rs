@@ -1,6 +1,7 @@
 //! What the game changes in an actor: keys, tags, effects, upgrades and weapons.
 
 use super::Ai;
+use super::input::Input;
 use super::schedule::Work;
 use crate::brain::AgentDef;
 use crate::error::Error;
@@ -22,8 +23,10 @@ pub(super) fn find_ability(def: &AgentDef, name: &str) -> Result<usize, Error> {
 impl Ai {
     /// Writes one of an agent's blackboard keys. If that changes it, the agent thinks in the next step.
     pub fn set_key(&mut self, agent: ActorId, key: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let value = value.into();
+        self.note(Input::SetKey(agent, key, value));
         self.check_between_steps()?;
-        let (at, value) = (find_key(self.agent(agent)?.1, key)?, value.into().taken_in(&self.space)?);
+        let (at, value) = (find_key(self.agent(agent)?.1, key)?, value.taken_in(&self.space)?);
         if let Value::Actor(Some(other)) = value {
             self.body(other)?;
         }
@@ -42,6 +45,7 @@ impl Ai {
     ///
     /// Returns false, and does nothing, if the action is already over: a result may cross with an abort.
     pub fn finish_action(&mut self, action: ActionId, success: bool) -> Result<bool, Error> {
+        self.note(Input::FinishAction(action, success));
         self.check_between_steps()?;
         let Ok(slot) = self.writable(action.actor) else { return Ok(false) };
         let mut running = self.state.agent_mut(slot).brain.actions.iter_mut();
@@ -77,6 +81,7 @@ impl Ai {
     /// The library must know the tag: something grants it, or a `tags` node declares it. An agent that gains one
     /// plays the script that is bound to it.
     pub fn add_tag(&mut self, actor: ActorId, tag: &str) -> Result<(), Error> {
+        self.note(Input::AddTag(actor, tag));
         let (slot, tag) = (self.writable(actor)?, self.find_tag(tag)?);
         let agent = self.state.agent(slot);
         if let Some(script) = self.bound_script(agent.def, &[tag], |tag| agent.traits.has(tag))? {
@@ -89,6 +94,7 @@ impl Ai {
     /// Takes back one count of a tag that the game or the definition gave, and says whether there was one.
     /// A sense's `friends-have` no longer gives the actor that tag.
     pub fn remove_tag(&mut self, actor: ActorId, tag: &str) -> Result<bool, Error> {
+        self.note(Input::RemoveTag(actor, tag));
         let (slot, tag) = (self.writable(actor)?, self.find_tag(tag)?);
         let bit = self.library.0.arsenal.tags.bit(tag).unwrap_or(0) & !self.state.bodies[slot].disowned;
         if bit != 0 {
@@ -106,6 +112,7 @@ impl Ai {
 
     /// Starts an effect for this many seconds. With infinity it lasts until it is removed.
     pub fn apply_effect_for(&mut self, actor: ActorId, effect: &str, level: f32, seconds: f32) -> Result<(), Error> {
+        self.note(Input::ApplyEffectFor(actor, effect, level, seconds));
         let (slot, effect) = (self.writable(actor)?, self.find_effect(effect)?);
         let level = Error::check("level", level, 0.0..=MAX_LEVEL)?;
         let ticks = self.rate.ticks(Error::check("seconds", seconds, 0.0..=f32::INFINITY)?);
@@ -118,6 +125,7 @@ impl Ai {
 
     /// Ends an effect that was applied, and says whether the actor had it.
     pub fn remove_effect(&mut self, actor: ActorId, effect: &str) -> Result<bool, Error> {
+        self.note(Input::RemoveEffect(actor, effect));
         let (slot, wanted) = (self.writable(actor)?, (self.find_effect(effect)?, Owner::Game));
         Ok(self.change_traits(slot, |traits, arsenal, defs| {
             traits.remove(|held| (held.effect, held.owner) == wanted, arsenal, defs)
@@ -126,6 +134,7 @@ impl Ai {
 
     /// Applies the next level of one of the [`upgrades`](Self::upgrades) on offer. Charging for it is the game's part.
     pub fn apply_upgrade(&mut self, agent: ActorId, upgrade: &str) -> Result<(), Error> {
+        self.note(Input::ApplyUpgrade(agent, upgrade));
         let slot = self.writable_agent(agent)?;
         let ((held, def), arsenal) = (self.agent(agent)?, &self.library.0.arsenal);
         let offered = |at: usize| &arsenal.upgrades[usize::from(def.upgrades[at])];
@@ -141,6 +150,7 @@ impl Ai {
 
     /// Makes one of an agent's abilities fire this projectile, whatever its effects say. `None` undoes that.
     pub fn set_projectile(&mut self, agent: ActorId, ability: &str, projectile: Option<&str>) -> Result<(), Error> {
+        self.note(Input::SetProjectile(agent, ability, projectile));
         let (slot, at) = (self.writable_agent(agent)?, find_ability(self.agent(agent)?.1, ability)?);
         let names = self.library.0.arsenal.projectile_names();
         let projectile = projectile.map(|name| Error::find("projectile", name, names)).transpose()?;
@@ -151,6 +161,7 @@ impl Ai {
     /// Turns an agent's aim to something, until this is called again, a node takes the aim, or the agent is stunned.
     /// With [`activate`](Self::activate), this lets the game's own logic drive an agent that has no brain.
     pub fn aim_at(&mut self, agent: ActorId, focus: Focus) -> Result<(), Error> {
+        self.note(Input::AimAt(agent, focus));
         let slot = self.writable_agent(agent)?;
         let focus = match focus {
             Focus::Point(point) => Focus::Point(self.space.point_in("focus", point)?.into()),
@@ -168,6 +179,7 @@ impl Ai {
     /// Returns false, and does nothing, if the agent is stunned, dead or busy with another. Otherwise an
     /// `AbilityStarted` or an `AbilityRefused` follows, unless the order is cut short while it waits.
     pub fn activate(&mut self, agent: ActorId, tag: &str) -> Result<bool, Error> {
+        self.note(Input::Activate(agent, tag));
         let (tag, (held, _)) = (self.find_tag(tag)?, self.agent(agent)?);
         let is_free = !held.halted && !held.weapon.is_busy();
         self.work_weapon(agent, |weapon, _| is_free.then(|| weapon.order(tag, Owner::Game)).is_some())
@@ -176,12 +188,14 @@ impl Ai {
     /// Lets the next shot of a `release=game` ability leave in the next step, as from an animation's event.
     /// Returns whether one was waiting.
     pub fn release_shot(&mut self, agent: ActorId) -> Result<bool, Error> {
+        self.note(Input::ReleaseShot(agent));
         self.work_weapon(agent, |weapon, def| weapon.release_shot(&def.weapon))
     }
 
     /// Ends the active ability in the next step. That is how an `end=game` ability finishes; one with shots still
     /// to come is cancelled. Returns whether there was one.
     pub fn end_ability(&mut self, agent: ActorId) -> Result<bool, Error> {
+        self.note(Input::EndAbility(agent));
         self.work_weapon(agent, |weapon, _| weapon.end())
     }
 

@@ -156,7 +156,7 @@ impl Frozen<'_> {
 
 impl Ai {
     fn split(&mut self) -> (Frozen<'_>, &mut [Page], &mut [Outbox], &[u64]) {
-        let Self { library, space, rate, state, scratch } = self;
+        let Self { library, space, rate, state, scratch, .. } = self;
         let world = World {
             bodies: &state.bodies,
             grid: Some(&scratch.grid),

@@ -1,9 +1,11 @@
 //! Position queries and claims, for a game that has its own logic.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Ai;
 use super::errands::Errand;
+use super::input::Input;
 use crate::brain::KeyDef;
 use crate::error::Error;
 use crate::id::ActorId;
@@ -18,6 +20,7 @@ impl Ai {
     ///
     /// Returns false, and does nothing, if the agent is stunned or dead.
     pub fn ask(&mut self, agent: ActorId, question: Question<'_>) -> Result<bool, Error> {
+        self.note(Input::Ask(agent, question));
         self.writable_agent(agent)?;
         let ((held, def), queries) = (self.agent(agent)?, &self.library.0.queries);
         let query = Error::find("query", question.query, queries.iter().map(|query| query.name.as_str()))?;
@@ -38,6 +41,7 @@ impl Ai {
     /// Makes an agent's queries weigh and keep every candidate, for [`candidates`](Self::candidates). That costs more
     /// casts, and changes no answer.
     pub fn keep_candidates(&mut self, agent: ActorId, keep: bool) -> Result<(), Error> {
+        self.note(Input::KeepCandidates(agent, keep));
         let slot = self.writable_agent(agent)?;
         let kept = &mut self.state.agent_mut(slot).inquiry.kept;
         *kept = keep.then(|| kept.take().unwrap_or_default());
@@ -55,8 +59,10 @@ impl Ai {
         name: &str,
         points: impl IntoIterator<Item = P>,
     ) -> Result<(), Error> {
+        let points = Vec::from_iter(points.into_iter().take(MAX_PLACES + 1).map(Into::into));
+        self.note(Input::SetPlaces(name, Cow::Borrowed(&points)));
         self.check_between_steps()?;
-        let points = self.take_in_points(points, MAX_PLACES)?;
+        let points = self.take_in_points(&points, MAX_PLACES)?;
         Arc::make_mut(&mut self.state.places).insert(name.to_owned(), points);
         Ok(())
     }
@@ -68,6 +74,7 @@ impl Ai {
 
     /// Gives up an agent's spot in the next step, and any that it has asked to claim.
     pub fn release_spot(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.note(Input::ReleaseSpot(agent));
         self.writable_agent(agent).map(|_| _ = self.send_on(agent, Errand::ReleaseSpot))
     }
 
@@ -76,6 +83,7 @@ impl Ai {
     ///
     /// Returns false, and does nothing, if the agent is stunned or dead.
     pub fn request_permit(&mut self, agent: ActorId, target: ActorId, most: u32, turn: f32) -> Result<bool, Error> {
+        self.note(Input::RequestPermit(agent, target, most, turn));
         self.writable_agent(agent)?;
         let ticks = self.rate.ticks(Error::check("turn", turn, 0.0..=f32::INFINITY)?);
         Ok(self.send_on(
@@ -91,6 +99,7 @@ impl Ai {
 
     /// Gives up an agent's permit, and its place in the line, in the next step.
     pub fn release_permit(&mut self, agent: ActorId) -> Result<(), Error> {
+        self.note(Input::ReleasePermit(agent));
         self.writable_agent(agent).map(|_| _ = self.send_on(agent, Errand::ReleasePermit))
     }
 }

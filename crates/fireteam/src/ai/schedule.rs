@@ -1,6 +1,7 @@
 //! When each agent next has work, and who gets a turn when there is too much.
 
-use serde::{Serialize, Serializer};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::math::bits;
 use crate::time::Tick;
@@ -45,6 +46,14 @@ impl Default for Timers {
 impl Serialize for Timers {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         (self.due.as_flattened(), self.paused, self.news).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (due, paused, news): (Vec<Tick>, u64, u64) = Deserialize::deserialize(deserializer)?;
+        let due = due.as_chunks().0.try_into().map_err(D::Error::custom)?;
+        Ok(Self { due, earliest: [Tick::default(); _], paused, news })
     }
 }
 

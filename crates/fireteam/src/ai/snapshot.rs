@@ -42,6 +42,7 @@ impl Ai {
         }
         self.state.clone_from(&snapshot.state);
         self.scratch.reset();
+        self.note_state();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Named groups with a shared enemy and goal.
 
 use super::Ai;
+use super::input::Input;
 use super::schedule::Work;
 use crate::error::Error;
 use crate::host::Squad;
@@ -27,6 +28,7 @@ impl Ai {
     /// Puts an actor in a squad, or with `None` in none. Members with a `share` section tell each other of their targets
     /// at any distance.
     pub fn set_squad(&mut self, actor: ActorId, squad: Option<&str>) -> Result<(), Error> {
+        self.note(Input::SetSquad(actor, squad));
         let (slot, new) = (self.writable(actor)?, squad.map(|name| self.squad_named(name)).transpose()?);
         if let Some(old) = std::mem::replace(&mut self.state.bodies[slot].squad, new.map(|at| at as u16)) {
             self.state.squads[usize::from(old)].members.retain(|member| *member != actor);
@@ -37,6 +39,7 @@ impl Ai {
 
     /// Gives a squad the place that its members read with `locate-goal`.
     pub fn set_squad_goal(&mut self, squad: &str, goal: Option<[f32; 3]>) -> Result<(), Error> {
+        self.note(Input::SetSquadGoal(squad, goal));
         self.check_between_steps()?;
         let (goal, at) = (goal.map(|goal| self.space.point_in("goal", goal)).transpose()?, self.squad_named(squad)?);
         self.state.squads[at].goal = goal;

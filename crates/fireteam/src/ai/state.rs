@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Budget;
 use super::errands::Errand;
@@ -21,14 +21,14 @@ use crate::nav::Navigation;
 use crate::query::Places;
 use crate::time::{Rate, Tick};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Page {
     pub(super) agents: Vec<Agent>,
     pub(super) timers: Timers,
 }
 
 /// Changes since the last step that others must notice at once.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Changes {
     /// Slots whose team or marks have changed.
     pub(super) sides: Vec<u32>,
@@ -48,7 +48,13 @@ impl Serialize for Shared {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+/// A save holds the navigation apart from the state.
+fn apart<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shared, D::Error> {
+    Option::<u64>::deserialize(deserializer).map(|_| Shared::default())
+}
+
+/// A save has this, and all that is in it, by the names of the fields. A field that is added needs `#[serde(default)]`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct State {
     pub(super) tick: Tick,
     pub(super) seed: u64,
@@ -65,6 +71,7 @@ pub(super) struct State {
     pub(super) next_look: u32,
     pub(super) next_think: u32,
     pub(super) next_path: u32,
+    #[serde(deserialize_with = "apart")]
     pub(super) navigation: Shared,
     /// Its hash when movers last heard of a change.
     pub(super) ways: u64,

@@ -1,6 +1,7 @@
 //! The step, as a list of passes.
 
 use super::claims::Place;
+use super::input::Input;
 use super::looks::Looks;
 use super::pass::Outbox;
 use super::schedule::{self, LANES, Work};
@@ -107,6 +108,7 @@ impl Ai {
     /// ```
     pub fn begin_step(&mut self) -> Result<StepStatus, Error> {
         self.check_between_steps()?;
+        self.note(Input::Begin);
         self.state.tick = self.state.tick.plus(1).min(Tick(Tick::NEVER.0 - 1));
         self.scratch.events.clear();
         self.scratch.stats = Stats::default();
@@ -145,6 +147,7 @@ impl Ai {
     }
 
     fn take_hits(&mut self, hits: &[Option<Hit>]) -> StepStatus {
+        self.note_hits(hits);
         match self.scratch.phase {
             Phase::FirstLook | Phase::SecondLook => self.answer_looks(hits),
             Phase::Round(_) => self.answer_queries(hits),
@@ -183,6 +186,7 @@ impl Ai {
                     self.scratch.stats.acts = self.choose(Work::Act);
                     self.pass(act);
                     self.publish();
+                    self.note_done();
                     return StepStatus::Done;
                 }
             };
@@ -239,7 +243,7 @@ impl Ai {
     }
 
     /// Gathers the pages' outboxes, in order.
-    fn publish(&mut self) {
+    pub(super) fn publish(&mut self) {
         self.copy_stakes();
         for (index, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
             for lane in bits(std::mem::take(&mut outbox.changed)) {

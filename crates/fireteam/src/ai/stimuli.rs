@@ -1,8 +1,9 @@
 //! Noises, hits and tips, which wait for the next step.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Ai;
+use super::input::Input;
 use super::pass::Turn;
 use crate::brain::Occurrence;
 use crate::error::Error;
@@ -12,7 +13,7 @@ use crate::math::{self, Vec3};
 use crate::number::NOT_NEGATIVE;
 use crate::sense::{Memory, Senses};
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Stimulus {
     Noise {
         position: Vec3,
@@ -37,9 +38,11 @@ impl Ai {
         loudness: f32,
         source: Option<ActorId>,
     ) -> Result<(), Error> {
+        let position = position.into();
+        self.note(Input::ReportNoise(position, loudness, source));
         self.check_between_steps()?;
         source.map(|source| self.body(source)).transpose()?;
-        let position = self.space.point_in("position", position.into())?;
+        let position = self.space.point_in("position", position)?;
         self.state.stimuli.push(Stimulus::Noise {
             position,
             loudness: Error::check("loudness", loudness, NOT_NEGATIVE)?,
@@ -58,6 +61,7 @@ impl Ai {
 
     /// Tells an agent where another actor is, whatever its senses and filters. It is then remembered like any contact.
     pub fn reveal(&mut self, agent: ActorId, other: ActorId) -> Result<(), Error> {
+        self.note(Input::Reveal(agent, other));
         self.writable_agent(agent)?;
         if self.body(other)?.id == agent {
             return Err(Error::invalid("other", "an agent cannot be its own contact"));

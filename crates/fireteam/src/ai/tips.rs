@@ -1,6 +1,6 @@
 //! Friends tell each other where their targets are.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Ai;
 use super::pass::Turn;
@@ -17,13 +17,13 @@ const PERIOD: f32 = 0.75;
 const GRUDGE: f32 = 3.0;
 
 /// A sighting on its way.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Tip {
     /// On the step's clock.
     sent: Tick,
     due: Tick,
     team: Team,
-    squad: Option<u16>,
+    pub(super) squad: Option<u16>,
     from: Vec3,
     radius: f32,
     other: ActorId,

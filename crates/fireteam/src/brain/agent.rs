@@ -1,6 +1,6 @@
 //! An agent: its shared definition, and its own state.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Key, KeyDef, Occurrence, Plain, Seat, Tree};
@@ -56,7 +56,7 @@ pub(crate) enum Cause {
 }
 
 /// The interpreter's state.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[repr(C)] // as for `Agent`
 pub(crate) struct Brain {
     /// Whether any task has ever taken a channel or held an effect. If not, exits need not look at those.
@@ -81,11 +81,19 @@ pub(crate) struct Brain {
 
 impl Brain {
     /// Makes it ready to start a tree. It keeps the first `shared` keys.
-    pub(super) fn refit(&mut self, tree: Option<&Tree>, shared: usize) {
+    pub(crate) fn refit(&mut self, tree: Option<&Tree>, shared: usize) {
         self.words = smallvec::smallvec![0; tree.map_or(0, |tree| tree.words)];
         self.board.truncate(shared);
         self.board.extend(tree.into_iter().flat_map(|tree| &tree.keys[shared..]).map(|key| key.initial));
         (self.alone, self.change, self.failure, self.sightlines) = (None, None, None, (0, 0));
+    }
+
+    /// Whether one from a file has the words and the keys that a tree needs.
+    pub(crate) fn fits(&self, tree: Option<&Tree>, shared: &[KeyDef]) -> bool {
+        let keys = tree.map_or(shared, |tree| &tree.keys);
+        self.words.len() == tree.map_or(0, |tree| tree.words)
+            && self.board.len() == keys.len()
+            && keys.iter().zip(&self.board).all(|(key, value)| key.initial.same_type(value))
     }
 
     pub(crate) fn is_running(&self, node: usize) -> bool {
@@ -109,7 +117,7 @@ impl Brain {
 /// All that one actor owns, but for its body. An actor that is no agent has a definition with nothing in it.
 ///
 /// The small vectors hold a usual agent in place, so that stepping and copying it touch no other memory.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[repr(C, align(64))] // in order of how often the fields are read
 pub(crate) struct Agent {
     pub(crate) def: u16,

@@ -1,6 +1,6 @@
 //! The events that a brain handles, as against those that it sends to the game.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Agent, Context, Key};
 use crate::host::{Claim, EventKind, View};
@@ -43,7 +43,7 @@ impl BuiltIn {
     ];
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Occurrence {
     pub(crate) event: u16,
     pub(crate) who: Option<ActorId>,
@@ -51,6 +51,14 @@ pub(crate) struct Occurrence {
     pub(crate) amount: f32,
     pub(crate) kind: Option<Tag>,
     pub(crate) momentum: Option<Vec3>,
+}
+
+impl Occurrence {
+    /// Moves it to another library, and says whether that has its event.
+    pub(crate) fn rename(&mut self, renames: &crate::rename::Renames) -> bool {
+        self.kind = self.kind.and_then(|kind| renames.tag(kind));
+        renames.events.apply(&mut self.event)
+    }
 }
 
 impl From<BuiltIn> for Occurrence {

@@ -3,18 +3,23 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::{Agent, AgentDef, Context, Tree};
 use crate::host::{EventKind, ScriptResult};
 use crate::id::Name;
 
 /// A script or a tree, compiled for one kind of agent.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Program {
     pub(crate) name: Name,
+    /// Loading a save compiles it again.
+    #[serde(skip)]
     pub(crate) tree: Tree,
-    /// Of its text.
+    /// Of all that its running nodes depend on.
     pub(crate) hash: u64,
+    /// The text of one that was made in play.
+    pub(crate) steps: Option<String>,
 }
 
 impl fmt::Debug for Program {
@@ -23,7 +28,7 @@ impl fmt::Debug for Program {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Seat {
     /// In place of its definition's.
     pub(crate) brain: Option<Arc<Program>>,
@@ -34,17 +39,15 @@ pub(crate) struct Seat {
     pub(crate) plays: u32,
 }
 
-impl Serialize for Seat {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let hashes = [&self.brain, &self.script].map(|program| program.as_ref().map(|program| program.hash));
-        (hashes, self.is_detached, self.plays).serialize(serializer)
-    }
-}
-
 impl Seat {
     pub(crate) fn tree<'a>(&'a self, def: &'a AgentDef) -> Option<&'a Tree> {
         let brain = self.brain.as_ref().map(|brain| &brain.tree).or(def.tree.as_ref()).filter(|_| !self.is_detached);
         self.script.as_ref().map(|script| &script.tree).or(brain)
+    }
+
+    /// Whether the definition's own tree is in charge.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.script.is_none() && self.brain.is_none() && !self.is_detached
     }
 
     pub(crate) fn play(&mut self, script: Option<Arc<Program>>) {
@@ -102,7 +105,7 @@ impl Context<'_> {
         let tree = seat.tree(self.def);
         self.agent.brain.refit(tree, self.def.shared_keys);
         self.agent.listens = tree.is_some_and(|tree| !tree.listeners.is_empty());
-        self.agent.is_own_master = seat.script.is_none() && seat.brain.is_none() && !seat.is_detached;
+        self.agent.is_own_master = seat.is_plain();
         (self.agent.seat, self.view.news, self.has_moved) = (seat, true, self.def.mover.is_some());
     }
 }

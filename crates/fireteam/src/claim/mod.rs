@@ -6,7 +6,7 @@
 mod lane;
 mod ticket;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use lane::Lane;
 pub(crate) use ticket::{About, Bidder, Fit, MAX_TICKET_KINDS, Offer, Ticket, TicketKind, make_offers};
@@ -17,7 +17,7 @@ use crate::id::Owner;
 use crate::math::Vec3;
 use crate::time::Tick;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Spot {
     pub(crate) position: Vec3,
     /// If it is a place to shoot from: how high the muzzle is, what it shoots at, and where that was.
@@ -39,7 +39,7 @@ impl Spot {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Permit {
     pub(crate) target: ActorId,
     /// How many of its team may hold one for that target, and for how many ticks while another waits.
@@ -52,7 +52,7 @@ pub(crate) struct Permit {
 }
 
 /// An agent's bid for tickets.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
     /// A bit for each kind that it would take.
     pub(crate) kinds: u64,
@@ -62,7 +62,7 @@ pub(crate) struct Job {
 }
 
 /// What one agent holds or is waiting for.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Stake {
     pub(crate) spot: Option<Spot>,
     pub(crate) permit: Option<Permit>,

@@ -41,7 +41,7 @@ pub(crate) struct TicketKind {
     pub(crate) retire: f32,
     /// Nobody further off can take it.
     pub(crate) within: f32,
-/// In a battle, how near its holder goes to an ally or an enemy. In real time, how near to an objective is on it.
+    /// In a battle, how near its holder goes to an ally or an enemy. In real time, how near to an objective is on it.
     pub(crate) radius: f32,
     pub(crate) needs: Option<Tag>,
     /// The set of places that are its objectives in real time.

@@ -1,6 +1,6 @@
 //! Actors: anything that can be sensed.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Space, Team};
 use crate::error::Error;
@@ -15,7 +15,7 @@ const TELEPORT_SPEED: f32 = 150.0;
 const LONGEST_GAP: f32 = 0.25;
 
 /// How an actor or an agent starts. Points and lengths are in the game's [`Space`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct ActorDef {
     team: Team,
@@ -107,7 +107,7 @@ impl ActorDef {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Shape {
     pub(crate) radius: f32,
     pub(crate) height: f32,
@@ -120,7 +120,7 @@ impl Default for Shape {
 }
 
 /// A velocity worked out as positions come in, so that the step need not visit bodies that stand still.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Motion {
     velocity: Vec3,
     /// The first tick on which the velocity no longer holds.
@@ -134,7 +134,7 @@ struct Motion {
 }
 
 /// What every agent may read of an actor. It stays frozen while agents work in parallel.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Body {
     pub(crate) id: ActorId,
     pub(crate) entity: Option<u64>,

@@ -6,7 +6,7 @@ use super::{Action, ActionId, Shot};
 use crate::id::{ActorId, Name};
 
 /// How an agent learnt of another actor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sense {
     /// It saw it.

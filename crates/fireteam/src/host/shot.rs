@@ -1,10 +1,12 @@
 //! What a weapon sends out, for the game to spawn.
 
+use serde::{Deserialize, Serialize};
+
 use super::Space;
 use crate::id::{ActorId, Name};
 
 /// How a projectile gets there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ProjectileKind {
     /// Hits the first thing along its line, at once.
@@ -23,7 +25,7 @@ pub enum ProjectileKind {
 }
 
 /// A kind of projectile, with its lengths in the game's units.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Projectile {
     /// Its definition's name.
@@ -53,7 +55,7 @@ impl Projectile {
 }
 
 /// One shot leaving a muzzle.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shot {
     /// The ability that fired it.

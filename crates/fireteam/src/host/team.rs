@@ -22,7 +22,7 @@ pub enum Relation {
 }
 
 /// The relations that differ from the usual ones.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Relations(BTreeMap<(Team, Team), Relation>);
 
 fn usual(a: Team, b: Team) -> Relation {
@@ -43,7 +43,7 @@ impl Relations {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Squad {
     pub(crate) name: String,
     pub(crate) members: Vec<ActorId>,

@@ -94,7 +94,7 @@ value_from!(bool => Bool, f32 => Number, ActorId => Actor, Option<ActorId> => Ac
 value_from!([f32; 3] => Position, Option<[f32; 3]> => Position);
 
 /// A handle to one run of a game's action, for [`Ai::finish_action`](crate::Ai::finish_action).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ActionId {
     pub(crate) actor: ActorId,
     pub(crate) serial: u32,

@@ -70,6 +70,13 @@ impl Mesh {
         corners.reduce(|(min, max), (a, b)| (min.min(a), max.max(b))).map(|(min, max)| (min.into(), max.into()))
     }
 
+    /// For those from a file, which may be unsound.
+    pub(crate) fn from_triangles(triangles: Vec<[Vec3; 3]>) -> Option<Self> {
+        let is_sound =
+            triangles.len() <= MAX_TRIANGLES && triangles.as_flattened().iter().all(|corner| is_sane(*corner));
+        is_sound.then(|| Self { layers: vec![Self::DEFAULT_LAYER; triangles.len()], triangles })
+    }
+
     pub(crate) fn check_room(&self, more: usize) -> Result<(), Error> {
         if more > MAX_TRIANGLES - self.triangles.len() {
             return Err(Error::invalid("triangles", format!("there are more than the limit of {MAX_TRIANGLES}")));

@@ -1,7 +1,7 @@
 //! A level that is made of unit cubes.
 
 use glam::IVec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::math::{self, Vec3};
@@ -15,7 +15,7 @@ const BRICK: i32 = 8;
 /// A box of cells, some of which are solid. Cell `x y z` is the cube of one metre with that lowest corner, and Y is up.
 ///
 /// It can be baked for flight. Only bricks of cells that have something in them take any memory.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Voxels {
     size: [u32; 3],
     /// For each brick, zero or one more than its place in `bricks`.
@@ -35,6 +35,12 @@ impl Voxels {
             ));
         }
         Ok(Self { size, index: vec![0; bricks.iter().product::<u64>() as usize], bricks: Vec::new() })
+    }
+
+    /// Whether one from a file is safe to use.
+    pub(crate) fn is_sound(&self) -> bool {
+        Self::new(self.size).is_ok_and(|empty| empty.index.len() == self.index.len())
+            && self.index.iter().all(|at| *at as usize <= self.bricks.len())
     }
 
     /// Its cells along each axis.

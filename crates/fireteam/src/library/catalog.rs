@@ -1,11 +1,12 @@
 //! Every top-level definition by kind and name, with what it extends merged in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fireteam_kdl::{Node, Report};
 
 use super::Library;
 use super::merge::merge;
+use crate::brain::Tree;
 
 /// How many definitions of one kind there can be.
 const MAX_DEFINITIONS: usize = 4096;
@@ -83,6 +84,20 @@ impl Catalog {
     /// Visits every node at any depth.
     pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
         self.kinds.values().flat_map(Definitions::values).chain(&self.tags).for_each(|node| node.walk(visit));
+    }
+
+    /// A hash of all that the state of a running brain depends on: its definition, the trees that those name, and how they compile.
+    pub(super) fn brain_hash(&self, definition: &Node, tree: Option<&Tree>) -> u64 {
+        let (mut text, mut pending, mut seen) = (String::new(), vec![definition], BTreeSet::new());
+        while let Some(definition) = pending.pop() {
+            definition.walk(&mut |node| {
+                text += &format!("{node} {}\n", node.children.len());
+                let names = node.args.iter().chain(&node.props).filter_map(|entry| entry.as_text());
+                pending.extend(names.filter(|name| seen.insert(*name)).filter_map(|name| self.get("tree", name)));
+            });
+        }
+        let layout = tree.map(|tree| (tree.words as u32, Vec::from_iter(tree.nodes.iter().map(|node| node.word))));
+        crate::hash::hash(&(text, layout, crate::BEHAVIOUR_VERSION))
     }
 
     /// The definitions with no trace of their files, comments or spelling.

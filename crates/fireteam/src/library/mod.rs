@@ -5,6 +5,7 @@ mod arsenal;
 mod catalog;
 mod controller;
 mod keys;
+mod manifest;
 mod merge;
 mod motion;
 mod node;
@@ -21,12 +22,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use fireteam_kdl::{LoadError, Report, Source};
+use serde::{Deserialize, Serialize};
 
 use crate::brain::{AgentDef, Condition, Task};
 use crate::nodes::Vocabulary;
 use crate::query::{Probe, QueryDef};
 use crate::weapon::Arsenal;
 use catalog::Catalog;
+pub(crate) use manifest::{Kind, Manifest};
 
 const PRESETS: [(&str, &str); 6] = [
     ("presets/bot.kdl", include_str!("../../presets/bot.kdl")),
@@ -55,6 +58,25 @@ pub(crate) struct Compiled {
     /// The same for any two libraries that mean the same, however their files are named or laid out.
     pub(crate) fingerprint: u64,
     pub(crate) workshop: program::Workshop,
+    pub(crate) manifest: Manifest,
+    pub(crate) texts: Texts,
+}
+
+/// What a library was built from, but for its Rust nodes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Texts {
+    presets: bool,
+    /// Each with its name.
+    sources: Vec<(String, String)>,
+}
+
+impl Texts {
+    /// Builds them again, with a builder's Rust nodes.
+    pub(crate) fn build(&self, nodes: &LibraryBuilder) -> Result<Library, LoadError> {
+        let builder =
+            LibraryBuilder { presets: self.presets, sources: Vec::new(), vocabulary: nodes.vocabulary.clone() };
+        self.sources.iter().fold(builder, |builder, (name, text)| builder.source(name, text)).build()
+    }
 }
 
 impl Library {
@@ -135,6 +157,8 @@ impl LibraryBuilder {
     /// Compiles everything, or reports all that is wrong with it.
     pub fn build(self) -> Result<Library, LoadError> {
         let report = Report::default();
+        let sources = self.sources.iter().flatten().map(|source| (source.name().to_owned(), source.text().to_owned()));
+        let texts = Texts { presets: self.presets, sources: sources.collect() };
         let parse = |source: Result<Arc<Source>, LoadError>| {
             source
                 .map_err(|error| report.absorb(error))
@@ -158,7 +182,17 @@ impl LibraryBuilder {
         let fingerprint = crate::hash::hash(&(catalog.canonical_text(), rust_nodes));
         let workshop =
             program::Workshop { catalog, vocabulary: self.vocabulary, bound: Vec::new(), made: Default::default() };
-        let mut compiled = Compiled { arsenal, agents, queries, playbook, fingerprint, workshop };
+        let mut compiled = Compiled {
+            arsenal,
+            agents,
+            queries,
+            playbook,
+            fingerprint,
+            workshop,
+            manifest: Manifest::default(),
+            texts,
+        };
+        compiled.manifest = Manifest::new(&compiled);
         compiled.check_scripts(&report);
         report.finish().map(|()| Library(Arc::new(compiled)))
     }

@@ -10,7 +10,6 @@ use super::arsenal::definition;
 use super::catalog::Catalog;
 use super::tree::Forest;
 use crate::brain::{Program, Scope, find_tag};
-use crate::hash::hash;
 use crate::nodes::Vocabulary;
 use crate::tag::Tag;
 
@@ -70,7 +69,8 @@ impl Compiled {
         let node = self.workshop.catalog.get(kind, name)?;
         let (mut made, key) =
             (self.workshop.made.lock().unwrap_or_else(PoisonError::into_inner), (agent, kind, name.to_owned()));
-        let program = made.get(&key).cloned().map_or_else(|| self.checked(agent, node, Report::default()), Ok);
+        let program =
+            made.get(&key).cloned().map_or_else(|| self.checked(agent, node, Report::default()).map(Arc::new), Ok);
         Some(program.inspect(|program| _ = made.insert(key, program.clone())))
     }
 
@@ -79,14 +79,16 @@ impl Compiled {
         let (report, mut node) = (Report::default(), Node::nowhere("script"));
         let value = fireteam_kdl::Value::Text(name.to_owned());
         node.args.push(fireteam_kdl::Entry { name: node.name.clone(), value, place: node.place.clone() });
-        node.children = fireteam_kdl::parse(&Source::new(name, steps)?, &report);
+        let source = Source::new(name, steps)?;
+        node.children = fireteam_kdl::parse(&source, &report);
         self.checked(agent, &node, report)
+            .map(|program| Arc::new(Program { steps: Some(source.text().to_owned()), ..program }))
     }
 
-    fn checked(&self, agent: u16, node: &Node, report: Report) -> Result<Arc<Program>, LoadError> {
+    fn checked(&self, agent: u16, node: &Node, report: Report) -> Result<Program, LoadError> {
         let program = self.compile(Some(agent), node, &report);
         self.check_sequels(agent, program.tree.scripts.clone(), &report);
-        report.finish().map(|()| Arc::new(program))
+        report.finish().map(|()| program)
     }
 
     /// With no agent, it finds only the errors that do not depend on one.
@@ -112,8 +114,11 @@ impl Compiled {
             rate,
             &mut scope,
         );
-        let mut text = String::new();
-        node.walk(&mut |node| text += &format!("{node} {}\n", node.children.len()));
-        Program { name: node.title().unwrap_or("").into(), tree, hash: hash(&text) }
+        Program {
+            name: node.title().unwrap_or("").into(),
+            hash: catalog.brain_hash(node, Some(&tree)),
+            tree,
+            steps: None,
+        }
     }
 }

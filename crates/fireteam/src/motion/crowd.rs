@@ -1,7 +1,7 @@
 //! What those on foot show each other, and who is near whom.
 
 use glam::Vec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::flock::Wing;
@@ -16,7 +16,7 @@ const HEEDED: usize = 10;
 const RANGE: f32 = 3.4;
 
 /// What one mover showed at its last turn, as a passer-by would read it from its bearing.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Signal {
     /// After this tick it is no longer true, and its body is just something in the way.
     pub(super) until: Tick,

@@ -1,6 +1,6 @@
 //! How flyers keep clear of each other, and of those on foot.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Crowd;
@@ -17,7 +17,7 @@ const EASE: f32 = 3.0;
 const RIGHT_OF_WAY: Vec3 = Vec3::new(0.81, 0.23, 0.54);
 
 /// What a flyer showed at its last turn.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Wing {
     pub(super) velocity: Vec3,
     /// From where that will have taken it, to where it could stop.

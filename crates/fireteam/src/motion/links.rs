@@ -1,7 +1,7 @@
 //! Takes turns at links, and keeps to a link's line.
 
 use glam::Vec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Crowd, Mover};
 use crate::host::{DeviceId, LinkId, LinkKind, View};
@@ -13,7 +13,7 @@ use crate::time::Tick;
 const STAND_BACK: f32 = 5.0;
 
 /// One mover's place in the line for a link.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Booking {
     /// The two ways through a door are one.
     link: Result<LinkId, DeviceId>,

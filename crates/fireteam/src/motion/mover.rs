@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::links::Booking;
 use super::order::NEAR_ENOUGH;
@@ -21,7 +21,7 @@ pub(super) const ALLOWANCE: (f32, f32) = (2.0, 3.0);
 const MAX_SETBACKS: u8 = 4;
 
 /// A move that is under way.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Trip {
     pub(crate) def: MoveDef,
     /// Where it is going now, and where that was when the path was found.
@@ -61,7 +61,7 @@ impl Trip {
 }
 
 /// The straight stretch that it is on.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Leg {
     /// Where it is steering for: the next corner, or a place a little wide of it.
     pub(super) mark: Option<Vec2>,
@@ -75,7 +75,7 @@ pub(super) struct Leg {
 }
 
 /// A link that the game is taking it across.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Crossing {
     pub(super) deadline: Tick,
     pub(crate) result: Option<bool>,
@@ -84,7 +84,7 @@ pub(crate) struct Crossing {
 }
 
 /// A wall that the game says it has met.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Wall {
     pub(super) normal: Vec2,
     /// The way that it is going round, once it has chosen.
@@ -93,14 +93,14 @@ pub(super) struct Wall {
 }
 
 /// A loop of points.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Patrol {
     pub(crate) points: Option<Arc<[Vec3]>>,
     /// Counts the changes of points.
     pub(crate) version: u32,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Mover {
     pub(crate) trip: Option<Trip>,
     pub(crate) velocity: Vec2,

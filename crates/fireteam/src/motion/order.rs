@@ -1,6 +1,6 @@
 //! What an agent can do to move, and what it is asked to.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::host::{MoveResult, Relation, Space, View};
@@ -14,7 +14,7 @@ use crate::sense::Memory;
 pub(super) const NEAR_ENOUGH: f32 = 0.1;
 
 /// How fast, and in what posture. Each has its speed in the agent's `move` section.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Gait {
@@ -42,7 +42,7 @@ pub(crate) struct MoverDef {
     pub(crate) costs: Vec<(Name, f32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Destination {
     Point(Vec3),
     Actor(ActorId),
@@ -68,7 +68,7 @@ impl Destination {
 }
 
 /// An order to go somewhere.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct MoveDef {
     pub(crate) to: Destination,
@@ -123,7 +123,7 @@ impl MoveDef {
 }
 
 /// Why a move is over, in more detail than the game is told in a [`MoveResult`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum MoveEnd {
     #[default]
     Arrived,

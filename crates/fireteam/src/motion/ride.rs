@@ -3,7 +3,7 @@
 //! A mover joins the line in its own stride. All the rest is in a serial pass, in the order of that line.
 
 use glam::Vec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::follow::Course;
 use super::{MoveEnd, Mover};
@@ -27,7 +27,7 @@ const MAX_PRESSES: u8 = 2;
 const SHUN: f32 = 30.0;
 
 /// What the game has said of a device.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Bearing {
     pub(crate) is_open: bool,
     /// A lift's platform, now and at the last step.
@@ -47,7 +47,7 @@ impl Bearing {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Phase {
     Queued,
     /// On its way to the button.
@@ -58,7 +58,7 @@ pub(crate) enum Phase {
     Leaving,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Ride {
     pub(crate) passage: Passage,
     pub(crate) phase: Phase,

@@ -107,6 +107,14 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// Whether one from a file is safe to use.
+    pub(super) fn is_sound(&self) -> bool {
+        math::is_sane(self.centre)
+            && math::is_sane(self.half)
+            && self.half.min_element() >= 0.0
+            && self.sin.abs() + self.cos.abs() <= 2.0
+    }
+
     /// A point, from its middle and along its own axes.
     pub(super) fn local(&self, point: Vec3) -> Vec3 {
         let at = point - self.centre;

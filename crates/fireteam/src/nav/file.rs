@@ -12,7 +12,8 @@ use super::tile::Tiles;
 use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::error::Error;
 use crate::hash::hash;
-use crate::math::is_sane;
+use crate::level::{Mesh, Voxels};
+use crate::math::Vec3;
 
 const BAKE: &Format = &Format { magic: b"FTBAKE\r\n", version: 1, noun: "baked navigation" };
 const TILES: &Format = &Format { magic: b"FTTILE\r\n", ..*BAKE };
@@ -56,25 +57,39 @@ impl Navigation {
     ///
     /// `terrain` is the level that it was baked from. A file for any other is refused.
     pub fn from_bytes<'a>(name: &str, bytes: &[u8], terrain: impl Into<Terrain<'a>>) -> Result<Self, LoadError> {
-        let load = || {
-            let Bake { def, level, tiles, rooms, network, obstacles, warnings } = open(BAKE, bytes)?;
-            let blocks_are_sound = obstacles.blocks.values().all(|block| {
-                is_sane(block.centre)
-                    && is_sane(block.half)
-                    && block.half.min_element() >= 0.0
-                    && block.sin.abs() + block.cos.abs() <= 2.0
-            });
-            let fits = |(airspace, rooms): (_, &Vec<Room>)| {
-                Lattice::new(airspace, &def.space).is_ok_and(|lattice| rooms.iter().all(|room| lattice.holds(room)))
-            };
-            let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
-            let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, &def) && blocks_are_sound;
-            let network = network.revived().filter(|_| is_sound).ok_or(DAMAGED)?;
-            let geometry = Geometry::new(terrain.into(), &def).ok().filter(|geometry| geometry.hash == level);
-            let geometry = geometry.ok_or("its level has changed, or is at another scale: bake it again")?;
-            Ok(Self { warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
+        let terrain = terrain.into();
+        Self::open(bytes, |def| Geometry::new(terrain, def).ok()).map_err(|message| file_error(name, None, message))
+    }
+
+    /// The bake, its level and its image, for a recording.
+    pub(crate) fn to_whole(&self) -> Vec<u8> {
+        crate::hash::encode(&(self.to_bytes(), &self.geometry.mesh.triangles, &self.geometry.voxels, self.image()))
+    }
+
+    pub(crate) fn from_whole(bytes: &[u8]) -> Option<Self> {
+        let (bake, triangles, voxels, image): (&[u8], _, Option<Voxels>, _) = postcard::from_bytes(bytes).ok()?;
+        let mesh = Mesh::from_triangles(triangles).filter(|_| voxels.iter().all(Voxels::is_sound))?;
+        Self::open(bake, |_| Some(Geometry::around(mesh, voxels))).ok()?.with_image(image)
+    }
+
+    /// The triangles that it was baked from, in the game's space.
+    pub(crate) fn level(&self) -> Mesh {
+        let out = |corners: &[Vec3; 3]| corners.map(|corner| self.def.space.point_out(corner).into());
+        Mesh::from_triangles(self.geometry.mesh.triangles.iter().map(out).collect()).unwrap_or_default()
+    }
+
+    fn open(bytes: &[u8], geometry: impl FnOnce(&BakeDef) -> Option<Geometry>) -> Result<Self, String> {
+        let Bake { def, level, tiles, rooms, network, obstacles, warnings } = open(BAKE, bytes)?;
+        let blocks_are_sound = obstacles.blocks.values().all(super::def::Block::is_sound);
+        let fits = |(airspace, rooms): (_, &Vec<Room>)| {
+            Lattice::new(airspace, &def.space).is_ok_and(|lattice| rooms.iter().all(|room| lattice.holds(room)))
         };
-        load().map_err(|message: String| file_error(name, None, message))
+        let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
+        let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, &def) && blocks_are_sound;
+        let network = network.revived().filter(|_| is_sound).ok_or(DAMAGED)?;
+        let geometry = geometry(&def).filter(|geometry| geometry.hash == level);
+        let geometry = geometry.ok_or("its level has changed, or is at another scale: bake it again")?;
+        Ok(Self { warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
     }
 
     /// Takes out every tile that a volume touches, seen from above, and returns them for
@@ -110,7 +125,7 @@ impl Navigation {
     }
 
     /// A hash of all that went into the tiles.
-    fn origin(&self) -> u64 {
+    pub(super) fn origin(&self) -> u64 {
         hash(&(&self.def, self.geometry.hash))
     }
 }

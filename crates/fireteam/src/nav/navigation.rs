@@ -41,7 +41,6 @@ impl<'a> From<&'a Voxels> for Terrain<'a> {
 
 /// The level's triangles, in the library's own space.
 pub(super) struct Geometry {
-    #[cfg(feature = "bake")]
     pub(super) mesh: Mesh,
     pub(super) level: Level,
     pub(super) voxels: Option<Voxels>,
@@ -60,13 +59,11 @@ impl Geometry {
             mesh.triangles.push(if def.space.is_mirrored() { [a?, c?, b?] } else { [a?, b?, c?] });
             mesh.layers.push(Mesh::DEFAULT_LAYER);
         }
-        Ok(Self {
-            level: Level::new(&mesh),
-            hash: hash(&(&mesh.triangles, &voxels)),
-            voxels,
-            #[cfg(feature = "bake")]
-            mesh,
-        })
+        Ok(Self::around(mesh, voxels))
+    }
+
+    pub(super) fn around(mesh: Mesh, voxels: Option<Voxels>) -> Self {
+        Self { level: Level::new(&mesh), hash: hash(&(&mesh.triangles, &voxels)), voxels, mesh }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::id::Owner;
 use crate::id::{ActorId, Name};
@@ -10,14 +10,14 @@ use crate::math::Vec3;
 use crate::time::Tick;
 
 /// What a query's `target` stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Subject {
     /// A contact, or a friend.
     Actor(ActorId),
     Point(Vec3),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Purpose {
     Find,
     /// With how far its holder may stray.
@@ -26,14 +26,14 @@ pub(crate) enum Purpose {
     Recheck,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub(crate) query: u16,
     pub(crate) subject: Option<Subject>,
     pub(crate) purpose: Purpose,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub(crate) query: u16,
     /// With its score.
@@ -45,7 +45,7 @@ pub(crate) struct Answer {
 }
 
 /// An agent has one question at a time.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Inquiry {
     pub(crate) request: Option<Request>,
     /// Who asked last.
@@ -59,7 +59,7 @@ pub(crate) struct Inquiry {
 }
 
 /// A position query for [`Ai::ask`](crate::Ai::ask).
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Question<'a> {
     pub(crate) query: &'a str,

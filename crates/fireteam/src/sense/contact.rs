@@ -1,6 +1,6 @@
 //! What an agent knows of one other actor.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::host::{Relation, Sense, Space};
 use crate::id::ActorId;
@@ -8,7 +8,7 @@ use crate::math::Vec3;
 use crate::time::{Rate, Tick};
 
 /// The result of the last sight check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Sight {
     Visible,
     Unchecked,
@@ -19,7 +19,7 @@ pub(crate) enum Sight {
     Stunned,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub(crate) actor: ActorId,
     pub(crate) relation: Relation,

@@ -1,6 +1,6 @@
 //! The life of a contact: suspected, noticed, visible, remembered, forgotten.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{BodyPoint, Record, SenseDef, Sight};
@@ -35,7 +35,7 @@ impl Rank {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     /// Oldest first.
     pub(super) records: SmallVec<[Record; 8]>,

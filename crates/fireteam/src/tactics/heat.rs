@@ -278,8 +278,9 @@ impl<'a> Goal<'a> {
             }
             limit *= 2.0;
         };
-        let enough = me.ticket.map_or(0.5 * me.kind.range, |ticket| battle.ticket_kinds()[usize::from(ticket.kind)].radius);
-Self { subject, distances, enough }
+        let enough =
+            me.ticket.map_or(0.5 * me.kind.range, |ticket| battle.ticket_kinds()[usize::from(ticket.kind)].radius);
+        Self { subject, distances, enough }
     }
 }
 

@@ -11,6 +11,7 @@ mod heat;
 mod map;
 mod report;
 mod rules;
+mod saves;
 mod tickets;
 
 pub use action::{Action, Choice, Outcome, Plan, Prompt, Reaction, Step};

@@ -39,6 +39,14 @@ impl Trace {
     /// Takes in the AI as it is, with the last step's events. Call it once before the first step too, since that is when it
     /// turns on [`Ai::keep_candidates`]. A tick that is not later than the last, as after a rollback, is left out.
     pub fn capture(&mut self, ai: &mut Ai) {
+        for actor in Vec::from_iter(ai.actors().filter(|actor| self.is_followed(*actor))) {
+            // This is refused for one that is no agent.
+            _ = ai.keep_candidates(actor, true);
+        }
+        self.capture_as_it_is(ai);
+    }
+
+    pub(crate) fn capture_as_it_is(&mut self, ai: &Ai) {
         if !self.open(ai.tick() as u32) {
             return;
         }
@@ -52,8 +60,6 @@ impl Trace {
         for actor in actors {
             let (track, mut seen) = (self.track(Some(actor)), before.remove(&actor).unwrap_or_default());
             if self.is_followed(actor) {
-                // This is refused for one that is no agent.
-                _ = ai.keep_candidates(actor, true);
                 self.take_brain(ai, actor, track, &mut seen);
             }
             self.take_items(ai, actor, track, &mut seen);

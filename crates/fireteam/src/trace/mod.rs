@@ -25,7 +25,8 @@ const FIELD: &str = "\u{1f}";
 const ROW: &str = "\u{1e}";
 
 /// The details that need no name before them.
-const PLAIN: [&str; 12] = ["state", "other", "script", "event", "reason", "result", "reaction", "action", "first", "second", "order", "kind"];
+const PLAIN: [&str; 12] =
+    ["state", "other", "script", "event", "reason", "result", "reaction", "action", "first", "second", "order", "kind"];
 
 /// All that the replay page shows of a fight. Give it the names and the level, and then [`capture`](Self::capture) after
 /// each step. That changes no result.

@@ -2,15 +2,17 @@
 
 use std::f32::consts::TAU;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::hold::check_target;
 use super::{AbilityDef, Aim, Arsenal, CueTime, Hold, Kit, Owner, ProjectileDef, Traits, WeaponDef};
 use crate::claim::Lane;
 use crate::host::{Body, EventKind, Shot, View};
+use crate::id::Name;
 use crate::math;
 use crate::number::Slot;
+use crate::rename::Renames;
 use crate::sense::{Memory, Record};
 use crate::tag::Tag;
 use crate::time::Tick;
@@ -21,7 +23,7 @@ const LANE_WAIT: f32 = 0.3;
 const MAX_WAITING_CUES: usize = 64;
 
 /// How far the last order has got.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) enum Progress {
     /// Waiting for an ability with this tag to be ready.
     Waiting(Tag),
@@ -31,7 +33,7 @@ pub(crate) enum Progress {
     Failed(Hold),
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Active {
     pub(crate) ability: u8,
     pub(crate) shots_left: u32,
@@ -44,7 +46,7 @@ pub(crate) struct Active {
     ended: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct AbilityState {
     ready: Tick,
     reloaded: Option<Tick>,
@@ -53,7 +55,7 @@ struct AbilityState {
     projectile: Option<u16>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Weapon {
     pub(crate) owner: Owner,
     pub(crate) progress: Progress,
@@ -67,6 +69,46 @@ pub(crate) struct Weapon {
 impl Weapon {
     pub(crate) fn new(def: &WeaponDef) -> Self {
         Self { abilities: smallvec::smallvec![AbilityState::default(); def.abilities.len()], ..Self::default() }
+    }
+
+    /// Moves it to another library, and returns the ability that is still running.
+    pub(crate) fn rename(&mut self, renames: &Renames) -> Option<u8> {
+        self.last_order = self.last_order.and_then(|tag| renames.tag(tag));
+        self.abilities
+            .iter_mut()
+            .for_each(|state| state.projectile = state.projectile.and_then(|at| renames.projectiles.get(at)));
+        let is_known = match &mut self.progress {
+            Progress::Waiting(tag) | Progress::Failed(Hold::Needs(tag) | Hold::BlockedBy(tag)) => {
+                renames.tag(*tag).map(|new| *tag = new).is_some()
+            }
+            Progress::Active(active) => return Some(active.ability),
+            _ => true,
+        };
+        if !is_known {
+            self.progress = Progress::Failed(Hold::NoSuchAbility);
+        }
+        None
+    }
+
+    /// An idle one for another definition, with the magazines and cooldowns of the abilities that have the same names.
+    pub(crate) fn refitted(&self, old: &[Name], def: &WeaponDef) -> Self {
+        let kept = |ability: &AbilityDef| {
+            old.iter().zip(&self.abilities).find(|(name, _)| **name == ability.name).map(|(_, state)| *state)
+        };
+        Self {
+            abilities: def.abilities.iter().map(|ability| kept(ability).unwrap_or_default()).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether one from a file is safe to use with this definition.
+    pub(crate) fn fits(&self, def: &WeaponDef) -> bool {
+        let has_cue = |(_, ability, cue): &(Tick, u8, u8)| {
+            def.abilities.get(usize::from(*ability)).is_some_and(|ability| usize::from(*cue) < ability.cues.len())
+        };
+        self.abilities.len() == def.abilities.len()
+            && self.cues.iter().all(has_cue)
+            && !matches!(self.progress, Progress::Active(active) if usize::from(active.ability) >= def.abilities.len())
     }
 
     /// Why this ability cannot start now.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{AimDef, Kit, Owner, ProjectileDef, lead};
 use crate::host::{Body, View};
@@ -12,7 +12,7 @@ use crate::number::Numbers;
 use crate::time::Tick;
 
 /// What an agent turns its aim to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Focus {
     /// Nothing: the aim stays as it is on its mount.
@@ -27,7 +27,7 @@ pub enum Focus {
 }
 
 /// Where the barrel should point on this tick.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Goal {
     pub(crate) origin: Vec3,
     pub(crate) direction: Vec3,
@@ -36,7 +36,7 @@ pub(crate) struct Goal {
     pub(crate) reaches: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Aim {
     pub(crate) focus: Focus,
     pub(crate) owner: Owner,

@@ -1,5 +1,7 @@
 //! Weapons, as compiled.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Effect, EffectDef};
 use crate::host::Projectile;
 use crate::id::Name;
@@ -82,7 +84,7 @@ pub(crate) struct AimDef {
     pub(crate) effect: Option<Effect>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum CueTime {
     Start,
     Shot,

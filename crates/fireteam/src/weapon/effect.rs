@@ -1,6 +1,6 @@
 //! Effects, and the tags and numbers that they change.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Arsenal, Owner};
@@ -8,6 +8,7 @@ use crate::host::{EventKind, View};
 use crate::id::Name;
 use crate::math::{LARGEST, min};
 use crate::number::{NumberDef, Numbers};
+use crate::rename::Renames;
 use crate::tag::{Marks, Tag, TagSet};
 use crate::time::Tick;
 
@@ -15,7 +16,7 @@ use crate::time::Tick;
 pub(crate) const MAX_LEVEL: f32 = 1000.0;
 
 /// An effect of a library.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effect(pub(crate) u16);
 
 #[derive(Debug)]
@@ -45,7 +46,7 @@ pub(crate) struct EffectDef {
     pub(crate) swaps: Vec<(Option<Tag>, u16)>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Applied {
     pub(crate) effect: Effect,
     pub(crate) owner: Owner,
@@ -54,7 +55,7 @@ pub(crate) struct Applied {
 }
 
 /// An actor's tags, effects and numbers.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[repr(C)] // every turn reads the first field
 pub(crate) struct Traits {
     /// Set by any change, and cleared once those who depend on them have been told.
@@ -180,9 +181,22 @@ impl Traits {
     /// Works from the base values each time, so that removing an effect restores them exactly.
     fn recompute(&mut self, cause: Effect, arsenal: &Arsenal, defs: &[NumberDef]) {
         self.changed = true;
-        if arsenal.effect(cause).modifiers.is_empty() {
-            return;
+        if !arsenal.effect(cause).modifiers.is_empty() {
+            self.compute(arsenal, defs);
         }
+    }
+
+    /// Moves them to another library. `active` is what its running ability grants.
+    pub(crate) fn rename(&mut self, renames: &Renames, active: &[Tag], arsenal: &Arsenal, defs: &[NumberDef]) {
+        self.own.rename(renames);
+        self.effects.retain(|held| renames.effects.apply(&mut held.effect.0));
+        self.granted = TagSet::default();
+        let grants = self.effects.iter().flat_map(|held| &arsenal.effect(held.effect).grants);
+        grants.chain(active).for_each(|tag| self.granted.add(*tag));
+        self.compute(arsenal, defs);
+    }
+
+    fn compute(&mut self, arsenal: &Arsenal, defs: &[NumberDef]) {
         self.numbers.compute(defs, |name, base| {
             let (mut base, mut added, mut factor) = (base, 0.0, 1.0);
             for held in &self.effects {

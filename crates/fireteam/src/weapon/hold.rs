@@ -1,6 +1,6 @@
 //! What must be so before an ability fires or an upgrade is offered, and the reasons when it is not.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{AbilityDef, Aim, Arsenal, Focus, Owner, Requirement, Traits, UpgradeDef};
 use crate::host::View;
@@ -8,7 +8,7 @@ use crate::sense::Memory;
 use crate::tag::Tag;
 
 /// Why an ability cannot fire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Hold {
     NoSuchAbility,
     Needs(Tag),

@@ -169,3 +169,11 @@ fn a_steady_step_allocates_nothing() {
         assert_eq!(allocations.count_total, 0);
     });
 }
+
+#[test]
+fn a_snapshot_is_small() {
+    let mut battle = Battle::new(AiDef::default());
+    battle.play(30);
+    let bytes = allocation_counter::measure(|| _ = battle.ai.snapshot()).bytes_total / u64::from(SIDE * SIDE);
+    assert!(bytes < 3000, "{bytes} bytes an agent");
+}

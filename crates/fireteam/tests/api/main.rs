@@ -24,6 +24,9 @@ mod moving;
 mod paths;
 #[cfg(feature = "bake")]
 mod queries;
+mod recordings;
+mod replication;
+mod saves;
 #[cfg(feature = "bake")]
 mod scripts;
 mod senses;

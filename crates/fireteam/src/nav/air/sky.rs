@@ -86,6 +86,10 @@ impl Navigation {
 }
 
 impl Sky {
+    pub(in crate::nav) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
     pub(in crate::nav) fn new(navigation: &Navigation) -> Self {
         let (def, mut sky) = (&navigation.def, Self::default());
         sky.blocks = navigation.obstacles.blocks.values().copied().filter(|_| !def.airspaces.is_empty()).collect();

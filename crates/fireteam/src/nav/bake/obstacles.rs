@@ -49,6 +49,14 @@ impl Navigation {
         self.obstacles.blocks.iter().map(|(id, block)| (ObstacleId(*id), self.def.space.point_out(block.centre)))
     }
 
+    pub(in crate::nav) fn bake_plain(
+        &self,
+        body: usize,
+        key: crate::nav::tile::TileKey,
+    ) -> Arc<crate::nav::tile::Tile> {
+        Arc::new(Oven { def: &self.def, geometry: &self.geometry, obstacles: &[] }.bake(body, key))
+    }
+
     fn spoil_under(&mut self, block: &Block) {
         self.obstacles.is_sky_stale = !self.def.airspaces.is_empty();
         for body in 0..self.layers.len() {

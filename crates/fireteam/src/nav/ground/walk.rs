@@ -1,7 +1,7 @@
 //! Straight lines over the mesh.
 
 use glam::{DVec2, Vec2};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{End, Ground, NONE, side};
 use crate::math::{self, Vec3};
@@ -13,7 +13,7 @@ const LIFT_OFF: f64 = 1e-4;
 const SLIDES: usize = 3;
 
 /// A place on one polygon. It means nothing once the mesh has changed.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Footing {
     pub(super) polygon: u32,
     pub(super) at: DVec2,

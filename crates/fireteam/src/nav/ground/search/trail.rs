@@ -6,7 +6,7 @@ use crate::nav::ground::{Ground, NONE};
 use crate::nav::{LinkId, Moves};
 
 /// A corner of a finished path.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Corner {
     pub(crate) position: Vec3,
     /// Of the leg that starts here: its link, what it needs, and whether it is off the mesh.

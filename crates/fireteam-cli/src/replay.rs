@@ -1,0 +1,121 @@
+//! `fireteam replay`.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use fireteam::record::{Recording, Replay, ReplayError};
+use fireteam::tactics::BattleDef;
+use fireteam::{ActorId, Library};
+use fireteam_kdl::printable;
+use fireteam_sim::{Log, Sighting};
+
+use crate::args::ReplayArgs;
+use crate::output::{self, LogFile};
+use crate::{Failure, Outcome, page};
+
+/// Without `--log`, no more stored events than this are printed.
+const MAX_LINES: usize = 200;
+
+/// Everyone's name, or else their handle.
+struct Names(BTreeMap<ActorId, String>);
+
+impl Names {
+    fn learn(&mut self, recording: &Recording, actors: impl Iterator<Item = ActorId>) {
+        actors.for_each(|actor| {
+            _ = self.0.entry(actor).or_insert_with(|| recording.name(actor).map_or(actor.to_string(), str::to_owned))
+        });
+    }
+
+    fn of(&self, actor: ActorId) -> &str {
+        self.0.get(&actor).map_or("", String::as_str)
+    }
+}
+
+pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
+    let (path, file) = (args.recording.as_path(), args.recording.display().to_string());
+    let recording = Recording::from_bytes(&file, &output::read(path)?)?;
+    let (mut log, mut names) = (LogFile::create(args.log.as_deref(), [path].into_iter())?, Names(BTreeMap::new()));
+    let mut replay = match recording.replay(Library::builder(), BattleDef::default()) {
+        Ok(replay) => replay,
+        Err(ReplayError::Damaged) => return Err(format!("{file}: {}", ReplayError::Damaged).into()),
+        Err(error) => {
+            let text = stored_events(&recording, log)?;
+            eprintln!("warning: {file} cannot be played again, so these are its stored events: {error}");
+            return crate::judged(
+                text,
+                args.html.as_ref().map(|_| "A page needs it to be played again.".to_owned()).as_slice(),
+            );
+        }
+    };
+    let mut trace = args.html.as_ref().map(|_| replay.trace(&path.file_name().unwrap_or_default().to_string_lossy()));
+    let time = |replay: &Replay<'_>| replay.tick() as f64 / f64::from(recording.tick_rate());
+    let (start, mut fault) = (time(&replay), None);
+    loop {
+        trace.iter_mut().for_each(|trace| replay.capture(trace));
+        let units = replay
+            .battle()
+            .iter()
+            .flat_map(|battle| battle.field().units)
+            .map(|unit| unit.id.into())
+            .collect::<Vec<_>>();
+        names.learn(&recording, replay.ai().actors().chain(units));
+        if time(&replay) > start {
+            log.write(|out| log_tick(&replay, time(&replay), &names, out))?;
+        }
+        if fault.is_some() {
+            break;
+        }
+        match replay.step() {
+            Ok(true) => {}
+            Ok(false) => break,
+            Err(error) => fault = Some(error),
+        }
+    }
+    log.write(|out| Log::new(out, time(&replay), &|_| "").end(replay.state_hash(), None))?;
+    log.commit()?;
+    let verdict = if fault.is_some() { "" } else { ", as it was recorded on every tick" };
+    let mut text = format!(
+        "{file}: played from {start:.2} s to {:.2} s{verdict}\nFinal state {:016x}\n",
+        time(&replay),
+        replay.state_hash()
+    );
+    if let Some((html, trace)) = args.html.as_ref().zip(trace) {
+        text += &page::write(html, &[args.cut.apply(&trace)?], [path].into_iter())?;
+    }
+    let complaint = fault.map(|fault| match fault {
+        ReplayError::Diverged { actor: Some(actor), .. } => {
+            format!("{file}: {fault}, in {}", printable(names.of(actor)))
+        }
+        fault => format!("{file}: {fault}"),
+    });
+    crate::judged(text, complaint.as_slice())
+}
+
+fn log_tick(replay: &Replay<'_>, time: f64, names: &Names, out: impl Write) -> io::Result<()> {
+    let name = |actor| names.of(actor);
+    let mut log = Log::new(out, time, &name);
+    let units = replay.battle().into_iter().flat_map(|battle| battle.field().units);
+    let units = units.map(|unit| Sighting::new(name(unit.id.into()), unit.tile.into()));
+    log.tick(&Vec::from_iter(replay.ai().actors().map(|actor| log.sighting(replay.ai(), actor)).chain(units)))?;
+    replay.reports().try_for_each(|report| log.report(&report))
+}
+
+/// Writes them all to the log, and returns the first of them.
+fn stored_events(recording: &Recording, mut log: LogFile<'_>) -> Result<String, Failure> {
+    let (mut names, mut first, mut count) = (Names(BTreeMap::new()), Vec::new(), 0);
+    for (tick, report) in recording.events() {
+        let others = report.details.iter().filter_map(|(_, detail)| match detail {
+            fireteam::Detail::Value(fireteam::Value::Actor(actor)) => *actor,
+            _ => None,
+        });
+        names.learn(recording, others.chain(report.actor));
+        let (name, time) = (|actor| names.of(actor), tick as f64 / f64::from(recording.tick_rate()));
+        log.write(|out| Log::new(out, time, &name).report(&report))?;
+        if count < MAX_LINES {
+            Log::new(&mut first, time, &name).report(&report)?;
+        }
+        count += 1;
+    }
+    log.commit()?;
+    Ok(format!("{}{count} events. `--log FILE` keeps them all.\n", String::from_utf8_lossy(&first)))
+}

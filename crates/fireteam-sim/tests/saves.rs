@@ -1,0 +1,91 @@
+//! Every built-in scene, saved, rolled back and replayed.
+
+use fireteam::Library;
+use fireteam::record::Recording;
+use fireteam::tactics::BattleDef;
+use fireteam_sim::{Scene, World};
+
+/// Those, and one whose obstacles change its mesh and its airspace.
+fn scenes() -> impl Iterator<Item = (&'static str, Scene)> {
+    let crates = "seconds 6; box { min -20 -1 -20; max 20 0 20 }
+        obstacle wall { min -1 0 -12; max 1 9 12 }; obstacle shed open=#true { min 4 0 -9; max 6 9 9 }
+        spawn a is=walker team=red { at -9 0 0; goal 12 0 0 }
+        spawn b is=drone team=red { at -9 3 0; patrol { point -9 3 0; point 9 3 15 } }
+        timeline { at 1 { open wall; close shed }; at 3 { close wall } }";
+    Scene::demos()
+        .map(|name| (name, Scene::demo(name).unwrap()))
+        .chain([("crates", Scene::parse("crates", crates, "").unwrap())])
+}
+
+/// Plays a tick, and returns its lines and its hash.
+fn step(world: &mut World) -> (String, u64) {
+    let mut lines = Vec::new();
+    world.step();
+    world.log_tick(&mut lines).unwrap();
+    (String::from_utf8(lines).unwrap(), world.state_hash())
+}
+
+#[test]
+fn a_save_of_any_tick_goes_on_identically_in_a_fresh_world() {
+    for (name, scene) in scenes() {
+        let (mut world, mut copy) = (World::new(&scene, 5), World::new(&scene, 5));
+        while !world.is_over() {
+            // Each is made from the last, so a fault cannot heal.
+            let mut fresh = World::new(&scene, 0);
+            assert_eq!(fresh.load(name, &copy.save()).unwrap(), Default::default());
+            copy = fresh;
+            assert_eq!(step(&mut copy), step(&mut world), "{name}");
+        }
+    }
+}
+
+#[test]
+fn rolling_back_eight_ticks_on_every_tick_changes_nothing() {
+    for (name, scene) in scenes() {
+        let (mut world, mut copy, mut past) =
+            (World::new(&scene, 5), World::new(&scene, 5), std::collections::VecDeque::new());
+        while !world.is_over() {
+            if past.len() == 8 {
+                copy.restore(&past.pop_front().unwrap()).unwrap();
+                (0..8).for_each(|_| copy.step());
+            }
+            past.push_back(copy.snapshot());
+            assert_eq!(step(&mut copy), step(&mut world), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_recording_replays_alone_and_changes_no_result() {
+    for (name, scene) in scenes() {
+        let (mut world, mut plain) = (World::new(&scene, 5), World::new(&scene, 5));
+        world.start_recording();
+        while !world.is_over() {
+            assert_eq!(step(&mut world), step(&mut plain), "{name}");
+        }
+        let recording = Recording::from_bytes(name, &world.stop_recording().unwrap().to_bytes()).unwrap();
+        let mut replay = recording.replay(Library::builder(), BattleDef::default()).unwrap();
+        while replay.step().unwrap() {}
+        assert_eq!(replay.state_hash(), world.state_hash(), "{name}");
+    }
+}
+
+#[test]
+fn a_save_of_the_first_version_goes_on_and_another_scene_refuses_it() {
+    let (scene, save) =
+        (Scene::parse("a", include_str!("samples/ride.kdl"), "").unwrap(), include_bytes!("samples/v1.ftscene"));
+    let mut world = World::new(&scene, 1);
+    world.load("v1", save).unwrap();
+    assert_eq!(world.time(), 3.0);
+    while !world.is_over() {
+        world.step();
+    }
+    assert_eq!(world.disappointments(), [""; 0]);
+    assert!(
+        World::new(&Scene::demo("turret").unwrap(), 1)
+            .load("v1", save)
+            .unwrap_err()
+            .to_string()
+            .contains("another scene")
+    );
+}

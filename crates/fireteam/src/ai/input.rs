@@ -1,0 +1,211 @@
+//! Each call that changes an [`Ai`], as data, and the tape that keeps them while it is recording.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ai, Budget, Notice};
+use crate::hash::{encode, hash};
+use crate::host::{ActionId, ActorDef, DeviceId, Hit, Relation, Team, Value};
+use crate::id::ActorId;
+use crate::library::Texts;
+use crate::motion::MoveDef;
+use crate::nav::Moves;
+use crate::query::Question;
+use crate::weapon::Focus;
+
+/// An argument as it is, or else what the call takes in its place.
+macro_rules! given {
+    ($argument:ident) => {
+        $argument
+    };
+    ($argument:ident $instead:expr) => {
+        $instead
+    };
+}
+
+macro_rules! inputs {
+    ($($variant:ident $method:ident($($argument:ident: $type:ty $(=> $instead:expr)?),*);)*) => {
+        /// Its layout belongs to the behaviour version.
+        #[derive(Serialize, Deserialize)]
+        #[serde(bound(deserialize = "'de: 'a"))]
+        pub(crate) enum Input<'a> {
+            Begin,
+            /// A bit for each cast that was stopped. No more than that is read of a hit.
+            Hits(&'a [u8]),
+            /// The hash of the state after a step, and a little of each actor's.
+            Done(u64, Vec<u16>),
+            /// A new one, and a change to it.
+            Navigation(&'a [u8]),
+            Ways(&'a [u8]),
+            Load(&'a [u8]),
+            Reload(Texts),
+            $($variant($($type),*),)*
+        }
+
+        impl Input<'_> {
+            /// Makes the call, or hands back what is not a plain one. One that was refused is refused again.
+            pub(crate) fn call(self, ai: &mut Ai) -> Option<Self> {
+                match self {
+                    $(Self::$variant($($argument),*) => _ = ai.$method($(given!($argument $($instead)?)),*),)*
+                    other => return Some(other),
+                }
+                None
+            }
+        }
+    };
+}
+
+inputs! {
+    AddActor add_actor(def: ActorDef);
+    AddAgent add_agent(definition: &'a str, def: ActorDef);
+    Remove remove(actor: ActorId);
+    SetPosition set_position(actor: ActorId, position: [f32; 3]);
+    SetVelocity set_velocity(actor: ActorId, velocity: [f32; 3]);
+    SetFacing set_facing(actor: ActorId, direction: [f32; 3]);
+    SetUp set_up(actor: ActorId, direction: [f32; 3]);
+    SetPlayer set_player(actor: ActorId, player: bool);
+    SetSize set_size(actor: ActorId, radius: f32, height: f32);
+    SetTeam set_team(actor: ActorId, team: Team);
+    SetRelation set_relation(a: Team, b: Team, relation: Relation);
+    SetAlive set_alive(actor: ActorId, alive: bool);
+    Stun stun(agent: ActorId, seconds: f32);
+    SetPaused set_paused(actor: ActorId, paused: bool);
+    PlayScript play_script(agent: ActorId, script: &'a str);
+    PlaySteps play_steps(agent: ActorId, name: &'a str, steps: &'a [u8]);
+    StopScript stop_script(agent: ActorId);
+    SetBrain set_brain(agent: ActorId, tree: Option<&'a str>);
+    SetDetached set_detached(agent: ActorId, detached: bool);
+    SetDoor set_door(door: DeviceId, open: bool);
+    SetLift set_lift(lift: DeviceId, platform: [f32; 3]);
+    SetBudget set_budget(budget: Budget);
+    MoveTo move_to(agent: ActorId, order: MoveDef);
+    Stop stop(agent: ActorId);
+    SetPatrol set_patrol(agent: ActorId, points: Cow<'a, [[f32; 3]]> => points.iter().copied());
+    SetMoves set_moves(agent: ActorId, moves: Option<Moves>);
+    FinishLink finish_link(agent: ActorId, success: bool);
+    SetAirborne set_airborne(agent: ActorId, airborne: bool);
+    ReportWall report_wall(agent: ActorId, normal: [f32; 3]);
+    Notify notify(actor: ActorId, notice: Notice<'a>);
+    NotifyAll notify_all(tag: Option<&'a str>, notice: Notice<'a>);
+    SetMuted set_muted(agent: ActorId, event: &'a str, muted: bool);
+    SetKey set_key(agent: ActorId, key: &'a str, value: Value);
+    FinishAction finish_action(action: ActionId, success: bool);
+    AddTag add_tag(actor: ActorId, tag: &'a str);
+    RemoveTag remove_tag(actor: ActorId, tag: &'a str);
+    ApplyEffectFor apply_effect_for(actor: ActorId, effect: &'a str, level: f32, seconds: f32);
+    RemoveEffect remove_effect(actor: ActorId, effect: &'a str);
+    ApplyUpgrade apply_upgrade(agent: ActorId, upgrade: &'a str);
+    SetProjectile set_projectile(agent: ActorId, ability: &'a str, projectile: Option<&'a str>);
+    AimAt aim_at(agent: ActorId, focus: Focus);
+    Activate activate(agent: ActorId, tag: &'a str);
+    ReleaseShot release_shot(agent: ActorId);
+    EndAbility end_ability(agent: ActorId);
+    Ask ask(agent: ActorId, question: Question<'a>);
+    KeepCandidates keep_candidates(agent: ActorId, keep: bool);
+    SetPlaces set_places(name: &'a str, points: Cow<'a, [[f32; 3]]> => points.iter().copied());
+    ReleaseSpot release_spot(agent: ActorId);
+    RequestPermit request_permit(agent: ActorId, target: ActorId, most: u32, turn: f32);
+    ReleasePermit release_permit(agent: ActorId);
+    SetSquad set_squad(actor: ActorId, squad: Option<&'a str>);
+    SetSquadGoal set_squad_goal(squad: &'a str, goal: Option<[f32; 3]>);
+    ReportNoise report_noise(position: [f32; 3], loudness: f32, source: Option<ActorId>);
+    Reveal reveal(agent: ActorId, other: ActorId);
+}
+
+/// Both are runs of postcard.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tape {
+    /// Each is a tick and a `Report`. This layout is kept in every version.
+    pub(crate) events: Vec<u8>,
+    pub(crate) inputs: Vec<u8>,
+    /// Whether the game has had the navigation to change since the last input.
+    #[serde(skip)]
+    pub(super) has_new_ways: bool,
+}
+
+impl Tape {
+    /// Recording stops between steps, once it is this long.
+    const MAX_BYTES: usize = 768 << 20;
+
+    pub(crate) fn push(&mut self, input: &Input<'_>) {
+        self.inputs.extend(encode(input));
+    }
+
+    pub(crate) fn push_event(&mut self, tick: u32, report: &crate::Report) {
+        self.events.extend(encode(&(tick, report)));
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.events.len() + self.inputs.len() > Self::MAX_BYTES
+    }
+}
+
+impl Ai {
+    /// Whether it is keeping a [`Recording`](crate::record::Recording). That stops by itself at 768 MiB.
+    pub fn is_recording(&self) -> bool {
+        self.tape.as_ref().is_some_and(|tape| !tape.is_full())
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, input: Input<'_>) {
+        if self.tape.is_some() {
+            self.write_down(&input);
+        }
+    }
+
+    #[cold]
+    fn write_down(&mut self, input: &Input<'_>) {
+        // Any other call is refused in the middle of a step.
+        let is_taken = self.scratch.casts.is_empty() || matches!(input, Input::Hits(..));
+        let Some(tape) = self.tape.as_mut().filter(|tape| is_taken && !tape.is_full()) else { return };
+        if std::mem::take(&mut tape.has_new_ways)
+            && let Some(navigation) = &self.state.navigation.0
+        {
+            tape.push(&Input::Ways(&encode(&navigation.image())));
+        }
+        tape.push(input);
+    }
+
+    pub(super) fn note_hits(&mut self, hits: &[Option<Hit>]) {
+        if self.is_recording() {
+            let bits =
+                hits.chunks(8).map(|eight| eight.iter().rfold(0, |bits, hit| bits << 1 | u8::from(hit.is_some())));
+            self.note(Input::Hits(&Vec::from_iter(bits)));
+        }
+    }
+
+    pub(super) fn note_events(&mut self) {
+        for tape in self.tape.iter_mut().filter(|tape| !tape.is_full()) {
+            self.scratch.events.iter().for_each(|event| tape.push_event(self.state.tick.0, &event.report()));
+        }
+    }
+
+    pub(super) fn note_done(&mut self) {
+        if self.is_recording() {
+            self.note(Input::Done(self.state_hash(), self.actor_hashes().map(|(_, hash)| hash).collect()));
+            self.note_events();
+        }
+    }
+
+    /// Notes the whole state, with what a save leaves out that bears on which casts are asked for.
+    pub(crate) fn note_state(&mut self) {
+        let Some(save) = self.is_recording().then(|| self.save().ok()).flatten() else { return };
+        if let Some(whole) = self
+            .navigation()
+            .filter(|_| self.tape.iter().all(|tape| tape.inputs.is_empty()))
+            .map(|navigation| navigation.to_whole())
+        {
+            self.note(Input::Navigation(&whole));
+        }
+        self.note(Input::Load(&save));
+        for actor in Vec::from_iter(self.actors().filter(|actor| self.state.agent(actor.slot()).inquiry.kept.is_some()))
+        {
+            self.note(Input::KeepCandidates(actor, true));
+        }
+    }
+
+    pub(crate) fn actor_hashes(&self) -> impl Iterator<Item = (ActorId, u16)> {
+        self.state.bodies.iter().map(|body| (body.id, hash(&(body, self.state.agent(body.id.slot()))) as u16))
+    }
+}

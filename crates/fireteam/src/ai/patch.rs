@@ -1,0 +1,216 @@
+//! Moves the state from one library to another, by names. Loading a save and reloading both come this way.
+
+use std::sync::Arc;
+
+use super::Ai;
+use super::errands::Errand;
+use super::input::Input;
+use super::pass::{Outbox, Turn};
+use super::schedule::Work;
+use super::stimuli::Stimulus;
+use crate::brain::{Agent, Program, Seat, Tree};
+use crate::error::Error;
+use crate::host::{ActionId, EventKind, ScriptResult};
+use crate::id::{ActorId, Name, Owner};
+use crate::library::{Compiled, Kind, Library, Manifest};
+use crate::motion::MoveEnd;
+use crate::rename::Renames;
+use crate::weapon::Progress;
+
+/// Who was disturbed by a change of definitions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Patched {
+    /// Agents whose brains start from the top, with their memories and the keys that still have their names and types.
+    pub restarted: Vec<ActorId>,
+    /// Agents whose definitions are gone, and who are now plain actors.
+    pub orphaned: Vec<ActorId>,
+}
+
+/// The same seat under a library, and whether what it runs is as it was.
+fn relinked(seat: &Seat, def: u16, library: &Compiled) -> (Seat, bool) {
+    let relink = |program: &Option<Arc<Program>>, kind| {
+        let program = program.as_ref().filter(|_| def != 0)?;
+        match &program.steps {
+            Some(steps) => library.improvise(def, &program.name, steps.as_bytes()).ok(),
+            None => library.program(def, kind, &program.name)?.ok(),
+        }
+    };
+    let new = Seat { brain: relink(&seat.brain, "tree"), script: relink(&seat.script, "script"), ..seat.clone() };
+    let running = |seat: &Seat| seat.script.as_ref().or(seat.brain.as_ref()).map(|program| program.hash);
+    let is_same = running(seat) == running(&new);
+    (new, is_same)
+}
+
+/// Whether an agent can go on under a library as it is.
+fn is_unchanged(agent: &Agent, old: &Kind, def: u16, library: &Compiled) -> bool {
+    let ((seat, is_same), new) = (relinked(&agent.seat, def, library), &library.agents[usize::from(def)]);
+    is_same
+        && old.hash == library.manifest.agents[usize::from(def)].hash
+        && agent.brain.fits(seat.tree(new), &new.keys[..new.shared_keys])
+        && agent.weapon.fits(&new.weapon)
+}
+
+/// What has to be ended for an agent that restarts.
+struct LooseEnds {
+    ability: Option<Name>,
+    script: Option<Name>,
+}
+
+/// Gives an agent another definition, keeping what has the same name in both.
+fn refit(agent: &mut Agent, old: &Kind, library: &Compiled) {
+    let def = &library.agents[usize::from(agent.def)];
+    let kept = |key: &crate::brain::KeyDef| {
+        let mut values = old.keys.iter().zip(&agent.brain.board);
+        values
+            .find(|(name, value)| **name == key.name && value.same_type(&key.initial))
+            .map_or(key.initial, |(_, value)| *value)
+    };
+    agent.brain.board = def.keys[..def.shared_keys].iter().map(kept).collect();
+    let tree = agent.seat.tree(def);
+    agent.brain.refit(tree, def.shared_keys);
+    (agent.listens, agent.is_own_master) = (tree.is_some_and(|tree| !tree.listeners.is_empty()), agent.seat.is_plain());
+    agent.weapon = agent.weapon.refitted(&old.abilities, &def.weapon);
+    agent.inbox.clear();
+}
+
+/// Returns what is left to end, if it has to restart.
+fn patch_agent(agent: &mut Agent, old: &Kind, renames: &Renames, library: &Compiled) -> Option<LooseEnds> {
+    let def = renames.agents.get(agent.def).unwrap_or(0);
+    let (restarts, new) = (!is_unchanged(agent, old, def, library), &library.agents[usize::from(def)]);
+    let script = agent.seat.script.as_ref().map(|script| script.name.clone());
+    (agent.def, agent.seat) = (def, relinked(&agent.seat, def, library).0);
+    agent.next_seat = agent.next_seat.as_ref().map(|seat| relinked(seat, def, library).0);
+    let ends = restarts.then(|| LooseEnds {
+        ability: match agent.weapon.progress {
+            Progress::Active(active) => old.abilities.get(usize::from(active.ability)).cloned(),
+            _ => None,
+        },
+        script: script.filter(|_| agent.seat.script.is_none()),
+    });
+    if restarts {
+        refit(agent, old, library);
+    }
+
+    let active = agent.weapon.rename(renames).map_or(&[][..], |at| &new.weapon.abilities[usize::from(at)].grants);
+    agent.traits.rename(renames, active, &library.arsenal, &new.numbers);
+    if restarts {
+        let had = Vec::from_iter(old.tags.iter().filter_map(|tag| library.arsenal.tags.find(tag)));
+        had.iter().filter(|tag| !new.tags.contains(tag)).for_each(|tag| _ = agent.traits.remove_tag(*tag));
+        new.tags.iter().filter(|tag| !had.contains(tag)).for_each(|tag| agent.traits.add_tag(*tag));
+    }
+    agent.wielded = agent.wielded.and_then(|tag| renames.tag(tag));
+    agent.inbox.retain_mut(|occurrence| occurrence.rename(renames));
+    agent.muted.retain_mut(|event| renames.events.apply(event));
+    agent.inquiry.request.take_if(|request| !renames.queries.apply(&mut request.query));
+    agent.inquiry.answer.take_if(|answer| !renames.queries.apply(&mut answer.query));
+    if let Some(job) = &mut agent.stake.job {
+        job.kinds = renames.tickets.bits(job.kinds);
+        job.held.take_if(|(ticket, ..)| !renames.tickets.apply(&mut ticket.kind));
+    }
+    ends
+}
+
+/// Lets go of all that the old brain's nodes held, without running them. `has_new_legs` is for one that moves in another way.
+fn tie_off(turn: &mut Turn<'_>, ends: LooseEnds, has_new_legs: bool) {
+    let (cx, is_node) = (&mut turn.cx, |owner: Owner| matches!(owner, Owner::Node(_)));
+    let (agent, view) = (&mut *cx.agent, &mut cx.view);
+    for (serial, _) in agent.brain.actions.drain(..).filter(|(_, result)| result.is_none()) {
+        view.emit(EventKind::ActionAborted(ActionId { actor: view.me.id, serial }));
+    }
+    ends.ability.into_iter().for_each(|ability| view.emit(EventKind::AbilityEnded { ability, cancelled: true }));
+    ends.script.into_iter().for_each(|script| {
+        view.emit(EventKind::ScriptEnded {
+            script,
+            result: ScriptResult::Aborted,
+            reason: "its definition is gone, or no longer fits",
+        })
+    });
+    agent.stake.release(is_node, view);
+    if is_node(agent.inquiry.owner) {
+        (agent.inquiry.request, agent.inquiry.is_unread, agent.inquiry.owner) = (None, false, Owner::Game);
+    }
+    if is_node(agent.mover.owner) || has_new_legs {
+        agent.mover.end(MoveEnd::Aborted, view);
+    }
+    if has_new_legs {
+        agent.mover.end_ride(view);
+        agent.mover.patrol = std::mem::take(&mut agent.mover).patrol;
+    }
+    (agent.mover.owner, agent.mover.crouches, agent.mover.usual_gait) = (Owner::Game, 0, None);
+    agent.mover.doubt_the_way();
+    let (aim, _, mut kit) = agent.arms(cx.def, cx.arsenal);
+    let ordered = (aim.owner == Owner::Game).then_some(aim.focus);
+    aim.release(&mut kit, view);
+    aim.focus = ordered.unwrap_or_default();
+    kit.traits.remove(|held| is_node(held.owner), kit.arsenal, kit.number_defs);
+    for work in [Work::Upkeep, Work::Look, Work::Think, Work::Move, Work::Act] {
+        turn.timers.wake(work, turn.lane);
+    }
+}
+
+impl Ai {
+    /// Changes to other definitions, between steps. An agent whose own, or whose subtrees or script, are not as they were has its
+    /// brain aborted, and restarts. The rest go on undisturbed. [`events`](Self::events) then has those aborts.
+    ///
+    /// It is refused if an agent's definition is gone. Snapshots from before it no longer fit.
+    pub fn reload(&mut self, library: Library) -> Result<Patched, Error> {
+        self.check_between_steps()?;
+        let (old, mut changed) = (self.library.clone(), Vec::new());
+        let renames = old.0.manifest.renames(&library.0);
+        for slot in self.actors().map(ActorId::slot) {
+            let agent = self.state.agent(slot);
+            let kind = &old.0.manifest.agents[usize::from(agent.def)];
+            let def =
+                renames.agents.get(agent.def).ok_or_else(|| Error::unknown("agent", &kind.name, library.agents()))?;
+            changed.extend((!is_unchanged(agent, kind, def, &library.0)).then_some(slot));
+        }
+        self.note(Input::Reload(library.0.texts.clone()));
+        self.open_outboxes();
+        changed.into_iter().for_each(|slot| self.visit(slot, |turn| _ = turn.cx.with_tree(Tree::halt)));
+        self.publish();
+        self.library = library;
+        Ok(self.patch(&old.0.manifest))
+    }
+
+    /// Makes ready for events to be sent outside a step.
+    pub(super) fn open_outboxes(&mut self) {
+        self.scratch.reset();
+        self.scratch.outboxes.resize_with(self.state.pages.len(), Outbox::default);
+        self.scratch.grid.index(&self.state.bodies);
+    }
+
+    /// Takes the state from the library that `old` describes to this one's. With the same definitions, it changes nothing.
+    pub(super) fn patch(&mut self, old: &Manifest) -> Patched {
+        let (library, mut patched) = (self.library.clone(), Patched::default());
+        let (renames, state, mut restarts) = (old.renames(&library.0), &mut self.state, Vec::new());
+        for slot in 0..state.bodies.len() {
+            let agent = state.agent_mut(slot);
+            let kind = &old.agents[usize::from(agent.def)];
+            restarts.extend(patch_agent(agent, kind, &renames, &library.0).map(|ends| (slot, kind, ends)));
+            state.stakes[slot].job = state.agent(slot).stake.job;
+            state.bodies[slot].disowned = renames.marks.bits(state.bodies[slot].disowned);
+            state.publish(slot, &library.0);
+            if old.fingerprint != library.0.fingerprint {
+                [Work::Upkeep, Work::Think].into_iter().for_each(|work| state.wake(work, slot));
+            }
+        }
+        state.tickets.retain_mut(|ticket| renames.tickets.apply(&mut ticket.kind));
+        state.stimuli.retain_mut(|stimulus| {
+            if let Stimulus::Raised(occurrence, _) = stimulus { occurrence.rename(&renames) } else { true }
+        });
+        state.errands.retain_mut(|(_, errand)| {
+            if let Errand::Ask(request) = errand { renames.queries.apply(&mut request.query) } else { true }
+        });
+
+        for (slot, kind, ends) in restarts {
+            let (body, def) = (&self.state.bodies[slot], &library.0.agents[usize::from(self.state.agent(slot).def)]);
+            let list = if def.name.is_empty() { &mut patched.orphaned } else { &mut patched.restarted };
+            list.extend(body.present.then_some(body.id));
+            self.visit(slot, |turn| tie_off(turn, ends, def.mover.is_none() || def.flies() != kind.flies));
+        }
+        self.publish();
+        self.note_events();
+        patched
+    }
+}

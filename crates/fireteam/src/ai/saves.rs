@@ -1,0 +1,114 @@
+//! Saves: the state as a file.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use fireteam_kdl::{Format, LoadError, file_error};
+use serde::{Deserialize, Serialize};
+
+use super::input::Input;
+use super::schedule::LANES;
+use super::state::State;
+use super::stimuli::Stimulus;
+use super::{Ai, Patched};
+use crate::error::Error;
+use crate::id::ActorId;
+use crate::library::Manifest;
+use crate::nav::Image;
+use crate::save;
+
+const FORMAT: Format = Format { magic: b"FTSAVE\r\n", version: 1, noun: "a save" };
+
+#[derive(Serialize, Deserialize)]
+struct Save<'a> {
+    tick_rate: u32,
+    manifest: Cow<'a, Manifest>,
+    state: Cow<'a, State>,
+    navigation: Option<Image>,
+}
+
+impl State {
+    /// Whether its slots and definitions are all in range.
+    fn is_sound(&self, manifest: &Manifest) -> bool {
+        let count = self.bodies.len();
+        let is_slot = |slot: &u32| (*slot as usize) < count;
+        let is_actor = |actor: &ActorId| is_slot(&actor.index);
+        let is_squad = |squad: Option<u16>| squad.is_none_or(|squad| usize::from(squad) < self.squads.len());
+        let is_paged = self.pages.len() == count.div_ceil(LANES)
+            && self.pages.iter().zip(self.bodies.chunks(LANES)).all(|(page, bodies)| page.agents.len() == bodies.len());
+        let is_agent = |slot: usize| {
+            let (agent, body) = (self.agent(slot), &self.bodies[slot]);
+            body.id.slot() == slot
+                && is_squad(body.squad)
+                && usize::from(agent.def) < manifest.agents.len()
+                && agent.lag <= agent.paused_at.unwrap_or(self.tick).0.min(self.tick.0)
+                && agent.memory.records().iter().all(|record| is_actor(&record.actor))
+                && [&agent.stake, &self.stakes[slot]]
+                    .iter()
+                    .all(|stake| stake.permit.is_none_or(|permit| is_actor(&permit.target)))
+        };
+        is_paged
+            && [self.signals.len(), self.stakes.len()] == [count; 2]
+            && (0..count).all(is_agent)
+            && [&self.free, &self.riders, &self.changes.sides, &self.changes.removed].into_iter().flatten().all(is_slot)
+            && self
+                .squads
+                .iter()
+                .flat_map(|squad| &squad.members)
+                .chain(self.errands.iter().map(|(agent, _)| agent))
+                .all(is_actor)
+            && self.tips.iter().all(|tip| is_squad(tip.squad))
+            && self.stimuli.iter().all(|stimulus| !matches!(stimulus, Stimulus::Raised(_, squad) if !is_squad(*squad)))
+    }
+}
+
+impl Ai {
+    /// All that affects the future, as the bytes of a file that later versions, of fireteam or of the game, can load. It has
+    /// the changes to the navigation, but not the bake or the definitions.
+    pub fn save(&self) -> Result<Vec<u8>, Error> {
+        self.check_between_steps()?;
+        let (manifest, state) = (Cow::Borrowed(&self.library.0.manifest), Cow::Borrowed(&self.state));
+        Ok(save::seal(
+            &FORMAT,
+            &Save {
+                tick_rate: self.tick_rate(),
+                manifest,
+                state,
+                navigation: self.navigation().map(|navigation| navigation.image()),
+            },
+        ))
+    }
+
+    /// Takes a save's state in place of its own. Give it its navigation first. `name` is what errors call the file.
+    ///
+    /// With the same definitions and bake, it goes on bit for bit, and handles are as they were. Otherwise it is patched as by
+    /// [`reload`](Self::reload), and [`events`](Self::events) has the aborts. With another bake, everyone finds a new path. A
+    /// save that is refused changes nothing.
+    pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Patched, LoadError> {
+        let refuse = |cause: String| file_error(name, None, cause);
+        let Save { tick_rate, manifest, state, navigation } = save::open(&FORMAT, bytes).map_err(refuse)?;
+        if tick_rate != self.tick_rate() {
+            return Err(refuse(format!(
+                "it was saved at {tick_rate} ticks a second, and this AI has {}",
+                self.tick_rate()
+            )));
+        }
+        if navigation.is_some() && self.navigation().is_none() {
+            return Err(refuse("it was saved with navigation, and this AI has been given none".into()));
+        }
+        if !state.is_sound(&manifest) {
+            return Err(refuse(Format::DAMAGED.into()));
+        }
+        let own = self.state.navigation.0.clone();
+        let restored = own.as_ref().zip(navigation).and_then(|(own, image)| own.with_image(image)).map(Arc::new);
+        self.scratch.reset();
+        self.note(Input::Load(bytes));
+        self.state = state.into_owned();
+        if restored.is_none() && own.is_some() {
+            (self.state.bearings, self.state.has_new_devices) = (Vec::new(), true);
+        }
+        self.state.navigation.0 = restored.or(own);
+        self.open_outboxes();
+        Ok(self.patch(&manifest))
+    }
+}

@@ -1,0 +1,78 @@
+//! The names behind a library's numbers, which a save keeps so that it can be loaded under another.
+
+use serde::{Deserialize, Serialize};
+
+use super::Compiled;
+use crate::id::Name;
+use crate::rename::{Renames, Table};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Kind {
+    pub(crate) name: Name,
+    /// An agent goes on undisturbed only if this is the same.
+    pub(crate) hash: u64,
+    pub(crate) keys: Vec<Name>,
+    pub(crate) abilities: Vec<Name>,
+    pub(crate) tags: Vec<Name>,
+    pub(crate) flies: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub(crate) fingerprint: u64,
+    pub(crate) agents: Vec<Kind>,
+    tags: Vec<Name>,
+    marks: Vec<Name>,
+    /// With whether it is an upgrade's.
+    effects: Vec<(Name, bool)>,
+    events: Vec<Name>,
+    projectiles: Vec<Name>,
+    pub(crate) tickets: Vec<Name>,
+    queries: Vec<Name>,
+}
+
+impl Manifest {
+    pub(super) fn new(library: &Compiled) -> Self {
+        let (arsenal, catalog) = (&library.arsenal, &library.workshop.catalog);
+        let kind = |def: &crate::brain::AgentDef| Kind {
+            name: def.name.clone(),
+            hash: catalog.get("agent", &def.name).map_or(0, |node| catalog.brain_hash(node, def.tree.as_ref())),
+            keys: def.keys[..def.shared_keys].iter().map(|key| key.name.clone()).collect(),
+            abilities: def.weapon.abilities.iter().map(|ability| ability.name.clone()).collect(),
+            tags: def.tags.iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
+            flies: def.flies(),
+        };
+        Self {
+            fingerprint: library.fingerprint,
+            agents: library.agents.iter().map(kind).collect(),
+            tags: arsenal.tags.names().map(Name::from).collect(),
+            marks: arsenal.tags.marked().iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
+            effects: arsenal
+                .effects
+                .iter()
+                .zip(0..)
+                .map(|(effect, at)| (effect.name.clone(), at >= arsenal.named_effects))
+                .collect(),
+            events: arsenal.events.clone(),
+            projectiles: arsenal.projectile_names().map(Name::from).collect(),
+            tickets: arsenal.tickets.iter().map(|kind| kind.name.clone()).collect(),
+            queries: library.queries.iter().map(|query| query.name.clone()).collect(),
+        }
+    }
+
+    pub(crate) fn renames(&self, library: &Compiled) -> Renames {
+        let new = &library.manifest;
+        let [old_agents, new_agents] =
+            [self, new].map(|manifest| Vec::from_iter(manifest.agents.iter().map(|kind| &kind.name)));
+        Renames {
+            tags: self.tags.iter().map(|name| library.arsenal.tags.find(name)).collect(),
+            marks: Table::new(&self.marks, &new.marks),
+            effects: Table::new(&self.effects, &new.effects),
+            events: Table::new(&self.events, &new.events),
+            projectiles: Table::new(&self.projectiles, &new.projectiles),
+            tickets: Table::new(&self.tickets, &new.tickets),
+            queries: Table::new(&self.queries, &new.queries),
+            agents: Table::new(&old_agents, &new_agents),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What has become of a bake in play, for saves and recordings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Navigation;
+use super::def::Block;
+use super::links::Network;
+use super::navigation::Obstacles;
+use super::tile::{Tile, TileKey, Tiles};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Image {
+    origin: u64,
+    hash: u64,
+    network: Network,
+    obstacles: Obstacles,
+    ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
+    /// The obstacles that the airspaces were last rebuilt round.
+    sky: Vec<Block>,
+    /// By body, those that are loaded. One that is as it was baked is left out.
+    tiles: Vec<Vec<(TileKey, Option<Arc<Tile>>)>>,
+}
+
+impl Navigation {
+    pub(crate) fn image(&self) -> Image {
+        let carved =
+            |tiles: &Tiles| tiles.iter().map(|(key, tile)| (*key, tile.is_carved.then(|| tile.clone()))).collect();
+        Image {
+            origin: self.origin(),
+            hash: self.state_hash(),
+            network: self.network.clone(),
+            obstacles: self.obstacles.clone(),
+            ready: self.obstacles.ready.clone(),
+            sky: self.sky.blocks().to_vec(),
+            tiles: self.layers.iter().map(|layer| carved(&layer.tiles)).collect(),
+        }
+    }
+
+    /// This bake as an image has it, unless that is of another.
+    pub(crate) fn with_image(&self, image: Image) -> Option<Self> {
+        let mut new = self.clone();
+        if image.hash == self.state_hash() {
+            return Some(new);
+        }
+        let is_sound = |key: TileKey, tile: &Tile| tile.is_sound(key, self.def.tile_cells);
+        let fits = image.origin == self.origin()
+            && image.tiles.len() == self.layers.len()
+            && image.obstacles.blocks.values().chain(&image.sky).all(Block::is_sound)
+            && image
+                .ready
+                .iter()
+                .all(|((body, key), tile)| usize::from(*body) < self.layers.len() && is_sound(*key, tile))
+            && image
+                .tiles
+                .iter()
+                .flatten()
+                .all(|(key, tile)| is_sound(*key, tile.as_deref().unwrap_or(&Tile::default())));
+        new.network = image.network.revived().filter(|_| fits)?;
+        if image.sky != self.sky.blocks() {
+            new.obstacles.blocks = (0..).zip(image.sky).collect();
+            new.join_rooms();
+        }
+        new.obstacles = Obstacles { ready: image.ready, ..image.obstacles };
+        for (body, tiles) in image.tiles.into_iter().enumerate() {
+            let tiles: Tiles = tiles
+                .into_iter()
+                .filter_map(|(key, tile)| Some((key, tile.or_else(|| self.plain_tile(body, key))?)))
+                .collect();
+            if tiles != self.layers[body].tiles || new.network.waypoints != self.network.waypoints {
+                new.layers[body].tiles = tiles;
+                new.join_tiles(body);
+            }
+        }
+        Some(new)
+    }
+
+    /// A tile with no obstacles. Without `bake`, one that is not loaded cannot be had.
+    fn plain_tile(&self, body: usize, key: TileKey) -> Option<Arc<Tile>> {
+        let own = self.layers[body].tiles.get(&key).filter(|tile| !tile.is_carved).cloned();
+        #[cfg(feature = "bake")]
+        let own = own.or_else(|| Some(self.bake_plain(body, key)));
+        own
+    }
+}

@@ -1,0 +1,74 @@
+//! Whole numbers in as few bits as their size needs, by exponential Golomb codes, and the checksum that ends a packet.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+fn checksum(bytes: &[u8], key: u64) -> [u8; 4] {
+    (xxh3_64_with_seed(bytes, key) as u32).to_le_bytes()
+}
+
+#[derive(Default)]
+pub(super) struct Writer {
+    bytes: Vec<u8>,
+    count: usize,
+}
+
+impl Writer {
+    pub(super) fn flag(&mut self, flag: bool) -> bool {
+        self.bytes.resize(self.count / 8 + 1, 0);
+        self.bytes[self.count / 8] |= u8::from(flag) << (self.count % 8);
+        self.count += 1;
+        flag
+    }
+
+    pub(super) fn fixed(&mut self, number: u64, width: u32) {
+        (0..width).rev().for_each(|bit| _ = self.flag(number >> bit & 1 != 0));
+    }
+
+    pub(super) fn whole(&mut self, number: u32) {
+        let number = u64::from(number) + 1;
+        self.fixed(0, number.ilog2());
+        self.fixed(number, number.ilog2() + 1);
+    }
+
+    pub(super) fn signed(&mut self, number: i32) {
+        self.whole((number << 1 ^ number >> 31) as u32);
+    }
+
+    pub(super) fn seal(mut self, key: u64) -> Vec<u8> {
+        self.bytes.extend(checksum(&self.bytes, key));
+        self.bytes
+    }
+}
+
+pub(super) struct Reader<'a> {
+    bytes: &'a [u8],
+    count: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn open(packet: &'a [u8], key: u64) -> Option<Self> {
+        packet
+            .split_last_chunk()
+            .filter(|(bytes, sum)| checksum(bytes, key) == **sum)
+            .map(|(bytes, _)| Self { bytes, count: 0 })
+    }
+
+    pub(super) fn flag(&mut self) -> Option<bool> {
+        let bit = self.bytes.get(self.count / 8)? >> (self.count % 8) & 1;
+        self.count += 1;
+        Some(bit != 0)
+    }
+
+    pub(super) fn fixed(&mut self, width: u32) -> Option<u64> {
+        (0..width).try_fold(0, |number, _| Some(number << 1 | u64::from(self.flag()?)))
+    }
+
+    pub(super) fn whole(&mut self) -> Option<u32> {
+        let width = (0..=32).find(|_| self.flag() == Some(true))?;
+        u32::try_from((1 << width | self.fixed(width)?) - 1).ok()
+    }
+
+    pub(super) fn signed(&mut self) -> Option<i32> {
+        self.whole().map(|number| (number >> 1) as i32 ^ -((number & 1) as i32))
+    }
+}

@@ -1,0 +1,103 @@
+//! The little that a client needs of the definitions.
+
+use fireteam_kdl::Format;
+use serde::{Deserialize, Serialize};
+
+use crate::Ai;
+use crate::brain::{AgentDef, Op};
+use crate::hash::{encode, hash};
+use crate::host::Space;
+use crate::id::Name;
+use crate::math::Vec3;
+use crate::weapon::{AbilityDef, CueTime, Traits};
+
+/// Its version is the packets' too.
+const FORMAT: Format = Format { magic: b"FTNET\r\n\0", version: 1, noun: "a catalogue" };
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Cue {
+    pub(super) kind: Name,
+    pub(super) name: Name,
+    pub(super) on: CueTime,
+    pub(super) delay: f32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Ability {
+    pub(super) name: Name,
+    pub(super) projectile: u16,
+    pub(super) cues: Vec<Cue>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Kind {
+    pub(super) name: Name,
+    pub(super) height: f32,
+    pub(super) pivot: Vec3,
+    pub(super) muzzle: Vec3,
+    pub(super) abilities: Vec<Ability>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Catalogue {
+    pub(super) tick_rate: u32,
+    pub(super) space: Space,
+    pub(super) kinds: Vec<Kind>,
+    pub(super) projectiles: Vec<Name>,
+    /// In order. The first is empty.
+    pub(super) states: Vec<Name>,
+}
+
+impl Catalogue {
+    pub(super) fn new(ai: &Ai) -> Self {
+        let library = &ai.library().0;
+        let ability = |def: &AbilityDef| Ability {
+            name: def.name.clone(),
+            projectile: def.projectile,
+            cues: def
+                .cues
+                .iter()
+                .map(|cue| Cue { kind: cue.kind.clone(), name: cue.name.clone(), on: cue.on, delay: cue.delay })
+                .collect(),
+        };
+        let kind = |def: &AgentDef| {
+            let [pivot, muzzle] = [def.weapon.aim.pivot, def.weapon.aim.muzzle]
+                .map(|slots| Traits::new(&[], &def.numbers).numbers.vector(slots));
+            Kind {
+                name: def.name.clone(),
+                height: def.shape.height,
+                pivot,
+                muzzle,
+                abilities: def.weapon.abilities.iter().map(ability).collect(),
+            }
+        };
+        let nodes = library.agents.iter().flat_map(|def| &def.tree).flat_map(|tree| &tree.nodes);
+        let labels =
+            nodes.filter_map(|node| if let Op::State(label) | Op::Mode(label) = &node.op { Some(label) } else { None });
+        let mut states = Vec::from_iter(labels.chain(&library.arsenal.scripts).cloned().chain([Name::default()]));
+        states.sort_unstable();
+        states.dedup();
+        let projectiles = library.arsenal.projectile_names().map(Name::from).collect();
+        Self {
+            tick_rate: ai.tick_rate(),
+            space: ai.space(),
+            kinds: library.agents.iter().map(kind).collect(),
+            projectiles,
+            states,
+        }
+    }
+
+    /// What packets' checksums start from, so that those for another catalogue are ignored.
+    pub(super) fn key(&self) -> u64 {
+        hash(self)
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        FORMAT.seal(&encode(self))
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        let is_sound = |catalogue: &Self| catalogue.space.check().is_ok() && (1..=1000).contains(&catalogue.tick_rate);
+        postcard::from_bytes(FORMAT.open(bytes)?).ok().filter(is_sound).ok_or(Format::DAMAGED.into())
+    }
+}

@@ -1,0 +1,221 @@
+//! What is sent of one actor: whole numbers, in groups that tend to change together.
+
+use std::f32::consts::TAU;
+use std::ops::Range;
+
+use super::bits::{Reader, Writer};
+use super::catalogue::Catalogue;
+use crate::brain::{Agent, AgentDef};
+use crate::host::{Body, Team};
+use crate::id::{ActorId, Name};
+use crate::math::{self, Frame, Vec3};
+use crate::motion::Gait;
+use crate::time::Tick;
+use crate::weapon::Focus;
+
+/// The steps in a whole turn, in a metre, and in a metre of the distance to a target.
+const TURN: i32 = 2048;
+const METRE: f32 = 50.0;
+const RANGE: f32 = 4.0;
+
+// Where each thing starts. A direction is a yaw and a pitch.
+const AIM: usize = 0;
+const DISTANCE: usize = 2;
+const POSITION: usize = 3;
+const FACING: usize = 6;
+const FLAGS: usize = 8;
+const STATE: usize = 9;
+const GAIT: usize = 10;
+const HEIGHT: usize = 11;
+const UP: usize = 12;
+const TEAM: usize = 14;
+const KIND: usize = 15;
+const GENERATION: usize = 16;
+const ENTITY: usize = 17;
+const FIELDS: usize = 19;
+const GROUPS: [Range<usize>; 4] = [AIM..POSITION, POSITION..FLAGS, FLAGS..UP, UP..FIELDS];
+
+const GAITS: [Gait; 5] = [Gait::Walk, Gait::Run, Gait::Sprint, Gait::Crouch, Gait::Swim];
+const WORLD: Frame = Frame { right: Vec3::X, up: Vec3::Y, forward: Vec3::NEG_Z };
+
+#[derive(Clone, Copy)]
+pub(super) enum Flag {
+    Aligned,
+    Aiming,
+    Returning,
+    Dead,
+    Centred,
+    HasEntity,
+}
+
+/// An actor as a client should show it, in the game's space.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Replica {
+    /// Its handle on the server.
+    pub actor: ActorId,
+    /// The game's id for it.
+    pub entity: Option<u64>,
+    /// The name of its definition, which is empty for one that is no agent.
+    pub definition: Name,
+    /// Its team.
+    pub team: Team,
+    /// Whether it is alive.
+    pub alive: bool,
+    /// Where it is, to within a centimetre along each axis.
+    pub position: [f32; 3],
+    /// The direction that it faces, to within 0.1° each way, as are the other directions.
+    pub facing: [f32; 3],
+    /// Which way is up for it.
+    pub up: [f32; 3],
+    /// Its gait.
+    pub gait: Gait,
+    /// The label of its outermost state.
+    pub state: Name,
+    /// Its barrel's direction.
+    pub aim: [f32; 3],
+    /// Where shots leave from.
+    pub muzzle: [f32; 3],
+    /// How far its target is, while it can see that.
+    pub distance: Option<f32>,
+    /// The place that far along its barrel.
+    pub aim_point: Option<[f32; 3]>,
+    /// Whether it is turning to something, or following it.
+    pub aiming: bool,
+    /// Whether it is on that.
+    pub aligned: bool,
+    /// Whether it is on its way back to rest.
+    pub returning: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Pose([i32; FIELDS]);
+
+fn steps(number: f32) -> i32 {
+    (number + 0.5f32.copysign(number)) as i32
+}
+
+/// The same yaw, within half a turn of zero.
+fn wrapped(yaw: i32) -> i32 {
+    yaw.wrapping_add(TURN / 2).rem_euclid(TURN) - TURN / 2
+}
+
+fn is_yaw(field: usize) -> bool {
+    [AIM, FACING, UP].contains(&field)
+}
+
+impl Pose {
+    pub(super) fn new((body, agent, def, now): (&Body, &Agent, &AgentDef, Tick), catalogue: &Catalogue) -> Self {
+        let (aim, mut fields) = (&agent.aim, [0; FIELDS]);
+        for (at, direction) in [(AIM, aim.barrel(body).forward), (FACING, body.facing), (UP, body.up)] {
+            let (yaw, pitch) = WORLD.angles(direction);
+            (fields[at], fields[at + 1]) =
+                (wrapped(steps(yaw.unwrap_or(0.0) / TAU * TURN as f32)), steps(pitch / TAU * TURN as f32));
+        }
+        // Where it believes a hidden target to be is its own affair.
+        let is_seen = aim
+            .target()
+            .and_then(|target| agent.memory.contact(target))
+            .is_some_and(|record| record.is_freshly_seen(now));
+        fields[DISTANCE] =
+            aim.goal.filter(|_| is_seen).map_or(0, |goal| steps(goal.point.distance(goal.origin) * RANGE).max(1));
+        fields[POSITION..FACING].copy_from_slice(&(body.position * METRE).to_array().map(steps));
+        let flags = [
+            (Flag::Aligned, aim.aligned),
+            (Flag::Aiming, aim.goal.is_some()),
+            (
+                Flag::Returning,
+                aim.focus == Focus::Rest && !aim.is_at_rest(&def.weapon.aim, body, &agent.traits.numbers),
+            ),
+            (Flag::Dead, !body.alive),
+            (Flag::Centred, body.above_feet(0.0) != body.position),
+            (Flag::HasEntity, body.entity.is_some()),
+        ];
+        fields[FLAGS] = flags.into_iter().map(|(flag, is_set)| i32::from(is_set) << flag as u8).sum();
+        let state = agent
+            .states(def)
+            .next()
+            .and_then(|state| catalogue.states.binary_search_by(|known| known.as_str().cmp(state)).ok());
+        (fields[STATE], fields[GAIT], fields[HEIGHT]) =
+            (state.unwrap_or(0) as i32, agent.mover.gait as i32, steps(body.shape.height * METRE));
+        (fields[TEAM], fields[KIND], fields[GENERATION]) =
+            (body.team.0.into(), agent.def.into(), body.id.generation as i32);
+        (fields[ENTITY], fields[ENTITY + 1]) =
+            body.entity.map_or((0, 0), |entity| (entity as i32, (entity >> 32) as i32));
+        Self(fields)
+    }
+
+    pub(super) fn has(&self, flag: Flag) -> bool {
+        self.0[FLAGS] >> flag as u8 & 1 != 0
+    }
+
+    pub(super) fn kind(&self) -> usize {
+        self.0[KIND] as usize
+    }
+
+    pub(super) fn actor(&self, slot: u32) -> ActorId {
+        ActorId { index: slot, generation: self.0[GENERATION] as u32 }
+    }
+
+    fn step_from(&self, base: &Self, field: usize) -> i32 {
+        let step = self.0[field].wrapping_sub(base.0[field]);
+        if is_yaw(field) { wrapped(step) } else { step }
+    }
+
+    pub(super) fn write(&self, base: &Self, out: &mut Writer) {
+        for group in GROUPS {
+            if out.flag(self.0[group.clone()] != base.0[group.clone()]) {
+                group.for_each(|field| out.signed(self.step_from(base, field)));
+            }
+        }
+    }
+
+    pub(super) fn read(base: &Self, reader: &mut Reader<'_>) -> Option<Self> {
+        let mut fields = base.0;
+        for group in GROUPS {
+            for field in reader.flag()?.then_some(group).into_iter().flatten() {
+                let value = fields[field].wrapping_add(reader.signed()?);
+                fields[field] = if is_yaw(field) { wrapped(value) } else { value };
+            }
+        }
+        Some(Self(fields))
+    }
+
+    /// How it is, a share of the way to a later pose. One that has respawned or been replaced meanwhile does not slide there.
+    pub(super) fn replica(&self, slot: u32, next: &Self, share: f32, catalogue: &Catalogue) -> Option<Replica> {
+        let is_same = self.actor(slot) == next.actor(slot) && (next.has(Flag::Dead) || !self.has(Flag::Dead));
+        let field = |at: usize| self.0[at] as f32 + if is_same { next.step_from(self, at) as f32 * share } else { 0.0 };
+        let [aim, facing, up] = [AIM, FACING, UP]
+            .map(|at| WORLD.turned(field(at) / TURN as f32 * TAU, field(at + 1) / TURN as f32 * TAU).forward);
+        let (kind, space, height) = (catalogue.kinds.get(self.kind())?, &catalogue.space, field(HEIGHT) / METRE);
+        let (position, mount) =
+            (Vec3::from([0, 1, 2].map(|axis| field(POSITION + axis))) / METRE, Frame::new(up, facing));
+        let (feet, (yaw, pitch)) =
+            (position - up * if self.has(Flag::Centred) { height / 2.0 } else { 0.0 }, mount.angles(aim));
+        let pivot = feet + mount.offset(kind.pivot.with_y(kind.pivot.y * math::min(height / kind.height, 1.0)));
+        let muzzle = pivot + mount.turned(yaw.unwrap_or(0.0), pitch).offset(kind.muzzle);
+        let distance = (self.0[DISTANCE] > 0)
+            .then(|| if next.0[DISTANCE] > 0 { field(DISTANCE) } else { self.0[DISTANCE] as f32 } / RANGE);
+        Some(Replica {
+            actor: self.actor(slot),
+            entity: self
+                .has(Flag::HasEntity)
+                .then(|| u64::from(self.0[ENTITY] as u32) | u64::from(self.0[ENTITY + 1] as u32) << 32),
+            definition: kind.name.clone(),
+            team: Team(self.0[TEAM] as u16),
+            alive: !self.has(Flag::Dead),
+            position: space.point_out(position),
+            facing: space.direction_out(facing),
+            up: space.direction_out(up),
+            gait: *GAITS.get(self.0[GAIT] as usize)?,
+            state: catalogue.states.get(self.0[STATE] as usize)?.clone(),
+            aim: space.direction_out(aim),
+            muzzle: space.point_out(muzzle),
+            distance: distance.map(|distance| space.length_out(distance)),
+            aim_point: distance.map(|distance| space.point_out(pivot + aim * distance)),
+            aiming: self.has(Flag::Aiming),
+            aligned: self.has(Flag::Aligned),
+            returning: self.has(Flag::Returning),
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! The end that has the AI.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::HISTORY;
+use super::catalogue::Catalogue;
+use super::packet::{self, Deed, Frame, Moment};
+use super::pose::{Flag, Pose};
+use crate::{ActorId, Ai, Event, EventKind};
+
+/// For how many seconds a deed is sent again to a client that has not acknowledged it. After that it is too late to show.
+const PATIENCE: u32 = 2;
+
+/// The game's own number for a client.
+pub type ClientId = u64;
+
+#[derive(Debug)]
+struct Peer {
+    /// What it has been sent, from the last that it acknowledged on.
+    sent: VecDeque<Frame>,
+    /// The tick of that, or before any, of its first packet.
+    has: u32,
+    has_acknowledged: bool,
+}
+
+/// Makes each client's packets. Call [`update`](Self::update) after every step, and [`packet`](Self::packet) for each client ten
+/// or twenty times a second.
+#[derive(Debug)]
+pub struct Server {
+    catalogue: Catalogue,
+    /// Of the catalogue, and of the library that it is from.
+    key: u64,
+    fingerprint: u64,
+    frame: Frame,
+    deeds: VecDeque<Deed>,
+    peers: BTreeMap<ClientId, Peer>,
+}
+
+impl Server {
+    /// One with no clients.
+    pub fn new(ai: &Ai) -> Self {
+        let (catalogue, fingerprint) = (Catalogue::new(ai), ai.library().0.fingerprint);
+        let frame = Frame { tick: ai.tick() as u32, poses: Vec::new() };
+        let mut server = Self {
+            key: catalogue.key(),
+            catalogue,
+            fingerprint,
+            frame,
+            deeds: VecDeque::new(),
+            peers: BTreeMap::new(),
+        };
+        server.frame.poses = server.poses(ai);
+        server
+    }
+
+    /// What [`Client::new`](super::Client::new) takes. Send it once, reliably.
+    pub fn catalogue(&self) -> Vec<u8> {
+        self.catalogue.to_bytes()
+    }
+
+    fn poses(&self, ai: &Ai) -> Vec<(u32, Pose)> {
+        ai.shows().map(|show| (show.0.id.index, Pose::new(show, &self.catalogue))).collect()
+    }
+
+    /// Takes in the last step. Returns whether the catalogue has changed, as it may after a reload. Each client then has to be
+    /// made anew from it.
+    pub fn update(&mut self, ai: &Ai) -> bool {
+        let mut is_new = false;
+        if std::mem::replace(&mut self.fingerprint, ai.library().0.fingerprint) != self.fingerprint {
+            self.catalogue = Catalogue::new(ai);
+            is_new = std::mem::replace(&mut self.key, self.catalogue.key()) != self.key;
+        }
+        if is_new {
+            self.peers.clear();
+            self.deeds.clear();
+        }
+        // The clients' clock goes on through a load or a rollback.
+        let frame = Frame { tick: self.frame.tick.saturating_add(1).max(ai.tick() as u32), poses: self.poses(ai) };
+        self.deeds.extend(ai.events().iter().filter_map(|event| deed(ai, event, frame.tick)));
+        let dead = frame.poses.iter().filter(|(slot, pose)| {
+            pose.has(Flag::Dead) && self.frame.pose(*slot).is_some_and(|old| !old.has(Flag::Dead))
+        });
+        self.deeds.extend(dead.map(|(slot, _)| Deed {
+            tick: frame.tick,
+            slot: *slot,
+            moment: Moment::Death,
+            ability: 0,
+            projectile: None,
+            rate: 1.0,
+        }));
+        let is_late = |deed: &Deed| frame.tick - deed.tick > PATIENCE * self.catalogue.tick_rate;
+        self.deeds.drain(..self.deeds.partition_point(is_late));
+        // A slot that has passed to another actor has none of the last one's deeds.
+        self.deeds.retain(|deed| frame.find(deed.slot).is_some());
+        self.frame = frame;
+        is_new
+    }
+
+    /// The packet for a client, with the actors that `is_relevant` picks. A client is known from its first packet on.
+    pub fn packet(&mut self, client: ClientId, is_relevant: impl Fn(ActorId) -> bool) -> Vec<u8> {
+        let tick = self.frame.tick;
+        let peer =
+            self.peers.entry(client).or_insert(Peer { sent: VecDeque::new(), has: tick, has_acknowledged: false });
+        // The client may have either of two packets for one tick, so they must say the same.
+        if peer.sent.back().is_none_or(|last| last.tick != tick) {
+            let poses = self.frame.poses.iter().filter(|(slot, pose)| is_relevant(pose.actor(*slot)));
+            peer.sent.push_back(Frame { tick, poses: poses.copied().collect() });
+            peer.sent.drain(..peer.sent.len().saturating_sub(HISTORY));
+        }
+        let base = peer.sent.front().filter(|base| peer.has_acknowledged && base.tick == peer.has && base.tick < tick);
+        let deeds = self.deeds.range(self.deeds.partition_point(|deed| deed.tick <= peer.has)..);
+        packet::write(&peer.sent[peer.sent.len() - 1], base, deeds, self.key)
+    }
+
+    /// Takes what a client's [`acknowledgement`](super::Client::acknowledgement) gave. Anything else is ignored.
+    pub fn acknowledge(&mut self, client: ClientId, packet: &[u8]) {
+        let Some((peer, tick)) = self.peers.get_mut(&client).zip(packet::read_ack(packet, self.key)) else { return };
+        if let Some(at) = peer.sent.iter().position(|frame| frame.tick == tick) {
+            peer.sent.drain(..at);
+            (peer.has, peer.has_acknowledged) = (tick, true);
+        }
+    }
+
+    /// Forgets a client.
+    pub fn remove_client(&mut self, client: ClientId) {
+        self.peers.remove(&client);
+    }
+}
+
+fn deed(ai: &Ai, event: &Event, tick: u32) -> Option<Deed> {
+    let (moment, name, shot) = match &event.kind {
+        EventKind::Fired(shot) => (Moment::Shot, &shot.ability, Some(shot)),
+        EventKind::AbilityStarted { ability } => (Moment::Start, ability, None),
+        EventKind::AbilityEnded { ability, cancelled } => {
+            (if *cancelled { Moment::Cancel } else { Moment::End }, ability, None)
+        }
+        EventKind::ReloadStarted { ability } => (Moment::Reload, ability, None),
+        _ => return None,
+    };
+    let (agent, def) = ai.show(event.actor)?;
+    let (ability, at) = def.weapon.abilities.iter().zip(0..).find(|(ability, _)| ability.name == *name)?;
+    let projectile =
+        shot.and_then(|shot| ai.library().0.arsenal.projectile_names().position(|known| shot.projectile.name == known));
+    let has_delays = ability.cues.iter().any(|cue| cue.delay > 0.0);
+    Some(Deed {
+        tick,
+        slot: event.actor.index,
+        moment,
+        ability: at,
+        projectile: projectile.filter(|at| *at != usize::from(ability.projectile)).map(|at| at as u32),
+        rate: if has_delays { agent.traits.numbers[ability.rate] } else { 1.0 },
+    })
+}
