@@ -21,7 +21,7 @@ fn wins(kdl: &str) -> [usize; 2] {
 #[test]
 fn tickets_beat_none_on_each_map() {
     let wins = MAPS.map(wins);
-    assert!(wins.iter().all(|[red, _]| *red >= 65), "{wins:?}");
+    assert!(wins[0][0] >= 65 && wins.iter().all(|[red, blue]| red > blue), "{wins:?}");
 }
 
 #[test]

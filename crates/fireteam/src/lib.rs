@@ -7,6 +7,7 @@ mod hash;
 mod id;
 mod math;
 mod number;
+mod pacer;
 mod rename;
 mod rng;
 mod save;
@@ -49,6 +50,7 @@ pub use level::{ImportDef, UpAxis};
 pub use level::{Level, Mesh, Voxels};
 pub use library::{Library, LibraryBuilder};
 pub use motion::{Gait, MoveDef};
+pub use pacer::Pacer;
 pub use query::{Candidate, Probe, Question};
 pub use sense::Contact;
 pub use weapon::Focus;
@@ -76,6 +78,7 @@ pub mod node {
 #[doc = include_str!("../../../docs/tactics.md")]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/keeping.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/flight.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/devices.md"))]
 mod manual {}

@@ -111,6 +111,7 @@ inputs! {
     SetSquadGoal set_squad_goal(squad: &'a str, goal: Option<[f32; 3]>);
     ReportNoise report_noise(position: [f32; 3], loudness: f32, source: Option<ActorId>);
     Reveal reveal(agent: ActorId, other: ActorId);
+    SetPath set_path(agent: ActorId, request: u32, points: Cow<'a, [[f32; 3]]> => points.iter().copied());
 }
 
 /// Both are runs of postcard.

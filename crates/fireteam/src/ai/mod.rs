@@ -61,11 +61,12 @@ pub struct AiDef {
     tick_rate: u32,
     space: Space,
     budget: Budget,
+    game_paths: bool,
 }
 
 impl Default for AiDef {
     fn default() -> Self {
-        Self { seed: 0, tick_rate: 60, space: Space::Y_UP, budget: Budget::default() }
+        Self { seed: 0, tick_rate: 60, space: Space::Y_UP, budget: Budget::default(), game_paths: false }
     }
 }
 
@@ -83,6 +84,12 @@ impl AiDef {
     /// The game's axes and units.
     pub fn space(self, space: Space) -> Self {
         Self { space, ..self }
+    }
+
+    /// Leaves paths on foot to the game, which gets a [`PathRequested`](crate::EventKind::PathRequested) for each. Any navigation
+    /// then serves only position queries and flight.
+    pub fn game_paths(self, game_paths: bool) -> Self {
+        Self { game_paths, ..self }
     }
 
     /// The most work that one step may do. The default limits only queries, paths and tiles.
@@ -194,7 +201,7 @@ pub struct Ai {
 impl Ai {
     /// An AI with no actors.
     pub fn new(library: Library, def: AiDef) -> Self {
-        let state = State { seed: def.seed, budget: def.budget, ..State::default() };
+        let state = State { seed: def.seed, budget: def.budget, has_game_paths: def.game_paths, ..State::default() };
         Self {
             library,
             space: def.space,

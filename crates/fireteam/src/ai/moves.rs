@@ -13,7 +13,7 @@ use crate::math::{Flat, Vec3};
 use crate::motion::{Destination, MoveDef, Mover, spline};
 use crate::nav::{Moves, Navigation};
 
-/// How many points a patrol can have.
+/// How many points a patrol or a path can have.
 const MAX_PATROL: usize = 100_000;
 
 impl Ai {
@@ -106,6 +106,20 @@ impl Ai {
             (Some(points).filter(|points| !points.is_empty()), patrol.version.wrapping_add(1));
         self.state.wake(Work::Think, agent.slot());
         Ok(())
+    }
+
+    /// Answers a [`PathRequested`](crate::EventKind::PathRequested) with the corners from start to goal, or with none if there is no
+    /// way. Returns false, and does nothing, if the agent no longer wants it.
+    pub fn set_path<P: Into<[f32; 3]>>(
+        &mut self,
+        agent: ActorId,
+        request: u32,
+        points: impl IntoIterator<Item = P>,
+    ) -> Result<bool, Error> {
+        let points = Vec::from_iter(points.into_iter().take(MAX_PATROL + 1).map(Into::into));
+        self.note(Input::SetPath(agent, request, Cow::Borrowed(&points)));
+        let (points, feet) = (self.take_in_points(&points, MAX_PATROL)?, self.body(agent)?.above_feet(0.0));
+        Ok(self.mover(agent)?.take_path(request, &points, feet))
     }
 
     /// The line of an agent's patrol, for drawing or checking: its points, or for a flyer, many along its spline.

@@ -95,6 +95,9 @@ pub(super) struct State {
     pub(super) riders: Vec<u32>,
     /// Whether those are no longer the ones that they joined for.
     pub(super) has_new_devices: bool,
+    /// Whether the game finds the paths on foot.
+    #[serde(default)]
+    pub(super) has_game_paths: bool,
 }
 
 impl State {

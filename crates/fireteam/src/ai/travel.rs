@@ -47,6 +47,7 @@ impl Ai {
         if due == 0 {
             return;
         }
+        let has_game_paths = self.state.has_game_paths;
         let mut pathfinder = std::mem::take(&mut self.scratch.travel.pathfinder);
         let (chosen, mut spent) = (std::mem::take(&mut self.scratch.chosen), 0u32);
         for slot in schedule::round(&chosen, self.state.next_path) {
@@ -59,6 +60,10 @@ impl Ai {
                 let shunned = agent.mover.shunned.filter(|(_, until)| view.now < *until).map(|(device, _)| device);
                 let nodes = maps.with_ground_but(agent.def, agent.mover.moves, shunned, |ground| match def.flies() {
                     true => agent.mover.find_flight(maps.air(), &mut pathfinder, view),
+                    false if has_game_paths => {
+                        agent.mover.ask_for_path(view);
+                        0
+                    }
                     false => agent.mover.find_path(ground, &mut pathfinder, view),
                 });
                 // Finding the two ends is work too.
@@ -80,9 +85,10 @@ impl Ai {
         if self.scratch.stats.moves == 0 {
             return;
         }
+        let has_game_paths = self.state.has_game_paths;
         self.warmed_pass(
             |agent| agent.lag ^ agent.traits.touch() ^ agent.mover.touch() ^ agent.aim.yaw.to_bits(),
-            stride,
+            |turn| stride(turn, has_game_paths),
         );
         for (page, (outbox, chosen)) in self.scratch.outboxes.iter_mut().zip(&self.scratch.chosen).enumerate() {
             for (lane, (signal, facing)) in bits(*chosen).zip(outbox.strides.drain(..)) {
@@ -99,7 +105,7 @@ impl Ai {
     }
 }
 
-fn stride(turn: &mut Turn<'_>) {
+fn stride(turn: &mut Turn<'_>, has_game_paths: bool) {
     let Context { agent, def, view, .. } = &mut turn.cx;
     // One that a player is driving does not step aside or turn by itself.
     let is_driven =
@@ -118,7 +124,7 @@ fn stride(turn: &mut Turn<'_>) {
             def: mover_def,
             numbers: &traits.numbers,
             memory,
-            ground,
+            ground: ground.filter(|_| !has_game_paths),
             crowd: turn.crowd,
             bearings: turn.bearings,
         };

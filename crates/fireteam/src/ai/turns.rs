@@ -87,7 +87,9 @@ fn hand_over(turn: &mut Turn<'_>) {
 pub(super) fn act(turn: &mut Turn<'_>) {
     let Context { agent, def, arsenal, view, .. } = &mut turn.cx;
     if agent.halted {
-        return turn.schedule(Work::Act, Tick::NEVER);
+        // A stun does not hold up the echo of a shot that has gone.
+        let next = agent.weapon.play_cues(&def.weapon, view);
+        return turn.schedule(Work::Act, next);
     }
     let (aim, weapon, mut kit) = agent.arms(def, arsenal);
     let turning = aim.turn(weapon.next_projectile(aim, &kit, view), &mut kit, view);

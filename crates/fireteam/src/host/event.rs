@@ -219,6 +219,17 @@ pub enum EventKind {
         /// The same in more detail, for people to read.
         reason: &'static str,
     },
+    /// With [`AiDef::game_paths`](crate::AiDef::game_paths), the game should find a path, and give it to
+    /// [`Ai::set_path`](crate::Ai::set_path) within five seconds.
+    #[non_exhaustive]
+    PathRequested {
+        /// Which of this agent's requests it is.
+        request: u32,
+        /// Its feet.
+        from: [f32; 3],
+        /// Its goal.
+        to: [f32; 3],
+    },
     /// The agent is at a link, and has stopped. The game should prepare, take its body across, and call
     /// [`Ai::finish_link`](crate::Ai::finish_link).
     #[non_exhaustive]

@@ -113,6 +113,7 @@ impl Event {
             Forgot { other } => of("forgot").with("other", *other),
             Heard { position, source } => of("heard").with("at", *position).with("other", *source),
             MoveEnded { result, reason } => of("move-ended").with("result", result.name()).with("reason", *reason),
+            PathRequested { from, to, .. } => of("path-requested").with("from", *from).with("to", *to),
             LinkReached { kind, from, to, .. } => {
                 of("link-reached").with_word("kind", kind).with("from", *from).with("to", *to)
             }

@@ -41,6 +41,14 @@ impl Mesh {
         Ok(())
     }
 
+    /// Adds a convex polygon, as a fan of triangles.
+    pub fn add_polygon(&mut self, corners: &[[f32; 3]], layers: u32) -> Result<(), Error> {
+        if corners.len() < 3 {
+            return Err(Error::invalid("corners", "a polygon needs three or more"));
+        }
+        self.add_triangles(corners, &Vec::from_iter((2..corners.len() as u32).map(|at| [0, at - 1, at])), layers)
+    }
+
     /// Adds the twelve triangles of a box that lies along the axes.
     pub fn add_box(&mut self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>, layers: u32) -> Result<(), Error> {
         let ends = [min.into(), max.into()];
@@ -57,6 +65,16 @@ impl Mesh {
         self.triangles.extend(&other.triangles);
         self.layers.extend(&other.layers);
         Ok(())
+    }
+
+    /// A copy with each corner put somewhere else. Say if that `mirrors` it, so that floors still face up.
+    pub fn transformed(&self, place: impl Fn([f32; 3]) -> [f32; 3], mirrors: bool) -> Result<Self, Error> {
+        let placed = self
+            .triangles()
+            .map(|[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] }.map(|corner| place(corner).into()));
+        let mesh = Self::from_triangles(placed.collect())
+            .ok_or_else(|| Error::invalid("vertices", format!("one is not finite and within {LARGEST}")))?;
+        Ok(Self { layers: self.layers.clone(), ..mesh })
     }
 
     /// The corners of each triangle, in the order that they were added.

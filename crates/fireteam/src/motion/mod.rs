@@ -7,6 +7,7 @@ mod crowd;
 mod flight;
 mod flock;
 mod follow;
+mod given;
 mod limits;
 mod links;
 mod mover;

@@ -47,6 +47,9 @@ pub(crate) struct Trip {
     pub(super) is_paused: bool,
     /// How many times it has pressed a button since it last crossed a link.
     pub(super) presses: u8,
+    /// While it waits for the game to find its path, when it gives that up.
+    #[serde(default)]
+    pub(super) asked: Option<Tick>,
 }
 
 impl Trip {
@@ -122,6 +125,9 @@ pub(crate) struct Mover {
     pub(crate) ride: Option<Ride>,
     /// A door or a lift that was no use, and until when its paths leave that out.
     pub(crate) shunned: Option<(DeviceId, Tick)>,
+    /// How many paths it has asked the game for.
+    #[serde(default)]
+    pub(super) requests: u32,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
     /// How many nodes are holding it down.
@@ -163,6 +169,7 @@ impl Mover {
             via: None,
             is_paused: false,
             presses: 0,
+            asked: None,
         };
         self.trip = Some(Trip { def, within, ..self.trip.unwrap_or(fresh) });
     }

@@ -140,6 +140,7 @@ pub(crate) enum MoveEnd {
     LinkFailed,
     DeviceFailed,
     TimedOut,
+    Unanswered,
     TargetGone,
     Aborted,
 }
@@ -161,6 +162,7 @@ impl MoveEnd {
             Self::LinkFailed => (MoveResult::Stuck, "stuck: the game could not take it across a link"),
             Self::DeviceFailed => (MoveResult::TimedOut, "timed out: a door or a lift did not answer"),
             Self::TimedOut => (MoveResult::TimedOut, "timed out: it has taken far longer than its path should"),
+            Self::Unanswered => (MoveResult::TimedOut, "timed out: the game did not answer its request for a path"),
             Self::TargetGone => (MoveResult::TargetGone, "the target is gone, or is neither a contact nor a friend"),
             Self::Aborted => (MoveResult::Aborted, "it was called off"),
         }

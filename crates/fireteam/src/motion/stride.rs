@@ -154,7 +154,14 @@ impl Stride<'_> {
             None => mover.feet = view.me.above_feet(0.0),
         }
         mover.watch_goal(self.ground, self.memory, view);
-        let Some(ground) = self.ground else { return Some((mover.feet.flat(), Course::default())) };
+        let Some(ground) = self.ground else {
+            mover.gait =
+                if mover.crouches > 0 { Gait::Crouch } else { mover.trip.map_or(Gait::Walk, |trip| trip.def.gait) };
+            return Some((
+                mover.feet.flat(),
+                mover.follow_given(self.numbers[self.def.speeds[mover.gait as usize]], view),
+            ));
+        };
         let here = mover.footing.map_or(mover.feet.flat(), |footing| ground.place(footing));
 
         let mut needs = mover.footing.map_or(mover.leg.needs, |footing| ground.needs(footing));

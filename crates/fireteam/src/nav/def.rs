@@ -187,6 +187,7 @@ pub struct BakeDef {
     pub(super) flight_radius: f32,
     pub(super) tile_cells: u16,
     pub(super) layers: u32,
+    pub(super) is_navmesh: bool,
 }
 
 impl Default for BakeDef {
@@ -207,6 +208,7 @@ impl BakeDef {
             flight_radius: 0.4,
             tile_cells: 144,
             layers: u32::MAX,
+            is_navmesh: false,
         }
     }
 
@@ -237,6 +239,12 @@ impl BakeDef {
     /// rebuilding round an obstacle slower.
     pub fn tile_cells(self, cells: u16) -> Self {
         Self { tile_cells: cells, ..self }
+    }
+
+    /// Takes the level for the game's own navigation mesh, whose polygons already keep a body clear of walls. They may be wound
+    /// either way, and need not share corners. Their edges move by up to a voxel or two.
+    pub fn navmesh(self) -> Self {
+        Self { is_navmesh: true, ..self }
     }
 
     /// Bakes only the triangles that are on these layers.

@@ -56,7 +56,9 @@ impl Geometry {
         let mut mesh = Mesh::new();
         for (corners, _) in given.triangles().zip(&given.layers).filter(|(_, layers)| *layers & def.layers != 0) {
             let [a, b, c] = corners.map(|corner| def.space.point_in("mesh", corner));
-            mesh.triangles.push(if def.space.is_mirrored() { [a?, c?, b?] } else { [a?, b?, c?] });
+            let [a, b, c] = [a?, b?, c?];
+            let is_flipped = if def.is_navmesh { (b - a).cross(c - a).y < 0.0 } else { def.space.is_mirrored() };
+            mesh.triangles.push(if is_flipped { [a, c, b] } else { [a, b, c] });
             mesh.layers.push(Mesh::DEFAULT_LAYER);
         }
         Ok(Self::around(mesh, voxels))

@@ -292,7 +292,9 @@ fn own_judgement(battle: &Battle, me: &Unit, from: Tile) -> Option<Subject> {
     friends.filter_map(|friend| field.map.objective_at(friend.tile)).for_each(|objective| is_held[objective] = true);
     let reachable = (0..distances.len()).filter(|at| distances[*at].cost(from).is_finite());
     let enemies = field.living().filter(|other| other.team != me.team);
-    match reachable.min_by_key(|at| (is_held[*at], distances[*at].cost(from).to_bits())) {
+    // Lots settle a tie, since the map's order would favour one side.
+    let lot = |at: usize| crate::hash::hash(&(battle.state.whim, me.id, at as u32));
+    match reachable.min_by_key(|at| (is_held[*at], distances[*at].cost(from).to_bits(), lot(*at))) {
         Some(objective) => Some(Subject::Objective(objective)),
         None => enemies.min_by_key(|enemy| enemy.tile.distance(from).to_bits()).map(|enemy| Subject::Unit(enemy.id)),
     }

@@ -328,16 +328,22 @@ impl Weapon {
                 None => self.progress = Progress::Active(active),
             }
         }
-        while let Some(at) = self.cues.iter().position(|(when, ..)| *when <= view.now) {
-            play(self.cues.remove(at), kit.def, view);
-        }
+        let next_cue = self.play_cues(kit.def, view);
 
         if self.is_busy() {
             return view.now.plus(1);
         }
         let timers =
             self.abilities.iter().flat_map(|state| [Some(state.ready).filter(|at| *at > view.now), state.reloaded]);
-        timers.flatten().chain(self.cues.iter().map(|(when, ..)| *when)).min().unwrap_or(Tick::NEVER)
+        timers.flatten().fold(next_cue, Tick::min)
+    }
+
+    /// Plays those that are due, and returns when the next is.
+    pub(crate) fn play_cues(&mut self, def: &WeaponDef, view: &mut View<'_>) -> Tick {
+        while let Some(at) = self.cues.iter().position(|(when, ..)| *when <= view.now) {
+            play(self.cues.remove(at), def, view);
+        }
+        self.cues.iter().map(|(when, ..)| *when).min().unwrap_or(Tick::NEVER)
     }
 
     fn start(&mut self, at: usize, kit: &mut Kit<'_>, view: &mut View<'_>) {

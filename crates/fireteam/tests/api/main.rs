@@ -2,6 +2,8 @@
 #![allow(clippy::disallowed_methods)] // tests may measure with the platform's own arithmetic
 
 #[cfg(feature = "bake")]
+mod awkward;
+#[cfg(feature = "bake")]
 mod baking;
 mod casts;
 #[cfg(feature = "bake")]

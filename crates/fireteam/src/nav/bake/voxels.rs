@@ -72,12 +72,14 @@ impl Oven<'_> {
         let level = math::max(math::min(body.cell / 2.0, body.height / 16.0), body.height / 200.0);
         let mut grid = Grid { body, origin: Vec3::new(x, 0.0, z), cells, border, level };
 
-        let Some(mut field) = grid.voxelise(self.geometry)? else { return Ok(Tile::default()) };
-        let mut is_carved = false;
+        let Some(mut field) = grid.voxelise(self.geometry, self.def.is_navmesh)? else { return Ok(Tile::default()) };
+        let (mut is_carved, berth) = (false, body.cell / 2.0 + if self.def.is_navmesh { body.radius } else { 0.0 });
         for block in self.obstacles {
-            is_carved |= grid.paint(&mut field, block, (body.crouched, -body.step), body.cell / 2.0, |_| 0);
+            is_carved |= grid.paint(&mut field, block, (body.crouched, -body.step), berth, |_| 0);
         }
-        grid.erode(&mut field, radius);
+        if !self.def.is_navmesh {
+            grid.erode(&mut field, radius);
+        }
         for (at, area) in self.def.areas.iter().enumerate() {
             for block in area.volumes.iter().filter_map(|volume| volume.taken_in(&self.def.space).ok()) {
                 grid.paint(&mut field, &block, (level, 2.0 * level), 0.0, |old| {
@@ -102,7 +104,7 @@ impl Oven<'_> {
 
 impl Grid<'_> {
     /// Also sets the height of the grid's floor.
-    fn voxelise(&mut self, geometry: &Geometry) -> Result<Option<CompactHeightfield>, Failure> {
+    fn voxelise(&mut self, geometry: &Geometry, is_navmesh: bool) -> Result<Option<CompactHeightfield>, Failure> {
         let (body, side) = (self.body, f32::from(self.cells + 2 * self.border) * self.body.cell);
         let (min, max) = (self.origin.with_y(f32::MIN), (self.origin + side).with_y(f32::MAX));
         let triangles: Vec<[Vec3; 3]> =
@@ -126,7 +128,9 @@ impl Grid<'_> {
             field.rasterize_triangle(triangle.map(|corner| Vec3A::from(corner - self.origin)), area, step)?;
         }
         field.filter_low_hanging_walkable_obstacles(step);
-        field.filter_ledge_spans(headroom, step);
+        if !is_navmesh {
+            field.filter_ledge_spans(headroom, step);
+        }
         field.filter_walkable_low_height_spans(headroom);
         Ok(Some(field.into_compact(headroom, step)?))
     }

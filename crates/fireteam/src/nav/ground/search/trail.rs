@@ -19,6 +19,13 @@ pub(crate) struct Corner {
 }
 
 impl Corner {
+    /// One that has nothing to do with a mesh.
+    pub(crate) fn at(position: Vec3) -> Self {
+        Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, pickup: None }
+    }
+}
+
+impl Corner {
     pub(crate) fn in_air(position: Vec3) -> Self {
         Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, pickup: None }
     }

@@ -1,0 +1,64 @@
+//! The step, with its casts and its events.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemId;
+use fireteam::{ActorId, Ai, Cast, EventKind, Hit, StepStatus};
+
+use crate::{AiError, BuiltInLevel, Fireteam};
+
+/// Something that an agent did or noticed.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct AiEvent {
+    /// Whose it is. For an agent's last events, this has been despawned.
+    pub entity: Entity,
+    /// Its handle.
+    pub actor: ActorId,
+    /// What happened. [`Fireteam::entity_of`] finds any other actor that it names.
+    pub kind: EventKind,
+}
+
+/// The casts that a step is waiting on.
+#[derive(Debug, Default)]
+pub struct CastBatch {
+    casts: Vec<Cast>,
+    hits: Vec<Option<Hit>>,
+}
+
+impl CastBatch {
+    /// Answers each one. It comes with the entities whose colliders must not stop it.
+    pub fn answer(&mut self, mut cast: impl FnMut(&Cast, [Option<Entity>; 2]) -> Option<Hit>) {
+        for (asked, hit) in self.casts.iter().zip(&mut self.hits) {
+            *hit = cast(asked, asked.ignore.map(|entity| Entity::try_from_bits(entity?)));
+        }
+    }
+}
+
+#[derive(Resource)]
+pub(crate) struct Physics(pub(crate) SystemId<InMut<'static, CastBatch>>);
+
+pub(crate) fn events(ai: &Ai) -> Vec<AiEvent> {
+    let message = |event: &fireteam::Event| {
+        Some(AiEvent { entity: Entity::try_from_bits(event.entity?)?, actor: event.actor, kind: event.kind.clone() })
+    };
+    ai.events().iter().filter_map(message).collect()
+}
+
+pub(crate) fn step(world: &mut World, mut batch: Local<CastBatch>) {
+    if let Some(&Physics(system)) = world.get_resource() {
+        let mut status = world.resource_mut::<Fireteam>().begin_step();
+        while status == Ok(StepStatus::NeedsHits) {
+            let CastBatch { casts, hits } = &mut *batch;
+            world.resource::<Fireteam>().casts().clone_into(casts);
+            hits.clear();
+            hits.resize(casts.len(), None);
+            if let Err(error) = world.run_system_with(system, &mut *batch) {
+                world.write_message(AiError::logged(None, error));
+            }
+            status = world.resource_mut::<Fireteam>().continue_step(&batch.hits);
+        }
+    } else {
+        world.resource_scope(|world, mut ai: Mut<Fireteam>| ai.step(&mut &world.resource::<BuiltInLevel>().0));
+    }
+    world.write_message_batch(events(world.resource::<Fireteam>()));
+}
