@@ -53,20 +53,18 @@ pub(crate) struct Actions {
 /// An action that has no system is left to whoever reads the messages.
 pub(crate) fn run(world: &mut World, mut cursor: Local<MessageCursor<AiEvent>>, mut running: Local<Vec<ActionCall>>) {
     for event in cursor.read(world.resource::<Messages<AiEvent>>()) {
-        match &event.kind {
-            EventKind::ActionStarted(action) => running.push(ActionCall {
+        if let EventKind::ActionStarted(action) = &event.kind {
+            running.push(ActionCall {
                 entity: event.entity,
                 action: action.clone(),
                 phase: ActionPhase::Start,
                 ticks: 0,
-            }),
-            EventKind::ActionAborted(id) => running
-                .iter_mut()
-                .filter(|call| call.action.id() == *id)
-                .for_each(|call| call.phase = ActionPhase::Abort),
-            _ => {}
+            });
         }
     }
+    // This finds those that a load or a rollback has ended too.
+    let ai = world.resource::<Fireteam>();
+    running.iter_mut().filter(|call| !ai.is_running(call.action.id())).for_each(|call| call.phase = ActionPhase::Abort);
     // One that was aborted in the step that started it has nothing to undo.
     running.retain(|call| call.phase != ActionPhase::Abort || call.ticks > 0);
     running.retain_mut(|call| {

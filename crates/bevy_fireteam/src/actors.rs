@@ -10,8 +10,8 @@ use fireteam::{ActorDef, ActorId, Error, Intent, Team};
 
 use crate::{AiError, DefinitionFiles, Fireteam};
 
-/// Something that can be sensed. Its transform is its feet, or a flyer's middle, and it faces along -Z. Removing this, or the
-/// entity, removes it from the AI.
+/// Something that can be sensed. Its transform is its feet, or a flyer's middle, and it faces along -Z. Removing this, or
+/// despawning or disabling the entity, removes it from the AI.
 #[derive(Component, Clone, Debug)]
 #[require(Transform)]
 #[non_exhaustive]
@@ -28,6 +28,11 @@ impl Actor {
     /// A living one of this team.
     pub fn new(team: Team) -> Self {
         Self { team, alive: true, def: ActorDef::new(team) }
+    }
+
+    fn tell(&self, ai: &mut Fireteam, handle: ActorId) -> Result<(), Error> {
+        ai.set_team(handle, self.team)?;
+        ai.set_alive(handle, self.alive)
     }
 
     /// See [`ActorDef::player`].
@@ -120,8 +125,12 @@ pub(crate) fn add(
             Some(Agent(definition)) => ai.add_agent(definition, def),
             None => ai.add_actor(def),
         };
+        let added = added.and_then(|handle| {
+            actor.tell(&mut ai, handle)?;
+            Ok(handle)
+        });
         judge(
-            added.map(|actor| _ = commands.entity(entity).insert(ActorHandle(actor))),
+            added.map(|handle| _ = commands.entity(entity).insert(ActorHandle(handle))),
             entity,
             refused,
             &mut commands,
@@ -129,12 +138,25 @@ pub(crate) fn add(
     }
 }
 
-pub(crate) fn remove(removed: On<Remove, Actor>, ai: Option<ResMut<Fireteam>>, mut commands: Commands) {
-    if let Some(mut ai) = ai
-        && let Ok(actor) = ai.actor(removed.entity)
-    {
+type Concerned = Or<(With<Actor>, With<ActorHandle>)>;
+
+/// Makes the AI's actors the world's again, after a despawn, a clone, a load or a rollback.
+pub(crate) fn reconcile(
+    mut ai: ResMut<Fireteam>,
+    actors: Query<(), With<Actor>>,
+    handles: Query<(Entity, Option<&ActorHandle>), Concerned>,
+    mut commands: Commands,
+) {
+    let is_gone = |actor: &ActorId| ai.entity_of(*actor).is_some_and(|entity| !actors.contains(entity));
+    for actor in Vec::from_iter(ai.actors().filter(is_gone)) {
         _ = ai.remove(actor);
-        commands.entity(removed.entity).try_remove::<(ActorHandle, AiIntent)>();
+    }
+    for (entity, held) in &handles {
+        match ai.actor(entity).ok().map(ActorHandle) {
+            own if own.as_ref() == held => {}
+            Some(own) => _ = commands.entity(entity).try_insert(own),
+            None => _ = commands.entity(entity).try_remove::<(ActorHandle, AiIntent)>(),
+        }
     }
 }
 
@@ -149,8 +171,7 @@ pub(crate) fn follow(
     for (entity, actor, &ActorHandle(handle), refused) in &actors {
         let mut tell = || {
             if actor.is_changed() {
-                ai.set_team(handle, actor.team)?;
-                ai.set_alive(handle, actor.alive)?;
+                actor.tell(&mut ai, handle)?;
             }
             let [position, facing, up] = pose(&transforms, entity);
             ai.set_position(handle, position)?;

@@ -70,7 +70,7 @@ pub enum FireteamSystems {
     Apply,
 }
 
-/// The [`Ai`], for all that the components do not cover.
+/// The [`Ai`], for all that the components do not cover. An actor that you add to it yourself must have no entity id.
 #[derive(Resource, Debug)]
 pub struct Fireteam(Ai);
 
@@ -156,9 +156,11 @@ impl Plugin for FireteamPlugin {
             .add_message::<AiError>()
             .init_resource::<actions::Actions>()
             .init_resource::<BuiltInLevel>()
-            .add_observer(actors::remove)
             .configure_sets(FixedUpdate, (Sync, Step, Apply).chain())
-            .add_systems(FixedUpdate, (level::rebuild, actors::add, actors::follow).chain().in_set(Sync))
+            .add_systems(
+                FixedUpdate,
+                (level::rebuild, actors::reconcile, actors::add, actors::follow).chain().in_set(Sync),
+            )
             .add_systems(FixedUpdate, (step::step, actions::run).chain().in_set(Step))
             .add_systems(FixedUpdate, (actors::write_intents, actors::carry).chain().in_set(Apply));
         #[cfg(feature = "gizmos")]

@@ -166,3 +166,20 @@ fn a_file_is_reloaded_unless_it_is_broken() {
     app.world().resource::<AssetServer>().reload("guard.kdl");
     until(&mut app, &|app| state(app) == "wary");
 }
+
+#[test]
+fn the_ai_follows_the_world_through_a_rollback_a_clone_and_disabling() {
+    let mut app = app("");
+    let [gun, hero] = duel(&mut app);
+    app.update();
+    let snapshot = app.world().resource::<Fireteam>().snapshot().unwrap();
+    let twin = app.world_mut().entity_mut(gun).clone_and_spawn();
+    app.world_mut().despawn(hero);
+    app.update();
+    app.world_mut().resource_mut::<Fireteam>().restore(&snapshot).unwrap();
+    app.world_mut().entity_mut(gun).insert(bevy_ecs::entity_disabling::Disabled);
+    app.update();
+    let ai = app.world().resource::<Fireteam>();
+    assert_eq!(Vec::from_iter(ai.actors().map(|actor| ai.entity_of(actor))), [Some(twin)]);
+    assert_eq!(app.world().get::<ActorHandle>(twin).unwrap().0, ai.actor(twin).unwrap());
+}

@@ -6,13 +6,43 @@ using System.Text;
 
 struct Vec3 { public float X, Y, Z; }
 
-struct AiDef { public uint Size, TickRate; public ulong Seed; }
+struct AiDef
+{
+    public uint Size, TickRate;
+    public ulong Seed;
+    public int Right, Up, Forward;
+    public float UnitsPerMetre;
+    public uint GamePaths, Reserved;
+}
 
-struct ActorDef { public uint Size, Team; public ulong Entity; public Vec3 Position; }
+struct ActorDef
+{
+    public uint Size, Team;
+    public ulong Entity;
+    public Vec3 Position, Facing, Up;
+    public float Radius, Height;
+    public uint Player, Centred, Reserved;
+}
 
-struct Cast { public uint Size, Layers; public ulong Asker, Subject; public Vec3 From, To; }
+struct Cast
+{
+    public uint Size, Layers;
+    public ulong Asker, Subject;
+    public Vec3 From, To;
+    public float Radius;
+    public uint Reserved;
+}
 
-struct Event { public uint Size, Kind; public ulong Actor, Entity, Other; public uint Token; public Vec3 From, To; }
+struct Event
+{
+    public uint Size, Kind;
+    public ulong Actor, Entity, Other;
+    public uint Token;
+    public Vec3 From, To;
+    public float Damage, Range, Speed, Gravity, Splash, Radius, Lifetime, TurnRate;
+    public Vec3 AimPoint;
+    public uint ProjectileKind, Reserved;
+}
 
 static class Fireteam
 {
@@ -63,11 +93,6 @@ static class Range
         Fireteam.Check(Fireteam.ft_actor_add(ai, Fireteam.Text("turret"), ref mount, out gun));
         Fireteam.Check(Fireteam.ft_actor_add(ai, null, ref hero, out player));
 
-        var casts = new Cast[16];
-        var stopped = new byte[16];
-        var events = new Event[64];
-        casts[0].Size = Fireteam.SizeOf<Cast>();
-        events[0].Size = Fireteam.SizeOf<Event>();
         int shots = 0;
         for (int tick = 0; tick < 300; tick++)
         {
@@ -77,12 +102,19 @@ static class Range
             Fireteam.Check(Fireteam.ft_ai_begin_step(ai, out waiting));
             while (waiting != UIntPtr.Zero)
             {
-                Fireteam.Check(Fireteam.ft_ai_casts(ai, casts, (UIntPtr)casts.Length, out count));
+                var casts = new Cast[(int)waiting];
+                var stopped = new byte[casts.Length];
+                casts[0].Size = Fireteam.SizeOf<Cast>();
+                Fireteam.Check(Fireteam.ft_ai_casts(ai, casts, waiting, out count));
                 for (int at = 0; at < (int)count; at++) stopped[at] = (byte)(IsStopped(casts[at]) ? 1 : 0);
                 Fireteam.Check(Fireteam.ft_ai_continue_step(ai, stopped, count, out waiting));
             }
 
-            Fireteam.Check(Fireteam.ft_ai_events(ai, events, (UIntPtr)events.Length, out count));
+            // The first call asks how many there are. A game would keep its buffers from tick to tick.
+            Fireteam.ft_ai_events(ai, null, UIntPtr.Zero, out count);
+            var events = new Event[(int)count + 1];
+            events[0].Size = Fireteam.SizeOf<Event>();
+            Fireteam.Check(Fireteam.ft_ai_events(ai, events, count, out count));
             for (int at = 0; at < (int)count; at++) shots += events[at].Kind == Fireteam.Fired ? 1 : 0;
         }
 

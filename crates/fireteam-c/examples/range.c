@@ -34,16 +34,23 @@ int main(void) {
         size_t waiting, count;
         check(ft_ai_begin_step(ai, &waiting));
         while (waiting > 0) {
-            FtCast casts[16] = {{.size = sizeof(FtCast)}};
-            uint8_t stopped[16];
-            check(ft_ai_casts(ai, casts, 16, &count));
+            FtCast *casts = calloc(waiting, sizeof *casts);
+            uint8_t *stopped = malloc(waiting);
+            casts->size = sizeof *casts;
+            check(ft_ai_casts(ai, casts, waiting, &count));
             for (size_t at = 0; at < count; at++) stopped[at] = is_stopped(&casts[at]);
             check(ft_ai_continue_step(ai, stopped, count, &waiting));
+            free(casts);
+            free(stopped);
         }
 
-        FtEvent events[64] = {{.size = sizeof(FtEvent)}};
-        check(ft_ai_events(ai, events, 64, &count));
+        // The first call asks how many there are. A game would keep its buffers from tick to tick.
+        ft_ai_events(ai, NULL, 0, &count);
+        FtEvent *events = calloc(count + 1, sizeof *events);
+        events->size = sizeof *events;
+        check(ft_ai_events(ai, events, count, NULL));
         for (size_t at = 0; at < count; at++) shots += events[at].kind == FT_EVENT_KIND_FIRED;
+        free(events);
     }
 
     uint64_t hash;

@@ -165,7 +165,7 @@ static void replication(FtHandle library) {
         FtAct acts[8] = {{.size = sizeof(FtAct)}};
         OK(ft_ai_step(ai, 0));
         OK(ft_server_update(server, ai, NULL));
-        OK(ft_server_packet(server, 1, &gun, 1, bytes, sizeof bytes, &length));
+        OK(ft_server_packet(server, 1, 0, &gun, 1, bytes, sizeof bytes, &length));
         OK(ft_client_receive(client, bytes, length));
         OK(ft_client_acknowledgement(client, bytes, sizeof bytes, &length));
         OK(ft_server_acknowledge(server, 1, bytes, length));

@@ -27,12 +27,14 @@ pub struct FtActorDef {
     /// The defaults are forward and up.
     pub facing: FtVec3,
     pub up: FtVec3,
-    /// The default is its definition's size.
+    /// Give both, or neither for its definition's size.
     pub radius: f32,
     pub height: f32,
     /// Flags: it is a player; its position is its middle.
     pub player: u32,
     pub centred: u32,
+    /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
+    pub reserved: u32,
 }
 
 /// What an agent wants its body to do.
@@ -53,6 +55,8 @@ pub struct FtIntent {
     pub pitch: f32,
     /// A flag: the barrel is on its target.
     pub aligned: u32,
+    /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
+    pub reserved: u32,
 }
 
 /// What a key holds, an action's argument, or an event's detail.
@@ -66,6 +70,8 @@ pub struct FtValue {
     pub flag: u32,
     pub number: f32,
     pub position: FtVec3,
+    /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
+    pub reserved: u32,
 }
 
 unsafe impl Growing for FtActorDef {}
@@ -137,7 +143,10 @@ pub unsafe extern "C" fn ft_actor_add(
             if given.up != FtVec3::default() {
                 def = def.up(given.up);
             }
-            if (given.radius, given.height) != (0.0, 0.0) {
+            if (given.radius == 0.0) != (given.height == 0.0) {
+                return Err(invalid("def", "give both a radius and a height, or neither"));
+            }
+            if given.radius != 0.0 {
                 def = def.size(given.radius, given.height);
             }
             if given.player != 0 {
@@ -380,6 +389,7 @@ pub unsafe extern "C" fn ft_agent_intent(ai: FtHandle, agent: FtActor, intent: *
                         yaw: own.yaw,
                         pitch: own.pitch,
                         aligned,
+                        reserved: 0,
                     },
                     intent,
                 )
@@ -435,4 +445,34 @@ pub extern "C" fn ft_agent_finish_action(
                 .map(|running| offer(was_running, running.into()))
         })
     })
+}
+
+/// Lets the next shot of a `release=game` ability leave, as from an animation's event.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_agent_release_shot(ai: FtHandle, agent: FtActor) -> FtResult {
+    guard(|| tell(ai, agent, Ai::release_shot))
+}
+
+/// Ends the active ability, as an `end=game` one needs.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_agent_end_ability(ai: FtHandle, agent: FtActor) -> FtResult {
+    guard(|| tell(ai, agent, Ai::end_ability))
+}
+
+/// Calls off an agent's move.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_agent_stop(ai: FtHandle, agent: FtActor) -> FtResult {
+    guard(|| tell(ai, agent, Ai::stop))
+}
+
+/// Says whether an agent's feet have left the ground.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_agent_set_airborne(ai: FtHandle, agent: FtActor, airborne: u32) -> FtResult {
+    guard(|| tell(ai, agent, |ai, agent| ai.set_airborne(agent, airborne != 0)))
+}
+
+/// Gives one's velocity for the next step, in place of the one that its positions imply.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_actor_set_velocity(ai: FtHandle, actor: FtActor, velocity: FtVec3) -> FtResult {
+    guard(|| tell(ai, actor, |ai, actor| ai.set_velocity(actor, velocity)))
 }

@@ -48,6 +48,8 @@ pub struct FtAiDef {
     pub space: FtSpace,
     /// A flag: the game finds paths on foot, and gets FT_EVENT_KIND_PATH_REQUESTED.
     pub game_paths: u32,
+    /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
+    pub reserved: u32,
 }
 
 /// A ray or a sphere for the game's physics to send along a segment.
@@ -64,6 +66,8 @@ pub struct FtCast {
     pub to: FtVec3,
     /// Zero for a ray.
     pub radius: f32,
+    /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
+    pub reserved: u32,
 }
 
 unsafe impl Growing for FtAiDef {}
@@ -162,6 +166,7 @@ pub unsafe extern "C" fn ft_ai_casts(
                     from: cast.from.into(),
                     to: cast.to.into(),
                     radius: cast.radius,
+                    reserved: 0,
                 }
             });
             unsafe { give_structs(all, casts, capacity, count) }

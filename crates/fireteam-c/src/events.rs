@@ -49,6 +49,16 @@ pub struct FtEvent {
     pub speed: f32,
     pub gravity: f32,
     pub splash: f32,
+    pub radius: f32,
+    /// Seconds, and degrees a second.
+    pub lifetime: f32,
+    pub turn_rate: f32,
+    /// Where it is expected to meet its target.
+    pub aim_point: FtVec3,
+    /// 0 to 5: instant, melee, straight, ballistic, homing, splash.
+    pub projectile_kind: u32,
+    /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
+    pub reserved: u32,
 }
 
 unsafe impl Growing for FtEvent {}
@@ -72,6 +82,11 @@ fn flattened(event: &Event) -> FtEvent {
             speed: shot.projectile.speed,
             gravity: shot.projectile.gravity,
             splash: shot.projectile.splash,
+            radius: shot.projectile.radius,
+            lifetime: shot.projectile.lifetime,
+            turn_rate: shot.projectile.turn_rate,
+            aim_point: shot.aim_point.into(),
+            projectile_kind: shot.projectile.kind as u32,
             ..of(FtEventKind::Fired, 0, [shot.origin, shot.direction])
         },
         EventKind::Cue { awaited, .. } => of(FtEventKind::Cue, awaited.map_or(0, |id| id.to_bits().1), nowhere),

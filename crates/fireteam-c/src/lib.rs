@@ -2,6 +2,7 @@
 //! here asks of its caller.
 #![allow(unsafe_code, unreachable_pub, missing_docs)] // all of it is reached through its symbols
 #![allow(clippy::missing_safety_doc)] // that is one rule for all, as above
+#![allow(clippy::too_many_arguments)] // a buffer takes three
 
 mod actors;
 mod ai;

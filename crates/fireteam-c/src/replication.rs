@@ -91,11 +91,12 @@ pub extern "C" fn ft_server_update(server: FtHandle, ai: FtHandle, is_new: Optio
     })
 }
 
-/// The packet for the client that you know by this number, with these actors, or with NULL, everyone.
+/// The packet for the client that you know by this number, with these actors, or with the flag, everyone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_server_packet(
     server: FtHandle,
     client: u64,
+    everyone: u32,
     relevant: *const FtActor,
     count: usize,
     bytes: *mut u8,
@@ -108,8 +109,7 @@ pub unsafe extern "C" fn ft_server_packet(
             listed.sort_unstable();
             unsafe {
                 give(
-                    &server
-                        .packet(client, |actor| relevant.is_null() || listed.binary_search(&actor.to_bits()).is_ok()),
+                    &server.packet(client, |actor| everyone != 0 || listed.binary_search(&actor.to_bits()).is_ok()),
                     bytes,
                     capacity,
                     length,

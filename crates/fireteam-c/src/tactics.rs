@@ -50,7 +50,7 @@ pub struct FtAction {
     pub y: i16,
 }
 
-/// What a step did. The last five before the waits have `first`, or for a plan and a second action, `second`.
+/// What a step did. An action or a reaction is in `first`, and a second action that is planned is in `second`.
 #[repr(u32)]
 pub enum FtStepKind {
     Over = 0,
@@ -306,11 +306,13 @@ pub unsafe extern "C" fn ft_battle_answer(battle: FtHandle, answer: *const FtSte
     })
 }
 
-/// All that a unit could do now.
+/// All that a unit could do from a tile: its own, or the one that its first action leads to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_battle_legal_actions(
     battle: FtHandle,
     unit: u32,
+    x: i16,
+    y: i16,
     actions: *mut FtAction,
     capacity: usize,
     count: Option<&mut usize>,
@@ -318,7 +320,9 @@ pub unsafe extern "C" fn ft_battle_legal_actions(
     guard(|| {
         with(battle, |battle: &mut Battle| unsafe {
             give(
-                &Vec::from_iter(battle.legal_actions(unit_of(battle, unit)?)?.into_iter().map(Into::into)),
+                &Vec::from_iter(
+                    battle.legal_actions_from(unit_of(battle, unit)?, Tile::new(x, y))?.into_iter().map(Into::into),
+                ),
                 actions,
                 capacity,
                 count,

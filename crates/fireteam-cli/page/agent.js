@@ -15,9 +15,6 @@ const REASONS = new Map([["branch", "change of branch"], ["task", "failed task"]
 /** Events that come so often that they would crowd the rest out of the list. */
 const CHATTER = ["cue", "heard", "ability-started", "ability-ended", "state-exited"];
 
-/** @type {(at: number[]) => string} */
-const place = (at) => `(${at.map((part) => part.toFixed(1)).join(", ")})`;
-
 /** @type {(view: View, tick: number) => string} */
 const ago = (view, tick) => (tick === view.tick ? "on this tick" : `${view.trace.seconds(view.tick - tick)} ago`);
 
@@ -33,8 +30,8 @@ const quoted = (text) => text.split("`").map((part, at) => (at % 2 ? make("code"
  */
 function facts(view, entries) {
   const rows = entries.flatMap(({ slot, text, numbers, since }) => {
-    const words = [text, ["point", "disc"].includes(slot.form) && place(point(numbers)), since !== null && ago(view, since)].filter(Boolean);
-    return words.length || !slot.form ? [row(slot.name, words.join(" · "))] : [];
+    const words = [text, ["point", "disc"].includes(slot.form) && view.trace.place(point(numbers)), since !== null && ago(view, since)].filter(Boolean);
+    return words.length || !slot.form ? [row(slot.name, make("span", ...quoted(words.join(" · "))))] : [];
   });
   return table([], rows);
 }
@@ -45,7 +42,7 @@ function facts(view, entries) {
  * @param {Track} track
  */
 function reasons(view, track) {
-  const entries = track.slots("why").flatMap((slot) => slot.between(0, view.tick, slot.name === "branch" ? 3 : 1));
+  const entries = track.slots("why").flatMap((slot) => slot.between(0, view.tick, 6).slice(slot.name === "branch" ? -3 : -1));
   entries.sort((a, b) => (b.since ?? 0) - (a.since ?? 0));
   return entries.map((entry) => {
     const [tick, isLast] = [entry.since ?? entry.tick, entries.find((other) => other.slot === entry.slot) === entry];
@@ -94,19 +91,25 @@ function brain(view, track) {
   return part;
 }
 
-/** @param {Candidate} candidate */
-export function candidateTerms({ at, score, rejection, terms }) {
-  const verdict = rejection ? make("p", `${place(at)} is rejected by `, make("code", rejection)) : make("p", swatch(heat(score)), `${place(at)} scores ${score.toFixed(2)}`);
+/**
+ * @param {View} view
+ * @param {Candidate} candidate
+ */
+export function candidateTerms({ trace }, { at, score, rejection, terms }) {
+  const verdict = rejection ? make("p", `${trace.place(at)} is rejected by `, make("code", rejection)) : make("p", swatch(heat(score)), `${trace.place(at)} scores ${score.toFixed(2)}`);
   const rows = terms.map((term) => row(term.test, Math.abs(term.measure) > 1e7 ? "endless" : String(term.measure), term.score >= 0 && (term.score / 100).toFixed(2)));
   return make("div", verdict, rows.length > 0 && table(["test", "measured", "score"], rows));
 }
 
-/** @param {Candidate[]} candidates */
-function query(candidates) {
+/**
+ * @param {View} view
+ * @param {Candidate[]} candidates
+ */
+function query(view, candidates) {
   if (!candidates.length) return null;
   const causes = [...new Set(candidates.map((candidate) => candidate.rejection))];
   const rows = causes.map((cause) => row(cause ? make("span", "rejected by ", make("code", cause)) : "passed", String(candidates.filter((other) => other.rejection === cause).length)));
-  return section("Last query", candidateTerms(candidates[0]), table([`${candidates.length} candidates: point at one for its terms`, ""], rows));
+  return section("Last query", candidateTerms(view, candidates[0]), table([`${candidates.length} candidates: point at one for its terms`, ""], rows));
 }
 
 /**
@@ -129,7 +132,7 @@ function events(view, track) {
 function mind(view, { track, definition, team, state, health, feet, wanted, error, build }) {
   /** @type {(topic: string) => Entry[]} */
   const all = (topic) => track.all(topic, view.tick);
-  const about = [["is", [definition || "driven by the game", team].join(", ")], ["state", state], ["health", health], ["at", place(feet)]];
+  const about = [["is", [definition || "driven by the game", team].join(", ")], ["state", state], ["health", health], ["at", view.trace.place(feet)]];
   const weapons = facts(view, all("aim").filter((entry) => entry.slot.form !== "ray"));
   if (wanted) weapons.append(row("aim", `${error?.toFixed(1)}° off, ${wanted.verdict}`));
   const isCut = build !== "actor" && !view.trace.map && !track.slots("keys").length;
@@ -142,7 +145,7 @@ function mind(view, { track, definition, team, state, health, feet, wanted, erro
     brain(view, track),
     section("Moving", facts(view, all("moving"))),
     section("Claims", facts(view, all("claims"))),
-    query(candidatesOf(track, view.tick)),
+    query(view, candidatesOf(track, view.tick)),
     section("Blackboard", facts(view, all("keys"))),
     section("Tags", facts(view, all("tags"))),
     section("From the game", facts(view, all("game"))),

@@ -74,10 +74,19 @@ class Page {
       [null, "]", () => view.cycle(1)],
       [null, "escape", () => view.set({ selected: null })],
     ];
+    // The pointer leaves no control holding the keys.
+    for (const type of ["click", "change"]) {
+      addEventListener(type, ({ target }) => {
+        if (target instanceof HTMLElement && target.matches(type === "click" ? "button:hover" : ":hover")) target.blur();
+      });
+    }
     for (const [id, , action] of commands) if (id) button(id).onclick = action;
     addEventListener("keydown", (event) => {
       const command = commands.find(([, key]) => key === event.key.toLowerCase());
       if (!command || event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"))) return;
+      // A control that was reached with the keyboard keeps its own keys.
+      const isOwn = event.target instanceof Element && event.target.matches(event.key === " " ? "button:focus-visible, select" : "select, input");
+      if (isOwn && event.key !== "Escape") return;
       event.preventDefault();
       command[2]();
     });
@@ -104,8 +113,10 @@ class Page {
   }
 
   #listBreaks() {
-    const { selected, stop } = this.view;
-    this.#breaks = [...(stop?.node === undefined ? [] : [stop]), ...breaksOf(this.view)];
+    const { selected, stop: before } = this.view;
+    this.#breaks = [...(before?.node === undefined ? [] : [before]), ...breaksOf(this.view)];
+    // A break on a state or an event carries over to whoever is selected next.
+    const stop = (this.view.stop = this.#breaks.find(({ label }) => label === before?.label) ?? null);
     const options = this.#breaks.map(({ label, ticks }) => new Option(`${label} (${ticks.length})`, label, false, label === stop?.label));
     menu("break").replaceChildren(new Option(`Break on… (${selected?.name ?? "anyone"})`, ""), ...options);
     button("previous").disabled = button("next").disabled = !stop;
@@ -134,10 +145,10 @@ class Page {
     if (view.isPlaying) view.advance(Math.min(now - this.#drawn, 250) / 1000);
     this.#drawn = now;
     if (view.isPlaying || view.isStale) {
-      const setting = [view.trace, view.selected, view.stop, innerWidth];
+      const setting = () => [view.trace, view.selected, view.stop, innerWidth];
       if (view.trace !== this.#setting[0]) this.#enterScene();
-      if (setting.some((part, at) => part !== this.#setting[at])) this.#listBreaks();
-      this.#setting = setting;
+      if (setting().some((part, at) => part !== this.#setting[at])) this.#listBreaks();
+      this.#setting = setting();
       this.stage.draw();
       this.timeline.draw();
       find("clock", HTMLElement).textContent = `${view.trace.seconds(view.tick)} · tick ${view.tick}`;

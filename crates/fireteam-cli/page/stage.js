@@ -121,7 +121,7 @@ export class Stage {
     const tiles = (view.layers.has("battle") && heatOf(view)?.tiles) || [];
     drawCandidates(sketch, candidates);
     tiles.forEach((tile) => drawTile(sketch, tile, heat(tile.share)));
-    this.#tips = [...candidates.map((one) => ({ at: one.at, tip: () => candidateTerms(one) })), ...tiles.map((one) => ({ at: one.at, tip: () => tileTerms(one) }))];
+    this.#tips = [...candidates.map((one) => ({ at: one.at, tip: () => candidateTerms(this.view, one) })), ...tiles.map((one) => ({ at: one.at, tip: () => tileTerms(one) }))];
     renderer.fill(renderer.action, sketch);
     renderer.draw(camera, cut, followed?.feet[1] ?? camera.target[1]);
     drawLabels(camera, view, shown);

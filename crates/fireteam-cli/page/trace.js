@@ -186,7 +186,9 @@ export class Trace {
     /** A battle's rows of tiles. */
     this.map = this.world.one("battle", "map", this.last)?.text.trim().split("\n") ?? null;
     /** In order of first appearance. */
-    this.teams = [...new Set(this.actors.map((actor) => actor.one("body", "team", this.last)?.text ?? ""))];
+    this.teams = [...new Set(this.actors.flatMap((actor) => actor.slots("body")).filter((slot) => slot.name === "team").flatMap((slot) => slot.between(0, this.last).map(({ text }) => text)))];
+    /** Each of the page's axes, in the game's space. */
+    this.axes = this.world.one("space", "axes", this.last)?.text.split(FIELD).map(Number) ?? [1, 0, 0, 0, 1, 0, 0, 0, 1];
   }
 
   /** @param {string} packed zlib, in base 64. */
@@ -203,6 +205,16 @@ export class Trace {
    */
   events(actor) {
     return (actor ? [actor] : [this.world, ...this.actors]).flatMap((track) => track.slots("event"));
+  }
+
+  /**
+   * A point of the page, as the game would say it.
+   * @param {number[]} at
+   */
+  place(at) {
+    if (this.map) return `(${at[0].toFixed(0)}, ${at[2].toFixed(0)})`;
+    const digits = Math.max(...this.axes.map(Math.abs)) >= 10 ? 0 : 1;
+    return `(${[0, 1, 2].map((axis) => at.reduce((sum, part, own) => sum + part * this.axes[3 * own + axis], 0).toFixed(digits)).join(", ")})`;
   }
 
   /** @param {number} tick */

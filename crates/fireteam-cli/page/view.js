@@ -48,7 +48,7 @@ export class View {
   /** @param {Partial<View>} changes */
   set(changes) {
     const isOther = changes.selected !== undefined && changes.selected !== this.selected;
-    Object.assign(this, isOther ? { stop: null } : {}, changes, { isStale: true });
+    Object.assign(this, isOther && this.stop?.node !== undefined ? { stop: null } : {}, changes, { isStale: true });
     this.time = Math.min(Math.max(this.time, this.trace.first), this.trace.last);
   }
 

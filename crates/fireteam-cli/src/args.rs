@@ -91,8 +91,8 @@ pub(crate) struct RunArgs {
     /// When to save
     #[arg(long, value_name = "SECONDS", requires = "save", value_parser = seconds)]
     pub(crate) save_at: Option<f64>,
-    /// Go on from this save of the scene
-    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    /// Go on from this save of the scene, with the seed that it has
+    #[arg(long, value_name = "FILE")]
     pub(crate) resume: Option<PathBuf>,
     /// Write a recording to this file, for `fireteam replay`
     #[arg(long, value_name = "FILE")]

@@ -84,3 +84,16 @@ impl<'a> LogFile<'a> {
         self.0.map_or(Ok(()), |(path, output)| output.commit().map_err(|error| failed(path, &error)))
     }
 }
+
+/// Refuses two outputs that would replace each other.
+pub(crate) fn check_distinct(paths: &[&Option<PathBuf>]) -> Result<(), String> {
+    let files =
+        paths.iter().copied().flatten().filter(|path| path.metadata().ok().is_none_or(|existing| existing.is_file()));
+    let mut files =
+        Vec::from_iter(files.filter_map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok()));
+    files.sort();
+    files
+        .windows(2)
+        .find(|pair| pair[0] == pair[1])
+        .map_or(Ok(()), |pair| Err(format!("{}: two outputs are given this file", pair[0].display())))
+}

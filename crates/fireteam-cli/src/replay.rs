@@ -33,6 +33,7 @@ impl Names {
 
 pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     let (path, file) = (args.recording.as_path(), args.recording.display().to_string());
+    output::check_distinct(&[&args.log, &args.html])?;
     let recording = Recording::from_bytes(&file, &output::read(path)?)?;
     let (mut log, mut names) = (LogFile::create(args.log.as_deref(), [path].into_iter())?, Names(BTreeMap::new()));
     let mut replay = match recording.replay(Library::builder(), BattleDef::default()) {

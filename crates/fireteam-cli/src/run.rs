@@ -24,6 +24,7 @@ fn inputs<'a>(args: &'a RunArgs, scene: &'a Scene) -> impl Iterator<Item = &'a P
 }
 
 pub(crate) fn run(args: &RunArgs, scene: &Scene) -> Outcome {
+    output::check_distinct(&[&args.log, &args.html, &args.save, &args.record])?;
     let Played { mut account, trace, disappointments } = play(args, scene, args.html.is_some())?;
     if let Some((path, trace)) = args.html.as_ref().zip(trace) {
         account += &page::write(path, &[trace], inputs(args, scene))?;
@@ -46,12 +47,16 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, is_traced: bool) -> Result<Pla
     if let Some((_, time)) = save.filter(|(_, time)| *time as f32 > scene.seconds()) {
         return Err(format!("--save-at: {time} s is after the scene's end at {} s", scene.seconds()).into());
     }
+    if let Some((_, time)) = save.filter(|(_, time)| *time < world.time() - 1e-9) {
+        return Err(format!("--save-at: {time} s is before the save that is resumed, at {:.2} s", world.time()).into());
+    }
     if args.record.is_some() {
         world.start_recording();
     }
     let (mut questions, mut account) =
         (questions(args, scene, &world)?, Account::new(&title, scene, &world, args.seed));
     let mut trace = is_traced.then(|| start_trace(args, scene, &world)).transpose()?;
+    trace.iter().for_each(|trace| world.prepare(trace));
     let mut log = LogFile::create(args.log.as_deref(), inputs(args, scene))?;
     // A battle's trace counts its own steps, so it is cut afterwards.
     let is_in_cut =

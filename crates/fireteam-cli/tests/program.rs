@@ -271,6 +271,7 @@ fn a_run_is_resumed_and_replayed_to_the_same_end() {
     assert_eq!(folder.read("again").lines().last(), whole.lines().last());
     for (args, cause) in [
         ("replay s", "s: this is not a recording"),
+        ("run a.kdl --log x --record x", "two outputs"),
         ("run demo:drone --resume s", "another scene"),
         ("run a.kdl --save s --save-at 9", "after the scene's end"),
     ] {

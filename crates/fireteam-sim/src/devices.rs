@@ -14,7 +14,7 @@ const DOORWAY: f32 = 0.8;
 /// The seconds that a lift stands at a stop before it answers another call.
 const DWELL: f32 = 0.2;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Mechanism {
     /// It slides up.
     Door {
@@ -38,7 +38,7 @@ pub(crate) enum Mechanism {
     },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Device {
     pub(crate) id: DeviceId,
     pub(crate) mechanism: Mechanism,

@@ -56,7 +56,7 @@ pub(crate) struct Scheduled {
 }
 
 /// The handles of a scene's links and of those of its obstacles that are in place, and its doors and lifts.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Gates {
     links: Vec<LinkId>,
     obstacles: BTreeMap<usize, ObstacleId>,
@@ -64,11 +64,6 @@ pub(crate) struct Gates {
 }
 
 impl Gates {
-    /// How many links it has, and how many doors and lifts.
-    pub(crate) fn counts(&self) -> [usize; 2] {
-        [self.links.len(), self.devices.len()]
-    }
-
     pub(crate) fn new(links: Vec<LinkId>, devices: Vec<Device>) -> Self {
         Self { links, devices, obstacles: BTreeMap::new() }
     }

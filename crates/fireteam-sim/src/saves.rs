@@ -29,7 +29,8 @@ struct Stage {
     props: Props,
     teams: BTreeMap<String, Team>,
     cues: Vec<(u64, ActionId)>,
-    watches: Vec<Watch>,
+    /// Each with what it looks out for.
+    watches: Vec<(String, Watch)>,
     is_decided: bool,
 }
 
@@ -39,6 +40,8 @@ struct Save {
     ai: Value,
     battle: Option<Value>,
     stage: Stage,
+    /// The links, doors and lifts as the scene has them at its start.
+    fixtures: Gates,
 }
 
 /// A copy of a [`World`] in memory.
@@ -59,13 +62,18 @@ impl World<'_> {
             props: self.props.clone(),
             teams: self.teams.clone(),
             cues: self.cues.clone(),
-            watches: self.watches.clone(),
+            watches: self.wishes().zip(self.watches.iter().copied()).collect(),
             is_decided: self.is_decided,
         }
     }
 
+    fn wishes(&self) -> impl Iterator<Item = String> {
+        self.scene.expectations.iter().map(|expectation| format!("{:?}", expectation.wish))
+    }
+
     /// The AI must have been set first.
     fn set_stage(&mut self, stage: Stage) {
+        let watches;
         Stage {
             characters: self.characters,
             flights: self.flights,
@@ -74,10 +82,11 @@ impl World<'_> {
             props: self.props,
             teams: self.teams,
             cues: self.cues,
-            watches: self.watches,
+            watches,
             is_decided: self.is_decided,
         } = stage;
-        self.watches.resize(self.scene.expectations.len(), Watch::default());
+        let watches = BTreeMap::from_iter(watches);
+        self.watches = self.wishes().map(|wish| watches.get(&wish).copied().unwrap_or_default()).collect();
         let (scene, tick) = (self.scene, self.ai.tick());
         self.orders_given = scene.timeline.partition_point(|line| tick > 0 && scene.tick_at(line.time) <= tick);
         (self.happenings, self.battle_step) = Default::default();
@@ -102,42 +111,65 @@ impl World<'_> {
     fn suits(&self, stage: &Stage) -> bool {
         let cast = |character: &Character| (character.name.clone(), character.actor, character.flies);
         stage.characters.iter().map(cast).eq(self.characters.iter().map(cast))
-            && (stage.gates.counts(), stage.props.count()) == (self.gates.counts(), self.props.count())
+            && stage.props.count() == self.props.count()
             && stage.flights.iter().all(|flight| flight.shooter < self.characters.len())
+    }
+
+    /// The name of each character's definition.
+    fn kinds(&self) -> Vec<Option<String>> {
+        match &self.battle {
+            Some(battle) => battle.field().units.iter().map(|unit| Some(unit.definition.to_string())).collect(),
+            None => self
+                .characters
+                .iter()
+                .map(|character| self.ai.definition(character.actor).ok()?.map(str::to_owned))
+                .collect(),
+        }
     }
 
     /// The bytes of a save.
     pub fn save(&self) -> Vec<u8> {
         let (ai, mut body) = (Value::Bytes(self.ai.save().expect(BETWEEN)), Vec::new());
-        let save =
-            Save { ai, battle: self.battle.as_ref().map(|battle| Value::Bytes(battle.save())), stage: self.stage() };
+        let save = Save {
+            ai,
+            battle: self.battle.as_ref().map(|battle| Value::Bytes(battle.save())),
+            stage: self.stage(),
+            fixtures: self.scene.gates.clone(),
+        };
         ciborium::into_writer(&save, &mut body).expect("memory takes any write");
         FORMAT.seal(&body)
     }
 
-    /// Goes on from a save of the same scene, whose definitions and timeline may have changed. `name` is what errors call it.
+    /// Goes on from a save of the same scene, whose definitions, solids and timeline may have changed. `name` is what errors call it.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Patched, LoadError> {
         let refuse = |cause: &str| file_error(name, None, cause);
         let body = FORMAT.open(bytes).map_err(|cause| refuse(&cause))?;
         let save: Save = ciborium::from_reader(body).map_err(|_| refuse(Format::DAMAGED))?;
-        if !self.suits(&save.stage) || save.battle.is_some() != self.battle.is_some() {
+        if !self.suits(&save.stage)
+            || save.fixtures != self.scene.gates
+            || save.battle.is_some() != self.battle.is_some()
+        {
             return Err(refuse("it is of another scene, or one with other characters, links, doors, lifts or props"));
         }
         let (mut battle, bytes) = (self.battle.clone(), |part: Value| part.into_bytes().unwrap_or_default());
         battle.iter_mut().zip(save.battle).try_for_each(|(battle, part)| battle.load(name, &bytes(part)))?;
-        let (before, is_agent) =
-            (self.snapshot(), |world: &Self, character: &Character| world.ai.intent(character.actor).is_ok());
-        let agents = Vec::from_iter(self.characters.iter().map(|character| is_agent(self, character)));
+        let (before, kinds) = (self.snapshot(), self.kinds());
         let patched = self.ai.load(name, &bytes(save.ai))?;
-        if let Some((lost, _)) =
-            self.characters.iter().zip(agents).find(|(character, was)| is_agent(self, character) != *was)
-        {
-            let error = refuse(&format!("`{}` was of a kind that the scene no longer has", lost.name));
-            _ = self.restore(&before);
-            return Err(error);
-        }
         self.battle = battle;
+        if let Some(at) = self.kinds().iter().zip(&kinds).position(|(saved, own)| saved != own) {
+            _ = self.restore(&before);
+            return Err(refuse(&format!("`{}` was of another kind when it was saved", self.characters[at].name)));
+        }
         self.set_stage(save.stage);
+        for (character, own) in self
+            .characters
+            .iter_mut()
+            .zip(before.stage.characters)
+            .filter(|(character, _)| patched.restarted.contains(&character.actor))
+        {
+            character.full_health = own.full_health;
+            character.legs = own.legs.map(|fresh| character.legs.take().unwrap_or(fresh));
+        }
         Ok(patched)
     }
 

@@ -15,6 +15,11 @@ impl World<'_> {
         trace
     }
 
+    /// Makes ready for a trace whose first tick comes later.
+    pub fn prepare(&mut self, trace: &Trace) {
+        trace.prepare(&mut self.ai);
+    }
+
     /// Adds the world as it is, with what happened in the last tick.
     pub fn capture(&mut self, trace: &mut Trace) {
         self.teams.iter().for_each(|(name, team)| trace.set_team_name(*team, name));

@@ -27,7 +27,7 @@ fn tickets_beat_none_on_each_map() {
 #[test]
 fn a_mirror_match_is_even() {
     let [red, blue] = wins(&MAPS[0].replace("doctrine=freelance", "doctrine=teamwork"));
-    assert!(red.abs_diff(blue) < 25, "{red} to {blue}");
+    assert!(red.abs_diff(blue) <= 20, "{red} to {blue}");
 }
 
 #[test]
@@ -35,6 +35,10 @@ fn faults_in_a_battle_give_their_lines() {
     let fault = |kdl: &str| Scene::parse("test.kdl", kdl, "").unwrap_err().to_string();
     let ragged = fault("battle {\n row \"...\"\n row \"..\"\n}");
     assert!(ragged.contains("test.kdl:3") && ragged.contains("row 2, column 3"), "{ragged}");
+    assert!(
+        fault("battle { row \"..\"; team blue }\nspawn a is=soldier team=bleu { tile 1 0 }")
+            .contains("did you mean `blue`")
+    );
     let walled = fault("battle { row \".#\" }\nspawn a is=soldier team=red { tile 1 0 }");
     assert!(walled.contains("test.kdl:2") && walled.contains("not a free floor"), "{walled}");
 }

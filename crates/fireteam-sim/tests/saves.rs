@@ -89,3 +89,33 @@ fn a_save_of_the_first_version_goes_on_and_another_scene_refuses_it() {
             .contains("another scene")
     );
 }
+
+#[test]
+fn a_patched_scene_keeps_its_obstacles_and_refuses_what_it_cannot_match() {
+    let kdl = "seconds 9; box { min -12 -1 -3; max 12 0 3 }; obstacle gate open=#true { min -1 0 -4; max 1 3 4 }
+        agent post extends=turret; spawn g is=post team=red { at -9 0 2 }
+        spawn a is=walker team=red { at -9 0 0 }; expect a reaches -9 0 0
+        timeline { at 1 { close gate }; at 4 { set a goal 9 0 0 } }";
+    let scene = Scene::parse("a", kdl, "").unwrap();
+    let mut world = World::new(&scene, 1);
+    (0..120).for_each(|_| world.step());
+    let resumed = |kdl: String| {
+        let scene = Scene::parse("b", kdl, "").unwrap();
+        let mut later = World::new(&scene, 1);
+        later.load("save", &world.save()).map_err(|error| error.to_string())?;
+        while !later.is_over() {
+            later.step();
+        }
+        Ok::<_, String>(later.disappointments().len())
+    };
+    assert_eq!(resumed(kdl.replace("reaches -9", "reaches 9") + "; box { min 11 0 2; max 12 1 3 }"), Ok(1));
+    assert_eq!(
+        resumed(
+            kdl.replace("extends=turret", "extends=walker").replace("at 4 {", "at 4 { set g goal -4 0 2;")
+                + "; expect g reaches -4 0 2"
+        ),
+        Ok(0)
+    );
+    assert!(resumed(kdl.replace("is=post", "is=turret")).unwrap_err().contains("`g` was of another kind"));
+    assert!(resumed(kdl.to_owned() + "; door d { min 5 0 -3; max 5.2 3 3 }").unwrap_err().contains("doors"));
+}

@@ -61,7 +61,7 @@ pub const BEHAVIOUR_VERSION: u32 = 1;
 
 /// For writing tree nodes in Rust. Start at [`Task`](node::Task).
 pub mod node {
-    pub use crate::brain::{Condition, Context, Key, KeyType, Number, Param, Params, Plain, Status, Task};
+    pub use crate::brain::{Condition, Context, Finding, Key, KeyType, Number, Param, Params, Plain, Status, Task};
     pub use crate::tag::Tag;
     pub use crate::time::Tick;
     pub use crate::weapon::Effect;

@@ -19,7 +19,7 @@ pub struct Drone;
 #[derive(Component)]
 pub struct Patrol([[f32; 3]; 3]);
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Barrel;
 
 pub fn build(

@@ -73,7 +73,15 @@ pub(super) fn read<'a>(
     let spawns =
         reader.all(&["spawn"]).into_iter().filter_map(|mut spawn| Some((&spawn.node.place, roster.piece(&mut spawn)?)));
     let (spawned, units): (Vec<&Place>, Vec<(String, Team, Tile)>) = spawns.unzip();
-    for (_, team, _) in &units {
+    let declared = teams.len();
+    for ((_, team, _), place) in units.iter().zip(&spawned) {
+        if declared > 0 && teams[..declared].iter().all(|(known, _)| known != team) {
+            let names = |wanted: &dyn Fn(Team) -> bool| {
+                Vec::from_iter(roster.teams.iter().filter(|(_, known)| wanted(**known)).map(|(name, _)| *name))
+            };
+            let known = names(&|known| teams[..declared].iter().any(|(own, _)| *own == known));
+            report.unknown(place, "team", names(&|known| known == *team)[0], known);
+        }
         if teams.iter().all(|(known, _)| known != team) {
             teams.push((*team, "teamwork".to_owned()));
             places.push(&fields.node.place);

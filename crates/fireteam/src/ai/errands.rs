@@ -33,10 +33,11 @@ impl Ai {
 
     pub(super) fn deliver_errands(&mut self) {
         for at in 0..self.state.errands.len() {
-            let (agent, errand) = self.state.errands[at];
+            let ((agent, errand), has_game_paths) = (self.state.errands[at], self.state.has_game_paths);
             self.visit(agent.slot(), |turn| {
                 let (agent, view) = (&mut *turn.cx.agent, &mut turn.cx.view);
                 match errand {
+                    Errand::Move(order) if has_game_paths && !turn.cx.def.flies() => agent.mover.reorder(order, view),
                     Errand::Move(order) => agent.mover.order(order, Owner::Game, view),
                     Errand::Stop => agent.mover.end(MoveEnd::Aborted, view),
                     Errand::Ask(request) => {

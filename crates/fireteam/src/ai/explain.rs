@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Ai;
-use crate::brain::{Agent, AgentDef, Cause, Op, Tree};
+use crate::brain::{Agent, AgentDef, Cause, Finding, Op, Tree};
 use crate::error::Error;
 use crate::host::{Relation, Sense, Value, View};
 use crate::id::ActorId;
@@ -187,8 +187,12 @@ impl Teller<'_> {
             }]
         };
         let node = |at: u16| format!("`{}` ({})", note(at.into()).text, note(at.into()).place);
-        let with =
-            |value: Option<Value>| value.map_or(String::new(), |value| format!(": its key was {}", self.value(value)));
+        let with = |finding| match finding {
+            Some(Finding::Key(value)) => format!(": its key was {}", self.value(value)),
+            Some(Finding::Distance(metres)) => format!(": the distance was {metres:.1} m"),
+            Some(Finding::Remark(words)) => format!(": {words}"),
+            None => String::new(),
+        };
         let change = self.agent.brain.change.map(|(at, tick, cause)| {
             let what = match cause {
                 Cause::Passed(value) => format!("{} began to pass and took over{}", node(at), with(value)),
@@ -214,14 +218,10 @@ impl Teller<'_> {
             Relation::Friend => "friend",
         };
         let sight = match record.sight {
-            Sight::Visible if record.is_freshly_seen(self.view.now) => "in view",
-            Sight::Visible => "in view at the last look, which is too old to fire on",
-            Sight::Unchecked => "not seen",
-            Sight::Blocked => "hidden behind something",
-            Sight::OutsideCone => "outside the sight cone",
-            Sight::TooFar => "too far to see",
-            Sight::Filtered => "passed over by the sight's filter",
-            Sight::Stunned => "lost in a stun",
+            Sight::Visible if !record.is_freshly_seen(self.view.now) => {
+                "in view at the last look, which is too old to fire on"
+            }
+            sight => sight.describe(),
         };
         let how = match record.sense {
             Sense::Sight => "seen",
@@ -249,7 +249,7 @@ impl Teller<'_> {
         let mover = &self.agent.mover;
         Some(match mover.ride {
             _ if mover.crossing.is_some() => "waiting for the game to finish a link".to_owned(),
-            Some(ride) => format!("{:?} at a door or a lift", ride.phase).to_lowercase(),
+            Some(ride) => format!("{:?} at device {}", ride.phase, ride.passage.device.0).to_lowercase(),
             None if mover.is_airborne => "waiting to land".to_owned(),
             None if mover.path().len() == 0 => "waiting for a path".to_owned(),
             None => return self.is_held.then(|| "giving way to others".to_owned()),
@@ -340,6 +340,16 @@ impl Teller<'_> {
         Some(format!("aim: on {focus}, {error:.1}° off, {verdict}"))
     }
 
+    /// Names the first task that is running.
+    fn busy_with(&self) -> String {
+        let nodes =
+            self.agent.tree(self.def).into_iter().flat_map(|tree| tree.nodes.iter().zip(&tree.notes).enumerate());
+        let mut tasks = nodes.filter(|(at, (node, note))| {
+            self.agent.brain.is_running(*at) && node.end as usize == at + 1 && !note.text.is_empty()
+        });
+        tasks.next().map_or(String::new(), |(_, (_, note))| format!(": its brain is at `{}`", note.text))
+    }
+
     /// Why it is or is not firing.
     pub(super) fn ability(&self, at: usize) -> String {
         let (Agent { weapon, aim, traits, memory, .. }, ability) = (self.agent, &self.def.weapon.abilities[at]);
@@ -350,7 +360,7 @@ impl Teller<'_> {
                 _ if active.has_fired => "firing".to_owned(),
                 _ => "winding up".to_owned(),
             },
-            (_, Ok(())) => "ready".to_owned(),
+            (_, Ok(())) => format!("ready, but not told to fire{}", self.busy_with()),
             (_, Err(hold)) => format!("holds fire: {}", hold.describe(self.arsenal)),
         };
         let rounds =

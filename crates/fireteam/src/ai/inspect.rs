@@ -8,7 +8,7 @@ use crate::host::item::{Item, Shape, Topic};
 use crate::host::{MoveResult, Space, Value};
 use crate::id::ActorId;
 use crate::math::Vec3;
-use crate::motion::Destination;
+use crate::motion::{Destination, Phase};
 use crate::nav::Navigation;
 use crate::time::Tick;
 use crate::weapon::Focus;
@@ -21,6 +21,7 @@ impl Ai {
     /// are not asked about. `name` gives the game's name for any actor.
     pub fn inspect(&self, actor: ActorId, name: impl Fn(ActorId) -> String) -> Result<Vec<Item>, Error> {
         let mut items = self.inspect_body(actor)?;
+        items.extend(self.device_item(actor, &name));
         self.tell(actor, &name, |teller| {
             if teller.view.me.alive {
                 teller.weapon_items(&mut items);
@@ -32,6 +33,20 @@ impl Ai {
             teller.why_items(&mut items);
         })?;
         Ok(items)
+    }
+
+    /// How the door or the lift that it is queueing for or using stands, and who else has it.
+    fn device_item(&self, actor: ActorId, name: impl Fn(ActorId) -> String) -> Option<Item> {
+        let ride = |actor| self.actor(actor).ok()?.0.mover.ride;
+        let device = ride(actor)?.passage.device;
+        let has_it = |other: &ActorId| {
+            *other != actor
+                && ride(*other).is_some_and(|ride| ride.passage.device == device && ride.phase != Phase::Queued)
+        };
+        let users = Vec::from_iter(self.actors().filter(has_it).map(name));
+        let users = if users.is_empty() { String::new() } else { format!(", held by {}", users.join(", ")) };
+        let item = self.inspect_devices().into_iter().nth(device.0 as usize)?;
+        Some(Item::new(Topic::Moving, "awaited mover", format!("{}, {}{users}", item.name, item.text)))
     }
 
     /// Just what anyone could see of it.
@@ -160,7 +175,6 @@ impl Teller<'_> {
     fn move_items(&self, items: &mut Vec<Item>) {
         let (mover, space) = (&self.agent.mover, self.space());
         let item = |name, text: &str| Item::new(Topic::Moving, name, text);
-        items.extend(mover.ride.map(|ride| item("awaited mover", &format!("device {}", ride.passage.device.0))));
         let Some(trip) = mover.trip else { return };
         items.push(item("pace", &self.hindrance().unwrap_or_else(|| format!("{:?}", mover.gait).to_lowercase())));
         items.push(match trip.def.to {

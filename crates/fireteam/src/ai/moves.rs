@@ -36,6 +36,7 @@ impl Ai {
             self.state.bearings.clear();
             self.state.has_new_devices = true;
         }
+        self.state.given_ways = navigation.layout();
         (self.state.navigation.0, self.scratch.travel.atlas) = (Some(navigation), None);
         Ok(())
     }

@@ -84,6 +84,16 @@ impl Ai {
         Ok(self.space.point_out(self.body(actor)?.position))
     }
 
+    /// The name of an agent's definition, or `None` for an actor that has none.
+    pub fn definition(&self, actor: ActorId) -> Result<Option<&str>, Error> {
+        Ok(Some(self.actor(actor)?.1.name.as_str()).filter(|name| !name.is_empty()))
+    }
+
+    /// Whether an action is still waiting for its result.
+    pub fn is_running(&self, action: crate::ActionId) -> bool {
+        self.actor(action.actor).is_ok_and(|(agent, _)| agent.brain.actions.contains(&(action.serial, None)))
+    }
+
     /// Whether an actor is alive.
     pub fn is_alive(&self, actor: ActorId) -> Result<bool, Error> {
         Ok(self.body(actor)?.alive)

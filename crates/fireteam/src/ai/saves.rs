@@ -82,7 +82,8 @@ impl Ai {
     /// Takes a save's state in place of its own. Give it its navigation first. `name` is what errors call the file.
     ///
     /// With the same definitions and bake, it goes on bit for bit, and handles are as they were. Otherwise it is patched as by
-    /// [`reload`](Self::reload), and [`events`](Self::events) has the aborts. With another bake, everyone finds a new path. A
+    /// [`reload`](Self::reload), and [`events`](Self::events) has the aborts. With another bake, links or devices,
+    /// those are kept, under the save's obstacles. A
     /// save that is refused changes nothing.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Patched, LoadError> {
         let refuse = |cause: String| file_error(name, None, cause);
@@ -93,21 +94,36 @@ impl Ai {
                 self.tick_rate()
             )));
         }
-        if navigation.is_some() && self.navigation().is_none() {
-            return Err(refuse("it was saved with navigation, and this AI has been given none".into()));
-        }
         if !state.is_sound(&manifest) {
             return Err(refuse(Format::DAMAGED.into()));
         }
-        let own = self.state.navigation.0.clone();
-        let restored = own.as_ref().zip(navigation).and_then(|(own, image)| own.with_image(image)).map(Arc::new);
+        let moves = |slot| {
+            let name = &manifest.agents[usize::from(state.agent(slot).def)].name;
+            self.library.0.agents.iter().any(|def| def.name == *name && def.mover.is_some())
+        };
+        if navigation.is_some() && self.navigation().is_none() && (0..state.bodies.len()).any(moves) {
+            return Err(refuse("it was saved with navigation, and this AI has been given none".into()));
+        }
         self.scratch.reset();
         self.note(Input::Load(bytes));
-        self.state = state.into_owned();
-        if restored.is_none() && own.is_some() {
-            (self.state.bearings, self.state.has_new_devices) = (Vec::new(), true);
+        let before = std::mem::replace(&mut self.state, state.into_owned());
+        let is_patched = before.given_ways != self.state.given_ways;
+        let restored = before
+            .navigation
+            .0
+            .as_ref()
+            .zip(navigation.clone())
+            .and_then(|(own, image)| (!is_patched || own.is(&image)).then(|| own.with_image(image))?);
+        if restored.is_some() {
+            self.state.navigation.0 = restored.map(Arc::new);
+        } else if let Some(own) = before.navigation.0 {
+            if navigation.as_ref().is_none_or(|image| !own.has_devices_of(image)) {
+                (self.state.bearings, self.state.has_new_devices) = (Vec::new(), true);
+            }
+            self.state.navigation.0 =
+                Some(navigation.map_or(own.clone(), |image| Arc::new(own.with_changes_of(image))));
+            self.state.given_ways = before.given_ways;
         }
-        self.state.navigation.0 = restored.or(own);
         self.open_outboxes();
         Ok(self.patch(&manifest))
     }

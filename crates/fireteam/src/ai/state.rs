@@ -98,6 +98,9 @@ pub(super) struct State {
     /// Whether the game finds the paths on foot.
     #[serde(default)]
     pub(super) has_game_paths: bool,
+    /// A hash of the bake, links and devices that the game gave, which tells a patch from what has changed in play.
+    #[serde(default)]
+    pub(super) given_ways: u64,
 }
 
 impl State {

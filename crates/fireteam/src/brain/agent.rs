@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Key, KeyDef, Occurrence, Plain, Seat, Tree};
+use super::{Finding, Key, KeyDef, Occurrence, Plain, Seat, Tree};
 use crate::claim::Stake;
 use crate::host::{Body, Shape, Value, View};
 use crate::id::{ActorId, Name};
@@ -43,9 +43,8 @@ impl AgentDef {
 /// What made a brain leave a branch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cause {
-    /// With the value of the guard's key, if it has one.
-    Passed(Option<Value>),
-    Lapsed(Option<Value>),
+    Passed(Option<Finding>),
+    Lapsed(Option<Finding>),
     TimedOut,
     /// A claim or a permit was lost.
     Closed,

@@ -10,8 +10,8 @@
 use smallvec::SmallVec;
 
 use super::machine::MAX_JUMPS;
-use super::{Cause, Context, Node, Number, Op, Status, Test, Tree};
-use crate::host::{EventKind, Value};
+use super::{Cause, Context, Finding, Node, Number, Op, Status, Test, Tree};
+use crate::host::EventKind;
 use crate::time::Tick;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -276,7 +276,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                     && let Some(guard) = self.watch(first)
                 {
                     let running = self.running_child(node).unwrap_or(first);
-                    self.interrupt(running, guard, Cause::Passed(self.tested_value(guard)));
+                    self.interrupt(running, guard, Cause::Passed(self.finding(guard)));
                     break;
                 }
                 first = self.tree.nodes[first].end as usize;
@@ -345,9 +345,9 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         self.passes(test)
     }
 
-    fn tested_value(&self, node: usize) -> Option<Value> {
+    fn finding(&self, node: usize) -> Option<Finding> {
         let Op::Guard { test, .. } = &self.tree.nodes[node].op else { return None };
-        Some(self.cx.agent.brain.board[usize::from(test.key?)])
+        test.condition.found(self.cx).or_else(|| Some(Finding::Key(self.cx.agent.brain.board[usize::from(test.key?)])))
     }
 
     fn guard(&mut self, node: usize, fresh: bool, test: &Test, aborts_self: bool) -> Flow {
@@ -357,7 +357,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             return self.run(node + 1);
         }
         if !fresh {
-            self.interrupt(node + 1, node, Cause::Lapsed(self.tested_value(node)));
+            self.interrupt(node + 1, node, Cause::Lapsed(self.finding(node)));
         }
         Flow::Failure
     }

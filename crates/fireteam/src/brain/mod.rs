@@ -23,5 +23,5 @@ pub use params::{Param, Params};
 pub use plain::Plain;
 pub(crate) use seat::{Program, Seat};
 pub(crate) use task::{AnyCondition, AnyTask};
-pub use task::{Condition, Status, Task};
+pub use task::{Condition, Finding, Status, Task};
 pub(crate) use tree::{Channel, Jump, MAX_NODES, Node, Note, Op, Step, Test, Tree};

@@ -1,6 +1,7 @@
 //! The traits for nodes that are written in Rust.
 
 use super::{Context, Params, Plain};
+use crate::host::Value;
 use crate::time::Tick;
 
 /// How a task stands after a turn.
@@ -88,6 +89,24 @@ pub trait Condition: Send + Sync + Sized + 'static {
 
     /// Whether it is so.
     fn holds(&self, cx: &Context<'_>) -> bool;
+
+    /// What an explanation says that it found, when it changes the branch. With nothing, that is the value of its `key`.
+    fn finding(&self, cx: &Context<'_>) -> Option<Finding> {
+        let _ = cx;
+        None
+    }
+}
+
+/// What a [`Condition`] found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Finding {
+    /// The value of its key.
+    Key(Value),
+    /// A distance, in metres.
+    Distance(f32),
+    /// Words that follow a colon, such as "the door was locked".
+    Remark(&'static str),
 }
 
 /// A [`Task`] whose state is in the agent's words, from `word` on.
@@ -117,6 +136,7 @@ impl<T: Task> AnyTask for T {
 pub(crate) trait AnyCondition: Send + Sync {
     fn is_polled(&self) -> bool;
     fn test(&self, cx: &Context<'_>) -> bool;
+    fn found(&self, cx: &Context<'_>) -> Option<Finding>;
 }
 
 impl<T: Condition> AnyCondition for T {
@@ -126,5 +146,9 @@ impl<T: Condition> AnyCondition for T {
 
     fn test(&self, cx: &Context<'_>) -> bool {
         self.holds(cx)
+    }
+
+    fn found(&self, cx: &Context<'_>) -> Option<Finding> {
+        self.finding(cx)
     }
 }

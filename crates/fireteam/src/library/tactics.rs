@@ -96,6 +96,8 @@ fn doctrine(name: &str, mut fields: Fields<'_>, arsenal: &Arsenal) -> Doctrine {
         heal: weight("heal", 2.5),
         next: weight("next", 0.9),
         response: weight("response", 1.2),
+        approach: weight("approach", 0.3),
+        hold: weight("hold", 0.01),
         cover: weight("cover", 0.15),
         walls: weight("walls", 0.05),
         objective: weight("objective", 1.0),

@@ -1,8 +1,9 @@
 //! Paths that the game finds: asking for one, and following it with no mesh.
 
 use super::follow::Course;
-use super::{MoveEnd, Mover};
+use super::{MoveDef, MoveEnd, Mover};
 use crate::host::{EventKind, View};
+use crate::id::Owner;
 use crate::math::{self, Flat, Vec3};
 use crate::nav::Corner;
 
@@ -22,6 +23,28 @@ impl Mover {
         (trip.wants_path, trip.planned, trip.asked) = (false, Some(trip.goal), Some(view.after(PATIENCE)));
         let [from, to] = [view.me.above_feet(0.0), trip.goal].map(|point| view.world.space.point_out(point));
         view.emit(EventKind::PathRequested { request: self.requests, from, to });
+    }
+
+    /// Takes the game's next order, and goes on along the path for its last while a new one is found.
+    pub(crate) fn reorder(&mut self, order: MoveDef, view: &mut View<'_>) {
+        let (old, corners) = (self.trip.filter(|_| self.owner == Owner::Game), self.corners.clone());
+        self.order(order, Owner::Game, view);
+        if let Some((new, old)) = self.trip.as_mut().zip(old) {
+            (new.planned, new.wants_path, new.at_end, new.asked, new.from) =
+                (old.planned, old.wants_path, old.at_end, old.asked, old.from);
+            (new.is_rerouted, self.corners) = (true, corners);
+        }
+    }
+
+    /// Takes its feet from the game. After a jump that it cannot have walked, its path is of no use.
+    pub(super) fn keep_up(&mut self, stride: f32, view: &View<'_>) {
+        let before = std::mem::replace(&mut self.feet, view.me.above_feet(0.0));
+        if let Some(trip) = self.trip.as_mut().filter(|trip| trip.at_end.is_some())
+            && before.distance(self.feet) > 2.0 * stride + 4.0 * view.me.shape.radius
+        {
+            (trip.wants_path, trip.asked) = (true, None);
+            self.lose_the_way();
+        }
     }
 
     /// Returns whether it was waiting for this answer.
@@ -71,8 +94,10 @@ impl Mover {
                     let to_stop = if trip.def.brakes { whole - math::max(within - 0.05, 0.0) } else { f32::INFINITY };
                     return Course { heading: offset.normalize_or_zero(), to_mark: offset.length(), to_stop };
                 }
-                trip.wants_path |=
-                    is_settled && trip.planned.is_some_and(|planned| planned.distance(trip.goal) > radius);
+                let is_elsewhere =
+                    left == 0.0 && (corner.position.y - self.feet.y).abs() > view.me.shape.height + within;
+                trip.wants_path |= is_settled
+                    && (is_elsewhere || trip.planned.is_some_and(|planned| planned.distance(trip.goal) > radius));
                 trip.at_end.filter(|_| is_settled && !trip.wants_path)
             }
         };

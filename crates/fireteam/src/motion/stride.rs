@@ -151,7 +151,7 @@ impl Stride<'_> {
         let pace = self.numbers[self.def.speeds[mover.gait as usize]];
         match self.ground {
             Some(ground) => mover.track(ground, view, pace * view.world.rate.seconds(1)),
-            None => mover.feet = view.me.above_feet(0.0),
+            None => mover.keep_up(pace * view.world.rate.seconds(1), view),
         }
         mover.watch_goal(self.ground, self.memory, view);
         let Some(ground) = self.ground else {

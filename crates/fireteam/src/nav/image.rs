@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Navigation;
 use super::def::Block;
 use super::links::Network;
 use super::navigation::Obstacles;
 use super::tile::{Tile, TileKey, Tiles};
+use super::{LinkDef, Navigation};
+use crate::hash::hash;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Image {
     origin: u64,
     hash: u64,
@@ -39,10 +40,47 @@ impl Navigation {
         }
     }
 
+    pub(crate) fn is(&self, image: &Image) -> bool {
+        image.hash == self.state_hash()
+    }
+
+    /// A hash of the bake, the links and the devices.
+    pub(crate) fn layout(&self) -> u64 {
+        hash(&(self.origin(), &self.network))
+    }
+
+    pub(crate) fn has_devices_of(&self, image: &Image) -> bool {
+        let [own, other] = [&self.network, &image.network]
+            .map(|network| hash(&Vec::from_iter(network.devices.iter().map(|device| (device.is_lift, &device.stops)))));
+        own == other
+    }
+
+    /// This, with the obstacles of another bake's image, and with each link and device that both have switched as it has that.
+    pub(crate) fn with_changes_of(&self, image: Image) -> Self {
+        let (mut new, old) = (self.clone(), &image.network);
+        let ends =
+            |network: &Network, link: &LinkDef| link.ends.map(|end| network.waypoints.get(end.0 as usize).copied());
+        for link in &mut new.network.links {
+            let same =
+                old.links.iter().find(|other| other.kind == link.kind && ends(old, other) == ends(&self.network, link));
+            link.enabled = same.map_or(link.enabled, |same| same.enabled);
+        }
+        for device in &mut new.network.devices {
+            let same = old.devices.iter().find(|other| hash(&other.stops) == hash(&device.stops));
+            device.is_enabled = same.map_or(device.is_enabled, |same| same.is_enabled);
+        }
+        (new.obstacles.blocks, new.obstacles.added) = (image.obstacles.blocks, image.obstacles.added);
+        new.obstacles.blocks.retain(|_, block| block.is_sound());
+        for block in Vec::from_iter(self.obstacles.blocks.values().chain(new.obstacles.blocks.values()).copied()) {
+            new.spoil_under(&block);
+        }
+        new
+    }
+
     /// This bake as an image has it, unless that is of another.
     pub(crate) fn with_image(&self, image: Image) -> Option<Self> {
         let mut new = self.clone();
-        if image.hash == self.state_hash() {
+        if self.is(&image) {
             return Some(new);
         }
         let is_sound = |key: TileKey, tile: &Tile| tile.is_sound(key, self.def.tile_cells);

@@ -216,6 +216,13 @@ impl Navigation {
         }
     }
 
+    pub(super) fn spoil_under(&mut self, block: &Block) {
+        self.obstacles.is_sky_stale = !self.def.airspaces.is_empty();
+        for body in 0..self.layers.len() {
+            self.tiles_under(body, block).into_iter().for_each(|key| self.spoil(body, key));
+        }
+    }
+
     /// The tiles that an obstacle bears on. It also wears away the floor round it.
     pub(super) fn tiles_under(&self, body: usize, block: &Block) -> Vec<TileKey> {
         let def = &self.def.bodies[body];

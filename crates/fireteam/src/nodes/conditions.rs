@@ -1,7 +1,7 @@
 //! Conditions on what the agent knows and has.
 
 use super::weapons::{ability_tag, focus_of, optional_place_key, referent};
-use crate::brain::{Condition, Context, Key, Number, Params, Referent};
+use crate::brain::{Condition, Context, Finding, Key, Number, Params, Referent};
 use crate::host::Value;
 use crate::id::ActorId;
 use crate::number::NOT_NEGATIVE;
@@ -48,6 +48,14 @@ impl Condition for Sees {
     fn holds(&self, cx: &Context<'_>) -> bool {
         cx.get(self.0).and_then(|actor| cx.contact(actor)).is_some_and(|contact| contact.visible)
     }
+
+    fn finding(&self, cx: &Context<'_>) -> Option<Finding> {
+        sight_of(cx.get(self.0)?, cx)
+    }
+}
+
+fn sight_of(actor: ActorId, cx: &Context<'_>) -> Option<Finding> {
+    Some(Finding::Remark(cx.agent.memory.contact(actor)?.sight.describe()))
 }
 
 /// The bit of one of the tree's sightlines.
@@ -95,10 +103,18 @@ impl Condition for Near {
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
+        self.distance(cx).is_some_and(|distance| distance <= cx.number(self.within))
+    }
+
+    fn finding(&self, cx: &Context<'_>) -> Option<Finding> {
+        self.distance(cx).map(Finding::Distance)
+    }
+}
+
+impl Near {
+    fn distance(&self, cx: &Context<'_>) -> Option<f32> {
         let origin = self.of.map_or(Some(cx.position().into()), |of| Some(focus_of(Referent::Key(of.slot), cx)?.1));
-        focus_of(self.key, cx)
-            .zip(origin)
-            .is_some_and(|((_, place), origin)| place.distance(origin) <= cx.number(self.within))
+        Some(focus_of(self.key, cx)?.1.distance(origin?))
     }
 }
 
@@ -114,6 +130,10 @@ impl Condition for Lost {
         cx.get(self.0)
             .and_then(|actor| cx.contact(actor))
             .is_none_or(|contact| !contact.visible && contact.age >= cx.number(self.1))
+    }
+
+    fn finding(&self, cx: &Context<'_>) -> Option<Finding> {
+        sight_of(cx.get(self.0)?, cx)
     }
 }
 

@@ -23,7 +23,7 @@ struct Peer {
     has_acknowledged: bool,
 }
 
-/// Makes each client's packets. Call [`update`](Self::update) after every step, and [`packet`](Self::packet) for each client ten
+/// Makes each client's packets. Call [`update`](Self::update) after every step, load and reload, and [`packet`](Self::packet) for each client ten
 /// or twenty times a second.
 #[derive(Debug)]
 pub struct Server {

@@ -106,3 +106,17 @@ pub struct Contact {
     /// The seconds since it was last sensed, or since it left view.
     pub age: f32,
 }
+
+impl Sight {
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            Self::Visible => "in view",
+            Self::Unchecked => "not seen",
+            Self::Blocked => "hidden behind something",
+            Self::OutsideCone => "outside the sight cone",
+            Self::TooFar => "too far to see",
+            Self::Filtered => "passed over by the sight's filter",
+            Self::Stunned => "lost in a stun",
+        }
+    }
+}

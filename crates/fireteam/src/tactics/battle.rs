@@ -148,7 +148,7 @@ impl Battle {
     }
 
     /// Adds a team that fights by the library's `doctrine` of this name. Teams take their turns in the order that they
-    /// are added, and each round is begun by the next.
+    /// are added, passing over any that has no unit left to activate in the round.
     pub fn add_team(&mut self, team: Team, doctrine: &str) -> Result<(), Error> {
         let names = self.playbook().doctrines.iter().map(|doctrine| doctrine.name.as_str());
         let doctrine = Error::find("doctrine", doctrine, names)? as u16;

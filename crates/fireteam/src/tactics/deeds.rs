@@ -48,11 +48,19 @@ impl Range<'_> {
 impl Battle {
     /// All that a unit could do now, if it were its turn.
     pub fn legal_actions(&self, unit: UnitId) -> Result<Vec<Action>, Error> {
+        self.legal_actions_from(unit, self.unit(unit)?.tile)
+    }
+
+    /// All that it could do from a tile, as for the second action of a plan whose first is a move.
+    pub fn legal_actions_from(&self, unit: UnitId, from: Tile) -> Result<Vec<Action>, Error> {
         let unit = self.unit(unit)?;
+        if !self.setting.map.is_open(from) {
+            return Err(Error::invalid("from", format!("{from} is not a floor of the map")));
+        }
         let aimed = self.field().living().flat_map(|other| [Action::Shoot(other.id), Action::Heal(other.id)]);
         let others = aimed.chain([Action::Hide, Action::Hold, Action::Wait]);
-        let mut actions = Vec::from_iter(self.range(unit, unit.tile).tiles().map(Action::Move));
-        actions.extend(others.filter(|action| self.is_legal(unit, unit.tile, *action)));
+        let mut actions = Vec::from_iter(self.range(unit, from).tiles().map(Action::Move));
+        actions.extend(others.filter(|action| self.is_legal(unit, from, *action)));
         Ok(if unit.is_alive() { actions } else { Vec::new() })
     }
 
@@ -64,6 +72,11 @@ impl Battle {
     /// The chance that a unit would have from a tile, given any dodge that the target has declared.
     pub fn hit_chance(&self, shooter: UnitId, from: Tile, target: UnitId) -> Result<f32, Error> {
         Ok(self.chance(&self.attack(self.unit(shooter)?, from, self.unit(target)?)))
+    }
+
+    /// The chance that a unit's reaction to the active one would have. With none, it cannot choose to shoot.
+    pub fn reaction_chance(&self, unit: UnitId) -> Result<f32, Error> {
+        Ok(self.reaction_shot(self.unit(unit)?).map_or(0.0, |shot| self.chance(&shot)))
     }
 
     pub(super) fn stride(&self, unit: &Unit) -> f32 {

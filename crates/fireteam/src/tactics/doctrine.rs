@@ -19,6 +19,10 @@ pub(crate) struct Weights {
     pub(crate) next: f32,
     /// All of the unit's own health.
     pub(crate) response: f32,
+    /// The chance that an enemy who has to move first is taken to have.
+    pub(crate) approach: f32,
+    /// What holding is worth for each enemy that is near, and with none, so that it beats waiting.
+    pub(crate) hold: f32,
     pub(crate) cover: f32,
     pub(crate) walls: f32,
     pub(crate) objective: f32,

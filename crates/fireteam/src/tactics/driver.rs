@@ -280,7 +280,7 @@ impl Battle {
             side.score = own.fold(side.score, |score, (.., points)| score.saturating_add(*points));
         }
         self.state.units.iter_mut().for_each(|unit| unit.has_acted = false);
-        (self.state.round, self.state.turn) = (round.saturating_add(1), round % self.state.sides.len() as u32);
+        self.state.round = round.saturating_add(1);
         self.review_tickets();
         Step::RoundEnded { round, scored }
     }

@@ -7,10 +7,6 @@ use super::{Action, Attack, Battle, Posture, Reaction, Subject, Tile, Unit, Unit
 use crate::math;
 use crate::rng::Rng;
 
-/// The chance that an enemy who has to move first is taken to have.
-const AFTER_A_MOVE: f32 = 0.3;
-/// What holding is worth for each enemy that is near, and with none, so that it beats waiting.
-const WATCH: f32 = 0.01;
 /// Scores this close are a tie.
 const TIE: f32 = 1e-4;
 
@@ -111,8 +107,10 @@ impl<'a> Planner<'a> {
         };
         let (friends, enemies) = field.living().filter(is_near).partition(|other| other.team == me.team);
         let stance = if health < weights.wary * me.kind.health { Stance::Protecting } else { Stance::Pressing };
-        let subject = me.ticket.map(|ticket| battle.subject(ticket)).or_else(|| own_judgement(battle, me, from));
-        let goal = subject.map(|subject| Goal::new(battle, me, from, subject));
+        let duty = me.ticket.map(|ticket| Goal::new(battle, me, from, battle.subject(ticket)));
+        let goal = duty
+            .filter(|goal| goal.distances.cost(from).is_finite())
+            .or_else(|| own_judgement(battle, me, from).map(|subject| Goal::new(battle, me, from, subject)));
         Self { battle, me, from, health, stride, weights, stance, goal, enemies, friends }
     }
 
@@ -129,17 +127,19 @@ impl<'a> Planner<'a> {
         let (watchers, others): (Vec<&Unit>, Vec<&Unit>) = self.enemies.iter().copied().partition(sees);
         let others = if self.battle.state.terms.watch_paths { &others[..] } else { &[] };
         let score = |&(tile, standing): &(Tile, Standing)| {
-            let (stay, worth) = self.best_on_the_spot(tile, standing.threat);
+            let (stay, worth) = self.best_on_the_spot(tile, Some(standing.threat));
             let (action, own) = match stay {
                 _ if tile != self.from => (Action::Move(tile), 0.0),
                 // A posture would be no use until the activation is over.
-                Action::Hide | Action::Hold if is_first => (Action::Wait, 0.0),
+                Action::Hide | Action::Hold if is_first => self.best_on_the_spot(tile, None),
                 _ => (stay, worth),
             };
             if !is_first {
                 return self.heat(tile, action, [own, 0.0, standing.threat], standing);
             }
             let onward = match action {
+                // One that backs off gets nothing for being able to come back.
+                Action::Move(_) if self.distance(tile) > self.distance(self.from) => 0.0,
                 Action::Move(_) => self.progress(math::max(self.distance(tile) - self.stride, 0.0)) - standing.terms[2],
                 _ => tiles.iter().map(|(_, other)| self.worth(*other) - self.worth(standing)).fold(0.0, math::max),
             };
@@ -192,9 +192,7 @@ impl<'a> Planner<'a> {
     /// The worth of being this far from the goal: the strides gained, and one more for being there.
     fn progress(&self, distance: f32) -> f32 {
         let gained = ((self.distance(self.from) - distance) / self.stride).clamp(-2.0, 2.0);
-        let is_post = self.me.ticket.is_some_and(|ticket| matches!(self.battle.subject(ticket), Subject::Objective(_)));
-        self.weights.objective
-            * (gained + f32::from(distance == 0.0) * (1.0 + self.weights.ticket * f32::from(is_post)))
+        self.weights.objective * (gained + f32::from(distance == 0.0))
     }
 
     fn standing(&self, tile: Tile) -> Standing {
@@ -225,13 +223,13 @@ impl<'a> Planner<'a> {
         let (battle, attack) = (self.battle, Attack { at, posture, is_reaction, ..Attack::new(enemy, self.me) });
         let mut chance = battle.chance(&attack);
         if chance == 0.0 && !is_reaction && enemy.tile.distance(at) <= battle.stride(enemy) + 0.5 * enemy.kind.range {
-            chance = AFTER_A_MOVE * if posture == Posture::Hiding { 1.0 - self.me.kind.hide } else { 1.0 };
+            chance = self.weights.approach * if posture == Posture::Hiding { 1.0 - self.me.kind.hide } else { 1.0 };
         }
         if chance > 0.0 { chance * battle.damage(&attack) / self.me.kind.health } else { 0.0 }
     }
 
-    /// The best action on a tile that is not a move, and its worth.
-    fn best_on_the_spot(&self, tile: Tile, threat: f32) -> (Action, f32) {
+    /// The best action on a tile that is not a move, and its worth. Postures are weighed only if the threat there is given.
+    fn best_on_the_spot(&self, tile: Tile, threat: Option<f32>) -> (Action, f32) {
         let (battle, me, weights) = (self.battle, self.me, self.weights);
         let duty = |other: &Unit| {
             let is_subject = me.ticket.is_some_and(|ticket| battle.subject(ticket) == Subject::Unit(other.id));
@@ -246,16 +244,20 @@ impl<'a> Planner<'a> {
                 battle.healing(me, tile, friend, if friend.id == me.id { self.health } else { friend.health });
             (Action::Heal(friend.id), duty(friend) * weights.heal * healing / friend.kind.health)
         });
-        let spared = if threat > 0.0 { threat - self.threat(tile, Posture::Hiding) } else { 0.0 };
+        let spared =
+            threat.filter(|threat| *threat > 0.0).map_or(0.0, |threat| threat - self.threat(tile, Posture::Hiding));
         let postures =
-            [(Action::Hide, weights.response * spared), (Action::Hold, WATCH * (1 + self.enemies.len()) as f32)];
-        shots.chain(heals).chain(postures).fold((Action::Wait, 0.0), |best, (action, worth)| {
-            if worth > best.1 && battle.rules().allows(battle.field(), me, tile, action) {
-                (action, worth)
-            } else {
-                best
-            }
-        })
+            [(Action::Hide, weights.response * spared), (Action::Hold, weights.hold * (1 + self.enemies.len()) as f32)];
+        shots.chain(heals).chain(postures.into_iter().filter(|_| threat.is_some())).fold(
+            (Action::Wait, 0.0),
+            |best, (action, worth)| {
+                if worth > best.1 && battle.rules().allows(battle.field(), me, tile, action) {
+                    (action, worth)
+                } else {
+                    best
+                }
+            },
+        )
     }
 }
 

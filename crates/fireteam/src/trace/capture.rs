@@ -39,16 +39,25 @@ impl Trace {
     /// Takes in the AI as it is, with the last step's events. Call it once before the first step too, since that is when it
     /// turns on [`Ai::keep_candidates`]. A tick that is not later than the last, as after a rollback, is left out.
     pub fn capture(&mut self, ai: &mut Ai) {
+        self.prepare(ai);
+        self.capture_as_it_is(ai);
+    }
+
+    /// Turns on [`Ai::keep_candidates`] and takes no tick. A trace that starts later then has each agent's last query.
+    pub fn prepare(&self, ai: &mut Ai) {
         for actor in Vec::from_iter(ai.actors().filter(|actor| self.is_followed(*actor))) {
             // This is refused for one that is no agent.
             _ = ai.keep_candidates(actor, true);
         }
-        self.capture_as_it_is(ai);
     }
 
     pub(crate) fn capture_as_it_is(&mut self, ai: &Ai) {
+        let is_first = self.tape.last_tick().is_none();
         if !self.open(ai.tick() as u32) {
             return;
+        }
+        if is_first {
+            self.note_space();
         }
         if let Some((navigation, ways)) = ai.ways().filter(|(_, ways)| self.memo.ways != Some(*ways)) {
             self.memo.ways = Some(ways);
@@ -79,6 +88,12 @@ impl Trace {
             };
             self.mark(&event.report(), &[shot.origin, (origin + Vec3::from(shot.direction) * length).into()]);
         }
+    }
+
+    /// The page draws in metres with Y up, and says places in the game's space. This is each of its axes in that.
+    fn note_space(&mut self) {
+        let axes = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| self.space.point_out(axis).map(|part| part.to_string()));
+        self.tape.write(Key::new(WORLD, "space", "axes", ""), &axes.concat().join(FIELD), None, &[]);
     }
 
     fn take_items(&mut self, ai: &Ai, actor: ActorId, track: u32, seen: &mut Seen) {

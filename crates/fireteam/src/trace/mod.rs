@@ -155,6 +155,9 @@ impl Trace {
     fn track(&mut self, actor: Option<ActorId>) -> u32 {
         let Some(actor) = actor else { return WORLD };
         self.tracks.get(&actor).copied().unwrap_or_else(|| {
+            if self.tape.track_names().any(|name| self.names.get(&actor).is_some_and(|own| own == name)) {
+                self.names.insert(actor, format!("{} ({actor})", self.name(actor)));
+            }
             let track = self.tape.add_track(&self.name(actor));
             *self.tracks.entry(actor).or_insert(track)
         })
@@ -188,8 +191,8 @@ impl Trace {
                 Detail::Value(Value::Number(number)) => ((number * 100.0).round() / 100.0).to_string(),
                 // Each different text is stored, and a place differs nearly every time.
                 Detail::Value(Value::Position(point)) if line.is_empty() => {
-                    let point = self.space.point_in("", (*point)?).ok()?.round() + 0.0;
-                    format!("({}, {}, {})", point.x, point.y, point.z)
+                    let [x, y, z] = self.space.point_out(self.space.point_in("", (*point)?).ok()?.round());
+                    format!("({x}, {y}, {z})")
                 }
                 Detail::Value(_) => return None,
             };

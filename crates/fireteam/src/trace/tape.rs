@@ -216,9 +216,11 @@ impl Tape {
             [from, to].map(|seconds| ((seconds * f64::from(self.tick_rate) + 0.5) as u32).clamp(first, last));
         let mut part = Self { ticks: Some((from, to.max(from))), ..Self::new(&self.title, self.tick_rate) };
         self.track_names().for_each(|name| _ = part.add_track(name));
+        let is_battle = self.slots.iter().any(|slot| self.string(slot.words[0]) == "battle");
         for slot in &self.slots {
             let key = Key { track: slot.track, words: slot.words.map(|word| self.string(word)) };
-            let is_plain = slot.track == WORLD || key.words[0] == "body" || key.words[..2] == [EVENT, "fired"];
+            let is_public = key.words[0] == EVENT && (key.words[1] == "fired" || is_battle);
+            let is_plain = slot.track == WORLD || key.words[0] == "body" || is_public;
             if !(is_plain || only.is_empty() || only.contains(&self.string(self.tracks[slot.track as usize - 1]))) {
                 continue;
             }

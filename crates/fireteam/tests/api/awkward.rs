@@ -116,3 +116,22 @@ fn the_others_carry_on_whatever_the_game_does_to_some() {
             > 5
     );
 }
+
+#[test]
+fn on_the_games_paths_an_order_on_every_tick_still_moves_it_and_a_teleport_asks_again() {
+    let mut ai = Ai::new(library("agent bare { move }"), AiDef::default().game_paths(true));
+    let (agent, mut position, mut starts) = (ai.add_agent("bare", ActorDef::new(RED)).unwrap(), Vec3::ZERO, Vec::new());
+    for tick in 0..240 {
+        position += if tick == 60 { Vec3::NEG_X * 5.0 } else { Vec3::from(ai.intent(agent).unwrap().velocity) / 60.0 };
+        ai.set_position(agent, position).unwrap();
+        ai.move_to(agent, fireteam::MoveDef::to(at(6.0, 0.0))).unwrap();
+        ai.step(&mut fireteam::Level::default());
+        for event in ai.events().to_vec() {
+            if let EventKind::PathRequested { request, from, to, .. } = event.kind {
+                ai.set_path(agent, request, [from, to]).unwrap();
+                starts.push(from[0]);
+            }
+        }
+    }
+    assert!(position.distance(at(6.0, 0.0)) < 0.2 && starts[1] < -1.0, "{position} {starts:?}");
+}

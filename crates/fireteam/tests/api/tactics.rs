@@ -78,9 +78,10 @@ proptest! {
         let (mut dice, mut story) = (fastrand::Rng::with_seed(seed), String::new());
         while !battle.is_over() {
             if let Some(Prompt::Plan(unit)) = battle.prompt().filter(|_| dice.u8(..3) == 0) {
-                let legal = battle.legal_actions(unit).unwrap();
-                let [first, second] = [(); 2].map(|()| *dice.choice(&legal).unwrap());
-                _ = battle.answer(Choice::Plan(Plan { first, second }));
+                let first = dice.choice(battle.legal_actions(unit).unwrap()).unwrap();
+                let from = if let Action::Move(to) = first { to } else { battle.unit(unit).unwrap().tile };
+                let second = dice.choice(battle.legal_actions_from(unit, from).unwrap()).unwrap();
+                battle.answer(Choice::Plan(Plan { first, second })).unwrap();
             }
             let (before, step) = (battle.clone(), battle.step());
             if let Step::Acted { unit, action, .. } = step {
@@ -226,4 +227,24 @@ fn heat_is_the_sum_of_its_terms_and_follows_the_weights() {
     let kdl = "doctrine timid extends=freelance wary=2 protect=50 objective=0";
     let heat = self::battle(&rows, kdl, "timid", BattleDef::default()).0.heat_map(units[0]).unwrap();
     assert_eq!((heat.stance, heat.best().tile), (Stance::Protecting, Tile::new(2, 1)));
+}
+
+#[test]
+fn one_that_means_to_hide_shoots_first() {
+    let (battle, units) = battle(
+        &["r+....b", "#.....b", "......b"],
+        "doctrine shy extends=freelance response=9 protect=0 approach=1; unit soldier stride=0",
+        "shy",
+        BattleDef::default(),
+    );
+    assert!(matches!(battle.heat_map(units[0]).unwrap().best().action, Action::Shoot(_)));
+}
+
+#[test]
+fn a_ticket_for_one_who_cannot_be_reached_keeps_nobody_from_an_objective() {
+    let (mut battle, _) = battle(&["*........r#b"], "", "teamwork", BattleDef::default().rounds(4));
+    while !battle.is_over() {
+        battle.step();
+    }
+    assert!(battle.scores().next().unwrap().1 >= 3);
 }

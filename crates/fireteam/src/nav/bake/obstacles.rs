@@ -69,13 +69,6 @@ impl Navigation {
         Arc::new(Oven { def: &self.def, geometry: &self.geometry, obstacles: &[] }.bake(body, key))
     }
 
-    fn spoil_under(&mut self, block: &Block) {
-        self.obstacles.is_sky_stale = !self.def.airspaces.is_empty();
-        for body in 0..self.layers.len() {
-            self.tiles_under(body, block).into_iter().for_each(|key| self.spoil(body, key));
-        }
-    }
-
     /// Rebuilds up to this many of the tiles that obstacles have changed, oldest first, and returns how many are left.
     ///
     /// They come into use together: when none is left, or when sixteen are ready.
