@@ -129,7 +129,7 @@ pub(crate) fn join(args: &JoinArgs) -> Outcome {
         let now = began.elapsed().as_secs_f64();
         if now * SENDS >= sends && renet.is_connected() {
             sends = (now * SENDS).floor() + 1.0;
-            show.iter().for_each(|show| renet.send_message(UPDATES, show.client.acknowledgement()));
+            renet.send_message(UPDATES, show.as_ref().map_or_else(|| vec![0], |show| show.client.acknowledgement()));
             transport.send_packets(&mut renet)?;
         }
         let due = (now * FRAMES).floor() - std::mem::replace(&mut frames, (now * FRAMES).floor());

@@ -1,5 +1,6 @@
 //! The server.
 
+use std::collections::BTreeSet;
 use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,9 @@ struct Host {
     renet: RenetServer,
     replicator: Server,
     greeting: Vec<u8>,
+    /// A client is sent nothing until it speaks. The transport repeats the last packet of its handshake only on a quiet
+    /// line, so one who had lost that would never get in.
+    greeted: BTreeSet<u64>,
     polled: Instant,
     sent: Instant,
     /// How many clients have joined, and the updates that they have been sent with their bytes.
@@ -36,12 +40,9 @@ impl Host {
         self.renet.update(elapsed);
         self.transport.update(elapsed, &mut self.renet)?;
         while let Some(event) = self.renet.get_event() {
-            match event {
-                ServerEvent::ClientConnected { client_id } => {
-                    self.renet.send_message(client_id, MESSAGES, self.greeting.clone());
-                    self.clients += 1;
-                }
-                ServerEvent::ClientDisconnected { client_id, .. } => self.replicator.remove_client(client_id),
+            if let ServerEvent::ClientDisconnected { client_id, .. } = event {
+                self.replicator.remove_client(client_id);
+                self.greeted.remove(&client_id);
             }
         }
         let period = Duration::from_secs_f64(1.0 / SENDS);
@@ -51,7 +52,14 @@ impl Host {
         self.sent = (self.sent + period).max(Instant::now() - period);
         for client in self.renet.clients_id() {
             while let Some(packet) = self.renet.receive_message(client, UPDATES) {
+                if self.greeted.insert(client) {
+                    self.renet.send_message(client, MESSAGES, self.greeting.clone());
+                    self.clients += 1;
+                }
                 self.replicator.acknowledge(client, &packet);
+            }
+            if !self.greeted.contains(&client) {
+                continue;
             }
             let update = self.replicator.packet(client, |_| true);
             self.updates = (self.updates.0 + 1, self.updates.1 + update.len());
@@ -89,6 +97,7 @@ pub(crate) fn serve(args: &ServeArgs) -> Outcome {
         transport: NetcodeServerTransport::new(config, socket)?,
         renet: RenetServer::new(ConnectionConfig::default()),
         replicator,
+        greeted: BTreeSet::new(),
         polled: Instant::now(),
         sent: Instant::now(),
         clients: 0,
