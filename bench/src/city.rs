@@ -20,7 +20,7 @@ pub(crate) type Trip = [[f32; 3]; 2];
 pub(crate) struct City {
     pub(crate) mesh: Mesh,
     pub(crate) navigation: Arc<Navigation>,
-    pub(crate) detour: Detour,
+    detour: Option<Detour>,
     /// A place in the streets, from which all others that are used can be reached.
     hub: [f32; 3],
 }
@@ -36,10 +36,14 @@ pub(crate) fn with<T>(work: impl FnOnce(&mut City) -> Result<T, Error>) -> Resul
 
 impl City {
     fn new() -> Result<Self, Error> {
-        let mesh = mesh()?;
+        let mesh = mesh(LOTS)?;
         let navigation = Arc::new(Navigation::bake(&mesh, &BakeDef::default())?);
         let hub = navigation.report().bodies[0].islands[0].point;
-        Ok(Self { navigation, detour: Detour::bake(&mesh), mesh, hub })
+        Ok(Self { navigation, detour: None, mesh, hub })
+    }
+
+    pub(crate) fn detour(&mut self) -> &mut Detour {
+        self.detour.get_or_insert_with(|| Detour::bake(&self.mesh))
     }
 
     fn is_street(&self, point: [f32; 3]) -> bool {
@@ -66,10 +70,12 @@ impl City {
     }
 }
 
-fn mesh() -> Result<Mesh, Error> {
+/// A city with this many lots each way.
+pub(crate) fn mesh(lots: u8) -> Result<Mesh, Error> {
     let (mut mesh, mut rng, lot) = (Mesh::new(), Rng::with_seed(1), SIDE / f32::from(LOTS));
-    mesh.add_triangles(&[[0.0; 3], [0.0, 0.0, SIDE], [SIDE, 0.0, SIDE], [SIDE, 0.0, 0.0]], &[[0, 1, 2], [0, 2, 3]], 1)?;
-    for (x, z) in (0..LOTS).flat_map(|x| (0..LOTS).map(move |z| (x, z))) {
+    let side = lot * f32::from(lots);
+    mesh.add_triangles(&[[0.0; 3], [0.0, 0.0, side], [side, 0.0, side], [side, 0.0, 0.0]], &[[0, 1, 2], [0, 2, 3]], 1)?;
+    for (x, z) in (0..lots).flat_map(|x| (0..lots).map(move |z| (x, z))) {
         let mut between = |low: f32, high: f32| low + rng.f32() * (high - low);
         let centre = (Vec2::new(x.into(), z.into()) + 0.5) * lot + Vec2::new(between(-3.0, 3.0), between(-3.0, 3.0));
         let (size, height, turns) = match between(0.0, 1.0) {

@@ -20,16 +20,16 @@ const ROUNDS: usize = 3;
 
 pub(crate) fn race() -> Result<Outcome, Error> {
     city::with(|city| {
-        let (trips, mut best, mut tallies) = (trips(city), [f64::INFINITY; 2], [Tally::default(); 2]);
+        let (trips, mut best, mut tallies) = (trips(city, AGENTS), [f64::INFINITY; 2], [Tally::default(); 2]);
         for round in 0..ROUNDS {
             let (mut ours, mut theirs) = (Walkers::new(city, &trips)?, vec![[0.0; 3]; AGENTS]);
-            city.detour.gather(&trips);
+            city.detour().gather(&trips);
             let mut times = [0.0; 2];
             for tick in 0..if round == 0 { PLAYED } else { TIMED } {
                 let start = ThreadTime::now();
                 ours.step()?;
                 let middle = start.elapsed();
-                city.detour.step(TICK, &mut theirs);
+                city.detour().step(TICK, &mut theirs);
                 if tick < TIMED {
                     times = [times[0] + middle.as_secs_f64(), times[1] + (start.elapsed() - middle).as_secs_f64()];
                 }
@@ -56,10 +56,10 @@ pub(crate) fn race() -> Result<Outcome, Error> {
 }
 
 /// No two start or end within a metre of each other.
-pub(crate) fn trips(city: &City) -> Vec<Trip> {
+pub(crate) fn trips(city: &City, agents: usize) -> Vec<Trip> {
     let (mut rng, mut trips) = (Rng::with_seed(3), Vec::<Trip>::new());
-    while trips.len() < AGENTS {
-        let from = city.place((AGENTS as f32 * SQUARE_METRES_EACH).sqrt(), &mut rng);
+    while trips.len() < agents {
+        let from = city.place((agents as f32 * SQUARE_METRES_EACH).sqrt(), &mut rng);
         let trip = [from, city.goal(from, 20.0..40.0, &mut rng)];
         if trips.iter().all(|other| (0..2).all(|end| Vec3::from(other[end]).distance(trip[end].into()) > 1.0)) {
             trips.push(trip);
@@ -84,16 +84,16 @@ fn order_across(city: &City) -> Result<String, Error> {
     ))
 }
 
-/// The whole of a game's work for its walkers: their trees, their paths, and passing positions and intents.
-struct Walkers {
-    ai: Ai,
+/// The whole of a game's work for its walkers: their trees, their paths, and passing positions and velocities.
+pub(crate) struct Walkers {
+    pub(crate) ai: Ai,
     level: Level,
     agents: Vec<ActorId>,
     positions: Vec<[f32; 3]>,
 }
 
 impl Walkers {
-    fn new(city: &City, trips: &[Trip]) -> Result<Self, Error> {
+    pub(crate) fn new(city: &City, trips: &[Trip]) -> Result<Self, Error> {
         let (mut ai, mut agents) = (Ai::new(Library::builder().presets().build()?, AiDef::default()), Vec::new());
         ai.set_navigation(city.navigation.clone())?;
         for [from, to] in trips {
@@ -104,10 +104,10 @@ impl Walkers {
         Ok(Self { ai, level: Level::default(), agents, positions: trips.iter().map(|[from, _]| *from).collect() })
     }
 
-    fn step(&mut self) -> Result<(), Error> {
+    pub(crate) fn step(&mut self) -> Result<(), Error> {
         self.ai.step(&mut self.level);
         for (agent, position) in self.agents.iter().zip(&mut self.positions) {
-            *position = (Vec3::from(*position) + Vec3::from(self.ai.intent(*agent)?.velocity) * TICK).into();
+            *position = (Vec3::from(*position) + Vec3::from(self.ai.velocity(*agent)?) * TICK).into();
             self.ai.set_position(*agent, *position)?;
         }
         Ok(())

@@ -5,12 +5,16 @@ mod city;
 mod crowd;
 mod detour;
 mod embree;
+mod fight;
 mod flight;
 mod grid;
+mod loading;
 mod path;
 mod race;
 mod ray;
+mod scale;
 mod snapshot;
+mod spikes;
 mod tactics;
 mod tree;
 
@@ -24,7 +28,7 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 10] = [
+const CASES: [(&str, Case); 17] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
@@ -33,6 +37,13 @@ const CASES: [(&str, Case); 10] = [
     ("crowd", |_| crowd::race()),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
+    ("growth", |_| scale::growth()),
+    ("heap", |_| scale::heap()),
+    ("spikes", |_| spikes::race()),
+    ("threads", |_| scale::threads()),
+    ("memory", |_| scale::memory()),
+    ("detail", |_| scale::detail()),
+    ("loading", |_| loading::race()),
     ("tactics", |_| tactics::race()),
     ("snapshot", |_| snapshot::race()),
 ];

@@ -15,18 +15,19 @@ pub(crate) fn race(count: usize, within: f32) -> Result<Outcome, Error> {
             [from, city.goal(from, 0.0..within, &mut rng)]
         };
         let trips: Vec<Trip> = (0..count).map(|_| trip()).collect();
+        let (navigation, detour) = (city.navigation.clone(), city.detour());
         let (mut pathfinder, walker) = (Pathfinder::new(), Traveller::default());
         let (mut ours, mut theirs, mut nodes) = (vec![None; count], vec![None; count], 0);
         let [our_time, their_time] = best_times([
             &mut || {
                 nodes = 0;
                 for ([from, to], length) in trips.iter().zip(&mut ours) {
-                    let path = pathfinder.find(&city.navigation, &walker, *from, &Goal::point(*to)).ok();
+                    let path = pathfinder.find(&navigation, &walker, *from, &Goal::point(*to)).ok();
                     *length = path.filter(|path| path.status == PathStatus::Found).map(|path| path.cost);
                     nodes += path.map_or(0, |path| path.nodes as usize);
                 }
             },
-            &mut || trips.iter().zip(&mut theirs).for_each(|(trip, length)| *length = city.detour.path(trip)),
+            &mut || trips.iter().zip(&mut theirs).for_each(|(trip, length)| *length = detour.path(trip)),
         ])
         .map(|time| time / count as f64 / 1e3);
 

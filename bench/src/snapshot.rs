@@ -11,7 +11,7 @@ pub(crate) fn race() -> Result<Outcome, Error> {
         let (mut ai, mut level) =
             (Ai::new(Library::builder().presets().build()?, AiDef::default()), Level::new(&city.mesh));
         ai.set_navigation(city.navigation.clone())?;
-        for ([from, _], number) in crowd::trips(city).into_iter().zip(0..) {
+        for ([from, _], number) in crowd::trips(city, crowd::AGENTS).into_iter().zip(0..) {
             ai.add_agent("rifleman", ActorDef::new(Team(number % 2)).at(from))?;
         }
         (0..120).for_each(|_| ai.step(&mut level));

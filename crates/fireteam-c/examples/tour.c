@@ -61,6 +61,9 @@ static void bad_calls(FtHandle library) {
     EXPECT(ft_agent_intent(ai, gun, NULL) == FT_RESULT_INVALID);
     EXPECT(ft_ai_continue_step(ai, NULL, 0, &count) == FT_RESULT_OUT_OF_ORDER);
     EXPECT(ft_ai_step(ai, ai) == FT_RESULT_STALE && ft_ai_step(library, 0) == FT_RESULT_STALE);
+    OK(ft_agent_set_lod(ai, gun, 2));
+    OK(ft_actor_set_paused(ai, gun, 1));
+    EXPECT(ft_agent_set_lod(ai, gun, 3) == FT_RESULT_INVALID && says("lod"));
     OK(ft_actor_remove(ai, gun));
     EXPECT(ft_agent_stun(ai, gun, 1) == FT_RESULT_STALE);
     OK(ft_destroy(ai));

@@ -441,6 +441,12 @@ FtResult ft_agent_apply_upgrade(FtHandle ai, FtActor agent, const char *upgrade)
 // Stuns an agent for this long.
 FtResult ft_agent_stun(FtHandle ai, FtActor agent, float seconds);
 
+// Sets an agent's level of detail: 0 for full, 1 for distant, or 2 for asleep.
+FtResult ft_agent_set_lod(FtHandle ai, FtActor agent, uint32_t lod);
+
+// Stops or restarts an actor's clock.
+FtResult ft_actor_set_paused(FtHandle ai, FtActor actor, uint32_t paused);
+
 // Has a script take over, or with NULL, hands back to the brain.
 FtResult ft_agent_play_script(FtHandle ai, FtActor agent, const char *script);
 

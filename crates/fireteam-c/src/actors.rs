@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use fireteam::{ActorDef, ActorId, Ai, Error, Gait, MoveDef, Notice, Relation, Team, Value};
+use fireteam::{ActorDef, ActorId, Ai, Error, Gait, Lod, MoveDef, Notice, Relation, Team, Value};
 
 use crate::boundary::{
     FtResult, FtVec3, Growing, Outcome, give_struct, give_text, guard, invalid, needed, offer, optional_text, slice,
@@ -294,6 +294,22 @@ pub unsafe extern "C" fn ft_agent_apply_upgrade(ai: FtHandle, agent: FtActor, up
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_agent_stun(ai: FtHandle, agent: FtActor, seconds: f32) -> FtResult {
     guard(|| tell(ai, agent, |ai, agent| ai.stun(agent, seconds)))
+}
+
+/// Sets an agent's level of detail: 0 for full, 1 for distant, or 2 for asleep.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_agent_set_lod(ai: FtHandle, agent: FtActor, lod: u32) -> FtResult {
+    guard(|| {
+        let lod =
+            [Lod::Full, Lod::Distant, Lod::Asleep].get(lod as usize).ok_or_else(|| invalid("lod", "it is over 2"))?;
+        tell(ai, agent, |ai, agent| ai.set_lod(agent, *lod))
+    })
+}
+
+/// Stops or restarts an actor's clock.
+#[unsafe(no_mangle)]
+pub extern "C" fn ft_actor_set_paused(ai: FtHandle, actor: FtActor, paused: u32) -> FtResult {
+    guard(|| tell(ai, actor, |ai, actor| ai.set_paused(actor, paused != 0)))
 }
 
 /// Has a script take over, or with NULL, hands back to the brain.

@@ -13,7 +13,7 @@ mod navigation;
 mod replication;
 mod tactics;
 
-/// With `FIRETEAM_WRITE_HEADER` set, this writes it.
+/// With `FIRETEAM_WRITE` set, this writes it.
 #[test]
 fn the_header_is_current() {
     let (folder, mut header) = (std::path::Path::new(env!("CARGO_MANIFEST_DIR")), Vec::new());
@@ -24,11 +24,8 @@ fn the_header_is_current() {
         .generate()
         .unwrap()
         .write(&mut header);
-    if std::env::var_os("FIRETEAM_WRITE_HEADER").is_some() {
+    if std::env::var_os("FIRETEAM_WRITE").is_some() {
         std::fs::write(folder.join("include/fireteam.h"), &header).unwrap();
     }
-    assert!(
-        std::fs::read(folder.join("include/fireteam.h")).unwrap() == header,
-        "run this with FIRETEAM_WRITE_HEADER=1"
-    );
+    assert!(std::fs::read(folder.join("include/fireteam.h")).unwrap() == header, "run this with FIRETEAM_WRITE=1");
 }

@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand, ValueEnum};
 use fireteam::nav::{BakeDef, BodyDef};
@@ -12,7 +12,8 @@ use fireteam::{ImportDef, LoadError, Mesh, UpAxis};
 #[command(
     name = "fireteam",
     version,
-    after_help = "Exit status: 0 done, 1 bad input or a failed expectation, 2 bad usage."
+    after_help = "Examples:\n  fireteam demo\n  fireteam new arena\n  fireteam run arena/scene.kdl --html arena.html\n\n\
+        Exit status: 0 done, 1 bad input or a failed expectation, 2 bad usage."
 )]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -22,18 +23,24 @@ pub(crate) struct Args {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Run the built-in scenes, say what happened, and write one replay page of them all
+    #[command(after_help = "Example:\n  fireteam demo --html fights.html")]
     Demo {
         /// Where to write the page
         #[arg(long, value_name = "FILE", default_value = "fireteam-demo.html")]
         html: PathBuf,
     },
+    /// Start a folder with a scene and an enemy to edit
+    #[command(after_help = "Examples:\n  fireteam new arena\n  fireteam new siege --level castle.glb --scale 0.01")]
+    New(NewArgs),
     /// Run a scene as fast as possible, and say what happened
     #[command(
         after_help = "Examples:\n  fireteam run yard.kdl --html yard.html\n  fireteam run demo:turret --explain floor-gun@10"
     )]
     Run(RunArgs),
     /// Play a recording again with no game, and check it on every tick
-    #[command(after_help = "Example:\n  fireteam replay bug.ftrecord --html bug.html")]
+    #[command(
+        after_help = "Examples:\n  fireteam replay bug.ftrecord --html bug.html\n  fireteam replay bug.ftrecord --explain guard@12.5"
+    )]
     Replay(ReplayArgs),
     /// Run a scene in real time for clients, over UDP, from when the first one joins
     #[command(after_help = "Example:\n  fireteam serve demo:turret --listen 127.0.0.1:7000")]
@@ -47,10 +54,14 @@ pub(crate) enum Command {
     /// Run a scene with many seeds on all cores, and report who wins
     #[command(after_help = "Example:\n  fireteam batch demo:bots --seeds 1..200")]
     Batch(BatchArgs),
-    /// Report every error in a scene or a file of definitions, without running it
+    /// Report every error in a scene or a file of definitions, and hold the scene against its level
+    #[command(after_help = "Example:\n  fireteam check arena/scene.kdl --strict")]
     Check {
         /// A KDL file
         file: PathBuf,
+        /// Fail on a warning too, such as for a patrol point that cannot be reached
+        #[arg(long)]
+        strict: bool,
     },
     /// Count a level's triangles and measure its bounds
     #[command(after_help = "Example:\n  fireteam inspect castle.glb --scale 0.01 --up z")]
@@ -106,6 +117,9 @@ pub(crate) struct RunArgs {
 pub(crate) struct ReplayArgs {
     /// A file from `run --record`, or of the bytes from `Recording::to_bytes`
     pub(crate) recording: PathBuf,
+    /// Say what this agent is doing at this time, and why; may be given more than once
+    #[arg(long, value_name = "NAME@SECONDS", value_parser = question)]
+    pub(crate) explain: Vec<(String, f64)>,
     /// Write every tick and event to this file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub(crate) log: Option<PathBuf>,
@@ -220,6 +234,23 @@ fn question(text: &str) -> Result<(String, f64), &'static str> {
 pub(crate) struct LevelArgs {
     /// An OBJ, glTF or GLB file, or for flight a .3dmap
     pub(crate) level: PathBuf,
+    #[command(flatten)]
+    pub(crate) import: ImportArgs,
+}
+
+#[derive(Parser)]
+pub(crate) struct NewArgs {
+    /// Where to put scene.kdl and enemy.kdl
+    pub(crate) folder: PathBuf,
+    /// Set the scene on this OBJ, glTF or GLB file [default: a yard of boxes]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) level: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) import: ImportArgs,
+}
+
+#[derive(Parser)]
+pub(crate) struct ImportArgs {
     /// Multiply every coordinate: 0.01 turns centimetres into metres
     #[arg(long, value_name = "K", default_value_t = 1.0)]
     scale: f32,
@@ -239,16 +270,24 @@ impl LevelArgs {
         self.level.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("3dmap"))
     }
 
-    pub(crate) fn is_as_written(&self) -> bool {
-        self.scale == 1.0 && matches!(self.up, Up::Y)
+    pub(crate) fn load(&self) -> Result<Mesh, LoadError> {
+        self.import.load(&self.level)
+    }
+}
+
+impl ImportArgs {
+    /// As a scene's `level` has them, each after a space. There are none for a level that is taken as it is.
+    pub(crate) fn properties(&self) -> String {
+        let scale = if self.scale == 1.0 { String::new() } else { format!(" scale={}", self.scale) };
+        scale + if matches!(self.up, Up::Z) { " up=z" } else { "" }
     }
 
-    pub(crate) fn load(&self) -> Result<Mesh, LoadError> {
+    pub(crate) fn load(&self, level: &Path) -> Result<Mesh, LoadError> {
         let up = match self.up {
             Up::Y => UpAxis::Y,
             Up::Z => UpAxis::Z,
         };
-        Mesh::load(&self.level, ImportDef::default().scale(self.scale).up(up))
+        Mesh::load(level, ImportDef::default().scale(self.scale).up(up))
     }
 }
 

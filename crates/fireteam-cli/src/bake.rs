@@ -38,7 +38,7 @@ impl Loaded {
         if !(level.is_voxels() && body.fly) {
             return Ok(Self::Mesh(level.load()?));
         }
-        if !level.is_as_written() {
+        if !level.import.properties().is_empty() {
             return Err(format!("{}: a .3dmap cannot be scaled or turned", level.level.display()).into());
         }
         Ok(Self::Voxels(Voxels::load(&level.level)?))

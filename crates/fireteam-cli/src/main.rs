@@ -6,6 +6,7 @@ mod bake;
 mod batch;
 mod inspect;
 mod net;
+mod new;
 mod output;
 mod page;
 mod path;
@@ -29,6 +30,7 @@ type Outcome = Result<String, Failure>;
 fn main() -> ExitCode {
     let outcome = match Args::parse().command {
         Command::Demo { html } => demo(&html),
+        Command::New(args) => new::new(&args),
         Command::View(args) => page::view(&args),
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => load_scene(&args.scene).map_err(Into::into).and_then(|scene| run::run(&args, &scene)),
@@ -36,7 +38,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => net::serve(&args),
         Command::Join(args) => net::join(&args),
         Command::Batch(args) => batch::batch(&args),
-        Command::Check { file } => check(&file),
+        Command::Check { file, strict } => check(&file, strict),
         Command::Inspect(args) => inspect::inspect(&args),
         Command::Bake(args) => bake::bake(&args),
         Command::Path(args) => path::path(&args),
@@ -71,9 +73,16 @@ fn load_scene(name: &Path) -> Result<Scene, fireteam::LoadError> {
     }
 }
 
-fn check(file: &Path) -> Outcome {
-    load_scene(file)?.warnings().iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
-    Ok(format!("{}: no errors\n", file.display()))
+fn check(file: &Path, is_strict: bool) -> Outcome {
+    let warnings = load_scene(file)?.warnings();
+    warnings.iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
+    let count = match warnings.len() {
+        0 => String::new(),
+        1 => ", 1 warning".to_owned(),
+        count => format!(", {count} warnings"),
+    };
+    let verdict = format!("{}: no errors{count}", file.display());
+    if is_strict && !warnings.is_empty() { Err(verdict.into()) } else { Ok(verdict + "\n") }
 }
 
 fn demo(html: &Path) -> Outcome {

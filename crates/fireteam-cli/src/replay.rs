@@ -15,6 +15,7 @@ use crate::{Failure, Outcome, page};
 
 /// Without `--log`, no more stored events than this are printed.
 const MAX_LINES: usize = 200;
+const MAX_NAMES: usize = 20;
 
 /// Everyone's name, or else their handle.
 struct Names(BTreeMap<ActorId, String>);
@@ -28,6 +29,16 @@ impl Names {
 
     fn of(&self, actor: ActorId) -> &str {
         self.0.get(&actor).map_or("", String::as_str)
+    }
+
+    /// A line that says who there is to ask about.
+    fn roll(&self) -> String {
+        let listed = Vec::from_iter(self.0.values().take(MAX_NAMES).map(|name| printable(name))).join(", ");
+        let more =
+            if self.0.len() > MAX_NAMES { format!(" and {} more", self.0.len() - MAX_NAMES) } else { String::new() };
+        format!(
+            "In it: {listed}{more}. `--explain NAME@SECONDS` says what one is doing, and `--html FILE` shows it all.\n"
+        )
     }
 }
 
@@ -51,6 +62,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     let mut trace = args.html.as_ref().map(|_| replay.trace(&path.file_name().unwrap_or_default().to_string_lossy()));
     let time = |replay: &Replay<'_>| replay.tick() as f64 / f64::from(recording.tick_rate());
     let (start, mut fault) = (time(&replay), None);
+    let (mut questions, mut answers) = (args.explain.clone(), String::new());
     loop {
         trace.iter_mut().for_each(|trace| replay.capture(trace));
         let units = replay
@@ -63,6 +75,10 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
         if time(&replay) > start {
             log.write(|out| log_tick(&replay, time(&replay), &names, out))?;
         }
+        questions.retain(|(name, when)| {
+            let answer = (*when <= time(&replay) + 1e-9).then(|| explain(&replay, name, &names)).flatten();
+            answer.inspect(|answer| answers += &format!("At {:.2} s, {answer}\n\n", time(&replay))).is_none()
+        });
         if fault.is_some() {
             break;
         }
@@ -76,8 +92,9 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     log.commit()?;
     let verdict = if fault.is_some() { "" } else { ", as it was recorded on every tick" };
     let mut text = format!(
-        "{file}: played from {start:.2} s to {:.2} s{verdict}\nFinal state {:016x}\n",
+        "{answers}{file}: played from {start:.2} s to {:.2} s{verdict}\n{}Final state {:016x}\n",
         time(&replay),
+        names.roll(),
         replay.state_hash()
     );
     if let Some((html, trace)) = args.html.as_ref().zip(trace) {
@@ -89,7 +106,18 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
         }
         fault => format!("{file}: {fault}"),
     });
-    crate::judged(text, complaint.as_slice())
+    let unanswered = questions.iter().map(|(name, when)| {
+        let known = names.0.values().map(String::as_str);
+        let hint =
+            if known.clone().any(|known| known == name) { String::new() } else { fireteam_kdl::hint(name, known) };
+        format!("--explain: the recording has no agent `{name}` at {when} s or later{hint}")
+    });
+    crate::judged(text, &Vec::from_iter(complaint.into_iter().chain(unanswered)))
+}
+
+fn explain(replay: &Replay<'_>, name: &str, names: &Names) -> Option<fireteam::Explanation> {
+    let mut agents = replay.ai().actors().filter(|actor| names.of(*actor) == name);
+    agents.find_map(|agent| replay.ai().explain_with_names(agent, |actor| names.of(actor).to_owned()).ok())
 }
 
 fn log_tick(replay: &Replay<'_>, time: f64, names: &Names, out: impl Write) -> io::Result<()> {

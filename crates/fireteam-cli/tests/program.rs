@@ -279,3 +279,27 @@ fn a_run_is_resumed_and_replayed_to_the_same_end() {
         assert!(status == 1 && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_new_scene_is_clean_and_has_a_fight_and_nothing_is_overwritten() {
+    let floor = "v -900 0 -900\nv -900 0 900\nv 900 0 900\nv 900 0 -900\nf 1 2 3 4";
+    let folder = Folder::with("my-floor.obj", floor);
+    for (name, level) in [("a", ""), ("b/c", " --level my-floor.obj --scale 0.01")] {
+        assert_eq!(folder.run(&format!("new {name}{level}")).0, 0);
+        assert_eq!(folder.run(&format!("check {name}/scene.kdl --strict")).0, 0);
+        let log = folder.log(&format!("{name}/scene.kdl"));
+        assert!(log.contains(r#""type":"fired""#) && log.contains(r#""by":"hero""#));
+    }
+    assert!(folder.read("b/c/scene.kdl").contains(r#"level "../../my-floor.obj" scale=0.01"#));
+    std::fs::write(folder.0.path().join("a/enemy.kdl"), "mine").unwrap();
+    assert_eq!((folder.run("new a").0, folder.read("a/enemy.kdl")), (1, "mine".into()));
+}
+
+#[test]
+fn a_recording_says_why_a_guard_held_its_fire() {
+    let folder = Folder::with("a.kdl", format!("{SCENE}timeline {{ at 1 {{ stun gun 5 }} }}"));
+    assert_eq!(folder.run("run a.kdl --record a.ftrecord").0, 0);
+    let (status, out, _) = folder.run("replay a.ftrecord --explain gun@1.5");
+    assert!(status == 0 && out.contains("gun (turret) is stunned") && out.contains("hero, gun"), "{out}");
+    assert!(folder.run("replay a.ftrecord --explain gnu@1").2.contains("did you mean `gun`"));
+}

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Entry, Node, Report};
+use crate::{Entry, Fact, Node, Report};
 
 /// A node being read. When this is dropped, entries and children that were not asked for become errors.
 pub struct Fields<'a> {
@@ -59,8 +59,21 @@ impl<'a> Fields<'a> {
         &self.node.args[std::mem::replace(&mut self.next_arg, self.node.args.len())..]
     }
 
+    /// Notes something about a property, if the report is a [survey](Report::survey).
+    pub fn note(&self, name: &str, fact: impl FnOnce() -> Fact) {
+        if let Some(survey) = &self.report.survey {
+            survey.borrow_mut().push((self.node.place.clone(), name.to_owned(), fact()));
+        }
+    }
+
+    /// Notes the options that a property has.
+    pub fn note_options<T>(&self, name: &str, options: &[(&str, T)]) {
+        self.note(name, || Fact::Takes(Vec::from_iter(options.iter().map(|(name, _)| format!("`{name}`"))).join(", ")));
+    }
+
     /// A property.
     pub fn prop(&mut self, name: &str) -> Option<&'a Entry> {
+        self.note(name, || Fact::Asked);
         self.asked.push(name.to_owned());
         self.node.prop(name)
     }
@@ -73,27 +86,56 @@ impl<'a> Fields<'a> {
 
     /// A property that holds text.
     pub fn text(&mut self, name: &str) -> Option<&'a str> {
+        self.note(name, || Fact::Takes("text".into()));
         self.prop(name)?.text(self.report)
     }
 
     /// A property that holds a switch.
     pub fn flag(&mut self, name: &str) -> Option<bool> {
+        self.note(name, || Fact::Takes("a switch".into()));
         self.prop(name)?.flag(self.report)
     }
 
     /// A property that holds a number.
     pub fn number(&mut self, name: &str, range: RangeInclusive<f32>) -> Option<f32> {
+        self.note(name, || Fact::Number(range.clone()));
         self.prop(name)?.number(self.report, range)
     }
 
     /// A property that holds a whole number.
     pub fn count(&mut self, name: &str, range: RangeInclusive<u32>) -> Option<u32> {
+        self.note(name, || Fact::Number(*range.start() as f32..=*range.end() as f32));
         self.prop(name)?.count(self.report, range)
     }
 
     /// A property that names one of these options.
     pub fn choice<T: Copy>(&mut self, name: &str, options: &[(&str, T)]) -> Option<T> {
+        self.note_options(name, options);
         self.prop(name)?.choice(self.report, options)
+    }
+
+    /// A [`flag`](Self::flag) with a default.
+    pub fn flag_or(&mut self, name: &str, default: bool) -> bool {
+        self.note(name, || Fact::default(format_args!("#{default}")));
+        self.flag(name).unwrap_or(default)
+    }
+
+    /// A [`number`](Self::number) with a default.
+    pub fn number_or(&mut self, name: &str, range: RangeInclusive<f32>, default: f32) -> f32 {
+        self.note(name, || Fact::default(default));
+        self.number(name, range).unwrap_or(default)
+    }
+
+    /// A [`count`](Self::count) with a default.
+    pub fn count_or(&mut self, name: &str, range: RangeInclusive<u32>, default: u32) -> u32 {
+        self.note(name, || Fact::default(default));
+        self.count(name, range).unwrap_or(default)
+    }
+
+    /// A [`choice`](Self::choice) whose default is the first option.
+    pub fn choice_or_first<T: Copy>(&mut self, name: &str, options: &[(&str, T)]) -> T {
+        self.note(name, || Fact::default(options[0].0));
+        self.choice(name, options).unwrap_or(options[0].1)
     }
 
     /// All the children, whatever their names.

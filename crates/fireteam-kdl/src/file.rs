@@ -7,7 +7,7 @@ use std::path::Path;
 /// A plain file of at most `limit` bytes, or why not. A device or a pipe might never end, so those go unopened.
 pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     let failed = |error: std::io::Error| format!("cannot read the file: {error}");
-    let metadata = path.metadata().map_err(failed)?;
+    let metadata = path.metadata().map_err(|error| failed(error) + &other_case(path).unwrap_or_default())?;
     if !metadata.is_file() {
         return Err("this is not a plain file".into());
     }
@@ -17,4 +17,14 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)).map_err(failed)?;
     Ok(bytes)
+}
+
+/// Advice for a path that would be right on a system that ignores the case of letters.
+fn other_case(path: &Path) -> Option<String> {
+    let missing = path.ancestors().take_while(|part| !part.as_os_str().is_empty() && !part.exists()).last()?;
+    let (name, folder) =
+        (missing.file_name()?.to_string_lossy().to_lowercase(), Path::new(".").join(missing.parent()?));
+    let names = folder.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let meant = names.filter(|known| known.to_lowercase() == name).min()?;
+    Some(format!("; did you mean `{meant}`? The case of its letters differs"))
 }

@@ -31,7 +31,8 @@ impl Format {
         if version != self.version {
             return Err(format!("it has format version {version}, and this fireteam reads up to {}", self.version));
         }
-        let whole = rest.split_first_chunk().filter(|(sum, body)| u64::from_le_bytes(**sum) == xxh3_64(body));
+        let whole =
+            rest.split_first_chunk().filter(|(sum, body)| cfg!(fuzzing) || u64::from_le_bytes(**sum) == xxh3_64(body));
         Ok(whole.ok_or(Self::DAMAGED)?.1)
     }
 }

@@ -12,6 +12,7 @@ mod parse;
 mod report;
 mod source;
 mod suggest;
+mod survey;
 mod tree;
 
 pub use error::{Diagnostic, LoadError, file_error};
@@ -23,4 +24,5 @@ pub use parse::parse;
 pub use report::Report;
 pub use source::{MAX_BYTES, Place, Source, decode};
 pub use suggest::{hint, nearest, printable};
+pub use survey::{Fact, Survey};
 pub use tree::{Entry, Node, Value};

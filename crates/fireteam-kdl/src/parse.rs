@@ -67,6 +67,10 @@ impl Parser<'_> {
             self.error(range.start, format!("this node is longer than the limit of {} KiB", MAX_HEAD_BYTES >> 10));
             return None;
         }
+        if let Some(at) = curly_quote(line) {
+            self.error(range.start + at, "this is a curly quote, as from a word processor: write `\"`");
+            return None;
+        }
         let parsed = KdlNode::parse(line).inspect_err(|error| self.syntax_error(range.start, line, error)).ok()?;
         let mut node = Node {
             name: parsed.name().value().to_owned(),
@@ -107,6 +111,16 @@ impl Parser<'_> {
     }
 }
 
+/// One that stands outside any real quotes, where KDL would take it for a letter.
+fn curly_quote(line: &str) -> Option<usize> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    line.find(|c: char| {
+        is_quoted ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        !is_quoted && "“”„‘’«»".contains(c)
+    })
+}
+
 /// Advice for a line that did not parse, if it shows a common mistake.
 fn usual_slip(line: &str) -> Option<String> {
     if line.starts_with('#') {
@@ -119,6 +133,9 @@ fn usual_slip(line: &str) -> Option<String> {
         let numeric = word.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
         match word {
             "true" | "false" | "null" => Some(format!("write `#{word}`")),
+            _ if word.starts_with('#') && ["#true", "#false", "#null"].contains(&&*word.to_lowercase()) => {
+                Some(format!("write `{}`", word.to_lowercase())).filter(|_| word != word.to_lowercase())
+            }
             "nan" | "inf" | "-inf" => Some(format!("`{word}` is not a finite number")),
             _ if numeric && word.ends_with(',') => Some("separate numbers with spaces, not commas".into()),
             _ if numeric && word.contains(',') => Some(format!("`{word}` is not a number: use a decimal point")),

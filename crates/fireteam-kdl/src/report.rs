@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use crate::{Diagnostic, LoadError, Place, hint};
+use crate::{Diagnostic, LoadError, Place, Survey, hint};
 
 const MAX_DIAGNOSTICS: usize = 200;
 
@@ -12,9 +12,17 @@ const MAX_DIAGNOSTICS: usize = 200;
 pub struct Report {
     diagnostics: RefCell<BTreeSet<Diagnostic>>,
     omitted: Cell<usize>,
+    pub(crate) survey: Option<RefCell<Survey>>,
 }
 
 impl Report {
+    /// Lends `read` a report, and returns what it asked of the nodes that it read.
+    pub fn survey(read: impl FnOnce(&Self)) -> Survey {
+        let report = Self { survey: Some(RefCell::default()), ..Self::default() };
+        read(&report);
+        report.survey.unwrap_or_default().into_inner()
+    }
+
     /// Notes an error.
     pub fn error(&self, place: &Place, message: impl Into<String>) {
         self.add(|| place.diagnose(message.into()));

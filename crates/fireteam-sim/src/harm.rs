@@ -25,46 +25,46 @@ impl World<'_> {
     }
 
     fn land(&mut self, flight: &Flight, impact: &Impact) -> Result<(), Error> {
-        let (by, shooter, time) = (flight.shooter, self.characters[flight.shooter].actor, self.time());
         for victim in 0..self.characters.len() {
-            let (character, physics) =
-                (&mut self.characters[victim], Physics { level: &self.scene.level, boxes: &self.solids });
-            let amount = flight.shot.damage * impact.share(victim, character, flight.shot.projectile.splash, physics);
-            if amount <= 0.0 || !character.is_alive() {
-                continue;
+            let physics = Physics { level: &self.scene.level, boxes: &self.solids };
+            let share = impact.share(victim, &self.characters[victim], flight.shot.projectile.splash, physics);
+            let amount = flight.shot.damage * share;
+            if amount > 0.0 && (self.scene.friendly_fire || !self.are_friends(flight.shooter, victim)?) {
+                let push = Vec3::from(flight.shot.direction) * amount.clamp(0.0, 1e6);
+                let hit = Notice::new("took-hit").at(impact.position).kind(&flight.shot.tag).momentum(push);
+                self.hurt(victim, flight.shooter, amount, hit)?;
             }
-            let is_friend =
-                self.ai.relation(self.ai.team(shooter)?, self.ai.team(character.actor)?) == Relation::Friend;
-            if is_friend && !self.scene.friendly_fire {
-                continue;
-            }
-            character.damage_taken += amount;
-            character.set_health(
-                character.health.map(|health| if amount < health { health - amount } else { 0.0 }),
-                &mut self.ai,
-            )?;
-            self.happenings.push(Happening::Damaged { victim, by, amount });
-            let (push, kind) = (Vec3::from(flight.shot.direction) * amount.clamp(0.0, 1e6), &flight.shot.tag);
-            self.ai.notify(
-                character.actor,
-                Notice::new("took-hit")
-                    .by(shooter)
-                    .at(impact.position)
-                    .amount(amount.clamp(0.0, 1e9))
-                    .kind(kind)
-                    .momentum(push),
-            )?;
-            let is_kill = !character.is_alive();
-            if is_kill {
-                (character.deaths, character.died_at) = (character.deaths + 1, time);
-                self.happenings.push(Happening::Died { victim, by });
-                self.ai.set_alive(character.actor, false)?;
-            }
-            let shooter = &mut self.characters[by];
-            shooter.damage_dealt += amount;
-            if is_kill && !is_friend && victim != by {
-                (shooter.kills, shooter.score) = (shooter.kills + 1, shooter.score + 1.0);
-            }
+        }
+        Ok(())
+    }
+
+    fn are_friends(&self, one: usize, other: usize) -> Result<bool, Error> {
+        let [one, other] = [one, other].map(|at| self.ai.team(self.characters[at].actor));
+        Ok(self.ai.relation(one?, other?) == Relation::Friend)
+    }
+
+    /// Deals damage to one who is alive, and tells it of the `hit`.
+    pub(crate) fn hurt(&mut self, victim: usize, by: usize, amount: f32, hit: Notice<'_>) -> Result<(), Error> {
+        let (attacker, time, is_friend) = (self.characters[by].actor, self.time(), self.are_friends(by, victim)?);
+        let character = &mut self.characters[victim];
+        if !character.is_alive() {
+            return Ok(());
+        }
+        character.damage_taken += amount;
+        let left = character.health.map(|health| if amount < health { health - amount } else { 0.0 });
+        character.set_health(left, &mut self.ai)?;
+        self.happenings.push(Happening::Damaged { victim, by, amount });
+        self.ai.notify(character.actor, hit.by(attacker).amount(amount.clamp(0.0, 1e9)))?;
+        let is_kill = !character.is_alive();
+        if is_kill {
+            (character.deaths, character.died_at) = (character.deaths + 1, time);
+            self.happenings.push(Happening::Died { victim, by });
+            self.ai.set_alive(character.actor, false)?;
+        }
+        let attacker = &mut self.characters[by];
+        attacker.damage_dealt += amount;
+        if is_kill && !is_friend && victim != by {
+            (attacker.kills, attacker.score) = (attacker.kills + 1, attacker.score + 1.0);
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use serde::ser::{SerializeMap, Serializer};
 use crate::World;
 
 /// Writes the lines of a log.
+#[doc(hidden)] // for the program, and not promised
 pub struct Log<'a, W> {
     out: W,
     time: f64,
@@ -17,6 +18,7 @@ pub struct Log<'a, W> {
 
 /// One actor in a `tick` line.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[doc(hidden)] // for the program, and not promised
 pub struct Sighting<'a> {
     name: &'a str,
     pos: [f32; 3],

@@ -36,6 +36,8 @@ pub(crate) enum Change {
 pub(crate) enum Order {
     /// To the character with this index.
     Change(usize, Change),
+    /// The victim, the attacker and the damage. The world deals that itself.
+    Hurt(usize, usize, f32),
     Relation(Team, Team, Relation),
     Places(String, Vec<[f32; 3]>),
     /// Whether to open it.
@@ -87,6 +89,7 @@ impl Gates {
 impl Order {
     pub(crate) fn carry_out(&self, ai: &mut Ai, characters: &mut [Character], gates: &mut Gates) -> Result<(), Error> {
         let (character, change) = match self {
+            Self::Hurt(..) => return Ok(()),
             Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::Gate(gate, open) => return gates.set(*gate, *open, ai),

@@ -211,6 +211,9 @@ impl<'a> World<'a> {
         self.respawn()?;
         for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= coming) {
             let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.gates).err();
+            if let crate::order::Order::Hurt(victim, by, amount) = line.order {
+                self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?;
+            }
             self.orders_given += 1;
             if line.time > 0.0 || refusal.is_some() {
                 self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });

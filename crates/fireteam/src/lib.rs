@@ -41,7 +41,7 @@ pub use fireteam_kdl::{Diagnostic, LoadError};
 pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Patched, Snapshot, Stats, StepStatus, Upgrade};
 pub use error::Error;
 pub use host::{
-    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Hit, Host, MoveResult,
+    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Hit, Host, Lod, MoveResult,
     Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, Team, Value,
 };
 pub use id::{ActorId, Name};

@@ -71,6 +71,9 @@ pub(crate) struct Frame {
 impl Frame {
     /// The frame with this `up` whose `forward` is nearest to `facing`. Both are unit vectors.
     pub(crate) fn new(up: Vec3, facing: Vec3) -> Self {
+        if up == Vec3::Y && facing.y == 0.0 {
+            return Self { right: Vec3::new(-facing.z, 0.0, facing.x), up, forward: facing };
+        }
         // A mount that looks straight along its own axis has no forward of its own.
         let right =
             [facing, Vec3::Y].map(|hint| hint.cross(up)).into_iter().find(|right| right.length_squared() > 1e-6);

@@ -1,9 +1,9 @@
 //! An agent's numbers: its tuning, and each setting that an effect can change.
 
 use std::ops::{Index, RangeInclusive};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::id::Name;
 use crate::math::{LARGEST, Vec3};
@@ -33,25 +33,40 @@ pub(crate) struct NumberDef {
     pub(crate) range: RangeInclusive<f32>,
 }
 
-/// Present values, effects included.
+/// Present values, effects included. Agents share their definition's until an effect changes one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Numbers(SmallVec<[f32; 48]>);
+pub(crate) struct Numbers(Arc<[f32]>);
 
 impl Numbers {
+    /// With no effects.
+    pub(crate) fn new(defs: &[NumberDef]) -> Self {
+        let mut numbers = Self::default();
+        numbers.compute(defs, |_, base| base);
+        numbers
+    }
+
     /// Works out each number again. `modify` takes a number's name and its value before effects.
     pub(crate) fn compute(&mut self, defs: &[NumberDef], modify: impl Fn(&str, f32) -> f32) {
-        self.0.clear();
-        for def in defs {
+        if self.0.len() != defs.len() {
+            self.0 = vec![0.0; defs.len()].into();
+        }
+        for (at, def) in defs.iter().enumerate() {
             let base = match def.base {
                 Base::Literal(value) => value,
                 Base::Follows(slot) => self[slot],
             };
-            self.0.push(modify(&def.name, base).clamp(*def.range.start(), *def.range.end()));
+            let value = modify(&def.name, base).clamp(*def.range.start(), *def.range.end());
+            if value.to_bits() != self.0[at].to_bits() {
+                Arc::make_mut(&mut self.0)[at] = value;
+            }
         }
     }
 
-    pub(crate) fn touch(&self) -> u32 {
-        self.0.iter().step_by(16).chain(self.0.last()).fold(0, |sum, number| sum ^ number.to_bits())
+    /// Shares another's, if they are the same.
+    pub(crate) fn share(&mut self, other: &Self) {
+        if self.0.iter().map(|number| number.to_bits()).eq(other.0.iter().map(|number| number.to_bits())) {
+            self.clone_from(other);
+        }
     }
 
     /// A setting that is written in degrees.

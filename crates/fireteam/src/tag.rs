@@ -102,7 +102,7 @@ impl TagTable {
 
 /// Tags with their counts, in order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct TagSet(SmallVec<[(Tag, u32); 6]>);
+pub(crate) struct TagSet(SmallVec<[(Tag, u32); 3]>);
 
 impl TagSet {
     pub(crate) fn rename(&mut self, renames: &crate::rename::Renames) {

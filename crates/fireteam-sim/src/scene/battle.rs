@@ -66,7 +66,7 @@ pub(super) fn read<'a>(
     for mut team in each("team") {
         let doctrine = team.text("doctrine").unwrap_or("teamwork").to_owned();
         if let Some(name) = team.text_arg("a name") {
-            teams.push((roster.add_team(name), doctrine));
+            teams.push((roster.add_team(name, &team.node.place, team.report), doctrine));
             places.push(&team.node.place);
         }
     }

@@ -31,6 +31,12 @@ pub(super) struct Fixture<'a> {
 }
 
 impl Fixture<'_> {
+    /// For a door: where it is written, and its width.
+    pub(super) fn doorway(&self) -> Option<(Place, f32)> {
+        let size = (self.footprint[1] - self.footprint[0]).with_y(0.0);
+        matches!(self.plan, Plan::Door(_)).then(|| (self.place.clone(), size.max_element()))
+    }
+
     pub(super) fn install(&self, navigation: &mut Navigation, report: &Report) -> Option<Device> {
         let id =
             navigation.add_obstacle(Volume::new(self.footprint[0], self.footprint[1])).and_then(|_| match &self.plan {

@@ -4,6 +4,7 @@ mod battle;
 mod definitions;
 mod fixtures;
 mod geometry;
+mod lint;
 mod roles;
 mod rules;
 mod timeline;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 use fireteam::nav::{BodyDef, Navigation};
 use fireteam::{Level, Library, LoadError, Mesh, Team};
-use fireteam_kdl::{Fields, Node, Report, Source, file_error};
+use fireteam_kdl::{Fields, Node, Place, Report, Source, file_error};
 use glam::Vec3;
 
 use crate::order::{Gates, Order, Scheduled};
@@ -92,7 +93,10 @@ pub struct Scene {
     /// In order of time. How the scene starts out is in it too, at time zero.
     pub(crate) timeline: Vec<Scheduled>,
     files: Vec<PathBuf>,
-    warnings: Vec<String>,
+    /// Where each door is written, and its width.
+    doorways: Vec<(Place, f32)>,
+    /// Where each of the props is.
+    prop_places: Vec<Place>,
 }
 
 impl Scene {
@@ -163,15 +167,12 @@ impl Scene {
         library.iter().for_each(|library| fixtures::rehearse(&props, library, &report));
         let rehearsal = library.as_ref().inspect_err(|error| report.absorb((*error).clone()));
         let characters =
-            rehearsal.map_or(Vec::new(), |library| timeline::rehearse(&timeline, &roster.roles, library, &report));
+            rehearsal.map_or(Vec::new(), |library| timeline::rehearse(&timeline, &roster.roles, library, &report).1);
 
         let (mut sizes, mut bodies, mut first) = (Vec::new(), Vec::new(), None);
-        let (level, mut flyer, mut warnings) = (Level::new(&mesh), None, Vec::new());
-        for (role, (character, _)) in roster
-            .roles
-            .iter()
-            .zip(&characters)
-            .filter(|(_, (character, _))| character.legs.is_some() || character.flies)
+        let mut flyer = None;
+        for (role, character) in
+            roster.roles.iter().zip(&characters).filter(|(_, character)| character.legs.is_some() || character.flies)
         {
             first = first.or(Some(&role.place));
             if character.flies {
@@ -185,28 +186,20 @@ impl Scene {
         let baked = place
             .filter(|_| report.is_clean())
             .and_then(|place| ways.bake(&mesh, (bodies, flyer), progress, (place, &report)));
-        for (role, (character, patrol)) in
-            roster.roles.iter().zip(&characters).filter(|(_, (character, _))| character.flies)
-        {
-            warnings.extend(
-                baked
-                    .as_ref()
-                    .and_then(|(navigation, _)| ways::fault_in_spline(character, patrol, &level, navigation))
-                    .map(|fault| format!("{}: the patrol of `{}` {fault}", role.place, character.name)),
-            );
-        }
         let (navigation, gates) = baked.map(|(navigation, gates)| (Arc::new(navigation), gates)).unzip();
         let teams = roster.teams.iter().map(|(name, team)| ((*name).to_owned(), *team)).collect();
-        let props = props.into_iter().map(|(prop, _)| prop).collect();
+        let (props, prop_places) = props.into_iter().map(|(prop, place)| (prop, place.clone())).unzip();
+        let doorways = ways.fixtures.iter().filter_map(fixtures::Fixture::doorway).collect();
 
         let (roles, files) = (roster.roles, reader.files);
         report.finish()?;
         Ok(Self {
             library: library?,
-            level,
+            level: Level::new(&mesh),
             abyss: mesh.bounds().map_or(f32::MIN, |(min, _)| min[1] - DEADLY_FALL),
             mesh,
-            warnings,
+            doorways,
+            prop_places,
             navigation,
             gates: gates.unwrap_or_default(),
             teams,
@@ -228,11 +221,6 @@ impl Scene {
     /// Its navigation, without its obstacles. There is none unless someone moves, or it has areas or links.
     pub fn navigation(&self) -> Option<&Navigation> {
         self.navigation.as_deref()
-    }
-
-    /// What is likely to be a mistake, though it runs.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
     }
 
     /// How long it lasts, unless it is won sooner.
@@ -279,7 +267,13 @@ impl<'a> Reader<'a> {
 
     /// The file that a node's next argument names. Scenes travel between systems, so either slash will do.
     fn path(&mut self, fields: &mut Fields<'_>) -> Option<PathBuf> {
-        let path = self.folder.join(fields.text_arg("a file's path, in quotes")?.replace('\\', "/"));
+        let written = fields.text_arg("a file's path, in quotes")?;
+        if written.contains(char::is_control) {
+            self.report
+                .error(&fields.node.place, "in quotes, `\\n`, `\\t` and the like are escapes: write the path with `/`");
+            return None;
+        }
+        let path = self.folder.join(written.replace('\\', "/"));
         self.files.push(path.clone());
         Some(path)
     }

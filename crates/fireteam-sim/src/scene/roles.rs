@@ -76,6 +76,8 @@ pub(super) struct Roster<'a> {
     pub(super) outfits: Vec<(usize, &'a Node)>,
     names: BTreeMap<&'a str, usize>,
     pub(super) teams: BTreeMap<&'a str, Team>,
+    /// How each team's name was first written, by its lower case.
+    spellings: BTreeMap<String, &'a str>,
 }
 
 impl<'a> Roster<'a> {
@@ -92,7 +94,14 @@ impl<'a> Roster<'a> {
     }
 
     /// A team that this entry may be the first to name.
-    pub(super) fn add_team(&mut self, name: &'a str) -> Team {
+    pub(super) fn add_team(&mut self, name: &'a str, place: &Place, report: &Report) -> Team {
+        let first = *self.spellings.entry(name.to_lowercase()).or_insert(name);
+        if first != name {
+            report.error(
+                place,
+                format!("`{name}` would be another team than `{first}`: the case of their letters differs"),
+            );
+        }
         let next = Team(self.teams.len() as u16);
         *self.teams.entry(name).or_insert(next)
     }
@@ -119,7 +128,8 @@ impl<'a> Roster<'a> {
             }
             entry.and_then(|entry| Some((entry, entry.text(report)?)))
         };
-        let team = required("team").map_or(Default::default(), |(_, name)| (self.add_team(name), name.to_owned()));
+        let team = required("team")
+            .map_or(Default::default(), |(entry, name)| (self.add_team(name, &entry.place, report), name.to_owned()));
         let definition = if node.name == "puppet" { None } else { required("is") };
         let (name, place, route) = (name.unwrap_or("").to_owned(), node.place.clone(), Route::new(Vec3::ZERO));
         (

@@ -9,7 +9,8 @@ use super::{LONGEST, REACH, Reader};
 use crate::Character;
 use crate::order::{Change, Gates, Order, Scheduled};
 
-const ORDERS: [&str; 22] = [
+const ORDERS: [&str; 23] = [
+    "hurt",
     "script",
     "squad",
     "brain",
@@ -135,6 +136,10 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) 
         return Some(Order::Relation(a?, b?, relation?.choice(report, &RELATIONS)?));
     }
     let who = fields.arg("a character's name").and_then(|entry| roster.character(entry, report));
+    if fields.node.name == "hurt" {
+        let (amount, by) = (fields.number_arg("an amount of damage", 0.0..=1e9), fields.prop("by"));
+        return Some(Order::Hurt(who?, by.map_or(who, |entry| roster.character(entry, report))?, amount?));
+    }
     let change = change(fields, roster);
     if change.is_none() {
         fields.excuse();
@@ -146,7 +151,9 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
     Some(match fields.node.name.as_str() {
         "upgrade" => Change::Upgrade(fields.text_arg("an upgrade's name")?.into()),
         "stun" => Change::Stun(fields.number_arg("a length of time", 0.0..=LONGEST)?),
-        "team" => fields.text_arg("a team").map(|name| Change::Team(roster.add_team(name), name.into()))?,
+        "team" => fields
+            .text_arg("a team")
+            .map(|name| Change::Team(roster.add_team(name, &fields.node.place, fields.report), name.into()))?,
         "script" => Change::Script(fields.text_arg("a script's name")?.into()),
         "squad" => Change::Squad(fields.text_arg("a squad's name")?.into()),
         "brain" => Change::Brain(fields.optional_arg().and_then(|tree| tree.text(fields.report)).map(Into::into)),
@@ -177,19 +184,19 @@ fn value(fields: &mut Fields<'_>) -> Option<Value> {
 }
 
 /// Gives every order to an AI that is then thrown away, so that a name that it would refuse is a load error.
-/// Returns its characters, with the lines of their patrols.
+/// Returns that, and its characters.
 pub(super) fn rehearse(
     timeline: &[Scheduled],
     roles: &[Role],
     library: &Library,
     report: &Report,
-) -> Vec<(Character, Vec<[f32; 3]>)> {
+) -> (Ai, Vec<Character>) {
     let mut ai = Ai::new(library.clone(), AiDef::default());
     let cast = |(at, role): (usize, &Role)| {
         role.cast(at, &mut ai).map_err(|error| report.error(&role.place, error.to_string()))
     };
     let Ok(mut characters) = roles.iter().enumerate().map(cast).collect::<Result<Vec<_>, ()>>() else {
-        return Vec::new();
+        return (ai, Vec::new());
     };
     for line in timeline {
         match (line.order.carry_out(&mut ai, &mut characters, &mut Gates::default()), &line.order) {
@@ -202,6 +209,5 @@ pub(super) fn rehearse(
             (Err(error), _) => report.error(&line.place, error.to_string()),
         }
     }
-    let patrol = |character: &Character| ai.patrol(character.actor).map_or(Vec::new(), Iterator::collect);
-    characters.iter().map(|character| (character.clone(), patrol(character))).collect()
+    (ai, characters)
 }

@@ -2,17 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use fireteam::nav::{
-    AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkKind, Moves, Navigation, PathStatus, Pathfinder, Traveller,
-    Volume,
-};
-use fireteam::{Cast, Error, Level, Mesh};
+use fireteam::nav::{AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkKind, Moves, Navigation, Volume};
+use fireteam::{Error, Mesh};
 use fireteam_kdl::{Entry, Fields, Place, Report};
 
 use super::fixtures::{Fixture, fixtures};
 use super::geometry::corners;
 use super::{Progress, REACH, Reader};
-use crate::Character;
 use crate::order::Gates;
 
 /// With no `airspace`, flyers have the level's box and this many metres above it.
@@ -177,28 +173,6 @@ impl<'a> Ways<'a> {
             Ok((navigation, Gates::new(links, devices)))
         };
         bake().inspect_err(|error| report.error(place, format!("the scene's navigation cannot be baked: {error}"))).ok()
-    }
-}
-
-pub(super) fn fault_in_spline(
-    flyer: &Character,
-    spline: &[[f32; 3]],
-    level: &Level,
-    navigation: &Navigation,
-) -> Option<String> {
-    let (mut legs, mut pathfinder) = (spline.iter().zip(spline.iter().cycle().skip(1)), Pathfinder::new());
-    let mut is_off = |point| {
-        pathfinder
-            .fly(navigation, &Traveller::default(), flyer.position, point)
-            .is_ok_and(|path| path.status != PathStatus::Found)
-    };
-    match legs.find(|(from, to)| level.blocks(&Cast::sphere(**from, **to, flyer.radius))) {
-        Some((at, _)) => Some(format!("meets the level near {at:.1?}")),
-        None => spline
-            .iter()
-            .step_by(4)
-            .find(|point| is_off(**point))
-            .map(|at| format!("cannot be flown to near {at:.1?}: see to the airspaces")),
     }
 }
 

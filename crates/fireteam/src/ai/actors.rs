@@ -53,17 +53,21 @@ impl Ai {
 
         if state.free.pop().is_some() {
             state.bodies[slot] = body;
-            state.signals[slot] = Signal::default();
+            (state.signals[slot], state.trails[slot]) = Default::default();
             *state.agent_mut(slot) = agent;
         } else {
             state.bodies.push(body);
             state.signals.push(Signal::default());
+            state.trails.push(Default::default());
             state.stakes.push(Default::default());
             state.pages.resize_with(slot / LANES + 1, Page::default);
-            state.pages[slot / LANES].agents.push(agent);
+            let agents = &mut state.pages[slot / LANES].agents;
+            agents.reserve_exact(LANES - agents.len());
+            agents.push(agent);
         }
         state.publish(slot, &self.library.0);
         let (timers, lane) = state.timers(slot);
+        timers.set_distant(lane, false);
         timers.set(Work::Look, lane, first_look.unwrap_or(Tick::NEVER));
         timers.set(Work::Move, lane, if agent_def.mover.is_some() { Tick::default() } else { Tick::NEVER });
         timers.set(Work::Think, lane, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
@@ -78,7 +82,7 @@ impl Ai {
     /// and everyone forgets it.
     pub fn remove(&mut self, actor: ActorId) -> Result<(), Error> {
         self.note(Input::Remove(actor));
-        self.set_paused(actor, false)?;
+        self.rouse(self.writable(actor)?);
         self.set_alive(actor, false)?;
         self.set_squad(actor, None)?;
         self.state.players.retain(|player| *player != actor);
@@ -93,13 +97,16 @@ impl Ai {
     }
 
     /// Says where an actor is. Its velocity, which others lead their shots by, is worked out from this.
+    #[inline]
     pub fn set_position(&mut self, actor: ActorId, position: impl Into<[f32; 3]>) -> Result<(), Error> {
         let position = position.into();
-        self.note(Input::SetPosition(actor, position));
+        if self.is_recording() {
+            self.note(Input::SetPosition(actor, position));
+        }
         let (slot, position) = (self.writable(actor)?, self.space.point_in("position", position)?);
         let body = &mut self.state.bodies[slot];
         self.scratch.grid_is_current &= body.position == position;
-        body.move_to(position, self.state.tick.plus(1), self.rate);
+        body.move_to(position, &mut self.state.trails[slot], self.state.tick.plus(1), self.rate);
         Ok(())
     }
 
@@ -108,7 +115,7 @@ impl Ai {
         let velocity = velocity.into();
         self.note(Input::SetVelocity(actor, velocity));
         let (slot, velocity) = (self.writable(actor)?, self.space.point_in("velocity", velocity)?);
-        self.state.bodies[slot].set_velocity(velocity, self.state.tick.plus(1));
+        self.state.bodies[slot].set_velocity(velocity, &mut self.state.trails[slot], self.state.tick.plus(1));
         Ok(())
     }
 
@@ -148,6 +155,7 @@ impl Ai {
         let slot = self.writable(actor)?;
         let (radius, height) = (self.space.length_in("radius", radius)?, self.space.length_in("height", height)?);
         self.state.bodies[slot].shape = Shape { radius, height };
+        self.scratch.grid_is_current = false;
         Ok(())
     }
 
@@ -157,6 +165,7 @@ impl Ai {
         let slot = self.writable(actor)?;
         if std::mem::replace(&mut self.state.bodies[slot].team, team) != team {
             self.state.change_sides(slot);
+            self.scratch.grid_is_current = false;
         }
         Ok(())
     }
@@ -177,7 +186,7 @@ impl Ai {
         let slot = self.writable(actor)?;
         if std::mem::replace(&mut self.state.bodies[slot].alive, alive) != alive {
             if !alive {
-                self.set_paused(actor, false)?;
+                self.rouse(slot);
                 let life = &mut self.state.bodies[slot].life;
                 *life = life.wrapping_add(1);
                 self.state.agent_mut(slot).has_died = true;
@@ -185,37 +194,6 @@ impl Ai {
             }
             self.state.wake(Work::Upkeep, slot);
             self.scratch.grid_is_current = false;
-        }
-        Ok(())
-    }
-
-    /// Stuns an agent for this long, in place of any earlier stun: 0 ends one, and infinity lasts until then.
-    ///
-    /// It aborts what it is doing and neither sees nor hears, while its memories and effects run down. Afterwards
-    /// its brain starts from the top.
-    pub fn stun(&mut self, agent: ActorId, seconds: f32) -> Result<(), Error> {
-        self.note(Input::Stun(agent, seconds));
-        let (slot, tick) = (self.writable_agent(agent)?, self.state.tick);
-        let ticks = self.rate.ticks(Error::check("seconds", seconds, 0.0..=f32::INFINITY)?);
-        let agent = self.state.agent_mut(slot);
-        agent.stunned_until = agent.clock(tick).plus(1).plus(ticks);
-        self.state.wake(Work::Upkeep, slot);
-        Ok(())
-    }
-
-    /// Stops or restarts an actor's clock. Nothing is aborted and no timer runs, so it goes on exactly where it left
-    /// off. Others still sense it. To pause the whole game, do not step.
-    pub fn set_paused(&mut self, actor: ActorId, paused: bool) -> Result<(), Error> {
-        self.note(Input::SetPaused(actor, paused));
-        let (slot, tick) = (self.writable(actor)?, self.state.tick);
-        let Page { agents, timers } = &mut self.state.pages[slot / LANES];
-        let agent = &mut agents[slot % LANES];
-        if paused {
-            agent.paused_at.get_or_insert(tick);
-            timers.pause(slot % LANES);
-        } else if let Some(since) = agent.paused_at.take() {
-            agent.lag += tick.since(since);
-            timers.resume(slot % LANES, tick.since(since));
         }
         Ok(())
     }

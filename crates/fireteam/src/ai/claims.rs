@@ -1,29 +1,34 @@
 //! Keeps the ledger: copies agents' stakes to it, notices spots that are left, and hands permits round.
 
 use super::Ai;
-use super::schedule::LANES;
-use crate::host::Team;
+use crate::claim::Permit;
+use crate::host::{Body, Team, Thing};
 use crate::id::ActorId;
-use crate::math::{self, bits};
+use crate::math;
 use crate::time::Tick;
 
 /// For how many seconds a spot that was given up is offered to others.
 const VACANCY: f32 = 2.0;
+/// How many times a second the longest fire lane is found.
+const SURVEYS: f32 = 5.0;
 
 /// A place in the line for one team's permits on one target: holders first, and then by how long it has been.
 pub(super) type Place = ((Team, ActorId), bool, Tick, u32);
 
 impl Ai {
     pub(super) fn copy_stakes(&mut self) {
-        for (page, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
-            for slot in bits(std::mem::take(&mut outbox.restaked)).map(|lane| page * LANES + lane) {
-                let stake = self.state.agent(slot).stake;
-                let old = std::mem::replace(&mut self.state.stakes[slot], stake).spot.filter(|_| stake.spot.is_none());
-                self.state
-                    .vacated
-                    .extend(old.map(|spot| (spot.position, self.state.bodies[slot].team, self.state.tick)));
-                self.state.has_stakes = true;
-            }
+        let state = &mut self.state;
+        for slot in
+            self.scratch.outboxes.iter_mut().flat_map(|outbox| outbox.restaked.drain(..)).map(|slot| slot as usize)
+        {
+            let (stake, world) = (state.agent(slot).stake, state.world(&self.space, self.rate, None));
+            let lane = stake.spot.and_then(|spot| spot.lane(&world)).map_or(0.0, |lane| lane.from.distance(lane.to));
+            state.has_lapses |= stake.permit.is_some_and(|permit| world.living(permit.target).is_none());
+            let [old, new] = [std::mem::replace(&mut state.stakes[slot], stake), stake]
+                .map(|stake| stake.spot.map(|spot| spot.position));
+            state.vacated.extend(old.filter(|_| new.is_none()).map(|old| (old, state.bodies[slot].team, state.tick)));
+            self.scratch.spots_are_current &= old == new;
+            (state.has_stakes, state.longest_lane) = (true, math::max(state.longest_lane, lane));
         }
     }
 
@@ -34,16 +39,20 @@ impl Ai {
         if !std::mem::take(&mut self.state.has_stakes) {
             return;
         }
+        if now.0.is_multiple_of(rate.period(SURVEYS)) {
+            self.survey_lanes();
+        }
+        let has_lapses = std::mem::take(&mut self.state.has_lapses);
         for slot in 0..self.state.stakes.len() {
             let (stake, bodies) = (&self.state.stakes[slot], &self.state.bodies);
             self.state.has_stakes |= stake.spot.is_some() || stake.permit.is_some() || stake.job.is_some();
             let is_there = |spot: &crate::claim::Spot| {
-                spot.position.distance(bodies[slot].above_feet(0.0))
-                    <= if spot.is_reached { spot.leave } else { math::min(spot.leave / 2.0, 0.5) }
+                let within = if spot.is_reached { spot.leave } else { math::min(spot.leave / 2.0, 0.5) };
+                spot.position.distance_squared(bodies[slot].above_feet(0.0)) <= within * within
             };
-            let has_changed = stake.spot.is_some_and(|spot| is_there(&spot) != spot.is_reached);
+            let has_changed = stake.spot.as_ref().is_some_and(|spot| is_there(spot) != spot.is_reached);
             let is_gone = |target: ActorId| bodies[target.slot()].id != target || !bodies[target.slot()].alive;
-            let has_lapsed = stake.permit.is_some_and(|permit| is_gone(permit.target));
+            let has_lapsed = has_lapses && stake.permit.is_some_and(|permit| is_gone(permit.target));
             if has_changed || has_lapsed {
                 self.visit(slot, |turn| {
                     let (stake, view) = (&mut turn.cx.agent.stake, &mut turn.cx.view);
@@ -64,13 +73,20 @@ impl Ai {
     }
 
     pub(super) fn index_spots(&mut self) {
-        let (stakes, world) = (&self.state.stakes, self.state.world(&self.space, self.rate, None));
-        self.scratch.spots.rebuild(
-            stakes.len(),
-            stakes.iter().zip(0..).filter_map(|(stake, slot)| Some((stake.spot.as_ref()?.position, slot, 0.0))),
-        );
-        let lanes = stakes.iter().filter_map(|stake| stake.spot.as_ref()?.lane(&world));
-        self.scratch.longest_lane =
+        if std::mem::replace(&mut self.scratch.spots_are_current, true) {
+            return;
+        }
+        let spots = self.state.stakes.iter().zip(&self.state.bodies).filter_map(|(stake, body)| {
+            Some(Thing { position: stake.spot.as_ref()?.position, slot: body.id.index, team: body.team })
+        });
+        self.scratch.spots.rebuild(self.state.stakes.len(), spots);
+    }
+
+    /// Lanes follow their targets, so their lengths change.
+    fn survey_lanes(&mut self) {
+        let world = self.state.world(&self.space, self.rate, None);
+        let lanes = self.state.stakes.iter().filter_map(|stake| stake.spot.as_ref()?.lane(&world));
+        self.state.longest_lane =
             lanes.fold(0.0, |longest, lane| math::max(longest, lane.from.distance_squared(lane.to))).sqrt();
     }
 
@@ -80,9 +96,27 @@ impl Ai {
             return;
         }
         let (mut line, now) = (std::mem::take(&mut self.scratch.line), self.state.tick);
-        line.extend(self.state.stakes.iter().zip(&self.state.bodies).filter_map(|(stake, body)| {
-            stake.permit.map(|permit| ((body.team, permit.target), !permit.is_held, permit.since, body.id.index))
-        }));
+        // Holders matter only to those who have a cap.
+        let permits = || {
+            self.state
+                .stakes
+                .iter()
+                .zip(&self.state.bodies)
+                .filter_map(|(stake, body)| Some((stake.permit.as_ref()?, body)))
+        };
+        let place = |(permit, body): (&Permit, &Body)| {
+            ((body.team, permit.target), !permit.is_held, permit.since, body.id.index)
+        };
+        let mut is_capped = false;
+        line.extend(
+            permits()
+                .inspect(|(permit, _)| is_capped |= permit.most != u32::MAX)
+                .filter(|(permit, _)| !permit.is_held)
+                .map(place),
+        );
+        if is_capped {
+            line.extend(permits().filter(|(permit, _)| permit.is_held).map(place));
+        }
         line.sort_unstable();
         for rivals in line.chunk_by(|a, b| a.0 == b.0) {
             let (mut holders, waiters) = rivals.split_at(rivals.partition_point(|(_, is_waiting, ..)| !is_waiting));

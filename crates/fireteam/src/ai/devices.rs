@@ -5,6 +5,7 @@ use super::input::Input;
 use crate::brain::Context;
 use crate::error::Error;
 use crate::host::DeviceId;
+use crate::host::Sieve;
 use crate::math::Flat;
 use crate::motion::{Bearing, Company, Phase, Ride};
 use crate::nav::{Device, Navigation};
@@ -110,7 +111,9 @@ impl Ai {
         };
         let Some(pit) = device.stops.iter().min_by(|a, b| a.platform.y.total_cmp(&b.platform.y)) else { return };
         let (mut caught, largest) = (std::mem::take(&mut self.scratch.listeners), self.scratch.grid.largest());
-        self.scratch.grid.near(pit.platform, 1.5 * device.radius + largest + 2.0, |slot, _| caught.push(slot as u32));
+        self.scratch
+            .grid
+            .each(&Sieve::within(pit.platform, 1.5 * device.radius + largest + 2.0), |slot| caught.push(slot as u32));
         caught.sort_unstable();
         for slot in caught.drain(..) {
             let (body, agent) = (&self.state.bodies[slot as usize], self.state.agent(slot as usize));

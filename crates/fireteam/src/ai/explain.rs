@@ -5,7 +5,7 @@ use std::fmt;
 use super::Ai;
 use crate::brain::{Agent, AgentDef, Cause, Finding, Op, Tree};
 use crate::error::Error;
-use crate::host::{Relation, Sense, Value, View};
+use crate::host::{Lod, Relation, Sense, Value, View};
 use crate::id::ActorId;
 use crate::math::{self, Flat, Vec3};
 use crate::query::QueryDef;
@@ -78,6 +78,7 @@ impl Ai {
             world: &world,
             me,
             now: agent.clock(state.tick),
+            span: agent.lod.span(self.rate),
             events: &mut Vec::new(),
             news: false,
             has_restaked: false,
@@ -160,7 +161,12 @@ impl Teller<'_> {
             () if states.is_empty() => "is in no labelled state".to_owned(),
             () => format!("is in state {states}"),
         };
-        let paused = if self.agent.paused_at.is_some() { ", paused" } else { "" };
+        let paused = match self.agent.lod {
+            Lod::Asleep => ", asleep",
+            _ if self.agent.paused_at.is_some() => ", paused",
+            Lod::Distant => ", distant",
+            Lod::Full => "",
+        };
         format!("{} ({}) {doing}{paused}", (self.name)(self.view.me.id), self.def.name)
     }
 

@@ -1,14 +1,24 @@
-//! Actors as the goals of paths. These are true positions, for the game's own use.
+//! Actors as the ends of paths. These are true positions, for the game's own use.
 
 use super::Ai;
 use crate::error::Error;
 use crate::id::ActorId;
-use crate::nav::Goal;
+use crate::nav::{Goal, Traveller};
 
 impl Ai {
     /// Where an actor's feet are.
     pub fn feet(&self, actor: ActorId) -> Result<[f32; 3], Error> {
         Ok(self.space.point_out(self.body(actor)?.above_feet(0.0)))
+    }
+
+    /// The body, moves and costs with which an agent walks, for asking the navigation what it could reach.
+    pub fn traveller(&self, agent: ActorId) -> Result<Traveller, Error> {
+        let (held, def) = self.agent(agent)?;
+        let mover = def.mover.as_ref().filter(|mover| !mover.flies);
+        let mover = mover.ok_or_else(|| Error::invalid("agent", format!("`{}` does not walk", def.name)))?;
+        let moves = held.mover.moves.unwrap_or(mover.moves);
+        let traveller = self.navigation().and_then(|navigation| navigation.traveller(def.shape, moves, &mover.costs));
+        traveller.ok_or_else(|| Error::invalid("navigation", "there is none for those on foot"))
     }
 
     /// A goal at an actor.

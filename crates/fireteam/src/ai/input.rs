@@ -112,6 +112,7 @@ inputs! {
     ReportNoise report_noise(position: [f32; 3], loudness: f32, source: Option<ActorId>);
     Reveal reveal(agent: ActorId, other: ActorId);
     SetPath set_path(agent: ActorId, request: u32, points: Cow<'a, [[f32; 3]]> => points.iter().copied());
+    SetLod set_lod(agent: ActorId, lod: crate::Lod);
 }
 
 /// Both are runs of postcard.

@@ -5,7 +5,7 @@ use super::explain::Teller;
 use crate::brain::Tree;
 use crate::error::Error;
 use crate::host::item::{Item, Shape, Topic};
-use crate::host::{MoveResult, Space, Value};
+use crate::host::{Lod, MoveResult, Space, Value};
 use crate::id::ActorId;
 use crate::math::Vec3;
 use crate::motion::{Destination, Phase};
@@ -61,6 +61,7 @@ impl Ai {
         let state = match () {
             () if !me.alive => "dead".to_owned(),
             () if agent.halted => "stunned".to_owned(),
+            () if agent.lod == Lod::Asleep => "asleep".to_owned(),
             () if agent.paused_at.is_some() => "paused".to_owned(),
             () => Vec::from_iter(agent.states(def)).join(" > "),
         };

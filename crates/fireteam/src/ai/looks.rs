@@ -4,21 +4,24 @@
 
 use std::ops::Range;
 
-use super::Ai;
-use super::pass::Turn;
+use super::pass::{Outbox, Turn, band};
 use super::schedule::{self, LANES, Work};
 use super::sightlines::Sightline;
+use super::{Ai, warm};
 use crate::brain::Context;
 use crate::host::{Cast, Hit};
-use crate::math::{self, bits};
+use crate::math::{self, Vec3};
 use crate::sense::{Check, Sight};
 use crate::time::Tick;
 
 const LINE: u8 = u8::MAX;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Look {
+    slot: u32,
     def: u16,
+    eye: Vec3,
+    entity: Option<u64>,
     checks: Range<usize>,
     lines: Range<usize>,
     cursor: u32,
@@ -26,40 +29,42 @@ struct Look {
     cost: u32,
 }
 
-#[derive(Debug)]
-pub(super) struct PageLooks {
-    looks: [Look; LANES],
+#[derive(Debug, Default)]
+pub(super) struct BandLooks {
+    /// In order of slot.
+    looks: Vec<Look>,
     checks: Vec<Check>,
     lines: Vec<Sightline>,
 }
 
-impl Default for PageLooks {
-    fn default() -> Self {
-        Self { looks: std::array::from_fn(|_| Look::default()), checks: Vec::new(), lines: Vec::new() }
+impl BandLooks {
+    fn of(&self, slot: usize) -> Option<&Look> {
+        self.looks.binary_search_by_key(&(slot as u32), |look| look.slot).ok().map(|at| &self.looks[at])
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Looks {
-    /// For each cast: its page, its check there, and its point. For a sightline, the point is `LINE`.
+    /// For each cast: its band, its check there, and its point. For a sightline, the point is `LINE`.
     asked: Vec<(u32, u32, u8)>,
 }
 
 impl Ai {
     /// Chooses who looks, within the budget, and makes the first batch.
     pub(super) fn start_looks(&mut self) {
+        for Outbox { looks, .. } in &mut self.scratch.outboxes {
+            looks.looks.clear();
+            looks.checks.clear();
+            looks.lines.clear();
+        }
         let due = self.choose(Work::Look);
         if due == 0 {
             return;
         }
-        let (start, budget) = (self.state.next_look, self.state.budget);
+        let (start, budget, band) = (self.state.next_look, self.state.budget, band(self.state.pages.len()));
         let by_looks = schedule::ration(&mut self.scratch.chosen, start, budget.looks, |_| 1);
-        self.scratch.outboxes.iter_mut().for_each(|outbox| {
-            outbox.looks.checks.clear();
-            outbox.looks.lines.clear();
-        });
-        self.pass(gather);
-        let cost = |slot: usize| self.scratch.outboxes[slot / LANES].looks.looks[slot % LANES].cost;
+        self.pass(warm::for_looking, gather);
+        let cost = |slot: usize| self.scratch.outboxes[slot / LANES / band].looks.of(slot).map_or(0, |look| look.cost);
         let by_casts = schedule::ration(&mut self.scratch.chosen, start, budget.casts, cost);
         self.state.next_look = by_casts.or(by_looks).unwrap_or(start);
         let looks = schedule::count(&self.scratch.chosen);
@@ -68,30 +73,29 @@ impl Ai {
     }
 
     pub(super) fn make_batch(&mut self, is_second: bool) {
-        let Self { library, space, state, scratch, .. } = self;
+        let Self { library, space, scratch, .. } = self;
         let batch = &mut scratch.looks;
         batch.asked.clear();
-        for (page, (outbox, chosen)) in scratch.outboxes.iter().zip(&scratch.chosen).enumerate() {
-            for lane in bits(*chosen) {
-                let (look, me) = (&outbox.looks.looks[lane], &state.bodies[page * LANES + lane]);
-                let senses = &library.0.agents[usize::from(look.def)].senses;
-                let Some(sight) = &senses.sight else { continue };
-                let eye = me.eye(senses.eye);
+        let is_chosen =
+            |look: &&Look| scratch.chosen[look.slot as usize / LANES] >> (look.slot as usize % LANES) & 1 != 0;
+        for (Outbox { looks, .. }, band) in scratch.outboxes.iter().zip(0..) {
+            for look in looks.looks.iter().filter(is_chosen) {
+                let Some(sight) = &library.0.agents[usize::from(look.def)].senses.sight else { continue };
+                let from = space.point_out(look.eye);
                 let mut cast = |to, other: Option<u64>, at: usize, point: u8| {
-                    let ray = Cast::ray(space.point_out(eye), space.point_out(to));
-                    scratch.casts.push(Cast { layers: sight.layers, any_hit: true, ignore: [me.entity, other], ..ray });
-                    batch.asked.push((page as u32, at as u32, point));
+                    let (to, ignore) = (space.point_out(to), [look.entity, other]);
+                    scratch.casts.push(Cast { from, to, radius: 0.0, layers: sight.layers, any_hit: true, ignore });
+                    batch.asked.push((band, at as u32, point));
                 };
-                for (at, line) in
-                    look.lines.clone().map(|at| (at, &outbox.looks.lines[at])).filter(|(_, line)| !line.is_clear)
+                for (at, line) in look.lines.clone().map(|at| (at, &looks.lines[at])).filter(|(_, line)| !line.is_clear)
                 {
                     let ends = if is_second { &line.ends[1..] } else { &line.ends[..1] };
                     ends.iter().flatten().for_each(|end| cast(*end, line.entity, at, LINE));
                 }
-                for at in look.checks.clone().filter(|at| outbox.looks.checks[*at].sight == Sight::Blocked) {
-                    let other = &state.bodies[outbox.looks.checks[at].other.slot()];
+                for at in look.checks.clone().filter(|at| looks.checks[*at].sight == Sight::Blocked) {
+                    let Check { outline, entity, .. } = &looks.checks[at];
                     for point in if is_second { 1..sight.points.len() } else { 0..1 } {
-                        cast(sight.points[point].on(other, eye), other.entity, at, point as u8);
+                        cast(sight.points[point].on(outline, look.eye), *entity, at, point as u8);
                     }
                 }
             }
@@ -101,8 +105,8 @@ impl Ai {
 
     /// Takes a batch's hits.
     pub(super) fn answer_looks(&mut self, hits: &[Option<Hit>]) {
-        for ((page, at, point), hit) in self.scratch.looks.asked.drain(..).zip(hits) {
-            let looks = &mut self.scratch.outboxes[page as usize].looks;
+        for ((band, at, point), hit) in self.scratch.looks.asked.drain(..).zip(hits) {
+            let looks = &mut self.scratch.outboxes[band as usize].looks;
             if point == LINE {
                 looks.lines[at as usize].is_clear |= hit.is_none();
                 continue;
@@ -115,15 +119,14 @@ impl Ai {
     }
 
     pub(super) fn finish_looks(&mut self) {
-        self.pass(see);
+        self.pass(warm::for_looking, see);
     }
 }
 
 fn gather(turn: &mut Turn<'_>) {
     let Context { agent, def, view, .. } = &turn.cx;
-    let PageLooks { looks, checks, lines } = turn.looks;
+    let BandLooks { looks, checks, lines } = turn.looks;
     let (first, first_line) = (checks.len(), lines.len());
-    looks[turn.lane] = Look { def: agent.def, ..Look::default() };
     let Some(sight) = def.senses.sight.as_ref().filter(|_| !agent.halted) else { return };
     let facing = if sight.follows_aim { agent.aim.barrel(view.me).forward } else { view.me.facing };
     let cursor = agent.memory.look(sight, facing, turn.crowd.grid, &agent.senses(def), view, checks);
@@ -140,16 +143,24 @@ fn gather(turn: &mut Turn<'_>) {
         ));
     }
     let cost = open * sight.points.len() + lines[first_line..].iter().flat_map(|line| line.ends).flatten().count();
-    looks[turn.lane] =
-        Look { def: agent.def, checks: first..checks.len(), lines: first_line..lines.len(), cursor, cost: cost as u32 };
+    looks.push(Look {
+        slot: view.me.id.index,
+        def: agent.def,
+        eye: view.me.eye(def.senses.eye),
+        entity: view.me.entity,
+        checks: first..checks.len(),
+        lines: first_line..lines.len(),
+        cursor,
+        cost: cost as u32,
+    });
 }
 
 fn see(turn: &mut Turn<'_>) {
     let Context { agent, def, view, .. } = &mut turn.cx;
-    let Some(sight) = def.senses.sight.as_ref().filter(|_| !agent.halted) else {
+    let Some((sight, look)) = def.senses.sight.as_ref().zip(turn.looks.of(view.me.id.slot())) else {
         return turn.schedule(Work::Look, Tick::NEVER);
     };
-    let (look, next) = (&turn.looks.looks[turn.lane], view.next_beat(sight.rate));
+    let next = view.next_beat(view.look_rate(sight.rate));
     let checks = &turn.looks.checks[look.checks.clone()];
     let clear = turn.looks.lines[look.lines.clone()].iter().filter(|line| line.is_clear);
     let lines = clear

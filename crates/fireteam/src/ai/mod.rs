@@ -2,6 +2,7 @@
 
 mod actors;
 mod claims;
+mod clocks;
 mod control;
 mod devices;
 mod errands;
@@ -31,6 +32,7 @@ mod tickets;
 mod tips;
 mod travel;
 mod turns;
+mod warm;
 
 use std::fmt;
 
@@ -113,7 +115,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX, candidates: 4000, path_nodes: 20_000, tiles: 1 }
+        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX, candidates: 1200, path_nodes: 4000, tiles: 1 }
     }
 }
 
@@ -133,12 +135,12 @@ impl Budget {
         Self { thinks, ..self }
     }
 
-    /// How many candidates position queries may make. The default is 4,000, which is half a millisecond or so.
+    /// How many candidates position queries may make. The default is 1,200, which is half a millisecond or so.
     pub fn candidates(self, candidates: u32) -> Self {
         Self { candidates, ..self }
     }
 
-    /// After how many search nodes no more paths are started. The default is 20,000, which is a millisecond or so.
+    /// After how many search nodes no more paths are started. The default is 4,000, which is half a millisecond or so.
     pub fn path_nodes(self, path_nodes: u32) -> Self {
         Self { path_nodes, ..self }
     }
@@ -251,10 +253,12 @@ impl Ai {
         Ok(())
     }
 
+    #[inline]
     fn check_between_steps(&self) -> Result<(), Error> {
         if self.scratch.casts.is_empty() { Ok(()) } else { Err(Error::MidStep) }
     }
 
+    #[inline]
     fn body(&self, actor: ActorId) -> Result<&Body, Error> {
         self.state
             .bodies
@@ -264,22 +268,26 @@ impl Ai {
     }
 
     /// An actor's own state and definition, whether or not it is an agent.
+    #[inline]
     fn actor(&self, actor: ActorId) -> Result<(&Agent, &AgentDef), Error> {
         self.body(actor)?;
         let agent = self.state.agent(actor.slot());
         Ok((agent, &self.library.0.agents[usize::from(agent.def)]))
     }
 
+    #[inline]
     fn agent(&self, actor: ActorId) -> Result<(&Agent, &AgentDef), Error> {
         self.actor(actor).and_then(|found| if found.0.def == 0 { Err(Error::NotAnAgent(actor)) } else { Ok(found) })
     }
 
     /// The slot of an actor that may be changed now.
+    #[inline]
     fn writable(&self, actor: ActorId) -> Result<usize, Error> {
         self.check_between_steps()?;
         self.body(actor).map(|_| actor.slot())
     }
 
+    #[inline]
     fn writable_agent(&self, actor: ActorId) -> Result<usize, Error> {
         self.agent(actor).and_then(|_| self.writable(actor))
     }

@@ -1,16 +1,16 @@
 //! Runs one piece of work on each chosen agent.
 //!
-//! A pass reads the frozen bodies and writes one agent at a time. What it sends out goes to that agent's page's
-//! outbox, never to a thread's, so the number of threads cannot show in any result.
+//! A pass reads the frozen bodies and writes one agent at a time. What it sends out goes to the outbox of that
+//! agent's band of pages, never to a thread's, so the number of threads cannot show in any result.
 
 use super::Ai;
-use super::looks::PageLooks;
+use super::looks::BandLooks;
 use super::schedule::{self, LANES, Timers, Work};
 use super::state::Page;
 use super::tips::Tip;
 use crate::brain::{Agent, Context};
 use crate::claim::Ledger;
-use crate::host::{Event, View, World};
+use crate::host::{Event, Lod, View, World};
 use crate::library::Compiled;
 use crate::math::{Vec3, bits};
 use crate::motion::{Bearing, Crowd, Signal};
@@ -22,18 +22,27 @@ use crate::time::Tick;
 #[cfg(feature = "parallel")]
 const WORTH_THREADS: u32 = 96;
 
+/// Pages are warmed together until they have this many chosen agents.
+const WARMED: u32 = 16;
+
+/// How many pages share an outbox and a thread. Larger bands keep fewer buffers, and more of them keep more threads busy.
+pub(super) fn band(pages: usize) -> usize {
+    (pages / 32).clamp(1, 16)
+}
+
 #[derive(Debug, Default)]
+#[repr(align(128))] // so that two threads never write to one cache line
 pub(super) struct Outbox {
     pub(super) events: Vec<Event>,
-    pub(super) looks: PageLooks,
-    /// For each lane that has moved, in order: what it shows others, and its facing if that has changed.
+    pub(super) looks: BandLooks,
+    /// For each that has moved, in order: what it shows others, and its facing if that has changed.
     pub(super) strides: Vec<(Signal, Option<Vec3>)>,
     pub(super) desk: Desk,
     pub(super) tips: Vec<Tip>,
-    /// The lanes whose claims have changed.
-    pub(super) restaked: u64,
-    /// The lanes whose tags or numbers have changed.
-    pub(super) changed: u64,
+    /// The slots whose claims have changed.
+    pub(super) restaked: Vec<u32>,
+    /// The slots whose tags or numbers have changed.
+    pub(super) changed: Vec<u32>,
     pub(super) crowded_out: u32,
 }
 
@@ -41,7 +50,9 @@ impl Outbox {
     pub(super) fn clear(&mut self) {
         self.events.clear();
         self.tips.clear();
-        (self.changed, self.restaked, self.crowded_out) = (0, 0, 0);
+        self.changed.clear();
+        self.restaked.clear();
+        self.crowded_out = 0;
     }
 }
 
@@ -57,7 +68,7 @@ pub(super) struct Turn<'a> {
     pub(super) pathfinders: &'a Pathfinders,
     pub(super) desk: &'a mut Desk,
     pub(super) tips: &'a mut Vec<Tip>,
-    pub(super) looks: &'a mut PageLooks,
+    pub(super) looks: &'a mut BandLooks,
     pub(super) strides: &'a mut Vec<(Signal, Option<Vec3>)>,
     pub(super) timers: &'a mut Timers,
     pub(super) lane: usize,
@@ -77,6 +88,7 @@ impl Turn<'_> {
 }
 
 struct Frozen<'a> {
+    distant_span: u32,
     library: &'a Compiled,
     bearings: &'a [Bearing],
     world: World<'a>,
@@ -93,7 +105,8 @@ impl Frozen<'_> {
         let lane = slot % LANES;
         let agent = &mut page.agents[lane];
         let (me, now, events) = (&self.world.bodies[slot], agent.clock(self.world.tick), &mut outbox.events);
-        let view = View { world: &self.world, me, now, events, news: false, has_restaked: false, crowded_out: 0 };
+        let span = if agent.lod == Lod::Distant { self.distant_span } else { 1 };
+        let view = View { world: &self.world, me, now, span, events, news: false, has_restaked: false, crowded_out: 0 };
         let (def, arsenal) = (&self.library.agents[usize::from(agent.def)], &self.library.arsenal);
         let cx = Context {
             agent,
@@ -130,7 +143,7 @@ impl Frozen<'_> {
         }
 
         if turn.cx.agent.traits.take_changed() {
-            outbox.changed |= 1 << lane;
+            outbox.changed.push(slot as u32);
             turn.cx.view.news = true;
             turn.schedule_upkeep();
         }
@@ -149,7 +162,7 @@ impl Frozen<'_> {
         if turn.cx.has_asked {
             turn.timers.wake(Work::Query, lane);
         }
-        outbox.restaked |= u64::from(turn.cx.view.has_restaked) << lane;
+        outbox.restaked.extend(turn.cx.view.has_restaked.then_some(slot as u32));
         outbox.crowded_out += turn.cx.view.crowded_out;
     }
 }
@@ -169,6 +182,7 @@ impl Ai {
         };
         (
             Frozen {
+                distant_span: Lod::Distant.span(*rate),
                 library: &library.0,
                 bearings: &state.bearings,
                 world,
@@ -178,7 +192,7 @@ impl Ai {
                     stakes: &state.stakes,
                     spots: &scratch.spots,
                     vacated: &state.vacated,
-                    longest_lane: scratch.longest_lane,
+                    longest_lane: state.longest_lane,
                 },
                 places: &state.places,
                 pathfinders: &scratch.pathfinders,
@@ -191,35 +205,50 @@ impl Ai {
 
     /// Chooses, for the next pass, the agents whose work is due. Returns how many.
     pub(super) fn choose(&mut self, work: Work) -> u32 {
-        let now = self.state.tick;
+        let (now, span) = (self.state.tick, Lod::Distant.span(self.rate));
+        // The distant agents of one page have their turns together, and each page's come a tick before the last's.
+        let phases = (0..span).cycle().skip((now.0 % span) as usize);
+        let pages = self.state.pages.iter_mut().zip(phases);
         self.scratch.chosen.clear();
-        self.scratch.chosen.extend(self.state.pages.iter_mut().map(|page| page.timers.due(work, now)));
+        self.scratch.chosen.extend(pages.map(|(page, phase)| page.timers.due(work, now, phase == 0)));
         schedule::count(&self.scratch.chosen)
     }
 
-    pub(super) fn pass(&mut self, work: impl Fn(&mut Turn<'_>) + Sync) {
-        self.warmed_pass(|_| 0, work);
+    pub(super) fn make_outboxes(&mut self) {
+        let pages = self.state.pages.len();
+        self.scratch.outboxes.resize_with(pages.div_ceil(band(pages)), Outbox::default);
     }
 
-    /// First reads, with `touch`, what the work will of each agent in a page. Those reads do not wait on each other, so
-    /// their cache misses overlap, where the work's would come one after another.
-    pub(super) fn warmed_pass(&mut self, touch: impl Fn(&Agent) -> u32 + Sync, work: impl Fn(&mut Turn<'_>) + Sync) {
+    /// Runs `work` on each chosen agent, after [warming](super::warm) a few at a time.
+    pub(super) fn pass(&mut self, warm: impl Fn(&Agent) -> u32 + Sync, work: impl Fn(&mut Turn<'_>) + Sync) {
         let (frozen, pages, outboxes, chosen) = self.split();
-        let on_page = |(index, (page, outbox)): (usize, (&mut Page, &mut Outbox))| {
-            std::hint::black_box(bits(chosen[index]).fold(0, |sum, lane| sum ^ touch(&page.agents[lane])));
-            bits(chosen[index]).for_each(|lane| frozen.visit(index * LANES + lane, page, outbox, &work));
+        let size = band(pages.len());
+        let on_band = |(index, (pages, outbox)): (usize, (&mut [Page], &mut Outbox))| {
+            let (first, mut warmed) = (index * size, 0);
+            for at in 0..pages.len() {
+                let mut count = 0;
+                while warmed == at || warmed < pages.len() && (1..WARMED).contains(&count) {
+                    let (agents, bodies) = (&pages[warmed].agents, &frozen.world.bodies[(first + warmed) * LANES..]);
+                    let lanes = bits(chosen[first + warmed]);
+                    std::hint::black_box(lanes.fold(0, |sum, lane| sum ^ warm(&agents[lane]) ^ bodies[lane].touch()));
+                    (count, warmed) = (count + chosen[first + warmed].count_ones(), warmed + 1);
+                }
+                bits(chosen[first + at])
+                    .for_each(|lane| frozen.visit((first + at) * LANES + lane, &mut pages[at], outbox, &work));
+            }
         };
         #[cfg(feature = "parallel")]
         if schedule::count(chosen) >= WORTH_THREADS && rayon::current_num_threads() > 1 {
             use rayon::prelude::*;
-            return pages.par_iter_mut().zip(outboxes).enumerate().for_each(on_page);
+            return pages.par_chunks_mut(size).zip(outboxes).enumerate().with_max_len(1).for_each(on_band);
         }
-        pages.iter_mut().zip(outboxes).enumerate().for_each(on_page);
+        pages.chunks_mut(size).zip(outboxes).enumerate().for_each(on_band);
     }
 
     /// A pass over one agent.
     pub(super) fn visit(&mut self, slot: usize, work: impl FnOnce(&mut Turn<'_>)) {
         let (frozen, pages, outboxes, _) = self.split();
-        frozen.visit(slot, &mut pages[slot / LANES], &mut outboxes[slot / LANES], work);
+        let outbox = &mut outboxes[slot / LANES / band(pages.len())];
+        frozen.visit(slot, &mut pages[slot / LANES], outbox, work);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Ai;
 use super::errands::Errand;
 use super::input::Input;
-use super::pass::{Outbox, Turn};
+use super::pass::Turn;
 use super::schedule::Work;
 use super::stimuli::Stimulus;
 use crate::brain::{Agent, Program, Seat, Tree};
@@ -94,6 +94,7 @@ fn patch_agent(agent: &mut Agent, old: &Kind, renames: &Renames, library: &Compi
 
     let active = agent.weapon.rename(renames).map_or(&[][..], |at| &new.weapon.abilities[usize::from(at)].grants);
     agent.traits.rename(renames, active, &library.arsenal, &new.numbers);
+    agent.traits.numbers.share(&new.plain_numbers);
     if restarts {
         let had = Vec::from_iter(old.tags.iter().filter_map(|tag| library.arsenal.tags.find(tag)));
         had.iter().filter(|tag| !new.tags.contains(tag)).for_each(|tag| _ = agent.traits.remove_tag(*tag));
@@ -176,7 +177,7 @@ impl Ai {
     /// Makes ready for events to be sent outside a step.
     pub(super) fn open_outboxes(&mut self) {
         self.scratch.reset();
-        self.scratch.outboxes.resize_with(self.state.pages.len(), Outbox::default);
+        self.make_outboxes();
         self.scratch.grid.index(&self.state.bodies);
     }
 

@@ -1,13 +1,14 @@
 //! The step's passes for position queries: rounds of casts, and then the answers and grants, one at a time.
 
-use super::Ai;
-use super::pass::Turn;
+use super::pass::{Turn, band};
 use super::schedule::{self, LANES, Work};
+use super::step::Scratch;
+use super::{Ai, warm};
 use crate::brain::{Agent, Context};
 use crate::claim::Spot;
 use crate::host::{EventKind, Hit, Value};
 use crate::id::Owner;
-use crate::math::{Vec3, bits};
+use crate::math::Vec3;
 use crate::number::Slot;
 use crate::query::{Asker, Desk, Purpose, QueryDef, Request, Subject};
 use crate::time::Tick;
@@ -24,17 +25,25 @@ impl Ai {
             Some(request) if request.purpose != Purpose::Recheck => queries[usize::from(request.query)].size(),
             _ => 1,
         };
+        // No band gets more than twice its share, which spreads the work over the threads and keeps the desks small.
+        let (band, most) =
+            (band(state.pages.len()), state.budget.candidates.saturating_mul(2) / self.scratch.outboxes.len() as u32);
+        for (masks, first) in self.scratch.chosen.chunks_mut(band).zip((0..).step_by(band * LANES)) {
+            let start = state.tick.0.wrapping_mul(37) % (masks.len() * LANES) as u32;
+            schedule::ration(masks, start, most, |slot| cost(first + slot));
+        }
         let dropped = schedule::ration(&mut self.scratch.chosen, state.next_query, state.budget.candidates, cost);
         self.state.next_query = dropped.unwrap_or(self.state.next_query);
         let queries = schedule::count(&self.scratch.chosen);
         (self.scratch.stats.queries, self.scratch.stats.queries_deferred) = (queries, due - queries);
 
+        self.scratch.askers.clone_from(&self.scratch.chosen);
         self.index_spots();
         self.scratch.outboxes.iter_mut().for_each(|outbox| outbox.desk.clear());
-        self.pass(|turn| {
-            let (lane, pathfinders) = (turn.lane, turn.pathfinders);
+        self.pass(warm::for_asking, |turn| {
+            let (slot, pathfinders) = (turn.cx.view.me.id.slot(), turn.pathfinders);
             with_asker(turn, |desk, query, request, asker| {
-                pathfinders.lend(|pathfinder| desk.open(lane, query, request, asker, pathfinder))
+                pathfinders.lend(|pathfinder| desk.open(slot, query, request, asker, pathfinder))
             });
         });
         self.gather_query_casts();
@@ -55,13 +64,19 @@ impl Ai {
 
     /// Takes in a round, and makes the next one's batch if there is one.
     pub(super) fn continue_queries(&mut self, next: usize) {
-        if self.scratch.stats.queries == 0 {
+        let Scratch { chosen, outboxes, stats, .. } = &mut self.scratch;
+        if stats.queries == 0 {
             return;
         }
-        self.pass(|turn| {
-            let (lane, pathfinders) = (turn.lane, turn.pathfinders);
+        chosen.fill(0);
+        outboxes
+            .iter()
+            .flat_map(|outbox| outbox.desk.unfinished(next))
+            .for_each(|slot| chosen[slot / LANES] |= 1 << (slot % LANES));
+        self.pass(warm::for_asking, |turn| {
+            let (slot, pathfinders) = (turn.cx.view.me.id.slot(), turn.pathfinders);
             with_asker(turn, |desk, query, request, asker| {
-                pathfinders.lend(|pathfinder| desk.go_on(lane, next, query, request, asker, pathfinder))
+                pathfinders.lend(|pathfinder| desk.go_on(slot, next, query, request, asker, pathfinder))
             });
         });
         self.gather_query_casts();
@@ -69,18 +84,20 @@ impl Ai {
 
     /// Gives the answers. Whoever has the best spot in view goes first, so that one who is standing on it keeps it.
     pub(super) fn finish_queries(&mut self) {
-        let (mut bids, mut granted) = std::mem::take(&mut self.scratch.bids);
-        for (page, (outbox, chosen)) in self.scratch.outboxes.iter().zip(&self.scratch.chosen).enumerate() {
-            bids.extend(
-                bits(*chosen).map(|lane| (!outbox.desk.best_score(lane).to_bits(), (page * LANES + lane) as u32)),
-            );
+        if self.scratch.stats.queries == 0 {
+            return;
         }
+        let (mut bids, mut granted) = std::mem::take(&mut self.scratch.bids);
+        let band = band(self.state.pages.len());
+        let score = |slot: usize| self.scratch.outboxes[slot / LANES / band].desk.best_score(slot);
+        bids.extend(schedule::slots(&self.scratch.askers).map(|slot| (!score(slot).to_bits(), slot as u32)));
         bids.sort_unstable();
         for slot in bids.drain(..).map(|(_, slot)| slot as usize) {
             let mut has_spot = false;
             self.visit(slot, |turn| has_spot = close(turn, &granted));
             if has_spot {
                 self.state.stakes[slot] = self.state.agent(slot).stake;
+                self.scratch.spots_are_current = false;
                 granted.push(slot as u32);
             }
         }
@@ -91,10 +108,10 @@ impl Ai {
 
 /// Returns whether it was granted a spot. If others have taken all of its options, it asks again in the next step.
 fn close(turn: &mut Turn<'_>, granted: &[u32]) -> bool {
-    let (lane, mut rng) = (turn.lane, turn.cx.agent.rng.clone());
+    let (slot, mut rng) = (turn.cx.view.me.id.slot(), turn.cx.agent.rng.clone());
     let outcome = with_asker(turn, |desk, query, request, asker| {
-        let closed = desk.close(lane, query, request, asker, granted, || rng.unit())?;
-        Some((closed, request.purpose, query.name.clone(), desk.take_kept(lane, query, asker.view)))
+        let closed = desk.close(slot, query, request, asker, granted, || rng.unit())?;
+        Some((closed, request.purpose, query.name.clone(), desk.take_kept(slot, query, asker.view)))
     });
     let Context { agent, view, .. } = &mut turn.cx;
     let mut has_spot = false;

@@ -120,6 +120,18 @@ impl Ai {
         self.state.relations.get(a, b)
     }
 
+    /// Just the velocity of an agent's [`intent`](Self::intent). It is much quicker, for bodies that nobody is drawing.
+    #[inline]
+    pub fn velocity(&self, agent: ActorId) -> Result<[f32; 3], Error> {
+        let (body, (agent, _)) = (self.body(agent)?, self.agent(agent)?);
+        let (mover, is_still) = (&agent.mover, agent.paused_at.is_some() || !body.alive);
+        Ok(if is_still {
+            [0.0; 3]
+        } else {
+            self.space.point_out(Vec3::new(mover.velocity.x, mover.climb, mover.velocity.y))
+        })
+    }
+
     /// How an agent wants to move, and where it is aiming.
     pub fn intent(&self, agent: ActorId) -> Result<Intent, Error> {
         let (body, (agent, def)) = (self.body(agent)?, self.agent(agent)?);

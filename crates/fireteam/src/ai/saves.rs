@@ -48,7 +48,7 @@ impl State {
                     .all(|stake| stake.permit.is_none_or(|permit| is_actor(&permit.target)))
         };
         is_paged
-            && [self.signals.len(), self.stakes.len()] == [count; 2]
+            && [self.signals.len(), self.stakes.len(), self.trails.len()] == [count; 3]
             && (0..count).all(is_agent)
             && [&self.free, &self.riders, &self.changes.sides, &self.changes.removed].into_iter().flatten().all(is_slot)
             && self

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::math::bits;
 use crate::time::Tick;
 
-/// How many slots a page has: one for each bit of a mask. A page is the unit of parallel work.
+/// How many slots a page has: one for each bit of a mask.
 pub(super) const LANES: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -33,27 +33,29 @@ pub(super) struct Timers {
     /// No timer of each kind is earlier than this.
     earliest: [Tick; Work::ALL.len()],
     paused: u64,
+    /// The lanes that have turns only on the page's beat.
+    distant: u64,
     /// The lanes that have been woken to think, and are not just due.
     news: u64,
 }
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { due: [[Tick::NEVER; LANES]; _], earliest: [Tick::NEVER; _], paused: 0, news: 0 }
+        Self { due: [[Tick::NEVER; LANES]; _], earliest: [Tick::NEVER; _], paused: 0, distant: 0, news: 0 }
     }
 }
 
 impl Serialize for Timers {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.due.as_flattened(), self.paused, self.news).serialize(serializer)
+        (self.due.as_flattened(), self.paused, self.news, self.distant).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Timers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (due, paused, news): (Vec<Tick>, u64, u64) = Deserialize::deserialize(deserializer)?;
+        let (due, paused, news, distant): (Vec<Tick>, u64, u64, u64) = Deserialize::deserialize(deserializer)?;
         let due = due.as_chunks().0.try_into().map_err(D::Error::custom)?;
-        Ok(Self { due, earliest: [Tick::default(); _], paused, news })
+        Ok(Self { due, earliest: [Tick::default(); _], paused, distant, news })
     }
 }
 
@@ -84,10 +86,16 @@ impl Timers {
         self.due.iter_mut().for_each(|due| due[lane] = due[lane].plus(after_ticks));
     }
 
-    /// The lanes whose work is due.
-    pub(super) fn due(&mut self, work: Work, now: Tick) -> u64 {
+    pub(super) fn set_distant(&mut self, lane: usize, is_distant: bool) {
+        self.distant = self.distant & !(1 << lane) | u64::from(is_distant) << lane;
+    }
+
+    /// The lanes whose work is due. `is_beat` is whether the distant ones have a turn.
+    pub(super) fn due(&mut self, work: Work, now: Tick, is_beat: bool) -> u64 {
+        let is_regular = matches!(work, Work::Look | Work::Think | Work::Move | Work::Act);
+        let open = !(self.paused | if is_regular && !is_beat { self.distant } else { 0 });
         let (due, earliest) = (&self.due[work as usize], &mut self.earliest[work as usize]);
-        if *earliest > now {
+        if *earliest > now || open == 0 {
             return 0;
         }
         // A byte for each lane, then eight bytes to eight bits by one multiplication: both vectorise well.
@@ -97,7 +105,7 @@ impl Timers {
         if mask == 0 {
             *earliest = due.iter().copied().min().unwrap_or(Tick::NEVER);
         }
-        mask & !self.paused
+        mask & open
     }
 }
 
@@ -105,10 +113,15 @@ pub(super) fn count(masks: &[u64]) -> u32 {
     masks.iter().map(|mask| mask.count_ones()).sum()
 }
 
+pub(super) fn slots(masks: &[u64]) -> impl Iterator<Item = usize> {
+    masks.iter().enumerate().flat_map(|(page, mask)| bits(*mask).map(move |lane| page * LANES + lane))
+}
+
 /// The chosen slots, going round from `start`.
 pub(super) fn round(masks: &[u64], start: u32) -> impl Iterator<Item = usize> {
-    let slots = || masks.iter().enumerate().flat_map(|(page, mask)| bits(*mask).map(move |lane| page * LANES + lane));
-    slots().skip_while(move |slot| *slot < start as usize).chain(slots().take_while(move |slot| *slot < start as usize))
+    slots(masks)
+        .skip_while(move |slot| *slot < start as usize)
+        .chain(slots(masks).take_while(move |slot| *slot < start as usize))
 }
 
 /// Keeps the chosen slots, going round from `start`, until their costs pass the limit. The first is always kept.

@@ -39,7 +39,9 @@ impl Sightline {
                 let body = view.world.living(actor?)?;
                 (
                     body.entity,
-                    POINTS.map(|(point, reach)| (body.position.distance(eye) <= reach).then(|| point.on(body, eye))),
+                    POINTS.map(|(point, reach)| {
+                        (body.position.distance(eye) <= reach).then(|| point.on(&body.outline(), eye))
+                    }),
                 )
             }
             // A place is often on a floor, which would stop the ray.

@@ -12,7 +12,7 @@ use super::stimuli::Stimulus;
 use super::tips::Tip;
 use crate::brain::Agent;
 use crate::claim::Stake;
-use crate::host::{Body, Grid, Relations, Space, Squad, Team, World};
+use crate::host::{Body, Grid, Relations, Space, Squad, Team, Trail, World};
 use crate::id::ActorId;
 use crate::library::Compiled;
 use crate::math::Vec3;
@@ -61,6 +61,7 @@ pub(super) struct State {
     pub(super) budget: Budget,
     /// By slot, as are the pages' agents.
     pub(super) bodies: Vec<Body>,
+    pub(super) trails: Vec<Trail>,
     pub(super) pages: Vec<Page>,
     pub(super) free: Vec<u32>,
     pub(super) entities: BTreeMap<u64, ActorId>,
@@ -81,6 +82,10 @@ pub(super) struct State {
     /// By slot: copies of the agents' own, and whether any may have something in it.
     pub(super) stakes: Vec<Stake>,
     pub(super) has_stakes: bool,
+    /// Whether a permit's target may have died or gone.
+    pub(super) has_lapses: bool,
+    /// No fire lane was longer when it was granted, or at the last survey of them.
+    pub(super) longest_lane: f32,
     pub(super) vacated: Vec<(Vec3, Team, Tick)>,
     /// Those that are raised, in order.
     pub(super) tickets: Vec<crate::claim::Ticket>,
@@ -96,10 +101,8 @@ pub(super) struct State {
     /// Whether those are no longer the ones that they joined for.
     pub(super) has_new_devices: bool,
     /// Whether the game finds the paths on foot.
-    #[serde(default)]
     pub(super) has_game_paths: bool,
     /// A hash of the bake, links and devices that the game gave, which tells a patch from what has changed in play.
-    #[serde(default)]
     pub(super) given_ways: u64,
 }
 
@@ -117,10 +120,12 @@ impl State {
         }
     }
 
+    #[inline]
     pub(super) fn agent(&self, slot: usize) -> &Agent {
         &self.pages[slot / LANES].agents[slot % LANES]
     }
 
+    #[inline]
     pub(super) fn agent_mut(&mut self, slot: usize) -> &mut Agent {
         &mut self.pages[slot / LANES].agents[slot % LANES]
     }

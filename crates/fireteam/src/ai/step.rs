@@ -8,11 +8,10 @@ use super::schedule::{self, LANES, Work};
 use super::stimuli::Stimulus;
 use super::travel::Travel;
 use super::turns::{act, think, upkeep};
-use super::{Ai, Stats};
+use super::{Ai, Stats, warm};
 use crate::brain::Occurrence;
 use crate::error::Error;
 use crate::host::{Audience, Cast, Event, EventKind, Grid, Hit, Host};
-use crate::math::bits;
 use crate::query::{Pathfinders, ROUNDS};
 
 use crate::time::Tick;
@@ -48,12 +47,14 @@ pub(super) struct Scratch {
     pub(super) grid_is_current: bool,
     /// For each page, the lanes that are in the present pass.
     pub(super) chosen: Vec<u64>,
+    /// The same for those whose position queries run in this step.
+    pub(super) askers: Vec<u64>,
     pub(super) outboxes: Vec<Outbox>,
     phase: Phase,
     pub(super) casts: Vec<Cast>,
     pub(super) looks: Looks,
     pub(super) spots: Grid,
-    pub(super) longest_lane: f32,
+    pub(super) spots_are_current: bool,
     pub(super) pathfinders: Pathfinders,
     /// Queries to answer, each as its rank and its slot, and the slots that have been granted a spot.
     pub(super) bids: (Vec<(u32, u32)>, Vec<u32>),
@@ -69,7 +70,7 @@ pub(super) struct Scratch {
 impl Scratch {
     /// Forgets all that it holds, but keeps the buffers.
     pub(super) fn reset(&mut self) {
-        self.grid_is_current = false;
+        (self.grid_is_current, self.spots_are_current) = (false, false);
         self.travel.atlas = None;
         self.casts.clear();
         self.outboxes.iter_mut().for_each(Outbox::clear);
@@ -112,7 +113,7 @@ impl Ai {
         self.state.tick = self.state.tick.plus(1).min(Tick(Tick::NEVER.0 - 1));
         self.scratch.events.clear();
         self.scratch.stats = Stats::default();
-        self.scratch.outboxes.resize_with(self.state.pages.len(), Outbox::default);
+        self.make_outboxes();
 
         if !std::mem::replace(&mut self.scratch.grid_is_current, true) {
             self.scratch.grid.index(&self.state.bodies);
@@ -121,7 +122,7 @@ impl Ai {
         self.deliver_errands();
         self.spread_changes();
         self.choose(Work::Upkeep);
-        self.pass(upkeep);
+        self.pass(warm::for_looking, upkeep);
         self.copy_stakes();
         self.review_claims();
         self.free_removed();
@@ -167,7 +168,7 @@ impl Ai {
                 Phase::SecondLook => {
                     self.finish_looks();
                     self.choose_thinkers();
-                    self.pass(think);
+                    self.pass(warm::for_thinking, think);
                     self.copy_stakes();
                     self.start_queries();
                     Phase::Round(0)
@@ -184,7 +185,7 @@ impl Ai {
                     self.serve_paths();
                     self.move_agents();
                     self.scratch.stats.acts = self.choose(Work::Act);
-                    self.pass(act);
+                    self.pass(warm::for_acting, act);
                     self.publish();
                     self.note_done();
                     return StepStatus::Done;
@@ -198,6 +199,8 @@ impl Ai {
     fn spread_changes(&mut self) {
         let (state, library) = (&mut self.state, &self.library.0);
         let changes = &mut state.changes;
+        state.has_lapses |= changes.deaths;
+        self.scratch.spots_are_current &= changes.sides.is_empty();
         let everyone = std::mem::take(&mut changes.relations) || changes.sides.len() > MANY_CHANGES;
         if !(std::mem::take(&mut changes.deaths) || everyone || !changes.sides.is_empty()) {
             return;
@@ -242,13 +245,11 @@ impl Ai {
         (self.scratch.stats.thinks, self.scratch.stats.thinks_deferred) = (thinks, due - thinks);
     }
 
-    /// Gathers the pages' outboxes, in order.
+    /// Gathers the outboxes, in order.
     pub(super) fn publish(&mut self) {
         self.copy_stakes();
-        for (index, outbox) in self.scratch.outboxes.iter_mut().enumerate() {
-            for lane in bits(std::mem::take(&mut outbox.changed)) {
-                self.state.publish(index * LANES + lane, &self.library.0);
-            }
+        for outbox in &mut self.scratch.outboxes {
+            outbox.changed.drain(..).for_each(|slot| self.state.publish(slot as usize, &self.library.0));
             for event in &outbox.events {
                 if let EventKind::Fired(shot) = &event.kind {
                     let position = self.state.bodies[event.actor.slot()].position;

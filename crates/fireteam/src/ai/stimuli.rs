@@ -7,7 +7,7 @@ use super::input::Input;
 use super::pass::Turn;
 use crate::brain::Occurrence;
 use crate::error::Error;
-use crate::host::{Sense, View};
+use crate::host::{Sense, Sieve, View};
 use crate::id::ActorId;
 use crate::math::{self, Vec3};
 use crate::number::NOT_NEGATIVE;
@@ -106,10 +106,9 @@ impl Ai {
             return;
         }
         let mut listeners = std::mem::take(&mut self.scratch.listeners);
-        self.scratch.grid.near(position, keenest * loudness, |slot, _| {
-            let body = &self.state.bodies[slot];
+        self.scratch.grid.each_body(&Sieve::within(position, keenest * loudness), &self.state.bodies, |body| {
             if body.hearing > 0.0 && body.position.distance(position) <= body.hearing * loudness {
-                listeners.push(slot as u32);
+                listeners.push(body.id.index);
             }
         });
         listeners.sort_unstable();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Ai;
 use super::pass::Turn;
 use crate::brain::Context;
-use crate::host::{Relation, Sense, Team};
+use crate::host::{Relation, Sense, Sieve, Team};
 use crate::id::ActorId;
 use crate::math::Vec3;
 use crate::time::Tick;
@@ -51,7 +51,7 @@ pub(super) fn share(turn: &mut Turn<'_>) {
         other: record.actor,
         position: record.position,
     });
-    agent.next_tip = view.after(PERIOD);
+    agent.next_tip = view.after(view.slowed(PERIOD));
 }
 
 impl Ai {
@@ -60,22 +60,10 @@ impl Ai {
         let (mut tips, mut listeners, now) =
             (std::mem::take(&mut self.state.tips), std::mem::take(&mut self.scratch.listeners), self.state.tick);
         for tip in tips.extract_if(.., |tip| tip.due <= now) {
-            let mut tell = |slot: usize| {
-                let body = &self.state.bodies[slot];
-                let is_open = || {
-                    let agent = self.state.agent(slot);
-                    agent.target().is_none_or(|target| target == tip.other)
-                        && !agent.halted
-                        && agent.paused_at.is_none()
-                        && self.library.0.agents[usize::from(agent.def)].senses.share.is_some()
-                };
-                if self.relation(tip.team, body.team) == Relation::Friend && is_open() {
-                    listeners.push(slot as u32);
-                }
-            };
-            self.scratch.grid.near(tip.from, tip.radius, |slot, _| tell(slot));
+            let sieve = Sieve::within(tip.from, tip.radius).teams(self.state.relations.friends(tip.team));
+            self.scratch.grid.each(&sieve.or_sample(now.0.wrapping_mul(193)), |slot| listeners.push(slot as u32));
             if let Some(at) = tip.squad.map(usize::from) {
-                self.state.squads[at].members.iter().for_each(|member| tell(member.slot()));
+                listeners.extend(self.state.squads[at].members.iter().map(|member| member.index));
                 let is_current = |(enemy, when): &(ActorId, Tick)| {
                     *enemy != tip.other
                         && self.body(*enemy).is_ok_and(|body| body.alive)
@@ -83,6 +71,21 @@ impl Ai {
                 };
                 self.state.squads[at].enemy = self.state.squads[at].enemy.filter(is_current).or(Some((tip.other, now)));
             }
+            // Most have another target, so this is tested first, and with no branch to wait on.
+            let mut kept = 0;
+            for at in 0..listeners.len() {
+                listeners[kept] = listeners[at];
+                kept +=
+                    usize::from(self.state.agent(listeners[at] as usize).target().unwrap_or(tip.other) == tip.other);
+            }
+            listeners.truncate(kept);
+            listeners.retain(|slot| {
+                let (agent, body) = (self.state.agent(*slot as usize), &self.state.bodies[*slot as usize]);
+                self.relation(tip.team, body.team) == Relation::Friend
+                    && !agent.halted
+                    && agent.paused_at.is_none()
+                    && self.library.0.agents[usize::from(agent.def)].senses.share.is_some()
+            });
             listeners.sort_unstable();
             listeners.dedup();
             for slot in listeners.drain(..).map(|slot| slot as usize) {

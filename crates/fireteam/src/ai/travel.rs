@@ -4,7 +4,7 @@ use super::Ai;
 use super::pass::Turn;
 use super::schedule::{self, LANES, Work};
 use crate::brain::{Agent, Context};
-use crate::math::{self, Flat, bits};
+use crate::math::{self, Flat};
 use crate::motion::Stride;
 use crate::nav::{Atlas, Pathfinder};
 use crate::time::Tick;
@@ -67,7 +67,7 @@ impl Ai {
                     false => agent.mover.find_path(ground, &mut pathfinder, view),
                 });
                 // Finding the two ends is work too.
-                spent = spent.saturating_add(nodes + 10);
+                spent = spent.saturating_add(nodes + 20);
                 turn.schedule(Work::Path, Tick::NEVER);
             });
             self.scratch.stats.paths += 1;
@@ -86,27 +86,26 @@ impl Ai {
             return;
         }
         let has_game_paths = self.state.has_game_paths;
-        self.warmed_pass(
-            |agent| agent.lag ^ agent.traits.touch() ^ agent.mover.touch() ^ agent.aim.yaw.to_bits(),
-            |turn| stride(turn, has_game_paths),
-        );
-        for (page, (outbox, chosen)) in self.scratch.outboxes.iter_mut().zip(&self.scratch.chosen).enumerate() {
-            for (lane, (signal, facing)) in bits(*chosen).zip(outbox.strides.drain(..)) {
-                self.state.signals[page * LANES + lane] = signal;
-                if signal.is_in_line && !self.state.riders.contains(&((page * LANES + lane) as u32)) {
-                    self.state.riders.push((page * LANES + lane) as u32);
-                }
-                // The body is taken to turn as it is asked to, so that a shot in this tick leaves the way that it faces.
-                if let Some(facing) = facing {
-                    self.state.bodies[page * LANES + lane].facing = facing;
-                }
+        self.pass(super::warm::for_moving, |turn| stride(turn, has_game_paths));
+        let strides = self.scratch.outboxes.iter().flat_map(|outbox| &outbox.strides);
+        for (slot, (signal, facing)) in schedule::slots(&self.scratch.chosen).zip(strides) {
+            self.state.signals[slot] = *signal;
+            if signal.is_in_line && !self.state.riders.contains(&(slot as u32)) {
+                self.state.riders.push(slot as u32);
+            }
+            // The body is taken to turn as it is asked to, so that a shot in this tick leaves the way that it faces.
+            if let Some(facing) = facing {
+                self.state.bodies[slot].facing = *facing;
             }
         }
+        self.scratch.outboxes.iter_mut().for_each(|outbox| outbox.strides.clear());
     }
 }
 
 fn stride(turn: &mut Turn<'_>, has_game_paths: bool) {
     let Context { agent, def, view, .. } = &mut turn.cx;
+    // Its turns thin out only now, since the velocity that it had was good for just one tick.
+    turn.timers.set_distant(turn.lane, view.is_distant());
     // One that a player is driving does not step aside or turn by itself.
     let is_driven =
         !agent.is_own_master && agent.seat.is_detached && agent.seat.script.is_none() && agent.mover.trip.is_none();

@@ -59,6 +59,9 @@ pub(super) fn think(turn: &mut Turn<'_>) {
     let has_news = turn.timers.take_news(turn.lane);
     let next = if turn.cx.agent.halted { None } else { turn.cx.with_tree(|tree, cx| tree.think(cx, has_news)) };
     turn.schedule(Work::Think, next.unwrap_or(Tick::NEVER));
+    if turn.cx.ordered {
+        turn.cx.agent.memory.favour(turn.cx.agent.aim.target());
+    }
     if turn.cx.outcome.is_some() || turn.cx.sequel.is_some() {
         hand_over(turn);
     }

@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 
 use super::{Finding, Key, KeyDef, Occurrence, Plain, Seat, Tree};
 use crate::claim::Stake;
-use crate::host::{Body, Shape, Value, View};
+use crate::host::{Body, Lod, Shape, Value, View};
 use crate::id::{ActorId, Name};
 use crate::motion::{Mover, MoverDef};
-use crate::number::NumberDef;
+use crate::number::{NumberDef, Numbers};
 use crate::query::Inquiry;
 use crate::rng::Rng;
 use crate::sense::{Memory, SenseDef, Senses};
@@ -22,6 +22,8 @@ pub(crate) struct AgentDef {
     pub(crate) is_player: bool,
     pub(crate) tags: Vec<Tag>,
     pub(crate) numbers: Vec<NumberDef>,
+    /// Their values with no effects.
+    pub(crate) plain_numbers: Numbers,
     /// `target`, the declared keys, and then the subtrees' locals.
     pub(crate) keys: Vec<KeyDef>,
     /// How many keys are not locals.
@@ -59,7 +61,7 @@ pub(crate) enum Cause {
 #[repr(C)] // as for `Agent`
 pub(crate) struct Brain {
     /// Whether any task has ever taken a channel or held an effect. If not, exits need not look at those.
-    pub(super) has_held: bool,
+    pub(crate) has_held: bool,
     /// The running task, if there is just one and nothing else in the tree needs a turn before this tick.
     pub(super) alone: Option<(u16, Tick)>,
     words: SmallVec<[u32; 10]>,
@@ -95,6 +97,12 @@ impl Brain {
             && keys.iter().zip(&self.board).all(|(key, value)| key.initial.same_type(value))
     }
 
+    /// Reads a little of each part of itself, to bring it into the cache.
+    pub(crate) fn touch(&self) -> u32 {
+        let [first, last] = [self.board.first(), self.board.last()].map(|value| matches!(value, Some(Value::Bool(_))));
+        self.words.first().unwrap_or(&0) ^ u32::from(first ^ last)
+    }
+
     pub(crate) fn is_running(&self, node: usize) -> bool {
         self.words[node / 32] >> (node % 32) & 1 != 0
     }
@@ -115,33 +123,36 @@ impl Brain {
 
 /// All that one actor owns, but for its body. An actor that is no agent has a definition with nothing in it.
 ///
-/// The small vectors hold a usual agent in place, so that stepping and copying it touch no other memory.
+/// The small vectors hold a usual agent in place, so that stepping and copying it touch little other memory.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[repr(C, align(64))] // in order of how often the fields are read
+#[repr(C, align(64))] // fields that a pass reads together are together
 pub(crate) struct Agent {
+    pub(crate) traits: Traits,
     pub(crate) def: u16,
     /// Whether it has been stopped by a stun or by death.
     pub(crate) halted: bool,
     /// What `seat` comes to: whether it surely runs its definition's tree, and whether what it runs handles events.
     pub(crate) is_own_master: bool,
     pub(crate) listens: bool,
+    pub(crate) lod: Lod,
+    /// Whether the game has paused it. Sleep stops its clock too.
+    pub(crate) is_paused: bool,
+    /// Whether it has died since the last step, even if it has been revived too.
+    pub(crate) has_died: bool,
     /// How many ticks its clock is behind the step's, from pauses.
     pub(crate) lag: u32,
     pub(crate) paused_at: Option<Tick>,
-    pub(crate) brain: Brain,
-    pub(crate) traits: Traits,
-    /// Whether it has died since the last step, even if it has been revived too.
-    pub(crate) has_died: bool,
     pub(crate) stunned_until: Tick,
-    pub(crate) rng: Rng,
-    pub(crate) mover: Mover,
-    pub(crate) stake: Stake,
-    pub(crate) inquiry: Inquiry,
+    pub(crate) brain: Brain,
+    pub(crate) memory: Memory,
     /// When it may next tell its friends of its target.
     pub(crate) next_tip: Tick,
     pub(crate) aim: Aim,
     pub(crate) weapon: Weapon,
-    pub(crate) memory: Memory,
+    pub(crate) rng: Rng,
+    pub(crate) mover: Mover,
+    pub(crate) stake: Stake,
+    pub(crate) inquiry: Inquiry,
     /// What `change-weapon` last chose.
     pub(crate) wielded: Option<Tag>,
     pub(crate) seat: Seat,
@@ -153,7 +164,7 @@ pub(crate) struct Agent {
 
 impl Agent {
     pub(crate) fn new(index: u16, def: &AgentDef, body: &Body, seed: u64) -> Self {
-        let traits = Traits::new(&def.tags, &def.numbers);
+        let traits = Traits::new(&def.tags, &def.plain_numbers);
         Self {
             def: index,
             halted: false,
@@ -164,6 +175,8 @@ impl Agent {
             next_seat: None,
             inbox: Vec::new(),
             muted: Vec::new(),
+            lod: Lod::Full,
+            is_paused: false,
             lag: 0,
             brain: Brain {
                 words: smallvec::smallvec![0; def.tree.as_ref().map_or(0, |tree| tree.words)],
@@ -176,7 +189,7 @@ impl Agent {
             rng: Rng::new(seed, body.id),
             aim: Aim::at_rest(&def.weapon.aim, body, &traits.numbers),
             weapon: Weapon::new(&def.weapon),
-            memory: Memory::default(),
+            memory: Memory::new(&def.senses),
             mover: Mover::default(),
             stake: Stake::default(),
             inquiry: Inquiry::default(),
@@ -216,6 +229,7 @@ impl Agent {
             self.brain.board[usize::from(Key::TARGET.slot)] = Value::Actor(None);
             view.news = true;
         }
+        self.memory.favour(self.aim.target().or(keep));
     }
 
     /// Splits off the aim and the weapon from what they work with.

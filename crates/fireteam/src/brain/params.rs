@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
-use fireteam_kdl::{Entry, Fields, Report, Value as Written};
+use fireteam_kdl::{Entry, Fact, Fields, Report, Value as Written};
 
 use super::{Key, KeyDef, KeyType, Number, Operand, Referent};
 use crate::host::Value;
-use crate::id::Name;
+use crate::id::{ActorId, Name};
 use crate::number::{ANY, Base, NumberDef, Slot};
 use crate::tag::Tag;
 use crate::weapon::{AbilityDef, Arsenal, Effect};
@@ -74,6 +74,7 @@ mod sealed {
     pub trait Read: Sized {
         fn read(raw: Raw<'_, '_>) -> Option<Self>;
         fn stand_in() -> Self;
+        fn kind() -> String;
     }
 }
 
@@ -83,7 +84,7 @@ pub trait Param: sealed::Read {}
 impl<T: sealed::Read> Param for T {}
 
 macro_rules! params {
-    ($($type:ty, $stand_in:expr, |$bound:ident, $params:ident| $read:expr;)*) => {$(
+    ($($type:ty, $kind:literal, $stand_in:expr, |$bound:ident, $params:ident| $read:expr;)*) => {$(
         impl sealed::Read for $type {
             fn read(sealed::Raw($bound, $params): sealed::Raw<'_, '_>) -> Option<Self> {
                 $read
@@ -92,16 +93,20 @@ macro_rules! params {
             fn stand_in() -> Self {
                 $stand_in
             }
+
+            fn kind() -> String {
+                $kind.into()
+            }
         }
     )*};
 }
 
 params! {
-    bool, false, |bound, params| bound.0.flag(params.scope.report);
-    Name, Name::default(), |bound, params| bound.0.text(params.scope.report).map(Name::from);
-    Tag, Tag::default(), |bound, params| find_tag(bound.0, params.scope.arsenal, params.scope.report);
-    Effect, Effect::default(), |bound, params| find_effect(bound.0, params.scope.arsenal, params.scope.report);
-    Number, Number::literal(0.0), |bound, params| params.read_number(bound, ANY);
+    bool, "a switch", false, |bound, params| bound.0.flag(params.scope.report);
+    Name, "text", Name::default(), |bound, params| bound.0.text(params.scope.report).map(Name::from);
+    Tag, "a tag", Tag::default(), |bound, params| find_tag(bound.0, params.scope.arsenal, params.scope.report);
+    Effect, "an effect", Effect::default(), |bound, params| find_effect(bound.0, params.scope.arsenal, params.scope.report);
+    Number, "a number", Number::literal(0.0), |bound, params| params.read_number(bound, ANY);
 }
 
 impl<T: KeyType> sealed::Read for Key<T> {
@@ -111,6 +116,10 @@ impl<T: KeyType> sealed::Read for Key<T> {
 
     fn stand_in() -> Self {
         Self::new(0)
+    }
+
+    fn kind() -> String {
+        format!("a key of type {}", T::NAME)
     }
 }
 
@@ -123,23 +132,56 @@ impl Number {
 impl<'a> Params<'a> {
     /// A parameter that is given as `name=value`, or else as the next argument.
     pub fn required<T: Param>(&mut self, name: &str) -> T {
+        self.fields.note(name, || Fact::Takes(T::kind()));
         self.needed(name).and_then(|bound| T::read(sealed::Raw(bound, self))).unwrap_or_else(T::stand_in)
     }
 
     /// A parameter that may be given as `name=value`.
     pub fn optional<T: Param>(&mut self, name: &str) -> Option<T> {
+        self.fields.note(name, || Fact::Takes(T::kind()));
         T::read(sealed::Raw(self.named(name)?, self))
     }
 
     /// A number within a range. It is optional if it has a default, and required if not.
     pub fn number(&mut self, name: &str, default: Option<f32>, range: RangeInclusive<f32>) -> Number {
+        self.note_number(name, &range);
+        default.into_iter().for_each(|default| self.fields.note(name, || Fact::Default(default.to_string())));
         let bound = if default.is_some() { self.named(name) } else { self.needed(name) };
         bound.and_then(|bound| self.read_number(bound, range)).unwrap_or(Number::literal(default.unwrap_or(0.0)))
     }
 
     /// A parameter that may be given as `name=option`.
     pub fn choice<T: Copy>(&mut self, name: &str, options: &[(&str, T)]) -> Option<T> {
+        self.fields.note_options(name, options);
         self.named(name)?.0.choice(self.scope.report, options)
+    }
+
+    pub(crate) fn choice_or<T: Copy + PartialEq>(&mut self, name: &str, options: &[(&str, T)], default: T) -> T {
+        let usual = options.iter().find(|(_, option)| *option == default);
+        usual.into_iter().for_each(|(usual, _)| self.fields.note(name, || Fact::Default((*usual).into())));
+        self.choice(name, options).unwrap_or(default)
+    }
+
+    /// One that is off unless it is given.
+    pub(crate) fn switch(&mut self, name: &str) -> bool {
+        self.fields.note(name, || Fact::Default("#false".into()));
+        self.optional(name).unwrap_or(false)
+    }
+
+    /// One that is `target` unless it is given.
+    pub(crate) fn actor_key(&mut self, name: &str) -> Key<Option<ActorId>> {
+        self.fields.note(name, || Fact::Default("target".into()));
+        self.optional(name).unwrap_or(Key::TARGET)
+    }
+
+    pub(crate) fn optional_number(&mut self, name: &str, range: RangeInclusive<f32>) -> Option<Number> {
+        self.note_number(name, &range);
+        self.named(name).and_then(|bound| self.read_number(bound, range))
+    }
+
+    fn note_number(&self, name: &str, range: &RangeInclusive<f32>) {
+        self.fields.note(name, || Fact::Number(range.clone()));
+        self.fields.note(name, || Fact::Tunable);
     }
 
     /// Reports an error at this node.
@@ -156,6 +198,7 @@ impl<'a> Params<'a> {
     }
 
     pub(crate) fn needed(&mut self, name: &str) -> Option<Bound<'a>> {
+        self.fields.note(name, || Fact::Required);
         self.fields.prop(name).or_else(|| self.fields.arg(&format!("its `{name}`"))).and_then(|entry| self.bind(entry))
     }
 

@@ -1,6 +1,6 @@
 //! The line that a shot takes, and who is in it.
 
-use crate::host::{Body, Relation, Shape, View};
+use crate::host::{Body, Relation, Shape, Sieve, View};
 use crate::math::{Flat, Vec3};
 
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,10 @@ impl Lane {
     /// Whether a body that stood here would come within `margin` of it, in front of the muzzle.
     pub(crate) fn meets(&self, feet: Vec3, shape: Shape, margin: f32) -> bool {
         let (span, offset, reach) = ((self.to - self.from).flat(), (feet - self.from).flat(), shape.radius + margin);
+        // Most are well to one side, which takes no root to tell.
+        if span.perp_dot(offset) * span.perp_dot(offset) > 1.01 * reach * reach * span.length_squared() {
+            return false;
+        }
         let length = span.length() + 1e-6;
         let (along, across) = (span.dot(offset) / length, span.perp_dot(offset) / length);
         if across.abs() >= reach || along <= 0.0 || along > length + shape.radius {
@@ -22,6 +26,13 @@ impl Lane {
         let height = |along: f32| self.from.y + (self.to.y - self.from.y) * (along / length).clamp(0.0, 1.0) - feet.y;
         let (entry, exit) = (height(along - reach), height(along + reach));
         (entry > 0.0 || exit > 0.0) && (entry < shape.height + margin || exit < shape.height + margin)
+    }
+
+    /// Whether it comes within `radius` of a point, seen from above.
+    pub(crate) fn passes(&self, point: Vec3, radius: f32) -> bool {
+        let (span, offset) = ((self.to - self.from).flat(), (point - self.from).flat());
+        let share = (span.dot(offset) / (span.length_squared() + 1e-6)).clamp(0.0, 1.0);
+        offset.distance_squared(span * share) <= radius * radius
     }
 
     pub(crate) fn meets_body(&self, body: &Body, margin: f32) -> bool {
@@ -39,8 +50,9 @@ impl Lane {
         let Some(grid) = view.world.grid else {
             return view.world.bodies.iter().any(|body| body.alive && is_in_it(body));
         };
-        let (radius, mut found) = (self.from.distance(self.to) / 2.0 + margin + grid.largest(), false);
-        grid.near(self.from.midpoint(self.to), radius, |slot, _| found |= is_in_it(&view.world.bodies[slot]));
-        found
+        let radius = self.from.distance(self.to) / 2.0 + margin + grid.largest();
+        let sieve =
+            Sieve::within(self.from.midpoint(self.to), radius).teams(view.world.relations.friends(view.me.team));
+        grid.sift(&sieve, &mut |slots| slots.iter().any(|slot| is_in_it(&view.world.bodies[*slot as usize])))
     }
 }

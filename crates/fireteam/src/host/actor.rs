@@ -98,7 +98,9 @@ impl ActorDef {
             shape: Shape { radius, height },
             stature: height,
             centred: self.centred,
-            motion: Motion { moved: now, ..Motion::default() },
+            velocity: Vec3::ZERO,
+            expires: Tick::default(),
+            moved: now,
             marks: 0,
             disowned: 0,
             hearing: 0.0,
@@ -119,48 +121,57 @@ impl Default for Shape {
     }
 }
 
-/// A velocity worked out as positions come in, so that the step need not visit bodies that stand still.
+/// What it takes to work a velocity out as positions come in, so that the step need not visit bodies that stand still.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Motion {
-    velocity: Vec3,
-    /// The first tick on which the velocity no longer holds.
-    expires: Tick,
-    /// The tick that the position is for.
-    moved: Tick,
-    /// The position before that, and how many ticks earlier it was.
+pub(crate) struct Trail {
+    /// The position before the present one, and how many ticks earlier it was.
     before: (Vec3, u32),
     /// The last tick for which the game gave the velocity itself.
     given: Tick,
 }
 
+/// Just enough of a body to place points on it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outline {
+    pub(crate) feet: Vec3,
+    /// From there to the top of its head.
+    pub(crate) rise: Vec3,
+    pub(crate) radius: f32,
+}
+
 /// What every agent may read of an actor. It stays frozen while agents work in parallel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(C, align(64))] // two cache lines, of which the first is all that a glance reads
 pub(crate) struct Body {
     pub(crate) id: ActorId,
-    pub(crate) entity: Option<u64>,
+    pub(crate) marks: Marks,
+    pub(crate) position: Vec3,
+    pub(crate) up: Vec3,
+    pub(crate) shape: Shape,
+    /// The last tick on which its team or marks were news.
+    pub(crate) changed: Tick,
     pub(crate) team: Team,
-    pub(crate) is_player: bool,
+    /// Counts its deaths, so that one is noticed even if it is revived before the next step.
+    pub(crate) life: u16,
     pub(crate) squad: Option<u16>,
+    pub(crate) is_player: bool,
     /// False once it is removed.
     pub(crate) present: bool,
     pub(crate) alive: bool,
-    /// Counts its deaths, so that one is noticed even if it is revived before the next step.
-    pub(crate) life: u16,
-    pub(crate) position: Vec3,
+    centred: bool,
+
+    pub(crate) entity: Option<u64>,
+    /// The marks that the game has taken from it, which its friends then no longer presume.
+    pub(crate) disowned: Marks,
     pub(crate) facing: Vec3,
-    pub(crate) up: Vec3,
-    pub(crate) shape: Shape,
+    velocity: Vec3,
+    /// The first tick on which that no longer holds, and the tick that the position is for.
+    expires: Tick,
+    moved: Tick,
     /// The height that it began with.
     pub(crate) stature: f32,
-    centred: bool,
-    motion: Motion,
-    pub(crate) marks: Marks,
-    /// Those that the game has taken from it, which its friends then no longer presume.
-    pub(crate) disowned: Marks,
     /// How far it hears a noise of loudness 1.
     pub(crate) hearing: f32,
-    /// The last tick on which its team or marks were news.
-    pub(crate) changed: Tick,
 }
 
 impl Body {
@@ -187,30 +198,40 @@ impl Body {
         Frame::new(self.up, self.facing)
     }
 
+    pub(crate) fn outline(&self) -> Outline {
+        Outline { feet: self.above_feet(0.0), rise: self.up * self.shape.height, radius: self.shape.radius }
+    }
+
+    /// Reads a little of each half of itself, to bring it into the cache.
+    pub(crate) fn touch(&self) -> u32 {
+        self.id.index ^ self.moved.0
+    }
+
     pub(crate) fn velocity(&self, now: Tick) -> Vec3 {
-        if now < self.motion.expires { self.motion.velocity } else { Vec3::ZERO }
+        if now < self.expires { self.velocity } else { Vec3::ZERO }
     }
 
     /// Sets the position for tick `coming`.
-    pub(crate) fn move_to(&mut self, position: Vec3, coming: Tick, rate: Rate) {
-        let motion = &mut self.motion;
-        if motion.moved != coming {
-            let gap = coming.since(motion.moved);
+    #[inline]
+    pub(crate) fn move_to(&mut self, position: Vec3, trail: &mut Trail, coming: Tick, rate: Rate) {
+        if self.moved != coming {
+            let gap = coming.since(self.moved);
             // After a long silence the actor has only just set off.
-            motion.before = (self.position, if gap > rate.ticks(LONGEST_GAP) { 1 } else { gap });
-            motion.moved = coming;
+            trail.before = (self.position, if gap > 1 && gap > rate.ticks(LONGEST_GAP) { 1 } else { gap });
+            self.moved = coming;
         }
-        let (before, gap) = motion.before;
-        if motion.given != coming && gap > 0 {
-            let velocity = (position - before) / rate.seconds(gap);
-            motion.velocity = if velocity.length() > TELEPORT_SPEED { Vec3::ZERO } else { velocity };
-            motion.expires = coming.plus(gap);
+        let (before, gap) = trail.before;
+        if trail.given != coming && gap > 0 {
+            let velocity = (position - before) * (rate.0 / gap as f32);
+            self.velocity =
+                if velocity.length_squared() > TELEPORT_SPEED * TELEPORT_SPEED { Vec3::ZERO } else { velocity };
+            self.expires = coming.plus(gap);
         }
         self.position = position;
     }
 
     /// Sets the velocity for tick `coming`, whatever the positions imply.
-    pub(crate) fn set_velocity(&mut self, velocity: Vec3, coming: Tick) {
-        self.motion = Motion { velocity, expires: coming.plus(1), given: coming, ..self.motion };
+    pub(crate) fn set_velocity(&mut self, velocity: Vec3, trail: &mut Trail, coming: Tick) {
+        (self.velocity, self.expires, trail.given) = (velocity, coming.plus(1), coming);
     }
 }

@@ -1,21 +1,76 @@
 //! Finds the living actors, or the claimed spots, near a point.
 
-use super::Body;
-use crate::math::{self, Vec3, bits};
+use std::ops::Range;
+
+use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+
+use super::{Body, Team};
+use crate::math::{self, Vec3};
 
 /// About half a usual sight radius, in metres.
 const CELL: f32 = 8.0;
+const WIDTH: usize = 8;
+/// How many slots are handed over at once.
+const BATCH: usize = 32;
+/// A sample of a row of cells tests at most the first of these, and stops once it has the second. That is more than can
+/// stand within arm's reach of each other.
+const SAMPLE: (usize, usize) = (2048, 192);
 
 /// A square of cells over the ground plane that wraps round, so that its size follows the number of actors and
-/// not their spread. Callers must not depend on the order of the results.
-#[derive(Debug, Default)]
+/// not their spread.
+#[derive(Debug)]
 pub(crate) struct Grid {
     /// A power of two.
     side: usize,
-    /// Where each cell's actors start in `actors`, row by row, and where the last cell's end.
+    /// Where each cell's things start, row by row, and where the last cell's end.
     starts: Vec<u32>,
-    actors: Vec<(Vec3, u32)>,
+    /// X, Y, Z and team, and then slots. Each has a vector's worth to spare at the end.
+    columns: [Vec<f32>; 4],
+    slots: Vec<u32>,
+    /// The things as they were given, each with its cell.
+    given: Vec<(u32, Thing)>,
     largest: f32,
+    simd: fearless_simd::Level,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thing {
+    pub(crate) position: Vec3,
+    pub(crate) slot: u32,
+    pub(crate) team: Team,
+}
+
+/// What to find.
+#[derive(Clone, Copy)]
+pub(crate) struct Sieve {
+    centre: Vec3,
+    radius: f32,
+    /// A direction, and the least that a thing's offset may have along it.
+    front: (Vec3, f32),
+    /// A team, whether its own are wanted, and whether the rest are.
+    teams: (Team, bool, bool),
+    sample: Option<u32>,
+}
+
+impl Sieve {
+    pub(crate) fn within(centre: Vec3, radius: f32) -> Self {
+        Self { centre, radius, front: (Vec3::ZERO, 0.0), teams: (Team(0), true, true), sample: None }
+    }
+
+    /// Leaves out those that are more than `slack` behind the centre.
+    pub(crate) fn facing(self, direction: Vec3, slack: f32) -> Self {
+        Self { front: (direction, -slack), ..self }
+    }
+
+    /// See [`Relations::teams`](super::Relations::teams).
+    pub(crate) fn teams(self, teams: (Team, bool, bool)) -> Self {
+        Self { teams, ..self }
+    }
+
+    /// Bounds the work where bodies are heaped on each other, by taking some of them. `draw` decides which.
+    pub(crate) fn or_sample(self, draw: u32) -> Self {
+        Self { sample: Some(draw), ..self }
+    }
 }
 
 fn cell(coordinate: f32) -> i64 {
@@ -23,71 +78,163 @@ fn cell(coordinate: f32) -> i64 {
     (f64::from(coordinate / CELL) + 1e12) as i64
 }
 
+impl Default for Grid {
+    fn default() -> Self {
+        let (columns, simd) = (Default::default(), fearless_simd::Level::new());
+        Self { side: 1, starts: vec![0; 2], columns, slots: Vec::new(), given: Vec::new(), largest: 0.0, simd }
+    }
+}
+
+/// Slots that have been found and not yet handed over.
+struct Catch<'a> {
+    slots: [u32; 2 * BATCH],
+    count: usize,
+    take: &'a mut dyn FnMut(&[u32]) -> bool,
+}
+
+impl Catch<'_> {
+    fn hand_over(&mut self) -> bool {
+        self.count > 0 && (self.take)(&self.slots[..std::mem::take(&mut self.count)])
+    }
+}
+
 impl Grid {
     pub(crate) fn index(&mut self, bodies: &[Body]) {
-        let living = bodies.iter().filter(|body| body.alive);
-        self.rebuild(
-            bodies.len(),
-            living.map(|body| (body.position, body.id.index, body.shape.radius + body.shape.height)),
-        );
+        let mut largest = 0.0;
+        let things = bodies.iter().filter(|body| body.alive).map(|body| {
+            largest = math::max(largest, body.shape.radius + body.shape.height);
+            Thing { position: body.position, slot: body.id.index, team: body.team }
+        });
+        self.rebuild(bodies.len(), things);
+        self.largest = largest;
     }
 
-    /// Takes about `count` things, each as its position, its slot and how far it reaches from that position.
-    pub(crate) fn rebuild(&mut self, count: usize, things: impl Iterator<Item = (Vec3, u32, f32)> + Clone) {
+    /// Takes about `count` things.
+    pub(crate) fn rebuild(&mut self, count: usize, things: impl Iterator<Item = Thing>) {
         let side = (count / 2).isqrt().next_power_of_two();
         let index =
             |position: Vec3| (cell(position.z) as usize & (side - 1)) * side + (cell(position.x) as usize & (side - 1));
-        (self.side, self.largest) = (side, 0.0);
+        self.side = side;
+        self.given.clear();
+        self.given.extend(things.map(|thing| (index(thing.position) as u32, thing)));
         self.starts.clear();
         self.starts.resize(side * side + 1, 0);
-        for (position, _, size) in things.clone() {
-            self.starts[index(position)] += 1;
-            self.largest = math::max(self.largest, size);
-        }
+        self.given.iter().for_each(|(cell, _)| self.starts[*cell as usize] += 1);
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
             *start = total;
         }
-        self.actors.resize(total as usize, (Vec3::ZERO, 0));
-        for (position, slot, _) in things {
-            let start = &mut self.starts[index(position)];
-            *start -= 1;
-            self.actors[*start as usize] = (position, slot);
+        self.slots.resize(total as usize + WIDTH, 0);
+        self.columns.iter_mut().for_each(|column| column.resize(total as usize + WIDTH, 0.0));
+        let [xs, ys, zs, teams] = self.columns.each_mut().map(Vec::as_mut_slice);
+        for (cell, Thing { position, slot, team }) in &self.given {
+            self.starts[*cell as usize] -= 1;
+            let at = self.starts[*cell as usize] as usize;
+            (xs[at], ys[at], zs[at], teams[at], self.slots[at]) =
+                (position.x, position.y, position.z, team.0.into(), *slot);
         }
     }
 
-    /// How far the largest thing reaches.
+    /// How far the largest body reaches from its position.
     pub(crate) fn largest(&self) -> f32 {
         self.largest
     }
 
-    /// Gives `visit` the slot and position of each actor that is within `radius`.
-    pub(crate) fn near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize, Vec3)) {
+    /// Gives `visit` the slot of each that the sieve lets through.
+    pub(crate) fn each(&self, sieve: &Sieve, mut visit: impl FnMut(usize)) {
+        self.sift(sieve, &mut |slots| {
+            slots.iter().for_each(|slot| visit(*slot as usize));
+            false
+        });
+    }
+
+    /// The same for an index of these bodies, which are fetched together before any is visited.
+    pub(crate) fn each_body<'a>(&self, sieve: &Sieve, bodies: &'a [Body], mut visit: impl FnMut(&'a Body)) {
+        self.sift(sieve, &mut |slots| {
+            std::hint::black_box(slots.iter().fold(0, |sum, slot| sum ^ bodies[*slot as usize].id.index));
+            slots.iter().for_each(|slot| visit(&bodies[*slot as usize]));
+            false
+        });
+    }
+
+    /// Gives `take` the slots some at a time, until it returns true. Returns whether it did.
+    pub(crate) fn sift(&self, sieve: &Sieve, take: &mut dyn FnMut(&[u32]) -> bool) -> bool {
+        let mut catch = Catch { slots: [0; _], count: 0, take };
+        dispatch!(self.simd, simd => self.sift_rows(simd, sieve, &mut catch)) || catch.hand_over()
+    }
+
+    #[inline(always)]
+    fn sift_rows<S: Simd>(&self, simd: S, sieve: &Sieve, catch: &mut Catch<'_>) -> bool {
         let span = |middle: f32| {
-            let first = cell(middle - radius);
-            (first as usize & (self.side - 1), (cell(middle + radius) - first + 1).min(self.side as i64) as usize)
+            let first = cell(middle - sieve.radius);
+            (first as usize & (self.side - 1), (cell(middle + sieve.radius) - first + 1).min(self.side as i64) as usize)
         };
-        let ((column, columns), (first_row, rows)) = (span(centre.x), span(centre.z));
+        let ((column, columns), (first_row, rows)) = (span(sieve.centre.x), span(sieve.centre.z));
         let unwrapped = columns.min(self.side - column);
         for row in (first_row..first_row + rows).map(|row| (row & (self.side - 1)) * self.side) {
             for (from, to) in [(row + column, row + column + unwrapped), (row, row + columns - unwrapped)] {
-                // Testing a batch before visiting any of it saves a branch that cannot be predicted.
-                for batch in self.actors[self.starts[from] as usize..self.starts[to] as usize].chunks(64) {
-                    let is_near =
-                        |(position, _): &(Vec3, u32)| u64::from(position.distance_squared(centre) <= radius * radius);
-                    let mask = batch.iter().rfold(0, |mask, actor| mask << 1 | is_near(actor));
-                    bits(mask).for_each(|at| visit(batch[at].1 as usize, batch[at].0));
+                let (from, to) = (self.starts[from] as usize, self.starts[to] as usize);
+                if from == to {
+                    continue;
+                }
+                let (mut room, runs) = match sieve.sample.filter(|_| to - from > SAMPLE.1) {
+                    None => (usize::MAX, [from..to, 0..0]),
+                    Some(draw) => {
+                        let start = from + draw as usize % (to - from);
+                        let end = start + SAMPLE.0.min(to - from);
+                        (SAMPLE.1, [start..end.min(to), from..from + end.saturating_sub(to)])
+                    }
+                };
+                for run in runs {
+                    if self.sift_run(simd, sieve, run, &mut room, catch) {
+                        return true;
+                    }
                 }
             }
         }
+        false
+    }
+
+    #[inline(always)]
+    fn sift_run<S: Simd>(
+        &self,
+        simd: S,
+        sieve: &Sieve,
+        run: Range<usize>,
+        room: &mut usize,
+        catch: &mut Catch<'_>,
+    ) -> bool {
+        let (Sieve { centre, radius, front: (ahead, least), teams: (team, own, others), .. }, mut at) =
+            (*sieve, run.start);
+        while at < run.end && *room > 0 {
+            let [xs, ys, zs, teams] = &self.columns;
+            let x = f32x8::from_slice(simd, &xs[at..at + WIDTH]) - centre.x;
+            let y = f32x8::from_slice(simd, &ys[at..at + WIDTH]) - centre.y;
+            let z = f32x8::from_slice(simd, &zs[at..at + WIDTH]) - centre.z;
+            let is_near = (x * x + y * y + z * z).simd_le(radius * radius);
+            let is_ahead = (x * ahead.x + y * ahead.y + z * ahead.z).simd_ge(least);
+            let is_own = f32x8::from_slice(simd, &teams[at..at + WIDTH]).simd_eq(f32::from(team.0)).to_bitmask();
+            let is_wanted = if own { is_own } else { 0 } | if others { !is_own } else { 0 };
+            let mask = (is_near & is_ahead).to_bitmask() & is_wanted & ((1 << WIDTH.min(run.end - at)) - 1);
+            // Writing them all, and keeping some, needs no branch.
+            for (lane, slot) in self.slots[at..at + WIDTH].iter().enumerate() {
+                catch.slots[catch.count % (2 * BATCH)] = *slot;
+                catch.count += (mask >> lane & 1) as usize;
+            }
+            if catch.count >= BATCH && catch.hand_over() {
+                return true;
+            }
+            (at, *room) = (at + WIDTH, room.saturating_sub(mask.count_ones() as usize));
+        }
+        false
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::{ActorDef, Shape, Space, Team};
+    use crate::host::{ActorDef, Shape, Space};
     use crate::id::ActorId;
     use crate::rng::Rng;
     use crate::time::Tick;
@@ -106,11 +253,25 @@ mod tests {
             grid.index(&bodies);
             for radius in [0.0, 0.05, 0.2, 0.6, 1e6].map(|share| share * spread) {
                 let (centre, mut found) = (point(), Vec::new());
-                grid.near(centre, radius, |slot, _| found.push(slot));
+                grid.each(&Sieve::within(centre, radius), |slot| found.push(slot));
                 found.sort_unstable();
                 let within = |slot: &usize| bodies[*slot].position.distance(centre) <= radius;
                 assert_eq!(found, (0..bodies.len()).filter(within).collect::<Vec<_>>());
             }
         }
+    }
+
+    #[test]
+    fn samples_of_a_heap_are_small_and_come_to_everyone() {
+        let (mut grid, mut found) = (Grid::default(), [false; 5000]);
+        grid.rebuild(5000, (0..5000).map(|slot| Thing { position: Vec3::ONE, slot, team: Team(0) }));
+        for draw in 0..50 {
+            let mut count = 0;
+            grid.each(&Sieve::within(Vec3::ONE, 0.5).or_sample(draw * 101), |slot| {
+                (found[slot], count) = (true, count + 1)
+            });
+            assert!((SAMPLE.1..SAMPLE.1 + WIDTH).contains(&count), "{count}");
+        }
+        assert!(!found.contains(&false));
     }
 }

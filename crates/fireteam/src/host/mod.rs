@@ -5,6 +5,7 @@ mod cast;
 mod event;
 mod grid;
 pub(crate) mod item;
+mod lod;
 mod report;
 mod shot;
 mod space;
@@ -13,12 +14,13 @@ mod value;
 mod view;
 
 pub use actor::ActorDef;
-pub(crate) use actor::{Body, Shape};
+pub(crate) use actor::{Body, Outline, Shape, Trail};
 pub use cast::{Cast, Hit, Host};
 pub use event::{
     Audience, Claim, DeviceId, Event, EventKind, LinkId, LinkKind, MoveResult, Request, ScriptResult, Sense,
 };
-pub(crate) use grid::Grid;
+pub(crate) use grid::{Grid, Sieve, Thing};
+pub use lod::Lod;
 pub use report::{Detail, Report};
 pub use shot::{Projectile, ProjectileKind, Shot};
 pub use space::{Axis, Space};

@@ -65,6 +65,7 @@ impl Space {
         x.cross(y).dot(z) < 0.0
     }
 
+    #[inline]
     fn axes_in(&self, vector: [f32; 3]) -> Vec3 {
         let [right, up, forward] = self.axes.map(|axis| vector[axis.index()] * axis.sign());
         // Adding zero turns -0 into 0, so that every space leads to the same state.
@@ -72,12 +73,14 @@ impl Space {
     }
 
     /// Takes in a point or a velocity that the game gave as `field`.
+    #[inline]
     pub(crate) fn point_in(&self, field: &'static str, point: [f32; 3]) -> Result<Vec3, Error> {
-        let inner = self.axes_in(point) / self.units_per_metre;
+        let inner =
+            if *self == Self::Y_UP { Vec3::from(point) + 0.0 } else { self.axes_in(point) / self.units_per_metre };
         if is_sane(inner) {
             return Ok(inner);
         }
-        Err(Error::invalid(field, format!("{point:?} is not finite and within {LARGEST} m")))
+        Err(out_of_bounds(field, point))
     }
 
     /// Takes in a direction of any length.
@@ -90,6 +93,7 @@ impl Space {
         Ok(Error::check(field, length, 0.0..=LARGEST)? / self.units_per_metre)
     }
 
+    #[inline]
     pub(crate) fn direction_out(&self, direction: Vec3) -> [f32; 3] {
         let mut outer = [0.0; 3];
         for (axis, part) in self.axes.into_iter().zip([direction.x, direction.y, -direction.z]) {
@@ -98,13 +102,19 @@ impl Space {
         outer
     }
 
+    #[inline]
     pub(crate) fn point_out(&self, point: Vec3) -> [f32; 3] {
-        self.direction_out(point * self.units_per_metre)
+        if *self == Self::Y_UP { (point + 0.0).into() } else { self.direction_out(point * self.units_per_metre) }
     }
 
     pub(crate) fn length_out(&self, metres: f32) -> f32 {
         metres * self.units_per_metre
     }
+}
+
+#[cold]
+fn out_of_bounds(field: &'static str, point: [f32; 3]) -> Error {
+    Error::invalid(field, format!("{point:?} is not finite and within {LARGEST} m"))
 }
 
 impl Default for Space {

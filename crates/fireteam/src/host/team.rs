@@ -30,7 +30,23 @@ fn usual(a: Team, b: Team) -> Relation {
 }
 
 impl Relations {
+    #[inline]
     pub(crate) fn get(&self, a: Team, b: Team) -> Relation {
+        if self.0.is_empty() { usual(a, b) } else { self.look_up(a, b) }
+    }
+
+    /// A team, whether its own members have a `wanted` relation to it, and whether any other team's may.
+    pub(crate) fn teams(&self, team: Team, wanted: impl Fn(Relation) -> bool) -> (Team, bool, bool) {
+        let mut special = self.0.iter().filter(|((a, b), _)| a != b && (*a == team || *b == team));
+        (team, wanted(self.get(team, team)), wanted(Relation::Enemy) || special.any(|(_, relation)| wanted(*relation)))
+    }
+
+    /// The same for its friends.
+    pub(crate) fn friends(&self, team: Team) -> (Team, bool, bool) {
+        self.teams(team, |relation| relation == Relation::Friend)
+    }
+
+    fn look_up(&self, a: Team, b: Team) -> Relation {
         self.0.get(&(a.min(b), a.max(b))).copied().unwrap_or(usual(a, b))
     }
 

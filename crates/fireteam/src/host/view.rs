@@ -32,6 +32,8 @@ pub(crate) struct View<'a> {
     pub(crate) me: &'a Body,
     /// The time on this agent's clock.
     pub(crate) now: Tick,
+    /// The ticks that a turn at moving or acting covers: one, unless it is distant.
+    pub(crate) span: u32,
     pub(crate) events: &'a mut Vec<Event>,
     /// Set when something changes that the agent's brain may be waiting for.
     pub(crate) news: bool,
@@ -50,6 +52,25 @@ impl View<'_> {
         self.now.plus(self.world.rate.ticks(seconds))
     }
 
+    pub(crate) fn is_distant(&self) -> bool {
+        self.span > 1
+    }
+
+    /// How long a turn at moving or acting lasts.
+    pub(crate) fn turn_seconds(&self) -> f32 {
+        self.world.rate.seconds(self.span)
+    }
+
+    /// The looks in a second, for a sight that has this rate.
+    pub(crate) fn look_rate(&self, rate: f32) -> f32 {
+        if self.is_distant() { crate::math::min(rate, super::lod::LOOKS) } else { rate }
+    }
+
+    /// The time between two of its routine chores.
+    pub(crate) fn slowed(&self, seconds: f32) -> f32 {
+        if self.is_distant() { seconds * super::lod::CHORES } else { seconds }
+    }
+
     pub(crate) fn seconds_since(&self, earlier: Tick) -> f32 {
         self.world.rate.seconds(self.now.since(earlier))
     }
@@ -64,7 +85,13 @@ impl View<'_> {
 
     /// Whether this tick is one of those turns.
     pub(crate) fn is_beat(&self, per_second: f32) -> bool {
-        self.now.0.wrapping_add(self.me.id.index).is_multiple_of(self.world.rate.period(per_second))
+        self.is_distant()
+            || self.now.0.wrapping_add(self.me.id.index).is_multiple_of(self.world.rate.period(per_second))
+    }
+
+    /// For [`Sieve::or_sample`](super::Sieve::or_sample): it differs from agent to agent and from tick to tick.
+    pub(crate) fn draw(&self) -> u32 {
+        (self.me.id.index ^ self.world.tick.0 << 16).wrapping_mul(0x9E37_79B9).rotate_left(16)
     }
 
     pub(crate) fn relation_to(&self, other: &Body) -> Relation {

@@ -14,7 +14,7 @@ use crate::number::NumberDef;
 use crate::query::QueryDef;
 use crate::weapon::Arsenal;
 
-const SECTIONS: [&str; 11] =
+pub(super) const SECTIONS: [&str; 11] =
     ["share", "tuning", "body", "move", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
 
 pub(super) fn compile_all(
@@ -75,6 +75,7 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
         keys: scope.keys,
         shared_keys,
         upgrades: upgrades(&sections, &numbers, arsenal, report),
+        plain_numbers: crate::number::Numbers::new(&numbers),
         numbers,
         senses,
         weapon,
@@ -86,10 +87,9 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
 /// The body's shape, the height of its eye, and whether it is a player's.
 fn body(mut fields: Fields<'_>) -> (Shape, f32, bool) {
     let usual = Shape::default();
-    let mut length = |name| fields.number(name, 0.0..=1e4);
-    let shape =
-        Shape { radius: length("radius").unwrap_or(usual.radius), height: length("height").unwrap_or(usual.height) };
-    (shape, length("eye").unwrap_or(1.6 * (shape.height / usual.height)), fields.flag("player") == Some(true))
+    let mut length = |name, default| fields.number_or(name, 0.0..=1e4, default);
+    let shape = Shape { radius: length("radius", usual.radius), height: length("height", usual.height) };
+    (shape, length("eye", 1.6 * (shape.height / usual.height)), fields.flag_or("player", false))
 }
 
 fn upgrades(sections: &[&Node], numbers: &[NumberDef], arsenal: &Arsenal, report: &Report) -> Vec<u16> {

@@ -55,8 +55,8 @@ pub(super) fn compile(catalog: &Catalog, report: &Report) -> Arsenal {
             effect: Effect(arsenal.effects.len() as u16),
             title: fields.text("title").unwrap_or(name).into(),
             description: fields.text("description").unwrap_or("").into(),
-            cost: fields.number("cost", NOT_NEGATIVE).unwrap_or(0.0),
-            levels: fields.count("levels", 1..=MAX_LEVEL as u32).unwrap_or(1),
+            cost: fields.number_or("cost", NOT_NEGATIVE, 0.0),
+            levels: fields.count_or("levels", 1..=MAX_LEVEL as u32, 1),
             requirement: requirement(&nodes, &arsenal, report),
         });
         arsenal.effects.push(effect(name, &nodes, &arsenal, report));
@@ -138,15 +138,16 @@ pub(super) fn find_projectile(entry: &Entry, arsenal: &Arsenal, report: &Report)
 }
 
 fn projectile(name: &str, mut fields: Fields<'_>) -> ProjectileDef {
-    let kind = fields.choice("kind", &KINDS).unwrap_or_default();
+    let kind = fields.choice_or_first("kind", &KINDS);
     let flies = !matches!(kind, Kind::Instant | Kind::Melee);
-    let mut setting = |name: &str, applies: bool, default: f32, least: f32| match fields.prop(name) {
-        Some(entry) if !applies => {
-            fields.report.error(&entry.place, format!("`{name}` means nothing to this `kind` of projectile"));
-            0.0
+    let mut setting = |name: &str, applies: bool, default: f32, least: f32| {
+        if applies {
+            return fields.number_or(name, least..=1e5, default);
         }
-        Some(entry) => entry.number(fields.report, least..=1e5).unwrap_or(default),
-        None => default * f32::from(applies),
+        if let Some(entry) = fields.node.prop(name).and_then(|_| fields.prop(name)) {
+            fields.report.error(&entry.place, format!("`{name}` means nothing to this `kind` of projectile"));
+        }
+        0.0
     };
     let flight = Projectile {
         name: name.into(),
@@ -158,7 +159,7 @@ fn projectile(name: &str, mut fields: Fields<'_>) -> ProjectileDef {
         splash: setting("splash", true, if kind == Kind::Splash { 3.0 } else { 0.0 }, 0.0),
         lifetime: setting("lifetime", flies, 10.0, 0.0),
     };
-    ProjectileDef { flight, lob: kind == Kind::Ballistic && fields.flag("lob").unwrap_or(false) }
+    ProjectileDef { flight, lob: kind == Kind::Ballistic && fields.flag_or("lob", false) }
 }
 
 fn effect(name: &str, nodes: &[&Node], arsenal: &Arsenal, report: &Report) -> EffectDef {

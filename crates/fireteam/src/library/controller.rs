@@ -41,7 +41,7 @@ pub(super) fn op(params: &mut Params<'_>, owners: &[Owner], place: Place<'_>) ->
     match node.name.as_str() {
         "raise" => Some(Op::Raise {
             event: event(params),
-            audience: params.choice("to", &AUDIENCES).unwrap_or(Audience::Itself),
+            audience: params.choice_or("to", &AUDIENCES, Audience::Itself),
             is_queued: place.is_exiting,
         }),
         "wait-for" => Some(Op::WaitFor(catch(params))),
@@ -57,7 +57,7 @@ pub(super) fn op(params: &mut Params<'_>, owners: &[Owner], place: Place<'_>) ->
             None
         }
         "leave" => {
-            let to = Err(params.optional::<bool>("fail") != Some(true));
+            let to = Err(!params.switch("fail"));
             Some(Op::Goto(Jump { owner: owners.last()?.node as u16, to, reason: reason(params) }))
         }
         _ => {

@@ -11,6 +11,8 @@ mod motion;
 mod node;
 mod program;
 mod query;
+#[cfg(test)]
+mod reference;
 mod script;
 mod senses;
 mod settings;
@@ -157,21 +159,27 @@ impl LibraryBuilder {
     /// Compiles everything, or reports all that is wrong with it.
     pub fn build(self) -> Result<Library, LoadError> {
         let report = Report::default();
+        let library = self.compile(&report);
+        report.finish().map(|()| library)
+    }
+
+    /// The library means nothing unless the report stays clean.
+    fn compile(self, report: &Report) -> Library {
         let sources = self.sources.iter().flatten().map(|source| (source.name().to_owned(), source.text().to_owned()));
         let texts = Texts { presets: self.presets, sources: sources.collect() };
         let parse = |source: Result<Arc<Source>, LoadError>| {
             source
                 .map_err(|error| report.absorb(error))
-                .map_or(Vec::new(), |source| fireteam_kdl::parse(&source, &report))
+                .map_or(Vec::new(), |source| fireteam_kdl::parse(&source, report))
         };
         let presets = PRESETS.iter().filter(|_| self.presets).map(|(name, text)| Source::new(name, text.as_bytes()));
-        let catalog = Catalog::new(presets.flat_map(parse), self.sources.into_iter().flat_map(parse), &report);
+        let catalog = Catalog::new(presets.flat_map(parse), self.sources.into_iter().flat_map(parse), report);
 
-        let mut arsenal = arsenal::compile(&catalog, &report);
-        let queries = query::compile_all(&catalog, &self.vocabulary.measures, &report);
-        let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &queries, &report);
-        arsenal::check_modifiers(&catalog, &agents, &report);
-        let playbook = tactics::playbook(&catalog, &arsenal, &report);
+        let mut arsenal = arsenal::compile(&catalog, report);
+        let queries = query::compile_all(&catalog, &self.vocabulary.measures, report);
+        let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &queries, report);
+        arsenal::check_modifiers(&catalog, &agents, report);
+        let playbook = tactics::playbook(&catalog, &arsenal, report);
         let rust_nodes: Vec<&String> = self
             .vocabulary
             .tasks
@@ -193,8 +201,8 @@ impl LibraryBuilder {
             texts,
         };
         compiled.manifest = Manifest::new(&compiled);
-        compiled.check_scripts(&report);
-        report.finish().map(|()| Library(Arc::new(compiled)))
+        compiled.check_scripts(report);
+        Library(Arc::new(compiled))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::brain::{AnyCondition, AnyTask, Bound, Condition, Frame, Op, Params, T
 use crate::nodes::{AttackPermit, ClaimSpot, GameAction, KeyTest, Switch, Vocabulary};
 use crate::number::NOT_NEGATIVE;
 
-const STRUCTURE: [&str; 17] = [
+pub(super) const STRUCTURE: [&str; 17] = [
     "claim",
     "permit",
     "sequence",
@@ -94,22 +94,22 @@ impl<'a> Forest<'a> {
         let op = match name {
             "sequence" => Some(Op::Sequence),
             "selector" => Some(Op::Selector),
-            "parallel" => Some(Op::Parallel {
-                waits: params.choice("finish", &[("abort", false), ("wait", true)]).unwrap_or(false),
-            }),
+            "parallel" => {
+                Some(Op::Parallel { waits: params.choice_or("finish", &[("abort", false), ("wait", true)], false) })
+            }
             "random" => Some(Op::Random(Vec::new())),
             "when" | "unless" if node.children.is_empty() => self.test(params, name == "when").map(Op::Check),
             "when" | "unless" => self.test(params, name == "when").map(|test| {
-                let (aborts_self, preempts) = abort_mode(params, &ABORTS, place).unwrap_or((true, true));
+                let (aborts_self, preempts) = abort_mode(params, &ABORTS, (true, true), place);
                 Op::Guard { test, aborts_self, preempts }
             }),
             "wait-until" => {
-                let wanted = params.optional::<bool>("not") != Some(true);
+                let wanted = !params.switch("not");
                 self.test(params, wanted).map(Op::Until)
             }
             "cooldown" => Some(Op::Cooldown {
                 seconds: params.number("seconds", None, NOT_NEGATIVE),
-                preempts: abort_mode(params, &[ABORTS[0], ABORTS[2]], place).is_some_and(|(_, preempts)| preempts),
+                preempts: abort_mode(params, &[ABORTS[0], ABORTS[2]], (false, false), place).1,
             }),
             "timeout" => Some(Op::Timeout(params.number("seconds", None, NOT_NEGATIVE))),
             "repeat" => {
@@ -134,7 +134,7 @@ impl<'a> Forest<'a> {
                 if service.is_none() {
                     report.unknown(&entry.place, "task", name, self.task_names());
                 }
-                let every = params.named("every").and_then(|every| params.read_number(every, NOT_NEGATIVE));
+                let every = params.optional_number("every", NOT_NEGATIVE);
                 service.is_some().then_some(Op::Service(every))
             }),
             _ => {
@@ -186,12 +186,17 @@ impl<'a> Forest<'a> {
     }
 }
 
-fn abort_mode(params: &mut Params<'_>, modes: &[(&str, (bool, bool))], place: Place<'_>) -> Option<(bool, bool)> {
-    let mode = params.choice("abort", modes)?;
+fn abort_mode(
+    params: &mut Params<'_>,
+    modes: &[(&str, (bool, bool))],
+    default: (bool, bool),
+    place: Place<'_>,
+) -> (bool, bool) {
+    let mode = params.choice_or("abort", modes, default);
     if mode == (false, true) && !place.outranks {
         params.error(
             "there is no lower priority to abort: put this at the start of a selector's branch, with others after it",
         );
     }
-    Some(mode)
+    mode
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use fireteam_kdl::{Fields, Node, Report};
+use fireteam_kdl::{Fact, Fields, Node, Report};
 
 use super::arsenal::definition;
 use super::catalog::Catalog;
@@ -14,8 +14,9 @@ use crate::query::{
     Amount, Anchor, Curve, Generator, MAX_CANDIDATES, Measure, Pattern, QueryDef, Score, Test, UserMeasure,
 };
 
-const GENERATORS: [&str; 8] = ["here", "vacated", "ring", "cone", "grid", "contacts", "places", "cover"];
-const MEASURES: [&str; 8] = ["distance", "angle", "path-length", "spacing", "reachable", "lanes", "sees", "covered"];
+pub(super) const GENERATORS: [&str; 8] = ["here", "vacated", "ring", "cone", "grid", "contacts", "places", "cover"];
+pub(super) const MEASURES: [&str; 8] =
+    ["distance", "angle", "path-length", "spacing", "reachable", "lanes", "sees", "covered"];
 const CURVES: [(&str, Curve); 5] = [
     ("linear", Curve::Linear),
     ("square", Curve::Square),
@@ -37,8 +38,8 @@ fn compile(name: &str, mut fields: Fields<'_>, own: &BTreeMap<String, UserMeasur
         name: name.into(),
         generators: Vec::new(),
         tests: Vec::new(),
-        tolerance: fields.number("random", 0.0..=1.0).unwrap_or(0.0),
-        climb: fields.number("climb", LENGTH).unwrap_or(5.0),
+        tolerance: fields.number_or("random", 0.0..=1.0, 0.0),
+        climb: fields.number_or("climb", LENGTH, 5.0),
         needs_target: false,
         tuning: Vec::new(),
         keys: Vec::new(),
@@ -74,6 +75,8 @@ struct Reader(QueryDef);
 
 impl Reader {
     fn amount(&mut self, fields: &mut Fields<'_>, name: &str, range: RangeInclusive<f32>) -> Option<Amount> {
+        fields.note(name, || Fact::Number(range.clone()));
+        fields.note(name, || Fact::Tunable);
         let entry = fields.prop(name)?;
         let Some(tuning) = entry.as_text().and_then(|text| text.strip_prefix('$')) else {
             return Some(Amount::Literal(entry.number(fields.report, range).unwrap_or(0.0)));
@@ -82,7 +85,14 @@ impl Reader {
         Some(Amount::Tuning(position_or_push(all, wanted)))
     }
 
+    fn amount_or(&mut self, fields: &mut Fields<'_>, name: &str, range: RangeInclusive<f32>, default: f32) -> Amount {
+        fields.note(name, || Fact::Default(default.to_string()));
+        self.amount(fields, name, range).unwrap_or(Amount::Literal(default))
+    }
+
     fn anchor(&mut self, fields: &mut Fields<'_>, name: &str, default: Anchor) -> Anchor {
+        fields.note(name, || Fact::Takes("`self`, `target` or a key".into()));
+        fields.note(name, || Fact::Default(if default == Anchor::Asker { "self" } else { "target" }.into()));
         let anchor = match fields.text(name) {
             None => default,
             Some("self") => Anchor::Asker,
@@ -99,7 +109,7 @@ impl Reader {
         let kind = fields.node.name.as_str();
         if kind == "here" {
             return Generator {
-                pattern: Pattern::Here { wins: fields.flag("wins").unwrap_or(false) },
+                pattern: Pattern::Here { wins: fields.flag_or("wins", false) },
                 around: Anchor::Asker,
                 radius: Amount::Literal(0.0),
                 lift: Amount::Literal(0.0),
@@ -108,8 +118,8 @@ impl Reader {
         }
         let around = self.anchor(fields, "around", if kind == "ring" { Anchor::Target } else { Anchor::Asker });
         let usual = if matches!(kind, "contacts" | "places") { LARGEST } else { 10.0 };
-        let radius = self.amount(fields, "radius", LENGTH).unwrap_or(Amount::Literal(usual));
-        let mut count = |name, default| fields.count(name, 1..=MAX_CANDIDATES).unwrap_or(default);
+        let radius = self.amount_or(fields, "radius", LENGTH, usual);
+        let mut count = |name, default| fields.count_or(name, 1..=MAX_CANDIDATES, default);
         let (count, pattern) = match kind {
             "ring" | "cone" => {
                 let (rings, points) = (
@@ -119,7 +129,7 @@ impl Reader {
                 let (spread, toward) = match kind {
                     "ring" => (Amount::Literal(180.0), Anchor::Asker),
                     _ => (
-                        self.amount(fields, "half-angle", 0.0..=180.0).unwrap_or(Amount::Literal(45.0)),
+                        self.amount_or(fields, "half-angle", 0.0..=180.0, 45.0),
                         self.anchor(fields, "toward", Anchor::Target),
                     ),
                 };
@@ -141,18 +151,12 @@ impl Reader {
             _ => (
                 count("count", 32),
                 Pattern::Cover {
-                    spacing: fields.number("spacing", 0.1..=1e4).unwrap_or(1.0),
+                    spacing: fields.number_or("spacing", 0.1..=1e4, 1.0),
                     from: self.anchor(fields, "from", Anchor::Target),
                 },
             ),
         };
-        Generator {
-            pattern,
-            around,
-            radius,
-            lift: self.amount(fields, "lift", -1e4..=1e4).unwrap_or(Amount::Literal(0.0)),
-            count,
-        }
+        Generator { pattern, around, radius, lift: self.amount_or(fields, "lift", -1e4..=1e4, 0.0), count }
     }
 
     fn measure(&mut self, fields: &mut Fields<'_>) -> Measure {
@@ -164,21 +168,20 @@ impl Reader {
             "path-length" => Measure::PathLength,
             "spacing" => Measure::Spacing,
             "reachable" => Measure::Reachable,
-            "lanes" => Measure::Lanes {
-                width: fields.number("width", LENGTH).unwrap_or(0.7),
-                own: fields.flag("own").unwrap_or(true),
-            },
+            "lanes" => {
+                Measure::Lanes { width: fields.number_or("width", LENGTH, 0.7), own: fields.flag_or("own", true) }
+            }
             "sees" => Measure::Sees {
                 of: self.anchor(fields, "of", Anchor::Target),
                 height: fields.number("height", LENGTH),
-                width: fields.number("width", LENGTH).unwrap_or(0.0),
+                width: fields.number_or("width", LENGTH, 0.0),
             },
             _ => Measure::Covered {
                 from: self.anchor(fields, "from", Anchor::Target),
                 height: fields.number("height", LENGTH),
-                width: fields.number("width", LENGTH).unwrap_or(0.0),
-                within: fields.number("within", LENGTH).unwrap_or(2.0),
-                is_whole: fields.flag("whole").unwrap_or(false),
+                width: fields.number_or("width", LENGTH, 0.0),
+                within: fields.number_or("within", LENGTH, 2.0),
+                is_whole: fields.flag_or("whole", false),
             },
         }
     }
@@ -191,9 +194,9 @@ impl Reader {
             Measure::Reachable | Measure::Lanes { .. } | Measure::Sees { .. } | Measure::Covered { .. }
         );
         let has_slack = !is_switch || matches!(measure, Measure::Lanes { .. });
-        let slack = if has_slack { fields.number("slack", LENGTH).unwrap_or(0.0) } else { 0.0 };
+        let slack = if has_slack { fields.number_or("slack", LENGTH, 0.0) } else { 0.0 };
         if is_switch {
-            let wanted = f32::from(fields.flag("not") != Some(true));
+            let wanted = f32::from(!fields.flag_or("not", false));
             let (best, worst) = (Amount::Literal(wanted), Amount::Literal(1.0 - wanted));
             let limit = weight.is_none().then_some(best);
             return Test {
@@ -206,6 +209,7 @@ impl Reader {
             };
         }
         let [min, max, best, worst] = ["min", "max", "best", "worst"].map(|name| self.amount(fields, name, ANY));
+        fields.note("curve", || Fact::Default(CURVES[0].0.into()));
         let curve = fields.choice("curve", &CURVES);
         let score = best.zip(worst).map(|(best, worst)| Score {
             weight: weight.unwrap_or(Amount::Literal(1.0)),

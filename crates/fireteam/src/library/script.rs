@@ -1,6 +1,6 @@
 //! Compiles a script's steps into one flat list.
 
-use fireteam_kdl::{Fields, Node as Written};
+use fireteam_kdl::{Fact, Fields, Node as Written};
 
 use super::controller::Owner;
 use super::tree::{Builder, Place};
@@ -31,6 +31,7 @@ struct Draft {
 }
 
 pub(super) fn timeout(fields: &mut Fields<'_>) -> Option<f32> {
+    fields.note("timeout", || Fact::Default(TIMEOUT.to_string()));
     fields.number("timeout", 0.0..=LONGEST)
 }
 

@@ -36,8 +36,8 @@ pub(super) fn compile(
         }),
         duration: settings.read(&mut memory, "memory", "duration", 5.0, NOT_NEGATIVE),
         reaction: settings.read(&mut memory, "memory", "reaction", 0.0, NOT_NEGATIVE),
-        dominant: memory.choice("dominant", &senses).unwrap_or(Sense::Sight),
-        capacity: memory.count("contacts", 1..=MAX_CONTACTS).unwrap_or(8) as usize,
+        dominant: memory.choice_or_first("dominant", &senses),
+        capacity: memory.count_or("contacts", 1..=MAX_CONTACTS, 8) as usize,
     }
 }
 
@@ -56,9 +56,9 @@ fn sight(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &mut Arsenal)
         lose_radius,
         half_angle: settings.read(&mut fields, "sight", "half-angle", 90.0, 0.0..=180.0),
         build_up: settings.read(&mut fields, "sight", "build-up", 0.0, NOT_NEGATIVE),
-        rate: fields.number("rate", 0.01..=1000.0).unwrap_or(10.0),
-        follows_aim: fields.choice("follows", &[("body", false), ("aim", true)]).unwrap_or(false),
-        layers: fields.count("layers", 0..=u32::MAX).unwrap_or(u32::MAX),
+        rate: fields.number_or("rate", 0.01..=1000.0, 10.0),
+        follows_aim: fields.choice_or_first("follows", &[("body", false), ("aim", true)]),
+        layers: fields.count_or("layers", 0..=u32::MAX, u32::MAX),
         points: if points.is_empty() { BodyPoint::USUAL.to_vec() } else { points },
         filter: filter(&nodes, &mut fields, arsenal),
     }
@@ -67,8 +67,8 @@ fn sight(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &mut Arsenal)
 fn point(node: &Node, report: &Report) -> BodyPoint {
     let mut fields = Fields::new(node, report);
     BodyPoint {
-        height: fields.number("height", 0.0..=1.0).unwrap_or(BodyPoint::CHEST.height),
-        side: fields.number("side", -1.0..=1.0).unwrap_or(0.0),
+        height: fields.number_or("height", 0.0..=1.0, BodyPoint::CHEST.height),
+        side: fields.number_or("side", -1.0..=1.0, 0.0),
     }
 }
 
@@ -88,10 +88,5 @@ fn filter(nodes: &[&Node], fields: &mut Fields<'_>, arsenal: &mut Arsenal) -> Fi
         marks
     });
     let relations = [("enemies", true), ("neutrals", false), ("friends", false)];
-    Filter {
-        relations: relations.map(|(name, default)| fields.flag(name).unwrap_or(default)),
-        needs,
-        ignores,
-        presumes,
-    }
+    Filter { relations: relations.map(|(name, default)| fields.flag_or(name, default)), needs, ignores, presumes }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use fireteam_kdl::{Fields, Node, Report};
+use fireteam_kdl::{Fact, Fields, Node, Report};
 
 use crate::brain::find_tuning;
 use crate::number::{ANY, Base, MAX_NUMBERS, NumberDef, Slot};
@@ -55,6 +55,12 @@ impl Settings {
         default: Base,
         range: RangeInclusive<f32>,
     ) -> Slot {
+        fields.note(name, || Fact::Number(range.clone()));
+        fields.note(name, || Fact::Tunable);
+        fields.note(name, || match default {
+            Base::Literal(value) => Fact::Default(value.to_string()),
+            Base::Follows(other) => Fact::Default(self.numbers[usize::from(other.0)].name.to_string()),
+        });
         let base = fields.prop(name).and_then(|entry| match entry.as_text() {
             Some(text) if text.starts_with('$') => {
                 find_tuning(entry, &self.numbers, std::iter::empty(), &range, fields.report).map(Base::Follows)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fireteam_kdl::{Fields, Report};
+use fireteam_kdl::{Fact, Fields, Report};
 
 use super::arsenal::{definition, tags_of};
 use super::catalog::Catalog;
@@ -24,7 +24,9 @@ const FITS: [(&str, Fit); 4] = [
 ];
 
 pub(super) fn ticket(name: &str, mut fields: Fields<'_>, arsenal: &Arsenal) -> TicketKind {
-    let about = fields.choice("for", &SUBJECTS).unwrap_or_default();
+    const PLACES: &str = "objectives";
+    fields.note("places", || Fact::Default(PLACES.into()));
+    let about = fields.choice_or_first("for", &SUBJECTS);
     let is_for_place = matches!(about, About::Objective | About::Contested);
     let mut share = |name| if is_for_place { None } else { fields.number(name, 0.0..=1.0) };
     let (below, retire) = (share("below").unwrap_or(f32::INFINITY), share("retire"));
@@ -33,16 +35,16 @@ pub(super) fn ticket(name: &str, mut fields: Fields<'_>, arsenal: &Arsenal) -> T
     }
     TicketKind {
         name: name.into(),
-        priority: fields.count("priority", 0..=1_000_000).unwrap_or(0),
-        cap: fields.count("cap", 1..=1_000_000).unwrap_or(1),
+        priority: fields.count_or("priority", 0..=1_000_000, 0),
+        cap: fields.count_or("cap", 1..=1_000_000, 1),
         about,
-        fit: fields.choice("fit", &FITS).unwrap_or_default(),
+        fit: fields.choice_or_first("fit", &FITS),
         below,
         retire: math::max(retire.unwrap_or(below), below),
-        within: fields.number("within", NOT_NEGATIVE).unwrap_or(LARGEST),
-        radius: fields.number("radius", NOT_NEGATIVE).unwrap_or(if about == About::Ally { 1.5 } else { 3.0 }),
+        within: fields.number_or("within", NOT_NEGATIVE, LARGEST),
+        radius: fields.number_or("radius", NOT_NEGATIVE, if about == About::Ally { 1.5 } else { 3.0 }),
         needs: fields.prop("needs").and_then(|entry| find_tag(entry, arsenal, fields.report)),
-        places: fields.text("places").unwrap_or("objectives").into(),
+        places: fields.text("places").unwrap_or(PLACES).into(),
     }
 }
 
@@ -56,7 +58,7 @@ pub(super) fn playbook(catalog: &Catalog, arsenal: &Arsenal, report: &Report) ->
 fn unit(mut fields: Fields<'_>, arsenal: &Arsenal) -> UnitKind {
     let (nodes, absent, report) = (fields.children(&["tuning"], &["tags"]), fields.node.bare(), fields.report);
     let tuning = section(&nodes, "tuning", &absent, report).props().to_vec();
-    let mut number = |name, default: f32, range| fields.number(name, range).unwrap_or(default);
+    let mut number = |name, default: f32, range| fields.number_or(name, range, default);
     UnitKind {
         health: number("health", 10.0, 0.001..=LARGEST),
         stride: number("stride", 4.0, 0.0..=64.0),
@@ -87,7 +89,7 @@ fn doctrine(name: &str, mut fields: Fields<'_>, arsenal: &Arsenal) -> Doctrine {
         Vec::from_iter(listed.iter().filter_map(|entry| Some(entry.position(report, "ticket", kinds.clone())? as u16)));
     tickets.sort_unstable();
     tickets.dedup();
-    let mut weight = |name, default: f32| fields.number(name, -1e3..=1e3).unwrap_or(default);
+    let mut weight = |name, default: f32| fields.number_or(name, -1e3..=1e3, default);
     let weights = Weights {
         damage: weight("damage", 3.0),
         kill: weight("kill", 1.5),

@@ -73,7 +73,7 @@ impl<'a> Forest<'a> {
 
     pub(super) fn compile_brain(&mut self, node: &Written, scope: &mut Scope<'_>) -> Tree {
         let mut fields = Fields::new(node, scope.report);
-        let rate = fields.number("rate", 0.01..=1000.0).unwrap_or(RATE);
+        let rate = fields.number_or("rate", 0.01..=1000.0, RATE);
         let body: Vec<&Written> = fields.any_children().iter().collect();
         let mut builder = Builder::new(self, scope, rate);
         builder.body(node, &body, Place::default());

@@ -73,9 +73,9 @@ fn ability(mut fields: Fields<'_>, settings: &mut Settings, arsenal: &Arsenal) -
     let tag = fields.prop("tag").or(fields.node.args.first()).and_then(|entry| find_tag(entry, arsenal, report));
     let projectile = fields.prop("projectile").and_then(|entry| find_projectile(entry, arsenal, report));
     let [game_releases, game_ends] =
-        ["release", "end"].map(|name| fields.choice(name, &[("timer", false), ("game", true)]).unwrap_or(false));
+        ["release", "end"].map(|name| fields.choice_or_first(name, &[("timer", false), ("game", true)]));
     let clearance = fields.number("clearance", 0.0..=1e4);
-    let timeout = fields.number("timeout", NOT_NEGATIVE).unwrap_or(5.0);
+    let timeout = fields.number_or("timeout", NOT_NEGATIVE, 5.0);
     let mut read = |setting, default, range| settings.read(&mut fields, name, setting, default, range);
     AbilityDef {
         name: name.into(),
@@ -107,10 +107,5 @@ fn cue(mut fields: Fields<'_>) -> CueDef {
         [("start", CueTime::Start), ("shot", CueTime::Shot), ("end", CueTime::End), ("reload", CueTime::Reload)];
     let [kind, name] =
         [(); 2].map(|()| fields.text_arg("a kind and a name, as in `cue sound bang`").unwrap_or("").into());
-    CueDef {
-        kind,
-        name,
-        on: fields.choice("on", &times).unwrap_or(CueTime::Start),
-        delay: fields.number("delay", NOT_NEGATIVE).unwrap_or(0.0),
-    }
+    CueDef { kind, name, on: fields.choice_or_first("on", &times), delay: fields.number_or("delay", NOT_NEGATIVE, 0.0) }
 }

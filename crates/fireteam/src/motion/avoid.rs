@@ -195,7 +195,8 @@ impl Steering<'_> {
     fn keep_distance(&mut self, wanted: Vec2, others: &[Neighbour<'_>], view: &View<'_>) -> Vec2 {
         // The nearest comes last, and so counts most.
         let near = others.iter().rev().filter(|other| (OVERLAP..1.0).contains(&other.gap));
-        let limits: SmallVec<[_; 10]> = near.map(|other| (other.direction, self.approach(other, view))).collect();
+        let mut limits = SmallVec::<[_; 10]>::new();
+        near.for_each(|other| limits.push((other.direction, self.approach(other, view))));
         let obey = |velocity: Vec2| {
             limits.iter().chain(&limits).fold(velocity, |velocity, (direction, most)| {
                 velocity - *direction * math::max(velocity.dot(*direction) - most, 0.0)

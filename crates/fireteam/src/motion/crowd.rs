@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::flock::Wing;
 use super::links::Booking;
-use crate::host::{Grid, Relation, View};
+use crate::host::{Grid, Relation, Sieve, View};
 use crate::math::Flat;
 use crate::time::Tick;
 
@@ -86,8 +86,10 @@ impl<'a> Crowd<'a> {
     pub(super) fn neighbours(&self, view: &View<'_>, found: &mut Neighbours<'a>) {
         let (me, bodies) = (view.me, view.world.bodies);
         let (feet, mut nearest, mut count) = (me.above_feet(0.0), [u64::MAX; HEEDED], 0);
-        self.grid.near(me.position, RANGE + 2.0 * me.shape.radius, |slot, position| {
-            let entry = u64::from(position.flat().distance_squared(feet.flat()).to_bits()) << 32 | slot as u64;
+        let sieve = Sieve::within(me.position, RANGE + 2.0 * me.shape.radius).or_sample(view.draw());
+        self.grid.each(&sieve, |slot| {
+            let entry =
+                u64::from(bodies[slot].position.flat().distance_squared(feet.flat()).to_bits()) << 32 | slot as u64;
             if slot == me.id.slot() || entry > nearest[HEEDED - 1] {
                 return;
             }

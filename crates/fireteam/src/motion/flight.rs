@@ -25,7 +25,7 @@ const LEAD: f32 = 0.35;
 impl Stride<'_> {
     /// As [`take`](Self::take), for one who flies.
     pub(crate) fn fly(&self, mover: &mut Mover, air: Option<Air<'_>>, view: &mut View<'_>) -> (Signal, Tick) {
-        let (here, seconds, had_trip) = (view.me.position, view.world.rate.seconds(1), mover.trip.is_some());
+        let (here, seconds, had_trip) = (view.me.position, view.turn_seconds(), mover.trip.is_some());
         let velocity = Vec3::new(mover.velocity.x, mover.climb, mover.velocity.y);
         mover.gait = mover.trip.map_or(Gait::Walk, |trip| trip.def.gait);
         let (pace, thrust) = (self.numbers[self.def.speeds[mover.gait as usize]], self.numbers[self.def.acceleration]);
@@ -40,7 +40,7 @@ impl Stride<'_> {
 
         let stop = |velocity: Vec3| velocity * (seconds + velocity.length() / (2.0 * thrust));
         let mut others = SmallVec::<[Other; 12]>::new();
-        if self.def.avoids {
+        if self.def.avoids && !view.is_distant() {
             let top_speed =
                 self.def.speeds.iter().fold(velocity.length(), |top, speed| math::max(top, self.numbers[*speed]));
             self.crowd.flyers(stop(Vec3::X * top_speed).x, view, &mut others);
@@ -98,7 +98,7 @@ impl Stride<'_> {
         view: &mut View<'_>,
     ) -> Option<(Vec3, f32)> {
         self.watch(mover, air, pace, view);
-        let (here, seconds, radius) = (view.me.position, view.world.rate.seconds(1), view.me.shape.radius);
+        let (here, seconds, radius) = (view.me.position, view.turn_seconds(), view.me.shape.radius);
         let is_due = view.is_beat(REVIEWS);
         while let [.., (next, _), (corner, _)] = mover.corners[..] {
             let distance = corner.position.distance(here);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Crowd;
-use crate::host::View;
+use crate::host::{Sieve, View};
 use crate::math::{self, Vec3};
 
 /// How far it looks, in metres, beyond twice its longest stopping line: another's is taken to be no longer.
@@ -72,8 +72,9 @@ impl Crowd<'_> {
     /// Those who are near enough to matter, furthest first.
     pub(super) fn flyers(&self, reach: f32, view: &View<'_>, found: &mut SmallVec<[Other; 12]>) {
         let (me, line) = (view.me, |slot: usize| self.signals[slot].wing.map_or(Vec3::ZERO, |wing| wing.stop));
-        self.grid.near(me.position, 2.0 * reach + RANGE, |slot, position| {
+        self.grid.each(&Sieve::within(me.position, 2.0 * reach + RANGE).or_sample(view.draw()), |slot| {
             let (body, wing) = (&view.world.bodies[slot], self.signals[slot].wing);
+            let position = body.position;
             let [from, to] = match wing {
                 Some(_) => [position, position + line(slot)],
                 None => {

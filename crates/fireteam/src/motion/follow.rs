@@ -44,7 +44,7 @@ impl Mover {
         if self.leg.is_free || before == feet && self.footing.is_some() {
             return;
         }
-        if let Some(footing) = self.footing.map(|footing| ground.slide(footing, feet.flat())) {
+        if let Some(footing) = self.footing.map(|footing| ground.step(footing, feet.flat())) {
             let has_climbed = (feet.y - self.checked_height).abs() > radius;
             if ground.place(footing).distance_squared(feet.flat()) <= radius * radius
                 && (!has_climbed || ground.is_level_with(footing, feet.y))
@@ -90,7 +90,7 @@ impl Mover {
 
     /// Gets on along the path from `here`, which may end the move or hand it over for a link.
     pub(super) fn follow(&mut self, ground: &Ground<'_>, here: Vec2, pace: f32, view: &mut View<'_>) -> Course {
-        let stride = pace * view.world.rate.seconds(1);
+        let stride = pace * view.turn_seconds();
         while let (Some(trip), Some(&(corner, left))) = (&mut self.trip, self.corners.last()) {
             let (distance, is_last) = (here.distance(corner.position.flat()), self.corners.len() == 1);
             trip.allow(distance + left, pace);

@@ -68,7 +68,7 @@ impl Mover {
     }
 
     pub(super) fn follow_given(&mut self, pace: f32, view: &mut View<'_>) -> Course {
-        let (here, stride, radius) = (self.feet.flat(), pace * view.world.rate.seconds(1), view.me.shape.radius);
+        let (here, stride, radius) = (self.feet.flat(), pace * view.turn_seconds(), view.me.shape.radius);
         let Some(trip) = &mut self.trip else { return Course::default() };
         let is_passed =
             |(corner, _): &(Corner, f32)| here.distance(corner.position.flat()) <= math::max(radius / 2.0, stride);

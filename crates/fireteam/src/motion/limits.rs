@@ -31,14 +31,14 @@ pub(super) fn restrain(
         .filter(|other| other.gap > -0.1)
         .map(|other| (other.direction, math::max(other.gap, 0.0) / (2.0 * seconds)));
     let speed = wanted.length();
-    let mut limits: SmallVec<[Limit; 16]> = near.filter(|(_, most)| *most < speed).collect();
+    let mut limits = SmallVec::<[Limit; 16]>::new();
+    near.filter(|(_, most)| *most < speed).for_each(|limit| limits.push(limit));
     let (mut velocity, mut lift) = (nearest_within(wanted, &limits), Vec2::ZERO);
     let Some((ground, footing)) = floor.filter(|_| velocity != Vec2::ZERO) else { return velocity };
     let here = ground.place(footing);
     for _ in 0..=WALLS {
-        let trace = ground.trace_by(footing, velocity * seconds);
-        let Some(wall) = trace.wall else { return velocity };
-        limits.push((wall, math::max((ground.place(trace.end) - here).dot(wall), 0.0) / seconds));
+        let Some((end, wall)) = ground.wall_along(footing, velocity * seconds) else { return velocity };
+        limits.push((wall, math::max((ground.place(end) - here).dot(wall), 0.0) / seconds));
         lift -= wall * LIFT_OFF;
         velocity = nearest_within(wanted, &limits);
         velocity += lift * velocity.length();

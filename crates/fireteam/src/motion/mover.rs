@@ -48,7 +48,6 @@ pub(crate) struct Trip {
     /// How many times it has pressed a button since it last crossed a link.
     pub(super) presses: u8,
     /// While it waits for the game to find its path, when it gives that up.
-    #[serde(default)]
     pub(super) asked: Option<Tick>,
 }
 
@@ -126,7 +125,6 @@ pub(crate) struct Mover {
     /// A door or a lift that was no use, and until when its paths leave that out.
     pub(crate) shunned: Option<(DeviceId, Tick)>,
     /// How many paths it has asked the game for.
-    #[serde(default)]
     pub(super) requests: u32,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
@@ -195,6 +193,13 @@ impl Mover {
         let (result, reason) = why.describe();
         view.emit(EventKind::MoveEnded { result, reason });
         view.news = true;
+    }
+
+    /// Takes some seconds off the time that its move has used.
+    pub(crate) fn excuse(&mut self, seconds: f32) {
+        if let Some(trip) = &mut self.trip {
+            (trip.time_left, trip.progress.1) = (trip.time_left + seconds, trip.progress.1 - seconds);
+        }
     }
 
     /// Stops dead, as for a stun.

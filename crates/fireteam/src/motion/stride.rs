@@ -41,7 +41,7 @@ pub(crate) struct Stride<'a> {
 impl Stride<'_> {
     /// Works out the velocity. Returns what others will see, and when the next turn is due on the agent's clock.
     pub(crate) fn take(&self, mover: &mut Mover, view: &mut View<'_>) -> (Signal, Tick) {
-        let (before, seconds) = (&self.crowd.signals[view.me.id.slot()], view.world.rate.seconds(1));
+        let (before, seconds) = (&self.crowd.signals[view.me.id.slot()], view.turn_seconds());
         let mut signal = Signal {
             goal: before.goal,
             presses_until: before.presses_until,
@@ -62,7 +62,8 @@ impl Stride<'_> {
         // It plans to brake at half the rate that it can, which leaves some over for steering.
         let stoppable = math::min((acceleration * course.to_stop).sqrt(), course.to_stop / seconds);
         signal.wish = course.heading * math::min(math::min(pace, stoppable), course.to_mark / seconds);
-        let looks = self.def.avoids && view.now >= mover.alone_until;
+        let avoids = self.def.avoids && !view.is_distant();
+        let looks = avoids && view.now >= mover.alone_until;
         if let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_aboard()) {
             let is_known = !looks && before.onward != Vec2::ZERO && !signal.is_idle();
             (signal.onward, signal.goal) = (
@@ -100,7 +101,7 @@ impl Stride<'_> {
             let on_mesh = |velocity: Vec2| {
                 let Some((ground, footing)) = floor else { return velocity };
                 let span = velocity * WALL_HORIZON;
-                let is_clear = ground.trace_by(footing, span).wall.is_none();
+                let is_clear = ground.wall_along(footing, span).is_none();
                 if is_clear {
                     velocity
                 } else {
@@ -134,7 +135,7 @@ impl Stride<'_> {
         self.judge(mover, &signal, &others, view);
         let is_busy = had_trip || mover.velocity != Vec2::ZERO || signal.urgency > 0;
         let next = if is_busy { view.now.plus(1) } else { view.next_beat(IDLE_RATE) };
-        if self.def.avoids {
+        if avoids {
             signal.until = view.world.tick.plus(next.since(view.now));
         }
         (signal, next)
@@ -150,8 +151,8 @@ impl Stride<'_> {
         }
         let pace = self.numbers[self.def.speeds[mover.gait as usize]];
         match self.ground {
-            Some(ground) => mover.track(ground, view, pace * view.world.rate.seconds(1)),
-            None => mover.keep_up(pace * view.world.rate.seconds(1), view),
+            Some(ground) => mover.track(ground, view, pace * view.turn_seconds()),
+            None => mover.keep_up(pace * view.turn_seconds(), view),
         }
         mover.watch_goal(self.ground, self.memory, view);
         let Some(ground) = self.ground else {
@@ -178,7 +179,7 @@ impl Stride<'_> {
         if ground.has_devices() {
             mover.look_for_device(ground, here, self.bearings, view);
         }
-        if mover.waits_for_link(ground, here, &self.crowd, view) {
+        if ground.has_links() && mover.waits_for_link(ground, here, &self.crowd, view) {
             return Some((here, Course::default()));
         }
         let mut course = mover.follow(ground, here, self.numbers[self.def.speeds[mover.gait as usize]], view);
@@ -190,7 +191,7 @@ impl Stride<'_> {
 
     /// Ends a move that is late, or stuck, or whose goal is taken.
     fn judge(&self, mover: &mut Mover, signal: &Signal, others: &[Neighbour<'_>], view: &mut View<'_>) {
-        let (here, seconds, radius) = (mover.feet.flat(), view.world.rate.seconds(1), view.me.shape.radius);
+        let (here, seconds, radius) = (mover.feet.flat(), view.turn_seconds(), view.me.shape.radius);
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
         let (remaining, is_aboard) = (mover.remaining(here).unwrap_or(f32::INFINITY), mover.is_aboard());
         let Some(trip) =
@@ -245,7 +246,11 @@ impl Stride<'_> {
         if cos > 0.0 && sin.abs() < 1e-3 {
             return None;
         }
-        let most = self.numbers.radians(self.def.turn_rate) * view.world.rate.seconds(1);
+        let most = self.numbers.radians(self.def.turn_rate) * view.turn_seconds();
+        // Up to a radian, a sine is more than four fifths of its angle.
+        if cos > 0.0 && sin.abs() < 0.8 * math::min(most, 1.0) {
+            return Some(Vec3::new(wanted.x, 0.0, wanted.y));
+        }
         let (most_sin, most_cos) = math::sin_cos(math::min(most, std::f32::consts::PI));
         let turned = if cos >= most_cos { wanted } else { facing * most_cos + facing.perp() * most_sin.copysign(sin) };
         Some(Vec3::new(turned.x, 0.0, turned.y))

@@ -1,13 +1,32 @@
 //! The navigation as each kind of agent finds it.
 
 use super::traveller::{REACH, Rules};
-use super::{Air, DeviceId, Ground, Moves, Navigation};
+use super::{Air, DeviceId, Ground, Moves, Navigation, Traveller};
 use crate::host::Shape;
 use crate::id::Name;
 
 /// Each definition's rules, if it moves.
 #[derive(Debug)]
 pub(crate) struct Atlas(Vec<Option<Rules>>);
+
+impl Navigation {
+    /// The smallest of its bodies that a shape fits in. With none that it does, the largest is the least wrong.
+    fn body_for(&self, shape: Shape) -> Option<usize> {
+        (0..self.def.bodies.len()).min_by_key(|at| {
+            let body = &self.def.bodies[*at];
+            let (fits, bulk) =
+                (body.radius >= shape.radius && body.height >= shape.height, (body.radius * body.height).to_bits());
+            (!fits, if fits { bulk } else { !bulk })
+        })
+    }
+
+    /// One who finds the same ways as an agent of this shape, moves and costs.
+    pub(crate) fn traveller(&self, shape: Shape, moves: Moves, costs: &[(Name, f32)]) -> Option<Traveller> {
+        let traveller = Traveller::default().body(&self.def.bodies[self.body_for(shape)?].name).moves(moves);
+        let costs = costs.iter().filter(|(name, _)| self.def.areas.iter().any(|area| *name == *area.name));
+        Some(costs.fold(traveller, |traveller, (name, cost)| traveller.cost(name, *cost)))
+    }
+}
 
 impl Atlas {
     /// A definition may have costs for areas that this level lacks.
@@ -17,14 +36,7 @@ impl Atlas {
     ) -> Self {
         let def = &navigation.def;
         let rules = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
-            let misfit = |at: &usize| {
-                let body = &def.bodies[*at];
-                let (fits, bulk) =
-                    (body.radius >= shape.radius && body.height >= shape.height, (body.radius * body.height).to_bits());
-                // With none that it fits in, the largest is the least wrong.
-                (!fits, if fits { bulk } else { !bulk })
-            };
-            let mut rules = Rules::any((0..def.bodies.len()).min_by_key(misfit).unwrap_or(0), def);
+            let mut rules = Rules::any(navigation.body_for(shape).unwrap_or(0), def);
             (rules.moves, rules.size) = (moves, (shape.radius, shape.height));
             for (name, cost) in costs {
                 def.areas

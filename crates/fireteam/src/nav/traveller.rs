@@ -90,6 +90,11 @@ impl Traveller {
         Self { body: Some(name.to_owned()), ..self }
     }
 
+    /// Which that is, unless it is left to be the first.
+    pub fn body_name(&self) -> Option<&str> {
+        self.body.as_deref()
+    }
+
     /// What it can do besides walk.
     pub fn moves(self, moves: Moves) -> Self {
         Self { moves, ..self }

@@ -59,7 +59,7 @@ constant_tasks! {
 
 pub(super) fn cue(params: &mut Params<'_>) -> Box<dyn AnyTask> {
     let cue = Cue::load(params);
-    if params.optional("wait") == Some(true) { Box::new(GameAction::Cue(cue.kind, cue.name)) } else { Box::new(cue) }
+    if params.switch("wait") { Box::new(GameAction::Cue(cue.kind, cue.name)) } else { Box::new(cue) }
 }
 
 struct Cue {

@@ -30,10 +30,11 @@ pub(super) struct Manner {
 impl Manner {
     pub(super) fn load(params: &mut Params<'_>, distance: &str, gait: Gait) -> Self {
         check_moves(params);
+        params.fields.note("gait", || fireteam_kdl::Fact::Default(format!("{gait:?}").to_lowercase()));
         Self {
             gait: (params.choice("gait", &GAITS), gait),
-            within: params.named(distance).and_then(|bound| params.read_number(bound, NOT_NEGATIVE)),
-            is_partial: params.optional("partial").unwrap_or(false),
+            within: params.optional_number(distance, NOT_NEGATIVE),
+            is_partial: params.switch("partial"),
         }
     }
 

@@ -27,6 +27,7 @@ impl Asking {
             scope.queries[at].lack(scope.numbers, scope.keys[..scope.shared_keys].iter().map(KeyDef::parts))
         });
         lack.into_iter().for_each(|lack| params.error(&lack));
+        params.fields.note("about", || fireteam_kdl::Fact::Default("target".into()));
         Self {
             query: query.unwrap_or(0) as u16,
             about: super::weapons::optional_place_key(params, "about").unwrap_or(Key::new(Key::TARGET.slot)),
@@ -71,10 +72,7 @@ impl Task for FindSpot {
     type State = Tick;
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self {
-            asking: Asking::load(params),
-            retry: params.named("retry").and_then(|bound| params.read_number(bound, NOT_NEGATIVE)),
-        }
+        Self { asking: Asking::load(params), retry: params.optional_number("retry", NOT_NEGATIVE) }
     }
 
     fn update(&self, next: &mut Tick, cx: &mut Context<'_>) -> Status {
@@ -133,7 +131,7 @@ impl Task for ClaimSpot {
             }
             // One failure may be a target that is passing behind something.
             if *failures < 2 {
-                *next = cx.after(cx.number(self.recheck));
+                *next = cx.after(cx.view.slowed(cx.number(self.recheck)));
                 return Status::Sleeping(*next);
             }
         }
@@ -145,7 +143,7 @@ impl Task for ClaimSpot {
             Ok(None) => NOTHING,
             Ok(Some(spot)) => {
                 self.asking.write(spot, cx);
-                (*is_open, *next, *failures) = (true, cx.after(cx.number(self.recheck)), 0);
+                (*is_open, *next, *failures) = (true, cx.after(cx.view.slowed(cx.number(self.recheck))), 0);
                 Status::Sleeping(*next)
             }
         }
@@ -164,7 +162,7 @@ impl Task for AttackPermit {
 
     fn load(params: &mut Params<'_>) -> Self {
         Self {
-            target: params.optional("about").unwrap_or(Key::TARGET),
+            target: params.actor_key("about"),
             most: params.number("max", None, NOT_NEGATIVE),
             turn: params.number("turn", Some(3.0), 0.1..=1e6),
         }

@@ -64,11 +64,11 @@ impl Task for PickTarget {
 
     fn load(params: &mut Params<'_>) -> Self {
         Self {
-            into: params.optional("into").unwrap_or(Key::TARGET),
+            into: params.actor_key("into"),
             within: params.number("within", Some(LARGEST), NOT_NEGATIVE),
             patience: params.number("patience", Some(0.5), NOT_NEGATIVE),
-            is_loyal: params.optional("loyal").unwrap_or(false),
-            takes_anyone: params.optional("anyone").unwrap_or(false),
+            is_loyal: params.switch("loyal"),
+            takes_anyone: params.switch("anyone"),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Tasks that aim, fire and apply effects.
 
+use fireteam_kdl::Fact;
+
 use crate::brain::{Context, Key, Number, Params, Referent, Status, Task, find_tag};
 use crate::host::Value;
 use crate::math::Vec3;
@@ -12,6 +14,7 @@ const UNTIL_NEWS: Status = Status::Sleeping(Tick::NEVER);
 
 /// A key that holds an actor or a position, or `player`, or three numbers.
 pub(super) fn referent(params: &mut Params<'_>) -> Referent {
+    params.fields.note("key", || Fact::Takes("an actor or position key, `player`, or `X Y Z`".into()));
     let Some(bound @ (entry, frame)) = params.needed("key") else { return Referent::Key(0) };
     if let fireteam_kdl::Value::Number(_) = entry.value {
         let rest = [(); 2].map(|()| {
@@ -29,6 +32,7 @@ pub(super) fn referent(params: &mut Params<'_>) -> Referent {
 }
 
 pub(super) fn optional_place_key(params: &mut Params<'_>, name: &str) -> Option<Key<Value>> {
+    params.fields.note(name, || Fact::Takes("an actor or position key".into()));
     params.named(name).and_then(|bound| params.read_key(bound, "actor or position", is_place)).map(Key::new)
 }
 
@@ -153,7 +157,7 @@ impl Task for ApplyEffect {
 
     fn load(params: &mut Params<'_>) -> Self {
         let HoldEffect { effect, level } = HoldEffect::load(params);
-        Self { effect, level, seconds: params.optional("seconds") }
+        Self { effect, level, seconds: params.optional_number("seconds", ANY) }
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {

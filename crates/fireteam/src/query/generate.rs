@@ -12,6 +12,8 @@ use crate::nav::Footing;
 
 /// How far out from the mesh's edge a place in cover is, in metres.
 const STAND_OUT: f32 = 0.1;
+/// A distant agent weighs one in this many of the points of a ring or a grid.
+const SPARSE: usize = 3;
 
 /// The game's hand-placed points, by the name of their set.
 pub(crate) type Places = BTreeMap<String, Arc<[Vec3]>>;
@@ -35,13 +37,14 @@ impl Setting<'_> {
         };
         let radius = self.amount(generator.radius);
         let at = |offset: Vec2| self.on_floor(centre + Vec3::new(offset.x, 0.0, offset.y));
+        let every = if self.asker.view.is_distant() { SPARSE } else { 1 };
         near.clear();
         match &generator.pattern {
             Pattern::Here { .. } => return add(self.site(self.asker.origin)),
             Pattern::Fan { inner, rings, points, spread, toward } => {
                 let (ahead, spread) = (self.bearing(centre, *toward), self.amount(*spread).to_radians());
                 let inner = inner.map_or(radius / *rings as f32, |inner| self.amount(inner));
-                for point in 0..*points {
+                for point in (0..*points).step_by(every) {
                     // Out from the middle, to each side in turn.
                     let steps = point.div_ceil(2) as f32 * if point % 2 == 0 { -1.0 } else { 1.0 };
                     let (sin, cos) = math::sin_cos(steps * 2.0 * spread / *points as f32);
@@ -53,7 +56,9 @@ impl Setting<'_> {
             }
             Pattern::Grid { side } => {
                 let offset = |step: u32| radius * (2.0 * step as f32 + 1.0 - *side as f32) / (*side - 1).max(1) as f32;
-                (0..side * side).for_each(|cell| add(at(Vec2::new(offset(cell % side), offset(cell / side)))));
+                (0..side * side)
+                    .step_by(every)
+                    .for_each(|cell| add(at(Vec2::new(offset(cell % side), offset(cell / side)))));
             }
             Pattern::Contacts => near.extend(self.asker.memory.contacts().map(|record| record.position)),
             Pattern::Vacated => {

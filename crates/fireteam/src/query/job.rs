@@ -50,7 +50,8 @@ pub(crate) struct Asker<'a> {
 
 /// Search buffers for any thread to borrow. Which one a search gets makes no difference to it.
 #[derive(Debug, Default)]
-pub(crate) struct Pathfinders(Mutex<Vec<Pathfinder>>);
+#[allow(clippy::vec_box)] // they are large, and go in and out often
+pub(crate) struct Pathfinders(Mutex<Vec<Box<Pathfinder>>>);
 
 impl Pathfinders {
     pub(crate) fn lend<T>(&self, work: impl FnOnce(&mut Pathfinder) -> T) -> T {
@@ -92,14 +93,14 @@ impl Entry {
 
 #[derive(Debug)]
 struct Job {
-    lane: usize,
+    slot: usize,
     entries: Range<usize>,
     allies: Range<usize>,
     /// For each candidate as it was made, the tests so far, if they are to be kept.
     kept: Vec<Vec<(crate::id::Name, f32, Option<f32>)>>,
 }
 
-/// The queries of one page of agents, during one step.
+/// The queries of one band of agents, during one step.
 #[derive(Debug, Default)]
 pub(crate) struct Desk {
     jobs: Vec<Job>,
@@ -212,7 +213,7 @@ impl Desk {
     /// Makes the candidates, and the first round's casts.
     pub(crate) fn open(
         &mut self,
-        lane: usize,
+        slot: usize,
         query: &QueryDef,
         request: &Request,
         asker: &Asker<'_>,
@@ -248,7 +249,7 @@ impl Desk {
             &mut self.allies,
         );
         let kept = vec![Vec::new(); if asker.keeps_candidates { entries.len() } else { 0 }];
-        let mut job = Job { lane, entries: first..first + entries.len(), allies: first_ally..self.allies.len(), kept };
+        let mut job = Job { slot, entries: first..first + entries.len(), allies: first_ally..self.allies.len(), kept };
 
         let mut work = Work::new(setting, &self.allies[first_ally..], &mut job, pathfinder);
         for entry in entries.iter_mut().filter(|entry| entry.progress == Progress::Untried) {
@@ -264,27 +265,32 @@ impl Desk {
         self.jobs.push(job);
     }
 
+    /// The slots whose jobs have anything to do before the `next` round.
+    pub(crate) fn unfinished(&self, next: usize) -> impl Iterator<Item = usize> {
+        let is_open = move |job: &Job, entry: &Entry| match entry.progress {
+            Progress::Cast(_) => true,
+            Progress::Untried => next < ROUNDS.len() && (!entry.is_extra || !job.kept.is_empty()),
+            _ => false,
+        };
+        let jobs = self
+            .jobs
+            .iter()
+            .filter(move |job| self.entries[job.entries.clone()].iter().any(|entry| is_open(job, entry)));
+        jobs.map(|job| job.slot)
+    }
+
     /// Takes in a round's answers, and makes the casts of the `next`, if there is one.
     pub(crate) fn go_on(
         &mut self,
-        lane: usize,
+        slot: usize,
         next: usize,
         query: &QueryDef,
         request: &Request,
         asker: &Asker<'_>,
         pathfinder: &mut Pathfinder,
     ) {
-        let Some(job) = self.jobs.iter_mut().find(|job| job.lane == lane) else { return };
+        let Some(job) = self.jobs.iter_mut().find(|job| job.slot == slot) else { return };
         let (entries, allies) = (&mut self.entries[job.entries.clone()], &self.allies[job.allies.clone()]);
-        let is_open = |entry: &Entry| {
-            matches!(entry.progress, Progress::Cast(_))
-                || next < ROUNDS.len()
-                    && entry.progress == Progress::Untried
-                    && (!entry.is_extra || asker.keeps_candidates)
-        };
-        if !entries.iter().any(is_open) {
-            return;
-        }
         let mut work = Work::new(Setting::new(query, request, asker), allies, job, pathfinder);
         let best = work.receive(entries, &self.stopped);
         let mut room = ROUNDS.get(next).copied().unwrap_or(0);
@@ -295,9 +301,9 @@ impl Desk {
         }
     }
 
-    pub(crate) fn best_score(&self, lane: usize) -> f32 {
+    pub(crate) fn best_score(&self, slot: usize) -> f32 {
         let entries =
-            self.jobs.iter().filter(|job| job.lane == lane).flat_map(|job| &self.entries[job.entries.clone()]);
+            self.jobs.iter().filter(|job| job.slot == slot).flat_map(|job| &self.entries[job.entries.clone()]);
         entries
             .filter(|entry| entry.progress == Progress::Passed && !entry.is_extra)
             .fold(0.0, |best, entry| math::max(best, entry.score))
@@ -307,14 +313,14 @@ impl Desk {
     /// the candidates were weighed. Returns `None` if those have taken all of its options.
     pub(crate) fn close(
         &mut self,
-        lane: usize,
+        slot: usize,
         query: &QueryDef,
         request: &Request,
         asker: &Asker<'_>,
         granted: &[u32],
         draw: impl FnOnce() -> f32,
     ) -> Option<(Answer, Option<Spot>)> {
-        let job = self.jobs.iter().find(|job| job.lane == lane)?;
+        let job = self.jobs.iter().find(|job| job.slot == slot)?;
         let entries = &mut self.entries[job.entries.clone()];
         sort(entries);
         let mut options: SmallVec<[&Entry; 16]> =
@@ -352,8 +358,8 @@ impl Desk {
     }
 
     /// The job's candidates, best first, if they were to be kept.
-    pub(crate) fn take_kept(&mut self, lane: usize, query: &QueryDef, view: &View<'_>) -> Vec<Candidate> {
-        let Some(job) = self.jobs.iter_mut().find(|job| job.lane == lane && !job.kept.is_empty()) else {
+    pub(crate) fn take_kept(&mut self, slot: usize, query: &QueryDef, view: &View<'_>) -> Vec<Candidate> {
+        let Some(job) = self.jobs.iter_mut().find(|job| job.slot == slot && !job.kept.is_empty()) else {
             return Vec::new();
         };
         let candidate = |entry: &Entry| Candidate {
@@ -377,12 +383,14 @@ fn sort(entries: &mut [Entry]) {
 }
 
 fn tally(entries: &[Entry]) -> (u16, Option<(u8, u16)>) {
+    if entries.iter().any(|entry| entry.progress == Progress::Passed) {
+        return (entries.len() as u16, None);
+    }
     let mut counts = [0u16; 256];
     entries.iter().for_each(|entry| {
         if let Progress::Rejected(test) = entry.progress {
             counts[usize::from(test)] += 1
         }
     });
-    let has_passed = entries.iter().any(|entry| entry.progress == Progress::Passed);
-    (entries.len() as u16, (!has_passed).then(|| (0..=255).zip(counts).max_by_key(|(_, count)| *count)).flatten())
+    (entries.len() as u16, (0..=255).zip(counts).max_by_key(|(_, count)| *count))
 }

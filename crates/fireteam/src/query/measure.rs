@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::generate::{Site, Standing};
 use super::{Amount, Anchor, Asker, Curve, Measure, Probe, Purpose, QueryDef, Request, Score, Subject, Test};
 use crate::claim::{Lane, Spot};
-use crate::host::{Body, Cast, Relation, Shape};
+use crate::host::{Body, Cast, Relation, Shape, Sieve};
 use crate::id::ActorId;
 use crate::math::{self, Flat, LARGEST, Vec3};
 use crate::nav::Pathfinder;
@@ -135,27 +135,25 @@ impl<'a> Setting<'a> {
             return;
         };
         let (centre, radius) = (min.midpoint(max), min.distance(max) / 2.0 + reach);
-        let friend = |slot: usize| {
-            Some(&view.world.bodies[slot])
-                .filter(|body| body.id != view.me.id && view.relation_to(body) == Relation::Friend)
-        };
+        let is_friend = |body: &Body| body.id != view.me.id && view.relation_to(body) == Relation::Friend;
+        let within = |radius: f32| Sieve::within(centre, radius).teams(view.world.relations.friends(view.me.team));
         // A spot that is held is not given up for someone who shoots past it. That one moves.
         let outside = if has_lanes && !self.is_recheck { ledger.longest_lane } else { 0.0 };
-        ledger.spots.near(centre, radius + outside, |slot, _| {
-            allies.extend(
-                friend(slot).and_then(|body| Some(Ally::on(ledger.stakes[slot].spot.as_ref()?, body, view.world))),
-            );
+        let matters = |ally: &Ally| {
+            ally.feet.distance_squared(centre) <= radius * radius
+                || ally.lane.is_some_and(|lane| lane.passes(centre, radius))
+        };
+        ledger.spots.each_body(&within(radius + outside), view.world.bodies, |body| {
+            let spot = ledger.stakes[body.id.slot()].spot.as_ref().filter(|_| is_friend(body));
+            allies.extend(spot.map(|spot| Ally::on(spot, body, view.world)).filter(matters));
         });
         let Some(grid) = view.world.grid else { return };
-        grid.near(centre, radius, |slot, _| {
+        grid.each_body(&within(radius).or_sample(view.draw()), view.world.bodies, |body| {
             let stands =
-                |body: &&Body| ledger.stakes[slot].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
-            allies.extend(friend(slot).filter(stands).map(|body| Ally {
-                feet: body.above_feet(0.0),
-                shape: body.standing(),
-                lane: None,
-                is_claim: false,
-            }));
+                ledger.stakes[body.id.slot()].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
+            if stands && is_friend(body) {
+                allies.push(Ally { feet: body.above_feet(0.0), shape: body.standing(), lane: None, is_claim: false });
+            }
         });
     }
 
@@ -210,7 +208,10 @@ impl<'a> Setting<'a> {
         let asker = self.asker;
         Some(match &test.measure {
             Measure::Spacing if self.is_recheck => return None,
-            Measure::Spacing => allies.iter().fold(LARGEST, |least, ally| math::min(least, ally.feet.distance(point))),
+            Measure::Spacing => allies
+                .iter()
+                .fold(LARGEST * LARGEST, |least, ally| math::min(least, ally.feet.distance_squared(point)))
+                .sqrt(),
             Measure::Lanes { width, own } => {
                 let margin = width / 2.0 + if self.is_recheck { 0.0 } else { test.slack };
                 let mine = self.places[0]

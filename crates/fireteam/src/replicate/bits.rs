@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
     pub(super) fn open(packet: &'a [u8], key: u64) -> Option<Self> {
         packet
             .split_last_chunk()
-            .filter(|(bytes, sum)| checksum(bytes, key) == **sum)
+            .filter(|(bytes, sum)| cfg!(fuzzing) || checksum(bytes, key) == **sum)
             .map(|(bytes, _)| Self { bytes, count: 0 })
     }
 

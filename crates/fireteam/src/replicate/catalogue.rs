@@ -9,7 +9,7 @@ use crate::hash::{encode, hash};
 use crate::host::Space;
 use crate::id::Name;
 use crate::math::Vec3;
-use crate::weapon::{AbilityDef, CueTime, Traits};
+use crate::weapon::{AbilityDef, CueTime};
 
 /// Its version is the packets' too.
 const FORMAT: Format = Format { magic: b"FTNET\r\n\0", version: 1, noun: "a catalogue" };
@@ -61,8 +61,8 @@ impl Catalogue {
                 .collect(),
         };
         let kind = |def: &AgentDef| {
-            let [pivot, muzzle] = [def.weapon.aim.pivot, def.weapon.aim.muzzle]
-                .map(|slots| Traits::new(&[], &def.numbers).numbers.vector(slots));
+            let [pivot, muzzle] =
+                [def.weapon.aim.pivot, def.weapon.aim.muzzle].map(|slots| def.plain_numbers.vector(slots));
             Kind {
                 name: def.name.clone(),
                 height: def.shape.height,

@@ -1,6 +1,6 @@
 //! An agent's senses, as compiled.
 
-use crate::host::{Body, Relation, Sense, View};
+use crate::host::{Body, Outline, Relation, Sense, View};
 use crate::math::Vec3;
 use crate::number::Slot;
 use crate::tag::Marks;
@@ -24,7 +24,8 @@ pub(crate) struct Filter {
 impl Filter {
     pub(crate) fn accepts(&self, view: &View<'_>, other: &Body) -> bool {
         let relation = view.relation_to(other);
-        let marks = other.marks | if relation == Relation::Friend { self.presumes & !other.disowned } else { 0 };
+        let marks = other.marks
+            | if relation == Relation::Friend && self.presumes != 0 { self.presumes & !other.disowned } else { 0 };
         self.relations[relation as usize]
             && marks & self.needs == self.needs
             && marks & self.ignores == 0
@@ -46,12 +47,12 @@ impl BodyPoint {
     pub(crate) const USUAL: [Self; 3] =
         [Self::CHEST, Self { height: 0.92, side: 0.0 }, Self { height: 0.35, side: 0.0 }];
 
-    pub(crate) fn on(&self, body: &Body, eye: Vec3) -> Vec3 {
-        let centre = body.above_feet(self.height * body.shape.height);
+    pub(crate) fn on(&self, body: &Outline, eye: Vec3) -> Vec3 {
+        let centre = body.feet + body.rise * self.height;
         if self.side == 0.0 {
             return centre;
         }
-        centre + (centre - eye).cross(body.up).normalize_or_zero() * (self.side * body.shape.radius)
+        centre + (centre - eye).cross(body.rise).normalize_or_zero() * (self.side * body.radius)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The life of a contact: suspected, noticed, visible, remembered, forgotten.
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::{BodyPoint, Record, SenseDef, Sight};
 use crate::host::{Body, EventKind, Relation, Sense, View};
@@ -38,7 +37,10 @@ impl Rank {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     /// Oldest first.
-    pub(super) records: SmallVec<[Record; 8]>,
+    pub(super) records: Vec<Record>,
+    /// The place of the record that is likeliest to be asked for. It may be wrong.
+    #[serde(skip)]
+    favourite: u32,
     /// The slot from which the next look takes strangers in turn.
     pub(super) cursor: u32,
     /// Where the last noise was, and when.
@@ -46,6 +48,25 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    pub(crate) fn new(def: &SenseDef) -> Self {
+        Self { records: Vec::with_capacity(if def.sight.is_some() { def.capacity } else { 0 }), ..Self::default() }
+    }
+
+    /// Makes an actor's record quick to find.
+    pub(crate) fn favour(&mut self, actor: Option<ActorId>) {
+        self.favourite = actor.and_then(|actor| self.find(actor)).unwrap_or(0) as u32;
+    }
+
+    /// Reads a little of that record, to bring it into the cache.
+    pub(crate) fn touch_favourite(&self) -> u32 {
+        self.records.get(self.favourite as usize).map_or(0, Record::touch)
+    }
+
+    /// The same for all of them.
+    pub(crate) fn touch(&self) -> u32 {
+        self.records.iter().fold(0, |sum, record| sum ^ record.touch())
+    }
+
     /// Every record, suspicions too.
     pub(crate) fn records(&self) -> &[Record] {
         &self.records
@@ -56,7 +77,7 @@ impl Memory {
     }
 
     pub(crate) fn contact(&self, actor: ActorId) -> Option<&Record> {
-        self.contacts().find(|record| record.actor == actor)
+        self.find(actor).map(|at| &self.records[at]).filter(|record| record.known)
     }
 
     pub(crate) fn last_noise(&self) -> Option<Vec3> {
@@ -64,7 +85,8 @@ impl Memory {
     }
 
     pub(super) fn find(&self, actor: ActorId) -> Option<usize> {
-        self.records.iter().position(|record| record.actor == actor)
+        let (is_it, at) = (|record: &Record| record.actor == actor, self.favourite as usize);
+        if self.records.get(at).is_some_and(is_it) { Some(at) } else { self.records.iter().position(is_it) }
     }
 
     /// The record that would go first, and its rank.
@@ -92,6 +114,7 @@ impl Memory {
             let (weakest, _) = self.weakest(senses, view).filter(|(_, weakest)| rank < *weakest)?;
             self.forget(weakest, view);
         }
+        self.records.reserve_exact(senses.def.capacity.saturating_sub(self.records.len()));
         self.records.push(Record {
             actor: other.id,
             relation: view.relation_to(other),
@@ -161,7 +184,7 @@ impl Memory {
         let Some(at) = self.admit(other, rank, senses, view) else { return };
         let record = &mut self.records[at];
         if record.locate(position, sense, senses.def, view) && !record.is_visible() {
-            record.mark = position + (BodyPoint::CHEST.on(other, position) - other.position);
+            record.mark = position + (BodyPoint::CHEST.on(&other.outline(), position) - other.position);
         }
         record.tracked |= sense != Sense::Hearing;
         record.become_aware(1.0, senses, view);

@@ -2,7 +2,7 @@
 
 use super::memory::Rank;
 use super::{Memory, Record, Senses, Sight, SightDef};
-use crate::host::{Body, EventKind, Grid, Sense, View};
+use crate::host::{Body, EventKind, Grid, Outline, Sense, Sieve, View};
 use crate::id::ActorId;
 use crate::math::{self, Vec3};
 use crate::time::Tick;
@@ -22,6 +22,15 @@ pub(crate) struct Check {
     pub(crate) sight: Sight,
     /// Which of the body's points was seen.
     pub(crate) point: u8,
+    /// Copies, so that making the casts need not go back to the body.
+    pub(crate) outline: Outline,
+    pub(crate) entity: Option<u64>,
+}
+
+impl Check {
+    fn new(other: &Body, sight: Sight) -> Self {
+        Self { other: other.id, sight, point: 0, outline: other.outline(), entity: other.entity }
+    }
 }
 
 /// The few lowest keys that it has been offered, whatever their order.
@@ -55,10 +64,14 @@ impl Memory {
         let half_angle = senses.numbers[sight.half_angle];
         let edge = math::cos(half_angle.to_radians());
         let in_cone = |other: &Body| {
-            let offset = sight.points[0].on(other, eye) - eye;
+            let offset = sight.points[0].on(&other.outline(), eye) - eye;
             half_angle >= 180.0 || offset.dot(facing) >= edge * offset.length()
         };
 
+        let bodies = view.world.bodies;
+        std::hint::black_box(self.records.iter().fold(0, |sum, record| sum ^ bodies[record.actor.slot()].touch()));
+        // A bit for each slot that is on record, shared with every 64th, saves looking most strangers up.
+        let on_record = self.records.iter().fold(0u64, |bits, record| bits | 1 << (record.actor.index % 64));
         for record in &self.records {
             let Some(other) = view.world.living(record.actor) else { continue };
             let reach = if record.tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
@@ -68,18 +81,23 @@ impl Memory {
                 () if !in_cone(other) => Sight::OutsideCone,
                 () => Sight::Blocked,
             };
-            checks.push(Check { other: record.actor, sight: verdict, point: 0 });
+            checks.push(Check::new(other, verdict));
         }
 
         // With a full memory, there is no use in looking at someone who would not be kept.
         let bar = (self.records.len() >= senses.def.capacity).then(|| self.weakest(senses, view).map(|(_, rank)| rank));
         let (mut nearest, mut in_turn) = (Lowest([u64::MAX; STRANGERS]), Lowest([u64::MAX; STRANGERS]));
-        grid.near(view.me.position, radius, |slot, _| {
-            let other = &view.world.bodies[slot];
+        let teams = view.world.relations.teams(view.me.team, |relation| sight.filter.relations[relation as usize]);
+        let mut sieve = Sieve::within(view.me.position, radius).teams(teams).or_sample(view.draw());
+        if half_angle <= 90.0 {
+            sieve = sieve.facing(facing, eye.distance(view.me.position) + 2.0 * grid.largest());
+        }
+        grid.each_body(&sieve, bodies, |other| {
+            let slot = other.id.slot();
             let wanted = sight.filter.accepts(view, other)
                 && bar.is_none_or(|bar| Some(Rank::of_newcomer(view, other, true)) < bar)
                 && in_cone(other)
-                && self.find(other.id).is_none();
+                && (on_record >> (slot % 64) & 1 == 0 || self.find(other.id).is_none());
             if wanted {
                 // One who has just changed sides must be checked now, however many are nearer.
                 let distance = view.me.position.distance_squared(other.position);
@@ -88,7 +106,7 @@ impl Memory {
             }
         });
         for slot in nearest.slots().chain(in_turn.slots().filter(|slot| nearest.slots().all(|near| near != *slot))) {
-            checks.push(Check { other: view.world.bodies[slot as usize].id, sight: Sight::Blocked, point: 0 });
+            checks.push(Check::new(&bodies[slot as usize], Sight::Blocked));
         }
         in_turn.slots().last().map_or(self.cursor, |slot| slot + 1)
     }
@@ -104,20 +122,26 @@ impl Memory {
     ) {
         self.cursor = cursor;
         let (rate, now, build_up) = (view.world.rate, view.now, senses.numbers[sight.build_up]);
-        let period = rate.period(sight.rate);
+        let period = rate.period(view.look_rate(sight.rate)) + view.span - 1;
         // The awareness that the time since a record's last check is worth. Looks need not come evenly.
         let pace = |record: &mut Record| {
             let last = std::mem::replace(&mut record.checked, now);
             let ticks = if last == Tick::NEVER || record.sight == Sight::Stunned { period } else { now.since(last) };
             if build_up > 0.0 { rate.seconds(ticks) / build_up } else { 1.0 }
         };
+        let seen = checks.iter().filter(|check| check.sight == Sight::Visible);
+        std::hint::black_box(seen.fold(0, |sum, check| sum ^ view.world.bodies[check.other.slot()].touch()));
         for check in checks {
             let other = &view.world.bodies[check.other.slot()];
             if check.sight != Sight::Visible {
                 self.miss(check, pace, view);
                 continue;
             }
-            let Some(at) = self.admit(other, Rank::of_newcomer(view, other, true), senses, view) else { continue };
+            let known = self.find(other.id);
+            let Some(at) = known.or_else(|| self.admit(other, Rank::of_newcomer(view, other, true), senses, view))
+            else {
+                continue;
+            };
             let record = &mut self.records[at];
             let pace = pace(record);
             if !record.is_visible() {
@@ -128,7 +152,7 @@ impl Memory {
             }
             record.fresh_until = now.plus(period.max(rate.ticks(FRESH)));
             (record.sight, record.seen, record.tracked) = (Sight::Visible, view.now, true);
-            record.mark = sight.points[usize::from(check.point)].on(other, view.me.eye(senses.def.eye));
+            record.mark = sight.points[usize::from(check.point)].on(&check.outline, view.me.eye(senses.def.eye));
             record.velocity = other.velocity(view.world.tick);
             record.locate(other.position, Sense::Sight, senses.def, view);
             if !record.known {

@@ -38,6 +38,8 @@ pub struct Trace {
     /// Those whose minds are kept, unless that is everyone.
     followed: Option<BTreeSet<ActorId>>,
     tracks: BTreeMap<ActorId, u32>,
+    /// The tracks' names. One that is used twice gets its handle added.
+    taken: BTreeSet<String>,
     /// Whether the last capture was taken, so that there is a tick to add to.
     is_open: bool,
     memo: capture::Memo,
@@ -57,6 +59,7 @@ impl Trace {
             teams: BTreeMap::new(),
             followed: None,
             tracks: BTreeMap::new(),
+            taken: BTreeSet::new(),
             is_open: false,
             memo: Default::default(),
         }
@@ -155,7 +158,7 @@ impl Trace {
     fn track(&mut self, actor: Option<ActorId>) -> u32 {
         let Some(actor) = actor else { return WORLD };
         self.tracks.get(&actor).copied().unwrap_or_else(|| {
-            if self.tape.track_names().any(|name| self.names.get(&actor).is_some_and(|own| own == name)) {
+            if !self.taken.insert(self.name(actor)) {
                 self.names.insert(actor, format!("{} ({actor})", self.name(actor)));
             }
             let track = self.tape.add_track(&self.name(actor));

@@ -63,12 +63,17 @@ pub(crate) struct Weapon {
     last_order: Option<Tag>,
     abilities: SmallVec<[AbilityState; 2]>,
     /// When, which ability, and which of its cues.
-    cues: SmallVec<[(Tick, u8, u8); 4]>,
+    cues: SmallVec<[(Tick, u8, u8); 2]>,
 }
 
 impl Weapon {
     pub(crate) fn new(def: &WeaponDef) -> Self {
         Self { abilities: smallvec::smallvec![AbilityState::default(); def.abilities.len()], ..Self::default() }
+    }
+
+    /// Reads a little of each part of itself, to bring it into the cache.
+    pub(crate) fn touch(&self) -> u32 {
+        u32::from(self.is_busy()) ^ self.cues.len() as u32 ^ self.abilities.first().map_or(0, |state| state.spent)
     }
 
     /// Moves it to another library, and returns the ability that is still running.
@@ -218,6 +223,7 @@ impl Weapon {
         };
         let at = match self.progress {
             Progress::Active(active) => Some(usize::from(active.ability)),
+            _ if kit.def.abilities.len() == 1 => Some(0),
             _ => self.candidates(kit.def, kit.traits, kit.arsenal).min_by_key(delay),
         };
         at.map_or(&kit.arsenal.projectiles[0], |at| {
@@ -308,7 +314,7 @@ impl Weapon {
                 view.emit(EventKind::Reloaded { ability: ability.name.clone() });
                 view.news = true;
             }
-            view.news |= state.ready == view.now;
+            view.news |= state.ready <= view.now && view.now.since(state.ready) < view.span;
         }
         if let Progress::Waiting(tag) = self.progress {
             match self.choose(tag, kit.def, aim, kit.traits, kit.memory, view) {

@@ -59,8 +59,8 @@ impl AimDef {
     fn limit(&self, yaw: f32, pitch: f32, numbers: &Numbers) -> (f32, f32) {
         let [left, right] = self.yaw_limits.map(|slot| numbers.radians(slot));
         let [low, high] = self.pitch_limits.map(|slot| numbers.radians(slot));
-        let nearer_stop = if math::wrap(yaw - left).abs() < math::wrap(yaw - right).abs() { left } else { right };
-        let yaw = if self.turns_freely(numbers) || (left..=right).contains(&yaw) { yaw } else { nearer_stop };
+        let nearer_stop = || if math::wrap(yaw - left).abs() < math::wrap(yaw - right).abs() { left } else { right };
+        let yaw = if self.turns_freely(numbers) || (left..=right).contains(&yaw) { yaw } else { nearer_stop() };
         (yaw, math::min(math::max(pitch, low), high))
     }
 
@@ -124,22 +124,21 @@ impl Aim {
             _ => record.map(|record| record.track(view.now, view.world.rate)),
         };
         self.goal = track.and_then(|track| self.solve(track, projectile, def, &mount, view.me, numbers));
-        let wanted = match self.goal {
-            Some(goal) => {
-                let (yaw, pitch) = mount.angles(goal.direction);
-                def.limit(yaw.unwrap_or(self.yaw), pitch, numbers)
-            }
+        let ideal =
+            self.goal.map(|goal| mount.angles(goal.direction)).map(|(yaw, pitch)| (yaw.unwrap_or(self.yaw), pitch));
+        let wanted = match ideal {
+            Some((yaw, pitch)) => def.limit(yaw, pitch, numbers),
             None if self.focus == Focus::Rest => def.rest(view.me, &mount, numbers),
             None => (self.yaw, self.pitch),
         };
         let was_there = (self.yaw, self.pitch) == wanted;
-        self.slew(wanted, def, numbers, view.world.rate.seconds(1));
+        self.slew(wanted, def, numbers, view.turn_seconds());
         let is_there = (self.yaw, self.pitch) == wanted;
         view.news |= self.focus == Focus::Rest && is_there && !was_there;
 
         let on_goal = |goal: Goal| {
-            let error = math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
-            error <= numbers.radians(def.tolerance)
+            let error = || math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
+            ideal == Some((self.yaw, self.pitch)) || error() <= numbers.radians(def.tolerance)
         };
         let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now));
         self.set_aligned(in_view && self.goal.is_some_and(on_goal), kit, view);

@@ -56,28 +56,27 @@ pub(crate) struct Applied {
 
 /// An actor's tags, effects and numbers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[repr(C)] // every turn reads the first field
+#[repr(C)] // the last two fields share a cache line with the agent's own
 pub(crate) struct Traits {
-    /// Set by any change, and cleared once those who depend on them have been told.
-    changed: bool,
     /// Oldest first.
-    effects: SmallVec<[Applied; 6]>,
+    effects: SmallVec<[Applied; 3]>,
     /// From the definition and the game. They are kept apart so that the game cannot remove an effect's.
     own: TagSet,
     granted: TagSet,
     pub(crate) numbers: Numbers,
+    /// Set by any change, and cleared once those who depend on them have been told.
+    changed: bool,
 }
 
 impl Traits {
-    /// Reads a little of each part of itself, to bring it into the cache.
+    /// Reads a little of its effects and its tags, to bring them into the cache.
     pub(crate) fn touch(&self) -> u32 {
-        u32::from(self.changed) ^ self.numbers.touch()
+        (self.effects.len() + self.granted.iter().size_hint().0) as u32
     }
 
-    pub(crate) fn new(tags: &[Tag], defs: &[NumberDef]) -> Self {
-        let mut traits = Self::default();
+    pub(crate) fn new(tags: &[Tag], numbers: &Numbers) -> Self {
+        let mut traits = Self { numbers: numbers.clone(), ..Self::default() };
         tags.iter().for_each(|tag| traits.own.add(*tag));
-        traits.numbers.compute(defs, |_, base| base);
         traits
     }
 

@@ -126,6 +126,19 @@ fn a_bake_file_of_every_version_opens_whole() {
 }
 
 #[test]
+fn unloaded_tiles_of_every_version_go_back() {
+    let ((mesh, baked), jumper) = (sample(), Traveller::default().moves(Moves::JUMP));
+    let mut navigation = Navigation::from_bytes("yard.ftbake", include_bytes!("../samples/v1.ftbake"), &mesh).unwrap();
+    let tiles = navigation.unload_tiles(Volume::new([1.0, 0.0, -1.0], [9.0, 1.0, 1.0])).unwrap();
+    if let Some(path) = std::env::var_os("FIRETEAM_WRITE_SAMPLE_TILES") {
+        std::fs::write(path, tiles).unwrap();
+    }
+    assert!(across(&navigation, &jumper).points.is_empty());
+    navigation.load_tiles(include_bytes!("../samples/v1.fttile")).unwrap();
+    assert!((across(&navigation, &jumper).cost - across(&baked, &jumper).cost).abs() < 0.1);
+}
+
+#[test]
 fn a_file_that_is_damaged_newer_or_for_another_level_is_refused() {
     let (mesh, navigation) = sample();
     let (bytes, refusal) = (navigation.to_bytes(), |bytes: &[u8], mesh| {

@@ -19,6 +19,8 @@ mod host;
 #[cfg(feature = "import")]
 mod import;
 mod load_errors;
+#[cfg(feature = "bake")]
+mod lod;
 mod machines;
 #[cfg(feature = "bake")]
 mod moving;
@@ -32,6 +34,8 @@ mod saves;
 #[cfg(feature = "bake")]
 mod scripts;
 mod senses;
+#[cfg(feature = "bake")]
+mod soak;
 #[cfg(feature = "bake")]
 mod squads;
 mod tactics;

@@ -131,6 +131,9 @@ prop_assert!(ai.load("a", &bytes).is_err() && ai.state_hash() == hash);
 
 #[test]
 fn saves_of_the_first_version_load() {
+    if let Some(path) = std::env::var_os("FIRETEAM_WRITE_SAMPLE_SAVE") {
+        std::fs::write(path, post().0.save().unwrap()).unwrap();
+    }
     let mut ai = Ai::new(library(AFTER), AiDef::default());
     let guard = ai.load("v1", include_bytes!("../samples/v1.ftsave")).unwrap().restarted[0];
     assert_eq!(

@@ -28,24 +28,6 @@ pub(super) fn is_in_view(point: Vec3, feet: Vec3, body: &BodyDef, level: &Level)
 }
 
 impl Surface {
-    /// Gives `visit` each polygon that may be within `radius` voxels, perhaps more than once.
-    pub(super) fn near(&self, at: DVec2, radius: f64, mut visit: impl FnMut(u32)) {
-        let (min, max) = (at - radius, at + radius);
-        // Offset so that truncating is flooring, which is a slow call on plain x86-64.
-        let [first, last] = [min, max].map(|corner| {
-            (corner / self.tile_cells + 1e9).to_array().map(|at| (at as i32).saturating_sub(1_000_000_000))
-        });
-        let from = self.keys.partition_point(|key| *key < first);
-        for (tile, key) in self.keys.iter().enumerate().skip(from).take_while(|(_, key)| **key <= last) {
-            if (first[1]..=last[1]).contains(&key[1]) {
-                for bucket in self.buckets(tile, min, max) {
-                    let range = self.bucket_starts[bucket] as usize..self.bucket_starts[bucket + 1] as usize;
-                    self.bucketed[range].iter().copied().for_each(&mut visit);
-                }
-            }
-        }
-    }
-
     pub(super) fn contains(&self, polygon: u32, at: DVec2) -> bool {
         let mut sides = self.edges_of(polygon).iter().map(|edge| side(edge.from.into(), edge.to.into(), at));
         // A polygon with no area has every point of its line on no side.
@@ -84,13 +66,10 @@ impl Surface {
             underside > point.y + body.cell
                 && level.blocks(&Cast::ray(point + Vec3::Y * body.cell, point.with_y(underside)))
         };
-        let mut underfoot = None;
-        self.near(at, 0.0, |polygon| {
-            if underfoot.is_none() && self.contains(polygon, at) && is_open(polygon) {
-                underfoot = Some(self.spot(polygon, at))
-                    .filter(|spot| (spot.height - point.y).abs() <= body.step + body.cell && !is_overhead(spot));
-            }
-        });
+        let spots = self.under(at).filter(|polygon| self.contains(*polygon, at) && is_open(*polygon));
+        let underfoot = spots
+            .map(|polygon| self.spot(polygon, at))
+            .find(|spot| (spot.height - point.y).abs() <= body.step + body.cell && !is_overhead(spot));
         if underfoot.is_some() {
             return underfoot;
         }

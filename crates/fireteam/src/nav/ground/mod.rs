@@ -3,6 +3,7 @@
 //! Seen from above, a place is a pair of numbers: X and Z in voxels. The mesh's corners are whole numbers, so in
 //! double precision the side of a line that one lies on is exact. "Left" is as it would be with X right and Z up.
 
+mod buckets;
 mod clusters;
 mod locate;
 mod reach;
@@ -84,6 +85,10 @@ impl<'a> Ground<'a> {
         let link = self.navigation.network.links.get(link.0 as usize);
         link.filter(|link| link.kind != LinkKind::Door || link.passage.is_none())
             .map_or(LinkKind::Walk, |link| link.kind)
+    }
+
+    pub(crate) fn has_links(&self) -> bool {
+        !self.navigation.network.links.is_empty()
     }
 
     pub(crate) fn has_devices(&self) -> bool {

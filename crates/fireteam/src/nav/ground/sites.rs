@@ -18,7 +18,7 @@ impl Ground<'_> {
     pub(crate) fn floor_near(&self, point: Vec3, climb: f32, home: Option<Footing>) -> Option<(Vec3, Footing)> {
         let (surface, at, mut best) = (self.surface, self.surface.flat(point), None::<((bool, f32), f32, u32)>);
         let zone = home.map(|home| surface.zones.of(home.polygon));
-        surface.near(at, 0.0, |polygon| {
+        surface.under(at).for_each(|polygon| {
             if surface.contains(polygon, at) && self.is_open(polygon) {
                 let height = surface.height(polygon, at);
                 let rank = (Some(surface.zones.of(polygon)) != zone, (height - point.y).abs());
@@ -27,7 +27,7 @@ impl Ground<'_> {
                 }
             }
         });
-        best.map(|(_, height, polygon)| (point.with_y(height), Footing { polygon, at }))
+        best.map(|(_, height, polygon)| (point.with_y(height), Footing::new(polygon, at)))
     }
 
     /// Gives `visit` the ends of each wall that may be within `radius`, perhaps more than once. The floor is on the side

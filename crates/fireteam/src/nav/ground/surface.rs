@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
+use super::buckets::Buckets;
 use super::clusters::Clusters;
 use super::{NONE, side, stitch};
 use crate::math::Vec3;
 use crate::nav::BodyDef;
 use crate::nav::tile::{Area, Tile, TileKey, Tiles};
-
-/// Each tile lists its polygons in this many buckets each way.
-pub(super) const BUCKETS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct Edge {
@@ -71,9 +69,7 @@ pub(in crate::nav) struct Surface {
     /// In order, for those tiles that have polygons.
     pub(super) keys: Vec<TileKey>,
     tiles: Vec<Arc<Tile>>,
-    /// Where each bucket's polygons start in `bucketed`, tile by tile, and where the last one's end.
-    pub(super) bucket_starts: Vec<u32>,
-    pub(super) bucketed: Vec<u32>,
+    pub(super) buckets: Buckets,
     pub(in crate::nav) polygons: Vec<Polygon>,
     pub(super) edges: Vec<Edge>,
     /// Polygons of one area that are joined. Whoever can stand on one of a zone's can get to them all.
@@ -88,36 +84,14 @@ impl Surface {
         let mut surface =
             Self { cell: body.cell.into(), tile_cells: tile_cells.into(), keys, tiles, ..Self::default() };
         (surface.polygons, surface.edges) = stitch::join(&surface.keys, &surface.tiles, tile_cells, body);
-        surface.fill_buckets();
+        surface.buckets = Buckets::new(&surface);
         surface.zones = Clusters::zones(&surface);
         surface.corners = stitch::mark_corners(&surface.polygons, &mut surface.edges);
         surface
     }
 
-    fn fill_buckets(&mut self) {
-        let mut entries = Vec::new();
-        for (polygon, index) in self.polygons.iter().zip(0..) {
-            let (tile, (min, max)) = (polygon.source.0 as usize, self.bounds(index));
-            entries.extend(self.buckets(tile, min, max).map(|bucket| (bucket as u32, index)));
-        }
-        entries.sort_unstable();
-        let buckets = 0..=(self.keys.len() * BUCKETS * BUCKETS) as u32;
-        self.bucket_starts =
-            buckets.map(|bucket| entries.partition_point(|(other, _)| *other < bucket) as u32).collect();
-        self.bucketed = entries.into_iter().map(|(_, polygon)| polygon).collect();
-    }
-
-    fn origin(&self, tile: usize) -> DVec2 {
+    pub(super) fn origin(&self, tile: usize) -> DVec2 {
         DVec2::from(self.keys[tile].map(f64::from)) * self.tile_cells
-    }
-
-    /// The buckets of a tile that a box touches.
-    pub(super) fn buckets(&self, tile: usize, min: DVec2, max: DVec2) -> impl Iterator<Item = usize> + use<> {
-        let (origin, scale) = (self.origin(tile), BUCKETS as f64 / self.tile_cells);
-        let [first, last] =
-            [min, max].map(|corner| ((corner - origin) * scale).to_array().map(|at| (at as usize).min(BUCKETS - 1)));
-        (first[0]..last[0] + 1)
-            .flat_map(move |x| (first[1]..last[1] + 1).map(move |z| (tile * BUCKETS + x) * BUCKETS + z))
     }
 
     pub(in crate::nav) fn edges_of(&self, polygon: u32) -> &[Edge] {

@@ -11,12 +11,23 @@ use crate::nav::Moves;
 const LIFT_OFF: f64 = 1e-4;
 /// How many walls one slide can meet.
 const SLIDES: usize = 3;
+/// More than is lost in working out the room round a place, in voxels.
+const ROUNDING: f32 = 0.01;
 
 /// A place on one polygon. It means nothing once the mesh has changed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Footing {
     pub(super) polygon: u32,
     pub(super) at: DVec2,
+    /// No edge of the polygon is nearer than this, in voxels. A shorter move need not look at the mesh. Zero is always right.
+    #[serde(skip)]
+    room: f32,
+}
+
+impl Footing {
+    pub(super) fn new(polygon: u32, at: DVec2) -> Self {
+        Self { polygon, at, room: 0.0 }
+    }
 }
 
 /// How far a straight line got.
@@ -58,9 +69,30 @@ impl Ground<'_> {
         self.trace_cells(from, to.as_dvec2() / self.surface.cell)
     }
 
-    /// The same for a span from where it starts, which stays exact far from the origin.
-    pub(crate) fn trace_by(&self, from: Footing, span: Vec2) -> Trace {
-        self.trace_cells(from, from.at + span.as_dvec2() / self.surface.cell)
+    /// Where a span from a place meets a wall, and a unit vector into that. This stays exact far from the origin.
+    #[inline]
+    pub(crate) fn wall_along(&self, from: Footing, span: Vec2) -> Option<(Footing, Vec2)> {
+        let room = from.room * self.surface.cell as f32;
+        if span.length_squared() < room * room {
+            return None;
+        }
+        let trace = self.trace_cells(from, from.at + span.as_dvec2() / self.surface.cell);
+        Some((trace.end, trace.wall?))
+    }
+
+    /// A [`slide`](Self::slide) for a body that goes on in small steps.
+    pub(crate) fn step(&self, from: Footing, to: Vec2) -> Footing {
+        let at = to.as_dvec2() / self.surface.cell;
+        let room = from.room - at.distance(from.at) as f32 - ROUNDING;
+        if room > 0.0 {
+            return Footing { at, room, ..from };
+        }
+        let end = self.slide(from, to);
+        let gaps = self.surface.edges_of(end.polygon).iter().map(|edge| {
+            let inside = side(edge.from.into(), edge.to.into(), end.at) as f32;
+            inside * inside.abs() / (edge.from.distance_squared(edge.to) + ROUNDING)
+        });
+        Footing { room: math::max(math::max(gaps.fold(1e6, math::min), 0.0).sqrt() - ROUNDING, 0.0), ..end }
     }
 
     /// As a trace, but goes on along any wall that it meets.
@@ -99,12 +131,12 @@ impl Ground<'_> {
                 }
             }
             match exit {
-                None => return Trace { end: Footing { polygon, at: to }, wall: None, dearest },
+                None => return Trace { end: Footing::new(polygon, to), wall: None, dearest },
                 Some((edge, _, true)) => (polygon, entry) = (edge.neighbour, edge.twin),
                 Some((edge, share, false)) => {
                     let at = from.at + (to - from.at) * share.clamp(0.0, 1.0);
                     let wall = Some((edge.from - edge.to).perp().normalize_or(Vec2::X));
-                    return Trace { end: Footing { polygon, at }, wall, dearest };
+                    return Trace { end: Footing::new(polygon, at), wall, dearest };
                 }
             }
         }
@@ -117,6 +149,14 @@ impl Ground<'_> {
         self.end_at(self.trace_cells(footing, self.surface.flat(towards)).end)
     }
 
+    /// Whether a straight line joins two places over the cheapest of floors, so that no path can be better.
+    pub(super) fn is_plain_sailing(&self, from: End, to: End) -> bool {
+        let is_one_zone = || self.surface.zones.of(from.polygon) == self.surface.zones.of(to.polygon);
+        let start = from.footing().filter(|_| to.polygon != NONE && is_one_zone());
+        let trace = start.map(|start| self.trace_cells(start, to.at));
+        trace.is_some_and(|trace| trace.wall.is_none() && trace.dearest <= 1.0 && trace.end.polygon == to.polygon)
+    }
+
     pub(in crate::nav) fn is_straight(&self, from: End, to: End) -> bool {
         let Some((start, _)) = from.footing().zip(to.footing()) else { return from.waypoint == to.waypoint };
         let trace = self.trace_cells(start, to.at);
@@ -126,6 +166,6 @@ impl Ground<'_> {
 
 impl End {
     fn footing(&self) -> Option<Footing> {
-        (self.polygon != NONE).then_some(Footing { polygon: self.polygon, at: self.at })
+        (self.polygon != NONE).then_some(Footing::new(self.polygon, self.at))
     }
 }

@@ -7,6 +7,7 @@
 //! Where the area changes, the path may bend at any of a few points along the edge. Waypoints are roots too.
 
 mod cones;
+mod leaps;
 mod survey;
 mod trail;
 
@@ -83,6 +84,8 @@ struct Best {
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Search {
     roots: Vec<Root>,
+    /// By root: the sights of its vista have been added up to this estimate from it.
+    added: Vec<f32>,
     nodes: Vec<Node>,
     /// An estimate's bits and then a node's index, so that the order is total.
     open: BinaryHeap<Reverse<u64>>,
@@ -121,6 +124,7 @@ impl Search {
         limit: u32,
     ) -> (Option<Option<f32>>, u32) {
         self.roots.clear();
+        self.added.clear();
         self.nodes.clear();
         self.open.clear();
         self.searches = self.searches.wrapping_add(1);
@@ -143,6 +147,10 @@ impl Search {
         let mut run =
             Run { search: self, ground, goal, bound: f64::from(bound) / ground.surface.cell, is_survey: false };
         run.add_root(start);
+        if ground.is_plain_sailing(from, goal) && !run.search.roots.is_empty() {
+            run.search.next = None;
+            run.add_root(run.seen(0, &start, goal.at, Key::Goal));
+        }
         let outcome = run.finish(limit).map(|cost| cost.map(|cost| (cost * ground.surface.cell) as f32));
         (outcome, self.count().max(1))
     }
@@ -241,8 +249,8 @@ impl Run<'_> {
     fn add_root(&mut self, root: Root) {
         let search = &mut *self.search;
         if self.is_survey {
-            let Root { at, cost, key, polygon, behind, turn, .. } = root;
-            return search.sights.push(Sight { at, distance: cost as f32, key, polygon, behind, turn });
+            let Root { at, key, polygon, behind, turn, .. } = root;
+            return search.sights.push(Sight { at, key, polygon, behind, turn });
         }
         let (searches, index) = (search.searches, search.roots.len() as u32);
         if let Some(rival) = search.best(root.key).copied().filter(|rival| rival.search == searches) {
@@ -264,29 +272,12 @@ impl Run<'_> {
         if to_go < search.last.1 {
             search.last = (index, to_go);
         }
-        search.roots.push(root);
-        search.queue(IS_ROOT | index, root.cost + to_go * GREED);
-    }
-
-    /// Adds what a corner's vista holds. Returns false if the corner has to look round for itself.
-    fn leave_corner(&mut self, corner: u32, index: u32, root: &Root) -> bool {
-        let Some(vista) = self.search.vista(self.ground, corner).filter(|vista| !vista.shows(&self.goal)) else {
-            return false;
-        };
-        let (rate, ahead) = (self.rate(root), root.at - self.search.roots[root.parent as usize].at);
-        let sign = root.turn.map_or(0.0, |to_left| if to_left { 1.0 } else { -1.0 });
-        for &Sight { at, distance, key, polygon, behind, turn } in &vista.sights {
-            if sign * ahead.perp_dot(at - root.at) >= -ON_LINE
-                && (!matches!(key, Key::Crossing(..)) || self.ground.is_open(polygon))
-            {
-                let (cost, searches) = (root.cost + f64::from(distance) * rate, self.search.searches);
-                // Most have been reached more cheaply already.
-                if self.search.best(key).is_none_or(|rival| rival.search != searches || rival.cost >= cost - TIE) {
-                    self.add_root(Root { at, cost, key, parent: index, polygon, behind, turn, link: NONE });
-                }
-            }
+        if let Key::Corner(corner) = root.key {
+            std::hint::black_box(self.ground.vistas.touch(corner));
         }
-        true
+        search.roots.push(root);
+        search.added.push(-1.0);
+        search.queue(IS_ROOT | index, root.cost + to_go * GREED);
     }
 
     fn leave_waypoint(&mut self, waypoint: u32, index: u32, root: &Root) {

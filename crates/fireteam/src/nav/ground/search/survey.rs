@@ -32,12 +32,7 @@ impl Search {
         run.look_round(0, &root, polygon, NONE, 0);
         for _ in 0..MAX_CONES {
             let Some(node) = run.search.nodes.pop() else {
-                // A path that leaves a corner in any other direction need not have come to it.
-                self.sights.retain(|sight| {
-                    [true, false].iter().any(|on_left| vertex.is_passed(sight.at - at, *on_left))
-                        || matches!(sight.key, Key::Waypoint(_))
-                });
-                return Some(Vista::new(&self.sights, &mut self.polygons, ground.surface));
+                return Vista::new(&vertex, &mut self.sights, &mut self.polygons, ground.surface);
             };
             run.cross(&node, &root);
         }

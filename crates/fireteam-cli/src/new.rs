@@ -1,0 +1,102 @@
+//! `fireteam new`.
+
+use std::path::{Path, PathBuf};
+
+use fireteam::nav::{BakeDef, Goal, Navigation, Pathfinder, Traveller};
+
+use crate::args::NewArgs;
+use crate::{Failure, Outcome, bake, output};
+
+const YARD: &str = "box { min -16 -1 -16; max 16 0 16 }\nbox { min -4 0 -5; max 5 3 -4 }\nbox { min 7 0 2; max 9 2 4 }";
+/// How far from the middle of a level's largest floor the characters are put, in metres.
+const SPREAD: f32 = 12.0;
+
+/// Where a new scene has its characters.
+struct Stage {
+    level: String,
+    /// The two ends of the guard's patrol.
+    patrol: [[f32; 3]; 2],
+    /// The puppet's.
+    route: Vec<[f32; 3]>,
+}
+
+impl Stage {
+    fn yard() -> Self {
+        let route = vec![
+            [2.0, 0.0, -12.0],
+            [-9.0, 0.0, -8.0],
+            [-9.0, 0.0, -1.0],
+            [-7.0, 0.0, -9.0],
+            [11.0, 0.0, -9.0],
+            [13.0, 0.0, 6.0],
+        ];
+        Self { level: YARD.into(), patrol: [[4.0, 0.0, 9.0], [-6.0, 0.0, 7.0]], route }
+    }
+
+    /// On a level's largest floor.
+    fn on_level(level: &Path, args: &NewArgs) -> Result<Self, Failure> {
+        let (mesh, walker, mut pathfinder) = (args.import.load(level)?, Traveller::default(), Pathfinder::new());
+        let named = |error: String| format!("{}: {error}", level.display());
+        let baked = bake::with_bar(|progress| Navigation::bake_with_progress(&mesh, &BakeDef::default(), progress));
+        let navigation = baked.map_err(|error| named(error.to_string()))?;
+        let report = navigation.report();
+        report.warnings.iter().for_each(|warning| eprintln!("warning: {}", fireteam_kdl::printable(warning)));
+        let middle = report.bodies[0].islands.first().ok_or_else(|| named("it has no floor to stand on".into()))?.point;
+        // Of a few places, the furthest from the last.
+        let mut seeds = 0..;
+        let mut next = |last: [f32; 3]| {
+            let places = seeds
+                .by_ref()
+                .take(8)
+                .filter_map(|seed| navigation.random_point(&walker, middle, SPREAD, seed).ok()?);
+            let distance = |place: &[f32; 3]| (0..3).map(|axis| (place[axis] - last[axis]).abs()).sum::<f32>();
+            places.max_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(middle)
+        };
+        let (patrol, mut route) = ([middle, next(middle)], vec![next(middle)]);
+        for _ in 0..3 {
+            let from = route[route.len() - 1];
+            let path = pathfinder.find(&navigation, &walker, from, &Goal::point(next(from)))?;
+            route.extend(path.points.iter().skip(1).map(|point| point.position));
+        }
+        let path = relative(&level.canonicalize()?, &std::path::absolute(&args.folder)?);
+        let path = serde_json::to_string(&path.to_string_lossy().replace('\\', "/"))?;
+        Ok(Self { level: format!("level {path}{}", args.import.properties()), patrol, route })
+    }
+
+    fn scene(&self) -> String {
+        let point = |point: [f32; 3]| point.map(|part| ((part * 100.0).round() / 100.0 + 0.0).to_string()).join(" ");
+        let route = Vec::from_iter(self.route[1..].iter().map(|to| format!("        to {}", point(*to)))).join("\n");
+        let [post, beat, start] = [self.patrol[0], self.patrol[1], self.route[0]].map(point);
+        let parts =
+            [("@post@", &post), ("@beat@", &beat), ("@start@", &start), ("@route@", &route), ("@level@", &self.level)];
+        parts
+            .into_iter()
+            .fold(include_str!("../starter/scene.kdl").to_owned(), |text, (mark, part)| text.replace(mark, part))
+    }
+}
+
+/// A file's path from a folder, so that the two can be moved together.
+fn relative(file: &Path, folder: &Path) -> PathBuf {
+    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let mut climbs = folder.ancestors().enumerate();
+    let found =
+        climbs.find_map(|(up, ancestor)| Some(PathBuf::from("../".repeat(up)).join(file.strip_prefix(ancestor).ok()?)));
+    found.unwrap_or_else(|| file.to_owned())
+}
+
+pub(crate) fn new(args: &NewArgs) -> Outcome {
+    let [scene, enemy] = ["scene.kdl", "enemy.kdl"].map(|name| args.folder.join(name));
+    if let Some(taken) = [&scene, &enemy].into_iter().find(|path| path.symlink_metadata().is_ok()) {
+        return Err(format!("{}: this is there already: choose another folder", taken.display()).into());
+    }
+    std::fs::create_dir_all(&args.folder)
+        .map_err(|error| format!("{}: cannot make the folder: {error}", args.folder.display()))?;
+    let stage = args.level.as_deref().map_or_else(|| Ok(Stage::yard()), |level| Stage::on_level(level, args))?;
+    output::write(&enemy, "enemy", include_bytes!("../starter/enemy.kdl"), std::iter::empty())?;
+    output::write(&scene, "scene", stage.scene().as_bytes(), std::iter::empty())?;
+    let (page, scene, enemy) = (scene.with_extension("html"), scene.display(), enemy.display());
+    Ok(format!(
+        "Wrote {scene} and {enemy}. Edit them, and watch the fight with:\n  fireteam run {scene} --html {} --watch\n",
+        page.display()
+    ))
+}

@@ -1,0 +1,220 @@
+//! Holds a scene against its level, for what loads but will not play as it was meant to.
+
+use std::cell::OnceCell;
+
+use fireteam::nav::{BakeDef, BodyDef, Goal, Island, Navigation, PathStatus, Pathfinder, Traveller};
+use fireteam::{Ai, Cast, Value};
+use fireteam_kdl::Report;
+use glam::Vec3;
+
+use super::{REACH, Scene, timeline};
+use crate::Character;
+use crate::order::{Change, Order};
+use crate::props::Prop;
+
+/// Floor that is cut off is worth a word from this many square metres.
+const ROOM: f32 = 6.0;
+/// How many of one body's narrow gaps are named.
+const MAX_GAPS: usize = 5;
+/// One who can reach less than this share of the largest floor is on an island.
+const ISLAND: f32 = 0.1;
+
+fn at(point: impl Into<[f32; 3]>) -> String {
+    let [x, y, z] = point.into().map(|part| format!("{part:.1}").replace("-0.0", "0.0"));
+    format!("{x} {y} {z}")
+}
+
+/// The floor as one size of body finds it.
+struct Floor<'a> {
+    scene: &'a Scene,
+    navigation: &'a Navigation,
+    size: (f32, f32),
+    islands: Vec<Island>,
+    /// For a body a third as wide, which shows what only narrowness closes.
+    thin: OnceCell<Option<Navigation>>,
+}
+
+impl Floor<'_> {
+    fn reaches(&self, traveller: &Traveller, from: Vec3, to: impl Into<[f32; 3]>) -> bool {
+        self.navigation.is_reachable(traveller, from, to) == Ok(true)
+    }
+
+    /// Where a thinner body would get through, on the way to a place that this one cannot reach.
+    fn gap(&self, traveller: &Traveller, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let (radius, height) = self.size;
+        let def = BakeDef::new([BodyDef::new("thin", radius / 3.0, height).cell(0.3 * radius)]);
+        let (thin, mut pathfinder) =
+            (self.thin.get_or_init(|| Navigation::bake(&self.scene.mesh, &def).ok()), Pathfinder::new());
+        let path = pathfinder.find(thin.as_ref()?, &Traveller::default(), from, &Goal::point(to)).ok()?;
+        let legs = path.points.windows(2).map(|leg| [0, 1].map(|end| Vec3::from(leg[end].position)));
+        let mut steps = legs.flat_map(|[from, to]| {
+            let count = (from.distance(to) / radius) as u32 + 1;
+            (0..=count).map(move |step| from.lerp(to, step as f32 / count as f32))
+        });
+        let is_beyond = |step: &Vec3| self.reaches(traveller, to, *step) || !self.reaches(traveller, from, *step);
+        steps.find(is_beyond)
+    }
+
+    /// Why there is no way to a place, if there is none.
+    fn fault(&self, traveller: &Traveller, from: Vec3, to: Vec3) -> Option<String> {
+        if self.reaches(traveller, from, to) {
+            return None;
+        }
+        Some(match self.navigation.nearest_point(traveller, to) {
+            _ if self.scene.is_enclosed(to + Vec3::Y * self.size.1 / 2.0) => "it is inside a solid".to_owned(),
+            Ok(Some(_)) => match self.gap(traveller, from, to) {
+                Some(gap) => format!("the gap near {} is too narrow for a radius of {} m", at(gap), self.size.0),
+                None => "no floor or link joins the two".to_owned(),
+            },
+            _ => "there is nowhere to stand there".to_owned(),
+        })
+    }
+
+    fn island(&self, traveller: &Traveller, feet: Vec3) -> Option<String> {
+        let own = self.islands.iter().filter(|island| self.reaches(traveller, feet, island.point));
+        let (area, largest) = (own.map(|island| island.area).sum::<f32>(), self.islands.first()?);
+        (area < ISLAND * largest.area).then(|| {
+            format!(
+                "is on an island of {area:.0} m², cut off from the {:.0} m² round {}",
+                largest.area,
+                at(largest.point)
+            )
+        })
+    }
+
+    fn narrow_gaps(&self, traveller: &Traveller, feet: Vec3) -> Vec<String> {
+        let rooms =
+            self.islands.iter().filter(|island| island.area >= ROOM && !self.reaches(traveller, feet, island.point));
+        let mut gaps: Vec<(Vec3, f32)> = Vec::new();
+        for (gap, area) in rooms.filter_map(|room| Some((self.gap(traveller, feet, room.point.into())?, room.area))) {
+            match gaps.iter_mut().find(|(known, _)| known.distance(gap) < 2.0) {
+                Some((_, beyond)) => *beyond += area,
+                None => gaps.push((gap, area)),
+            }
+        }
+        let line = |(gap, area): (Vec3, f32)| {
+            format!("is too wide for the gap near {}, which leads to {area:.0} m² of floor", at(gap))
+        };
+        gaps.into_iter().take(MAX_GAPS).map(line).collect()
+    }
+}
+
+impl Scene {
+    /// What is likely to be a mistake, though the scene runs: someone in a wall or on an island, a place that cannot be
+    /// reached, a doorway that is too narrow. Each starts with its file and line. It may take as long as baking did.
+    pub fn warnings(&self) -> Vec<String> {
+        let start = &self.timeline[..self.timeline.partition_point(|line| line.time <= 0.0)];
+        let (mut ai, characters) = timeline::rehearse(start, &self.roles, &self.library, &Report::default());
+        self.navigation.iter().for_each(|navigation| _ = ai.set_navigation(navigation.clone()));
+        let report = self.navigation().map(Navigation::report);
+        let mut warnings = report.iter().flat_map(|report| report.warnings.clone()).collect::<Vec<_>>();
+        let (mut floors, mut walkers) = (Vec::<Floor<'_>>::new(), Vec::new());
+        for (index, character) in characters.iter().enumerate().filter(|_| self.battle.is_none()) {
+            let mut warn =
+                |fault: String| warnings.push(format!("{}: `{}` {fault}", self.roles[index].place, character.name));
+            let (size, navigation) = ((character.radius, character.height), self.navigation().zip(report.as_ref()));
+            if self.is_in_wall(character) {
+                warn(format!("starts inside a wall, at {}", at(character.position)));
+            } else if let Some((navigation, _)) = navigation.filter(|_| character.flies) {
+                self.fault_in_spline(character, &ai, navigation).into_iter().for_each(warn);
+            } else if let Some(((navigation, report), traveller)) = navigation.zip(ai.traveller(character.actor).ok()) {
+                let known = floors.iter().position(|floor| floor.size == size);
+                let body = report.bodies.iter().find(|body| traveller.body_name() == Some(&body.name));
+                let islands = || body.map_or(Vec::new(), |body| body.islands.clone());
+                floors.extend(known.is_none().then(|| Floor {
+                    scene: self,
+                    navigation,
+                    size,
+                    islands: islands(),
+                    thin: OnceCell::new(),
+                }));
+                let (which, feet) = (known.unwrap_or(floors.len() - 1), self.landing(character.position.into()));
+                let floor = &floors[which];
+                if !floor.reaches(&traveller, feet, feet) {
+                    warn(format!("has nowhere to stand at {}", at(character.position)));
+                    continue;
+                }
+                floor.island(&traveller, feet).into_iter().for_each(&mut warn);
+                for (what, to) in destinations(start, index) {
+                    floor
+                        .fault(&traveller, feet, to)
+                        .into_iter()
+                        .for_each(|why| warn(format!("cannot reach its {what} at {}: {why}", at(to))));
+                }
+                known.is_none().then(|| floor.narrow_gaps(&traveller, feet)).into_iter().flatten().for_each(warn);
+                walkers.push((which, traveller, feet, character));
+            }
+        }
+        for (place, width) in &self.doorways {
+            let stuck =
+                walkers.iter().map(|(.., character)| character).find(|character| 2.0 * character.radius > *width);
+            warnings.extend(stuck.map(|character| {
+                format!("{place}: this door is {width:.2} m wide, which is too narrow for `{}`", character.name)
+            }));
+        }
+        for (prop, place) in self.props.iter().zip(&self.prop_places).filter(|_| !walkers.is_empty()) {
+            if let Prop::Pickup(pickup) = prop
+                && !walkers
+                    .iter()
+                    .any(|(which, traveller, feet, _)| floors[*which].reaches(traveller, *feet, pickup.at))
+            {
+                warnings.push(format!("{place}: nobody can reach this pickup"));
+            }
+        }
+        warnings
+    }
+
+    /// Where one who starts in the air comes down.
+    fn landing(&self, feet: Vec3) -> Vec3 {
+        let from = feet + Vec3::Y * 0.5;
+        let depth = self.mesh.bounds().map_or(0.0, |(min, _)| from.y - min[1] + 1.0);
+        self.level
+            .cast(&Cast::ray(from, from - Vec3::Y * depth))
+            .map_or(feet, |hit| from - Vec3::Y * depth * hit.fraction)
+    }
+
+    fn is_in_wall(&self, character: &Character) -> bool {
+        let middle =
+            Vec3::from(character.position) + character.up * if character.flies { 0.0 } else { character.height / 2.0 };
+        self.level.blocks(&Cast::sphere(middle, middle, character.radius / 2.0)) || self.is_enclosed(middle)
+    }
+
+    /// Whether all that is round a point has its back to it.
+    fn is_enclosed(&self, point: Vec3) -> bool {
+        [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].into_iter().all(|direction| {
+            let hit = self.level.cast(&Cast::ray(point, point + direction * REACH));
+            let corners = hit.and_then(|hit| self.mesh.triangles().nth(hit.triangle? as usize));
+            corners
+                .map(|corners| corners.map(Vec3::from))
+                .is_some_and(|[a, b, c]| (b - a).cross(c - a).dot(direction) > 0.0)
+        })
+    }
+
+    fn fault_in_spline(&self, flyer: &Character, ai: &Ai, navigation: &Navigation) -> Option<String> {
+        let spline = Vec::from_iter(ai.patrol(flyer.actor).ok()?);
+        let (mut legs, mut pathfinder) = (spline.iter().zip(spline.iter().cycle().skip(1)), Pathfinder::new());
+        if let Some((point, _)) = legs.find(|(from, to)| self.level.blocks(&Cast::sphere(**from, **to, flyer.radius))) {
+            return Some(format!("has a patrol that meets the level near {}", at(*point)));
+        }
+        let off = spline.iter().step_by(4).find(|point| {
+            pathfinder
+                .fly(navigation, &Traveller::default(), flyer.position, **point)
+                .is_ok_and(|path| path.status != PathStatus::Found)
+        });
+        off.map(|point| format!("cannot fly to its patrol near {}: see to the airspaces", at(*point)))
+    }
+}
+
+/// The places that the scene sends a character to, and what each is.
+fn destinations(orders: &[crate::order::Scheduled], character: usize) -> Vec<(&'static str, Vec3)> {
+    let of = |order: &Order| match order {
+        Order::Change(who, Change::Patrol(points)) if *who == character => {
+            points.iter().map(|point| ("patrol point", Vec3::from(*point))).collect()
+        }
+        Order::Change(who, Change::Set(key, Value::Position(Some(point)))) if *who == character && key == "goal" => {
+            vec![("goal", Vec3::from(*point))]
+        }
+        _ => Vec::new(),
+    };
+    orders.iter().flat_map(|line| of(&line.order)).collect()
+}

@@ -1,0 +1,109 @@
+//! Finds the polygons that are near a place.
+
+use glam::DVec2;
+
+use super::{NONE, Surface};
+use crate::nav::tile::TileKey;
+
+/// Each tile lists its polygons in this many buckets each way.
+const BUCKETS: usize = 4;
+/// A table of tiles is not worth having if it would have more than this many places for each.
+const SPARSEST: i64 = 16;
+
+#[derive(Debug, Default)]
+pub(super) struct Buckets {
+    /// Where each bucket's entries start, tile by tile, and where the last one's end.
+    starts: Vec<u32>,
+    /// A polygon, and the least and greatest corners of its box in 256ths of its tile.
+    entries: Vec<(u32, [[u8; 2]; 2])>,
+    /// The least key, the count of keys each way, and each key's tile or `NONE`.
+    table: Option<(TileKey, [i64; 2], Vec<u32>)>,
+}
+
+/// The buckets of a tile that a box touches.
+fn touched(tile: usize, [first, last]: [[u8; 2]; 2]) -> impl Iterator<Item = usize> {
+    let along =
+        move |axis: usize| usize::from(first[axis]) * BUCKETS / 256..usize::from(last[axis]) * BUCKETS / 256 + 1;
+    along(0).flat_map(move |x| along(1).map(move |z| (tile * BUCKETS + x) * BUCKETS + z))
+}
+
+impl Buckets {
+    pub(super) fn new(surface: &Surface) -> Self {
+        let boxes = Vec::from_iter(surface.polygons.iter().zip(0..).map(|(polygon, index)| {
+            let (tile, (min, max)) = (polygon.source.0 as usize, surface.bounds(index));
+            (tile, [min, max].map(|corner| surface.on_tile(tile, corner)))
+        }));
+        let mut starts = vec![0; surface.keys.len() * BUCKETS * BUCKETS + 1];
+        boxes.iter().for_each(|(tile, corners)| touched(*tile, *corners).for_each(|bucket| starts[bucket] += 1));
+        (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+        let mut entries = vec![Default::default(); starts[starts.len() - 1] as usize];
+        for (polygon, (tile, corners)) in boxes.into_iter().enumerate().rev() {
+            touched(tile, corners).for_each(|bucket| {
+                starts[bucket] -= 1;
+                entries[starts[bucket] as usize] = (polygon as u32, corners);
+            });
+        }
+        Self { starts, entries, table: Self::table(&surface.keys) }
+    }
+
+    fn table(keys: &[TileKey]) -> Option<(TileKey, [i64; 2], Vec<u32>)> {
+        let along = |axis: usize| keys.iter().map(move |key| key[axis]);
+        let (least, most) = ([along(0).min()?, along(1).min()?], [along(0).max()?, along(1).max()?]);
+        let offset = |key: TileKey| [0, 1].map(|axis| i64::from(key[axis]) - i64::from(least[axis]));
+        let size = offset(most).map(|last| last + 1);
+        let mut tiles =
+            vec![NONE; size[0].checked_mul(size[1]).filter(|count| *count <= SPARSEST * keys.len() as i64)? as usize];
+        keys.iter()
+            .map(|key| offset(*key))
+            .zip(0..)
+            .for_each(|([x, z], tile)| tiles[(x * size[1] + z) as usize] = tile);
+        Some((least, size, tiles))
+    }
+
+    fn of(&self, bucket: usize) -> &[(u32, [[u8; 2]; 2])] {
+        &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
+    }
+}
+
+impl Surface {
+    /// In 256ths of a tile, and held to it.
+    fn on_tile(&self, tile: usize, at: DVec2) -> [u8; 2] {
+        ((at - self.origin(tile)) * (256.0 / self.tile_cells)).to_array().map(|at| at as u8)
+    }
+
+    fn key_at(&self, at: DVec2) -> TileKey {
+        // Offset so that truncating is flooring, which is a slow call on plain x86-64.
+        (at / self.tile_cells + 1e9).to_array().map(|at| (at as i32).saturating_sub(1_000_000_000))
+    }
+
+    fn tile(&self, key: TileKey) -> Option<usize> {
+        let Some((least, size, tiles)) = &self.buckets.table else { return self.keys.binary_search(&key).ok() };
+        let [x, z] = [0, 1].map(|axis| i64::from(key[axis]) - i64::from(least[axis]));
+        let is_inside = (0..size[0]).contains(&x) && (0..size[1]).contains(&z);
+        is_inside.then(|| tiles[(x * size[1] + z) as usize]).filter(|tile| *tile != NONE).map(|tile| tile as usize)
+    }
+
+    /// The polygons whose boxes a place is in.
+    pub(super) fn under(&self, at: DVec2) -> impl Iterator<Item = u32> {
+        let (entries, [x, z]) = self.tile(self.key_at(at)).map_or((&[][..], [0; 2]), |tile| {
+            let place = self.on_tile(tile, at);
+            let [x, z] = place.map(|part| usize::from(part) * BUCKETS / 256);
+            (self.buckets.of((tile * BUCKETS + x) * BUCKETS + z), place)
+        });
+        let holds = move |[min, max]: &[[u8; 2]; 2]| (min[0] <= x) & (x <= max[0]) & (min[1] <= z) & (z <= max[1]);
+        entries.iter().filter(move |(_, corners)| holds(corners)).map(|(polygon, _)| *polygon)
+    }
+
+    /// Gives `visit` each polygon that may be within `radius` voxels, perhaps more than once.
+    pub(super) fn near(&self, at: DVec2, radius: f64, mut visit: impl FnMut(u32)) {
+        let corners = [at - radius, at + radius];
+        let [first, last] = corners.map(|corner| self.key_at(corner));
+        let from = self.keys.partition_point(|key| *key < first);
+        for (tile, key) in self.keys.iter().enumerate().skip(from).take_while(|(_, key)| **key <= last) {
+            if (first[1]..=last[1]).contains(&key[1]) {
+                let buckets = touched(tile, corners.map(|corner| self.on_tile(tile, corner)));
+                buckets.flat_map(|bucket| self.buckets.of(bucket)).for_each(|(polygon, _)| visit(*polygon));
+            }
+        }
+    }
+}
