@@ -16,5 +16,7 @@ libfuzzer_sys::fuzz_target!(
             std::fs::write(corpus.join(format!("seed-{at}")), seed).expect("the corpus is a folder");
         }
     },
-    |bytes: &[u8]| _ = readers::read(&READER, bytes)
+    |bytes: &[u8]| {
+        readers::read(&READER, bytes);
+    }
 );
