@@ -17,6 +17,8 @@ pub(crate) struct Fight {
     level: Level,
     pub(crate) bodies: Vec<(ActorId, Vec3)>,
     pub(crate) shots: usize,
+    /// For queries and for paths: how many were served, and how many steps were waited in all.
+    queues: [[u32; 2]; 2],
 }
 
 /// The default for each thousand agents, so that none waits longer in a larger fight.
@@ -29,7 +31,7 @@ impl Fight {
     pub(crate) fn new(city: &City, trips: &[Trip]) -> Result<Self, Error> {
         let mut ai = Ai::new(Library::builder().presets().build()?, AiDef::default().budget(budget(trips.len())));
         ai.set_navigation(city.navigation.clone())?;
-        let mut fight = Self { ai, level: Level::new(&city.mesh), bodies: Vec::new(), shots: 0 };
+        let mut fight = Self { ai, level: Level::new(&city.mesh), bodies: Vec::new(), shots: 0, queues: [[0; 2]; 2] };
         fight.add(trips)?;
         Ok(fight)
     }
@@ -42,10 +44,25 @@ impl Fight {
         Ok(())
     }
 
+    /// What the budget has cost in delay.
+    pub(crate) fn waits(&self) -> String {
+        let [query, path] = self.queues.map(|[served, waited]| waited as f32 * TICK * 1e3 / served.max(1) as f32);
+        format!("on average a query waits {query:.0} ms for its turn, and a path {path:.0} ms")
+    }
+
     /// The whole step with its casts, and the game's calls.
     pub(crate) fn step(&mut self) -> Result<(), Error> {
         self.ai.step(&mut self.level);
         self.shots += self.ai.events().iter().filter(|event| matches!(event.kind, EventKind::Fired(_))).count();
+        let stats = self.ai.stats();
+        for (sum, count) in self.queues.as_flattened_mut().iter_mut().zip([
+            stats.queries,
+            stats.queries_deferred,
+            stats.paths,
+            stats.paths_deferred,
+        ]) {
+            *sum += count;
+        }
         for (agent, position) in &mut self.bodies {
             *position += Vec3::from(self.ai.velocity(*agent)?) * TICK;
             self.ai.set_position(*agent, *position)?;

@@ -1,5 +1,6 @@
 //! Importing, baking and loading a scene, at the usual size and at ten times that. Baking is timed beside Recast.
 
+use std::any::Any;
 use std::fmt::Write;
 
 use cpu_time::ThreadTime;
@@ -16,7 +17,7 @@ const LOTS: [u8; 2] = [6, 19];
 const ROUNDS: usize = 2;
 
 /// Each one's least processor time in milliseconds, as they take turns.
-fn time<const N: usize>(mut work: impl FnMut(usize) -> Result<(), Error>) -> Result<[f64; N], Error> {
+fn time<const N: usize>(mut work: impl FnMut(usize) -> Result<Box<dyn Any>, Error>) -> Result<[f64; N], Error> {
     let mut least = [f64::INFINITY; N];
     for which in (0..N).cycle().take(N * ROUNDS) {
         let start = ThreadTime::now();
@@ -51,11 +52,12 @@ pub(crate) fn race() -> Result<Outcome, Error> {
     let meshes = [city::mesh(LOTS[0])?, city::mesh(LOTS[1])?];
     let (files, scenes) = ([obj(&meshes[1], 5)?, obj(&meshes[1], 50)?], [1000, 10_000].map(scene));
     let import: [_; 2] =
-        time(|size| Ok(drop(Mesh::from_bytes("city.obj", files[size].as_bytes(), ImportDef::default())?)))?;
-    let load: [_; 2] = time(|size| Ok(drop(World::new(&Scene::parse("turrets.kdl", &scenes[size], ".")?, 0))))?;
+        time(|size| Ok(Box::new(Mesh::from_bytes("city.obj", files[size].as_bytes(), ImportDef::default())?)))?;
+    let load: [_; 2] =
+        time(|size| Ok(Box::new(World::new(&Scene::parse("turrets.kdl", &scenes[size], ".")?, 0).time())))?;
     let [small, large, recast_small, recast_large] = time(|which| match which {
-        0 | 1 => Ok(drop(Navigation::bake(&meshes[which], &BakeDef::default())?)),
-        _ => Ok(drop(Detour::bake(&meshes[which - 2]))),
+        0 | 1 => Ok(Box::new(Navigation::bake(&meshes[which], &BakeDef::default())?)),
+        _ => Ok(Box::new(Detour::bake(&meshes[which - 2]))),
     })?;
     let line = |what: &str, [usual, tenfold]: [f64; 2]| {
         format!("{what}: {usual:.0} ms, and {tenfold:.0} ms for ten times as much ({:.1}x)", tenfold / usual)

@@ -142,5 +142,5 @@ pub(crate) fn memory() -> Result<Outcome, Error> {
         format!("with the step's buffers, {in_all:.0} bytes for each of {MANY} riflemen"),
         format!("{allocations} allocations in the next 60 steps"),
     ];
-    Ok(Outcome { peer: "2 KB", speedup: 2048.0 / bytes, peer_time: 0.0, notes })
+    Ok(Outcome { peer: "2 KB, for the state alone", speedup: 2048.0 / bytes, peer_time: 0.0, notes })
 }

@@ -63,7 +63,7 @@ static void bad_calls(FtHandle library) {
     EXPECT(ft_ai_step(ai, ai) == FT_RESULT_STALE && ft_ai_step(library, 0) == FT_RESULT_STALE);
     OK(ft_agent_set_lod(ai, gun, 2));
     OK(ft_actor_set_paused(ai, gun, 1));
-    EXPECT(ft_agent_set_lod(ai, gun, 3) == FT_RESULT_INVALID && says("lod"));
+    EXPECT(ft_agent_set_lod(ai, gun, FT_LOD_ASLEEP + 1) == FT_RESULT_INVALID && says("lod"));
     OK(ft_actor_remove(ai, gun));
     EXPECT(ft_agent_stun(ai, gun, 1) == FT_RESULT_STALE);
     OK(ft_destroy(ai));
@@ -74,7 +74,7 @@ static void actions_and_saves(FtHandle library) {
     FtHandle ai, copy;
     FtActor host, again;
     FtEvent event;
-    FtValue value = SIZED(FtValue, .kind = 0);
+    FtValue value = SIZED(FtValue, .kind = FT_VALUE_KIND_FLAG);
     OK(ft_ai_create(library, &SIZED(FtAiDef, .seed = 1), &ai));
     OK(ft_ai_create(library, &SIZED(FtAiDef, .seed = 2), &copy));
     OK(ft_actor_add(ai, "host", &SIZED(FtActorDef, .entity = 9), &host));
@@ -117,7 +117,7 @@ static void navigation(FtHandle library) {
         OK(ft_ai_create(library, &SIZED(FtAiDef, .space = space, .game_paths = game_paths), &ai));
         OK(ft_ai_set_navigation(ai, baked));
         OK(ft_actor_add(ai, "walker", &SIZED(FtActorDef, .position = from), &walker));
-        OK(ft_agent_set_key(ai, walker, "goal", &SIZED(FtValue, .kind = 3, .flag = 1, .position = to)));
+        OK(ft_agent_set_key(ai, walker, "goal", &SIZED(FtValue, .kind = FT_VALUE_KIND_POSITION, .flag = 1, .position = to)));
         if (game_paths) {
             until(ai, FT_EVENT_KIND_PATH_REQUESTED, &event);
             OK(ft_agent_set_path(ai, walker, event.token, points, count));

@@ -9,6 +9,7 @@ use crate::boundary::{
     take, text,
 };
 use crate::handles::{FtHandle, with};
+use crate::kinds::{FtValueKind, Numbered};
 
 /// An actor of one AI. 0 is nobody.
 pub type FtActor = u64;
@@ -42,7 +43,7 @@ pub struct FtActorDef {
 #[derive(Clone, Copy)]
 pub struct FtIntent {
     pub size: u32,
-    /// 0 to 4: walk, run, sprint, crouch, swim.
+    /// An FtGait.
     pub gait: u32,
     pub target: FtActor,
     pub velocity: FtVec3,
@@ -64,7 +65,7 @@ pub struct FtIntent {
 #[derive(Clone, Copy)]
 pub struct FtValue {
     pub size: u32,
-    /// Which field counts: 0 `flag`, 1 `number`, 2 `actor`, or 3 `position`, which is unset unless `flag` is.
+    /// An FtValueKind.
     pub kind: u32,
     pub actor: FtActor,
     pub flag: u32,
@@ -77,12 +78,6 @@ pub struct FtValue {
 unsafe impl Growing for FtActorDef {}
 unsafe impl Growing for FtIntent {}
 unsafe impl Growing for FtValue {}
-
-const GAITS: [Gait; 5] = [Gait::Walk, Gait::Run, Gait::Sprint, Gait::Crouch, Gait::Swim];
-
-pub(crate) fn gait_number(gait: Gait) -> u32 {
-    GAITS.iter().position(|known| *known == gait).unwrap_or(0) as u32
-}
 
 pub(crate) fn bits(actor: Option<ActorId>) -> FtActor {
     actor.map_or(0, ActorId::to_bits)
@@ -100,10 +95,10 @@ impl From<Value> for FtValue {
     fn from(value: Value) -> Self {
         match value {
             Value::Bool(flag) => Self { flag: flag.into(), ..Self::zeroed() },
-            Value::Number(number) => Self { kind: 1, number, ..Self::zeroed() },
-            Value::Actor(actor) => Self { kind: 2, actor: bits(actor), ..Self::zeroed() },
+            Value::Number(number) => Self { kind: FtValueKind::Number as u32, number, ..Self::zeroed() },
+            Value::Actor(actor) => Self { kind: FtValueKind::Actor as u32, actor: bits(actor), ..Self::zeroed() },
             Value::Position(point) => Self {
-                kind: 3,
+                kind: FtValueKind::Position as u32,
                 flag: point.is_some().into(),
                 position: point.unwrap_or_default().into(),
                 ..Self::zeroed()
@@ -207,17 +202,12 @@ pub extern "C" fn ft_actor_set_team(ai: FtHandle, actor: FtActor, team: u32) -> 
     guard(|| team_of(team).and_then(|team| tell(ai, actor, |ai, actor| ai.set_team(actor, team))))
 }
 
-/// Sets how two teams regard each other: 0 enemy, 1 neutral, 2 friend.
+/// Sets how two teams regard each other, as an FtRelation.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_ai_set_relation(ai: FtHandle, one: u32, other: u32, relation: u32) -> FtResult {
     guard(|| {
         with(ai, |ai: &mut Ai| {
-            let relation = [Relation::Enemy, Relation::Neutral, Relation::Friend].get(relation as usize).copied();
-            Ok(ai.set_relation(
-                team_of(one)?,
-                team_of(other)?,
-                relation.ok_or_else(|| invalid("relation", "it is over 2"))?,
-            )?)
+            Ok(ai.set_relation(team_of(one)?, team_of(other)?, Relation::numbered("relation", relation)?)?)
         })
     })
 }
@@ -296,13 +286,12 @@ pub extern "C" fn ft_agent_stun(ai: FtHandle, agent: FtActor, seconds: f32) -> F
     guard(|| tell(ai, agent, |ai, agent| ai.stun(agent, seconds)))
 }
 
-/// Sets an agent's level of detail: 0 for full, 1 for distant, or 2 for asleep.
+/// Sets an agent's level of detail, as an FtLod.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_agent_set_lod(ai: FtHandle, agent: FtActor, lod: u32) -> FtResult {
     guard(|| {
-        let lod =
-            [Lod::Full, Lod::Distant, Lod::Asleep].get(lod as usize).ok_or_else(|| invalid("lod", "it is over 2"))?;
-        tell(ai, agent, |ai, agent| ai.set_lod(agent, *lod))
+        let lod = Lod::numbered("lod", lod)?;
+        tell(ai, agent, |ai, agent| ai.set_lod(agent, lod))
     })
 }
 
@@ -325,11 +314,11 @@ pub unsafe extern "C" fn ft_agent_play_script(ai: FtHandle, agent: FtActor, scri
     })
 }
 
-/// Sends an agent somewhere, at a gait as in FtIntent.
+/// Sends an agent somewhere, at an FtGait.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_agent_move_to(ai: FtHandle, agent: FtActor, goal: FtVec3, gait: u32) -> FtResult {
     guard(|| {
-        let gait = *GAITS.get(gait as usize).ok_or_else(|| invalid("gait", "it is over 4"))?;
+        let gait = Gait::numbered("gait", gait)?;
         tell(ai, agent, |ai, agent| ai.move_to(agent, MoveDef::to(goal).gait(gait)))
     })
 }
@@ -359,10 +348,12 @@ pub unsafe extern "C" fn ft_agent_set_key(
     guard(|| {
         let (key, given) = unsafe { (text("key", key)?, take("value", value)?) };
         let value = match given.kind {
-            0 => Value::Bool(given.flag != 0),
-            1 => Value::Number(given.number),
-            2 => Value::Actor(anyone(given.actor)),
-            3 => Value::Position((given.flag != 0).then(|| given.position.into())),
+            kind if kind == FtValueKind::Flag as u32 => Value::Bool(given.flag != 0),
+            kind if kind == FtValueKind::Number as u32 => Value::Number(given.number),
+            kind if kind == FtValueKind::Actor as u32 => Value::Actor(anyone(given.actor)),
+            kind if kind == FtValueKind::Position as u32 => {
+                Value::Position((given.flag != 0).then(|| given.position.into()))
+            }
             _ => return Err(invalid("value", "its kind is over 3")),
         };
         tell(ai, agent, |ai, agent| ai.set_key(agent, key, value))
@@ -391,7 +382,7 @@ pub unsafe extern "C" fn ft_agent_intent(ai: FtHandle, agent: FtActor, intent: *
         with(ai, |ai: &mut Ai| {
             let (own, target) = (ai.intent(ActorId::from_bits(agent))?, bits(ai.target(ActorId::from_bits(agent))?));
             let [velocity, facing, aim, muzzle] = [own.velocity, own.facing, own.aim, own.muzzle].map(Into::into);
-            let (gait, aligned) = (gait_number(own.gait), own.aligned.into());
+            let (gait, aligned) = (own.gait.number(), own.aligned.into());
             unsafe {
                 give_struct(
                     FtIntent {

@@ -9,6 +9,7 @@ use crate::boundary::{
     Fault, FtResult, FtVec3, Growing, Outcome, give_struct, give_structs, give_text, guard, invalid, text,
 };
 use crate::handles::{FtHandle, with};
+use crate::kinds::Numbered;
 
 /// The events that a game has to act on. ft_event_text() and ft_event_value() have the details that are named here.
 #[repr(u32)]
@@ -55,7 +56,7 @@ pub struct FtEvent {
     pub turn_rate: f32,
     /// Where it is expected to meet its target.
     pub aim_point: FtVec3,
-    /// 0 to 5: instant, melee, straight, ballistic, homing, splash.
+    /// An FtProjectileKind.
     pub projectile_kind: u32,
     /// Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
     pub reserved: u32,
@@ -86,7 +87,7 @@ fn flattened(event: &Event) -> FtEvent {
             lifetime: shot.projectile.lifetime,
             turn_rate: shot.projectile.turn_rate,
             aim_point: shot.aim_point.into(),
-            projectile_kind: shot.projectile.kind as u32,
+            projectile_kind: shot.projectile.kind.number(),
             ..of(FtEventKind::Fired, 0, [shot.origin, shot.direction])
         },
         EventKind::Cue { awaited, .. } => of(FtEventKind::Cue, awaited.map_or(0, |id| id.to_bits().1), nowhere),

@@ -9,6 +9,7 @@ mod ai;
 mod boundary;
 mod events;
 mod handles;
+mod kinds;
 mod navigation;
 mod replication;
 mod tactics;

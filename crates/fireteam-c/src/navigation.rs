@@ -10,6 +10,7 @@ use crate::actors::{FtActor, tell};
 use crate::ai::FtSpace;
 use crate::boundary::{Fault, FtResult, FtVec3, Growing, give, guard, invalid, needed, slice, take};
 use crate::handles::{FtHandle, copy, create, with};
+use crate::kinds::Numbered;
 
 /// How to bake. Sizes are in metres.
 #[repr(C)]
@@ -128,14 +129,12 @@ pub unsafe extern "C" fn ft_navigation_load(
     })
 }
 
-/// Adds a link that is 0 walked, 1 jumped, 2 dropped, 3 climbed or 4 special. All but a drop go both ways.
+/// Adds a link of an FtLinkKind. All but a drop go both ways.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_navigation_add_link(navigation: FtHandle, kind: u32, from: FtVec3, to: FtVec3) -> FtResult {
     guard(|| {
         with(navigation, |navigation: &mut Navigation| {
-            let kinds = [LinkKind::Walk, LinkKind::Jump, LinkKind::Drop, LinkKind::Ladder, LinkKind::Special];
-            let (kind, mut changed) =
-                (*kinds.get(kind as usize).ok_or_else(|| invalid("kind", "it is over 4"))?, navigation.clone());
+            let (kind, mut changed) = (LinkKind::numbered("kind", kind)?, navigation.clone());
             let link = LinkDef::new(kind, changed.add_waypoint(from)?, changed.add_waypoint(to)?);
             changed.add_link(link)?;
             *navigation = changed;
@@ -159,7 +158,8 @@ pub unsafe extern "C" fn ft_navigation_find_path(
         with(navigation, |navigation: &mut Navigation| {
             let (mut pathfinder, traveller) = (
                 Pathfinder::new(),
-                Traveller::default().moves(Moves::JUMP | Moves::DROP | Moves::LADDER | Moves::SPECIAL),
+                Traveller::default()
+                    .moves(Moves::JUMP | Moves::DROP | Moves::LADDER | Moves::SWIM | Moves::CROUCH | Moves::SPECIAL),
             );
             let path = if fly != 0 {
                 pathfinder.fly(navigation, &traveller, from, to)

@@ -5,11 +5,12 @@ use std::ffi::c_char;
 use fireteam::Ai;
 use fireteam::replicate::{Act, ActKind, Client, Replica, Server};
 
-use crate::actors::{FtActor, gait_number};
+use crate::actors::FtActor;
 use crate::boundary::{
     Fault, FtResult, FtVec3, Growing, give, give_structs, give_text, guard, invalid, offer, slice, text,
 };
 use crate::handles::{FtHandle, create, with};
+use crate::kinds::Numbered;
 
 /// An actor as a client should show it.
 #[repr(C)]
@@ -25,7 +26,7 @@ pub struct FtReplica {
     pub muzzle: FtVec3,
     /// How far its target is, or 0 while it cannot see one.
     pub distance: f32,
-    /// As in FtIntent.
+    /// An FtGait.
     pub gait: u32,
     /// Flags.
     pub alive: u32,
@@ -209,7 +210,7 @@ fn flat_replica(replica: Replica) -> FtReplica {
         aim,
         muzzle,
         distance,
-        gait: gait_number(replica.gait),
+        gait: replica.gait.number(),
         alive,
         aiming,
         aligned,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use fireteam::tactics::{Action, Battle, BattleDef, Choice, Map, Plan, Posture, Prompt, Reaction, Step, Tile, UnitId};
+use fireteam::tactics::{Action, Battle, BattleDef, Choice, Map, Plan, Prompt, Reaction, Step, Tile, UnitId};
 
 use crate::actors::team_of;
 use crate::boundary::{
@@ -10,6 +10,7 @@ use crate::boundary::{
     text,
 };
 use crate::handles::{FtHandle, copy, create, with};
+use crate::kinds::Numbered;
 
 /// A battle's settings.
 #[repr(C)]
@@ -48,6 +49,8 @@ pub struct FtAction {
     /// Where it moves to.
     pub x: i16,
     pub y: i16,
+    /// Leave it 0. This struct is held in others, so it cannot grow.
+    pub reserved: u32,
 }
 
 /// What a step did. An action or a reaction is in `first`, and a second action that is planned is in `second`.
@@ -97,7 +100,7 @@ pub struct FtUnit {
     pub x: i16,
     pub y: i16,
     pub health: f32,
-    /// 0 standing, 1 hiding, 2 holding.
+    /// An FtPosture.
     pub posture: u32,
     /// A flag: it has been activated in this round.
     pub has_acted: u32,
@@ -130,7 +133,13 @@ fn unit_of(battle: &Battle, unit: u32) -> Outcome<UnitId> {
 
 impl FtAction {
     fn of<T: PartialEq>(table: &[(u32, T)], value: &T) -> Self {
-        Self { kind: table.iter().find(|(_, known)| known == value).map_or(0, |(kind, _)| *kind), unit: 0, x: 0, y: 0 }
+        Self {
+            kind: table.iter().find(|(_, known)| known == value).map_or(0, |(kind, _)| *kind),
+            unit: 0,
+            x: 0,
+            y: 0,
+            reserved: 0,
+        }
     }
 
     fn among<T: Copy>(self, table: &[(u32, T)]) -> Outcome<T> {
@@ -155,7 +164,7 @@ impl From<Action> for FtAction {
     fn from(action: Action) -> Self {
         let plain = Self::of(&PLAIN, &action);
         match action {
-            Action::Move(Tile { x, y }) => Self { kind: FtActionKind::Move as u32, x, y, ..plain },
+            Action::Move(Tile { x, y, .. }) => Self { kind: FtActionKind::Move as u32, x, y, ..plain },
             Action::Shoot(unit) => Self { kind: FtActionKind::Shoot as u32, unit: unit.index() as u32, ..plain },
             Action::Heal(unit) => Self { kind: FtActionKind::Heal as u32, unit: unit.index() as u32, ..plain },
             _ => plain,
@@ -347,11 +356,7 @@ pub unsafe extern "C" fn ft_battle_units(
                 x: unit.tile.x,
                 y: unit.tile.y,
                 health: unit.health,
-                posture: match unit.posture {
-                    Posture::Hiding => 1,
-                    Posture::Holding => 2,
-                    _ => 0,
-                },
+                posture: unit.posture.number(),
                 has_acted: unit.has_acted.into(),
             });
             unsafe { give_structs(all, units, capacity, count) }

@@ -239,6 +239,7 @@ pub(crate) struct LevelArgs {
 }
 
 #[derive(Parser)]
+#[command(mut_arg("scale", |arg| arg.requires("level")), mut_arg("up", |arg| arg.requires("level")))]
 pub(crate) struct NewArgs {
     /// Where to put scene.kdl and enemy.kdl
     pub(crate) folder: PathBuf,

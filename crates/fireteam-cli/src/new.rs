@@ -77,11 +77,19 @@ impl Stage {
 
 /// A file's path from a folder, so that the two can be moved together.
 fn relative(file: &Path, folder: &Path) -> PathBuf {
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    // The folder may not be there yet.
+    let real = |known: &Path| Some(known.canonicalize().ok()?.join(folder.strip_prefix(known).ok()?));
+    let folder = folder.ancestors().find_map(real).unwrap_or_else(|| folder.to_owned());
     let mut climbs = folder.ancestors().enumerate();
     let found =
         climbs.find_map(|(up, ancestor)| Some(PathBuf::from("../".repeat(up)).join(file.strip_prefix(ancestor).ok()?)));
     found.unwrap_or_else(|| file.to_owned())
+}
+
+/// A path as it would be typed.
+fn quoted(path: &Path) -> String {
+    let text = path.display().to_string();
+    if text.chars().all(|c| c.is_alphanumeric() || "/\\._-:".contains(c)) { text } else { format!("\"{text}\"") }
 }
 
 pub(crate) fn new(args: &NewArgs) -> Outcome {
@@ -89,14 +97,13 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
     if let Some(taken) = [&scene, &enemy].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(format!("{}: this is there already: choose another folder", taken.display()).into());
     }
+    let stage = args.level.as_deref().map_or_else(|| Ok(Stage::yard()), |level| Stage::on_level(level, args))?;
     std::fs::create_dir_all(&args.folder)
         .map_err(|error| format!("{}: cannot make the folder: {error}", args.folder.display()))?;
-    let stage = args.level.as_deref().map_or_else(|| Ok(Stage::yard()), |level| Stage::on_level(level, args))?;
     output::write(&enemy, "enemy", include_bytes!("../starter/enemy.kdl"), std::iter::empty())?;
     output::write(&scene, "scene", stage.scene().as_bytes(), std::iter::empty())?;
-    let (page, scene, enemy) = (scene.with_extension("html"), scene.display(), enemy.display());
+    let [page, scene, enemy] = [scene.with_extension("html"), scene, enemy].map(|path| quoted(&path));
     Ok(format!(
-        "Wrote {scene} and {enemy}. Edit them, and watch the fight with:\n  fireteam run {scene} --html {} --watch\n",
-        page.display()
+        "Wrote {scene} and {enemy}. Edit them, and watch the fight with:\n  fireteam run {scene} --html {page} --watch\n"
     ))
 }

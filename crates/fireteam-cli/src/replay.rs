@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use fireteam::record::{Recording, Replay, ReplayError};
 use fireteam::tactics::BattleDef;
-use fireteam::{ActorId, Library};
+use fireteam::{ActorId, Ai, EventKind, Library};
 use fireteam_kdl::printable;
 use fireteam_sim::{Log, Sighting};
 
@@ -16,6 +16,35 @@ use crate::{Failure, Outcome, page};
 /// Without `--log`, no more stored events than this are printed.
 const MAX_LINES: usize = 200;
 const MAX_NAMES: usize = 20;
+
+/// What an agent got up to, in brief.
+#[derive(Default)]
+struct Deeds {
+    /// When it first noticed anyone.
+    noticed: Option<f64>,
+    shots: usize,
+}
+
+impl Deeds {
+    fn follow(all: &mut BTreeMap<ActorId, Self>, ai: &Ai, time: f64) {
+        for agent in ai.actors().filter(|actor| matches!(ai.definition(*actor), Ok(Some(_)))) {
+            let own = all.entry(agent).or_default();
+            own.noticed = own.noticed.or_else(|| ai.contacts(agent).ok()?.next().map(|_| time));
+        }
+        for event in ai.events().iter().filter(|event| matches!(event.kind, EventKind::Fired(_))) {
+            all.entry(event.actor).or_default().shots += 1;
+        }
+    }
+}
+
+impl std::fmt::Display for Deeds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.noticed {
+            Some(time) => write!(f, "first contact at {time:.1} s; shots: {}", self.shots),
+            None => write!(f, "no contact; shots: {}", self.shots),
+        }
+    }
+}
 
 /// Everyone's name, or else their handle.
 struct Names(BTreeMap<ActorId, String>);
@@ -32,12 +61,15 @@ impl Names {
     }
 
     /// A line that says who there is to ask about.
-    fn roll(&self) -> String {
-        let listed = Vec::from_iter(self.0.values().take(MAX_NAMES).map(|name| printable(name))).join(", ");
+    fn roll(&self, deeds: &BTreeMap<ActorId, Deeds>) -> String {
+        let entry = |(actor, name): (&ActorId, &String)| {
+            deeds.get(actor).map_or(printable(name).to_string(), |deeds| format!("{} ({deeds})", printable(name)))
+        };
+        let listed = Vec::from_iter(self.0.iter().take(MAX_NAMES).map(entry)).join(", ");
         let more =
             if self.0.len() > MAX_NAMES { format!(" and {} more", self.0.len() - MAX_NAMES) } else { String::new() };
         format!(
-            "In it: {listed}{more}. `--explain NAME@SECONDS` says what one is doing, and `--html FILE` shows it all.\n"
+            "In it: {listed}{more}.\n`--explain NAME@SECONDS` says what one is doing, and `--html FILE` shows it all.\n"
         )
     }
 }
@@ -62,7 +94,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     let mut trace = args.html.as_ref().map(|_| replay.trace(&path.file_name().unwrap_or_default().to_string_lossy()));
     let time = |replay: &Replay<'_>| replay.tick() as f64 / f64::from(recording.tick_rate());
     let (start, mut fault) = (time(&replay), None);
-    let (mut questions, mut answers) = (args.explain.clone(), String::new());
+    let (mut questions, mut answers, mut deeds) = (args.explain.clone(), String::new(), BTreeMap::new());
     loop {
         trace.iter_mut().for_each(|trace| replay.capture(trace));
         let units = replay
@@ -72,6 +104,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
             .map(|unit| unit.id.into())
             .collect::<Vec<_>>();
         names.learn(&recording, replay.ai().actors().chain(units));
+        Deeds::follow(&mut deeds, replay.ai(), time(&replay));
         if time(&replay) > start {
             log.write(|out| log_tick(&replay, time(&replay), &names, out))?;
         }
@@ -94,7 +127,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     let mut text = format!(
         "{answers}{file}: played from {start:.2} s to {:.2} s{verdict}\n{}Final state {:016x}\n",
         time(&replay),
-        names.roll(),
+        names.roll(&deeds),
         replay.state_hash()
     );
     if let Some((html, trace)) = args.html.as_ref().zip(trace) {
@@ -108,9 +141,13 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     });
     let unanswered = questions.iter().map(|(name, when)| {
         let known = names.0.values().map(String::as_str);
-        let hint =
-            if known.clone().any(|known| known == name) { String::new() } else { fireteam_kdl::hint(name, known) };
-        format!("--explain: the recording has no agent `{name}` at {when} s or later{hint}")
+        match names.0.iter().find(|(_, known)| *known == name) {
+            Some((actor, _)) if deeds.contains_key(actor) => {
+                format!("--explain: the recording does not have `{name}` at {when} s or later")
+            }
+            Some(_) => format!("--explain: `{name}` is not a real-time agent, so there is no brain to explain"),
+            None => format!("--explain: the recording has no agent `{name}`{}", fireteam_kdl::hint(name, known)),
+        }
     });
     crate::judged(text, &Vec::from_iter(complaint.into_iter().chain(unanswered)))
 }

@@ -292,6 +292,8 @@ fn a_new_scene_is_clean_and_has_a_fight_and_nothing_is_overwritten() {
     }
     assert!(folder.read("b/c/scene.kdl").contains(r#"level "../../my-floor.obj" scale=0.01"#));
     std::fs::write(folder.0.path().join("a/enemy.kdl"), "mine").unwrap();
+    assert_eq!((folder.run("new d --scale 2").0, folder.run("new d --level none.obj").0), (2, 1));
+    assert!(!folder.0.path().join("d").exists());
     assert_eq!((folder.run("new a").0, folder.read("a/enemy.kdl")), (1, "mine".into()));
 }
 
@@ -300,6 +302,10 @@ fn a_recording_says_why_a_guard_held_its_fire() {
     let folder = Folder::with("a.kdl", format!("{SCENE}timeline {{ at 1 {{ stun gun 5 }} }}"));
     assert_eq!(folder.run("run a.kdl --record a.ftrecord").0, 0);
     let (status, out, _) = folder.run("replay a.ftrecord --explain gun@1.5");
-    assert!(status == 0 && out.contains("gun (turret) is stunned") && out.contains("hero, gun"), "{out}");
+    assert!(
+        status == 0 && out.contains("gun (turret) is stunned") && out.contains("hero, gun (first contact at"),
+        "{out}"
+    );
+    assert!(folder.run("replay a.ftrecord --explain hero@1").2.contains("no brain to explain"));
     assert!(folder.run("replay a.ftrecord --explain gnu@1").2.contains("did you mean `gun`"));
 }

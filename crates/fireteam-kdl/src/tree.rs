@@ -74,6 +74,7 @@ impl Entry {
                 self.mismatch(report, &format!("a number from {} to {}", range.start(), range.end()))
             }
             Value::Number(_) => self.mismatch(report, "a finite number"),
+            Value::Text(ref text) if text.starts_with('$') => self.mismatch(report, "a plain number here"),
             _ => self.mismatch(report, "a number"),
         }
     }

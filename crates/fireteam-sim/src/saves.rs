@@ -68,7 +68,7 @@ impl World<'_> {
     }
 
     fn wishes(&self) -> impl Iterator<Item = String> {
-        self.scene.expectations.iter().map(|expectation| format!("{:?}", expectation.wish))
+        self.scene.expectations.iter().map(|expectation| expectation.key.clone())
     }
 
     /// The AI must have been set first.

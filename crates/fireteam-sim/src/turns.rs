@@ -42,7 +42,7 @@ impl World<'_> {
             self.characters[by].kills += kills;
         }
         if let (Step::RoundEnded { scored, .. }, Some(battle)) = (&step, &self.battle) {
-            for (objective, _, points) in scored {
+            for fireteam::tactics::Scored { objective, points, .. } in scored {
                 let holder = battle.field().on_objective(*objective).next();
                 holder.into_iter().for_each(|unit| self.characters[unit.id.index()].score += *points as f32);
             }

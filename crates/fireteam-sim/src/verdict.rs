@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fireteam::Relation;
+use fireteam::{Event, EventKind, Relation};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,9 @@ pub(crate) enum Wish {
     Survives(usize),
     /// While alive, it never stays within a metre of one place for this many seconds.
     KeepsMoving(usize, f32),
+    Fires(usize),
+    /// A state, by its label.
+    Enters(usize, String),
     Wins(String),
 }
 
@@ -35,6 +38,8 @@ pub(crate) struct Expectation {
     pub(crate) wish: Wish,
     /// Its file and line, and then that line.
     pub(crate) text: String,
+    /// The line alone, by which a save knows it.
+    pub(crate) key: String,
 }
 
 /// How one expectation has fared so far.
@@ -47,7 +52,10 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub(crate) fn follow(&mut self, wish: &Wish, characters: &[Character], time: f64) {
+    pub(crate) fn follow(&mut self, wish: &Wish, characters: &[Character], events: &[Event], time: f64) {
+        let of = |who: usize| {
+            events.iter().filter(move |event| event.actor == characters[who].actor).map(|event| &event.kind)
+        };
         let has_happened = match *wish {
             Wish::Reaches { who, place, within, .. } => place.distance(characters[who].position.into()) <= within,
             Wish::Unharmed(who) => characters[who].damage_taken > 0.0,
@@ -56,6 +64,10 @@ impl Watch {
                 let here = Vec3::from(characters[who].position);
                 self.lingers.take_if(|(place, _)| place.distance(here) > 1.0 || !characters[who].is_alive());
                 time - self.lingers.get_or_insert((here, time)).1 >= f64::from(seconds)
+            }
+            Wish::Fires(who) => of(who).any(|kind| matches!(kind, EventKind::Fired(_))),
+            Wish::Enters(who, ref label) => {
+                of(who).any(|kind| matches!(kind, EventKind::StateEntered { state, .. } if *state == label.as_str()))
             }
             Wish::Wins(_) => false,
         };
@@ -114,7 +126,7 @@ impl World<'_> {
 
     /// The scene's expectations that have not been met, each with its line and what happened.
     pub fn disappointments(&self) -> Vec<String> {
-        let judge = |(Expectation { wish, text }, watch): (&Expectation, &Watch)| {
+        let judge = |(Expectation { wish, text, .. }, watch): (&Expectation, &Watch)| {
             let what = match (wish, watch.happened) {
                 (Wish::Reaches { who, .. }, None) => {
                     format!("it never got there, and is at {:.1?}", self.characters()[*who].position)
@@ -122,6 +134,7 @@ impl World<'_> {
                 (Wish::Reaches { by, .. }, Some(time)) if time > f64::from(*by) => {
                     format!("it got there at {time:.2} s")
                 }
+                (Wish::Fires(_) | Wish::Enters(..), None) => "it never did".into(),
                 (Wish::Unharmed(_), Some(time)) => format!("it was hurt at {time:.2} s"),
                 (Wish::Survives(_), Some(time)) => format!("it died at {time:.2} s"),
                 (Wish::KeepsMoving(..), Some(time)) => format!("it had been standing about at {time:.2} s"),

@@ -190,7 +190,7 @@ impl<'a> World<'a> {
         self.watches
             .iter_mut()
             .zip(expectations)
-            .for_each(|(watch, expectation)| watch.follow(&expectation.wish, &self.characters, time));
+            .for_each(|(watch, expectation)| watch.follow(&expectation.wish, &self.characters, self.ai.events(), time));
         self.is_decided = self.is_won();
     }
 

@@ -187,3 +187,17 @@ fn turrets_fight_on_real_levels_and_never_fire_at_what_they_cannot_see() {
         assert!(shots > 100 && taken > 0.6 * 4.0 * shots as f32, "{file}: {shots} shots did {taken}");
     }
 }
+
+#[test]
+fn a_scene_can_expect_a_shot_and_a_state() {
+    for (z, unmet) in [(-5, 0), (5, 2)] {
+        let kdl = format!(
+            "seconds 2; spawn gun is=turret team=red {{ at 0 0 0 }}; puppet hero team=blue {{ at 0 0 {z} }}
+            expect gun fires; expect gun enters combat; expect gun enters idle"
+        );
+        let scene = Scene::parse("a.kdl", kdl, "").unwrap();
+        let mut world = World::new(&scene, 1);
+        (0..120).for_each(|_| world.step());
+        assert_eq!(world.disappointments().len(), unmet);
+    }
+}

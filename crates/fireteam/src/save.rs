@@ -4,10 +4,14 @@ use fireteam_kdl::Format;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     let mut body = Vec::new();
     ciborium::into_writer(value, &mut body).expect("memory takes any write");
-    format.seal(&body)
+    body
+}
+
+pub(crate) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
+    format.seal(&encode(value))
 }
 
 pub(crate) fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, String> {

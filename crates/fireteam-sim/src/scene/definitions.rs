@@ -10,9 +10,16 @@ use super::Reader;
 
 const MAX_INCLUDES: usize = 256;
 
+pub(super) struct Agents {
+    pub(super) names: BTreeSet<String>,
+    /// Whether every file could be read, so that a name that is not here is a mistake of its own.
+    pub(super) is_whole: bool,
+}
+
 impl Reader<'_> {
     /// The library, and its agents' names. Those are known even if it has errors, so that spawns can still be checked.
-    pub(super) fn library(&mut self, source: &Arc<Source>) -> (Result<Library, LoadError>, BTreeSet<String>) {
+    pub(super) fn library(&mut self, source: &Arc<Source>) -> (Result<Library, LoadError>, Agents) {
+        let mut is_whole = true;
         let own = self.nodes.iter().filter(|node| Library::KEYWORDS.contains(&node.name.as_str()));
         let mut texts = vec![(source.name().to_owned(), source.keeping(own.map(|node| node.span())).into_bytes())];
         for (index, mut fields) in self.all(&["include"]).into_iter().enumerate() {
@@ -24,7 +31,10 @@ impl Reader<'_> {
             };
             match bytes {
                 Ok(bytes) => texts.push((name, bytes)),
-                Err(message) => self.report.error(&fields.node.place, format!("{name}: {message}")),
+                Err(message) => {
+                    self.report.error(&fields.node.place, format!("{name}: {message}"));
+                    is_whole = false;
+                }
             }
         }
 
@@ -33,11 +43,12 @@ impl Reader<'_> {
         let library = texts.iter().fold(presets(), |builder, (name, text)| builder.source(name, text)).build();
         let agents = library.as_ref().map(names).unwrap_or_else(|_| {
             let sources = texts.iter().filter_map(|(name, text)| Source::new(name, text).ok());
-            let nodes: Vec<Node> =
-                sources.flat_map(|source| fireteam_kdl::parse(&source, &Report::default())).collect();
+            let syntax = Report::default();
+            let nodes: Vec<Node> = sources.flat_map(|source| fireteam_kdl::parse(&source, &syntax)).collect();
+            is_whole &= syntax.is_clean();
             let written = nodes.iter().filter(|node| node.name == "agent").filter_map(Node::title).map(str::to_owned);
             presets().build().iter().flat_map(names).chain(written).collect()
         });
-        (library, agents)
+        (library, Agents { names: agents, is_whole })
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use fireteam::nav::{BakeDef, BodyDef, Goal, Island, Navigation, PathStatus, Pathfinder, Traveller};
-use fireteam::{Ai, Cast, Value};
+use fireteam::{Ai, AiDef, Cast, Value};
 use fireteam_kdl::Report;
 use glam::Vec3;
 
@@ -29,6 +29,8 @@ struct Floor<'a> {
     scene: &'a Scene,
     navigation: &'a Navigation,
     size: (f32, f32),
+    /// The same with the obstacles and links that the timeline never opens.
+    barred: &'a Navigation,
     islands: Vec<Island>,
     /// For a body a third as wide, which shows what only narrowness closes.
     thin: OnceCell<Option<Navigation>>,
@@ -57,10 +59,13 @@ impl Floor<'_> {
 
     /// Why there is no way to a place, if there is none.
     fn fault(&self, traveller: &Traveller, from: Vec3, to: Vec3) -> Option<String> {
-        if self.reaches(traveller, from, to) {
+        if self.barred.is_reachable(traveller, from, to) == Ok(true) {
             return None;
         }
         Some(match self.navigation.nearest_point(traveller, to) {
+            _ if self.reaches(traveller, from, to) => {
+                "an obstacle or a link that is never opened is in the way".to_owned()
+            }
             _ if self.scene.is_enclosed(to + Vec3::Y * self.size.1 / 2.0) => "it is inside a solid".to_owned(),
             Ok(Some(_)) => match self.gap(traveller, from, to) {
                 Some(gap) => format!("the gap near {} is too narrow for a radius of {} m", at(gap), self.size.0),
@@ -106,6 +111,7 @@ impl Scene {
         let start = &self.timeline[..self.timeline.partition_point(|line| line.time <= 0.0)];
         let (mut ai, characters) = timeline::rehearse(start, &self.roles, &self.library, &Report::default());
         self.navigation.iter().for_each(|navigation| _ = ai.set_navigation(navigation.clone()));
+        let barred = self.barred();
         let report = self.navigation().map(Navigation::report);
         let mut warnings = report.iter().flat_map(|report| report.warnings.clone()).collect::<Vec<_>>();
         let (mut floors, mut walkers) = (Vec::<Floor<'_>>::new(), Vec::new());
@@ -124,6 +130,7 @@ impl Scene {
                 floors.extend(known.is_none().then(|| Floor {
                     scene: self,
                     navigation,
+                    barred: barred.as_ref().unwrap_or(navigation),
                     size,
                     islands: islands(),
                     thin: OnceCell::new(),
@@ -135,7 +142,7 @@ impl Scene {
                     continue;
                 }
                 floor.island(&traveller, feet).into_iter().for_each(&mut warn);
-                for (what, to) in destinations(start, index) {
+                for (what, to) in destinations(&self.timeline, index) {
                     floor
                         .fault(&traveller, feet, to)
                         .into_iter()
@@ -161,7 +168,37 @@ impl Scene {
                 warnings.push(format!("{place}: nobody can reach this pickup"));
             }
         }
+        for line in &self.timeline {
+            if line.time > self.seconds {
+                warnings.push(format!("{}: this is at {} s, after the scene has ended", line.place, line.time));
+            } else if let Order::Places(name, points) = &line.order
+                && name == "respawn"
+            {
+                let has_no_floor = |point: &&[f32; 3]| {
+                    let feet = self.landing((**point).into());
+                    walkers.iter().any(|(which, traveller, ..)| !floors[*which].reaches(traveller, feet, feet))
+                };
+                let warning = |point: &[f32; 3]| {
+                    format!("{}: there is nowhere to stand at the respawn place {}", line.place, at(*point))
+                };
+                warnings.extend(points.iter().filter(has_no_floor).map(warning));
+            }
+        }
         warnings
+    }
+
+    /// The navigation as it starts, but with all open that ever will be.
+    fn barred(&self) -> Option<Navigation> {
+        let (mut ai, mut gates) = (Ai::new(self.library.clone(), AiDef::default()), self.gates.clone());
+        ai.set_navigation(self.navigation.clone()?).ok()?;
+        for line in &self.timeline {
+            if matches!(line.order, Order::Gate(_, opens) if opens || line.time <= 0.0) {
+                line.order.carry_out(&mut ai, &mut [], &mut gates).ok()?;
+            }
+        }
+        let navigation = ai.navigation_mut().ok()?;
+        navigation.update(usize::MAX);
+        Some(navigation.clone())
     }
 
     /// Where one who starts in the air comes down.
@@ -205,7 +242,7 @@ impl Scene {
     }
 }
 
-/// The places that the scene sends a character to, and what each is.
+/// The places that the scene sends a character to before it moves it itself, and what each is.
 fn destinations(orders: &[crate::order::Scheduled], character: usize) -> Vec<(&'static str, Vec3)> {
     let of = |order: &Order| match order {
         Order::Change(who, Change::Patrol(points)) if *who == character => {
@@ -216,5 +253,7 @@ fn destinations(orders: &[crate::order::Scheduled], character: usize) -> Vec<(&'
         }
         _ => Vec::new(),
     };
-    orders.iter().flat_map(|line| of(&line.order)).collect()
+    let is_moved =
+        |order: &Order| matches!(order, Order::Change(who, Change::Teleport(_) | Change::Push(_)) if *who == character);
+    orders.iter().take_while(|line| !is_moved(&line.order)).flat_map(|line| of(&line.order)).collect()
 }

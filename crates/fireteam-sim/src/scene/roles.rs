@@ -1,12 +1,13 @@
 //! A scene's puppets and agents, and their teams.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use fireteam::tactics::Tile;
 use fireteam::{ActorDef, Ai, Error, Team};
 use fireteam_kdl::{Entry, Fields, Node, Place, Report};
 use glam::Vec3;
 
+use super::definitions::Agents;
 use super::{LONGEST, REACH, Reader};
 use crate::Character;
 use crate::legs::Legs;
@@ -81,7 +82,7 @@ pub(super) struct Roster<'a> {
 }
 
 impl<'a> Roster<'a> {
-    pub(super) fn read(reader: &Reader<'a>, agents: &BTreeSet<String>) -> Self {
+    pub(super) fn read(reader: &Reader<'a>, agents: &Agents) -> Self {
         let mut roster = Self::default();
         for mut fields in reader.all(&["puppet", "spawn"]) {
             let role = roster.role(&mut fields, agents);
@@ -152,11 +153,11 @@ impl<'a> Roster<'a> {
         Some((definition?.1.to_owned(), team, Tile::new(x? as i16, y? as i16)))
     }
 
-    fn role(&mut self, fields: &mut Fields<'a>, agents: &BTreeSet<String>) -> Role {
+    fn role(&mut self, fields: &mut Fields<'a>, agents: &Agents) -> Role {
         let (node, report, index) = (fields.node, fields.report, self.roles.len());
         let ((role, definition), is_puppet) = (self.enlist(fields), node.name == "puppet");
-        if let Some((entry, name)) = definition.filter(|(_, name)| !agents.contains(*name)) {
-            report.unknown(&entry.place, "agent", name, agents.iter().map(String::as_str));
+        if let Some((entry, name)) = definition.filter(|(_, name)| agents.is_whole && !agents.names.contains(*name)) {
+            report.unknown(&entry.place, "agent", name, agents.names.iter().map(String::as_str));
         }
 
         let nodes = match is_puppet {
@@ -184,7 +185,7 @@ impl<'a> Roster<'a> {
         let up = child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y);
         let look = child("look-at").and_then(|fields| direction(fields, at, "a point other than `at`"));
         Role {
-            definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.contains(name)),
+            definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.names.contains(name)),
             // One on a wall looks out from it.
             facing: look.unwrap_or(if up.y.abs() < 0.7 { up } else { Vec3::NEG_Z }),
             up,

@@ -26,14 +26,18 @@ pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>) -> Vec<Expe
         if wish.is_none() {
             fields.excuse();
         }
-        Some(Expectation { wish: wish?, text: format!("{}: {}", fields.node.place, fields.node) })
+        Some(Expectation {
+            wish: wish?,
+            text: format!("{}: {}", fields.node.place, fields.node),
+            key: fields.node.to_string(),
+        })
     };
     reader.all(&["expect"]).into_iter().filter_map(read).collect()
 }
 
 fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>) -> Option<Wish> {
     let (report, subject) = (fields.report, fields.arg("a name, and then what is expected of it")?);
-    let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "wins"];
+    let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "fires", "enters", "wins"];
     let verb = verbs
         [fields.arg("what is expected, such as `survives`")?.position(report, "expectation", verbs.into_iter())?];
     if verb == "wins" {
@@ -42,6 +46,8 @@ fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>) -> Option<Wish> {
     let who = roster.character(subject, report)?;
     Some(match verb {
         "unharmed" => Wish::Unharmed(who),
+        "fires" => Wish::Fires(who),
+        "enters" => Wish::Enters(who, fields.text_arg("a state's label")?.to_owned()),
         "survives" => Wish::Survives(who),
         "keeps-moving" => Wish::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),
         _ => Wish::Reaches {

@@ -28,6 +28,17 @@ fn each_mistake_is_named_with_its_line() {
         ("spawn a is=ogre team=red { at -5 0 0 }", "`a` is too wide for the gap near 0."),
         ("spawn a is=ogre team=red { at -5 0 0 }; door { min 0 0 -0.5; max 0.4 2 0.5 }", "this door is 1.00 m wide"),
         ("spawn a is=walker team=red { at 5 0 0 }; pickup 9 1.5 -4 health=5", "nobody can reach this pickup"),
+        ("spawn a is=walker team=red { at -5 0 0; goal 5 0 0 }; obstacle o { min -1 0 -1; max 1 2 1 }", "never opened"),
+        (
+            "spawn a is=walker team=red { at -5 0 0; goal 5 0 0 }; obstacle o { min -1 0 -1; max 1 2 1 }; timeline { at 2 { open o } }",
+            "",
+        ),
+        (
+            "spawn a is=walker team=red { at 5 0 0 }; timeline { at 2 { set a goal 9 1.5 -4 } }",
+            "its goal at 9.0 1.5 -4.0",
+        ),
+        ("spawn a is=walker team=red { at 5 0 0 }; place respawn 40 0 0", "at the respawn place 40.0 0.0 0.0"),
+        ("spawn a is=turret team=red { at 5 0 0 }; timeline { at 31 { stun a 1 } }", "after the scene has ended"),
     ];
     for (line, words) in cases {
         let warnings = Scene::parse("a.kdl", format!("{LEVEL}{line}"), "").unwrap().warnings();

@@ -6,7 +6,7 @@ mod readers;
 #[cfg(feature = "import")]
 mod slips;
 
-/// Each file in `cases` is named for its reader, and once made that panic or hang.
+/// Each file in `cases` is named for its reader, which must neither panic nor hang on it.
 #[cfg(feature = "import")]
 #[test]
 fn the_readers_take_their_seeds_and_outlast_what_fuzzing_has_found() {

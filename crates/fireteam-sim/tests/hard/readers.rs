@@ -29,6 +29,7 @@ agent a extends=rifleman { upgrades u; hearing; brain { service pick-target { ma
     state one { enter { apply-effect e }; on done { goto two }; random { run t n=3; timeout 1 { wave } } }
     state two extends=one { parallel { claim q into=spot { move-to spot }; permit max=1 { fire Weapon } } }
 } } } }"#;
+const STAND_IN: &str = "{ tuning range=9 damage=1; move; sight; ability gun tag=Weapon; blackboard { position spot };";
 const SCENES: [&str; 2] = [
     "seconds 9; tick-rate 30; respawn 1; win kills 2; box { min -3 -1 -3; max 3 0 3 }; pickup 1 0 1 health=5
 trigger { min 0 0 0; max 1 1 1 }; expect a survives; relation red blue enemy
@@ -96,7 +97,7 @@ fn battle() -> Battle {
 pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
     let (mut ai, body) = (fight(), |file: Vec<u8>| file[FRAME..].to_vec());
     match reader {
-        "kdl" => vec![KDL.into()],
+        "kdl" => vec![KDL.replace("extends=rifleman {", STAND_IN).into()],
         "scene" => SCENES.map(Into::into).into(),
         "obj" => vec![b"v 0 0 0\nv 4 0 0\nv 4 0 4\nv 2 0 1\nv 0 0 4 # a\nf 1/1 2//2 3 4 -1\nf 1 \\\n2 3".into()],
         "gltf" => {
@@ -153,7 +154,8 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
     let framed = |magic, body: &[u8]| Format { magic, version: 1, noun: "" }.seal(body);
     let level = |name| Mesh::from_bytes(name, bytes, ImportDef::default()).map(|mesh| Level::new(&mesh)).is_ok();
     match reader {
-        "kdl" => Library::builder().presets().source("a", bytes).build().is_ok_and(|library| {
+        // Reading the presets would take nearly all of a fuzzer's time.
+        "kdl" => Library::builder().source("a", bytes).build().is_ok_and(|library| {
             let mut ai = Ai::new(library.clone(), AiDef::default());
             library.agents().zip(0..8).for_each(|(kind, team)| _ = ai.add_agent(kind, ActorDef::new(Team(team))));
             play(&mut ai, 12);

@@ -61,3 +61,9 @@ fn other_slips_are_named() {
         assert!(result == play(CLEAN) || result.as_ref().is_err_and(|error| error.contains(meant)), "{result:?}");
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_followed_by_errors_about_what_it_defines() {
+    let error = play(CLEAN.replace("gun is=turret", "gun is=mine") + "include \"mine.kdl\"").unwrap_err();
+    assert!(error.contains("mine.kdl") && !error.contains("a.kdl:5"), "{error}");
+}

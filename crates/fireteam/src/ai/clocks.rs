@@ -28,8 +28,12 @@ impl Ai {
     pub fn set_paused(&mut self, actor: ActorId, paused: bool) -> Result<(), Error> {
         self.note(Input::SetPaused(actor, paused));
         let slot = self.writable(actor)?;
-        self.state.agent_mut(slot).is_paused = paused;
+        let was_paused = std::mem::replace(&mut self.state.agent_mut(slot).is_paused, paused);
         self.set_clock(slot);
+        if was_paused && !paused && self.state.agent(slot).lod == Lod::Distant {
+            // Its velocity would otherwise have to last until whenever its page next has a turn.
+            self.change_lod(slot, Lod::Distant);
+        }
         Ok(())
     }
 
@@ -37,7 +41,9 @@ impl Ai {
     /// Death wakes one that is asleep.
     pub fn set_lod(&mut self, agent: ActorId, lod: Lod) -> Result<(), Error> {
         let slot = self.writable_agent(agent)?;
-        if self.state.agent(slot).lod == lod {
+        let own = self.state.agent(slot);
+        // One that has died must have its turn to wind down.
+        if own.lod == lod || lod == Lod::Asleep && (own.has_died || !self.state.bodies[slot].alive) {
             return Ok(());
         }
         self.note(Input::SetLod(agent, lod));
@@ -79,6 +85,7 @@ impl Ai {
         let agent = &mut agents[slot % LANES];
         if agent.is_paused || agent.lod == Lod::Asleep {
             agent.paused_at.get_or_insert(tick);
+            agent.mover.stand_down(&mut self.state.signals[slot]);
             timers.pause(slot % LANES);
         } else if let Some(since) = agent.paused_at.take() {
             agent.lag += tick.since(since);

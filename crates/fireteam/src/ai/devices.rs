@@ -39,11 +39,6 @@ impl Ai {
         self.bearing(lift, true).map(|bearing| bearing.platform = Some(platform))
     }
 
-    /// The door or lift that an agent is waiting for or riding.
-    pub fn awaited_device(&self, agent: crate::ActorId) -> Result<Option<DeviceId>, Error> {
-        Ok(self.agent(agent)?.0.mover.ride.map(|ride| ride.passage.device))
-    }
-
     pub(super) fn work_devices(&mut self) {
         if std::mem::take(&mut self.state.has_new_devices) {
             for slot in std::mem::take(&mut self.state.riders) {

@@ -157,11 +157,7 @@ impl Teller<'_> {
         items.extend(self.def.senses.sight.as_ref().filter(|_| !self.agent.halted).map(|sight| {
             Item::new(Topic::Sight, "cone", "").shape(Shape::Cone {
                 apex: space.point_out(me.eye(self.def.senses.eye)),
-                direction: space.direction_out(if sight.follows_aim {
-                    self.agent.aim.barrel(me).forward
-                } else {
-                    me.facing
-                }),
+                direction: space.direction_out(self.gaze()),
                 radius: space.length_out(numbers[sight.radius]),
                 half_angle: numbers[sight.half_angle],
             })
@@ -171,6 +167,9 @@ impl Teller<'_> {
             let item = Item::new(Topic::Contacts, (self.name)(record.actor), text).at(record.position, space);
             Item { tick: (!record.is_visible()).then(|| self.tick(record.sensed)), ..item }
         }));
+        items.extend(
+            self.unnoticed().into_iter().map(|(other, why)| Item::new(Topic::Contacts, (self.name)(other.id), why)),
+        );
     }
 
     fn move_items(&self, items: &mut Vec<Item>) {
@@ -239,6 +238,8 @@ impl Teller<'_> {
                 past.map(|(tick, text)| Item { tick: Some(self.tick(tick)), ..Item::new(Topic::Why, name, text) }),
             );
         }
+        let passed = self.agent.tree(self.def).and_then(|tree| self.passed_over(tree).into_iter().next());
+        items.extend(passed.map(|text| Item::new(Topic::Why, "passed over", text)));
     }
 
     /// A time on the agent's clock, on the step's.

@@ -25,14 +25,16 @@ impl Ai {
             Some(request) if request.purpose != Purpose::Recheck => queries[usize::from(request.query)].size(),
             _ => 1,
         };
-        // No band gets more than twice its share, which spreads the work over the threads and keeps the desks small.
-        let (band, most) =
-            (band(state.pages.len()), state.budget.candidates.saturating_mul(2) / self.scratch.outboxes.len() as u32);
-        for (masks, first) in self.scratch.chosen.chunks_mut(band).zip((0..).step_by(band * LANES)) {
-            let start = state.tick.0.wrapping_mul(37) % (masks.len() * LANES) as u32;
-            schedule::ration(masks, start, most, |slot| cost(first + slot));
+        let (budget, band) = (state.budget.candidates, band(state.pages.len()));
+        if schedule::slots(&self.scratch.chosen).map(cost).try_fold(budget, u32::checked_sub).is_none() {
+            // No band gets more than twice its share, which spreads the work over the threads and keeps the desks small.
+            let bands = self.scratch.chosen.chunks(band).filter(|masks| schedule::count(masks) > 0).count();
+            for (masks, first) in self.scratch.chosen.chunks_mut(band).zip((0..).step_by(band * LANES)) {
+                let start = state.tick.0.wrapping_mul(37) % (masks.len() * LANES) as u32;
+                schedule::ration(masks, start, budget.saturating_mul(2) / bands as u32, |slot| cost(first + slot));
+            }
         }
-        let dropped = schedule::ration(&mut self.scratch.chosen, state.next_query, state.budget.candidates, cost);
+        let dropped = schedule::ration(&mut self.scratch.chosen, state.next_query, budget, cost);
         self.state.next_query = dropped.unwrap_or(self.state.next_query);
         let queries = schedule::count(&self.scratch.chosen);
         (self.scratch.stats.queries, self.scratch.stats.queries_deferred) = (queries, due - queries);

@@ -229,6 +229,7 @@ impl Ai {
             for work in Work::ALL {
                 timers.set(work, lane, Tick::NEVER);
             }
+            self.state.signals[slot as usize] = Default::default();
             // A slot that has run out of generations is never used again.
             if self.state.bodies[slot as usize].id.generation < u32::MAX {
                 self.state.free.push(slot);

@@ -8,7 +8,6 @@ use crate::math::{self, Flat};
 use crate::motion::Stride;
 use crate::nav::{Atlas, Pathfinder};
 use crate::time::Tick;
-use crate::weapon::Focus;
 
 #[derive(Debug, Default)]
 pub(super) struct Travel {
@@ -129,8 +128,7 @@ fn stride(turn: &mut Turn<'_>, has_game_paths: bool) {
         };
         let (signal, next) =
             if mover_def.flies { stride.fly(mover, turn.maps.air(), view) } else { stride.take(mover, view) };
-        let focus = aim.goal.filter(|_| aim.focus != Focus::None).map(|goal| goal.direction);
-        (signal, next, stride.turn(mover, &signal, focus, view))
+        (signal, next, stride.turn(mover, &signal, aim.heading(memory, view.me), view))
     });
     if let Some(facing) = facing.filter(|_| aim.goal.is_some()) {
         // The barrel stays on its line while the body comes round under it.

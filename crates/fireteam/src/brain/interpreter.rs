@@ -402,7 +402,10 @@ impl<'a, 'c> Interpreter<'a, 'c> {
 
     pub(super) fn timeout(&mut self, node: usize, fresh: bool, seconds: Number) -> Flow {
         let word = self.word(node);
-        let deadline = if fresh { self.cx.after(self.cx.number(seconds)) } else { self.cx.agent.brain.read(word) };
+        let deadline = match fresh {
+            true => self.cx.now().plus(self.cx.view.limit(self.cx.number(seconds))),
+            false => self.cx.agent.brain.read(word),
+        };
         if !fresh && self.cx.now() >= deadline {
             self.interrupt(node + 1, node, Cause::TimedOut);
             return Flow::Failure;

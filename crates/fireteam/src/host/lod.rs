@@ -7,6 +7,8 @@ use crate::time::Rate;
 /// How many turns a distant agent has in a second, and how many looks at most.
 const TURNS: f32 = 2.0;
 pub(super) const LOOKS: f32 = 0.5;
+/// How many of its turns are added to a time limit, so that what it limits has a turn to start in and one to end in.
+pub(super) const GRACE: u32 = 2;
 /// How many times as seldom it checks its spot and tells friends of its target.
 pub(super) const CHORES: f32 = 10.0;
 
@@ -18,9 +20,10 @@ pub enum Lod {
     #[default]
     Full,
     /// It thinks, steers and aims twice a second, and keeps its velocity in between. It looks on every fourth of those
-    /// turns, and its position queries are coarser. It keeps to the mesh or the airspace, but walks through others, and fires at most once in a turn.
+    /// turns, its position queries are coarser, and its memories and `timeout`s last a second longer. It keeps to the mesh or
+    /// the airspace, but walks through others, and fires at most once in a turn.
     Distant,
-    /// It stands still, senses nothing, and its clock stops, as in a pause. Others still sense it.
+    /// It stands still, senses nothing, and its clock stops, as in a pause. Others still sense it. The dead do not sleep.
     Asleep,
 }
 

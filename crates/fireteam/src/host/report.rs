@@ -111,7 +111,7 @@ impl Event {
             Sighted { other } => of("sighted").with("other", *other),
             LostSight { other } => of("lost-sight").with("other", *other),
             Forgot { other } => of("forgot").with("other", *other),
-            Heard { position, source } => of("heard").with("at", *position).with("other", *source),
+            Heard { position, source } => of("heard").with("position", *position).with("source", *source),
             MoveEnded { result, reason } => of("move-ended").with("result", result.name()).with("reason", *reason),
             PathRequested { from, to, .. } => of("path-requested").with("from", *from).with("to", *to),
             LinkReached { kind, from, to, .. } => {
@@ -131,7 +131,9 @@ impl Event {
             Raised { event, audience } => of("raised").with("event", event).with_word("to", audience),
             ScriptStarted { script } => of("script-started").with("script", script),
             ScriptEnded { script, result: ScriptResult::Finished, .. } => of("script-finished").with("script", script),
-            ScriptEnded { script, reason, .. } => of("script-stopped").with("script", script).with("reason", *reason),
+            ScriptEnded { script, result, reason } => {
+                of("script-stopped").with("script", script).with_word("result", result).with("reason", *reason)
+            }
             Requested(Request::Teleport(place)) => of("requested").with("teleport", *place),
             Requested(Request::Jump) => of("requested").with("jump", true),
             Requested(Request::Team(team)) => of("requested").with("team", team),

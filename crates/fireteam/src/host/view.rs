@@ -61,6 +61,16 @@ impl View<'_> {
         self.world.rate.seconds(self.span)
     }
 
+    /// How much further than a tick's worth one turn takes it, at this pace.
+    pub(crate) fn leap(&self, pace: f32) -> f32 {
+        pace * self.world.rate.seconds(self.span - 1)
+    }
+
+    /// The ticks of a time limit that its brain must have turns within.
+    pub(crate) fn limit(&self, seconds: f32) -> u32 {
+        self.world.rate.ticks(seconds).saturating_add(if self.is_distant() { super::lod::GRACE * self.span } else { 0 })
+    }
+
     /// The looks in a second, for a sight that has this rate.
     pub(crate) fn look_rate(&self, rate: f32) -> f32 {
         if self.is_distant() { crate::math::min(rate, super::lod::LOOKS) } else { rate }

@@ -119,8 +119,13 @@ fn expand(node: &Node, written: &Definitions, room: &mut usize, report: &Report)
             report.unknown(&entry.place, &node.name, name, written.keys().map(String::as_str));
             return empty();
         };
-        if lineage.iter().any(|known| std::ptr::eq(*known, parent)) {
-            report.error(&entry.place, format!("`{name}` extends itself: give the new definition a name of its own"));
+        if let Some(at) = lineage.iter().position(|known| std::ptr::eq(*known, parent)) {
+            let between = Vec::from_iter(lineage[at + 1..].iter().filter_map(|node| node.title()));
+            let rest = match between.is_empty() {
+                true => ": give the new definition a name of its own".to_owned(),
+                false => format!(", by way of `{}`", between.join("`, `")),
+            };
+            report.error(&entry.place, format!("`{name}` extends itself{rest}"));
             return empty();
         }
         if lineage.len() > MAX_ANCESTORS {

@@ -79,7 +79,8 @@ impl Reader {
         fields.note(name, || Fact::Tunable);
         let entry = fields.prop(name)?;
         let Some(tuning) = entry.as_text().and_then(|text| text.strip_prefix('$')) else {
-            return Some(Amount::Literal(entry.number(fields.report, range).unwrap_or(0.0)));
+            // After an error, this is neither above nor below any other limit.
+            return Some(Amount::Literal(entry.number(fields.report, range).unwrap_or(f32::NAN)));
         };
         let (all, wanted) = (&mut self.0.tuning, (tuning.into(), range));
         Some(Amount::Tuning(position_or_push(all, wanted)))

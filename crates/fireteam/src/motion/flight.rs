@@ -29,9 +29,8 @@ impl Stride<'_> {
         let velocity = Vec3::new(mover.velocity.x, mover.climb, mover.velocity.y);
         mover.gait = mover.trip.map_or(Gait::Walk, |trip| trip.def.gait);
         let (pace, thrust) = (self.numbers[self.def.speeds[mover.gait as usize]], self.numbers[self.def.acceleration]);
-        if std::mem::replace(&mut mover.feet, here).distance(here)
-            > 2.0 * velocity.length() * seconds + 4.0 * view.me.shape.radius
-        {
+        let stride = velocity.length() * mover.begin_turn(view);
+        if std::mem::replace(&mut mover.feet, here).distance(here) > 2.0 * stride + 4.0 * view.me.shape.radius {
             mover.lose_the_way();
         }
         mover.trip.iter_mut().for_each(|trip| trip.wants_path |= air.is_none());
@@ -182,7 +181,7 @@ impl Stride<'_> {
             (trip.planned, trip.at_end, trip.wants_path, trip.is_rerouted) =
                 (Some(goal), Some(MoveEnd::Arrived), false, true);
             mover.corners.clear();
-            return mover.corners.push((Corner::in_air(goal), 0.0));
+            return mover.corners.push((Corner::at(goal), 0.0));
         }
         let left = mover.corners.last().map_or(0.0, |(corner, left)| left + corner.position.distance(here));
         trip.wants_path |= trip.def.to == Destination::Patrol

@@ -90,7 +90,8 @@ impl Mover {
 
     /// Gets on along the path from `here`, which may end the move or hand it over for a link.
     pub(super) fn follow(&mut self, ground: &Ground<'_>, here: Vec2, pace: f32, view: &mut View<'_>) -> Course {
-        let stride = pace * view.turn_seconds();
+        // A longer turn is cut short at a corner, so only a tick's worth counts for having got to one.
+        let (stride, step) = (pace * view.turn_seconds(), pace * view.world.rate.seconds(1));
         while let (Some(trip), Some(&(corner, left))) = (&mut self.trip, self.corners.last()) {
             let (distance, is_last) = (here.distance(corner.position.flat()), self.corners.len() == 1);
             trip.allow(distance + left, pace);
@@ -115,7 +116,7 @@ impl Mover {
                 }
                 break;
             }
-            let reach = if corner.is_free { math::max(view.me.shape.radius / 2.0, stride) } else { stride / 2.0 };
+            let reach = if corner.is_free { math::max(view.me.shape.radius / 2.0, step) } else { step / 2.0 };
             if !is_last && distance <= reach {
                 if self.pass_corner(ground, pace, view) {
                     break;

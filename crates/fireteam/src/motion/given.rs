@@ -70,8 +70,8 @@ impl Mover {
     pub(super) fn follow_given(&mut self, pace: f32, view: &mut View<'_>) -> Course {
         let (here, stride, radius) = (self.feet.flat(), pace * view.turn_seconds(), view.me.shape.radius);
         let Some(trip) = &mut self.trip else { return Course::default() };
-        let is_passed =
-            |(corner, _): &(Corner, f32)| here.distance(corner.position.flat()) <= math::max(radius / 2.0, stride);
+        let reach = math::max(radius / 2.0, pace * view.world.rate.seconds(1));
+        let is_passed = |(corner, _): &(Corner, f32)| here.distance(corner.position.flat()) <= reach;
         while self.corners.len() > 1
             && let Some((corner, _)) = self.corners.pop_if(|next| is_passed(next))
         {

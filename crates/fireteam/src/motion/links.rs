@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Crowd, Mover};
+use super::{Crowd, Mover, Signal};
 use crate::host::{DeviceId, LinkId, LinkKind, View};
 use crate::math::{self, Flat};
 use crate::nav::Ground;
@@ -30,14 +30,14 @@ impl Mover {
     pub(super) fn waits_for_link(
         &mut self,
         ground: &Ground<'_>,
-        here: Vec2,
+        (here, pace): (Vec2, f32),
         crowd: &Crowd<'_>,
         view: &View<'_>,
     ) -> bool {
         let radius = view.me.shape.radius;
         let ahead = self.path().take(2).find_map(|corner| Some((corner.link?, corner.position.flat())));
-        let ahead = ahead
-            .filter(|(link, from)| from.distance(here) < STAND_BACK * radius && ground.room_on(*link, radius) < radius);
+        let near = STAND_BACK * radius + view.leap(pace);
+        let ahead = ahead.filter(|(link, from)| from.distance(here) < near && ground.room_on(*link, radius) < radius);
         let Some((link, from)) =
             ahead.filter(|_| !self.leg.is_free || self.booking.is_none_or(|booking| !booking.is_on))
         else {
@@ -49,9 +49,9 @@ impl Mover {
             ground.passage(link).map_or(Ok(link), |passage| Err(passage.device)),
         );
         let Some(mine) = self.booking.as_mut().filter(|booking| (booking.link, booking.from) == (link, from)) else {
-            // Others have to see this for a tick before it can count.
+            // Others have to see this for a tick before it can count. A longer turn would take it all the way there.
             self.booking = Some(Booking { link, from, since: view.world.tick, is_on: false });
-            return false;
+            return view.is_distant();
         };
         let mut others = crowd.signals.iter().zip(0..).filter_map(|(signal, slot)| Some((signal.booking?, slot)));
         mine.is_on = mine.is_on
@@ -61,6 +61,13 @@ impl Mover {
                     && (theirs.is_on || (theirs.since, slot) < (mine.since, view.me.id.index))
             });
         !mine.is_on
+    }
+
+    /// Leaves the line for a link that it is not yet on, so that nobody waits for one whose clock has stopped.
+    pub(crate) fn stand_down(&mut self, signal: &mut Signal) {
+        if !self.leg.is_free {
+            (self.booking, signal.booking) = (None, None);
+        }
     }
 
     /// What is left of a velocity for one who may not stray far from the line of a leg that is off the mesh.

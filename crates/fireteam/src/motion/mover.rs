@@ -117,6 +117,8 @@ pub(crate) struct Mover {
     /// Its feet at its last turn, and their height when that was last checked against the floor.
     pub(super) feet: Vec3,
     pub(super) checked_height: f32,
+    /// The ticks that its last turn covered.
+    span: u16,
     /// Until when nobody can come near enough to matter.
     pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
@@ -193,6 +195,11 @@ impl Mover {
         let (result, reason) = why.describe();
         view.emit(EventKind::MoveEnded { result, reason });
         view.news = true;
+    }
+
+    /// Returns the seconds for which it may have kept its last velocity.
+    pub(super) fn begin_turn(&mut self, view: &View<'_>) -> f32 {
+        view.world.rate.seconds(view.span.max(std::mem::replace(&mut self.span, view.span as u16).into()))
     }
 
     /// Takes some seconds off the time that its move has used.

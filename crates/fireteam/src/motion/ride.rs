@@ -84,9 +84,15 @@ pub(crate) struct Company {
 
 impl Mover {
     /// Joins the line for a device that is just ahead, unless that is a door that is open.
-    pub(super) fn look_for_device(&mut self, ground: &Ground<'_>, here: Vec2, bearings: &[Bearing], view: &View<'_>) {
+    pub(super) fn look_for_device(
+        &mut self,
+        ground: &Ground<'_>,
+        (here, pace): (Vec2, f32),
+        bearings: &[Bearing],
+        view: &View<'_>,
+    ) {
         let (Some(trip), Some(whole), None) = (self.trip, self.remaining(here), self.ride) else { return };
-        let near = self.corners.iter().rev().take_while(|(_, left)| whole - left <= QUEUE_AT);
+        let near = self.corners.iter().rev().take_while(|(_, left)| whole - left <= QUEUE_AT + view.leap(pace));
         let is_shut =
             |passage: &Passage| bearings.get(passage.device.0 as usize).is_none_or(|bearing| !bearing.is_open);
         if let Some(passage) =

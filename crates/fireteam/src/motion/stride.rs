@@ -149,10 +149,10 @@ impl Stride<'_> {
         if mover.is_aboard() {
             return mover.course_aboard(view);
         }
-        let pace = self.numbers[self.def.speeds[mover.gait as usize]];
+        let stride = self.numbers[self.def.speeds[mover.gait as usize]] * mover.begin_turn(view);
         match self.ground {
-            Some(ground) => mover.track(ground, view, pace * view.turn_seconds()),
-            None => mover.keep_up(pace * view.turn_seconds(), view),
+            Some(ground) => mover.track(ground, view, stride),
+            None => mover.keep_up(stride, view),
         }
         mover.watch_goal(self.ground, self.memory, view);
         let Some(ground) = self.ground else {
@@ -176,13 +176,14 @@ impl Stride<'_> {
             _ if needs.contains(Moves::CROUCH) || mover.crouches > 0 => Gait::Crouch,
             trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
         };
+        let pace = self.numbers[self.def.speeds[mover.gait as usize]];
         if ground.has_devices() {
-            mover.look_for_device(ground, here, self.bearings, view);
+            mover.look_for_device(ground, (here, pace), self.bearings, view);
         }
-        if ground.has_links() && mover.waits_for_link(ground, here, &self.crowd, view) {
+        if ground.has_links() && mover.waits_for_link(ground, (here, pace), &self.crowd, view) {
             return Some((here, Course::default()));
         }
-        let mut course = mover.follow(ground, here, self.numbers[self.def.speeds[mover.gait as usize]], view);
+        let mut course = mover.follow(ground, here, pace, view);
         if self.def.adjusts_from_walls {
             mover.skirt_wall(&mut course, ground, view);
         }
@@ -237,10 +238,10 @@ impl Stride<'_> {
     }
 
     /// Its facing after a tick's turn towards its focus, or else the way that it is going. `None` if that is as it was.
-    pub(crate) fn turn(&self, mover: &Mover, signal: &Signal, focus: Option<Vec3>, view: &View<'_>) -> Option<Vec3> {
+    pub(crate) fn turn(&self, mover: &Mover, signal: &Signal, focus: Option<Vec2>, view: &View<'_>) -> Option<Vec3> {
         // It looks where it means to go, so that a sidestep or a nudge does not spin it round.
         let travel = mover.velocity + signal.wish;
-        let wanted = focus.map(Flat::flat).or((!signal.is_idle()).then_some(travel))?.try_normalize()?;
+        let wanted = focus.or((!signal.is_idle()).then_some(travel))?.try_normalize()?;
         let facing = view.me.facing.flat().normalize_or(wanted);
         let (sin, cos) = (facing.perp_dot(wanted), facing.dot(wanted));
         if cos > 0.0 && sin.abs() < 1e-3 {

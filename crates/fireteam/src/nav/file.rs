@@ -1,5 +1,5 @@
 //! Bake files, and the tiles that are taken out of play and put back.
-//! The body of each is postcard.
+//! The body of each is postcard. Within a bake's, all but the tiles and the rooms is CBOR, so that it can gain fields.
 
 use fireteam_kdl::{Format, LoadError, file_error};
 use serde::de::DeserializeOwned;
@@ -11,7 +11,6 @@ use super::navigation::{Geometry, Obstacles};
 use super::tile::Tiles;
 use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::error::Error;
-use crate::hash::hash;
 use crate::level::{Mesh, Voxels};
 use crate::math::Vec3;
 
@@ -23,8 +22,7 @@ const DAMAGED: &str = "it is damaged or cut short: bake it again";
 struct Bake {
     def: BakeDef,
     level: u64,
-    tiles: Vec<Tiles>,
-    rooms: Vec<Vec<Room>>,
+    origin: u64,
     network: Network,
     obstacles: Obstacles,
     warnings: Vec<String>,
@@ -48,9 +46,9 @@ impl Navigation {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
         self.obstacles.ready.keys().for_each(|(body, key)| copy.spoil((*body).into(), *key));
-        let Self { def, geometry, layers, rooms, network, obstacles, warnings, .. } = copy;
-        let tiles = layers.into_iter().map(|layer| layer.tiles).collect();
-        seal(BAKE, &Bake { def, level: geometry.hash, tiles, rooms: rooms.to_vec(), network, obstacles, warnings })
+        let Self { def, geometry, origin, layers, rooms, network, obstacles, warnings, .. } = copy;
+        let bake = Bake { def, level: geometry.hash, origin, network, obstacles, warnings };
+        seal(BAKE, &(crate::save::encode(&bake), Vec::from_iter(layers.iter().map(|layer| &layer.tiles)), &*rooms))
     }
 
     /// Loads a bake file, with no baking. `name` is what errors call it.
@@ -79,7 +77,9 @@ impl Navigation {
     }
 
     fn open(bytes: &[u8], geometry: impl FnOnce(&BakeDef) -> Option<Geometry>) -> Result<Self, String> {
-        let Bake { def, level, tiles, rooms, network, obstacles, warnings } = open(BAKE, bytes)?;
+        let (bake, tiles, rooms): (Vec<u8>, Vec<Tiles>, Vec<Vec<Room>>) = open(BAKE, bytes)?;
+        let Bake { def, level, origin, network, obstacles, warnings } =
+            ciborium::from_reader(&bake[..]).map_err(|_| DAMAGED)?;
         let blocks_are_sound = obstacles.blocks.values().all(super::def::Block::is_sound);
         let fits = |(airspace, rooms): (_, &Vec<Room>)| {
             Lattice::new(airspace, &def.space).is_ok_and(|lattice| rooms.iter().all(|room| lattice.holds(room)))
@@ -89,7 +89,7 @@ impl Navigation {
         let network = network.revived().filter(|_| is_sound).ok_or(DAMAGED)?;
         let geometry = geometry(&def).filter(|geometry| geometry.hash == level);
         let geometry = geometry.ok_or("its level has changed, or is at another scale: bake it again")?;
-        Ok(Self { warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
+        Ok(Self { origin, warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
     }
 
     /// Takes out every tile that a volume touches, seen from above, and returns them for
@@ -102,14 +102,14 @@ impl Navigation {
             taken.push(keys.iter().filter_map(|key| self.layers[body].tiles.remove_entry(key)).collect::<Tiles>());
             self.join_tiles(body);
         }
-        Ok(seal(TILES, &(self.origin(), taken)))
+        Ok(seal(TILES, &(self.origin, taken)))
     }
 
     /// Puts back tiles that were taken out of this bake. Any whose obstacles may have changed are queued for rebuilding.
     pub fn load_tiles(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let (origin, tiles): (u64, Vec<Tiles>) =
             open(TILES, bytes).map_err(|message| Error::invalid("tiles", message))?;
-        if origin != self.origin() || !are_sound(&tiles, &self.def) {
+        if origin != self.origin || !are_sound(&tiles, &self.def) {
             return Err(Error::invalid("tiles", "they are from another bake"));
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
@@ -122,10 +122,5 @@ impl Navigation {
             self.join_tiles(body);
         }
         Ok(())
-    }
-
-    /// A hash of all that went into the tiles.
-    pub(super) fn origin(&self) -> u64 {
-        hash(&(&self.def, self.geometry.hash))
     }
 }

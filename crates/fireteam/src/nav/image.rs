@@ -30,7 +30,7 @@ impl Navigation {
         let carved =
             |tiles: &Tiles| tiles.iter().map(|(key, tile)| (*key, tile.is_carved.then(|| tile.clone()))).collect();
         Image {
-            origin: self.origin(),
+            origin: self.origin,
             hash: self.state_hash(),
             network: self.network.clone(),
             obstacles: self.obstacles.clone(),
@@ -46,7 +46,7 @@ impl Navigation {
 
     /// A hash of the bake, the links and the devices.
     pub(crate) fn layout(&self) -> u64 {
-        hash(&(self.origin(), &self.network))
+        hash(&(self.origin, &self.network))
     }
 
     pub(crate) fn has_devices_of(&self, image: &Image) -> bool {
@@ -84,7 +84,7 @@ impl Navigation {
             return Some(new);
         }
         let is_sound = |key: TileKey, tile: &Tile| tile.is_sound(key, self.def.tile_cells);
-        let fits = image.origin == self.origin()
+        let fits = image.origin == self.origin
             && image.tiles.len() == self.layers.len()
             && image.obstacles.blocks.values().chain(&image.sky).all(Block::is_sound)
             && image

@@ -100,6 +100,8 @@ pub(super) struct Obstacles {
 pub struct Navigation {
     pub(super) def: BakeDef,
     pub(super) geometry: Arc<Geometry>,
+    /// A hash of all that went into the tiles. Files keep it, since a later version may have more settings to hash.
+    pub(super) origin: u64,
     /// By body.
     pub(super) layers: Vec<Layer>,
     /// By airspace, as they were baked.
@@ -140,6 +142,7 @@ impl Navigation {
         });
         let (geometry, rooms) = (Arc::new(geometry), Arc::new(rooms));
         let mut navigation = Self {
+            origin: hash(&(&def, geometry.hash)),
             def,
             geometry,
             layers: layers.collect(),

@@ -88,7 +88,7 @@ impl Pathfinder {
 
     fn take_flight(&mut self) {
         self.corners.clear();
-        self.corners.extend(self.flight.points.iter().map(|point| Corner::in_air(*point)));
+        self.corners.extend(self.flight.points.iter().map(|point| Corner::at(*point)));
     }
 
     pub(crate) fn length_by_air(&mut self, air: Air<'_>, from: Vec3, to: Vec3) -> Option<f32> {

@@ -105,7 +105,7 @@ impl fmt::Display for BakeReport {
             }
         }
         if self.rooms > 0 {
-            writeln!(f, "air: {} rooms; disconnected parts: {}", self.rooms, self.air.len())?;
+            writeln!(f, "air: {} rooms; parts: {}", self.rooms, self.air.len())?;
             self.air
                 .iter()
                 .take(LISTED)

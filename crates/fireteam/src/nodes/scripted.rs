@@ -155,13 +155,17 @@ impl Task for KeepFiring {
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
-        if params.scope.abilities.is_empty() && !params.scope.detached {
+        let is_optional = params.fields.flag_or("if-armed", false);
+        if params.scope.abilities.is_empty() && !params.scope.detached && !is_optional {
             params.error("this agent has nothing to shoot with: give it an `ability`");
         }
         Self(params.fields.node.prop("ability").map(|_| ability_tag(params)))
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        if cx.def.weapon.abilities.is_empty() {
+            return Status::Sleeping(Tick::NEVER);
+        }
         let is_free = cx.is_aligned() && !matches!(cx.activation(), Status::Sleeping(_));
         let tags = cx.def.weapon.abilities.iter().map(|ability| ability.tag);
         let wanted = self.0.or(cx.agent.wielded);

@@ -118,6 +118,12 @@ pub(super) enum Stage {
 }
 
 impl Measure {
+    /// Whether it is measured from where the asker is, which changes as that goes to the spot.
+    pub(super) fn is_from_asker(&self) -> bool {
+        use Anchor::Asker;
+        matches!(self, Self::Distance(Asker) | Self::Angle(Asker, _) | Self::Angle(_, Asker) | Self::PathLength)
+    }
+
     pub(super) fn stage(&self) -> Stage {
         match self {
             Self::Distance(_) | Self::Angle(..) => Stage::Sort,

@@ -167,6 +167,7 @@ impl<'a> Setting<'a> {
     ) -> Option<f32> {
         let asker = self.asker;
         Some(match &test.measure {
+            measure if self.is_recheck && measure.is_from_asker() => return None,
             Measure::Distance(to) => point.distance(self.place(*to)?.feet),
             Measure::Angle(at, from) => {
                 let (corner, _) = (self.place(*at)?.feet, self.place(*from)?);

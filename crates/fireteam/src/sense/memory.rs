@@ -84,7 +84,7 @@ impl Memory {
         self.noise.map(|(position, _)| position)
     }
 
-    pub(super) fn find(&self, actor: ActorId) -> Option<usize> {
+    pub(crate) fn find(&self, actor: ActorId) -> Option<usize> {
         let (is_it, at) = (|record: &Record| record.actor == actor, self.favourite as usize);
         if self.records.get(at).is_some_and(is_it) { Some(at) } else { self.records.iter().position(is_it) }
     }
@@ -193,7 +193,7 @@ impl Memory {
 
     /// Applies the passing of time, and any change in teams, tags and who is alive.
     pub(crate) fn upkeep(&mut self, senses: &Senses<'_>, view: &mut View<'_>) {
-        let duration = view.world.rate.ticks(senses.numbers[senses.def.duration]);
+        let duration = view.limit(senses.numbers[senses.def.duration]);
         if self.noise.take_if(|(_, heard)| view.now >= heard.plus(duration)).is_some() {
             view.news = true;
         }
@@ -212,7 +212,7 @@ impl Memory {
 
     /// When [`upkeep`](Self::upkeep) next has something to do.
     pub(crate) fn due(&self, senses: &Senses<'_>, view: &View<'_>) -> Tick {
-        let duration = view.world.rate.ticks(senses.numbers[senses.def.duration]);
+        let duration = view.limit(senses.numbers[senses.def.duration]);
         let forgets = self.records.iter().filter(|record| !record.is_visible()).map(|record| record.sensed);
         let reacts = self.records.iter().filter(|record| !record.known).map(|record| record.reacts);
         let times = forgets.chain(self.noise.map(|(_, heard)| heard)).map(|since| since.plus(duration)).chain(reacts);

@@ -49,6 +49,27 @@ impl Lowest {
     }
 }
 
+impl SightDef {
+    /// A test of whether a body is in the cone.
+    pub(crate) fn cone(&self, eye: Vec3, facing: Vec3, half_angle: f32) -> impl Fn(&Body) -> bool {
+        let edge = math::cos(half_angle.to_radians());
+        move |other| {
+            let offset = self.points[0].on(&other.outline(), eye) - eye;
+            half_angle >= 180.0 || offset.dot(facing) >= edge * offset.length()
+        }
+    }
+
+    /// Why a body cannot be seen, or `Blocked` if it takes a cast to tell.
+    pub(crate) fn judge(&self, other: &Body, reach: f32, in_cone: impl Fn(&Body) -> bool, view: &View<'_>) -> Sight {
+        match () {
+            () if !self.filter.accepts(view, other) => Sight::Filtered,
+            () if view.me.position.distance_squared(other.position) > reach * reach => Sight::TooFar,
+            () if !in_cone(other) => Sight::OutsideCone,
+            () => Sight::Blocked,
+        }
+    }
+}
+
 impl Memory {
     /// Lists whom to check: everyone on record, and some strangers. Returns the cursor for [`see`](Self::see).
     pub(crate) fn look(
@@ -62,11 +83,7 @@ impl Memory {
     ) -> u32 {
         let (eye, radius) = (view.me.eye(senses.def.eye), senses.numbers[sight.radius]);
         let half_angle = senses.numbers[sight.half_angle];
-        let edge = math::cos(half_angle.to_radians());
-        let in_cone = |other: &Body| {
-            let offset = sight.points[0].on(&other.outline(), eye) - eye;
-            half_angle >= 180.0 || offset.dot(facing) >= edge * offset.length()
-        };
+        let in_cone = sight.cone(eye, facing, half_angle);
 
         let bodies = view.world.bodies;
         std::hint::black_box(self.records.iter().fold(0, |sum, record| sum ^ bodies[record.actor.slot()].touch()));
@@ -75,13 +92,7 @@ impl Memory {
         for record in &self.records {
             let Some(other) = view.world.living(record.actor) else { continue };
             let reach = if record.tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
-            let verdict = match () {
-                () if !sight.filter.accepts(view, other) => Sight::Filtered,
-                () if view.me.position.distance_squared(other.position) > reach * reach => Sight::TooFar,
-                () if !in_cone(other) => Sight::OutsideCone,
-                () => Sight::Blocked,
-            };
-            checks.push(Check::new(other, verdict));
+            checks.push(Check::new(other, sight.judge(other, reach, &in_cone, view)));
         }
 
         // With a full memory, there is no use in looking at someone who would not be kept.

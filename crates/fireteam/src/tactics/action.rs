@@ -109,11 +109,23 @@ pub enum Step {
     /// An enemy carried out its reaction.
     #[non_exhaustive]
     Reacted { unit: UnitId, reaction: Reaction, outcome: Outcome },
-    /// Everyone has been activated. It has each objective that scored, with the team and the points.
+    /// Everyone has been activated. It has each objective that scored.
     #[non_exhaustive]
-    RoundEnded { round: u32, scored: Vec<(usize, Team, u32)> },
+    RoundEnded { round: u32, scored: Vec<Scored> },
     /// Nothing happened, because a human has to [`answer`](super::Battle::answer).
     Waiting(Prompt),
     /// Nothing happened, because the battle is over.
     Over,
+}
+
+/// What a team gained by holding an objective through a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scored {
+    /// Its place among [`Map::objectives`](super::Map::objectives).
+    pub objective: usize,
+    /// Who held it.
+    pub team: Team,
+    /// What that was worth.
+    pub points: u32,
 }

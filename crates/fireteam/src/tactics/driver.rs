@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::heat::Planner;
-use super::{Action, Battle, Choice, HeatMap, Outcome, Plan, Posture, Prompt, Reaction, Step, Tile, Unit, UnitId};
+use super::{
+    Action, Battle, Choice, HeatMap, Outcome, Plan, Posture, Prompt, Reaction, Scored, Step, Tile, Unit, UnitId,
+};
 use crate::error::Error;
 
 /// What the next step is. A number is a place among the reactors.
@@ -272,12 +274,12 @@ impl Battle {
         let holder = |objective: usize| {
             let mut teams = field.on_objective(objective).map(|unit| unit.team);
             let team = teams.next().filter(|first| teams.all(|other| other == *first))?;
-            Some((objective, team, self.rules().points(field, objective)))
+            Some(Scored { objective, team, points: self.rules().points(field, objective) })
         };
         let scored = Vec::from_iter((0..field.map.objectives().len()).filter_map(holder));
         for side in &mut self.state.sides {
-            let own = scored.iter().filter(|(_, team, _)| *team == side.team);
-            side.score = own.fold(side.score, |score, (.., points)| score.saturating_add(*points));
+            let own = scored.iter().filter(|scored| scored.team == side.team);
+            side.score = own.fold(side.score, |score, scored| score.saturating_add(scored.points));
         }
         self.state.units.iter_mut().for_each(|unit| unit.has_acted = false);
         self.state.round = round.saturating_add(1);

@@ -10,6 +10,7 @@ const MAX_DISTANCES: usize = 1 << 26;
 
 /// A place on a [`Map`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Tile {
     /// Its column, from 0.
     pub x: i16,

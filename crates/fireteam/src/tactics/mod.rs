@@ -14,7 +14,7 @@ mod rules;
 mod saves;
 mod tickets;
 
-pub use action::{Action, Choice, Outcome, Plan, Prompt, Reaction, Step};
+pub use action::{Action, Choice, Outcome, Plan, Prompt, Reaction, Scored, Step};
 pub use battle::{Battle, BattleDef};
 pub(crate) use doctrine::{Doctrine, Playbook, Weights};
 pub use field::{Field, Posture, Unit, UnitId, UnitKind};

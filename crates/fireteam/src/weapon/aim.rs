@@ -2,14 +2,19 @@
 
 use std::f32::consts::{PI, TAU};
 
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{AimDef, Kit, Owner, ProjectileDef, lead};
 use crate::host::{Body, View};
 use crate::id::ActorId;
-use crate::math::{self, Frame, Vec3};
+use crate::math::{self, Flat, Frame, Vec3};
 use crate::number::Numbers;
+use crate::sense::Memory;
 use crate::time::Tick;
+
+/// The cosine and sine of the most that a body turns from its target to lead it, which keeps that in its sight cone.
+const WIDE: Vec2 = Vec2::new(0.866, 0.5);
 
 /// What an agent turns its aim to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +39,8 @@ pub(crate) struct Goal {
     pub(crate) point: Vec3,
     /// Whether the projectile can get that far.
     pub(crate) reaches: bool,
+    /// Whether it leads its target by more than [`WIDE`].
+    is_wide: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -115,6 +122,16 @@ impl Aim {
         }
     }
 
+    /// The way that a body that can turn should face.
+    pub(crate) fn heading(&self, memory: &Memory, body: &Body) -> Option<Vec2> {
+        let goal = self.goal.filter(|_| self.focus != Focus::None)?;
+        let Some(record) = self.target().filter(|_| goal.is_wide).and_then(|target| memory.contact(target)) else {
+            return Some(goal.direction.flat());
+        };
+        let straight = (record.position - body.position).flat();
+        Some(straight.rotate(WIDE.with_y(WIDE.y.copysign(straight.perp_dot(goal.direction.flat())))))
+    }
+
     /// Turns for one tick and works out the alignment afresh. Returns whether the next tick needs this too.
     pub(crate) fn turn(&mut self, projectile: &ProjectileDef, kit: &mut Kit<'_>, view: &mut View<'_>) -> bool {
         let (def, numbers, mount) = (&kit.def.aim, &kit.traits.numbers, view.me.frame());
@@ -193,7 +210,9 @@ impl Aim {
         }
         let barrel = if clear_of_barrel { muzzle.z } else { 0.0 };
         let solution = lead::solve(point - origin, velocity * numbers[def.lead], barrel, projectile)?;
+        let (straight, led) = ((point - origin).flat(), solution.direction.flat());
         Some(Goal {
+            is_wide: straight.perp_dot(led).abs() * WIDE.x > straight.dot(led) * WIDE.y,
             origin,
             direction: solution.direction,
             point: origin + solution.meeting,

@@ -147,3 +147,11 @@ fn a_search_lasts_as_long_as_its_memory_says() {
     air.ai.set_position(hero, HIDDEN).unwrap();
     assert!(air.until(50.0, |air| state(air, drone) == "idle") > 45.0);
 }
+
+#[test]
+fn it_fires_an_ability_that_it_is_given() {
+    let mut air = aviary("agent hornet extends=drone { ability sting range=10 cooldown=0.5 }", &[], 60);
+    air.add("hornet", LOOP[0].into());
+    air.ai.add_actor(ActorDef::new(BLUE).at(AHEAD)).unwrap();
+    air.until(6.0, |air| air.events.iter().filter(|(_, kind)| matches!(kind, EventKind::Fired(_))).count() > 3);
+}

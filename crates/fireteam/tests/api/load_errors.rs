@@ -113,6 +113,12 @@ fn definitions_cannot_multiply_without_bound() {
     let found = errors(&format!("{chain}tree t200 {{ hold }}\nagent a {{ brain {{ run t0 }} }}"));
     assert!(found[0].1.contains("nests deeper"), "{found:?}");
 
+    assert!(
+        errors("agent a extends=b; agent b extends=c; agent c extends=a")
+            .iter()
+            .any(|error| error.1.contains("by way of `b`, `c`"))
+    );
+
     let line: String = (0..40).map(|at| format!("agent a{} extends=a{at}\n", at + 1)).collect();
     assert!(errors(&format!("agent a0\n{line}"))[0].1.contains("limit of 32"));
 }

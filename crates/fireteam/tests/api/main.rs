@@ -13,6 +13,7 @@ mod determinism;
 mod drone;
 mod effects;
 #[cfg(feature = "bake")]
+mod explain;
 mod flight;
 mod game;
 mod host;

@@ -160,6 +160,9 @@ fn areas_cost_water_needs_swimming_and_a_low_roof_needs_crouching() {
     assert_eq!(across(&river, &walker).status, PathStatus::Unreachable);
     assert!(across(&river, &walker.clone().moves(Moves::SWIM)).points.iter().any(|point| point.needs == Moves::SWIM));
 
+    let pond = area(AreaDef::new("pond", 1.0).water(), 3.0);
+    assert!(across(&pond, &walker.clone().moves(Moves::SWIM)).points.iter().any(|point| point.needs == Moves::SWIM));
+
     let roofed = bake(&[([-1.0, 1.4, -12.0], [1.0, 3.0, 12.0])]);
     assert_eq!(across(&roofed, &walker).status, PathStatus::Unreachable);
     assert!(across(&roofed, &walker.moves(Moves::CROUCH)).points.iter().any(|point| point.needs == Moves::CROUCH));

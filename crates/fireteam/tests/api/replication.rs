@@ -149,3 +149,20 @@ fn a_fighting_turret_takes_under_a_hundred_bytes_a_second() {
         .sum();
     assert!(bytes / 100 / 10 < 100, "{bytes}");
 }
+
+#[test]
+fn a_longer_delay_shows_an_earlier_time() {
+    let times = [0.1, 0.4].map(|delay| {
+        let mut range = Range::new(1);
+        let mut client = Client::new(&range.server.catalogue()).unwrap();
+        assert!(client.set_delay(f32::NAN).is_err() && client.set_delay(delay).is_ok());
+        for _ in 0..300 {
+            range.step();
+            client.receive(&range.server.packet(0, |_| true));
+            range.server.acknowledge(0, &client.acknowledgement());
+            client.advance(1.0 / 60.0);
+        }
+        client.time().unwrap()
+    });
+    assert!((times[0] - times[1] - 0.3).abs() < 0.03, "{times:?}");
+}

@@ -221,3 +221,18 @@ fn one_who_cannot_get_in_range_settles_where_it_can_watch() {
     yard.run(15.0);
     assert!(yard.position(me) == place && is_in(&yard, me, "waiting") && yard.ai.target(me).unwrap() == Some(target));
 }
+
+#[test]
+fn a_body_does_not_turn_its_back_on_a_target_to_lead_it() {
+    let kdl = "projectile shell kind=ballistic speed=16 lob=#true
+    agent thrower { move; sight; ability arm projectile=shell; brain { service pick-target { aim-at target } } }";
+    let mut yard = Yard::new(kdl, crate::yard::bake(&[]));
+    let me = yard.add("thrower", Vec3::ZERO);
+    let hero = yard.ai.add_actor(ActorDef::new(crate::game::BLUE).at([1.0, 0.0, -11.0])).unwrap();
+    for tick in 0..120 {
+        let place = Vec3::new(1.0, 0.0, tick as f32 / 15.0 - 11.0);
+        yard.ai.set_position(hero, place).unwrap();
+        yard.step_with(|_, to| to);
+        assert!(crate::game::degrees(yard.ai.intent(me).unwrap().facing, place) < 35.0, "{tick}");
+    }
+}

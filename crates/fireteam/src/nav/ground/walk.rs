@@ -37,6 +37,8 @@ pub(crate) struct Trace {
     pub(crate) wall: Option<Vec2>,
     /// The highest cost of any area that it crossed.
     pub(crate) dearest: f32,
+    /// Whether it kept to the area that it began in.
+    is_one_area: bool,
 }
 
 impl Ground<'_> {
@@ -109,9 +111,11 @@ impl Ground<'_> {
 
     fn trace_cells(&self, from: Footing, to: DVec2) -> Trace {
         let (surface, mut polygon, mut entry, mut dearest) = (self.surface, from.polygon, NONE, 1.0);
+        let (area, mut is_one_area) = (surface.polygons[polygon as usize].area, true);
         // A line crosses a polygon once, so only a damaged mesh can use up this count.
         for _ in 0..surface.polygons.len() {
             dearest = math::max(dearest, self.rules.cost(surface.polygons[polygon as usize].area));
+            is_one_area &= surface.polygons[polygon as usize].area == area;
             let mut exit = None;
             for (edge, index) in surface.edges_of(polygon).iter().zip(surface.polygons[polygon as usize].edges.start..)
             {
@@ -131,16 +135,16 @@ impl Ground<'_> {
                 }
             }
             match exit {
-                None => return Trace { end: Footing::new(polygon, to), wall: None, dearest },
+                None => return Trace { end: Footing::new(polygon, to), wall: None, dearest, is_one_area },
                 Some((edge, _, true)) => (polygon, entry) = (edge.neighbour, edge.twin),
                 Some((edge, share, false)) => {
                     let at = from.at + (to - from.at) * share.clamp(0.0, 1.0);
                     let wall = Some((edge.from - edge.to).perp().normalize_or(Vec2::X));
-                    return Trace { end: Footing::new(polygon, at), wall, dearest };
+                    return Trace { end: Footing::new(polygon, at), wall, dearest, is_one_area };
                 }
             }
         }
-        Trace { end: from, wall: Some(Vec2::X), dearest }
+        Trace { end: from, wall: Some(Vec2::X), dearest, is_one_area }
     }
 
     /// Where going straight towards a point ends.
@@ -149,12 +153,14 @@ impl Ground<'_> {
         self.end_at(self.trace_cells(footing, self.surface.flat(towards)).end)
     }
 
-    /// Whether a straight line joins two places over the cheapest of floors, so that no path can be better.
+    /// Whether a straight line joins two places over one area of the cheapest, so that no path can be better or need more corners.
     pub(super) fn is_plain_sailing(&self, from: End, to: End) -> bool {
         let is_one_zone = || self.surface.zones.of(from.polygon) == self.surface.zones.of(to.polygon);
         let start = from.footing().filter(|_| to.polygon != NONE && is_one_zone());
         let trace = start.map(|start| self.trace_cells(start, to.at));
-        trace.is_some_and(|trace| trace.wall.is_none() && trace.dearest <= 1.0 && trace.end.polygon == to.polygon)
+        trace.is_some_and(|trace| {
+            trace.wall.is_none() && trace.is_one_area && trace.dearest <= 1.0 && trace.end.polygon == to.polygon
+        })
     }
 
     pub(in crate::nav) fn is_straight(&self, from: End, to: End) -> bool {

@@ -25,12 +25,6 @@ impl Corner {
     }
 }
 
-impl Corner {
-    pub(crate) fn in_air(position: Vec3) -> Self {
-        Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, pickup: None }
-    }
-}
-
 impl Search {
     /// Adds the corners of the last search's path, or of as much as it found, and returns its cost.
     pub(in crate::nav) fn write(&self, ground: &Ground<'_>, corners: &mut Vec<Corner>) -> f32 {

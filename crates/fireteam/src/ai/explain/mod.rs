@@ -1,17 +1,20 @@
 //! Says what an agent is doing and why.
 
+mod senses;
+mod weapons;
+
 use std::fmt;
 
 use super::Ai;
 use crate::brain::{Agent, AgentDef, Cause, Finding, Op, Tree};
 use crate::error::Error;
-use crate::host::{Lod, Relation, Sense, Value, View};
+use crate::host::{Lod, Value, View};
 use crate::id::ActorId;
-use crate::math::{self, Flat, Vec3};
+use crate::math::{Flat, Vec3};
+use crate::number::Slot;
 use crate::query::QueryDef;
-use crate::sense::{Record, Sight};
 use crate::time::Tick;
-use crate::weapon::{Arsenal, Focus, Progress};
+use crate::weapon::Arsenal;
 
 /// What an agent is doing and why, for people to read. Print it whole, or show its parts. The wording may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,9 +24,9 @@ pub struct Explanation {
     pub summary: String,
     /// The running nodes from the root down, indented, each with its file and line.
     pub running: Vec<String>,
-    /// The last time that a branch was aborted, and the last time that a task failed.
+    /// The last time that a branch was aborted, the last time that a task failed, and branches that are passed over.
     pub reasons: Vec<String>,
-    /// Each actor that it knows of or suspects, and whether it can see it.
+    /// Each actor that it knows of or suspects, and whether it can see it. If it knows of no enemy, why not the nearest.
     pub contacts: Vec<String>,
     /// Where it is going and what holds it up, or how its last move ended.
     pub moving: Vec<String>,
@@ -31,7 +34,7 @@ pub struct Explanation {
     pub claims: Vec<String>,
     /// The aim, and for each ability, why it is or is not firing.
     pub weapons: Vec<String>,
-    /// Its keys, tags and effects.
+    /// Its keys, tags and effects, and the numbers that those have changed.
     pub facts: Vec<String>,
 }
 
@@ -104,11 +107,14 @@ impl Ai {
             reasons: agent
                 .tree(def)
                 .iter()
-                .flat_map(|tree| teller.reasons(tree))
-                .flatten()
-                .map(|past| teller.past(past))
+                .flat_map(|tree| {
+                    let past = teller.reasons(tree).into_iter().flatten().map(|past| teller.past(past));
+                    past.chain(teller.passed_over(tree))
+                })
                 .collect(),
-            contacts: agent.memory.records().iter().map(|record| teller.contact(record)).collect(),
+            contacts: (agent.memory.records().iter().map(|record| teller.contact(record)))
+                .chain(teller.unnoticed().into_iter().map(|other| teller.stranger(other)))
+                .collect(),
             moving: teller.moving(),
             claims: teller.claims(),
             weapons: teller
@@ -216,38 +222,33 @@ impl Teller<'_> {
         [change, failure]
     }
 
-    /// What it is to the agent, whether it is in view, and how it is known.
-    pub(super) fn standing(&self, record: &Record) -> String {
-        let relation = match record.relation {
-            Relation::Enemy => "enemy",
-            Relation::Neutral => "neutral",
-            Relation::Friend => "friend",
+    /// The branches whose guards pass, though a later one is running.
+    pub(super) fn passed_over(&self, tree: &Tree) -> Vec<String> {
+        let brain = &self.agent.brain;
+        let selectors =
+            (0..tree.nodes.len()).filter(|at| matches!(tree.nodes[*at].op, Op::Selector) && brain.is_running(*at));
+        let earlier = selectors.flat_map(|at| tree.children(at).take_while(|child| !brain.is_running(*child)));
+        let failed = earlier
+            .filter(|at| matches!(tree.nodes[*at].op, Op::Guard { preempts: true, .. }) && self.lets_in(tree, *at));
+        let line = |at: usize| {
+            let note = &tree.notes[at];
+            format!(
+                "`{}` ({}) passes, but its branch failed, and waits for the running one to end",
+                note.text, note.place
+            )
         };
-        let sight = match record.sight {
-            Sight::Visible if !record.is_freshly_seen(self.view.now) => {
-                "in view at the last look, which is too old to fire on"
-            }
-            sight => sight.describe(),
-        };
-        let how = match record.sense {
-            Sense::Sight => "seen",
-            Sense::Hearing => "heard",
-            Sense::Damage => "shot from",
-            Sense::Told => "reported",
-        };
-        format!("{relation}: {sight}; {how}")
+        failed.map(line).collect()
     }
 
-    fn contact(&self, record: &Record) -> String {
-        let (name, place) = ((self.name)(record.actor), self.value(record.position.to_array().into()));
-        let distance = self.view.me.position.distance(record.position);
-        let notice =
-            if record.known { String::new() } else { format!("; not noticed yet, awareness {:.2}", record.awareness) };
-        format!(
-            "{name}, {} {distance:.1} m away at {place}, {}{notice}",
-            self.standing(record),
-            self.ago(record.sensed)
-        )
+    /// Whether the guards on the way into a branch passed when they were last looked at.
+    fn lets_in(&self, tree: &Tree, at: usize) -> bool {
+        match tree.nodes[at].op {
+            _ if !tree.nodes[at].watches => true,
+            Op::Guard { .. } | Op::Cooldown { .. } => {
+                self.agent.brain.read::<bool>(tree.nodes[at].word as usize) && self.lets_in(tree, at + 1)
+            }
+            _ => tree.entrances(at).any(|child| self.lets_in(tree, child)),
+        }
     }
 
     /// What its move is waiting for, if anything.
@@ -265,10 +266,15 @@ impl Teller<'_> {
     fn moving(&self) -> Vec<String> {
         let (mover, feet) = (&self.agent.mover, self.view.me.position);
         let going = mover.trip.map(|trip| {
-            let (goal, speed) = (self.value(trip.goal.to_array().into()), mover.velocity.length());
+            let (goal, asked) = (self.point(trip.goal), mover.velocity.extend(mover.climb).length());
+            let top = self.def.mover.as_ref().map_or(0.0, |def| self.agent.traits.numbers[def.speeds[mover.gait as usize]]);
+            let speed = self.view.me.velocity(self.view.world.tick).length();
             let pace = mover
                 .remaining(feet.flat())
-                .map(|left| format!("{left:.1} m left, {:?} at {speed:.1} m/s", mover.gait).to_lowercase());
+                .map(|left| {
+                    let gait = format!("{:?}", mover.gait).to_lowercase();
+                    format!("{left:.1} m left, going at {speed:.1} m/s and asking for {asked:.1}, of the {top} that it can {gait} at")
+                });
             format!("to {goal}: {}", Vec::from_iter(pace.into_iter().chain(self.hindrance())).join(", "))
         });
         let last = mover.last.map(|(why, tick)| format!("{}, a move ended: {}", self.ago(tick), why.describe().1));
@@ -322,58 +328,6 @@ impl Teller<'_> {
             .collect()
     }
 
-    pub(super) fn alignment(&self, direction: Vec3) -> &'static str {
-        match () {
-            () if self.agent.aim.aligned => "aligned",
-            () if !self.def.weapon.aim.covers(direction, self.view.me, &self.agent.traits.numbers) => {
-                "beyond its limits"
-            }
-            () => "not aligned",
-        }
-    }
-
-    fn aim(&self) -> Option<String> {
-        let aim = &self.agent.aim;
-        let focus = match aim.focus {
-            Focus::None => return None,
-            Focus::Rest => return Some("aim: returning to rest".to_owned()),
-            Focus::Actor(actor) => (self.name)(actor),
-            Focus::Point(point) => self.value(point.into()),
-        };
-        let Some(goal) = aim.goal else { return Some(format!("aim: on {focus}, whose place it does not know")) };
-        let error = math::angle_between(aim.barrel(self.view.me).forward, goal.direction).to_degrees();
-        let verdict = self.alignment(goal.direction);
-        Some(format!("aim: on {focus}, {error:.1}° off, {verdict}"))
-    }
-
-    /// Names the first task that is running.
-    fn busy_with(&self) -> String {
-        let nodes =
-            self.agent.tree(self.def).into_iter().flat_map(|tree| tree.nodes.iter().zip(&tree.notes).enumerate());
-        let mut tasks = nodes.filter(|(at, (node, note))| {
-            self.agent.brain.is_running(*at) && node.end as usize == at + 1 && !note.text.is_empty()
-        });
-        tasks.next().map_or(String::new(), |(_, (_, note))| format!(": its brain is at `{}`", note.text))
-    }
-
-    /// Why it is or is not firing.
-    pub(super) fn ability(&self, at: usize) -> String {
-        let (Agent { weapon, aim, traits, memory, .. }, ability) = (self.agent, &self.def.weapon.abilities[at]);
-        let status = match (weapon.progress, weapon.check(at, ability, aim, traits, memory, &self.view)) {
-            (Progress::Active(active), _) if usize::from(active.ability) == at => match active {
-                _ if active.shots_left == 0 => "recovering".to_owned(),
-                _ if ability.game_releases => "waiting for the game to release the shot".to_owned(),
-                _ if active.has_fired => "firing".to_owned(),
-                _ => "winding up".to_owned(),
-            },
-            (_, Ok(())) => format!("ready, but not told to fire{}", self.busy_with()),
-            (_, Err(hold)) => format!("holds fire: {}", hold.describe(self.arsenal)),
-        };
-        let rounds =
-            weapon.rounds(at, ability, traits).map_or(String::new(), |rounds| format!(", {rounds} in the magazine"));
-        status + &rounds
-    }
-
     fn facts(&self) -> Vec<String> {
         let Agent { brain, traits, .. } = self.agent;
         let keys = self
@@ -390,8 +344,15 @@ impl Teller<'_> {
         let effects = traits.effects().iter().map(|held| {
             let left = self.view.world.rate.seconds(held.until.since(self.view.now));
             let left = if held.until == Tick::NEVER { String::new() } else { format!(", {left:.2} s left") };
-            format!("effect {} at level {}{left}", self.arsenal.effect(held.effect).name, held.level)
+            let effect = self.arsenal.effect(held.effect);
+            let grants =
+                String::from_iter(effect.grants.iter().map(|tag| format!(", grants {}", self.arsenal.tags.name(*tag))));
+            format!("effect {} at level {}{grants}{left}", effect.name, held.level)
         });
-        keys.chain(tags).chain(effects).collect()
+        let numbers = self.def.numbers.iter().zip(0..).filter_map(|(number, at)| {
+            let (now, usual) = (traits.numbers[Slot(at)], self.def.plain_numbers[Slot(at)]);
+            (now != usual).then(|| format!("{} is {now}, changed from {usual}", number.name))
+        });
+        keys.chain(tags).chain(effects).chain(numbers).collect()
     }
 }

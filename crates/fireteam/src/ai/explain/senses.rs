@@ -1,0 +1,78 @@
+//! Says whom an agent knows of, and why it has not noticed the rest.
+
+use super::Teller;
+use crate::host::{Body, Relation, Sense};
+use crate::math::Vec3;
+use crate::sense::{Record, Sight};
+
+/// How many enemies that it knows nothing of are named.
+const UNNOTICED: usize = 3;
+
+impl Teller<'_> {
+    /// What it is to the agent, whether it is in view, and how it is known.
+    pub(in crate::ai) fn standing(&self, record: &Record) -> String {
+        let relation = match record.relation {
+            Relation::Enemy => "enemy",
+            Relation::Neutral => "neutral",
+            Relation::Friend => "friend",
+        };
+        let sight = match record.sight {
+            Sight::Visible if !record.is_freshly_seen(self.view.now) => {
+                "in view at the last look, which is too old to fire on"
+            }
+            sight => sight.describe(),
+        };
+        let how = match record.sense {
+            Sense::Sight => "seen",
+            Sense::Hearing => "heard",
+            Sense::Damage => "shot from",
+            Sense::Told => "reported",
+        };
+        format!("{relation}: {sight}; {how}")
+    }
+
+    pub(super) fn contact(&self, record: &Record) -> String {
+        let (name, place) = ((self.name)(record.actor), self.value(record.position.to_array().into()));
+        let distance = self.view.me.position.distance(record.position);
+        let notice =
+            if record.known { String::new() } else { format!("; not noticed yet, awareness {:.2}", record.awareness) };
+        format!(
+            "{name}, {} {distance:.1} m away at {place}, {}{notice}",
+            self.standing(record),
+            self.ago(record.sensed)
+        )
+    }
+
+    /// The middle of its sight cone.
+    pub(in crate::ai) fn gaze(&self) -> Vec3 {
+        let follows_aim = self.def.senses.sight.as_ref().is_some_and(|sight| sight.follows_aim);
+        if follows_aim { self.agent.aim.barrel(self.view.me).forward } else { self.view.me.facing }
+    }
+
+    /// For one that can see and knows of no enemy: the nearest enemies, and why it has not seen each.
+    pub(in crate::ai) fn unnoticed(&self) -> Vec<(&Body, String)> {
+        let (view, memory, numbers) = (&self.view, &self.agent.memory, &self.agent.traits.numbers);
+        let is_at_ease = !self.agent.halted && memory.contacts().all(|record| record.relation != Relation::Enemy);
+        let Some(sight) = self.def.senses.sight.as_ref().filter(|_| is_at_ease) else { return Vec::new() };
+        let mut enemies = Vec::from_iter(view.world.bodies.iter().filter(|other| {
+            other.alive
+                && other.id != view.me.id
+                && view.relation_to(other) == Relation::Enemy
+                && memory.find(other.id).is_none()
+        }));
+        enemies.sort_by_key(|other| other.position.distance_squared(view.me.position).to_bits());
+        let (radius, half_angle) = (numbers[sight.radius], numbers[sight.half_angle]);
+        let in_cone = sight.cone(view.me.eye(self.def.senses.eye), self.gaze(), half_angle);
+        let why = |other: &Body| match sight.judge(other, radius, &in_cone, view) {
+            Sight::TooFar => format!("beyond its sight radius of {radius} m"),
+            Sight::OutsideCone => format!("outside its sight cone of {half_angle}° each way"),
+            Sight::Blocked => "in its sight cone, so hidden behind something, or not looked for yet".to_owned(),
+            verdict => verdict.describe().to_owned(),
+        };
+        enemies.into_iter().take(UNNOTICED).map(|other| (other, format!("enemy: unnoticed: {}", why(other)))).collect()
+    }
+
+    pub(super) fn stranger(&self, (other, why): (&Body, String)) -> String {
+        format!("{}, {why}; {:.1} m away", (self.name)(other.id), other.position.distance(self.view.me.position))
+    }
+}

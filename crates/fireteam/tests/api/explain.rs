@@ -1,0 +1,40 @@
+//! What an agent says of why it is not doing something.
+
+use crate::game::{Game, walls};
+
+#[test]
+fn it_says_why_it_has_not_noticed_an_enemy() {
+    let cases = [
+        ([0.0, 0.0, -17.0], "beyond its sight radius of 15 m; 17.0 m away"),
+        ([0.0, 0.0, 5.0], "outside its sight cone of 90°"),
+        ([0.0, 0.0, -9.0], "hidden behind something"),
+    ];
+    for (place, words) in cases {
+        let mut game = Game::new("agent me extends=turret");
+        game.level = walls(&[([-2.0, 0.0, -8.0], [2.0, 3.0, -7.0])]);
+        game.enemy(place);
+        game.run(30);
+        assert!(game.explain().contains(words), "{}", game.explain());
+    }
+}
+
+#[test]
+fn it_names_the_range_and_the_effect_that_has_cut_it() {
+    let mut game = Game::new("effect fog { multiply range 0.25; grants Foggy }; agent me extends=turret");
+    game.enemy([0.0, 0.0, -9.0]);
+    game.ai.apply_effect(game.me, "fog", 1.0).unwrap();
+    game.run(30);
+    for words in ["out of range, which is 5 m", "effect fog at level 1, grants Foggy", "range is 5, changed from 20"] {
+        assert!(game.explain().contains(words), "{}", game.explain());
+    }
+}
+
+#[test]
+fn it_names_a_branch_that_is_passed_over_though_its_guard_passes() {
+    let mut game = Game::new("agent me { blackboard { bool hurt }; brain { selector { when hurt { fail }; hold } } }");
+    game.run(2);
+    assert!(!game.explain().contains("its branch failed"));
+    game.set("hurt", true);
+    game.run(2);
+    assert!(game.explain().contains("`when hurt` (test.kdl:1) passes, but its branch failed"), "{}", game.explain());
+}
