@@ -10,8 +10,10 @@ mod flight;
 mod grid;
 mod loading;
 mod path;
+mod plot;
 mod race;
 mod ray;
+mod replication;
 mod scale;
 mod snapshot;
 mod spikes;
@@ -28,7 +30,7 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 17] = [
+const CASES: [(&str, Case); 18] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
@@ -37,7 +39,7 @@ const CASES: [(&str, Case); 17] = [
     ("crowd", |_| crowd::race()),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
-    ("growth", |_| scale::growth()),
+    ("growth", |args| scale::growth(args.plot.as_deref())),
     ("heap", |_| scale::heap()),
     ("spikes", |_| spikes::race()),
     ("threads", |_| scale::threads()),
@@ -46,6 +48,7 @@ const CASES: [(&str, Case); 17] = [
     ("loading", |_| loading::race()),
     ("tactics", |_| tactics::race()),
     ("snapshot", |_| snapshot::race()),
+    ("replication", |_| replication::race()),
 ];
 
 #[derive(Parser)]
@@ -60,6 +63,9 @@ struct Args {
     /// The folder that holds levels/dungeon.obj and voxels/ [default: $FIRETEAM_DATA]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Draw the times of `growth` to this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
 }
 
 impl Args {

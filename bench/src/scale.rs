@@ -1,14 +1,16 @@
 //! The riflemen's fight against itself: at other sizes, in a heap, on two threads, and at other levels of detail.
 
+use std::path::Path;
+
 use fastrand::Rng;
 use fireteam::{Ai, Lod};
 use rayon::ThreadPoolBuilder;
 
-use crate::Error;
 use crate::city::{self, City, Trip};
 use crate::crowd::{self, AGENTS};
 use crate::fight::{Fight, TICKS, Times};
 use crate::race::Outcome;
+use crate::{Error, plot};
 
 const ROUNDS: usize = 2;
 const MANY: usize = 10_000;
@@ -30,8 +32,15 @@ fn play<const N: usize>(
     Ok(results)
 }
 
+/// How many agents have a mean step of this many milliseconds, going by the two fights that are nearest to that.
+fn fit(fights: &[(usize, &Times)], limit: f64) -> String {
+    let above = fights.partition_point(|(_, times)| times.mean() < limit * 1e6).clamp(1, fights.len() - 1);
+    let [(few, short), (many, long)] = [above - 1, above].map(|at| (fights[at].0 as f64, fights[at].1.mean() / 1e6));
+    format!("about {:.0} fit in {limit} ms", few + (many - few) * (limit - short) / (long - short))
+}
+
 /// The cost of an agent among a thousand, over that among ten thousand.
-pub(crate) fn growth() -> Result<Outcome, Error> {
+pub(crate) fn growth(picture: Option<&Path>) -> Result<Outcome, Error> {
     city::with(|city| {
         let trips = COUNTS.map(|count| crowd::trips(city, count));
         let results: [_; COUNTS.len()] = play(TICKS, |which| Fight::new(city, &trips[which]))?;
@@ -39,7 +48,9 @@ pub(crate) fn growth() -> Result<Outcome, Error> {
         let line = |(which, (times, shots)): (usize, &(Times, usize))| {
             format!("{} agents: {:.2} µs each; {times}; {shots} shots", COUNTS[which], each(which) / 1e3)
         };
-        let notes = results.iter().enumerate().map(line).collect();
+        let fights = Vec::from_iter(COUNTS.into_iter().zip(results.iter().map(|(times, _)| times)));
+        picture.map_or(Ok(()), |file| plot::draw(file, &fights))?;
+        let notes = results.iter().enumerate().map(line).chain(plot::LIMITS.map(|limit| fit(&fights, limit))).collect();
         Ok(Outcome { peer: "itself at a tenth of the size", speedup: each(1) / each(4), peer_time: each(1), notes })
     })
 }

@@ -166,7 +166,7 @@ fn a_level_is_baked_and_asked_for_paths() {
 fn flight_paths_are_found_in_a_voxel_map_and_a_bad_map_names_its_line() {
     let folder = Folder::with("map.3dmap", "voxel 5 2 1\r\n2 0 0\r\n");
     std::fs::write(folder.0.path().join("q.txt"), "0.5 0.5 0.5 4.5 0.5 0.5\n0.5 0.5 0.5 40 0 0\n").unwrap();
-    assert!(folder.run("bake map.3dmap --fly").1.contains("disconnected parts: 1"));
+    assert!(folder.run("bake map.3dmap --fly").1.contains("; parts: 1"));
     for args in ["--radius 0.4", "--bake map.ftbake"] {
         let out = folder.run(&format!("path map.3dmap --fly --queries q.txt {args}")).1;
         let lines: Vec<Value> = out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();

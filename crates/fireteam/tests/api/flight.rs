@@ -58,7 +58,7 @@ fn the_spacing_sets_the_finest_gap_and_no_path_is_a_stated_failure() {
     let coarse = bake(&window(1.4), &[airspace([-12.0, 12.0], 2.0)]);
     let path = fly(&coarse, WEST, EAST);
     assert_eq!((path.status, path.points.len(), coarse.report().air.len()), (PathStatus::Unreachable, 0, 2));
-    assert!(coarse.report().to_string().contains("disconnected parts: 2"));
+    assert!(coarse.report().to_string().contains("; parts: 2"));
     assert_eq!(fly(&coarse, WEST, Vec3::Y * 40.0).status, PathStatus::GoalOffMesh);
 }
 

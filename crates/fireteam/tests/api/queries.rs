@@ -278,7 +278,7 @@ fn a_spot_is_held_by_one_a_claim_can_be_withdrawn_and_a_cap_can_be_lowered() {
 
 #[test]
 fn a_spot_is_not_lost_by_getting_to_it() {
-    let kdl = "query aside { ring radius=6; angle min=80 max=100; distance min=3 }
+    let kdl = "query aside { ring radius=6 points=12; angle min=80 max=100; distance min=3 }
     agent flanker extends=rifleman {
         sight half-angle=180
         brain { service pick-target { when has-target { claim aside into=spot { move-to spot; hold } } } }
@@ -288,5 +288,5 @@ fn a_spot_is_not_lost_by_getting_to_it() {
     yard.ai.add_actor(ActorDef::new(crate::game::BLUE)).unwrap();
     yard.run(8.0);
     let claims = yard.events.iter().filter(|(_, kind)| matches!(kind, EventKind::Claimed(_))).count();
-    assert!(claims == 1 && yard.position(me).x.abs() > 5.5, "{claims}");
+    assert!(claims == 1 && yard.position(me).x.abs() > 5.5, "{claims} {}", yard.ai.explain(me).unwrap());
 }

@@ -48,14 +48,19 @@ fn memory_stays_flat_and_no_claim_leaks() {
         ("agent trooper extends=rifleman { tuning attackers=2 cover=1 }", [wall([-3.0, 2.0], [0.0, 0.5])]);
     let mut yard = Yard { level: Level::new(&yard(&solids)), ..Yard::at_rate(kdl, bake(&solids), TICK_RATE) };
     let (mut rng, mut claims, mut deaths) = (fastrand::Rng::with_seed(1), BTreeMap::new(), 0);
-    deaths += play(&mut yard, 30, &mut rng, &mut claims);
-    let growth = allocation_counter::measure(|| deaths += play(&mut yard, 30, &mut rng, &mut claims)).bytes_current;
-    assert!(deaths > 500 && growth < 8192, "{deaths} deaths, {growth} bytes");
+    // A leak shows in every ten minutes, where a buffer that has met a busier step than any before shows in one.
+    let mut growth = [(); 6]
+        .map(|()| allocation_counter::measure(|| deaths += play(&mut yard, 10, &mut rng, &mut claims)).bytes_current);
+    growth.sort_unstable();
+    assert!(deaths > 500 && growth[2] < 4096, "{deaths} deaths, {growth:?} bytes");
 
     std::mem::take(&mut yard.agents).into_iter().for_each(|agent| yard.ai.remove(agent).unwrap());
     yard.step_with(|_, to| to);
     for (actor, _) in yard.events.iter().filter(|(_, kind)| matches!(kind, EventKind::Released(_))) {
         *claims.entry(*actor).or_default() -= 1;
     }
+    // A list that grows for ever doubles just as seldom, but it would be in the state.
+    let state = allocation_counter::measure(|| std::mem::forget(yard.ai.snapshot())).bytes_current;
+    assert!(state < 4096 * FIGHTERS as i64, "{state} bytes");
     assert!(claims.values().all(|count| *count == 0), "{claims:?}");
 }

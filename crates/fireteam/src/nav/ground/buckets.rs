@@ -72,8 +72,8 @@ impl Surface {
     }
 
     fn key_at(&self, at: DVec2) -> TileKey {
-        // Offset so that truncating is flooring, which is a slow call on plain x86-64.
-        (at / self.tile_cells + 1e9).to_array().map(|at| (at as i32).saturating_sub(1_000_000_000))
+        // `floor` is a slow call on plain x86-64.
+        (at / self.tile_cells).to_array().map(|at| (at as i32).saturating_sub((at < f64::from(at as i32)).into()))
     }
 
     fn tile(&self, key: TileKey) -> Option<usize> {
