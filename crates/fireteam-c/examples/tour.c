@@ -74,7 +74,7 @@ static void actions_and_saves(FtHandle library) {
     FtHandle ai, copy;
     FtActor host, again;
     FtEvent event;
-    FtValue value = SIZED(FtValue, .kind = FT_VALUE_KIND_FLAG);
+    FtValue value = SIZED(FtValue, .kind = FT_VALUE_KIND_BOOL);
     OK(ft_ai_create(library, &SIZED(FtAiDef, .seed = 1), &ai));
     OK(ft_ai_create(library, &SIZED(FtAiDef, .seed = 2), &copy));
     OK(ft_actor_add(ai, "host", &SIZED(FtActorDef, .entity = 9), &host));

@@ -348,7 +348,7 @@ pub unsafe extern "C" fn ft_agent_set_key(
     guard(|| {
         let (key, given) = unsafe { (text("key", key)?, take("value", value)?) };
         let value = match given.kind {
-            kind if kind == FtValueKind::Flag as u32 => Value::Bool(given.flag != 0),
+            kind if kind == FtValueKind::Bool as u32 => Value::Bool(given.flag != 0),
             kind if kind == FtValueKind::Number as u32 => Value::Number(given.number),
             kind if kind == FtValueKind::Actor as u32 => Value::Actor(anyone(given.actor)),
             kind if kind == FtValueKind::Position as u32 => {

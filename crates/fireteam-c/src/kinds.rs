@@ -67,7 +67,8 @@ pub enum FtPosture {
 /// Which field of an FtValue counts.
 #[repr(u32)]
 pub enum FtValueKind {
-    Flag = 0,
+    /// It is in `flag`.
+    Bool = 0,
     Number = 1,
     Actor = 2,
     /// It is unset unless `flag` is set too.
@@ -111,4 +112,19 @@ impl Numbered for ProjectileKind {
 
 impl Numbered for Posture {
     const ALL: &[Self] = &[Self::Standing, Self::Hiding, Self::Holding];
+}
+
+#[test]
+fn the_header_numbers_each_choice_as_it_is_read() {
+    fn check<T: Numbered + std::fmt::Debug>(prefix: &str) {
+        let listed = include_str!("../include/fireteam.h").lines().filter_map(|line| line.trim().strip_prefix(prefix));
+        let own = T::ALL.iter().map(|choice| format!("{choice:?} = {},", choice.number()).to_uppercase());
+        assert_eq!(Vec::from_iter(listed), Vec::from_iter(own));
+    }
+    check::<Gait>("FT_GAIT_");
+    check::<Relation>("FT_RELATION_");
+    check::<Lod>("FT_LOD_");
+    check::<LinkKind>("FT_LINK_KIND_");
+    check::<ProjectileKind>("FT_PROJECTILE_KIND_");
+    check::<Posture>("FT_POSTURE_");
 }

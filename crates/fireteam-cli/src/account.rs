@@ -182,7 +182,9 @@ impl Tally {
                 (self.failure.replace(reason) != Some(reason)).then(|| format!("gives up a move: {reason}"))
             }
             EventKind::Noticed { other, sense: Sense::Told, .. } => Some(format!("is told of {}", away(*other)?)),
-            EventKind::Claimed(Claim::Spot([x, _, z])) => Some(format!("claims the spot at {x:.0}, {z:.0}")),
+            EventKind::Claimed(Claim::Spot([x, _, z])) => {
+                Some(format!("claims the spot at {}, {}", x.round() + 0.0, z.round() + 0.0))
+            }
             EventKind::Cue { kind, name, .. } if *kind == "bark" => Some(format!("shouts \"{name}\"")),
             EventKind::LinkReached { kind, .. } => Some(format!("takes a {kind:?} link").to_lowercase()),
             EventKind::ReloadStarted { ability, .. } => Some(format!("reloads its {ability}")),

@@ -13,7 +13,6 @@ const SPREAD: f32 = 12.0;
 
 /// Where a new scene has its characters.
 struct Stage {
-    level: String,
     /// The two ends of the guard's patrol.
     patrol: [[f32; 3]; 2],
     /// The puppet's.
@@ -30,7 +29,7 @@ impl Stage {
             [11.0, 0.0, -9.0],
             [13.0, 0.0, 6.0],
         ];
-        Self { level: YARD.into(), patrol: [[4.0, 0.0, 9.0], [-6.0, 0.0, 7.0]], route }
+        Self { patrol: [[4.0, 0.0, 9.0], [-6.0, 0.0, 7.0]], route }
     }
 
     /// On a level's largest floor.
@@ -58,17 +57,15 @@ impl Stage {
             let path = pathfinder.find(&navigation, &walker, from, &Goal::point(next(from)))?;
             route.extend(path.points.iter().skip(1).map(|point| point.position));
         }
-        let path = relative(&level.canonicalize()?, &std::path::absolute(&args.folder)?);
-        let path = serde_json::to_string(&path.to_string_lossy().replace('\\', "/"))?;
-        Ok(Self { level: format!("level {path}{}", args.import.properties()), patrol, route })
+        Ok(Self { patrol, route })
     }
 
-    fn scene(&self) -> String {
+    fn scene(&self, level: &String) -> String {
         let point = |point: [f32; 3]| point.map(|part| ((part * 100.0).round() / 100.0 + 0.0).to_string()).join(" ");
         let route = Vec::from_iter(self.route[1..].iter().map(|to| format!("        to {}", point(*to)))).join("\n");
         let [post, beat, start] = [self.patrol[0], self.patrol[1], self.route[0]].map(point);
         let parts =
-            [("@post@", &post), ("@beat@", &beat), ("@start@", &start), ("@route@", &route), ("@level@", &self.level)];
+            [("@post@", &post), ("@beat@", &beat), ("@start@", &start), ("@route@", &route), ("@level@", level)];
         parts
             .into_iter()
             .fold(include_str!("../starter/scene.kdl").to_owned(), |text, (mark, part)| text.replace(mark, part))
@@ -77,9 +74,6 @@ impl Stage {
 
 /// A file's path from a folder, so that the two can be moved together.
 fn relative(file: &Path, folder: &Path) -> PathBuf {
-    // The folder may not be there yet.
-    let real = |known: &Path| Some(known.canonicalize().ok()?.join(folder.strip_prefix(known).ok()?));
-    let folder = folder.ancestors().find_map(real).unwrap_or_else(|| folder.to_owned());
     let mut climbs = folder.ancestors().enumerate();
     let found =
         climbs.find_map(|(up, ancestor)| Some(PathBuf::from("../".repeat(up)).join(file.strip_prefix(ancestor).ok()?)));
@@ -100,8 +94,16 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
     let stage = args.level.as_deref().map_or_else(|| Ok(Stage::yard()), |level| Stage::on_level(level, args))?;
     std::fs::create_dir_all(&args.folder)
         .map_err(|error| format!("{}: cannot make the folder: {error}", args.folder.display()))?;
+    let level = match &args.level {
+        Some(level) => {
+            let path = relative(&level.canonicalize()?, &args.folder.canonicalize()?);
+            let path = serde_json::to_string(&path.to_string_lossy().replace('\\', "/"))?;
+            format!("level {path}{}", args.import.properties())
+        }
+        None => YARD.into(),
+    };
     output::write(&enemy, "enemy", include_bytes!("../starter/enemy.kdl"), std::iter::empty())?;
-    output::write(&scene, "scene", stage.scene().as_bytes(), std::iter::empty())?;
+    output::write(&scene, "scene", stage.scene(&level).as_bytes(), std::iter::empty())?;
     let [page, scene, enemy] = [scene.with_extension("html"), scene, enemy].map(|path| quoted(&path));
     Ok(format!(
         "Wrote {scene} and {enemy}. Edit them, and watch the fight with:\n  fireteam run {scene} --html {page} --watch\n"

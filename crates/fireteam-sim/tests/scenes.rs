@@ -195,7 +195,12 @@ fn a_scene_can_expect_a_shot_and_a_state() {
             "seconds 2; spawn gun is=turret team=red {{ at 0 0 0 }}; puppet hero team=blue {{ at 0 0 {z} }}
             expect gun fires; expect gun enters combat; expect gun enters idle"
         );
-        let scene = Scene::parse("a.kdl", kdl, "").unwrap();
+        let refusal = |from, to| Scene::parse("a.kdl", kdl.replace(from, to), "").unwrap_err().to_string();
+        assert!(
+            refusal("combat", "combta").contains("did you mean `combat`")
+                && refusal("gun fires", "hero fires").contains("agent")
+        );
+        let scene = Scene::parse("a.kdl", &kdl, "").unwrap();
         let mut world = World::new(&scene, 1);
         (0..120).for_each(|_| world.step());
         assert_eq!(world.disappointments().len(), unmet);

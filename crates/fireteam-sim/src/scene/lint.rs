@@ -119,7 +119,7 @@ impl Scene {
             let mut warn =
                 |fault: String| warnings.push(format!("{}: `{}` {fault}", self.roles[index].place, character.name));
             let (size, navigation) = ((character.radius, character.height), self.navigation().zip(report.as_ref()));
-            if self.is_in_wall(character) {
+            if self.is_in_wall(character, character.position) {
                 warn(format!("starts inside a wall, at {}", at(character.position)));
             } else if let Some((navigation, _)) = navigation.filter(|_| character.flies) {
                 self.fault_in_spline(character, &ai, navigation).into_iter().for_each(warn);
@@ -161,9 +161,9 @@ impl Scene {
         }
         for (prop, place) in self.props.iter().zip(&self.prop_places).filter(|_| !walkers.is_empty()) {
             if let Prop::Pickup(pickup) = prop
-                && !walkers
-                    .iter()
-                    .any(|(which, traveller, feet, _)| floors[*which].reaches(traveller, *feet, pickup.at))
+                && !walkers.iter().any(|(which, traveller, feet, _)| {
+                    floors[*which].barred.is_reachable(traveller, *feet, pickup.at) == Ok(true)
+                })
             {
                 warnings.push(format!("{place}: nobody can reach this pickup"));
             }
@@ -176,7 +176,9 @@ impl Scene {
             {
                 let has_no_floor = |point: &&[f32; 3]| {
                     let feet = self.landing((**point).into());
-                    walkers.iter().any(|(which, traveller, ..)| !floors[*which].reaches(traveller, feet, feet))
+                    walkers.iter().any(|(which, traveller, _, character)| {
+                        self.is_in_wall(character, **point) || !floors[*which].reaches(traveller, feet, feet)
+                    })
                 };
                 let warning = |point: &[f32; 3]| {
                     format!("{}: there is nowhere to stand at the respawn place {}", line.place, at(*point))
@@ -210,9 +212,8 @@ impl Scene {
             .map_or(feet, |hit| from - Vec3::Y * depth * hit.fraction)
     }
 
-    fn is_in_wall(&self, character: &Character) -> bool {
-        let middle =
-            Vec3::from(character.position) + character.up * if character.flies { 0.0 } else { character.height / 2.0 };
+    fn is_in_wall(&self, character: &Character, position: [f32; 3]) -> bool {
+        let middle = Vec3::from(position) + character.up * if character.flies { 0.0 } else { character.height / 2.0 };
         self.level.blocks(&Cast::sphere(middle, middle, character.radius / 2.0)) || self.is_enclosed(middle)
     }
 

@@ -158,7 +158,8 @@ impl Scene {
         let tick_rate =
             reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
-        let (victory, expectations) = (reader.setting("win", rules::victory), rules::expectations(&reader, &roster));
+        let (victory, expectations) =
+            (reader.setting("win", rules::victory), rules::expectations(&reader, &roster, library.as_ref().ok()));
         let respawn = reader.setting("respawn", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
         let respawn_places = timeline.iter().find_map(|line| match &line.order {
             Order::Places(name, points) if name == "respawn" => Some(points.iter().copied().map(Vec3::from).collect()),

@@ -1,5 +1,6 @@
 //! How a scene is won, and what it expects.
 
+use fireteam::Library;
 use fireteam_kdl::Fields;
 
 use super::roles::Roster;
@@ -20,9 +21,9 @@ pub(super) fn victory(fields: &mut Fields<'_>) -> Option<Victory> {
     }
 }
 
-pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>) -> Vec<Expectation> {
+pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Option<&Library>) -> Vec<Expectation> {
     let read = |mut fields: Fields<'_>| {
-        let wish = wish(&mut fields, roster);
+        let wish = wish(&mut fields, roster, library);
         if wish.is_none() {
             fields.excuse();
         }
@@ -35,7 +36,7 @@ pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>) -> Vec<Expe
     reader.all(&["expect"]).into_iter().filter_map(read).collect()
 }
 
-fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>) -> Option<Wish> {
+fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>, library: Option<&Library>) -> Option<Wish> {
     let (report, subject) = (fields.report, fields.arg("a name, and then what is expected of it")?);
     let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "fires", "enters", "wins"];
     let verb = verbs
@@ -46,8 +47,14 @@ fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>) -> Option<Wish> {
     let who = roster.character(subject, report)?;
     Some(match verb {
         "unharmed" => Wish::Unharmed(who),
+        "fires" | "enters" if roster.roles[who].definition.is_none() && library.is_some() => {
+            return subject.mismatch(report, &format!("a real-time agent for `{verb}`"));
+        }
         "fires" => Wish::Fires(who),
-        "enters" => Wish::Enters(who, fields.text_arg("a state's label")?.to_owned()),
+        "enters" => {
+            let (entry, labels) = (fields.arg("a state's label")?, Vec::from_iter(library?.states()));
+            Wish::Enters(who, labels[entry.position(report, "state", labels.iter().copied())?].to_owned())
+        }
         "survives" => Wish::Survives(who),
         "keeps-moving" => Wish::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),
         _ => Wish::Reaches {

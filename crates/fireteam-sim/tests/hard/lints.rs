@@ -38,6 +38,7 @@ fn each_mistake_is_named_with_its_line() {
             "its goal at 9.0 1.5 -4.0",
         ),
         ("spawn a is=walker team=red { at 5 0 0 }; place respawn 40 0 0", "at the respawn place 40.0 0.0 0.0"),
+        ("spawn a is=walker team=red { at 5 0 0 }; place respawn -8.5 0 3.5", "at the respawn place -8.5"),
         ("spawn a is=turret team=red { at 5 0 0 }; timeline { at 31 { stun a 1 } }", "after the scene has ended"),
     ];
     for (line, words) in cases {

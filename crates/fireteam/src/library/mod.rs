@@ -108,6 +108,13 @@ impl Library {
     pub fn agents(&self) -> impl Iterator<Item = &str> {
         self.0.agents.iter().skip(1).map(|agent| agent.name.as_str())
     }
+
+    /// The label of every state in its brains and trees, in order.
+    pub fn states(&self) -> impl Iterator<Item = &str> {
+        let mut labels = std::collections::BTreeSet::new();
+        self.0.workshop.catalog.walk(&mut |node| labels.extend(node.title().filter(|_| node.name == "state")));
+        labels.into_iter()
+    }
 }
 
 impl fmt::Debug for Library {

@@ -42,6 +42,8 @@ pub(crate) struct Answer {
     /// How many candidates there were, and the test that rejected most of them, with how many.
     #[serde(skip)]
     pub(crate) tally: (u16, Option<(u8, u16)>),
+    #[serde(skip)]
+    pub(crate) is_recheck: bool,
 }
 
 /// An agent has one question at a time.

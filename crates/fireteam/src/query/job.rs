@@ -353,6 +353,7 @@ impl Desk {
             spot: pick.map(|entry| (entry.site.0, entry.shown_score())),
             time: view.now,
             tally: tally(entries),
+            is_recheck: request.purpose == Purpose::Recheck,
         };
         Some((answer, spot.zip(pick).map(|(spot, entry)| Spot { position: entry.site.0, ..spot })))
     }

@@ -150,7 +150,8 @@ fn a_search_lasts_as_long_as_its_memory_says() {
 
 #[test]
 fn it_fires_an_ability_that_it_is_given() {
-    let mut air = aviary("agent hornet extends=drone { ability sting range=10 cooldown=0.5 }", &[], 60);
+    let mut air =
+        aviary("agent hornet extends=drone { ability sting range=10 cooldown=0.5 { needs State.Aligned } }", &[], 60);
     air.add("hornet", LOOP[0].into());
     air.ai.add_actor(ActorDef::new(BLUE).at(AHEAD)).unwrap();
     air.until(6.0, |air| air.events.iter().filter(|(_, kind)| matches!(kind, EventKind::Fired(_))).count() > 3);

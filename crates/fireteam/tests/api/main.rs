@@ -12,8 +12,8 @@ mod determinism;
 #[cfg(feature = "bake")]
 mod drone;
 mod effects;
-#[cfg(feature = "bake")]
 mod explain;
+#[cfg(feature = "bake")]
 mod flight;
 mod game;
 mod host;

@@ -51,6 +51,7 @@ fn memory_stays_flat_and_no_claim_leaks() {
     // A leak shows in every ten minutes, where a buffer that has met a busier step than any before shows in one.
     let mut growth = [(); 6]
         .map(|()| allocation_counter::measure(|| deaths += play(&mut yard, 10, &mut rng, &mut claims)).bytes_current);
+    assert!(growth[1..].iter().sum::<i64>() < 96 << 10, "{growth:?} bytes");
     growth.sort_unstable();
     assert!(deaths > 500 && growth[2] < 4096, "{deaths} deaths, {growth:?} bytes");
 

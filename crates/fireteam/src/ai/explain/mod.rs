@@ -305,6 +305,7 @@ impl Teller<'_> {
         let answer = self.agent.inquiry.answer?;
         let (query, (count, worst)) = (&self.queries[usize::from(answer.query)], answer.tally);
         let outcome = match (answer.spot, worst) {
+            (Some((spot, _)), _) if answer.is_recheck => format!("still passed {}", self.point(spot)),
             (Some((spot, score)), _) => format!("picked {}, with a score of {score:.2}", self.point(spot)),
             (None, Some((test, rejected @ 1..))) => {
                 format!("found nothing: `{}` rejected {rejected} of its {count} candidates", query.rejection(test))

@@ -5,17 +5,21 @@ use crate::host::{Body, Relation, Sense};
 use crate::math::Vec3;
 use crate::sense::{Record, Sight};
 
-/// How many enemies that it knows nothing of are named.
+/// How many others that it knows nothing of are named.
 const UNNOTICED: usize = 3;
+
+fn word(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Enemy => "enemy",
+        Relation::Neutral => "neutral",
+        Relation::Friend => "friend",
+    }
+}
 
 impl Teller<'_> {
     /// What it is to the agent, whether it is in view, and how it is known.
     pub(in crate::ai) fn standing(&self, record: &Record) -> String {
-        let relation = match record.relation {
-            Relation::Enemy => "enemy",
-            Relation::Neutral => "neutral",
-            Relation::Friend => "friend",
-        };
+        let relation = word(record.relation);
         let sight = match record.sight {
             Sight::Visible if !record.is_freshly_seen(self.view.now) => {
                 "in view at the last look, which is too old to fire on"
@@ -49,18 +53,16 @@ impl Teller<'_> {
         if follows_aim { self.agent.aim.barrel(self.view.me).forward } else { self.view.me.facing }
     }
 
-    /// For one that can see and knows of no enemy: the nearest enemies, and why it has not seen each.
+    /// For one that can see and knows of no enemy: the nearest that it would look out for, and why it has not seen each.
     pub(in crate::ai) fn unnoticed(&self) -> Vec<(&Body, String)> {
         let (view, memory, numbers) = (&self.view, &self.agent.memory, &self.agent.traits.numbers);
         let is_at_ease = !self.agent.halted && memory.contacts().all(|record| record.relation != Relation::Enemy);
         let Some(sight) = self.def.senses.sight.as_ref().filter(|_| is_at_ease) else { return Vec::new() };
-        let mut enemies = Vec::from_iter(view.world.bodies.iter().filter(|other| {
-            other.alive
-                && other.id != view.me.id
-                && view.relation_to(other) == Relation::Enemy
-                && memory.find(other.id).is_none()
+        let is_sought = |other: &Body| view.relation_to(other) == Relation::Enemy || sight.filter.accepts(view, other);
+        let mut others = Vec::from_iter(view.world.bodies.iter().filter(|other| {
+            other.alive && other.id != view.me.id && is_sought(other) && memory.find(other.id).is_none()
         }));
-        enemies.sort_by_key(|other| other.position.distance_squared(view.me.position).to_bits());
+        others.sort_by_key(|other| other.position.distance_squared(view.me.position).to_bits());
         let (radius, half_angle) = (numbers[sight.radius], numbers[sight.half_angle]);
         let in_cone = sight.cone(view.me.eye(self.def.senses.eye), self.gaze(), half_angle);
         let why = |other: &Body| match sight.judge(other, radius, &in_cone, view) {
@@ -69,7 +71,11 @@ impl Teller<'_> {
             Sight::Blocked => "in its sight cone, so hidden behind something, or not looked for yet".to_owned(),
             verdict => verdict.describe().to_owned(),
         };
-        enemies.into_iter().take(UNNOTICED).map(|other| (other, format!("enemy: unnoticed: {}", why(other)))).collect()
+        others
+            .into_iter()
+            .take(UNNOTICED)
+            .map(|other| (other, format!("{}: unnoticed: {}", word(view.relation_to(other)), why(other))))
+            .collect()
     }
 
     pub(super) fn stranger(&self, (other, why): (&Body, String)) -> String {
