@@ -151,6 +151,144 @@ typedef uint32_t FtActKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How fast, and in what posture, an agent moves.
+enum FtGait
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  FT_GAIT_WALK = 0,
+  FT_GAIT_RUN = 1,
+  FT_GAIT_SPRINT = 2,
+  FT_GAIT_CROUCH = 3,
+  FT_GAIT_SWIM = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtGait FtGait;
+#else
+typedef uint32_t FtGait;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How one team regards another.
+enum FtRelation
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  FT_RELATION_ENEMY = 0,
+  FT_RELATION_NEUTRAL = 1,
+  FT_RELATION_FRIEND = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtRelation FtRelation;
+#else
+typedef uint32_t FtRelation;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// An agent's level of detail.
+enum FtLod
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  FT_LOD_FULL = 0,
+  FT_LOD_DISTANT = 1,
+  FT_LOD_ASLEEP = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtLod FtLod;
+#else
+typedef uint32_t FtLod;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a link is crossed.
+enum FtLinkKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  FT_LINK_KIND_WALK = 0,
+  FT_LINK_KIND_JUMP = 1,
+  FT_LINK_KIND_DROP = 2,
+  FT_LINK_KIND_LADDER = 3,
+  FT_LINK_KIND_SWIM = 4,
+  FT_LINK_KIND_CROUCH = 5,
+  FT_LINK_KIND_SPECIAL = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtLinkKind FtLinkKind;
+#else
+typedef uint32_t FtLinkKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a shot travels.
+enum FtProjectileKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  FT_PROJECTILE_KIND_INSTANT = 0,
+  FT_PROJECTILE_KIND_MELEE = 1,
+  FT_PROJECTILE_KIND_STRAIGHT = 2,
+  FT_PROJECTILE_KIND_BALLISTIC = 3,
+  FT_PROJECTILE_KIND_HOMING = 4,
+  FT_PROJECTILE_KIND_SPLASH = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtProjectileKind FtProjectileKind;
+#else
+typedef uint32_t FtProjectileKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a unit stands.
+enum FtPosture
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  FT_POSTURE_STANDING = 0,
+  FT_POSTURE_HIDING = 1,
+  FT_POSTURE_HOLDING = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtPosture FtPosture;
+#else
+typedef uint32_t FtPosture;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which field of an FtValue counts.
+enum FtValueKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It is in `flag`.
+  FT_VALUE_KIND_BOOL = 0,
+  FT_VALUE_KIND_NUMBER = 1,
+  FT_VALUE_KIND_ACTOR = 2,
+  // It is unset unless `flag` is set too.
+  FT_VALUE_KIND_POSITION = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FtValueKind FtValueKind;
+#else
+typedef uint32_t FtValueKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A handle to any object. No number is used twice.
 typedef uint64_t FtHandle;
 
@@ -189,7 +327,7 @@ typedef uint64_t FtActor;
 // What a key holds, an action's argument, or an event's detail.
 typedef struct FtValue {
   uint32_t size;
-  // Which field counts: 0 `flag`, 1 `number`, 2 `actor`, or 3 `position`, which is unset unless `flag` is.
+  // An FtValueKind.
   uint32_t kind;
   FtActor actor;
   uint32_t flag;
@@ -202,7 +340,7 @@ typedef struct FtValue {
 // What an agent wants its body to do.
 typedef struct FtIntent {
   uint32_t size;
-  // 0 to 4: walk, run, sprint, crouch, swim.
+  // An FtGait.
   uint32_t gait;
   FtActor target;
   struct FtVec3 velocity;
@@ -282,7 +420,7 @@ typedef struct FtEvent {
   float turn_rate;
   // Where it is expected to meet its target.
   struct FtVec3 aim_point;
-  // 0 to 5: instant, melee, straight, ballistic, homing, splash.
+  // An FtProjectileKind.
   uint32_t projectile_kind;
   // Leave it 0. It keeps the struct free of padding, which a later field could not be told from.
   uint32_t reserved;
@@ -315,7 +453,7 @@ typedef struct FtReplica {
   struct FtVec3 muzzle;
   // How far its target is, or 0 while it cannot see one.
   float distance;
-  // As in FtIntent.
+  // An FtGait.
   uint32_t gait;
   // Flags.
   uint32_t alive;
@@ -359,6 +497,8 @@ typedef struct FtAction {
   // Where it moves to.
   int16_t x;
   int16_t y;
+  // Leave it 0. This struct is held in others, so it cannot grow.
+  uint32_t reserved;
 } FtAction;
 
 // One step of a battle. One that is waiting has the AI's suggestion filled in, and is what ft_battle_answer() takes.
@@ -383,7 +523,7 @@ typedef struct FtUnit {
   int16_t x;
   int16_t y;
   float health;
-  // 0 standing, 1 hiding, 2 holding.
+  // An FtPosture.
   uint32_t posture;
   // A flag: it has been activated in this round.
   uint32_t has_acted;
@@ -417,7 +557,7 @@ FtResult ft_actor_set_alive(FtHandle ai, FtActor actor, uint32_t alive);
 // Moves one to another team.
 FtResult ft_actor_set_team(FtHandle ai, FtActor actor, uint32_t team);
 
-// Sets how two teams regard each other: 0 enemy, 1 neutral, 2 friend.
+// Sets how two teams regard each other, as an FtRelation.
 FtResult ft_ai_set_relation(FtHandle ai, uint32_t one, uint32_t other, uint32_t relation);
 
 // Makes a noise, which is heard within the hearing radius times `loudness`. `source` may be 0.
@@ -441,7 +581,7 @@ FtResult ft_agent_apply_upgrade(FtHandle ai, FtActor agent, const char *upgrade)
 // Stuns an agent for this long.
 FtResult ft_agent_stun(FtHandle ai, FtActor agent, float seconds);
 
-// Sets an agent's level of detail: 0 for full, 1 for distant, or 2 for asleep.
+// Sets an agent's level of detail, as an FtLod.
 FtResult ft_agent_set_lod(FtHandle ai, FtActor agent, uint32_t lod);
 
 // Stops or restarts an actor's clock.
@@ -450,7 +590,7 @@ FtResult ft_actor_set_paused(FtHandle ai, FtActor actor, uint32_t paused);
 // Has a script take over, or with NULL, hands back to the brain.
 FtResult ft_agent_play_script(FtHandle ai, FtActor agent, const char *script);
 
-// Sends an agent somewhere, at a gait as in FtIntent.
+// Sends an agent somewhere, at an FtGait.
 FtResult ft_agent_move_to(FtHandle ai, FtActor agent, struct FtVec3 goal, uint32_t gait);
 
 // Gives an agent the loop that it patrols.
@@ -591,7 +731,7 @@ FtResult ft_navigation_save(FtHandle navigation, uint8_t *bytes, size_t capacity
 // Loads a bake file, given the mesh that it was baked from.
 FtResult ft_navigation_load(FtHandle mesh, const uint8_t *bytes, size_t length, FtHandle *navigation);
 
-// Adds a link that is 0 walked, 1 jumped, 2 dropped, 3 climbed or 4 special. All but a drop go both ways.
+// Adds a link of an FtLinkKind. All but a drop go both ways.
 FtResult ft_navigation_add_link(FtHandle navigation, uint32_t kind, struct FtVec3 from, struct FtVec3 to);
 
 // The corners of a path on foot by any link, or with the flag, by air. There are none if there is no way.

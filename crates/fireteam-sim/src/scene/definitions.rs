@@ -12,8 +12,16 @@ const MAX_INCLUDES: usize = 256;
 
 pub(super) struct Agents {
     pub(super) names: BTreeSet<String>,
-    /// Whether every file could be read, so that a name that is not here is a mistake of its own.
-    pub(super) is_whole: bool,
+    /// Whether every file could be read.
+    is_whole: bool,
+}
+
+impl Agents {
+    /// A name that is like no other may be in a file that could not be read, and that has its own error.
+    pub(super) fn surely_lacks(&self, name: &str) -> bool {
+        let is_slip = || fireteam_kdl::nearest(name, self.names.iter().map(String::as_str)).is_some();
+        !self.names.contains(name) && (self.is_whole || is_slip())
+    }
 }
 
 impl Reader<'_> {

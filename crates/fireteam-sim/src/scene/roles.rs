@@ -156,7 +156,7 @@ impl<'a> Roster<'a> {
     fn role(&mut self, fields: &mut Fields<'a>, agents: &Agents) -> Role {
         let (node, report, index) = (fields.node, fields.report, self.roles.len());
         let ((role, definition), is_puppet) = (self.enlist(fields), node.name == "puppet");
-        if let Some((entry, name)) = definition.filter(|(_, name)| agents.is_whole && !agents.names.contains(*name)) {
+        if let Some((entry, name)) = definition.filter(|(_, name)| agents.surely_lacks(name)) {
             report.unknown(&entry.place, "agent", name, agents.names.iter().map(String::as_str));
         }
 
