@@ -107,3 +107,13 @@ impl Frame {
         self.right * offset.x + self.up * offset.y + self.forward * offset.z
     }
 }
+
+/// The widest vector instructions that this machine has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Widest(pub(crate) fearless_simd::Level);
+
+impl Default for Widest {
+    fn default() -> Self {
+        Self(fearless_simd::Level::new())
+    }
+}

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use fearless_simd::{Simd, dispatch, f32x8, i32x8, prelude::*};
+
 use super::ends::Perch;
 use super::sky::BRIDGE;
 use super::{Air, Room, Sky};
-use crate::math::Vec3;
+use crate::math::{Vec3, Widest};
 use crate::nav::PathStatus;
 
 /// What is left to go counts this much more than what is behind. Shortening wins back most of what that loses.
@@ -43,6 +45,7 @@ struct Front {
     open: BinaryHeap<Reverse<u64>>,
     goal: Vec3,
     greed: f32,
+    simd: Widest,
 }
 
 /// Where two rooms meet: the part that they share of the plane between their samples.
@@ -89,15 +92,37 @@ impl Portal {
     }
 }
 
-/// What [`Portal::guess`] would cost from a room into each of some others, written so that it vectorises.
-fn prices((min, max): (Vec3, Vec3), others: &[[f32; LANES]; 6], from: Vec3, to: Vec3, greed: f32) -> [f32; LANES] {
-    let mut prices = [0.0; LANES];
-    for (lane, price) in prices.iter_mut().enumerate() {
-        let other = |first: usize| Vec3::new(others[first][lane], others[first + 1][lane], others[first + 2][lane]);
-        let point = Portal::of((min, max), (other(0), other(3))).guess(from, to);
-        *price = point.distance(from) + point.distance(to) * greed;
+/// What [`Portal::guess`] would cost from a room into each of some others.
+#[inline(always)]
+fn prices<S: Simd>(
+    simd: S,
+    (min, max): (Vec3, Vec3),
+    others: &[Room; LANES],
+    [from, to]: [Vec3; 2],
+    greed: f32,
+) -> f32x8<S> {
+    let zero = f32x8::splat(simd, 0.0);
+    let (mut portal, mut depths) = ([[zero; 2]; 3], [zero; 2]);
+    for axis in 0..3 {
+        let (mut low, mut high) = ([0; LANES], [0; LANES]);
+        for (lane, other) in others.iter().enumerate() {
+            (low[lane], high[lane]) = (other.ends().0[axis], other.ends().1[axis]);
+        }
+        let low = i32x8::load_array(simd, low).to_float::<f32x8<S>>().max(min[axis]);
+        let high = i32x8::load_array(simd, high).to_float::<f32x8<S>>().min(max[axis]);
+        let across = (low - high).max(0.0);
+        portal[axis] = [low - across * 0.5, high + across * 0.5];
+        depths[0] += (portal[axis][0] - from[axis]) * across;
+        depths[1] += (portal[axis][0] - to[axis]) * across;
     }
-    prices
+    let share = (depths[0].abs() + 1e-3) / (depths[0].abs() + depths[1].abs() + 2e-3);
+    let (mut before, mut after) = (zero, zero);
+    for (axis, [low, high]) in portal.into_iter().enumerate() {
+        let point = (share * (to[axis] - from[axis]) + from[axis]).max(low).min(high);
+        before += (point - from[axis]) * (point - from[axis]);
+        after += (point - to[axis]) * (point - to[axis]);
+    }
+    before.sqrt() + after.sqrt() * greed
 }
 
 /// A point of a path in the making, in the coordinates of an airspace.
@@ -126,21 +151,24 @@ impl Front {
 
     /// Takes a room, and puts a rough price on each of its doors. Most are never looked at again.
     fn enter(&mut self, sky: &Sky, visit: Visit) {
+        dispatch!(self.simd.0, simd => self.enter_with(simd, sky, visit));
+    }
+
+    #[inline(always)]
+    fn enter_with<S: Simd>(&mut self, simd: S, sky: &Sky, visit: Visit) {
         self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
         let (lattice, doors) = (sky.lattice_of(visit.room), sky.doors.get(visit.room));
         let (within, bridges) = doors.split_at(doors.partition_point(|door| door & BRIDGE == 0));
         let (room, goal) = (sky.rooms[visit.room as usize].0.bounds(), lattice.local(self.goal));
         for doors in within.chunks(LANES) {
-            let mut others = [[0.0; LANES]; 6];
-            for (lane, door) in doors.iter().enumerate() {
-                let (min, max) = sky.rooms[*door as usize].0.bounds();
-                for (row, value) in others.iter_mut().zip([min.x, min.y, min.z, max.x, max.y, max.z]) {
-                    row[lane] = value;
-                }
+            let mut others = [sky.rooms[visit.room as usize].0; LANES];
+            for (other, door) in others.iter_mut().zip(doors) {
+                *other = sky.rooms[*door as usize].0;
             }
-            let prices = prices(room, &others, visit.point, goal, self.greed);
-            self.prices
-                .extend(prices[..doors.len()].iter().map(|price| (visit.cost + price * lattice.spacing).to_bits()));
+            let prices = prices(simd, room, &others, [visit.point, goal], self.greed) * lattice.spacing + visit.cost;
+            // Copying them all, and keeping some, is quicker than copying some.
+            self.prices.extend_from_slice(&prices.to_array().map(f32::to_bits));
+            self.prices.truncate(self.prices.len() - LANES + doors.len());
         }
         self.prices.extend(bridges.iter().map(|door| {
             let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
@@ -152,11 +180,14 @@ impl Front {
     }
 
     /// Puts a visit's cheapest door that is left on the heap.
+    #[inline(always)]
     fn offer(&mut self, sky: &Sky, at: usize) {
         let visit = &self.visits[at];
         let prices = self.prices[visit.prices..][..sky.doors.get(visit.room).len()].iter();
-        let cheapest = prices.copied().min().filter(|price| *price != USED);
-        self.open.extend(cheapest.map(|price| Reverse(u64::from(price) << 32 | at as u64)));
+        let cheapest = prices.fold(USED, |least, price| least.min(*price));
+        if cheapest != USED {
+            self.open.push(Reverse(u64::from(cheapest) << 32 | at as u64));
+        }
     }
 
     /// Goes through the most promising door, and returns the room behind it.

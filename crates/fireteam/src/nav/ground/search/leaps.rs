@@ -1,9 +1,11 @@
 //! Goes from corner to corner through their vistas.
 
+use fearless_simd::dispatch;
+
 use super::{GREED, IS_ROOT, Key, ON_LINE, Root, Run};
-use crate::math::{self, bits};
+use crate::math;
 use crate::nav::ground::NONE;
-use crate::nav::ground::vista::Sight;
+use crate::nav::ground::vista::{Sight, Window};
 
 /// Within this many voxels of the goal, a corner's vista probably shows that, and is not worth fetching.
 const NEARLY_THERE: f64 = 150.0;
@@ -30,19 +32,18 @@ impl Run<'_> {
         };
         vista.others.iter().filter(|_| added < 0.0).for_each(|sight| add(self, *sight));
 
-        let (here, goal, bend) =
-            (root.at.as_vec2(), self.goal.at.as_vec2(), (ahead.normalize_or_zero() * sign).as_vec2());
-        let (most, mut least_left) = (math::max(added.next_up(), (to_go * GREED) as f32) + WINDOW, f32::INFINITY);
-        for glimpses in vista.after(root.turn).chunks(64) {
-            let mut chosen = 0;
-            for (lane, glimpse) in glimpses.iter().enumerate() {
-                let estimate = glimpse.at.distance(here) * rate as f32 + glimpse.at.distance(goal) * GREED as f32;
-                let is_new = (estimate > added) & (bend.perp_dot(glimpse.at - here) > -1.0);
-                chosen |= u64::from(is_new & (estimate <= most)) << lane;
-                least_left = math::min(least_left, if is_new & (estimate > most) { estimate } else { f32::INFINITY });
-            }
-            bits(chosen).for_each(|lane| add(self, glimpses[lane].sight()));
-        }
+        let most = math::max(added.next_up(), (to_go * GREED) as f32) + WINDOW;
+        let window = Window {
+            here: root.at.as_vec2(),
+            goal: self.goal.at.as_vec2(),
+            bend: (ahead.normalize_or_zero() * sign).as_vec2(),
+            rates: [rate as f32, GREED as f32],
+            span: [added, most],
+        };
+        let mut chosen = std::mem::take(&mut self.search.chosen);
+        let least_left = dispatch!(self.search.simd.0, simd => vista.sift(simd, root.turn, &window, &mut chosen));
+        chosen.drain(..).for_each(|at| add(self, vista.sight(at.into())));
+        self.search.chosen = chosen;
         if least_left.is_finite() {
             self.search.added[index as usize] = math::max(most, least_left.next_down());
             self.search.queue(IS_ROOT | index, root.cost + f64::from(least_left));

@@ -93,6 +93,9 @@ pub(in crate::nav) struct Search {
     next: Option<u64>,
     /// For corners, crossings and waypoints.
     best: [Vec<Best>; 3],
+    /// Those of a vista's corners that are being added.
+    chosen: Vec<u16>,
+    simd: crate::math::Widest,
     /// For working out vistas, and what that has found so far.
     surveyor: Option<Box<Self>>,
     sights: Vec<Sight>,
