@@ -1,7 +1,7 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
-#![forbid(unsafe_code)]
 
 // Each group of modules uses only itself and the groups above it. See docs/architecture.md.
+mod cache;
 mod error;
 mod hash;
 mod id;

@@ -63,7 +63,7 @@ impl Ai {
         }
         let (start, budget, band) = (self.state.next_look, self.state.budget, band(self.state.pages.len()));
         let by_looks = schedule::ration(&mut self.scratch.chosen, start, budget.looks, |_| 1);
-        self.pass(warm::for_looking, gather);
+        self.pass::<warm::Looking>(gather);
         let cost = |slot: usize| self.scratch.outboxes[slot / LANES / band].looks.of(slot).map_or(0, |look| look.cost);
         let by_casts = schedule::ration(&mut self.scratch.chosen, start, budget.casts, cost);
         self.state.next_look = by_casts.or(by_looks).unwrap_or(start);
@@ -119,7 +119,7 @@ impl Ai {
     }
 
     pub(super) fn finish_looks(&mut self) {
-        self.pass(warm::for_looking, see);
+        self.pass::<warm::Looking>(see);
     }
 }
 

@@ -8,11 +8,13 @@ use super::looks::BandLooks;
 use super::schedule::{self, LANES, Timers, Work};
 use super::state::Page;
 use super::tips::Tip;
-use crate::brain::{Agent, Context};
+use super::warm::Needs;
+use crate::brain::Context;
+use crate::cache::prefetch;
 use crate::claim::Ledger;
 use crate::host::{Event, Lod, View, World};
 use crate::library::Compiled;
-use crate::math::{Vec3, bits};
+use crate::math::Vec3;
 use crate::motion::{Bearing, Crowd, Signal};
 use crate::nav::Maps;
 use crate::query::{Desk, Pathfinders, Places};
@@ -22,8 +24,8 @@ use crate::time::Tick;
 #[cfg(feature = "parallel")]
 const WORTH_THREADS: u32 = 96;
 
-/// Pages are warmed together until they have this many chosen agents.
-const WARMED: u32 = 16;
+/// How many agents ahead each stage of their [`Needs`] is asked for.
+const AHEAD: [usize; 2] = [5, 2];
 
 /// How many pages share an outbox and a thread. Larger bands keep fewer buffers, and more of them keep more threads busy.
 pub(super) fn band(pages: usize) -> usize {
@@ -219,22 +221,26 @@ impl Ai {
         self.scratch.outboxes.resize_with(pages.div_ceil(band(pages)), Outbox::default);
     }
 
-    /// Runs `work` on each chosen agent, after [warming](super::warm) a few at a time.
-    pub(super) fn pass(&mut self, warm: impl Fn(&Agent) -> u32 + Sync, work: impl Fn(&mut Turn<'_>) + Sync) {
+    /// Runs `work` on each chosen agent.
+    pub(super) fn pass<N: Needs>(&mut self, work: impl Fn(&mut Turn<'_>) + Sync) {
         let (frozen, pages, outboxes, chosen) = self.split();
         let size = band(pages.len());
         let on_band = |(index, (pages, outbox)): (usize, (&mut [Page], &mut Outbox))| {
-            let (first, mut warmed) = (index * size, 0);
-            for at in 0..pages.len() {
-                let mut count = 0;
-                while warmed == at || warmed < pages.len() && (1..WARMED).contains(&count) {
-                    let (agents, bodies) = (&pages[warmed].agents, &frozen.world.bodies[(first + warmed) * LANES..]);
-                    let lanes = bits(chosen[first + warmed]);
-                    std::hint::black_box(lanes.fold(0, |sum, lane| sum ^ warm(&agents[lane]) ^ bodies[lane].touch()));
-                    (count, warmed) = (count + chosen[first + warmed].count_ones(), warmed + 1);
-                }
-                bits(chosen[first + at])
-                    .for_each(|lane| frozen.visit((first + at) * LANES + lane, &mut pages[at], outbox, &work));
+            let (first, masks) = (index * size * LANES, &chosen[index * size..][..pages.len()]);
+            let (mut far, mut near, now) = (schedule::slots(masks), schedule::slots(masks), schedule::slots(masks));
+            let own = |at: usize, pages: &[Page]| {
+                let agent = &pages[at / LANES].agents[at % LANES];
+                prefetch(&agent.lag);
+                prefetch(&frozen.world.bodies[first + at]);
+                N::own(agent);
+            };
+            let held = |at: usize, pages: &[Page]| N::held(&pages[at / LANES].agents[at % LANES]);
+            far.by_ref().take(AHEAD[0]).for_each(|at| own(at, pages));
+            near.by_ref().take(AHEAD[1]).for_each(|at| held(at, pages));
+            for at in now {
+                far.next().into_iter().for_each(|at| own(at, pages));
+                near.next().into_iter().for_each(|at| held(at, pages));
+                frozen.visit(first + at, &mut pages[at / LANES], outbox, &work);
             }
         };
         #[cfg(feature = "parallel")]

@@ -42,7 +42,7 @@ impl Ai {
         self.scratch.askers.clone_from(&self.scratch.chosen);
         self.index_spots();
         self.scratch.outboxes.iter_mut().for_each(|outbox| outbox.desk.clear());
-        self.pass(warm::for_asking, |turn| {
+        self.pass::<warm::Asking>(|turn| {
             let (slot, pathfinders) = (turn.cx.view.me.id.slot(), turn.pathfinders);
             with_asker(turn, |desk, query, request, asker| {
                 pathfinders.lend(|pathfinder| desk.open(slot, query, request, asker, pathfinder))
@@ -75,7 +75,7 @@ impl Ai {
             .iter()
             .flat_map(|outbox| outbox.desk.unfinished(next))
             .for_each(|slot| chosen[slot / LANES] |= 1 << (slot % LANES));
-        self.pass(warm::for_asking, |turn| {
+        self.pass::<warm::Asking>(|turn| {
             let (slot, pathfinders) = (turn.cx.view.me.id.slot(), turn.pathfinders);
             with_asker(turn, |desk, query, request, asker| {
                 pathfinders.lend(|pathfinder| desk.go_on(slot, next, query, request, asker, pathfinder))

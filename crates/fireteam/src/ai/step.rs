@@ -122,7 +122,7 @@ impl Ai {
         self.deliver_errands();
         self.spread_changes();
         self.choose(Work::Upkeep);
-        self.pass(warm::for_looking, upkeep);
+        self.pass::<warm::Looking>(upkeep);
         self.copy_stakes();
         self.review_claims();
         self.free_removed();
@@ -168,7 +168,7 @@ impl Ai {
                 Phase::SecondLook => {
                     self.finish_looks();
                     self.choose_thinkers();
-                    self.pass(warm::for_thinking, think);
+                    self.pass::<warm::Thinking>(think);
                     self.copy_stakes();
                     self.start_queries();
                     Phase::Round(0)
@@ -185,7 +185,7 @@ impl Ai {
                     self.serve_paths();
                     self.move_agents();
                     self.scratch.stats.acts = self.choose(Work::Act);
-                    self.pass(warm::for_acting, act);
+                    self.pass::<warm::Acting>(act);
                     self.publish();
                     self.note_done();
                     return StepStatus::Done;

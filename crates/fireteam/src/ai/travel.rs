@@ -85,7 +85,7 @@ impl Ai {
             return;
         }
         let has_game_paths = self.state.has_game_paths;
-        self.pass(super::warm::for_moving, |turn| stride(turn, has_game_paths));
+        self.pass::<super::warm::Moving>(|turn| stride(turn, has_game_paths));
         let strides = self.scratch.outboxes.iter().flat_map(|outbox| &outbox.strides);
         for (slot, (signal, facing)) in schedule::slots(&self.scratch.chosen).zip(strides) {
             self.state.signals[slot] = *signal;

@@ -1,32 +1,82 @@
-//! What each pass reads of an agent ahead of working on it.
-//!
-//! With thousands of agents, a turn is mostly spent waiting for memory. These reads do not wait on each other, so their cache
-//! misses overlap, where the work's would come one after another. Their sums mean nothing.
+//! What each pass asks for of the agents that it is coming to, so that their memory arrives while it works on others.
 
 use crate::brain::Agent;
+use crate::cache::prefetch;
 
-pub(super) fn for_looking(agent: &Agent) -> u32 {
-    agent.lag ^ agent.brain.touch() ^ agent.memory.touch() ^ agent.aim.yaw.to_bits()
+/// One pass's needs. They come in two stages, since where the second lie is written in the first.
+pub(super) trait Needs {
+    /// Parts of the agent itself.
+    fn own(agent: &Agent);
+    fn held(agent: &Agent);
 }
 
-pub(super) fn for_thinking(agent: &Agent) -> u32 {
-    let holdings = || {
-        let flags =
-            [agent.stake.permit.is_some(), agent.mover.owner == agent.inquiry.owner, agent.mover.trip.is_some()];
-        for_acting(agent) ^ for_asking(agent) ^ flags.map(u32::from).iter().sum::<u32>()
-    };
-    agent.lag ^ agent.brain.touch() ^ if agent.brain.has_held { holdings() } else { 0 }
+pub(super) struct Looking;
+pub(super) struct Thinking;
+pub(super) struct Asking;
+pub(super) struct Moving;
+pub(super) struct Acting;
+
+impl Needs for Looking {
+    fn own(agent: &Agent) {
+        prefetch(&agent.brain.sightlines);
+        prefetch(&agent.memory);
+        prefetch(&agent.aim);
+    }
+
+    fn held(agent: &Agent) {
+        prefetch(agent.memory.records());
+    }
 }
 
-pub(super) fn for_moving(agent: &Agent) -> u32 {
-    agent.lag ^ agent.mover.touch() ^ agent.aim.yaw.to_bits()
+impl Needs for Thinking {
+    fn own(agent: &Agent) {
+        agent.brain.prefetch();
+    }
+
+    fn held(agent: &Agent) {
+        agent.brain.prefetch_spilled();
+        if agent.brain.has_held {
+            Acting::own(agent);
+            Asking::own(agent);
+            prefetch(&agent.mover.trip);
+            agent.memory.prefetch_favourite();
+        }
+    }
 }
 
-pub(super) fn for_acting(agent: &Agent) -> u32 {
-    agent.lag ^ agent.traits.touch() ^ agent.aim.yaw.to_bits() ^ agent.weapon.touch() ^ agent.memory.touch_favourite()
+impl Needs for Asking {
+    fn own(agent: &Agent) {
+        prefetch(&agent.memory);
+        prefetch(&agent.stake);
+        prefetch(&agent.inquiry);
+        prefetch(&agent.mover.moves);
+    }
+
+    fn held(agent: &Agent) {
+        agent.memory.prefetch_favourite();
+    }
 }
 
-pub(super) fn for_asking(agent: &Agent) -> u32 {
-    let flags = [agent.stake.spot.is_some(), agent.inquiry.request.is_some(), agent.mover.moves.is_some()];
-    agent.lag ^ agent.memory.touch_favourite() ^ flags.map(u32::from).iter().sum::<u32>()
+impl Needs for Moving {
+    fn own(agent: &Agent) {
+        prefetch(&agent.mover);
+        prefetch(&agent.aim);
+    }
+
+    fn held(agent: &Agent) {
+        agent.mover.prefetch_corner();
+    }
+}
+
+impl Needs for Acting {
+    fn own(agent: &Agent) {
+        prefetch(&agent.traits);
+        prefetch(&agent.memory);
+        prefetch(&agent.aim);
+        prefetch(&agent.weapon);
+    }
+
+    fn held(agent: &Agent) {
+        agent.memory.prefetch_favourite();
+    }
 }

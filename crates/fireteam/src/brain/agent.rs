@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Finding, Key, KeyDef, Occurrence, Plain, Seat, Tree};
+use crate::cache::prefetch;
 use crate::claim::Stake;
 use crate::host::{Body, Lod, Shape, Value, View};
 use crate::id::{ActorId, Name};
@@ -97,10 +98,20 @@ impl Brain {
             && keys.iter().zip(&self.board).all(|(key, value)| key.initial.same_type(value))
     }
 
-    /// Reads a little of each part of itself, to bring it into the cache.
-    pub(crate) fn touch(&self) -> u32 {
-        let [first, last] = [self.board.first(), self.board.last()].map(|value| matches!(value, Some(Value::Bool(_))));
-        self.words.first().unwrap_or(&0) ^ u32::from(first ^ last)
+    /// The part of itself that every think reads.
+    pub(crate) fn prefetch(&self) {
+        prefetch(&self.words);
+        prefetch(&self.board);
+    }
+
+    /// What did not fit in that.
+    pub(crate) fn prefetch_spilled(&self) {
+        if self.words.spilled() {
+            prefetch(&self.words[..]);
+        }
+        if self.board.spilled() {
+            prefetch(&self.board[..]);
+        }
     }
 
     pub(crate) fn is_running(&self, node: usize) -> bool {

@@ -202,11 +202,6 @@ impl Body {
         Outline { feet: self.above_feet(0.0), rise: self.up * self.shape.height, radius: self.shape.radius }
     }
 
-    /// Reads a little of each half of itself, to bring it into the cache.
-    pub(crate) fn touch(&self) -> u32 {
-        self.id.index ^ self.moved.0
-    }
-
     pub(crate) fn velocity(&self, now: Tick) -> Vec3 {
         if now < self.expires { self.velocity } else { Vec3::ZERO }
     }

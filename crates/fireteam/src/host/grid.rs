@@ -152,7 +152,7 @@ impl Grid {
     /// The same for an index of these bodies, which are fetched together before any is visited.
     pub(crate) fn each_body<'a>(&self, sieve: &Sieve, bodies: &'a [Body], mut visit: impl FnMut(&'a Body)) {
         self.sift(sieve, &mut |slots| {
-            std::hint::black_box(slots.iter().fold(0, |sum, slot| sum ^ bodies[*slot as usize].id.index));
+            slots.iter().for_each(|slot| crate::cache::prefetch(&bodies[*slot as usize].id));
             slots.iter().for_each(|slot| visit(&bodies[*slot as usize]));
             false
         });

@@ -237,22 +237,8 @@ impl Mover {
         }
     }
 
-    /// Reads a little of each part of itself, to bring it into the cache.
-    pub(crate) fn touch(&self) -> u32 {
-        let numbers = [
-            self.velocity.x,
-            self.feet.x,
-            self.trip.map_or(0.0, |trip| trip.goal.x + trip.progress.1),
-            self.corners.last().map_or(0.0, |(_, left)| *left),
-        ];
-        let options = [
-            self.footing.is_some(),
-            self.moves.is_some(),
-            self.crossing.is_some(),
-            self.wall.is_some(),
-            self.leg.mark.is_some(),
-        ];
-        numbers.map(f32::to_bits).into_iter().chain(options.map(u32::from)).fold(0, |sum, part| sum ^ part)
+    pub(crate) fn prefetch_corner(&self) {
+        self.corners.last().into_iter().for_each(crate::cache::prefetch);
     }
 
     /// Whether it is waiting for a path, and is somewhere that one can start from.

@@ -55,10 +55,6 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(super) fn touch(&self) -> u32 {
-        self.actor.index ^ self.mark.x.to_bits() ^ u32::from(self.known)
-    }
-
     pub(crate) fn is_visible(&self) -> bool {
         self.sight == Sight::Visible
     }

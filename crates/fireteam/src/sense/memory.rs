@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BodyPoint, Record, SenseDef, Sight};
+use crate::cache::prefetch;
 use crate::host::{Body, EventKind, Relation, Sense, View};
 use crate::id::ActorId;
 use crate::math::Vec3;
@@ -57,14 +58,8 @@ impl Memory {
         self.favourite = actor.and_then(|actor| self.find(actor)).unwrap_or(0) as u32;
     }
 
-    /// Reads a little of that record, to bring it into the cache.
-    pub(crate) fn touch_favourite(&self) -> u32 {
-        self.records.get(self.favourite as usize).map_or(0, Record::touch)
-    }
-
-    /// The same for all of them.
-    pub(crate) fn touch(&self) -> u32 {
-        self.records.iter().fold(0, |sum, record| sum ^ record.touch())
+    pub(crate) fn prefetch_favourite(&self) {
+        self.records.get(self.favourite as usize).into_iter().for_each(prefetch);
     }
 
     /// Every record, suspicions too.

@@ -2,6 +2,7 @@
 
 use super::memory::Rank;
 use super::{Memory, Record, Senses, Sight, SightDef};
+use crate::cache::prefetch;
 use crate::host::{Body, EventKind, Grid, Outline, Sense, Sieve, View};
 use crate::id::ActorId;
 use crate::math::{self, Vec3};
@@ -86,7 +87,7 @@ impl Memory {
         let in_cone = sight.cone(eye, facing, half_angle);
 
         let bodies = view.world.bodies;
-        std::hint::black_box(self.records.iter().fold(0, |sum, record| sum ^ bodies[record.actor.slot()].touch()));
+        self.records.iter().for_each(|record| prefetch(&bodies[record.actor.slot()]));
         // A bit for each slot that is on record, shared with every 64th, saves looking most strangers up.
         let on_record = self.records.iter().fold(0u64, |bits, record| bits | 1 << (record.actor.index % 64));
         for record in &self.records {
@@ -141,7 +142,7 @@ impl Memory {
             if build_up > 0.0 { rate.seconds(ticks) / build_up } else { 1.0 }
         };
         let seen = checks.iter().filter(|check| check.sight == Sight::Visible);
-        std::hint::black_box(seen.fold(0, |sum, check| sum ^ view.world.bodies[check.other.slot()].touch()));
+        seen.for_each(|check| prefetch(&view.world.bodies[check.other.slot()]));
         for check in checks {
             let other = &view.world.bodies[check.other.slot()];
             if check.sight != Sight::Visible {

@@ -71,11 +71,6 @@ impl Weapon {
         Self { abilities: smallvec::smallvec![AbilityState::default(); def.abilities.len()], ..Self::default() }
     }
 
-    /// Reads a little of each part of itself, to bring it into the cache.
-    pub(crate) fn touch(&self) -> u32 {
-        u32::from(self.is_busy()) ^ self.cues.len() as u32 ^ self.abilities.first().map_or(0, |state| state.spent)
-    }
-
     /// Moves it to another library, and returns the ability that is still running.
     pub(crate) fn rename(&mut self, renames: &Renames) -> Option<u8> {
         self.last_order = self.last_order.and_then(|tag| renames.tag(tag));

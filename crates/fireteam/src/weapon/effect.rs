@@ -69,11 +69,6 @@ pub(crate) struct Traits {
 }
 
 impl Traits {
-    /// Reads a little of its effects and its tags, to bring them into the cache.
-    pub(crate) fn touch(&self) -> u32 {
-        (self.effects.len() + self.granted.iter().size_hint().0) as u32
-    }
-
     pub(crate) fn new(tags: &[Tag], numbers: &Numbers) -> Self {
         let mut traits = Self { numbers: numbers.clone(), ..Self::default() };
         tags.iter().for_each(|tag| traits.own.add(*tag));

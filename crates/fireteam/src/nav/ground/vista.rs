@@ -12,6 +12,7 @@ use glam::{DVec2, Vec2};
 use super::search::Key;
 use super::surface::Vertex;
 use super::{End, Surface};
+use crate::cache::prefetch;
 use crate::math::{self, bits};
 
 /// A corner, a point on another area's edge, or a waypoint, as it is seen from a corner.
@@ -115,6 +116,8 @@ impl Vista {
         let Window { here, goal, bend, rates, span } = *window;
         let ([left, right], count) = (self.sides.map(usize::from), self.corners.len());
         let (first, end) = turn.map_or((0, count), |to_left| if to_left { (0, right) } else { (left, count) });
+        prefetch(&self.places[first / LANES..end.div_ceil(LANES)]);
+        prefetch(&self.corners[first..end]);
         let (never, lanes) = (f32x8::splat(simd, f32::INFINITY), f32x8::from_fn(simd, |lane| lane as f32));
         let mut least = never;
         for at in first / LANES..end.div_ceil(LANES) {
@@ -155,9 +158,8 @@ impl Vista {
 pub(in crate::nav) struct Vistas(OnceLock<Box<[OnceLock<Option<Vista>>]>>);
 
 impl Vistas {
-    /// Reads a little of a corner's, to bring it into the cache.
-    pub(super) fn touch(&self, corner: u32) -> Option<u32> {
-        Some(self.0.get()?[corner as usize].get()?.as_ref()?.sides[0].into())
+    pub(super) fn prefetch(&self, corner: u32) {
+        self.0.get().into_iter().for_each(|all| prefetch(&all[corner as usize]));
     }
 
     pub(super) fn get(&self, corner: u32, corners: usize, survey: impl FnOnce() -> Option<Vista>) -> Option<&Vista> {

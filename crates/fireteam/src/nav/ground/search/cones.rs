@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::{GREED, Key, MAX_GAPS, Node, ON_LINE, Root, Run};
+use crate::cache::prefetch;
 use crate::nav::ground::surface::Edge;
 use crate::nav::ground::{NONE, side};
 
@@ -32,6 +33,7 @@ impl Run<'_> {
     /// Carries a cone across the polygon that it has come to.
     pub(super) fn cross(&mut self, node: &Node, root: &Root) {
         let surface = self.ground.surface;
+        surface.portals(node.polygon).for_each(|edge| prefetch(&surface.polygons[edge.neighbour as usize]));
         let (right, left) = (node.right - root.at, node.left - root.at);
         let sides = |point: DVec2| (right.perp_dot(point - root.at), left.perp_dot(point - root.at));
         self.find_stops(node.root, root, node.polygon, |point| sides(point).0 >= -ON_LINE && sides(point).1 <= ON_LINE);
@@ -130,6 +132,7 @@ impl Run<'_> {
         if self.is_survey {
             return self.search.nodes.push(Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left });
         }
+        prefetch(self.ground.surface.edges_of(edge.neighbour));
         // The shortest way through the cone to the goal, which is mirrored in the edge if it is on this side of it.
         let (mut goal, beyond) = (self.goal.at, side(from, to, self.goal.at));
         if beyond > 0.0 {

@@ -276,7 +276,8 @@ impl Run<'_> {
             search.last = (index, to_go);
         }
         if let Key::Corner(corner) = root.key {
-            std::hint::black_box(self.ground.vistas.touch(corner));
+            self.ground.vistas.prefetch(corner);
+            crate::cache::prefetch(&self.ground.surface.polygons[root.polygon as usize].area);
         }
         search.roots.push(root);
         search.added.push(-1.0);
