@@ -71,7 +71,9 @@ impl Threat {
         let closing = relative.dot(self.offset);
         let spare = closing * closing - relative.length_squared() * self.room;
         let root = math::max(spare, 0.0).sqrt();
-        if closing > 0.0 && spare > 0.0 { (closing + root) / (self.room + 0.1 * (closing + root)) } else { 0.0 }
+        // With no branch round the division, many velocities can be tried at once.
+        let imminence = (closing + root) / (self.room + 0.1 * (closing + root));
+        if (closing > 0.0) & (spare > 0.0) { imminence } else { 0.0 }
     }
 }
 
@@ -325,7 +327,12 @@ impl Steering<'_> {
         // Walls are dear to ask about, so only a candidate that would otherwise win is tried against them.
         let mut tried = 1u64;
         loop {
-            let best = (1..CANDIDATES).fold(0, |best, at| if costs[at] < costs[best] { at } else { best });
+            let least = costs
+                .as_chunks::<2>()
+                .0
+                .iter()
+                .fold([f32::INFINITY; 2], |[a, b], [c, d]| [math::min(a, *c), math::min(b, *d)]);
+            let best = costs.iter().position(|cost| *cost == math::min(least[0], least[1])).unwrap_or(0);
             if tried >> best & 1 != 0 {
                 return candidates[best];
             }
