@@ -157,7 +157,7 @@ impl Teller<'_> {
         items.extend(self.def.senses.sight.as_ref().filter(|_| !self.agent.halted).map(|sight| {
             Item::new(Topic::Sight, "cone", "").shape(Shape::Cone {
                 apex: space.point_out(me.eye(self.def.senses.eye)),
-                direction: space.direction_out(self.gaze()),
+                direction: space.direction_out(self.agent.gaze(sight, me)),
                 radius: space.length_out(numbers[sight.radius]),
                 half_angle: numbers[sight.half_angle],
             })

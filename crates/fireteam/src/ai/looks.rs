@@ -128,7 +128,7 @@ fn gather(turn: &mut Turn<'_>) {
     let BandLooks { looks, checks, lines } = turn.looks;
     let (first, first_line) = (checks.len(), lines.len());
     let Some(sight) = def.senses.sight.as_ref().filter(|_| !agent.halted) else { return };
-    let facing = if sight.follows_aim { agent.aim.barrel(view.me).forward } else { view.me.facing };
+    let facing = agent.gaze(sight, view.me);
     let cursor = agent.memory.look(sight, facing, turn.crowd.grid, &agent.senses(def), view, checks);
     let open = checks[first..].iter().filter(|check| check.sight == Sight::Blocked).count();
     for (to, index) in agent.tree(def).into_iter().flat_map(|tree| &tree.sightlines).zip(0..) {

@@ -8,11 +8,12 @@ use crate::cache::prefetch;
 use crate::claim::Stake;
 use crate::host::{Body, Lod, Shape, Value, View};
 use crate::id::{ActorId, Name};
+use crate::math::Vec3;
 use crate::motion::{Mover, MoverDef};
 use crate::number::{NumberDef, Numbers};
 use crate::query::Inquiry;
 use crate::rng::Rng;
-use crate::sense::{Memory, SenseDef, Senses};
+use crate::sense::{Memory, SenseDef, Senses, SightDef};
 use crate::tag::Tag;
 use crate::time::Tick;
 use crate::weapon::{Aim, Arsenal, Kit, Traits, Weapon, WeaponDef};
@@ -260,5 +261,10 @@ impl Agent {
             super::Op::State(label) | super::Op::Mode(label) if self.brain.is_running(at) => Some(label.as_str()),
             _ => None,
         })
+    }
+
+    /// The middle of its sight cone.
+    pub(crate) fn gaze(&self, sight: &SightDef, body: &Body) -> Vec3 {
+        if sight.follows_aim { self.aim.barrel(body).forward } else { body.facing }
     }
 }

@@ -38,3 +38,13 @@ fn it_names_a_branch_that_is_passed_over_though_its_guard_passes() {
     game.run(2);
     assert!(game.explain().contains("`when hurt` (test.kdl:1) passes, but its branch failed"), "{}", game.explain());
 }
+
+#[test]
+fn of_many_that_it_has_not_noticed_it_names_the_nearest_three_in_order() {
+    let mut game = Game::new("agent me extends=turret");
+    [9.0, 4.0, 8.0, 2.0, 7.0, 3.0].into_iter().for_each(|z| _ = game.enemy([0.0, 0.0, z]));
+    game.run(30);
+    let contacts = game.ai.explain(game.me).unwrap().contacts;
+    let distances = Vec::from_iter(contacts.iter().map(|line| line.rsplit("; ").next().unwrap()));
+    assert_eq!(distances, ["2.0 m away", "3.0 m away", "4.0 m away"]);
+}

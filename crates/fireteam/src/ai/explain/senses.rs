@@ -2,7 +2,6 @@
 
 use super::Teller;
 use crate::host::{Body, Relation, Sense};
-use crate::math::Vec3;
 use crate::sense::{Record, Sight};
 
 /// How many others that it knows nothing of are named.
@@ -47,12 +46,6 @@ impl Teller<'_> {
         )
     }
 
-    /// The middle of its sight cone.
-    pub(in crate::ai) fn gaze(&self) -> Vec3 {
-        let follows_aim = self.def.senses.sight.as_ref().is_some_and(|sight| sight.follows_aim);
-        if follows_aim { self.agent.aim.barrel(self.view.me).forward } else { self.view.me.facing }
-    }
-
     /// For one that can see and knows of no enemy: the nearest that it would look out for, and why it has not seen each.
     pub(in crate::ai) fn unnoticed(&self) -> Vec<(&Body, String)> {
         let (view, memory, numbers) = (&self.view, &self.agent.memory, &self.agent.traits.numbers);
@@ -62,9 +55,15 @@ impl Teller<'_> {
         let mut others = Vec::from_iter(view.world.bodies.iter().filter(|other| {
             other.alive && other.id != view.me.id && is_sought(other) && memory.find(other.id).is_none()
         }));
-        others.sort_by_key(|other| other.position.distance_squared(view.me.position).to_bits());
+        // A trace asks on every tick, so only the few that are named are put in order.
+        let nearness = |other: &&Body| (other.position.distance_squared(view.me.position).to_bits(), other.id.index);
+        if others.len() > UNNOTICED {
+            others.select_nth_unstable_by_key(UNNOTICED, nearness);
+            others.truncate(UNNOTICED);
+        }
+        others.sort_unstable_by_key(nearness);
         let (radius, half_angle) = (numbers[sight.radius], numbers[sight.half_angle]);
-        let in_cone = sight.cone(view.me.eye(self.def.senses.eye), self.gaze(), half_angle);
+        let in_cone = sight.cone(view.me.eye(self.def.senses.eye), self.agent.gaze(sight, view.me), half_angle);
         let why = |other: &Body| match sight.judge(other, radius, &in_cone, view) {
             Sight::TooFar => format!("beyond its sight radius of {radius} m"),
             Sight::OutsideCone => format!("outside its sight cone of {half_angle}° each way"),
@@ -73,7 +72,6 @@ impl Teller<'_> {
         };
         others
             .into_iter()
-            .take(UNNOTICED)
             .map(|other| (other, format!("{}: unnoticed: {}", word(view.relation_to(other)), why(other))))
             .collect()
     }
