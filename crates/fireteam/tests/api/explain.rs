@@ -1,5 +1,7 @@
 //! What an agent says of why it is not doing something.
 
+use fireteam::{ActorDef, Relation, Team};
+
 use crate::game::{Game, walls};
 
 #[test]
@@ -47,4 +49,18 @@ fn of_many_that_it_has_not_noticed_it_names_the_nearest_three_in_order() {
     let contacts = game.ai.explain(game.me).unwrap().contacts;
     let distances = Vec::from_iter(contacts.iter().map(|line| line.rsplit("; ").next().unwrap()));
     assert_eq!(distances, ["2.0 m away", "3.0 m away", "4.0 m away"]);
+}
+
+#[test]
+fn nearer_neutrals_do_not_crowd_an_unnoticed_enemy_out() {
+    let mut game = Game::new("agent me extends=turret { sight neutrals=#true }");
+    game.ai.set_relation(Team(0), Team(7), Relation::Neutral).unwrap();
+    for x in [-1.0, 0.0, 1.0] {
+        game.ai.add_actor(ActorDef::new(Team(7)).at([x, 0.0, 3.0])).unwrap();
+    }
+    game.enemy([0.0, 0.0, -20.0]);
+    game.run(30);
+    let contacts = game.ai.explain(game.me).unwrap().contacts;
+    assert!(contacts[0].contains("enemy: unnoticed: beyond its sight radius"), "{contacts:?}");
+    assert!(contacts[1].contains("neutral: unnoticed"), "{contacts:?}");
 }

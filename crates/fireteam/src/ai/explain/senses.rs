@@ -46,22 +46,26 @@ impl Teller<'_> {
         )
     }
 
-    /// For one that can see and knows of no enemy: the nearest that it would look out for, and why it has not seen each.
+    /// For one that can see and knows of no enemy: the nearest that it would look out for, enemies first, and why it has
+    /// not seen each.
     pub(in crate::ai) fn unnoticed(&self) -> Vec<(&Body, String)> {
         let (view, memory, numbers) = (&self.view, &self.agent.memory, &self.agent.traits.numbers);
         let is_at_ease = !self.agent.halted && memory.contacts().all(|record| record.relation != Relation::Enemy);
         let Some(sight) = self.def.senses.sight.as_ref().filter(|_| is_at_ease) else { return Vec::new() };
-        let is_sought = |other: &Body| view.relation_to(other) == Relation::Enemy || sight.filter.accepts(view, other);
+        let is_enemy = |other: &Body| view.relation_to(other) == Relation::Enemy;
+        let is_sought = |other: &Body| is_enemy(other) || sight.filter.accepts(view, other);
         let mut others = Vec::from_iter(view.world.bodies.iter().filter(|other| {
             other.alive && other.id != view.me.id && is_sought(other) && memory.find(other.id).is_none()
         }));
         // A trace asks on every tick, so only the few that are named are put in order.
-        let nearness = |other: &&Body| (other.position.distance_squared(view.me.position).to_bits(), other.id.index);
+        let rank = |other: &&Body| {
+            (!is_enemy(other), other.position.distance_squared(view.me.position).to_bits(), other.id.index)
+        };
         if others.len() > UNNOTICED {
-            others.select_nth_unstable_by_key(UNNOTICED, nearness);
+            others.select_nth_unstable_by_key(UNNOTICED, rank);
             others.truncate(UNNOTICED);
         }
-        others.sort_unstable_by_key(nearness);
+        others.sort_unstable_by_key(rank);
         let (radius, half_angle) = (numbers[sight.radius], numbers[sight.half_angle]);
         let in_cone = sight.cone(view.me.eye(self.def.senses.eye), self.agent.gaze(sight, view.me), half_angle);
         let why = |other: &Body| match sight.judge(other, radius, &in_cone, view) {
