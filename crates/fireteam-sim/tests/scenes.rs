@@ -206,3 +206,29 @@ fn a_scene_can_expect_a_shot_and_a_state() {
         assert_eq!(world.disappointments().len(), unmet);
     }
 }
+
+#[test]
+fn an_expected_state_is_one_that_the_agent_can_enter() {
+    let scene = |kind: &str, label: &str| {
+        let kdl = format!(
+            "tree phase {{ params name=#null; state $name {{ wait 9 }} }}
+            tree sulk {{ state sulking {{ wait 9 }} }}
+            script greet {{ wait 1 }}
+            agent named extends=turret {{ brain {{ state label=guarding {{ wait 9 }} }} }}
+            agent called extends=turret {{ brain {{ run phase name=guarding }} }}
+            spawn gun is={kind} team=red {{ at 0 0 0 }}
+            timeline {{ at 0.5 {{ script gun greet }}; at 2 {{ brain gun sulk }} }}
+            expect gun fires; expect gun enters {label}"
+        );
+        Scene::parse("a.kdl", kdl, "").map_err(|error| error.to_string())
+    };
+    for (kind, label) in [("named", "guarding"), ("called", "guarding"), ("turret", "greet"), ("turret", "sulking")] {
+        let scene = scene(kind, label).unwrap();
+        let mut world = World::new(&scene, 1);
+        (0..180).for_each(|_| world.step());
+        assert_eq!(world.disappointments().len(), 1, "{kind} enters {label}, and has nobody to fire at");
+    }
+    assert!(scene("turret", "guarding").unwrap_err().contains("state `guarding`"));
+    let misspelt = scene("turet", "idle").unwrap_err();
+    assert!(misspelt.contains("did you mean `turret`") && !misspelt.contains("real-time"), "{misspelt}");
+}

@@ -25,6 +25,8 @@ pub(crate) struct Role {
     pub(super) place: Place,
     /// `None` for a puppet.
     pub(crate) definition: Option<String>,
+    /// Whether it is written as a real-time agent, even if of a kind that does not exist.
+    pub(super) is_agent: bool,
     team: (Team, String),
     facing: Vec3,
     up: Vec3,
@@ -134,7 +136,17 @@ impl<'a> Roster<'a> {
         let definition = if node.name == "puppet" { None } else { required("is") };
         let (name, place, route) = (name.unwrap_or("").to_owned(), node.place.clone(), Route::new(Vec3::ZERO));
         (
-            Role { name, place, definition: None, team, facing: Vec3::NEG_Z, up: Vec3::Y, health: None, route },
+            Role {
+                name,
+                place,
+                definition: None,
+                is_agent: false,
+                team,
+                facing: Vec3::NEG_Z,
+                up: Vec3::Y,
+                health: None,
+                route,
+            },
             definition,
         )
     }
@@ -186,6 +198,7 @@ impl<'a> Roster<'a> {
         let look = child("look-at").and_then(|fields| direction(fields, at, "a point other than `at`"));
         Role {
             definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.names.contains(name)),
+            is_agent: !is_puppet,
             // One on a wall looks out from it.
             facing: look.unwrap_or(if up.y.abs() < 0.7 { up } else { Vec3::NEG_Z }),
             up,

@@ -1,11 +1,25 @@
 //! How a scene is won, and what it expects.
 
+use std::collections::BTreeMap;
+
 use fireteam::Library;
 use fireteam_kdl::Fields;
 
 use super::roles::Roster;
 use super::{LONGEST, REACH, Reader};
 use crate::verdict::{Expectation, Victory, Wish};
+
+/// The states of each kind of agent, worked out once however many expectations name it.
+struct Labels<'a> {
+    library: Option<&'a Library>,
+    known: BTreeMap<&'a str, Option<Vec<String>>>,
+}
+
+impl<'a> Labels<'a> {
+    fn of(&mut self, definition: &'a str) -> Option<&[String]> {
+        self.known.entry(definition).or_insert_with(|| self.library?.state_labels(definition).ok()).as_deref()
+    }
+}
 
 pub(super) fn victory(fields: &mut Fields<'_>) -> Option<Victory> {
     let rules = ["last-standing", "kills", "score"];
@@ -22,8 +36,9 @@ pub(super) fn victory(fields: &mut Fields<'_>) -> Option<Victory> {
 }
 
 pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Option<&Library>) -> Vec<Expectation> {
+    let mut labels = Labels { library, known: BTreeMap::new() };
     let read = |mut fields: Fields<'_>| {
-        let wish = wish(&mut fields, roster, library);
+        let wish = wish(&mut fields, roster, &mut labels);
         if wish.is_none() {
             fields.excuse();
         }
@@ -36,7 +51,7 @@ pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Op
     reader.all(&["expect"]).into_iter().filter_map(read).collect()
 }
 
-fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>, library: Option<&Library>) -> Option<Wish> {
+fn wish<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut Labels<'a>) -> Option<Wish> {
     let (report, subject) = (fields.report, fields.arg("a name, and then what is expected of it")?);
     let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "fires", "enters", "wins"];
     let verb = verbs
@@ -47,13 +62,14 @@ fn wish(fields: &mut Fields<'_>, roster: &Roster<'_>, library: Option<&Library>)
     let who = roster.character(subject, report)?;
     Some(match verb {
         "unharmed" => Wish::Unharmed(who),
-        "fires" | "enters" if roster.roles[who].definition.is_none() && library.is_some() => {
+        "fires" | "enters" if !roster.roles[who].is_agent => {
             return subject.mismatch(report, &format!("a real-time agent for `{verb}`"));
         }
         "fires" => Wish::Fires(who),
         "enters" => {
-            let (entry, labels) = (fields.arg("a state's label")?, Vec::from_iter(library?.states()));
-            Wish::Enters(who, labels[entry.position(report, "state", labels.iter().copied())?].to_owned())
+            let entry = fields.arg("a state's label")?;
+            let labels = labels.of(roster.roles[who].definition.as_deref()?)?;
+            Wish::Enters(who, labels[entry.position(report, "state", labels.iter().map(String::as_str))?].clone())
         }
         "survives" => Wish::Survives(who),
         "keeps-moving" => Wish::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),

@@ -21,10 +21,7 @@ impl Ai {
     /// Adds an actor that senses, thinks and acts as the library's `agent` of this name says.
     pub fn add_agent(&mut self, definition: &str, def: ActorDef) -> Result<ActorId, Error> {
         self.note(Input::AddAgent(definition, def.clone()));
-        match self.library.0.agents.binary_search_by(|agent| agent.name.as_str().cmp(definition)) {
-            Ok(index) if index > 0 => self.add(index, &def),
-            _ => Err(Error::unknown("agent", definition, self.library.agents())),
-        }
+        self.add(self.library.agent_index(definition)?, &def)
     }
 
     fn add(&mut self, index: usize, def: &ActorDef) -> Result<ActorId, Error> {

@@ -164,6 +164,14 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
+    /// The labels of its states, in trees and in machines.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &Name> {
+        self.nodes.iter().filter_map(|node| match &node.op {
+            Op::State(label) | Op::Mode(label) => Some(label),
+            _ => None,
+        })
+    }
+
     /// Gives each node its words. Branches that never run at the same time share theirs.
     pub(crate) fn lay_out(&mut self) {
         self.words = self.nodes.len().div_ceil(32);

@@ -20,13 +20,16 @@ mod tactics;
 mod tree;
 mod weapons;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use fireteam_kdl::{LoadError, Report, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::brain::{AgentDef, Condition, Task};
+use crate::Error;
+use crate::brain::{AgentDef, Condition, Task, Tree};
+use crate::id::Name;
 use crate::nodes::Vocabulary;
 use crate::query::{Probe, QueryDef};
 use crate::weapon::Arsenal;
@@ -109,11 +112,23 @@ impl Library {
         self.0.agents.iter().skip(1).map(|agent| agent.name.as_str())
     }
 
-    /// The label of every state in its brains and trees, in order.
-    pub fn states(&self) -> impl Iterator<Item = &str> {
-        let mut labels = std::collections::BTreeSet::new();
-        self.0.workshop.catalog.walk(&mut |node| labels.extend(node.title().filter(|_| node.name == "state")));
-        labels.into_iter()
+    /// The states that one kind of agent can enter, in alphabetical order: those of its brain, and of each script and
+    /// tree here that it can be given. It compiles those, so it is for tools and loading, not for every frame.
+    pub fn state_labels(&self, definition: &str) -> Result<Vec<String>, Error> {
+        let agent = self.agent_index(definition)?;
+        let recipes = ["script", "tree"].into_iter().flat_map(|kind| self.0.names(kind).map(move |name| (kind, name)));
+        let programs =
+            Vec::from_iter(recipes.filter_map(|(kind, name)| self.0.program(agent as u16, kind, name)?.ok()));
+        let trees = self.0.agents[agent].tree.iter().chain(programs.iter().map(|program| &program.tree));
+        let labels = BTreeSet::from_iter(trees.flat_map(Tree::labels).map(Name::as_str));
+        Ok(labels.into_iter().map(str::to_owned).collect())
+    }
+
+    pub(crate) fn agent_index(&self, definition: &str) -> Result<usize, Error> {
+        match self.0.agents.binary_search_by(|agent| agent.name.as_str().cmp(definition)) {
+            Ok(index) if index > 0 => Ok(index),
+            _ => Err(Error::unknown("agent", definition, self.agents())),
+        }
     }
 }
 

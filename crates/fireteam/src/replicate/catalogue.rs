@@ -4,7 +4,7 @@ use fireteam_kdl::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::Ai;
-use crate::brain::{AgentDef, Op};
+use crate::brain::{AgentDef, Tree};
 use crate::hash::{encode, hash};
 use crate::host::Space;
 use crate::id::Name;
@@ -71,9 +71,7 @@ impl Catalogue {
                 abilities: def.weapon.abilities.iter().map(ability).collect(),
             }
         };
-        let nodes = library.agents.iter().flat_map(|def| &def.tree).flat_map(|tree| &tree.nodes);
-        let labels =
-            nodes.filter_map(|node| if let Op::State(label) | Op::Mode(label) = &node.op { Some(label) } else { None });
+        let labels = library.agents.iter().flat_map(|def| &def.tree).flat_map(Tree::labels);
         let mut states = Vec::from_iter(labels.chain(&library.arsenal.scripts).cloned().chain([Name::default()]));
         states.sort_unstable();
         states.dedup();
