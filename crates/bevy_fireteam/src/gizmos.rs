@@ -3,7 +3,8 @@
 use bevy_color::Color;
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::Gizmos;
-use bevy_math::{Isometry3d, Quat, Vec3};
+use bevy_math::Vec3;
+use bevy_transform::components::Transform;
 use fireteam::trace::{Shape, Topic};
 
 use crate::{ActorHandle, Fireteam};
@@ -38,11 +39,9 @@ pub(crate) fn draw(ai: Res<Fireteam>, agents: Query<&ActorHandle, With<Inspect>>
                     gizmos.ray(from.into(), Vec3::from(direction) * length, colour)
                 }
                 Some(Shape::Disc { centre, radius }) => {
-                    gizmos.circle(
-                        Isometry3d::new(Vec3::from(centre) + lift, Quat::from_rotation_arc(Vec3::Z, Vec3::Y)),
-                        radius,
-                        colour,
-                    );
+                    let flat =
+                        Transform::from_translation(Vec3::from(centre) + lift).looking_to(Vec3::NEG_Y, Vec3::NEG_Z);
+                    gizmos.circle(flat.to_isometry(), radius, colour);
                 }
                 Some(Shape::Cone { apex, direction, radius, half_angle }) => {
                     let (apex, ahead) = (Vec3::from(apex), Vec3::from(direction) * radius);
