@@ -1,31 +1,21 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 
 // Each group of modules uses only itself and the groups above it. See docs/architecture.md.
-mod cache;
-mod error;
-mod hash;
-mod id;
-mod math;
-mod number;
-mod pacer;
-mod rename;
-mod rng;
-mod save;
-mod tag;
-mod time;
+mod base;
 
+mod collision;
+mod defs;
 mod host;
-mod level;
 
-mod claim;
 pub mod nav;
+mod squad;
 
-mod motion;
+mod combat;
+mod movement;
+mod perception;
 mod query;
-mod sense;
-mod weapon;
 
-mod brain;
+mod behavior;
 pub mod tactics;
 
 mod nodes;
@@ -39,21 +29,21 @@ pub mod trace;
 pub use fireteam_kdl::{Diagnostic, LoadError};
 
 pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Patched, Snapshot, Stats, StepStatus, Upgrade};
-pub use error::Error;
+pub use base::error::Error;
+pub use base::id::{ActorId, Name};
+pub use base::pacer::Pacer;
+#[cfg(feature = "import")]
+pub use collision::{ImportDef, UpAxis};
+pub use collision::{Level, Mesh, Voxels};
+pub use combat::Focus;
 pub use host::{
     Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Hit, Host, Lod, MoveResult,
     Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, Team, Value,
 };
-pub use id::{ActorId, Name};
-#[cfg(feature = "import")]
-pub use level::{ImportDef, UpAxis};
-pub use level::{Level, Mesh, Voxels};
 pub use library::{Library, LibraryBuilder};
-pub use motion::{Gait, MoveDef};
-pub use pacer::Pacer;
+pub use movement::{Gait, MoveDef};
+pub use perception::Contact;
 pub use query::{Candidate, Probe, Question};
-pub use sense::Contact;
-pub use weapon::Focus;
 
 /// Two builds with the same number give the same bits for the same definitions, calls and hits. A recording can be played
 /// again only by one that has its number.
@@ -61,10 +51,10 @@ pub const BEHAVIOUR_VERSION: u32 = 2;
 
 /// For writing tree nodes in Rust. Start at [`Task`](node::Task).
 pub mod node {
-    pub use crate::brain::{Condition, Context, Finding, Key, KeyType, Number, Param, Params, Plain, Status, Task};
-    pub use crate::tag::Tag;
-    pub use crate::time::Tick;
-    pub use crate::weapon::Effect;
+    pub use crate::base::tag::Tag;
+    pub use crate::base::time::Tick;
+    pub use crate::behavior::{Condition, Context, Finding, Key, KeyType, Number, Param, Params, Plain, Status, Task};
+    pub use crate::combat::Effect;
 }
 
 /// The manual's Rust examples, as tests.

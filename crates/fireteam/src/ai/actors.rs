@@ -4,12 +4,12 @@ use super::Ai;
 use super::input::Input;
 use super::schedule::{LANES, Work};
 use super::state::Page;
-use crate::brain::Agent;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::time::Tick;
+use crate::behavior::Agent;
 use crate::host::{ActorDef, Relation, Shape, Team};
-use crate::id::ActorId;
-use crate::motion::Signal;
-use crate::time::Tick;
+use crate::movement::AvoidanceState;
 
 impl Ai {
     /// Adds something that can be sensed, and that the game drives: the player, say.
@@ -44,18 +44,21 @@ impl Ai {
         let (slot, agent) = (id.slot(), Agent::new(index as u16, agent_def, &body, state.seed));
         body.is_player |= agent_def.is_player;
         state.players.extend(body.is_player.then_some(id));
-        body.marks = agent.marks(agent_def, &body, &self.library.0.arsenal);
-        let first_look =
-            agent_def.senses.sight.as_ref().map(|sight| state.tick.next_beat(self.rate.period(sight.rate), id.index));
+        body.tag_mask = agent.tag_mask(agent_def, &body, &self.library.0.arsenal);
+        let first_look = agent_def
+            .senses
+            .sight
+            .as_ref()
+            .map(|sight| state.tick.next_staggered(self.rate.period(sight.rate), id.index));
 
         if state.free.pop().is_some() {
             state.bodies[slot] = body;
-            (state.signals[slot], state.trails[slot]) = Default::default();
+            (state.avoidance_states[slot], state.histories[slot]) = Default::default();
             *state.agent_mut(slot) = agent;
         } else {
             state.bodies.push(body);
-            state.signals.push(Signal::default());
-            state.trails.push(Default::default());
+            state.avoidance_states.push(AvoidanceState::default());
+            state.histories.push(Default::default());
             state.stakes.push(Default::default());
             state.pages.resize_with(slot / LANES + 1, Page::default);
             let agents = &mut state.pages[slot / LANES].agents;
@@ -70,7 +73,7 @@ impl Ai {
         timers.set(Work::Think, lane, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
         self.scratch.grid_is_current = false;
         if script.is_some() {
-            self.reseat(id, |seat| seat.play(script))?;
+            self.reseat(id, |controller| controller.play(script))?;
         }
         Ok(id)
     }
@@ -103,7 +106,7 @@ impl Ai {
         let (slot, position) = (self.writable(actor)?, self.space.point_in("position", position)?);
         let body = &mut self.state.bodies[slot];
         self.scratch.grid_is_current &= body.position == position;
-        body.move_to(position, &mut self.state.trails[slot], self.state.tick.plus(1), self.rate);
+        body.move_to(position, &mut self.state.histories[slot], self.state.tick.plus(1), self.rate);
         Ok(())
     }
 
@@ -112,7 +115,7 @@ impl Ai {
         let velocity = velocity.into();
         self.note(Input::SetVelocity(actor, velocity));
         let (slot, velocity) = (self.writable(actor)?, self.space.point_in("velocity", velocity)?);
-        self.state.bodies[slot].set_velocity(velocity, &mut self.state.trails[slot], self.state.tick.plus(1));
+        self.state.bodies[slot].set_velocity(velocity, &mut self.state.histories[slot], self.state.tick.plus(1));
         Ok(())
     }
 
@@ -156,7 +159,7 @@ impl Ai {
             // It may now belong on the mesh of another body.
             let agent = self.state.agent_mut(slot);
             agent.has_own_size = true;
-            agent.mover.doubt_the_way();
+            agent.mover.invalidate_path();
         }
         self.scratch.grid_is_current = false;
         Ok(())

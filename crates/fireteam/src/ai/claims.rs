@@ -1,11 +1,11 @@
 //! Keeps the ledger: copies agents' stakes to it, notices spots that are left, and hands permits round.
 
 use super::Ai;
-use crate::claim::Permit;
-use crate::host::{Body, Team, Thing};
-use crate::id::ActorId;
-use crate::math;
-use crate::time::Tick;
+use crate::base::id::ActorId;
+use crate::base::math;
+use crate::base::time::Tick;
+use crate::host::{Body, GridEntry, Team};
+use crate::squad::Permit;
 
 /// For how many seconds a spot that was given up is offered to others.
 const VACANCY: f32 = 2.0;
@@ -21,11 +21,12 @@ impl Ai {
         for slot in
             self.scratch.outboxes.iter_mut().flat_map(|outbox| outbox.restaked.drain(..)).map(|slot| slot as usize)
         {
-            let (stake, world) = (state.agent(slot).stake, state.world(&self.space, self.rate, None));
-            let lane = stake.spot.and_then(|spot| spot.lane(&world)).map_or(0.0, |lane| lane.from.distance(lane.to));
-            state.has_lapses |= stake.permit.is_some_and(|permit| world.living(permit.target).is_none());
-            let [old, new] = [std::mem::replace(&mut state.stakes[slot], stake), stake]
-                .map(|stake| stake.spot.map(|spot| spot.position));
+            let (reservations, world) = (state.agent(slot).reservations, state.world(&self.space, self.rate, None));
+            let lane =
+                reservations.spot.and_then(|spot| spot.lane(&world)).map_or(0.0, |lane| lane.from.distance(lane.to));
+            state.has_lapses |= reservations.permit.is_some_and(|permit| world.living(permit.target).is_none());
+            let [old, new] = [std::mem::replace(&mut state.stakes[slot], reservations), reservations]
+                .map(|reservations| reservations.spot.map(|spot| spot.position));
             state.vacated.extend(old.filter(|_| new.is_none()).map(|old| (old, state.bodies[slot].team, state.tick)));
             self.scratch.spots_are_current &= old == new;
             (state.has_stakes, state.longest_lane) = (true, math::max(state.longest_lane, lane));
@@ -44,29 +45,30 @@ impl Ai {
         }
         let has_lapses = std::mem::take(&mut self.state.has_lapses);
         for slot in 0..self.state.stakes.len() {
-            let (stake, bodies) = (&self.state.stakes[slot], &self.state.bodies);
-            self.state.has_stakes |= stake.spot.is_some() || stake.permit.is_some() || stake.job.is_some();
-            let is_there = |spot: &crate::claim::Spot| {
+            let (reservations, bodies) = (&self.state.stakes[slot], &self.state.bodies);
+            self.state.has_stakes |=
+                reservations.spot.is_some() || reservations.permit.is_some() || reservations.job.is_some();
+            let is_there = |spot: &crate::squad::Spot| {
                 let within = if spot.is_reached { spot.leave } else { math::min(spot.leave / 2.0, 0.5) };
                 spot.position.distance_squared(bodies[slot].above_feet(0.0)) <= within * within
             };
-            let has_changed = stake.spot.as_ref().is_some_and(|spot| is_there(spot) != spot.is_reached);
+            let has_changed = reservations.spot.as_ref().is_some_and(|spot| is_there(spot) != spot.is_reached);
             let is_gone = |target: ActorId| bodies[target.slot()].id != target || !bodies[target.slot()].alive;
-            let has_lapsed = has_lapses && stake.permit.is_some_and(|permit| is_gone(permit.target));
+            let has_lapsed = has_lapses && reservations.permit.is_some_and(|permit| is_gone(permit.target));
             if has_changed || has_lapsed {
                 self.visit(slot, |turn| {
-                    let (stake, view) = (&mut turn.cx.agent.stake, &mut turn.cx.view);
-                    if stake
+                    let (reservations, view) = (&mut turn.cx.agent.reservations, &mut turn.cx.view);
+                    if reservations
                         .spot
                         .as_mut()
                         .is_some_and(|spot| has_changed && std::mem::replace(&mut spot.is_reached, true))
                     {
-                        stake.release_spot(view);
+                        reservations.release_spot(view);
                     }
                     if has_lapsed {
-                        stake.release_permit(view);
+                        reservations.release_permit(view);
                     }
-                    view.has_restaked = true;
+                    view.reservations_changed = true;
                 });
             }
         }
@@ -76,8 +78,8 @@ impl Ai {
         if std::mem::replace(&mut self.scratch.spots_are_current, true) {
             return;
         }
-        let spots = self.state.stakes.iter().zip(&self.state.bodies).filter_map(|(stake, body)| {
-            Some(Thing { position: stake.spot.as_ref()?.position, slot: body.id.index, team: body.team })
+        let spots = self.state.stakes.iter().zip(&self.state.bodies).filter_map(|(reservations, body)| {
+            Some(GridEntry { position: reservations.spot.as_ref()?.position, slot: body.id.index, team: body.team })
         });
         self.scratch.spots.rebuild(self.state.stakes.len(), spots);
     }
@@ -85,7 +87,7 @@ impl Ai {
     /// Lanes follow their targets, so their lengths change.
     fn survey_lanes(&mut self) {
         let world = self.state.world(&self.space, self.rate, None);
-        let lanes = self.state.stakes.iter().filter_map(|stake| stake.spot.as_ref()?.lane(&world));
+        let lanes = self.state.stakes.iter().filter_map(|reservations| reservations.spot.as_ref()?.lane(&world));
         self.state.longest_lane =
             lanes.fold(0.0, |longest, lane| math::max(longest, lane.from.distance_squared(lane.to))).sqrt();
     }
@@ -102,7 +104,7 @@ impl Ai {
                 .stakes
                 .iter()
                 .zip(&self.state.bodies)
-                .filter_map(|(stake, body)| Some((stake.permit.as_ref()?, body)))
+                .filter_map(|(reservations, body)| Some((reservations.permit.as_ref()?, body)))
         };
         let place = |(permit, body): (&Permit, &Body)| {
             ((body.team, permit.target), !permit.is_held, permit.since, body.id.index)
@@ -128,7 +130,9 @@ impl Ai {
             while let [(.., holder), rest @ ..] = holders
                 && held > terms(self, *holder).0
             {
-                self.visit(*holder as usize, |turn| turn.cx.agent.stake.set_permit_held(false, &mut turn.cx.view));
+                self.visit(*holder as usize, |turn| {
+                    turn.cx.agent.reservations.set_permit_held(false, &mut turn.cx.view)
+                });
                 (holders, held) = (rest, held - 1);
             }
             for &(.., slot) in waiters {
@@ -137,12 +141,16 @@ impl Ai {
                     && held >= most
                     && now.since(*since) >= terms(self, *holder).1
                 {
-                    self.visit(*holder as usize, |turn| turn.cx.agent.stake.set_permit_held(false, &mut turn.cx.view));
+                    self.visit(*holder as usize, |turn| {
+                        turn.cx.agent.reservations.set_permit_held(false, &mut turn.cx.view)
+                    });
                     (holders, held) = (rest, held - 1);
                 }
                 // One who is paused keeps its place, and holds nobody up.
                 if held < most && self.state.agent(slot as usize).paused_at.is_none() {
-                    self.visit(slot as usize, |turn| turn.cx.agent.stake.set_permit_held(true, &mut turn.cx.view));
+                    self.visit(slot as usize, |turn| {
+                        turn.cx.agent.reservations.set_permit_held(true, &mut turn.cx.view)
+                    });
                     held += 1;
                 }
             }

@@ -4,9 +4,9 @@ use super::Ai;
 use super::input::Input;
 use super::schedule::{LANES, Work};
 use super::state::Page;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
 use crate::host::Lod;
-use crate::id::ActorId;
 
 impl Ai {
     /// Stuns an agent for this long, in place of any earlier stun: 0 ends one, and infinity lasts until then.
@@ -60,7 +60,7 @@ impl Ai {
         let was_distant = std::mem::replace(&mut self.state.agent_mut(slot).lod, lod) == Lod::Distant;
         if lod == Lod::Distant {
             // Its first turn comes at once, and is counted as a whole one.
-            self.state.agent_mut(slot).mover.excuse(self.rate.seconds(lod.span(self.rate)));
+            self.state.agent_mut(slot).mover.extend_deadline(self.rate.seconds(lod.span(self.rate)));
         }
         self.set_clock(slot);
         let (timers, lane) = self.state.timers(slot);
@@ -85,7 +85,7 @@ impl Ai {
         let agent = &mut agents[slot % LANES];
         if agent.is_paused || agent.lod == Lod::Asleep {
             agent.paused_at.get_or_insert(tick);
-            agent.mover.stand_down(&mut self.state.signals[slot]);
+            agent.mover.clear_avoidance(&mut self.state.avoidance_states[slot]);
             timers.pause(slot % LANES);
         } else if let Some(since) = agent.paused_at.take() {
             agent.lag += tick.since(since);

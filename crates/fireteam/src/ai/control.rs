@@ -7,10 +7,10 @@ use fireteam_kdl::LoadError;
 use super::Ai;
 use super::input::Input;
 use super::schedule::Work;
-use crate::brain::{Program, Seat};
-use crate::error::Error;
-use crate::id::ActorId;
-use crate::tag::Tag;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::tag::Tag;
+use crate::behavior::{Controller, Program};
 
 fn refusal(field: &'static str) -> impl Fn(LoadError) -> Error {
     move |error| {
@@ -47,9 +47,9 @@ impl Ai {
             .transpose()
     }
 
-    pub(super) fn reseat(&mut self, agent: ActorId, change: impl FnOnce(&mut Seat)) -> Result<(), Error> {
+    pub(super) fn reseat(&mut self, agent: ActorId, change: impl FnOnce(&mut Controller)) -> Result<(), Error> {
         let slot = self.writable_agent(agent)?;
-        change(self.state.agent_mut(slot).coming_seat());
+        change(self.state.agent_mut(slot).next_controller_mut());
         self.state.wake(Work::Upkeep, slot);
         Ok(())
     }
@@ -59,7 +59,7 @@ impl Ai {
     pub fn play_script(&mut self, agent: ActorId, script: &str) -> Result<(), Error> {
         self.note(Input::PlayScript(agent, script));
         let script = self.program(self.agent(agent)?.0.def, "script", script)?;
-        self.reseat(agent, |seat| seat.play(Some(script)))
+        self.reseat(agent, |controller| controller.play(Some(script)))
     }
 
     /// The same for a script that is made in play. `steps` is the KDL that would be between its braces, so its points are in
@@ -68,18 +68,18 @@ impl Ai {
         let steps = steps.as_ref();
         self.note(Input::PlaySteps(agent, name, steps));
         let script = self.library.0.improvise(self.agent(agent)?.0.def, name, steps).map_err(refusal("script"))?;
-        self.reseat(agent, |seat| seat.play(Some(script)))
+        self.reseat(agent, |controller| controller.play(Some(script)))
     }
 
     /// Aborts an agent's script in the next step, and hands back to its brain.
     pub fn stop_script(&mut self, agent: ActorId) -> Result<(), Error> {
         self.note(Input::StopScript(agent));
-        self.reseat(agent, |seat| seat.play(None))
+        self.reseat(agent, |controller| controller.play(None))
     }
 
     /// The name of the script that an agent is playing.
     pub fn script(&self, agent: ActorId) -> Result<Option<&str>, Error> {
-        Ok(self.agent(agent)?.0.seat.script.as_ref().map(|script| script.name.as_str()))
+        Ok(self.agent(agent)?.0.controller.script.as_ref().map(|script| script.name.as_str()))
     }
 
     /// Makes one of the library's `tree`s an agent's brain from the next step on. `None` goes back to its definition's. It
@@ -88,13 +88,13 @@ impl Ai {
         self.note(Input::SetBrain(agent, tree));
         let def = self.agent(agent)?.0.def;
         let brain = tree.map(|tree| self.program(def, "tree", tree)).transpose()?;
-        self.reseat(agent, |seat| seat.brain = brain)
+        self.reseat(agent, |controller| controller.brain = brain)
     }
 
     /// Detaches an agent's brain, as while a player drives it, or attaches it again, when it starts from the top. Meanwhile
     /// it senses, plays scripts, and takes the game's orders.
     pub fn set_detached(&mut self, agent: ActorId, detached: bool) -> Result<(), Error> {
         self.note(Input::SetDetached(agent, detached));
-        self.reseat(agent, |seat| seat.is_detached = detached)
+        self.reseat(agent, |controller| controller.is_detached = detached)
     }
 }

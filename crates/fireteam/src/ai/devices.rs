@@ -2,16 +2,16 @@
 
 use super::Ai;
 use super::input::Input;
-use crate::brain::Context;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::math::Flat;
+use crate::behavior::Context;
 use crate::host::DeviceId;
-use crate::host::Sieve;
-use crate::math::Flat;
-use crate::motion::{Bearing, Company, Phase, Ride};
+use crate::host::GridFilter;
+use crate::movement::{DeviceState, Phase, QueueStatus, Ride};
 use crate::nav::{Device, Navigation};
 
 impl Ai {
-    fn bearing(&mut self, device: DeviceId, is_lift: bool) -> Result<&mut Bearing, Error> {
+    fn device_state(&mut self, device: DeviceId, is_lift: bool) -> Result<&mut DeviceState, Error> {
         self.check_between_steps()?;
         let devices = self.navigation().map_or(&[][..], Navigation::devices);
         if devices.get(device.0 as usize).is_none_or(|device| device.is_lift != is_lift) {
@@ -20,14 +20,14 @@ impl Ai {
                 format!("it is no {} of this navigation", if is_lift { "lift" } else { "door" }),
             ));
         }
-        self.state.bearings.resize(devices.len(), Bearing::default());
-        Ok(&mut self.state.bearings[device.0 as usize])
+        self.state.device_states.resize(devices.len(), DeviceState::default());
+        Ok(&mut self.state.device_states[device.0 as usize])
     }
 
     /// Says whether a door is open far enough to walk through. Until then it is taken to be shut.
     pub fn set_door(&mut self, door: DeviceId, open: bool) -> Result<(), Error> {
         self.note(Input::SetDoor(door, open));
-        self.bearing(door, false).map(|bearing| bearing.is_open = open)
+        self.device_state(door, false).map(|device_state| device_state.is_open = open)
     }
 
     /// Says where the middle of the top of a lift's platform is: at the start, and on each tick that it moves. It is at a stop
@@ -36,7 +36,7 @@ impl Ai {
         let platform = platform.into();
         self.note(Input::SetLift(lift, platform));
         let platform = self.space.point_in("platform", platform)?;
-        self.bearing(lift, true).map(|bearing| bearing.platform = Some(platform))
+        self.device_state(lift, true).map(|device_state| device_state.platform = Some(platform))
     }
 
     pub(super) fn work_devices(&mut self) {
@@ -50,7 +50,7 @@ impl Ai {
         else {
             return;
         };
-        self.state.bearings.resize(navigation.devices().len(), Bearing::default());
+        self.state.device_states.resize(navigation.devices().len(), DeviceState::default());
         for (device, id) in navigation.devices().iter().zip((0..).map(DeviceId)) {
             self.clear_shaft(id, device);
         }
@@ -60,26 +60,26 @@ impl Ai {
             else {
                 continue;
             };
-            let (device, bearing) = (
+            let (device, device_state) = (
                 &navigation.devices()[ride.passage.device.0 as usize],
-                self.state.bearings[ride.passage.device.0 as usize],
+                self.state.device_states[ride.passage.device.0 as usize],
             );
-            let company = self.company(at, &ride, device);
+            let queue = self.queue(at, &ride, device);
             self.visit(slot, |turn| {
                 let Context { agent, view, has_moved, .. } = &mut turn.cx;
                 if agent.halted {
-                    return agent.mover.bide(view.now);
+                    return agent.mover.wait_in_place(view.now);
                 }
                 let goal = agent.mover.trip.and_then(|trip| trip.def.to.locate(&agent.memory, view));
-                agent.mover.go_on_riding(device, &bearing, company, goal, view);
+                agent.mover.go_on_riding(device, &device_state, queue, goal, view);
                 *has_moved = true;
             });
         }
-        self.state.bearings.iter_mut().for_each(|bearing| bearing.before = bearing.platform);
+        self.state.device_states.iter_mut().for_each(|device_state| device_state.before = device_state.platform);
     }
 
     /// Those who board together are next to each other in the line, and on one storey.
-    fn company(&self, at: usize, mine: &Ride, device: &Device) -> Company {
+    fn queue(&self, at: usize, mine: &Ride, device: &Device) -> QueueStatus {
         let (mut taken, mut may_join, mut is_driver) = (0u64, true, true);
         for (place, slot) in self.state.riders.iter().enumerate().filter(|(place, _)| *place != at) {
             let agent = self.state.agent(*slot as usize);
@@ -95,20 +95,22 @@ impl Ai {
             is_driver &= agent.halted || place > at && (mine.phase != Phase::Riding || ride.phase == Phase::Riding);
         }
         let seat = (!taken).trailing_zeros();
-        Company { seat: (may_join && seat < device.capacity).then_some(seat as u8), is_driver }
+        QueueStatus { seat: (may_join && seat < device.capacity).then_some(seat as u8), is_driver }
     }
 
     /// Sends out whoever is under a lift that is coming down.
     fn clear_shaft(&mut self, id: DeviceId, device: &Device) {
-        let bearing = self.state.bearings[id.0 as usize];
-        let Some((platform, _)) = bearing.platform.zip(bearing.before).filter(|(now, before)| now.y < before.y) else {
+        let device_state = self.state.device_states[id.0 as usize];
+        let Some((platform, _)) =
+            device_state.platform.zip(device_state.before).filter(|(now, before)| now.y < before.y)
+        else {
             return;
         };
         let Some(pit) = device.stops.iter().min_by(|a, b| a.platform.y.total_cmp(&b.platform.y)) else { return };
         let (mut caught, largest) = (std::mem::take(&mut self.scratch.listeners), self.scratch.grid.largest());
-        self.scratch
-            .grid
-            .each(&Sieve::within(pit.platform, 1.5 * device.radius + largest + 2.0), |slot| caught.push(slot as u32));
+        self.scratch.grid.each(&GridFilter::within(pit.platform, 1.5 * device.radius + largest + 2.0), |slot| {
+            caught.push(slot as u32)
+        });
         caught.sort_unstable();
         for slot in caught.drain(..) {
             let (body, agent) = (&self.state.bodies[slot as usize], self.state.agent(slot as usize));

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Ai;
-use crate::id::ActorId;
-use crate::id::Owner;
-use crate::motion::{MoveDef, MoveEnd};
+use crate::base::id::ActorId;
+use crate::base::id::Owner;
+use crate::movement::{MoveDef, MoveEnd};
 use crate::query::{Purpose, Request};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -41,19 +41,20 @@ impl Ai {
                     Errand::Move(order) => agent.mover.order(order, Owner::Game, view),
                     Errand::Stop => agent.mover.end(MoveEnd::Aborted, view),
                     Errand::Ask(request) => {
-                        (agent.inquiry.request, agent.inquiry.owner, agent.inquiry.is_unread) =
+                        (agent.query_state.request, agent.query_state.owner, agent.query_state.is_unread) =
                             (Some(request), Owner::Game, false);
-                        (turn.cx.has_asked, view.news) = (true, true);
+                        (turn.cx.has_asked, view.wakes_brain) = (true, true);
                     }
                     Errand::ReleaseSpot => {
-                        let asked = agent.inquiry.request.as_mut().filter(|_| agent.inquiry.owner == Owner::Game);
+                        let asked =
+                            agent.query_state.request.as_mut().filter(|_| agent.query_state.owner == Owner::Game);
                         asked.into_iter().for_each(|request| request.purpose = Purpose::Find);
-                        agent.stake.release_spot(view);
+                        agent.reservations.release_spot(view);
                     }
                     Errand::WantPermit(target, most, ticks) => {
-                        agent.stake.want_permit(target, most, ticks, Owner::Game, view)
+                        agent.reservations.want_permit(target, most, ticks, Owner::Game, view)
                     }
-                    Errand::ReleasePermit => agent.stake.release_permit(view),
+                    Errand::ReleasePermit => agent.reservations.release_permit(view),
                 }
                 turn.cx.has_moved = matches!(errand, Errand::Move(_) | Errand::Stop);
             });

@@ -1,8 +1,8 @@
 //! Actors as the ends of paths. These are true positions, for the game's own use.
 
 use super::Ai;
-use crate::error::Error;
-use crate::id::ActorId;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
 use crate::nav::{Goal, Traveller};
 
 impl Ai {
@@ -32,7 +32,7 @@ impl Ai {
     pub fn goal_at_tag(&self, tag: &str) -> Result<(Goal, Vec<ActorId>), Error> {
         let tag = self.find_tag(tag)?;
         let bodies =
-            self.state.bodies.iter().filter(|body| body.alive && self.state.agent(body.id.slot()).traits.has(tag));
+            self.state.bodies.iter().filter(|body| body.alive && self.state.agent(body.id.slot()).attributes.has(tag));
         let (points, actors): (Vec<_>, _) =
             bodies.map(|body| (self.space.point_out(body.above_feet(0.0)), body.id)).unzip();
         Ok((Goal::nearest(points), actors))

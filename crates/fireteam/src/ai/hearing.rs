@@ -3,10 +3,10 @@
 //! The first batch of casts tries the straight line to each listener. A second tries the bent ways where that was blocked.
 
 use super::Ai;
-use crate::host::{Body, Cast, Hit, Relation, Sense, Sieve};
-use crate::id::ActorId;
-use crate::math::{self, Vec3};
-use crate::sense::Earshot;
+use crate::base::id::ActorId;
+use crate::base::math::{self, Vec3};
+use crate::host::{Body, Cast, GridFilter, Hit, Relation, Sense};
+use crate::perception::Earshot;
 
 /// One who notices a friend being hit takes the attacker to be in the right direction, and at most this many metres from
 /// that friend. More would give a hidden sniper away.
@@ -59,9 +59,9 @@ fn mouth(body: &Body) -> Vec3 {
 
 impl Ai {
     /// The slots of those who are awake, that a sieve lets through and that `is_wanted`, in order.
-    fn awake_among(&mut self, sieve: &Sieve, is_wanted: impl Fn(&Body) -> bool) -> Vec<u32> {
+    fn awake_among(&mut self, filter: &GridFilter, is_wanted: impl Fn(&Body) -> bool) -> Vec<u32> {
         let mut slots = std::mem::take(&mut self.scratch.listeners);
-        self.scratch.grid.each_body(sieve, &self.state.bodies, |body| {
+        self.scratch.grid.each_body(filter, &self.state.bodies, |body| {
             if is_wanted(body) {
                 slots.push(body.id.index);
             }
@@ -83,7 +83,7 @@ impl Ai {
         }
         let is_in_range =
             |body: &Body| body.hearing > 0.0 && body.position.distance(position) <= body.hearing * loudness;
-        let mut slots = self.awake_among(&Sieve::within(position, furthest), is_in_range);
+        let mut slots = self.awake_among(&GridFilter::within(position, furthest), is_in_range);
         let world = self.state.world(&self.space, self.rate, None);
         let maker = source.and_then(|source| world.living(source));
         let own = maker.filter(|maker| maker.position.distance(position) <= OWN_NOISE);
@@ -114,8 +114,8 @@ impl Ai {
     pub(super) fn spread_hit(&mut self, victim: ActorId, attacker: ActorId) {
         // The victim may have died of it, or been removed.
         let Some(body) = self.state.bodies.get(victim.slot()).filter(|body| body.id == victim) else { return };
-        let sieve = Sieve::within(body.position, WITNESS).teams(self.state.relations.friends(body.team));
-        let mut slots = self.awake_among(&sieve.or_sample(self.state.tick.0), |body| body.id != victim);
+        let filter = GridFilter::within(body.position, WITNESS).teams(self.state.relations.friends(body.team));
+        let mut slots = self.awake_among(&filter.or_sample(self.state.tick.0), |body| body.id != victim);
         let world = self.state.world(&self.space, self.rate, None);
         let victim = &self.state.bodies[victim.slot()];
         for slot in slots.drain(..).map(|slot| slot as usize) {
@@ -131,8 +131,8 @@ impl Ai {
             }
             let (eye, distance) = (senses.eye_of(body), body.position.distance(victim.position));
             let could_see = senses.sight.as_ref().is_some_and(|sight| {
-                let in_cone = sight.cone(eye, agent.gaze(sight, body), agent.traits.numbers[sight.half_angle]);
-                distance <= agent.traits.numbers[sight.radius] && in_cone(victim)
+                let in_cone = sight.cone(eye, agent.gaze(sight, body), agent.attributes.numbers[sight.half_angle]);
+                distance <= agent.attributes.numbers[sight.radius] && in_cone(victim)
             });
             if could_see || distance < body.hearing {
                 let earshot = Earshot::new(eye, mouth(victim), distance, body.hearing);

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Ai, Budget, Notice};
-use crate::hash::{encode, hash};
+use crate::base::hash::{encode, hash};
+use crate::base::id::ActorId;
+use crate::combat::Focus;
+use crate::defs::Sources;
 use crate::host::{ActionId, ActorDef, DeviceId, Hit, Relation, Team, Value};
-use crate::id::ActorId;
-use crate::library::Texts;
-use crate::motion::MoveDef;
+use crate::movement::MoveDef;
 use crate::nav::{Moves, Navigation};
 use crate::query::Question;
 pub(super) use crate::record::Tape;
-use crate::weapon::Focus;
 
 /// An argument as it is, or else what the call takes in its place.
 macro_rules! given {
@@ -46,7 +46,7 @@ macro_rules! inputs {
             Load(&'a [u8]),
             /// The state at the start or after a rollback, without its navigation.
             Restore(&'a [u8]),
-            Reload(Texts),
+            Reload(Sources),
             $($variant($($type),*),)*
         }
 
@@ -188,7 +188,7 @@ impl Ai {
     /// Replays a [`NavigationSwap`](Input::NavigationSwap).
     pub(crate) fn swap_navigation(&mut self, navigation: Option<Navigation>) {
         self.state.navigation.0 = navigation.map(Arc::new);
-        self.scratch.travel.atlas = None;
+        self.scratch.travel.filters = None;
     }
 
     pub(super) fn note_hits(&mut self, hits: &[Option<Hit>]) {
@@ -220,7 +220,8 @@ impl Ai {
         }
         self.note_navigation_since(navigation);
         self.note(Input::Restore(&self.save_with(None)));
-        for actor in Vec::from_iter(self.actors().filter(|actor| self.state.agent(actor.slot()).inquiry.kept.is_some()))
+        for actor in
+            Vec::from_iter(self.actors().filter(|actor| self.state.agent(actor.slot()).query_state.kept.is_some()))
         {
             self.note(Input::KeepCandidates(actor, true));
         }

@@ -2,16 +2,16 @@
 
 use super::Ai;
 use super::explain::Teller;
-use crate::brain::Tree;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::behavior::Tree;
+use crate::combat::Focus;
 use crate::host::item::{Item, Shape, Topic};
 use crate::host::{Lod, MoveResult, Space, Value};
-use crate::id::ActorId;
-use crate::math::Vec3;
-use crate::motion::{Destination, Phase};
+use crate::movement::{Destination, Phase};
 use crate::nav::Navigation;
-use crate::time::Tick;
-use crate::weapon::Focus;
 
 /// How long the barrel's line is drawn when it has no goal, in metres.
 const BARREL: f32 = 1.5;
@@ -78,8 +78,9 @@ impl Ai {
     /// The tree that an agent is running, a hash that tells that from others, and its running nodes.
     pub(crate) fn running(&self, actor: ActorId) -> Option<(&Tree, u64, impl Iterator<Item = usize>)> {
         let (agent, def) = self.actor(actor).ok()?;
-        let (tree, program) = (agent.tree(def)?, agent.seat.script.as_ref().or(agent.seat.brain.as_ref()));
-        let hash = crate::hash::hash(&(self.library.0.fingerprint, agent.def, program.map(|program| program.hash)));
+        let (tree, program) = (agent.tree(def)?, agent.controller.script.as_ref().or(agent.controller.brain.as_ref()));
+        let hash =
+            crate::base::hash::hash(&(self.library.0.fingerprint, agent.def, program.map(|program| program.hash)));
         Some((tree, hash, (0..tree.nodes.len()).filter(|node| agent.brain.is_running(*node))))
     }
 
@@ -90,15 +91,15 @@ impl Ai {
 
     /// Each door and lift, as the game has said that it stands.
     pub fn inspect_devices(&self) -> Vec<Item> {
-        let devices = self.navigation().map_or(&[][..], Navigation::devices).iter().zip(&self.state.bearings);
-        let item = |(at, (device, bearing)): (usize, (&crate::nav::Device, &crate::motion::Bearing))| {
+        let devices = self.navigation().map_or(&[][..], Navigation::devices).iter().zip(&self.state.device_states);
+        let item = |(at, (device, device_state)): (usize, (&crate::nav::Device, &crate::movement::DeviceState))| {
             let state = match () {
                 () if !device.is_enabled => "off",
-                () if device.is_lift => bearing.stop(device).map_or("moving", |_| "at a stop"),
-                () if bearing.is_open => "open",
+                () if device.is_lift => device_state.stop(device).map_or("moving", |_| "at a stop"),
+                () if device_state.is_open => "open",
                 () => "shut",
             };
-            let shape = match bearing.platform {
+            let shape = match device_state.platform {
                 Some(platform) => {
                     Shape::Disc { centre: self.space.point_out(platform), radius: self.space.length_out(device.radius) }
                 }
@@ -131,7 +132,7 @@ impl Teller<'_> {
             Focus::Actor(actor) => focus((self.name)(actor)),
             Focus::Point(point) => focus(String::new()).at(point.into(), space),
         });
-        let (barrel, muzzle) = aim.pose(&weapon.aim, self.view.me, &self.agent.traits.numbers);
+        let (barrel, muzzle) = aim.pose(&weapon.aim, self.view.me, &self.agent.attributes.numbers);
         let length = space.length_out(aim.goal.map_or(BARREL, |goal| goal.point.distance(muzzle)));
         let ray = |direction: Vec3| Shape::Ray {
             from: space.point_out(muzzle),
@@ -153,7 +154,7 @@ impl Teller<'_> {
     }
 
     fn sense_items(&self, items: &mut Vec<Item>) {
-        let (me, numbers, space) = (self.view.me, &self.agent.traits.numbers, self.space());
+        let (me, numbers, space) = (self.view.me, &self.agent.attributes.numbers, self.space());
         items.extend(self.def.senses.sight.as_ref().filter(|_| !self.agent.halted).map(|sight| {
             Item::new(Topic::Sight, "cone", "").shape(Shape::Cone {
                 apex: space.point_out(self.def.senses.eye_of(me)),
@@ -188,7 +189,7 @@ impl Teller<'_> {
     }
 
     fn claim_items(&self, items: &mut Vec<Item>) {
-        if let Some(spot) = self.agent.stake.spot {
+        if let Some(spot) = self.agent.reservations.spot {
             let (centre, radius) =
                 (self.space().point_out(spot.position), self.space().length_out(2.0 * self.view.me.shape.radius));
             items.push(
@@ -215,11 +216,11 @@ impl Teller<'_> {
                 value => Item::new(Topic::Keys, name, self.value(*value)),
             });
         }
-        let (traits, tags) = (&self.agent.traits, &self.arsenal.tags);
-        items.extend(traits.tags().map(|(tag, count)| {
+        let (attributes, tags) = (&self.agent.attributes, &self.arsenal.tags);
+        items.extend(attributes.tags().map(|(tag, count)| {
             Item::new(Topic::Tags, tags.name(tag), if count > 1 { format!("x{count}") } else { String::new() })
         }));
-        items.extend(traits.effects().iter().map(|held| {
+        items.extend(attributes.effects().iter().map(|held| {
             Item::new(
                 Topic::Tags,
                 format!("effect {}", self.arsenal.effect(held.effect).name),

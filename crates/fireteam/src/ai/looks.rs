@@ -8,11 +8,11 @@ use super::pass::{Outbox, Turn, band};
 use super::schedule::{self, LANES, Work};
 use super::sightlines::Sightline;
 use super::{Ai, warm};
-use crate::brain::Context;
+use crate::base::math::{self, Vec3};
+use crate::base::time::Tick;
+use crate::behavior::Context;
 use crate::host::{Cast, Hit};
-use crate::math::{self, Vec3};
-use crate::sense::{Check, Sight};
-use crate::time::Tick;
+use crate::perception::{Check, Sight};
 
 const LINE: u8 = u8::MAX;
 
@@ -132,7 +132,7 @@ fn gather(turn: &mut Turn<'_>) {
     let cursor = agent.memory.look(sight, facing, turn.crowd.grid, &agent.senses(def), view, checks);
     let open = checks[first..].iter().filter(|check| check.sight == Sight::Blocked).count();
     for (to, index) in agent.tree(def).into_iter().flat_map(|tree| &tree.sightlines).zip(0..) {
-        let half_angle = agent.traits.numbers.radians(sight.half_angle);
+        let half_angle = agent.attributes.numbers.radians(sight.half_angle);
         lines.extend(Sightline::new(
             index,
             *to,
@@ -160,15 +160,15 @@ fn see(turn: &mut Turn<'_>) {
     let Some((sight, look)) = def.senses.sight.as_ref().zip(turn.looks.of(view.me.id.slot())) else {
         return turn.schedule(Work::Look, Tick::NEVER);
     };
-    let next = view.next_beat(view.look_rate(sight.rate));
+    let next = view.next_staggered(view.look_rate(sight.rate));
     let checks = &turn.looks.checks[look.checks.clone()];
     let clear = turn.looks.lines[look.lines.clone()].iter().filter(|line| line.is_clear);
     let lines = clear
         .fold((0, 0), |(clear, seen), line| (clear | 1 << line.index, seen | u32::from(line.is_in_cone) << line.index));
-    view.news |= std::mem::replace(&mut agent.brain.sightlines, lines) != lines;
+    view.wakes_brain |= std::mem::replace(&mut agent.brain.sightlines, lines) != lines;
     if agent.tree(def).is_some_and(|tree| !tree.sightlines.is_empty()) {
-        let seat = agent.seat.clone();
-        agent.note_sightlines(seat.tree(def).map_or(&[], |tree| &tree.sightlines), view);
+        let controller = agent.controller.clone();
+        agent.note_sightlines(controller.tree(def).map_or(&[], |tree| &tree.sightlines), view);
     }
     if !checks.is_empty() {
         agent.sense(def, view, |memory, senses, view| memory.see(sight, checks, look.cursor, senses, view));

@@ -47,12 +47,12 @@ pub use reports::{Intent, Upgrade};
 pub use snapshot::Snapshot;
 pub use step::StepStatus;
 
-use crate::brain::{Agent, AgentDef};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::time::Rate;
+use crate::behavior::{Agent, AgentDef};
 use crate::host::{Body, Event, Space};
-use crate::id::ActorId;
 use crate::library::Library;
-use crate::time::Rate;
 use input::Input;
 use state::State;
 use step::Scratch;
@@ -199,7 +199,7 @@ pub struct Ai {
     /// While it is recording.
     pub(crate) tape: Option<input::Tape>,
     /// What the library was when that began.
-    pub(crate) taped_texts: Option<crate::library::Texts>,
+    pub(crate) taped_texts: Option<crate::defs::Sources>,
 }
 
 impl Ai {

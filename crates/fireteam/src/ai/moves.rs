@@ -7,10 +7,10 @@ use super::Ai;
 use super::errands::Errand;
 use super::input::Input;
 use super::schedule::Work;
-use crate::error::Error;
-use crate::id::ActorId;
-use crate::math::{Flat, Vec3};
-use crate::motion::{Destination, MoveDef, Mover, spline};
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::math::{Flat, Vec3};
+use crate::movement::{Destination, MoveDef, Mover, spline};
 use crate::nav::{Moves, Navigation};
 
 /// How many points a patrol or a path can have.
@@ -30,14 +30,14 @@ impl Ai {
             return Err(Error::invalid("navigation", "it was baked with other axes or units: see `BakeDef::space`"));
         }
         let devices = |navigation: &Navigation| {
-            crate::hash::hash(&Vec::from_iter(navigation.devices().iter().map(|device| &device.stops)))
+            crate::base::hash::hash(&Vec::from_iter(navigation.devices().iter().map(|device| &device.stops)))
         };
         if self.navigation().is_some_and(|old| devices(old) != devices(&navigation)) {
-            self.state.bearings.clear();
+            self.state.device_states.clear();
             self.state.has_new_devices = true;
         }
         self.state.given_ways = navigation.layout();
-        (self.state.navigation.0, self.scratch.travel.atlas) = (Some(navigation), None);
+        (self.state.navigation.0, self.scratch.travel.filters) = (Some(navigation), None);
         Ok(())
     }
 
@@ -50,7 +50,7 @@ impl Ai {
     /// [`Budget`](crate::Budget), and then agents reroute.
     pub fn navigation_mut(&mut self) -> Result<&mut Navigation, Error> {
         self.check_between_steps()?;
-        self.scratch.travel.atlas = None;
+        self.scratch.travel.filters = None;
         self.expect_navigation_edits();
         let navigation = self.state.navigation.0.as_mut().map(Arc::make_mut);
         navigation.ok_or_else(|| Error::invalid("navigation", "there is none: call `set_navigation` first"))
@@ -143,7 +143,7 @@ impl Ai {
         self.note(Input::SetMoves(agent, moves));
         let mover = self.mover(agent)?;
         if std::mem::replace(&mut mover.moves, moves) != moves {
-            mover.doubt_the_way();
+            mover.invalidate_path();
         }
         Ok(())
     }

@@ -6,11 +6,11 @@ use super::Ai;
 use super::input::Input;
 use super::schedule::Work;
 use super::stimuli::Stimulus;
-use crate::brain::{BuiltIn, Occurrence};
-use crate::error::Error;
+use crate::base::attribute::ANY;
+use crate::base::error::Error;
+use crate::base::id::{ActorId, Name};
+use crate::behavior::{BrainEvent, BuiltIn};
 use crate::host::Sense;
-use crate::id::{ActorId, Name};
-use crate::number::ANY;
 
 /// An event for [`Ai::notify`], with the details that a handler can ask for.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -62,8 +62,8 @@ impl Ai {
         Error::find("event", name, self.library.0.arsenal.events.iter().map(Name::as_str)).map(|at| at as u16)
     }
 
-    fn take_in(&self, notice: Notice<'_>) -> Result<Occurrence, Error> {
-        Ok(Occurrence {
+    fn take_in(&self, notice: Notice<'_>) -> Result<BrainEvent, Error> {
+        Ok(BrainEvent {
             event: self.find_event(notice.event)?,
             who: notice.who,
             place: notice.place.map(|place| self.space.point_in("place", place)).transpose()?,
@@ -73,8 +73,8 @@ impl Ai {
         })
     }
 
-    pub(super) fn post(&mut self, slot: usize, occurrence: Occurrence) {
-        if self.state.agent_mut(slot).post(occurrence) {
+    pub(super) fn post(&mut self, slot: usize, brain_event: BrainEvent) {
+        if self.state.agent_mut(slot).post(brain_event) {
             self.state.wake(Work::Think, slot);
         }
     }
@@ -83,11 +83,11 @@ impl Ai {
     /// A `took-hit` that is [`by`](Notice::by) someone does all that [`report_damage`](Self::report_damage) does.
     pub fn notify(&mut self, actor: ActorId, notice: Notice<'_>) -> Result<(), Error> {
         self.note(Input::Notify(actor, notice));
-        let (slot, occurrence) = (self.writable(actor)?, self.take_in(notice)?);
-        if let Some(other) = occurrence.who.filter(|_| occurrence.event == BuiltIn::TookHit as u16) {
+        let (slot, brain_event) = (self.writable(actor)?, self.take_in(notice)?);
+        if let Some(other) = brain_event.who.filter(|_| brain_event.event == BuiltIn::TookHit as u16) {
             self.state.stimuli.push(Stimulus::Sign { agent: actor, other, sense: Sense::Damage });
         }
-        self.post(slot, occurrence);
+        self.post(slot, brain_event);
         Ok(())
     }
 
@@ -95,10 +95,10 @@ impl Ai {
     pub fn notify_all(&mut self, tag: Option<&str>, notice: Notice<'_>) -> Result<(), Error> {
         self.note(Input::NotifyAll(tag, notice));
         self.check_between_steps()?;
-        let (tag, occurrence) = (tag.map(|tag| self.find_tag(tag)).transpose()?, self.take_in(notice)?);
+        let (tag, brain_event) = (tag.map(|tag| self.find_tag(tag)).transpose()?, self.take_in(notice)?);
         for slot in 0..self.state.bodies.len() {
-            if tag.is_none_or(|tag| self.state.agent(slot).traits.has(tag)) {
-                self.post(slot, occurrence);
+            if tag.is_none_or(|tag| self.state.agent(slot).attributes.has(tag)) {
+                self.post(slot, brain_event);
             }
         }
         Ok(())

@@ -3,14 +3,14 @@
 use super::Ai;
 use super::input::Input;
 use super::schedule::Work;
-use crate::brain::AgentDef;
-use crate::error::Error;
+use crate::base::attribute::NumberDef;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::tag::Tag;
+use crate::base::time::Tick;
+use crate::behavior::AgentDef;
+use crate::combat::{Arsenal, Attributes, Effect, Focus, MAX_LEVEL, Owner, Weapon};
 use crate::host::{ActionId, Value};
-use crate::id::ActorId;
-use crate::number::NumberDef;
-use crate::tag::Tag;
-use crate::time::Tick;
-use crate::weapon::{Arsenal, Effect, Focus, MAX_LEVEL, Owner, Traits, Weapon};
 
 pub(super) fn find_key(def: &AgentDef, name: &str) -> Result<usize, Error> {
     Error::find("key", name, def.keys[..def.shared_keys].iter().map(|key| key.name.as_str()))
@@ -65,10 +65,14 @@ impl Ai {
     }
 
     /// Changes an actor's tags or effects, and lets those who depend on them know.
-    fn change_traits<T>(&mut self, slot: usize, change: impl FnOnce(&mut Traits, &Arsenal, &[NumberDef]) -> T) -> T {
+    fn change_attributes<T>(
+        &mut self,
+        slot: usize,
+        change: impl FnOnce(&mut Attributes, &Arsenal, &[NumberDef]) -> T,
+    ) -> T {
         let (library, agent) = (&self.library.0, self.state.agent_mut(slot));
-        let result = change(&mut agent.traits, &library.arsenal, &library.agents[usize::from(agent.def)].numbers);
-        if agent.traits.take_changed() {
+        let result = change(&mut agent.attributes, &library.arsenal, &library.agents[usize::from(agent.def)].numbers);
+        if agent.attributes.take_changed() {
             self.state.publish(slot, library);
             self.state.wake(Work::Upkeep, slot);
             self.state.wake(Work::Think, slot);
@@ -84,10 +88,10 @@ impl Ai {
         self.note(Input::AddTag(actor, tag));
         let (slot, tag) = (self.writable(actor)?, self.find_tag(tag)?);
         let agent = self.state.agent(slot);
-        if let Some(script) = self.bound_script(agent.def, &[tag], |tag| agent.traits.has(tag))? {
-            self.reseat(actor, |seat| seat.play(Some(script)))?;
+        if let Some(script) = self.bound_script(agent.def, &[tag], |tag| agent.attributes.has(tag))? {
+            self.reseat(actor, |controller| controller.play(Some(script)))?;
         }
-        self.change_traits(slot, |traits, _, _| traits.add_tag(tag));
+        self.change_attributes(slot, |attributes, _, _| attributes.add_tag(tag));
         Ok(())
     }
 
@@ -96,12 +100,12 @@ impl Ai {
     pub fn remove_tag(&mut self, actor: ActorId, tag: &str) -> Result<bool, Error> {
         self.note(Input::RemoveTag(actor, tag));
         let (slot, tag) = (self.writable(actor)?, self.find_tag(tag)?);
-        let bit = self.library.0.arsenal.tags.bit(tag).unwrap_or(0) & !self.state.bodies[slot].disowned;
+        let bit = self.library.0.arsenal.tags.bit(tag).unwrap_or(0) & !self.state.bodies[slot].removed_tags;
         if bit != 0 {
-            self.state.bodies[slot].disowned |= bit;
+            self.state.bodies[slot].removed_tags |= bit;
             self.state.change_sides(slot);
         }
-        Ok(self.change_traits(slot, |traits, _, _| traits.remove_tag(tag)))
+        Ok(self.change_attributes(slot, |attributes, _, _| attributes.remove_tag(tag)))
     }
 
     /// Starts an effect, for as long as its definition says. Applying it again replaces its level and restarts its time.
@@ -117,8 +121,8 @@ impl Ai {
         let level = Error::check("level", level, 0.0..=MAX_LEVEL)?;
         let ticks = self.rate.ticks(Error::check("seconds", seconds, 0.0..=f32::INFINITY)?);
         let until = self.state.agent(slot).clock(self.state.tick).plus(1).plus(ticks);
-        self.change_traits(slot, |traits, arsenal, defs| {
-            traits.apply(effect, Owner::Game, level, until, arsenal, defs)
+        self.change_attributes(slot, |attributes, arsenal, defs| {
+            attributes.apply(effect, Owner::Game, level, until, arsenal, defs)
         });
         Ok(())
     }
@@ -127,8 +131,8 @@ impl Ai {
     pub fn remove_effect(&mut self, actor: ActorId, effect: &str) -> Result<bool, Error> {
         self.note(Input::RemoveEffect(actor, effect));
         let (slot, wanted) = (self.writable(actor)?, (self.find_effect(effect)?, Owner::Game));
-        Ok(self.change_traits(slot, |traits, arsenal, defs| {
-            traits.remove(|held| (held.effect, held.owner) == wanted, arsenal, defs)
+        Ok(self.change_attributes(slot, |attributes, arsenal, defs| {
+            attributes.remove(|held| (held.effect, held.owner) == wanted, arsenal, defs)
         }))
     }
 
@@ -141,9 +145,9 @@ impl Ai {
         let names = (0..def.upgrades.len()).map(|at| arsenal.effect(offered(at).effect).name.as_str());
         let found = offered(Error::find("upgrade", upgrade, names)?);
         let refused = |why: String| Error::invalid("upgrade", format!("`{upgrade}` is not on offer: {why}"));
-        let (effect, level) = (found.effect, found.next_level(&held.traits, arsenal).map_err(refused)?);
-        self.change_traits(slot, |traits, arsenal, defs| {
-            traits.apply(effect, Owner::Upgrade, level as f32, Tick::NEVER, arsenal, defs)
+        let (effect, level) = (found.effect, found.next_level(&held.attributes, arsenal).map_err(refused)?);
+        self.change_attributes(slot, |attributes, arsenal, defs| {
+            attributes.apply(effect, Owner::Upgrade, level as f32, Tick::NEVER, arsenal, defs)
         });
         Ok(())
     }

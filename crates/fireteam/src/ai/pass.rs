@@ -10,16 +10,16 @@ use super::shots::BandShots;
 use super::state::Page;
 use super::tips::Tip;
 use super::warm::Needs;
-use crate::brain::Context;
-use crate::cache::prefetch;
-use crate::claim::Ledger;
+use crate::base::cache::prefetch;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::behavior::Context;
 use crate::host::{Event, Lod, View, World};
 use crate::library::Compiled;
-use crate::math::Vec3;
-use crate::motion::{Bearing, Crowd, Signal};
+use crate::movement::{AvoidanceState, Crowd, DeviceState};
 use crate::nav::Maps;
-use crate::query::{Desk, Pathfinders, Places};
-use crate::time::Tick;
+use crate::query::{Pathfinders, Places, QueryBatch};
+use crate::squad::ReservationTable;
 
 /// With fewer agents than this in a pass, waking other threads costs more than it saves.
 #[cfg(feature = "parallel")]
@@ -40,8 +40,8 @@ pub(super) struct Outbox {
     pub(super) looks: BandLooks,
     pub(super) shots: BandShots,
     /// For each that has moved, in order: what it shows others, and its facing if that has changed.
-    pub(super) strides: Vec<(Signal, Option<Vec3>)>,
-    pub(super) desk: Desk,
+    pub(super) strides: Vec<(AvoidanceState, Option<Vec3>)>,
+    pub(super) batch: QueryBatch,
     pub(super) tips: Vec<Tip>,
     /// The slots whose claims have changed.
     pub(super) restaked: Vec<u32>,
@@ -65,16 +65,16 @@ pub(super) struct Turn<'a> {
     pub(super) cx: Context<'a>,
     pub(super) maps: Maps<'a>,
     pub(super) crowd: Crowd<'a>,
-    pub(super) ledger: Ledger<'a>,
+    pub(super) table: ReservationTable<'a>,
     pub(super) library: &'a Compiled,
-    pub(super) bearings: &'a [Bearing],
+    pub(super) device_states: &'a [DeviceState],
     pub(super) places: &'a Places,
     pub(super) pathfinders: &'a Pathfinders,
-    pub(super) desk: &'a mut Desk,
+    pub(super) batch: &'a mut QueryBatch,
     pub(super) tips: &'a mut Vec<Tip>,
     pub(super) looks: &'a mut BandLooks,
     pub(super) shots: &'a mut BandShots,
-    pub(super) strides: &'a mut Vec<(Signal, Option<Vec3>)>,
+    pub(super) strides: &'a mut Vec<(AvoidanceState, Option<Vec3>)>,
     pub(super) timers: &'a mut Timers,
     pub(super) lane: usize,
 }
@@ -88,18 +88,21 @@ impl Turn<'_> {
     pub(super) fn schedule_upkeep(&mut self) {
         let Context { agent, def, view, .. } = &self.cx;
         let recovers = if agent.stunned_until > view.now { agent.stunned_until } else { Tick::NEVER };
-        self.schedule(Work::Upkeep, agent.memory.due(&agent.senses(def), view).min(agent.traits.due()).min(recovers));
+        self.schedule(
+            Work::Upkeep,
+            agent.memory.due(&agent.senses(def), view).min(agent.attributes.due()).min(recovers),
+        );
     }
 }
 
 struct Frozen<'a> {
     distant_span: u32,
     library: &'a Compiled,
-    bearings: &'a [Bearing],
+    device_states: &'a [DeviceState],
     world: World<'a>,
     maps: Maps<'a>,
     crowd: Crowd<'a>,
-    ledger: Ledger<'a>,
+    table: ReservationTable<'a>,
     places: &'a Places,
     pathfinders: &'a Pathfinders,
 }
@@ -111,7 +114,16 @@ impl Frozen<'_> {
         let agent = &mut page.agents[lane];
         let (me, now, events) = (&self.world.bodies[slot], agent.clock(self.world.tick), &mut outbox.events);
         let span = if agent.lod == Lod::Distant { self.distant_span } else { 1 };
-        let view = View { world: &self.world, me, now, span, events, news: false, has_restaked: false, crowded_out: 0 };
+        let view = View {
+            world: &self.world,
+            me,
+            now,
+            span,
+            events,
+            wakes_brain: false,
+            reservations_changed: false,
+            crowded_out: 0,
+        };
         let (def, arsenal) = (&self.library.agents[usize::from(agent.def)], &self.library.arsenal);
         let cx = Context {
             agent,
@@ -123,18 +135,18 @@ impl Frozen<'_> {
             has_moved: false,
             has_asked: false,
             outcome: None,
-            sequel: None,
+            next_script: None,
         };
         let mut turn = Turn {
             cx,
             maps: self.maps,
             crowd: self.crowd,
-            ledger: self.ledger,
+            table: self.table,
             library: self.library,
-            bearings: self.bearings,
+            device_states: self.device_states,
             places: self.places,
             pathfinders: self.pathfinders,
-            desk: &mut outbox.desk,
+            batch: &mut outbox.batch,
             tips: &mut outbox.tips,
             looks: &mut outbox.looks,
             shots: &mut outbox.shots,
@@ -148,12 +160,12 @@ impl Frozen<'_> {
             turn.cx.agent.overhear(first, &mut turn.cx.view);
         }
 
-        if turn.cx.agent.traits.take_changed() {
+        if turn.cx.agent.attributes.take_changed() {
             outbox.changed.push(slot as u32);
-            turn.cx.view.news = true;
+            turn.cx.view.wakes_brain = true;
             turn.schedule_upkeep();
         }
-        if turn.cx.view.news {
+        if turn.cx.view.wakes_brain {
             turn.timers.wake(Work::Think, lane);
         }
         if turn.cx.ordered {
@@ -168,7 +180,7 @@ impl Frozen<'_> {
         if turn.cx.has_asked {
             turn.timers.wake(Work::Query, lane);
         }
-        outbox.restaked.extend(turn.cx.view.has_restaked.then_some(slot as u32));
+        outbox.restaked.extend(turn.cx.view.reservations_changed.then_some(slot as u32));
         outbox.crowded_out += turn.cx.view.crowded_out;
     }
 }
@@ -190,14 +202,14 @@ impl Ai {
             Frozen {
                 distant_span: Lod::Distant.span(*rate),
                 library: &library.0,
-                bearings: &state.bearings,
+                device_states: &state.device_states,
                 world,
                 maps: Maps {
-                    navigation: state.navigation.0.as_deref().zip(scratch.travel.atlas.as_ref()),
+                    navigation: state.navigation.0.as_deref().zip(scratch.travel.filters.as_ref()),
                     doors: &scratch.travel.doors,
                 },
-                crowd: Crowd { grid: &scratch.grid, signals: &state.signals },
-                ledger: Ledger {
+                crowd: Crowd { grid: &scratch.grid, avoidance_states: &state.avoidance_states },
+                table: ReservationTable {
                     stakes: &state.stakes,
                     spots: &scratch.spots,
                     vacated: &state.vacated,

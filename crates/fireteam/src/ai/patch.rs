@@ -8,14 +8,14 @@ use super::input::Input;
 use super::pass::Turn;
 use super::schedule::Work;
 use super::stimuli::Stimulus;
-use crate::brain::{Agent, Program, Seat, Tree};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::id::{ActorId, Name, Owner};
+use crate::base::remap::Remap;
+use crate::behavior::{Agent, Controller, Program, Tree};
+use crate::combat::Progress;
 use crate::host::{ActionId, EventKind, ScriptResult};
-use crate::id::{ActorId, Name, Owner};
 use crate::library::{Compiled, Kind, Library, Manifest};
-use crate::motion::MoveEnd;
-use crate::rename::Renames;
-use crate::weapon::Progress;
+use crate::movement::MoveEnd;
 
 /// Who was disturbed by a change of definitions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct Patched {
 }
 
 /// The same seat under a library, and whether what it runs is as it was.
-pub(super) fn relinked(seat: &Seat, def: u16, library: &Compiled) -> (Seat, bool) {
+pub(super) fn relinked(controller: &Controller, def: u16, library: &Compiled) -> (Controller, bool) {
     let relink = |program: &Option<Arc<Program>>, kind| {
         let program = program.as_ref().filter(|_| def != 0)?;
         match &program.steps {
@@ -36,18 +36,23 @@ pub(super) fn relinked(seat: &Seat, def: u16, library: &Compiled) -> (Seat, bool
             None => library.program(def, kind, &program.name)?.ok(),
         }
     };
-    let new = Seat { brain: relink(&seat.brain, "tree"), script: relink(&seat.script, "script"), ..seat.clone() };
-    let running = |seat: &Seat| seat.script.as_ref().or(seat.brain.as_ref()).map(|program| program.hash);
-    let is_same = running(seat) == running(&new);
+    let new = Controller {
+        brain: relink(&controller.brain, "tree"),
+        script: relink(&controller.script, "script"),
+        ..controller.clone()
+    };
+    let running =
+        |controller: &Controller| controller.script.as_ref().or(controller.brain.as_ref()).map(|program| program.hash);
+    let is_same = running(controller) == running(&new);
     (new, is_same)
 }
 
 /// Whether an agent can go on under a library as it is.
 pub(super) fn is_unchanged(agent: &Agent, old: &Kind, def: u16, library: &Compiled) -> bool {
-    let ((seat, is_same), new) = (relinked(&agent.seat, def, library), &library.agents[usize::from(def)]);
+    let ((controller, is_same), new) = (relinked(&agent.controller, def, library), &library.agents[usize::from(def)]);
     is_same
         && old.hash == library.manifest.agents[usize::from(def)].hash
-        && agent.brain.fits(seat.tree(new), &new.keys[..new.shared_keys])
+        && agent.brain.fits(controller.tree(new), &new.keys[..new.shared_keys])
         && agent.weapon.fits(&new.weapon)
 }
 
@@ -58,56 +63,57 @@ struct LooseEnds {
 }
 
 /// Gives an agent another definition, keeping what has the same name in both.
-fn refit(agent: &mut Agent, old: &Kind, library: &Compiled) {
+fn rebind(agent: &mut Agent, old: &Kind, library: &Compiled) {
     let def = &library.agents[usize::from(agent.def)];
-    let kept = |key: &crate::brain::KeyDef| {
+    let kept = |key: &crate::behavior::KeyDef| {
         let mut values = old.keys.iter().zip(&agent.brain.board);
         values
             .find(|(name, value)| **name == key.name && value.same_type(&key.initial))
             .map_or(key.initial, |(_, value)| *value)
     };
     agent.brain.board = def.keys[..def.shared_keys].iter().map(kept).collect();
-    let tree = agent.seat.tree(def);
-    agent.brain.refit(tree, def.shared_keys);
-    (agent.listens, agent.is_own_master) = (tree.is_some_and(|tree| !tree.listeners.is_empty()), agent.seat.is_plain());
-    agent.weapon = agent.weapon.refitted(&old.abilities, &def.weapon);
+    let tree = agent.controller.tree(def);
+    agent.brain.rebind(tree, def.shared_keys);
+    (agent.listens, agent.runs_own_tree) =
+        (tree.is_some_and(|tree| !tree.listeners.is_empty()), agent.controller.is_plain());
+    agent.weapon = agent.weapon.rebound(&old.abilities, &def.weapon);
     agent.inbox.clear();
 }
 
 /// Returns what is left to end, if it has to restart.
-fn patch_agent(agent: &mut Agent, old: &Kind, renames: &Renames, library: &Compiled) -> Option<LooseEnds> {
-    let def = renames.agents.get(agent.def).unwrap_or(0);
+fn patch_agent(agent: &mut Agent, old: &Kind, remap: &Remap, library: &Compiled) -> Option<LooseEnds> {
+    let def = remap.agents.get(agent.def).unwrap_or(0);
     let (restarts, new) = (!is_unchanged(agent, old, def, library), &library.agents[usize::from(def)]);
-    let script = agent.seat.script.as_ref().map(|script| script.name.clone());
-    (agent.def, agent.seat) = (def, relinked(&agent.seat, def, library).0);
-    agent.next_seat = agent.next_seat.as_ref().map(|seat| relinked(seat, def, library).0);
+    let script = agent.controller.script.as_ref().map(|script| script.name.clone());
+    (agent.def, agent.controller) = (def, relinked(&agent.controller, def, library).0);
+    agent.next_controller = agent.next_controller.as_ref().map(|controller| relinked(controller, def, library).0);
     let ends = restarts.then(|| LooseEnds {
         ability: match agent.weapon.progress {
             Progress::Active(active) => old.abilities.get(usize::from(active.ability)).cloned(),
             _ => None,
         },
-        script: script.filter(|_| agent.seat.script.is_none()),
+        script: script.filter(|_| agent.controller.script.is_none()),
     });
     if restarts {
-        refit(agent, old, library);
+        rebind(agent, old, library);
     }
 
-    let active = agent.weapon.rename(renames).map_or(&[][..], |at| &new.weapon.abilities[usize::from(at)].grants);
-    agent.traits.rename(renames, active, &library.arsenal, &new.numbers);
-    agent.traits.numbers.share(&new.plain_numbers);
+    let active = agent.weapon.remap(remap).map_or(&[][..], |at| &new.weapon.abilities[usize::from(at)].grants);
+    agent.attributes.remap(remap, active, &library.arsenal, &new.numbers);
+    agent.attributes.numbers.share(&new.plain_numbers);
     if restarts {
         let had = Vec::from_iter(old.tags.iter().filter_map(|tag| library.arsenal.tags.find(tag)));
-        had.iter().filter(|tag| !new.tags.contains(tag)).for_each(|tag| _ = agent.traits.remove_tag(*tag));
-        new.tags.iter().filter(|tag| !had.contains(tag)).for_each(|tag| agent.traits.add_tag(*tag));
+        had.iter().filter(|tag| !new.tags.contains(tag)).for_each(|tag| _ = agent.attributes.remove_tag(*tag));
+        new.tags.iter().filter(|tag| !had.contains(tag)).for_each(|tag| agent.attributes.add_tag(*tag));
     }
-    agent.wielded = agent.wielded.and_then(|tag| renames.tag(tag));
-    agent.inbox.retain_mut(|occurrence| occurrence.rename(renames));
-    agent.muted.retain_mut(|event| renames.events.apply(event));
-    agent.inquiry.request.take_if(|request| !renames.queries.apply(&mut request.query));
-    agent.inquiry.answer.take_if(|answer| !renames.queries.apply(&mut answer.query));
-    if let Some(job) = &mut agent.stake.job {
-        job.kinds = renames.tickets.bits(job.kinds);
-        job.held.take_if(|(ticket, ..)| !renames.tickets.apply(&mut ticket.kind));
+    agent.wielded = agent.wielded.and_then(|tag| remap.tag(tag));
+    agent.inbox.retain_mut(|brain_event| brain_event.remap(remap));
+    agent.muted.retain_mut(|event| remap.events.apply(event));
+    agent.query_state.request.take_if(|request| !remap.queries.apply(&mut request.query));
+    agent.query_state.answer.take_if(|answer| !remap.queries.apply(&mut answer.query));
+    if let Some(job) = &mut agent.reservations.job {
+        job.kinds = remap.tickets.bits(job.kinds);
+        job.held.take_if(|(ticket, ..)| !remap.tickets.apply(&mut ticket.kind));
     }
     ends
 }
@@ -127,9 +133,9 @@ fn tie_off(turn: &mut Turn<'_>, ends: LooseEnds, has_new_legs: bool) {
             reason: "its definition is gone, or no longer fits",
         })
     });
-    agent.stake.release(is_node, view);
-    if is_node(agent.inquiry.owner) {
-        (agent.inquiry.request, agent.inquiry.is_unread, agent.inquiry.owner) = (None, false, Owner::Game);
+    agent.reservations.release(is_node, view);
+    if is_node(agent.query_state.owner) {
+        (agent.query_state.request, agent.query_state.is_unread, agent.query_state.owner) = (None, false, Owner::Game);
     }
     if is_node(agent.mover.owner) || has_new_legs {
         agent.mover.end(MoveEnd::Aborted, view);
@@ -139,12 +145,12 @@ fn tie_off(turn: &mut Turn<'_>, ends: LooseEnds, has_new_legs: bool) {
         agent.mover.patrol = std::mem::take(&mut agent.mover).patrol;
     }
     (agent.mover.owner, agent.mover.crouches, agent.mover.usual_gait) = (Owner::Game, 0, None);
-    agent.mover.doubt_the_way();
-    let (aim, _, mut kit) = agent.arms(cx.def, cx.arsenal);
+    agent.mover.invalidate_path();
+    let (aim, _, mut shooter) = agent.arms(cx.def, cx.arsenal);
     let ordered = (aim.owner == Owner::Game).then_some(aim.focus);
-    aim.release(&mut kit, view);
+    aim.release(&mut shooter, view);
     aim.focus = ordered.unwrap_or_default();
-    kit.traits.remove(|held| is_node(held.owner), kit.arsenal, kit.number_defs);
+    shooter.attributes.remove(|held| is_node(held.owner), shooter.arsenal, shooter.number_defs);
     for work in [Work::Upkeep, Work::Look, Work::Think, Work::Move, Work::Act] {
         turn.timers.wake(work, turn.lane);
     }
@@ -158,23 +164,23 @@ impl Ai {
     pub fn reload(&mut self, library: Library) -> Result<Patched, Error> {
         self.check_between_steps()?;
         let (old, mut changed) = (self.library.clone(), Vec::new());
-        let renames = old.0.manifest.renames(&library.0);
+        let remap = old.0.manifest.remap(&library.0);
         for slot in self.actors().map(ActorId::slot) {
             let agent = self.state.agent(slot);
             let kind = &old.0.manifest.agents[usize::from(agent.def)];
             let def =
-                renames.agents.get(agent.def).ok_or_else(|| Error::unknown("agent", &kind.name, library.agents()))?;
+                remap.agents.get(agent.def).ok_or_else(|| Error::unknown("agent", &kind.name, library.agents()))?;
             changed.extend((!is_unchanged(agent, kind, def, &library.0)).then_some(slot));
         }
         // A removed agent's brain runs until the next step, so it is aborted here too. Its definition may be gone.
         for slot in self.state.changes.removed.iter().map(|slot| *slot as usize) {
             let agent = self.state.agent(slot);
             let kind = &old.0.manifest.agents[usize::from(agent.def)];
-            if renames.agents.get(agent.def).is_none_or(|def| !is_unchanged(agent, kind, def, &library.0)) {
+            if remap.agents.get(agent.def).is_none_or(|def| !is_unchanged(agent, kind, def, &library.0)) {
                 changed.push(slot);
             }
         }
-        self.note(Input::Reload(library.0.texts.clone()));
+        self.note(Input::Reload(library.0.texts.as_ref().clone()));
         self.open_outboxes();
         changed.into_iter().for_each(|slot| self.visit(slot, |turn| _ = turn.cx.with_tree(Tree::halt)));
         self.publish();
@@ -192,24 +198,24 @@ impl Ai {
     /// Takes the state from the library that `old` describes to this one's. With the same definitions, it changes nothing.
     pub(super) fn patch(&mut self, old: &Manifest) -> Patched {
         let (library, mut patched) = (self.library.clone(), Patched::default());
-        let (renames, state, mut restarts) = (old.renames(&library.0), &mut self.state, Vec::new());
+        let (remap, state, mut restarts) = (old.remap(&library.0), &mut self.state, Vec::new());
         for slot in 0..state.bodies.len() {
             let agent = state.agent_mut(slot);
             let kind = &old.agents[usize::from(agent.def)];
-            restarts.extend(patch_agent(agent, kind, &renames, &library.0).map(|ends| (slot, kind, ends)));
-            state.stakes[slot].job = state.agent(slot).stake.job;
-            state.bodies[slot].disowned = renames.marks.bits(state.bodies[slot].disowned);
+            restarts.extend(patch_agent(agent, kind, &remap, &library.0).map(|ends| (slot, kind, ends)));
+            state.stakes[slot].job = state.agent(slot).reservations.job;
+            state.bodies[slot].removed_tags = remap.tag_mask.bits(state.bodies[slot].removed_tags);
             state.publish(slot, &library.0);
             if old.fingerprint != library.0.fingerprint {
                 [Work::Upkeep, Work::Think].into_iter().for_each(|work| state.wake(work, slot));
             }
         }
-        state.tickets.retain_mut(|ticket| renames.tickets.apply(&mut ticket.kind));
+        state.tickets.retain_mut(|ticket| remap.tickets.apply(&mut ticket.kind));
         state.stimuli.retain_mut(|stimulus| {
-            if let Stimulus::Raised(occurrence, _) = stimulus { occurrence.rename(&renames) } else { true }
+            if let Stimulus::Raised(brain_event, _) = stimulus { brain_event.remap(&remap) } else { true }
         });
         state.errands.retain_mut(|(_, errand)| {
-            if let Errand::Ask(request) = errand { renames.queries.apply(&mut request.query) } else { true }
+            if let Errand::Ask(request) = errand { remap.queries.apply(&mut request.query) } else { true }
         });
 
         for (slot, kind, ends) in restarts {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::Ai;
 use super::errands::Errand;
 use super::input::Input;
-use crate::brain::KeyDef;
-use crate::error::Error;
-use crate::id::ActorId;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::behavior::KeyDef;
 use crate::query::{Candidate, Purpose, Question, Request, Subject};
 
 /// How many places one set can have.
@@ -43,14 +43,14 @@ impl Ai {
     pub fn keep_candidates(&mut self, agent: ActorId, keep: bool) -> Result<(), Error> {
         self.note(Input::KeepCandidates(agent, keep));
         let slot = self.writable_agent(agent)?;
-        let kept = &mut self.state.agent_mut(slot).inquiry.kept;
+        let kept = &mut self.state.agent_mut(slot).query_state.kept;
         *kept = keep.then(|| kept.take().unwrap_or_default());
         Ok(())
     }
 
     /// Those of an agent's last query, best first and the rejected last.
     pub fn candidates(&self, agent: ActorId) -> Result<&[Candidate], Error> {
-        Ok(self.agent(agent)?.0.inquiry.kept.as_deref().unwrap_or_default())
+        Ok(self.agent(agent)?.0.query_state.kept.as_deref().unwrap_or_default())
     }
 
     /// Gives the hand-placed points that the generator `places NAME` offers, in place of any before.
@@ -66,14 +66,14 @@ impl Ai {
         if self.state.places.get(name) != Some(&points) {
             Arc::make_mut(&mut self.state.places).insert(name.to_owned(), points);
             let agents = self.state.pages.iter_mut().flat_map(|page| &mut page.agents);
-            agents.for_each(|agent| agent.mover.doubt_pickups(name));
+            agents.for_each(|agent| agent.mover.invalidate_pickups(name));
         }
         Ok(())
     }
 
     /// The spot that an agent has claimed.
     pub fn spot(&self, agent: ActorId) -> Result<Option<[f32; 3]>, Error> {
-        Ok(self.agent(agent)?.0.stake.spot.map(|spot| self.space.point_out(spot.position)))
+        Ok(self.agent(agent)?.0.reservations.spot.map(|spot| self.space.point_out(spot.position)))
     }
 
     /// Gives up an agent's spot in the next step, and any that it has asked to claim.
@@ -98,7 +98,7 @@ impl Ai {
 
     /// Whom an agent holds a permit to attack.
     pub fn permit(&self, agent: ActorId) -> Result<Option<ActorId>, Error> {
-        Ok(self.agent(agent)?.0.stake.permit.filter(|permit| permit.is_held).map(|permit| permit.target))
+        Ok(self.agent(agent)?.0.reservations.permit.filter(|permit| permit.is_held).map(|permit| permit.target))
     }
 
     /// Gives up an agent's permit, and its place in the line, in the next step.

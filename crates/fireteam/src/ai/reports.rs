@@ -4,13 +4,13 @@ use glam::Vec2;
 
 use super::Ai;
 use super::orders::{find_ability, find_key};
-use crate::error::Error;
+use crate::base::attribute::Slot;
+use crate::base::error::Error;
+use crate::base::id::{ActorId, Name};
+use crate::base::math::{self, Flat, Vec3};
 use crate::host::{Relation, Team, Value};
-use crate::id::{ActorId, Name};
-use crate::math::{self, Flat, Vec3};
-use crate::motion::Gait;
-use crate::number::Slot;
-use crate::sense::Contact;
+use crate::movement::Gait;
+use crate::perception::Contact;
 
 /// What an agent wants its body to do, after the last step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,7 +135,8 @@ impl Ai {
     /// How an agent wants to move, and where it is aiming.
     pub fn intent(&self, agent: ActorId) -> Result<Intent, Error> {
         let (body, (agent, def)) = (self.body(agent)?, self.agent(agent)?);
-        let (mover, (barrel, muzzle)) = (&agent.mover, agent.aim.pose(&def.weapon.aim, body, &agent.traits.numbers));
+        let (mover, (barrel, muzzle)) =
+            (&agent.mover, agent.aim.pose(&def.weapon.aim, body, &agent.attributes.numbers));
         let is_still = agent.paused_at.is_some() || !body.alive;
         let (facing, velocity) = (body.facing.flat(), if is_still { Vec2::ZERO } else { mover.velocity });
         Ok(Intent {
@@ -185,19 +186,19 @@ impl Ai {
     pub fn number(&self, agent: ActorId, name: &str) -> Result<f32, Error> {
         let (agent, def) = self.agent(agent)?;
         let at = Error::find("number", name, def.numbers.iter().map(|number| number.name.as_str()))?;
-        Ok(agent.traits.numbers[Slot(at as u16)])
+        Ok(agent.attributes.numbers[Slot(at as u16)])
     }
 
     /// Whether an actor has this tag, or one under it: owning `Weapon.Rocket` matches `Weapon`.
     pub fn has_tag(&self, actor: ActorId, tag: &str) -> Result<bool, Error> {
-        Ok(self.actor(actor)?.0.traits.has(self.find_tag(tag)?))
+        Ok(self.actor(actor)?.0.attributes.has(self.find_tag(tag)?))
     }
 
     /// The shots left in an ability's magazine, or `None` if it has no limit.
     pub fn rounds(&self, agent: ActorId, ability: &str) -> Result<Option<u32>, Error> {
         let (agent, def) = self.agent(agent)?;
         let at = find_ability(def, ability)?;
-        Ok(agent.weapon.rounds(at, &def.weapon.abilities[at], &agent.traits))
+        Ok(agent.weapon.rounds(at, &def.weapon.abilities[at], &agent.attributes))
     }
 
     /// The upgrades that an agent's definition lists, that its tags allow, and that have a level left.
@@ -205,7 +206,7 @@ impl Ai {
         let ((agent, def), arsenal) = (self.agent(agent)?, &self.library.0.arsenal);
         Ok(def.upgrades.iter().map(|at| &arsenal.upgrades[usize::from(*at)]).filter_map(|upgrade| {
             Some(Upgrade {
-                level: upgrade.next_level(&agent.traits, arsenal).ok()?,
+                level: upgrade.next_level(&agent.attributes, arsenal).ok()?,
                 name: arsenal.effect(upgrade.effect).name.clone(),
                 title: upgrade.title.clone(),
                 description: upgrade.description.clone(),

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::input::Input;
 use super::state::State;
 use super::{Ai, Patched};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::save;
 use crate::library::Manifest;
 use crate::nav::Image;
-use crate::save;
 
 const FORMAT: Format = Format { magic: b"FTSAVE\r\n", version: 1, noun: "a save" };
 
@@ -108,7 +108,7 @@ impl Ai {
             return;
         }
         if image.as_ref().is_none_or(|image| !own.has_devices_of(image)) {
-            saved.bearings.clear();
+            saved.device_states.clear();
             saved.has_new_devices = true;
         }
         saved.navigation.0 = Some(image.map_or(own.clone(), |image| Arc::new(own.with_changes_of(image))));

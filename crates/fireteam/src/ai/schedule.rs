@@ -3,8 +3,8 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::math::bits;
-use crate::time::Tick;
+use crate::base::math::bits;
+use crate::base::time::Tick;
 
 /// How many slots a page has: one for each bit of a mask.
 pub(super) const LANES: usize = 64;
@@ -36,26 +36,26 @@ pub(super) struct Timers {
     /// The lanes that have turns only on the page's beat.
     distant: u64,
     /// The lanes that have been woken to think, and are not just due.
-    news: u64,
+    wakes_brain: u64,
 }
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { due: [[Tick::NEVER; LANES]; _], earliest: [Tick::NEVER; _], paused: 0, distant: 0, news: 0 }
+        Self { due: [[Tick::NEVER; LANES]; _], earliest: [Tick::NEVER; _], paused: 0, distant: 0, wakes_brain: 0 }
     }
 }
 
 impl Serialize for Timers {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.due.as_flattened(), self.paused, self.news, self.distant).serialize(serializer)
+        (self.due.as_flattened(), self.paused, self.wakes_brain, self.distant).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Timers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (due, paused, news, distant): (Vec<Tick>, u64, u64, u64) = Deserialize::deserialize(deserializer)?;
+        let (due, paused, wakes_brain, distant): (Vec<Tick>, u64, u64, u64) = Deserialize::deserialize(deserializer)?;
         let due = due.as_chunks().0.try_into().map_err(D::Error::custom)?;
-        Ok(Self { due, earliest: [Tick::default(); _], paused, distant, news })
+        Ok(Self { due, earliest: [Tick::default(); _], paused, distant, wakes_brain })
     }
 }
 
@@ -68,12 +68,12 @@ impl Timers {
     /// Makes the work due at the next chance.
     pub(super) fn wake(&mut self, work: Work, lane: usize) {
         self.set(work, lane, Tick::default());
-        self.news |= u64::from(matches!(work, Work::Think)) << lane;
+        self.wakes_brain |= u64::from(matches!(work, Work::Think)) << lane;
     }
 
     pub(super) fn take_news(&mut self, lane: usize) -> bool {
-        let had_news = self.news >> lane & 1 != 0;
-        self.news &= !(1 << lane);
+        let had_news = self.wakes_brain >> lane & 1 != 0;
+        self.wakes_brain &= !(1 << lane);
         had_news
     }
 
@@ -90,10 +90,10 @@ impl Timers {
         self.distant = self.distant & !(1 << lane) | u64::from(is_distant) << lane;
     }
 
-    /// The lanes whose work is due. `is_beat` is whether the distant ones have a turn.
-    pub(super) fn due(&mut self, work: Work, now: Tick, is_beat: bool) -> u64 {
+    /// The lanes whose work is due. `is_staggered_tick` is whether the distant ones have a turn.
+    pub(super) fn due(&mut self, work: Work, now: Tick, is_staggered_tick: bool) -> u64 {
         let is_regular = matches!(work, Work::Look | Work::Think | Work::Move | Work::Act);
-        let open = !(self.paused | if is_regular && !is_beat { self.distant } else { 0 });
+        let open = !(self.paused | if is_regular && !is_staggered_tick { self.distant } else { 0 });
         let (due, earliest) = (&self.due[work as usize], &mut self.earliest[work as usize]);
         if *earliest > now || open == 0 {
             return 0;

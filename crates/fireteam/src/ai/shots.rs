@@ -3,9 +3,9 @@
 use super::pass::Turn;
 use super::schedule::{LANES, Work};
 use super::{Ai, warm};
-use crate::brain::Context;
+use crate::behavior::Context;
+use crate::combat::{Probe, Probes};
 use crate::host::{Cast, Hit};
-use crate::weapon::{Probe, Probes};
 
 /// A body comes round after its aim once that is more than this many radians to one side.
 const FOLLOW_AIM: f32 = 0.02;
@@ -74,14 +74,14 @@ fn aim(turn: &mut Turn<'_>) {
         let next = agent.weapon.play_cues(&def.weapon, view);
         return turn.schedule(Work::Act, next);
     }
-    let (aim, weapon, mut kit) = agent.arms(def, arsenal);
-    let is_turning = aim.turn(weapon.aim_for(aim, &kit, view), &mut kit, view);
+    let (aim, weapon, mut shooter) = agent.arms(def, arsenal);
+    let is_turning = aim.turn(weapon.aim_for(aim, &shooter, view), &mut shooter, view);
     if def.mover.is_some() && aim.goal.is_some() && aim.yaw.abs() > FOLLOW_AIM {
         turn.timers.wake(Work::Move, turn.lane);
     }
 
     let first = turn.shots.probes.rays.len();
-    let Some(probe) = weapon.probe(aim, &kit, &mut turn.shots.probes, view) else { return fire(turn, is_turning) };
+    let Some(probe) = weapon.probe(aim, &shooter, &mut turn.shots.probes, view) else { return fire(turn, is_turning) };
     let rays = &turn.shots.probes.rays[first..];
     if rays.is_empty() {
         take_probe(turn, &probe);
@@ -95,8 +95,8 @@ fn aim(turn: &mut Turn<'_>) {
 
 fn take_probe(turn: &mut Turn<'_>, probe: &Probe) {
     let Context { agent, def, arsenal, view, .. } = &mut turn.cx;
-    let (aim, weapon, kit) = agent.arms(def, arsenal);
-    let until = weapon.take_probe(probe, &turn.shots.probes, &kit, view);
+    let (aim, weapon, shooter) = agent.arms(def, arsenal);
+    let until = weapon.take_probe(probe, &turn.shots.probes, &shooter, view);
     if let Some(target) = aim.target() {
         agent.memory.note_obstructed(target, until, view);
     }
@@ -105,8 +105,8 @@ fn take_probe(turn: &mut Turn<'_>, probe: &Probe) {
 /// Runs the weapon. `is_turning` is whether the aim may need the next tick.
 fn fire(turn: &mut Turn<'_>, is_turning: bool) {
     let Context { agent, def, arsenal, view, .. } = &mut turn.cx;
-    let (aim, weapon, mut kit) = agent.arms(def, arsenal);
-    let next = weapon.update(aim, &mut kit, view);
+    let (aim, weapon, mut shooter) = agent.arms(def, arsenal);
+    let next = weapon.update(aim, &mut shooter, view);
     let next = if is_turning { view.now.plus(1) } else { next };
     turn.schedule(Work::Act, next);
 }

@@ -1,9 +1,9 @@
 //! What anyone who was looking could tell of an actor, for replication.
 
 use super::Ai;
-use crate::brain::{Agent, AgentDef};
+use crate::base::time::Tick;
+use crate::behavior::{Agent, AgentDef};
 use crate::host::Body;
-use crate::time::Tick;
 
 impl Ai {
     /// Every actor that is present, in order of slot, with the time on its clock.

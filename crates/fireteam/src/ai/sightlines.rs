@@ -1,9 +1,10 @@
 //! The lines of sight that a brain's conditions ask about, which go out with its looks.
 
-use crate::brain::{Agent, Referent};
+use crate::base::math::OFF_SURFACE;
+use crate::base::math::Vec3;
+use crate::behavior::{Agent, Referent};
 use crate::host::{Value, View};
-use crate::math::Vec3;
-use crate::sense::{BodyPoint, OFF_SURFACE};
+use crate::perception::BodyPoint;
 
 /// The points that are tried on a body, each with the metres beyond which it is too small a thing to see.
 const POINTS: [(BodyPoint, f32); 4] = [

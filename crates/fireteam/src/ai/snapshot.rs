@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Ai;
 use super::state::State;
-use crate::error::Error;
-use crate::hash::hash;
+use crate::base::error::Error;
+use crate::base::hash::hash;
 
 /// A copy, in memory, of all that affects an [`Ai`]'s future, for rollback.
 #[derive(Clone)]

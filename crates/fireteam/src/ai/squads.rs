@@ -5,9 +5,9 @@ use super::input::Input;
 use super::schedule::Work;
 use super::state::State;
 use super::stimuli::Stimulus;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
 use crate::host::Squad;
-use crate::id::ActorId;
 
 const MAX_SQUADS: usize = 60_000;
 

@@ -10,16 +10,16 @@ use super::errands::Errand;
 use super::schedule::{LANES, Timers, Work};
 use super::stimuli::Stimulus;
 use super::tips::Tip;
-use crate::brain::Agent;
-use crate::claim::Stake;
-use crate::host::{Body, Grid, Relations, Space, Squad, Team, Trail, World};
-use crate::id::ActorId;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::{Rate, Tick};
+use crate::behavior::Agent;
+use crate::host::{Body, Grid, PositionHistory, Relations, Space, Squad, Team, World};
 use crate::library::Compiled;
-use crate::math::Vec3;
-use crate::motion::{Bearing, Signal};
+use crate::movement::{AvoidanceState, DeviceState};
 use crate::nav::Navigation;
 use crate::query::Places;
-use crate::time::{Rate, Tick};
+use crate::squad::Reservations;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Page {
@@ -61,7 +61,7 @@ pub(super) struct State {
     pub(super) budget: Budget,
     /// By slot, as are the pages' agents.
     pub(super) bodies: Vec<Body>,
-    pub(super) trails: Vec<Trail>,
+    pub(super) histories: Vec<PositionHistory>,
     pub(super) pages: Vec<Page>,
     pub(super) free: Vec<u32>,
     pub(super) entities: BTreeMap<u64, ActorId>,
@@ -77,10 +77,10 @@ pub(super) struct State {
     /// Its hash when movers last heard of a change.
     pub(super) ways: u64,
     /// By slot.
-    pub(super) signals: Vec<Signal>,
+    pub(super) avoidance_states: Vec<AvoidanceState>,
     pub(super) errands: Vec<(ActorId, Errand)>,
     /// By slot: copies of the agents' own, and whether any may have something in it.
-    pub(super) stakes: Vec<Stake>,
+    pub(super) stakes: Vec<Reservations>,
     pub(super) has_stakes: bool,
     /// Whether a permit's target may have died or gone.
     pub(super) has_lapses: bool,
@@ -88,14 +88,14 @@ pub(super) struct State {
     pub(super) longest_lane: f32,
     pub(super) vacated: Vec<(Vec3, Team, Tick)>,
     /// Those that are raised, in order.
-    pub(super) tickets: Vec<crate::claim::Ticket>,
+    pub(super) tickets: Vec<crate::squad::Ticket>,
     pub(super) next_query: u32,
     pub(super) places: Arc<Places>,
     pub(super) tips: Vec<Tip>,
     pub(super) players: Vec<ActorId>,
     pub(super) squads: Vec<Squad>,
     /// By device.
-    pub(super) bearings: Vec<Bearing>,
+    pub(super) device_states: Vec<DeviceState>,
     /// The slots of those who are in line for any, in the order that they joined.
     pub(super) riders: Vec<u32>,
     /// Whether those are no longer the ones that they joined for.
@@ -150,10 +150,10 @@ impl State {
     pub(super) fn publish(&mut self, slot: usize, library: &Compiled) {
         let agent = self.agent(slot);
         let def = &library.agents[usize::from(agent.def)];
-        let marks = agent.marks(def, &self.bodies[slot], &library.arsenal);
-        let radius = def.senses.hearing.as_ref().map(|hearing| agent.traits.numbers[hearing.radius]);
+        let tag_mask = agent.tag_mask(def, &self.bodies[slot], &library.arsenal);
+        let radius = def.senses.hearing.as_ref().map(|hearing| agent.attributes.numbers[hearing.radius]);
         self.bodies[slot].hearing = radius.unwrap_or(0.0);
-        if std::mem::replace(&mut self.bodies[slot].marks, marks) != marks {
+        if std::mem::replace(&mut self.bodies[slot].tag_mask, tag_mask) != tag_mask {
             self.change_sides(slot);
         }
     }

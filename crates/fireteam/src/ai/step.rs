@@ -10,12 +10,12 @@ use super::stimuli::Stimulus;
 use super::travel::Travel;
 use super::turns::{think, upkeep};
 use super::{Ai, Stats, warm};
-use crate::brain::Occurrence;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::behavior::BrainEvent;
 use crate::host::{Audience, Cast, Event, EventKind, Grid, Hit, Host};
 use crate::query::{Pathfinders, ROUNDS};
 
-use crate::time::Tick;
+use crate::base::time::Tick;
 
 /// With more changes of side than this in a step, everyone looks, which is quicker than finding who is near each.
 const MANY_CHANGES: usize = 32;
@@ -76,7 +76,7 @@ impl Scratch {
     /// Forgets all that it holds, but keeps the buffers.
     pub(super) fn reset(&mut self) {
         (self.grid_is_current, self.spots_are_current) = (false, false);
-        self.travel.atlas = None;
+        self.travel.filters = None;
         self.casts.clear();
         self.outboxes.iter_mut().for_each(Outbox::clear);
         self.events.clear();
@@ -232,7 +232,7 @@ impl Ai {
                 let Some(sight) = &library.agents[usize::from(agent.def)].senses.sight else { continue };
                 let within = |slot: &u32| {
                     let distance = state.bodies[*slot as usize].position.distance(body.position);
-                    [sight.radius, sight.lose_radius].iter().any(|radius| distance <= agent.traits.numbers[*radius])
+                    [sight.radius, sight.lose_radius].iter().any(|radius| distance <= agent.attributes.numbers[*radius])
                 };
                 if everyone || changes.sides.iter().any(within) {
                     page.timers.wake(Work::Look, lane);
@@ -248,7 +248,7 @@ impl Ai {
             for work in Work::ALL {
                 timers.set(work, lane, Tick::NEVER);
             }
-            self.state.signals[slot as usize] = Default::default();
+            self.state.avoidance_states[slot as usize] = Default::default();
             // A slot that has run out of generations is never used again.
             if self.state.bodies[slot as usize].id.generation < u32::MAX {
                 self.state.free.push(slot);
@@ -287,7 +287,7 @@ impl Ai {
                     };
                     let event = events.iter().position(|known| known == name).unwrap_or(0) as u16;
                     self.state.stimuli.push(Stimulus::Raised(
-                        Occurrence { event, who: Some(body.id), place: Some(body.position), ..Occurrence::default() },
+                        BrainEvent { event, who: Some(body.id), place: Some(body.position), ..BrainEvent::default() },
                         squad,
                     ));
                 }

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::Ai;
 use super::input::Input;
 use super::pass::Turn;
-use crate::brain::Occurrence;
-use crate::error::Error;
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::behavior::BrainEvent;
 use crate::host::{Sense, View};
-use crate::id::ActorId;
-use crate::math::Vec3;
-use crate::number::NOT_NEGATIVE;
-use crate::sense::{Memory, Senses};
+use crate::perception::{Memory, Senses};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Stimulus {
@@ -27,7 +27,7 @@ pub(super) enum Stimulus {
         sense: Sense,
     },
     /// An event that a brain has raised for its squad, or with none for everyone.
-    Raised(Occurrence, Option<u16>),
+    Raised(BrainEvent, Option<u16>),
 }
 
 impl Ai {
@@ -87,11 +87,11 @@ impl Ai {
                     });
                 }
                 Stimulus::Sign { .. } => {}
-                Stimulus::Raised(occurrence, squad) => {
+                Stimulus::Raised(brain_event, squad) => {
                     for slot in 0..self.state.bodies.len() {
                         let body = &self.state.bodies[slot];
-                        if Some(body.id) != occurrence.who && squad.is_none_or(|_| body.squad == squad) {
-                            self.post(slot, occurrence);
+                        if Some(body.id) != brain_event.who && squad.is_none_or(|_| body.squad == squad) {
+                            self.post(slot, brain_event);
                         }
                     }
                 }

@@ -2,13 +2,13 @@
 
 use super::Ai;
 use super::state::State;
-use crate::brain::AgentDef;
-use crate::claim::{About, Bidder, Offer, Ticket, TicketKind, make_offers};
-use crate::hash::hash;
+use crate::base::attribute::Slot;
+use crate::base::hash::hash;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::behavior::AgentDef;
 use crate::host::{Body, Relation, Team, Value};
-use crate::id::ActorId;
-use crate::math::Vec3;
-use crate::number::Slot;
+use crate::squad::{About, Bidder, Offer, Ticket, TicketKind, make_offers};
 
 /// How many times a second the board is gone over.
 const RATE: f32 = 5.0;
@@ -30,7 +30,7 @@ fn health(state: &State, defs: &[AgentDef], slot: usize) -> f32 {
     let left = def.keys[..def.shared_keys].iter().position(|key| key.name == "health").map(|at| agent.brain.board[at]);
     match (left, def.numbers.iter().position(|number| number.name == "health")) {
         (Some(Value::Number(left)), Some(full)) => {
-            left / crate::math::max(agent.traits.numbers[Slot(full as u16)], 1e-9)
+            left / crate::base::math::max(agent.attributes.numbers[Slot(full as u16)], 1e-9)
         }
         _ => 1.0,
     }
@@ -66,8 +66,8 @@ impl Ai {
         let fit = |ticket: Ticket, slot: u32| {
             let (kind, body, agent) =
                 (&kinds[usize::from(ticket.kind)], &self.state.bodies[slot as usize], self.state.agent(slot as usize));
-            let is_qualified = agent.stake.job?.kinds >> ticket.kind & 1 != 0
-                && kind.needs.is_none_or(|tag| agent.traits.has(tag))
+            let is_qualified = agent.reservations.job?.kinds >> ticket.kind & 1 != 0
+                && kind.needs.is_none_or(|tag| agent.attributes.has(tag))
                 && actor(kind, ticket) != Some(body.id)
                 && agent.paused_at.is_none();
             let distance = known(self, ticket, slot).filter(|_| is_qualified)?.distance(body.position);
@@ -80,7 +80,7 @@ impl Ai {
             let held = offer.or(bidder.held).and_then(|ticket| {
                 Some((ticket, actor(&kinds[usize::from(ticket.kind)], ticket), known(self, ticket, bidder.index)?))
             });
-            self.visit(bidder.index as usize, |turn| turn.cx.agent.stake.set_ticket(held, &mut turn.cx.view));
+            self.visit(bidder.index as usize, |turn| turn.cx.agent.reservations.set_ticket(held, &mut turn.cx.view));
         }
         self.scratch.dealing = dealing;
     }
@@ -88,12 +88,16 @@ impl Ai {
     fn gather_bids(&self, Dealing { bidders, wanted, .. }: &mut Dealing) {
         bidders.clear();
         wanted.clear();
-        for (body, job) in
-            self.state.bodies.iter().zip(&self.state.stakes).filter_map(|(body, stake)| Some((body, stake.job?)))
+        for (body, job) in self
+            .state
+            .bodies
+            .iter()
+            .zip(&self.state.stakes)
+            .filter_map(|(body, reservations)| Some((body, reservations.job?)))
         {
             let held = job.held.map(|(ticket, ..)| ticket).filter(|ticket| ticket.team == body.team);
             bidders.push(Bidder { index: body.id.index, team: body.team, held });
-            wanted.extend(crate::math::bits(job.kinds).map(|kind| (body.team, kind as u16)));
+            wanted.extend(crate::base::math::bits(job.kinds).map(|kind| (body.team, kind as u16)));
         }
         wanted.sort_unstable();
         wanted.dedup();
@@ -131,7 +135,7 @@ impl Ai {
 
     /// The kind of the ticket that an agent holds.
     pub fn ticket(&self, agent: ActorId) -> Result<Option<&str>, crate::Error> {
-        let held = self.agent(agent)?.0.stake.ticket();
+        let held = self.agent(agent)?.0.reservations.ticket();
         Ok(held.map(|ticket| self.library.0.arsenal.tickets[usize::from(ticket.kind)].name.as_str()))
     }
 }

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Ai;
 use super::pass::Turn;
-use crate::brain::Context;
-use crate::host::{Relation, Sense, Sieve, Team};
-use crate::id::ActorId;
-use crate::math::Vec3;
-use crate::time::Tick;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::behavior::Context;
+use crate::host::{GridFilter, Relation, Sense, Team};
 
 /// How often one who has its target in view says so, in seconds.
 const PERIOD: f32 = 0.75;
@@ -39,7 +39,7 @@ pub(super) fn share(turn: &mut Turn<'_>) {
     else {
         return;
     };
-    let (delay, radius) = (agent.traits.numbers[share.delay], agent.traits.numbers[share.radius]);
+    let (delay, radius) = (agent.attributes.numbers[share.delay], agent.attributes.numbers[share.radius]);
     let due = view.world.tick.plus(view.world.rate.ticks(delay));
     turn.tips.push(Tip {
         sent: view.world.tick,
@@ -60,8 +60,8 @@ impl Ai {
         let (mut tips, mut listeners, now) =
             (std::mem::take(&mut self.state.tips), std::mem::take(&mut self.scratch.listeners), self.state.tick);
         for tip in tips.extract_if(.., |tip| tip.due <= now) {
-            let sieve = Sieve::within(tip.from, tip.radius).teams(self.state.relations.friends(tip.team));
-            self.scratch.grid.each(&sieve.or_sample(now.0.wrapping_mul(193)), |slot| listeners.push(slot as u32));
+            let filter = GridFilter::within(tip.from, tip.radius).teams(self.state.relations.friends(tip.team));
+            self.scratch.grid.each(&filter.or_sample(now.0.wrapping_mul(193)), |slot| listeners.push(slot as u32));
             if let Some(at) = tip.squad.map(usize::from) {
                 listeners.extend(self.state.squads[at].members.iter().map(|member| member.index));
                 let is_current = |(enemy, when): &(ActorId, Tick)| {

@@ -3,16 +3,16 @@
 use super::Ai;
 use super::pass::Turn;
 use super::schedule::{self, LANES, Work};
-use crate::brain::{Agent, Context};
-use crate::math::{self, Flat};
-use crate::motion::{MoveEnd, Planner, Stride};
-use crate::nav::{Atlas, Corner, OpenDoors, Pathfinder, Walker};
-use crate::time::Tick;
+use crate::base::math::{self, Flat};
+use crate::base::time::Tick;
+use crate::behavior::{Agent, Context};
+use crate::movement::{MoveEnd, Planner, Steering};
+use crate::nav::{Corner, FilterCache, OpenDoors, Pathfinder, Walker};
 
 #[derive(Debug, Default)]
 pub(super) struct Travel {
     /// `None` until it has been worked out for the navigation as it is.
-    pub(super) atlas: Option<Atlas>,
+    pub(super) filters: Option<FilterCache>,
     pub(super) doors: OpenDoors,
     pathfinder: Pathfinder,
     corners: Vec<Corner>,
@@ -26,21 +26,26 @@ impl Ai {
         if cfg!(feature = "bake") && navigation.stale_tiles() > 0 {
             #[cfg(feature = "bake")]
             std::sync::Arc::make_mut(navigation).update(state.budget.tiles as usize);
-            self.scratch.travel.atlas = None;
+            self.scratch.travel.filters = None;
         }
         self.scratch.stats.tiles_deferred = navigation.stale_tiles() as u32;
-        let open = state.bearings.iter().enumerate().filter(|(_, bearing)| bearing.is_open).map(|(device, _)| device);
+        let open = state
+            .device_states
+            .iter()
+            .enumerate()
+            .filter(|(_, device_state)| device_state.is_open)
+            .map(|(device, _)| device);
         self.scratch.travel.doors.update(navigation, open);
-        if self.scratch.travel.atlas.is_some() {
+        if self.scratch.travel.filters.is_some() {
             return;
         }
         let profiles = library.agents.iter().map(|def| {
             def.mover.as_ref().filter(|mover| !mover.flies).map(|mover| (def.shape, mover.moves, &mover.costs[..]))
         });
-        self.scratch.travel.atlas = Some(Atlas::new(navigation, profiles));
-        let ways = navigation.ways_hash();
+        self.scratch.travel.filters = Some(FilterCache::new(navigation, profiles));
+        let ways = navigation.topology_hash();
         if std::mem::replace(&mut state.ways, ways) != ways {
-            state.pages.iter_mut().flat_map(|page| &mut page.agents).for_each(|agent| agent.mover.doubt_the_way());
+            state.pages.iter_mut().flat_map(|page| &mut page.agents).for_each(|agent| agent.mover.invalidate_path());
         }
     }
 
@@ -91,9 +96,9 @@ impl Ai {
         let has_game_paths = self.state.has_game_paths;
         self.pass::<super::warm::Moving>(|turn| stride(turn, has_game_paths));
         let strides = self.scratch.outboxes.iter().flat_map(|outbox| &outbox.strides);
-        for (slot, (signal, facing)) in schedule::slots(&self.scratch.chosen).zip(strides) {
-            self.state.signals[slot] = *signal;
-            if signal.is_in_line && !self.state.riders.contains(&(slot as u32)) {
+        for (slot, (avoidance, facing)) in schedule::slots(&self.scratch.chosen).zip(strides) {
+            self.state.avoidance_states[slot] = *avoidance;
+            if avoidance.is_in_line && !self.state.riders.contains(&(slot as u32)) {
                 self.state.riders.push(slot as u32);
             }
             // The body is taken to turn as it is asked to, so that a shot in this tick leaves the way that it faces.
@@ -108,15 +113,15 @@ impl Ai {
 /// Returns how many nodes it took.
 fn plan_walk(turn: &mut Turn<'_>, pathfinder: &mut Pathfinder, corners: &mut Vec<Corner>) -> u32 {
     let Context { agent, def, view, .. } = &mut turn.cx;
-    let shunned = agent.mover.shunned.filter(|(_, until)| view.now < *until).map(|(device, _)| device);
-    turn.maps.with_ground(Walker { shunned, ..agent.walker(view) }, |ground| {
+    let avoided_device = agent.mover.avoided_device.filter(|(_, until)| view.now < *until).map(|(device, _)| device);
+    turn.maps.with_ground(Walker { avoided_device, ..agent.walker(view) }, |ground| {
         let Some((ground, mover_def)) = ground.zip(def.mover.as_ref()) else {
             agent
                 .mover
                 .refuse_path(if turn.maps.has_ground() { MoveEnd::TooLarge } else { MoveEnd::NoNavigation }, view);
             return 0;
         };
-        let pace = agent.traits.numbers[mover_def.speeds[agent.mover.gait as usize]];
+        let pace = agent.attributes.numbers[mover_def.speeds[agent.mover.gait as usize]];
         let mut planner = Planner { ground, pathfinder, places: turn.places, corners, pace, nodes: 0 };
         agent.mover.find_path(&mut planner, view);
         planner.nodes
@@ -139,8 +144,10 @@ fn stride(turn: &mut Turn<'_>, has_game_paths: bool) {
     // Its turns thin out only now, since the velocity that it had was good for just one tick.
     turn.timers.set_distant(turn.lane, view.is_distant());
     // One that a player is driving does not step aside or turn by itself.
-    let is_driven =
-        !agent.is_own_master && agent.seat.is_detached && agent.seat.script.is_none() && agent.mover.trip.is_none();
+    let is_driven = !agent.runs_own_tree
+        && agent.controller.is_detached
+        && agent.controller.script.is_none()
+        && agent.mover.trip.is_none();
     if is_driven {
         agent.mover.end_ride(view);
         (agent.mover.velocity, agent.mover.climb) = Default::default();
@@ -151,18 +158,18 @@ fn stride(turn: &mut Turn<'_>, has_game_paths: bool) {
     };
     let (walker, radius) = (agent.walker(view), view.me.shape.radius);
     let air = || turn.maps.air().filter(|air| air.fits(radius));
-    let Agent { mover, traits, memory, aim, .. } = &mut **agent;
-    let (signal, next, facing) = turn.maps.with_ground(walker, |ground| {
-        let stride = Stride {
+    let Agent { mover, attributes, memory, aim, .. } = &mut **agent;
+    let (avoidance, next, facing) = turn.maps.with_ground(walker, |ground| {
+        let stride = Steering {
             def: mover_def,
-            numbers: &traits.numbers,
+            numbers: &attributes.numbers,
             memory,
             ground: ground.filter(|_| !has_game_paths),
             crowd: turn.crowd,
-            bearings: turn.bearings,
+            device_states: turn.device_states,
         };
-        let (signal, next) = if mover_def.flies { stride.fly(mover, air(), view) } else { stride.take(mover, view) };
-        (signal, next, stride.turn(mover, &signal, aim.heading(memory, view.me), view))
+        let (avoidance, next) = if mover_def.flies { stride.fly(mover, air(), view) } else { stride.take(mover, view) };
+        (avoidance, next, stride.turn(mover, &avoidance, aim.heading(memory, view.me), view))
     });
     if let Some(facing) = facing.filter(|_| aim.goal.is_some()) {
         // The barrel stays on its line while the body comes round under it.
@@ -170,7 +177,7 @@ fn stride(turn: &mut Turn<'_>, has_game_paths: bool) {
         aim.yaw = math::wrap(aim.yaw - math::atan2(from.perp_dot(to), from.dot(to)));
     }
     let (needs_path, next) = (mover.needs_path(), if facing.is_some() { view.now.plus(1) } else { next });
-    turn.strides.push((signal, facing));
+    turn.strides.push((avoidance, facing));
     turn.schedule(Work::Move, next);
     if needs_path {
         turn.timers.wake(Work::Path, turn.lane);

@@ -2,21 +2,21 @@
 
 use super::pass::Turn;
 use super::schedule::Work;
-use crate::brain::{Context, Tree};
+use crate::base::time::Tick;
+use crate::behavior::{Context, Tree};
 use crate::host::ScriptResult;
-use crate::sense::Memory;
-use crate::time::Tick;
+use crate::perception::Memory;
 
 pub(super) fn upkeep(turn: &mut Turn<'_>) {
     let cx = &mut turn.cx;
-    cx.agent.traits.expire(cx.arsenal, &cx.def.numbers, &mut cx.view);
+    cx.agent.attributes.expire(cx.arsenal, &cx.def.numbers, &mut cx.view);
     let has_died = std::mem::take(&mut cx.agent.has_died);
     let halted = !cx.view.me.alive || cx.view.now < cx.agent.stunned_until;
-    if let Some(seat) = cx.agent.next_seat.take() {
-        cx.change_seat(seat, ScriptResult::Aborted, "the game stopped or replaced it");
+    if let Some(controller) = cx.agent.next_controller.take() {
+        cx.change_controller(controller, ScriptResult::Aborted, "the game stopped or replaced it");
     }
     let is_mourned =
-        cx.agent.halted && !cx.view.me.alive && cx.view.me.present && !has_died && cx.agent.seat.script.is_none();
+        cx.agent.halted && !cx.view.me.alive && cx.view.me.present && !has_died && cx.agent.controller.script.is_none();
     let is_revived = cx.agent.halted && !halted;
     if is_revived {
         cx.with_tree(Tree::halt);
@@ -42,25 +42,25 @@ fn halt(cx: &mut Context<'_>, mourns: bool) {
     cx.end_script(ScriptResult::Aborted, "the agent was stunned, or died");
     cx.with_tree(Tree::halt);
     if mourns {
-        cx.with_tree(Tree::mourn);
+        cx.with_tree(Tree::enter_death_state);
     }
     cx.agent.inbox.clear();
     cx.agent.brain.sightlines = (0, 0);
     cx.agent.brain.subjects.clear();
-    let (aim, weapon, mut kit) = cx.agent.arms(cx.def, cx.arsenal);
-    weapon.release(&mut kit, &mut cx.view);
-    aim.release(&mut kit, &mut cx.view);
-    cx.agent.stake.release(|_| true, &mut cx.view);
-    (cx.agent.inquiry.request, cx.agent.inquiry.is_unread) = (None, false);
+    let (aim, weapon, mut shooter) = cx.agent.arms(cx.def, cx.arsenal);
+    weapon.release(&mut shooter, &mut cx.view);
+    aim.release(&mut shooter, &mut cx.view);
+    cx.agent.reservations.release(|_| true, &mut cx.view);
+    (cx.agent.query_state.request, cx.agent.query_state.is_unread) = (None, false);
     cx.agent.mover.halt(&mut cx.view);
     cx.agent.memory.blind(&mut cx.view);
 }
 
 pub(super) fn think(turn: &mut Turn<'_>) {
-    let has_news = turn.timers.take_news(turn.lane);
+    let was_woken = turn.timers.take_news(turn.lane);
     let mut needs_look = false;
     let think = |tree: &Tree, cx: &mut Context<'_>| {
-        let next = tree.think(cx, has_news);
+        let next = tree.think(cx, was_woken);
         needs_look = !tree.sightlines.is_empty() && cx.agent.ask_for_sightlines(&tree.sightlines, &cx.view);
         next
     };
@@ -70,9 +70,9 @@ pub(super) fn think(turn: &mut Turn<'_>) {
     }
     turn.schedule(Work::Think, next.unwrap_or(Tick::NEVER));
     if turn.cx.ordered {
-        turn.cx.agent.memory.favour(turn.cx.agent.aim.target());
+        turn.cx.agent.memory.set_lookup_hint(turn.cx.agent.aim.target());
     }
-    if turn.cx.outcome.is_some() || turn.cx.sequel.is_some() {
+    if turn.cx.outcome.is_some() || turn.cx.next_script.is_some() {
         hand_over(turn);
     }
 }
@@ -83,12 +83,12 @@ fn hand_over(turn: &mut Turn<'_>) {
     let (cx, library) = (&mut turn.cx, turn.library);
     // Loading has made sure that it compiles.
     if let Some(script) = cx
-        .sequel
+        .next_script
         .and_then(|at| library.program(cx.agent.def, "script", &library.arsenal.scripts[usize::from(at)])?.ok())
     {
-        let mut seat = cx.agent.seat.clone();
-        seat.play(Some(script));
-        cx.change_seat(seat, ScriptResult::Changed, "it changed to another");
+        let mut controller = cx.agent.controller.clone();
+        controller.play(Some(script));
+        cx.change_controller(controller, ScriptResult::Changed, "it changed to another");
     } else if cx.outcome == Some(true) {
         cx.end_script(ScriptResult::Finished, "it finished");
     } else {

@@ -1,7 +1,7 @@
 //! What each pass asks for of the agents that it is coming to, so that their memory arrives while it works on others.
 
-use crate::brain::Agent;
-use crate::cache::prefetch;
+use crate::base::cache::prefetch;
+use crate::behavior::Agent;
 
 /// One pass's needs. They come in two stages, since where the second lie is written in the first.
 pub(super) trait Needs {
@@ -39,7 +39,7 @@ impl Needs for Thinking {
             Acting::own(agent);
             Asking::own(agent);
             prefetch(&agent.mover.trip);
-            agent.memory.prefetch_favourite();
+            agent.memory.prefetch_hinted();
         }
     }
 }
@@ -47,13 +47,13 @@ impl Needs for Thinking {
 impl Needs for Asking {
     fn own(agent: &Agent) {
         prefetch(&agent.memory);
-        prefetch(&agent.stake);
-        prefetch(&agent.inquiry);
+        prefetch(&agent.reservations);
+        prefetch(&agent.query_state);
         prefetch(&agent.mover.moves);
     }
 
     fn held(agent: &Agent) {
-        agent.memory.prefetch_favourite();
+        agent.memory.prefetch_hinted();
     }
 }
 
@@ -70,13 +70,13 @@ impl Needs for Moving {
 
 impl Needs for Acting {
     fn own(agent: &Agent) {
-        prefetch(&agent.traits);
+        prefetch(&agent.attributes);
         prefetch(&agent.memory);
         prefetch(&agent.aim);
         prefetch(&agent.weapon);
     }
 
     fn held(agent: &Agent) {
-        agent.memory.prefetch_favourite();
+        agent.memory.prefetch_hinted();
     }
 }

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Capsule, Space, Team, Trail};
-use crate::error::Error;
-use crate::id::ActorId;
-use crate::math::{Frame, Vec3};
-use crate::tag::Marks;
-use crate::time::{Rate, Tick};
+use super::{Capsule, PositionHistory, Space, Team};
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::math::{Frame, Vec3};
+use crate::base::tag::TagMask;
+use crate::base::time::{Rate, Tick};
 
 /// How an actor or an agent starts. Points and lengths are in the game's [`Space`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,13 +93,13 @@ impl ActorDef {
             facing: self.facing.map_or(Ok(Vec3::NEG_Z), |facing| space.direction_in("facing", facing))?,
             up: self.up.map_or(Ok(Vec3::Y), |up| space.direction_in("up", up))?,
             shape: Shape { radius, height },
-            stature: height,
+            standing_height: height,
             centred: self.centred,
             velocity: Vec3::ZERO,
             expires: Tick::default(),
             moved: now,
-            marks: 0,
-            disowned: 0,
+            tag_mask: 0,
+            removed_tags: 0,
             hearing: 0.0,
             changed: Tick::default(),
         })
@@ -132,7 +132,7 @@ pub(crate) struct Outline {
 #[repr(C, align(64))] // two cache lines, of which the first is all that a glance reads
 pub(crate) struct Body {
     pub(crate) id: ActorId,
-    pub(crate) marks: Marks,
+    pub(crate) tag_mask: TagMask,
     pub(crate) position: Vec3,
     pub(crate) up: Vec3,
     pub(crate) shape: Shape,
@@ -150,14 +150,14 @@ pub(crate) struct Body {
 
     pub(crate) entity: Option<u64>,
     /// The marks that the game has taken from it, which its friends then no longer presume.
-    pub(crate) disowned: Marks,
+    pub(crate) removed_tags: TagMask,
     pub(crate) facing: Vec3,
     velocity: Vec3,
     /// The first tick on which that no longer holds, and the tick that the position is for.
     expires: Tick,
     moved: Tick,
     /// The height that it began with.
-    pub(crate) stature: f32,
+    pub(crate) standing_height: f32,
     /// How far it hears a noise of loudness 1.
     pub(crate) hearing: f32,
 }
@@ -170,17 +170,21 @@ impl Body {
 
     /// What a height on its body comes to, when it has been made shorter.
     pub(crate) fn stooped(&self, height: f32) -> f32 {
-        if self.shape.height < self.stature { height * self.shape.height / self.stature } else { height }
+        if self.shape.height < self.standing_height {
+            height * self.shape.height / self.standing_height
+        } else {
+            height
+        }
     }
 
     /// Its shape at its full height, to which one who crouches may come back at any moment.
     pub(crate) fn standing(&self) -> Shape {
-        Shape { height: crate::math::max(self.shape.height, self.stature), ..self.shape }
+        Shape { height: crate::base::math::max(self.shape.height, self.standing_height), ..self.shape }
     }
 
     /// How many times as large it began as a definition's body of this height.
     pub(crate) fn scale(&self, defined_height: f32) -> f32 {
-        if defined_height > 0.0 { self.stature / defined_height } else { 1.0 }
+        if defined_height > 0.0 { self.standing_height / defined_height } else { 1.0 }
     }
 
     pub(crate) fn capsule(&self) -> Capsule {
@@ -193,7 +197,7 @@ impl Body {
     }
 
     fn capsule_of(&self, Shape { radius, height }: Shape) -> Capsule {
-        let cap = crate::math::min(radius, height / 2.0);
+        let cap = crate::base::math::min(radius, height / 2.0);
         Capsule { base: self.above_feet(cap), top: self.above_feet(height - cap), radius }
     }
 
@@ -211,14 +215,14 @@ impl Body {
 
     /// Sets the position for tick `coming`.
     #[inline]
-    pub(crate) fn move_to(&mut self, position: Vec3, trail: &mut Trail, coming: Tick, rate: Rate) {
+    pub(crate) fn move_to(&mut self, position: Vec3, history: &mut PositionHistory, coming: Tick, rate: Rate) {
         if self.moved != coming {
-            trail.advance(self.position, coming.since(self.moved), coming, rate);
+            history.advance(self.position, coming.since(self.moved), coming, rate);
             self.moved = coming;
         } else if self.position != position && self.expires > coming {
-            trail.note_extra_position(self.velocity, coming, rate);
+            history.note_extra_position(self.velocity, coming, rate);
         }
-        if let Some((velocity, ticks)) = trail.velocity(position, coming, rate) {
+        if let Some((velocity, ticks)) = history.velocity(position, coming, rate) {
             self.velocity = velocity;
             self.expires = coming.plus(ticks);
         }
@@ -226,7 +230,7 @@ impl Body {
     }
 
     /// Sets the velocity for tick `coming`, whatever the positions imply.
-    pub(crate) fn set_velocity(&mut self, velocity: Vec3, trail: &mut Trail, coming: Tick) {
-        (self.velocity, self.expires, trail.given) = (velocity, coming.plus(1), coming);
+    pub(crate) fn set_velocity(&mut self, velocity: Vec3, history: &mut PositionHistory, coming: Tick) {
+        (self.velocity, self.expires, history.given) = (velocity, coming.plus(1), coming);
     }
 }

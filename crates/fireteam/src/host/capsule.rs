@@ -1,6 +1,6 @@
 //! A body's volume, as shots see it.
 
-use crate::math::{self, Vec3};
+use crate::base::math::{self, Vec3};
 
 /// All that is within `radius` of the segment from `base` to `top`.
 #[derive(Clone, Copy, Debug)]
@@ -45,11 +45,11 @@ impl Capsule {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rng::Rng;
+    use crate::base::rng::Rng;
 
     #[test]
     fn the_closest_point_of_a_segment_is_as_near_as_any_sample_of_it() {
-        let mut rng = Rng::default();
+        let mut rng = Rng::for_test();
         for _ in 0..500 {
             let [base, top, from, to] = [(); 4].map(|()| Vec3::from([(); 3].map(|()| rng.unit() * 6.0)));
             let capsule = Capsule { base, top, radius: 0.3 };

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, ActionId, Shot};
-use crate::id::{ActorId, Name};
+use crate::base::id::{ActorId, Name};
 
 /// How an agent learnt of another actor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sense {
     /// It saw it.
@@ -28,7 +29,8 @@ pub struct LinkId(pub(crate) u32);
 pub struct DeviceId(pub(crate) u32);
 
 /// Whom a brain raises an event for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Audience {
@@ -50,7 +52,8 @@ pub enum Request {
 }
 
 /// How a script came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum ScriptResult {
     /// It got to its end, or left.
@@ -64,7 +67,8 @@ pub enum ScriptResult {
 }
 
 /// How a link is crossed. Each kind needs the [`Moves`](crate::nav::Moves) of the same name, if there is one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum LinkKind {
@@ -80,7 +84,8 @@ pub enum LinkKind {
 }
 
 /// Why a move is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MoveResult {
     /// It is there, or as near as those who got there first allow.

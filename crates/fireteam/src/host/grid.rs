@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 
 use super::{Body, Team};
-use crate::math::{self, Vec3};
+use crate::base::math::{self, Vec3};
 
 /// About half a usual sight radius, in metres.
 const CELL: f32 = 8.0;
@@ -28,14 +28,14 @@ pub(crate) struct Grid {
     columns: [Vec<f32>; 4],
     slots: Vec<u32>,
     /// The things as they were given, each with its cell.
-    given: Vec<(u32, Thing)>,
+    given: Vec<(u32, GridEntry)>,
     largest: f32,
     widest: f32,
     simd: fearless_simd::Level,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Thing {
+pub(crate) struct GridEntry {
     pub(crate) position: Vec3,
     pub(crate) slot: u32,
     pub(crate) team: Team,
@@ -43,7 +43,7 @@ pub(crate) struct Thing {
 
 /// What to find.
 #[derive(Clone, Copy)]
-pub(crate) struct Sieve {
+pub(crate) struct GridFilter {
     centre: Vec3,
     radius: f32,
     /// A direction, and the least that a thing's offset may have along it.
@@ -53,7 +53,7 @@ pub(crate) struct Sieve {
     sample: Option<u32>,
 }
 
-impl Sieve {
+impl GridFilter {
     pub(crate) fn within(centre: Vec3, radius: f32) -> Self {
         Self { centre, radius, front: (Vec3::ZERO, 0.0), teams: (Team(0), true, true), sample: None }
     }
@@ -114,7 +114,7 @@ impl Grid {
         let things = bodies.iter().filter(|body| body.alive).map(|body| {
             largest = math::max(largest, body.shape.radius + body.shape.height);
             widest = math::max(widest, body.shape.radius);
-            Thing { position: body.position, slot: body.id.index, team: body.team }
+            GridEntry { position: body.position, slot: body.id.index, team: body.team }
         });
         self.rebuild(bodies.len(), things);
         self.largest = largest;
@@ -122,7 +122,7 @@ impl Grid {
     }
 
     /// Takes about `count` things.
-    pub(crate) fn rebuild(&mut self, count: usize, things: impl Iterator<Item = Thing>) {
+    pub(crate) fn rebuild(&mut self, count: usize, things: impl Iterator<Item = GridEntry>) {
         let side = (count / 2).isqrt().next_power_of_two();
         let index =
             |position: Vec3| (cell(position.z) as usize & (side - 1)) * side + (cell(position.x) as usize & (side - 1));
@@ -140,7 +140,7 @@ impl Grid {
         self.slots.resize(total as usize + WIDTH, 0);
         self.columns.iter_mut().for_each(|column| column.resize(total as usize + WIDTH, 0.0));
         let [xs, ys, zs, teams] = self.columns.each_mut().map(Vec::as_mut_slice);
-        for (cell, Thing { position, slot, team }) in &self.given {
+        for (cell, GridEntry { position, slot, team }) in &self.given {
             self.starts[*cell as usize] -= 1;
             let at = self.starts[*cell as usize] as usize;
             (xs[at], ys[at], zs[at], teams[at], self.slots[at]) =
@@ -159,36 +159,36 @@ impl Grid {
     }
 
     /// Gives `visit` the slot of each that the sieve lets through.
-    pub(crate) fn each(&self, sieve: &Sieve, mut visit: impl FnMut(usize)) {
-        self.sift(sieve, &mut |slots| {
+    pub(crate) fn each(&self, filter: &GridFilter, mut visit: impl FnMut(usize)) {
+        self.search(filter, &mut |slots| {
             slots.iter().for_each(|slot| visit(*slot as usize));
             false
         });
     }
 
     /// The same for an index of these bodies, which are fetched together before any is visited.
-    pub(crate) fn each_body<'a>(&self, sieve: &Sieve, bodies: &'a [Body], mut visit: impl FnMut(&'a Body)) {
-        self.sift(sieve, &mut |slots| {
-            slots.iter().for_each(|slot| crate::cache::prefetch(&bodies[*slot as usize].id));
+    pub(crate) fn each_body<'a>(&self, filter: &GridFilter, bodies: &'a [Body], mut visit: impl FnMut(&'a Body)) {
+        self.search(filter, &mut |slots| {
+            slots.iter().for_each(|slot| crate::base::cache::prefetch(&bodies[*slot as usize].id));
             slots.iter().for_each(|slot| visit(&bodies[*slot as usize]));
             false
         });
     }
 
     /// Gives `take` the slots some at a time, until it returns true. Returns whether it did.
-    pub(crate) fn sift(&self, sieve: &Sieve, take: &mut dyn FnMut(&[u32]) -> bool) -> bool {
+    pub(crate) fn search(&self, filter: &GridFilter, take: &mut dyn FnMut(&[u32]) -> bool) -> bool {
         let mut catch = Catch { slots: [0; _], count: 0, take };
-        dispatch!(self.simd, simd => self.sift_rows(simd, sieve, &mut catch)) || catch.hand_over()
+        dispatch!(self.simd, simd => self.search_rows(simd, filter, &mut catch)) || catch.hand_over()
     }
 
     #[inline(always)]
-    fn sift_rows<S: Simd>(&self, simd: S, sieve: &Sieve, catch: &mut Catch<'_>) -> bool {
+    fn search_rows<S: Simd>(&self, simd: S, filter: &GridFilter, catch: &mut Catch<'_>) -> bool {
         let span = |middle: f32| {
-            let first = cell(middle - sieve.radius);
-            let count = cell(middle + sieve.radius).saturating_sub(first).saturating_add(1);
+            let first = cell(middle - filter.radius);
+            let count = cell(middle + filter.radius).saturating_sub(first).saturating_add(1);
             (first as usize & (self.side - 1), count.clamp(0, self.side as i64) as usize)
         };
-        let ((column, columns), (first_row, rows)) = (span(sieve.centre.x), span(sieve.centre.z));
+        let ((column, columns), (first_row, rows)) = (span(filter.centre.x), span(filter.centre.z));
         let unwrapped = columns.min(self.side - column);
         for row in (first_row..first_row + rows).map(|row| (row & (self.side - 1)) * self.side) {
             for (from, to) in [(row + column, row + column + unwrapped), (row, row + columns - unwrapped)] {
@@ -196,7 +196,7 @@ impl Grid {
                 if from == to {
                     continue;
                 }
-                let (mut room, runs) = match sieve.sample.filter(|_| to - from > SAMPLE.1) {
+                let (mut room, runs) = match filter.sample.filter(|_| to - from > SAMPLE.1) {
                     None => (usize::MAX, [from..to, 0..0]),
                     Some(draw) => {
                         let start = from + draw as usize % (to - from);
@@ -205,7 +205,7 @@ impl Grid {
                     }
                 };
                 for run in runs {
-                    if self.sift_run(simd, sieve, run, &mut room, catch) {
+                    if self.search_run(simd, filter, run, &mut room, catch) {
                         return true;
                     }
                 }
@@ -215,16 +215,16 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn sift_run<S: Simd>(
+    fn search_run<S: Simd>(
         &self,
         simd: S,
-        sieve: &Sieve,
+        filter: &GridFilter,
         run: Range<usize>,
         room: &mut usize,
         catch: &mut Catch<'_>,
     ) -> bool {
-        let (Sieve { centre, radius, front: (ahead, least), teams: (team, own, others), .. }, mut at) =
-            (*sieve, run.start);
+        let (GridFilter { centre, radius, front: (ahead, least), teams: (team, own, others), .. }, mut at) =
+            (*filter, run.start);
         while at < run.end && *room > 0 {
             let [xs, ys, zs, teams] = &self.columns;
             let x = f32x8::from_slice(simd, &xs[at..at + WIDTH]) - centre.x;
@@ -252,14 +252,14 @@ impl Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::id::ActorId;
+    use crate::base::rng::Rng;
+    use crate::base::time::Tick;
     use crate::host::{ActorDef, Shape, Space};
-    use crate::id::ActorId;
-    use crate::rng::Rng;
-    use crate::time::Tick;
 
     #[test]
     fn finds_each_actor_in_range_once() {
-        let mut rng = Rng::default();
+        let mut rng = Rng::for_test();
         for (count, spread) in [(1, 10.0), (7, 50.0), (300, 100.0), (300, 5000.0)] {
             let mut point = || Vec3::from([(); 3].map(|()| (rng.unit() - 0.5) * spread));
             let body = |index| {
@@ -271,7 +271,7 @@ mod tests {
             grid.index(&bodies);
             for radius in [0.0, 0.05, 0.2, 0.6, 1e6].map(|share| share * spread) {
                 let (centre, mut found) = (point(), Vec::new());
-                grid.each(&Sieve::within(centre, radius), |slot| found.push(slot));
+                grid.each(&GridFilter::within(centre, radius), |slot| found.push(slot));
                 found.sort_unstable();
                 let within = |slot: &usize| bodies[*slot].position.distance(centre) <= radius;
                 assert_eq!(found, (0..bodies.len()).filter(within).collect::<Vec<_>>());
@@ -282,10 +282,10 @@ mod tests {
     #[test]
     fn samples_of_a_heap_are_small_and_come_to_everyone() {
         let (mut grid, mut found) = (Grid::default(), [false; 5000]);
-        grid.rebuild(5000, (0..5000).map(|slot| Thing { position: Vec3::ONE, slot, team: Team(0) }));
+        grid.rebuild(5000, (0..5000).map(|slot| GridEntry { position: Vec3::ONE, slot, team: Team(0) }));
         for draw in 0..50 {
             let mut count = 0;
-            grid.each(&Sieve::within(Vec3::ONE, 0.5).or_sample(draw * 101), |slot| {
+            grid.each(&GridFilter::within(Vec3::ONE, 0.5).or_sample(draw * 101), |slot| {
                 (found[slot], count) = (true, count + 1)
             });
             assert!((SAMPLE.1..SAMPLE.1 + WIDTH).contains(&count), "{count}");

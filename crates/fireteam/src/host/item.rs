@@ -3,7 +3,8 @@
 use super::Space;
 
 /// What an [`Item`] is about. Each is a layer or a section of the replay page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Topic {
     /// Its shape, kind, team, state and health.
@@ -81,7 +82,7 @@ impl Item {
         Self { shape: Some(shape), ..self }
     }
 
-    pub(crate) fn at(self, point: crate::math::Vec3, space: &Space) -> Self {
+    pub(crate) fn at(self, point: crate::base::math::Vec3, space: &Space) -> Self {
         self.shape(Shape::Point(space.point_out(point)))
     }
 }

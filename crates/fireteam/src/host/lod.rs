@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::time::Rate;
+use crate::base::time::Rate;
 
 /// How many turns a distant agent has in a second, and how many looks at most.
 const TURNS: f32 = 2.0;

@@ -22,7 +22,7 @@ pub use cast::{Cast, Hit, Host};
 pub use event::{
     Audience, Claim, DeviceId, Event, EventKind, LinkId, LinkKind, MoveResult, Request, ScriptResult, Sense,
 };
-pub(crate) use grid::{Grid, Sieve, Thing};
+pub(crate) use grid::{Grid, GridEntry, GridFilter};
 pub use lod::Lod;
 pub use report::{Detail, Report};
 pub use shot::{Projectile, ProjectileKind, Shot};
@@ -31,5 +31,5 @@ pub use team::{Relation, Team};
 pub(crate) use team::{Relations, Squad};
 pub use value::{Action, ActionId, Value};
 pub(crate) use value::{ActionCall, MAX_ACTION_ARGS};
-pub(crate) use velocity::Trail;
+pub(crate) use velocity::PositionHistory;
 pub(crate) use view::{View, World};

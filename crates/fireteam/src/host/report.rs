@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Event, EventKind, MoveResult, Request, ScriptResult, Value};
-use crate::id::{ActorId, Name};
+use super::{Claim, Event, EventKind, Request, ScriptResult, Value};
+use crate::base::id::{ActorId, Name};
 
 /// One thing that a [`Report`] says.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,8 +59,8 @@ impl Report {
     }
 
     /// The same with a detail that is the name of a variant.
-    pub(crate) fn with_word(self, name: &str, variant: impl std::fmt::Debug) -> Self {
-        self.with(name, format!("{variant:?}").to_lowercase().as_str())
+    pub(crate) fn with_word(self, name: &str, variant: impl Into<&'static str>) -> Self {
+        self.with(name, variant.into())
     }
 
     fn with_claim(self, claim: Claim) -> Self {
@@ -69,19 +69,6 @@ impl Report {
             Claim::Permit(target) => self.with("permit", target),
             Claim::Device(device) => self.with("device", device.0 as f32),
             Claim::Ticket => self.with("ticket", true),
-        }
-    }
-}
-
-impl MoveResult {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Arrived => "arrived",
-            Self::NoPath => "no-path",
-            Self::Stuck => "stuck",
-            Self::TimedOut => "timed-out",
-            Self::TargetGone => "target-gone",
-            Self::Aborted => "aborted",
         }
     }
 }
@@ -114,7 +101,7 @@ impl Event {
             Heard { position, loudness, source } => {
                 of("heard").with("position", *position).with("source", *source).with("loudness", *loudness)
             }
-            MoveEnded { result, reason } => of("move-ended").with("result", result.name()).with("reason", *reason),
+            MoveEnded { result, reason } => of("move-ended").with_word("result", result).with("reason", *reason),
             PathRequested { from, to, .. } => of("path-requested").with("from", *from).with("to", *to),
             LinkReached { kind, from, to, .. } => {
                 of("link-reached").with_word("kind", kind).with("from", *from).with("to", *to)

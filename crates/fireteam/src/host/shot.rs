@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Space;
-use crate::id::{ActorId, Name};
+use crate::base::id::{ActorId, Name};
 
 /// How a projectile gets there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

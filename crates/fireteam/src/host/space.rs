@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
-use crate::math::{LARGEST, Vec3, is_sane};
+use crate::base::error::Error;
+use crate::base::math::{LARGEST, Vec3, is_sane};
 
 /// One of the game's axes, with its sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

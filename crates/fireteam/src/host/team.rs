@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::ActorId;
-use crate::math::Vec3;
-use crate::time::Tick;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
 
 /// A side. The numbers are the game's to choose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

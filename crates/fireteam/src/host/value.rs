@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Space;
-use crate::error::Error;
-use crate::id::{ActorId, Name};
-use crate::number::ANY;
+use crate::base::attribute::ANY;
+use crate::base::error::Error;
+use crate::base::id::{ActorId, Name};
 
 /// How many values, text aside, a game's action can take. They travel inside the event, so that none allocates.
 pub(crate) const MAX_ACTION_ARGS: usize = 6;

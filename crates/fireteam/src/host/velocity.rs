@@ -6,8 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::Vec3;
-use crate::time::{Rate, Tick};
+use crate::base::math::Vec3;
+use crate::base::time::{Rate, Tick};
 
 /// A move faster than this, in metres a second, is a jump to a new place and implies no velocity.
 const TELEPORT_SPEED: f32 = 150.0;
@@ -43,7 +43,7 @@ impl Strides {
 
 /// What it takes to work a velocity out as positions come in, so that the step need not visit bodies that stand still.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Trail {
+pub(crate) struct PositionHistory {
     /// The position before the present one, and how many ticks earlier it was.
     before: (Vec3, u32),
     /// The last tick for which the game gave the velocity itself.
@@ -56,7 +56,7 @@ pub(crate) struct Trail {
     strides: Strides,
 }
 
-impl Trail {
+impl PositionHistory {
     /// Moves on to a new tick, `gap` ticks after the one that the present `position` was for.
     #[inline]
     pub(super) fn advance(&mut self, position: Vec3, gap: u32, coming: Tick, rate: Rate) {

@@ -1,9 +1,9 @@
 //! What one agent is given to work with during a pass.
 
 use super::{Body, Cast, Event, EventKind, Grid, Relation, Relations, Space, Squad};
-use crate::id::ActorId;
-use crate::math::Vec3;
-use crate::time::{Rate, Tick};
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::{Rate, Tick};
 
 /// The part of the state that all agents read and none writes.
 #[derive(Clone, Copy)]
@@ -37,9 +37,9 @@ pub(crate) struct View<'a> {
     pub(crate) span: u32,
     pub(crate) events: &'a mut Vec<Event>,
     /// Set when something changes that the agent's brain may be waiting for.
-    pub(crate) news: bool,
+    pub(crate) wakes_brain: bool,
     /// Set when its claims change.
-    pub(crate) has_restaked: bool,
+    pub(crate) reservations_changed: bool,
     /// How many times a full memory has had to drop or turn away a contact.
     pub(crate) crowded_out: u32,
 }
@@ -58,12 +58,12 @@ impl View<'_> {
     }
 
     /// How long a turn at moving or acting lasts.
-    pub(crate) fn turn_seconds(&self) -> f32 {
+    pub(crate) fn update_seconds(&self) -> f32 {
         self.world.rate.seconds(self.span)
     }
 
     /// How much further than a tick's worth one turn takes it, at this pace.
-    pub(crate) fn leap(&self, pace: f32) -> f32 {
+    pub(crate) fn extra_reach(&self, pace: f32) -> f32 {
         pace * self.world.rate.seconds(self.span - 1)
     }
 
@@ -74,7 +74,7 @@ impl View<'_> {
 
     /// The looks in a second, for a sight that has this rate.
     pub(crate) fn look_rate(&self, rate: f32) -> f32 {
-        if self.is_distant() { crate::math::min(rate, super::lod::LOOKS) } else { rate }
+        if self.is_distant() { crate::base::math::min(rate, super::lod::LOOKS) } else { rate }
     }
 
     /// The time between two of its routine chores.
@@ -87,20 +87,20 @@ impl View<'_> {
     }
 
     /// This agent's next turn at something that it does this many times a second.
-    pub(crate) fn next_beat(&self, per_second: f32) -> Tick {
+    pub(crate) fn next_staggered(&self, per_second: f32) -> Tick {
         if per_second >= self.world.rate.0 {
             return self.now.plus(1);
         }
-        self.now.next_beat(self.world.rate.period(per_second), self.me.id.index)
+        self.now.next_staggered(self.world.rate.period(per_second), self.me.id.index)
     }
 
     /// Whether this tick is one of those turns.
-    pub(crate) fn is_beat(&self, per_second: f32) -> bool {
+    pub(crate) fn is_staggered_tick(&self, per_second: f32) -> bool {
         self.is_distant()
             || self.now.0.wrapping_add(self.me.id.index).is_multiple_of(self.world.rate.period(per_second))
     }
 
-    /// For [`Sieve::or_sample`](super::Sieve::or_sample): it differs from agent to agent and from tick to tick.
+    /// For [`GridFilter::or_sample`](super::GridFilter::or_sample): it differs from agent to agent and from tick to tick.
     pub(crate) fn draw(&self) -> u32 {
         (self.me.id.index ^ self.world.tick.0 << 16).wrapping_mul(0x9E37_79B9).rotate_left(16)
     }

@@ -3,16 +3,16 @@
 use fireteam_kdl::{Fields, Node, Report};
 
 use super::arsenal::{definition, tags_of};
-use super::catalog::Catalog;
 use super::settings::{Settings, section};
 use super::tree::Forest;
 use super::{keys, motion, senses, weapons};
-use crate::brain::{AgentDef, KeyDef, Scope};
+use crate::base::attribute::NumberDef;
+use crate::behavior::{AgentDef, KeyDef, Scope};
+use crate::combat::Arsenal;
+use crate::defs::Catalog;
 use crate::host::{Shape, Value};
 use crate::nodes::Vocabulary;
-use crate::number::NumberDef;
 use crate::query::QueryDef;
-use crate::weapon::Arsenal;
 
 pub(super) const SECTIONS: [&str; 11] =
     ["share", "tuning", "body", "move", "sight", "hearing", "damage", "memory", "aim", "blackboard", "brain"];
@@ -77,7 +77,7 @@ fn compile<'a>(name: &str, mut fields: Fields<'a>, arsenal: &mut Arsenal, forest
         keys: scope.keys,
         shared_keys,
         upgrades: upgrades(&sections, &numbers, arsenal, report),
-        plain_numbers: crate::number::Numbers::new(&numbers),
+        plain_numbers: crate::base::attribute::Numbers::new(&numbers),
         numbers,
         senses,
         weapon,

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use fireteam_kdl::{Entry, Fields, Node, Report};
 
-use super::catalog::Catalog;
 use super::is_preset;
-use crate::brain::{AgentDef, BuiltIn, find_tag};
-use crate::claim::MAX_TICKET_KINDS;
+use crate::base::attribute::{ANY, NOT_NEGATIVE};
+use crate::base::id::Name;
+use crate::base::tag::{MAX_TAGS, Tag, TagTable};
+use crate::behavior::{AgentDef, BuiltIn, find_tag};
+use crate::combat::{Arsenal, Change, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, Requirement, UpgradeDef};
+use crate::defs::Catalog;
 use crate::host::{Projectile, ProjectileKind as Kind};
-use crate::id::Name;
-use crate::number::{ANY, NOT_NEGATIVE};
-use crate::tag::{MAX_TAGS, Tag, TagTable};
-use crate::weapon::{Arsenal, Change, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, Requirement, UpgradeDef};
+use crate::squad::MAX_TICKET_KINDS;
 
 const MAX_TAG_BYTES: usize = 200;
 const MAX_EVENTS: usize = 60_000;
@@ -35,7 +35,7 @@ pub(super) fn compile(catalog: &Catalog, report: &Report) -> Arsenal {
         if arsenal.tickets.len() == MAX_TICKET_KINDS {
             report.error(&node.place, format!("there are more than the limit of {MAX_TICKET_KINDS} kinds of ticket"));
         }
-        arsenal.tickets.push(super::tactics::ticket(name, definition(node, report), &arsenal));
+        arsenal.tickets.push(crate::squad::read::ticket(name, definition(node, report), &arsenal.tags));
     }
     arsenal.projectiles.push(ProjectileDef::default());
     arsenal

@@ -3,7 +3,7 @@
 use fireteam_kdl::{Fields, Node as Written};
 
 use super::tree::{Builder, Place};
-use crate::brain::{Catch, Jump, Op, Params};
+use crate::behavior::{Catch, Jump, Op, Params};
 use crate::host::Audience;
 use crate::nodes::event;
 

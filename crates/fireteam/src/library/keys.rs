@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use fireteam_kdl::{Fields, Node, Report, Value as Written};
 
 use super::arsenal::definition;
-use crate::brain::KeyDef;
+use crate::base::attribute::ANY;
+use crate::base::math::LARGEST;
+use crate::behavior::KeyDef;
 use crate::host::{MAX_ACTION_ARGS, Value};
-use crate::math::LARGEST;
 use crate::nodes::{ActionDef, ActionParam};
-use crate::number::ANY;
 
 /// How many keys an agent can have, its subtrees' locals included.
 pub(super) const MAX_KEYS: usize = 4096;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Compiled;
-use crate::id::Name;
-use crate::rename::{Renames, Table};
+use crate::base::id::Name;
+use crate::base::remap::{Remap, Table};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Kind {
@@ -22,7 +22,7 @@ pub(crate) struct Manifest {
     pub(crate) fingerprint: u64,
     pub(crate) agents: Vec<Kind>,
     tags: Vec<Name>,
-    marks: Vec<Name>,
+    tag_mask: Vec<Name>,
     /// With whether it is an upgrade's.
     effects: Vec<(Name, bool)>,
     events: Vec<Name>,
@@ -34,9 +34,11 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub(super) fn new(library: &Compiled) -> Self {
         let (arsenal, catalog) = (&library.arsenal, &library.workshop.catalog);
-        let kind = |def: &crate::brain::AgentDef| Kind {
+        let kind = |def: &crate::behavior::AgentDef| Kind {
             name: def.name.clone(),
-            hash: catalog.get("agent", &def.name).map_or(0, |node| catalog.brain_hash(node, def.tree.as_ref())),
+            hash: catalog
+                .get("agent", &def.name)
+                .map_or(0, |node| catalog.brain_hash(node, def.tree.as_ref().map(crate::behavior::Tree::layout))),
             keys: def.keys[..def.shared_keys].iter().map(|key| key.name.clone()).collect(),
             abilities: def.weapon.abilities.iter().map(|ability| ability.name.clone()).collect(),
             tags: def.tags.iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
@@ -46,7 +48,7 @@ impl Manifest {
             fingerprint: library.fingerprint,
             agents: library.agents.iter().map(kind).collect(),
             tags: arsenal.tags.names().map(Name::from).collect(),
-            marks: arsenal.tags.marked().iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
+            tag_mask: arsenal.tags.marked().iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
             effects: arsenal
                 .effects
                 .iter()
@@ -60,13 +62,13 @@ impl Manifest {
         }
     }
 
-    pub(crate) fn renames(&self, library: &Compiled) -> Renames {
+    pub(crate) fn remap(&self, library: &Compiled) -> Remap {
         let new = &library.manifest;
         let [old_agents, new_agents] =
             [self, new].map(|manifest| Vec::from_iter(manifest.agents.iter().map(|kind| &kind.name)));
-        Renames {
+        Remap {
             tags: self.tags.iter().map(|name| library.arsenal.tags.find(name)).collect(),
-            marks: Table::new(&self.marks, &new.marks),
+            tag_mask: Table::new(&self.tag_mask, &new.tag_mask),
             effects: Table::new(&self.effects, &new.effects),
             events: Table::new(&self.events, &new.events),
             projectiles: Table::new(&self.projectiles, &new.projectiles),

@@ -2,11 +2,9 @@
 
 mod agent;
 mod arsenal;
-mod catalog;
 mod controller;
 mod keys;
 mod manifest;
-mod merge;
 mod motion;
 mod node;
 mod program;
@@ -16,7 +14,6 @@ mod reference;
 mod script;
 mod senses;
 mod settings;
-mod tactics;
 mod tree;
 mod weapons;
 
@@ -25,29 +22,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use fireteam_kdl::{LoadError, Report, Source};
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::brain::{AgentDef, Condition, Task, Tree};
-use crate::id::Name;
+use crate::base::id::Name;
+use crate::behavior::{AgentDef, Condition, Task, Tree};
+use crate::combat::Arsenal;
+use crate::defs::{Catalog, PRESETS, Sources, is_preset};
 use crate::nodes::Vocabulary;
 use crate::query::{Probe, QueryDef};
-use crate::weapon::Arsenal;
-use catalog::Catalog;
 pub(crate) use manifest::{Kind, Manifest};
-
-const PRESETS: [(&str, &str); 6] = [
-    ("presets/bot.kdl", include_str!("../../presets/bot.kdl")),
-    ("presets/drone.kdl", include_str!("../../presets/drone.kdl")),
-    ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),
-    ("presets/tactics.kdl", include_str!("../../presets/tactics.kdl")),
-    ("presets/turret.kdl", include_str!("../../presets/turret.kdl")),
-    ("presets/walker.kdl", include_str!("../../presets/walker.kdl")),
-];
-
-fn is_preset(node: &fireteam_kdl::Node) -> bool {
-    PRESETS.iter().any(|(file, _)| *file == node.place.file())
-}
 
 /// Compiled definitions. They never change, and a clone shares them.
 #[derive(Clone)]
@@ -59,48 +42,17 @@ pub(crate) struct Compiled {
     pub(crate) agents: Vec<AgentDef>,
     /// In order of name.
     pub(crate) queries: Vec<QueryDef>,
-    pub(crate) playbook: crate::tactics::Playbook,
+    pub(crate) playbook: Arc<crate::tactics::Playbook>,
     /// The same for any two libraries that mean the same, however their files are named or laid out.
     pub(crate) fingerprint: u64,
     pub(crate) workshop: program::Workshop,
     pub(crate) manifest: Manifest,
-    pub(crate) texts: Texts,
-}
-
-/// What a library was built from, but for its Rust nodes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Texts {
-    presets: bool,
-    /// Each with its name.
-    sources: Vec<(String, String)>,
-}
-
-impl Texts {
-    /// Builds them again, with a builder's Rust nodes.
-    pub(crate) fn build(&self, nodes: &LibraryBuilder) -> Result<Library, LoadError> {
-        let builder =
-            LibraryBuilder { presets: self.presets, sources: Vec::new(), vocabulary: nodes.vocabulary.clone() };
-        self.sources.iter().fold(builder, |builder, (name, text)| builder.source(name, text)).build()
-    }
+    pub(crate) texts: Arc<Sources>,
 }
 
 impl Library {
     /// The nodes that a file of definitions can have at its top level.
-    pub const KEYWORDS: &[&str] = &[
-        "agent",
-        "tree",
-        "query",
-        "action",
-        "effect",
-        "upgrade",
-        "projectile",
-        "tags",
-        "events",
-        "script",
-        "ticket",
-        "unit",
-        "doctrine",
-    ];
+    pub const KEYWORDS: &[&str] = crate::defs::KEYWORDS;
 
     /// Starts a library with nothing in it.
     pub fn builder() -> LibraryBuilder {
@@ -185,10 +137,16 @@ impl LibraryBuilder {
         report.finish().map(|()| library)
     }
 
+    /// Builds the definitions of a recording, with this builder's Rust nodes.
+    pub(crate) fn rebuild(&self, sources: &Sources) -> Result<Library, LoadError> {
+        let empty = Self { presets: sources.has_presets, sources: Vec::new(), vocabulary: self.vocabulary.clone() };
+        sources.files.iter().fold(empty, |builder, (name, text)| builder.source(name, text)).build()
+    }
+
     /// The library means nothing unless the report stays clean.
     fn compile(self, report: &Report) -> Library {
         let sources = self.sources.iter().flatten().map(|source| (source.name().to_owned(), source.text().to_owned()));
-        let texts = Texts { presets: self.presets, sources: sources.collect() };
+        let texts = Arc::new(Sources { has_presets: self.presets, files: sources.collect() });
         let parse = |source: Result<Arc<Source>, LoadError>| {
             source
                 .map_err(|error| report.absorb(error))
@@ -201,7 +159,8 @@ impl LibraryBuilder {
         let queries = query::compile_all(&catalog, &self.vocabulary.measures, report);
         let agents = agent::compile_all(&catalog, &mut arsenal, &self.vocabulary, &queries, report);
         arsenal::check_modifiers(&catalog, &agents, report);
-        let playbook = tactics::playbook(&catalog, &arsenal, report);
+        let playbook =
+            Arc::new(crate::tactics::playbook(&catalog, &arsenal.tags, &arsenal.tickets, texts.clone(), report));
         let rust_nodes: Vec<&String> = self
             .vocabulary
             .tasks
@@ -209,7 +168,7 @@ impl LibraryBuilder {
             .chain(self.vocabulary.conditions.keys())
             .chain(self.vocabulary.measures.keys())
             .collect();
-        let fingerprint = crate::hash::hash(&(catalog.canonical_text(), rust_nodes));
+        let fingerprint = crate::base::hash::hash(&(catalog.canonical_text(), rust_nodes));
         let workshop =
             program::Workshop { catalog, vocabulary: self.vocabulary, bound: Vec::new(), made: Default::default() };
         let mut compiled = Compiled {
@@ -231,5 +190,12 @@ impl LibraryBuilder {
 impl fmt::Debug for LibraryBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("LibraryBuilder").field("presets", &self.presets).finish_non_exhaustive()
+    }
+}
+
+impl crate::tactics::Battle {
+    /// A battle with nobody in it.
+    pub fn new(library: Library, map: crate::tactics::Map, def: crate::tactics::BattleDef) -> Self {
+        Self::with_playbook(library.0.playbook.clone(), map, def)
     }
 }

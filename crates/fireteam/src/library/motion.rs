@@ -3,7 +3,7 @@
 use fireteam_kdl::Fields;
 
 use super::settings::Settings;
-use crate::motion::MoverDef;
+use crate::movement::MoverDef;
 use crate::nav::Moves;
 
 pub(super) fn compile(mut fields: Fields<'_>, settings: &mut Settings) -> MoverDef {

@@ -4,9 +4,9 @@ use fireteam_kdl::{Fields, Node as Written, Report, Value};
 
 use super::is_preset;
 use super::tree::{Forest, Place};
-use crate::brain::{AnyCondition, AnyTask, Bound, Condition, Frame, Op, Params, Task, Test};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::behavior::{AnyCondition, AnyTask, Bound, Condition, Frame, Op, Params, Task, Test};
 use crate::nodes::{AttackPermit, ClaimSpot, GameAction, KeyTest, Switch, Vocabulary};
-use crate::number::NOT_NEGATIVE;
 
 pub(super) const STRUCTURE: [&str; 17] = [
     "claim",

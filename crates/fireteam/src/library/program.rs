@@ -7,11 +7,11 @@ use fireteam_kdl::{LoadError, Node, Report, Source};
 
 use super::Compiled;
 use super::arsenal::definition;
-use super::catalog::Catalog;
 use super::tree::Forest;
-use crate::brain::{Program, Scope, find_tag};
+use crate::base::tag::Tag;
+use crate::behavior::{Program, Scope, find_tag};
+use crate::defs::Catalog;
 use crate::nodes::Vocabulary;
-use crate::tag::Tag;
 
 /// The agent, the kind and the name.
 type Recipe = (u16, &'static str, String);
@@ -117,7 +117,7 @@ impl Compiled {
         );
         Program {
             name: node.title().unwrap_or("").into(),
-            hash: catalog.brain_hash(node, Some(&tree)),
+            hash: catalog.brain_hash(node, Some(tree.layout())),
             tree,
             steps: None,
         }

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use fireteam_kdl::{Fact, Fields, Node, Report};
 
 use super::arsenal::definition;
-use super::catalog::Catalog;
 use super::is_preset;
-use crate::math::LARGEST;
-use crate::number::{ANY, NOT_NEGATIVE};
+use crate::base::attribute::{ANY, NOT_NEGATIVE};
+use crate::base::math::LARGEST;
+use crate::defs::Catalog;
 use crate::query::{
     Amount, Anchor, Curve, Generator, MAX_CANDIDATES, Measure, Pattern, QueryDef, Score, Test, UserMeasure,
 };
@@ -241,7 +241,7 @@ impl Reader {
     }
 }
 
-fn line(node: &Node) -> crate::id::Name {
+fn line(node: &Node) -> crate::base::id::Name {
     let text = node.to_string();
     text[..text.floor_char_boundary(120)].into()
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use fireteam_kdl::{Fact, Report};
 
 use super::{Library, agent, controller, node, query};
-use crate::math::LARGEST;
+use crate::base::math::LARGEST;
 use crate::nodes::Vocabulary;
 
 /// The loader knows no units. A number is looked up here as `node.setting`, and then as `setting`.

@@ -4,7 +4,7 @@ use fireteam_kdl::{Fact, Fields, Node as Written};
 
 use super::controller::Owner;
 use super::tree::{Builder, Place};
-use crate::brain::{Channel, Number, Op, Step};
+use crate::behavior::{Channel, Number, Op, Step};
 
 /// How many seconds a step may take, unless it or its script says otherwise.
 const TIMEOUT: f32 = 30.0;

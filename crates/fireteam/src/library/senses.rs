@@ -5,11 +5,13 @@ use fireteam_kdl::{Fields, Node, Report};
 use super::agent::BodyFields;
 use super::arsenal::tags;
 use super::settings::Settings;
+use crate::base::attribute::{Base, NOT_NEGATIVE};
+use crate::base::tag::MAX_MASKED_TAGS;
+use crate::combat::Arsenal;
 use crate::host::Sense;
-use crate::number::{Base, NOT_NEGATIVE};
-use crate::sense::{BodyPoint, DamageDef, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, ShareDef, SightDef};
-use crate::tag::MAX_MARKS;
-use crate::weapon::Arsenal;
+use crate::perception::{
+    BodyPoint, DamageDef, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, ShareDef, SightDef,
+};
 
 const FILTER_NODES: [&str; 3] = ["needs", "ignores", "friends-have"];
 
@@ -80,18 +82,18 @@ fn point(node: &Node, report: &Report) -> BodyPoint {
 
 fn filter(nodes: &[&Node], fields: &mut Fields<'_>, arsenal: &mut Arsenal) -> Filter {
     let [needs, ignores, presumes] = FILTER_NODES.map(|name| {
-        let mut marks = 0;
+        let mut tag_mask = 0;
         for node in nodes.iter().filter(|node| node.name == name) {
             for tag in tags(node, arsenal, fields.report) {
-                marks |= arsenal.tags.mark(tag).unwrap_or_else(|| {
+                tag_mask |= arsenal.tags.mark(tag).unwrap_or_else(|| {
                     fields
                         .report
-                        .error(&node.place, format!("senses filter by more than the limit of {MAX_MARKS} tags"));
+                        .error(&node.place, format!("senses filter by more than the limit of {MAX_MASKED_TAGS} tags"));
                     0
                 });
             }
         }
-        marks
+        tag_mask
     });
     let relations = [("enemies", true), ("neutrals", false), ("friends", false)];
     Filter { relations: relations.map(|(name, default)| fields.flag_or(name, default)), needs, ignores, presumes }

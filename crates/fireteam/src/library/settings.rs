@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use fireteam_kdl::{Fact, Fields, Node, Report};
 
-use crate::brain::find_tuning;
-use crate::number::{ANY, Base, MAX_NUMBERS, NumberDef, Slot};
+use crate::base::attribute::{ANY, Base, MAX_NUMBERS, NumberDef, Slot};
+use crate::behavior::find_tuning;
 
 /// Stands for a section that was left out, so that it is read like any other and gets its defaults.
 pub(super) fn section<'a>(nodes: &[&'a Node], name: &str, absent: &'a Node, report: &'a Report) -> Fields<'a> {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use fireteam_kdl::{Fields, Node as Written, Report};
 
 use super::agent::target_key;
-use super::catalog::Catalog;
 use super::controller::{self, Owner};
 use super::keys::{self, MAX_KEYS, keys};
 use super::node::{ServiceTask, defaults};
-use crate::brain::{Frame, MAX_NODES, Mentions, Node, Note, Number, Op, Params, Scope, Tree};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::behavior::{Frame, MAX_NODES, Mentions, Node, Note, Number, Op, Params, Scope, Tree};
+use crate::combat::Arsenal;
+use crate::defs::Catalog;
 use crate::nodes::{ActionDef, Vocabulary};
-use crate::number::NOT_NEGATIVE;
-use crate::weapon::Arsenal;
 
 /// How many times a second a brain polls, unless it says.
 pub(super) const RATE: f32 = 10.0;

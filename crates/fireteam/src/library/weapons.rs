@@ -5,9 +5,9 @@ use fireteam_kdl::{Fields, Node, Report};
 use super::agent::BodyFields;
 use super::arsenal::{find_projectile, requirement, tags_of};
 use super::settings::{Settings, section};
-use crate::brain::{find_effect, find_tag};
-use crate::number::{ANY, NOT_NEGATIVE};
-use crate::weapon::{AbilityDef, AimDef, Arsenal, CueDef, CueTime, WeaponDef};
+use crate::base::attribute::{ANY, NOT_NEGATIVE};
+use crate::behavior::{find_effect, find_tag};
+use crate::combat::{AbilityDef, AimDef, Arsenal, CueDef, CueTime, WeaponDef};
 
 /// How many abilities an agent can have, and how many cues an ability can.
 const MAX_LISTED: usize = 255;

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::tile::Area;
 use super::traveller::MAX_COST;
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::math::{self, Vec3};
 use crate::host::Space;
-use crate::math::{self, Vec3};
 
 /// How many bodies and airspaces one bake can have.
 const MAX_BODIES: usize = 16;
@@ -267,7 +267,7 @@ impl BakeDef {
         check_unique("areas", self.areas.iter().map(|area| &area.name))?;
         self.space.check()?;
         Error::check("radius", self.flight_radius, 0.01..=1000.0)?;
-        self.airspaces.iter().try_for_each(|airspace| super::air::Lattice::new(airspace, &self.space).map(drop))?;
+        self.airspaces.iter().try_for_each(|airspace| super::flight::Lattice::new(airspace, &self.space).map(drop))?;
         self.bodies.iter().try_for_each(BodyDef::check)?;
         self.areas.iter().try_for_each(|area| {
             Error::check("cost", area.cost, 1.0..=MAX_COST)?;

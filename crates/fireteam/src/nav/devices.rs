@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{LinkDef, LinkId, LinkKind, Navigation};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::math::{Vec3, is_sane};
 use crate::host::DeviceId;
-use crate::math::{Vec3, is_sane};
 
 const MAX_STOPS: usize = 64;
 const MAX_CAPACITY: u32 = 64;

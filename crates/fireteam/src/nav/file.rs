@@ -5,16 +5,16 @@ use fireteam_kdl::{Format, LoadError, file_error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::air::{Lattice, Room};
 use super::fingerprint::Fingerprint;
+use super::flight::{Lattice, Room};
 use super::links::Network;
 use super::navigation::{Geometry, Obstacles};
 use super::placement::Placement;
 use super::tile::Tiles;
 use super::{BakeDef, Navigation, Terrain, Volume};
-use crate::error::Error;
-use crate::level::{Mesh, Voxels};
-use crate::math::Vec3;
+use crate::base::error::Error;
+use crate::base::math::Vec3;
+use crate::collision::{Mesh, Voxels};
 
 const BAKE: &Format = &Format { magic: b"FTBAKE\r\n", version: 2, noun: "baked navigation" };
 const TILES: &Format = &Format { magic: b"FTTILE\r\n", version: 1, ..*BAKE };
@@ -41,7 +41,7 @@ impl Bake {
 }
 
 fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
-    format.seal(&crate::hash::encode(value))
+    format.seal(&crate::base::hash::encode(value))
 }
 
 fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, String> {
@@ -62,7 +62,10 @@ impl Navigation {
         let triangles = geometry.mesh.triangles.iter().copied();
         let fingerprint = geometry.voxels.is_none().then(|| Fingerprint::new(triangles));
         let bake = Bake { def, level: geometry.hash, fingerprint, origin, network, obstacles, warnings };
-        seal(BAKE, &(crate::save::encode(&bake), Vec::from_iter(layers.iter().map(|layer| &layer.tiles)), &*rooms))
+        seal(
+            BAKE,
+            &(crate::base::save::encode(&bake), Vec::from_iter(layers.iter().map(|layer| &layer.tiles)), &*rooms),
+        )
     }
 
     /// Loads a bake file, with no baking. `name` is what errors call it.
@@ -83,7 +86,12 @@ impl Navigation {
 
     /// The bake, its level and its image, for a recording.
     pub(crate) fn to_whole(&self) -> Vec<u8> {
-        crate::hash::encode(&(self.to_bytes(), &self.geometry.mesh.triangles, &self.geometry.voxels, self.image()))
+        crate::base::hash::encode(&(
+            self.to_bytes(),
+            &self.geometry.mesh.triangles,
+            &self.geometry.voxels,
+            self.image(),
+        ))
     }
 
     pub(crate) fn from_whole(bytes: &[u8]) -> Option<Self> {
@@ -118,7 +126,7 @@ impl Navigation {
         if placement.quarter_turns > 0 {
             placement.turn(&mut tiles, def.tile_cells, &mut network, &mut obstacles);
             // Tiles that were taken out of the unturned bake do not fit this one.
-            origin = crate::hash::hash(&(origin, placement.quarter_turns));
+            origin = crate::base::hash::hash(&(origin, placement.quarter_turns));
         }
         Ok(Self { origin, warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
     }

@@ -6,7 +6,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::math::{self, Vec3};
+use crate::base::math::{self, Vec3};
 
 /// The direction and frequency of each wave that is summed, in cycles per metre. No round distance is a whole number
 /// of cycles. Higher frequencies notice smaller moves, and more of the rounding.

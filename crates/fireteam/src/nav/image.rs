@@ -12,7 +12,7 @@ use super::links::Network;
 use super::navigation::Obstacles;
 use super::tile::{Tile, TileKey, Tiles};
 use super::{LinkDef, LinkKind, Navigation};
-use crate::hash::hash;
+use crate::base::hash::hash;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Image {

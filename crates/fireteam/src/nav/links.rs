@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ground::{Spot, Surface};
+use super::mesh::{Spot, Surface};
 use super::traveller::{MAX_COST, Rules};
 use super::{Device, Moves, Navigation, Passage, Traveller};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::math::{Vec3, is_sane};
 use crate::host::{LinkId, LinkKind};
-use crate::math::{Vec3, is_sane};
 
 /// A waypoint of a [`Navigation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -3,17 +3,17 @@
 //! None of this needs an agent or an [`Ai`](crate::Ai). Points and lengths are in the [`Space`](crate::Space) that was
 //! baked with. Settings such as a body's size are in metres, as in definitions.
 
-mod air;
-mod atlas;
 #[cfg(feature = "bake")]
-mod bake;
+mod build;
 mod def;
 mod devices;
 mod file;
+mod filter_cache;
 mod fingerprint;
-mod ground;
+mod flight;
 mod image;
 mod links;
+mod mesh;
 mod navigation;
 mod path;
 mod pathfinder;
@@ -24,7 +24,7 @@ mod tile;
 mod traveller;
 
 #[cfg(feature = "bake")]
-pub use bake::ObstacleId;
+pub use build::ObstacleId;
 pub use def::{AirspaceDef, AreaDef, BakeDef, BodyDef, Volume};
 pub(crate) use devices::{Device, Passage};
 pub use devices::{DoorDef, LiftDef};
@@ -38,6 +38,6 @@ pub use traveller::{Moves, Traveller};
 
 pub use crate::host::{DeviceId, LinkId, LinkKind};
 
-pub(crate) use air::{Air, OpenDoors};
-pub(crate) use atlas::{Atlas, Maps, Walker};
-pub(crate) use ground::{Corner, Disc, Footing, Ground};
+pub(crate) use filter_cache::{FilterCache, Maps, Walker};
+pub(crate) use flight::{Air, OpenDoors};
+pub(crate) use mesh::{Corner, Disc, Ground, NavLocation};

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::BakeDef;
-use super::air::{Room, Sky};
 use super::def::Block;
-use super::ground::{Ground, Search, Surface, Vistas};
+use super::flight::{Room, Sky};
 use super::links::{Moorings, Network};
+use super::mesh::{Ground, Search, Surface, Vistas};
 use super::tile::{Tile, TileKey, Tiles};
 use super::traveller::Rules;
-use crate::error::Error;
-use crate::hash::hash;
-use crate::level::{Level, Mesh, Voxels, Winding};
+use crate::base::error::Error;
+use crate::base::hash::hash;
+use crate::collision::{Level, Mesh, Voxels, Winding};
 
 /// What navigation is baked from. A reference to a [`Mesh`] or to [`Voxels`] turns into one.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ pub(super) struct Geometry {
     pub(super) hash: u64,
     /// Found when a tile is first baked.
     #[cfg(feature = "bake")]
-    pub(super) shells: std::sync::OnceLock<super::bake::Shells>,
+    pub(super) shells: std::sync::OnceLock<super::build::Shells>,
 }
 
 impl Geometry {
@@ -222,7 +222,7 @@ impl Navigation {
     }
 
     /// A hash of all that a path depends on.
-    pub(crate) fn ways_hash(&self) -> u64 {
+    pub(crate) fn topology_hash(&self) -> u64 {
         let tiles = self
             .layers
             .iter()
@@ -233,7 +233,7 @@ impl Navigation {
 
     /// The same, with all that later ones will.
     pub(crate) fn state_hash(&self) -> u64 {
-        hash(&(self.ways_hash(), &self.obstacles, &self.obstacles.ready))
+        hash(&(self.topology_hash(), &self.obstacles, &self.obstacles.ready))
     }
 
     /// Queues a tile to be rebuilt.

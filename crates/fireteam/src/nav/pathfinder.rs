@@ -1,13 +1,13 @@
 //! Turns a goal into searches between two places.
 
-use super::air::{self, Air, Flight};
-use super::ground::{Corner, End, Footing, Ground, Reach, Search};
+use super::flight::{self, Air, Flight};
+use super::mesh::{Corner, End, Ground, NavLocation, Reach, Search};
 use super::path::Places;
 use super::traveller::{BUDGET, Rules};
 use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::math::{self, Vec3};
 use crate::host::Space;
-use crate::math::{self, Vec3};
 
 /// How many nodes a position query may spend on the way to one candidate.
 const MODEST: u32 = 4000;
@@ -81,7 +81,7 @@ impl Pathfinder {
         let (from, to) = (space.point_in("from", from.into())?, space.point_in("to", to.into())?);
         let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);
         self.take_flight();
-        let length = air::length(&self.flight.points);
+        let length = flight::length(&self.flight.points);
         (self.path.status, self.path.cost, self.path.goal, self.budget) = (status, length, 0, 0);
         Ok(self.write(navigation, nodes))
     }
@@ -93,7 +93,7 @@ impl Pathfinder {
 
     pub(crate) fn length_by_air(&mut self, air: Air<'_>, from: Vec3, to: Vec3) -> Option<f32> {
         let is_found = self.flight.find(air, from, to, false, MODEST).0 == PathStatus::Found;
-        is_found.then(|| air::length(&self.flight.points))
+        is_found.then(|| flight::length(&self.flight.points))
     }
 
     /// As [`route`](Self::route), through the air.
@@ -141,13 +141,13 @@ impl Pathfinder {
         (ground.end(from).map_or(PathStatus::StartOffMesh, plan), &self.corners, BUDGET - self.budget)
     }
 
-    pub(crate) fn reaches(&mut self, ground: &Ground<'_>, from: Footing, to: Footing) -> bool {
+    pub(crate) fn reaches(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> bool {
         self.reach.start(ground, ground.end_at(from));
         self.reach.includes(ground, ground.end_at(to))
     }
 
     /// The cost of the way, if a modest search finds one.
-    pub(crate) fn length(&mut self, ground: &Ground<'_>, from: Footing, to: Footing) -> Option<f32> {
+    pub(crate) fn length(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> Option<f32> {
         let ((start, goal), trace) = ((ground.end_at(from), ground.end_at(to)), ground.trace(from, ground.place(to)));
         if trace.wall.is_none() && trace.dearest <= 1.0 && ground.is_level_with(trace.end, goal.position.y) {
             return Some(start.distance(&goal));

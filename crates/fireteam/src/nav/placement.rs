@@ -5,17 +5,17 @@
 
 use std::sync::Arc;
 
-use super::air::Lattice;
 use super::def::Block;
 use super::fingerprint::Fingerprint;
+use super::flight::Lattice;
 use super::links::Network;
 use super::navigation::{Geometry, Obstacles};
 use super::tile::{Tile, TileKey, TilePolygon, Tiles};
 use super::{BakeDef, Navigation, Volume};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::math::Vec3;
+use crate::collision::Mesh;
 use crate::host::Space;
-use crate::level::Mesh;
-use crate::math::Vec3;
 
 impl Navigation {
     /// The same navigation, for a game with other axes or units. Right, up and forward stay right, up and forward.
@@ -137,6 +137,6 @@ fn turned(tile: &Tile, cells: u16) -> Tile {
     };
     let vertices: Vec<_> = tile.vertices.iter().map(|&([x, z], height)| ([cells - z, x], height)).collect();
     let polygons: Vec<_> = tile.polygons.iter().map(turn_polygon).collect();
-    let hash = crate::hash::hash(&(&vertices, &polygons));
+    let hash = crate::base::hash::hash(&(&vertices, &polygons));
     Tile { vertices, polygons, hash, is_carved: tile.is_carved, failure: tile.failure.clone() }
 }

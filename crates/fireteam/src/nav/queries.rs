@@ -1,10 +1,10 @@
 //! The questions that need no search.
 
-use super::ground::{End, Ground, Reach};
+use super::mesh::{End, Ground, Reach};
 use super::traveller::Rules;
 use super::{Navigation, Traveller};
-use crate::error::Error;
-use crate::rng::Rng;
+use crate::base::error::Error;
+use crate::base::rng::Rng;
 
 impl Navigation {
     /// Runs a query that starts from a point.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Navigation;
-use crate::math::Vec3;
+use crate::base::math::Vec3;
 
 /// How many islands the printed report names.
 const LISTED: usize = 8;

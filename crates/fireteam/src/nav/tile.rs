@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Vec3, is_sane};
+use crate::base::math::{Vec3, is_sane};
 
 /// How far from the origin a mesh can reach, in voxels. Within this, an `f32` holds each whole number exactly.
 pub(super) const MAX_CELLS: i32 = 4_000_000;

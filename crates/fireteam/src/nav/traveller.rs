@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tile::Area;
 use super::{BakeDef, LinkDef};
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// The highest cost of an area or a link.
 pub(super) const MAX_COST: f32 = 1000.0;
@@ -132,7 +132,7 @@ pub(super) struct Rules {
     pub(super) costs: [f32; Area::MAX_NAMED + 1],
     pub(super) water: u64,
     /// A door or a lift that it will not use.
-    pub(super) shunned: Option<super::DeviceId>,
+    pub(super) avoided_device: Option<super::DeviceId>,
 }
 
 impl Rules {
@@ -155,8 +155,14 @@ impl Rules {
     /// For someone of this body who can do anything.
     pub(super) fn any(body: usize, def: &BakeDef) -> Self {
         let size = (def.bodies[body].radius, def.bodies[body].height);
-        let mut rules =
-            Self { body, moves: Moves(u32::MAX), size, costs: [1.0; Area::MAX_NAMED + 1], water: 0, shunned: None };
+        let mut rules = Self {
+            body,
+            moves: Moves(u32::MAX),
+            size,
+            costs: [1.0; Area::MAX_NAMED + 1],
+            water: 0,
+            avoided_device: None,
+        };
         for (at, area) in def.areas.iter().enumerate() {
             rules.costs[at + 1] = area.cost;
             rules.water |= u64::from(area.is_water) << (at + 1);
@@ -179,7 +185,7 @@ impl Rules {
 
     pub(super) fn allows_link(&self, link: &LinkDef) -> bool {
         link.enabled
-            && link.passage.is_none_or(|passage| Some(passage.device) != self.shunned)
+            && link.passage.is_none_or(|passage| Some(passage.device) != self.avoided_device)
             && self.moves.contains(link.needs)
             && self.size.0 <= link.fits.0
             && self.size.1 <= link.fits.1

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::brain::{AnyTask, Context, Operand, Params, Status};
+use crate::base::id::Name;
+use crate::base::time::Tick;
+use crate::behavior::{AnyTask, Context, Operand, Params, Status};
 use crate::host::{Action, ActionCall, ActionId, EventKind, MAX_ACTION_ARGS, Value};
-use crate::id::Name;
-use crate::time::Tick;
 
 #[derive(Debug)]
 pub(crate) enum ActionParam {

@@ -1,10 +1,10 @@
 //! Tasks that only pass time or signal.
 
 use super::GameAction;
-use crate::brain::{AnyTask, Context, Number, Params, Status, Task};
-use crate::id::Name;
-use crate::number::NOT_NEGATIVE;
-use crate::time::Tick;
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::id::Name;
+use crate::base::time::Tick;
+use crate::behavior::{AnyTask, Context, Number, Params, Status, Task};
 
 pub(super) struct Wait {
     seconds: Number,

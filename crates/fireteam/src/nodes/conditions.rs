@@ -1,11 +1,11 @@
 //! Conditions on what the agent knows and has.
 
 use super::weapons::{ability_tag, focus_of, optional_place_key, referent};
-use crate::brain::{Condition, Context, Finding, Key, Number, Params, Referent};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::id::ActorId;
+use crate::base::tag::Tag;
+use crate::behavior::{Condition, Context, Finding, Key, Number, Params, Referent};
 use crate::host::Value;
-use crate::id::ActorId;
-use crate::number::NOT_NEGATIVE;
-use crate::tag::Tag;
 
 pub(super) struct HasTarget;
 

@@ -1,6 +1,6 @@
 //! Nodes that write and test the blackboard.
 
-use crate::brain::{Condition, Context, Key, Number, Operand, Params, Status, Task};
+use crate::behavior::{Condition, Context, Key, Number, Operand, Params, Status, Task};
 use crate::host::Value;
 
 /// The next parameter as a key of any type, with that type if the key was found.
@@ -57,7 +57,7 @@ impl Task for Add {
         Self {
             key: params.required("key"),
             amount: params.required("amount"),
-            times: params.number("times", Some(1.0), crate::number::ANY),
+            times: params.number("times", Some(1.0), crate::base::attribute::ANY),
         }
     }
 

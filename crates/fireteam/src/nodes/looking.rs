@@ -1,10 +1,10 @@
 //! Tasks for one who is searching, or hiding.
 
 use super::moving::check_moves;
-use crate::brain::{Context, Number, Params, Status, Task};
-use crate::math::{self, Flat, Vec3};
-use crate::time::Tick;
-use crate::weapon::Focus;
+use crate::base::math::{self, Flat, Vec3};
+use crate::base::time::Tick;
+use crate::behavior::{Context, Number, Params, Status, Task};
+use crate::combat::Focus;
 
 pub(super) struct Scan {
     half_angle: Number,

@@ -20,7 +20,7 @@ pub(crate) use keys::{KeyTest, Switch};
 pub(crate) use scripted::event;
 pub(crate) use spots::{AttackPermit, ClaimSpot};
 
-use crate::brain::{AnyCondition, AnyTask, Condition, Params, Task};
+use crate::behavior::{AnyCondition, AnyTask, Condition, Params, Task};
 
 type TaskLoader = fn(&mut Params<'_>) -> Box<dyn AnyTask>;
 type ConditionLoader = fn(&mut Params<'_>) -> Box<dyn AnyCondition>;

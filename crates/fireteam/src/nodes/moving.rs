@@ -1,14 +1,14 @@
 //! Tasks that move and turn the body.
 
 use super::weapons::{focus_of, referent};
-use crate::brain::{Condition, Context, Key, Number, Params, Referent, Status, Task};
-use crate::hash::hash;
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::hash::hash;
+use crate::base::id::{ActorId, Name};
+use crate::base::math::{self, Flat, Vec3};
+use crate::base::time::Tick;
+use crate::behavior::{Condition, Context, Key, Number, Params, Referent, Status, Task};
 use crate::host::Value;
-use crate::id::{ActorId, Name};
-use crate::math::{self, Flat, Vec3};
-use crate::motion::{ARMS_LENGTH, Destination, Gait, MoveDef, contact_distance};
-use crate::number::NOT_NEGATIVE;
-use crate::time::Tick;
+use crate::movement::{ARMS_LENGTH, Destination, Gait, MoveDef, contact_distance};
 
 pub(super) const GAITS: [(&str, Gait); 4] =
     [("walk", Gait::Walk), ("run", Gait::Run), ("sprint", Gait::Sprint), ("crouch", Gait::Crouch)];
@@ -84,7 +84,7 @@ impl Manner {
 /// Has a move to an actor end nearer than arm's length, if the agent's abilities would not reach from there.
 fn within_reach(order: MoveDef, cx: &Context<'_>) -> MoveDef {
     let (Destination::Actor(other) | Destination::Player(other)) = order.to else { return order };
-    let Some(range) = cx.agent.armament(cx.def, cx.arsenal).longest_range() else { return order };
+    let Some(range) = cx.agent.loadout(cx.def, cx.arsenal).longest_range() else { return order };
     let gap = (SURE_REACH * range - cx.view.me.shape.radius).clamp(LEAST_GAP, ARMS_LENGTH);
     order.within(contact_distance(other, &cx.view) + gap)
 }

@@ -2,12 +2,12 @@
 
 use super::moving::{GAITS, check_moves};
 use super::weapons::{ability_tag, focus_of, referent};
-use crate::brain::{Context, Number, Params, Referent, Status, Task};
+use crate::base::id::Name;
+use crate::base::tag::Tag;
+use crate::base::time::Tick;
+use crate::behavior::{Context, Number, Params, Referent, Status, Task};
 use crate::host::{EventKind, Request};
-use crate::id::Name;
-use crate::motion::Gait;
-use crate::tag::Tag;
-use crate::time::Tick;
+use crate::movement::Gait;
 
 /// The seconds that the game has to begin a jump. One that has no jumping need not say so.
 const TAKE_OFF: f32 = 0.25;
@@ -60,7 +60,7 @@ impl Task for PlayScript {
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        cx.sequel = Some(self.0);
+        cx.next_script = Some(self.0);
         Status::Sleeping(Tick::NEVER)
     }
 }

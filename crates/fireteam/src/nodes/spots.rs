@@ -1,13 +1,13 @@
 //! Nodes that find and claim places, and that wait for a permit to attack.
 
-use crate::brain::{Context, Key, KeyDef, Number, Params, Status, Task};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::id::ActorId;
+use crate::base::id::Owner;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::behavior::{Context, Key, KeyDef, Number, Params, Status, Task};
 use crate::host::Value;
-use crate::id::ActorId;
-use crate::id::Owner;
-use crate::math::Vec3;
-use crate::number::NOT_NEGATIVE;
 use crate::query::{Purpose, Request, Subject};
-use crate::time::Tick;
 
 const NOTHING: Status = Status::Failure("no candidate passed the query");
 
@@ -46,15 +46,15 @@ impl Asking {
     /// Asks, once the agent's one question is free, and later gives the answer. Until then it says how to wait.
     fn poll(&self, purpose: Purpose, cx: &mut Context<'_>) -> Result<Option<Vec3>, Status> {
         let (subject, owner) = (self.subject(cx), cx.taker());
-        let inquiry = &mut cx.agent.inquiry;
-        if inquiry.owner == owner && std::mem::take(&mut inquiry.is_unread) {
-            return Ok(inquiry.answer.and_then(|answer| answer.spot).map(|(spot, _)| spot));
+        let query_state = &mut cx.agent.query_state;
+        if query_state.owner == owner && std::mem::take(&mut query_state.is_unread) {
+            return Ok(query_state.answer.and_then(|answer| answer.spot).map(|(spot, _)| spot));
         }
-        if inquiry.request.is_none() && !inquiry.is_unread {
-            (inquiry.request, inquiry.owner, cx.has_asked) =
+        if query_state.request.is_none() && !query_state.is_unread {
+            (query_state.request, query_state.owner, cx.has_asked) =
                 (Some(Request { query: self.query, subject, purpose }), owner, true);
         }
-        Err(Status::Sleeping(if inquiry.owner == owner { Tick::NEVER } else { cx.now().plus(1) }))
+        Err(Status::Sleeping(if query_state.owner == owner { Tick::NEVER } else { cx.now().plus(1) }))
     }
 
     fn write(&self, spot: Vec3, cx: &mut Context<'_>) {
@@ -118,7 +118,7 @@ impl Task for ClaimSpot {
             Owner::Node(cx.node),
             if let Some(Subject::Actor(actor)) = self.asking.subject(cx) { Some(actor) } else { None },
         );
-        let is_held = cx.agent.stake.spot.is_some_and(|spot| spot.owner == owner);
+        let is_held = cx.agent.reservations.spot.is_some_and(|spot| spot.owner == owner);
         let has_switched = std::mem::replace(about, subject) != subject;
         if *is_open && is_held && !has_switched {
             if cx.now() < *next {
@@ -176,15 +176,15 @@ impl Task for AttackPermit {
         let is_another_nodes = |owner: Owner| owner != Owner::Game && owner != Owner::Node(cx.node);
         if most == 0 {
             cx.let_go();
-        } else if cx.agent.stake.permit.is_some_and(|permit| is_another_nodes(permit.owner)) {
+        } else if cx.agent.reservations.permit.is_some_and(|permit| is_another_nodes(permit.owner)) {
             // A branch beside this one has the agent's one permit, or is in line for it.
             *is_open = false;
             return Status::Running;
         } else {
             let owner = cx.taker();
-            cx.agent.stake.want_permit(target, most, turn.max(1), owner, &mut cx.view);
+            cx.agent.reservations.want_permit(target, most, turn.max(1), owner, &mut cx.view);
         }
-        *is_open = most == 0 || cx.agent.stake.permit.is_some_and(|permit| permit.is_held);
+        *is_open = most == 0 || cx.agent.reservations.permit.is_some_and(|permit| permit.is_held);
         Status::Sleeping(Tick::NEVER)
     }
 }

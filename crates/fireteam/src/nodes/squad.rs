@@ -1,8 +1,8 @@
 //! Tasks that read an agent's squad, and the odds that it faces.
 
-use crate::brain::{Context, Key, Number, Params, Status, Task};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::behavior::{Context, Key, Number, Params, Status, Task};
 use crate::host::{Relation, Squad};
-use crate::number::NOT_NEGATIVE;
 
 fn squad<'a>(cx: &Context<'a>) -> Option<&'a Squad> {
     cx.view.world.squads.get(usize::from(cx.view.me.squad?))

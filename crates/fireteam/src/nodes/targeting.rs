@@ -1,11 +1,11 @@
 //! Tasks that choose among contacts.
 
-use crate::brain::{Context, Key, Number, Params, Status, Task};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::id::ActorId;
+use crate::base::math::{LARGEST, Vec3};
+use crate::behavior::{Context, Key, Number, Params, Status, Task};
 use crate::host::Relation;
-use crate::id::ActorId;
-use crate::math::{LARGEST, Vec3};
-use crate::number::NOT_NEGATIVE;
-use crate::sense::Contact;
+use crate::perception::Contact;
 
 pub(super) struct PickTarget {
     into: Key<Option<ActorId>>,

@@ -1,8 +1,8 @@
 //! Nodes that take tickets from the team's board.
 
-use crate::brain::{Bound, Condition, Context, Key, Params, Status, Task};
-use crate::id::ActorId;
-use crate::time::Tick;
+use crate::base::id::ActorId;
+use crate::base::time::Tick;
+use crate::behavior::{Bound, Condition, Context, Key, Params, Status, Task};
 
 fn kind(params: &Params<'_>, (entry, _): Bound<'_>) -> Option<u16> {
     let names = params.scope.arsenal.tickets.iter().map(|kind| kind.name.as_str());
@@ -30,10 +30,10 @@ impl Task for TakeTickets {
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
         let owner = cx.taker();
-        if !cx.agent.stake.want_tickets(self.kinds, owner, &mut cx.view) {
+        if !cx.agent.reservations.want_tickets(self.kinds, owner, &mut cx.view) {
             return Status::Failure("another node is taking tickets");
         }
-        let held = cx.agent.stake.job.and_then(|job| job.held);
+        let held = cx.agent.reservations.job.and_then(|job| job.held);
         self.who.into_iter().for_each(|key| cx.set(key, held.and_then(|(_, who, _)| who)));
         self.at.into_iter().for_each(|key| cx.set(key, held.map(|(.., place)| place.into())));
         Status::Sleeping(Tick::NEVER)
@@ -50,6 +50,6 @@ impl Condition for HasTicket {
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        cx.agent.stake.ticket().is_some_and(|ticket| self.0.is_none_or(|kind| kind == ticket.kind))
+        cx.agent.reservations.ticket().is_some_and(|ticket| self.0.is_none_or(|kind| kind == ticket.kind))
     }
 }

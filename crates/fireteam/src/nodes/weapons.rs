@@ -2,13 +2,13 @@
 
 use fireteam_kdl::Fact;
 
-use crate::brain::{Context, Key, Number, Params, Referent, Status, Task, find_tag};
+use crate::base::attribute::ANY;
+use crate::base::math::Vec3;
+use crate::base::tag::Tag;
+use crate::base::time::Tick;
+use crate::behavior::{Context, Key, Number, Params, Referent, Status, Task, find_tag};
+use crate::combat::{Effect, Focus, MAX_LEVEL};
 use crate::host::Value;
-use crate::math::Vec3;
-use crate::number::ANY;
-use crate::tag::Tag;
-use crate::time::Tick;
-use crate::weapon::{Effect, Focus, MAX_LEVEL};
 
 const UNTIL_NEWS: Status = Status::Sleeping(Tick::NEVER);
 

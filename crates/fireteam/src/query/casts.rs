@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::measure::{Place, Setting};
 use super::{Anchor, Measure, Test};
+use crate::base::math::{self, Vec3};
+use crate::combat::Target;
 use crate::host::Cast;
-use crate::math::{self, Vec3};
-use crate::weapon::Target;
 
 /// A recheck of `can-hit` is from where the asker really stands, once that is within this many metres of its spot.
 const AT_SPOT: f32 = 0.5;
@@ -76,7 +76,7 @@ impl Setting<'_> {
         let feet = view.me.above_feet(0.0) + if is_there { Vec3::ZERO } else { point - asker.origin };
         let body = place.actor.and_then(|actor| view.world.living(actor));
         let target = body.map_or(Target::place(place.mark), |body| Target::standing(body, place.mark));
-        for flight in asker.armament.flights_from(feet, target, view)? {
+        for flight in asker.loadout.flights_from(feet, target, view)? {
             // The room to spare is all at the muzzle, and narrows to nothing at the target.
             let whole = math::max(feet.distance(place.mark), f32::EPSILON);
             let spread = |side: Vec3, end: Vec3| end + side * (end.distance(place.mark) / whole).clamp(0.0, 1.0);

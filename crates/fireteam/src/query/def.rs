@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::base::attribute::NumberDef;
+use crate::base::id::{ActorId, Name};
 use crate::host::Value;
-use crate::id::{ActorId, Name};
-use crate::number::NumberDef;
 
 /// How many candidates one query can make.
 pub(crate) const MAX_CANDIDATES: u32 = 4096;

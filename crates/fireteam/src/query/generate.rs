@@ -7,8 +7,8 @@ use glam::Vec2;
 
 use super::measure::Setting;
 use super::{Anchor, Generator, Pattern};
-use crate::math::{self, Flat, Vec3};
-use crate::nav::Footing;
+use crate::base::math::{self, Flat, Vec3};
+use crate::nav::NavLocation;
 
 /// How far out from the mesh's edge a place in cover is, in metres.
 const STAND_OUT: f32 = 0.1;
@@ -20,7 +20,7 @@ pub(crate) type Places = BTreeMap<String, Arc<[Vec3]>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Standing {
-    Floor(Footing),
+    Floor(NavLocation),
     /// In which connected part.
     Air(u32),
 }
@@ -66,7 +66,7 @@ impl Setting<'_> {
                     self.asker.view.world.relations.get(self.asker.view.me.team, team) == crate::host::Relation::Friend
                 };
                 near.extend(
-                    self.asker.ledger.vacated.iter().filter(|(_, team, _)| is_friendly(*team)).map(|(point, ..)| point),
+                    self.asker.table.vacated.iter().filter(|(_, team, _)| is_friendly(*team)).map(|(point, ..)| point),
                 );
             }
             Pattern::Places(name) => {
@@ -106,10 +106,9 @@ impl Setting<'_> {
 
     /// For a point that is meant to be somewhere that one can stand, or hover.
     pub(super) fn site(&self, point: Vec3) -> Site {
-        let on_foot = self
-            .asker
-            .ground
-            .and_then(|ground| ground.footing(point).map(|footing| (ground.feet(footing), Standing::Floor(footing))));
+        let on_foot = self.asker.ground.and_then(|ground| {
+            ground.location(point).map(|location| (ground.feet(location), Standing::Floor(location)))
+        });
         let found = on_foot.or_else(|| self.asker.air?.site(point).map(|(point, part)| (point, Standing::Air(part))));
         found.map_or((point, None), |(point, standing)| (point, Some(standing)))
     }
@@ -117,9 +116,9 @@ impl Setting<'_> {
     /// For a point of a pattern, which may be over a floor, under one, or neither.
     fn on_floor(&self, point: Vec3) -> Site {
         let Some(ground) = self.asker.ground else { return self.site(point) };
-        let home = if let Some(Standing::Floor(footing)) = self.standing { Some(footing) } else { None };
+        let home = if let Some(Standing::Floor(location)) = self.standing { Some(location) } else { None };
         ground
             .floor_near(point, self.query.climb, home)
-            .map_or((point, None), |(feet, footing)| (feet, Some(Standing::Floor(footing))))
+            .map_or((point, None), |(feet, location)| (feet, Some(Standing::Floor(location))))
     }
 }

@@ -12,13 +12,13 @@ use super::def::Stage;
 use super::generate::Site;
 use super::measure::{Ally, Setting};
 use super::{Answer, Candidate, Pattern, Places, Purpose, QueryDef, Request, Subject, Test};
-use crate::claim::{Ledger, Spot};
+use crate::base::id::Owner;
+use crate::base::math::{self, Vec3};
+use crate::combat::Loadout;
 use crate::host::{Cast, Relation, View};
-use crate::id::Owner;
-use crate::math::{self, Vec3};
 use crate::nav::{Air, Ground, Pathfinder};
-use crate::sense::Memory;
-use crate::weapon::Armament;
+use crate::perception::Memory;
+use crate::squad::{ReservationTable, Spot};
 
 /// How many candidates each round casts for.
 pub(crate) const ROUNDS: [usize; 3] = [4, 12, usize::MAX];
@@ -32,12 +32,12 @@ pub(super) const CLAIMED: u8 = u8::MAX - 1;
 pub(crate) struct Asker<'a> {
     pub(crate) view: &'a View<'a>,
     pub(crate) memory: &'a Memory,
-    pub(crate) armament: Armament<'a>,
+    pub(crate) loadout: Loadout<'a>,
     pub(crate) ground: Option<&'a Ground<'a>>,
     pub(crate) air: Option<Air<'a>>,
     /// Its feet, or its middle if it flies.
     pub(crate) origin: Vec3,
-    pub(crate) ledger: Ledger<'a>,
+    pub(crate) table: ReservationTable<'a>,
     pub(crate) places: &'a Places,
     /// The heights of its muzzle and its head when it stands, and the layers that stop its sight.
     pub(crate) muzzle: f32,
@@ -99,12 +99,12 @@ struct Job {
     entries: Range<usize>,
     allies: Range<usize>,
     /// For each candidate as it was made, the tests so far, if they are to be kept.
-    kept: Vec<Vec<(crate::id::Name, f32, Option<f32>)>>,
+    kept: Vec<Vec<(crate::base::id::Name, f32, Option<f32>)>>,
 }
 
 /// The queries of one band of agents, during one step.
 #[derive(Debug, Default)]
-pub(crate) struct Desk {
+pub(crate) struct QueryBatch {
     jobs: Vec<Job>,
     entries: Vec<Entry>,
     allies: Vec<Ally>,
@@ -118,7 +118,7 @@ pub(crate) struct Desk {
 struct Work<'a> {
     setting: Setting<'a>,
     allies: &'a [Ally],
-    kept: &'a mut [Vec<(crate::id::Name, f32, Option<f32>)>],
+    kept: &'a mut [Vec<(crate::base::id::Name, f32, Option<f32>)>],
     pathfinder: &'a mut Pathfinder,
     /// One over the sum of the weights.
     scale: f32,
@@ -199,7 +199,7 @@ impl<'a> Work<'a> {
     }
 }
 
-impl Desk {
+impl QueryBatch {
     pub(crate) fn clear(&mut self) {
         self.jobs.clear();
         self.entries.clear();
@@ -330,7 +330,7 @@ impl Desk {
                 .map(|slot| *slot as usize)
                 .filter(|slot| view.relation_to(&view.world.bodies[*slot]) == Relation::Friend);
             self.allies.extend(friends.filter_map(|slot| {
-                Some(Ally::on(asker.ledger.stakes[slot].spot.as_ref()?, &view.world.bodies[slot], view.world))
+                Some(Ally::on(asker.table.stakes[slot].spot.as_ref()?, &view.world.bodies[slot], view.world))
             }));
             options.retain(|entry| setting.suits(entry.site, &self.allies[first..]));
             self.allies.truncate(first);

@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::generate::{Site, Standing};
 use super::{Amount, Anchor, Asker, Curve, Measure, Probe, Purpose, QueryDef, Request, Score, Subject, Test};
-use crate::claim::{Lane, Spot};
-use crate::host::{Body, Relation, Shape, Sieve};
-use crate::id::ActorId;
-use crate::math::{self, Flat, LARGEST, Vec3};
+use crate::base::id::ActorId;
+use crate::base::math::OFF_SURFACE;
+use crate::base::math::{self, Flat, LARGEST, Vec3};
+use crate::host::{Body, GridFilter, Relation, Shape};
 use crate::nav::{Ground, Pathfinder};
-use crate::sense::OFF_SURFACE;
+use crate::squad::{FireLane, Spot};
 
 /// A friend with no claim is in the way only while it is slower than this, in metres a second.
 const STANDING: f32 = 0.5;
@@ -43,7 +43,7 @@ pub(super) struct Ally {
     actor: ActorId,
     feet: Vec3,
     shape: Shape,
-    lane: Option<Lane>,
+    lane: Option<FireLane>,
     is_claim: bool,
 }
 
@@ -123,7 +123,7 @@ impl<'a> Setting<'a> {
 
     /// Finds the friends who could matter to any of these points.
     pub(super) fn gather_allies(&self, points: impl Iterator<Item = Vec3>, allies: &mut Vec<Ally>) {
-        let (view, ledger) = (self.asker.view, self.asker.ledger);
+        let (view, table) = (self.asker.view, self.asker.table);
         let (mut reach, mut has_lanes) = (self.is_claim.then_some(NEAR), false);
         for test in &self.query.tests {
             let limits = [
@@ -150,21 +150,21 @@ impl<'a> Setting<'a> {
         };
         let (centre, radius) = (min.midpoint(max), min.distance(max) / 2.0 + reach);
         let is_friend = |body: &Body| body.id != view.me.id && view.relation_to(body) == Relation::Friend;
-        let within = |radius: f32| Sieve::within(centre, radius).teams(view.world.relations.friends(view.me.team));
+        let within = |radius: f32| GridFilter::within(centre, radius).teams(view.world.relations.friends(view.me.team));
         // A spot that is held is not given up for someone who shoots past it. That one moves.
-        let outside = if has_lanes && !self.is_recheck { ledger.longest_lane } else { 0.0 };
+        let outside = if has_lanes && !self.is_recheck { table.longest_lane } else { 0.0 };
         let matters = |ally: &Ally| {
             ally.feet.distance_squared(centre) <= radius * radius
                 || ally.lane.is_some_and(|lane| lane.passes(centre, radius))
         };
-        ledger.spots.each_body(&within(radius + outside), view.world.bodies, |body| {
-            let spot = ledger.stakes[body.id.slot()].spot.as_ref().filter(|_| is_friend(body));
+        table.spots.each_body(&within(radius + outside), view.world.bodies, |body| {
+            let spot = table.stakes[body.id.slot()].spot.as_ref().filter(|_| is_friend(body));
             allies.extend(spot.map(|spot| Ally::on(spot, body, view.world)).filter(matters));
         });
         let Some(grid) = view.world.grid else { return };
         grid.each_body(&within(radius).or_sample(view.draw()), view.world.bodies, |body| {
             let stands =
-                ledger.stakes[body.id.slot()].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
+                table.stakes[body.id.slot()].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
             if stands && is_friend(body) {
                 allies.push(Ally {
                     actor: body.id,
@@ -237,7 +237,7 @@ impl<'a> Setting<'a> {
                 let margin = width / 2.0 + if self.is_recheck { 0.0 } else { test.slack };
                 let mine = self.places[0]
                     .filter(|_| *own)
-                    .map(|target| Lane { from: point + Vec3::Y * asker.muzzle, to: target.mark });
+                    .map(|target| FireLane { from: point + Vec3::Y * asker.muzzle, to: target.mark });
                 let target = self.places[0].and_then(|target| target.actor);
                 let clashes = |ally: &Ally| {
                     Some(ally.actor) != target && mine.is_some_and(|lane| lane.meets(ally.feet, ally.shape, margin))

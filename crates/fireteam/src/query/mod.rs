@@ -3,15 +3,15 @@
 mod casts;
 mod def;
 mod generate;
-mod inquiry;
 mod job;
 mod measure;
+mod request;
 
 pub use def::Probe;
 pub(crate) use def::{
     Amount, Anchor, Curve, Generator, MAX_CANDIDATES, Measure, Pattern, QueryDef, Score, Test, UserMeasure,
 };
 pub(crate) use generate::Places;
-pub(crate) use inquiry::{Answer, Inquiry, Purpose, Request, Subject};
-pub use inquiry::{Candidate, Question};
-pub(crate) use job::{Asker, Desk, Pathfinders, ROUNDS};
+pub(crate) use job::{Asker, Pathfinders, QueryBatch, ROUNDS};
+pub(crate) use request::{Answer, Purpose, QueryState, Request, Subject};
+pub use request::{Candidate, Question};

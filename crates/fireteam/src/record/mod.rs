@@ -10,11 +10,11 @@ use fireteam_kdl::{Format, LoadError, file_error};
 use serde::{Deserialize, Serialize};
 
 use crate::ai::input::Input;
-use crate::hash::{encode, hash};
+use crate::base::hash::{encode, hash};
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::defs::Sources;
 use crate::host::{Report, Space, Team};
-use crate::id::ActorId;
-use crate::library::Texts;
-use crate::math::Vec3;
 use crate::tactics::{Battle, Step};
 use crate::{Ai, BEHAVIOUR_VERSION, Error, Mesh};
 pub use replay::{Replay, ReplayError};
@@ -32,7 +32,7 @@ struct Contents {
     behaviour: u32,
     tick_rate: u32,
     space: Space,
-    texts: Texts,
+    texts: Sources,
     /// A battle's.
     map: Option<String>,
     names: BTreeMap<ActorId, String>,
@@ -50,7 +50,7 @@ impl Ai {
         if !self.casts().is_empty() {
             return Err(Error::MidStep);
         }
-        (self.tape, self.taped_texts) = (Some(Tape::default()), Some(self.library().0.texts.clone()));
+        (self.tape, self.taped_texts) = (Some(Tape::default()), Some(self.library().0.texts.as_ref().clone()));
         self.note_state(None);
         Ok(())
     }
@@ -67,7 +67,7 @@ fn unit_hashes(battle: &Battle) -> impl Iterator<Item = (ActorId, u16)> {
 }
 
 impl Recording {
-    fn new(texts: Texts, space: Space, tick_rate: u32, tape: Tape) -> Self {
+    fn new(texts: Sources, space: Space, tick_rate: u32, tape: Tape) -> Self {
         let (names, teams, level) = Default::default();
         Self(Contents {
             behaviour: BEHAVIOUR_VERSION,
@@ -86,7 +86,7 @@ impl Recording {
     /// Starts to record a battle, which must then be played by [`step_battle`](Self::step_battle).
     pub fn of_battle(battle: &Battle, steps_per_second: u32) -> Self {
         let mut recording =
-            Self::new(battle.library().0.texts.clone(), Space::Y_UP, steps_per_second.clamp(1, 1000), Tape::default());
+            Self::new(battle.sources().clone(), Space::Y_UP, steps_per_second.clamp(1, 1000), Tape::default());
         recording.0.map = Some(battle.field().map.to_string());
         recording.note_changes(battle);
         recording

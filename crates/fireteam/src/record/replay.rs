@@ -66,7 +66,7 @@ impl Recording {
         if contents.behaviour != BEHAVIOUR_VERSION {
             return Err(ReplayError::OtherBehaviour(contents.behaviour));
         }
-        let library = contents.texts.build(&nodes).map_err(ReplayError::Definitions)?;
+        let library = nodes.rebuild(&contents.texts).map_err(ReplayError::Definitions)?;
         let map =
             contents.map.as_ref().map(|rows| Map::parse(rows.lines())).transpose().map_err(|_| ReplayError::Damaged)?;
         let battle = map.map(|map| Battle::new(library.clone(), map, battle));
@@ -179,7 +179,7 @@ impl<'a> Replay<'a> {
                 None => ai.load("", save).ok().map(drop),
             },
             Some(Input::Reload(texts)) => {
-                ai.reload(texts.build(&self.nodes).map_err(ReplayError::Definitions)?).ok().map(drop)
+                ai.reload(self.nodes.rebuild(&texts).map_err(ReplayError::Definitions)?).ok().map(drop)
             }
             _ => Some(()),
         };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Report;
 use crate::ai::input::Input;
-use crate::hash::encode;
+use crate::base::hash::encode;
 
 /// A recording takes no more steps once it has this many bytes. The rest of a file's 1 GiB is for the step that is under
 /// way, the level and the definitions.

@@ -4,12 +4,12 @@ use fireteam_kdl::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::Ai;
-use crate::brain::{AgentDef, Tree};
-use crate::hash::{encode, hash};
+use crate::base::hash::{encode, hash};
+use crate::base::id::Name;
+use crate::base::math::Vec3;
+use crate::behavior::{AgentDef, Tree};
+use crate::combat::{AbilityDef, CueTime};
 use crate::host::Space;
-use crate::id::Name;
-use crate::math::Vec3;
-use crate::weapon::{AbilityDef, CueTime};
 
 /// Its version is the packets' too.
 const FORMAT: Format = Format { magic: b"FTNET\r\n\0", version: 1, noun: "a catalogue" };

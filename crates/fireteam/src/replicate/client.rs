@@ -6,10 +6,10 @@ use super::HISTORY;
 use super::catalogue::Catalogue;
 use super::packet::{self, Deed, Frame, Moment};
 use super::pose::{Pose, Replica};
-use crate::error::Error;
-use crate::id::{ActorId, Name};
-use crate::time::Rate;
-use crate::weapon::CueTime;
+use crate::base::error::Error;
+use crate::base::id::{ActorId, Name};
+use crate::base::time::Rate;
+use crate::combat::CueTime;
 
 /// The share of its error that the clock makes up with each packet, and the seconds of error beyond which it jumps.
 const EASING: f64 = 0.05;

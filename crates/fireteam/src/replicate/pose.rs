@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use super::bits::{Reader, Writer};
 use super::catalogue::Catalogue;
-use crate::brain::{Agent, AgentDef};
+use crate::base::id::{ActorId, Name};
+use crate::base::math::{self, Frame, Vec3};
+use crate::base::time::Tick;
+use crate::behavior::{Agent, AgentDef};
+use crate::combat::Focus;
 use crate::host::{Body, Team};
-use crate::id::{ActorId, Name};
-use crate::math::{self, Frame, Vec3};
-use crate::motion::Gait;
-use crate::time::Tick;
-use crate::weapon::Focus;
+use crate::movement::Gait;
 
 /// The steps in a whole turn, in a metre, and in a metre of the distance to a target.
 const TURN: i32 = 2048;
@@ -125,7 +125,7 @@ impl Pose {
             (Flag::Aiming, aim.goal.is_some()),
             (
                 Flag::Returning,
-                aim.focus == Focus::Rest && !aim.is_at_rest(&def.weapon.aim, body, &agent.traits.numbers),
+                aim.focus == Focus::Rest && !aim.is_at_rest(&def.weapon.aim, body, &agent.attributes.numbers),
             ),
             (Flag::Dead, !body.alive),
             (Flag::Centred, body.above_feet(0.0) != body.position),

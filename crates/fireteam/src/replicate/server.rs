@@ -148,6 +148,6 @@ fn deed(ai: &Ai, event: &Event, tick: u32) -> Option<Deed> {
         moment,
         ability: at,
         projectile: projectile.filter(|at| *at != usize::from(ability.projectile)).map(|at| at as u32),
-        rate: if has_delays { agent.traits.numbers[ability.rate] } else { 1.0 },
+        rate: if has_delays { agent.attributes.numbers[ability.rate] } else { 1.0 },
     })
 }

@@ -6,7 +6,8 @@ use super::{Tile, UnitId};
 use crate::host::Team;
 
 /// One of the two things that a unit does in an activation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Action {
     /// Go to a free tile within its stride. It may pass friends, and not enemies.
@@ -32,7 +33,8 @@ pub struct Plan {
 }
 
 /// What a unit does about an enemy's activation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Reaction {
     /// Nothing.

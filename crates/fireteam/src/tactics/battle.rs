@@ -9,12 +9,12 @@ use super::driver::{Activation, Phase};
 use super::flood::Flood;
 use super::{Choice, Doctrine, Field, HeatMap, Map, Plan, Playbook, Posture, Reaction, Rules, StandardRules};
 use super::{Tile, Unit, UnitId};
-use crate::claim::{Ticket, TicketKind};
-use crate::error::Error;
-use crate::hash::hash;
+use crate::base::error::Error;
+use crate::base::hash::hash;
+use crate::base::rng::Rng;
 use crate::host::Team;
-use crate::library::Library;
-use crate::rng::Rng;
+
+use crate::squad::{Ticket, TicketKind};
 
 const MAX_UNITS: usize = 4096;
 
@@ -107,7 +107,7 @@ pub(super) struct State {
 
 /// What never changes, and clones share.
 pub(super) struct Setting {
-    pub(super) library: Library,
+    pub(super) playbook: Arc<Playbook>,
     pub(super) rules: Arc<dyn Rules>,
     pub(super) map: Map,
     /// By objective.
@@ -127,7 +127,7 @@ pub struct Battle {
 
 impl Battle {
     /// A battle with nobody in it.
-    pub fn new(library: Library, map: Map, def: BattleDef) -> Self {
+    pub(crate) fn with_playbook(playbook: Arc<Playbook>, map: Map, def: BattleDef) -> Self {
         let BattleDef { seed, terms, rules } = def;
         let flood = |tiles| Flood::new(&map, tiles, f32::MAX, |from, to| rules.step_cost(&map, to, from));
         let distances = map.objectives().map(flood).collect();
@@ -144,7 +144,7 @@ impl Battle {
             activation: None,
             answer: None,
         };
-        Self { setting: Arc::new(Setting { library, rules, map, distances }), state, heat: None }
+        Self { setting: Arc::new(Setting { playbook, rules, map, distances }), state, heat: None }
     }
 
     /// Adds a team that fights by the library's `doctrine` of this name. Teams take their turns in the order that they
@@ -252,11 +252,11 @@ impl Battle {
     }
 
     pub(super) fn playbook(&self) -> &Playbook {
-        &self.setting.library.0.playbook
+        &self.setting.playbook
     }
 
     pub(super) fn ticket_kinds(&self) -> &[TicketKind] {
-        &self.setting.library.0.arsenal.tickets
+        &self.setting.playbook.tickets
     }
 
     pub(super) fn doctrine(&self, team: Team) -> &Doctrine {

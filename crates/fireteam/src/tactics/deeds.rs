@@ -2,8 +2,8 @@
 
 use super::flood::Flood;
 use super::{Action, Attack, Battle, Outcome, Posture, Reaction, Tile, Unit, UnitId};
-use crate::error::Error;
-use crate::math;
+use crate::base::error::Error;
+use crate::base::math;
 
 const MAX_STRIDE: f32 = 64.0;
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::UnitKind;
-use crate::id::Name;
+use crate::base::id::Name;
+use crate::defs::Sources;
+use crate::squad::TicketKind;
 
 /// What things are worth to a team. A stride towards the goal is worth `objective`, and the rest compare with that.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,9 +46,18 @@ pub(crate) struct Doctrine {
     pub(crate) tickets: Vec<u16>,
 }
 
-/// Both are in order of name.
+/// All of a library that a battle needs. Each list is in order of name.
 #[derive(Debug, Default)]
 pub(crate) struct Playbook {
-    pub(crate) units: Vec<(Name, Arc<UnitKind>)>,
-    pub(crate) doctrines: Vec<Doctrine>,
+    pub(super) units: Vec<(Name, Arc<UnitKind>)>,
+    pub(super) doctrines: Vec<Doctrine>,
+    pub(super) tickets: Vec<TicketKind>,
+    /// For recordings.
+    pub(super) sources: Arc<Sources>,
+}
+
+impl Playbook {
+    pub(super) fn ticket_names(&self) -> Vec<Name> {
+        self.tickets.iter().map(|kind| kind.name.clone()).collect()
+    }
 }

@@ -9,7 +9,7 @@ use super::heat::Planner;
 use super::{
     Action, Battle, Choice, HeatMap, Outcome, Plan, Posture, Prompt, Reaction, Scored, Step, Tile, Unit, UnitId,
 };
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// What the next step is. A number is a place among the reactors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,7 +169,7 @@ impl Battle {
                     .filter_map(|(unit, _)| self.reaction_shot(self.at(unit)));
                 let (unit, harm) =
                     (self.at(id), shots.map(|shot| self.chance(&shot) * self.damage(&shot)).sum::<f32>());
-                let health = crate::math::max(unit.health - harm, 0.1 * unit.health);
+                let health = crate::base::math::max(unit.health - harm, 0.1 * unit.health);
                 let heat = Planner::new(self, unit, self.second_tile(id), health).heat_map(false);
                 (Choice::Second(heat.best().action), Some(heat))
             }

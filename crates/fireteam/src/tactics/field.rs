@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Map;
 use super::Tile;
-use crate::claim::Ticket;
+use crate::base::id::Name;
+use crate::base::tag::Tag;
 use crate::host::Team;
-use crate::id::Name;
-use crate::tag::Tag;
+use crate::squad::Ticket;
 
 /// A handle to a unit of a [`Battle`](super::Battle).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Map, Tile};
-use crate::math;
+use crate::base::math;
 
 /// It covers only the square that its limit allows, so its cost does not depend on the map's size.
 #[derive(Clone, Debug)]

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use super::flood::Flood;
 use super::{Action, Attack, Battle, Posture, Reaction, Subject, Tile, Unit, UnitId, Weights};
-use crate::math;
-use crate::rng::Rng;
+use crate::base::math;
+use crate::base::rng::Rng;
 
 /// Scores this close are a tie.
 const TIE: f32 = 1e-4;
 
 /// What a unit cares for most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Stance {
     /// Points and kills.
@@ -156,7 +157,7 @@ impl<'a> Planner<'a> {
         let top = tiles.iter().map(|heat| heat.score).fold(f32::MIN, math::max);
         // It stays unless a move is better, and otherwise draws lots.
         let state = &self.battle.state;
-        let mut whim = Rng::seeded(crate::hash::hash(&(state.whim, state.round, self.me.id, self.from)));
+        let mut whim = Rng::seeded(crate::base::hash::hash(&(state.whim, state.round, self.me.id, self.from)));
         let tied = (0..tiles.len()).filter(|at| tiles[*at].score >= top - TIE);
         let best = tied.map(|at| (at > 0, whim.unit().to_bits(), at)).min().map_or(0, |(.., at)| at);
         HeatMap {
@@ -295,7 +296,7 @@ fn own_judgement(battle: &Battle, me: &Unit, from: Tile) -> Option<Subject> {
     let reachable = (0..distances.len()).filter(|at| distances[*at].cost(from).is_finite());
     let enemies = field.living().filter(|other| other.team != me.team);
     // Lots settle a tie, since the map's order would favour one side.
-    let lot = |at: usize| crate::hash::hash(&(battle.state.whim, me.id, at as u32));
+    let lot = |at: usize| crate::base::hash::hash(&(battle.state.whim, me.id, at as u32));
     match reachable.min_by_key(|at| (is_held[*at], distances[*at].cost(from).to_bits(), lot(*at))) {
         Some(objective) => Some(Subject::Objective(objective)),
         None => enemies.min_by_key(|enemy| enemy.tile.distance(from).to_bits()).map(|enemy| Subject::Unit(enemy.id)),

@@ -1,8 +1,8 @@
 //! A battle's steps as reports, and its units and tiles as actors and points.
 
 use super::{Action, Battle, Outcome, Step, Tile, UnitId};
+use crate::base::id::ActorId;
 use crate::host::Report;
-use crate::id::ActorId;
 
 /// What stands for a unit in reports, traces and recordings.
 impl From<UnitId> for ActorId {

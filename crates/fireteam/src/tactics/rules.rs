@@ -1,7 +1,7 @@
 //! What a game can change about how a battle goes.
 
 use super::{Action, Field, Map, Posture, Subject, Tile, Unit};
-use crate::math;
+use crate::base::math;
 
 /// A shot that is being weighed or taken. Go by its tiles and posture, since the units may not be there yet.
 #[derive(Clone, Copy, Debug)]

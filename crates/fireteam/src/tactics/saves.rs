@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::battle::State;
 use super::driver::Phase;
 use super::{Battle, Subject};
-use crate::error::Error;
-use crate::hash::hash;
-use crate::id::Name;
-use crate::rename::Table;
-use crate::save;
+use crate::base::error::Error;
+use crate::base::hash::hash;
+use crate::base::id::Name;
+use crate::base::remap::Table;
+use crate::base::save;
 
 const FORMAT: Format = Format { magic: b"FTTURN\r\n", version: 1, noun: "a save of a battle" };
 
@@ -28,8 +28,7 @@ impl Battle {
     /// The bytes of a file that later versions can load, at any step. It has neither the map nor the definitions.
     pub fn save(&self) -> Vec<u8> {
         let doctrines = self.playbook().doctrines.iter().map(|doctrine| doctrine.name.clone()).collect();
-        let (tickets, state) =
-            (Cow::Borrowed(&self.setting.library.0.manifest.tickets[..]), Cow::Borrowed(&self.state));
+        let (tickets, state) = (Cow::Owned(self.playbook().ticket_names()), Cow::Borrowed(&self.state));
         save::seal(&FORMAT, &Save { map: hash(&self.setting.map.to_string()), doctrines, tickets, state })
     }
 
@@ -52,7 +51,7 @@ impl Battle {
             let names = playbook.doctrines.iter().map(|doctrine| doctrine.name.as_str());
             side.doctrine = Error::find("doctrine", name, names).map_err(|error| error.to_string())? as u16;
         }
-        let tickets = Table::new(&save.tickets, &self.setting.library.0.manifest.tickets);
+        let tickets = Table::new(&save.tickets, &playbook.ticket_names());
         state.tickets.retain_mut(|ticket| tickets.apply(&mut ticket.kind));
         for unit in &mut state.units {
             let names = playbook.units.iter().map(|(name, _)| name.as_str());
@@ -103,7 +102,7 @@ impl Battle {
                 .all(|(at, unit)| unit.id.index() == at && is_open(&unit.tile) && self.side(unit.team).is_ok())
     }
 
-    pub(crate) fn library(&self) -> &crate::Library {
-        &self.setting.library
+    pub(crate) fn sources(&self) -> &crate::defs::Sources {
+        &self.setting.playbook.sources
     }
 }

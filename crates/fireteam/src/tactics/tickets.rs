@@ -1,9 +1,9 @@
 //! A battle's board of tickets.
 
 use super::{Battle, Unit, UnitId};
-use crate::claim::{About, Bidder, Ticket, make_offers};
+use crate::base::id::Name;
 use crate::host::Team;
-use crate::id::Name;
+use crate::squad::{About, Bidder, Ticket, make_offers};
 
 /// What a ticket is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use super::numbers::whole;
 use super::tape::{Key, TABLE, WORLD};
 use super::{FIELD, Item, Shape, Topic, Trace, TraceFull};
+use crate::base::id::ActorId;
 use crate::host::Space;
-use crate::id::ActorId;
 use crate::tactics::{Battle, HeatMap, Posture, Step, Subject, Tile, Unit, UnitId};
 
 /// How tall a unit is drawn, in tiles.
@@ -103,7 +103,7 @@ impl Trace {
     /// with its score and terms, in hundredths.
     fn take_heat(&mut self, battle: &Battle, heat: &HeatMap) {
         let goal = heat.goal.map_or(String::new(), |goal| self.subject(battle, goal));
-        let head = [self.name(heat.unit.into()), format!("{:?}", heat.stance).to_lowercase(), goal];
+        let head = [self.name(heat.unit.into()), <&str>::from(heat.stance).to_owned(), goal];
         let text =
             Vec::from_iter(head.into_iter().chain(heat.best().terms().map(|(name, _)| name.to_owned()))).join(FIELD);
         let mut numbers = vec![heat.best().tile.x.into(), heat.best().tile.y.into()];

@@ -6,9 +6,9 @@ use super::numbers::{Numbers, whole};
 use super::tape::{Key, TABLE, WORLD};
 use super::{FIELD, Item, ROW, Topic, Trace, TraceFull};
 use crate::Ai;
+use crate::base::id::{ActorId, Name};
+use crate::base::math::{self, Vec3};
 use crate::host::{EventKind, ProjectileKind, Value};
-use crate::id::{ActorId, Name};
-use crate::math::{self, Vec3};
 use crate::nav::{Navigation, Traveller};
 use crate::query::Candidate;
 

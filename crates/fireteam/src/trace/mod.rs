@@ -10,10 +10,10 @@ use std::fmt;
 
 use fireteam_kdl::{Format, LoadError, file_error};
 
+use crate::base::id::ActorId;
+use crate::collision::Mesh;
 pub use crate::host::item::{Item, Shape, Topic};
 use crate::host::{Detail, Report, Space, Team, Value};
-use crate::id::ActorId;
-use crate::level::Mesh;
 use numbers::Numbers;
 use tape::{Key, Tape, WORLD};
 
@@ -201,7 +201,7 @@ impl Trace {
     /// Writes an item for this tick alone, and returns its slot.
     fn show(&mut self, track: u32, item: &Item) -> u32 {
         let (form, numbers) = Numbers::new(&self.space).shape(item.shape.as_ref());
-        let topic = format!("{:?}", item.topic).to_lowercase();
+        let topic = <&str>::from(item.topic);
         let slot = self.tape.write(
             Key::new(track, &topic, &item.name, form),
             &item.text,

@@ -1,8 +1,8 @@
 //! Shapes as whole numbers: centimetres with Y up, thousandths of a unit vector, and degrees.
 
 use super::Shape;
+use crate::base::math::Vec3;
 use crate::host::Space;
-use crate::math::Vec3;
 
 pub(super) struct Numbers<'a>(pub(super) Vec<i32>, &'a Space);
 

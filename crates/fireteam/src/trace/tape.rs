@@ -255,7 +255,7 @@ impl Tape {
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let mut whole = self.clone();
         whole.sweep();
-        crate::hash::encode(&whole)
+        crate::base::hash::encode(&whole)
     }
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {

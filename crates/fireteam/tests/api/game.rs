@@ -7,8 +7,13 @@ use proptest::test_runner::{Config, RngSeed};
 pub(crate) const RED: Team = Team(0);
 pub(crate) const BLUE: Team = Team(1);
 
+/// The seed of the property tests: `FIRETEAM_SEED`, or else 1.
+pub(crate) fn seed() -> u64 {
+    std::env::var("FIRETEAM_SEED").map_or(1, |seed| seed.parse().expect("FIRETEAM_SEED is a whole number"))
+}
+
 pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config { cases, rng_seed: RngSeed::Fixed(seed()), failure_persistence: None, ..Config::default() }
 }
 
 pub(crate) fn library(kdl: &str) -> Library {

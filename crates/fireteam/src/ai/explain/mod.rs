@@ -6,15 +6,15 @@ mod weapons;
 use std::fmt;
 
 use super::Ai;
-use crate::brain::{Agent, AgentDef, Cause, Finding, Op, Tree};
-use crate::error::Error;
+use crate::base::attribute::Slot;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::math::{Flat, Vec3};
+use crate::base::time::Tick;
+use crate::behavior::{Agent, AgentDef, Cause, Finding, Op, Tree};
+use crate::combat::Arsenal;
 use crate::host::{Lod, Value, View};
-use crate::id::ActorId;
-use crate::math::{Flat, Vec3};
-use crate::number::Slot;
 use crate::query::QueryDef;
-use crate::time::Tick;
-use crate::weapon::Arsenal;
 
 /// What an agent is doing and why, for people to read. Print it whole, or show its parts. The wording may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,8 +83,8 @@ impl Ai {
             now: agent.clock(state.tick),
             span: agent.lod.span(self.rate),
             events: &mut Vec::new(),
-            news: false,
-            has_restaked: false,
+            wakes_brain: false,
+            reservations_changed: false,
             crowded_out: 0,
         };
         Ok(work(&Teller {
@@ -92,7 +92,7 @@ impl Ai {
             def,
             arsenal: &self.library.0.arsenal,
             queries: &self.library.0.queries,
-            is_held: state.signals[actor.slot()].is_held,
+            is_held: state.avoidance_states[actor.slot()].is_held,
             view,
             name,
         }))
@@ -163,7 +163,7 @@ impl Teller<'_> {
             () if !self.view.me.alive => "is dead".to_owned(),
             () if self.agent.halted => "is stunned".to_owned(),
             () if self.agent.tree(self.def).is_none() => "has no brain, and does as the game says".to_owned(),
-            () if self.agent.seat.script.is_some() => format!("is playing the script {states}"),
+            () if self.agent.controller.script.is_some() => format!("is playing the script {states}"),
             () if states.is_empty() => "is in no labelled state".to_owned(),
             () => format!("is in state {states}"),
         };
@@ -267,7 +267,7 @@ impl Teller<'_> {
         let (mover, feet) = (&self.agent.mover, self.view.me.position);
         let going = mover.trip.map(|trip| {
             let (goal, asked) = (self.point(trip.goal), mover.velocity.extend(mover.climb).length());
-            let top = self.def.mover.as_ref().map_or(0.0, |def| self.agent.traits.numbers[def.speeds[mover.gait as usize]]);
+            let top = self.def.mover.as_ref().map_or(0.0, |def| self.agent.attributes.numbers[def.speeds[mover.gait as usize]]);
             let speed = self.view.me.velocity(self.view.world.tick).length();
             let pace = mover
                 .remaining(feet.flat())
@@ -286,7 +286,7 @@ impl Teller<'_> {
     }
 
     pub(super) fn permit(&self) -> Option<String> {
-        let permit = self.agent.stake.permit?;
+        let permit = self.agent.reservations.permit?;
         let target = (self.name)(permit.target);
         Some(match permit.is_held {
             true => format!("holds a permit to attack {target}"),
@@ -295,14 +295,14 @@ impl Teller<'_> {
     }
 
     pub(super) fn ticket(&self) -> Option<String> {
-        let (ticket, who, place) = self.agent.stake.job?.held?;
+        let (ticket, who, place) = self.agent.reservations.job?.held?;
         let kind = &self.arsenal.tickets[usize::from(ticket.kind)].name;
         Some(format!("holds the ticket {kind}, for {}", who.map_or_else(|| self.point(place), self.name)))
     }
 
     /// How its last position query came out.
     pub(super) fn answer(&self) -> Option<(Tick, String)> {
-        let answer = self.agent.inquiry.answer?;
+        let answer = self.agent.query_state.answer?;
         let (query, (count, worst)) = (&self.queries[usize::from(answer.query)], answer.tally);
         let outcome = match (answer.spot, worst) {
             (Some((spot, _)), _) if answer.is_recheck => format!("still passed {}", self.point(spot)),
@@ -316,7 +316,7 @@ impl Teller<'_> {
     }
 
     fn claims(&self) -> Vec<String> {
-        let spot = self.agent.stake.spot.map(|spot| {
+        let spot = self.agent.reservations.spot.map(|spot| {
             format!(
                 "{} the spot at {}",
                 if spot.is_reached { "holds" } else { "has claimed" },
@@ -330,7 +330,7 @@ impl Teller<'_> {
     }
 
     fn facts(&self) -> Vec<String> {
-        let Agent { brain, traits, .. } = self.agent;
+        let Agent { brain, attributes, .. } = self.agent;
         let keys = self
             .agent
             .tree(self.def)
@@ -338,11 +338,11 @@ impl Teller<'_> {
             .iter()
             .zip(&brain.board)
             .map(|(key, value)| format!("{} = {}", key.name, self.value(*value)));
-        let tags = traits.tags().map(|(tag, count)| match count {
+        let tags = attributes.tags().map(|(tag, count)| match count {
             1 => format!("tag {}", self.arsenal.tags.name(tag)),
             _ => format!("tag {} x{count}", self.arsenal.tags.name(tag)),
         });
-        let effects = traits.effects().iter().map(|held| {
+        let effects = attributes.effects().iter().map(|held| {
             let left = self.view.world.rate.seconds(held.until.since(self.view.now));
             let left = if held.until == Tick::NEVER { String::new() } else { format!(", {left:.2} s left") };
             let effect = self.arsenal.effect(held.effect);
@@ -351,7 +351,7 @@ impl Teller<'_> {
             format!("effect {} at level {}{grants}{left}", effect.name, held.level)
         });
         let numbers = self.def.numbers.iter().zip(0..).filter_map(|(number, at)| {
-            let (now, usual) = (traits.numbers[Slot(at)], self.def.plain_numbers[Slot(at)]);
+            let (now, usual) = (attributes.numbers[Slot(at)], self.def.plain_numbers[Slot(at)]);
             (now != usual).then(|| format!("{} is {now}, changed from {usual}", number.name))
         });
         keys.chain(tags).chain(effects).chain(numbers).collect()

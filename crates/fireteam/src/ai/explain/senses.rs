@@ -2,7 +2,7 @@
 
 use super::Teller;
 use crate::host::{Body, Relation, Sense};
-use crate::sense::{Record, Sight};
+use crate::perception::{MemoryRecord, Sight};
 
 /// How many others that it knows nothing of are named.
 const UNNOTICED: usize = 3;
@@ -17,7 +17,7 @@ fn word(relation: Relation) -> &'static str {
 
 impl Teller<'_> {
     /// What it is to the agent, whether it is in view, and how it is known.
-    pub(in crate::ai) fn standing(&self, record: &Record) -> String {
+    pub(in crate::ai) fn standing(&self, record: &MemoryRecord) -> String {
         let relation = word(record.relation);
         let sight = match record.sight {
             Sight::Visible if !record.is_freshly_seen(self.view.now) => {
@@ -34,7 +34,7 @@ impl Teller<'_> {
         format!("{relation}: {sight}; {how}")
     }
 
-    pub(super) fn contact(&self, record: &Record) -> String {
+    pub(super) fn contact(&self, record: &MemoryRecord) -> String {
         let (name, place) = ((self.name)(record.actor), self.value(record.position.to_array().into()));
         let distance = self.view.me.position.distance(record.position);
         let notice =
@@ -49,7 +49,7 @@ impl Teller<'_> {
     /// For one that can see and knows of no enemy: the nearest that it would look out for, enemies first, and why it has
     /// not seen each.
     pub(in crate::ai) fn unnoticed(&self) -> Vec<(&Body, String)> {
-        let (view, memory, numbers) = (&self.view, &self.agent.memory, &self.agent.traits.numbers);
+        let (view, memory, numbers) = (&self.view, &self.agent.memory, &self.agent.attributes.numbers);
         let is_at_ease = !self.agent.halted && memory.contacts().all(|record| record.relation != Relation::Enemy);
         let Some(sight) = self.def.senses.sight.as_ref().filter(|_| is_at_ease) else { return Vec::new() };
         let is_enemy = |other: &Body| view.relation_to(other) == Relation::Enemy;

@@ -1,9 +1,9 @@
 //! Says why an agent is or is not firing.
 
 use super::Teller;
-use crate::brain::Agent;
-use crate::math::{self, Vec3};
-use crate::weapon::{AbilityDef, Focus, Hold, Progress};
+use crate::base::math::{self, Vec3};
+use crate::behavior::Agent;
+use crate::combat::{AbilityDef, Focus, Hold, Progress};
 
 impl Teller<'_> {
     pub(in crate::ai) fn alignment(&self, direction: Vec3) -> &'static str {
@@ -11,7 +11,7 @@ impl Teller<'_> {
             |target| self.agent.memory.contact(target).is_none_or(|record| !record.is_freshly_seen(self.view.now));
         match () {
             () if self.agent.aim.aligned => "aligned",
-            () if !self.def.weapon.aim.covers(direction, &self.view.me.frame(), &self.agent.traits.numbers) => {
+            () if !self.def.weapon.aim.covers(direction, &self.view.me.frame(), &self.agent.attributes.numbers) => {
                 "beyond its limits"
             }
             () if self.agent.aim.target().is_some_and(is_unseen) => "not aligned, since that is out of view",
@@ -45,8 +45,8 @@ impl Teller<'_> {
 
     /// Why it is or is not firing.
     pub(in crate::ai) fn ability(&self, at: usize) -> String {
-        let (Agent { weapon, aim, traits, .. }, ability) = (self.agent, &self.def.weapon.abilities[at]);
-        let status = match (weapon.progress, self.agent.armament(self.def, self.arsenal).check(at, aim, &self.view)) {
+        let (Agent { weapon, aim, attributes, .. }, ability) = (self.agent, &self.def.weapon.abilities[at]);
+        let status = match (weapon.progress, self.agent.loadout(self.def, self.arsenal).check(at, aim, &self.view)) {
             (Progress::Active(active), _) if usize::from(active.ability) == at => match active {
                 _ if active.shots_left == 0 => "recovering".to_owned(),
                 _ if ability.game_releases => "waiting for the game to release the shot".to_owned(),
@@ -56,13 +56,14 @@ impl Teller<'_> {
             (_, Ok(())) => format!("ready, but not told to fire{}", self.busy_with()),
             (_, Err(hold)) => format!("holds fire: {}", self.hold(hold, ability)),
         };
-        let rounds =
-            weapon.rounds(at, ability, traits).map_or(String::new(), |rounds| format!(", {rounds} in the magazine"));
+        let rounds = weapon
+            .rounds(at, ability, attributes)
+            .map_or(String::new(), |rounds| format!(", {rounds} in the magazine"));
         status + &rounds
     }
 
     fn hold(&self, hold: Hold, ability: &AbilityDef) -> String {
-        let (aim, range) = (&self.agent.aim, self.agent.traits.numbers[ability.range]);
+        let (aim, range) = (&self.agent.aim, self.agent.attributes.numbers[ability.range]);
         let detail = match hold {
             Hold::OutOfRange if aim.goal.is_some_and(|goal| !goal.reaches) => {
                 ": its projectile cannot carry so far".into()

@@ -9,14 +9,14 @@ use crate::ai::patch::{is_unchanged, relinked};
 use crate::ai::schedule::{LANES, Work};
 use crate::ai::state::State;
 use crate::ai::stimuli::Stimulus;
-use crate::brain::Agent;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::base::validate::{Checked, LONGEST, is_place, require};
+use crate::behavior::Agent;
 use crate::host::Body;
-use crate::id::ActorId;
 use crate::library::{Compiled, Manifest};
-use crate::math::Vec3;
-use crate::nav::{Atlas, Maps, OpenDoors, Walker};
-use crate::save::{Checked, LONGEST, is_place, require};
-use crate::time::Tick;
+use crate::nav::{FilterCache, Maps, OpenDoors, Walker};
 
 /// How far from 1 the square of a direction's length may be. Rounding gives far less.
 const UNIT_TOLERANCE: f32 = 0.1;
@@ -37,7 +37,7 @@ impl State {
     /// The tables that are indexed by slot.
     fn validate_tables(&self) -> Checked {
         let count = self.bodies.len();
-        let lengths = [self.signals.len(), self.stakes.len(), self.trails.len()];
+        let lengths = [self.avoidance_states.len(), self.stakes.len(), self.histories.len()];
         require(lengths == [count; 3] && self.pages.len() == count.div_ceil(LANES), "its tables differ in length")?;
         for (page, bodies) in self.pages.iter().zip(self.bodies.chunks(LANES)) {
             require(page.agents.len() == bodies.len(), "its tables differ in length")?;
@@ -114,10 +114,12 @@ impl State {
             agent.lag <= agent.paused_at.unwrap_or(self.tick).min(self.tick).0,
             "an agent's clock is before the start",
         )?;
-        require(!agent.is_own_master || agent.seat.is_plain(), "an agent is running two brains")?;
+        require(!agent.runs_own_tree || agent.controller.is_plain(), "an agent is running two brains")?;
 
         let contacts = agent.memory.records().iter().map(|record| record.actor);
-        let permits = [&agent.stake, &self.stakes[slot]].into_iter().filter_map(|stake| Some(stake.permit?.target));
+        let permits = [&agent.reservations, &self.stakes[slot]]
+            .into_iter()
+            .filter_map(|reservations| Some(reservations.permit?.target));
         require(
             contacts.chain(permits).all(|actor| self.has_slot(actor)),
             "an agent knows of an actor that is not there",
@@ -128,28 +130,28 @@ impl State {
     /// Checks the agents against the definitions that they will run, and the state's navigation. One that has to restart keeps
     /// neither its place in its tree nor its place on the mesh.
     pub(super) fn validate_against(&self, manifest: &Manifest, library: &Compiled) -> Checked {
-        let renames = manifest.renames(library);
+        let remap = manifest.remap(library);
         // On any other mesh than the one that was saved, everyone finds their footing again.
-        let navigation = self.navigation.0.as_deref().filter(|navigation| navigation.ways_hash() == self.ways);
+        let navigation = self.navigation.0.as_deref().filter(|navigation| navigation.topology_hash() == self.ways);
         let profiles = library.agents.iter().map(|def| {
             def.mover.as_ref().filter(|mover| !mover.flies).map(|mover| (def.shape, mover.moves, &mover.costs[..]))
         });
-        let atlas = navigation.map(|navigation| Atlas::new(navigation, profiles));
-        let maps = Maps { navigation: navigation.zip(atlas.as_ref()), doors: &OpenDoors::default() };
+        let filters = navigation.map(|navigation| FilterCache::new(navigation, profiles));
+        let maps = Maps { navigation: navigation.zip(filters.as_ref()), doors: &OpenDoors::default() };
 
         for (slot, body) in self.bodies.iter().enumerate() {
             let agent = self.agent(slot);
             self.validate_ride(agent, slot)?;
-            let def = renames.agents.get(agent.def).unwrap_or(0);
+            let def = remap.agents.get(agent.def).unwrap_or(0);
             if !is_unchanged(agent, &manifest.agents[usize::from(agent.def)], def, library) {
                 continue;
             }
-            let (seat, _) = relinked(&agent.seat, def, library);
-            if let Some(tree) = seat.tree(&library.agents[usize::from(def)]) {
+            let (controller, _) = relinked(&agent.controller, def, library);
+            if let Some(tree) = controller.tree(&library.agents[usize::from(def)]) {
                 agent.validate_brain(tree)?;
             }
-            let walker = Walker { def, shape: agent.own_shape(body), moves: agent.mover.moves, shunned: None };
-            maps.with_ground(walker, |ground| agent.mover.validate_footing(ground))?;
+            let walker = Walker { def, shape: agent.own_shape(body), moves: agent.mover.moves, avoided_device: None };
+            maps.with_ground(walker, |ground| agent.mover.validate_location(ground))?;
         }
         Ok(())
     }
@@ -168,6 +170,6 @@ fn validate_body(body: &Body) -> Checked {
     require(body.present || !body.alive, "an actor is both removed and alive")?;
     let is_unit = |direction: Vec3| (direction.length_squared() - 1.0).abs() < UNIT_TOLERANCE;
     require(is_place(body.position) && is_unit(body.up) && is_unit(body.facing), "an actor's pose is impossible")?;
-    let sizes = [body.shape.radius, body.shape.height, body.stature];
+    let sizes = [body.shape.radius, body.shape.height, body.standing_height];
     require(sizes.iter().all(|size| (0.0..=LONGEST).contains(size)), "an actor's size is impossible")
 }

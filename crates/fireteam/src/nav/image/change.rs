@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::hash::hash;
-use crate::math::Vec3;
+use crate::base::hash::hash;
+use crate::base::math::Vec3;
 use crate::nav::def::Block;
 use crate::nav::navigation::Obstacles;
 use crate::nav::tile::{Tile, TileKey};

@@ -1,0 +1,133 @@
+//! Many occlusion rays through the hierarchy together.
+//!
+//! Alone, a ray spends most of its time on mispredicted branches and on waiting for the next node. Here each ray of a
+//! flight takes one step in turn, and is then sorted without a branch into those at a node and those at a leaf, so
+//! the processor always has other rays' work to get on with. Each ray visits what it would alone, in the same order.
+
+use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+
+use super::bvh::{Bvh, LEAF, Probe, STACK, Slabs, WIDTH, ends};
+use super::ray::Ray;
+use crate::base::math::{Vec3, bits};
+use crate::host::{Cast, Hit};
+
+const RAYS: usize = 64;
+/// With fewer casts than this, setting up a flight costs more than it saves.
+pub(super) const FEWEST: usize = 16;
+/// At the bottom of each stack. No leaf has this index.
+const DONE: u32 = u32::MAX;
+
+/// Rays that have the same thing to do next, each with the node or leaf to do it at.
+type Queue = [(u8, u32); RAYS];
+
+/// Each stage is a loop of its own, so that no loop has a long chain of steps that wait on each other.
+struct Flight<S: Simd> {
+    slabs: [Slabs<S>; RAYS],
+    rays: [Ray<S>; RAYS],
+    heights: [u8; RAYS],
+    /// With room to store a whole node's children above the top.
+    stacks: [[u32; 1 + STACK + WIDTH]; RAYS],
+    at_nodes: Queue,
+    at_leaves: Queue,
+    /// The rays that are still flying.
+    flying: [u8; RAYS],
+}
+
+impl<S: Simd> Flight<S> {
+    /// Takes each ray's next child off its stack. Returns how many rays are then at nodes, and how many at leaves.
+    #[inline(always)]
+    fn pop(&mut self, flying: usize) -> (usize, usize) {
+        let (mut nodes, mut leaves) = (0, 0);
+        for &ray in &self.flying[..flying] {
+            let at = usize::from(ray) % RAYS;
+            self.heights[at] -= 1;
+            let child = self.stacks[at][usize::from(self.heights[at])];
+            // Written to both queues, and kept by the one that grows.
+            self.at_nodes[nodes % RAYS] = (ray, child);
+            self.at_leaves[leaves % RAYS] = (ray, child & !LEAF);
+            nodes += usize::from(child < LEAF);
+            leaves += usize::from((LEAF..DONE).contains(&child));
+        }
+        (nodes, leaves)
+    }
+
+    /// These rays all fly on, and take the first places among those that do.
+    #[inline(always)]
+    fn visit_nodes(&mut self, simd: S, bvh: &Bvh, count: usize) {
+        let mut entered = [0; RAYS];
+        for (&(ray, node), entered) in self.at_nodes[..count].iter().zip(&mut entered) {
+            *entered = self.slabs[usize::from(ray) % RAYS].enter(&bvh.nodes[node as usize].planes, 1.0).0 as u8;
+        }
+        for ((&(ray, node), entered), flying) in self.at_nodes[..count].iter().zip(entered).zip(&mut self.flying) {
+            let (at, children) =
+                (usize::from(ray) % RAYS, u32x8::load_array_ref(simd, &bvh.nodes[node as usize].children));
+            let top = &mut self.stacks[at][usize::from(self.heights[at])..][..WIDTH];
+            children.compress(mask32x8::from_bitmask(simd, entered.into())).store_slice(top);
+            self.heights[at] += entered.count_ones() as u8;
+            *flying = ray;
+        }
+    }
+
+    /// Adds the rays that hit nothing to the `flying` that there are already, and returns the new count.
+    #[inline(always)]
+    fn visit_leaves(
+        &mut self,
+        bvh: &Bvh,
+        count: usize,
+        mut flying: usize,
+        casts: &[Cast],
+        hits: &mut [Option<Hit>],
+    ) -> usize {
+        let (mut met, mut meeting) = ([0_u8; RAYS], 0_u64);
+        for (at, (&(ray, leaf), met)) in self.at_leaves[..count].iter().zip(&mut met).enumerate() {
+            *met = self.rays[usize::from(ray) % RAYS].crosses(&bvh.leaves[leaf as usize]) as u8;
+            meeting |= u64::from(*met != 0) << at;
+        }
+        for at in bits(meeting) {
+            let (ray, leaf) = (usize::from(self.at_leaves[at].0), &bvh.leaves[self.at_leaves[at].1 as usize]);
+            hits[ray] = leaf.any_hit(self.rays[ray].meet(leaf), casts[ray].layers);
+            met[at] = u8::from(hits[ray].is_some());
+        }
+        for (&(ray, _), met) in self.at_leaves[..count].iter().zip(met) {
+            self.flying[flying % RAYS] = ray;
+            flying += usize::from(met == 0);
+        }
+        flying
+    }
+}
+
+impl Bvh {
+    /// Answers a batch. The rays for which any hit will do fly together, and the other casts go alone.
+    #[inline(always)]
+    pub(super) fn cast_together<S: Simd>(&self, simd: S, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        let mut flight = Flight {
+            slabs: [Slabs::new(simd, Vec3::ZERO, Vec3::X, 0.0); RAYS],
+            rays: [Ray::new(simd, Vec3::ZERO, Vec3::X); RAYS],
+            heights: [0; RAYS],
+            stacks: [[DONE; 1 + STACK + WIDTH]; RAYS],
+            at_nodes: [(0, 0); RAYS],
+            at_leaves: [(0, 0); RAYS],
+            flying: [0; RAYS],
+        };
+        for (casts, hits) in casts.chunks(RAYS).zip(hits.chunks_mut(RAYS)) {
+            let mut flying = 0;
+            for (ray, (cast, hit)) in casts.iter().zip(&mut *hits).enumerate() {
+                *hit = None;
+                let Some((from, span)) = ends(cast) else { continue };
+                if cast.any_hit && cast.radius <= 0.0 {
+                    (flight.slabs[ray], flight.rays[ray]) =
+                        (Slabs::new(simd, from, span, 0.0), Ray::new(simd, from, span));
+                    (flight.stacks[ray][1], flight.heights[ray], flight.flying[flying]) = (0, 2, ray as u8);
+                    flying += 1;
+                } else {
+                    *hit = self.cast(simd, cast);
+                }
+            }
+            while flying > 0 {
+                let (at_nodes, at_leaves) = flight.pop(flying);
+                flight.visit_nodes(simd, self, at_nodes);
+                flying = flight.visit_leaves(self, at_leaves, at_nodes, casts, hits);
+            }
+        }
+    }
+}

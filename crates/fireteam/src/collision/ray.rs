@@ -1,0 +1,77 @@
+//! A ray against eight triangles at once.
+//!
+//! Space is sheared until the ray runs along an axis, which leaves a test in two dimensions. An edge's sum is then
+//! exactly opposite in the two triangles that share it, so no ray slips between them.
+
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+
+use super::bvh::{Lanes, Leaf, Probe};
+use crate::base::math::Vec3;
+
+#[derive(Clone, Copy)]
+pub(super) struct Ray<S: Simd> {
+    simd: S,
+    span: Vec3,
+    /// The axes, with the one that the ray most follows last. The next two fields are in this order.
+    axes: [u8; 3],
+    origin: [f32; 3],
+    shear: [f32; 3],
+}
+
+impl<S: Simd> Ray<S> {
+    /// `span` must not be zero.
+    #[inline(always)]
+    pub(super) fn new(simd: S, from: Vec3, span: Vec3) -> Self {
+        let (from, parts, size) = (from.to_array(), span.to_array(), span.abs());
+        // Worked out with no branch, since rays come in all directions.
+        let is_z = (size.z > size.x) & (size.z > size.y);
+        let main = usize::from(is_z) * 2 + usize::from(!is_z & (size.y > size.x));
+        let (a, b) = [(1, 2), (2, 0), (0, 1)][main];
+        Self {
+            simd,
+            span,
+            axes: [a as u8, b as u8, main as u8],
+            origin: [from[a], from[b], from[main]],
+            shear: [parts[a] / parts[main], parts[b] / parts[main], 1.0 / parts[main]],
+        }
+    }
+
+    /// One corner of each triangle: its offset across the ray, and how far it lies along the main axis.
+    #[inline(always)]
+    fn corner(&self, leaf: &Leaf, corner: usize) -> [f32x8<S>; 3] {
+        let x = f32x8::load_array_ref(self.simd, &leaf.corners[usize::from(self.axes[0])][corner]) - self.origin[0];
+        let y = f32x8::load_array_ref(self.simd, &leaf.corners[usize::from(self.axes[1])][corner]) - self.origin[1];
+        let z = f32x8::load_array_ref(self.simd, &leaf.corners[usize::from(self.axes[2])][corner]) - self.origin[2];
+        [x - z * self.shear[0], y - z * self.shear[1], z]
+    }
+
+    /// The lanes whose triangles the ray's line passes through, and the fraction for each as a quotient.
+    #[inline(always)]
+    fn pierce(&self, leaf: &Leaf) -> (mask32x8<S>, f32x8<S>, f32x8<S>) {
+        let (a, b, c) = (self.corner(leaf, 0), self.corner(leaf, 1), self.corner(leaf, 2));
+        let (u, v, w) = (c[0] * b[1] - c[1] * b[0], a[0] * c[1] - a[1] * c[0], b[0] * a[1] - b[1] * a[0]);
+        let inside = u.min(v).min(w).simd_ge(0.0) | u.max(v).max(w).simd_le(0.0);
+        (inside, (u * a[2] + v * b[2] + w * c[2]) * self.shear[2], u + v + w)
+    }
+
+    /// The lanes that [`meet`](Probe::meet) may give. Most leaves have none, and this finds that out sooner.
+    #[inline(always)]
+    pub(super) fn crosses(&self, leaf: &Leaf) -> u64 {
+        self.pierce(leaf).0.to_bitmask()
+    }
+}
+
+impl<S: Simd> Probe<S> for Ray<S> {
+    #[inline(always)]
+    fn meet(&self, leaf: &Leaf) -> (u64, Lanes) {
+        let (inside, dividend, divisor) = self.pierce(leaf);
+        // A triangle that is seen edge on gives 0 / 0, which fails both comparisons.
+        let fraction = dividend / divisor + 0.0;
+        ((inside & fraction.simd_ge(0.0) & fraction.simd_le(1.0)).to_bitmask(), fraction.to_array())
+    }
+
+    fn normal(&self, [a, b, c]: [Vec3; 3], _fraction: f32) -> Vec3 {
+        let normal = (b - a).cross(c - a).normalize_or(self.span.normalize());
+        if normal.dot(self.span) > 0.0 { -normal } else { normal }
+    }
+}

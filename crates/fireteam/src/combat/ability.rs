@@ -1,0 +1,446 @@
+//! Runs abilities: wind-up, burst, recovery, cooldown and reload.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::hold::check_target;
+use super::{
+    AbilityDef, Aim, Arsenal, Attributes, Ballistics, CueTime, Hold, Loadout, Owner, ProjectileDef, Shooter, WeaponDef,
+};
+use crate::base::attribute::{Numbers, Slot};
+use crate::base::id::{ActorId, Name};
+use crate::base::remap::Remap;
+use crate::base::tag::Tag;
+use crate::base::time::Tick;
+use crate::host::{EventKind, ProjectileKind, View};
+
+/// The seconds for which a shot waits for a friend to pass or the aim to come back, before its burst is given up.
+const SHOT_WAIT: f32 = 0.3;
+/// How many delayed cues can wait. One more plays the oldest early.
+const MAX_WAITING_CUES: usize = 64;
+
+/// How far the last order has got.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) enum Progress {
+    /// Waiting for an ability with this tag to be ready.
+    Waiting(Tag),
+    Active(Active),
+    #[default]
+    Done,
+    Failed(Hold),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Active {
+    pub(crate) ability: u8,
+    pub(crate) shots_left: u32,
+    pub(crate) has_fired: bool,
+    /// The next shot or the end. Where the game decides those, when it is waited for no longer.
+    next: Tick,
+    /// Shots that the game has released since the last tick.
+    released: u32,
+    /// Whether the game has ended it since the last tick.
+    ended: bool,
+}
+
+impl Active {
+    pub(super) fn is_shot_due(&self, ability: &AbilityDef, now: Tick) -> bool {
+        self.shots_left > 0 && if ability.game_releases { self.released > 0 } else { now >= self.next }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct AbilityState {
+    pub(super) ready: Tick,
+    pub(super) reloaded: Option<Tick>,
+    spent: u32,
+    /// The game's choice, which outranks any effect's.
+    pub(super) projectile: Option<u16>,
+    /// What the last probe found in the way of its shot at the focus.
+    #[serde(default)]
+    pub(super) obstruction: Option<Hold>,
+    /// Whether it takes the arc that its projectile's definition does not ask for, since only that one is clear.
+    #[serde(default)]
+    pub(super) takes_other_arc: bool,
+}
+
+impl AbilityState {
+    pub(super) fn check_ready(&self, now: Tick) -> Result<(), Hold> {
+        if self.reloaded.is_some_and(|reloaded| now < reloaded) {
+            return Err(Hold::Reloading);
+        }
+        if now < self.ready { Err(Hold::Cooling) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Weapon {
+    pub(crate) owner: Owner,
+    pub(crate) progress: Progress,
+    /// The likeliest tag for the next order too.
+    pub(super) last_order: Option<Tag>,
+    pub(super) abilities: SmallVec<[AbilityState; 2]>,
+    /// Whom the abilities' obstructions are about, since when it has had no clear shot, and when it next checks.
+    #[serde(default)]
+    pub(super) probed_target: Option<ActorId>,
+    #[serde(default)]
+    pub(super) obstructed_since: Option<Tick>,
+    #[serde(default)]
+    pub(super) next_probe: Tick,
+    /// The ability that this tick's probe was for, unless that found its shot to be unsafe.
+    #[serde(skip)]
+    pub(super) cleared_to_fire: Option<u8>,
+    /// The ability that this tick's aim was solved for, and whether on its other arc.
+    #[serde(skip)]
+    aimed_for: Option<(u8, bool)>,
+    /// When, which ability, and which of its cues.
+    cues: SmallVec<[(Tick, u8, u8); 2]>,
+}
+
+impl Weapon {
+    pub(crate) fn new(def: &WeaponDef) -> Self {
+        Self { abilities: smallvec::smallvec![AbilityState::default(); def.abilities.len()], ..Self::default() }
+    }
+
+    /// Moves it to another library, and returns the ability that is still running.
+    pub(crate) fn remap(&mut self, remap: &Remap) -> Option<u8> {
+        self.last_order = self.last_order.and_then(|tag| remap.tag(tag));
+        self.abilities
+            .iter_mut()
+            .for_each(|state| state.projectile = state.projectile.and_then(|at| remap.projectiles.get(at)));
+        let is_known = match &mut self.progress {
+            Progress::Waiting(tag) | Progress::Failed(Hold::Needs(tag) | Hold::BlockedBy(tag)) => {
+                remap.tag(*tag).map(|new| *tag = new).is_some()
+            }
+            Progress::Active(active) => return Some(active.ability),
+            _ => true,
+        };
+        if !is_known {
+            self.progress = Progress::Failed(Hold::NoSuchAbility);
+        }
+        None
+    }
+
+    /// An idle one for another definition, with the magazines and cooldowns of the abilities that have the same names.
+    pub(crate) fn rebound(&self, old: &[Name], def: &WeaponDef) -> Self {
+        let kept = |ability: &AbilityDef| {
+            old.iter().zip(&self.abilities).find(|(name, _)| **name == ability.name).map(|(_, state)| *state)
+        };
+        Self {
+            abilities: def.abilities.iter().map(|ability| kept(ability).unwrap_or_default()).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether one from a file is safe to use with this definition.
+    pub(crate) fn fits(&self, def: &WeaponDef) -> bool {
+        let has_cue = |(_, ability, cue): &(Tick, u8, u8)| {
+            def.abilities.get(usize::from(*ability)).is_some_and(|ability| usize::from(*cue) < ability.cues.len())
+        };
+        self.abilities.len() == def.abilities.len()
+            && self.cues.iter().all(has_cue)
+            && !matches!(self.progress, Progress::Active(active) if usize::from(active.ability) >= def.abilities.len())
+    }
+
+    /// Begins a tick, and returns what the aim should lead for in it.
+    pub(crate) fn aim_for<'a>(&mut self, aim: &Aim, shooter: &Shooter<'a>, view: &View<'_>) -> Ballistics<'a> {
+        let at = shooter.loadout(self).next_ability(aim, view);
+        self.aimed_for = at.map(|at| (at as u8, self.abilities[at].takes_other_arc));
+        self.cleared_to_fire = None;
+        self.ballistics(at, shooter.def, shooter.attributes, shooter.arsenal)
+    }
+
+    /// What an ability fires, on the arc that it has chosen. With no ability, a shot that arrives at once.
+    pub(super) fn ballistics<'a>(
+        &self,
+        at: Option<usize>,
+        def: &WeaponDef,
+        attributes: &Attributes,
+        arsenal: &'a Arsenal,
+    ) -> Ballistics<'a> {
+        let Some(at) = at else { return Ballistics { flight: &arsenal.projectiles[0].flight, lob: false } };
+        let projectile = self.projectile(at, &def.abilities[at], attributes, arsenal);
+        Ballistics { flight: &projectile.flight, lob: projectile.lob != self.abilities[at].takes_other_arc }
+    }
+
+    pub(super) fn projectile<'a>(
+        &self,
+        at: usize,
+        ability: &AbilityDef,
+        attributes: &Attributes,
+        arsenal: &'a Arsenal,
+    ) -> &'a ProjectileDef {
+        let swapped = self.abilities[at].projectile.or_else(|| attributes.projectile(ability.tag, arsenal));
+        &arsenal.projectiles[usize::from(swapped.unwrap_or(ability.projectile))]
+    }
+
+    pub(crate) fn set_projectile(&mut self, at: usize, projectile: Option<u16>) {
+        self.abilities[at].projectile = projectile;
+    }
+
+    /// The shots left in an ability's magazine, if it has one.
+    pub(crate) fn rounds(&self, at: usize, ability: &AbilityDef, attributes: &Attributes) -> Option<u32> {
+        let size = count(attributes.numbers[ability.magazine]);
+        (size > 0).then(|| size.saturating_sub(self.abilities[at].spent))
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        matches!(self.progress, Progress::Waiting(_) | Progress::Active(_))
+    }
+
+    /// Asks for an ability. The weapon must not be busy.
+    pub(crate) fn order(&mut self, tag: Tag, owner: Owner) {
+        (self.progress, self.last_order, self.owner) = (Progress::Waiting(tag), Some(tag), owner);
+    }
+
+    /// Notes that the game has let a shot go, and says whether an ability was waiting for that.
+    pub(crate) fn release_shot(&mut self, def: &WeaponDef) -> bool {
+        let Progress::Active(active) = &mut self.progress else { return false };
+        let wanted = def.abilities[usize::from(active.ability)].game_releases && active.released < active.shots_left;
+        active.released += u32::from(wanted);
+        wanted
+    }
+
+    /// Notes that the game has ended the ability or withdrawn its order, and says whether there was either.
+    pub(crate) fn end(&mut self) -> bool {
+        match &mut self.progress {
+            Progress::Active(active) => active.ended = true,
+            Progress::Waiting(_) => self.progress = Progress::Failed(Hold::Interrupted),
+            Progress::Done | Progress::Failed(_) => return false,
+        }
+        true
+    }
+
+    /// Stops whatever it is doing, now.
+    pub(crate) fn release(&mut self, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        match self.progress {
+            Progress::Active(active) => self.finish(active, Err(Hold::Interrupted), shooter, view),
+            _ => _ = self.end(),
+        }
+        self.owner = Owner::Game;
+    }
+
+    /// Drops the cues that have yet to play.
+    pub(crate) fn silence(&mut self) {
+        self.cues.clear();
+    }
+
+    /// Starts to reload the idle abilities with this tag that are not full. Says whether any with it is reloading.
+    pub(crate) fn reload(&mut self, tag: Tag, shooter: &Shooter<'_>, view: &mut View<'_>) -> bool {
+        let mut reloading = false;
+        for (at, _) in shooter.def.abilities.iter().enumerate().filter(|(_, ability)| ability.tag.is_a(tag)) {
+            let is_active = matches!(self.progress, Progress::Active(active) if usize::from(active.ability) == at);
+            if !is_active && self.abilities[at].spent > 0 && self.abilities[at].reloaded.is_none() {
+                self.start_reload(at, shooter, view);
+            }
+            reloading |= self.abilities[at].reloaded.is_some();
+        }
+        reloading
+    }
+
+    /// Runs for one tick, after the aim has turned. Returns when it next has something to do.
+    pub(crate) fn update(&mut self, aim: &Aim, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> Tick {
+        for (state, ability) in self.abilities.iter_mut().zip(&shooter.def.abilities) {
+            if state.reloaded.take_if(|reloaded| *reloaded <= view.now).is_some() {
+                state.spent = 0;
+                view.emit(EventKind::Reloaded { ability: ability.name.clone() });
+                view.wakes_brain = true;
+            }
+            view.wakes_brain |= state.ready <= view.now && view.now.since(state.ready) < view.span;
+        }
+        if let Progress::Waiting(tag) = self.progress {
+            match shooter.loadout(self).choose(tag, aim, view) {
+                Ok(at) if self.cleared_to_fire == Some(at as u8) => self.start(at, shooter, view),
+                // Its shot is yet to be probed, or was unsafe. The next will have another error.
+                Ok(_) => _ = shooter.rng.unit(),
+                Err(hold) if hold.passes() => {}
+                Err(hold) => {
+                    (self.progress, view.wakes_brain) = (Progress::Failed(hold), true);
+                    if self.owner == Owner::Game {
+                        view.emit(EventKind::AbilityRefused { reason: hold.reason() });
+                    }
+                }
+            }
+        }
+        if let Progress::Active(mut active) = self.progress {
+            match self.advance(&mut active, aim, shooter, view) {
+                Some(result) => self.finish(active, result, shooter, view),
+                None => self.progress = Progress::Active(active),
+            }
+        }
+        let next_cue = self.play_cues(shooter.def, view);
+
+        if self.is_busy() {
+            return view.now.plus(1);
+        }
+        let timers =
+            self.abilities.iter().flat_map(|state| [Some(state.ready).filter(|at| *at > view.now), state.reloaded]);
+        timers.flatten().fold(next_cue, Tick::min)
+    }
+
+    /// Plays those that are due, and returns when the next is.
+    pub(crate) fn play_cues(&mut self, def: &WeaponDef, view: &mut View<'_>) -> Tick {
+        while let Some(at) = self.cues.iter().position(|(when, ..)| *when <= view.now) {
+            play(self.cues.remove(at), def, view);
+        }
+        self.cues.iter().map(|(when, ..)| *when).min().unwrap_or(Tick::NEVER)
+    }
+
+    fn start(&mut self, at: usize, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        let ability = &shooter.def.abilities[at];
+        shooter.attributes.grant(&ability.grants);
+        // An effect may have shrunk the magazine below what is spent. The shot that was promised still goes.
+        let rounds = self.rounds(at, ability, shooter.attributes).map_or(u32::MAX, |rounds| rounds.max(1));
+        self.progress = Progress::Active(Active {
+            ability: at as u8,
+            shots_left: ability.shots_in_burst(&shooter.attributes.numbers).min(rounds),
+            has_fired: false,
+            next: ability.deadline(ability.wind_up, ability.game_releases, shooter, view),
+            released: 0,
+            ended: false,
+        });
+        view.emit(EventKind::AbilityStarted { ability: ability.name.clone() });
+        self.cue(at, CueTime::Start, shooter, view);
+    }
+
+    /// Fires the shots that are due, and returns the result if the ability is over.
+    fn advance(
+        &mut self,
+        active: &mut Active,
+        aim: &Aim,
+        shooter: &mut Shooter<'_>,
+        view: &mut View<'_>,
+    ) -> Option<Result<(), Hold>> {
+        let at = usize::from(active.ability);
+        let ability = &shooter.def.abilities[at];
+        while active.shots_left > 0 {
+            if let Err(hold) = self.check_going_on(at, aim, shooter, view) {
+                return Some(Err(hold));
+            }
+            if !active.is_shot_due(ability, view.now) {
+                return (active.ended || view.now >= active.next).then_some(Err(Hold::Interrupted));
+            }
+            if let Err(hold) = self.shoot(at, aim, shooter, view) {
+                let waits = hold.passes() && !active.ended && view.seconds_since(active.next) <= SHOT_WAIT;
+                return (!waits).then_some(Err(hold));
+            }
+            (active.shots_left, active.released, active.has_fired) =
+                (active.shots_left - 1, active.released.saturating_sub(1), true);
+            active.next = match active.shots_left {
+                0 => ability.deadline(ability.recovery, ability.game_ends, shooter, view),
+                _ => ability.deadline(ability.interval, ability.game_releases, shooter, view),
+            };
+        }
+        (active.ended || view.now >= active.next).then_some(Ok(()))
+    }
+
+    /// Checked on every tick up to the last shot, so that none leaves a barrel that has turned away. A blow that has been
+    /// swung goes on wherever its target steps.
+    fn check_going_on(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>, view: &View<'_>) -> Result<(), Hold> {
+        let (loadout, ability) = (shooter.loadout(self), &shooter.def.abilities[at]);
+        if loadout.projectile(at).kind != ProjectileKind::Melee {
+            check_target(&loadout, at, aim, view)?;
+            return ability.requirement.check(shooter.attributes, &[], &ability.grants);
+        }
+        if aim.target().is_some_and(|target| shooter.memory.contact(target).is_none()) {
+            return Err(Hold::Unseen);
+        }
+        ability.requirement.check(shooter.attributes, loadout.aligned_tags(), &ability.grants)
+    }
+
+    /// Whether this tick's aim and probe let a shot go. A blow that has been swung needs neither.
+    fn check_line(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>) -> Result<(), Hold> {
+        let state = &self.abilities[at];
+        if aim.goal.is_none() || shooter.loadout(self).projectile(at).kind == ProjectileKind::Melee {
+            return Ok(());
+        }
+        state.obstruction.map_or(Ok(()), Err)?;
+        let is_on_line = aim.aligned && self.aimed_for == Some((at as u8, state.takes_other_arc));
+        if is_on_line { Ok(()) } else { Err(Hold::Turning) }
+    }
+
+    /// Fires one shot, unless that would be useless or unsafe.
+    fn shoot(&mut self, at: usize, aim: &Aim, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> Result<(), Hold> {
+        let ability = &shooter.def.abilities[at];
+        self.check_line(at, aim, shooter)?;
+        let loadout = Loadout {
+            weapon: self,
+            def: shooter.def,
+            attributes: shooter.attributes,
+            arsenal: shooter.arsenal,
+            memory: shooter.memory,
+        };
+        let path = loadout.draw_shot(at, aim, shooter.rng, view)?;
+        if self.cleared_to_fire != Some(at as u8) {
+            return Err(Hold::FriendInBurst);
+        }
+        view.emit(EventKind::Fired(loadout.describe_shot(at, &path, aim, view)));
+        let uses_round = self.rounds(at, ability, shooter.attributes).is_some();
+        self.abilities[at].spent = self.abilities[at].spent.saturating_add(uses_round.into());
+        self.cue(at, CueTime::Shot, shooter, view);
+        Ok(())
+    }
+
+    fn finish(&mut self, active: Active, result: Result<(), Hold>, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        let at = usize::from(active.ability);
+        let ability = &shooter.def.abilities[at];
+        shooter.attributes.revoke(&ability.grants);
+        if result.is_err() {
+            let of_wind_up = |cue: u8| ability.cues[usize::from(cue)].on == CueTime::Start;
+            self.cues.retain(|(_, owner, cue)| *owner != active.ability || !of_wind_up(*cue));
+        }
+        if active.has_fired || result.is_ok() {
+            self.abilities[at].ready = ability.deadline(ability.cooldown, false, shooter, view);
+        }
+        self.progress = result.map_or_else(Progress::Failed, |()| Progress::Done);
+        view.wakes_brain = true;
+        view.emit(EventKind::AbilityEnded { ability: ability.name.clone(), cancelled: result.is_err() });
+        self.cue(at, CueTime::End, shooter, view);
+        if self.rounds(at, ability, shooter.attributes) == Some(0) {
+            self.start_reload(at, shooter, view);
+        }
+    }
+
+    fn start_reload(&mut self, at: usize, shooter: &Shooter<'_>, view: &mut View<'_>) {
+        let ability = &shooter.def.abilities[at];
+        self.abilities[at].reloaded = Some(ability.deadline(ability.reload, false, shooter, view));
+        view.emit(EventKind::ReloadStarted { ability: ability.name.clone() });
+        self.cue(at, CueTime::Reload, shooter, view);
+    }
+
+    fn cue(&mut self, at: usize, on: CueTime, shooter: &Shooter<'_>, view: &mut View<'_>) {
+        let ability = &shooter.def.abilities[at];
+        for (index, cue) in ability.cues.iter().enumerate().filter(|(_, cue)| cue.on == on) {
+            let entry = (view.after(cue.delay / shooter.attributes.numbers[ability.rate]), at as u8, index as u8);
+            if entry.0 <= view.now {
+                play(entry, shooter.def, view);
+                continue;
+            }
+            if self.cues.len() == MAX_WAITING_CUES {
+                play(self.cues.remove(0), shooter.def, view);
+            }
+            self.cues.push(entry);
+        }
+    }
+}
+
+impl AbilityDef {
+    pub(super) fn shots_in_burst(&self, numbers: &Numbers) -> u32 {
+        count(numbers[self.burst])
+    }
+
+    /// The end of a stage that starts now.
+    fn deadline(&self, seconds: Slot, game_decides: bool, shooter: &Shooter<'_>, view: &View<'_>) -> Tick {
+        let numbers = &shooter.attributes.numbers;
+        view.after(if game_decides { self.timeout } else { numbers[seconds] / numbers[self.rate] })
+    }
+}
+
+fn count(number: f32) -> u32 {
+    (number + 0.5) as u32
+}
+
+fn play((_, ability, cue): (Tick, u8, u8), def: &WeaponDef, view: &mut View<'_>) {
+    let cue = &def.abilities[usize::from(ability)].cues[usize::from(cue)];
+    view.emit(EventKind::Cue { kind: cue.kind.clone(), name: cue.name.clone(), awaited: None });
+}

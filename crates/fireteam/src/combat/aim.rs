@@ -1,0 +1,188 @@
+//! Turns the barrel towards its focus, at true rates and within its limits.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::gun::{Goal, Gun, WIDE};
+use super::{AimDef, Ballistics, Owner, Shooter, Target};
+use crate::base::attribute::Numbers;
+use crate::base::id::ActorId;
+use crate::base::math::{self, Flat, Frame, Vec3};
+use crate::base::time::Tick;
+use crate::host::{Body, View};
+use crate::perception::Memory;
+
+/// What an agent turns its aim to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Focus {
+    /// Nothing: the aim stays as it is on its mount.
+    #[default]
+    None,
+    /// Its mount's facing.
+    Rest,
+    /// A contact, or its last known position. The aim stays as it is for an actor that is not a contact.
+    Actor(ActorId),
+    /// A place.
+    Point([f32; 3]),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Aim {
+    pub(crate) focus: Focus,
+    pub(crate) owner: Owner,
+    /// To the right of the mount's facing.
+    pub(crate) yaw: f32,
+    /// Above the mount's plane.
+    pub(crate) pitch: f32,
+    pub(crate) goal: Option<Goal>,
+    /// Whether it is within tolerance of a place, or of a contact that is in view.
+    pub(crate) aligned: bool,
+}
+
+impl AimDef {
+    /// The nearest angles within the limits.
+    fn limit(&self, yaw: f32, pitch: f32, numbers: &Numbers) -> (f32, f32) {
+        let [left, right] = self.yaw_limits.map(|slot| numbers.radians(slot));
+        let [low, high] = self.pitch_limits.map(|slot| numbers.radians(slot));
+        let nearer_stop = || if math::wrap(yaw - left).abs() < math::wrap(yaw - right).abs() { left } else { right };
+        let yaw = if self.turns_freely(numbers) || (left..=right).contains(&yaw) { yaw } else { nearer_stop() };
+        (yaw, math::min(math::max(pitch, low), high))
+    }
+
+    fn turns_freely(&self, numbers: &Numbers) -> bool {
+        numbers[self.yaw_limits[1]] - numbers[self.yaw_limits[0]] >= 360.0
+    }
+
+    fn rest(&self, body: &Body, mount: &Frame, numbers: &Numbers) -> (f32, f32) {
+        self.limit(0.0, mount.angles(body.facing).1, numbers)
+    }
+
+    /// Whether the limits let the barrel point this way.
+    pub(crate) fn covers(&self, direction: Vec3, mount: &Frame, numbers: &Numbers) -> bool {
+        let (yaw, pitch) = mount.angles(direction);
+        let (yaw, tolerance) = (yaw.unwrap_or(0.0), numbers.radians(self.tolerance));
+        let nearest = self.limit(yaw, pitch, numbers);
+        math::wrap(nearest.0 - yaw).abs() <= tolerance && (nearest.1 - pitch).abs() <= tolerance
+    }
+}
+
+impl Aim {
+    pub(crate) fn at_rest(def: &AimDef, body: &Body, numbers: &Numbers) -> Self {
+        let (yaw, pitch) = def.rest(body, &body.frame(), numbers);
+        Self { yaw, pitch, ..Self::default() }
+    }
+
+    pub(crate) fn is_at_rest(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> bool {
+        (self.yaw, self.pitch) == def.rest(body, &body.frame(), numbers)
+    }
+
+    pub(crate) fn barrel(&self, body: &Body) -> Frame {
+        body.frame().turned(self.yaw, self.pitch)
+    }
+
+    /// The barrel, and where its muzzle is.
+    pub(crate) fn pose(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> (Frame, Vec3) {
+        let gun = Gun::new(def, body, numbers);
+        let barrel = gun.mount.turned(self.yaw, self.pitch);
+        (barrel, gun.pivot + barrel.offset(gun.muzzle))
+    }
+
+    pub(crate) fn target(&self) -> Option<ActorId> {
+        match self.focus {
+            Focus::Actor(actor) => Some(actor),
+            _ => None,
+        }
+    }
+
+    /// Its focus, if it knows where that is.
+    pub(super) fn tracked(&self, memory: &Memory, view: &View<'_>) -> Option<Target> {
+        match self.focus {
+            Focus::Point(point) => Some(Target::place(point.into())),
+            Focus::Actor(actor) => Some(Target::contact(memory.contact(actor)?, view)),
+            Focus::None | Focus::Rest => None,
+        }
+    }
+
+    /// The way that a body that can turn should face.
+    pub(crate) fn heading(&self, memory: &Memory, body: &Body) -> Option<Vec2> {
+        let goal = self.goal.filter(|_| self.focus != Focus::None)?;
+        let Some(record) = self.target().filter(|_| goal.is_wide).and_then(|target| memory.contact(target)) else {
+            return Some(goal.direction.flat());
+        };
+        let straight = (record.position - body.position).flat();
+        Some(straight.rotate(WIDE.with_y(WIDE.y.copysign(straight.perp_dot(goal.direction.flat())))))
+    }
+
+    /// Turns for one tick and works out the alignment afresh. Returns whether the next tick needs this too.
+    pub(crate) fn turn(&mut self, ballistics: Ballistics<'_>, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> bool {
+        let (def, numbers) = (&shooter.def.aim, &shooter.attributes.numbers);
+        let gun = Gun::new(def, view.me, numbers);
+        let mount = gun.mount;
+        let record = self.target().and_then(|target| shooter.memory.contact(target));
+        self.goal = self.tracked(shooter.memory, view).and_then(|target| {
+            let target = gun.spot_on(target, ballistics.flight, view);
+            gun.solve(&target, ballistics, || Some(mount.turned(self.yaw, self.pitch)))
+        });
+        let ideal =
+            self.goal.map(|goal| mount.angles(goal.direction)).map(|(yaw, pitch)| (yaw.unwrap_or(self.yaw), pitch));
+        let wanted = match ideal {
+            Some((yaw, pitch)) => def.limit(yaw, pitch, numbers),
+            None if self.focus == Focus::Rest => def.rest(view.me, &mount, numbers),
+            None => (self.yaw, self.pitch),
+        };
+        let was_there = (self.yaw, self.pitch) == wanted;
+        self.slew(wanted, def, numbers, view.update_seconds());
+        let is_there = (self.yaw, self.pitch) == wanted;
+        view.wakes_brain |= self.focus == Focus::Rest && is_there && !was_there;
+
+        let on_goal = |goal: Goal| {
+            let error = || math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
+            ideal == Some((self.yaw, self.pitch)) || error() <= numbers.radians(def.tolerance)
+        };
+        let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now));
+        self.set_aligned(in_view && self.goal.is_some_and(on_goal), shooter, view);
+        !is_there || matches!(self.focus, Focus::Actor(_) | Focus::Point(_))
+    }
+
+    /// Lets go of the focus.
+    pub(crate) fn release(&mut self, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        (self.focus, self.owner, self.goal) = (Focus::None, Owner::Game, None);
+        self.set_aligned(false, shooter, view);
+    }
+
+    /// Takes a focus. The old alignment says nothing of a new one, so it ends here and not at the next turn.
+    pub(crate) fn take(&mut self, focus: Focus, owner: Owner, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        if self.target().is_some_and(|old| focus != Focus::Actor(old)) {
+            self.release(shooter, view);
+        }
+        (self.focus, self.owner) = (focus, owner);
+    }
+
+    fn set_aligned(&mut self, aligned: bool, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        if std::mem::replace(&mut self.aligned, aligned) == aligned {
+            return;
+        }
+        view.wakes_brain = true;
+        match shooter.def.aim.effect {
+            Some(effect) if aligned => {
+                shooter.attributes.apply(effect, Owner::Aim, 1.0, Tick::NEVER, shooter.arsenal, shooter.number_defs)
+            }
+            _ => _ = shooter.attributes.remove(|held| held.owner == Owner::Aim, shooter.arsenal, shooter.number_defs),
+        }
+    }
+
+    fn slew(&mut self, (yaw, pitch): (f32, f32), def: &AimDef, numbers: &Numbers, seconds: f32) {
+        let approach = |from: f32, gap: f32, to: f32, rate| {
+            let step = numbers.radians(rate) * seconds;
+            if gap.abs() <= step { to } else { from + step.copysign(gap) }
+        };
+        // A mount with stops goes the long way round where the short way would cross them.
+        let gap = yaw - self.yaw;
+        let gap = if gap.abs() > PI && def.turns_freely(numbers) { gap - TAU.copysign(gap) } else { gap };
+        self.yaw = math::wrap(approach(self.yaw, gap, yaw, def.yaw_rate));
+        self.pitch = approach(self.pitch, pitch - self.pitch, pitch, def.pitch_rate);
+    }
+}

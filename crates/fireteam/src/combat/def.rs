@@ -1,0 +1,146 @@
+//! Weapons, as compiled.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, EffectDef};
+use crate::base::attribute::Slot;
+use crate::base::id::Name;
+use crate::base::tag::{Tag, TagMask, TagTable};
+use crate::host::Projectile;
+
+/// What all of a library's agents share.
+#[derive(Debug, Default)]
+pub(crate) struct Arsenal {
+    pub(crate) tags: TagTable,
+    /// The mark of the tag `Character`, if any sense filters by that.
+    pub(crate) character: TagMask,
+    /// The names of the events, built-in ones first, and of the scripts.
+    pub(crate) events: Vec<Name>,
+    pub(crate) scripts: Vec<Name>,
+    /// In order of name.
+    pub(crate) tickets: Vec<crate::squad::TicketKind>,
+    /// Those that are defined as effects, and then the upgrades' own.
+    pub(crate) effects: Vec<EffectDef>,
+    pub(crate) named_effects: usize,
+    pub(crate) upgrades: Vec<UpgradeDef>,
+    /// The first has no name, and is what an ability fires if it names none.
+    pub(crate) projectiles: Vec<ProjectileDef>,
+}
+
+impl Arsenal {
+    pub(crate) fn effect(&self, effect: Effect) -> &EffectDef {
+        &self.effects[usize::from(effect.0)]
+    }
+
+    pub(crate) fn effect_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.effects[..self.named_effects].iter().map(|effect| effect.name.as_str())
+    }
+
+    pub(crate) fn projectile_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.projectiles.iter().map(|projectile| projectile.flight.name.as_str())
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct ProjectileDef {
+    /// In metres.
+    pub(crate) flight: Projectile,
+    /// Whether it takes the high one of the two arcs.
+    pub(crate) lob: bool,
+}
+
+/// The tags that an owner must have, and must not.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Requirement {
+    pub(crate) needs: Vec<Tag>,
+    pub(crate) blocked_by: Vec<Tag>,
+}
+
+/// An effect that is offered in a menu, and gains a level each time that it is bought.
+#[derive(Clone, Debug)]
+pub(crate) struct UpgradeDef {
+    pub(crate) effect: Effect,
+    pub(crate) title: Name,
+    pub(crate) description: Name,
+    pub(crate) cost: f32,
+    pub(crate) levels: u32,
+    pub(crate) requirement: Requirement,
+}
+
+#[derive(Debug)]
+pub(crate) struct AimDef {
+    /// The height of the body that the pivot and the muzzle were written for.
+    pub(crate) body_height: f32,
+    pub(crate) yaw_rate: Slot,
+    pub(crate) pitch_rate: Slot,
+    pub(crate) yaw_limits: [Slot; 2],
+    pub(crate) pitch_limits: [Slot; 2],
+    pub(crate) tolerance: Slot,
+    pub(crate) error: Slot,
+    pub(crate) lead: Slot,
+    /// From the feet, along the mount's axes.
+    pub(crate) pivot: [Slot; 3],
+    /// From the pivot, along the barrel's axes.
+    pub(crate) muzzle: [Slot; 3],
+    /// From the point that is seen on the target, as the agent looks at it.
+    pub(crate) offset: [Slot; 3],
+    /// Held on each tick that the barrel is on its target.
+    pub(crate) effect: Option<Effect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum CueTime {
+    Start,
+    Shot,
+    End,
+    Reload,
+}
+
+#[derive(Debug)]
+pub(crate) struct CueDef {
+    pub(crate) kind: Name,
+    pub(crate) name: Name,
+    pub(crate) on: CueTime,
+    pub(crate) delay: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct AbilityDef {
+    pub(crate) name: Name,
+    pub(crate) tag: Tag,
+    pub(crate) requirement: Requirement,
+    /// Owned while it is active.
+    pub(crate) grants: Vec<Tag>,
+    pub(crate) projectile: u16,
+    /// How far from friends a shot must pass, and how far from them and from the shooter its burst must end.
+    pub(crate) clearance: f32,
+    /// Whether it holds fire when the level is in the way, when it would harm a friend, and when it would harm the shooter.
+    pub(crate) avoids_walls: bool,
+    pub(crate) avoids_friends: bool,
+    pub(crate) avoids_self: bool,
+    pub(crate) damage: Slot,
+    pub(crate) range: Slot,
+    pub(crate) loudness: Slot,
+    /// Divides each of the times below.
+    pub(crate) rate: Slot,
+    pub(crate) wind_up: Slot,
+    pub(crate) burst: Slot,
+    pub(crate) interval: Slot,
+    pub(crate) recovery: Slot,
+    pub(crate) cooldown: Slot,
+    /// Zero for no limit.
+    pub(crate) magazine: Slot,
+    pub(crate) reload: Slot,
+    pub(crate) game_releases: bool,
+    pub(crate) game_ends: bool,
+    /// How long the game is waited for.
+    pub(crate) timeout: f32,
+    pub(crate) cues: Vec<CueDef>,
+}
+
+#[derive(Debug)]
+pub(crate) struct WeaponDef {
+    pub(crate) aim: AimDef,
+    /// In the order that they are tried.
+    pub(crate) abilities: Vec<AbilityDef>,
+}

@@ -1,0 +1,68 @@
+//! Where to point so that a projectile and a moving target meet.
+
+use super::Ballistics;
+use crate::base::math::Vec3;
+use crate::host::Projectile;
+
+/// Each round corrects an arc for the target's travel during the last round's flight.
+const ARC_ROUNDS: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Solution {
+    /// A unit vector.
+    pub(super) direction: Vec3,
+    /// Where they meet, from the origin.
+    pub(super) meeting: Vec3,
+    /// How far the projectile would go by then with no gravity.
+    pub(super) travel: f32,
+    /// False if the projectile cannot get that far, in which case the direction is the one that carries furthest.
+    pub(super) reaches: bool,
+}
+
+/// The target is at `offset` from the origin. The projectile starts `barrel` metres along its way.
+pub(super) fn solve(offset: Vec3, velocity: Vec3, barrel: f32, projectile: Ballistics<'_>) -> Option<Solution> {
+    let led = lead(offset, velocity, barrel, projectile);
+    // One who is in reach, but is running out of it, may yet stop.
+    if led.is_some_and(|led| led.reaches) { led } else { lead(offset, Vec3::ZERO, barrel, projectile) }
+}
+
+fn lead(offset: Vec3, velocity: Vec3, barrel: f32, projectile: Ballistics<'_>) -> Option<Solution> {
+    let Projectile { speed, gravity, lifetime, .. } = *projectile.flight;
+    let time = if speed > 0.0 { intercept(offset, velocity, barrel, speed) } else { 0.0 };
+    let meeting = offset + velocity * time.clamp(0.0, lifetime);
+    let travel = meeting.length() - barrel;
+    let mut solution = Solution { direction: meeting.try_normalize()?, meeting, travel, reaches: time <= lifetime };
+    if gravity > 0.0 {
+        for _ in 0..ARC_ROUNDS {
+            let gap = solution.meeting - solution.direction * barrel;
+            let Some(time) = arc_time(gap, speed, gravity, projectile.lob) else {
+                let direction = (gap.normalize_or_zero() + Vec3::Y).normalize_or(Vec3::Y);
+                return Some(Solution { direction, reaches: false, ..solution });
+            };
+            let direction = (gap + Vec3::Y * (0.5 * gravity * time * time)).normalize_or(solution.direction);
+            let meeting = offset + velocity * time;
+            solution = Solution { direction, meeting, travel: speed * time, reaches: time <= lifetime };
+        }
+    }
+    Some(solution)
+}
+
+/// The first time at which `|offset + velocity t| = barrel + speed t`. For a target that cannot be caught, the
+/// time to where it is now, which at least leads it.
+fn intercept(offset: Vec3, velocity: Vec3, barrel: f32, speed: f32) -> f32 {
+    let gain = speed * speed - velocity.length_squared();
+    let (closing, gap) = (barrel * speed - offset.dot(velocity), offset.length_squared() - barrel * barrel);
+    let divisor = closing + (closing * closing + gain * gap).sqrt();
+    // A negative square gives NaN, which fails the test too.
+    if divisor > 0.0 { gap / divisor } else { offset.length() / speed }
+}
+
+/// The time of flight across `gap`, from `|gap + g t² / 2| = speed t`.
+fn arc_time(gap: Vec3, speed: f32, gravity: f32, lob: bool) -> Option<f32> {
+    let spare = speed * speed - gravity * gap.y;
+    let discriminant = spare * spare - gravity * gravity * gap.length_squared();
+    (spare > 0.0 && discriminant >= 0.0).then(|| {
+        let sum = spare + discriminant.sqrt();
+        if lob { (2.0 * sum).sqrt() / gravity } else { (2.0 * gap.length_squared() / sum).sqrt() }
+    })
+}

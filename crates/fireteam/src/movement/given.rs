@@ -1,0 +1,108 @@
+//! Paths that the game finds: asking for one, and following it with no mesh.
+
+use super::follow::Course;
+use super::{MoveDef, MoveEnd, Mover};
+use crate::base::id::Owner;
+use crate::base::math::{self, Flat, Vec3};
+use crate::host::{EventKind, View};
+use crate::nav::Corner;
+
+/// The seconds that the game has to answer.
+const PATIENCE: f32 = 5.0;
+/// A path that ends further than this from its goal, in metres, is partial.
+const SHORTFALL: f32 = 1.5;
+/// One that has been pushed this many radii from its line asks again.
+const STRAY: f32 = 3.0;
+
+impl Mover {
+    /// Asks, unless it is still waiting for the last answer.
+    pub(crate) fn ask_for_path(&mut self, view: &mut View<'_>) {
+        let needs_path = self.needs_path();
+        let Some(trip) = self.trip.as_mut().filter(|trip| needs_path && trip.asked.is_none()) else { return };
+        self.requests = self.requests.wrapping_add(1);
+        (trip.wants_path, trip.planned, trip.asked) = (false, Some(trip.goal), Some(view.after(PATIENCE)));
+        let [from, to] = [view.me.above_feet(0.0), trip.goal].map(|point| view.world.space.point_out(point));
+        view.emit(EventKind::PathRequested { request: self.requests, from, to });
+    }
+
+    /// Takes the game's next order, and goes on along the path for its last while a new one is found.
+    pub(crate) fn reorder(&mut self, order: MoveDef, view: &mut View<'_>) {
+        let (old, corners) = (self.trip.filter(|_| self.owner == Owner::Game), self.corners.clone());
+        self.order(order, Owner::Game, view);
+        if let Some((new, old)) = self.trip.as_mut().zip(old) {
+            (new.planned, new.wants_path, new.at_end, new.asked, new.from) =
+                (old.planned, old.wants_path, old.at_end, old.asked, old.from);
+            (new.is_rerouted, self.corners) = (true, corners);
+        }
+    }
+
+    /// Takes its feet from the game. After a jump that it cannot have walked, its path is of no use.
+    pub(super) fn keep_up(&mut self, stride: f32, view: &View<'_>) {
+        let before = std::mem::replace(&mut self.feet, view.me.above_feet(0.0));
+        if let Some(trip) = self.trip.as_mut().filter(|trip| trip.at_end.is_some())
+            && before.distance(self.feet) > 2.0 * stride + 4.0 * view.me.shape.radius
+        {
+            (trip.wants_path, trip.asked) = (true, None);
+            self.discard_path();
+        }
+    }
+
+    /// Returns whether it was waiting for this answer.
+    pub(crate) fn take_path(&mut self, request: u32, points: &[Vec3], feet: Vec3) -> bool {
+        let Some(trip) = self.trip.as_mut().filter(|trip| trip.asked.is_some() && request == self.requests) else {
+            return false;
+        };
+        let is_whole = points.last().zip(trip.planned).is_some_and(|(last, goal)| last.distance(goal) <= SHORTFALL);
+        (trip.asked, trip.is_rerouted, trip.from) = (None, true, feet);
+        trip.at_end = Some(if is_whole { MoveEnd::Arrived } else { MoveEnd::Unreachable });
+        let points = if is_whole || trip.def.accepts_partial { points } else { &[] };
+        // It may have walked on while it waited, and should not go back to the start.
+        let is_behind = |pair: &[Vec3]| {
+            pair[0].distance(feet) < SHORTFALL && (feet - pair[0]).flat().dot((pair[1] - pair[0]).flat()) >= 0.0
+        };
+        self.corners.clear();
+        for position in points[usize::from(points.get(..2).is_some_and(is_behind))..].iter().rev().copied() {
+            self.corners.push((Corner::at(position), self.remaining(position.flat()).unwrap_or(0.0)));
+        }
+        true
+    }
+
+    pub(super) fn follow_given(&mut self, pace: f32, view: &mut View<'_>) -> Course {
+        let (here, stride, radius) = (self.feet.flat(), pace * view.update_seconds(), view.me.shape.radius);
+        let Some(trip) = &mut self.trip else { return Course::default() };
+        let reach = math::max(radius / 2.0, pace * view.world.rate.seconds(1));
+        let is_passed = |(corner, _): &(Corner, f32)| here.distance(corner.position.flat()) <= reach;
+        while self.corners.len() > 1
+            && let Some((corner, _)) = self.corners.pop_if(|next| is_passed(next))
+        {
+            trip.from = corner.position;
+        }
+        let is_settled = trip.asked.is_none() && !trip.wants_path;
+        let end = match self.corners.last() {
+            _ if trip.asked.is_some_and(|deadline| view.now >= deadline) => Some(MoveEnd::Unanswered),
+            None => trip.at_end.filter(|_| is_settled),
+            Some(&(corner, left)) => {
+                let (offset, within) = (corner.position.flat() - here, trip.stopping_distance(self.feet));
+                let (whole, side) =
+                    (offset.length() + left, (corner.position - trip.from).flat().perp().normalize_or_zero());
+                trip.allow(whole, pace);
+                trip.wants_path |= is_settled && offset.dot(side).abs() > STRAY * radius;
+                if whole
+                    > math::max(within, 0.05)
+                        + math::resolution(self.feet)
+                        + if trip.def.brakes { 0.01 } else { stride }
+                {
+                    let to_stop = if trip.def.brakes { whole - math::max(within - 0.05, 0.0) } else { f32::INFINITY };
+                    return Course { heading: offset.normalize_or_zero(), to_mark: offset.length(), to_stop };
+                }
+                let is_elsewhere =
+                    left == 0.0 && (corner.position.y - self.feet.y).abs() > view.me.shape.height + within;
+                trip.wants_path |= is_settled
+                    && (is_elsewhere || trip.planned.is_some_and(|planned| planned.distance(trip.goal) > radius));
+                trip.at_end.filter(|_| is_settled && !trip.wants_path)
+            }
+        };
+        end.into_iter().for_each(|why| self.end(why, view));
+        Course::default()
+    }
+}

@@ -1,0 +1,16 @@
+//! The closed Catmull-Rom curve that a flyer's patrol follows.
+
+use crate::base::math::Vec3;
+
+/// How many samples there are from each point to the next.
+const STEPS: u32 = 16;
+
+pub(crate) fn samples(points: &[Vec3]) -> u32 {
+    points.len() as u32 * STEPS
+}
+
+pub(crate) fn at(points: &[Vec3], sample: u32) -> Vec3 {
+    let (first, t) = ((sample / STEPS) as usize + points.len() - 1, (sample % STEPS) as f32 / STEPS as f32);
+    let [a, b, c, d] = [0, 1, 2, 3].map(|step| points[(first + step) % points.len()]);
+    b + ((c - a) + ((a * 2.0 - b * 5.0 + c * 4.0 - d) + ((b - c) * 3.0 + d - a) * t) * t) * (t / 2.0)
+}

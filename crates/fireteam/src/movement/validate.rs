@@ -1,0 +1,39 @@
+//! Checks a mover that has come from a save.
+
+use super::{Mover, Ride};
+use crate::base::math::Vec3;
+use crate::base::validate::{Checked, is_place, require};
+use crate::nav::{Device, Ground};
+
+impl Mover {
+    /// What holds on any navigation.
+    pub(crate) fn validate(&self) -> Checked {
+        let velocity = Vec3::new(self.velocity.x, self.climb, self.velocity.y);
+        require(is_place(velocity), "a mover's velocity is out of range")?;
+
+        let corners = self.corners.iter().map(|(corner, _)| corner.position);
+        let goals = self.trip.iter().flat_map(|trip| [Some(trip.goal), trip.planned, trip.via]).flatten();
+        require(corners.chain(goals).chain([self.feet]).all(is_place), "a mover's path is out of range")?;
+        require(self.trip.is_none_or(|trip| trip.presses < u8::MAX), "a mover has pressed a button too often")?;
+
+        let is_patrol = |points: &[Vec3]| !points.is_empty() && points.iter().copied().all(is_place);
+        require(self.patrol.points.as_deref().is_none_or(is_patrol), "a patrol has no points, or one out of range")
+    }
+
+    /// For one that goes on over the mesh that it was saved on.
+    pub(crate) fn validate_location(&self, ground: Option<&Ground<'_>>) -> Checked {
+        let is_on_mesh = self.location.zip(ground).is_none_or(|(location, ground)| ground.has(location));
+        require(is_on_mesh, "a mover stands on a polygon that the mesh does not have")
+    }
+}
+
+impl Ride {
+    pub(crate) fn validate(&self, devices: &[Device]) -> Checked {
+        let device =
+            devices.get(self.passage.device.0 as usize).ok_or("a mover uses a door or a lift that is not there")?;
+        let last_stop = self.passage.from.max(self.passage.to);
+        require(usize::from(last_stop) < device.stops.len(), "a mover uses a stop that its lift does not have")?;
+        // A patch may lower a lift's capacity under those who are on it, so only the limit for any lift is checked.
+        require(self.seat.is_none_or(|seat| u32::from(seat) < u64::BITS), "a mover has a place that no lift has")
+    }
+}

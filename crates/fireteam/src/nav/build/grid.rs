@@ -1,0 +1,264 @@
+//! One tile's voxel grid: its measures, and the passes over its floor.
+#![allow(clippy::disallowed_types)] // `rerecast` takes `Vec3A`, and only adds and scales it here
+
+use std::ops::Range;
+
+use glam::Vec3A;
+use rerecast::{Aabb3d, AreaType, CompactHeightfield, DetailNavmesh, Heightfield, HeightfieldBuilder, PolygonNavmesh};
+
+use super::gaps::{self, Clearances};
+use super::voxels::Failure;
+use crate::base::math::{self, Vec3};
+use crate::nav::BodyDef;
+use crate::nav::def::Block;
+use crate::nav::navigation::Geometry;
+use crate::nav::tile::{Area, Tile, TileKey, TilePolygon};
+
+/// `rerecast` takes an area of zero as no floor, so ours all have this bit.
+pub(super) const FLOOR: u8 = 64;
+/// The area of floor that belongs to the band above or below.
+pub(super) const OTHER_BAND: AreaType = AreaType(128);
+pub(super) const MAX_CORNERS: u16 = 12;
+/// The widest gap in a floor that is always walked over, as a share of the body's radius: 0.21 m for a person. More
+/// would let a foot through.
+const FOOT_SHARE: f32 = 0.7;
+/// A step's voxels add up to this much more than the step, so that rounding never makes one at the limit too high.
+const STEP_SLACK: f32 = 1.001;
+
+pub(super) fn floor_test(body: &BodyDef) -> impl Fn(&[Vec3; 3]) -> bool + use<> {
+    // A ramp that was built at exactly the limit is within it.
+    let least = math::cos(body.slope.to_radians()) - 1e-4;
+    move |&[a, b, c]| (b - a).cross(c - a).try_normalize().is_some_and(|normal| normal.y >= least)
+}
+
+/// A tile's voxels. Its coordinates are from its own corner, border included, so that it is as exact far from the
+/// origin as near it.
+#[derive(Clone, Copy)]
+pub(super) struct Grid<'a> {
+    pub(super) body: &'a BodyDef,
+    pub(super) origin: Vec3,
+    cells: u16,
+    pub(super) border: u16,
+    /// The body's radius, in voxels.
+    pub(super) radius: u16,
+    /// The widest gap and the highest ledge that the body walks over, in voxels.
+    gap: u16,
+    step: u16,
+    /// A voxel's height.
+    pub(super) level: f32,
+}
+
+impl<'a> Grid<'a> {
+    /// A grid whose bottom is at height zero.
+    pub(super) fn new(body: &'a BodyDef, key: TileKey, cells: u16) -> Self {
+        // A wall fills any voxel that it touches, which keeps the mesh half of one away already.
+        let radius = math::max((body.radius / body.cell - 0.5).ceil(), 1.0) as u16;
+        let gap = (FOOT_SHARE * body.radius / body.cell) as u16;
+        let border = radius + gap + 3;
+        let [x, z] = key.map(|at| (f64::from(at * i32::from(cells) - i32::from(border)) * f64::from(body.cell)) as f32);
+
+        // A span's headroom is a byte, which must hold the body's height.
+        let thinnest = body.height / 200.0;
+        let usual = math::max(math::min(body.cell / 2.0, body.height / 16.0), thinnest);
+        // A step is a whole number of voxels, so that it is as many wherever it starts.
+        let step = math::min((body.step / usual).ceil(), (body.step / thinnest).floor());
+        let level = if step > 0.0 { STEP_SLACK * body.step / step } else { usual };
+        Self { body, origin: Vec3::new(x, 0.0, z), cells, border, radius, gap, step: step as u16, level }
+    }
+
+    /// The length of a side, border included, in metres.
+    pub(super) fn side(&self) -> f32 {
+        f32::from(self.cells + 2 * self.border) * self.body.cell
+    }
+
+    /// The lowest and highest that a floor triangle can be over the grid. A long ramp reaches much further.
+    pub(super) fn floor_heights(&self, [a, b, c]: [Vec3; 3]) -> Range<f32> {
+        let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
+        let half_side = f64::from(self.side()) / 2.0;
+        let to_middle = (self.origin.as_dvec3() + half_side - a.as_dvec3()).with_y(0.0);
+        let middle = f64::from(a.y) - normal.dot(to_middle) / normal.y;
+        let rise = half_side * (normal.x.abs() + normal.z.abs()) / normal.y;
+        let own_lowest = a.min(b).min(c).y;
+        let own_highest = a.max(b).max(c).y;
+        let within_own = |height: f64| math::min(math::max(height as f32, own_lowest), own_highest);
+        within_own(middle - rise)..within_own(middle + rise)
+    }
+
+    /// Voxelises the triangles up to `height` metres above the grid's bottom, and marks where the body can stand.
+    pub(super) fn voxelise(
+        &self,
+        triangles: &[[Vec3; 3]],
+        height: f32,
+        is_navmesh: bool,
+    ) -> Result<Heightfield, Failure> {
+        let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(self.side(), height, self.side()) };
+        let mut field = HeightfieldBuilder { aabb, cell_size: self.body.cell, cell_height: self.level }.build()?;
+        let is_floor = floor_test(self.body);
+        for triangle in triangles {
+            let area = AreaType(if is_floor(triangle) { FLOOR } else { 0 });
+            field.rasterize_triangle(triangle.map(|corner| Vec3A::from(corner - self.origin)), area, self.step)?;
+        }
+        let headroom = self.levels(self.body.crouched);
+        field.filter_low_hanging_walkable_obstacles(self.step);
+        if !is_navmesh {
+            gaps::bridge(&mut field, Clearances { gap: self.gap, step: self.step, headroom })?;
+            field.filter_ledge_spans(headroom, self.steepest_rise());
+        }
+        field.filter_walkable_low_height_spans(headroom);
+        Ok(field)
+    }
+
+    /// How many voxels a floor may rise between the cells on the two sides of one. Stairs at the body's slope rise by
+    /// that slope and one step, so a limit of a step alone would take narrow treads for a cliff.
+    fn steepest_rise(&self) -> u16 {
+        let (sin, cos) = math::sin_cos(self.body.slope.to_radians());
+        let along_slope = (2.0 * self.body.cell * sin / cos / self.level).ceil() as u16;
+        self.step + along_slope.min(self.step)
+    }
+
+    /// Keeps only the floors, and links each to the neighbours that the body can step to.
+    pub(super) fn compact(&self, field: Heightfield) -> Result<CompactHeightfield, Failure> {
+        Ok(field.into_compact(self.levels(self.body.crouched), self.step)?)
+    }
+
+    /// The height of a floor in the level, in metres.
+    pub(super) fn height(&self, voxels: u16) -> f32 {
+        f32::from(voxels) * self.level + self.origin.y
+    }
+
+    /// Removes the floor that is inside solids. A connected floor is wholly inside one or not at all, so one point of
+    /// each is tested.
+    pub(super) fn remove_floor_in_solids(&self, field: &mut CompactHeightfield, geometry: &Geometry) {
+        let mut is_visited = vec![false; field.spans.len()];
+        let mut connected = Vec::new();
+        for (x, z) in (0..field.height).flat_map(|z| (0..self.cells + 2 * self.border).map(move |x| (x, z))) {
+            for span in field.cell_at(x, z).index_range() {
+                if is_visited[span] || !field.areas[span].is_walkable() {
+                    continue;
+                }
+                flood(field, (x.into(), z.into(), span), &mut is_visited, &mut connected);
+                let middle = Vec3::new(f32::from(x) + 0.5, 0.0, f32::from(z) + 0.5) * self.body.cell;
+                let feet = (self.origin + middle).with_y(self.height(field.spans[span].y));
+                let lift = self.body.crouched / 2.0;
+                if geometry.shells().is_in_solid(feet, lift, &geometry.mesh.triangles, &geometry.level) {
+                    for (.., span) in &connected {
+                        field.areas[*span] = AreaType::NOT_WALKABLE;
+                    }
+                }
+            }
+        }
+    }
+
+    /// The voxels of headroom that a height needs. A floor and a ceiling each lose part of one.
+    fn levels(&self, height: f32) -> u16 {
+        (height / self.level - 1.5).ceil() as u16
+    }
+
+    /// Changes the area of the floor in a block, which is grown downwards, upwards and sideways by these amounts.
+    /// Returns whether there was any.
+    pub(super) fn paint(
+        &self,
+        field: &mut CompactHeightfield,
+        block: &Block,
+        (down, up): (f32, f32),
+        sideways: f32,
+        change: impl Fn(u8) -> u8,
+    ) -> bool {
+        let (cell, centre, (min, max)) = (self.body.cell, block.centre - self.origin, block.bounds());
+        let range = |min: f32, max: f32| {
+            ((min / cell - 1.0) as u16).min(field.width)..((max / cell + 2.0) as u16).min(field.width)
+        };
+        let (min, max, mut changed) = (min - self.origin, max - self.origin, false);
+        for (x, z) in range(min.x, max.x).flat_map(|x| range(min.z, max.z).map(move |z| (x, z))) {
+            let (dx, dz) = ((f32::from(x) + 0.5) * cell - centre.x, (f32::from(z) + 0.5) * cell - centre.z);
+            let (across, along) = (dx * block.cos + dz * block.sin, dz * block.cos - dx * block.sin);
+            if across.abs() > block.half.x + sideways || along.abs() > block.half.z + sideways {
+                continue;
+            }
+            for span in field.cell_at(x, z).index_range() {
+                let height = f32::from(field.spans[span].y) * self.level;
+                if field.areas[span].0 != 0 && (min.y - down..=max.y + up).contains(&height) {
+                    (field.areas[span].0, changed) = (change(field.areas[span].0), true);
+                }
+            }
+        }
+        changed
+    }
+
+    /// Keeps the floor that is a radius from any wall, and marks as low what is within a radius of a low ceiling.
+    pub(super) fn erode(&self, field: &mut CompactHeightfield) {
+        let radius = self.radius;
+        let standing = self.levels(self.body.height);
+        let is_low = |field: &CompactHeightfield, span: usize| {
+            field.areas[span].0 != 0 && u16::from(field.spans[span].height()) < standing
+        };
+        if !(0..field.spans.len()).any(|span| is_low(field, span)) {
+            return field.erode_walkable_area(radius);
+        }
+        let upright = (0..field.spans.len())
+            .map(|span| if is_low(field, span) { AreaType(0) } else { field.areas[span] })
+            .collect();
+        field.erode_walkable_area(radius);
+        let crouched = std::mem::replace(&mut field.areas, upright);
+        field.erode_walkable_area(radius);
+        for (area, crouched) in
+            field.areas.iter_mut().zip(crouched).filter(|(area, crouched)| area.0 == 0 && crouched.0 != 0)
+        {
+            area.0 = crouched.0 | Area::LOW;
+        }
+    }
+
+    pub(super) fn tile(&self, mesh: &PolygonNavmesh, relief: &DetailNavmesh) -> Tile {
+        let inset = f32::from(self.border);
+        // `rerecast` lifts its relief by one voxel.
+        let local = |point: Vec3| {
+            Vec3::new(
+                point.x / self.body.cell - inset,
+                point.y + self.origin.y - self.level,
+                point.z / self.body.cell - inset,
+            )
+        };
+        let polygon = |((corners, area), part): ((&[u16], &AreaType), &rerecast::SubMesh)| {
+            let triangles = &relief.triangles[part.base_triangle_index as usize..][..part.triangle_count as usize];
+            let corner = |at: u8| local(relief.vertices[part.base_vertex_index as usize + usize::from(at)]);
+            TilePolygon {
+                corners: corners.iter().rev().copied().filter(|corner| *corner != PolygonNavmesh::NO_INDEX).collect(),
+                area: Area(area.0 & !FLOOR),
+                relief: triangles.iter().map(|triangle| triangle.map(corner)).collect(),
+            }
+        };
+        Tile {
+            vertices: mesh.vertices.iter().map(|at| ([at.x, at.z], self.height(at.y))).collect(),
+            polygons: mesh
+                .polygons
+                .chunks(MAX_CORNERS.into())
+                .zip(&mesh.areas)
+                .zip(&relief.meshes)
+                .map(polygon)
+                .collect(),
+            ..Tile::default()
+        }
+    }
+}
+
+/// A span's column, its row, and its index in the field.
+type SpanPlace = (i32, i32, usize);
+
+/// Replaces `connected` with the floor that can be walked to from `start`, and marks that as visited.
+fn flood(field: &CompactHeightfield, start: SpanPlace, is_visited: &mut [bool], connected: &mut Vec<SpanPlace>) {
+    connected.clear();
+    connected.push(start);
+    is_visited[start.2] = true;
+    let mut done = 0;
+    while let Some(&(x, z, span)) = connected.get(done) {
+        for direction in 0..4 {
+            let Some(link) = field.spans[span].con(direction) else { continue };
+            let (x, z, neighbour) = field.con_indices(x, z, direction, link);
+            if !is_visited[neighbour] && field.areas[neighbour].is_walkable() {
+                is_visited[neighbour] = true;
+                connected.push((x, z, neighbour));
+            }
+        }
+        done += 1;
+    }
+}

@@ -1,0 +1,144 @@
+//! Bakes a level tile by tile, and bakes tiles again round obstacles.
+
+mod bands;
+mod diagnose;
+mod flat;
+mod gaps;
+mod grid;
+mod holes;
+mod obstacles;
+mod shells;
+mod voxels;
+mod winding;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use obstacles::ObstacleId;
+
+use super::flight::{Lattice, carve};
+use super::links::Network;
+use super::navigation::{Geometry, each};
+use super::tile::{MAX_CELLS, Tile, TileKey, Tiles};
+use super::{BakeDef, BodyDef, Navigation, Terrain};
+use crate::base::error::Error;
+use crate::collision::Mesh;
+pub(super) use shells::Shells;
+use voxels::Oven;
+
+/// How many tiles one body's mesh can have. For a person, that is about four kilometres square.
+const MAX_TILES: usize = 100_000;
+
+const INSIDE_OUT: &str = "it is inside out: its faces are reversed, so its floors look down. Flip its normals before \
+    exporting it. For triangles from an engine, bake in that engine's `Space`, which knows its winding";
+
+impl Navigation {
+    /// Works out where each body can walk, and where there is room to fly. A floor is a triangle whose front faces up,
+    /// and the [`Space`](crate::Space) says which side is the front.
+    ///
+    /// A level that is inside out, on which no body can stand, or that is too large, is an error that names the likely
+    /// cause. Lesser doubts are in the [`report`](Self::report).
+    pub fn bake<'a>(terrain: impl Into<Terrain<'a>>, def: &BakeDef) -> Result<Self, Error> {
+        Self::bake_with_progress(terrain, def, |_, _| {})
+    }
+
+    /// The same, telling `progress` how many tiles are done and how many there are. It may be called from any thread.
+    pub fn bake_with_progress<'a>(
+        terrain: impl Into<Terrain<'a>>,
+        def: &BakeDef,
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Self, Error> {
+        def.check()?;
+        let geometry = right_way_out(terrain.into(), def)?;
+        let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::doubts(&geometry.mesh, body));
+        let refuse =
+            |problem: &str| Error::invalid("level", [&[problem.to_owned()], &warnings[..]].concat().join("; "));
+
+        let mut jobs = Vec::new();
+        for (body, body_def) in def.bodies.iter().enumerate() {
+            let keys = tiles_with_floor(&geometry.mesh, body_def, def.tile_cells);
+            let too_large = || {
+                refuse(&format!("it needs more than the limit of {MAX_TILES} tiles, or lies too far from the origin"))
+            };
+            jobs.extend(keys.ok_or_else(too_large)?.into_iter().map(|key| (body, key)));
+        }
+        let baked = bake_tiles(&Oven { def, geometry: &geometry, obstacles: &[] }, &jobs, progress);
+        if !def.bodies.is_empty() && baked.iter().all(|tile| tile.polygons.is_empty()) {
+            return Err(refuse("there is nowhere on it to stand"));
+        }
+        let lattices =
+            def.airspaces.iter().map(|airspace| Lattice::new(airspace, &def.space)).collect::<Result<Vec<_>, _>>()?;
+        let rooms = each(&lattices, |lattice| carve(lattice, def.flight_radius, &geometry));
+        if !rooms.is_empty() && rooms.iter().all(Vec::is_empty) {
+            return Err(refuse("there is no room to fly in any airspace: try a smaller spacing or radius"));
+        }
+        let mut tiles = vec![Tiles::new(); def.bodies.len()];
+        for ((body, key), tile) in jobs.into_iter().zip(baked) {
+            tiles[body].insert(key, tile);
+        }
+        Ok(Self {
+            warnings,
+            ..Self::assemble(def.clone(), geometry, (tiles, rooms), Network::default(), Default::default())
+        })
+    }
+}
+
+impl Geometry {
+    fn shells(&self) -> &Shells {
+        self.shells.get_or_init(|| Shells::new(&self.mesh.triangles))
+    }
+}
+
+/// The level's triangles with their fronts outwards, or an error if it is inside out.
+fn right_way_out(terrain: Terrain<'_>, def: &BakeDef) -> Result<Geometry, Error> {
+    let geometry = Geometry::new(terrain, def)?;
+    let smallest = def.bodies.iter().min_by(|a, b| a.crouched.total_cmp(&b.crouched));
+    // Flight and a game's own polygons do not depend on which side is the front.
+    let Some(body) = smallest.filter(|_| !def.is_navmesh) else { return Ok(geometry) };
+    if winding::is_inside_out(&geometry, body) { Err(Error::invalid("level", INSIDE_OUT)) } else { Ok(geometry) }
+}
+
+/// Bakes each of these tiles for its body. Those that hold only the same level planes share one bake.
+fn bake_tiles(oven: &Oven<'_>, jobs: &[(usize, TileKey)], progress: impl Fn(usize, usize) + Sync) -> Vec<Arc<Tile>> {
+    let planes = each(jobs, |&(body, key)| oven.planes_alone(body, key));
+    let mut distinct = Vec::new();
+    let mut first_with_planes = BTreeMap::new();
+    // For each job, its place in `distinct`.
+    let mut sources = Vec::new();
+    for (&(body, key), planes) in jobs.iter().zip(planes) {
+        let next = distinct.len();
+        let source = planes.map_or(next, |planes| *first_with_planes.entry((body, planes)).or_insert(next));
+        if source == next {
+            distinct.push((body, key));
+        }
+        sources.push(source);
+    }
+
+    let done = AtomicUsize::new(0);
+    let baked = each(&distinct, |&(body, key)| {
+        let tile = Arc::new(oven.bake(body, key));
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, distinct.len());
+        tile
+    });
+    sources.into_iter().map(|source| baked[source].clone()).collect()
+}
+
+/// The tiles that the box of some floor triangle touches, unless they are too many or too far out.
+fn tiles_with_floor(mesh: &Mesh, body: &BodyDef, tile_cells: u16) -> Option<BTreeSet<TileKey>> {
+    let (side, is_floor) = (body.cell * f32::from(tile_cells), grid::floor_test(body));
+    let mut keys = BTreeSet::new();
+    for &[a, b, c] in mesh.triangles.iter().filter(|triangle| is_floor(triangle)) {
+        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        if min.abs().max(max.abs()).with_y(0.0).max_element() / body.cell > MAX_CELLS as f32 {
+            return None;
+        }
+        let [first, last] = [min, max].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
+        for key in (first[0]..=last[0]).flat_map(|x| (first[1]..=last[1]).map(move |z| [x, z])) {
+            if keys.insert(key) && keys.len() > MAX_TILES {
+                return None;
+            }
+        }
+    }
+    Some(keys)
+}

@@ -1,0 +1,254 @@
+//! Finds a level's closed surfaces, so that no floor is baked inside a solid.
+//!
+//! A shell is a set of triangles that are joined by their edges, and that have no opening or are open only at the
+//! bottom, as a rock or a house that stands on the ground often is. One that faces outwards is a solid. One that faces
+//! inwards is a hollow, such as a sealed room. A surface with any other opening may have a door, and is neither.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::base::math::{self, Vec3};
+use crate::collision::Level;
+
+/// How far above a shell's lowest point an opening may reach, in metres. More takes in shells with ragged bottoms, and
+/// risks taking a low doorway for one.
+const RIM_HEIGHT: f32 = 0.1;
+/// A closed surface that encloses less than this share of its bounds has a face on each side of every triangle.
+const DOUBLE_SIDED_SHARE: f64 = 1e-4;
+/// How many skyboxes there may be, one inside another.
+const MAX_ENCLOSURES: usize = 4;
+
+#[derive(Clone)]
+pub(super) struct Shell {
+    pub(super) min: Vec3,
+    pub(super) max: Vec3,
+    /// The height of the top of its highest opening.
+    rim: Option<f32>,
+    /// Six times the volume that it encloses, and negative if it faces inwards.
+    volume: f64,
+}
+
+impl Shell {
+    const EMPTY: Self = Self { min: Vec3::MAX, max: Vec3::MIN, rim: None, volume: 0.0 };
+
+    pub(super) fn faces_outwards(&self) -> bool {
+        self.volume > 0.0
+    }
+
+    pub(super) fn is_closed_hollow(&self) -> bool {
+        self.rim.is_none() && self.volume < 0.0
+    }
+
+    fn is_double_sided(&self) -> bool {
+        self.rim.is_none() && self.volume.abs() / 6.0 <= DOUBLE_SIDED_SHARE * f64::from(self.bounds_volume())
+    }
+
+    pub(super) fn bounds_volume(&self) -> f32 {
+        (self.max - self.min).element_product()
+    }
+
+    pub(super) fn bounds_contain(&self, point: Vec3) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+}
+
+/// A set of joined triangles.
+enum Surface {
+    Shell(Shell),
+    /// It has no inside, and its winding says nothing.
+    DoubleSided,
+    /// A skybox, or a room whose faces look outwards.
+    Enclosure,
+    Open,
+}
+
+impl Surface {
+    fn new(shell: Shell) -> Self {
+        if shell.is_double_sided() {
+            Self::DoubleSided
+        } else if shell.bounds_volume() > 0.0 && shell.rim.is_none_or(|rim| rim <= shell.min.y + RIM_HEIGHT) {
+            Self::Shell(shell)
+        } else {
+            Self::Open
+        }
+    }
+
+    fn shell(&self) -> Option<&Shell> {
+        if let Self::Shell(shell) = self { Some(shell) } else { None }
+    }
+}
+
+pub(in crate::nav) struct Shells {
+    /// For each triangle, the place in `surfaces` of the surface that it is part of.
+    surface_of: Vec<u32>,
+    surfaces: Vec<Surface>,
+}
+
+impl Shells {
+    pub(super) fn new(triangles: &[[Vec3; 3]]) -> Self {
+        let edges = sorted_edges(triangles);
+        let surface_of = number_surfaces(&edges, triangles.len());
+        let count = surface_of.iter().max().map_or(0, |last| *last as usize + 1);
+
+        let mut surfaces = vec![Shell::EMPTY; count];
+        for (corners, surface) in triangles.iter().zip(&surface_of) {
+            let surface = &mut surfaces[*surface as usize];
+            for corner in corners {
+                surface.min = surface.min.min(*corner);
+                surface.max = surface.max.max(*corner);
+            }
+        }
+        for (corners, surface) in triangles.iter().zip(&surface_of) {
+            // Measured from the height of its bottom, an opening there makes no difference.
+            let surface = &mut surfaces[*surface as usize];
+            let [a, b, c] = corners.map(|corner| corner.as_dvec3() - surface.min.as_dvec3());
+            surface.volume += a.dot(b.cross(c));
+        }
+        // A surface is closed along an edge that as many of its triangles follow in one direction as in the other.
+        for shared in edges.chunk_by(|a, b| a.vertices == b.vertices) {
+            if 2 * shared.iter().filter(|edge| edge.is_reversed).count() != shared.len() {
+                let rim = &mut surfaces[surface_of[shared[0].triangle as usize] as usize].rim;
+                *rim = Some(math::max(rim.unwrap_or(f32::MIN), shared[0].top));
+            }
+        }
+
+        let mut shells = Self { surface_of, surfaces: surfaces.into_iter().map(Surface::new).collect() };
+        for _ in 0..MAX_ENCLOSURES {
+            let Some(number) = shells.enclosure(triangles) else { break };
+            shells.surfaces[number] = Surface::Enclosure;
+        }
+        shells
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Shell> {
+        self.surfaces.iter().filter_map(Surface::shell)
+    }
+
+    /// The shell that a triangle is part of, with a number that is that shell's alone.
+    pub(super) fn of(&self, triangle: u32) -> Option<(u32, &Shell)> {
+        let number = self.surface_of[triangle as usize];
+        Some((number, self.surfaces[number as usize].shell()?))
+    }
+
+    pub(super) fn is_double_sided(&self, triangle: u32) -> bool {
+        matches!(self.surfaces[self.surface_of[triangle as usize] as usize], Surface::DoubleSided)
+    }
+
+    /// The largest solid, if most of the level's other triangles are wholly inside it.
+    fn enclosure(&self, triangles: &[[Vec3; 3]]) -> Option<usize> {
+        let shells = self.surfaces.iter().enumerate().filter_map(|(number, surface)| Some((number, surface.shell()?)));
+        let solids = shells.filter(|(_, shell)| shell.faces_outwards());
+        let (largest, shell) = solids.max_by_key(|(_, shell)| shell.bounds_volume().to_bits())?;
+        let is_other = |number: usize| number != largest && !matches!(self.surfaces[number], Surface::Enclosure);
+        let others = triangles.iter().zip(&self.surface_of).filter(|(_, number)| is_other(**number as usize));
+        let inside = others.clone().filter(|(corners, _)| corners.iter().all(|corner| shell.bounds_contain(*corner)));
+        (2 * inside.count() > others.count()).then_some(largest)
+    }
+
+    /// Whether a body that stands at `feet` would have the point `lift` metres above them inside a solid.
+    pub(super) fn is_in_solid(&self, feet: Vec3, lift: f32, triangles: &[[Vec3; 3]], level: &Level) -> bool {
+        let mut is_ground = true;
+        // For each crossing of a shell on the way up: 1 where the line leaves by a face's front, and -1 where it enters.
+        let mut crossings = Vec::new();
+        for triangle in level.within(feet.with_y(f32::MIN), feet.with_y(f32::MAX)) {
+            let Some((height, faces_up)) = crossing(triangles[triangle as usize], feet) else { continue };
+            if height > feet.y + lift {
+                let sign = if faces_up { 1 } else { -1 };
+                crossings.extend(self.of(triangle).map(|(number, shell)| (number, shell, sign)));
+            } else if faces_up && height < feet.y - lift {
+                is_ground = false;
+            }
+        }
+        crossings.sort_by_key(|(number, ..)| *number);
+
+        let windings = crossings
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|crossings| (crossings[0].1, crossings.iter().map(|(.., sign)| sign).sum::<i32>()));
+        let around = windings.filter(|(shell, winding)| *winding != 0 && shell.bounds_contain(feet + Vec3::Y * lift));
+        // The innermost decides: a pillar in a sealed room is solid, and a vault in a block is not.
+        let innermost = around.min_by_key(|(shell, _)| shell.bounds_volume().to_bits());
+        // Stairs may lead up into a shell that is open below, as into an attic, unless it stands on the ground.
+        innermost.is_some_and(|(shell, winding)| winding > 0 && (shell.rim.is_none() || is_ground))
+    }
+}
+
+/// One side of one triangle.
+struct Edge {
+    /// The lower number first.
+    vertices: [u32; 2],
+    /// Whether the triangle goes from the second vertex to the first.
+    is_reversed: bool,
+    triangle: u32,
+    /// The height of the higher end.
+    top: f32,
+}
+
+/// Every edge that has a length, with those between the same two points side by side.
+fn sorted_edges(triangles: &[[Vec3; 3]]) -> Vec<Edge> {
+    let corners = triangles.as_flattened();
+    let mut by_place: Vec<([u32; 3], u32)> =
+        corners.iter().map(|corner| corner.to_array().map(f32::to_bits)).zip(0..).collect();
+    by_place.sort_unstable();
+    let mut vertex_of = vec![0; corners.len()];
+    for (same_place, vertex) in by_place.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+        for (_, corner) in same_place {
+            vertex_of[*corner as usize] = vertex;
+        }
+    }
+
+    let mut edges = Vec::with_capacity(corners.len());
+    for ((corners, vertices), triangle) in triangles.iter().zip(vertex_of.as_chunks::<3>().0).zip(0..) {
+        for [from, to] in [[0, 1], [1, 2], [2, 0]] {
+            let top = math::max(corners[from].y, corners[to].y);
+            let [from, to]: [u32; 2] = [vertices[from], vertices[to]];
+            if from != to {
+                edges.push(Edge { vertices: [from.min(to), from.max(to)], is_reversed: from > to, triangle, top });
+            }
+        }
+    }
+    edges.sort_unstable_by_key(|edge| (edge.vertices, edge.triangle, edge.is_reversed));
+    edges
+}
+
+/// Numbers the sets of triangles that are joined by edges, from zero, by union-find.
+fn number_surfaces(edges: &[Edge], triangles: usize) -> Vec<u32> {
+    // A triangle's parent never comes after it.
+    let mut parents: Vec<usize> = (0..triangles).collect();
+    for pair in edges.windows(2).filter(|pair| pair[0].vertices == pair[1].vertices) {
+        let [a, b] = [&pair[0], &pair[1]].map(|edge| root(&mut parents, edge.triangle as usize));
+        parents[a.max(b)] = a.min(b);
+    }
+
+    let mut numbers = Vec::with_capacity(triangles);
+    let mut count = 0;
+    for (triangle, parent) in parents.into_iter().enumerate() {
+        if parent == triangle {
+            numbers.push(count);
+            count += 1;
+        } else {
+            numbers.push(numbers[parent]);
+        }
+    }
+    numbers
+}
+
+fn root(parents: &mut [usize], mut at: usize) -> usize {
+    while parents[at] != at {
+        parents[at] = parents[parents[at]];
+        at = parents[at];
+    }
+    at
+}
+
+/// The height at which the vertical line through a point meets a triangle, and whether the triangle faces up.
+fn crossing(triangle: [Vec3; 3], point: Vec3) -> Option<(f32, bool)> {
+    let [a, b, c] = triangle.map(|corner| corner.as_dvec3() - point.with_y(0.0).as_dvec3());
+    let edges = [[b, c], [c, a], [a, b]].map(|ends| ends.map(Vec3Swizzles::xz));
+    let weights = DVec3::from(edges.map(|[from, to]| to.perp_dot(from)));
+    let faces_up = weights.element_sum() > 0.0;
+    // A line through an edge meets exactly one of the two triangles on its sides.
+    let is_left =
+        |weight: f64, along: DVec2| if weight == 0.0 { (along.x, along.y) > (0.0, 0.0) } else { weight > 0.0 };
+    let is_inside = (0..3).all(|at| is_left(weights[at], edges[at][1] - edges[at][0]) == faces_up);
+    let height = weights.dot(DVec3::new(a.y, b.y, c.y)) / weights.element_sum();
+    (is_inside && height.is_finite()).then_some((height as f32, faces_up))
+}

@@ -1,0 +1,247 @@
+//! One tile, through `rerecast`: triangles to voxels, to regions, to polygons.
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rerecast::{BuildContoursFlags, CompactHeightfield, DetailNavmesh, Heightfield};
+
+use super::bands::{self, Band};
+use super::flat::{self, Plane};
+use super::gaps;
+use super::grid::{FLOOR, Grid, MAX_CORNERS, OTHER_BAND, floor_test};
+use crate::base::math::{self, Vec3};
+use crate::nav::BakeDef;
+use crate::nav::def::Block;
+use crate::nav::navigation::Geometry;
+use crate::nav::tile::{Area, Tile, TileKey};
+
+/// How many voxels high one band can be, and how many floors it can have over one cell. `rerecast` sets both.
+const MAX_LEVELS: f32 = 60_000.0;
+const MAX_FLOORS: usize = 60;
+/// For each try at a tile: the area in voxels below which regions are merged, and how far in voxels an outline may
+/// stray. `rerecast` now and then fails on one outline, and rarely on another of the same floor.
+const TRIES: [(u16, f32); 4] = [(u16::MAX, 1.3), (400, 1.0), (0, 0.8), (0, 0.0)];
+
+pub(super) type Failure = Box<dyn Error>;
+
+pub(super) struct Oven<'a> {
+    pub(super) def: &'a BakeDef,
+    pub(super) geometry: &'a Geometry,
+    pub(super) obstacles: &'a [Block],
+}
+
+/// What came of baking a band.
+enum Outcome {
+    Baked(Tile),
+    /// It does not fit in one grid, and these halves take its place.
+    Split([Band; 2]),
+}
+
+impl Oven<'_> {
+    /// A tile that cannot be baked, wholly or in part, says why.
+    pub(super) fn bake(&self, body: usize, key: TileKey) -> Tile {
+        let grid = Grid::new(&self.def.bodies[body], key, self.def.tile_cells);
+        let min = grid.origin.with_y(f32::MIN);
+        let max = (grid.origin + grid.side()).with_y(f32::MAX);
+        let indices = self.geometry.level.within(min, max);
+        let triangles: Vec<_> = indices.into_iter().map(|at| self.geometry.mesh.triangles[at as usize]).collect();
+
+        let mut tile = Tile::default();
+        let mut pending = vec![Band::WHOLE_TILE];
+        while let Some(band) = pending.pop() {
+            match self.bake_band(grid, key, &triangles, &band) {
+                Ok(Outcome::Baked(part)) => {
+                    if let Err(cause) = bands::weld(&mut tile, part, 2.0 * grid.level) {
+                        tile.failure = Some(cause.to_owned());
+                    }
+                }
+                Ok(Outcome::Split(halves)) => pending.extend(halves),
+                Err(cause) => tile.failure = Some(cause.to_string()),
+            }
+        }
+        Tile { hash: crate::base::hash::hash(&(&tile.vertices, &tile.polygons)), ..tile }
+    }
+
+    /// The level planes that a tile holds, if it holds nothing else and no area touches it.
+    pub(super) fn planes_alone(&self, body: usize, key: TileKey) -> Option<BTreeSet<Plane>> {
+        let grid = Grid::new(&self.def.bodies[body], key, self.def.tile_cells);
+        let min = (grid.origin - grid.body.cell).with_y(f32::MIN);
+        let max = (grid.origin + grid.side() + grid.body.cell).with_y(f32::MAX);
+        let touches_tile = |(_, block): (u8, Block)| {
+            let (block_min, block_max) = block.bounds();
+            block_min.cmple(max).all() && block_max.cmpge(min).all()
+        };
+        if self.area_blocks().any(touches_tile) { None } else { flat::planes(self.geometry, min, max) }
+    }
+
+    /// Each area's volumes, with the number that the floor in them gets.
+    fn area_blocks(&self) -> impl Iterator<Item = (u8, Block)> {
+        let volumes = self
+            .def
+            .areas
+            .iter()
+            .zip(1..)
+            .flat_map(|(area, number)| area.volumes.iter().map(move |volume| (number, volume)));
+        volumes.filter_map(|(number, volume)| Some((number, volume.taken_in(&self.def.space).ok()?)))
+    }
+
+    fn bake_band(
+        &self,
+        grid: Grid<'_>,
+        key: TileKey,
+        triangles: &[[Vec3; 3]],
+        band: &Band,
+    ) -> Result<Outcome, Failure> {
+        let mut failure = Failure::from("the voxeliser gave up");
+        for (merge, stray) in TRIES {
+            match catch_unwind(AssertUnwindSafe(|| self.try_band(grid, triangles, band, merge, stray))) {
+                Ok(Ok(Outcome::Baked(tile))) if !tile.is_sound(key, self.def.tile_cells) => {
+                    failure = "its polygons came out broken".into();
+                }
+                Ok(Ok(outcome)) => return Ok(outcome),
+                Ok(Err(error)) => failure = error,
+                Err(_) => {}
+            }
+        }
+        Err(failure)
+    }
+
+    fn try_band(
+        &self,
+        mut grid: Grid<'_>,
+        triangles: &[[Vec3; 3]],
+        band: &Band,
+        merge: u16,
+        stray: f32,
+    ) -> Result<Outcome, Failure> {
+        let body = grid.body;
+        // The floor can climb a step in each voxel of the border, and must still have its ceiling there.
+        let margin = f32::from(grid.border) * body.step + 2.0 * body.height;
+        let reach = band.heights.start - margin..band.heights.end + margin;
+        let is_in_reach =
+            |[a, b, c]: &[Vec3; 3]| a.max(*b).max(*c).y >= reach.start && a.min(*b).min(*c).y <= reach.end;
+        let triangles: Vec<[Vec3; 3]> = triangles.iter().copied().filter(is_in_reach).collect();
+        let Some(floors) = floor_heights(&grid, &triangles, &reach) else { return Ok(Outcome::Baked(Tile::default())) };
+
+        // On the same steps in every tile, so that neighbours agree. The offset keeps round heights off those steps,
+        // where rounding would send one floor to either side.
+        grid.origin.y = band.grid_bottom.unwrap_or(((floors.start / grid.level).floor() - 1.9) * grid.level);
+        let height = floors.end - grid.origin.y + 2.0 * body.height;
+        if height > MAX_LEVELS * grid.level {
+            return halve(&grid, band, &floors, None);
+        }
+        let field = grid.voxelise(&triangles, height, self.def.is_navmesh)?;
+        let is_tall = height > MAX_FLOORS as f32 * body.crouched / 2.0;
+        if is_tall && most_floors(&field) > MAX_FLOORS {
+            return halve(&grid, band, &floors, Some(grid.origin.y));
+        }
+
+        let mut field = grid.compact(field)?;
+        let is_carved = self.mark_floor(&grid, &mut field);
+        let tile = polygonise(&grid, field, band, merge, stray)?;
+        Ok(Outcome::Baked(Tile { is_carved, ..tile }))
+    }
+
+    /// Takes away the floor that the body cannot be on, and gives the rest its areas. Returns whether an obstacle took any.
+    fn mark_floor(&self, grid: &Grid<'_>, field: &mut CompactHeightfield) -> bool {
+        let body = grid.body;
+        let berth = body.cell / 2.0 + if self.def.is_navmesh { body.radius } else { 0.0 };
+        let mut is_carved = false;
+        for block in self.obstacles {
+            is_carved |= grid.paint(field, block, (body.crouched, -body.step), berth, |_| 0);
+        }
+        if !self.def.is_navmesh {
+            grid.erode(field);
+            grid.remove_floor_in_solids(field, self.geometry);
+        }
+        for (number, block) in self.area_blocks() {
+            grid.paint(field, &block, (grid.level, 2.0 * grid.level), 0.0, |old| old & (FLOOR | Area::LOW) | number);
+        }
+        is_carved
+    }
+}
+
+/// From the lowest floor over the grid to the highest, of those within `reach`.
+fn floor_heights(grid: &Grid<'_>, triangles: &[[Vec3; 3]], reach: &Range<f32>) -> Option<Range<f32>> {
+    let is_floor = floor_test(grid.body);
+    let floors = triangles.iter().filter(|triangle| is_floor(triangle));
+    floors
+        .map(|triangle| overlap(&grid.floor_heights(*triangle), reach))
+        .filter(|heights| heights.start <= heights.end)
+        .reduce(|a, b| math::min(a.start, b.start)..math::max(a.end, b.end))
+}
+
+fn overlap(a: &Range<f32>, b: &Range<f32>) -> Range<f32> {
+    math::max(a.start, b.start)..math::min(a.end, b.end)
+}
+
+/// How many floors there are over the cell that has the most.
+fn most_floors(field: &Heightfield) -> usize {
+    let cells = (0..field.height).flat_map(|z| (0..field.width).map(move |x| (x, z)));
+    let floors = cells.map(|(x, z)| gaps::spans(field, x, z).filter(|span| span.area.is_walkable()).count());
+    floors.max().unwrap_or(0)
+}
+
+/// Splits a band in the middle of its floors.
+fn halve(grid: &Grid<'_>, band: &Band, floors: &Range<f32>, grid_bottom: Option<f32>) -> Result<Outcome, Failure> {
+    let own = overlap(floors, &band.heights);
+    // Floors lie a tenth of a voxel above each whole number of them, so this is as far from any as can be.
+    let middle = ((own.start.midpoint(own.end) / grid.level).floor() + 0.6) * grid.level;
+    if !(own.start < middle && middle < own.end) {
+        return Err("it has too many floors close above each other".into());
+    }
+    Ok(Outcome::Split(band.split(middle, grid_bottom)))
+}
+
+/// Gives the floor above and below a band an area of its own. Returns whether there is any.
+fn mark_other_bands(grid: &Grid<'_>, field: &mut CompactHeightfield, band: &Band) -> bool {
+    for (span, area) in field.spans.iter().zip(&mut field.areas) {
+        if area.is_walkable() && !band.heights.contains(&grid.height(span.y)) {
+            *area = OTHER_BAND;
+        }
+    }
+    if !field.areas.contains(&OTHER_BAND) {
+        return false;
+    }
+
+    // `rerecast` takes the edge of eroded floor for one between areas, and would leave it as jagged as the seam.
+    let width = field.width;
+    for (x, z) in (0..field.height).flat_map(|z| (0..width).map(move |x| (x, z))) {
+        for span in field.cell_at(x, z).index_range() {
+            for direction in 0..4 {
+                let Some(link) = field.spans[span].con(direction) else { continue };
+                let (.., neighbour) = field.con_indices(x.into(), z.into(), direction, link);
+                if !field.areas[neighbour].is_walkable() {
+                    field.spans[span].set_con(direction, None);
+                }
+            }
+        }
+    }
+    true
+}
+
+/// Turns the floor that belongs to a band into polygons.
+fn polygonise(
+    grid: &Grid<'_>,
+    mut field: CompactHeightfield,
+    band: &Band,
+    merge: u16,
+    stray: f32,
+) -> Result<Tile, Failure> {
+    // Two bands meet corner to corner only if neither smooths the seam between them.
+    let has_seam = mark_other_bands(grid, &mut field, band);
+    let flags = if has_seam { BuildContoursFlags::TESSELLATE_AREA_EDGES } else { BuildContoursFlags::empty() };
+
+    field.build_distance_field();
+    field.build_regions(grid.border, 4 * grid.radius * grid.radius, merge)?;
+    let mut outlines = field.build_contours(stray, 1, flags);
+    outlines.contours.retain(|outline| outline.area != OTHER_BAND);
+    if !super::holes::join(&mut outlines.contours) {
+        return Err("a hole in its floor could not be cut out".into());
+    }
+    let polygons = outlines.into_polygon_mesh(MAX_CORNERS)?;
+    let relief = DetailNavmesh::new(&polygons, &field, 8.0 * grid.body.cell, 2.0 * grid.level)?;
+    Ok(grid.tile(&polygons, &relief))
+}

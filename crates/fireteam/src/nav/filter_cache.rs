@@ -1,0 +1,112 @@
+//! The navigation as each kind of agent finds it.
+
+use super::traveller::{REACH, Rules};
+use super::{Air, DeviceId, Ground, Moves, Navigation, OpenDoors, Traveller};
+use crate::base::id::Name;
+use crate::host::Shape;
+
+/// A body fits a baked one that is smaller by up to this share of a voxel, which the bake cannot tell apart.
+const FIT: f32 = 0.5;
+
+/// Each definition's rules, if it walks, and whether its own body fits any that was baked.
+#[derive(Debug)]
+pub(crate) struct FilterCache(Vec<Option<(Rules, bool)>>);
+
+impl Navigation {
+    /// The smallest of its bodies that a shape fits in.
+    fn body_for(&self, shape: Shape) -> Option<usize> {
+        let bodies = &self.def.bodies;
+        let bulk = |at: &usize| bodies[*at].radius * bodies[*at].height;
+        let fits = |at: &usize| {
+            let slack = FIT * bodies[*at].cell;
+            shape.radius <= bodies[*at].radius + slack && shape.height <= bodies[*at].height + slack
+        };
+        let misfit = |at: &usize| (bulk(at) - shape.radius * shape.height).abs().to_bits();
+        // The game's own polygons, or waypoints alone, say nothing of who fits.
+        let takes_anyone = self.def.is_navmesh || self.geometry.mesh.triangles.is_empty();
+        let largest = || (0..bodies.len()).max_by_key(|at| bulk(at).to_bits()).filter(|_| takes_anyone);
+        (0..bodies.len()).filter(fits).min_by_key(misfit).or_else(largest)
+    }
+
+    /// One who finds the same ways as an agent of this shape, moves and costs.
+    pub(crate) fn traveller(&self, shape: Shape, moves: Moves, costs: &[(Name, f32)]) -> Option<Traveller> {
+        let traveller = Traveller::default().body(&self.def.bodies[self.body_for(shape)?].name).moves(moves);
+        let costs = costs.iter().filter(|(name, _)| self.def.areas.iter().any(|area| *name == *area.name));
+        Some(costs.fold(traveller, |traveller, (name, cost)| traveller.cost(name, *cost)))
+    }
+}
+
+impl FilterCache {
+    /// A definition may have costs for areas that this level lacks.
+    pub(crate) fn new<'a>(
+        navigation: &Navigation,
+        profiles: impl Iterator<Item = Option<(Shape, Moves, &'a [(Name, f32)])>>,
+    ) -> Self {
+        let def = &navigation.def;
+        let rules = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
+            let body = navigation.body_for(shape);
+            let mut rules = Rules::any(body.unwrap_or(0), def);
+            (rules.moves, rules.size) = (moves, (shape.radius, shape.height));
+            for (name, cost) in costs {
+                def.areas
+                    .iter()
+                    .position(|area| *name == *area.name)
+                    .into_iter()
+                    .for_each(|at| rules.costs[at + 1] = *cost);
+            }
+            (rules, body.is_some())
+        };
+        Self(profiles.map(|profile| profile.filter(|_| !def.bodies.is_empty()).map(rules)).collect())
+    }
+}
+
+/// What is particular to one agent on foot.
+#[derive(Clone, Copy)]
+pub(crate) struct Walker {
+    pub(crate) def: u16,
+    /// Its size when it stands, if that is not its definition's.
+    pub(crate) shape: Option<Shape>,
+    /// What the game says that it can do, in place of its definition.
+    pub(crate) moves: Option<Moves>,
+    /// A door or a lift that it will not use.
+    pub(crate) avoided_device: Option<DeviceId>,
+}
+
+/// The navigation and what is worked out from it, if there is any.
+#[derive(Clone, Copy)]
+pub(crate) struct Maps<'a> {
+    pub(crate) navigation: Option<(&'a Navigation, &'a FilterCache)>,
+    pub(crate) doors: &'a OpenDoors,
+}
+
+impl<'a> Maps<'a> {
+    pub(crate) fn air(&self) -> Option<Air<'a>> {
+        Some(Air::new(self.navigation?.0)?.through(self.doors))
+    }
+
+    /// Whether any mesh has been baked, for whatever size of body.
+    pub(crate) fn has_ground(&self) -> bool {
+        self.navigation.is_some_and(|(navigation, _)| !navigation.def.bodies.is_empty())
+    }
+
+    /// Lends `work` the ground for a walker, unless there is none that it fits on.
+    #[inline]
+    pub(crate) fn with_ground<T>(&self, walker: Walker, work: impl FnOnce(Option<&Ground<'_>>) -> T) -> T {
+        let Some((navigation, Some((usual, fits)))) =
+            self.navigation.map(|(navigation, filters)| (navigation, &filters.0[usize::from(walker.def)]))
+        else {
+            return work(None);
+        };
+        let Walker { shape, moves, avoided_device, .. } = walker;
+        let own;
+        let rules = if shape.is_none() && moves.is_none() && avoided_device.is_none() {
+            fits.then_some(usual)
+        } else {
+            let shape = shape.unwrap_or(Shape { radius: usual.size.0, height: usual.size.1 });
+            let (size, moves) = ((shape.radius, shape.height), moves.unwrap_or(usual.moves));
+            own = navigation.body_for(shape).map(|body| Rules { body, size, moves, avoided_device, ..usual.clone() });
+            own.as_ref()
+        };
+        work(rules.map(|rules| Ground::new(navigation, rules, REACH)).as_ref())
+    }
+}

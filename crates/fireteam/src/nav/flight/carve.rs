@@ -1,0 +1,129 @@
+//! Bakes an airspace: marks the samples that are too near to anything, and merges the rest into rooms.
+
+use glam::IVec3;
+
+use super::lattice::corners;
+use super::{Lattice, Room};
+use crate::base::math::Vec3;
+use crate::nav::navigation::Geometry;
+
+/// A bit for each sample, set if it is blocked or already in a room.
+struct Taken {
+    words: Vec<u64>,
+    size: IVec3,
+}
+
+impl Taken {
+    /// The words of a block of samples, each with the mask of its part.
+    fn spans(size: IVec3, (min, max): (IVec3, IVec3)) -> impl Iterator<Item = (usize, u64)> {
+        let rows = (min.z..max.z + 1).flat_map(move |z| {
+            (min.y..max.y + 1).map(move |y| (z as usize * size.y as usize + y as usize) * size.x as usize)
+        });
+        rows.flat_map(move |row| {
+            let (first, last) = (row + min.x as usize, row + max.x as usize);
+            (first / 64..last / 64 + 1).map(move |word| {
+                (word, u64::MAX << first.saturating_sub(word * 64) & u64::MAX >> (word * 64 + 63).saturating_sub(last))
+            })
+        })
+    }
+
+    fn is_free(&self, block: (IVec3, IVec3)) -> bool {
+        block.0.min_element() >= 0
+            && block.1.cmplt(self.size).all()
+            && Self::spans(self.size, block).all(|(word, mask)| self.words[word] & mask == 0)
+    }
+
+    fn take(&mut self, block: (IVec3, IVec3)) {
+        Self::spans(self.size, block).for_each(|(word, mask)| self.words[word] |= mask);
+    }
+
+    /// Takes the samples of a block whose cubes a triangle touches.
+    fn mark(&mut self, triangle: &[Vec3; 3], (min, max): (IVec3, IVec3), berth: f32) {
+        let (centre, span) = ((min + max).as_vec3() / 2.0, max - min);
+        if !touches(triangle.map(|corner| corner - centre), span.as_vec3() / 2.0 + berth) {
+            return;
+        }
+        if span == IVec3::ZERO {
+            return self.take((min, max));
+        }
+        let (axis, mut below, mut above) = (span.max_position(), max, min);
+        below[axis] = min[axis] + span[axis] / 2;
+        above[axis] = below[axis] + 1;
+        self.mark(triangle, (min, below), berth);
+        self.mark(triangle, (above, max), berth);
+    }
+
+    /// Pushes each of a block's six faces out in turn, for as long as any can go.
+    fn grow(&self, (mut min, mut max): (IVec3, IVec3)) -> (IVec3, IVec3) {
+        let mut faces = 0b11_1111u64;
+        while faces != 0 {
+            for face in crate::base::math::bits(faces) {
+                let (axis, mut low, mut high) = (face / 2, min, max);
+                low[axis] = if face % 2 == 0 { min[axis] - 1 } else { max[axis] + 1 };
+                high[axis] = low[axis];
+                match self.is_free((low, high)) {
+                    true => (min, max) = (min.min(low), max.max(high)),
+                    false => faces &= !(1 << face),
+                }
+            }
+        }
+        (min, max)
+    }
+}
+
+/// Whether a triangle meets a box about the origin: whether none of the thirteen axes that could part them does.
+fn touches(triangle: [Vec3; 3], half: Vec3) -> bool {
+    let edges = [0, 1, 2].map(|at| triangle[(at + 1) % 3] - triangle[at]);
+    let across = Vec3::AXES.into_iter().flat_map(|axis| edges.map(|edge| edge.cross(axis)));
+    [edges[0].cross(edges[1])].into_iter().chain(Vec3::AXES).chain(across).all(|axis| {
+        let (along, reach) = (Vec3::from(triangle.map(|corner| corner.dot(axis))), half.dot(axis.abs()));
+        along.min_element() <= reach && along.max_element() >= -reach
+    })
+}
+
+pub(in crate::nav) fn carve(lattice: &Lattice, radius: f32, geometry: &Geometry) -> Vec<Room> {
+    let (size, berth) = (lattice.size, lattice.berth(radius));
+    let mut taken = Taken { words: vec![0; (size.x as usize * size.y as usize * size.z as usize).div_ceil(64)], size };
+    let (min, max) = lattice.block.bounds();
+    let margin = 2.0 * berth * lattice.spacing;
+    // A triangle has no inside, so one that lies just between two cubes must block them both. A voxel need not.
+    for at in geometry
+        .level
+        .within(min - margin, max + margin)
+        .into_iter()
+        .filter_map(|at| geometry.mesh.triangles.get(at as usize))
+    {
+        if let Some(block) = lattice.samples(*at, berth + 2e-3) {
+            taken.mark(&at.map(|corner| lattice.local(corner)), block, berth + 1e-3);
+        }
+    }
+    if let Some(voxels) = &geometry.voxels {
+        voxels.any_solid(min - margin, max + margin, |corner| {
+            lattice
+                .samples(corners(corner, corner + 1.0), berth - 1e-3)
+                .into_iter()
+                .for_each(|block| taken.take(block));
+            false
+        });
+    }
+
+    // Large seeds go first, so that open space becomes fat rooms and only what is left by the walls becomes thin ones.
+    let mut rooms = Vec::new();
+    for side in [64, 32, 16, 8, 4, 2, 1] {
+        let steps = |length: i32| (0..length).step_by(side as usize);
+        for (y, z) in steps(size.z).flat_map(|z| steps(size.y).map(move |y| (y, z))) {
+            let row = (IVec3::new(0, y, z), IVec3::new(size.x - 1, y, z));
+            if Taken::spans(size, row).all(|(word, mask)| taken.words[word] & mask == mask) {
+                continue;
+            }
+            for seed in steps(size.x).map(|x| IVec3::new(x, y, z)).map(|corner| (corner, corner + (side - 1))) {
+                if taken.is_free(seed) {
+                    let room = taken.grow(seed);
+                    taken.take(room);
+                    rooms.push(Room::new(room));
+                }
+            }
+        }
+    }
+    rooms
+}

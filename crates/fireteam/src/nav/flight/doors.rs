@@ -1,0 +1,44 @@
+//! The air as it is while doors stand open. A door's obstacle keeps the mesh out of its doorway for good, but flyers
+//! only while it is shut.
+
+use std::sync::Arc;
+
+use super::Sky;
+use crate::base::math::Vec3;
+use crate::collision::crosses;
+use crate::nav::Navigation;
+
+/// A door's obstacle is the oldest that is between its two sides, this many metres above the floor.
+const KNEE: f32 = 0.5;
+
+/// It follows from the navigation and the doors, and is kept only because joining the air up again is dear.
+#[derive(Debug, Default)]
+pub(crate) struct OpenDoors {
+    /// The devices that were open, and the air with all of them shut, when this was last worked out.
+    doors: Vec<usize>,
+    shut: Arc<Sky>,
+    pub(in crate::nav) sky: Option<Sky>,
+}
+
+impl OpenDoors {
+    /// `open` lists the devices that are open doors, in order.
+    pub(crate) fn update(&mut self, navigation: &Navigation, open: impl Iterator<Item = usize> + Clone) {
+        if Arc::ptr_eq(&self.shut, &navigation.sky) && open.clone().eq(self.doors.iter().copied()) {
+            return;
+        }
+        self.shut = navigation.sky.clone();
+        self.doors.clear();
+        self.doors.extend(open);
+
+        let all = navigation.sky.blocks();
+        let doors = self.doors.iter().filter_map(|door| navigation.devices().get(*door));
+        let obstacles: Vec<usize> = doors
+            .filter_map(|door| {
+                let [from, to] = [0, 1].map(|side| door.stops[side].landing + Vec3::Y * KNEE);
+                all.iter().position(|block| crosses(block.local(from), block.local(to), -block.half, block.half))
+            })
+            .collect();
+        let rest = all.iter().enumerate().filter(|(at, _)| !obstacles.contains(at)).map(|(_, block)| *block);
+        self.sky = (!obstacles.is_empty()).then(|| Sky::around(navigation, rest.collect()));
+    }
+}

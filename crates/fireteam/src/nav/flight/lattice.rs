@@ -1,0 +1,123 @@
+//! One airspace's samples, and blocks of them.
+
+use glam::IVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::Error;
+use crate::base::math::{self, Vec3};
+use crate::host::Space;
+use crate::nav::AirspaceDef;
+use crate::nav::def::Block;
+
+/// How many samples an airspace can have, and how many along one side.
+const MAX_SAMPLES: f32 = 1e9;
+const MAX_SIDE: f32 = 60_000.0;
+
+/// The samples from `min` to `max`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::nav) struct Room {
+    min: [u16; 3],
+    max: [u16; 3],
+}
+
+impl Room {
+    pub(super) fn new((min, max): (IVec3, IVec3)) -> Self {
+        Self { min: min.to_array().map(|at| at as u16), max: max.to_array().map(|at| at as u16) }
+    }
+
+    #[inline]
+    pub(super) fn ends(&self) -> (IVec3, IVec3) {
+        let wide = |[x, y, z]: [u16; 3]| IVec3::new(x.into(), y.into(), z.into());
+        (wide(self.min), wide(self.max))
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self) -> (Vec3, Vec3) {
+        let (min, max) = self.ends();
+        (min.as_vec3(), max.as_vec3())
+    }
+
+    pub(super) fn nearest(&self, point: Vec3) -> Vec3 {
+        point.max(self.bounds().0).min(self.bounds().1)
+    }
+
+    /// Adds what is left of it without some samples.
+    pub(super) fn subtract(&self, (low, high): (IVec3, IVec3), left: &mut Vec<Self>) {
+        let (mut min, mut max) = self.ends();
+        if min.cmpgt(high).any() || max.cmplt(low).any() {
+            return left.push(*self);
+        }
+        for axis in 0..3 {
+            let (mut below, mut above) = (max, min);
+            (below[axis], above[axis]) = (low[axis] - 1, high[axis] + 1);
+            left.extend(
+                [(min, below), (above, max)].into_iter().filter(|(min, max)| min[axis] <= max[axis]).map(Self::new),
+            );
+            (min[axis], max[axis]) = (min[axis].max(low[axis]), max[axis].min(high[axis]));
+        }
+    }
+}
+
+/// In its own coordinates, the samples are at whole numbers from zero.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::nav) struct Lattice {
+    pub(super) block: Block,
+    pub(super) spacing: f32,
+    pub(in crate::nav) size: IVec3,
+}
+
+impl Lattice {
+    pub(in crate::nav) fn new(def: &AirspaceDef, space: &Space) -> Result<Self, Error> {
+        let (block, spacing) = (def.volume.taken_in(space)?, Error::check("spacing", def.spacing, 1e-4..=1e4)?);
+        let size = (block.half * 2.0 / spacing - 1e-3).ceil().max(Vec3::ONE);
+        if size.max_element() > MAX_SIDE || size.element_product() > MAX_SAMPLES {
+            let limits = format!("the limits are {MAX_SIDE} a side and {MAX_SAMPLES} in all");
+            return Err(Error::invalid(
+                "spacing",
+                format!("{spacing} m makes an airspace of {size} samples, and {limits}: use a larger one"),
+            ));
+        }
+        Ok(Self { block, spacing, size: size.as_ivec3() })
+    }
+
+    pub(in crate::nav) fn holds(&self, room: &Room) -> bool {
+        let (min, max) = room.ends();
+        min.cmple(max).all() && max.cmplt(self.size).all()
+    }
+
+    fn middle(&self) -> Vec3 {
+        (self.size - 1).as_vec3() / 2.0
+    }
+
+    pub(super) fn local(&self, point: Vec3) -> Vec3 {
+        self.block.local(point) / self.spacing + self.middle()
+    }
+
+    pub(super) fn world(&self, local: Vec3) -> Vec3 {
+        self.block.world((local - self.middle()) * self.spacing)
+    }
+
+    /// How far the cube round a sample reaches, in spacings.
+    pub(super) fn berth(&self, radius: f32) -> f32 {
+        math::max(radius / self.spacing, 0.5)
+    }
+
+    /// The samples that are less than `margin` spacings from the box round some points, if there are any.
+    pub(super) fn samples(&self, points: impl IntoIterator<Item = Vec3>, margin: f32) -> Option<(IVec3, IVec3)> {
+        let (min, max) = points
+            .into_iter()
+            .map(|point| self.local(point))
+            .fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        let (low, high) = (
+            ((min - margin).floor() + 1.0).as_ivec3().max(IVec3::ZERO),
+            ((max + margin).ceil() - 1.0).as_ivec3().min(self.size - 1),
+        );
+        low.cmple(high).all().then_some((low, high))
+    }
+}
+
+pub(super) fn corners(min: Vec3, max: Vec3) -> [Vec3; 8] {
+    std::array::from_fn(|bits| {
+        Vec3::from([0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { min[axis] } else { max[axis] }))
+    })
+}

@@ -1,0 +1,99 @@
+//! The space that can be flown in, and the searches through it.
+//!
+//! An airspace is a lattice of samples. One is free if a cube round it is, which reaches the radius or half a spacing,
+//! whichever is more. Those cubes leave no gaps, so all that lies among a block of free samples is clear too. Baking
+//! merges the free samples into as few such rooms as it can, and only rooms are kept.
+
+#[cfg(feature = "bake")]
+mod carve;
+mod doors;
+mod ends;
+mod lattice;
+mod search;
+mod shorten;
+mod sky;
+
+#[cfg(feature = "bake")]
+pub(super) use carve::carve;
+pub(crate) use doors::OpenDoors;
+pub(super) use lattice::{Lattice, Room};
+pub(super) use search::{Flight, length};
+pub(super) use sky::Sky;
+
+use super::Navigation;
+use crate::base::math::Vec3;
+use crate::collision::{clip, crosses};
+use crate::host::Cast;
+
+/// A navigation that has airspaces.
+#[derive(Clone, Copy)]
+pub(crate) struct Air<'a> {
+    navigation: &'a Navigation,
+    sky: &'a Sky,
+}
+
+impl<'a> Air<'a> {
+    pub(crate) fn new(navigation: &'a Navigation) -> Option<Self> {
+        (!navigation.def.airspaces.is_empty()).then_some(Self { navigation, sky: &navigation.sky })
+    }
+
+    /// The same, with the way clear through these doors.
+    pub(crate) fn through(self, doors: &'a OpenDoors) -> Self {
+        Self { sky: doors.sky.as_ref().unwrap_or(self.sky), ..self }
+    }
+
+    /// What it was baked for.
+    pub(crate) fn radius(&self) -> f32 {
+        self.navigation.def.flight_radius
+    }
+
+    /// Whether it was baked for a flyer of this radius, give or take the rounding of the game's units.
+    pub(crate) fn fits(&self, radius: f32) -> bool {
+        radius <= self.radius() * 1.001
+    }
+
+    /// Whether a sphere can go along a segment without touching the level or an obstacle.
+    pub(crate) fn is_clear(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
+        let mut blocks = self.sky.blocks.iter();
+        self.is_in_view(from, to, radius)
+            && !blocks
+                .any(|block| crosses(block.local(from), block.local(to), -block.half - radius, block.half + radius))
+    }
+
+    /// The same, for the level alone.
+    fn is_in_view(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
+        let geometry = &self.navigation.geometry;
+        match &geometry.voxels {
+            Some(voxels) => !voxels.blocks(from, to, radius),
+            None => !geometry.level.blocks(&Cast::sphere(from, to, radius)),
+        }
+    }
+
+    /// Whether a path may take this straight line between two of its points.
+    fn is_open(&self, from: Vec3, to: Vec3) -> bool {
+        (self.sky.lattices.len() == 1 || self.is_inside(from, to)) && self.is_clear(from, to, self.radius())
+    }
+
+    /// Whether a segment stays in the airspaces.
+    pub(crate) fn is_inside(&self, from: Vec3, to: Vec3) -> bool {
+        let (lattices, mut reached) = (&self.sky.lattices, 0.0);
+        while reached < 1.0 {
+            // Those that nearly touch are joined, so each counts as a little larger than it is.
+            let span = |lattice: &Lattice| {
+                clip(
+                    lattice.block.local(from),
+                    lattice.block.local(to),
+                    -lattice.block.half - lattice.spacing,
+                    lattice.block.half + lattice.spacing,
+                )
+            };
+            let Some((_, leaves)) =
+                lattices.iter().map(span).find(|(enters, leaves)| *enters <= reached && reached < *leaves)
+            else {
+                return false;
+            };
+            reached = leaves;
+        }
+        true
+    }
+}

@@ -1,0 +1,320 @@
+//! A* over rooms, from both ends at once. Each room is entered at one point, which makes for the far end.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use fearless_simd::{Simd, dispatch, f32x8, i32x8, prelude::*};
+
+use super::ends::Perch;
+use super::sky::BRIDGE;
+use super::{Air, Room, Sky};
+use crate::base::math::{Vec3, Widest};
+use crate::nav::PathStatus;
+
+/// What is left to go counts this much more than what is behind. Shortening wins back most of what that loses.
+/// Only a path that is `DETOUR` times the straight line can be far from the best, and it gets a second, careful search.
+const GREEDS: [f32; 2] = [1.6, 1.15];
+const DETOUR: f32 = 1.22;
+
+/// How many doors are priced at once.
+const LANES: usize = 8;
+const USED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+struct Visit {
+    room: u32,
+    /// Where it is entered, in its lattice's coordinates, and the metres to there.
+    point: Vec3,
+    cost: f32,
+    /// The visit before, and its door that leads here.
+    parent: u32,
+    door: u32,
+    /// Where its own start.
+    prices: usize,
+}
+
+/// The search from one end.
+#[derive(Debug, Default)]
+struct Front {
+    visits: Vec<Visit>,
+    /// A bit for each room that has a visit.
+    taken: Vec<u64>,
+    /// For each door of each visit: the bits of its price, until it is used.
+    prices: Vec<u32>,
+    /// The lowest price of each visit, and then the visit.
+    open: BinaryHeap<Reverse<u64>>,
+    goal: Vec3,
+    greed: f32,
+    simd: Widest,
+}
+
+/// Where two rooms meet: the part that they share of the plane between their samples.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Portal {
+    /// The way that it is crossed.
+    pub(super) normal: Vec3,
+    min: Vec3,
+    max: Vec3,
+}
+
+impl Portal {
+    fn between(from: &Room, to: &Room) -> Self {
+        let portal = Self::of(from.bounds(), to.bounds());
+        Self { normal: portal.normal * (to.bounds().0 - from.bounds().0).signum(), ..portal }
+    }
+
+    /// The same, but that its normal may be backwards.
+    #[inline(always)]
+    fn of((a, b): (Vec3, Vec3), (c, d): (Vec3, Vec3)) -> Self {
+        let (min, max) = (a.max(c), b.min(d));
+        // Along the axis that they meet on, their overlap is inside out by one sample. Along the others it is not.
+        let across = (min - max).max(Vec3::ZERO);
+        Self { normal: across, min: min - across / 2.0, max: max + across / 2.0 }
+    }
+
+    /// Its nearest point to where the line between two points crosses its plane, or would if they were on opposite sides.
+    #[inline(always)]
+    fn guess(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let depth = |end: Vec3| (end - self.min).dot(self.normal).abs();
+        self.share(from, to, depth(from), depth(to))
+    }
+
+    /// About the best point by which to go from one point to another.
+    pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Vec3 {
+        // If the line misses, the way bends at an edge, and the share is by the distances to that.
+        let point = self.guess(from, to);
+        self.share(from, to, from.distance(point), to.distance(point))
+    }
+
+    #[inline(always)]
+    fn share(&self, from: Vec3, to: Vec3, before: f32, after: f32) -> Vec3 {
+        (from + (to - from) * ((before + 1e-3) / (before + after + 2e-3))).max(self.min).min(self.max)
+    }
+}
+
+/// What [`Portal::guess`] would cost from a room into each of some others.
+#[inline(always)]
+fn prices<S: Simd>(
+    simd: S,
+    (min, max): (Vec3, Vec3),
+    others: &[Room; LANES],
+    [from, to]: [Vec3; 2],
+    greed: f32,
+) -> f32x8<S> {
+    let zero = f32x8::splat(simd, 0.0);
+    let (mut portal, mut depths) = ([[zero; 2]; 3], [zero; 2]);
+    for axis in 0..3 {
+        let (mut low, mut high) = ([0; LANES], [0; LANES]);
+        for (lane, other) in others.iter().enumerate() {
+            (low[lane], high[lane]) = (other.ends().0[axis], other.ends().1[axis]);
+        }
+        let low = i32x8::load_array(simd, low).to_float::<f32x8<S>>().max(min[axis]);
+        let high = i32x8::load_array(simd, high).to_float::<f32x8<S>>().min(max[axis]);
+        let across = (low - high).max(0.0);
+        portal[axis] = [low - across * 0.5, high + across * 0.5];
+        depths[0] += (portal[axis][0] - from[axis]) * across;
+        depths[1] += (portal[axis][0] - to[axis]) * across;
+    }
+    let share = (depths[0].abs() + 1e-3) / (depths[0].abs() + depths[1].abs() + 2e-3);
+    let (mut before, mut after) = (zero, zero);
+    for (axis, [low, high]) in portal.into_iter().enumerate() {
+        let point = (share * (to[axis] - from[axis]) + from[axis]).max(low).min(high);
+        before += (point - from[axis]) * (point - from[axis]);
+        after += (point - to[axis]) * (point - to[axis]);
+    }
+    before.sqrt() + after.sqrt() * greed
+}
+
+/// A point of a path in the making, in the coordinates of an airspace.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stop {
+    pub(super) point: Vec3,
+    pub(super) space: u16,
+    /// What it can slide in.
+    pub(super) portal: Option<Portal>,
+}
+
+impl Front {
+    fn begin(&mut self, sky: &Sky, from: Perch, goal: Vec3, greed: f32) {
+        self.taken.resize(self.taken.len().max(sky.rooms.len().div_ceil(64)), 0);
+        self.visits.drain(..).for_each(|visit| self.taken[visit.room as usize / 64] = 0);
+        self.open.clear();
+        self.prices.clear();
+        (self.goal, self.greed) = (goal, greed);
+        let point = sky.lattice_of(from.room).local(from.point);
+        self.enter(sky, Visit { room: from.room, point, cost: 0.0, parent: u32::MAX, door: 0, prices: 0 });
+    }
+
+    fn has(&self, room: u32) -> bool {
+        self.taken[room as usize / 64] >> (room % 64) & 1 != 0
+    }
+
+    /// Takes a room, and puts a rough price on each of its doors. Most are never looked at again.
+    fn enter(&mut self, sky: &Sky, visit: Visit) {
+        dispatch!(self.simd.0, simd => self.enter_with(simd, sky, visit));
+    }
+
+    #[inline(always)]
+    fn enter_with<S: Simd>(&mut self, simd: S, sky: &Sky, visit: Visit) {
+        self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
+        let (lattice, doors) = (sky.lattice_of(visit.room), sky.doors.get(visit.room));
+        let (within, bridges) = doors.split_at(doors.partition_point(|door| door & BRIDGE == 0));
+        let (room, goal) = (sky.rooms[visit.room as usize].0.bounds(), lattice.local(self.goal));
+        for doors in within.chunks(LANES) {
+            let mut others = [sky.rooms[visit.room as usize].0; LANES];
+            for (other, door) in others.iter_mut().zip(doors) {
+                *other = sky.rooms[*door as usize].0;
+            }
+            let prices = prices(simd, room, &others, [visit.point, goal], self.greed) * lattice.spacing + visit.cost;
+            // Copying them all, and keeping some, is quicker than copying some.
+            self.prices.extend_from_slice(&prices.to_array().map(f32::to_bits));
+            self.prices.truncate(self.prices.len() - LANES + doors.len());
+        }
+        self.prices.extend(bridges.iter().map(|door| {
+            let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
+            (visit.cost + bridge.length_from(lattice.world(visit.point)) + bridge.to.distance(self.goal) * self.greed)
+                .to_bits()
+        }));
+        self.visits.push(visit);
+        self.offer(sky, self.visits.len() - 1);
+    }
+
+    /// Puts a visit's cheapest door that is left on the heap.
+    #[inline(always)]
+    fn offer(&mut self, sky: &Sky, at: usize) {
+        let visit = &self.visits[at];
+        let prices = self.prices[visit.prices..][..sky.doors.get(visit.room).len()].iter();
+        let cheapest = prices.fold(USED, |least, price| least.min(*price));
+        if cheapest != USED {
+            self.open.push(Reverse(u64::from(cheapest) << 32 | at as u64));
+        }
+    }
+
+    /// Goes through the most promising door, and returns the room behind it.
+    fn step(&mut self, sky: &Sky) -> Option<u32> {
+        let (parent, door) = loop {
+            let Reverse(entry) = self.open.pop()?;
+            let visit = self.visits[entry as u32 as usize];
+            let at = self.prices[visit.prices..].iter().position(|price| *price == (entry >> 32) as u32)?;
+            self.prices[visit.prices + at] = USED;
+            self.offer(sky, entry as u32 as usize);
+            let door = sky.doors.get(visit.room)[at];
+            if !self.has(sky.behind(door)) {
+                break (entry as u32, door);
+            }
+        };
+        let (from, room) = (self.visits[parent as usize], sky.behind(door));
+        let lattice = sky.lattice_of(from.room);
+        let (point, length) = if door & BRIDGE == 0 {
+            let portal = Portal::between(&sky.rooms[from.room as usize].0, &sky.rooms[room as usize].0);
+            let point = portal.crossing(from.point, lattice.local(self.goal));
+            (point, point.distance(from.point) * lattice.spacing)
+        } else {
+            let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
+            (sky.lattice_of(room).local(bridge.to), bridge.length_from(lattice.world(from.point)))
+        };
+        self.enter(sky, Visit { room, point, cost: from.cost + length, parent, door, prices: self.prices.len() });
+        Some(room)
+    }
+
+    /// Adds the way from a room back to where this began.
+    fn trace(&self, sky: &Sky, room: u32, stops: &mut Vec<Stop>) {
+        let mut at = self.visits.iter().rposition(|visit| visit.room == room).unwrap_or(0);
+        loop {
+            let visit = &self.visits[at];
+            let (room, space) = &sky.rooms[visit.room as usize];
+            let parent = self.visits.get(visit.parent as usize).map(|parent| &sky.rooms[parent.room as usize]);
+            let portal = parent.filter(|_| visit.door & BRIDGE == 0).map(|(parent, _)| Portal::between(room, parent));
+            stops.push(Stop { point: visit.point, space: *space, portal });
+            let Some((_, space)) = parent else { return };
+            if portal.is_none() {
+                let point = sky.lattices[usize::from(*space)].local(sky.bridges[(visit.door ^ BRIDGE) as usize].from);
+                stops.push(Stop { point, space: *space, portal: None });
+            }
+            at = visit.parent as usize;
+        }
+    }
+}
+
+/// The buffers of a search through the air.
+#[derive(Debug, Default)]
+pub(in crate::nav) struct Flight {
+    fronts: [Front; 2],
+    pub(super) stops: Vec<Stop>,
+    pub(in crate::nav) points: Vec<Vec3>,
+    pub(super) spare: Vec<Vec3>,
+    hasty: Vec<Vec3>,
+}
+
+impl Flight {
+    /// Leaves the path in `points`. Returns how it came out, and how many nodes it took.
+    pub(in crate::nav) fn find(
+        &mut self,
+        air: Air<'_>,
+        from: Vec3,
+        to: Vec3,
+        accepts_partial: bool,
+        budget: u32,
+    ) -> (PathStatus, u32) {
+        self.points.clear();
+        let (start, goal, status) = match air.perches(from, to) {
+            (None, _) => return (PathStatus::StartOffMesh, 0),
+            (Some(start), Some(goal)) if air.are_joined(start.room, goal.room) => (start, goal, PathStatus::Found),
+            (Some(start), _) if accepts_partial => (start, air.nearest_joined(to, start), PathStatus::Partial),
+            (_, Some(_)) => return (PathStatus::Unreachable, 0),
+            (_, None) => return (PathStatus::GoalOffMesh, 0),
+        };
+        let (from, to) =
+            (if start.is_joined { from } else { start.point }, if goal.is_joined { to } else { goal.point });
+        if air.is_open(from, to) {
+            self.points.extend([from, to]);
+            return (status, 1);
+        }
+
+        let (is_whole, mut nodes) = self.search(air, [(from, start), (to, goal)], GREEDS[0], budget);
+        let hasty = length(&self.points);
+        if is_whole && hasty > DETOUR * from.distance(to) {
+            std::mem::swap(&mut self.points, &mut self.hasty);
+            let (is_whole, more) =
+                self.search(air, [(from, start), (to, goal)], GREEDS[1], budget.saturating_sub(nodes));
+            nodes += more;
+            if !is_whole || length(&self.points) > hasty {
+                std::mem::swap(&mut self.points, &mut self.hasty);
+            }
+        }
+        (if is_whole { status } else { PathStatus::OutOfBudget }, nodes)
+    }
+
+    /// Returns whether the path gets all the way, and how many nodes it took.
+    fn search(
+        &mut self,
+        air: Air<'_>,
+        [(from, start), (to, goal)]: [(Vec3, Perch); 2],
+        greed: f32,
+        budget: u32,
+    ) -> (bool, u32) {
+        let (sky, mut nodes) = (air.sky, 0);
+        self.fronts[0].begin(sky, start, goal.point, greed);
+        self.fronts[1].begin(sky, goal, start.point, greed);
+        // An end that is shut in is quick to search out from, and slow to search for. Each side gets the same work.
+        let (mut meeting, mut last) = (Some(start.room).filter(|room| *room == goal.room), start.room);
+        while meeting.is_none() && nodes <= budget {
+            let side = usize::from(self.fronts[1].prices.len() < self.fronts[0].prices.len());
+            let Some(room) = self.fronts[side].step(sky) else { break };
+            last = if side == 0 { room } else { last };
+            nodes = (self.fronts[0].prices.len() + self.fronts[1].prices.len()) as u32;
+            meeting = Some(room).filter(|room| self.fronts[1 - side].has(*room));
+        }
+        self.stops.clear();
+        self.fronts[0].trace(sky, meeting.unwrap_or(last), &mut self.stops);
+        self.stops.reverse();
+        self.stops.iter_mut().filter_map(|stop| stop.portal.as_mut()).for_each(|portal| portal.normal = -portal.normal);
+        meeting.into_iter().for_each(|room| self.fronts[1].trace(sky, room, &mut self.stops));
+        self.shorten(air, from, meeting.map(|_| to));
+        (meeting.is_some(), nodes)
+    }
+}
+
+pub(in crate::nav) fn length(points: &[Vec3]) -> f32 {
+    points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+}

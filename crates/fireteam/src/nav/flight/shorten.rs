@@ -1,0 +1,72 @@
+//! Turns a chain of rooms into a short path, with the radius clear along all of it.
+
+use super::{Air, Flight};
+use crate::base::math::Vec3;
+
+/// How many times each crossing is slid towards the line between its neighbours.
+const SLIDES: usize = 6;
+/// The shares of its two legs by which a corner is tried cut off.
+const CUTS: [f32; 2] = [0.45, 0.15];
+
+impl Flight {
+    pub(super) fn shorten(&mut self, air: Air<'_>, from: Vec3, to: Option<Vec3>) {
+        let stops = &mut self.stops;
+        let inner = 1..stops.len().saturating_sub(1);
+        for at in (0..SLIDES / 2).flat_map(|_| inner.clone().chain(inner.clone().rev())) {
+            if let Some(portal) = stops[at].portal {
+                stops[at].point = portal.crossing(stops[at - 1].point, stops[at + 1].point);
+            }
+        }
+        // A portal is between two layers of samples, and it is from those that each room is known to be clear.
+        self.spare.clear();
+        self.spare.push(from);
+        for stop in stops.iter() {
+            let (lattice, half) =
+                (&air.sky.lattices[usize::from(stop.space)], stop.portal.map(|portal| portal.normal / 2.0));
+            self.spare.push(lattice.world(stop.point - half.unwrap_or_default()));
+            self.spare.extend(half.map(|half| lattice.world(stop.point + half)));
+        }
+        self.spare.extend(to);
+        self.spare.dedup_by(|a, b| a.distance_squared(*b) < 1e-8);
+        pull(air, &self.spare, &mut self.points);
+        cut_corners(air, &self.points, &mut self.spare);
+        // From the other end, other points can be seen past.
+        self.spare.reverse();
+        pull(air, &self.spare, &mut self.points);
+        self.points.reverse();
+    }
+}
+
+/// Leaves out every point that can be seen past. It tries long jumps first, and then halves them.
+fn pull(air: Air<'_>, points: &[Vec3], kept: &mut Vec<Vec3>) {
+    kept.clear();
+    let (mut at, last) = (0, points.len() - 1);
+    while at < last {
+        kept.push(points[at]);
+        let (mut seen, mut hidden) = (at + 1, last + 1);
+        while seen + 1 < hidden {
+            let probe = if hidden > last { (2 * seen - at + 1).min(last) } else { seen.midpoint(hidden) };
+            *if air.is_open(points[at], points[probe]) { &mut seen } else { &mut hidden } = probe;
+        }
+        at = seen;
+    }
+    kept.push(points[last]);
+}
+
+/// Puts two gentler turns in the place of each one, where there is room.
+fn cut_corners(air: Air<'_>, points: &[Vec3], cut: &mut Vec<Vec3>) {
+    cut.clear();
+    cut.push(points[0]);
+    for three in points.windows(3) {
+        let chord = |share: f32| (three[1] + (three[0] - three[1]) * share, three[1] + (three[2] - three[1]) * share);
+        let is_better = |(before, after): &(Vec3, Vec3)| {
+            let gain = before.distance(three[1]) + after.distance(three[1]) - before.distance(*after);
+            gain > 0.25 * air.radius() && air.is_open(*before, *after)
+        };
+        match CUTS.into_iter().map(chord).find(is_better) {
+            Some((before, after)) => cut.extend([before, after]),
+            None => cut.push(three[1]),
+        }
+    }
+    cut.extend(points[1..].last());
+}

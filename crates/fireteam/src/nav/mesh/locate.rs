@@ -1,0 +1,148 @@
+//! From a point to a place on the mesh.
+
+use glam::DVec2;
+
+use super::{End, Ground, Reach, Surface, side};
+use crate::base::math::{self, Vec3};
+use crate::base::rng::Rng;
+use crate::collision::Level;
+use crate::host::Cast;
+use crate::nav::BodyDef;
+
+/// How many draws a random point gets at landing within its radius.
+const DRAWS: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::nav) struct Spot {
+    pub(in crate::nav) polygon: u32,
+    pub(super) at: DVec2,
+    pub(super) height: f32,
+}
+
+/// Whether nothing is between a point and a place to stand. The line clears what a body would step over.
+pub(super) fn is_in_view(point: Vec3, feet: Vec3, body: &BodyDef, level: &Level) -> bool {
+    let lift = body.step + body.cell;
+    // A point in the air is taken as it is, since raising it might put it through a ceiling.
+    let from = point.with_y(math::min(point.y + lift, math::max(point.y, feet.y + lift)));
+    !level.blocks(&Cast::ray(from, feet + Vec3::Y * lift))
+}
+
+impl Surface {
+    pub(super) fn contains(&self, polygon: u32, at: DVec2) -> bool {
+        let mut sides = self.edges_of(polygon).iter().map(|edge| side(edge.from.into(), edge.to.into(), at));
+        // A polygon with no area has every point of its line on no side.
+        sides.try_fold(0.0, |sum, side| (side >= 0.0).then_some(sum + side)).is_some_and(|sum| sum > 0.0)
+    }
+
+    fn spot(&self, polygon: u32, at: DVec2) -> Spot {
+        Spot { polygon, at, height: self.height(polygon, at) }
+    }
+
+    /// The place on a polygon that is nearest, seen from above.
+    pub(super) fn closest(&self, polygon: u32, at: DVec2) -> Spot {
+        if self.contains(polygon, at) {
+            return self.spot(polygon, at);
+        }
+        let on_edges = self.edges_of(polygon).iter().map(|edge| {
+            let (from, to) = edge.ends();
+            from + (to - from) * ((at - from).dot(to - from) / (from.distance_squared(to) + 1e-30)).clamp(0.0, 1.0)
+        });
+        self.spot(polygon, on_edges.min_by_key(|place| place.distance_squared(at).to_bits()).unwrap_or(at))
+    }
+
+    /// The nearest place on an open polygon that is within `reach` of the body's edge, and in plain view.
+    pub(in crate::nav) fn locate(
+        &self,
+        point: Vec3,
+        reach: f32,
+        body: &BodyDef,
+        level: &Level,
+        is_open: impl Fn(u32) -> bool,
+    ) -> Option<Spot> {
+        let at = self.flat(point);
+        // Feet may have sunk into their floor a little, but not through a ceiling as well.
+        let is_overhead = |spot: &Spot| {
+            let underside = spot.height - 1.5 * body.cell;
+            underside > point.y + body.cell
+                && level.blocks(&Cast::ray(point + Vec3::Y * body.cell, point.with_y(underside)))
+        };
+        let spots = self.under(at).filter(|polygon| self.contains(*polygon, at) && is_open(*polygon));
+        let underfoot = spots
+            .map(|polygon| self.spot(polygon, at))
+            .find(|spot| (spot.height - point.y).abs() <= body.step + body.cell && !is_overhead(spot));
+        if underfoot.is_some() {
+            return underfoot;
+        }
+
+        let (reach, mut best) = (reach + body.radius, None::<(f32, Spot)>);
+        self.near(at, f64::from(reach) / self.cell, |polygon| {
+            let Some(spot) = is_open(polygon).then(|| self.closest(polygon, at)) else { return };
+            let feet = self.point(spot.at, spot.height);
+            // A point is more often above its floor than below it: it may be a head, or in mid-jump.
+            let (across, rise) = ((point - feet).with_y(0.0).length(), point.y - feet.y);
+            let distance = Vec3::new(across, if rise > 0.0 { rise / 4.0 } else { rise }, 0.0).length();
+            let distance = if is_overhead(&spot) { distance + reach + body.height } else { distance };
+            let is_within = across <= reach && (-reach..=reach + body.height).contains(&rise);
+            if is_within && best.is_none_or(|(least, _)| distance < least) && is_in_view(point, feet, body, level) {
+                best = Some((distance, spot));
+            }
+        });
+        best.map(|(_, spot)| spot)
+    }
+}
+
+impl Ground<'_> {
+    /// The place on the mesh that is nearest to a point, of those that can be reached from `start`.
+    pub(in crate::nav) fn nearest_reachable(&self, point: Vec3, start: End, reach: &mut Reach) -> End {
+        let (at, mut best) = (self.surface.flat(point), start);
+        let mut radius = self.body.radius;
+        // The box grows until it holds the sphere through the best so far.
+        while radius < best.position.distance(point) {
+            radius = math::min(radius * 4.0, best.position.distance(point));
+            self.surface.near(at, f64::from(radius) / self.surface.cell, |polygon| {
+                let end =
+                    reach.includes_polygon(self, polygon).then(|| self.on_mesh(self.surface.closest(polygon, at)));
+                best = end.filter(|end| end.position.distance(point) < best.position.distance(point)).unwrap_or(best);
+            });
+        }
+        best
+    }
+
+    pub(in crate::nav) fn random_point(&self, start: End, radius: f32, rng: &mut Rng) -> Vec3 {
+        let (surface, mut reach, mut polygons) = (self.surface, Reach::from(self, start), Vec::new());
+        let cells = f64::from(radius) / surface.cell;
+        surface.near(start.at, cells, |polygon| polygons.push(polygon));
+        polygons.sort_unstable();
+        polygons.dedup();
+        polygons.retain(|polygon| reach.includes_polygon(self, *polygon));
+
+        // Each polygon stands for its own area, or for the square round the circle if that is less. A draw is then
+        // made in whichever it stands for, and kept if it is in both.
+        let (square, mut total) = (4.0 * f64::from(radius) * f64::from(radius), 0.0);
+        let mut sums = Vec::new();
+        for &polygon in &polygons {
+            let area: f64 = surface.fan(polygon).map(|(area, _)| area).sum();
+            total += if area < square { area } else { square };
+            sums.push((total, area));
+        }
+        for _ in 0..DRAWS {
+            let [which, part, u, v] = [(); 4].map(|()| f64::from(rng.unit()));
+            let chosen = sums.partition_point(|(sum, _)| *sum <= which * total);
+            let Some((&polygon, &(_, area))) = polygons.get(chosen).zip(sums.get(chosen)) else { break };
+            let mut left = part * area;
+            let triangle = surface.fan(polygon).find(|(area, _)| {
+                left -= area;
+                left < 0.0
+            });
+            let at = match triangle {
+                Some((_, [a, b, c])) if area < square => a + (b - a) * u.sqrt() + (c - b) * u.sqrt() * v,
+                _ => start.at + (DVec2::new(u, v) * 2.0 - 1.0) * cells,
+            };
+            let point = surface.point(at, surface.height(polygon, at));
+            if surface.contains(polygon, at) && point.distance(start.position) <= radius {
+                return point;
+            }
+        }
+        start.position
+    }
+}

@@ -1,0 +1,74 @@
+//! Turns a finished search into a list of corners.
+
+use super::{Key, Search};
+use crate::base::math::Vec3;
+use crate::nav::mesh::{Ground, NONE};
+use crate::nav::{LinkId, Moves};
+
+/// A corner of a finished path.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Corner {
+    pub(crate) position: Vec3,
+    /// Of the leg that starts here: its link, what it needs, and whether it is off the mesh.
+    pub(crate) link: Option<LinkId>,
+    pub(crate) needs: Moves,
+    pub(crate) is_free: bool,
+    /// 1 if it goes round a wall that is on the side of `perp`, -1 if on the other, and 0 if there is none.
+    pub(crate) turn: i8,
+    pub(in crate::nav) pickup: Option<u16>,
+}
+
+impl Corner {
+    /// One that has nothing to do with a mesh.
+    pub(crate) fn at(position: Vec3) -> Self {
+        Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, pickup: None }
+    }
+
+    pub(crate) fn is_pickup(&self) -> bool {
+        self.pickup.is_some()
+    }
+}
+
+impl Search {
+    /// Adds the corners of the last search's path, or of as much as it found, and returns its cost.
+    pub(in crate::nav) fn write(&self, ground: &Ground<'_>, corners: &mut Vec<Corner>) -> f32 {
+        let (Some((start, goal)), Some(last)) = (self.ends, self.roots.get(self.last.0 as usize)) else { return 0.0 };
+        let (first, surface, mut link) = (corners.len(), ground.surface, None::<u32>);
+        let is_same = |a: Vec3, b: Vec3| (a - b).with_y(0.0).length() < 1e-3 && (a.y - b.y).abs() <= ground.body.step;
+        for root in std::iter::successors(Some(last), |root| self.roots.get(root.parent as usize)) {
+            let position = match root.key {
+                Key::Start => start.position,
+                Key::Goal => goal.position,
+                Key::Waypoint(waypoint) => ground.navigation.network.waypoints[waypoint as usize],
+                Key::Corner(_) | Key::Crossing(..) | Key::Landing => {
+                    surface.point(root.at, surface.height(root.polygon, root.at))
+                }
+            };
+            let on_foot = surface
+                .polygons
+                .get(root.polygon as usize)
+                .map_or(Moves::NONE, |polygon| ground.rules.needs(polygon.area));
+            let needs = link.map_or(on_foot, |link| ground.navigation.network.links[link as usize].needs);
+            let is_repeat =
+                link.is_none() && corners[first..].last().is_some_and(|next| is_same(next.position, position));
+            if !is_repeat {
+                let (is_free, turn) =
+                    (matches!(root.key, Key::Waypoint(_)), root.turn.map_or(0, |to_left| if to_left { 1 } else { -1 }));
+                corners.push(Corner { position, link: link.map(LinkId), needs, is_free, turn, pickup: None });
+            }
+            // A waypoint that was walked to is reached from where it joins the mesh.
+            if let Key::Waypoint(waypoint) = root.key
+                && root.link == NONE
+                && root.parent != NONE
+                && let Some(position) =
+                    ground.moorings.spots[waypoint as usize].map(|spot| surface.point(spot.at, spot.height))
+                && corners.last().is_some_and(|next| !is_same(next.position, position))
+            {
+                corners.push(Corner { position, link: None, needs: on_foot, is_free: true, turn: 0, pickup: None });
+            }
+            link = Some(root.link).filter(|link| *link != NONE);
+        }
+        corners[first..].reverse();
+        (last.cost * surface.cell) as f32
+    }
+}

@@ -1,0 +1,177 @@
+//! Straight lines over the mesh.
+
+use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::{End, Ground, NONE, side};
+use crate::base::math::{self, Vec3};
+use crate::nav::Moves;
+
+/// A slide leaves its wall by this share of its length, so that rounding cannot take it back through.
+const LIFT_OFF: f64 = 1e-4;
+/// How many walls one slide can meet.
+const SLIDES: usize = 3;
+/// More than is lost in working out the room round a place, in voxels.
+const ROUNDING: f32 = 0.01;
+
+/// A place on one polygon. It means nothing once the mesh has changed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct NavLocation {
+    pub(super) polygon: u32,
+    pub(super) at: DVec2,
+    /// No edge of the polygon is nearer than this, in voxels. A shorter move need not look at the mesh. Zero is always right.
+    #[serde(skip)]
+    room: f32,
+}
+
+impl NavLocation {
+    pub(super) fn new(polygon: u32, at: DVec2) -> Self {
+        Self { polygon, at, room: 0.0 }
+    }
+}
+
+/// How far a straight line got.
+pub(crate) struct Trace {
+    pub(crate) end: NavLocation,
+    /// What stopped it, as a unit vector into the wall.
+    pub(crate) wall: Option<Vec2>,
+    /// The highest cost of any area that it crossed.
+    pub(crate) dearest: f32,
+    /// Whether it kept to the area that it began in.
+    is_one_area: bool,
+}
+
+impl Ground<'_> {
+    /// The place on the mesh that a point stands for.
+    pub(crate) fn location(&self, point: Vec3) -> Option<NavLocation> {
+        self.end(point).and_then(|end| end.location())
+    }
+
+    /// X and Z, in metres.
+    pub(crate) fn place(&self, location: NavLocation) -> Vec2 {
+        (location.at * self.surface.cell).as_vec2()
+    }
+
+    pub(crate) fn height(&self, location: NavLocation) -> f32 {
+        self.surface.height(location.polygon, location.at)
+    }
+
+    /// Whether feet at this height are on a place's floor, and not on another storey.
+    pub(crate) fn is_level_with(&self, location: NavLocation, height: f32) -> bool {
+        (self.height(location) - height).abs() <= self.body.step + 2.0 * self.body.cell
+    }
+
+    /// What it takes to be at a place.
+    pub(crate) fn needs(&self, location: NavLocation) -> Moves {
+        self.rules.needs(self.surface.polygons[location.polygon as usize].area)
+    }
+
+    /// Goes straight towards a place, in metres, until it gets there or something stops it.
+    pub(crate) fn trace(&self, from: NavLocation, to: Vec2) -> Trace {
+        self.trace_cells(from, to.as_dvec2() / self.surface.cell)
+    }
+
+    /// Where a span from a place meets a wall, and a unit vector into that. This stays exact far from the origin.
+    #[inline]
+    pub(crate) fn wall_along(&self, from: NavLocation, span: Vec2) -> Option<(NavLocation, Vec2)> {
+        let room = from.room * self.surface.cell as f32;
+        if span.length_squared() < room * room {
+            return None;
+        }
+        let trace = self.trace_cells(from, from.at + span.as_dvec2() / self.surface.cell);
+        Some((trace.end, trace.wall?))
+    }
+
+    /// A [`slide`](Self::slide) for a body that goes on in small steps.
+    pub(crate) fn step(&self, from: NavLocation, to: Vec2) -> NavLocation {
+        let at = to.as_dvec2() / self.surface.cell;
+        let room = from.room - at.distance(from.at) as f32 - ROUNDING;
+        if room > 0.0 {
+            return NavLocation { at, room, ..from };
+        }
+        let end = self.slide(from, to);
+        let gaps = self.surface.edges_of(end.polygon).iter().map(|edge| {
+            let inside = side(edge.from.into(), edge.to.into(), end.at) as f32;
+            inside * inside.abs() / (edge.from.distance_squared(edge.to) + ROUNDING)
+        });
+        NavLocation { room: math::max(math::max(gaps.fold(1e6, math::min), 0.0).sqrt() - ROUNDING, 0.0), ..end }
+    }
+
+    /// As a trace, but goes on along any wall that it meets.
+    pub(crate) fn slide(&self, mut from: NavLocation, to: Vec2) -> NavLocation {
+        let mut to = to.as_dvec2() / self.surface.cell;
+        for _ in 0..SLIDES {
+            let Trace { end, wall, .. } = self.trace_cells(from, to);
+            let Some(wall) = wall.map(|wall| wall.as_dvec2()) else { return end };
+            let along = (to - end.at).dot(wall.perp());
+            (from, to) = (end, end.at + wall.perp() * along - wall * (along.abs() * LIFT_OFF));
+        }
+        from
+    }
+
+    fn trace_cells(&self, from: NavLocation, to: DVec2) -> Trace {
+        let (surface, mut polygon, mut entry, mut dearest) = (self.surface, from.polygon, NONE, 1.0);
+        let (area, mut is_one_area) = (surface.polygons[polygon as usize].area, true);
+        // A line crosses a polygon once, so only a damaged mesh can use up this count.
+        for _ in 0..surface.polygons.len() {
+            dearest = math::max(dearest, self.rules.cost(surface.polygons[polygon as usize].area));
+            is_one_area &= surface.polygons[polygon as usize].area == area;
+            let mut exit = None;
+            for (edge, index) in surface.edges_of(polygon).iter().zip(surface.polygons[polygon as usize].edges.start..)
+            {
+                let (a, b) = edge.ends();
+                let after = side(a, b, to);
+                if after >= -1e-6 || index == entry {
+                    continue;
+                }
+                let before = side(a, b, from.at);
+                if after < before && side(from.at, to, a) <= 1e-6 && side(from.at, to, b) >= -1e-6 {
+                    let is_open = edge.neighbour != NONE && self.is_open(edge.neighbour);
+                    exit = Some((edge, before / (before - after), is_open));
+                    // Through a vertex there are two ways out, and an open one is the one to take.
+                    if is_open {
+                        break;
+                    }
+                }
+            }
+            match exit {
+                None => return Trace { end: NavLocation::new(polygon, to), wall: None, dearest, is_one_area },
+                Some((edge, _, true)) => (polygon, entry) = (edge.neighbour, edge.twin),
+                Some((edge, share, false)) => {
+                    let at = from.at + (to - from.at) * share.clamp(0.0, 1.0);
+                    let wall = Some((edge.from - edge.to).perp().normalize_or(Vec2::X));
+                    return Trace { end: NavLocation::new(polygon, at), wall, dearest, is_one_area };
+                }
+            }
+        }
+        Trace { end: from, wall: Some(Vec2::X), dearest, is_one_area }
+    }
+
+    /// Where going straight towards a point ends.
+    pub(in crate::nav) fn walk(&self, from: End, towards: Vec3) -> End {
+        let Some(location) = from.location() else { return from };
+        self.end_at(self.trace_cells(location, self.surface.flat(towards)).end)
+    }
+
+    /// Whether a straight line joins two places over one area of the cheapest, so that no path can be better or need more corners.
+    pub(super) fn is_plain_sailing(&self, from: End, to: End) -> bool {
+        let is_one_zone = || self.surface.zones.of(from.polygon) == self.surface.zones.of(to.polygon);
+        let start = from.location().filter(|_| to.polygon != NONE && is_one_zone());
+        let trace = start.map(|start| self.trace_cells(start, to.at));
+        trace.is_some_and(|trace| {
+            trace.wall.is_none() && trace.is_one_area && trace.dearest <= 1.0 && trace.end.polygon == to.polygon
+        })
+    }
+
+    pub(in crate::nav) fn is_straight(&self, from: End, to: End) -> bool {
+        let Some((start, _)) = from.location().zip(to.location()) else { return from.waypoint == to.waypoint };
+        let trace = self.trace_cells(start, to.at);
+        trace.wall.is_none() && self.is_level_with(trace.end, to.position.y)
+    }
+}
+
+impl End {
+    fn location(&self) -> Option<NavLocation> {
+        (self.polygon != NONE).then_some(NavLocation::new(self.polygon, self.at))
+    }
+}

@@ -1,0 +1,320 @@
+//! The life of a contact: suspected, noticed, visible, remembered, forgotten.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BodyPoint, MemoryRecord, SenseDef, Sight};
+use crate::base::attribute::Numbers;
+use crate::base::cache::prefetch;
+use crate::base::id::ActorId;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::host::{Body, EventKind, Relation, Sense, View};
+
+/// How long a noise or a hit from the dominant sense outranks the other senses, in seconds.
+const DOMINANCE: f32 = 1.0;
+/// For how many seconds after a hit its author counts as an attacker, whom the agent would rather answer.
+const ATTACKER: f32 = 3.0;
+/// A newcomer must be this many times nearer than a contact to push it out of a full memory, or they would swap
+/// back and forth.
+const EVICTION_MARGIN: f32 = 1.25;
+
+/// What sensing needs of the rest of an agent.
+pub(crate) struct Senses<'a> {
+    pub(crate) def: &'a SenseDef,
+    pub(crate) numbers: &'a Numbers,
+    /// The contact that is never pushed out: the target.
+    pub(crate) keep: Option<ActorId>,
+}
+
+/// How little a contact is worth keeping: enemies come first, then the visible, then the near.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Rank(bool, bool, f32);
+
+impl Rank {
+    pub(super) fn of_newcomer(view: &View<'_>, other: &Body, visible: bool) -> Self {
+        let distance = view.me.position.distance(other.position);
+        Self(view.relation_to(other) != Relation::Enemy, !visible, distance * EVICTION_MARGIN)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// Oldest first.
+    pub(super) records: Vec<MemoryRecord>,
+    /// The place of the record that is likeliest to be asked for. It may be wrong.
+    #[serde(skip)]
+    lookup_hint: u32,
+    /// The slot from which the next look takes strangers in turn.
+    pub(super) cursor: u32,
+    /// Where the last noise was, and when.
+    noise: Option<(Vec3, Tick)>,
+}
+
+impl Memory {
+    pub(crate) fn new(def: &SenseDef) -> Self {
+        Self { records: Vec::with_capacity(if def.sight.is_some() { def.capacity } else { 0 }), ..Self::default() }
+    }
+
+    /// Makes an actor's record quick to find.
+    pub(crate) fn set_lookup_hint(&mut self, actor: Option<ActorId>) {
+        self.lookup_hint = actor.and_then(|actor| self.find(actor)).unwrap_or(0) as u32;
+    }
+
+    pub(crate) fn prefetch_hinted(&self) {
+        self.records.get(self.lookup_hint as usize).into_iter().for_each(prefetch);
+    }
+
+    /// Every record, suspicions too.
+    pub(crate) fn records(&self) -> &[MemoryRecord] {
+        &self.records
+    }
+
+    pub(crate) fn contacts(&self) -> impl Iterator<Item = &MemoryRecord> {
+        self.records.iter().filter(|record| record.known)
+    }
+
+    pub(crate) fn contact(&self, actor: ActorId) -> Option<&MemoryRecord> {
+        self.find(actor).map(|at| &self.records[at]).filter(|record| record.known)
+    }
+
+    pub(crate) fn last_noise(&self) -> Option<Vec3> {
+        self.noise.map(|(position, _)| position)
+    }
+
+    pub(crate) fn find(&self, actor: ActorId) -> Option<usize> {
+        let (is_it, at) = (|record: &MemoryRecord| record.actor == actor, self.lookup_hint as usize);
+        if self.records.get(at).is_some_and(is_it) { Some(at) } else { self.records.iter().position(is_it) }
+    }
+
+    /// The record that would go first, and its rank.
+    pub(super) fn weakest(&self, senses: &Senses<'_>, view: &View<'_>) -> Option<(usize, Rank)> {
+        let rank = |record: &MemoryRecord| {
+            Rank(record.relation != Relation::Enemy, !record.is_visible(), view.me.position.distance(record.position))
+        };
+        let spare = self.records.iter().enumerate().filter(|(_, record)| Some(record.actor) != senses.keep);
+        spare.map(|(at, record)| (at, rank(record))).reduce(|worst, next| if next.1 > worst.1 { next } else { worst })
+    }
+
+    /// The place of this actor's record, which is made if there is room for one of its rank.
+    pub(super) fn admit(
+        &mut self,
+        other: &Body,
+        rank: Rank,
+        senses: &Senses<'_>,
+        view: &mut View<'_>,
+    ) -> Option<usize> {
+        if let Some(at) = self.find(other.id) {
+            return Some(at);
+        }
+        if self.records.len() >= senses.def.capacity {
+            view.crowded_out += 1;
+            let (weakest, _) = self.weakest(senses, view).filter(|(_, weakest)| rank < *weakest)?;
+            self.forget(weakest, view);
+        }
+        self.records.reserve_exact(senses.def.capacity.saturating_sub(self.records.len()));
+        self.records.push(MemoryRecord {
+            actor: other.id,
+            relation: view.relation_to(other),
+            sight: Sight::Unchecked,
+            known: false,
+            tracked: false,
+            senses: 0,
+            sense: Sense::Sight,
+            position: Vec3::ZERO,
+            mark: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            awareness: 0.0,
+            reacts: Tick::NEVER,
+            appeared: view.now,
+            seen: view.now,
+            checked: Tick::NEVER,
+            fresh_until: view.now,
+            life: other.life,
+            sensed: view.now,
+            dominated: Tick::default(),
+            radius: other.shape.radius,
+            attacker_until: Tick::default(),
+            obstructed_until: Tick::default(),
+            is_handled: false,
+        });
+        Some(self.records.len() - 1)
+    }
+
+    pub(super) fn forget(&mut self, at: usize, view: &mut View<'_>) {
+        let record = self.records.remove(at);
+        if record.known {
+            view.emit(EventKind::Forgot { other: record.actor });
+            view.wakes_brain = true;
+        }
+    }
+
+    pub(crate) fn forget_actor(&mut self, actor: ActorId, view: &mut View<'_>) {
+        self.find(actor).into_iter().for_each(|at| self.forget(at, view));
+    }
+
+    /// Notes whether the brain has handled a contact's coming into view or leaving it.
+    pub(crate) fn set_handled(&mut self, at: usize, is_handled: bool) {
+        self.records[at].is_handled = is_handled;
+    }
+
+    /// Notes until when a contact is to be passed over as a target.
+    pub(crate) fn note_obstructed(&mut self, actor: ActorId, until: Tick, view: &mut View<'_>) {
+        let Some(at) = self.find(actor) else { return };
+        let before = std::mem::replace(&mut self.records[at].obstructed_until, until);
+        view.wakes_brain |= (before > view.now) != (until > view.now);
+    }
+
+    /// Takes in a noise that has reached it, and that its filter lets through.
+    pub(crate) fn hear(
+        &mut self,
+        position: Vec3,
+        loudness: f32,
+        source: Option<&Body>,
+        senses: &Senses<'_>,
+        view: &mut View<'_>,
+    ) {
+        self.noise = Some((position, view.now));
+        view.wakes_brain = true;
+        view.emit(EventKind::Heard {
+            position: view.world.space.point_out(position),
+            loudness,
+            source: source.map(|body| body.id),
+        });
+        if let Some(source) = source {
+            self.learn(source, position, Sense::Hearing, senses, view);
+        }
+    }
+
+    /// Takes in a sign, other than a sighting, that `other` is at `position`.
+    pub(crate) fn learn(
+        &mut self,
+        other: &Body,
+        position: Vec3,
+        sense: Sense,
+        senses: &Senses<'_>,
+        view: &mut View<'_>,
+    ) {
+        if !senses.def.accepts(sense, view, other) {
+            return;
+        }
+        let rank =
+            if sense == Sense::Hearing { Rank::of_newcomer(view, other, false) } else { Rank(false, false, -1.0) };
+        let Some(at) = self.admit(other, rank, senses, view) else { return };
+        let record = &mut self.records[at];
+        if record.locate(position, sense, senses.def, view) && !record.is_visible() {
+            record.mark = position + (BodyPoint::CHEST.on(&other.outline(), position) - other.position);
+        }
+        record.tracked |= sense != Sense::Hearing;
+        if sense == Sense::Damage {
+            record.attacker_until = view.after(ATTACKER);
+        }
+        record.become_aware(1.0, senses, view);
+        view.wakes_brain |= record.known;
+    }
+
+    /// Applies the passing of time, and any change in teams, tags and who is alive.
+    pub(crate) fn upkeep(&mut self, senses: &Senses<'_>, view: &mut View<'_>) {
+        let duration = view.limit(senses.numbers[senses.def.duration]);
+        if self.noise.take_if(|(_, heard)| view.now >= heard.plus(duration)).is_some() {
+            view.wakes_brain = true;
+        }
+        let mut at = 0;
+        while let Some(record) = self.records.get_mut(at) {
+            let lasts =
+                record.review(senses.def, view) && (record.is_visible() || view.now < record.sensed.plus(duration));
+            if lasts {
+                record.react(view);
+                at += 1;
+            } else {
+                self.forget(at, view);
+            }
+        }
+    }
+
+    /// When [`upkeep`](Self::upkeep) next has something to do.
+    pub(crate) fn due(&self, senses: &Senses<'_>, view: &View<'_>) -> Tick {
+        let duration = view.limit(senses.numbers[senses.def.duration]);
+        let forgets = self.records.iter().filter(|record| !record.is_visible()).map(|record| record.sensed);
+        let reacts = self.records.iter().filter(|record| !record.known).map(|record| record.reacts);
+        let times = forgets.chain(self.noise.map(|(_, heard)| heard)).map(|since| since.plus(duration)).chain(reacts);
+        times.min().unwrap_or(Tick::NEVER)
+    }
+
+    /// Takes everything out of view.
+    pub(crate) fn blind(&mut self, view: &mut View<'_>) {
+        self.records.iter_mut().for_each(|record| record.lose(Sight::Stunned, view));
+    }
+
+    pub(crate) fn clear(&mut self, view: &mut View<'_>) {
+        self.noise = None;
+        while !self.records.is_empty() {
+            self.forget(0, view);
+        }
+    }
+}
+
+impl MemoryRecord {
+    /// Notes a sign of the actor, and says whether its position was taken.
+    pub(super) fn locate(&mut self, position: Vec3, sense: Sense, def: &SenseDef, view: &View<'_>) -> bool {
+        self.sensed = view.now;
+        self.senses |= 1 << sense as u8;
+        if sense == def.dominant {
+            self.dominated = if sense == Sense::Sight { Tick::NEVER } else { view.after(DOMINANCE) };
+        } else if view.now < self.dominated {
+            return false;
+        }
+        (self.position, self.sense) = (position, sense);
+        true
+    }
+
+    pub(super) fn become_aware(&mut self, gain: f32, senses: &Senses<'_>, view: &mut View<'_>) {
+        self.awareness = (self.awareness + gain).clamp(0.0, 1.0);
+        if self.awareness == 1.0 && self.reacts == Tick::NEVER {
+            self.reacts = view.after(senses.numbers[senses.def.reaction]);
+        }
+        self.react(view);
+    }
+
+    fn react(&mut self, view: &mut View<'_>) {
+        if self.known || view.now < self.reacts {
+            return;
+        }
+        self.known = true;
+        view.wakes_brain = true;
+        view.emit(EventKind::Noticed { other: self.actor, sense: self.sense });
+        if self.is_visible() {
+            view.emit(EventKind::Sighted { other: self.actor });
+        }
+    }
+
+    pub(super) fn lose(&mut self, why: Sight, view: &mut View<'_>) {
+        if self.is_visible() {
+            self.sensed = view.now;
+            self.is_handled = false;
+            if self.dominated == Tick::NEVER {
+                self.dominated = view.now;
+            }
+            if self.known {
+                view.emit(EventKind::LostSight { other: self.actor });
+                view.wakes_brain = true;
+            }
+        }
+        self.tracked &= why != Sight::TooFar;
+        self.sight = why;
+    }
+
+    /// Says whether the actor still lives, and still passes the filter of one of the senses that picked it up.
+    fn review(&mut self, def: &SenseDef, view: &mut View<'_>) -> bool {
+        let Some(other) = view.world.living(self.actor).filter(|other| other.life == self.life) else { return false };
+        let relation = view.relation_to(other);
+        view.wakes_brain |= std::mem::replace(&mut self.relation, relation) != relation;
+        let holds = |sense: &Sense| self.senses & 1 << *sense as u8 != 0 && def.accepts(*sense, view, other);
+        if ![Sense::Sight, Sense::Hearing, Sense::Damage, Sense::Told].iter().any(holds) {
+            return false;
+        }
+        if self.is_visible() && !def.accepts(Sense::Sight, view, other) {
+            self.lose(Sight::Filtered, view);
+        }
+        true
+    }
+}

@@ -1,0 +1,195 @@
+//! A look, in two halves: choosing whom to check, and taking in what the casts found.
+
+use super::memory::Rank;
+use super::{Memory, MemoryRecord, Senses, Sight, SightDef};
+use crate::base::cache::prefetch;
+use crate::base::id::ActorId;
+use crate::base::math::{self, Vec3};
+use crate::base::time::Tick;
+use crate::host::{Body, EventKind, Grid, GridFilter, Outline, Sense, View};
+
+/// A look checks this many of the nearest strangers, and as many more in turn, so that a few behind a near wall
+/// cannot hide the rest for good.
+const STRANGERS: usize = 4;
+
+/// A sighting can be fired on for this many seconds, or until the next look is due if that is later.
+const FRESH: f32 = 0.25;
+
+/// One observer's question about one actor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Check {
+    pub(crate) other: ActorId,
+    /// `Blocked` until a cast gets through. The other ways of not being seen need no cast.
+    pub(crate) sight: Sight,
+    /// Which of the body's points was seen.
+    pub(crate) point: u8,
+    /// Copies, so that making the casts need not go back to the body.
+    pub(crate) outline: Outline,
+    pub(crate) entity: Option<u64>,
+}
+
+impl Check {
+    fn new(other: &Body, sight: Sight) -> Self {
+        Self { other: other.id, sight, point: 0, outline: other.outline(), entity: other.entity }
+    }
+}
+
+/// The few lowest keys that it has been offered, whatever their order.
+struct Lowest([u64; STRANGERS]);
+
+impl Lowest {
+    fn offer(&mut self, key: u32, slot: usize) {
+        let mut entry = u64::from(key) << 32 | slot as u64;
+        for kept in &mut self.0 {
+            (*kept, entry) = (entry.min(*kept), entry.max(*kept));
+        }
+    }
+
+    fn slots(&self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().filter(|entry| *entry != u64::MAX).map(|entry| entry as u32)
+    }
+}
+
+impl SightDef {
+    /// A test of whether a body is in the cone.
+    pub(crate) fn cone(&self, eye: Vec3, facing: Vec3, half_angle: f32) -> impl Fn(&Body) -> bool {
+        let edge = math::cos(half_angle.to_radians());
+        move |other| {
+            let offset = self.points[0].on(&other.outline(), eye) - eye;
+            half_angle >= 180.0 || offset.dot(facing) >= edge * offset.length()
+        }
+    }
+
+    /// Why a body cannot be seen, or `Blocked` if it takes a cast to tell.
+    pub(crate) fn judge(&self, other: &Body, reach: f32, in_cone: impl Fn(&Body) -> bool, view: &View<'_>) -> Sight {
+        match () {
+            () if !self.filter.accepts(view, other) => Sight::Filtered,
+            () if view.me.position.distance_squared(other.position) > reach * reach => Sight::TooFar,
+            () if !in_cone(other) => Sight::OutsideCone,
+            () => Sight::Blocked,
+        }
+    }
+}
+
+impl Memory {
+    /// Lists whom to check: everyone on record, and some strangers. Returns the cursor for [`see`](Self::see).
+    pub(crate) fn look(
+        &self,
+        sight: &SightDef,
+        facing: Vec3,
+        grid: &Grid,
+        senses: &Senses<'_>,
+        view: &View<'_>,
+        checks: &mut Vec<Check>,
+    ) -> u32 {
+        let (eye, radius) = (senses.def.eye_of(view.me), senses.numbers[sight.radius]);
+        let half_angle = senses.numbers[sight.half_angle];
+        let in_cone = sight.cone(eye, facing, half_angle);
+
+        let bodies = view.world.bodies;
+        self.records.iter().for_each(|record| prefetch(&bodies[record.actor.slot()]));
+        // A bit for each slot that is on record, shared with every 64th, saves looking most strangers up.
+        let on_record = self.records.iter().fold(0u64, |bits, record| bits | 1 << (record.actor.index % 64));
+        for record in &self.records {
+            let Some(other) = view.world.living(record.actor) else { continue };
+            let reach = if record.tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
+            checks.push(Check::new(other, sight.judge(other, reach, &in_cone, view)));
+        }
+
+        // With a full memory, there is no use in looking at someone who would not be kept.
+        let bar = (self.records.len() >= senses.def.capacity).then(|| self.weakest(senses, view).map(|(_, rank)| rank));
+        let (mut nearest, mut in_turn) = (Lowest([u64::MAX; STRANGERS]), Lowest([u64::MAX; STRANGERS]));
+        let teams = view.world.relations.teams(view.me.team, |relation| sight.filter.relations[relation as usize]);
+        let mut filter = GridFilter::within(view.me.position, radius).teams(teams).or_sample(view.draw());
+        if half_angle <= 90.0 {
+            filter = filter.facing(facing, eye.distance(view.me.position) + 2.0 * grid.largest());
+        }
+        grid.each_body(&filter, bodies, |other| {
+            let slot = other.id.slot();
+            let wanted = sight.filter.accepts(view, other)
+                && bar.is_none_or(|bar| Some(Rank::of_newcomer(view, other, true)) < bar)
+                && in_cone(other)
+                && (on_record >> (slot % 64) & 1 == 0 || self.find(other.id).is_none());
+            if wanted {
+                // One who has just changed sides must be checked now, however many are nearer.
+                let distance = view.me.position.distance_squared(other.position);
+                nearest.offer(if other.changed == view.world.tick { 0 } else { distance.to_bits() }, slot);
+                in_turn.offer((slot as u32).wrapping_sub(self.cursor), slot);
+            }
+        });
+        for slot in nearest.slots().chain(in_turn.slots().filter(|slot| nearest.slots().all(|near| near != *slot))) {
+            checks.push(Check::new(&bodies[slot as usize], Sight::Blocked));
+        }
+        in_turn.slots().last().map_or(self.cursor, |slot| slot + 1)
+    }
+
+    /// Takes in the answered checks of one look.
+    pub(crate) fn see(
+        &mut self,
+        sight: &SightDef,
+        checks: &[Check],
+        cursor: u32,
+        senses: &Senses<'_>,
+        view: &mut View<'_>,
+    ) {
+        self.cursor = cursor;
+        let (rate, now, build_up) = (view.world.rate, view.now, senses.numbers[sight.build_up]);
+        let period = rate.period(view.look_rate(sight.rate)) + view.span - 1;
+        // The awareness that the time since a record's last check is worth. Looks need not come evenly.
+        let pace = |record: &mut MemoryRecord| {
+            let last = std::mem::replace(&mut record.checked, now);
+            let ticks = if last == Tick::NEVER || record.sight == Sight::Stunned { period } else { now.since(last) };
+            if build_up > 0.0 { rate.seconds(ticks) / build_up } else { 1.0 }
+        };
+        let seen = checks.iter().filter(|check| check.sight == Sight::Visible);
+        seen.for_each(|check| prefetch(&view.world.bodies[check.other.slot()]));
+        for check in checks {
+            let other = &view.world.bodies[check.other.slot()];
+            if check.sight != Sight::Visible {
+                self.miss(check, pace, view);
+                continue;
+            }
+            let known = self.find(other.id);
+            let Some(at) = known.or_else(|| self.admit(other, Rank::of_newcomer(view, other, true), senses, view))
+            else {
+                continue;
+            };
+            let record = &mut self.records[at];
+            let pace = pace(record);
+            if !record.is_visible() {
+                record.appeared = now;
+                record.is_handled = false;
+                if record.known {
+                    view.emit(EventKind::Sighted { other: other.id });
+                }
+            }
+            record.fresh_until = now.plus(period.max(rate.ticks(FRESH)));
+            (record.sight, record.seen, record.tracked) = (Sight::Visible, view.now, true);
+            record.mark = sight.points[usize::from(check.point)].on(&check.outline, senses.def.eye_of(view.me));
+            record.radius = other.shape.radius;
+            record.velocity = other.velocity(view.world.tick);
+            record.locate(other.position, Sense::Sight, senses.def, view);
+            if !record.known {
+                // Up to twice as fast when close.
+                let radius = math::max(senses.numbers[sight.radius], f32::EPSILON);
+                let nearness = math::max(1.0 - view.me.position.distance(other.position) / radius, 0.0);
+                record.become_aware(pace * (1.0 + nearness), senses, view);
+            }
+        }
+        // Positions have moved on, so a choice between contacts may come out differently.
+        view.wakes_brain |= self.contacts().next().is_some();
+    }
+
+    fn miss(&mut self, check: &Check, pace: impl Fn(&mut MemoryRecord) -> f32, view: &mut View<'_>) {
+        let Some(at) = self.find(check.other) else { return };
+        let record = &mut self.records[at];
+        let pace = pace(record);
+        record.lose(check.sight, view);
+        if record.awareness < 1.0 {
+            record.awareness -= pace;
+            if record.awareness <= 0.0 {
+                self.forget(at, view);
+            }
+        }
+    }
+}

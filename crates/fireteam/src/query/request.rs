@@ -1,0 +1,107 @@
+//! An agent's question, and its answer.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::id::Owner;
+use crate::base::id::{ActorId, Name};
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+
+/// What a query's `target` stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Subject {
+    /// A contact, or a friend.
+    Actor(ActorId),
+    Point(Vec3),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    Find,
+    /// With how far its holder may stray.
+    Claim(f32),
+    /// Whether the spot that it holds still passes the filters.
+    Recheck,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub(crate) query: u16,
+    pub(crate) subject: Option<Subject>,
+    pub(crate) purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub(crate) query: u16,
+    /// With its score.
+    pub(crate) spot: Option<(Vec3, f32)>,
+    pub(crate) time: Tick,
+    /// How many candidates there were, and the test that rejected most of them, with how many.
+    #[serde(skip)]
+    pub(crate) tally: (u16, Option<(u8, u16)>),
+    #[serde(skip)]
+    pub(crate) is_recheck: bool,
+}
+
+/// An agent has one question at a time.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct QueryState {
+    pub(crate) request: Option<Request>,
+    /// Who asked last.
+    pub(crate) owner: Owner,
+    pub(crate) answer: Option<Answer>,
+    /// Whether that has yet to be read by the node that asked.
+    pub(crate) is_unread: bool,
+    /// The last query's candidates, if the game has asked for them to be kept. They change no result.
+    #[serde(skip)]
+    pub(crate) kept: Option<Arc<[Candidate]>>,
+}
+
+/// A position query for [`Ai::ask`](crate::Ai::ask).
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct Question<'a> {
+    pub(crate) query: &'a str,
+    pub(crate) subject: Option<Subject>,
+    pub(crate) leave: Option<f32>,
+}
+
+impl<'a> Question<'a> {
+    /// The `query` of this name. Its target is the agent's own, unless one is given.
+    pub fn new(query: &'a str) -> Self {
+        Self { query, subject: None, leave: None }
+    }
+
+    /// Makes a contact its target, at its last known position, or a friend.
+    pub fn about_actor(self, actor: ActorId) -> Self {
+        Self { subject: Some(Subject::Actor(actor)), ..self }
+    }
+
+    /// Makes a point its target.
+    pub fn about_point(self, point: impl Into<[f32; 3]>) -> Self {
+        Self { subject: Some(Subject::Point(point.into().into())), ..self }
+    }
+
+    /// Claims the spot that is found, in place of any other. Once the agent has got there, going further than `leave`
+    /// from it releases the claim.
+    pub fn claim(self, leave: f32) -> Self {
+        Self { leave: Some(leave), ..self }
+    }
+}
+
+/// One of the places that a query weighed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Where it is.
+    pub position: [f32; 3],
+    /// From 0 to 1. It means little for one that was rejected.
+    pub score: f32,
+    /// Each test that was taken, in order: its line of KDL, what it measured, and its score if it gives one.
+    pub tests: Vec<(Name, f32, Option<f32>)>,
+    /// Why it would not do: a test's line, `no floor` or `claimed`.
+    pub rejection: Option<Name>,
+}

@@ -1,0 +1,37 @@
+//! The line that a shot takes, and who is in it.
+
+use crate::base::math::{Flat, Vec3};
+use crate::host::Shape;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FireLane {
+    pub(crate) from: Vec3,
+    pub(crate) to: Vec3,
+}
+
+impl FireLane {
+    /// Whether a body that stood here would come within `margin` of it, in front of the muzzle.
+    pub(crate) fn meets(&self, feet: Vec3, shape: Shape, margin: f32) -> bool {
+        let (span, offset, reach) = ((self.to - self.from).flat(), (feet - self.from).flat(), shape.radius + margin);
+        // Most are well to one side, which takes no root to tell.
+        if span.perp_dot(offset) * span.perp_dot(offset) > 1.01 * reach * reach * span.length_squared() {
+            return false;
+        }
+        let length = span.length() + 1e-6;
+        let (along, across) = (span.dot(offset) / length, span.perp_dot(offset) / length);
+        if across.abs() >= reach || along <= 0.0 || along > length + shape.radius {
+            return false;
+        }
+        // A steep lane may come in over its head and leave under its feet.
+        let height = |along: f32| self.from.y + (self.to.y - self.from.y) * (along / length).clamp(0.0, 1.0) - feet.y;
+        let (entry, exit) = (height(along - reach), height(along + reach));
+        (entry > 0.0 || exit > 0.0) && (entry < shape.height + margin || exit < shape.height + margin)
+    }
+
+    /// Whether it comes within `radius` of a point, seen from above.
+    pub(crate) fn passes(&self, point: Vec3, radius: f32) -> bool {
+        let (span, offset) = ((self.to - self.from).flat(), (point - self.from).flat());
+        let share = (span.dot(offset) / (span.length_squared() + 1e-6)).clamp(0.0, 1.0);
+        offset.distance_squared(span * share) <= radius * radius
+    }
+}
