@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Entry, Fact, Node, Report};
+use crate::{Entry, Fact, Node, Report, Setting};
 
 /// A node being read. When this is dropped, entries and children that were not asked for become errors.
 pub struct Fields<'a> {
@@ -59,23 +59,48 @@ impl<'a> Fields<'a> {
         &self.node.args[std::mem::replace(&mut self.next_arg, self.node.args.len())..]
     }
 
-    /// Notes something about a property, if the report is a [survey](Report::survey).
-    pub fn note(&self, name: &str, fact: impl FnOnce() -> Fact) {
-        if let Some(survey) = &self.report.survey {
-            survey.borrow_mut().push((self.node.place.clone(), name.to_owned(), fact()));
+    /// Declares what the node does, in a phrase that starts in lower case.
+    pub fn help(&self, help: &str) {
+        self.declare("", || Fact::Help(help.to_owned()));
+    }
+
+    /// Declares something about a setting. That is kept only while a [schema](Report::schema) is being gathered.
+    pub fn declare<'s>(&self, setting: impl Into<Setting<'s>>, fact: impl FnOnce() -> Fact) {
+        if let Some(schema) = &self.report.schema {
+            schema.borrow_mut().push((self.node.place.clone(), setting.into().name().to_owned(), fact()));
         }
     }
 
-    /// Notes the options that a property has.
-    pub fn note_options<T>(&self, name: &str, options: &[(&str, T)]) {
-        self.note(name, || Fact::Takes(Vec::from_iter(options.iter().map(|(name, _)| format!("`{name}`"))).join(", ")));
+    /// Declares the options that a setting has.
+    pub fn declare_options<T>(&self, setting: Setting<'_>, options: &[(&str, T)]) {
+        self.declare(setting, || {
+            Fact::Takes(Vec::from_iter(options.iter().map(|(name, _)| format!("`{name}`"))).join(", "))
+        });
     }
 
     /// A property.
-    pub fn prop(&mut self, name: &str) -> Option<&'a Entry> {
-        self.note(name, || Fact::Asked);
-        self.asked.push(name.to_owned());
-        self.node.prop(name)
+    pub fn prop<'s>(&mut self, setting: impl Into<Setting<'s>>) -> Option<&'a Entry> {
+        let setting = setting.into();
+        self.declare(setting, || Fact::Help(setting.help().to_owned()));
+        self.declare(setting, || Fact::Unit(setting.unit().to_owned()));
+        self.asked.push(setting.name().to_owned());
+        self.node.prop(setting.name())
+    }
+
+    /// A setting that is given as a property, or else as the next argument. If it is missing, the error says what it is for.
+    pub fn required(&mut self, setting: Setting<'_>) -> Option<&'a Entry> {
+        self.declare(setting, || Fact::Required);
+        if let Some(entry) = self.prop(setting) {
+            return Some(entry);
+        }
+        let mut wanted = format!("its `{}`", setting.name());
+        if !setting.help().is_empty() {
+            wanted += &format!(": {}", setting.help());
+        }
+        if !setting.unit().is_empty() {
+            wanted += &format!(", in {}", setting.unit());
+        }
+        self.arg(&wanted)
     }
 
     /// All the properties, for a node whose names are the user's own.
@@ -85,57 +110,66 @@ impl<'a> Fields<'a> {
     }
 
     /// A property that holds text.
-    pub fn text(&mut self, name: &str) -> Option<&'a str> {
-        self.note(name, || Fact::Takes("text".into()));
-        self.prop(name)?.text(self.report)
+    pub fn text<'s>(&mut self, setting: impl Into<Setting<'s>>) -> Option<&'a str> {
+        let setting = setting.into();
+        self.declare(setting, || Fact::Takes("text".into()));
+        self.prop(setting)?.text(self.report)
     }
 
     /// A property that holds a switch.
-    pub fn flag(&mut self, name: &str) -> Option<bool> {
-        self.note(name, || Fact::Takes("a switch".into()));
-        self.prop(name)?.flag(self.report)
+    pub fn flag<'s>(&mut self, setting: impl Into<Setting<'s>>) -> Option<bool> {
+        let setting = setting.into();
+        self.declare(setting, || Fact::Takes("a switch".into()));
+        self.prop(setting)?.flag(self.report)
     }
 
     /// A property that holds a number.
-    pub fn number(&mut self, name: &str, range: RangeInclusive<f32>) -> Option<f32> {
-        self.note(name, || Fact::Number(range.clone()));
-        self.prop(name)?.number(self.report, range)
+    pub fn number<'s>(&mut self, setting: impl Into<Setting<'s>>, range: RangeInclusive<f32>) -> Option<f32> {
+        let setting = setting.into();
+        self.declare(setting, || Fact::Number(range.clone()));
+        self.prop(setting)?.quantity(self.report, range, setting.unit())
     }
 
     /// A property that holds a whole number.
-    pub fn count(&mut self, name: &str, range: RangeInclusive<u32>) -> Option<u32> {
-        self.note(name, || Fact::Number(*range.start() as f32..=*range.end() as f32));
-        self.prop(name)?.count(self.report, range)
+    pub fn count<'s>(&mut self, setting: impl Into<Setting<'s>>, range: RangeInclusive<u32>) -> Option<u32> {
+        let setting = setting.into();
+        self.declare(setting, || Fact::Number(*range.start() as f32..=*range.end() as f32));
+        self.prop(setting)?.count(self.report, range)
     }
 
     /// A property that names one of these options.
-    pub fn choice<T: Copy>(&mut self, name: &str, options: &[(&str, T)]) -> Option<T> {
-        self.note_options(name, options);
-        self.prop(name)?.choice(self.report, options)
+    pub fn choice<'s, T: Copy>(&mut self, setting: impl Into<Setting<'s>>, options: &[(&str, T)]) -> Option<T> {
+        let setting = setting.into();
+        self.declare_options(setting, options);
+        self.prop(setting)?.choice(self.report, options)
     }
 
     /// A [`flag`](Self::flag) with a default.
-    pub fn flag_or(&mut self, name: &str, default: bool) -> bool {
-        self.note(name, || Fact::default(format_args!("#{default}")));
-        self.flag(name).unwrap_or(default)
+    pub fn flag_or<'s>(&mut self, setting: impl Into<Setting<'s>>, default: bool) -> bool {
+        let setting = setting.into();
+        self.declare(setting, || Fact::default(format_args!("#{default}")));
+        self.flag(setting).unwrap_or(default)
     }
 
     /// A [`number`](Self::number) with a default.
-    pub fn number_or(&mut self, name: &str, range: RangeInclusive<f32>, default: f32) -> f32 {
-        self.note(name, || Fact::default(default));
-        self.number(name, range).unwrap_or(default)
+    pub fn number_or<'s>(&mut self, setting: impl Into<Setting<'s>>, range: RangeInclusive<f32>, default: f32) -> f32 {
+        let setting = setting.into();
+        self.declare(setting, || Fact::default(default));
+        self.number(setting, range).unwrap_or(default)
     }
 
     /// A [`count`](Self::count) with a default.
-    pub fn count_or(&mut self, name: &str, range: RangeInclusive<u32>, default: u32) -> u32 {
-        self.note(name, || Fact::default(default));
-        self.count(name, range).unwrap_or(default)
+    pub fn count_or<'s>(&mut self, setting: impl Into<Setting<'s>>, range: RangeInclusive<u32>, default: u32) -> u32 {
+        let setting = setting.into();
+        self.declare(setting, || Fact::default(default));
+        self.count(setting, range).unwrap_or(default)
     }
 
     /// A [`choice`](Self::choice) whose default is the first option.
-    pub fn choice_or_first<T: Copy>(&mut self, name: &str, options: &[(&str, T)]) -> T {
-        self.note(name, || Fact::default(options[0].0));
-        self.choice(name, options).unwrap_or(options[0].1)
+    pub fn choice_or_first<'s, T: Copy>(&mut self, setting: impl Into<Setting<'s>>, options: &[(&str, T)]) -> T {
+        let setting = setting.into();
+        self.declare(setting, || Fact::default(options[0].0));
+        self.choice(setting, options).unwrap_or(options[0].1)
     }
 
     /// All the children, whatever their names.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use crate::{Diagnostic, LoadError, Place, Survey, hint};
+use crate::{Diagnostic, LoadError, Place, Schema, hint};
 
 const MAX_DIAGNOSTICS: usize = 200;
 
@@ -12,15 +12,15 @@ const MAX_DIAGNOSTICS: usize = 200;
 pub struct Report {
     diagnostics: RefCell<BTreeSet<Diagnostic>>,
     omitted: Cell<usize>,
-    pub(crate) survey: Option<RefCell<Survey>>,
+    pub(crate) schema: Option<RefCell<Schema>>,
 }
 
 impl Report {
-    /// Lends `read` a report, and returns what it asked of the nodes that it read.
-    pub fn survey(read: impl FnOnce(&Self)) -> Survey {
-        let report = Self { survey: Some(RefCell::default()), ..Self::default() };
+    /// Lends `read` a report, and returns what it declared of the nodes that it read.
+    pub fn schema(read: impl FnOnce(&Self)) -> Schema {
+        let report = Self { schema: Some(RefCell::default()), ..Self::default() };
         read(&report);
-        report.survey.unwrap_or_default().into_inner()
+        report.schema.unwrap_or_default().into_inner()
     }
 
     /// Notes an error.

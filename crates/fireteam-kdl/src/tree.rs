@@ -67,11 +67,16 @@ impl Entry {
 
     /// The value as a finite number in the range, or else an error.
     pub fn number(&self, report: &Report, range: RangeInclusive<f32>) -> Option<f32> {
+        self.quantity(report, range, "")
+    }
+
+    /// The value as a number in the range, or else an error that gives the range in its unit.
+    pub fn quantity(&self, report: &Report, range: RangeInclusive<f32>, unit: &str) -> Option<f32> {
         match self.value {
             // Adding zero turns -0 into 0, so that the two spellings hash alike.
             Value::Number(value) if range.contains(&(value as f32)) => Some(value as f32 + 0.0),
             Value::Number(value) if value.is_finite() => {
-                self.mismatch(report, &format!("a number from {} to {}", range.start(), range.end()))
+                self.mismatch(report, format!("a number from {} to {} {unit}", range.start(), range.end()).trim_end())
             }
             Value::Number(_) => self.mismatch(report, "a finite number"),
             Value::Text(ref text) if text.starts_with('$') => self.mismatch(report, "a plain number here"),

@@ -1,60 +1,88 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 
-// Each group of modules uses only itself and the groups above it. See docs/architecture.md.
+// Each folder uses only those above it, which `tests/api/layers.rs` checks. See docs/architecture.md.
 mod base;
 
-mod collision;
-mod defs;
 mod host;
 
+mod portable;
+
+mod defs;
+
+mod schedule;
+
+mod collision;
+
 pub mod nav;
-mod squad;
+
+mod perception;
 
 mod combat;
+
+mod squad;
+
 mod movement;
-mod perception;
+
 mod query;
 
-mod behavior;
 pub mod tactics;
+
+mod behavior;
 
 mod nodes;
 
-mod ai;
 mod library;
-pub mod record;
-pub mod replicate;
+
+mod world;
+
+mod persist;
+
+mod debug;
+
+mod api;
+
 pub mod trace;
 
-pub use fireteam_kdl::{Diagnostic, LoadError};
+pub mod record;
 
-pub use ai::{Ai, AiDef, Budget, Explanation, Intent, Notice, Patched, Snapshot, Stats, StepStatus, Upgrade};
+pub mod replicate;
+
+pub use api::{Ai, AiDef, Intent, Notice, Snapshot, StepStatus, Upgrade};
 pub use base::error::Error;
 pub use base::id::{ActorId, Name};
 pub use base::pacer::Pacer;
 #[cfg(feature = "import")]
 pub use collision::{ImportDef, UpAxis};
 pub use collision::{Level, Mesh, Voxels};
-pub use combat::Focus;
+pub use debug::Explanation;
+pub use fireteam_kdl::{Diagnostic, LoadError};
 pub use host::{
-    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Hit, Host, Lod, MoveResult,
-    Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, Team, Value,
+    Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Focus, Gait, Hit, Host, Lod,
+    MoveResult, Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, Team, Value,
 };
 pub use library::{Library, LibraryBuilder};
-pub use movement::{Gait, MoveDef};
+pub use movement::MoveDef;
 pub use perception::Contact;
+pub use persist::Patched;
 pub use query::{Candidate, Probe, Question};
+pub use schedule::{Budget, Stats};
 
 /// Two builds with the same number give the same bits for the same definitions, calls and hits. A recording can be played
 /// again only by one that has its number.
 pub const BEHAVIOUR_VERSION: u32 = 2;
 
-/// For writing tree nodes in Rust. Start at [`Task`](node::Task).
+/// For writing tree nodes in Rust. Start at [`Task`](node::Task). Every built-in node is written with just this.
 pub mod node {
+    pub use fireteam_kdl::Setting;
+
     pub use crate::base::tag::Tag;
     pub use crate::base::time::Tick;
-    pub use crate::behavior::{Condition, Context, Finding, Key, KeyType, Number, Param, Params, Plain, Status, Task};
+    pub use crate::behavior::{
+        Ability, Argument, Condition, Context, Decorator, EventId, Finding, Key, KeyType, Number, Param, Params,
+        Patrol, Place, Plain, QueryId, ScriptId, Sightline, Status, Task, Ticket, TicketId,
+    };
     pub use crate::combat::Effect;
+    pub use crate::query::Purpose;
 }
 
 /// The manual's Rust examples, as tests.

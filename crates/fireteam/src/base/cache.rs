@@ -26,7 +26,7 @@ fn line(address: *const i8) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
     }
-    // SAFETY: the same.
+    // SAFETY: a prefetch is a hint on this processor too.
     #[cfg(target_arch = "aarch64")]
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));

@@ -28,7 +28,7 @@ pub(crate) fn hash(value: &impl Serialize) -> u64 {
     postcard::serialize_with_flavor(value, Hasher(Xxh3Default::new())).expect("derived `Serialize` cannot fail")
 }
 
-/// That form itself.
+/// The value's postcard form.
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_extend(value, Vec::new()).expect("derived `Serialize` cannot fail")
 }

@@ -66,6 +66,12 @@ impl Deref for Name {
     }
 }
 
+impl AsRef<str> for Name {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
 impl PartialEq<str> for Name {
     fn eq(&self, other: &str) -> bool {
         *self.0 == *other
@@ -90,7 +96,7 @@ impl fmt::Debug for Name {
     }
 }
 
-/// Who holds a channel, an effect or a claim. Whatever a node holds is let go when the node exits.
+/// Who holds the legs, the aim, the weapon, an effect or a reservation. Whatever a node holds is released when the node exits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Owner {
     /// The game, or a node that has left it to run its course.
@@ -99,4 +105,31 @@ pub(crate) enum Owner {
     Aim,
     Upgrade,
     Node(u16),
+}
+
+impl Owner {
+    pub(crate) fn is_node(self) -> bool {
+        matches!(self, Self::Node(_))
+    }
+}
+
+/// Whose holdings are being released.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Release {
+    /// Those of one node, which has ended.
+    Node(u16),
+    /// Those of every node, since the brain is restarting. The game's orders stand.
+    AllNodes,
+    /// Everyone's, since the agent is stunned or dead.
+    Everyone,
+}
+
+impl Release {
+    pub(crate) fn includes(self, owner: Owner) -> bool {
+        match self {
+            Self::Node(node) => owner == Owner::Node(node),
+            Self::AllNodes => owner.is_node(),
+            Self::Everyone => true,
+        }
+    }
 }

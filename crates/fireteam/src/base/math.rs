@@ -125,3 +125,7 @@ impl Default for Widest {
 
 /// A ray to a position goes this many metres above it, since a position is often on a floor, which would stop the ray.
 pub(crate) const OFF_SURFACE: f32 = 0.1;
+
+/// The speed below which an ally counts as standing still, in metres a second. With more, one who is only slowing down
+/// would hold up a shot or a claim.
+pub(crate) const STANDING: f32 = 0.5;

@@ -14,3 +14,5 @@ pub(crate) mod tag;
 pub(crate) mod time;
 
 pub(crate) mod validate;
+
+pub(crate) mod value;

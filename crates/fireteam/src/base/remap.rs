@@ -1,4 +1,4 @@
-//! How the numbers that one library gives to names come out in another.
+//! Maps the indices that one library gives to names on to those of another, for a reload.
 
 use crate::base::tag::{Tag, TagMask};
 
@@ -21,7 +21,7 @@ impl Table {
         self.get(*number).map(|new| *number = new).is_some()
     }
 
-    /// For a set that has a bit for each.
+    /// Maps a set that has a bit for each index.
     pub(crate) fn bits(&self, old: TagMask) -> TagMask {
         crate::base::math::bits(old).filter_map(|bit| 1u64.checked_shl(self.get(bit as u16)?.into())).sum()
     }
@@ -29,7 +29,7 @@ impl Table {
 
 #[derive(Debug)]
 pub(crate) struct Remap {
-    /// By the old tag's place.
+    /// By the old tag's index.
     pub(crate) tags: Vec<Option<Tag>>,
     pub(crate) tag_mask: Table,
     pub(crate) effects: Table,
@@ -42,6 +42,6 @@ pub(crate) struct Remap {
 
 impl Remap {
     pub(crate) fn tag(&self, old: Tag) -> Option<Tag> {
-        *self.tags.get(old.place())?
+        *self.tags.get(old.index())?
     }
 }

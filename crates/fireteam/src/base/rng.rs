@@ -23,6 +23,15 @@ impl Rng {
         Self(scramble(seed))
     }
 
+    /// How far the stream has got, for a save.
+    pub(crate) fn state(&self) -> u64 {
+        self.0
+    }
+
+    pub(crate) fn from_state(state: u64) -> Self {
+        Self(state)
+    }
+
     /// From 0 up to but not including 1.
     pub(crate) fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);

@@ -18,14 +18,17 @@ pub(crate) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, String> {
-    let body = format.open(bytes)?;
+    decode(format.open(bytes)?)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
     let value = ciborium::from_reader(body).map_err(|_| Format::DAMAGED)?;
     require(!has_nan(body), "a number in it is not a number").map_err(inconsistent)?;
     Ok(value)
 }
 
 /// No state has a NaN in it, since machines disagree on the bits of one. This finds one in any field.
-fn has_nan(mut body: &[u8]) -> bool {
+pub(crate) fn has_nan(mut body: &[u8]) -> bool {
     while let Ok(header) = Decoder::from(&mut body).pull() {
         match header {
             Header::Float(number) if number.is_nan() => return true,

@@ -24,8 +24,8 @@ pub struct Tag {
 }
 
 impl Tag {
-    /// Among its library's.
-    pub(crate) fn place(self) -> usize {
+    /// Its index among the library's tags.
+    pub(crate) fn index(self) -> usize {
         self.id.into()
     }
 
@@ -39,7 +39,7 @@ impl Tag {
 pub(crate) struct TagTable {
     names: Vec<Name>,
     tags: Vec<Tag>,
-    marked: Vec<Tag>,
+    masked: Vec<Tag>,
 }
 
 impl TagTable {
@@ -58,7 +58,7 @@ impl TagTable {
         Some(Self {
             names: paths.iter().map(|path| path.join(".").as_str().into()).collect(),
             tags: paths.iter().enumerate().map(tag).collect(),
-            marked: Vec::new(),
+            masked: Vec::new(),
         })
     }
 
@@ -79,24 +79,24 @@ impl TagTable {
     }
 
     /// Gives the tag its bit in [`TagMask`], if one is left.
-    pub(crate) fn mark(&mut self, tag: Tag) -> Option<TagMask> {
-        if !self.marked.contains(&tag) && self.marked.len() < MAX_MASKED_TAGS {
-            self.marked.push(tag);
+    pub(crate) fn assign_bit(&mut self, tag: Tag) -> Option<TagMask> {
+        if !self.masked.contains(&tag) && self.masked.len() < MAX_MASKED_TAGS {
+            self.masked.push(tag);
         }
         self.bit(tag)
     }
 
-    /// In order of their bits.
-    pub(crate) fn marked(&self) -> &[Tag] {
-        &self.marked
+    /// The tags that have a bit in the mask, in order of their bits.
+    pub(crate) fn masked(&self) -> &[Tag] {
+        &self.masked
     }
 
     pub(crate) fn bit(&self, tag: Tag) -> Option<TagMask> {
-        self.marked.iter().position(|marked| *marked == tag).map(|bit| 1 << bit)
+        self.masked.iter().position(|masked| *masked == tag).map(|bit| 1 << bit)
     }
 
     pub(crate) fn tag_mask(&self, owned: &TagSet) -> TagMask {
-        self.marked.iter().enumerate().map(|(bit, tag)| TagMask::from(owned.has(*tag)) << bit).sum()
+        self.masked.iter().enumerate().map(|(bit, tag)| TagMask::from(owned.has(*tag)) << bit).sum()
     }
 }
 
@@ -111,9 +111,14 @@ impl TagSet {
     }
 
     pub(crate) fn add(&mut self, tag: Tag) {
+        self.add_counts(tag, 1);
+    }
+
+    pub(crate) fn add_counts(&mut self, tag: Tag, count: u32) {
         match self.0.binary_search_by_key(&tag, |(owned, _)| *owned) {
-            Ok(at) => self.0[at].1 = self.0[at].1.saturating_add(1),
-            Err(at) => self.0.insert(at, (tag, 1)),
+            Ok(at) => self.0[at].1 = self.0[at].1.saturating_add(count),
+            Err(at) if count > 0 => self.0.insert(at, (tag, count)),
+            Err(_) => {}
         }
     }
 

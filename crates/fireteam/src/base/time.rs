@@ -21,8 +21,8 @@ impl Tick {
         self.0.saturating_sub(earlier.0)
     }
 
-    /// The first tick after this one on a beat that comes each `period` ticks. Agents with different `phase`s
-    /// fall on different ticks, which spreads their work.
+    /// The next tick of some work that comes every `period` ticks. Agents with different `phase`s fall on different ticks,
+    /// which spreads the work.
     pub(crate) fn next_staggered(self, period: u32, phase: u32) -> Self {
         self.plus(period - (self.0 % period + phase % period) % period)
     }
@@ -42,7 +42,7 @@ impl Rate {
         ticks as f32 / self.0
     }
 
-    /// The ticks between the beats of something that happens this many times a second.
+    /// The ticks between two runs of something that happens this many times a second.
     pub(crate) fn period(self, per_second: f32) -> u32 {
         self.ticks(1.0 / per_second).max(1)
     }

@@ -1,33 +1,49 @@
-//! An agent: its shared definition, and its own state.
+//! An agent: its shared definition, and its own state, which has a part from each feature.
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-use super::sightlines::Subjects;
-use super::{BrainEvent, Controller, Finding, Key, KeyDef, Plain, Tree};
-use crate::base::attribute::{NumberDef, Numbers};
-use crate::base::cache::prefetch;
-use crate::base::id::{ActorId, Name};
-use crate::base::math::Vec3;
+use super::{Brain, BrainEvent, Controller, Key, KeyDef, Op, Tree};
+use crate::base::attribute::{AttributeDef, AttributeValues, Slot};
+use crate::base::id::{ActorId, Name, Owner, Release};
+use crate::base::remap::Remap;
 use crate::base::rng::Rng;
-use crate::base::tag::{Tag, TagMask};
+use crate::base::tag::{Tag, TagMask, TagTable};
 use crate::base::time::Tick;
-use crate::combat::{Aim, Arsenal, Attributes, Loadout, Shooter, Weapon, WeaponDef};
-use crate::host::{Body, Lod, Shape, Value, View};
+use crate::base::validate::{Checked, require};
+use crate::combat::{Aim, Attributes, CombatDefs, Combatant, Weapon, WeaponDef};
+use crate::host::{Body, Shape, Value, View};
 use crate::movement::{Mover, MoverDef};
-use crate::nav::Walker;
-use crate::perception::{Memory, SenseDef, Senses, SightDef};
-use crate::query::QueryState;
-use crate::squad::Reservations;
+use crate::perception::{Memory, SenseDef, Senses};
+use crate::query::{QueryDef, QueryState};
+use crate::schedule::Clock;
+use crate::squad::{Reservations, TicketKind};
+
+/// The definitions that all of a library's agents share, and refer to by index. Each list is in order of name.
+pub(crate) struct Symbols {
+    pub(crate) combat: CombatDefs,
+    /// The bit of the tag `Character`, if any sense filters by that.
+    pub(crate) character: TagMask,
+    /// The built-in events come first.
+    pub(crate) events: Vec<Name>,
+    pub(crate) scripts: Vec<Name>,
+    pub(crate) tickets: Vec<TicketKind>,
+    pub(crate) queries: Vec<QueryDef>,
+}
+
+impl Symbols {
+    pub(crate) fn tags(&self) -> &TagTable {
+        &self.combat.tags
+    }
+}
 
 pub(crate) struct AgentDef {
     pub(crate) name: Name,
     pub(crate) shape: Shape,
     pub(crate) is_player: bool,
     pub(crate) tags: Vec<Tag>,
-    pub(crate) numbers: Vec<NumberDef>,
+    pub(crate) numbers: Vec<AttributeDef>,
     /// Their values with no effects.
-    pub(crate) plain_numbers: Numbers,
+    pub(crate) plain_numbers: AttributeValues,
     /// `target`, the declared keys, and then the subtrees' locals.
     pub(crate) keys: Vec<KeyDef>,
     /// How many keys are not locals.
@@ -35,7 +51,7 @@ pub(crate) struct AgentDef {
     pub(crate) senses: SenseDef,
     pub(crate) weapon: WeaponDef,
     pub(crate) mover: Option<MoverDef>,
-    /// Which of the arsenal's it offers.
+    /// The indices of the upgrades that it offers.
     pub(crate) upgrades: Vec<u16>,
     pub(crate) tree: Option<Tree>,
 }
@@ -44,101 +60,18 @@ impl AgentDef {
     pub(crate) fn flies(&self) -> bool {
         self.mover.as_ref().is_some_and(|mover| mover.flies)
     }
-}
 
-/// What made a brain leave a branch.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Cause {
-    Passed(Option<Finding>),
-    Lapsed(Option<Finding>),
-    TimedOut,
-    /// A claim or a permit was lost.
-    Closed,
-    Halted,
-    /// A `goto`, or a handler that did not end at once.
-    Jumped,
-    Handled,
-}
-
-/// The interpreter's state.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[repr(C)] // as for `Agent`
-pub(crate) struct Brain {
-    /// Whether any task has ever taken a channel or held an effect. If not, exits need not look at those.
-    pub(crate) has_held: bool,
-    /// The running task, if there is just one and nothing else in the tree needs a turn before this tick.
-    pub(super) alone: Option<(u16, Tick)>,
-    words: SmallVec<[u32; 10]>,
-    pub(crate) board: SmallVec<[Value; 8]>,
-    /// The serial number of each game action that is running, and its result if that has come.
-    pub(crate) actions: SmallVec<[(u32, Option<bool>); 2]>,
-    pub(crate) actions_started: u32,
-    /// A bit for each of its tree's sightlines: whether it was clear at the last look, and whether in the cone too.
-    pub(crate) sightlines: (u32, u32),
-    #[serde(default)]
-    pub(crate) subjects: Subjects,
-    /// Whether it has taken over since the last think, and so has yet to be told who is in view.
-    #[serde(default)]
-    pub(super) is_new: bool,
-    /// The last tick that had too many jumps.
-    pub(super) overflowed: Option<Tick>,
-    /// The last abort and the last failed task, with their nodes. They only serve explanations.
-    #[serde(skip)]
-    pub(crate) change: Option<(u16, Tick, Cause)>,
-    #[serde(skip)]
-    pub(crate) failure: Option<(u16, Tick, &'static str)>,
-}
-
-impl Brain {
-    /// Makes it ready to start a tree. It keeps the first `shared` keys.
-    pub(crate) fn rebind(&mut self, tree: Option<&Tree>, shared: usize) {
-        self.words = smallvec::smallvec![0; tree.map_or(0, |tree| tree.words)];
-        self.board.truncate(shared);
-        self.board.extend(tree.into_iter().flat_map(|tree| &tree.keys[shared..]).map(|key| key.initial));
-        (self.alone, self.change, self.failure, self.sightlines) = (None, None, None, (0, 0));
-        self.subjects.clear();
-        self.is_new = true;
+    /// The keys that are not locals.
+    pub(crate) fn blackboard(&self) -> &[KeyDef] {
+        &self.keys[..self.shared_keys]
     }
 
-    /// Whether one from a file has the words and the keys that a tree needs.
-    pub(crate) fn fits(&self, tree: Option<&Tree>, shared: &[KeyDef]) -> bool {
-        let keys = tree.map_or(shared, |tree| &tree.keys);
-        self.words.len() == tree.map_or(0, |tree| tree.words)
-            && self.board.len() == keys.len()
-            && keys.iter().zip(&self.board).all(|(key, value)| key.initial.same_type(value))
+    pub(crate) fn find_key(&self, name: &str) -> Option<usize> {
+        self.blackboard().iter().position(|key| key.name == name)
     }
 
-    /// The part of itself that every think reads.
-    pub(crate) fn prefetch(&self) {
-        prefetch(&self.words);
-        prefetch(&self.board);
-    }
-
-    /// What did not fit in that.
-    pub(crate) fn prefetch_spilled(&self) {
-        if self.words.spilled() {
-            prefetch(&self.words[..]);
-        }
-        if self.board.spilled() {
-            prefetch(&self.board[..]);
-        }
-    }
-
-    pub(crate) fn is_running(&self, node: usize) -> bool {
-        self.words[node / 32] >> (node % 32) & 1 != 0
-    }
-
-    pub(super) fn set_running(&mut self, node: usize, running: bool) {
-        let word = &mut self.words[node / 32];
-        *word = *word & !(1 << (node % 32)) | u32::from(running) << (node % 32);
-    }
-
-    pub(crate) fn read<T: Plain>(&self, word: usize) -> T {
-        T::read(&self.words[word..][..T::WORDS])
-    }
-
-    pub(crate) fn write<T: Plain>(&mut self, word: usize, value: &T) {
-        value.write(&mut self.words[word..][..T::WORDS]);
+    pub(crate) fn find_attribute(&self, name: &str) -> Option<Slot> {
+        self.numbers.iter().position(|number| number.name == name).map(|at| Slot(at as u16))
     }
 }
 
@@ -152,40 +85,33 @@ pub(crate) struct Agent {
     pub(crate) def: u16,
     /// Whether it has been stopped by a stun or by death.
     pub(crate) halted: bool,
-    /// What `controller` comes to: whether it surely runs its definition's tree, and whether what it runs handles events.
-    pub(crate) runs_own_tree: bool,
-    pub(crate) listens: bool,
-    pub(crate) lod: Lod,
-    /// Whether the game has paused it. Sleep stops its clock too.
-    pub(crate) is_paused: bool,
+    /// Whether `controller` surely has it run its definition's tree. It is a copy, to save reading that.
+    pub(super) runs_own_tree: bool,
+    /// Whether the tree that it runs handles events.
+    pub(super) listens: bool,
     /// Whether it has died since the last step, even if it has been revived too.
     pub(crate) has_died: bool,
-    #[serde(default)]
+    /// Whether the game has given it a size in place of its definition's.
     pub(crate) has_own_size: bool,
-    /// How many ticks its clock is behind the step's, from pauses.
-    pub(crate) lag: u32,
-    pub(crate) paused_at: Option<Tick>,
+    pub(crate) clock: Clock,
     pub(crate) stunned_until: Tick,
     pub(crate) brain: Brain,
     pub(crate) memory: Memory,
-    /// When it may next tell its friends of its target.
-    pub(crate) next_tip: Tick,
     pub(crate) aim: Aim,
     pub(crate) weapon: Weapon,
-    pub(crate) rng: Rng,
+    pub(super) rng: Rng,
     pub(crate) mover: Mover,
     pub(crate) reservations: Reservations,
     pub(crate) query_state: QueryState,
-    /// What `change-weapon` last chose.
-    pub(crate) wielded: Option<Tag>,
+    /// The tag that `change-weapon` last chose.
+    pub(super) wielded: Option<Tag>,
     pub(crate) controller: Controller,
     /// What the game has asked for since the last step.
     pub(crate) next_controller: Option<Controller>,
-    pub(crate) inbox: Vec<BrainEvent>,
-    /// How many events have found that full since its last think.
-    #[serde(default)]
-    pub(crate) dropped: u32,
-    pub(crate) muted: Vec<u16>,
+    /// The events that wait for its next think, and how many more have found no room since its last.
+    pub(super) inbox: Vec<BrainEvent>,
+    pub(super) dropped: u32,
+    pub(super) muted: Vec<u16>,
 }
 
 impl Agent {
@@ -195,42 +121,30 @@ impl Agent {
             def: index,
             halted: false,
             runs_own_tree: true,
-            listens: def.tree.as_ref().is_some_and(|tree| !tree.listeners.is_empty()),
+            listens: def.tree.as_ref().is_some_and(Tree::listens),
+            has_died: false,
+            has_own_size: body.shape.radius != def.shape.radius || body.shape.height != def.shape.height,
+            clock: Clock::default(),
+            stunned_until: Tick::default(),
+            brain: Brain::new(def.tree.as_ref(), &def.keys),
+            memory: Memory::new(&def.senses),
+            aim: Aim::at_rest(&def.weapon.aim, body, &attributes.numbers),
+            weapon: Weapon::new(&def.weapon),
+            rng: Rng::new(seed, body.id),
+            mover: Mover::default(),
+            reservations: Reservations::default(),
+            query_state: QueryState::default(),
             wielded: None,
             controller: Controller::default(),
             next_controller: None,
             inbox: Vec::new(),
             dropped: 0,
             muted: Vec::new(),
-            lod: Lod::Full,
-            is_paused: false,
-            lag: 0,
-            brain: Brain {
-                words: smallvec::smallvec![0; def.tree.as_ref().map_or(0, |tree| tree.words)],
-                board: def.keys.iter().map(|key| key.initial).collect(),
-                ..Brain::default()
-            },
-            has_died: false,
-            has_own_size: (body.shape.radius, body.shape.height) != (def.shape.radius, def.shape.height),
-            stunned_until: Tick::default(),
-            paused_at: None,
-            rng: Rng::new(seed, body.id),
-            aim: Aim::at_rest(&def.weapon.aim, body, &attributes.numbers),
-            weapon: Weapon::new(&def.weapon),
-            memory: Memory::new(&def.senses),
-            mover: Mover::default(),
-            reservations: Reservations::default(),
-            query_state: QueryState::default(),
-            next_tip: Tick::default(),
             attributes,
         }
     }
 
-    /// The time on its own clock at this tick of the step.
-    pub(crate) fn clock(&self, tick: Tick) -> Tick {
-        Tick(self.paused_at.unwrap_or(tick).0 - self.lag)
-    }
-
+    #[inline]
     pub(crate) fn target(&self) -> Option<ActorId> {
         match self.brain.board[usize::from(Key::TARGET.slot)] {
             Value::Actor(target) => target,
@@ -239,41 +153,27 @@ impl Agent {
     }
 
     /// Its tags as senses filter by them. A player, and an agent that thinks, moves or sees, counts as a `Character`.
-    pub(crate) fn tag_mask(&self, def: &AgentDef, body: &Body, arsenal: &Arsenal) -> TagMask {
+    pub(crate) fn tag_mask(&self, def: &AgentDef, body: &Body, symbols: &Symbols) -> TagMask {
         let is_character = body.is_player || def.tree.is_some() || def.mover.is_some() || def.senses.sight.is_some();
-        self.attributes.tag_mask(arsenal) | if is_character { arsenal.character } else { 0 }
-    }
-
-    pub(crate) fn senses<'a>(&'a self, def: &'a AgentDef) -> Senses<'a> {
-        Senses { def: &def.senses, numbers: &self.attributes.numbers, keep: self.target() }
+        self.attributes.tag_mask(&symbols.combat) | if is_character { symbols.character } else { 0 }
     }
 
     /// Lets `work` change the memory. If that makes it forget the target, the key is cleared.
-    pub(crate) fn sense(
+    pub(super) fn sense(
         &mut self,
         def: &AgentDef,
         view: &mut View<'_>,
         work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>),
     ) {
-        let keep = self.target();
-        let was_contact = keep.filter(|target| self.memory.contact(*target).is_some());
-        work(&mut self.memory, &Senses { def: &def.senses, numbers: &self.attributes.numbers, keep }, view);
-        let forgotten = was_contact.is_some_and(|target| self.memory.contact(target).is_none());
-        if forgotten || keep.is_some_and(|target| view.world.living(target).is_none()) {
+        let target = self.target();
+        let was_contact = target.filter(|target| self.memory.contact(*target).is_some());
+        work(&mut self.memory, &Senses { def: &def.senses, numbers: &self.attributes.numbers, target }, view);
+        let is_forgotten = was_contact.is_some_and(|target| self.memory.contact(target).is_none());
+        if is_forgotten || target.is_some_and(|target| view.world.living(target).is_none()) {
             self.brain.board[usize::from(Key::TARGET.slot)] = Value::Actor(None);
-            view.wakes_brain = true;
+            view.pending.wakes_brain = true;
         }
-        self.memory.set_lookup_hint(self.aim.target().or(keep));
-    }
-
-    /// Splits off the aim and the weapon from what they work with.
-    pub(crate) fn arms<'a>(
-        &'a mut self,
-        def: &'a AgentDef,
-        arsenal: &'a Arsenal,
-    ) -> (&'a mut Aim, &'a mut Weapon, Shooter<'a>) {
-        let Self { aim, weapon, attributes, memory, rng, .. } = self;
-        (aim, weapon, Shooter { arsenal, def: &def.weapon, number_defs: &def.numbers, attributes, memory, rng })
+        self.memory.set_lookup_hint(self.aim.target().or(target));
     }
 
     /// Its size when it stands, if the game has given it one in place of its definition's.
@@ -281,26 +181,114 @@ impl Agent {
         self.has_own_size.then_some(Shape { height: body.standing_height, ..body.shape })
     }
 
-    pub(crate) fn walker(&self, view: &View<'_>) -> Walker {
-        let shape = self.own_shape(view.me);
-        Walker { def: self.def, shape, moves: self.mover.moves, avoided_device: None }
-    }
-
-    pub(crate) fn loadout<'a>(&'a self, def: &'a AgentDef, arsenal: &'a Arsenal) -> Loadout<'a> {
-        Loadout { weapon: &self.weapon, def: &def.weapon, attributes: &self.attributes, arsenal, memory: &self.memory }
-    }
-
     /// The labels of the running branches, outermost first.
     pub(crate) fn states<'a>(&'a self, def: &'a AgentDef) -> impl Iterator<Item = &'a str> {
         let nodes = self.tree(def).into_iter().flat_map(|tree| tree.nodes.iter().enumerate());
         nodes.filter_map(|(at, node)| match &node.op {
-            super::Op::State(label) | super::Op::Mode(label) if self.brain.is_running(at) => Some(label.as_str()),
+            Op::State(label) | Op::MachineState(label) if self.brain.is_running(at) => Some(label.as_str()),
             _ => None,
         })
     }
 
-    /// The middle of its sight cone.
-    pub(crate) fn gaze(&self, sight: &SightDef, body: &Body) -> Vec3 {
-        if sight.follows_aim { self.aim.barrel(body).forward } else { body.facing }
+    /// Lets go of what is held. Every end comes this way: a node's exit, a stun or death, and a restart of the brain.
+    pub(crate) fn release(&mut self, release: Release, def: &AgentDef, symbols: &Symbols, view: &mut View<'_>) {
+        // After a stun or death nothing is left to wake, and effects run their course.
+        let goes_on = release != Release::Everyone;
+        let (aim, weapon, mut shooter) = self.arms(def, symbols);
+        if release.includes(weapon.owner) {
+            weapon.release(&mut shooter, view);
+            view.pending.wakes_weapon |= goes_on;
+        }
+        if release.includes(aim.owner) {
+            aim.release(&mut shooter, view);
+            // A task that had the aim before may want it back.
+            view.pending.wakes_brain |= goes_on;
+        }
+        if goes_on {
+            self.attributes.remove(|held| release.includes(held.owner), &symbols.combat, &def.numbers);
+        }
+        self.reservations.release(release, view);
+        self.query_state.release(release);
+        self.mover.release(release, &self.memory, view);
+    }
+
+    /// Starts its brain from the top, in another definition. It keeps the keys and the abilities that have the same names as
+    /// those in `old_keys` and `old_abilities`.
+    pub(crate) fn rebind(&mut self, old_keys: &[Name], old_abilities: &[Name], def: &AgentDef) {
+        let old = std::mem::take(&mut self.brain.board);
+        self.restart_brain(old_keys.iter().zip(old), def);
+        self.weapon = self.weapon.rebound(old_abilities, &def.weapon);
+        self.inbox.clear();
+    }
+
+    /// Makes its brain ready to start what its controller says, with each of these keys whose name and type still fit.
+    pub(super) fn restart_brain<'a>(&mut self, keys: impl Iterator<Item = (&'a Name, Value)>, def: &AgentDef) {
+        self.brain.board = def.blackboard().iter().map(|key| key.initial).collect();
+        for (name, value) in keys {
+            if let Some(at) = def.find_key(name).filter(|at| value.same_type(&def.keys[*at].initial)) {
+                self.brain.board[at] = value;
+            }
+        }
+        let tree = self.controller.tree(def);
+        self.brain.rebind(tree, def.shared_keys);
+        self.listens = tree.is_some_and(Tree::listens);
+        self.runs_own_tree = self.controller.is_plain();
+    }
+
+    /// Ends the game's aim and has it begin again, so that the effect which a definition gives for being aligned is its own.
+    pub(crate) fn realign(&mut self, def: &AgentDef, symbols: &Symbols, view: &mut View<'_>) {
+        let (aim, _, mut shooter) = self.arms(def, symbols);
+        debug_assert_eq!(aim.owner, Owner::Game);
+        let focus = aim.focus;
+        aim.release(&mut shooter, view);
+        aim.focus = focus;
+    }
+
+    /// Changes its indices to those of another library, in which `def` is its definition.
+    pub(crate) fn remap(&mut self, remap: &Remap, def: &AgentDef, symbols: &Symbols) {
+        let Self {
+            attributes,
+            weapon,
+            reservations,
+            query_state,
+            wielded,
+            inbox,
+            muted,
+            // The caller finds these again by name.
+            def: _,
+            controller: _,
+            next_controller: _,
+            // These have no index of a library.
+            halted: _,
+            runs_own_tree: _,
+            listens: _,
+            has_died: _,
+            has_own_size: _,
+            clock: _,
+            stunned_until: _,
+            brain: _,
+            memory: _,
+            aim: _,
+            rng: _,
+            mover: _,
+            dropped: _,
+        } = self;
+        let granted = weapon.remap(remap).map_or(&[][..], |at| &def.weapon.abilities[usize::from(at)].grants);
+        attributes.remap(remap, granted, &symbols.combat, &def.numbers);
+        attributes.numbers.share(&def.plain_numbers);
+        reservations.remap(remap);
+        query_state.remap(remap);
+        *wielded = wielded.and_then(|tag| remap.tag(tag));
+        inbox.retain_mut(|event| event.remap(remap));
+        muted.retain_mut(|event| remap.events.apply(event));
+    }
+
+    /// Checks what holds whatever its definition is, in a world with this many slots.
+    pub(crate) fn validate(&self, slots: usize, tick: Tick) -> Checked {
+        self.clock.validate(tick)?;
+        require(!self.runs_own_tree || self.controller.is_plain(), "an agent is running two brains")?;
+        self.memory.validate(slots)?;
+        self.reservations.validate(slots)?;
+        self.mover.validate()
     }
 }

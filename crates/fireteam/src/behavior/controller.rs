@@ -50,10 +50,10 @@ impl Controller {
         self.script.is_none() && self.brain.is_none() && !self.is_detached
     }
 
-    /// Whether this seat goes on with what `earlier` is running.
+    /// Whether this controller goes on with what `earlier` is running.
     fn continues(&self, earlier: &Self, def: &AgentDef) -> bool {
         match (&earlier.script, &self.script) {
-            // A load or a reload compiles a script that was made in play once for each seat, so addresses cannot tell.
+            // A load or a reload compiles a script that was made in play once for each controller, so addresses cannot tell.
             (Some(_), Some(_)) => earlier.plays == self.plays,
             (None, None) => earlier.tree(def).map(std::ptr::from_ref) == self.tree(def).map(std::ptr::from_ref),
             _ => false,
@@ -61,17 +61,18 @@ impl Controller {
     }
 
     pub(crate) fn play(&mut self, script: Option<Arc<Program>>) {
-        (self.script, self.plays) = (script, self.plays.wrapping_add(1));
+        self.script = script;
+        self.plays = self.plays.wrapping_add(1);
     }
 }
 
 impl Agent {
-    /// The one that is running now.
+    /// The tree that is running now.
     pub(crate) fn tree<'a>(&'a self, def: &'a AgentDef) -> Option<&'a Tree> {
         if self.runs_own_tree { def.tree.as_ref() } else { self.controller.tree(def) }
     }
 
-    /// The seat as it will be after the next step, to change.
+    /// The controller as it will be after the next step, to change.
     pub(crate) fn next_controller_mut(&mut self) -> &mut Controller {
         self.next_controller.get_or_insert_with(|| self.controller.clone())
     }
@@ -101,7 +102,8 @@ impl Context<'_> {
     /// for a script, and the new one starts from the top with the same keys and memory.
     pub(crate) fn change_controller(&mut self, controller: Controller, result: ScriptResult, reason: &'static str) {
         if controller.continues(&self.agent.controller, self.def) {
-            (self.agent.controller, self.agent.runs_own_tree) = (controller, false);
+            self.agent.controller = controller;
+            self.agent.runs_own_tree = false;
             return;
         }
         self.with_tree(Tree::halt);
@@ -113,8 +115,10 @@ impl Context<'_> {
         }
         let tree = controller.tree(self.def);
         self.agent.brain.rebind(tree, self.def.shared_keys);
-        self.agent.listens = tree.is_some_and(|tree| !tree.listeners.is_empty());
+        self.agent.listens = tree.is_some_and(Tree::listens);
         self.agent.runs_own_tree = controller.is_plain();
-        (self.agent.controller, self.view.wakes_brain, self.has_moved) = (controller, true, self.def.mover.is_some());
+        self.agent.controller = controller;
+        self.view.pending.wakes_brain = true;
+        self.view.pending.wakes_mover |= self.def.mover.is_some();
     }
 }

@@ -6,7 +6,7 @@ use super::{Agent, Context, Key};
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::tag::Tag;
-use crate::host::{Claim, EventKind, View};
+use crate::host::{Claim, EventKind, Sense, View};
 
 /// How many events can wait for one think. Later ones are dropped and counted, so that a paused agent's cannot fill the memory.
 const MAX_WAITING: usize = 4096;
@@ -72,7 +72,7 @@ impl From<BuiltIn> for BrainEvent {
 }
 
 /// What a handler or a `wait-for` listens for, and the keys that it writes the details to.
-pub(crate) struct Catch {
+pub(crate) struct EventFilter {
     pub(crate) event: u16,
     pub(crate) kind: Option<Tag>,
     pub(crate) who: Option<Key<Option<ActorId>>>,
@@ -81,7 +81,7 @@ pub(crate) struct Catch {
     pub(crate) momentum: Option<Key<Option<[f32; 3]>>>,
 }
 
-impl Catch {
+impl EventFilter {
     /// Writes the details, if this is the event.
     pub(super) fn takes(&self, brain_event: &BrainEvent, cx: &mut Context<'_>) -> bool {
         if self.event != brain_event.event
@@ -90,10 +90,17 @@ impl Catch {
             return false;
         }
         let who = brain_event.who.filter(|who| cx.view.world.living(*who).is_some());
-        self.who.into_iter().for_each(|key| cx.set(key, who));
-        self.amount.into_iter().for_each(|key| cx.set(key, brain_event.amount));
-        for (key, point) in [(self.place, brain_event.place), (self.momentum, brain_event.momentum)] {
-            key.into_iter().for_each(|key| cx.set(key, point.map(Into::into)));
+        if let Some(key) = self.who {
+            cx.set(key, who);
+        }
+        if let Some(key) = self.amount {
+            cx.set(key, brain_event.amount);
+        }
+        if let Some(key) = self.place {
+            cx.set(key, brain_event.place.map(Into::into));
+        }
+        if let Some(key) = self.momentum {
+            cx.set(key, brain_event.momentum.map(Into::into));
         }
         true
     }
@@ -128,17 +135,18 @@ impl Agent {
                 EventKind::DeviceArrived { .. } => (BuiltIn::MoverFinished, None, None),
                 _ => continue,
             };
-            view.wakes_brain |= self.post(BrainEvent { who, place, amount, ..event.into() });
+            view.pending.wakes_brain |= self.post(BrainEvent { who, place, amount, ..event.into() });
         }
     }
 
     /// The event that still holds for the record at this place in its memory, unless the brain has handled that.
     pub(super) fn unhandled(&self, at: usize, view: &View<'_>) -> Option<BrainEvent> {
-        let record = self.memory.records().get(at).filter(|record| record.known && !record.is_handled)?;
+        let record = self.memory.records().get(at).filter(|record| record.is_noticed && !record.is_handled)?;
         let event = if record.is_visible() {
             BuiltIn::saw(record.actor, view)
         } else {
-            (record.has_been_seen() && self.target() == Some(record.actor)).then_some(BuiltIn::EnemyNotVisible)?
+            (record.has_sensed(Sense::Sight) && self.target() == Some(record.actor))
+                .then_some(BuiltIn::EnemyNotVisible)?
         };
         Some(BrainEvent { who: Some(record.actor), place: Some(record.position), ..event.into() })
     }

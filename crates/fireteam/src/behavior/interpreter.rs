@@ -9,7 +9,9 @@
 
 use smallvec::SmallVec;
 
+use super::brain::{Change, Failure};
 use super::machine::MAX_JUMPS;
+use super::task::AnyDecorator;
 use super::{Cause, Context, Finding, Node, Number, Op, Status, Test, Tree};
 use crate::base::time::Tick;
 use crate::host::EventKind;
@@ -34,7 +36,8 @@ pub(super) struct Interpreter<'a, 'c> {
     wake: Tick,
     tasks_wake: Tick,
     /// How many tasks are left running, and the last of them.
-    pub(super) tasks: (u32, u16),
+    running_tasks: u32,
+    last_task: u16,
     /// The result of a task that has had its turn already. Until the walk reaches it, no guard has anything new to say.
     ended: Option<Status>,
     /// The jumps of this think.
@@ -45,7 +48,8 @@ impl Tree {
     /// Thinks once, and returns when to think next.
     #[inline]
     pub(crate) fn think(&self, cx: &mut Context<'_>, was_woken: bool) -> Tick {
-        let (mut ended, mut wake) = (None, Tick::NEVER);
+        let mut ended = None;
+        let mut wake = Tick::NEVER;
         if let Some((node, until)) = cx.agent.brain.alone.filter(|(_, until)| !was_woken && cx.now() < *until)
             && let Node { op: Op::Task(task), word, .. } = &self.nodes[usize::from(node)]
         {
@@ -53,11 +57,15 @@ impl Tree {
             match task.run(false, *word as usize, cx) {
                 Status::Running => return until.min(cx.view.next_staggered(self.rate)),
                 Status::Sleeping(tick) => return until.min(tick),
-                status => (ended, wake) = (Some(status), until),
+                status => {
+                    ended = Some(status);
+                    wake = until;
+                }
             }
         }
         let mut interpreter = Interpreter::new(self, cx);
-        (interpreter.ended, interpreter.wake) = (ended, wake);
+        interpreter.ended = ended;
+        interpreter.wake = wake;
         if was_woken && !self.listeners.is_empty() {
             interpreter.take_events();
         }
@@ -65,8 +73,9 @@ impl Tree {
         if !self.listeners.is_empty() {
             interpreter.repeat_events();
         }
-        let Interpreter { wake, tasks_wake, tasks, cx, .. } = interpreter;
-        cx.agent.brain.alone = (tasks.0 == 1 && cx.agent.brain.is_running(tasks.1.into())).then_some((tasks.1, wake));
+        let Interpreter { wake, tasks_wake, running_tasks, last_task, cx, .. } = interpreter;
+        let is_alone = running_tasks == 1 && cx.agent.brain.is_running(last_task.into());
+        cx.agent.brain.alone = is_alone.then_some((last_task, wake));
         wake.min(tasks_wake)
     }
 
@@ -75,12 +84,16 @@ impl Tree {
         cx.agent.brain.alone = None;
         let mut interpreter = Interpreter::new(self, cx);
         interpreter.interrupt(0, 0, Cause::Halted);
-        self.dead.into_iter().for_each(|dead| interpreter.abort(dead.into()));
+        if let Some(dead) = self.dead {
+            interpreter.abort(dead.into());
+        }
     }
 
     /// Gives the state named `dead` its one turn, if there is one. It lasts until the next halt.
     pub(crate) fn enter_death_state(&self, cx: &mut Context<'_>) {
-        self.dead.into_iter().for_each(|dead| _ = Interpreter::new(self, cx).run(dead.into()));
+        if let Some(dead) = self.dead {
+            Interpreter::new(self, cx).run(dead.into());
+        }
     }
 }
 
@@ -91,7 +104,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             cx,
             wake: Tick::NEVER,
             tasks_wake: Tick::NEVER,
-            tasks: (0, 0),
+            running_tasks: 0,
+            last_task: 0,
             ended: None,
             trail: SmallVec::new(),
         }
@@ -104,6 +118,11 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         } else if self.cx.outcome.is_none() {
             self.cx.outcome = Some(self.run(0)).filter(|flow| *flow != Flow::Running).map(|flow| flow == Flow::Success);
         }
+    }
+
+    /// Notes that the node which is running needs the whole walk on each think, so that no task under it is run alone.
+    pub(super) fn require_walk(&mut self) {
+        self.running_tasks += 2;
     }
 
     /// Asks for a turn at the brain's rate.
@@ -127,7 +146,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         self.wake = self.wake.min(tick);
     }
 
-    /// Gives a turn to a node that starts over whenever it ends. One that ends as it starts waits for the next beat.
+    /// Gives a turn to a node that starts over whenever it ends. One that ends as it starts waits for the brain's next poll.
     pub(super) fn run_again_and_again(&mut self, node: usize) {
         let resumed = self.is_running(node);
         if self.run(node) != Flow::Running && (!resumed || self.run(node) != Flow::Running) {
@@ -176,9 +195,9 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 self.run(body)
             }
             Op::Service(every) => self.service(node, fresh, *every),
-            Op::Gate => self.gate(node),
+            Op::Decorator(decorator) => self.decorator(node, &**decorator),
             Op::Machine(states) => self.machine(node, fresh, states),
-            Op::Mode(label) => self.mode(node, fresh, label),
+            Op::MachineState(label) => self.state(node, fresh, label),
             Op::Handler(_) => self.run(body),
             Op::Script(labels) => self.script(node, fresh, labels),
             Op::Step(step) => self.step(node, fresh, step),
@@ -211,18 +230,20 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         match status {
             Status::Success => return Flow::Success,
             Status::Failure(reason) => {
-                self.cx.agent.brain.failure = Some((node as u16, self.cx.now(), reason));
+                self.cx.agent.brain.failure = Some(Failure { node: node as u16, tick: self.cx.now(), reason });
                 return Flow::Failure;
             }
             Status::Running => self.tasks_wake = self.tasks_wake.min(self.cx.view.next_staggered(self.tree.rate)),
             Status::Sleeping(until) => self.tasks_wake = self.tasks_wake.min(until),
         }
-        self.tasks = (self.tasks.0 + 1, node as u16);
+        self.running_tasks += 1;
+        self.last_task = node as u16;
         Flow::Running
     }
 
     /// Ends a node whose children have all ended.
     pub(super) fn exit(&mut self, node: usize, aborted: bool) {
+        debug_assert!(self.tree.children(node).all(|child| !self.is_running(child)), "a child outlives its parent");
         self.cx.agent.brain.set_running(node, false);
         match &self.tree.nodes[node].op {
             Op::Task(task) => {
@@ -230,11 +251,11 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 if aborted {
                     task.stop(self.word(node), self.cx);
                 }
-                self.cx.let_go();
+                self.cx.release();
             }
-            op @ (Op::State(label) | Op::Mode(label)) => {
-                if matches!(op, Op::Mode(_)) {
-                    self.leave_mode(node);
+            op @ (Op::State(label) | Op::MachineState(label)) => {
+                if matches!(op, Op::MachineState(_)) {
+                    self.leave_state(node);
                 }
                 self.cx.view.emit(EventKind::StateExited { state: label.clone(), aborted });
             }
@@ -260,7 +281,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     /// Aborts `node`, and notes that `by` is why.
     pub(super) fn interrupt(&mut self, node: usize, by: usize, cause: Cause) {
         if self.is_running(node) {
-            self.cx.agent.brain.change = Some((by as u16, self.cx.now(), cause));
+            self.cx.agent.brain.change = Some(Change { by: by as u16, tick: self.cx.now(), cause });
             self.abort(node);
         }
     }
@@ -380,8 +401,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
 
     fn parallel(&mut self, node: usize, fresh: bool, waits: bool) -> Flow {
         let (main, word) = (node + 1, self.word(node));
-        // No task under it is alone: a branch beside it may have something to do first.
-        self.tasks.0 += 2;
+        // A branch beside a task may have something to do first.
+        self.require_walk();
         let mut flow = Flow::Running;
         if fresh || self.is_running(main) {
             flow = self.run(main);
@@ -410,7 +431,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         let (mut left, mut drawn) = (self.cx.random() * total, None);
         for (child, weight) in self.tree.children(node).zip(weights.iter().map(|weight| self.cx.number(*weight))) {
             if weight > 0.0 && left >= 0.0 {
-                (drawn, left) = (Some(child), left - weight);
+                drawn = Some(child);
+                left -= weight;
             }
         }
         drawn
@@ -460,16 +482,25 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         flow
     }
 
-    fn gate(&mut self, node: usize) -> Flow {
-        let (task, body) = (node + 1, self.tree.nodes[node + 1].end as usize);
-        // As under a parallel, neither is alone.
-        self.tasks.0 += 2;
+    fn decorator(&mut self, node: usize, decorator: &dyn AnyDecorator) -> Flow {
+        let task = node + 1;
+        let body = self.tree.nodes[task].end as usize;
+        self.require_walk();
         let flow = self.run(task);
-        if flow != Flow::Running || !self.cx.agent.brain.read::<bool>(self.word(task)) {
+        if flow != Flow::Running || !decorator.admits(self.word(task), self.cx) {
             self.interrupt(body, node, Cause::Closed);
             return flow;
         }
-        let flow = self.run(body);
+        let body_flow = self.run(body);
+        if body_flow == Flow::Running {
+            return Flow::Running;
+        }
+        self.cx.node = task as u16;
+        let flow = match decorator.after_body(body_flow == Flow::Success, self.word(task), self.cx) {
+            // The body's own reason says more.
+            Status::Failure(_) if body_flow == Flow::Failure => Flow::Failure,
+            status => self.task_flow(task, status),
+        };
         if flow != Flow::Running {
             self.abort(task);
         }

@@ -3,6 +3,7 @@
 //! A jump or a latent handler is only noted where it happens. The walk then unwinds, as if that node were running, to the
 //! machine or the state, which does the aborting. So nothing is ever aborted in the middle of its own turn.
 
+use super::brain::Change;
 use super::interpreter::{Flow, Interpreter};
 use super::{BrainEvent, BuiltIn, Cause, Jump, Op};
 use crate::base::id::Name;
@@ -35,7 +36,7 @@ impl Interpreter<'_, '_> {
         for at in 0..self.cx.agent.inbox.len() {
             let brain_event = self.cx.agent.inbox[at];
             if !self.tree.sightlines.is_empty() && self.waits_for_look(&brain_event) {
-                self.cx.view.wakes_brain = true;
+                self.cx.view.pending.wakes_brain = true;
                 break;
             }
             taken += 1;
@@ -59,14 +60,14 @@ impl Interpreter<'_, '_> {
         let tree = self.tree;
         let states = tree.listeners.iter().map(|node| usize::from(*node));
         for (state, handler) in states.flat_map(|state| tree.children(state).map(move |child| (state, child))) {
-            let Op::Handler(catch) = &tree.nodes[handler].op else { continue };
+            let Op::Handler(filter) = &tree.nodes[handler].op else { continue };
             let mut tests =
                 tree.nodes[handler..tree.nodes[handler].end as usize].iter().filter_map(|node| match &node.op {
                     Op::Guard { test, .. } | Op::Check(test) if test.sightline.is_some() => Some(test),
                     _ => None,
                 });
             let is_wanted = self.is_running(state) && !self.is_running(handler) && tests.clone().next().is_some();
-            if is_wanted && catch.takes(brain_event, self.cx) && tests.any(|test| self.passes(test).is_none()) {
+            if is_wanted && filter.takes(brain_event, self.cx) && tests.any(|test| self.passes(test).is_none()) {
                 self.cx.agent.brain.subjects.hold_event();
                 return true;
             }
@@ -86,12 +87,12 @@ impl Interpreter<'_, '_> {
             if self.dispatch(&brain_event, Offer::Repeat) {
                 self.walk();
                 // The state that this has led to may want one that was passed over.
-                self.cx.view.wakes_brain = true;
+                self.cx.view.pending.wakes_brain = true;
             }
         }
     }
 
-    /// What another brain or script has handled is news to one that has just taken over.
+    /// What another brain or script has handled is new to one that has just taken over.
     fn forget_handled(&mut self) {
         let agent = &mut *self.cx.agent;
         if std::mem::take(&mut agent.brain.is_new) {
@@ -108,15 +109,20 @@ impl Interpreter<'_, '_> {
         for node in tree.listeners.iter().rev().map(|node| usize::from(*node)) {
             match &tree.nodes[node].op {
                 _ if !self.is_running(node) => {}
-                Op::WaitFor(catch) if catch.takes(brain_event, self.cx) => {
+                Op::WaitFor(filter) if filter.takes(brain_event, self.cx) => {
                     self.cx.agent.brain.write(self.word(node), &true);
                     self.cx.agent.note_handled(brain_event, &self.cx.view);
                     interrupts = true;
                 }
-                Op::Mode(_) if taken >= tree.nodes[node].end as usize => match self.handle(node, brain_event, offer) {
-                    Flow::Failure => {}
-                    flow => (taken, interrupts) = (node, interrupts || flow == Flow::Running),
-                },
+                Op::MachineState(_) if taken >= tree.nodes[node].end as usize => {
+                    match self.handle(node, brain_event, offer) {
+                        Flow::Failure => {}
+                        flow => {
+                            taken = node;
+                            interrupts |= flow == Flow::Running;
+                        }
+                    }
+                }
                 _ => {}
             }
         }
@@ -124,15 +130,15 @@ impl Interpreter<'_, '_> {
     }
 
     /// Tries a state's handlers until one does not fail. One that is still busy with the last such event drops this one.
-    fn handle(&mut self, mode: usize, brain_event: &BrainEvent, offer: Offer) -> Flow {
-        let (tree, word) = (self.tree, self.word(mode) + 1);
-        for handler in tree.children(mode) {
-            let Op::Handler(catch) = &tree.nodes[handler].op else { break };
+    fn handle(&mut self, state: usize, brain_event: &BrainEvent, offer: Offer) -> Flow {
+        let (tree, word) = (self.tree, self.word(state) + 1);
+        for handler in tree.children(state) {
+            let Op::Handler(filter) = &tree.nodes[handler].op else { break };
             // An event that is offered on every think must not keep writing to the keys of a handler that is busy.
-            if offer == Offer::Repeat && self.is_running(handler) && catch.event == brain_event.event {
+            if offer == Offer::Repeat && self.is_running(handler) && filter.event == brain_event.event {
                 return Flow::Success;
             }
-            if !catch.takes(brain_event, self.cx) {
+            if !filter.takes(brain_event, self.cx) {
                 continue;
             }
             let is_ignored = matches!(tree.nodes[handler + 1].op, Op::Label);
@@ -155,28 +161,28 @@ impl Interpreter<'_, '_> {
     }
 
     /// The latent handler that has the state, if there is one. All else in the state is aborted.
-    fn yield_to_handler(&mut self, mode: usize) -> Option<usize> {
-        let handler = self.cx.agent.brain.read::<u32>(self.word(mode) + 1) as usize;
+    fn yield_to_handler(&mut self, state: usize) -> Option<usize> {
+        let handler = self.cx.agent.brain.read::<u32>(self.word(state) + 1) as usize;
         if handler == 0 || !self.is_running(handler) {
             return None;
         }
-        for child in self.tree.children(mode).filter(|child| *child != handler) {
+        for child in self.tree.children(state).filter(|child| *child != handler) {
             self.interrupt(child, handler, Cause::Handled);
         }
-        let phase: u32 = self.cx.agent.brain.read(self.word(mode));
-        self.cx.agent.brain.write(self.word(mode), &phase.max(WORKING));
+        let phase: u32 = self.cx.agent.brain.read(self.word(state));
+        self.cx.agent.brain.write(self.word(state), &phase.max(WORKING));
         Some(handler)
     }
 
     /// A state's last three children are its exit, its entry and its body.
-    fn parts(&self, mode: usize) -> [usize; 3] {
-        self.tree.children(mode).fold([mode; 3], |[_, exit, enter], child| [exit, enter, child])
+    fn parts(&self, state: usize) -> [usize; 3] {
+        self.tree.children(state).fold([state; 3], |[_, exit, enter], child| [exit, enter, child])
     }
 
     /// A state of a machine. It never ends by itself.
-    pub(super) fn mode(&mut self, node: usize, fresh: bool, label: &Name) -> Flow {
+    pub(super) fn state(&mut self, node: usize, fresh: bool, label: &Name) -> Flow {
         let (word, [_, enter, body]) = (self.word(node), self.parts(node));
-        self.tasks.0 += 2;
+        self.require_walk();
         if fresh {
             self.cx.view.emit(EventKind::StateEntered { state: label.clone() });
             self.cx.agent.brain.set_running(node, true);
@@ -201,7 +207,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Runs a state's exit actions, which get one turn.
-    pub(super) fn leave_mode(&mut self, node: usize) {
+    pub(super) fn leave_state(&mut self, node: usize) {
         let [exit, ..] = self.parts(node);
         self.run(exit);
         self.abort(exit);
@@ -209,27 +215,29 @@ impl Interpreter<'_, '_> {
 
     /// Its word, like a script's first, is the `goto` that is waiting to be carried out.
     pub(super) fn machine(&mut self, node: usize, fresh: bool, states: &[u16]) -> Flow {
-        let mut mode = if fresh { self.begin_jumps(node) } else { self.running_child(node).unwrap_or(node + 1) };
+        let mut state = if fresh { self.begin_jumps(node) } else { self.running_child(node).unwrap_or(node + 1) };
         loop {
             if self.cx.agent.brain.read::<u32>(self.word(node)) == 0 {
-                self.run(mode);
+                self.run(state);
             }
             let Some((goto, jump)) = self.take_jump(node) else { return Flow::Running };
-            self.cx.agent.brain.change = Some((goto as u16, self.cx.now(), Cause::Jumped));
-            self.tree.children(mode).for_each(|child| self.abort(child));
-            self.exit(mode, false);
+            self.cx.agent.brain.change = Some(Change { by: goto as u16, tick: self.cx.now(), cause: Cause::Jumped });
+            self.tree.children(state).for_each(|child| self.abort(child));
+            self.exit(state, false);
             let next = match jump.to {
                 Ok(state) => usize::from(states[usize::from(state)]),
                 Err(success) => return success.into(),
             };
-            if let (Op::Mode(from), Op::Mode(to)) = (&self.tree.nodes[mode].op, &self.tree.nodes[next].op) {
+            if let (Op::MachineState(from), Op::MachineState(to)) =
+                (&self.tree.nodes[state].op, &self.tree.nodes[next].op)
+            {
                 self.cx.view.emit(EventKind::Transition {
                     from: from.clone(),
                     to: to.clone(),
                     reason: jump.reason.clone(),
                 });
             }
-            mode = next;
+            state = next;
         }
     }
 
@@ -259,7 +267,7 @@ impl Interpreter<'_, '_> {
         if !may_raise {
             return Flow::Running;
         }
-        self.cx.view.emit(EventKind::Raised { event: self.cx.arsenal.events[usize::from(event)].clone(), audience });
+        self.cx.view.emit(EventKind::Raised { event: self.cx.symbols.events[usize::from(event)].clone(), audience });
         let brain_event = BrainEvent {
             event,
             who: Some(self.cx.me()),
@@ -267,9 +275,9 @@ impl Interpreter<'_, '_> {
             ..BrainEvent::default()
         };
         if is_queued {
-            self.cx.view.wakes_brain |= self.cx.agent.post(brain_event);
+            self.cx.view.pending.wakes_brain |= self.cx.agent.post(brain_event);
         } else if self.dispatch(&brain_event, Offer::First) {
-            self.cx.view.wakes_brain = true;
+            self.cx.view.pending.wakes_brain = true;
             return Flow::Running;
         }
         Flow::Success

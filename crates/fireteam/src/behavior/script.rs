@@ -1,15 +1,15 @@
-//! The interpreter's part for scripts: a flat list of steps and labels, with a finger on one.
+//! The interpreter's part for scripts: a flat list of steps and labels, of which one is current.
 
+use super::brain::Failure;
 use super::interpreter::{Flow, Interpreter};
 use super::{Cause, Op, Step};
-use crate::base::time::Tick;
 
 impl Interpreter<'_, '_> {
     /// Its second word is the step that it has got to.
     pub(super) fn script(&mut self, node: usize, fresh: bool, labels: &[u16]) -> Flow {
         let (tree, word) = (self.tree, self.word(node));
         let mut at = if fresh { self.begin_jumps(node) } else { self.cx.agent.brain.read::<u32>(word + 1) as usize };
-        self.tasks.0 += 2;
+        self.require_walk();
         for step in tree.children(node).filter(|step| *step != at) {
             if self.is_running(step) {
                 self.run(step);
@@ -67,10 +67,14 @@ impl Interpreter<'_, '_> {
             None => self.run(node + 1),
         };
         let brain = &mut self.cx.agent.brain;
-        let is_late =
-            matches!(brain.change, Some((by, tick, Cause::TimedOut)) if (usize::from(by), tick) == (node, now));
-        let own: (u16, Tick, _) =
-            (node as u16 + 1, now, if is_late { "it timed out" } else { "its test did not pass" });
+        let is_late = brain.change.is_some_and(|change| {
+            matches!(change.cause, Cause::TimedOut) && usize::from(change.by) == node && change.tick == now
+        });
+        let own = Failure {
+            node: node as u16 + 1,
+            tick: now,
+            reason: if is_late { "it timed out" } else { "its test did not pass" },
+        };
         let is_fault = flow == Flow::Failure && (is_late || step.otherwise.is_none());
         brain.failure = brain.failure.or(is_fault.then_some(own)).or(before);
         flow

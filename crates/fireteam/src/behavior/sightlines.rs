@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Referent};
+use super::{Agent, AgentDef};
+use crate::base::attribute::Operand;
 use crate::base::math::Vec3;
 use crate::host::{Value, View};
+use crate::perception::SightlineBits;
 
 /// An answer holds for a position that has moved by up to this many metres since. Less asks for more looks.
 const DRIFT: f32 = 0.1;
-/// The same for an answer of this very turn that the brain was waiting for, so that a position which moves on every
+/// The metres of drift that are allowed for an answer of this very tick that the brain was waiting for, so that a position which moves on every
 /// tick gets one.
 const DRIFT_IN_A_TICK: f32 = 2.5;
 
@@ -27,7 +29,9 @@ pub(crate) struct Subjects {
 impl Subjects {
     pub(crate) fn clear(&mut self) {
         self.values.clear();
-        (self.is_asked_for, self.is_new, self.holds_event) = (false, false, false);
+        self.is_asked_for = false;
+        self.is_new = false;
+        self.holds_event = false;
     }
 
     pub(super) fn hold_event(&mut self) {
@@ -44,9 +48,9 @@ impl Subjects {
 
 impl Agent {
     /// Whether the last look answers for the tree's sightline `index`, which leads `to` something.
-    pub(crate) fn has_sightline(&self, index: usize, to: Referent, view: &View<'_>) -> bool {
+    pub(crate) fn has_sightline(&self, index: usize, to: Operand, view: &View<'_>) -> bool {
         let subjects = &self.brain.subjects;
-        match (subjects.values.get(index), to.value(self, view)) {
+        match (subjects.values.get(index), self.read(to, view)) {
             (_, Value::Actor(None) | Value::Position(None)) => true,
             (Some(Value::Position(Some(then))), Value::Position(Some(now))) => {
                 let drift = if subjects.is_new { DRIFT_IN_A_TICK * view.span as f32 } else { DRIFT };
@@ -56,18 +60,22 @@ impl Agent {
         }
     }
 
-    /// Notes what a look has been for.
-    pub(crate) fn note_sightlines(&mut self, lines: &[Referent], view: &mut View<'_>) {
+    /// Notes what a look has found, and what it was for.
+    pub(super) fn note_sightlines(&mut self, answers: SightlineBits, def: &AgentDef, view: &mut View<'_>) {
+        view.pending.wakes_brain |= std::mem::replace(&mut self.brain.sightlines, answers) != answers;
+        if self.tree(def).is_none_or(|tree| tree.sightlines.is_empty()) {
+            return;
+        }
         let mut values = std::mem::take(&mut self.brain.subjects.values);
         values.clear();
-        values.extend(lines.iter().map(|to| to.value(self, view)));
+        values.extend(self.tree(def).iter().flat_map(|tree| &tree.sightlines).map(|to| self.read(*to, view)));
         let is_new = self.brain.subjects.is_asked_for;
         self.brain.subjects = Subjects { values, is_asked_for: false, is_new, ..self.brain.subjects };
-        view.wakes_brain |= is_new;
+        view.pending.wakes_brain |= is_new;
     }
 
     /// Ends a think, and returns whether it needs a look before it can answer for all of these.
-    pub(crate) fn ask_for_sightlines(&mut self, lines: &[Referent], view: &View<'_>) -> bool {
+    pub(crate) fn ask_for_sightlines(&mut self, lines: &[Operand], view: &View<'_>) -> bool {
         self.brain.subjects.is_new = false;
         let is_stale = lines.iter().enumerate().any(|(index, to)| !self.has_sightline(index, *to, view));
         self.brain.subjects.is_asked_for = is_stale;

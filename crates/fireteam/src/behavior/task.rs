@@ -3,6 +3,7 @@
 use super::{Context, Params, Plain};
 use crate::base::time::Tick;
 use crate::host::Value;
+use std::sync::Arc;
 
 /// How a task stands after a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +26,7 @@ pub enum Status {
 /// replay. For anything that touches the game, declare an `action` instead.
 ///
 /// ```
-/// use fireteam::node::{Context, Number, Params, Status, Task, Tick};
+/// use fireteam::node::{Context, Number, Params, Setting, Status, Task, Tick};
 ///
 /// /// `beep every=0.5` plays three beeps.
 /// struct Beep {
@@ -38,7 +39,8 @@ pub enum Status {
 ///     type State = (u32, Tick);
 ///
 ///     fn load(params: &mut Params) -> Self {
-///         Self { every: params.number("every", Some(1.0), 0.0..=60.0), cue: ["sound".into(), "beep".into()] }
+///         let every = Setting::seconds("every", "the time between two beeps");
+///         Self { every: params.number(every, Some(1.0), 0.0..=60.0), cue: ["sound".into(), "beep".into()] }
 ///     }
 ///
 ///     fn update(&self, (beeps, next): &mut Self::State, cx: &mut Context) -> Status {
@@ -57,6 +59,9 @@ pub enum Status {
 /// # Ok::<(), fireteam::LoadError>(())
 /// ```
 pub trait Task: Send + Sync + Sized + 'static {
+    /// What the node does, as a phrase that starts in lower case.
+    const HELP: &'static str = "";
+
     /// What each agent keeps for one run of the node. It starts as the default.
     type State: Plain + Default;
 
@@ -71,15 +76,77 @@ pub trait Task: Send + Sync + Sized + 'static {
     /// Each later turn.
     fn update(&self, state: &mut Self::State, cx: &mut Context<'_>) -> Status;
 
-    /// Ends a run that has neither succeeded nor failed. The legs, the aim, the weapon and held effects are let go after it.
+    /// Ends a run that has neither succeeded nor failed. Whatever the node holds is released after it.
     fn abort(&self, state: &mut Self::State, cx: &mut Context<'_>) {
         let _ = (state, cx);
+    }
+}
+
+/// A node that has a body in braces, and decides when that may run and what comes of it. Register one with
+/// [`LibraryBuilder::decorator`](crate::LibraryBuilder::decorator).
+///
+/// It is a [`Task`] that gets each turn before its body does. If the task ends, the body is aborted and the node ends as the task
+/// did. If the node ends in any other way, the task gets its [`abort`](Task::abort). Guards inside the body do not abort
+/// branches of lower priority outside it.
+///
+/// ```
+/// use fireteam::node::{Context, Decorator, Number, Params, Setting, Status, Task};
+///
+/// /// `retry 3 { ... }` runs its body until that succeeds, up to three times.
+/// struct Retry(Number);
+///
+/// impl Task for Retry {
+///     /// The failures so far.
+///     type State = u32;
+///
+///     fn load(params: &mut Params) -> Self {
+///         Self(params.number(Setting::new("times", "how many times the body is tried"), None, 1.0..=100.0))
+///     }
+///
+///     fn update(&self, _: &mut u32, _: &mut Context) -> Status {
+///         Status::Sleeping(fireteam::node::Tick::NEVER)
+///     }
+/// }
+///
+/// impl Decorator for Retry {
+///     fn body_ended(&self, failures: &mut u32, succeeded: bool, cx: &mut Context) -> Status {
+///         if succeeded {
+///             return Status::Success;
+///         }
+///         *failures += 1;
+///         if (*failures as f32) < cx.number(self.0) { Status::Running } else { Status::Failure("it gave up") }
+///     }
+/// }
+///
+/// let library = fireteam::Library::builder()
+///     .decorator::<Retry>("retry")
+///     .source("thief.kdl", "agent thief { brain { retry 3 { chance 0.5 } } }")
+///     .build()?;
+/// # Ok::<(), fireteam::LoadError>(())
+/// ```
+pub trait Decorator: Task {
+    /// What it holds, such as "permit", if an agent can hold only one. It is then an error to put it inside another that holds the same.
+    const HOLDS: Option<&'static str> = None;
+
+    /// Whether the body may run, after the task's turn. If not, a body that is running is aborted, and starts afresh later.
+    fn is_open(&self, state: &Self::State) -> bool {
+        let _ = state;
+        true
+    }
+
+    /// How the node stands now that its body has ended. If it goes on, the body starts again on its next turn that it is open.
+    fn body_ended(&self, state: &mut Self::State, succeeded: bool, cx: &mut Context<'_>) -> Status {
+        let _ = (state, cx);
+        if succeeded { Status::Success } else { Status::Failure("its body failed") }
     }
 }
 
 /// A test for `when`, `unless` and `wait-until`. Register one with
 /// [`LibraryBuilder::condition`](crate::LibraryBuilder::condition).
 pub trait Condition: Send + Sync + Sized + 'static {
+    /// What it tests, as a phrase that starts in lower case.
+    const HELP: &'static str = "";
+
     /// Whether it must be tested at the brain's rate. Say no if it reads only keys, tags, numbers and contacts,
     /// since a change in those makes the agent think anyway.
     const POLLED: bool = true;
@@ -130,6 +197,47 @@ impl<T: Task> AnyTask for T {
 
     fn stop(&self, word: usize, cx: &mut Context<'_>) {
         self.abort(&mut cx.agent.brain.read(word), cx);
+    }
+}
+
+/// A [`Decorator`] whose state is in the agent's words, from `word` on.
+pub(crate) trait AnyDecorator: AnyTask {
+    fn held(&self) -> Option<&'static str>;
+    fn admits(&self, word: usize, cx: &Context<'_>) -> bool;
+    fn after_body(&self, succeeded: bool, word: usize, cx: &mut Context<'_>) -> Status;
+}
+
+impl<T: Decorator> AnyDecorator for T {
+    fn held(&self) -> Option<&'static str> {
+        T::HOLDS
+    }
+
+    fn admits(&self, word: usize, cx: &Context<'_>) -> bool {
+        self.is_open(&cx.agent.brain.read(word))
+    }
+
+    fn after_body(&self, succeeded: bool, word: usize, cx: &mut Context<'_>) -> Status {
+        let mut state = cx.agent.brain.read(word);
+        let status = self.body_ended(&mut state, succeeded, cx);
+        cx.agent.brain.write(word, &state);
+        status
+    }
+}
+
+/// Lets a tree hold a decorator twice: as its node, and as the task under that.
+pub(super) struct DecoratorTask(pub(super) Arc<dyn AnyDecorator>);
+
+impl AnyTask for DecoratorTask {
+    fn words(&self) -> usize {
+        self.0.words()
+    }
+
+    fn run(&self, fresh: bool, word: usize, cx: &mut Context<'_>) -> Status {
+        self.0.run(fresh, word, cx)
+    }
+
+    fn stop(&self, word: usize, cx: &mut Context<'_>) {
+        self.0.stop(word, cx);
     }
 }
 

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use super::{AnyCondition, AnyTask, Catch, KeyDef, Number, Referent};
+use super::task::AnyDecorator;
+use super::{AnyCondition, AnyTask, EventFilter, KeyDef, Number};
+use crate::base::attribute::Operand;
 use crate::base::id::Name;
 use crate::host::Audience;
+use std::sync::Arc;
 
 /// How many nodes one brain can have, with its subtrees written out.
 pub(crate) const MAX_NODES: usize = 16_384;
@@ -77,8 +80,8 @@ pub(crate) enum Op {
     Subtree(Range<usize>),
     /// The children are the task and the body. Its word is when the task next starts.
     Service(Option<Number>),
-    /// The children are a task whose first word says whether the body may run, and the body.
-    Gate,
+    /// The children are the decorator's own task, and the body.
+    Decorator(Arc<dyn AnyDecorator>),
     Check(Test),
     Until(Test),
     Task(Box<dyn AnyTask>),
@@ -86,8 +89,8 @@ pub(crate) enum Op {
     Machine(Vec<u16>),
     Script(Vec<u16>),
     /// A machine's state.
-    Mode(Name),
-    Handler(Catch),
+    MachineState(Name),
+    Handler(EventFilter),
     /// Its word is the deadline.
     Step(Step),
     /// It just succeeds.
@@ -99,7 +102,7 @@ pub(crate) enum Op {
         is_queued: bool,
     },
     /// Its word is whether the event has come.
-    WaitFor(Catch),
+    WaitFor(EventFilter),
 }
 
 impl Op {
@@ -108,7 +111,7 @@ impl Op {
             Self::Guard { .. } | Self::Timeout(_) | Self::Repeat(_) | Self::Service(_) => 1,
             Self::Parallel { waits } => usize::from(*waits),
             Self::Machine(_) | Self::Step(_) | Self::Raise { .. } | Self::WaitFor(_) => 1,
-            Self::Cooldown { .. } | Self::Script(_) | Self::Mode(_) => 2,
+            Self::Cooldown { .. } | Self::Script(_) | Self::MachineState(_) => 2,
             Self::Task(task) => task.words(),
             _ => 0,
         }
@@ -161,15 +164,20 @@ pub(crate) struct Tree {
     /// Whether it is a script, which does not start over.
     pub(crate) is_once: bool,
     /// What it wants a line of sight to, and the scripts that it can play.
-    pub(crate) sightlines: Vec<Referent>,
+    pub(crate) sightlines: Vec<Operand>,
     pub(crate) scripts: Vec<u16>,
 }
 
 impl Tree {
+    /// Whether it handles any event.
+    pub(crate) fn listens(&self) -> bool {
+        !self.listeners.is_empty()
+    }
+
     /// The labels of its states, in trees and in machines.
     pub(crate) fn labels(&self) -> impl Iterator<Item = &Name> {
         self.nodes.iter().filter_map(|node| match &node.op {
-            Op::State(label) | Op::Mode(label) => Some(label),
+            Op::State(label) | Op::MachineState(label) => Some(label),
             _ => None,
         })
     }
@@ -198,7 +206,10 @@ impl Tree {
             node.word = first as u32;
             first += node.op.words();
         }
-        let together = matches!(node.op, Op::Parallel { .. } | Op::Service(_) | Op::Gate | Op::Mode(_) | Op::Script(_));
+        let together = matches!(
+            node.op,
+            Op::Parallel { .. } | Op::Service(_) | Op::Decorator(_) | Op::MachineState(_) | Op::Script(_)
+        );
         let children: Vec<usize> = self.children(at).collect();
         children
             .into_iter()
@@ -224,7 +235,7 @@ impl Tree {
         let (skip, take) = match self.nodes[node].op {
             Op::Selector => (0, usize::MAX),
             Op::Service(_) => (1, 1),
-            Op::Random(_) | Op::Gate | Op::Machine(_) | Op::Script(_) => (0, 0),
+            Op::Random(_) | Op::Decorator(_) | Op::Machine(_) | Op::Script(_) => (0, 0),
             _ => (0, 1),
         };
         self.children(node).skip(skip).take(take)

@@ -1,7 +1,6 @@
 //! Checks that a brain from a save is in a state that its tree could have got into.
 
-use super::agent::Brain;
-use super::{Agent, Op, Tree};
+use super::{Agent, Brain, Op, Tree};
 use crate::base::validate::{Checked, require};
 
 impl Agent {
@@ -41,8 +40,8 @@ impl Brain {
             require(goto == 0 || is_own, "a brain is about to make a jump that it does not have")?;
         }
         match op {
-            Op::Parallel { .. } | Op::Service(_) | Op::Gate => Ok(()),
-            Op::Mode(_) => {
+            Op::Parallel { .. } | Op::Service(_) | Op::Decorator(_) => Ok(()),
+            Op::MachineState(_) => {
                 let handler = index_at(word + 1);
                 let is_handler = is_child(handler) && matches!(tree.nodes[handler].op, Op::Handler(_));
                 require(handler == 0 || is_handler, "a state is in a handler that it does not have")

@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::hold::check_target;
 use super::{
-    AbilityDef, Aim, Arsenal, Attributes, Ballistics, CueTime, Hold, Loadout, Owner, ProjectileDef, Shooter, WeaponDef,
+    AbilityDef, Aim, Attributes, Ballistics, CombatDefs, CueTime, Hold, Loadout, Owner, ProjectileDef, Shooter,
+    WeaponDef,
 };
-use crate::base::attribute::{Numbers, Slot};
+use crate::base::attribute::{AttributeValues, Slot};
 use crate::base::id::{ActorId, Name};
 use crate::base::remap::Remap;
 use crate::base::tag::Tag;
@@ -53,14 +54,12 @@ impl Active {
 pub(super) struct AbilityState {
     pub(super) ready: Tick,
     pub(super) reloaded: Option<Tick>,
-    spent: u32,
+    pub(super) spent: u32,
     /// The game's choice, which outranks any effect's.
     pub(super) projectile: Option<u16>,
     /// What the last probe found in the way of its shot at the focus.
-    #[serde(default)]
     pub(super) obstruction: Option<Hold>,
     /// Whether it takes the arc that its projectile's definition does not ask for, since only that one is clear.
-    #[serde(default)]
     pub(super) takes_other_arc: bool,
 }
 
@@ -81,11 +80,8 @@ pub(crate) struct Weapon {
     pub(super) last_order: Option<Tag>,
     pub(super) abilities: SmallVec<[AbilityState; 2]>,
     /// Whom the abilities' obstructions are about, since when it has had no clear shot, and when it next checks.
-    #[serde(default)]
     pub(super) probed_target: Option<ActorId>,
-    #[serde(default)]
     pub(super) obstructed_since: Option<Tick>,
-    #[serde(default)]
     pub(super) next_probe: Tick,
     /// The ability that this tick's probe was for, unless that found its shot to be unsafe.
     #[serde(skip)]
@@ -147,7 +143,7 @@ impl Weapon {
         let at = shooter.loadout(self).next_ability(aim, view);
         self.aimed_for = at.map(|at| (at as u8, self.abilities[at].takes_other_arc));
         self.cleared_to_fire = None;
-        self.ballistics(at, shooter.def, shooter.attributes, shooter.arsenal)
+        self.ballistics(at, shooter.def, shooter.attributes, shooter.combat_defs)
     }
 
     /// What an ability fires, on the arc that it has chosen. With no ability, a shot that arrives at once.
@@ -156,10 +152,10 @@ impl Weapon {
         at: Option<usize>,
         def: &WeaponDef,
         attributes: &Attributes,
-        arsenal: &'a Arsenal,
+        combat_defs: &'a CombatDefs,
     ) -> Ballistics<'a> {
-        let Some(at) = at else { return Ballistics { flight: &arsenal.projectiles[0].flight, lob: false } };
-        let projectile = self.projectile(at, &def.abilities[at], attributes, arsenal);
+        let Some(at) = at else { return Ballistics { flight: &combat_defs.projectiles[0].flight, lob: false } };
+        let projectile = self.projectile(at, &def.abilities[at], attributes, combat_defs);
         Ballistics { flight: &projectile.flight, lob: projectile.lob != self.abilities[at].takes_other_arc }
     }
 
@@ -168,10 +164,10 @@ impl Weapon {
         at: usize,
         ability: &AbilityDef,
         attributes: &Attributes,
-        arsenal: &'a Arsenal,
+        combat_defs: &'a CombatDefs,
     ) -> &'a ProjectileDef {
-        let swapped = self.abilities[at].projectile.or_else(|| attributes.projectile(ability.tag, arsenal));
-        &arsenal.projectiles[usize::from(swapped.unwrap_or(ability.projectile))]
+        let swapped = self.abilities[at].projectile.or_else(|| attributes.projectile(ability.tag, combat_defs));
+        &combat_defs.projectiles[usize::from(swapped.unwrap_or(ability.projectile))]
     }
 
     pub(crate) fn set_projectile(&mut self, at: usize, projectile: Option<u16>) {
@@ -182,6 +178,14 @@ impl Weapon {
     pub(crate) fn rounds(&self, at: usize, ability: &AbilityDef, attributes: &Attributes) -> Option<u32> {
         let size = count(attributes.numbers[ability.magazine]);
         (size > 0).then(|| size.saturating_sub(self.abilities[at].spent))
+    }
+
+    /// The index of the ability that is running.
+    pub(crate) fn active(&self) -> Option<usize> {
+        match self.progress {
+            Progress::Active(active) => Some(active.ability.into()),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_busy(&self) -> bool {
@@ -244,9 +248,9 @@ impl Weapon {
             if state.reloaded.take_if(|reloaded| *reloaded <= view.now).is_some() {
                 state.spent = 0;
                 view.emit(EventKind::Reloaded { ability: ability.name.clone() });
-                view.wakes_brain = true;
+                view.pending.wakes_brain = true;
             }
-            view.wakes_brain |= state.ready <= view.now && view.now.since(state.ready) < view.span;
+            view.pending.wakes_brain |= state.ready <= view.now && view.now.since(state.ready) < view.span;
         }
         if let Progress::Waiting(tag) = self.progress {
             match shooter.loadout(self).choose(tag, aim, view) {
@@ -255,7 +259,7 @@ impl Weapon {
                 Ok(_) => _ = shooter.rng.unit(),
                 Err(hold) if hold.passes() => {}
                 Err(hold) => {
-                    (self.progress, view.wakes_brain) = (Progress::Failed(hold), true);
+                    (self.progress, view.pending.wakes_brain) = (Progress::Failed(hold), true);
                     if self.owner == Owner::Game {
                         view.emit(EventKind::AbilityRefused { reason: hold.reason() });
                     }
@@ -367,7 +371,7 @@ impl Weapon {
             weapon: self,
             def: shooter.def,
             attributes: shooter.attributes,
-            arsenal: shooter.arsenal,
+            combat_defs: shooter.combat_defs,
             memory: shooter.memory,
         };
         let path = loadout.draw_shot(at, aim, shooter.rng, view)?;
@@ -393,7 +397,7 @@ impl Weapon {
             self.abilities[at].ready = ability.deadline(ability.cooldown, false, shooter, view);
         }
         self.progress = result.map_or_else(Progress::Failed, |()| Progress::Done);
-        view.wakes_brain = true;
+        view.pending.wakes_brain = true;
         view.emit(EventKind::AbilityEnded { ability: ability.name.clone(), cancelled: result.is_err() });
         self.cue(at, CueTime::End, shooter, view);
         if self.rounds(at, ability, shooter.attributes) == Some(0) {
@@ -425,7 +429,7 @@ impl Weapon {
 }
 
 impl AbilityDef {
-    pub(super) fn shots_in_burst(&self, numbers: &Numbers) -> u32 {
+    pub(super) fn shots_in_burst(&self, numbers: &AttributeValues) -> u32 {
         count(numbers[self.burst])
     }
 

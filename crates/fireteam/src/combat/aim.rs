@@ -7,27 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::gun::{Goal, Gun, WIDE};
 use super::{AimDef, Ballistics, Owner, Shooter, Target};
-use crate::base::attribute::Numbers;
+use crate::base::attribute::AttributeValues;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Flat, Frame, Vec3};
 use crate::base::time::Tick;
+use crate::host::Focus;
 use crate::host::{Body, View};
 use crate::perception::Memory;
-
-/// What an agent turns its aim to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Focus {
-    /// Nothing: the aim stays as it is on its mount.
-    #[default]
-    None,
-    /// Its mount's facing.
-    Rest,
-    /// A contact, or its last known position. The aim stays as it is for an actor that is not a contact.
-    Actor(ActorId),
-    /// A place.
-    Point([f32; 3]),
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Aim {
@@ -44,7 +30,7 @@ pub(crate) struct Aim {
 
 impl AimDef {
     /// The nearest angles within the limits.
-    fn limit(&self, yaw: f32, pitch: f32, numbers: &Numbers) -> (f32, f32) {
+    fn limit(&self, yaw: f32, pitch: f32, numbers: &AttributeValues) -> (f32, f32) {
         let [left, right] = self.yaw_limits.map(|slot| numbers.radians(slot));
         let [low, high] = self.pitch_limits.map(|slot| numbers.radians(slot));
         let nearer_stop = || if math::wrap(yaw - left).abs() < math::wrap(yaw - right).abs() { left } else { right };
@@ -52,16 +38,16 @@ impl AimDef {
         (yaw, math::min(math::max(pitch, low), high))
     }
 
-    fn turns_freely(&self, numbers: &Numbers) -> bool {
+    fn turns_freely(&self, numbers: &AttributeValues) -> bool {
         numbers[self.yaw_limits[1]] - numbers[self.yaw_limits[0]] >= 360.0
     }
 
-    fn rest(&self, body: &Body, mount: &Frame, numbers: &Numbers) -> (f32, f32) {
+    fn rest(&self, body: &Body, mount: &Frame, numbers: &AttributeValues) -> (f32, f32) {
         self.limit(0.0, mount.angles(body.facing).1, numbers)
     }
 
     /// Whether the limits let the barrel point this way.
-    pub(crate) fn covers(&self, direction: Vec3, mount: &Frame, numbers: &Numbers) -> bool {
+    pub(crate) fn covers(&self, direction: Vec3, mount: &Frame, numbers: &AttributeValues) -> bool {
         let (yaw, pitch) = mount.angles(direction);
         let (yaw, tolerance) = (yaw.unwrap_or(0.0), numbers.radians(self.tolerance));
         let nearest = self.limit(yaw, pitch, numbers);
@@ -70,12 +56,12 @@ impl AimDef {
 }
 
 impl Aim {
-    pub(crate) fn at_rest(def: &AimDef, body: &Body, numbers: &Numbers) -> Self {
+    pub(crate) fn at_rest(def: &AimDef, body: &Body, numbers: &AttributeValues) -> Self {
         let (yaw, pitch) = def.rest(body, &body.frame(), numbers);
         Self { yaw, pitch, ..Self::default() }
     }
 
-    pub(crate) fn is_at_rest(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> bool {
+    pub(crate) fn is_at_rest(&self, def: &AimDef, body: &Body, numbers: &AttributeValues) -> bool {
         (self.yaw, self.pitch) == def.rest(body, &body.frame(), numbers)
     }
 
@@ -84,7 +70,7 @@ impl Aim {
     }
 
     /// The barrel, and where its muzzle is.
-    pub(crate) fn pose(&self, def: &AimDef, body: &Body, numbers: &Numbers) -> (Frame, Vec3) {
+    pub(crate) fn pose(&self, def: &AimDef, body: &Body, numbers: &AttributeValues) -> (Frame, Vec3) {
         let gun = Gun::new(def, body, numbers);
         let barrel = gun.mount.turned(self.yaw, self.pitch);
         (barrel, gun.pivot + barrel.offset(gun.muzzle))
@@ -136,7 +122,7 @@ impl Aim {
         let was_there = (self.yaw, self.pitch) == wanted;
         self.slew(wanted, def, numbers, view.update_seconds());
         let is_there = (self.yaw, self.pitch) == wanted;
-        view.wakes_brain |= self.focus == Focus::Rest && is_there && !was_there;
+        view.pending.wakes_brain |= self.focus == Focus::Rest && is_there && !was_there;
 
         let on_goal = |goal: Goal| {
             let error = || math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
@@ -165,16 +151,27 @@ impl Aim {
         if std::mem::replace(&mut self.aligned, aligned) == aligned {
             return;
         }
-        view.wakes_brain = true;
+        view.pending.wakes_brain = true;
         match shooter.def.aim.effect {
-            Some(effect) if aligned => {
-                shooter.attributes.apply(effect, Owner::Aim, 1.0, Tick::NEVER, shooter.arsenal, shooter.number_defs)
+            Some(effect) if aligned => shooter.attributes.apply(
+                effect,
+                Owner::Aim,
+                1.0,
+                Tick::NEVER,
+                shooter.combat_defs,
+                shooter.attribute_defs,
+            ),
+            _ => {
+                _ = shooter.attributes.remove(
+                    |held| held.owner == Owner::Aim,
+                    shooter.combat_defs,
+                    shooter.attribute_defs,
+                )
             }
-            _ => _ = shooter.attributes.remove(|held| held.owner == Owner::Aim, shooter.arsenal, shooter.number_defs),
         }
     }
 
-    fn slew(&mut self, (yaw, pitch): (f32, f32), def: &AimDef, numbers: &Numbers, seconds: f32) {
+    fn slew(&mut self, (yaw, pitch): (f32, f32), def: &AimDef, numbers: &AttributeValues, seconds: f32) {
         let approach = |from: f32, gap: f32, to: f32, rate| {
             let step = numbers.radians(rate) * seconds;
             if gap.abs() <= step { to } else { from + step.copysign(gap) }

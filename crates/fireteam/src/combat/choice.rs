@@ -6,7 +6,7 @@ use super::gun::{Goal, Gun};
 use super::hold::check_target;
 use super::safety::Safety;
 use super::{
-    AbilityDef, Aim, Arsenal, Attributes, Ballistics, Focus, Hold, Progress, Target, Trajectory, Weapon, WeaponDef,
+    AbilityDef, Aim, Attributes, Ballistics, CombatDefs, Focus, Hold, Progress, Target, Trajectory, Weapon, WeaponDef,
 };
 use crate::base::math::{self, Vec3};
 use crate::base::tag::Tag;
@@ -23,7 +23,7 @@ pub(crate) struct Loadout<'a> {
     pub(crate) weapon: &'a Weapon,
     pub(crate) def: &'a WeaponDef,
     pub(crate) attributes: &'a Attributes,
-    pub(crate) arsenal: &'a Arsenal,
+    pub(crate) combat_defs: &'a CombatDefs,
     pub(crate) memory: &'a Memory,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Loadout<'a> {
     }
 
     fn ballistics(&self, at: usize, takes_other_arc: bool) -> Ballistics<'a> {
-        let def = self.weapon.projectile(at, &self.def.abilities[at], self.attributes, self.arsenal);
+        let def = self.weapon.projectile(at, &self.def.abilities[at], self.attributes, self.combat_defs);
         Ballistics { flight: &def.flight, lob: def.lob != takes_other_arc }
     }
 
@@ -82,7 +82,7 @@ impl<'a> Loadout<'a> {
 
     /// The tags that the aim grants while it is aligned.
     pub(super) fn aligned_tags(&self) -> &'a [Tag] {
-        self.def.aim.effect.map_or(&[], |effect| &self.arsenal.effect(effect).grants)
+        self.def.aim.effect.map_or(&[], |effect| &self.combat_defs.effect(effect).grants)
     }
 
     /// Whether the agent's tags will allow an ability once the aim is aligned.
@@ -130,7 +130,7 @@ impl<'a> Loadout<'a> {
         let mut candidates = self.candidates().peekable();
         if candidates.peek().is_none() {
             let gun = self.gun(view);
-            return self.def.aim.covers(record.mark - gun.pivot, &gun.mount, &self.attributes.numbers);
+            return self.def.aim.covers(record.aim_point - gun.pivot, &gun.mount, &self.attributes.numbers);
         }
         view.now >= record.obstructed_until
             && candidates.any(|at| self.reaches(at, Target::contact(record, view), view))

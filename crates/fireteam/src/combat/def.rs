@@ -5,20 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::{Effect, EffectDef};
 use crate::base::attribute::Slot;
 use crate::base::id::Name;
-use crate::base::tag::{Tag, TagMask, TagTable};
+use crate::base::tag::{Tag, TagTable};
 use crate::host::Projectile;
 
-/// What all of a library's agents share.
+/// The tags, effects, upgrades and projectiles that all of a library's agents share.
 #[derive(Debug, Default)]
-pub(crate) struct Arsenal {
+pub(crate) struct CombatDefs {
     pub(crate) tags: TagTable,
-    /// The mark of the tag `Character`, if any sense filters by that.
-    pub(crate) character: TagMask,
-    /// The names of the events, built-in ones first, and of the scripts.
-    pub(crate) events: Vec<Name>,
-    pub(crate) scripts: Vec<Name>,
-    /// In order of name.
-    pub(crate) tickets: Vec<crate::squad::TicketKind>,
     /// Those that are defined as effects, and then the upgrades' own.
     pub(crate) effects: Vec<EffectDef>,
     pub(crate) named_effects: usize,
@@ -27,7 +20,7 @@ pub(crate) struct Arsenal {
     pub(crate) projectiles: Vec<ProjectileDef>,
 }
 
-impl Arsenal {
+impl CombatDefs {
     pub(crate) fn effect(&self, effect: Effect) -> &EffectDef {
         &self.effects[usize::from(effect.0)]
     }

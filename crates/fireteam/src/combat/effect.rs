@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Arsenal, Owner};
-use crate::base::attribute::{NumberDef, Numbers};
+use super::{CombatDefs, Owner};
+use crate::base::attribute::{AttributeDef, AttributeValues};
 use crate::base::id::Name;
 use crate::base::math::{LARGEST, min};
 use crate::base::remap::Remap;
@@ -61,15 +61,15 @@ pub(crate) struct Attributes {
     /// Oldest first.
     effects: SmallVec<[Applied; 3]>,
     /// From the definition and the game. They are kept apart so that the game cannot remove an effect's.
-    own: TagSet,
+    pub(super) own: TagSet,
     granted: TagSet,
-    pub(crate) numbers: Numbers,
+    pub(crate) numbers: AttributeValues,
     /// Set by any change, and cleared once those who depend on them have been told.
     changed: bool,
 }
 
 impl Attributes {
-    pub(crate) fn new(tags: &[Tag], numbers: &Numbers) -> Self {
+    pub(crate) fn new(tags: &[Tag], numbers: &AttributeValues) -> Self {
         let mut attributes = Self { numbers: numbers.clone(), ..Self::default() };
         tags.iter().for_each(|tag| attributes.own.add(*tag));
         attributes
@@ -87,8 +87,8 @@ impl Attributes {
         self.own.iter().chain(self.granted.iter())
     }
 
-    pub(crate) fn tag_mask(&self, arsenal: &Arsenal) -> TagMask {
-        arsenal.tags.tag_mask(&self.own) | arsenal.tags.tag_mask(&self.granted)
+    pub(crate) fn tag_mask(&self, combat_defs: &CombatDefs) -> TagMask {
+        combat_defs.tags.tag_mask(&self.own) | combat_defs.tags.tag_mask(&self.granted)
     }
 
     pub(crate) fn add_tag(&mut self, tag: Tag) {
@@ -100,6 +100,16 @@ impl Attributes {
         let had = self.own.remove(tag);
         self.changed |= had;
         had
+    }
+
+    /// Takes back the tags that only an earlier definition gave, and adds those that only the present one gives.
+    pub(crate) fn swap_defined_tags(&mut self, earlier: &[Tag], present: &[Tag]) {
+        for tag in earlier.iter().filter(|tag| !present.contains(tag)) {
+            self.remove_tag(*tag);
+        }
+        for tag in present.iter().filter(|tag| !earlier.contains(tag)) {
+            self.add_tag(*tag);
+        }
     }
 
     pub(super) fn grant(&mut self, tags: &[Tag]) {
@@ -128,37 +138,37 @@ impl Attributes {
         owner: Owner,
         level: f32,
         until: Tick,
-        arsenal: &Arsenal,
-        defs: &[NumberDef],
+        combat_defs: &CombatDefs,
+        defs: &[AttributeDef],
     ) {
-        self.remove(|held| (held.effect, held.owner) == (effect, owner), arsenal, defs);
+        self.remove(|held| (held.effect, held.owner) == (effect, owner), combat_defs, defs);
         self.effects.push(Applied { effect, owner, level, until });
-        self.grant(&arsenal.effect(effect).grants);
-        self.recompute(effect, arsenal, defs);
+        self.grant(&combat_defs.effect(effect).grants);
+        self.recompute(effect, combat_defs, defs);
     }
 
     /// Ends the effects that `ends` picks, and says whether there were any.
     pub(crate) fn remove(
         &mut self,
         mut ends: impl FnMut(&Applied) -> bool,
-        arsenal: &Arsenal,
-        defs: &[NumberDef],
+        combat_defs: &CombatDefs,
+        defs: &[AttributeDef],
     ) -> bool {
         let before = self.effects.len();
         while let Some(at) = self.effects.iter().position(&mut ends) {
             let effect = self.effects.remove(at).effect;
-            self.revoke(&arsenal.effect(effect).grants);
-            self.recompute(effect, arsenal, defs);
+            self.revoke(&combat_defs.effect(effect).grants);
+            self.recompute(effect, combat_defs, defs);
         }
         self.effects.len() < before
     }
 
-    pub(crate) fn expire(&mut self, arsenal: &Arsenal, defs: &[NumberDef], view: &mut View<'_>) {
+    pub(crate) fn expire(&mut self, combat_defs: &CombatDefs, defs: &[AttributeDef], view: &mut View<'_>) {
         let now = view.now;
         for held in self.effects.iter().filter(|held| held.until <= now) {
-            view.emit(EventKind::EffectExpired { effect: arsenal.effect(held.effect).name.clone() });
+            view.emit(EventKind::EffectExpired { effect: combat_defs.effect(held.effect).name.clone() });
         }
-        self.remove(|held| held.until <= now, arsenal, defs);
+        self.remove(|held| held.until <= now, combat_defs, defs);
     }
 
     /// When the next effect expires.
@@ -167,34 +177,35 @@ impl Attributes {
     }
 
     /// The projectile that the latest effect to name one gives to an ability with this tag.
-    pub(super) fn projectile(&self, ability: Tag, arsenal: &Arsenal) -> Option<u16> {
-        let mut swaps = self.effects.iter().flat_map(|held| &arsenal.effect(held.effect).swaps);
+    pub(super) fn projectile(&self, ability: Tag, combat_defs: &CombatDefs) -> Option<u16> {
+        let mut swaps = self.effects.iter().flat_map(|held| &combat_defs.effect(held.effect).swaps);
         swaps.rfind(|(only, _)| only.is_none_or(|only| ability.is_a(only))).map(|(_, projectile)| *projectile)
     }
 
     /// Works from the base values each time, so that removing an effect restores them exactly.
-    fn recompute(&mut self, cause: Effect, arsenal: &Arsenal, defs: &[NumberDef]) {
+    fn recompute(&mut self, cause: Effect, combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.changed = true;
-        if !arsenal.effect(cause).modifiers.is_empty() {
-            self.compute(arsenal, defs);
+        if !combat_defs.effect(cause).modifiers.is_empty() {
+            self.compute(combat_defs, defs);
         }
     }
 
     /// Moves them to another library. `active` is what its running ability grants.
-    pub(crate) fn remap(&mut self, remap: &Remap, active: &[Tag], arsenal: &Arsenal, defs: &[NumberDef]) {
+    pub(crate) fn remap(&mut self, remap: &Remap, active: &[Tag], combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.own.remap(remap);
         self.effects.retain(|held| remap.effects.apply(&mut held.effect.0));
         self.granted = TagSet::default();
-        let grants = self.effects.iter().flat_map(|held| &arsenal.effect(held.effect).grants);
+        let grants = self.effects.iter().flat_map(|held| &combat_defs.effect(held.effect).grants);
         grants.chain(active).for_each(|tag| self.granted.add(*tag));
-        self.compute(arsenal, defs);
+        self.compute(combat_defs, defs);
     }
 
-    fn compute(&mut self, arsenal: &Arsenal, defs: &[NumberDef]) {
+    fn compute(&mut self, combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.numbers.compute(defs, |name, base| {
             let (mut base, mut added, mut factor) = (base, 0.0, 1.0);
             for held in &self.effects {
-                for modifier in arsenal.effect(held.effect).modifiers.iter().filter(|modifier| modifier.number == name)
+                for modifier in
+                    combat_defs.effect(held.effect).modifiers.iter().filter(|modifier| modifier.number == name)
                 {
                     match modifier.change {
                         Change::Set(value) => base = value,

@@ -4,7 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{AimDef, Trajectory, lead};
-use crate::base::attribute::Numbers;
+use crate::base::attribute::AttributeValues;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Flat, Frame, Vec3};
 use crate::host::{Body, Projectile, ProjectileKind, View};
@@ -62,10 +62,8 @@ pub(crate) struct Goal {
     /// Whether it leads its target by more than [`WIDE`].
     pub(super) is_wide: bool,
     /// Where the shot starts, from the pivot along the barrel's axes. That is the muzzle, except at point-blank range.
-    #[serde(default)]
     pub(super) start: Vec3,
     /// From there to the point, as a [`Trajectory`] counts it.
-    #[serde(default)]
     travel: f32,
 }
 
@@ -88,7 +86,7 @@ pub(super) struct Gun {
 }
 
 impl Gun {
-    pub(super) fn new(def: &AimDef, body: &Body, numbers: &Numbers) -> Self {
+    pub(super) fn new(def: &AimDef, body: &Body, numbers: &AttributeValues) -> Self {
         let mount = body.frame();
         let scale = body.scale(def.body_height);
         let pivot = numbers.vector(def.pivot) * scale;
@@ -102,7 +100,7 @@ impl Gun {
     }
 
     /// As it would be if the body stood upright at `feet`, and faced a point.
-    pub(super) fn standing_at(feet: Vec3, faces: Vec3, def: &AimDef, body: &Body, numbers: &Numbers) -> Self {
+    pub(super) fn standing_at(feet: Vec3, faces: Vec3, def: &AimDef, body: &Body, numbers: &AttributeValues) -> Self {
         let mount = Frame::new(body.up, (faces - feet).normalize_or(body.facing));
         let pivot = feet + mount.offset(numbers.vector(def.pivot) * body.scale(def.body_height));
         Self { mount, pivot, ..Self::new(def, body, numbers) }

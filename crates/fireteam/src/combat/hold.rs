@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Aim, Arsenal, Attributes, Focus, Loadout, Owner, Requirement, Target, UpgradeDef};
+use super::{Aim, Attributes, CombatDefs, Focus, Loadout, Owner, Requirement, Target, UpgradeDef};
 use crate::base::tag::Tag;
 use crate::host::View;
 
@@ -45,10 +45,10 @@ impl Hold {
     }
 
     /// The reason, with the tag's name if it is about one.
-    pub(crate) fn describe(self, arsenal: &Arsenal) -> String {
+    pub(crate) fn describe(self, combat_defs: &CombatDefs) -> String {
         match self {
-            Self::Needs(tag) => format!("it needs the tag {}", arsenal.tags.name(tag)),
-            Self::BlockedBy(tag) => format!("the tag {} blocks it", arsenal.tags.name(tag)),
+            Self::Needs(tag) => format!("it needs the tag {}", combat_defs.tags.name(tag)),
+            Self::BlockedBy(tag) => format!("the tag {} blocks it", combat_defs.tags.name(tag)),
             other => other.reason().to_owned(),
         }
     }
@@ -71,12 +71,12 @@ impl Requirement {
 
 impl UpgradeDef {
     /// The level that applying it would reach, or why it cannot be applied.
-    pub(crate) fn next_level(&self, attributes: &Attributes, arsenal: &Arsenal) -> Result<u32, String> {
+    pub(crate) fn next_level(&self, attributes: &Attributes, combat_defs: &CombatDefs) -> Result<u32, String> {
         let level = attributes.level(self.effect, Owner::Upgrade).unwrap_or(0.0) as u32;
         if level >= self.levels {
             return Err("it is at its highest level".to_owned());
         }
-        self.requirement.check(attributes, &[], &[]).map(|()| level + 1).map_err(|hold| hold.describe(arsenal))
+        self.requirement.check(attributes, &[], &[]).map(|()| level + 1).map_err(|hold| hold.describe(combat_defs))
     }
 }
 

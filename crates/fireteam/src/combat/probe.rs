@@ -185,7 +185,7 @@ impl Weapon {
             let best = own.min_by_key(|path| verdict(path).map(|hold| !hold.passes()));
             let obstruction = best.and_then(verdict);
             state.takes_other_arc = best.map_or(state.takes_other_arc, |path| path.takes_other_arc);
-            view.wakes_brain |= std::mem::replace(&mut state.obstruction, obstruction) != obstruction;
+            view.pending.wakes_brain |= std::mem::replace(&mut state.obstruction, obstruction) != obstruction;
         }
         if probes.is_stopped(&probe.shot_rays) {
             self.cleared_to_fire = None;

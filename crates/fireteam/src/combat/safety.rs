@@ -5,6 +5,7 @@
 use super::trajectory::Chord;
 use super::{AbilityDef, Hold, Target, Trajectory};
 use crate::base::id::ActorId;
+use crate::base::math::STANDING;
 use crate::base::math::{self, Vec3};
 use crate::host::{Body, Capsule, GridFilter, Projectile, ProjectileKind, Relation, View};
 
@@ -16,8 +17,6 @@ const SWING: f32 = 0.8;
 const WIDEST_SWING: f32 = 0.6;
 /// The shares of that which are tried, in order. Between two friends, only a slight swing may be clear of both.
 const SWINGS: [f32; 8] = [0.15, -0.15, 0.3, -0.3, 0.6, -0.6, 1.0, -1.0];
-/// A friend who is slower than this many metres a second is standing, and will not clear the lane unasked.
-const STANDING: f32 = 0.5;
 
 /// A homing projectile meets its target up to this many times as far on as a straight one would, since it trails it.
 const PURSUIT: f32 = 1.3;

@@ -36,7 +36,7 @@ impl<'a> Loadout<'a> {
     fn strikes(path: &Trajectory, record: &MemoryRecord, margin: f32, view: &View<'_>) -> Option<f32> {
         let body = view.world.living(record.actor).filter(|_| record.is_visible())?;
         let target = Target::contact(record, view);
-        let known = body.capsule().moved(record.position + (target.point - record.mark) - body.position);
+        let known = body.capsule().moved(record.position + (target.point - record.aim_point) - body.position);
         path.meets(&known, target.velocity, margin)
     }
 
@@ -82,7 +82,7 @@ impl<'a> Loadout<'a> {
         let range = numbers[ability.range];
         Shot {
             ability: ability.name.clone(),
-            tag: self.arsenal.tags.shared_name(ability.tag),
+            tag: self.combat_defs.tags.shared_name(ability.tag),
             projectile: self.projectile(at).in_space(space),
             target: aim.target(),
             origin: space.point_out(path.origin),

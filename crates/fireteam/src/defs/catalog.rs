@@ -39,15 +39,23 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn new(presets: impl Iterator<Item = Node>, own: impl Iterator<Item = Node>, report: &Report) -> Self {
-        let (mut catalog, own) = (Self::gather(presets, report), Self::gather(own, report));
+    /// `sections` names the sections of an agent, which `extends` merges.
+    pub(crate) fn new(
+        presets: impl Iterator<Item = Node>,
+        own: impl Iterator<Item = Node>,
+        sections: &[&str],
+        report: &Report,
+    ) -> Self {
+        let mut catalog = Self::gather(presets, report);
+        let own = Self::gather(own, report);
         catalog.tags.extend(own.tags);
         for (kind, definitions) in own.kinds {
             catalog.kinds.entry(kind).or_default().extend(definitions);
         }
         let mut room = MAX_EXPANDED_BYTES;
         for written in catalog.kinds.values_mut() {
-            let expanded = written.iter().map(|(name, node)| (name.clone(), expand(node, written, &mut room, report)));
+            let expanded =
+                written.iter().map(|(name, node)| (name.clone(), expand(node, written, sections, &mut room, report)));
             *written = expanded.collect();
         }
         catalog
@@ -111,7 +119,7 @@ impl Catalog {
                 pending.extend(names.filter(|name| seen.insert(*name)).filter_map(|name| self.get("tree", name)));
             });
         }
-        crate::base::hash::hash(&(text, layout, crate::BEHAVIOUR_VERSION))
+        crate::base::hash::hash(&(text, layout))
     }
 
     /// The definitions with no trace of their files, comments or spelling.
@@ -124,7 +132,7 @@ impl Catalog {
 
 /// A definition with its ancestors merged in. One whose ancestry is at fault is reported, and left empty so that
 /// what it would have inherited is not reported missing as well.
-fn expand(node: &Node, written: &Definitions, room: &mut usize, report: &Report) -> Node {
+fn expand(node: &Node, written: &Definitions, sections: &[&str], room: &mut usize, report: &Report) -> Node {
     let empty = || node.emptied();
     let mut lineage = vec![node];
     while let Some(entry) = lineage[lineage.len() - 1].prop("extends") {
@@ -157,7 +165,7 @@ fn expand(node: &Node, written: &Definitions, room: &mut usize, report: &Report)
         return empty();
     }
     let root = lineage.pop().unwrap_or(node).clone();
-    let mut merged = lineage.into_iter().rev().fold(root, |parent, child| merge(parent, child, report));
+    let mut merged = lineage.into_iter().rev().fold(root, |parent, child| merge(parent, child, sections, report));
     merged.props.retain(|prop| prop.name != "extends");
     merged
 }

@@ -4,25 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fireteam_kdl::{Node, Report};
 
-/// Nodes that are merged with the parent's, property by property. Any other replaces the parent's.
-const SECTIONS: [&str; 16] = [
-    "share",
-    "move",
-    "tuning",
-    "body",
-    "sight",
-    "hearing",
-    "damage",
-    "memory",
-    "aim",
-    "pivot",
-    "muzzle",
-    "offset",
-    "ability",
-    "blackboard",
-    "brain",
-    "params",
-];
+/// Nodes inside a section that are merged with the parent's, property by property, as the sections of an agent are. Any
+/// other node replaces the parent's.
+const MERGED: [&str; 6] = ["tuning", "pivot", "muzzle", "offset", "ability", "params"];
+
 /// Nodes that are told apart by their first argument as well as their name.
 const TITLED: [&str; 10] = ["ability", "cost", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
 
@@ -30,7 +15,8 @@ fn identity(node: &Node) -> (&str, Option<&str>) {
     (&node.name, node.title().filter(|_| TITLED.contains(&node.name.as_str())))
 }
 
-pub(super) fn merge(mut parent: Node, child: &Node, report: &Report) -> Node {
+/// `sections` names the sections of an agent.
+pub(super) fn merge(mut parent: Node, child: &Node, sections: &[&str], report: &Report) -> Node {
     if child.name == "agent" {
         check_tuning(&parent, child, report);
         check_abilities(&parent, child, report);
@@ -51,12 +37,13 @@ pub(super) fn merge(mut parent: Node, child: &Node, report: &Report) -> Node {
     // Taken one by one, so that a section that the child gives twice stays twice, and is reported.
     let mut own: BTreeMap<_, usize> =
         child.children.iter().enumerate().rev().map(|(at, node)| (identity(node), at)).collect();
-    let (mut inherited, mut used) = (Vec::new(), BTreeSet::new());
+    let mut inherited = Vec::new();
+    let mut used = BTreeSet::new();
     for node in &parent.children {
         match own.get(&identity(node)).copied() {
             None => inherited.push(node.clone()),
-            Some(at) if SECTIONS.contains(&node.name.as_str()) => {
-                inherited.push(merge(node.clone(), &child.children[at], report));
+            Some(at) if MERGED.iter().chain(sections).any(|name| *name == node.name) => {
+                inherited.push(merge(node.clone(), &child.children[at], sections, report));
                 own.remove(&identity(node));
                 used.insert(at);
             }
@@ -92,7 +79,7 @@ fn check_tuning(parent: &Node, child: &Node, report: &Report) {
     }
 }
 
-/// Likewise a misspelt ability would pass as a new one, under a tag that the inherited brain never fires.
+/// A misspelt ability would pass as a new one, under a tag that the inherited brain never fires.
 fn check_abilities(parent: &Node, child: &Node, report: &Report) {
     let inherited = parent.children.iter().filter(|node| node.name == "ability").filter_map(Node::title);
     let untagged = child.children.iter().filter(|node| node.name == "ability" && node.prop("tag").is_none());

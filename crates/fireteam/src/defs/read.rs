@@ -1,8 +1,9 @@
 //! Helpers that the features' KDL readers share.
 
-use fireteam_kdl::{Entry, Fields, Node, Report};
+use fireteam_kdl::{Entry, Fields, Node, Report, Setting};
 
 use crate::base::tag::{Tag, TagTable};
+use crate::host::Shape;
 
 /// Starts to read a definition, after its name.
 pub(crate) fn definition<'a>(node: &'a Node, report: &'a Report) -> Fields<'a> {
@@ -38,4 +39,32 @@ pub(crate) fn tags(node: &Node, table: &TagTable, report: &Report) -> Vec<Tag> {
 /// The tags of all the nodes with this name.
 pub(crate) fn tags_of(nodes: &[&Node], name: &str, table: &TagTable, report: &Report) -> Vec<Tag> {
     nodes.iter().filter(|node| node.name == name).flat_map(|node| tags(node, table, report)).collect()
+}
+
+/// An agent's `body` section, from which other sections take their defaults.
+pub(crate) struct BodySection {
+    pub(crate) shape: Shape,
+    /// The height of the eye above the feet.
+    pub(crate) eye: f32,
+    pub(crate) is_player: bool,
+}
+
+impl BodySection {
+    /// The height of the eye on a body of the usual height, in metres.
+    const USUAL_EYE: f32 = 1.6;
+
+    pub(crate) fn read(mut fields: Fields<'_>) -> Self {
+        fields.help("the agent's size");
+        let usual = Shape::default();
+        let mut length = |name, help, default| fields.number_or(Setting::metres(name, help), 0.0..=1e4, default);
+        let radius = length("radius", "how far the body reaches from its axis", usual.radius);
+        let height = length("height", "how tall it stands", usual.height);
+        let eye = length(
+            "eye",
+            "how high its eye is; the default is in proportion to `height`",
+            Self::USUAL_EYE * (height / usual.height),
+        );
+        let is_player = fields.flag_or(Setting::new("player", "whether it counts as a player"), false);
+        Self { shape: Shape { radius, height }, eye, is_player }
+    }
 }

@@ -8,6 +8,7 @@ use crate::base::id::ActorId;
 use crate::base::math::{Frame, Vec3};
 use crate::base::tag::TagMask;
 use crate::base::time::{Rate, Tick};
+use crate::base::validate::{Checked, LONGEST, is_place, require};
 
 /// How an actor or an agent starts. Points and lengths are in the game's [`Space`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -136,7 +137,7 @@ pub(crate) struct Body {
     pub(crate) position: Vec3,
     pub(crate) up: Vec3,
     pub(crate) shape: Shape,
-    /// The last tick on which its team or marks were news.
+    /// The last tick on which its team or tag mask changed.
     pub(crate) changed: Tick,
     pub(crate) team: Team,
     /// Counts its deaths, so that one is noticed even if it is revived before the next step.
@@ -146,15 +147,16 @@ pub(crate) struct Body {
     /// False once it is removed.
     pub(crate) present: bool,
     pub(crate) alive: bool,
-    centred: bool,
+    pub(crate) centred: bool,
 
     pub(crate) entity: Option<u64>,
-    /// The marks that the game has taken from it, which its friends then no longer presume.
+    /// The tags that the game has removed from it, which its friends then no longer presume.
     pub(crate) removed_tags: TagMask,
     pub(crate) facing: Vec3,
     velocity: Vec3,
-    /// The first tick on which that no longer holds, and the tick that the position is for.
+    /// The first tick on which `velocity` no longer holds.
     expires: Tick,
+    /// The tick that `position` is for.
     moved: Tick,
     /// The height that it began with.
     pub(crate) standing_height: f32,
@@ -213,6 +215,18 @@ impl Body {
         if now < self.expires { self.velocity } else { Vec3::ZERO }
     }
 
+    /// Checks that its pose and size can be worked with.
+    pub(crate) fn validate(&self) -> Checked {
+        /// How far from 1 the square of a direction's length may be. Rounding gives far less.
+        const UNIT_TOLERANCE: f32 = 0.1;
+
+        require(self.present || !self.alive, "an actor is both removed and alive")?;
+        let is_unit = |direction: Vec3| (direction.length_squared() - 1.0).abs() < UNIT_TOLERANCE;
+        require(is_place(self.position) && is_unit(self.up) && is_unit(self.facing), "an actor's pose is impossible")?;
+        let sizes = [self.shape.radius, self.shape.height, self.standing_height];
+        require(sizes.iter().all(|size| (0.0..=LONGEST).contains(size)), "an actor's size is impossible")
+    }
+
     /// Sets the position for tick `coming`.
     #[inline]
     pub(crate) fn move_to(&mut self, position: Vec3, history: &mut PositionHistory, coming: Tick, rate: Rate) {
@@ -231,6 +245,8 @@ impl Body {
 
     /// Sets the velocity for tick `coming`, whatever the positions imply.
     pub(crate) fn set_velocity(&mut self, velocity: Vec3, history: &mut PositionHistory, coming: Tick) {
-        (self.velocity, self.expires, history.given) = (velocity, coming.plus(1), coming);
+        self.velocity = velocity;
+        self.expires = coming.plus(1);
+        history.given = coming;
     }
 }

@@ -1,120 +1,10 @@
-//! What happened in a step.
+//! The table of events: what the AI tells the game, and how each is written in logs, traces and recordings.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Action, ActionId, Shot};
+use super::{
+    Action, ActionId, Audience, Claim, DeviceId, LinkId, LinkKind, MoveResult, Report, Request, ScriptResult, Sense,
+    Shot,
+};
 use crate::base::id::{ActorId, Name};
-
-/// How an agent learnt of another actor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Sense {
-    /// It saw it.
-    Sight,
-    /// It heard it.
-    Hearing,
-    /// It was hurt by it.
-    Damage,
-    /// A friend told it, or the game did with [`Ai::reveal`](crate::Ai::reveal).
-    Told,
-}
-
-/// A link of a [`Navigation`](crate::nav::Navigation).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkId(pub(crate) u32);
-
-/// A door or a lift of a [`Navigation`](crate::nav::Navigation).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct DeviceId(pub(crate) u32);
-
-/// Whom a brain raises an event for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Audience {
-    Itself,
-    Squad,
-    Everyone,
-}
-
-/// Something that only the game can do for an agent.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Request {
-    /// Put it here.
-    Teleport([f32; 3]),
-    /// Make it jump, and say when it leaves the ground and lands.
-    Jump,
-    /// Move it to the team that the game knows by this name.
-    Team(Name),
-}
-
-/// How a script came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum ScriptResult {
-    /// It got to its end, or left.
-    Finished,
-    /// A step failed or timed out, and had no `else`.
-    Failed,
-    /// It changed to another script.
-    Changed,
-    /// The game stopped or replaced it, or the agent was stunned or died.
-    Aborted,
-}
-
-/// How a link is crossed. Each kind needs the [`Moves`](crate::nav::Moves) of the same name, if there is one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum LinkKind {
-    Walk,
-    Jump,
-    Drop,
-    Ladder,
-    Swim,
-    Crouch,
-    Special,
-    Door,
-    Lift,
-}
-
-/// Why a move is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum MoveResult {
-    /// It is there, or as near as those who got there first allow.
-    Arrived,
-    /// There is no way that it can take.
-    NoPath,
-    /// Its body is not going where it asks.
-    Stuck,
-    /// It has taken far longer than its path should.
-    TimedOut,
-    /// The actor that it was going to has died, or been removed or forgotten.
-    TargetGone,
-    /// Its branch was aborted, or another order took its place.
-    Aborted,
-}
-
-/// Something that only one agent, or only a few, can have.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Claim {
-    /// A place to stand.
-    Spot([f32; 3]),
-    /// Leave to attack this actor.
-    Permit(ActorId),
-    /// A place in a lift, or the turn to open a door.
-    Device(DeviceId),
-    /// A job from its team's board. [`Ai::ticket`](crate::Ai::ticket) says of what kind.
-    Ticket,
-}
 
 /// Something that one actor did or noticed. An actor's events come in the order that they happened.
 #[derive(Clone, Debug, PartialEq)]
@@ -128,12 +18,56 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// What happened.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum EventKind {
+impl Event {
+    /// The event as a kind and details, for a log. This allocates.
+    pub fn report(&self) -> Report {
+        Report { actor: Some(self.actor), ..self.kind.report() }
+    }
+}
+
+fn log(kind: &str) -> Report {
+    Report::new(None, kind)
+}
+
+/// Each row is a variant of [`EventKind`], and after `=>`, its report.
+macro_rules! events {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident
+        $(($payload:ident: $payload_type:ty))?
+        $({ $($(#[$field_doc:meta])* $field:ident: $field_type:ty,)* })?
+        => $report:expr;
+    )*) => {
+        /// What happened.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum EventKind {
+            $(
+                $(#[$doc])*
+                $variant $(($payload_type))? $({ $($(#[$field_doc])* $field: $field_type,)* })?,
+            )*
+        }
+
+        impl EventKind {
+            #[allow(unused_variables)] // handles that mean nothing outside one run are left out
+            fn report(&self) -> Report {
+                match self {
+                    $(Self::$variant $(($payload))? $({ $($field),* })? => $report,)*
+                }
+            }
+        }
+    };
+}
+
+events! {
     /// A shot left the muzzle. The game spawns the projectile, or traces it, and deals the damage.
-    Fired(Shot),
+    Fired(shot: Shot) => log("fired")
+        .with("target", shot.target)
+        .with("origin", shot.origin)
+        .with("direction", shot.direction)
+        .with("ability", &shot.ability)
+        .with("projectile", &shot.projectile.name);
+
     /// Time to play something.
     #[non_exhaustive]
     Cue {
@@ -143,13 +77,15 @@ pub enum EventKind {
         name: Name,
         /// If the agent is waiting for its end, what to give [`Ai::finish_action`](crate::Ai::finish_action) then.
         awaited: Option<ActionId>,
-    },
+    } => log("cue").with("kind", kind).with("name", name);
+
     /// An ability began its wind-up.
     #[non_exhaustive]
     AbilityStarted {
         /// Its name.
         ability: Name,
-    },
+    } => log("ability-started").with("ability", ability);
+
     /// An ability is over. Each start gets exactly one of these.
     #[non_exhaustive]
     AbilityEnded {
@@ -157,31 +93,36 @@ pub enum EventKind {
         ability: Name,
         /// Whether it was cut short.
         cancelled: bool,
-    },
+    } => log("ability-ended").with("ability", ability).with("cancelled", *cancelled);
+
     /// No ability could start for the game's [`Ai::activate`](crate::Ai::activate).
     #[non_exhaustive]
     AbilityRefused {
         /// Why not, for people to read.
         reason: &'static str,
-    },
+    } => log("ability-refused").with("reason", *reason);
+
     /// An ability's magazine is being changed.
     #[non_exhaustive]
     ReloadStarted {
         /// Its name.
         ability: Name,
-    },
+    } => log("reload-started").with("ability", ability);
+
     /// An ability's magazine is full again.
     #[non_exhaustive]
     Reloaded {
         /// Its name.
         ability: Name,
-    },
+    } => log("reloaded").with("ability", ability);
+
     /// An effect ran out of time.
     #[non_exhaustive]
     EffectExpired {
         /// Its name.
         effect: Name,
-    },
+    } => log("effect-expired").with("effect", effect);
+
     /// The agent now knows of another actor: it is a contact.
     #[non_exhaustive]
     Noticed {
@@ -189,25 +130,29 @@ pub enum EventKind {
         other: ActorId,
         /// The sense that its position comes from.
         sense: Sense,
-    },
+    } => log("noticed").with("other", *other).with_word("sense", sense);
+
     /// A contact came into view.
     #[non_exhaustive]
     Sighted {
         /// The contact.
         other: ActorId,
-    },
+    } => log("sighted").with("other", *other);
+
     /// A contact left view, and is remembered where it was last seen.
     #[non_exhaustive]
     LostSight {
         /// The contact.
         other: ActorId,
-    },
+    } => log("lost-sight").with("other", *other);
+
     /// A contact is one no more. Each `Noticed` gets exactly one of these.
     #[non_exhaustive]
     Forgot {
         /// Who it was. The handle is stale if that actor was removed.
         other: ActorId,
-    },
+    } => log("forgot").with("other", *other);
+
     /// The agent heard a noise.
     #[non_exhaustive]
     Heard {
@@ -217,15 +162,17 @@ pub enum EventKind {
         loudness: f32,
         /// Who made it, if anyone did.
         source: Option<ActorId>,
-    },
+    } => log("heard").with("position", *position).with("source", *source).with("loudness", *loudness);
+
     /// A move is over. Each gets exactly one of these.
     #[non_exhaustive]
     MoveEnded {
         /// How it came out.
         result: MoveResult,
-        /// The same in more detail, for people to read.
+        /// The result in more detail, for people to read.
         reason: &'static str,
-    },
+    } => log("move-ended").with_word("result", result).with("reason", *reason);
+
     /// With [`AiDef::game_paths`](crate::AiDef::game_paths), the game should find a path, and give it to
     /// [`Ai::set_path`](crate::Ai::set_path) within five seconds.
     #[non_exhaustive]
@@ -236,7 +183,8 @@ pub enum EventKind {
         from: [f32; 3],
         /// Its goal.
         to: [f32; 3],
-    },
+    } => log("path-requested").with("from", *from).with("to", *to);
+
     /// The agent is at a link, and has stopped. The game should prepare, take its body across, and call
     /// [`Ai::finish_link`](crate::Ai::finish_link).
     #[non_exhaustive]
@@ -247,9 +195,10 @@ pub enum EventKind {
         kind: LinkKind,
         /// This end.
         from: [f32; 3],
-        /// The other.
+        /// The other end.
         to: [f32; 3],
-    },
+    } => log("link-reached").with_word("kind", kind).with("from", *from).with("to", *to);
+
     /// The game's [`Ai::ask`](crate::Ai::ask) has its answer.
     #[non_exhaustive]
     Answered {
@@ -259,17 +208,21 @@ pub enum EventKind {
         spot: Option<[f32; 3]>,
         /// Its score, from 0 to 1.
         score: f32,
-    },
+    } => log("answered").with("query", query).with("spot", *spot).with("score", *score);
+
     /// The agent has been granted a claim.
-    Claimed(Claim),
-    /// It holds that no more. Each `Claimed` gets exactly one of these.
-    Released(Claim),
+    Claimed(claim: Claim) => log("claimed").with_claim(*claim);
+
+    /// The agent has lost a claim, or given it up. Each `Claimed` gets exactly one of these.
+    Released(claim: Claim) => log("released").with_claim(*claim);
+
     /// A branch that is labelled as a state began.
     #[non_exhaustive]
     StateEntered {
         /// The label.
         state: Name,
-    },
+    } => log("state-entered").with("state", state);
+
     /// A branch that is labelled as a state is over.
     #[non_exhaustive]
     StateExited {
@@ -277,7 +230,8 @@ pub enum EventKind {
         state: Name,
         /// Whether it was cut short from outside.
         aborted: bool,
-    },
+    } => log("state-exited").with("state", state).with("aborted", *aborted);
+
     /// A machine went from one state to another.
     #[non_exhaustive]
     Transition {
@@ -287,19 +241,22 @@ pub enum EventKind {
         to: Name,
         /// The `goto`'s reason, or else the event that it was handling.
         reason: Name,
-    },
+    } => log("transition").with("from", from).with("to", to).with("reason", reason);
+
     /// A brain made more jumps in one tick than it may, and goes on in the next. A run of such ticks is reported once.
     #[non_exhaustive]
     Overflow {
         /// Those jumps, with their files and lines.
         trail: Name,
-    },
+    } => log("overflow").with("trail", trail);
+
     /// More events came for a brain between two of its thinks than can wait, and it will not be told of the last ones.
     #[non_exhaustive]
     EventsDropped {
         /// How many.
         count: u32,
-    },
+    } => log("events-dropped").with("count", *count as f32);
+
     /// A brain raised an event.
     #[non_exhaustive]
     Raised {
@@ -307,13 +264,15 @@ pub enum EventKind {
         event: Name,
         /// Who is to handle it. Others do so in the next step.
         audience: Audience,
-    },
+    } => log("raised").with("event", event).with_word("to", audience);
+
     /// A script took over.
     #[non_exhaustive]
     ScriptStarted {
         /// Its name.
         script: Name,
-    },
+    } => log("script-started").with("script", script);
+
     /// A script is over. Each start gets exactly one of these.
     #[non_exhaustive]
     ScriptEnded {
@@ -321,33 +280,42 @@ pub enum EventKind {
         script: Name,
         /// How it came out.
         result: ScriptResult,
-        /// The same in more detail, for people to read.
+        /// The result in more detail, for people to read.
         reason: &'static str,
-    },
+    } => match result {
+        ScriptResult::Finished => log("script-finished").with("script", script),
+        _ => log("script-stopped").with("script", script).with_word("result", result).with("reason", *reason),
+    };
+
     /// The game should do something for the agent.
-    Requested(Request),
+    Requested(request: Request) => log("requested").with_request(request);
+
     /// The agent now fights with the abilities that have this tag.
     #[non_exhaustive]
     WeaponChanged {
         /// The tag.
         tag: Name,
-    },
+    } => log("weapon-changed").with("tag", tag);
+
     /// The game should open a door, or send a lift to a stop. It may be asked again each second.
     #[non_exhaustive]
     DeviceCalled {
-        /// Which.
+        /// The door or the lift.
         device: DeviceId,
         /// The stop, or the side that the door is called from.
         stop: usize,
-    },
+    } => log("device-called").with("device", device.0 as f32).with("stop", *stop as f32);
+
     /// The door that the agent was waiting for has opened, or its lift has come to a stop where it gets on or off.
     #[non_exhaustive]
     DeviceArrived {
-        /// Which.
+        /// The door or the lift.
         device: DeviceId,
-    },
+    } => log("device-arrived").with("device", device.0 as f32);
+
     /// The game should start one of its actions, and later call [`Ai::finish_action`](crate::Ai::finish_action).
-    ActionStarted(Action),
+    ActionStarted(action: Action) => log("action-started").with("action", action.name());
+
     /// The game should stop an action that it has not finished.
-    ActionAborted(ActionId),
+    ActionAborted(action: ActionId) => log("action-aborted");
 }

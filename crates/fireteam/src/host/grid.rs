@@ -7,14 +7,21 @@ use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use super::{Body, Team};
 use crate::base::math::{self, Vec3};
 
-/// About half a usual sight radius, in metres.
+/// The side of a cell in metres: about half a usual sight radius. Smaller cells mean more rows to visit, and larger ones more
+/// entries to test.
 const CELL: f32 = 8.0;
+
+/// How many entries are tested at once.
 const WIDTH: usize = 8;
+
 /// How many slots are handed over at once.
 const BATCH: usize = 32;
-/// A sample of a row of cells tests at most the first of these, and stops once it has the second. That is more than can
-/// stand within arm's reach of each other.
-const SAMPLE: (usize, usize) = (2048, 192);
+
+/// The most entries of one row of cells that a sample tests. It bounds the cost of a search in a heap of bodies.
+const SAMPLE_TESTS: usize = 2048;
+
+/// A sample stops once it has this many from a row. That is more than can stand within arm's reach of each other.
+const SAMPLE_SIZE: usize = 192;
 
 /// A square of cells over the ground plane that wraps round, so that its size follows the number of actors and
 /// not their spread.
@@ -22,12 +29,12 @@ const SAMPLE: (usize, usize) = (2048, 192);
 pub(crate) struct Grid {
     /// A power of two.
     side: usize,
-    /// Where each cell's things start, row by row, and where the last cell's end.
+    /// Where each cell's entries start, row by row, and where the last cell's end.
     starts: Vec<u32>,
     /// X, Y, Z and team, and then slots. Each has a vector's worth to spare at the end.
     columns: [Vec<f32>; 4],
     slots: Vec<u32>,
-    /// The things as they were given, each with its cell.
+    /// The entries as they were given, each with its cell.
     given: Vec<(u32, GridEntry)>,
     largest: f32,
     widest: f32,
@@ -46,7 +53,7 @@ pub(crate) struct GridEntry {
 pub(crate) struct GridFilter {
     centre: Vec3,
     radius: f32,
-    /// A direction, and the least that a thing's offset may have along it.
+    /// A direction, and the least that an entry's offset may have along it.
     front: (Vec3, f32),
     /// A team, whether its own are wanted, and whether the rest are.
     teams: (Team, bool, bool),
@@ -96,13 +103,13 @@ impl Default for Grid {
 }
 
 /// Slots that have been found and not yet handed over.
-struct Catch<'a> {
+struct Found<'a> {
     slots: [u32; 2 * BATCH],
     count: usize,
     take: &'a mut dyn FnMut(&[u32]) -> bool,
 }
 
-impl Catch<'_> {
+impl Found<'_> {
     fn hand_over(&mut self) -> bool {
         self.count > 0 && (self.take)(&self.slots[..std::mem::take(&mut self.count)])
     }
@@ -111,24 +118,24 @@ impl Catch<'_> {
 impl Grid {
     pub(crate) fn index(&mut self, bodies: &[Body]) {
         let (mut largest, mut widest) = (0.0, 0.0);
-        let things = bodies.iter().filter(|body| body.alive).map(|body| {
+        let entries = bodies.iter().filter(|body| body.alive).map(|body| {
             largest = math::max(largest, body.shape.radius + body.shape.height);
             widest = math::max(widest, body.shape.radius);
             GridEntry { position: body.position, slot: body.id.index, team: body.team }
         });
-        self.rebuild(bodies.len(), things);
+        self.rebuild(bodies.len(), entries);
         self.largest = largest;
         self.widest = widest;
     }
 
-    /// Takes about `count` things.
-    pub(crate) fn rebuild(&mut self, count: usize, things: impl Iterator<Item = GridEntry>) {
+    /// Takes about `count` entries.
+    pub(crate) fn rebuild(&mut self, count: usize, entries: impl Iterator<Item = GridEntry>) {
         let side = (count / 2).isqrt().next_power_of_two();
         let index =
             |position: Vec3| (cell(position.z) as usize & (side - 1)) * side + (cell(position.x) as usize & (side - 1));
         self.side = side;
         self.given.clear();
-        self.given.extend(things.map(|thing| (index(thing.position) as u32, thing)));
+        self.given.extend(entries.map(|entry| (index(entry.position) as u32, entry)));
         self.starts.clear();
         self.starts.resize(side * side + 1, 0);
         self.given.iter().for_each(|(cell, _)| self.starts[*cell as usize] += 1);
@@ -158,7 +165,7 @@ impl Grid {
         self.widest
     }
 
-    /// Gives `visit` the slot of each that the sieve lets through.
+    /// Gives `visit` the slot of each that the filter lets through.
     pub(crate) fn each(&self, filter: &GridFilter, mut visit: impl FnMut(usize)) {
         self.search(filter, &mut |slots| {
             slots.iter().for_each(|slot| visit(*slot as usize));
@@ -166,7 +173,7 @@ impl Grid {
         });
     }
 
-    /// The same for an index of these bodies, which are fetched together before any is visited.
+    /// Gives `visit` each body that the filter lets through. They are prefetched together before any is visited.
     pub(crate) fn each_body<'a>(&self, filter: &GridFilter, bodies: &'a [Body], mut visit: impl FnMut(&'a Body)) {
         self.search(filter, &mut |slots| {
             slots.iter().for_each(|slot| crate::base::cache::prefetch(&bodies[*slot as usize].id));
@@ -177,12 +184,12 @@ impl Grid {
 
     /// Gives `take` the slots some at a time, until it returns true. Returns whether it did.
     pub(crate) fn search(&self, filter: &GridFilter, take: &mut dyn FnMut(&[u32]) -> bool) -> bool {
-        let mut catch = Catch { slots: [0; _], count: 0, take };
-        dispatch!(self.simd, simd => self.search_rows(simd, filter, &mut catch)) || catch.hand_over()
+        let mut found = Found { slots: [0; _], count: 0, take };
+        dispatch!(self.simd, simd => self.search_rows(simd, filter, &mut found)) || found.hand_over()
     }
 
     #[inline(always)]
-    fn search_rows<S: Simd>(&self, simd: S, filter: &GridFilter, catch: &mut Catch<'_>) -> bool {
+    fn search_rows<S: Simd>(&self, simd: S, filter: &GridFilter, found: &mut Found<'_>) -> bool {
         let span = |middle: f32| {
             let first = cell(middle - filter.radius);
             let count = cell(middle + filter.radius).saturating_sub(first).saturating_add(1);
@@ -196,16 +203,16 @@ impl Grid {
                 if from == to {
                     continue;
                 }
-                let (mut room, runs) = match filter.sample.filter(|_| to - from > SAMPLE.1) {
+                let (mut room, runs) = match filter.sample.filter(|_| to - from > SAMPLE_SIZE) {
                     None => (usize::MAX, [from..to, 0..0]),
                     Some(draw) => {
                         let start = from + draw as usize % (to - from);
-                        let end = start + SAMPLE.0.min(to - from);
-                        (SAMPLE.1, [start..end.min(to), from..from + end.saturating_sub(to)])
+                        let end = start + SAMPLE_TESTS.min(to - from);
+                        (SAMPLE_SIZE, [start..end.min(to), from..from + end.saturating_sub(to)])
                     }
                 };
                 for run in runs {
-                    if self.search_run(simd, filter, run, &mut room, catch) {
+                    if self.search_run(simd, filter, run, &mut room, found) {
                         return true;
                     }
                 }
@@ -221,7 +228,7 @@ impl Grid {
         filter: &GridFilter,
         run: Range<usize>,
         room: &mut usize,
-        catch: &mut Catch<'_>,
+        found: &mut Found<'_>,
     ) -> bool {
         let (GridFilter { centre, radius, front: (ahead, least), teams: (team, own, others), .. }, mut at) =
             (*filter, run.start);
@@ -237,10 +244,10 @@ impl Grid {
             let mask = (is_near & is_ahead).to_bitmask() & is_wanted & ((1 << WIDTH.min(run.end - at)) - 1);
             // Writing them all, and keeping some, needs no branch.
             for (lane, slot) in self.slots[at..at + WIDTH].iter().enumerate() {
-                catch.slots[catch.count % (2 * BATCH)] = *slot;
-                catch.count += (mask >> lane & 1) as usize;
+                found.slots[found.count % (2 * BATCH)] = *slot;
+                found.count += (mask >> lane & 1) as usize;
             }
-            if catch.count >= BATCH && catch.hand_over() {
+            if found.count >= BATCH && found.hand_over() {
                 return true;
             }
             (at, *room) = (at + WIDTH, room.saturating_sub(mask.count_ones() as usize));
@@ -288,7 +295,7 @@ mod tests {
             grid.each(&GridFilter::within(Vec3::ONE, 0.5).or_sample(draw * 101), |slot| {
                 (found[slot], count) = (true, count + 1)
             });
-            assert!((SAMPLE.1..SAMPLE.1 + WIDTH).contains(&count), "{count}");
+            assert!((SAMPLE_SIZE..SAMPLE_SIZE + WIDTH).contains(&count), "{count}");
         }
         assert!(!found.contains(&false));
     }

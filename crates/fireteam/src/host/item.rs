@@ -72,12 +72,12 @@ pub struct Item {
 }
 
 impl Item {
-    /// One with no shape.
+    /// An item with no shape.
     pub fn new(topic: Topic, name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { topic, name: name.into(), text: text.into(), tick: None, shape: None }
     }
 
-    /// The same with a shape.
+    /// Gives the item a shape.
     pub fn shape(self, shape: Shape) -> Self {
         Self { shape: Some(shape), ..self }
     }

@@ -4,13 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::time::Rate;
 
-/// How many turns a distant agent has in a second, and how many looks at most.
-const TURNS: f32 = 2.0;
-pub(super) const LOOKS: f32 = 0.5;
-/// How many of its turns are added to a time limit, so that what it limits has a turn to start in and one to end in.
-pub(super) const GRACE: u32 = 2;
-/// How many times as seldom it checks its spot and tells friends of its target.
-pub(super) const CHORES: f32 = 10.0;
+/// How many times a second a distant agent is updated. Fewer is cheaper, and lets it stray further between updates.
+const DISTANT_UPDATE_RATE: f32 = 2.0;
+
+/// The most times a second that a distant agent looks. Fewer is cheaper, and slower to notice anyone.
+pub(super) const DISTANT_LOOK_RATE: f32 = 0.5;
+
+/// How many of a distant agent's updates are added to a time limit, so that a task has one to start in and one to end in.
+pub(super) const GRACE_UPDATES: u32 = 2;
+
+/// How many times less often a distant agent checks its spot and tells friends of its target.
+pub(super) const DISTANT_SLOWDOWN: f32 = 10.0;
 
 /// An agent's level of detail: how much work it is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,8 +32,8 @@ pub enum Lod {
 }
 
 impl Lod {
-    /// The ticks from one of its turns to the next.
+    /// The ticks from one of its updates to the next.
     pub(crate) fn span(self, rate: Rate) -> u32 {
-        if self == Self::Distant { rate.period(TURNS) } else { 1 }
+        if self == Self::Distant { rate.period(DISTANT_UPDATE_RATE) } else { 1 }
     }
 }

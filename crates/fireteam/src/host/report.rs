@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Event, EventKind, Request, ScriptResult, Value};
+use super::{Claim, Request, Value};
 use crate::base::id::{ActorId, Name};
 
 /// One thing that a [`Report`] says.
@@ -52,88 +52,31 @@ impl Report {
         Self { actor: actor.into(), kind: kind.into(), details: Vec::new() }
     }
 
-    /// The same with one more detail.
+    /// Adds a detail.
     pub fn with(mut self, name: &str, detail: impl Into<Detail>) -> Self {
         self.details.push((name.into(), detail.into()));
         self
     }
 
-    /// The same with a detail that is the name of a variant.
+    /// Adds a detail that is the name of a variant.
     pub(crate) fn with_word(self, name: &str, variant: impl Into<&'static str>) -> Self {
         self.with(name, variant.into())
     }
 
-    fn with_claim(self, claim: Claim) -> Self {
+    pub(super) fn with_request(self, request: &Request) -> Self {
+        match request {
+            Request::Teleport(place) => self.with("teleport", *place),
+            Request::Jump => self.with("jump", true),
+            Request::Team(team) => self.with("team", team),
+        }
+    }
+
+    pub(super) fn with_claim(self, claim: Claim) -> Self {
         match claim {
             Claim::Spot(spot) => self.with("spot", spot),
             Claim::Permit(target) => self.with("permit", target),
             Claim::Device(device) => self.with("device", device.0 as f32),
             Claim::Ticket => self.with("ticket", true),
-        }
-    }
-}
-
-impl Event {
-    /// The event as a kind and details, for a log. This allocates.
-    pub fn report(&self) -> Report {
-        use EventKind::*;
-        let of = |kind| Report::new(self.actor, kind);
-        match &self.kind {
-            Fired(shot) => of("fired")
-                .with("target", shot.target)
-                .with("origin", shot.origin)
-                .with("direction", shot.direction)
-                .with("ability", &shot.ability)
-                .with("projectile", &shot.projectile.name),
-            Cue { kind, name, .. } => of("cue").with("kind", kind).with("name", name),
-            AbilityStarted { ability } => of("ability-started").with("ability", ability),
-            AbilityEnded { ability, cancelled } => {
-                of("ability-ended").with("ability", ability).with("cancelled", *cancelled)
-            }
-            AbilityRefused { reason } => of("ability-refused").with("reason", *reason),
-            ReloadStarted { ability } => of("reload-started").with("ability", ability),
-            Reloaded { ability } => of("reloaded").with("ability", ability),
-            EffectExpired { effect } => of("effect-expired").with("effect", effect),
-            Noticed { other, sense } => of("noticed").with("other", *other).with_word("sense", sense),
-            Sighted { other } => of("sighted").with("other", *other),
-            LostSight { other } => of("lost-sight").with("other", *other),
-            Forgot { other } => of("forgot").with("other", *other),
-            Heard { position, loudness, source } => {
-                of("heard").with("position", *position).with("source", *source).with("loudness", *loudness)
-            }
-            MoveEnded { result, reason } => of("move-ended").with_word("result", result).with("reason", *reason),
-            PathRequested { from, to, .. } => of("path-requested").with("from", *from).with("to", *to),
-            LinkReached { kind, from, to, .. } => {
-                of("link-reached").with_word("kind", kind).with("from", *from).with("to", *to)
-            }
-            Answered { query, spot, score } => {
-                of("answered").with("query", query).with("spot", *spot).with("score", *score)
-            }
-            Claimed(claim) => of("claimed").with_claim(*claim),
-            Released(claim) => of("released").with_claim(*claim),
-            StateEntered { state } => of("state-entered").with("state", state),
-            StateExited { state, aborted } => of("state-exited").with("state", state).with("aborted", *aborted),
-            Transition { from, to, reason } => {
-                of("transition").with("from", from).with("to", to).with("reason", reason)
-            }
-            Overflow { trail } => of("overflow").with("trail", trail),
-            EventsDropped { count } => of("events-dropped").with("count", *count as f32),
-            Raised { event, audience } => of("raised").with("event", event).with_word("to", audience),
-            ScriptStarted { script } => of("script-started").with("script", script),
-            ScriptEnded { script, result: ScriptResult::Finished, .. } => of("script-finished").with("script", script),
-            ScriptEnded { script, result, reason } => {
-                of("script-stopped").with("script", script).with_word("result", result).with("reason", *reason)
-            }
-            Requested(Request::Teleport(place)) => of("requested").with("teleport", *place),
-            Requested(Request::Jump) => of("requested").with("jump", true),
-            Requested(Request::Team(team)) => of("requested").with("team", team),
-            WeaponChanged { tag } => of("weapon-changed").with("tag", tag),
-            DeviceCalled { device, stop } => {
-                of("device-called").with("device", device.0 as f32).with("stop", *stop as f32)
-            }
-            DeviceArrived { device } => of("device-arrived").with("device", device.0 as f32),
-            ActionStarted(action) => of("action-started").with("action", action.name()),
-            ActionAborted(_) => of("action-aborted"),
         }
     }
 }

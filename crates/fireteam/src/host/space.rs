@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::attribute::ANY;
 use crate::base::error::Error;
 use crate::base::math::{LARGEST, Vec3, is_sane};
+use crate::base::value::Value;
 
 /// One of the game's axes, with its sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,5 +149,24 @@ fn out_of_bounds(field: &'static str, point: [f32; 3]) -> Error {
 impl Default for Space {
     fn default() -> Self {
         Self::Y_UP
+    }
+}
+
+impl Value {
+    /// Checks a value from the game, and brings a position into the library's space.
+    pub(crate) fn taken_in(self, space: &Space) -> Result<Self, Error> {
+        Ok(match self {
+            Self::Number(number) => Self::Number(Error::check("value", number, ANY)?),
+            Self::Position(Some(point)) => Self::Position(Some(space.point_in("value", point)?.into())),
+            other => other,
+        })
+    }
+
+    /// The value with any position in the game's space.
+    pub(crate) fn given_out(self, space: &Space) -> Self {
+        match self {
+            Self::Position(Some(point)) => Self::Position(Some(space.point_out(point.into()))),
+            other => other,
+        }
     }
 }

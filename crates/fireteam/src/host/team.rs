@@ -4,10 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::ActorId;
-use crate::base::math::Vec3;
-use crate::base::time::Tick;
-
 /// A side. The numbers are the game's to choose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Team(pub u16);
@@ -41,9 +37,14 @@ impl Relations {
         (team, wanted(self.get(team, team)), wanted(Relation::Enemy) || special.any(|(_, relation)| wanted(*relation)))
     }
 
-    /// The same for its friends.
+    /// [`teams`](Self::teams) for a team's friends.
     pub(crate) fn friends(&self, team: Team) -> (Team, bool, bool) {
         self.teams(team, |relation| relation == Relation::Friend)
+    }
+
+    /// The pairs of teams whose relation is not the usual one.
+    pub(crate) fn unusual(&self) -> impl Iterator<Item = (Team, Team, Relation)> {
+        self.0.iter().map(|((a, b), relation)| (*a, *b, *relation))
     }
 
     fn look_up(&self, a: Team, b: Team) -> Relation {
@@ -57,13 +58,4 @@ impl Relations {
             self.0.insert((a.min(b), a.max(b)), relation);
         }
     }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Squad {
-    pub(crate) name: String,
-    pub(crate) members: Vec<ActorId>,
-    pub(crate) goal: Option<Vec3>,
-    /// With when it was last reported.
-    pub(crate) enemy: Option<(ActorId, Tick)>,
 }

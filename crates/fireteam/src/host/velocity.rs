@@ -49,10 +49,8 @@ pub(crate) struct PositionHistory {
     /// The last tick for which the game gave the velocity itself.
     pub(super) given: Tick,
     /// Until when its positions count as uneven.
-    #[serde(default)]
     uneven_until: Tick,
     /// While they do, its strides up to the position before.
-    #[serde(default)]
     strides: Strides,
 }
 

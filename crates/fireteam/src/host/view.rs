@@ -1,6 +1,6 @@
 //! What one agent is given to work with during a pass.
 
-use super::{Body, Cast, Event, EventKind, Grid, Relation, Relations, Space, Squad};
+use super::{Body, Cast, Event, EventKind, Grid, Places, Relation, Relations, Space, Squad};
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::time::{Rate, Tick};
@@ -14,6 +14,7 @@ pub(crate) struct World<'a> {
     pub(crate) relations: &'a Relations,
     pub(crate) players: &'a [ActorId],
     pub(crate) squads: &'a [Squad],
+    pub(crate) places: &'a Places,
     pub(crate) space: &'a Space,
     pub(crate) rate: Rate,
     /// The step's tick, which no pause stops.
@@ -33,12 +34,23 @@ pub(crate) struct View<'a> {
     pub(crate) me: &'a Body,
     /// The time on this agent's clock.
     pub(crate) now: Tick,
-    /// The ticks that a turn at moving or acting covers: one, unless it is distant.
+    /// The ticks that one update of its moving or aiming covers: one, unless it is distant.
     pub(crate) span: u32,
     pub(crate) events: &'a mut Vec<Event>,
-    /// Set when something changes that the agent's brain may be waiting for.
+    pub(crate) pending: Pending,
+}
+
+/// What an agent's update has changed, which the schedule acts on once that update is over.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pending {
+    /// Something has changed that the brain may be waiting for.
     pub(crate) wakes_brain: bool,
-    /// Set when its claims change.
+    /// The aim or the weapon has something new to do.
+    pub(crate) wakes_weapon: bool,
+    /// The legs have something new to do.
+    pub(crate) wakes_mover: bool,
+    /// A position query has been asked.
+    pub(crate) wakes_query: bool,
     pub(crate) reservations_changed: bool,
     /// How many times a full memory has had to drop or turn away a contact.
     pub(crate) crowded_out: u32,
@@ -57,36 +69,40 @@ impl View<'_> {
         self.span > 1
     }
 
-    /// How long a turn at moving or acting lasts.
+    /// The seconds that one update of its moving or aiming covers.
     pub(crate) fn update_seconds(&self) -> f32 {
         self.world.rate.seconds(self.span)
     }
 
-    /// How much further than a tick's worth one turn takes it, at this pace.
+    /// How much further than a tick's worth one update takes it, at this pace.
     pub(crate) fn extra_reach(&self, pace: f32) -> f32 {
         pace * self.world.rate.seconds(self.span - 1)
     }
 
-    /// The ticks of a time limit that its brain must have turns within.
+    /// A time limit in ticks. A distant agent gets longer, so that its brain has updates within the limit.
     pub(crate) fn limit(&self, seconds: f32) -> u32 {
-        self.world.rate.ticks(seconds).saturating_add(if self.is_distant() { super::lod::GRACE * self.span } else { 0 })
+        self.world.rate.ticks(seconds).saturating_add(if self.is_distant() {
+            super::lod::GRACE_UPDATES * self.span
+        } else {
+            0
+        })
     }
 
     /// The looks in a second, for a sight that has this rate.
     pub(crate) fn look_rate(&self, rate: f32) -> f32 {
-        if self.is_distant() { crate::base::math::min(rate, super::lod::LOOKS) } else { rate }
+        if self.is_distant() { crate::base::math::min(rate, super::lod::DISTANT_LOOK_RATE) } else { rate }
     }
 
-    /// The time between two of its routine chores.
+    /// The seconds between two routine checks, which a distant agent makes less often.
     pub(crate) fn slowed(&self, seconds: f32) -> f32 {
-        if self.is_distant() { seconds * super::lod::CHORES } else { seconds }
+        if self.is_distant() { seconds * super::lod::DISTANT_SLOWDOWN } else { seconds }
     }
 
     pub(crate) fn seconds_since(&self, earlier: Tick) -> f32 {
         self.world.rate.seconds(self.now.since(earlier))
     }
 
-    /// This agent's next turn at something that it does this many times a second.
+    /// This agent's next tick for something that it does this many times a second. Agents are staggered, to spread the work.
     pub(crate) fn next_staggered(&self, per_second: f32) -> Tick {
         if per_second >= self.world.rate.0 {
             return self.now.plus(1);
@@ -94,13 +110,13 @@ impl View<'_> {
         self.now.next_staggered(self.world.rate.period(per_second), self.me.id.index)
     }
 
-    /// Whether this tick is one of those turns.
+    /// Whether this is one of this agent's ticks for something that it does this many times a second.
     pub(crate) fn is_staggered_tick(&self, per_second: f32) -> bool {
         self.is_distant()
             || self.now.0.wrapping_add(self.me.id.index).is_multiple_of(self.world.rate.period(per_second))
     }
 
-    /// For [`GridFilter::or_sample`](super::GridFilter::or_sample): it differs from agent to agent and from tick to tick.
+    /// A seed for [`GridFilter::or_sample`](super::GridFilter::or_sample), which differs from agent to agent and from tick to tick.
     pub(crate) fn draw(&self) -> u32 {
         (self.me.id.index ^ self.world.tick.0 << 16).wrapping_mul(0x9E37_79B9).rotate_left(16)
     }

@@ -1,10 +1,12 @@
-//! The names behind a library's numbers, which a save keeps so that it can be loaded under another.
+//! The names behind a library's indices, which a save's image keeps so that it can be loaded under another.
 
 use serde::{Deserialize, Serialize};
 
 use super::Compiled;
 use crate::base::id::Name;
 use crate::base::remap::{Remap, Table};
+use crate::behavior::{AgentDef, Symbols, Tree};
+use crate::defs::Catalog;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Kind {
@@ -27,38 +29,35 @@ pub(crate) struct Manifest {
     effects: Vec<(Name, bool)>,
     events: Vec<Name>,
     projectiles: Vec<Name>,
-    pub(crate) tickets: Vec<Name>,
+    tickets: Vec<Name>,
     queries: Vec<Name>,
 }
 
 impl Manifest {
-    pub(super) fn new(library: &Compiled) -> Self {
-        let (arsenal, catalog) = (&library.arsenal, &library.workshop.catalog);
-        let kind = |def: &crate::behavior::AgentDef| Kind {
+    pub(super) fn new(fingerprint: u64, catalog: &Catalog, agents: &[AgentDef], symbols: &Symbols) -> Self {
+        let Symbols { combat, events, tickets, queries, character: _, scripts: _ } = symbols;
+        let kind = |def: &AgentDef| Kind {
             name: def.name.clone(),
             hash: catalog
                 .get("agent", &def.name)
-                .map_or(0, |node| catalog.brain_hash(node, def.tree.as_ref().map(crate::behavior::Tree::layout))),
-            keys: def.keys[..def.shared_keys].iter().map(|key| key.name.clone()).collect(),
+                .map_or(0, |node| catalog.brain_hash(node, def.tree.as_ref().map(Tree::layout))),
+            keys: def.blackboard().iter().map(|key| key.name.clone()).collect(),
             abilities: def.weapon.abilities.iter().map(|ability| ability.name.clone()).collect(),
-            tags: def.tags.iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
+            tags: def.tags.iter().map(|tag| combat.tags.shared_name(*tag)).collect(),
             flies: def.flies(),
         };
+        let effects =
+            combat.effects.iter().enumerate().map(|(at, effect)| (effect.name.clone(), at >= combat.named_effects));
         Self {
-            fingerprint: library.fingerprint,
-            agents: library.agents.iter().map(kind).collect(),
-            tags: arsenal.tags.names().map(Name::from).collect(),
-            tag_mask: arsenal.tags.marked().iter().map(|tag| arsenal.tags.shared_name(*tag)).collect(),
-            effects: arsenal
-                .effects
-                .iter()
-                .zip(0..)
-                .map(|(effect, at)| (effect.name.clone(), at >= arsenal.named_effects))
-                .collect(),
-            events: arsenal.events.clone(),
-            projectiles: arsenal.projectile_names().map(Name::from).collect(),
-            tickets: arsenal.tickets.iter().map(|kind| kind.name.clone()).collect(),
-            queries: library.queries.iter().map(|query| query.name.clone()).collect(),
+            fingerprint,
+            agents: agents.iter().map(kind).collect(),
+            tags: combat.tags.names().map(Name::from).collect(),
+            tag_mask: combat.tags.masked().iter().map(|tag| combat.tags.shared_name(*tag)).collect(),
+            effects: effects.collect(),
+            events: events.clone(),
+            projectiles: combat.projectile_names().map(Name::from).collect(),
+            tickets: tickets.iter().map(|kind| kind.name.clone()).collect(),
+            queries: queries.iter().map(|query| query.name.clone()).collect(),
         }
     }
 
@@ -67,7 +66,7 @@ impl Manifest {
         let [old_agents, new_agents] =
             [self, new].map(|manifest| Vec::from_iter(manifest.agents.iter().map(|kind| &kind.name)));
         Remap {
-            tags: self.tags.iter().map(|name| library.arsenal.tags.find(name)).collect(),
+            tags: self.tags.iter().map(|name| library.symbols.tags().find(name)).collect(),
             tag_mask: Table::new(&self.tag_mask, &new.tag_mask),
             effects: Table::new(&self.effects, &new.effects),
             events: Table::new(&self.events, &new.events),

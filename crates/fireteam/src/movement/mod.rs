@@ -1,10 +1,12 @@
-//! Moving: orders, following a path, and keeping out of each other's way.
+//! Moving: orders, following a path, doors and lifts, and keeping out of each other's way.
 //!
 //! A `Vec2` here is X and Z, in metres. Its `perp` is to its right.
 
 mod avoid;
 mod blockers;
 mod crowd;
+pub(crate) mod describe;
+mod devices;
 mod flight;
 mod flock;
 mod follow;
@@ -13,16 +15,58 @@ mod limits;
 mod links;
 mod mover;
 mod order;
+mod pass;
 mod plan;
+pub(crate) mod read;
 mod ride;
+mod saved;
+mod shared;
 pub(crate) mod spline;
 mod steering;
 mod validate;
 
-pub(crate) use crowd::{AvoidanceState, Crowd};
+use crowd::{AvoidanceState, Crowd};
+pub(crate) use devices::work_devices;
 pub(crate) use mover::Mover;
+pub use order::MoveDef;
 pub(crate) use order::{ARMS_LENGTH, Destination, MoveEnd, MoverDef, contact_distance};
-pub use order::{Gait, MoveDef};
-pub(crate) use plan::Planner;
-pub(crate) use ride::{DeviceState, Phase, QueueStatus, Ride};
-pub(crate) use steering::Steering;
+pub(crate) use pass::{find_paths, steer, turn_bodies, update_navigation};
+use ride::{DeviceState, Phase, QueueStatus, Ride};
+pub(crate) use shared::{Buffers, Shared};
+use steering::Steering;
+
+use crate::base::attribute::AttributeValues;
+use crate::combat::Aim;
+use crate::host::{Body, Gait, Shape};
+use crate::nav::Walker;
+use crate::perception::Memory;
+use crate::schedule::Scheduled;
+
+/// The parts of an agent that movement may touch.
+pub(crate) trait Mobile: Scheduled {
+    fn mover_def(def: &Self::Def) -> Option<&MoverDef>;
+
+    /// The size that its definition gives it.
+    fn shape(def: &Self::Def) -> Shape;
+
+    fn mover(&self) -> &Mover;
+
+    fn legs(&mut self) -> Legs<'_>;
+
+    fn walker(&self, body: &Body) -> Walker;
+
+    /// Whether neither a brain nor a script is in charge of it, as while a player drives it.
+    fn is_unattended(&self) -> bool;
+
+    /// Prefetches the parts that `legs` gives.
+    fn prefetch_legs(&self);
+}
+
+/// A mover, with what it needs of the rest of its agent.
+pub(crate) struct Legs<'a> {
+    pub(crate) mover: &'a mut Mover,
+    pub(crate) numbers: &'a AttributeValues,
+    pub(crate) memory: &'a Memory,
+    /// The body turns to face it, and it keeps its line as the body turns.
+    pub(crate) aim: &'a mut Aim,
+}

@@ -10,10 +10,13 @@ use super::links::Booking;
 use super::order::{ARMS_LENGTH, NEAR_ENOUGH, contact_distance};
 use super::{Destination, Gait, MoveDef, MoveEnd, Phase, Ride};
 use crate::base::id::Owner;
+use crate::base::id::Release;
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::{DeviceId, EventKind, View};
 use crate::nav::{Corner, Moves, NavLocation};
+use crate::perception::Memory;
+use smallvec::SmallVec;
 
 /// A move may take this many times as long as its path does at full speed, and then this many seconds more.
 pub(super) const ALLOWANCE: (f32, f32) = (2.0, 3.0);
@@ -51,17 +54,12 @@ pub(crate) struct Trip {
     /// While it waits for the game to find its path, when it gives that up.
     pub(super) asked: Option<Tick>,
     /// How its goal was moving when that was last known, and how many seconds ago that was.
-    #[serde(default)]
     pub(super) goal_velocity: Vec3,
-    #[serde(default)]
     pub(super) goal_age: f32,
     /// Whether its path goes to where the goal will be.
-    #[serde(default)]
     pub(super) is_leading: bool,
     /// How far from the goal its path ends, where the goal is on a prop.
-    #[serde(default)]
     pub(super) shortfall: f32,
-    #[serde(default)]
     pub(super) bypass: Bypass,
 }
 
@@ -115,7 +113,6 @@ pub(crate) struct Patrol {
     /// Counts the changes of points.
     pub(crate) version: u32,
     /// The point that it is making for, which outlasts an interruption. `None` until it has set out.
-    #[serde(default)]
     pub(crate) next: Option<u32>,
 }
 
@@ -125,8 +122,8 @@ pub(crate) struct Mover {
     pub(crate) velocity: Vec2,
     pub(crate) climb: f32,
     pub(crate) gait: Gait,
-    /// For moves that name none.
-    pub(crate) usual_gait: Option<Gait>,
+    /// The gait of moves that name none, and the node that keeps it.
+    pub(crate) usual_gait: Option<(Gait, Owner)>,
     pub(super) leg: Leg,
     /// What is left of the path, last first, each with the length from there to the end.
     pub(super) corners: Vec<(Corner, f32)>,
@@ -147,8 +144,8 @@ pub(crate) struct Mover {
     pub(super) requests: u32,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
-    /// How many nodes are holding it down.
-    pub(crate) crouches: u16,
+    /// The nodes that are holding it in a crouch.
+    pub(crate) crouched_by: SmallVec<[Owner; 2]>,
     /// What the game says it can do, in place of its definition.
     pub(crate) moves: Option<Moves>,
     pub(crate) owner: Owner,
@@ -156,13 +153,10 @@ pub(crate) struct Mover {
     pub(crate) last: Option<(MoveEnd, Tick)>,
     pub(crate) patrol: Patrol,
     /// Those that it has found standing in its way. They outlast a move, so that it does not try a blocked door again.
-    #[serde(default)]
     pub(super) blockers: Vec<Blocker>,
     /// Where this move has passed its pickups.
-    #[serde(default)]
     pub(super) visited: Vec<Vec3>,
     /// The metres that it has asked to go since its position last changed.
-    #[serde(default)]
     unmoved: f32,
 }
 
@@ -225,7 +219,7 @@ impl Mover {
         self.crossing.iter_mut().for_each(|crossing| crossing.is_orphaned = true);
         let (result, reason) = why.describe();
         view.emit(EventKind::MoveEnded { result, reason });
-        view.wakes_brain = true;
+        view.pending.wakes_brain = true;
     }
 
     /// Returns the seconds for which it may have kept its last velocity.
@@ -252,16 +246,45 @@ impl Mover {
         }
     }
 
-    /// Stops dead, as for a stun.
-    pub(crate) fn halt(&mut self, view: &mut View<'_>) {
-        self.end(MoveEnd::Aborted, view);
-        (self.velocity, self.climb) = (Vec2::ZERO, 0.0);
+    /// Ends the move of whoever is being released. After a stun or death, it also stops dead.
+    pub(crate) fn release(&mut self, release: Release, memory: &Memory, view: &mut View<'_>) {
+        if release.includes(self.owner) {
+            // A node that is chasing someone is aborted when the agent forgets them, and the game should be told why.
+            let is_gone = matches!(release, Release::Node(_))
+                && self.trip.is_some_and(|trip| trip.def.to.locate(memory, view).is_none());
+            self.end(if is_gone { MoveEnd::TargetGone } else { MoveEnd::Aborted }, view);
+            self.owner = Owner::Game;
+        }
+        if release == Release::Everyone {
+            return self.halt(view);
+        }
+        self.usual_gait.take_if(|(_, owner)| release.includes(*owner));
+        if self.crouched_by.iter().any(|owner| release.includes(*owner)) {
+            self.crouched_by.retain(|owner| !release.includes(*owner));
+            view.pending.wakes_mover = true;
+        }
+    }
+
+    fn halt(&mut self, view: &mut View<'_>) {
+        self.stand_still();
         if !view.me.alive || !self.is_aboard() {
             self.end_ride(view);
         }
         if !view.me.alive && self.crossing.take().is_some() {
             self.discard_path();
         }
+    }
+
+    pub(super) fn stand_still(&mut self) {
+        self.velocity = Vec2::ZERO;
+        self.climb = 0.0;
+    }
+
+    /// Starts afresh, but for its patrol, since it now moves in another way or not at all.
+    pub(crate) fn reset(&mut self, view: &mut View<'_>) {
+        self.end(MoveEnd::Aborted, view);
+        self.end_ride(view);
+        self.patrol = std::mem::take(self).patrol;
     }
 
     /// Forgets where on the mesh it is and how it meant to go on, though not where to.

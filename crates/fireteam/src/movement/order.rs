@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::attribute::Slot;
 use crate::base::error::Error;
+use crate::base::hash::hash;
 use crate::base::id::{ActorId, Name};
 use crate::base::math::Vec3;
+use crate::host::Gait;
 use crate::host::{Body, MoveResult, Relation, Space, View};
 use crate::nav::Moves;
 use crate::perception::Memory;
@@ -19,20 +21,6 @@ pub(crate) const ARMS_LENGTH: f32 = 0.4;
 /// How far apart the agent and another actor are when they touch.
 pub(crate) fn contact_distance(other: ActorId, view: &View<'_>) -> f32 {
     view.me.shape.radius + view.world.living(other).unwrap_or(view.me).shape.radius
-}
-
-/// How fast, and in what posture. Each has its speed in the agent's `move` section.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Gait {
-    Walk,
-    #[default]
-    Run,
-    Sprint,
-    Crouch,
-    Swim,
 }
 
 /// An agent's `move` section.
@@ -84,7 +72,7 @@ impl Destination {
             return (other.velocity(view.world.tick), 0.0);
         }
         let seen = memory.contact(actor).filter(|record| record.is_freshly_seen(view.now));
-        seen.map_or((Vec3::ZERO, 0.0), |record| (record.velocity, view.seconds_since(record.seen)))
+        seen.map_or((Vec3::ZERO, 0.0), |record| (record.velocity, view.seconds_since(record.seen_at)))
     }
 }
 
@@ -98,10 +86,8 @@ pub struct MoveDef {
     pub(super) brakes: bool,
     pub(super) accepts_partial: bool,
     /// Whether it heads an actor off, in place of following.
-    #[serde(default)]
     pub(crate) intercepts: bool,
     /// The hash of the name of a set of places to pass on the way, and how many metres more each is worth.
-    #[serde(default)]
     pub(crate) pickups: Option<(u64, f32)>,
 }
 
@@ -148,12 +134,28 @@ impl MoveDef {
         Self { accepts_partial: true, ..self }
     }
 
+    /// Heads a moving actor off, in place of following it. It is for those on foot.
+    pub fn intercept(self) -> Self {
+        Self { intercepts: true, ..self }
+    }
+
+    /// Passes any of this set of [places](crate::Ai::set_places) that makes the way no more than `worth` longer. It is for those on foot.
+    pub fn via(self, places: &str, worth: f32) -> Self {
+        Self { pickups: Some((hash(&places), worth)), ..self }
+    }
+
+    /// Checks an order from the game, and brings it into the library's space.
     pub(crate) fn taken_in(self, space: &Space) -> Result<Self, Error> {
         let to = match self.to {
             Destination::Point(point) => Destination::Point(space.point_in("destination", point.into())?),
             other => other,
         };
-        Ok(Self { to, within: self.within.map(|within| space.length_in("within", within)).transpose()?, ..self })
+        let within = self.within.map(|within| space.length_in("within", within)).transpose()?;
+        let pickups = match self.pickups {
+            Some((places, worth)) => Some((places, space.length_in("worth", worth)?)),
+            None => None,
+        };
+        Ok(Self { to, within, pickups, ..self })
     }
 }
 

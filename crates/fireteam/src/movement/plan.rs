@@ -4,9 +4,9 @@ use super::mover::Trip;
 use super::{MoveEnd, Mover};
 use crate::base::hash::hash;
 use crate::base::math::{self, Flat, Vec3};
+use crate::host::Places;
 use crate::host::View;
 use crate::nav::{Air, Corner, Goal, Ground, PathStatus, Pathfinder};
-use crate::query::Places;
 
 /// How many pickups one path weighs: those that are least out of its way as the crow flies.
 const MAX_PICKUPS: usize = 8;

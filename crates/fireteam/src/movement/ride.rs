@@ -66,12 +66,12 @@ pub(crate) struct Ride {
     /// Which place on the platform it has claimed.
     pub(crate) seat: Option<u8>,
     /// Where it is walking straight to, once it is off the mesh.
-    mark: Vec3,
+    pub(super) mark: Vec3,
     /// The height of its goal when it joined.
-    storey: f32,
+    pub(super) storey: f32,
     /// When anything last happened, and when it may next call.
-    since: Tick,
-    recall: Tick,
+    pub(super) since: Tick,
+    pub(super) recall: Tick,
 }
 
 /// What the others in the line mean for one of them.

@@ -7,7 +7,7 @@ use super::crowd::{Neighbour, Neighbours};
 use super::follow::Course;
 use super::limits::restrain;
 use super::{AvoidanceState, Crowd, DeviceState, Gait, MoveEnd, Mover, MoverDef};
-use crate::base::attribute::Numbers;
+use crate::base::attribute::AttributeValues;
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::View;
@@ -30,7 +30,7 @@ const DUCK_AHEAD: f32 = 0.5;
 /// What a mover needs of the rest of its agent, and of the world.
 pub(crate) struct Steering<'a> {
     pub(crate) def: &'a MoverDef,
-    pub(crate) numbers: &'a Numbers,
+    pub(crate) numbers: &'a AttributeValues,
     pub(crate) memory: &'a Memory,
     pub(crate) ground: Option<&'a Ground<'a>>,
     pub(crate) crowd: Crowd<'a>,
@@ -173,8 +173,11 @@ impl Steering<'_> {
         }
         mover.watch_goal(self.ground, self.memory, view);
         let Some(ground) = self.ground else {
-            mover.gait =
-                if mover.crouches > 0 { Gait::Crouch } else { mover.trip.map_or(Gait::Walk, |trip| trip.def.gait) };
+            mover.gait = if !mover.crouched_by.is_empty() {
+                Gait::Crouch
+            } else {
+                mover.trip.map_or(Gait::Walk, |trip| trip.def.gait)
+            };
             return Some((
                 mover.feet.flat(),
                 mover.follow_given(self.numbers[self.def.speeds[mover.gait as usize]], view),
@@ -190,7 +193,7 @@ impl Steering<'_> {
         }
         mover.gait = match mover.trip {
             _ if needs.contains(Moves::SWIM) => Gait::Swim,
-            _ if needs.contains(Moves::CROUCH) || mover.crouches > 0 => Gait::Crouch,
+            _ if needs.contains(Moves::CROUCH) || !mover.crouched_by.is_empty() => Gait::Crouch,
             trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
         };
         let pace = self.numbers[self.def.speeds[mover.gait as usize]];

@@ -1,9 +1,11 @@
-//! Checks a mover that has come from a save.
+//! Checks movement's state, so that stepping it cannot panic.
 
-use super::{Mover, Ride};
+use super::shared::filter_cache;
+use super::{Mobile, Mover, Ride, Shared};
 use crate::base::math::Vec3;
 use crate::base::validate::{Checked, is_place, require};
-use crate::nav::{Device, Ground};
+use crate::nav::{Device, Ground, Maps, OpenDoors, Walker};
+use crate::schedule::Pages;
 
 impl Mover {
     /// What holds on any navigation.
@@ -21,14 +23,48 @@ impl Mover {
     }
 
     /// For one that goes on over the mesh that it was saved on.
-    pub(crate) fn validate_location(&self, ground: Option<&Ground<'_>>) -> Checked {
+    fn validate_location(&self, ground: Option<&Ground<'_>>) -> Checked {
         let is_on_mesh = self.location.zip(ground).is_none_or(|(location, ground)| ground.has(location));
         require(is_on_mesh, "a mover stands on a polygon that the mesh does not have")
     }
 }
 
+impl Shared {
+    /// Checks what holds on any navigation, for a world with this many slots.
+    pub(crate) fn validate(&self, slots: usize) -> Checked {
+        require(self.avoidance_states.len() == slots, "its tables differ in length")?;
+        require(self.riders.iter().all(|slot| (*slot as usize) < slots), "a list has an actor that is not there")
+    }
+
+    /// Checks every ride against the navigation.
+    pub(crate) fn validate_rides<A: Mobile>(&self, pages: &Pages<A>) -> Checked {
+        let Some(navigation) = &self.navigation else { return Ok(()) };
+        for slot in 0..self.avoidance_states.len() {
+            let Some(ride) = pages.agent(slot).mover().ride else { continue };
+            // The next step ends every ride on devices that have been replaced.
+            if !(self.has_new_devices && self.riders.contains(&(slot as u32))) {
+                ride.validate(navigation.devices())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks where on the mesh these movers are. On any mesh but the one that they last stepped on, they find that out again.
+    pub(crate) fn validate_locations<'a, A: Mobile>(
+        &self,
+        defs: &[A::Def],
+        mut movers: impl Iterator<Item = (&'a Mover, Walker)>,
+    ) -> Checked {
+        let navigation =
+            self.navigation.as_deref().filter(|navigation| navigation.topology_hash() == self.topology_hash);
+        let filters = navigation.map(|navigation| filter_cache::<A>(navigation, defs));
+        let maps = Maps { navigation: navigation.zip(filters.as_ref()), doors: &OpenDoors::default() };
+        movers.try_for_each(|(mover, walker)| maps.with_ground(walker, |ground| mover.validate_location(ground)))
+    }
+}
+
 impl Ride {
-    pub(crate) fn validate(&self, devices: &[Device]) -> Checked {
+    fn validate(&self, devices: &[Device]) -> Checked {
         let device =
             devices.get(self.passage.device.0 as usize).ok_or("a mover uses a door or a lift that is not there")?;
         let last_stop = self.passage.from.max(self.passage.to);

@@ -95,9 +95,16 @@ impl Navigation {
     }
 
     pub(crate) fn from_whole(bytes: &[u8]) -> Option<Self> {
-        let (bake, triangles, voxels, image): (&[u8], _, Option<Voxels>, _) = postcard::from_bytes(bytes).ok()?;
+        let (navigation, image) = Self::bake_from_whole(bytes)?;
+        navigation.with_image(postcard::from_bytes(image).ok()?)
+    }
+
+    /// The bake in what [`to_whole`](Self::to_whole) gave, which any release can read, and the image after it, which only the same
+    /// behaviour version can.
+    pub(crate) fn bake_from_whole(bytes: &[u8]) -> Option<(Self, &[u8])> {
+        let ((bake, triangles, voxels), image) = postcard::take_from_bytes::<(&[u8], _, Option<Voxels>)>(bytes).ok()?;
         let mesh = Mesh::from_triangles(triangles).filter(|_| voxels.iter().all(Voxels::is_sound))?;
-        Self::open(bake, |bake| bake.exactly(Geometry::around(mesh, voxels))).ok()?.with_image(image)
+        Some((Self::open(bake, |bake| bake.exactly(Geometry::around(mesh, voxels))).ok()?, image))
     }
 
     /// The triangles that it was baked from, in the game's space.

@@ -1,6 +1,7 @@
 //! What has become of a bake in play, for saves and recordings.
 
 mod change;
+mod record;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -22,6 +22,15 @@ pub(super) const BUDGET: u32 = 200_000;
 pub struct Moves(u32);
 
 impl Moves {
+    /// The set as the portable record stores it.
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// Walking alone.
     pub const NONE: Self = Self(0);
     /// Jump links.

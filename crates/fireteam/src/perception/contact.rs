@@ -25,44 +25,40 @@ pub(crate) struct MemoryRecord {
     pub(crate) relation: Relation,
     pub(crate) sight: Sight,
     /// Whether it has been noticed. Until then the record is only a suspicion, which no node is shown.
-    pub(crate) known: bool,
+    pub(crate) is_noticed: bool,
     /// Whether the agent knows where to look, and so can see it out to the lose radius. Passing that radius ends this.
-    pub(crate) tracked: bool,
+    pub(crate) is_tracked: bool,
     /// Which senses have picked it up, a bit for each.
     pub(crate) senses: u8,
     /// The sense that `position` comes from.
     pub(crate) sense: Sense,
     pub(crate) position: Vec3,
     /// The point to aim at: the best one on its body that was in view.
-    pub(crate) mark: Vec3,
+    pub(crate) aim_point: Vec3,
     pub(crate) velocity: Vec3,
     /// From 0 to 1.
     pub(crate) awareness: f32,
     /// When the reaction delay ends.
-    pub(crate) reacts: Tick,
+    pub(crate) reacts_at: Tick,
     /// When it last came into view, when it was last seen, and when it was last looked for.
-    pub(crate) appeared: Tick,
-    pub(crate) seen: Tick,
-    pub(crate) checked: Tick,
-    /// The last tick on which that sighting can be fired on. Only a tight budget lets one get so old.
+    pub(crate) appeared_at: Tick,
+    pub(crate) seen_at: Tick,
+    pub(crate) checked_at: Tick,
+    /// The last tick on which the last sighting can be fired on. Only a tight budget lets one get so old.
     pub(crate) fresh_until: Tick,
     /// Which of the actor's lives this is about.
     pub(crate) life: u16,
     /// The last sign of it, from which it starts to be forgotten.
-    pub(crate) sensed: Tick,
+    pub(crate) sensed_at: Tick,
     /// Until when the dominant sense's position stands against the others'.
-    pub(crate) dominated: Tick,
-    /// Its body's, when it was last sensed.
-    #[serde(default)]
+    pub(crate) dominant_until: Tick,
+    /// The radius of its body, when it was last sensed.
     pub(crate) radius: f32,
     /// Until when it counts as an attacker, for having hurt the agent.
-    #[serde(default)]
     pub(crate) attacker_until: Tick,
     /// Until when it is passed over as a target, since the agent has had no clear shot at it.
-    #[serde(default)]
     pub(crate) obstructed_until: Tick,
     /// Whether the brain has handled the event for its coming into view, or for its leaving view if that came later.
-    #[serde(default)]
     pub(crate) is_handled: bool,
 }
 
@@ -71,8 +67,9 @@ impl MemoryRecord {
         self.sight == Sight::Visible
     }
 
-    pub(crate) fn has_been_seen(&self) -> bool {
-        self.senses & 1 << Sense::Sight as u8 != 0
+    /// Whether this sense has picked it up.
+    pub(crate) fn has_sensed(&self, sense: Sense) -> bool {
+        self.senses & 1 << sense as u8 != 0
     }
 
     pub(crate) fn is_freshly_seen(&self, now: Tick) -> bool {
@@ -82,9 +79,9 @@ impl MemoryRecord {
     /// Where to aim and how that point is moving. Between looks it is carried on at the velocity that was seen.
     pub(crate) fn track(&self, now: Tick, rate: Rate) -> (Vec3, Vec3) {
         if !self.is_visible() {
-            return (self.mark, Vec3::ZERO);
+            return (self.aim_point, Vec3::ZERO);
         }
-        (self.mark + self.velocity * rate.seconds(now.min(self.fresh_until).since(self.seen)), self.velocity)
+        (self.aim_point + self.velocity * rate.seconds(now.min(self.fresh_until).since(self.seen_at)), self.velocity)
     }
 
     pub(crate) fn contact(&self, now: Tick, rate: Rate, space: &Space) -> Contact {
@@ -95,8 +92,8 @@ impl MemoryRecord {
             sense: self.sense,
             position: space.point_out(self.position),
             velocity: space.point_out(self.velocity),
-            seen_for: rate.seconds(self.seen.since(self.appeared)),
-            age: rate.seconds(now.since(self.sensed)),
+            seen_for: rate.seconds(self.seen_at.since(self.appeared_at)),
+            age: rate.seconds(now.since(self.sensed_at)),
         }
     }
 }

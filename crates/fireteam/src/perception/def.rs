@@ -6,9 +6,9 @@ use crate::base::tag::TagMask;
 use crate::host::{Body, Outline, Relation, Relations, Sense, View};
 
 /// The most contacts that `memory` may ask for.
-pub(crate) const MAX_CONTACTS: u32 = 64;
+pub(super) const MAX_CONTACTS: u32 = 64;
 /// The most points on a body that `sight` may ask for.
-pub(crate) const MAX_POINTS: usize = 16;
+pub(super) const MAX_POINTS: usize = 16;
 
 /// Whom one sense picks up.
 #[derive(Clone, Copy, Debug)]

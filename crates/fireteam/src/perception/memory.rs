@@ -3,17 +3,20 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BodyPoint, MemoryRecord, SenseDef, Sight};
-use crate::base::attribute::Numbers;
+use crate::base::attribute::AttributeValues;
 use crate::base::cache::prefetch;
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::time::Tick;
+use crate::base::validate::{Checked, require};
 use crate::host::{Body, EventKind, Relation, Sense, View};
 
-/// How long a noise or a hit from the dominant sense outranks the other senses, in seconds.
-const DOMINANCE: f32 = 1.0;
-/// For how many seconds after a hit its author counts as an attacker, whom the agent would rather answer.
-const ATTACKER: f32 = 3.0;
+/// How long a noise or a hit from the dominant sense outranks the other senses, in seconds. Longer keeps a
+/// position steadier, and staler.
+const DOMINANCE_TIME: f32 = 1.0;
+/// For how many seconds after a hit its author counts as an attacker, whom the agent would rather answer. Longer
+/// holds its attention on one who has stopped firing.
+const ATTACKER_TIME: f32 = 3.0;
 /// A newcomer must be this many times nearer than a contact to push it out of a full memory, or they would swap
 /// back and forth.
 const EVICTION_MARGIN: f32 = 1.25;
@@ -21,19 +24,30 @@ const EVICTION_MARGIN: f32 = 1.25;
 /// What sensing needs of the rest of an agent.
 pub(crate) struct Senses<'a> {
     pub(crate) def: &'a SenseDef,
-    pub(crate) numbers: &'a Numbers,
-    /// The contact that is never pushed out: the target.
-    pub(crate) keep: Option<ActorId>,
+    pub(crate) numbers: &'a AttributeValues,
+    /// The agent's target, which is never pushed out of a full memory.
+    pub(crate) target: Option<ActorId>,
 }
 
 /// How little a contact is worth keeping: enemies come first, then the visible, then the near.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) struct Rank(bool, bool, f32);
+pub(super) struct Rank {
+    is_not_enemy: bool,
+    is_hidden: bool,
+    distance: f32,
+}
 
 impl Rank {
+    /// The rank of one who has hurt the agent, or been reported to it. It beats any other.
+    const FIRST: Self = Self { is_not_enemy: false, is_hidden: false, distance: -1.0 };
+
     pub(super) fn of_newcomer(view: &View<'_>, other: &Body, visible: bool) -> Self {
         let distance = view.me.position.distance(other.position);
-        Self(view.relation_to(other) != Relation::Enemy, !visible, distance * EVICTION_MARGIN)
+        Self {
+            is_not_enemy: view.relation_to(other) != Relation::Enemy,
+            is_hidden: !visible,
+            distance: distance * EVICTION_MARGIN,
+        }
     }
 }
 
@@ -41,13 +55,15 @@ impl Rank {
 pub(crate) struct Memory {
     /// Oldest first.
     pub(super) records: Vec<MemoryRecord>,
-    /// The place of the record that is likeliest to be asked for. It may be wrong.
+    /// The index of the record that is likeliest to be asked for. It may be wrong.
     #[serde(skip)]
-    lookup_hint: u32,
+    pub(super) lookup_hint: u32,
     /// The slot from which the next look takes strangers in turn.
     pub(super) cursor: u32,
     /// Where the last noise was, and when.
-    noise: Option<(Vec3, Tick)>,
+    pub(super) noise: Option<(Vec3, Tick)>,
+    /// When the agent may next tell its friends of its target.
+    pub(super) next_share: Tick,
 }
 
 impl Memory {
@@ -61,7 +77,9 @@ impl Memory {
     }
 
     pub(crate) fn prefetch_hinted(&self) {
-        self.records.get(self.lookup_hint as usize).into_iter().for_each(prefetch);
+        if let Some(record) = self.records.get(self.lookup_hint as usize) {
+            prefetch(record);
+        }
     }
 
     /// Every record, suspicions too.
@@ -70,11 +88,11 @@ impl Memory {
     }
 
     pub(crate) fn contacts(&self) -> impl Iterator<Item = &MemoryRecord> {
-        self.records.iter().filter(|record| record.known)
+        self.records.iter().filter(|record| record.is_noticed)
     }
 
     pub(crate) fn contact(&self, actor: ActorId) -> Option<&MemoryRecord> {
-        self.find(actor).map(|at| &self.records[at]).filter(|record| record.known)
+        self.find(actor).map(|at| &self.records[at]).filter(|record| record.is_noticed)
     }
 
     pub(crate) fn last_noise(&self) -> Option<Vec3> {
@@ -82,20 +100,23 @@ impl Memory {
     }
 
     pub(crate) fn find(&self, actor: ActorId) -> Option<usize> {
-        let (is_it, at) = (|record: &MemoryRecord| record.actor == actor, self.lookup_hint as usize);
+        let is_it = |record: &MemoryRecord| record.actor == actor;
+        let at = self.lookup_hint as usize;
         if self.records.get(at).is_some_and(is_it) { Some(at) } else { self.records.iter().position(is_it) }
     }
 
     /// The record that would go first, and its rank.
     pub(super) fn weakest(&self, senses: &Senses<'_>, view: &View<'_>) -> Option<(usize, Rank)> {
-        let rank = |record: &MemoryRecord| {
-            Rank(record.relation != Relation::Enemy, !record.is_visible(), view.me.position.distance(record.position))
+        let rank = |record: &MemoryRecord| Rank {
+            is_not_enemy: record.relation != Relation::Enemy,
+            is_hidden: !record.is_visible(),
+            distance: view.me.position.distance(record.position),
         };
-        let spare = self.records.iter().enumerate().filter(|(_, record)| Some(record.actor) != senses.keep);
+        let spare = self.records.iter().enumerate().filter(|(_, record)| Some(record.actor) != senses.target);
         spare.map(|(at, record)| (at, rank(record))).reduce(|worst, next| if next.1 > worst.1 { next } else { worst })
     }
 
-    /// The place of this actor's record, which is made if there is room for one of its rank.
+    /// The index of this actor's record, which is made if there is room for one of its rank.
     pub(super) fn admit(
         &mut self,
         other: &Body,
@@ -107,7 +128,7 @@ impl Memory {
             return Some(at);
         }
         if self.records.len() >= senses.def.capacity {
-            view.crowded_out += 1;
+            view.pending.crowded_out += 1;
             let (weakest, _) = self.weakest(senses, view).filter(|(_, weakest)| rank < *weakest)?;
             self.forget(weakest, view);
         }
@@ -116,22 +137,22 @@ impl Memory {
             actor: other.id,
             relation: view.relation_to(other),
             sight: Sight::Unchecked,
-            known: false,
-            tracked: false,
+            is_noticed: false,
+            is_tracked: false,
             senses: 0,
             sense: Sense::Sight,
             position: Vec3::ZERO,
-            mark: Vec3::ZERO,
+            aim_point: Vec3::ZERO,
             velocity: Vec3::ZERO,
             awareness: 0.0,
-            reacts: Tick::NEVER,
-            appeared: view.now,
-            seen: view.now,
-            checked: Tick::NEVER,
+            reacts_at: Tick::NEVER,
+            appeared_at: view.now,
+            seen_at: view.now,
+            checked_at: Tick::NEVER,
             fresh_until: view.now,
             life: other.life,
-            sensed: view.now,
-            dominated: Tick::default(),
+            sensed_at: view.now,
+            dominant_until: Tick::default(),
             radius: other.shape.radius,
             attacker_until: Tick::default(),
             obstructed_until: Tick::default(),
@@ -142,14 +163,16 @@ impl Memory {
 
     pub(super) fn forget(&mut self, at: usize, view: &mut View<'_>) {
         let record = self.records.remove(at);
-        if record.known {
+        if record.is_noticed {
             view.emit(EventKind::Forgot { other: record.actor });
-            view.wakes_brain = true;
+            view.pending.wakes_brain = true;
         }
     }
 
     pub(crate) fn forget_actor(&mut self, actor: ActorId, view: &mut View<'_>) {
-        self.find(actor).into_iter().for_each(|at| self.forget(at, view));
+        if let Some(at) = self.find(actor) {
+            self.forget(at, view);
+        }
     }
 
     /// Notes whether the brain has handled a contact's coming into view or leaving it.
@@ -161,7 +184,7 @@ impl Memory {
     pub(crate) fn note_obstructed(&mut self, actor: ActorId, until: Tick, view: &mut View<'_>) {
         let Some(at) = self.find(actor) else { return };
         let before = std::mem::replace(&mut self.records[at].obstructed_until, until);
-        view.wakes_brain |= (before > view.now) != (until > view.now);
+        view.pending.wakes_brain |= (before > view.now) != (until > view.now);
     }
 
     /// Takes in a noise that has reached it, and that its filter lets through.
@@ -174,7 +197,7 @@ impl Memory {
         view: &mut View<'_>,
     ) {
         self.noise = Some((position, view.now));
-        view.wakes_brain = true;
+        view.pending.wakes_brain = true;
         view.emit(EventKind::Heard {
             position: view.world.space.point_out(position),
             loudness,
@@ -197,31 +220,30 @@ impl Memory {
         if !senses.def.accepts(sense, view, other) {
             return;
         }
-        let rank =
-            if sense == Sense::Hearing { Rank::of_newcomer(view, other, false) } else { Rank(false, false, -1.0) };
+        let rank = if sense == Sense::Hearing { Rank::of_newcomer(view, other, false) } else { Rank::FIRST };
         let Some(at) = self.admit(other, rank, senses, view) else { return };
         let record = &mut self.records[at];
         if record.locate(position, sense, senses.def, view) && !record.is_visible() {
-            record.mark = position + (BodyPoint::CHEST.on(&other.outline(), position) - other.position);
+            record.aim_point = position + (BodyPoint::CHEST.on(&other.outline(), position) - other.position);
         }
-        record.tracked |= sense != Sense::Hearing;
+        record.is_tracked |= sense != Sense::Hearing;
         if sense == Sense::Damage {
-            record.attacker_until = view.after(ATTACKER);
+            record.attacker_until = view.after(ATTACKER_TIME);
         }
         record.become_aware(1.0, senses, view);
-        view.wakes_brain |= record.known;
+        view.pending.wakes_brain |= record.is_noticed;
     }
 
     /// Applies the passing of time, and any change in teams, tags and who is alive.
     pub(crate) fn upkeep(&mut self, senses: &Senses<'_>, view: &mut View<'_>) {
         let duration = view.limit(senses.numbers[senses.def.duration]);
         if self.noise.take_if(|(_, heard)| view.now >= heard.plus(duration)).is_some() {
-            view.wakes_brain = true;
+            view.pending.wakes_brain = true;
         }
         let mut at = 0;
         while let Some(record) = self.records.get_mut(at) {
             let lasts =
-                record.review(senses.def, view) && (record.is_visible() || view.now < record.sensed.plus(duration));
+                record.review(senses.def, view) && (record.is_visible() || view.now < record.sensed_at.plus(duration));
             if lasts {
                 record.react(view);
                 at += 1;
@@ -234,10 +256,21 @@ impl Memory {
     /// When [`upkeep`](Self::upkeep) next has something to do.
     pub(crate) fn due(&self, senses: &Senses<'_>, view: &View<'_>) -> Tick {
         let duration = view.limit(senses.numbers[senses.def.duration]);
-        let forgets = self.records.iter().filter(|record| !record.is_visible()).map(|record| record.sensed);
-        let reacts = self.records.iter().filter(|record| !record.known).map(|record| record.reacts);
-        let times = forgets.chain(self.noise.map(|(_, heard)| heard)).map(|since| since.plus(duration)).chain(reacts);
+        let forgets = self.records.iter().filter(|record| !record.is_visible()).map(|record| record.sensed_at);
+        let reactions = self.records.iter().filter(|record| !record.is_noticed).map(|record| record.reacts_at);
+        let times =
+            forgets.chain(self.noise.map(|(_, heard)| heard)).map(|since| since.plus(duration)).chain(reactions);
         times.min().unwrap_or(Tick::NEVER)
+    }
+
+    /// Checks the memory of an agent in a world with this many slots.
+    pub(crate) fn validate(&self, slots: usize) -> Checked {
+        let actors = self.records.iter().map(|record| record.actor);
+        require(actors.clone().all(|actor| actor.slot() < slots), "an agent knows of an actor that is not there")?;
+        require(
+            actors.enumerate().all(|(at, actor)| self.find(actor) == Some(at)),
+            "an agent has two records of one actor",
+        )
     }
 
     /// Takes everything out of view.
@@ -256,31 +289,32 @@ impl Memory {
 impl MemoryRecord {
     /// Notes a sign of the actor, and says whether its position was taken.
     pub(super) fn locate(&mut self, position: Vec3, sense: Sense, def: &SenseDef, view: &View<'_>) -> bool {
-        self.sensed = view.now;
+        self.sensed_at = view.now;
         self.senses |= 1 << sense as u8;
         if sense == def.dominant {
-            self.dominated = if sense == Sense::Sight { Tick::NEVER } else { view.after(DOMINANCE) };
-        } else if view.now < self.dominated {
+            self.dominant_until = if sense == Sense::Sight { Tick::NEVER } else { view.after(DOMINANCE_TIME) };
+        } else if view.now < self.dominant_until {
             return false;
         }
-        (self.position, self.sense) = (position, sense);
+        self.position = position;
+        self.sense = sense;
         true
     }
 
     pub(super) fn become_aware(&mut self, gain: f32, senses: &Senses<'_>, view: &mut View<'_>) {
         self.awareness = (self.awareness + gain).clamp(0.0, 1.0);
-        if self.awareness == 1.0 && self.reacts == Tick::NEVER {
-            self.reacts = view.after(senses.numbers[senses.def.reaction]);
+        if self.awareness == 1.0 && self.reacts_at == Tick::NEVER {
+            self.reacts_at = view.after(senses.numbers[senses.def.reaction]);
         }
         self.react(view);
     }
 
     fn react(&mut self, view: &mut View<'_>) {
-        if self.known || view.now < self.reacts {
+        if self.is_noticed || view.now < self.reacts_at {
             return;
         }
-        self.known = true;
-        view.wakes_brain = true;
+        self.is_noticed = true;
+        view.pending.wakes_brain = true;
         view.emit(EventKind::Noticed { other: self.actor, sense: self.sense });
         if self.is_visible() {
             view.emit(EventKind::Sighted { other: self.actor });
@@ -289,17 +323,17 @@ impl MemoryRecord {
 
     pub(super) fn lose(&mut self, why: Sight, view: &mut View<'_>) {
         if self.is_visible() {
-            self.sensed = view.now;
+            self.sensed_at = view.now;
             self.is_handled = false;
-            if self.dominated == Tick::NEVER {
-                self.dominated = view.now;
+            if self.dominant_until == Tick::NEVER {
+                self.dominant_until = view.now;
             }
-            if self.known {
+            if self.is_noticed {
                 view.emit(EventKind::LostSight { other: self.actor });
-                view.wakes_brain = true;
+                view.pending.wakes_brain = true;
             }
         }
-        self.tracked &= why != Sight::TooFar;
+        self.is_tracked &= why != Sight::TooFar;
         self.sight = why;
     }
 
@@ -307,9 +341,9 @@ impl MemoryRecord {
     fn review(&mut self, def: &SenseDef, view: &mut View<'_>) -> bool {
         let Some(other) = view.world.living(self.actor).filter(|other| other.life == self.life) else { return false };
         let relation = view.relation_to(other);
-        view.wakes_brain |= std::mem::replace(&mut self.relation, relation) != relation;
-        let holds = |sense: &Sense| self.senses & 1 << *sense as u8 != 0 && def.accepts(*sense, view, other);
-        if ![Sense::Sight, Sense::Hearing, Sense::Damage, Sense::Told].iter().any(holds) {
+        view.pending.wakes_brain |= std::mem::replace(&mut self.relation, relation) != relation;
+
+        if !Sense::all().any(|sense| self.has_sensed(sense) && def.accepts(sense, view, other)) {
             return false;
         }
         if self.is_visible() && !def.accepts(Sense::Sight, view, other) {

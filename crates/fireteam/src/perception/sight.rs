@@ -10,22 +10,23 @@ use crate::host::{Body, EventKind, Grid, GridFilter, Outline, Sense, View};
 
 /// A look checks this many of the nearest strangers, and as many more in turn, so that a few behind a near wall
 /// cannot hide the rest for good.
-const STRANGERS: usize = 4;
+const STRANGERS_PER_LOOK: usize = 4;
 
-/// A sighting can be fired on for this many seconds, or until the next look is due if that is later.
-const FRESH: f32 = 0.25;
+/// A sighting can be fired on for this many seconds, or until the next look is due if that is later. Longer would
+/// let it fire at one who has gone behind a wall.
+const FRESH_TIME: f32 = 0.25;
 
 /// One observer's question about one actor.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Check {
-    pub(crate) other: ActorId,
+pub(super) struct Check {
+    pub(super) other: ActorId,
     /// `Blocked` until a cast gets through. The other ways of not being seen need no cast.
-    pub(crate) sight: Sight,
+    pub(super) sight: Sight,
     /// Which of the body's points was seen.
-    pub(crate) point: u8,
+    pub(super) point: u8,
     /// Copies, so that making the casts need not go back to the body.
-    pub(crate) outline: Outline,
-    pub(crate) entity: Option<u64>,
+    pub(super) outline: Outline,
+    pub(super) entity: Option<u64>,
 }
 
 impl Check {
@@ -35,13 +36,15 @@ impl Check {
 }
 
 /// The few lowest keys that it has been offered, whatever their order.
-struct Lowest([u64; STRANGERS]);
+struct Lowest([u64; STRANGERS_PER_LOOK]);
 
 impl Lowest {
     fn offer(&mut self, key: u32, slot: usize) {
         let mut entry = u64::from(key) << 32 | slot as u64;
         for kept in &mut self.0 {
-            (*kept, entry) = (entry.min(*kept), entry.max(*kept));
+            let higher = entry.max(*kept);
+            *kept = entry.min(*kept);
+            entry = higher;
         }
     }
 
@@ -52,7 +55,7 @@ impl Lowest {
 
 impl SightDef {
     /// A test of whether a body is in the cone.
-    pub(crate) fn cone(&self, eye: Vec3, facing: Vec3, half_angle: f32) -> impl Fn(&Body) -> bool {
+    pub(super) fn cone(&self, eye: Vec3, facing: Vec3, half_angle: f32) -> impl Fn(&Body) -> bool {
         let edge = math::cos(half_angle.to_radians());
         move |other| {
             let offset = self.points[0].on(&other.outline(), eye) - eye;
@@ -61,19 +64,22 @@ impl SightDef {
     }
 
     /// Why a body cannot be seen, or `Blocked` if it takes a cast to tell.
-    pub(crate) fn judge(&self, other: &Body, reach: f32, in_cone: impl Fn(&Body) -> bool, view: &View<'_>) -> Sight {
-        match () {
-            () if !self.filter.accepts(view, other) => Sight::Filtered,
-            () if view.me.position.distance_squared(other.position) > reach * reach => Sight::TooFar,
-            () if !in_cone(other) => Sight::OutsideCone,
-            () => Sight::Blocked,
+    pub(super) fn judge(&self, other: &Body, reach: f32, in_cone: impl Fn(&Body) -> bool, view: &View<'_>) -> Sight {
+        if !self.filter.accepts(view, other) {
+            Sight::Filtered
+        } else if view.me.position.distance_squared(other.position) > reach * reach {
+            Sight::TooFar
+        } else if !in_cone(other) {
+            Sight::OutsideCone
+        } else {
+            Sight::Blocked
         }
     }
 }
 
 impl Memory {
     /// Lists whom to check: everyone on record, and some strangers. Returns the cursor for [`see`](Self::see).
-    pub(crate) fn look(
+    pub(super) fn look(
         &self,
         sight: &SightDef,
         facing: Vec3,
@@ -92,13 +98,14 @@ impl Memory {
         let on_record = self.records.iter().fold(0u64, |bits, record| bits | 1 << (record.actor.index % 64));
         for record in &self.records {
             let Some(other) = view.world.living(record.actor) else { continue };
-            let reach = if record.tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
+            let reach = if record.is_tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
             checks.push(Check::new(other, sight.judge(other, reach, &in_cone, view)));
         }
 
         // With a full memory, there is no use in looking at someone who would not be kept.
         let bar = (self.records.len() >= senses.def.capacity).then(|| self.weakest(senses, view).map(|(_, rank)| rank));
-        let (mut nearest, mut in_turn) = (Lowest([u64::MAX; STRANGERS]), Lowest([u64::MAX; STRANGERS]));
+        let (mut nearest, mut in_turn) =
+            (Lowest([u64::MAX; STRANGERS_PER_LOOK]), Lowest([u64::MAX; STRANGERS_PER_LOOK]));
         let teams = view.world.relations.teams(view.me.team, |relation| sight.filter.relations[relation as usize]);
         let mut filter = GridFilter::within(view.me.position, radius).teams(teams).or_sample(view.draw());
         if half_angle <= 90.0 {
@@ -124,7 +131,7 @@ impl Memory {
     }
 
     /// Takes in the answered checks of one look.
-    pub(crate) fn see(
+    pub(super) fn see(
         &mut self,
         sight: &SightDef,
         checks: &[Check],
@@ -137,7 +144,7 @@ impl Memory {
         let period = rate.period(view.look_rate(sight.rate)) + view.span - 1;
         // The awareness that the time since a record's last check is worth. Looks need not come evenly.
         let pace = |record: &mut MemoryRecord| {
-            let last = std::mem::replace(&mut record.checked, now);
+            let last = std::mem::replace(&mut record.checked_at, now);
             let ticks = if last == Tick::NEVER || record.sight == Sight::Stunned { period } else { now.since(last) };
             if build_up > 0.0 { rate.seconds(ticks) / build_up } else { 1.0 }
         };
@@ -149,27 +156,29 @@ impl Memory {
                 self.miss(check, pace, view);
                 continue;
             }
-            let known = self.find(other.id);
-            let Some(at) = known.or_else(|| self.admit(other, Rank::of_newcomer(view, other, true), senses, view))
+            let found = self.find(other.id);
+            let Some(at) = found.or_else(|| self.admit(other, Rank::of_newcomer(view, other, true), senses, view))
             else {
                 continue;
             };
             let record = &mut self.records[at];
             let pace = pace(record);
             if !record.is_visible() {
-                record.appeared = now;
+                record.appeared_at = now;
                 record.is_handled = false;
-                if record.known {
+                if record.is_noticed {
                     view.emit(EventKind::Sighted { other: other.id });
                 }
             }
-            record.fresh_until = now.plus(period.max(rate.ticks(FRESH)));
-            (record.sight, record.seen, record.tracked) = (Sight::Visible, view.now, true);
-            record.mark = sight.points[usize::from(check.point)].on(&check.outline, senses.def.eye_of(view.me));
+            record.fresh_until = now.plus(period.max(rate.ticks(FRESH_TIME)));
+            record.sight = Sight::Visible;
+            record.seen_at = now;
+            record.is_tracked = true;
+            record.aim_point = sight.points[usize::from(check.point)].on(&check.outline, senses.def.eye_of(view.me));
             record.radius = other.shape.radius;
             record.velocity = other.velocity(view.world.tick);
             record.locate(other.position, Sense::Sight, senses.def, view);
-            if !record.known {
+            if !record.is_noticed {
                 // Up to twice as fast when close.
                 let radius = math::max(senses.numbers[sight.radius], f32::EPSILON);
                 let nearness = math::max(1.0 - view.me.position.distance(other.position) / radius, 0.0);
@@ -177,7 +186,7 @@ impl Memory {
             }
         }
         // Positions have moved on, so a choice between contacts may come out differently.
-        view.wakes_brain |= self.contacts().next().is_some();
+        view.pending.wakes_brain |= self.contacts().next().is_some();
     }
 
     fn miss(&mut self, check: &Check, pace: impl Fn(&mut MemoryRecord) -> f32, view: &mut View<'_>) {

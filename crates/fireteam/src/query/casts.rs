@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::measure::{Place, Setting};
-use super::{Anchor, Measure, Test};
+use super::{Measure, Test};
+use crate::base::attribute::Operand;
 use crate::base::math::{self, Vec3};
 use crate::combat::Target;
 use crate::host::Cast;
@@ -59,7 +60,7 @@ impl Setting<'_> {
                 place
             }
             Measure::CanHit { width } => {
-                let place = self.place(Anchor::Target)?;
+                let place = self.place(Operand::TARGET)?;
                 self.add_flights(&mut rays, point, &place, spare(width))?;
                 place
             }

@@ -1,30 +1,18 @@
 //! A query, as compiled.
+//!
+//! A query serves any kind of agent, so its operands count within the query: `Tuning` in its own `tuning` names, and `Key` in
+//! its target and then its own `keys`.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::base::attribute::NumberDef;
+use crate::base::attribute::AttributeDef;
+use crate::base::attribute::Operand;
 use crate::base::id::{ActorId, Name};
 use crate::host::Value;
 
 /// How many candidates one query can make.
 pub(crate) const MAX_CANDIDATES: u32 = 4096;
-
-/// A number, or which of the query's `$tuning` names.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Amount {
-    Literal(f32),
-    Tuning(usize),
-}
-
-/// A place that a query speaks of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Anchor {
-    Asker,
-    Target,
-    /// Which of the query's keys.
-    Key(usize),
-}
 
 #[derive(Debug)]
 pub(crate) enum Pattern {
@@ -34,11 +22,11 @@ pub(crate) enum Pattern {
     },
     /// A ring or a cone. `spread` is the angle each way, in degrees.
     Fan {
-        inner: Option<Amount>,
+        inner: Option<Operand>,
         rings: u32,
         points: u32,
-        spread: Amount,
-        toward: Anchor,
+        spread: Operand,
+        toward: Operand,
     },
     Grid {
         side: u32,
@@ -48,17 +36,17 @@ pub(crate) enum Pattern {
     Places(Name),
     Cover {
         spacing: f32,
-        from: Anchor,
+        from: Operand,
     },
 }
 
 #[derive(Debug)]
 pub(crate) struct Generator {
     pub(crate) pattern: Pattern,
-    pub(crate) around: Anchor,
-    pub(crate) radius: Amount,
+    pub(crate) around: Operand,
+    pub(crate) radius: Operand,
     /// How far above its middle the pattern lies.
-    pub(crate) lift: Amount,
+    pub(crate) lift: Operand,
     /// The most that it makes.
     pub(crate) count: u32,
 }
@@ -81,9 +69,9 @@ pub(crate) type UserMeasure = Arc<dyn Fn(&Probe) -> f32 + Send + Sync>;
 
 /// In order of cost. Those that say yes or no give 1 or 0.
 pub(crate) enum Measure {
-    Distance(Anchor),
+    Distance(Operand),
     /// At the first, between the second and the candidate.
-    Angle(Anchor, Anchor),
+    Angle(Operand, Operand),
     Reachable,
     Spacing,
     /// Whether the candidate's own lane has to be clear too.
@@ -93,7 +81,7 @@ pub(crate) enum Measure {
     },
     User(UserMeasure),
     Sees {
-        of: Anchor,
+        of: Operand,
         height: Option<f32>,
         width: f32,
     },
@@ -102,7 +90,7 @@ pub(crate) enum Measure {
         width: f32,
     },
     Covered {
-        from: Anchor,
+        from: Operand,
         height: Option<f32>,
         width: f32,
         within: f32,
@@ -124,12 +112,11 @@ pub(super) enum Stage {
 impl Measure {
     /// Whether it is measured from where the asker is, which changes as that goes to the spot.
     pub(super) fn is_from_asker(&self) -> bool {
-        use Anchor::Asker;
         match self {
             Self::Distance(anchor) | Self::Sees { of: anchor, .. } | Self::Covered { from: anchor, .. } => {
-                *anchor == Asker
+                *anchor == Operand::Myself
             }
-            Self::Angle(at, from) => *at == Asker || *from == Asker,
+            Self::Angle(at, from) => *at == Operand::Myself || *from == Operand::Myself,
             Self::PathLength => true,
             Self::Reachable | Self::Spacing | Self::Lanes { .. } | Self::User(_) | Self::CanHit { .. } => false,
         }
@@ -169,16 +156,16 @@ impl Curve {
 
 #[derive(Debug)]
 pub(crate) struct Score {
-    pub(crate) weight: Amount,
-    pub(crate) worst: Amount,
-    pub(crate) best: Amount,
+    pub(crate) weight: Operand,
+    pub(crate) worst: Operand,
+    pub(crate) best: Operand,
     pub(crate) curve: Curve,
 }
 
 pub(crate) struct Test {
     pub(crate) measure: Measure,
-    pub(crate) min: Option<Amount>,
-    pub(crate) max: Option<Amount>,
+    pub(crate) min: Option<Operand>,
+    pub(crate) max: Option<Operand>,
     /// How much further inside its limits a new spot must be than one that is held.
     pub(crate) slack: f32,
     pub(crate) score: Option<Score>,
@@ -216,7 +203,7 @@ impl QueryDef {
     /// What it needs that an agent with these numbers and keys lacks.
     pub(crate) fn lack<'a>(
         &self,
-        numbers: &[NumberDef],
+        numbers: &[AttributeDef],
         keys: impl Iterator<Item = (&'a str, Value)> + Clone,
     ) -> Option<String> {
         let tuning = numbers.iter().map(|number| number.name.as_str());

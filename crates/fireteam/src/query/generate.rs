@@ -1,12 +1,10 @@
 //! Makes a query's candidates, and stands them on the floor.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use glam::Vec2;
 
 use super::measure::Setting;
-use super::{Anchor, Generator, Pattern};
+use super::{Generator, Pattern};
+use crate::base::attribute::Operand;
 use crate::base::math::{self, Flat, Vec3};
 use crate::nav::NavLocation;
 
@@ -14,9 +12,6 @@ use crate::nav::NavLocation;
 const STAND_OUT: f32 = 0.1;
 /// A distant agent weighs one in this many of the points of a ring or a grid.
 const SPARSE: usize = 3;
-
-/// The game's hand-placed points, by the name of their set.
-pub(crate) type Places = BTreeMap<String, Arc<[Vec3]>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Standing {
@@ -66,7 +61,7 @@ impl Setting<'_> {
                     self.asker.view.world.relations.get(self.asker.view.me.team, team) == crate::host::Relation::Friend
                 };
                 near.extend(
-                    self.asker.table.vacated.iter().filter(|(_, team, _)| is_friendly(*team)).map(|(point, ..)| point),
+                    self.asker.table.vacated.iter().filter(|spot| is_friendly(spot.team)).map(|spot| &spot.position),
                 );
             }
             Pattern::Places(name) => {
@@ -83,7 +78,7 @@ impl Setting<'_> {
     }
 
     /// Points along the mesh's edges that have their backs to a threat. Whether one really hides anybody is for a cast.
-    fn along_walls(&self, centre: Vec3, radius: f32, spacing: f32, from: Anchor, found: &mut Vec<Vec3>) {
+    fn along_walls(&self, centre: Vec3, radius: f32, spacing: f32, from: Operand, found: &mut Vec<Vec3>) {
         let (Some(ground), threat) = (self.asker.ground, self.place(from).map(|place| place.feet)) else { return };
         ground.walls_near(centre, radius, |start, end| {
             let (span, inward) = (end - start, (end - start).flat().perp().normalize_or_zero());
@@ -99,7 +94,7 @@ impl Setting<'_> {
     }
 
     /// The level direction from a place to an anchor, or else the asker's facing.
-    pub(super) fn bearing(&self, from: Vec3, to: Anchor) -> Vec2 {
+    pub(super) fn bearing(&self, from: Vec3, to: Operand) -> Vec2 {
         let direction = self.place(to).and_then(|place| (place.feet - from).flat().try_normalize());
         direction.unwrap_or(self.asker.view.me.facing.flat().normalize_or(Vec2::X))
     }

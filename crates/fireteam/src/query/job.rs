@@ -12,6 +12,7 @@ use super::def::Stage;
 use super::generate::Site;
 use super::measure::{Ally, Setting};
 use super::{Answer, Candidate, Pattern, Places, Purpose, QueryDef, Request, Subject, Test};
+use crate::base::attribute::Operand;
 use crate::base::id::Owner;
 use crate::base::math::{self, Vec3};
 use crate::combat::Loadout;
@@ -233,7 +234,7 @@ impl QueryBatch {
         };
         match request.purpose {
             // A query about someone who is not known has no answer.
-            _ if query.needs_target && setting.place(super::Anchor::Target).is_none() => {}
+            _ if query.needs_target && setting.place(Operand::TARGET).is_none() => {}
             Purpose::Recheck => asker.held.into_iter().for_each(|spot| add(setting.site(spot), false)),
             _ => query.generators.iter().for_each(|generator| {
                 let wins = matches!(generator.pattern, Pattern::Here { wins: true });
@@ -330,13 +331,13 @@ impl QueryBatch {
                 .map(|slot| *slot as usize)
                 .filter(|slot| view.relation_to(&view.world.bodies[*slot]) == Relation::Friend);
             self.allies.extend(friends.filter_map(|slot| {
-                Some(Ally::on(asker.table.stakes[slot].spot.as_ref()?, &view.world.bodies[slot], view.world))
+                Some(Ally::on(asker.table.by_slot[slot].spot.as_ref()?, &view.world.bodies[slot], view.world))
             }));
             options.retain(|entry| setting.suits(entry.site, &self.allies[first..]));
             self.allies.truncate(first);
             spot = Some(Spot {
                 position: options.first()?.site.0,
-                lane: setting.lane(),
+                firing: setting.firing(),
                 leave,
                 is_reached: false,
                 owner: Owner::Game,

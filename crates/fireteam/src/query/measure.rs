@@ -3,16 +3,17 @@
 use smallvec::SmallVec;
 
 use super::generate::{Site, Standing};
-use super::{Amount, Anchor, Asker, Curve, Measure, Probe, Purpose, QueryDef, Request, Score, Subject, Test};
+use super::{Asker, Curve, Measure, Probe, Purpose, QueryDef, Request, Score, Subject, Test};
+use crate::base::attribute::Operand;
 use crate::base::id::ActorId;
 use crate::base::math::OFF_SURFACE;
+use crate::base::math::STANDING;
 use crate::base::math::{self, Flat, LARGEST, Vec3};
 use crate::host::{Body, GridFilter, Relation, Shape};
 use crate::nav::{Ground, Pathfinder};
+use crate::squad::Firing;
 use crate::squad::{FireLane, Spot};
 
-/// A friend with no claim is in the way only while it is slower than this, in metres a second.
-const STANDING: f32 = 0.5;
 /// How far off friends are looked for, at least, to measure spacing.
 const NEAR: f32 = 3.0;
 /// A position is on the floor if it is within this many metres of the mesh.
@@ -73,7 +74,8 @@ impl<'a> Setting<'a> {
             Subject::Point(point) => Some(Place::at(point, asker)),
             Subject::Actor(actor) => {
                 let body = asker.view.world.living(actor)?;
-                let known = asker.memory.contact(actor).map(|record| (record.position - body.position, record.mark));
+                let known =
+                    asker.memory.contact(actor).map(|record| (record.position - body.position, record.aim_point));
                 let friend = (asker.view.relation_to(body) == Relation::Friend)
                     .then(|| (Vec3::ZERO, body.above_feet(0.7 * body.shape.height)));
                 let (shift, mark) = friend.or(known)?;
@@ -97,28 +99,29 @@ impl<'a> Setting<'a> {
         Self { standing: setting.site(asker.origin).1, ..setting }
     }
 
-    pub(super) fn amount(&self, amount: Amount) -> f32 {
-        match amount {
-            Amount::Literal(value) => value,
-            Amount::Tuning(at) => self.tuning[at],
-        }
+    pub(super) fn amount(&self, amount: Operand) -> f32 {
+        amount.constant(|slot| self.tuning[usize::from(slot.0)]).unwrap_or(0.0)
     }
 
-    pub(super) fn place(&self, anchor: Anchor) -> Option<Place> {
+    pub(super) fn place(&self, anchor: Operand) -> Option<Place> {
         match anchor {
-            Anchor::Asker => {
+            Operand::Myself => {
                 let (feet, eye) = (self.asker.origin, self.asker.origin + Vec3::Y * self.asker.muzzle);
                 Some(Place { feet, mark: eye, eye, actor: None })
             }
-            Anchor::Target => self.places[0],
-            Anchor::Key(at) => self.places[at + 1],
+            Operand::Key(at) => self.places[usize::from(at)],
+            _ => None,
         }
     }
 
     /// What a spot that this query claims shoots at.
-    pub(super) fn lane(&self) -> Option<(f32, Option<ActorId>, Vec3)> {
+    pub(super) fn firing(&self) -> Option<Firing> {
         let shoots = self.query.tests.iter().any(|test| matches!(test.measure, Measure::Lanes { own: true, .. }));
-        self.places[0].filter(|_| shoots).map(|target| (self.asker.muzzle, target.actor, target.mark))
+        self.places[0].filter(|_| shoots).map(|target| Firing {
+            muzzle_height: self.asker.muzzle,
+            target: target.actor,
+            aim_point: target.mark,
+        })
     }
 
     /// Finds the friends who could matter to any of these points.
@@ -144,7 +147,7 @@ impl<'a> Setting<'a> {
                 _ => {}
             }
         }
-        let corners = points.chain(self.lane().map(|(.., mark)| mark)).map(|point| (point, point));
+        let corners = points.chain(self.firing().map(|firing| firing.aim_point)).map(|point| (point, point));
         let (Some(reach), Some((min, max))) = (reach, corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))) else {
             return;
         };
@@ -158,13 +161,13 @@ impl<'a> Setting<'a> {
                 || ally.lane.is_some_and(|lane| lane.passes(centre, radius))
         };
         table.spots.each_body(&within(radius + outside), view.world.bodies, |body| {
-            let spot = table.stakes[body.id.slot()].spot.as_ref().filter(|_| is_friend(body));
+            let spot = table.by_slot[body.id.slot()].spot.as_ref().filter(|_| is_friend(body));
             allies.extend(spot.map(|spot| Ally::on(spot, body, view.world)).filter(matters));
         });
         let Some(grid) = view.world.grid else { return };
         grid.each_body(&within(radius).or_sample(view.draw()), view.world.bodies, |body| {
             let stands =
-                table.stakes[body.id.slot()].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
+                table.by_slot[body.id.slot()].spot.is_none() && body.velocity(view.world.tick).length() < STANDING;
             if stands && is_friend(body) {
                 allies.push(Ally {
                     actor: body.id,

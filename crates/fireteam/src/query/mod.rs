@@ -2,16 +2,46 @@
 
 mod casts;
 mod def;
+pub(crate) mod describe;
 mod generate;
 mod job;
 mod measure;
+mod pass;
+pub(crate) mod read;
 mod request;
 
 pub use def::Probe;
-pub(crate) use def::{
-    Amount, Anchor, Curve, Generator, MAX_CANDIDATES, Measure, Pattern, QueryDef, Score, Test, UserMeasure,
-};
-pub(crate) use generate::Places;
-pub(crate) use job::{Asker, Pathfinders, QueryBatch, ROUNDS};
-pub(crate) use request::{Answer, Purpose, QueryState, Request, Subject};
-pub use request::{Candidate, Question};
+use def::{Curve, Generator, Measure, Pattern, Score, Test};
+pub(crate) use def::{QueryDef, UserMeasure};
+use job::Asker;
+pub(crate) use job::ROUNDS;
+pub(crate) use pass::{Buffers, Shared, continue_queries, finish_queries, start_queries};
+use request::Answer;
+pub use request::{Candidate, Purpose, Question};
+pub(crate) use request::{QueryState, Request, Subject};
+
+use crate::base::rng::Rng;
+use crate::combat::Loadout;
+use crate::host::{Places, Value};
+use crate::movement::Mobile;
+use crate::perception::Observer;
+use crate::squad::Teammate;
+
+/// The parts of an agent that position queries may touch, besides those of the features that they measure by.
+pub(crate) trait Querier: Observer + Mobile + Teammate {
+    fn queries(symbols: &Self::Symbols) -> &[QueryDef];
+
+    fn query_state(&self) -> &QueryState;
+
+    fn query_state_mut(&mut self) -> &mut QueryState;
+
+    fn rng(&mut self) -> &mut Rng;
+
+    fn loadout<'a>(&'a self, def: &'a Self::Def, symbols: &'a Self::Symbols) -> Loadout<'a>;
+
+    /// One of its tuning numbers, by name.
+    fn tuning(&self, def: &Self::Def, name: &str) -> Option<f32>;
+
+    /// One of its keys, by name.
+    fn key(&self, def: &Self::Def, name: &str) -> Option<Value>;
+}

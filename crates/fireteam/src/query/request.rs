@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::Owner;
-use crate::base::id::{ActorId, Name};
+use super::QueryDef;
+use crate::base::id::{ActorId, Name, Owner, Release};
 use crate::base::math::Vec3;
+use crate::base::remap::Remap;
 use crate::base::time::Tick;
+use crate::host::Value;
+use crate::portable;
 
 /// What a query's `target` stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,12 +20,26 @@ pub(crate) enum Subject {
     Point(Vec3),
 }
 
+impl Subject {
+    /// The actor or the position that a key holds.
+    pub(crate) fn of(value: Value) -> Option<Self> {
+        match value {
+            Value::Actor(actor) => actor.map(Self::Actor),
+            Value::Position(point) => point.map(|point| Self::Point(point.into())),
+            _ => None,
+        }
+    }
+}
+
+/// What a node wants of a position query.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Purpose {
+#[non_exhaustive]
+pub enum Purpose {
+    /// To know the best spot.
     Find,
-    /// With how far its holder may stray.
+    /// To claim the best spot. Once the agent has got there, going further than these metres from it releases the claim.
     Claim(f32),
-    /// Whether the spot that it holds still passes the filters.
+    /// To know whether the spot that the agent holds still passes the filters.
     Recheck,
 }
 
@@ -58,6 +75,47 @@ pub(crate) struct QueryState {
     /// The last query's candidates, if the game has asked for them to be kept. They change no result.
     #[serde(skip)]
     pub(crate) kept: Option<Arc<[Candidate]>>,
+}
+
+impl QueryState {
+    /// Drops the question, and any unread answer, of whoever is being released.
+    pub(crate) fn release(&mut self, release: Release) {
+        if release.includes(self.owner) {
+            self.request = None;
+            self.is_unread = false;
+            self.owner = Owner::Game;
+        }
+    }
+
+    pub(crate) fn remap(&mut self, remap: &Remap) {
+        let Self { request, answer, owner: _, is_unread: _, kept: _ } = self;
+        request.take_if(|request| !remap.queries.apply(&mut request.query));
+        answer.take_if(|answer| !remap.queries.apply(&mut answer.query));
+    }
+}
+
+impl Request {
+    pub(crate) fn to_record(self, queries: &[QueryDef]) -> portable::Question {
+        let about = self.subject.map(|subject| match subject {
+            Subject::Actor(actor) => portable::Subject::Actor(actor),
+            Subject::Point(point) => portable::Subject::Point(point.into()),
+        });
+        let leave = match self.purpose {
+            Purpose::Claim(leave) => Some(leave),
+            Purpose::Find | Purpose::Recheck => None,
+        };
+        portable::Question { query: queries[usize::from(self.query)].name.clone(), about, leave }
+    }
+
+    /// `None` if the query is gone.
+    pub(crate) fn from_record(saved: &portable::Question, queries: &[QueryDef]) -> Option<Self> {
+        let subject = saved.about.map(|subject| match subject {
+            portable::Subject::Actor(actor) => Subject::Actor(actor),
+            portable::Subject::Point(point) => Subject::Point(point.into()),
+        });
+        let query = queries.iter().position(|query| query.name == saved.query)? as u16;
+        Some(Self { query, subject, purpose: saved.leave.map_or(Purpose::Find, Purpose::Claim) })
+    }
 }
 
 /// A position query for [`Ai::ask`](crate::Ai::ask).

@@ -1,7 +1,8 @@
 //! Recordings, which replay a fight with no game. Start at [`Ai::start_recording`].
 
 mod replay;
-mod tape;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,21 +10,22 @@ use std::fmt;
 use fireteam_kdl::{Format, LoadError, file_error};
 use serde::{Deserialize, Serialize};
 
-use crate::ai::input::Input;
+use crate::BEHAVIOUR_VERSION;
+use crate::api::{Ai, Command, Tape};
 use crate::base::hash::{encode, hash};
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
+use crate::collision::Mesh;
 use crate::defs::Sources;
 use crate::host::{Report, Space, Team};
 use crate::tactics::{Battle, Step};
-use crate::{Ai, BEHAVIOUR_VERSION, Error, Mesh};
+
 pub use replay::{Replay, ReplayError};
-pub(crate) use tape::Tape;
 
 const FORMAT: Format = Format { magic: b"FTRECORD", version: 1, noun: "a recording" };
 
 /// The definitions, the navigation, the state at the start, every call and answer since, and the events.
-// The file's body is this in postcard, deflated. Only the tape's inputs are laid out by the behaviour version.
+// The file's body is this in postcard, deflated. Only the tape's commands are laid out by the behaviour version.
 #[derive(Clone)]
 pub struct Recording(Contents);
 
@@ -32,7 +34,7 @@ struct Contents {
     behaviour: u32,
     tick_rate: u32,
     space: Space,
-    texts: Sources,
+    sources: Sources,
     /// A battle's.
     map: Option<String>,
     names: BTreeMap<ActorId, String>,
@@ -41,24 +43,16 @@ struct Contents {
     tape: Tape,
     /// How many steps a battle has played, and its hash after the last.
     #[serde(skip)]
-    steps: (u32, Option<u64>),
+    battle_steps: u32,
+    #[serde(skip)]
+    battle_hash: Option<u64>,
 }
 
 impl Ai {
-    /// Starts to record, in place of any recording that is under way. That changes no result.
-    pub fn start_recording(&mut self) -> Result<(), Error> {
-        if !self.casts().is_empty() {
-            return Err(Error::MidStep);
-        }
-        (self.tape, self.taped_texts) = (Some(Tape::default()), Some(self.library().0.texts.as_ref().clone()));
-        self.note_state(None);
-        Ok(())
-    }
-
     /// Stops recording, and returns what there is. [`Recording::is_full`] says whether its end is missing.
     pub fn stop_recording(&mut self) -> Option<Recording> {
-        self.note_navigation_edits();
-        Some(Recording::new(self.taped_texts.take()?, self.space(), self.tick_rate(), self.tape.take()?))
+        let (sources, tape) = self.take_tape()?;
+        Some(Recording::new(sources.as_ref().clone(), self.space(), self.tick_rate(), tape))
     }
 }
 
@@ -67,19 +61,19 @@ fn unit_hashes(battle: &Battle) -> impl Iterator<Item = (ActorId, u16)> {
 }
 
 impl Recording {
-    fn new(texts: Sources, space: Space, tick_rate: u32, tape: Tape) -> Self {
-        let (names, teams, level) = Default::default();
+    fn new(sources: Sources, space: Space, tick_rate: u32, tape: Tape) -> Self {
         Self(Contents {
             behaviour: BEHAVIOUR_VERSION,
             tick_rate,
             space,
-            texts,
+            sources,
             map: None,
-            names,
-            teams,
-            level,
+            names: BTreeMap::new(),
+            teams: BTreeMap::new(),
+            level: Vec::new(),
             tape,
-            steps: (0, None),
+            battle_steps: 0,
+            battle_hash: None,
         })
     }
 
@@ -93,21 +87,22 @@ impl Recording {
     }
 
     fn note_changes(&mut self, battle: &Battle) {
-        if self.0.steps.1.replace(battle.state_hash()) != self.0.steps.1 {
-            self.0.tape.push(self.0.steps.0, &Input::Load(&battle.save()));
+        if self.0.battle_hash.replace(battle.state_hash()) != self.0.battle_hash {
+            self.0.tape.push(self.0.battle_steps, &Command::Restore(&battle.save()));
         }
     }
 
     /// Plays a battle's next step, and records that with whatever the game has done to it since the last.
     pub fn step_battle(&mut self, battle: &mut Battle) -> Step {
-        self.0.tape.close_unless_room(0, self.0.steps.0);
+        self.0.tape.close_unless_room(0, self.0.battle_steps);
         self.note_changes(battle);
         let step = battle.step();
         if let Some(report) = battle.report(&step) {
-            self.0.steps = (self.0.steps.0.saturating_add(1), Some(battle.state_hash()));
-            let done = Input::Done(battle.state_hash(), unit_hashes(battle).map(|(_, hash)| hash).collect());
-            self.0.tape.push(self.0.steps.0, &done);
-            self.0.tape.push_event(self.0.steps.0, &report);
+            self.0.battle_steps = self.0.battle_steps.saturating_add(1);
+            self.0.battle_hash = Some(battle.state_hash());
+            let done = Command::StepDone(battle.state_hash(), unit_hashes(battle).map(|(_, hash)| hash).collect());
+            self.0.tape.push(self.0.battle_steps, &done);
+            self.0.tape.push_event(self.0.battle_steps, &report);
         }
         step
     }

@@ -1,27 +1,33 @@
 //! Plays a recording again, and checks it on every tick.
 
-use std::fmt;
-
 use fireteam_kdl::{Format, LoadError};
 
 use super::{Recording, unit_hashes};
-use crate::ai::input::Input;
+use crate::BEHAVIOUR_VERSION;
+use crate::api::{Ai, AiDef, Command};
+use crate::base::id::ActorId;
+use crate::collision::Mesh;
+use crate::host::{Event, Hit, Report};
+use crate::library::LibraryBuilder;
 use crate::nav::Navigation;
 use crate::tactics::{Battle, BattleDef, Map, Step};
 use crate::trace::{Trace, TraceFull};
-use crate::{ActorId, Ai, AiDef, BEHAVIOUR_VERSION, Event, Hit, LibraryBuilder, Mesh, Report};
 
 /// Why a recording cannot be played again, or no further. Its [`events`](Recording::events) can still be read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplayError {
     /// It was made with this other [`BEHAVIOUR_VERSION`].
+    #[error("it was made with behaviour version {0}, and this is {BEHAVIOUR_VERSION}")]
     OtherBehaviour(u32),
     /// Its definitions do not compile, as when they use Rust nodes that the builder lacks.
+    #[error("its definitions need something that is not here:\n{0}")]
     Definitions(LoadError),
     /// It makes no sense.
+    #[error("{}", Format::DAMAGED)]
     Damaged,
     /// The fight did not go as it was recorded.
+    #[error("it first differs from what was recorded on tick {tick}")]
     #[non_exhaustive]
     Diverged {
         /// The first on which it differs.
@@ -30,21 +36,6 @@ pub enum ReplayError {
         actor: Option<ActorId>,
     },
 }
-
-impl fmt::Display for ReplayError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OtherBehaviour(version) => {
-                write!(f, "it was made with behaviour version {version}, and this is {BEHAVIOUR_VERSION}")
-            }
-            Self::Definitions(error) => write!(f, "its definitions need something that is not here:\n{error}"),
-            Self::Damaged => f.write_str(Format::DAMAGED),
-            Self::Diverged { tick, .. } => write!(f, "it first differs from what was recorded on tick {tick}"),
-        }
-    }
-}
-
-impl std::error::Error for ReplayError {}
 
 /// A recording that is being played again.
 #[derive(Debug)]
@@ -56,38 +47,70 @@ pub struct Replay<'a> {
     ai: Ai,
     battle: Option<Battle>,
     /// How many steps the battle has played, and the last.
-    steps: (u64, Option<Step>),
+    battle_steps: u64,
+    last_step: Option<Step>,
 }
 
 impl Recording {
     /// Sets up the fight as it was at the start. `nodes` gives the game's Rust nodes, and `battle` its rules, if it has any.
     pub fn replay(&self, nodes: LibraryBuilder, battle: BattleDef) -> Result<Replay<'_>, ReplayError> {
-        let contents = &self.0;
-        if contents.behaviour != BEHAVIOUR_VERSION {
-            return Err(ReplayError::OtherBehaviour(contents.behaviour));
+        if self.0.behaviour != BEHAVIOUR_VERSION {
+            return Err(ReplayError::OtherBehaviour(self.0.behaviour));
         }
-        let library = nodes.rebuild(&contents.texts).map_err(ReplayError::Definitions)?;
-        let map =
-            contents.map.as_ref().map(|rows| Map::parse(rows.lines())).transpose().map_err(|_| ReplayError::Damaged)?;
-        let battle = map.map(|map| Battle::new(library.clone(), map, battle));
-        let ai = Ai::new(library, AiDef::default().space(contents.space).tick_rate(contents.tick_rate));
-        let mut replay = Replay { recording: self, nodes, rest: &contents.tape.inputs, ai, battle, steps: (0, None) };
+        let mut replay = self.empty_replay(nodes, battle)?;
         loop {
-            let input = replay.next_input()?.ok_or(ReplayError::Damaged)?;
-            let is_start = matches!(input, Input::Load(_) | Input::Restore(_));
-            replay.apply(input)?;
+            let command = replay.next_command()?.ok_or(ReplayError::Damaged)?;
+            let is_start = matches!(command, Command::Restore(_));
+            replay.apply(command)?;
             if is_start {
                 return Ok(replay);
             }
         }
+    }
+
+    /// The fight as it was at the start, whatever version recorded it. It has no ticks to play, but its AI or its battle can be
+    /// looked at, or saved and played on. As for a save, with another behaviour version every brain restarts.
+    pub fn start(&self, nodes: LibraryBuilder, battle: BattleDef) -> Result<Replay<'_>, ReplayError> {
+        if self.0.behaviour == BEHAVIOUR_VERSION {
+            return self.replay(nodes, battle).map(|replay| Replay { rest: &[], ..replay });
+        }
+        let mut replay = self.empty_replay(nodes, battle)?;
+        let mut command = replay.next_command()?;
+        if let Some(Command::SetNavigation(whole)) = command {
+            // The save has the changes to it, in a form that any release can read.
+            let (navigation, _) = Navigation::bake_from_whole(whole).ok_or(ReplayError::Damaged)?;
+            replay.ai.set_navigation(navigation).map_err(|_| ReplayError::Damaged)?;
+            command = replay.next_command()?;
+        }
+        let Some(Command::Restore(save)) = command else { return Err(ReplayError::Damaged) };
+        replay.load(save).ok_or(ReplayError::Damaged)?;
+        Ok(Replay { rest: &[], ..replay })
+    }
+
+    fn empty_replay(&self, nodes: LibraryBuilder, battle: BattleDef) -> Result<Replay<'_>, ReplayError> {
+        let contents = &self.0;
+        let library = nodes.rebuild(&contents.sources).map_err(ReplayError::Definitions)?;
+        let map =
+            contents.map.as_ref().map(|rows| Map::parse(rows.lines())).transpose().map_err(|_| ReplayError::Damaged)?;
+        let battle = map.map(|map| Battle::new(library.clone(), map, battle));
+        let ai = Ai::new(library, AiDef::default().space(contents.space).tick_rate(contents.tick_rate));
+        Ok(Replay {
+            recording: self,
+            nodes,
+            rest: &contents.tape.commands,
+            ai,
+            battle,
+            battle_steps: 0,
+            last_step: None,
+        })
     }
 }
 
 impl<'a> Replay<'a> {
     /// Plays one tick, and says whether there was one.
     pub fn step(&mut self) -> Result<bool, ReplayError> {
-        while let Some(input) = self.next_input()? {
-            if self.apply(input)? {
+        while let Some(command) = self.next_command()? {
+            if self.apply(command)? {
                 return Ok(true);
             }
         }
@@ -106,7 +129,7 @@ impl<'a> Replay<'a> {
 
     /// The AI's tick, or how many steps the battle has played.
     pub fn tick(&self) -> u64 {
-        self.ai.tick() + self.steps.0
+        self.ai.tick() + self.battle_steps
     }
 
     /// The hash of the AI's state, or of the battle's.
@@ -116,7 +139,7 @@ impl<'a> Replay<'a> {
 
     /// What happened in the last tick.
     pub fn reports(&self) -> impl Iterator<Item = Report> + '_ {
-        let step = self.battle.as_ref().zip(self.steps.1.as_ref()).and_then(|(battle, step)| battle.report(step));
+        let step = self.battle.as_ref().zip(self.last_step.as_ref()).and_then(|(battle, step)| battle.report(step));
         step.into_iter().chain(self.ai.events().iter().map(Event::report))
     }
 
@@ -127,68 +150,79 @@ impl<'a> Replay<'a> {
         contents.names.iter().for_each(|(actor, name)| trace.set_name(*actor, name));
         contents.teams.iter().for_each(|(team, name)| trace.set_team_name(*team, name));
         let level = Mesh::from_triangles(contents.level.clone()).filter(|level| level.triangles().len() > 0);
-        level.or_else(|| self.ai.navigation().map(Navigation::level)).iter().for_each(|level| trace.set_level(level));
+        if let Some(level) = level.or_else(|| self.ai.navigation().map(Navigation::level)) {
+            trace.set_level(&level);
+        }
         trace
     }
 
     /// Adds this tick to a trace. It has the candidates of those agents that were keeping them when they were recorded.
     pub fn capture(&self, trace: &mut Trace) -> Result<(), TraceFull> {
         match &self.battle {
-            Some(battle) => trace.capture_battle(battle, self.steps.1.as_ref()),
+            Some(battle) => trace.capture_battle(battle, self.last_step.as_ref()),
             None => trace.capture_as_it_is(&self.ai),
         }
     }
 
-    fn next_input(&mut self) -> Result<Option<Input<'a>>, ReplayError> {
+    fn next_command(&mut self) -> Result<Option<Command<'a>>, ReplayError> {
         if self.rest.is_empty() {
             return Ok(None);
         }
-        let (input, rest) = postcard::take_from_bytes(self.rest).map_err(|_| ReplayError::Damaged)?;
+        let (command, rest) = postcard::take_from_bytes(self.rest).map_err(|_| ReplayError::Damaged)?;
         self.rest = rest;
-        Ok(Some(input))
+        Ok(Some(command))
     }
 
     /// Returns whether that ended a tick.
-    fn apply(&mut self, input: Input<'_>) -> Result<bool, ReplayError> {
+    fn apply(&mut self, command: Command<'_>) -> Result<bool, ReplayError> {
         let ai = &mut self.ai;
-        let done = match input.call(ai) {
-            Some(Input::Begin) => ai.begin_step().ok().map(drop),
-            // Casts that differ are not answered as they were, but the step is finished so that the hashes can say who.
-            Some(Input::Hits(bits)) => {
+        // A call that was refused when it was recorded is refused again.
+        let Err(command) = command.call(ai) else { return Ok(false) };
+        let done = match command {
+            Command::BeginStep => ai.begin_step().ok().map(drop),
+            Command::Hits(bits) => {
+                // Casts that differ are not answered as they were, but the step is finished so that the hashes can say who.
                 let hit = |at: usize| (bits.get(at / 8)? >> (at % 8) & 1 != 0).then(|| Hit::new(0.0, [0.0; 3]));
                 _ = ai.continue_step(&Vec::from_iter((0..ai.casts().len()).map(hit)));
                 Some(())
             }
-            Some(Input::Done(hash, actors)) => return self.finish(hash, &actors).map(|()| true),
-            Some(Input::Navigation(whole)) => {
+            Command::StepDone(hash, actors) => return self.finish(hash, &actors).map(|()| true),
+            Command::SetNavigation(whole) => {
                 Navigation::from_whole(whole).map(|navigation| _ = ai.set_navigation(navigation))
             }
-            Some(Input::NavigationChange(change)) => {
+            Command::ChangeNavigation(change) => {
                 let change = postcard::from_bytes(change).ok();
                 let changed = ai.navigation().zip(change).and_then(|(own, change)| own.with_change(change));
                 changed.map(|navigation| ai.swap_navigation(Some(navigation)))
             }
-            Some(Input::NavigationSwap(whole)) => {
+            Command::SwapNavigation(whole) => {
                 let navigation = whole.map(|whole| Navigation::from_whole(whole).ok_or(ReplayError::Damaged));
                 ai.swap_navigation(navigation.transpose()?);
                 Some(())
             }
-            Some(Input::Restore(save)) => ai.restore_saved(save).ok(),
-            Some(Input::Load(save)) => match &mut self.battle {
-                Some(battle) => battle.load("", save).ok(),
-                None => ai.load("", save).ok().map(drop),
-            },
-            Some(Input::Reload(texts)) => {
-                ai.reload(self.nodes.rebuild(&texts).map_err(ReplayError::Definitions)?).ok().map(drop)
+            Command::Restore(save) if self.battle.is_none() => ai.restore_saved(save),
+            Command::Restore(save) | Command::Load(save) => self.load(save),
+            Command::Reload(sources) => {
+                ai.reload(self.nodes.rebuild(&sources).map_err(ReplayError::Definitions)?).ok().map(drop)
             }
-            _ => Some(()),
+            _ => unreachable!("a row of the table has been called"),
         };
         done.map(|()| false).ok_or(ReplayError::Damaged)
     }
 
+    fn load(&mut self, save: &[u8]) -> Option<()> {
+        match &mut self.battle {
+            Some(battle) => battle.load("", save).ok(),
+            None => self.ai.load("", save).ok().map(drop),
+        }
+    }
+
     fn finish(&mut self, hash: u64, actors: &[u16]) -> Result<(), ReplayError> {
         match &mut self.battle {
-            Some(battle) => self.steps = (self.steps.0 + 1, Some(battle.step())),
+            Some(battle) => {
+                self.battle_steps += 1;
+                self.last_step = Some(battle.step());
+            }
             None if self.ai.casts().is_empty() => {}
             None => self.ai.step(&mut |_: &_| None),
         }
@@ -199,20 +233,4 @@ impl<'a> Replay<'a> {
         let actor = own.zip(actors).find(|((_, own), recorded)| own != *recorded).map(|((actor, _), _)| actor);
         Err(ReplayError::Diverged { tick: self.tick(), actor })
     }
-}
-
-#[test]
-fn a_recording_of_another_behaviour_still_has_its_events() {
-    let mut ai = Ai::new(crate::Library::builder().presets().build().unwrap(), AiDef::default());
-    ai.add_agent("turret", crate::ActorDef::new(crate::Team(0))).unwrap();
-    ai.start_recording().unwrap();
-    ai.step(&mut crate::Level::default());
-    let mut recording = ai.stop_recording().unwrap();
-    (recording.0.behaviour, recording.0.tape.inputs) = (0, vec![255; 9]);
-    let recording = Recording::from_bytes("", &recording.to_bytes()).unwrap();
-    assert!(matches!(
-        recording.replay(crate::Library::builder(), BattleDef::default()),
-        Err(ReplayError::OtherBehaviour(0))
-    ));
-    assert!(recording.events().any(|(tick, report)| tick == 1 && report.kind == "state-entered"));
 }

@@ -3,7 +3,7 @@
 use fireteam_kdl::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::Ai;
+use crate::api::Ai;
 use crate::base::hash::{encode, hash};
 use crate::base::id::Name;
 use crate::base::math::Vec3;
@@ -72,10 +72,10 @@ impl Catalogue {
             }
         };
         let labels = library.agents.iter().flat_map(|def| &def.tree).flat_map(Tree::labels);
-        let mut states = Vec::from_iter(labels.chain(&library.arsenal.scripts).cloned().chain([Name::default()]));
+        let mut states = Vec::from_iter(labels.chain(&library.symbols.scripts).cloned().chain([Name::default()]));
         states.sort_unstable();
         states.dedup();
-        let projectiles = library.arsenal.projectile_names().map(Name::from).collect();
+        let projectiles = library.symbols.combat.projectile_names().map(Name::from).collect();
         Self {
             tick_rate: ai.tick_rate(),
             space: ai.space(),

@@ -9,9 +9,9 @@ use crate::base::id::{ActorId, Name};
 use crate::base::math::{self, Frame, Vec3};
 use crate::base::time::Tick;
 use crate::behavior::{Agent, AgentDef};
-use crate::combat::Focus;
+use crate::host::Focus;
+use crate::host::Gait;
 use crate::host::{Body, Team};
-use crate::movement::Gait;
 
 /// The steps in a whole turn, in a metre, and in a metre of the distance to a target.
 const TURN: i32 = 2048;

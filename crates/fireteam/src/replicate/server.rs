@@ -6,6 +6,7 @@ use super::HISTORY;
 use super::catalogue::Catalogue;
 use super::packet::{self, Deed, Frame, Moment};
 use super::pose::{Flag, Pose};
+use crate::host::Body;
 use crate::{ActorId, Ai, Event, EventKind};
 
 /// For how many seconds a deed is sent again to a client that has not acknowledged it. After that it is too late to show.
@@ -59,7 +60,13 @@ impl Server {
     }
 
     fn poses(&self, ai: &Ai) -> Vec<(u32, Pose)> {
-        ai.shows().map(|show| (show.0.id.index, Pose::new(show, &self.catalogue))).collect()
+        let engine = ai.engine();
+        let pose = |body: &Body| {
+            let agent = engine.state.pages.agent(body.id.slot());
+            let def = &engine.library.0.agents[usize::from(agent.def)];
+            (body.id.index, Pose::new((body, agent, def, agent.clock.now(engine.state.tick)), &self.catalogue))
+        };
+        engine.state.bodies.iter().filter(|body| body.present).map(pose).collect()
     }
 
     /// Takes in the last step. Returns whether the catalogue has changed, as it may after a reload. Each client then has to be
@@ -137,10 +144,11 @@ fn deed(ai: &Ai, event: &Event, tick: u32) -> Option<Deed> {
         EventKind::ReloadStarted { ability } => (Moment::Reload, ability, None),
         _ => return None,
     };
-    let (agent, def) = ai.show(event.actor)?;
+    let (agent, def) = ai.engine().actor(event.actor).ok()?;
     let (ability, at) = def.weapon.abilities.iter().zip(0..).find(|(ability, _)| ability.name == *name)?;
-    let projectile =
-        shot.and_then(|shot| ai.library().0.arsenal.projectile_names().position(|known| shot.projectile.name == known));
+    let projectile = shot.and_then(|shot| {
+        ai.library().0.symbols.combat.projectile_names().position(|known| shot.projectile.name == known)
+    });
     let has_delays = ability.cues.iter().any(|cue| cue.delay > 0.0);
     Some(Deed {
         tick,

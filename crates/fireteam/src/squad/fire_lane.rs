@@ -35,3 +35,18 @@ impl FireLane {
         offset.distance_squared(span * share) <= radius * radius
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_is_in_a_lane_only_between_its_ends_and_at_its_height() {
+        let lane = FireLane { from: Vec3::new(0.0, 1.6, 0.0), to: Vec3::new(10.0, 1.2, 0.0) };
+        let meets = |feet: [f32; 3]| lane.meets(feet.into(), Shape::default(), 0.2);
+        assert!(meets([5.0, 0.0, 0.45]));
+        for clear in [[5.0, 0.0, 0.55], [-1.0, 0.0, 0.0], [11.0, 0.0, 0.0], [5.0, 2.0, 0.0], [5.0, -1.0, 0.0]] {
+            assert!(!meets(clear), "{clear:?}");
+        }
+    }
+}

@@ -1,12 +1,12 @@
 //! Reads each `ticket`.
 
-use fireteam_kdl::{Fact, Fields};
+use fireteam_kdl::{Fact, Fields, Report, Setting};
 
-use super::{About, Fit, TicketKind};
+use super::{About, Fit, MAX_TICKET_KINDS, TicketKind};
 use crate::base::attribute::NOT_NEGATIVE;
 use crate::base::math::{self, LARGEST};
 use crate::base::tag::TagTable;
-use crate::defs::find_tag;
+use crate::defs::{Catalog, definition, find_tag};
 
 const SUBJECTS: [(&str, About); 4] =
     [("objective", About::Objective), ("contested", About::Contested), ("ally", About::Ally), ("enemy", About::Enemy)];
@@ -18,28 +18,47 @@ const FITS: [(&str, Fit); 4] = [
     ("weakest", Fit::Weakest),
 ];
 
-pub(crate) fn ticket(name: &str, mut fields: Fields<'_>, tags: &TagTable) -> TicketKind {
+/// Reads every `ticket`, in order of name.
+pub(crate) fn tickets(catalog: &Catalog, tags: &TagTable, report: &Report) -> Vec<TicketKind> {
+    if let Some((_, extra)) = catalog.all("ticket").nth(MAX_TICKET_KINDS) {
+        report.error(&extra.place, format!("there are more than the limit of {MAX_TICKET_KINDS} kinds of ticket"));
+    }
+    catalog.all("ticket").map(|(name, node)| ticket(name, definition(node, report), tags)).collect()
+}
+
+fn ticket(name: &str, mut fields: Fields<'_>, tags: &TagTable) -> TicketKind {
     const PLACES: &str = "objectives";
-    fields.note("places", || Fact::Default(PLACES.into()));
-    let about = fields.choice_or_first("for", &SUBJECTS);
+    fields.help("a job on a team's board, which goes to those who fit it best");
+    let about = fields.choice_or_first(Setting::new("for", "what one is raised for"), &SUBJECTS);
     let is_for_place = matches!(about, About::Objective | About::Contested);
-    let mut share = |name| if is_for_place { None } else { fields.number(name, 0.0..=1.0) };
-    let (below, retire) = (share("below").unwrap_or(f32::INFINITY), share("retire"));
+    let mut share = |name, help| if is_for_place { None } else { fields.number(Setting::new(name, help), 0.0..=1.0) };
+    let below = share("below", "the share of its subject's health below which it is raised").unwrap_or(f32::INFINITY);
+    let retire = share("retire", "the share from which it is retired");
     if retire.is_some_and(|retire| retire < below) {
         fields.report.error(&fields.node.place, "`retire` needs a `below` that is no higher");
     }
-    TicketKind {
+
+    let priority = Setting::new("priority", "a holder gives up a lower one for a higher");
+    let team_cap = Setting::new("team-cap", "how many may hold it for all subjects together");
+    let within = Setting::metres("within", "nobody further off can take it");
+    let radius = Setting::metres("radius", "how near to its subject counts as there");
+    let needs = Setting::new("needs", "a tag that its holder must have");
+    let places = Setting::new("places", "the set of places that are its objectives in real time");
+    let kind = TicketKind {
         name: name.into(),
-        priority: fields.count_or("priority", 0..=1_000_000, 0),
-        cap: fields.count_or("cap", 1..=1_000_000, 1),
-        team_cap: fields.count("team-cap", 1..=1_000_000).unwrap_or(u32::MAX),
+        priority: fields.count_or(priority, 0..=1_000_000, 0),
+        cap: fields.count_or(Setting::new("cap", "how many may hold it for one subject"), 1..=1_000_000, 1),
+        team_cap: fields.count(team_cap, 1..=1_000_000).unwrap_or(u32::MAX),
         about,
-        fit: fields.choice_or_first("fit", &FITS),
+        fit: fields.choice_or_first(Setting::new("fit", "who suits it best"), &FITS),
         below,
         retire: math::max(retire.unwrap_or(below), below),
-        within: fields.number_or("within", NOT_NEGATIVE, LARGEST),
-        radius: fields.number_or("radius", NOT_NEGATIVE, if about == About::Ally { 1.5 } else { 3.0 }),
-        needs: fields.prop("needs").and_then(|entry| find_tag(entry, tags, fields.report)),
-        places: fields.text("places").unwrap_or(PLACES).into(),
-    }
+        within: fields.number_or(within, NOT_NEGATIVE, LARGEST),
+        radius: fields.number_or(radius, NOT_NEGATIVE, if about == About::Ally { 1.5 } else { 3.0 }),
+        needs: fields.prop(needs).and_then(|entry| find_tag(entry, tags, fields.report)),
+        places: fields.text(places).unwrap_or(PLACES).into(),
+    };
+    fields.declare(needs, || Fact::Takes("a tag".into()));
+    fields.declare(places, || Fact::default(PLACES));
+    kind
 }

@@ -148,3 +148,59 @@ fn keep_within_team_caps(kinds: &[TicketKind], bidders: &[Bidder], offers: &mut 
     }
     offers.truncate(kept);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+
+    fn kind(priority: u32, cap: u32, team_cap: u32) -> TicketKind {
+        TicketKind {
+            name: Name::default(),
+            priority,
+            cap,
+            team_cap,
+            about: About::Objective,
+            fit: Fit::Nearest,
+            below: 1.0,
+            retire: 1.0,
+            within: 100.0,
+            radius: 1.0,
+            needs: None,
+            places: Name::default(),
+        }
+    }
+
+    #[test]
+    fn offers_go_to_the_best_fits_and_taking_them_all_passes_no_cap() {
+        let kinds = [kind(0, 2, u32::MAX), kind(1, 1, 2)];
+        let tickets = Vec::from_iter((0..6).map(|at| Ticket { team: Team(0), kind: at / 3, subject: at.into() }));
+        let mut rng = Rng::for_test();
+        for _ in 0..100 {
+            let fits: [[f32; 9]; 6] = [(); 6].map(|()| [(); 9].map(|()| rng.unit()));
+            let fit = |ticket: Ticket, bidder: u32| Some(fits[ticket.subject as usize][bidder as usize]);
+            let mut bidders = Vec::from_iter((0..9).map(|index| Bidder { index, team: Team(0), held: None }));
+            let mut offers = Vec::new();
+            for round in 0..9 {
+                make_offers(&kinds, tickets.iter().copied(), &bidders, fit, &mut offers);
+                if round == 0 {
+                    let best = fits[3..].as_flattened().iter().copied().fold(0.0, crate::base::math::max);
+                    assert!(offers.iter().any(|offer| offer.ticket.kind == 1 && offer.fit == best));
+                }
+                for offer in &offers {
+                    bidders[offer.bidder as usize].held = Some(offer.ticket);
+                }
+                let holders = |is_it: &dyn Fn(Ticket) -> bool| {
+                    bidders.iter().filter(|bidder| bidder.held.is_some_and(is_it)).count() as u32
+                };
+                assert!(
+                    tickets
+                        .iter()
+                        .all(|ticket| holders(&|held| held == *ticket) <= kinds[usize::from(ticket.kind)].cap)
+                );
+                assert!(holders(&|held| held.kind == 1) <= 2);
+            }
+            assert_eq!(bidders.iter().filter(|bidder| bidder.held.is_some()).count(), 8);
+        }
+    }
+}

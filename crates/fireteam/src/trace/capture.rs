@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::numbers::{Numbers, whole};
+use super::numbers::{AttributeValues, whole};
 use super::tape::{Key, TABLE, WORLD};
 use super::{FIELD, Item, ROW, Topic, Trace, TraceFull};
-use crate::Ai;
+use crate::api::Ai;
+use crate::base::hash::hash;
 use crate::base::id::{ActorId, Name};
 use crate::base::math::{self, Vec3};
+use crate::behavior::Tree;
+use crate::debug;
 use crate::host::{EventKind, ProjectileKind, Value};
 use crate::nav::{Navigation, Traveller};
 use crate::query::Candidate;
@@ -61,7 +64,8 @@ impl Trace {
         if is_first {
             self.note_space();
         }
-        if let Some((navigation, ways)) = ai.ways().filter(|(_, ways)| self.memo.ways != Some(*ways)) {
+        let ways = ai.engine().state.features.movement.topology_hash();
+        if let Some(navigation) = ai.navigation().filter(|_| self.memo.ways != Some(ways)) {
             self.memo.ways = Some(ways);
             self.sketch(navigation);
         }
@@ -106,7 +110,7 @@ impl Trace {
                 if seen.items.is_empty()
                     || ai.tick().is_multiple_of((self.tape.tick_rate() / GLIMPSES).max(1).into()) =>
             {
-                ai.inspect_body(actor)
+                debug::inspect_body(ai.engine(), actor)
             }
             false => return seen.items.iter().for_each(|(_, slot)| self.tape.renew(*slot)),
         };
@@ -126,7 +130,7 @@ impl Trace {
     }
 
     fn take_brain(&mut self, ai: &Ai, actor: ActorId, track: u32, seen: &mut Seen) {
-        if let Some((tree, hash, running)) = ai.running(actor) {
+        if let Some((tree, hash, running)) = running(ai, actor) {
             if seen.tree.replace(hash) != Some(hash) {
                 let rows =
                     tree.notes.iter().map(|note| [&*note.depth.to_string(), &note.text, &note.place].join(FIELD));
@@ -157,7 +161,7 @@ impl Trace {
             rejections.extend(candidate.rejection.as_ref().filter(|rejection| !rejections.contains(rejection)));
         }
         let row = |candidate: &Candidate| {
-            let mut row = Numbers::new(&self.space).points([candidate.position]).0;
+            let mut row = AttributeValues::new(&self.space).points([candidate.position]).0;
             row.iter_mut().for_each(|centimetres| *centimetres = whole(*centimetres as f32 / 10.0));
             let rejection = rejections.iter().position(|known| Some(*known) == candidate.rejection.as_ref());
             row.extend(rejection.map_or([whole(candidate.score * 100.0), 0], |at| [0, at as i32 + 1]));
@@ -198,7 +202,21 @@ impl Trace {
             ("airspace", "rooms", "segments", frames.collect()),
         ];
         for (topic, name, form, points) in drawings {
-            self.tape.write(Key::new(WORLD, topic, name, form), "", None, &Numbers::new(&self.space).points(points).0);
+            self.tape.write(
+                Key::new(WORLD, topic, name, form),
+                "",
+                None,
+                &AttributeValues::new(&self.space).points(points).0,
+            );
         }
     }
+}
+
+/// The tree that an agent is running, a hash that tells that tree from others, and its running nodes.
+fn running(ai: &Ai, actor: ActorId) -> Option<(&Tree, u64, impl Iterator<Item = usize>)> {
+    let (agent, def) = ai.engine().actor(actor).ok()?;
+    let tree = agent.tree(def)?;
+    let program = agent.controller.script.as_ref().or(agent.controller.brain.as_ref());
+    let hash = hash(&(ai.library().0.fingerprint, agent.def, program.map(|program| program.hash)));
+    Some((tree, hash, (0..tree.nodes.len()).filter(|node| agent.brain.is_running(*node))))
 }

@@ -14,7 +14,7 @@ use crate::base::id::ActorId;
 use crate::collision::Mesh;
 pub use crate::host::item::{Item, Shape, Topic};
 use crate::host::{Detail, Report, Space, Team, Value};
-use numbers::Numbers;
+use numbers::AttributeValues;
 use tape::{Key, Tape, WORLD};
 
 const FORMAT: Format = Format { magic: b"FTTRACE\n", version: 1, noun: "a trace" };
@@ -96,7 +96,7 @@ impl Trace {
 
     /// Gives the level to draw.
     pub fn set_level(&mut self, level: &Mesh) {
-        let numbers = Numbers::new(&self.space).points(level.triangles().flatten());
+        let numbers = AttributeValues::new(&self.space).points(level.triangles().flatten());
         self.tape.write(Key::new(WORLD, "level", "level", "triangles"), "", None, &numbers.0);
     }
 
@@ -200,7 +200,7 @@ impl Trace {
 
     /// Writes an item for this tick alone, and returns its slot.
     fn show(&mut self, track: u32, item: &Item) -> u32 {
-        let (form, numbers) = Numbers::new(&self.space).shape(item.shape.as_ref());
+        let (form, numbers) = AttributeValues::new(&self.space).shape(item.shape.as_ref());
         let topic = <&str>::from(item.topic);
         let slot = self.tape.write(
             Key::new(track, &topic, &item.name, form),
@@ -234,7 +234,7 @@ impl Trace {
             Some(if PLAIN.contains(&name.as_str()) || name.ends_with("-at") { text } else { format!("{name} {text}") })
         });
         let (text, track) = (Vec::from_iter(words).join(" · "), self.track(report.actor));
-        let numbers = Numbers::new(&self.space).points(line.iter().copied());
+        let numbers = AttributeValues::new(&self.space).points(line.iter().copied());
         self.tape.write(Key::new(track, tape::EVENT, &report.kind, "line"), &text, None, &numbers.0);
     }
 }

@@ -4,14 +4,14 @@ use super::Shape;
 use crate::base::math::Vec3;
 use crate::host::Space;
 
-pub(super) struct Numbers<'a>(pub(super) Vec<i32>, &'a Space);
+pub(super) struct AttributeValues<'a>(pub(super) Vec<i32>, &'a Space);
 
 /// A number that is not finite is the nearest that there is, or zero.
 pub(super) fn whole(number: f32) -> i32 {
     (number + 0.5f32.copysign(number)) as i32
 }
 
-impl<'a> Numbers<'a> {
+impl<'a> AttributeValues<'a> {
     pub(super) fn new(space: &'a Space) -> Self {
         Self(Vec::new(), space)
     }

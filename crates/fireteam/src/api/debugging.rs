@@ -1,0 +1,46 @@
+//! What an agent is doing and why, and whether the state is sound.
+
+use super::Ai;
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::debug::{self, Explanation};
+use crate::host::item::Item;
+use crate::movement;
+use crate::world::Engine;
+
+impl Ai {
+    /// What an agent is doing and why. Actors are called by their entity ids, or else their handles.
+    pub fn explain(&self, agent: ActorId) -> Result<Explanation, Error> {
+        self.explain_with_names(agent, |actor| self.usual_name(actor))
+    }
+
+    /// What an agent is doing and why, with the game's own names for actors.
+    pub fn explain_with_names(&self, agent: ActorId, name: impl Fn(ActorId) -> String) -> Result<Explanation, Error> {
+        debug::explain(self.engine(), agent, &name)
+    }
+
+    pub(crate) fn usual_name(&self, actor: ActorId) -> String {
+        self.entity(actor).ok().flatten().map_or_else(|| actor.to_string(), |entity| format!("entity {entity}"))
+    }
+
+    /// Text and shapes that show how an actor stands, for the game's own debug drawing. It costs nothing for those that
+    /// are not asked about. `name` gives the game's name for any actor.
+    pub fn inspect(&self, actor: ActorId, name: impl Fn(ActorId) -> String) -> Result<Vec<Item>, Error> {
+        debug::inspect(self.engine(), actor, &name)
+    }
+
+    /// Each door and lift, as the game has said that it stands.
+    pub fn inspect_devices(&self) -> Vec<Item> {
+        movement::describe::device_items(&self.engine().state.features.movement, &self.engine().space)
+    }
+
+    /// Checks between steps that the whole state agrees with itself. It is slow, so it is for tests: an error is a fault in fireteam.
+    pub fn validate(&self) -> Result<(), Error> {
+        let Engine { state, library, .. } = self.engine();
+        self.engine().check_between_steps()?;
+        state.validate(library.0.agents.len()).map_err(Error::Inconsistent)?;
+        state
+            .validate_against(&library.0, |agent| Some((agent.def, agent.controller.clone())))
+            .map_err(Error::Inconsistent)
+    }
+}

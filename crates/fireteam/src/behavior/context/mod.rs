@@ -1,0 +1,208 @@
+//! What a node can see and do. The files beside this one have the calls for each feature.
+
+mod combat;
+mod movement;
+mod senses;
+mod squad;
+
+pub use movement::Patrol;
+pub use squad::Ticket;
+
+use super::{Agent, AgentDef, Argument, EventId, Key, KeyType, Number, ScriptId, Status, Symbols};
+use crate::base::id::{ActorId, Name, Owner, Release};
+use crate::base::math;
+use crate::base::time::Tick;
+use crate::host::{ActionId, EventKind, Request, Space, Value, View};
+use crate::schedule::Update;
+
+/// One agent, during one of its nodes' turns.
+///
+/// Whatever the game's [`Space`], lengths here are metres and points are in [`Space::Y_UP`], as in definitions.
+/// Other actors show only as contacts, so a node cannot cheat.
+pub struct Context<'a> {
+    pub(super) agent: &'a mut Agent,
+    pub(super) def: &'a AgentDef,
+    pub(super) symbols: &'a Symbols,
+    pub(super) view: View<'a>,
+    /// The task whose turn it is.
+    pub(super) node: u16,
+    /// Whether the script has succeeded, once it is over.
+    pub(super) outcome: Option<bool>,
+    /// The script that a node has asked for.
+    pub(super) next_script: Option<u16>,
+}
+
+impl Context<'_> {
+    /// The agent's own handle.
+    pub fn me(&self) -> ActorId {
+        self.view.me.id
+    }
+
+    /// Where the agent is.
+    pub fn position(&self) -> [f32; 3] {
+        self.view.me.position.into()
+    }
+
+    /// The direction that its body faces.
+    pub fn facing(&self) -> [f32; 3] {
+        self.view.me.facing.into()
+    }
+
+    /// The time on the agent's clock.
+    pub fn now(&self) -> Tick {
+        self.view.now
+    }
+
+    /// The tick that is nearest to this many seconds from now.
+    pub fn after(&self, seconds: f32) -> Tick {
+        self.view.after(seconds)
+    }
+
+    /// The seconds from an earlier tick to now.
+    pub fn seconds_since(&self, earlier: Tick) -> f32 {
+        self.view.seconds_since(earlier)
+    }
+
+    /// The agent's next random number, from 0 up to but not including 1.
+    pub fn random(&mut self) -> f32 {
+        self.agent.rng.unit()
+    }
+
+    /// Writes a key. A value of another type, or one that is not finite, is ignored.
+    pub fn set<T: KeyType>(&mut self, key: Key<T>, value: T) {
+        let held = &mut self.agent.brain.board[usize::from(key.slot)];
+        if let Ok(value) = value.into().taken_in(&Space::Y_UP)
+            && value.same_type(held)
+            && value != *held
+        {
+            *held = value;
+            self.view.pending.wakes_brain = true;
+        }
+    }
+
+    /// Succeeds if this tick has come, and otherwise sleeps until it does.
+    pub fn sleep_until(&self, tick: Tick) -> Status {
+        if self.now() >= tick { Status::Success } else { Status::Sleeping(tick) }
+    }
+
+    /// When a routine check that is made every so many seconds is next due. A distant agent makes them less often.
+    pub fn next_check(&self, seconds: f32) -> Tick {
+        self.after(self.view.slowed(seconds))
+    }
+
+    /// A parameter's present value, kept within the range that it was loaded with.
+    pub fn number(&self, number: Number) -> f32 {
+        let value = f32::from_value(self.agent.read(number.source, &self.view)).unwrap_or(0.0);
+        math::min(math::max(value, number.range.0), number.range.1)
+    }
+
+    /// A parameter's present value.
+    pub fn value(&self, argument: Argument) -> Value {
+        self.agent.read(argument.0, &self.view)
+    }
+
+    /// What a key holds.
+    pub fn get<T: KeyType>(&self, key: Key<T>) -> T {
+        T::from_value(self.agent.brain.board[usize::from(key.slot)])
+            .expect("a key's type is checked when its node is loaded")
+    }
+
+    /// Makes a key false, zero or unset.
+    pub fn clear(&mut self, key: Key<Value>) {
+        self.set(key, self.get(key).cleared());
+    }
+
+    /// Sends the game an [`EventKind::Cue`].
+    pub fn cue(&mut self, kind: &Name, name: &Name) {
+        self.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone(), awaited: None });
+    }
+
+    /// Sends the game a cue whose end it is to report, and returns a handle for [`action_status`](Self::action_status). If this
+    /// node is aborted first, it must call [`abort_action`](Self::abort_action).
+    pub fn awaited_cue(&mut self, kind: &Name, name: &Name) -> u32 {
+        let id = self.start_action();
+        self.view.emit(EventKind::Cue { kind: kind.clone(), name: name.clone(), awaited: Some(id) });
+        id.serial
+    }
+
+    /// How an awaited cue stands. Its result is given once.
+    pub fn action_status(&mut self, handle: u32) -> Status {
+        let actions = &mut self.agent.brain.actions;
+        let finished = actions.iter().position(|(serial, result)| *serial == handle && result.is_some());
+        match finished.and_then(|at| actions.remove(at).1) {
+            Some(true) => Status::Success,
+            Some(false) => Status::Failure("the game said that it failed"),
+            None => Status::Sleeping(Tick::NEVER),
+        }
+    }
+
+    /// Tells the game to stop an awaited cue, unless it has finished.
+    pub fn abort_action(&mut self, handle: u32) {
+        let actions = &mut self.agent.brain.actions;
+        if let Some((serial, None)) =
+            actions.iter().position(|(serial, _)| *serial == handle).map(|at| actions.remove(at))
+        {
+            self.view.emit(EventKind::ActionAborted(ActionId { actor: self.me(), serial }));
+        }
+    }
+
+    /// Asks the game for something that only it can do.
+    pub fn request(&mut self, request: Request) {
+        let request = match request {
+            Request::Teleport(point) => Request::Teleport(self.view.world.space.point_out(point.into())),
+            other => other,
+        };
+        self.view.emit(EventKind::Requested(request));
+    }
+
+    /// Switches one event off for the agent, or on again.
+    pub fn set_muted(&mut self, event: EventId, muted: bool) {
+        self.agent.mute(event.0, muted);
+    }
+
+    /// Has a script take over when this think ends.
+    pub fn play_script(&mut self, script: ScriptId) {
+        self.next_script = Some(script.0);
+    }
+
+    /// Lets go of all that this node holds, as its exit would.
+    pub fn release(&mut self) {
+        if self.agent.brain.has_held {
+            self.agent.release(Release::Node(self.node), self.def, self.symbols, &mut self.view);
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Lends `work` a context for the agent that is being updated.
+    #[inline(always)]
+    pub(crate) fn lend<T>(update: &mut Update<'_, Agent>, work: impl FnOnce(&mut Context<'_>) -> T) -> T {
+        let view = View { events: &mut *update.view.events, ..update.view };
+        let mut cx = Context {
+            agent: update.agent,
+            def: update.def,
+            symbols: update.symbols,
+            view,
+            node: 0,
+            outcome: None,
+            next_script: None,
+        };
+        let result = work(&mut cx);
+        update.view.pending = cx.view.pending;
+        result
+    }
+
+    /// Notes a new run of one of the game's actions.
+    pub(super) fn start_action(&mut self) -> ActionId {
+        let brain = &mut self.agent.brain;
+        brain.actions_started = brain.actions_started.wrapping_add(1);
+        brain.actions.push((brain.actions_started, None));
+        ActionId { actor: self.view.me.id, serial: brain.actions_started }
+    }
+
+    /// The task whose turn it is, as the owner of something that it is taking.
+    fn owner(&mut self) -> Owner {
+        self.agent.brain.has_held = true;
+        Owner::Node(self.node)
+    }
+}

@@ -1,0 +1,130 @@
+//! How a node moves the agent.
+
+use super::Context;
+use crate::base::id::Owner;
+use crate::base::math::Vec3;
+use crate::base::time::Tick;
+use crate::behavior::{Place, Status};
+use crate::host::{Gait, MoveResult, Space, Value};
+use crate::movement::{ARMS_LENGTH, Destination, MoveDef, MoveEnd, contact_distance};
+use crate::query::Querier;
+
+/// A chaser closes to this share of its range. The rest is left for a target that is moving.
+const SURE_REACH: f32 = 0.7;
+
+/// The least gap that a chaser leaves between the two bodies, in metres. With none, they would push each other.
+const LEAST_GAP: f32 = 0.05;
+
+/// The loop of points that the game has given an agent.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Patrol<'a> {
+    points: &'a [Vec3],
+    /// It changes whenever the points do.
+    pub version: u32,
+    /// The index that was last given to [`Context::set_next_patrol_point`], since the points changed.
+    pub next: Option<u32>,
+}
+
+impl Patrol<'_> {
+    /// The points, of which there is at least one.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = [f32; 3]> + '_ {
+        self.points.iter().map(Vec3::to_array)
+    }
+
+    /// The point at an index, which wraps round.
+    pub fn point(&self, index: u32) -> [f32; 3] {
+        self.points[index as usize % self.points.len()].into()
+    }
+
+    /// An order for a flyer to go round and round a spline through the points.
+    pub fn circuit(&self) -> MoveDef {
+        MoveDef::new(Destination::Patrol)
+    }
+}
+
+impl Context<'_> {
+    /// Takes the legs and starts a move, or redirects the one that this node has under way. It is called off if this
+    /// node exits first.
+    pub fn move_to(&mut self, order: MoveDef) {
+        let owner = self.owner();
+        let order = order.taken_in(&Space::Y_UP).ok();
+        self.agent.mover.order(order.unwrap_or(MoveDef::to(self.position())), owner, &mut self.view);
+        if self.def.mover.is_none() {
+            self.agent.mover.end(MoveEnd::CannotMove, &mut self.view);
+        } else if order.is_none() {
+            self.agent.mover.end(MoveEnd::GoalOffMesh, &mut self.view);
+        } else {
+            self.view.pending.wakes_mover = true;
+        }
+    }
+
+    /// How this node's [`move_to`](Self::move_to) stands.
+    pub fn movement(&self) -> Status {
+        let mover = &self.agent.mover;
+        match mover.last.unwrap_or_default().0.describe() {
+            _ if mover.owner != Owner::Node(self.node) => Status::Failure("something else took the legs"),
+            _ if mover.trip.is_some() => Status::Sleeping(Tick::NEVER),
+            (MoveResult::Arrived, _) => Status::Success,
+            (_, reason) => Status::Failure(reason),
+        }
+    }
+
+    /// Whether the game says that its feet are off the ground.
+    pub fn is_airborne(&self) -> bool {
+        self.agent.mover.is_airborne
+    }
+
+    /// Whether the agent flies.
+    pub fn flies(&self) -> bool {
+        self.def.flies()
+    }
+
+    /// An order to go to a place, if that holds an actor or a position.
+    pub fn order_to(&self, place: Place) -> Option<MoveDef> {
+        match self.resolve(place) {
+            Value::Actor(actor) if place.is_player() => actor.map(|actor| MoveDef::new(Destination::Player(actor))),
+            Value::Actor(actor) => actor.map(MoveDef::toward),
+            Value::Position(point) => point.map(MoveDef::to),
+            _ => None,
+        }
+    }
+
+    /// Has a move to an actor end nearer than arm's length, if the agent's abilities would not reach from there.
+    pub fn within_reach(&self, order: MoveDef) -> MoveDef {
+        let (Destination::Actor(other) | Destination::Player(other)) = order.to else { return order };
+        let Some(range) = self.agent.loadout(self.def, self.symbols).longest_range() else { return order };
+        let gap = (SURE_REACH * range - self.view.me.shape.radius).clamp(LEAST_GAP, ARMS_LENGTH);
+        order.within(contact_distance(other, &self.view) + gap)
+    }
+
+    /// Keeps the agent crouched until this node exits.
+    pub fn hold_crouch(&mut self) {
+        let owner = self.owner();
+        if !self.agent.mover.crouched_by.contains(&owner) {
+            self.agent.mover.crouched_by.push(owner);
+            self.view.pending.wakes_mover = true;
+        }
+    }
+
+    /// Sets the [usual gait](Self::usual_gait) until this node exits.
+    pub fn hold_gait(&mut self, gait: Gait) {
+        self.agent.mover.usual_gait = Some((gait, self.owner()));
+    }
+
+    /// The gait that a node is holding for the moves that name none.
+    pub fn usual_gait(&self) -> Option<Gait> {
+        self.agent.mover.usual_gait.map(|(gait, _)| gait)
+    }
+
+    /// The agent's patrol, if it has one.
+    pub fn patrol(&self) -> Option<Patrol<'_>> {
+        let patrol = &self.agent.mover.patrol;
+        Some(Patrol { points: patrol.points.as_deref()?, version: patrol.version, next: patrol.next })
+    }
+
+    /// Notes which point of its patrol the agent is making for. That outlasts this node.
+    pub fn set_next_patrol_point(&mut self, index: u32) {
+        self.agent.mover.patrol.next = Some(index);
+    }
+}

@@ -1,0 +1,108 @@
+//! Says what a brain is running, and why it last changed its mind.
+
+use super::brain::{Change, Failure};
+use super::{Agent, AgentDef, Brain, Cause, Finding, Note, Op, Tree};
+use crate::host::item::{Item, Topic};
+use crate::host::{Describer, Past, Value};
+
+/// The running nodes from the root down, indented, each with its file and line.
+pub(crate) fn running(brain: &Brain, tree: &Tree) -> Vec<String> {
+    let shown = tree.notes.iter().enumerate().filter(|(at, note)| brain.is_running(*at) && !note.text.is_empty());
+    let lines: Vec<_> =
+        shown.map(|(_, note)| (format!("{:1$}{2}", "", 2 * note.depth, note.text), &note.place)).collect();
+    let width = lines.iter().map(|(text, _)| text.chars().count()).max().unwrap_or(0);
+    lines.iter().map(|(text, place)| format!("{text:width$}  {place}")).collect()
+}
+
+/// The line of the first task that is running.
+pub(crate) fn running_task<'a>(brain: &Brain, tree: &'a Tree) -> Option<&'a str> {
+    let is_shown_task = |at: &usize| {
+        brain.is_running(*at) && tree.nodes[*at].end as usize == at + 1 && !tree.notes[*at].text.is_empty()
+    };
+    (0..tree.nodes.len()).find(is_shown_task).map(|at| tree.notes[at].text.as_str())
+}
+
+/// A node's line and where that is. A decorator's task has no line of its own, nor has the step round a script's node.
+fn quote(tree: &Tree, node: u16) -> String {
+    let at = usize::from(node);
+    let Note { text, place, .. } = &tree.notes[match tree.nodes[at].op {
+        Op::Step(_) => at + 1,
+        _ if tree.notes[at].text.is_empty() => at.saturating_sub(1),
+        _ => at,
+    }];
+    format!("`{text}` ({place})")
+}
+
+/// The last time that a branch was aborted.
+pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Option<Past> {
+    let Change { by, tick, cause } = brain.change?;
+    let node = quote(tree, by);
+    let found = |finding| match finding {
+        Some(Finding::Key(value)) => format!(": its key was {}", say.value(value)),
+        Some(Finding::Distance(metres)) => format!(": the distance was {metres:.1} m"),
+        Some(Finding::Remark(words)) => format!(": {words}"),
+        None => String::new(),
+    };
+    let holds_something =
+        matches!(&tree.nodes[usize::from(by)].op, Op::Decorator(decorator) if decorator.held().is_some());
+    let text = match cause {
+        Cause::Passed(finding) => format!("{node} began to pass and took over{}", found(finding)),
+        Cause::Lapsed(finding) => format!("{node} stopped passing{}", found(finding)),
+        Cause::TimedOut => format!("{node} ran out"),
+        Cause::Closed if holds_something => format!("{node} lost what it held"),
+        Cause::Closed => format!("{node} stopped its body"),
+        Cause::Jumped => format!("{node} changed its state"),
+        Cause::Handled => format!("{node} interrupted its state"),
+        Cause::Halted => "a stun or death aborted everything".to_owned(),
+    };
+    Some(Past { tick, text })
+}
+
+/// The last time that a task failed.
+pub(crate) fn last_failure(brain: &Brain, tree: &Tree) -> Option<Past> {
+    let Failure { node, tick, reason } = brain.failure?;
+    Some(Past { tick, text: format!("{} failed: {reason}", quote(tree, node)) })
+}
+
+/// The branches whose guards pass, though a later one is running.
+pub(crate) fn passed_over(brain: &Brain, tree: &Tree) -> Vec<String> {
+    let selectors =
+        (0..tree.nodes.len()).filter(|at| matches!(tree.nodes[*at].op, Op::Selector) && brain.is_running(*at));
+    let earlier = selectors.flat_map(|at| tree.children(at).take_while(|child| !brain.is_running(*child)));
+    let failed = earlier
+        .filter(|at| matches!(tree.nodes[*at].op, Op::Guard { preempts: true, .. }) && lets_in(brain, tree, *at));
+    failed
+        .map(|at| {
+            format!("{} passes, but its branch failed, and waits for the running one to end", quote(tree, at as u16))
+        })
+        .collect()
+}
+
+/// Whether the guards on the way into a branch passed when they were last looked at.
+fn lets_in(brain: &Brain, tree: &Tree, at: usize) -> bool {
+    match tree.nodes[at].op {
+        _ if !tree.nodes[at].watches => true,
+        Op::Guard { .. } | Op::Cooldown { .. } => {
+            brain.read::<bool>(tree.nodes[at].word as usize) && lets_in(brain, tree, at + 1)
+        }
+        _ => tree.entrances(at).any(|child| lets_in(brain, tree, child)),
+    }
+}
+
+/// A line for each key.
+pub(crate) fn key_lines(agent: &Agent, def: &AgentDef, say: &Describer<'_>) -> Vec<String> {
+    let keys = agent.tree(def).map_or(&def.keys, |tree| &tree.keys);
+    keys.iter().zip(&agent.brain.board).map(|(key, value)| format!("{} = {}", key.name, say.value(*value))).collect()
+}
+
+pub(crate) fn key_items(agent: &Agent, def: &AgentDef, say: &Describer<'_>, items: &mut Vec<Item>) {
+    let keys = def.blackboard().iter().filter(|_| agent.def != 0);
+    let locals = agent.tree(def).into_iter().flat_map(|tree| &tree.keys[def.shared_keys..]);
+    for (at, (key, value)) in keys.chain(locals).zip(&agent.brain.board).enumerate() {
+        let name = if at < def.shared_keys { key.name.to_string() } else { format!("{} (local {at})", key.name) };
+        items.push(match value {
+            Value::Position(Some(point)) => Item::new(Topic::Keys, name, "").at((*point).into(), say.space()),
+            value => Item::new(Topic::Keys, name, say.value(*value)),
+        });
+    }
+}

@@ -1,0 +1,230 @@
+//! An agent's portable record, which gathers each feature's part.
+
+use std::sync::Arc;
+
+use super::{Agent, AgentDef, BrainEvent, Controller, Order, Program, Shared, Symbols};
+use crate::base::id::{ActorId, Name, Owner};
+use crate::base::rng::Rng;
+use crate::base::time::Tick;
+use crate::base::validate::Checked;
+use crate::host::{Body, Space};
+use crate::movement::{MoveDef, Mover};
+use crate::perception::Memory;
+use crate::portable;
+use crate::query::Request;
+use crate::schedule::Clock;
+use crate::squad::Reservations;
+
+impl Agent {
+    /// `tick` is the step's.
+    pub(crate) fn to_record(&self, body: &Body, def: &AgentDef, symbols: &Symbols, tick: Tick) -> portable::Actor {
+        let Self {
+            attributes,
+            has_died,
+            has_own_size,
+            clock,
+            stunned_until,
+            brain,
+            memory,
+            aim,
+            weapon,
+            rng,
+            mover,
+            reservations,
+            query_state,
+            wielded,
+            controller,
+            next_controller,
+            inbox,
+            muted,
+            // These are worked out again.
+            def: _,
+            halted: _,
+            runs_own_tree: _,
+            listens: _,
+            dropped: _,
+        } = self;
+        let tags = symbols.tags();
+        let removed = tags.masked().iter().enumerate().filter(|(bit, _)| body.removed_tags >> bit & 1 != 0);
+        let mut saved = portable::Actor {
+            id: body.id,
+            entity: body.entity,
+            definition: def.name.clone(),
+            team: body.team,
+            is_removed: !body.present,
+            is_alive: body.alive,
+            has_just_died: *has_died,
+            is_player: body.is_player,
+            pose: portable::Pose {
+                position: body.position.into(),
+                up: body.up.into(),
+                facing: body.facing.into(),
+                radius: body.shape.radius,
+                height: body.shape.height,
+                standing_height: body.standing_height,
+                is_centred: body.centred,
+                has_own_size: *has_own_size,
+            },
+            clock: clock.now(tick).0,
+            is_paused: clock.is_paused,
+            lod: clock.lod,
+            stunned_until: stunned_until.0,
+            random_state: rng.state(),
+            tags: portable::Tags {
+                owned: attributes.saved_tags(&symbols.combat),
+                defined: def.tags.iter().map(|tag| tags.shared_name(*tag)).collect(),
+                removed: removed.map(|(_, tag)| tags.shared_name(*tag)).collect(),
+            },
+            effects: attributes.saved_effects(&symbols.combat),
+            keys: def.blackboard().iter().map(|key| key.name.clone()).zip(brain.board.iter().copied()).collect(),
+            memory: memory.to_record(),
+            arms: portable::Arms {
+                wielded: wielded.map(|tag| tags.shared_name(tag)),
+                ..weapon.to_record(aim, &def.weapon, &symbols.combat)
+            },
+            legs: portable::Legs::default(),
+            brain: portable::Brain {
+                controller: controller.to_record(),
+                next_controller: next_controller.as_ref().map(Controller::to_record),
+                muted: muted.iter().map(|event| symbols.events[usize::from(*event)].clone()).collect(),
+                inbox: inbox.iter().map(|event| event.to_record(symbols)).collect(),
+                actions_started: brain.actions_started,
+            },
+            spot: None,
+            permit: None,
+            orders: Vec::new(),
+            unfinished: portable::Unfinished {
+                actions: brain
+                    .actions
+                    .iter()
+                    .filter(|(_, result)| result.is_none())
+                    .map(|(serial, _)| *serial)
+                    .collect(),
+                ability: weapon.active().map(|at| def.weapon.abilities[at].name.clone()),
+                ..portable::Unfinished::default()
+            },
+        };
+        reservations.write_record(&mut saved);
+        mover.write_record(&mut saved);
+        let question = query_state.request.filter(|_| query_state.owner == Owner::Game);
+        saved.orders.extend(question.map(|request| portable::Order::Ask(request.to_record(&symbols.queries))));
+        saved
+    }
+
+    /// Gives a new agent, which already has the record's controller, the rest of the record. `bodies` are all of the save's.
+    pub(crate) fn read_record(
+        &mut self,
+        saved: &portable::Actor,
+        def: &AgentDef,
+        symbols: &Symbols,
+        bodies: &[Body],
+        tick: Tick,
+    ) -> Checked {
+        self.clock = Clock::showing(Tick(saved.clock), tick);
+        self.clock.lod = saved.lod;
+        self.clock.is_paused = saved.is_paused;
+        self.stunned_until = Tick(saved.stunned_until);
+        self.has_died = saved.has_just_died;
+        // The next step halts one who is stunned, or has only just died.
+        self.halted = !saved.is_alive && !saved.has_just_died;
+        self.has_own_size = saved.pose.has_own_size;
+        self.rng = Rng::from_state(saved.random_state);
+
+        self.attributes.read_record(saved, &symbols.combat, &def.numbers)?;
+        self.weapon.read_record(&mut self.aim, &saved.arms, &def.weapon, &symbols.combat)?;
+        self.wielded = saved.arms.wielded.as_ref().and_then(|name| symbols.tags().find(name));
+        self.memory = Memory::from_record(&saved.memory, &def.senses, bodies);
+        self.mover = Mover::from_record(&saved.legs, Tick(saved.clock));
+        self.reservations = Reservations::from_record(saved);
+
+        let keys = saved.keys.iter().filter(|(_, value)| value.taken_in(&Space::Y_UP).is_ok());
+        self.restart_brain(keys.map(|(name, value)| (name, *value)), def);
+        self.brain.actions_started = saved.brain.actions_started;
+        self.muted = saved.brain.muted.iter().filter_map(|name| find_event(name, symbols)).collect();
+        for event in saved.brain.inbox.iter().filter_map(|notice| BrainEvent::from_record(notice, symbols)) {
+            self.post(event);
+        }
+        Ok(())
+    }
+}
+
+fn find_event(name: &Name, symbols: &Symbols) -> Option<u16> {
+    symbols.events.iter().position(|known| known == name).map(|at| at as u16)
+}
+
+impl BrainEvent {
+    fn to_record(self, symbols: &Symbols) -> portable::Notice {
+        let Self { event, who, place, amount, kind, momentum } = self;
+        portable::Notice {
+            event: symbols.events[usize::from(event)].clone(),
+            who,
+            place: place.map(Into::into),
+            amount,
+            kind: kind.map(|tag| symbols.tags().shared_name(tag)),
+            momentum: momentum.map(Into::into),
+        }
+    }
+
+    fn from_record(saved: &portable::Notice, symbols: &Symbols) -> Option<Self> {
+        Some(Self {
+            event: find_event(&saved.event, symbols)?,
+            who: saved.who,
+            place: saved.place.map(Into::into),
+            amount: saved.amount,
+            kind: saved.kind.as_ref().and_then(|name| symbols.tags().find(name)),
+            momentum: saved.momentum.map(Into::into),
+        })
+    }
+}
+
+impl Controller {
+    pub(crate) fn to_record(&self) -> portable::Controller {
+        let Self { brain, is_detached, script, plays } = self;
+        let script = script
+            .as_ref()
+            .map(|script: &Arc<Program>| portable::Script { name: script.name.clone(), steps: script.steps.clone() });
+        portable::Controller {
+            tree: brain.as_ref().map(|tree| tree.name.clone()),
+            is_detached: *is_detached,
+            script,
+            scripts_played: *plays,
+        }
+    }
+}
+
+impl Shared {
+    /// Adds the orders that wait for the next step to the records of their agents. What brains have raised ends with them.
+    pub(crate) fn write_record(&self, actors: &mut [portable::Actor], symbols: &Symbols) {
+        let Self { orders, broadcasts: _, next_think: _ } = self;
+        for (agent, order) in orders {
+            actors[agent.slot()].orders.extend(match *order {
+                Order::Move(order) => order.to_record().map(portable::Order::Move),
+                Order::Stop => Some(portable::Order::Stop),
+                Order::Ask(request) => Some(portable::Order::Ask(request.to_record(&symbols.queries))),
+                Order::ReleaseSpot => Some(portable::Order::ReleaseSpot),
+                Order::RequestPermit { target, most, hold_ticks } => {
+                    Some(portable::Order::RequestPermit { target, most, hold_ticks })
+                }
+                Order::ReleasePermit => Some(portable::Order::ReleasePermit),
+            });
+        }
+    }
+
+    /// Gives an agent a record's orders again, in the next step.
+    pub(crate) fn read_orders(&mut self, agent: ActorId, saved: &[portable::Order], symbols: &Symbols) -> Checked {
+        for order in saved {
+            let order = match *order {
+                portable::Order::Move(ref order) => Some(Order::Move(MoveDef::from_record(order)?)),
+                portable::Order::Stop => Some(Order::Stop),
+                portable::Order::Ask(ref question) => Request::from_record(question, &symbols.queries).map(Order::Ask),
+                portable::Order::ReleaseSpot => Some(Order::ReleaseSpot),
+                portable::Order::RequestPermit { target, most, hold_ticks } => {
+                    Some(Order::RequestPermit { target, most, hold_ticks })
+                }
+                portable::Order::ReleasePermit => Some(Order::ReleasePermit),
+            };
+            self.orders.extend(order.map(|order| (agent, order)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! Says where an agent is aiming, why it is or is not firing, and what effects it has.
+
+use super::{AbilityDef, Aim, Attributes, CombatDefs, Focus, Hold, Loadout, Progress};
+use crate::base::attribute::{AttributeDef, AttributeValues, Slot};
+use crate::base::math::{self, Vec3};
+use crate::base::time::Tick;
+use crate::host::Describer;
+use crate::host::item::{Item, Shape, Topic};
+
+/// How long the barrel's line is drawn when it has no goal, in metres.
+const BARREL_LENGTH: f32 = 1.5;
+
+/// Describes one agent's aim and weapon.
+pub(crate) struct Weapons<'a> {
+    pub(crate) aim: &'a Aim,
+    pub(crate) loadout: Loadout<'a>,
+    /// The line of the first task that the brain is running.
+    pub(crate) running_task: Option<&'a str>,
+    pub(crate) say: &'a Describer<'a>,
+}
+
+impl Weapons<'_> {
+    /// The lines of an explanation.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let abilities = self.loadout.def.abilities.iter().enumerate();
+        let abilities = abilities.map(|(at, ability)| format!("{}: {}", ability.name, self.ability(at)));
+        self.aim_line().into_iter().chain(abilities).collect()
+    }
+
+    pub(crate) fn items(&self, items: &mut Vec<Item>) {
+        let Self { aim, loadout, say, .. } = self;
+        let space = say.space();
+        if loadout.def.abilities.is_empty() && aim.focus == Focus::None {
+            return;
+        }
+        let focus = |text: String| Item::new(Topic::Aim, "focus", text);
+        items.push(match aim.focus {
+            Focus::None => focus("nothing".into()),
+            Focus::Rest => focus("its rest".into()),
+            Focus::Actor(actor) => focus(say.name(actor)),
+            Focus::Point(point) => focus(String::new()).at(point.into(), space),
+        });
+
+        let (barrel, muzzle) = aim.pose(&loadout.def.aim, say.view.me, &loadout.attributes.numbers);
+        let length = space.length_out(aim.goal.map_or(BARREL_LENGTH, |goal| goal.point.distance(muzzle)));
+        let ray = |direction: Vec3| Shape::Ray {
+            from: space.point_out(muzzle),
+            direction: space.direction_out(direction),
+            length,
+        };
+        items.push(Item::new(Topic::Aim, "barrel", "").shape(ray(barrel.forward)));
+        if let Some(goal) = aim.goal {
+            items.push(Item::new(Topic::Aim, "wanted", self.alignment(goal.direction)).shape(ray(goal.direction)));
+        }
+        for (at, ability) in loadout.def.abilities.iter().enumerate() {
+            items.push(Item::new(Topic::Aim, format!("ability {}", ability.name), self.ability(at)));
+        }
+    }
+
+    fn alignment(&self, direction: Vec3) -> &'static str {
+        let Self { aim, loadout, say, .. } = self;
+        let is_unseen =
+            |target| loadout.memory.contact(target).is_none_or(|record| !record.is_freshly_seen(say.view.now));
+        if aim.aligned {
+            "aligned"
+        } else if !loadout.def.aim.covers(direction, &say.view.me.frame(), &loadout.attributes.numbers) {
+            "beyond its limits"
+        } else if aim.target().is_some_and(is_unseen) {
+            "not aligned, since that is out of view"
+        } else {
+            "not aligned"
+        }
+    }
+
+    fn aim_line(&self) -> Option<String> {
+        let focus = match self.aim.focus {
+            Focus::None => return None,
+            Focus::Rest => return Some("aim: returning to rest".to_owned()),
+            Focus::Actor(actor) => self.say.name(actor),
+            Focus::Point(point) => self.say.value(point.into()),
+        };
+        let Some(goal) = self.aim.goal else { return Some(format!("aim: on {focus}, whose place it does not know")) };
+        let error = math::angle_between(self.aim.barrel(self.say.view.me).forward, goal.direction).to_degrees();
+        Some(format!("aim: on {focus}, {error:.1}° off, {}", self.alignment(goal.direction)))
+    }
+
+    /// Why an ability is or is not firing.
+    fn ability(&self, at: usize) -> String {
+        let Loadout { weapon, def, attributes, .. } = self.loadout;
+        let ability = &def.abilities[at];
+        let status = match (weapon.progress, self.loadout.check(at, self.aim, &self.say.view)) {
+            (Progress::Active(active), _) if usize::from(active.ability) == at => {
+                let stage = if active.shots_left == 0 {
+                    "recovering"
+                } else if ability.game_releases {
+                    "waiting for the game to release the shot"
+                } else if active.has_fired {
+                    "firing"
+                } else {
+                    "winding up"
+                };
+                stage.to_owned()
+            }
+            (_, Ok(())) => match self.running_task {
+                Some(task) => format!("ready, but not told to fire: its brain is at `{task}`"),
+                None => "ready, but not told to fire".to_owned(),
+            },
+            (_, Err(hold)) => format!("holds fire: {}", self.hold(hold, ability)),
+        };
+        match weapon.rounds(at, ability, attributes) {
+            Some(rounds) => format!("{status}, {rounds} in the magazine"),
+            None => status,
+        }
+    }
+
+    fn hold(&self, hold: Hold, ability: &AbilityDef) -> String {
+        let detail = match hold {
+            Hold::OutOfRange if self.aim.goal.is_some_and(|goal| !goal.reaches) => {
+                ": its projectile cannot carry so far".into()
+            }
+            Hold::OutOfRange => format!(", which is {} m", self.loadout.attributes.numbers[ability.range]),
+            Hold::Needs(_) if self.aim.goal.is_none() => ", and it is aiming at nothing".into(),
+            _ => String::new(),
+        };
+        hold.describe(self.loadout.combat_defs) + &detail
+    }
+}
+
+/// The lines for an actor's tags and effects, and for the attributes that differ from their `plain` values.
+pub(crate) fn attribute_lines(
+    attributes: &Attributes,
+    attribute_defs: &[AttributeDef],
+    plain: &AttributeValues,
+    defs: &CombatDefs,
+    say: &Describer<'_>,
+) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (tag, count) in attributes.tags() {
+        let name = defs.tags.name(tag);
+        lines.push(if count == 1 { format!("tag {name}") } else { format!("tag {name} x{count}") });
+    }
+    for held in attributes.effects() {
+        let effect = defs.effect(held.effect);
+        let mut line = format!("effect {} at level {}", effect.name, held.level);
+        for tag in &effect.grants {
+            line += &format!(", grants {}", defs.tags.name(*tag));
+        }
+        if held.until != Tick::NEVER {
+            line += &format!(", {:.2} s left", say.view.world.rate.seconds(held.until.since(say.view.now)));
+        }
+        lines.push(line);
+    }
+    for (def, slot) in attribute_defs.iter().zip((0..).map(Slot)) {
+        if attributes.numbers[slot] != plain[slot] {
+            lines.push(format!("{} is {}, changed from {}", def.name, attributes.numbers[slot], plain[slot]));
+        }
+    }
+    lines
+}
+
+/// Adds an actor's tags and effects.
+pub(crate) fn attribute_items(attributes: &Attributes, defs: &CombatDefs, items: &mut Vec<Item>) {
+    for (tag, count) in attributes.tags() {
+        items.push(Item::new(
+            Topic::Tags,
+            defs.tags.name(tag),
+            if count > 1 { format!("x{count}") } else { String::new() },
+        ));
+    }
+    for held in attributes.effects() {
+        items.push(Item::new(
+            Topic::Tags,
+            format!("effect {}", defs.effect(held.effect).name),
+            format!("level {}", held.level),
+        ));
+    }
+}

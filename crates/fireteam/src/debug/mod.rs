@@ -1,0 +1,61 @@
+//! Puts the features' debug text together, as an explanation for people and as items to draw.
+
+mod explain;
+mod inspect;
+
+pub use explain::Explanation;
+pub(crate) use explain::explain;
+pub(crate) use inspect::{inspect, inspect_body};
+
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::behavior::{self, Agent, AgentDef, Symbols, Tree};
+use crate::combat::describe::Weapons;
+use crate::host::{Describer, Pending, View};
+use crate::movement;
+use crate::query::Querier;
+use crate::world::Engine;
+
+/// One actor that is being described.
+struct Subject<'a> {
+    agent: &'a Agent,
+    def: &'a AgentDef,
+    symbols: &'a Symbols,
+    /// The tree that it is running.
+    tree: Option<&'a Tree>,
+    movement: &'a movement::Shared,
+    say: &'a Describer<'a>,
+}
+
+impl Subject<'_> {
+    /// Lends `work` what it takes to describe an actor. `names` gives the game's name for any actor.
+    fn with<T>(
+        engine: &Engine,
+        actor: ActorId,
+        names: &dyn Fn(ActorId) -> String,
+        work: impl FnOnce(&Subject<'_>) -> T,
+    ) -> Result<T, Error> {
+        let (agent, def) = engine.actor(actor)?;
+        let view = View {
+            world: &engine.world(),
+            me: engine.body(actor)?,
+            now: agent.clock.now(engine.state.tick),
+            span: agent.clock.lod.span(engine.rate),
+            events: &mut Vec::new(),
+            pending: Pending::default(),
+        };
+        let symbols = &engine.library.0.symbols;
+        let movement = &engine.state.features.movement;
+        Ok(work(&Subject { agent, def, symbols, tree: agent.tree(def), movement, say: &Describer { view, names } }))
+    }
+
+    fn weapons(&self) -> Weapons<'_> {
+        let running_task = self.tree.and_then(|tree| behavior::describe::running_task(&self.agent.brain, tree));
+        Weapons {
+            aim: &self.agent.aim,
+            loadout: self.agent.loadout(self.def, self.symbols),
+            running_task,
+            say: self.say,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The small enums and handles that events carry.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::id::{ActorId, Name};
+
+/// How an agent learnt of another actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Sense {
+    /// It saw it.
+    Sight,
+    /// It heard it.
+    Hearing,
+    /// It was hurt by it.
+    Damage,
+    /// A friend told it, or the game did with [`Ai::reveal`](crate::Ai::reveal).
+    Told,
+}
+
+/// A link of a [`Navigation`](crate::nav::Navigation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LinkId(pub(crate) u32);
+
+/// A door or a lift of a [`Navigation`](crate::nav::Navigation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DeviceId(pub(crate) u32);
+
+/// Whom a brain raises an event for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Audience {
+    Itself,
+    Squad,
+    Everyone,
+}
+
+/// Something that only the game can do for an agent.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Request {
+    /// Put it here.
+    Teleport([f32; 3]),
+    /// Make it jump, and say when it leaves the ground and lands.
+    Jump,
+    /// Move it to the team that the game knows by this name.
+    Team(Name),
+}
+
+/// How a script came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum ScriptResult {
+    /// It got to its end, or left.
+    Finished,
+    /// A step failed or timed out, and had no `else`.
+    Failed,
+    /// It changed to another script.
+    Changed,
+    /// The game stopped or replaced it, or the agent was stunned or died.
+    Aborted,
+}
+
+/// How a link is crossed. Each kind needs the [`Moves`](crate::nav::Moves) of the same name, if there is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum LinkKind {
+    Walk,
+    Jump,
+    Drop,
+    Ladder,
+    Swim,
+    Crouch,
+    Special,
+    Door,
+    Lift,
+}
+
+/// Why a move is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum MoveResult {
+    /// It is there, or as near as those who got there first allow.
+    Arrived,
+    /// There is no way that it can take.
+    NoPath,
+    /// Its body is not going where it asks.
+    Stuck,
+    /// It has taken far longer than its path should.
+    TimedOut,
+    /// The actor that it was going to has died, or been removed or forgotten.
+    TargetGone,
+    /// Its branch was aborted, or another order took its place.
+    Aborted,
+}
+
+/// Something that only one agent, or only a few, can have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Claim {
+    /// A place to stand.
+    Spot([f32; 3]),
+    /// Leave to attack this actor.
+    Permit(ActorId),
+    /// A place in a lift, or the turn to open a door.
+    Device(DeviceId),
+    /// A job from its team's board. [`Ai::ticket`](crate::Ai::ticket) says of what kind.
+    Ticket,
+}
+
+impl Sense {
+    /// Every sense. A contact has a bit for each.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        [Self::Sight, Self::Hearing, Self::Damage, Self::Told].into_iter()
+    }
+}

@@ -1,0 +1,220 @@
+//! The passes for those who move: changes to the navigation, paths, and steering.
+
+use super::plan::Planner;
+use super::shared::filter_cache;
+use super::{AvoidanceState, Buffers, Crowd, DeviceState, Legs, Mobile, MoveEnd, Shared, Steering};
+use crate::base::math::{self, Flat, Vec3};
+use crate::base::time::Tick;
+use crate::host::Body;
+use crate::nav::{Corner, Maps, Pathfinder, Walker};
+use crate::schedule::{Band, Prefetch, Step, Update, Work, selection};
+
+/// How many search nodes it is counted as to find a path's two ends. Without it, a budget would allow any number of short paths.
+const ENDS_COST: u32 = 20;
+
+/// What steering one agent has come to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Steered {
+    slot: u32,
+    avoidance: AvoidanceState,
+    /// Its facing, if that has changed.
+    facing: Option<Vec3>,
+}
+
+struct Moving;
+
+impl<A: Mobile> Prefetch<A> for Moving {
+    fn fields(agent: &A) {
+        agent.prefetch_legs();
+    }
+
+    fn heap(agent: &A) {
+        agent.mover().prefetch_corner();
+    }
+}
+
+/// Rebuilds tiles within the budget, and tells everyone if paths may have changed.
+pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
+    let Some(navigation) = &mut shared.navigation else { return };
+    #[cfg(feature = "bake")]
+    if navigation.stale_tiles() > 0 {
+        std::sync::Arc::make_mut(navigation).update(step.budget.tiles as usize);
+        buffers.invalidate();
+    }
+    step.buffers.stats.tiles_deferred = navigation.stale_tiles() as u32;
+    let open = shared.device_states.iter().enumerate().filter(|(_, state)| state.is_open).map(|(device, _)| device);
+    buffers.doors.update(navigation, open);
+    if buffers.filters.is_some() {
+        return;
+    }
+
+    buffers.filters = Some(filter_cache::<A>(navigation, step.defs));
+    let topology = navigation.topology_hash();
+    if std::mem::replace(&mut shared.topology_hash, topology) != topology {
+        for agent in step.pages.iter_mut() {
+            agent.legs().mover.invalidate_path();
+        }
+    }
+}
+
+/// Finds paths for those who want one, in turn, until the budget is spent.
+pub(crate) fn find_paths<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
+    let due = step.choose(Work::Path);
+    if due == 0 {
+        return;
+    }
+    let Buffers { filters, doors, pathfinder, corners, .. } = buffers;
+    let maps = Maps { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors };
+    let chosen = std::mem::take(&mut step.buffers.chosen);
+    let mut served = 0;
+    let mut spent = 0u32;
+    for slot in selection::round_robin(&chosen, shared.next_path) {
+        if served > 0 && spent >= step.budget.path_nodes {
+            shared.next_path = slot as u32;
+            break;
+        }
+        let nodes = step.update(slot, |update| {
+            update.schedule(Work::Path, Tick::NEVER);
+            if A::mover_def(update.def).is_some_and(|def| def.flies) {
+                plan_flight(update, maps, pathfinder)
+            } else if shared.has_game_paths {
+                update.agent.legs().mover.ask_for_path(&mut update.view);
+                0
+            } else {
+                plan_walk(update, maps, pathfinder, corners)
+            }
+        });
+        spent = spent.saturating_add(nodes + ENDS_COST);
+        served += 1;
+    }
+    step.buffers.chosen = chosen;
+    step.buffers.stats.paths = served;
+    step.buffers.stats.paths_deferred = due - served;
+}
+
+/// Returns how many nodes it took.
+fn plan_walk<A: Mobile>(
+    update: &mut Update<'_, A>,
+    maps: Maps<'_>,
+    pathfinder: &mut Pathfinder,
+    corners: &mut Vec<Corner>,
+) -> u32 {
+    let Update { agent, def, view, .. } = update;
+    let avoided_device = agent.mover().avoided_device.filter(|(_, until)| view.now < *until).map(|(device, _)| device);
+    let walker = Walker { avoided_device, ..agent.walker(view.me) };
+    let Legs { mover, numbers, .. } = agent.legs();
+    maps.with_ground(walker, |ground| {
+        let Some((ground, def)) = ground.zip(A::mover_def(def)) else {
+            mover.refuse_path(if maps.has_ground() { MoveEnd::TooLarge } else { MoveEnd::NoNavigation }, view);
+            return 0;
+        };
+        let pace = numbers[def.speeds[mover.gait as usize]];
+        let mut planner = Planner { ground, pathfinder, places: view.world.places, corners, pace, nodes: 0 };
+        mover.find_path(&mut planner, view);
+        planner.nodes
+    })
+}
+
+/// Returns how many nodes it took.
+fn plan_flight<A: Mobile>(update: &mut Update<'_, A>, maps: Maps<'_>, pathfinder: &mut Pathfinder) -> u32 {
+    let mover = update.agent.legs().mover;
+    let view = &mut update.view;
+    match maps.air() {
+        Some(air) if air.fits(view.me.shape.radius) => return mover.find_flight(air, pathfinder, view),
+        Some(_) => mover.refuse_path(MoveEnd::TooLarge, view),
+        None => mover.refuse_path(MoveEnd::NoAirspace, view),
+    }
+    0
+}
+
+/// What every mover reads while it steers.
+struct Surroundings<'a> {
+    maps: Maps<'a>,
+    crowd: Crowd<'a>,
+    device_states: &'a [DeviceState],
+    has_game_paths: bool,
+}
+
+/// Works out each mover's velocity and facing. [`turn_bodies`] must follow.
+pub(crate) fn steer<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
+    shared.riders.retain(|slot| step.agent(*slot as usize).mover().ride.is_some());
+    step.buffers.stats.moves = step.choose(Work::Move);
+    if step.buffers.stats.moves == 0 {
+        return;
+    }
+    let surroundings = Surroundings {
+        maps: Maps { navigation: shared.navigation.as_deref().zip(buffers.filters.as_ref()), doors: &buffers.doors },
+        crowd: Crowd { grid: step.grid, avoidance_states: &shared.avoidance_states },
+        device_states: &shared.device_states,
+        has_game_paths: shared.has_game_paths,
+    };
+    step.fit_bands(&mut buffers.steered);
+    step.update_chosen_with::<Moving, _>(&mut buffers.steered, |update, band| {
+        band.push(steer_one(update, &surroundings))
+    });
+}
+
+/// Shows others what [`steer`] has decided. A body is taken to turn as it is asked to, so that a shot in this tick leaves the
+/// way that it faces.
+pub(crate) fn turn_bodies(bodies: &mut [Body], shared: &mut Shared, buffers: &mut Buffers) {
+    for Band(band) in &mut buffers.steered {
+        for Steered { slot, avoidance, facing } in band.iter() {
+            shared.avoidance_states[*slot as usize] = *avoidance;
+            if avoidance.is_in_line && !shared.riders.contains(slot) {
+                shared.riders.push(*slot);
+            }
+            if let Some(facing) = facing {
+                bodies[*slot as usize].facing = *facing;
+            }
+        }
+        band.clear();
+    }
+}
+
+#[inline]
+fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<'_>) -> Steered {
+    let Update { agent, def, view, timers, .. } = update;
+    let slot = view.me.id.index;
+    // Its updates thin out only now, since the velocity that it had was good for just one tick.
+    timers.set_distant(view.is_distant());
+    // One that a player is driving does not step aside or turn by itself.
+    let is_driven = agent.is_unattended() && agent.mover().trip.is_none();
+    if is_driven {
+        let mover = agent.legs().mover;
+        mover.end_ride(view);
+        mover.stand_still();
+    }
+    let Some(def) = A::mover_def(def).filter(|_| !agent.is_halted() && !is_driven) else {
+        update.schedule(Work::Move, Tick::NEVER);
+        return Steered { slot, avoidance: AvoidanceState::default(), facing: None };
+    };
+
+    let Surroundings { maps, crowd, device_states, has_game_paths } = *surroundings;
+    let walker = agent.walker(view.me);
+    let Legs { mover, numbers, memory, aim } = agent.legs();
+    let mut next = Tick::NEVER;
+    let steered = maps.with_ground(walker, |ground| {
+        let ground = ground.filter(|_| !has_game_paths);
+        let steering = Steering { def, numbers, memory, ground, crowd, device_states };
+        let (avoidance, due) = if def.flies {
+            steering.fly(mover, maps.air().filter(|air| air.fits(view.me.shape.radius)), view)
+        } else {
+            steering.take(mover, view)
+        };
+        let facing = steering.turn(mover, &avoidance, aim.heading(memory, view.me), view);
+        next = if facing.is_some() { view.now.plus(1) } else { due };
+        Steered { slot, avoidance, facing }
+    });
+
+    if let Some(facing) = steered.facing.filter(|_| aim.goal.is_some()) {
+        // The barrel stays on its line while the body comes round under it.
+        let from = view.me.facing.flat();
+        let to = facing.flat();
+        aim.yaw = math::wrap(aim.yaw - math::atan2(from.perp_dot(to), from.dot(to)));
+    }
+    if mover.needs_path() {
+        timers.wake(Work::Path);
+    }
+    update.schedule(Work::Move, next);
+    steered
+}

@@ -1,0 +1,127 @@
+//! The navigation's part of the portable record.
+
+use super::super::def::Block;
+use super::super::devices::Stop;
+use super::super::links::Network;
+use super::super::navigation::Obstacles;
+use super::super::{Device, DeviceId, LinkDef, Moves, Navigation, Passage, WaypointId};
+use super::Image;
+use crate::base::hash::hash;
+use crate::portable;
+
+impl Navigation {
+    /// `given_hash` is its [`layout`](Self::layout) as the game gave it.
+    pub(crate) fn to_record(&self, given_hash: u64) -> portable::Navigation {
+        let obstacle = |(id, block): (&u32, &Block)| {
+            let Block { centre, half, sin, cos } = *block;
+            portable::Obstacle { id: *id, centre: centre.into(), half_size: half.into(), sin, cos }
+        };
+        portable::Navigation {
+            bake_hash: self.origin,
+            given_hash,
+            waypoints: self.network.waypoints.iter().map(|point| point.to_array()).collect(),
+            links: self.network.links.iter().map(write_link).collect(),
+            devices: self.network.devices.iter().map(write_device).collect(),
+            obstacles: self.obstacles.blocks.iter().map(obstacle).collect(),
+            obstacles_added: self.obstacles.added,
+            loaded_tiles: self.layers.iter().map(|layer| layer.tiles.keys().copied().collect()).collect(),
+        }
+    }
+
+    /// This with a record's changes, and whether it has the record's doors and lifts. `given_hash` is its layout as the game gave
+    /// it. With `rebuilds`, the tiles under the obstacles are rebuilt now.
+    pub(crate) fn with_record(&self, saved: &portable::Navigation, given_hash: u64, rebuilds: bool) -> (Self, bool) {
+        // Another release may bake the same level differently, so the links are compared as if the bake were the saved one.
+        let has_same_links =
+            saved.given_hash == given_hash || saved.given_hash == hash(&(saved.bake_hash, &self.network));
+        let mut network = Network::default();
+        network.waypoints = saved.waypoints.iter().map(|point| (*point).into()).collect();
+        network.links = saved.links.iter().map(read_link).collect();
+        network.devices = saved.devices.iter().map(read_device).collect();
+        let own_tiles = Vec::from_iter(self.layers.iter().map(|layer| Vec::from_iter(layer.tiles.keys().copied())));
+        let tiles = if saved.bake_hash == self.origin { &saved.loaded_tiles } else { &own_tiles };
+
+        let mut image = Image {
+            origin: self.origin,
+            hash: 0,
+            network,
+            obstacles: Obstacles::default(),
+            ready: Default::default(),
+            sky: Vec::new(),
+            tiles: tiles.iter().map(|keys| keys.iter().map(|key| (*key, None)).collect()).collect(),
+        };
+        let linked = has_same_links.then(|| self.with_image(image.clone())).flatten();
+        let linked = linked.as_ref().unwrap_or(self);
+        let has_same_devices = linked.has_devices_of(&image);
+
+        let block = |saved: &portable::Obstacle| Block {
+            centre: saved.centre.into(),
+            half: saved.half_size.into(),
+            sin: saved.sin,
+            cos: saved.cos,
+        };
+        image.obstacles.blocks = saved.obstacles.iter().map(|obstacle| (obstacle.id, block(obstacle))).collect();
+        image.obstacles.added = saved.obstacles_added;
+        let navigation = linked.with_changes_of(image);
+        (if rebuilds { navigation.rebuilt() } else { navigation }, has_same_devices)
+    }
+
+    #[cfg(feature = "bake")]
+    fn rebuilt(mut self) -> Self {
+        self.update(usize::MAX);
+        self
+    }
+
+    #[cfg(not(feature = "bake"))]
+    fn rebuilt(self) -> Self {
+        self
+    }
+}
+
+fn write_link(link: &LinkDef) -> portable::Link {
+    let LinkDef { kind, ends, two_way, passage, needs, fits: (max_radius, max_height), cost, enabled } = *link;
+    portable::Link {
+        kind,
+        waypoints: ends.map(|end| end.0),
+        is_two_way: two_way,
+        passage: passage.map(|passage| (passage.device.0, [passage.from, passage.to])),
+        needs: needs.bits(),
+        max_radius,
+        max_height,
+        cost,
+        is_enabled: enabled,
+    }
+}
+
+fn read_link(saved: &portable::Link) -> LinkDef {
+    LinkDef {
+        kind: saved.kind,
+        ends: saved.waypoints.map(WaypointId),
+        two_way: saved.is_two_way,
+        passage: saved.passage.map(|(device, [from, to])| Passage { device: DeviceId(device), from, to }),
+        needs: Moves::from_bits(saved.needs),
+        fits: (saved.max_radius, saved.max_height),
+        cost: saved.cost,
+        enabled: saved.is_enabled,
+    }
+}
+
+fn write_device(device: &Device) -> portable::Device {
+    let Device { is_lift, is_enabled, radius, capacity, ref stops } = *device;
+    let stop = |stop: &Stop| portable::Stop {
+        platform: stop.platform.into(),
+        landing: stop.landing.into(),
+        button: stop.button.map(Into::into),
+    };
+    portable::Device { is_lift, is_enabled, radius, capacity, stops: stops.iter().map(stop).collect() }
+}
+
+fn read_device(saved: &portable::Device) -> Device {
+    let portable::Device { is_lift, is_enabled, radius, capacity, ref stops } = *saved;
+    let stop = |stop: &portable::Stop| Stop {
+        platform: stop.platform.into(),
+        landing: stop.landing.into(),
+        button: stop.button.map(Into::into),
+    };
+    Device { is_lift, is_enabled, radius, capacity, stops: stops.iter().map(stop).collect() }
+}

@@ -1,0 +1,147 @@
+//! Reads an agent's `sight`, `hearing`, `damage`, `share` and `memory`.
+
+use fireteam_kdl::{Fields, Node, Report, Setting};
+
+use super::def::{BodyPoint, DamageDef, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, ShareDef, SightDef};
+use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::tag::{MAX_MASKED_TAGS, TagMask, TagTable};
+use crate::defs::{AttributeReader, BodySection, section, tags};
+use crate::host::Sense;
+
+/// The sections of an agent that this reads.
+pub(crate) const SECTIONS: &[&str] = &["sight", "hearing", "damage", "share", "memory"];
+
+const FILTER_NODES: [&str; 3] = ["needs", "ignores", "friends-have"];
+
+/// `absent` stands for a section that was left out.
+pub(crate) fn senses(
+    sections: &[&Node],
+    absent: &Node,
+    body: &BodySection,
+    attributes: &mut AttributeReader,
+    tags: &mut TagTable,
+    report: &Report,
+) -> SenseDef {
+    let find = |name: &str| sections.iter().find(|node| node.name == name).map(|node| Fields::new(node, report));
+    let sight = find("sight").map(|fields| sight(fields, attributes, tags));
+    let hearing = find("hearing").map(|fields| hearing(fields, attributes, tags));
+    let damage = find("damage").map(|fields| damage(fields, tags));
+    let share = find("share").map(|fields| share(fields, attributes));
+
+    let mut memory = section(sections, "memory", absent, report);
+    memory.help("how the agent remembers those that it has sensed");
+    let duration = Setting::seconds("duration", "how long a contact outlasts its last sign");
+    let reaction = Setting::seconds("reaction", "the delay between sensing someone and noticing them");
+    let dominant = Setting::new("dominant", "the sense whose position wins when two disagree");
+    let senses = [("sight", Sense::Sight), ("hearing", Sense::Hearing), ("damage", Sense::Damage)];
+    SenseDef {
+        eye: body.eye,
+        body_height: body.shape.height,
+        sight,
+        hearing,
+        damage,
+        share,
+        duration: attributes.read(&mut memory, "memory", duration, 5.0, NOT_NEGATIVE),
+        reaction: attributes.read(&mut memory, "memory", reaction, 0.0, NOT_NEGATIVE),
+        dominant: memory.choice_or_first(dominant, &senses),
+        capacity: memory.count_or(Setting::new("contacts", "how many it can keep at once"), 1..=MAX_CONTACTS, 8)
+            as usize,
+    }
+}
+
+fn sight(mut fields: Fields<'_>, attributes: &mut AttributeReader, tags: &mut TagTable) -> SightDef {
+    fields.help("lets the agent see");
+    let nodes = fields.children(&[], &[&FILTER_NODES[..], &["point"]].concat());
+    let radius = Setting::metres("radius", "how far off it notices someone");
+    let radius = attributes.read(&mut fields, "sight", radius, 20.0, NOT_NEGATIVE);
+    let lose_radius = Setting::metres("lose-radius", "how far off it loses someone that it is tracking");
+    let lose_radius = attributes.read_or_follow(&mut fields, "sight", lose_radius, radius, NOT_NEGATIVE);
+    attributes.check_order(radius, lose_radius, &fields);
+
+    let points: Vec<_> =
+        nodes.iter().filter(|node| node.name == "point").map(|node| point(node, fields.report)).collect();
+    if points.len() > MAX_POINTS {
+        fields.report.error(&fields.node.place, format!("`sight` has more than the limit of {MAX_POINTS} points"));
+    }
+    let half_angle = Setting::degrees("half-angle", "how far to each side of its gaze it sees");
+    let build_up = Setting::seconds("build-up", "how long it takes to notice someone at the edge of the radius");
+    let rate = Setting::new("rate", "how often it looks").in_unit("times a second");
+    let follows = Setting::new("follows", "what the sight cone turns with");
+    let layers = Setting::new("layers", "the bits of the layers that stop its sight and its shots");
+    SightDef {
+        radius,
+        lose_radius,
+        half_angle: attributes.read(&mut fields, "sight", half_angle, 90.0, 0.0..=180.0),
+        build_up: attributes.read(&mut fields, "sight", build_up, 0.0, NOT_NEGATIVE),
+        rate: fields.number_or(rate, 0.01..=1000.0, 10.0),
+        follows_aim: fields.choice_or_first(follows, &[("body", false), ("aim", true)]),
+        layers: fields.count_or(layers, 0..=u32::MAX, u32::MAX),
+        points: if points.is_empty() { BodyPoint::USUAL.to_vec() } else { points },
+        filter: filter(&nodes, &mut fields, tags),
+    }
+}
+
+fn point(node: &Node, report: &Report) -> BodyPoint {
+    let mut fields = Fields::new(node, report);
+    fields.help("a point on another's body to look for; the first that shows is aimed at");
+    let height = Setting::new("height", "its share of the body's height");
+    let side = Setting::new("side", "its share of the body's radius, to the observer's right");
+    BodyPoint {
+        height: fields.number_or(height, 0.0..=1.0, BodyPoint::CHEST.height),
+        side: fields.number_or(side, -1.0..=1.0, 0.0),
+    }
+}
+
+fn hearing(mut fields: Fields<'_>, attributes: &mut AttributeReader, tags: &mut TagTable) -> HearingDef {
+    fields.help("lets the agent hear");
+    let radius = Setting::metres("radius", "how far off it hears a noise of loudness 1");
+    HearingDef {
+        radius: attributes.read(&mut fields, "hearing", radius, 15.0, NOT_NEGATIVE),
+        passes_walls: fields.flag_or(Setting::new("through-walls", "whether solids make no difference"), false),
+        filter: filter(&fields.children(&[], &FILTER_NODES), &mut fields, tags),
+    }
+}
+
+fn damage(mut fields: Fields<'_>, tags: &mut TagTable) -> DamageDef {
+    fields.help("lets the agent tell where a hit came from");
+    DamageDef {
+        witnesses: fields.flag_or(Setting::new("witness", "whether it notices friends being hit too"), true),
+        filter: filter(&fields.children(&[], &FILTER_NODES), &mut fields, tags),
+    }
+}
+
+fn share(mut fields: Fields<'_>, attributes: &mut AttributeReader) -> ShareDef {
+    fields.help("has the agent tell friends where its target is, and heed them");
+    let radius = Setting::metres("radius", "how far off friends outside its squad hear of it");
+    let delay = Setting::seconds("delay", "how long the word takes to arrive");
+    ShareDef {
+        radius: attributes.read(&mut fields, "share", radius, 25.0, NOT_NEGATIVE),
+        delay: attributes.read(&mut fields, "share", delay, 0.5, 0.0..=60.0),
+    }
+}
+
+fn filter(nodes: &[&Node], fields: &mut Fields<'_>, tags: &mut TagTable) -> Filter {
+    let [needs, ignores, presumes] = FILTER_NODES.map(|name| tag_mask(nodes, name, tags, fields.report));
+    let relations = [
+        fields.flag_or(Setting::new("enemies", "whether it picks up enemies"), true),
+        fields.flag_or(Setting::new("neutrals", "whether it picks up neutrals"), false),
+        fields.flag_or(Setting::new("friends", "whether it picks up friends"), false),
+    ];
+    Filter { relations, needs, ignores, presumes }
+}
+
+/// The mask of the tags that the nodes with this name list.
+fn tag_mask(nodes: &[&Node], name: &str, table: &mut TagTable, report: &Report) -> TagMask {
+    let mut mask = 0;
+    for node in nodes.iter().filter(|node| node.name == name) {
+        for tag in tags(node, table, report) {
+            match table.assign_bit(tag) {
+                Some(bit) => mask |= bit,
+                None => {
+                    report.error(&node.place, format!("senses filter by more than the limit of {MAX_MASKED_TAGS} tags"))
+                }
+            }
+        }
+    }
+    mask
+}

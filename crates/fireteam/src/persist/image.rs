@@ -1,0 +1,101 @@
+//! The exact image: the whole state as this build lays it out.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Patched, WithNavigation, reload};
+use crate::base::hash::hash;
+use crate::base::id::ActorId;
+use crate::base::save;
+use crate::base::time::Tick;
+use crate::base::validate::require;
+use crate::behavior::Agent;
+use crate::host::{ActorDef, Shape, Space, Team};
+use crate::library::{Compiled, Manifest};
+use crate::nav;
+use crate::world::{Engine, State};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Image<'a> {
+    tick_rate: u32,
+    /// The names behind the state's indices, so that it can go on under other definitions.
+    manifest: Cow<'a, Manifest>,
+    pub(super) state: Cow<'a, State>,
+    navigation: Option<nav::Image>,
+}
+
+/// A hash of the names and the order of the fields of an empty state, a body and an agent. A change that lies deeper than it
+/// sees shows as an image that does not decode, or is not valid.
+pub(super) fn layout(library: &Compiled) -> u64 {
+    let body = ActorDef::new(Team(0)).body(ActorId::from_bits(0), Shape::default(), &Space::Y_UP, Tick::default());
+    let body = body.expect("the default actor is valid");
+    let agent = Agent::new(0, &library.agents[0], &body, 0);
+    hash(&save::encode(&(State::default(), body, agent)))
+}
+
+/// An image that has been checked.
+pub(super) struct Opened {
+    manifest: Manifest,
+    state: State,
+}
+
+impl<'a> Image<'a> {
+    pub(super) fn of(engine: &'a Engine, with_navigation: WithNavigation) -> Self {
+        let navigation = engine.state.features.movement.navigation().filter(|_| with_navigation == WithNavigation::Yes);
+        Self {
+            tick_rate: engine.rate.0 as u32,
+            manifest: Cow::Borrowed(&engine.library.0.manifest),
+            state: Cow::Borrowed(&engine.state),
+            navigation: navigation.map(|navigation| navigation.image()),
+        }
+    }
+
+    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+        let (image, rest) = postcard::take_from_bytes(bytes).ok()?;
+        rest.is_empty().then_some(image)
+    }
+
+    /// Checks it, and gives it the engine's navigation with its own changes.
+    pub(super) fn open(mut self, engine: &Engine) -> Result<Opened, &'static str> {
+        self.check(engine)?;
+        let present = &engine.state.features.movement;
+        let definitions = (0..self.state.bodies.len()).map(|slot| usize::from(self.state.pages.agent(slot).def));
+        let names = definitions.map(|def| &self.manifest.agents[def].name);
+        require(self.navigation.is_none() || !super::record::lacks_navigation(engine, names), "it needs navigation")?;
+        self.state.to_mut().features.movement.adopt_navigation(self.navigation.take(), present);
+        self.finish(engine)
+    }
+
+    /// Checks it, and gives it the engine's navigation as that is.
+    pub(super) fn open_on_own_navigation(mut self, engine: &Engine) -> Result<Opened, &'static str> {
+        self.check(engine)?;
+        self.state.to_mut().features.movement.keep_navigation(&engine.state.features.movement);
+        self.finish(engine)
+    }
+
+    fn check(&self, engine: &Engine) -> Result<(), &'static str> {
+        require(self.tick_rate == engine.rate.0 as u32, "it has another tick rate")?;
+        require(!save::has_nan(&save::encode(self)), "a number in it is not a number")?;
+        self.state.validate(self.manifest.agents.len())
+    }
+
+    fn finish(self, engine: &Engine) -> Result<Opened, &'static str> {
+        let library = &engine.library.0;
+        let remap = self.manifest.remap(library);
+        self.state.validate_against(library, |agent| {
+            let def = remap.agents.get(agent.def).unwrap_or(0);
+            reload::going_on(agent, &self.manifest.agents[usize::from(agent.def)], def, library)
+                .map(|controller| (def, controller))
+        })?;
+        Ok(Opened { manifest: self.manifest.into_owned(), state: self.state.into_owned() })
+    }
+}
+
+impl Opened {
+    pub(super) fn install(self, engine: &mut Engine) -> Patched {
+        engine.state = self.state;
+        engine.prepare_for_updates();
+        reload::patch(engine, &self.manifest)
+    }
+}

@@ -1,0 +1,45 @@
+//! Says what an agent has reserved.
+
+use super::{Reservations, TicketKind};
+use crate::host::Describer;
+use crate::host::item::{Item, Shape, Topic};
+
+/// The lines of an explanation.
+pub(crate) fn lines(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>) -> Vec<String> {
+    let spot = own.spot.map(|spot| {
+        let verb = if spot.is_reached { "holds" } else { "has claimed" };
+        format!("{verb} the spot at {}", say.point(spot.position))
+    });
+    [spot, permit(own, say), ticket(own, kinds, say)].into_iter().flatten().collect()
+}
+
+pub(crate) fn items(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>, items: &mut Vec<Item>) {
+    if let Some(spot) = own.spot {
+        let disc = Shape::Disc {
+            centre: say.space().point_out(spot.position),
+            radius: say.space().length_out(2.0 * say.view.me.shape.radius),
+        };
+        items.push(Item::new(Topic::Claims, "spot", if spot.is_reached { "held" } else { "claimed" }).shape(disc));
+        if let Some(lane) = spot.lane(say.view.world) {
+            items.push(Item::new(Topic::Claims, "fire lane", "").shape(say.line([lane.from, lane.to])));
+        }
+    }
+    items.extend(permit(own, say).map(|text| Item::new(Topic::Claims, "permit", text)));
+    items.extend(ticket(own, kinds, say).map(|text| Item::new(Topic::Claims, "ticket", text)));
+}
+
+fn permit(own: &Reservations, say: &Describer<'_>) -> Option<String> {
+    let permit = own.permit?;
+    let target = say.name(permit.target);
+    Some(if permit.is_held {
+        format!("holds a permit to attack {target}")
+    } else {
+        format!("waits for a permit to attack {target}: only {} may hold one", permit.most)
+    })
+}
+
+fn ticket(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>) -> Option<String> {
+    let held = own.assignment()?;
+    let subject = held.who.map_or_else(|| say.point(held.place), say.names);
+    Some(format!("holds the ticket {}, for {subject}", kinds[usize::from(held.ticket.kind)].name))
+}

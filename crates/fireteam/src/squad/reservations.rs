@@ -1,0 +1,201 @@
+//! What one agent holds, or is waiting for.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FireLane, Ticket};
+use crate::base::id::{ActorId, Owner, Release};
+use crate::base::math::Vec3;
+use crate::base::remap::Remap;
+use crate::base::time::Tick;
+use crate::base::validate::{Checked, require};
+use crate::host::{Claim, EventKind, View, World};
+
+/// A fire lane ends at this share of its target's height, which is where a shot is usually aimed.
+const CHEST_HEIGHT: f32 = 0.7;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Spot {
+    pub(crate) position: Vec3,
+    /// What is shot at from here, if it is a place to shoot from.
+    pub(crate) firing: Option<Firing>,
+    /// How far its holder may stray, once it has got there.
+    pub(crate) leave: f32,
+    pub(crate) is_reached: bool,
+    pub(crate) owner: Owner,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Firing {
+    pub(crate) muzzle_height: f32,
+    pub(crate) target: Option<ActorId>,
+    /// Where the target was when the spot was found.
+    pub(crate) aim_point: Vec3,
+}
+
+impl Spot {
+    /// The lane follows its target, as it would for teammates who call out where they are shooting.
+    pub(crate) fn lane(&self, world: &World<'_>) -> Option<FireLane> {
+        let Firing { muzzle_height, target, aim_point } = self.firing?;
+        let target = target.and_then(|target| world.living(target));
+        let to = target.map_or(aim_point, |body| body.above_feet(CHEST_HEIGHT * body.shape.height));
+        Some(FireLane { from: self.position + Vec3::Y * muzzle_height, to })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Permit {
+    pub(crate) target: ActorId,
+    /// How many of its team may hold one for that target.
+    pub(super) most: u32,
+    /// For how long it may be held while another waits.
+    pub(super) hold_ticks: u32,
+    pub(crate) is_held: bool,
+    /// When it began to wait, or to hold, on the step's clock.
+    pub(super) since: Tick,
+    pub(crate) owner: Owner,
+}
+
+/// An agent's bid for tickets.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Bid {
+    /// A bit for each kind that it would take.
+    pub(super) kinds: u64,
+    pub(super) held: Option<Assignment>,
+    owner: Owner,
+}
+
+/// A ticket that an agent holds, with its subject as the agent knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Assignment {
+    pub(crate) ticket: Ticket,
+    pub(crate) who: Option<ActorId>,
+    pub(crate) place: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Reservations {
+    pub(crate) spot: Option<Spot>,
+    pub(crate) permit: Option<Permit>,
+    pub(super) bid: Option<Bid>,
+}
+
+impl Reservations {
+    pub(crate) fn take_spot(&mut self, spot: Spot, view: &mut View<'_>) {
+        self.release_spot(view);
+        self.spot = Some(spot);
+        announce(EventKind::Claimed(Claim::Spot(view.world.space.point_out(spot.position))), view);
+    }
+
+    pub(crate) fn release_spot(&mut self, view: &mut View<'_>) {
+        if let Some(spot) = self.spot.take() {
+            announce(EventKind::Released(Claim::Spot(view.world.space.point_out(spot.position))), view);
+        }
+    }
+
+    /// Joins the queue for a permit. One who is in it already, or holds it, only changes the terms.
+    pub(crate) fn request_permit(
+        &mut self,
+        target: ActorId,
+        most: u32,
+        hold_ticks: u32,
+        owner: Owner,
+        view: &mut View<'_>,
+    ) {
+        match &mut self.permit {
+            Some(permit) if permit.target == target && permit.owner == owner => {
+                view.pending.reservations_changed |= permit.most != most || permit.hold_ticks != hold_ticks;
+                permit.most = most;
+                permit.hold_ticks = hold_ticks;
+            }
+            _ => {
+                self.release_permit(view);
+                self.permit = Some(Permit { target, most, hold_ticks, is_held: false, since: view.world.tick, owner });
+                view.pending.reservations_changed = true;
+            }
+        }
+    }
+
+    /// Grants the permit, or sends its holder to the back of the queue.
+    pub(super) fn set_permit_held(&mut self, is_held: bool, view: &mut View<'_>) {
+        let Some(permit) = self.permit.as_mut().filter(|permit| permit.is_held != is_held) else { return };
+        permit.is_held = is_held;
+        permit.since = view.world.tick;
+        let claim = Claim::Permit(permit.target);
+        announce(if is_held { EventKind::Claimed(claim) } else { EventKind::Released(claim) }, view);
+    }
+
+    pub(crate) fn release_permit(&mut self, view: &mut View<'_>) {
+        self.set_permit_held(false, view);
+        view.pending.reservations_changed |= self.permit.take().is_some();
+    }
+
+    /// Starts to bid for tickets. Returns false if another owner is bidding.
+    pub(crate) fn request_tickets(&mut self, kinds: u64, owner: Owner, view: &mut View<'_>) -> bool {
+        view.pending.reservations_changed |= self.bid.is_none();
+        self.bid.get_or_insert(Bid { kinds, held: None, owner }).owner == owner
+    }
+
+    pub(crate) fn assignment(&self) -> Option<Assignment> {
+        self.bid?.held
+    }
+
+    /// Gives it a ticket or none, or tells it where the subject of the one that it has is now.
+    pub(super) fn assign(&mut self, new: Option<Assignment>, view: &mut View<'_>) {
+        let Some(bid) = self.bid.as_mut().filter(|bid| bid.held != new) else { return };
+        let old = std::mem::replace(&mut bid.held, new);
+        view.pending.wakes_brain = true;
+        view.pending.reservations_changed = true;
+        if old.map(|held| held.ticket) == new.map(|held| held.ticket) {
+            return;
+        }
+        if old.is_some() {
+            view.emit(EventKind::Released(Claim::Ticket));
+        }
+        if new.is_some() {
+            view.emit(EventKind::Claimed(Claim::Ticket));
+        }
+    }
+
+    pub(crate) fn release(&mut self, release: Release, view: &mut View<'_>) {
+        let Self { spot, permit, bid } = *self;
+        if bid.is_some_and(|bid| release.includes(bid.owner)) {
+            self.assign(None, view);
+            self.bid = None;
+            view.pending.reservations_changed = true;
+        }
+        if spot.is_some_and(|spot| release.includes(spot.owner)) {
+            self.release_spot(view);
+        }
+        if permit.is_some_and(|permit| release.includes(permit.owner)) {
+            self.release_permit(view);
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        let Self { spot, permit, bid } = self;
+        spot.is_none() && permit.is_none() && bid.is_none()
+    }
+
+    pub(crate) fn remap(&mut self, remap: &Remap) {
+        let Self { bid, spot: _, permit: _ } = self;
+        if let Some(bid) = bid {
+            bid.kinds = remap.tickets.bits(bid.kinds);
+            bid.held.take_if(|held| !remap.tickets.apply(&mut held.ticket.kind));
+        }
+    }
+
+    /// Checks them for a world with this many slots.
+    pub(crate) fn validate(&self, slots: usize) -> Checked {
+        let Self { permit, spot: _, bid: _ } = self;
+        require(
+            permit.is_none_or(|permit| permit.target.slot() < slots),
+            "an agent knows of an actor that is not there",
+        )
+    }
+}
+
+fn announce(event: EventKind, view: &mut View<'_>) {
+    view.emit(event);
+    view.pending.wakes_brain = true;
+    view.pending.reservations_changed = true;
+}

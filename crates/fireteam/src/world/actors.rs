@@ -1,0 +1,157 @@
+//! An actor's life: added, paused, killed and removed.
+
+use super::{Engine, State};
+use crate::base::error::Error;
+use crate::base::id::ActorId;
+use crate::base::time::Tick;
+use crate::behavior::Agent;
+use crate::host::{ActorDef, Body, Lod, PositionHistory};
+use crate::library::Compiled;
+use crate::schedule::Work;
+
+impl State {
+    /// Puts an actor in the slot of its handle, which is a free one or the one after the last. It sets no timer.
+    pub(crate) fn insert(&mut self, mut body: Body, agent: Agent, library: &Compiled) {
+        let slot = body.id.slot();
+        body.tag_mask = agent.tag_mask(&library.agents[usize::from(agent.def)], &body, &library.symbols);
+        if body.present {
+            self.entities.extend(body.entity.map(|entity| (entity, body.id)));
+            self.players.extend(body.is_player.then_some(body.id));
+        }
+        if slot == self.bodies.len() {
+            self.bodies.push(body);
+            self.histories.push(PositionHistory::default());
+        } else {
+            debug_assert!(!self.bodies[slot].present);
+            self.bodies[slot] = body;
+            self.histories[slot] = PositionHistory::default();
+        }
+        self.pages.insert(slot, agent);
+        self.features.movement.reset_slot(slot);
+        self.features.squad.add_slot(slot);
+        self.publish_attributes(slot, library);
+    }
+
+    /// Stops or restarts an agent's clock, after a change of its pause or its level of detail.
+    pub(crate) fn sync_clock(&mut self, slot: usize) {
+        let (agent, mut timers) = self.pages.agent_and_timers(slot);
+        agent.clock.sync(self.tick, &mut timers);
+        if agent.clock.is_stopped() {
+            self.features.movement.stop_avoiding(slot, agent);
+        }
+    }
+
+    /// Frees the slots of those who were removed before this step, now that they have wound down.
+    pub(super) fn free_removed(&mut self) {
+        while let Some(slot) = self.changes.removed.pop() {
+            let mut timers = self.pages.timers(slot as usize);
+            for work in Work::ALL {
+                timers.set(work, Tick::NEVER);
+            }
+            self.features.movement.reset_slot(slot as usize);
+            // A slot that has run out of generations is never used again.
+            if self.bodies[slot as usize].id.generation < u32::MAX {
+                self.free_slots.push(slot);
+            }
+        }
+    }
+}
+
+impl Engine {
+    /// Adds an actor with the definition of this index.
+    pub(crate) fn add(&mut self, index: usize, def: &ActorDef) -> Result<ActorId, Error> {
+        let state = &mut self.state;
+        let agent_def = &self.library.0.agents[index];
+        let id = match state.free_slots.last() {
+            Some(&index) => ActorId { index, generation: state.bodies[index as usize].id.generation + 1 },
+            None => ActorId { index: state.bodies.len() as u32, generation: 1 },
+        };
+        let def = if agent_def.flies() { &def.clone().centred() } else { def };
+        let mut body = def.body(id, agent_def.shape, &self.space, state.tick.plus(1))?;
+        body.is_player |= agent_def.is_player;
+        if let Some((entity, other)) = body.entity.and_then(|entity| state.entities.get_key_value(&entity)) {
+            return Err(Error::invalid("entity", format!("{entity} already belongs to {other}")));
+        }
+
+        state.free_slots.pop();
+        let agent = Agent::new(index as u16, agent_def, &body, state.seed);
+        state.insert(body, agent, &self.library.0);
+        let sight = agent_def.senses.sight.as_ref();
+        let first_look =
+            sight.map_or(Tick::NEVER, |sight| state.tick.next_staggered(self.rate.period(sight.rate), id.index));
+        let mut timers = state.pages.timers(id.slot());
+        timers.set_distant(false);
+        timers.set(Work::Look, first_look);
+        timers.set(Work::Move, if agent_def.mover.is_some() { Tick::default() } else { Tick::NEVER });
+        timers.set(Work::Think, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
+        self.scratch.grid_is_current = false;
+        Ok(id)
+    }
+
+    pub(crate) fn remove(&mut self, slot: usize) {
+        self.resume(slot);
+        self.set_alive(slot, false);
+        let state = &mut self.state;
+        state.set_squad(slot, None);
+        let body = &mut state.bodies[slot];
+        body.present = false;
+        state.players.retain(|player| *player != body.id);
+        if let Some(entity) = body.entity {
+            state.entities.remove(&entity);
+        }
+        state.pages.wake(Work::Upkeep, slot);
+        state.changes.removed.push(slot as u32);
+    }
+
+    pub(crate) fn set_alive(&mut self, slot: usize, is_alive: bool) {
+        if std::mem::replace(&mut self.state.bodies[slot].alive, is_alive) == is_alive {
+            return;
+        }
+        if !is_alive {
+            self.resume(slot);
+            let life = &mut self.state.bodies[slot].life;
+            *life = life.wrapping_add(1);
+            self.state.pages.agent_mut(slot).has_died = true;
+            self.state.changes.deaths = true;
+        }
+        self.state.pages.wake(Work::Upkeep, slot);
+        self.scratch.grid_is_current = false;
+    }
+
+    pub(crate) fn set_paused(&mut self, slot: usize, is_paused: bool) {
+        let clock = &mut self.state.pages.agent_mut(slot).clock;
+        let was_paused = std::mem::replace(&mut clock.is_paused, is_paused);
+        let is_distant = clock.lod == Lod::Distant;
+        self.state.sync_clock(slot);
+        if was_paused && !is_paused && is_distant {
+            // Its velocity would otherwise have to last until whenever its page is next updated.
+            self.set_lod(slot, Lod::Distant);
+        }
+    }
+
+    pub(crate) fn set_lod(&mut self, slot: usize, lod: Lod) {
+        let agent = self.state.pages.agent_mut(slot);
+        let was_distant = std::mem::replace(&mut agent.clock.lod, lod) == Lod::Distant;
+        if lod == Lod::Distant {
+            // Its first update comes at once, and is counted as a whole one.
+            agent.mover.extend_deadline(self.rate.seconds(lod.span(self.rate)));
+        }
+        self.state.sync_clock(slot);
+        let mut timers = self.state.pages.timers(slot);
+        timers.set_distant(false);
+        timers.wake(Work::Move);
+        if was_distant {
+            timers.wake(Work::Look);
+        }
+    }
+
+    /// Ends a pause and a sleep, for one who has to wind down.
+    fn resume(&mut self, slot: usize) {
+        let clock = &mut self.state.pages.agent_mut(slot).clock;
+        clock.is_paused = false;
+        match clock.lod {
+            Lod::Asleep => self.set_lod(slot, Lod::Full),
+            _ => self.state.sync_clock(slot),
+        }
+    }
+}

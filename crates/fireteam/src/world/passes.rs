@@ -1,0 +1,203 @@
+//! The step, as a list of passes.
+//!
+//! A pass that asks for casts stops the step. The pass after it finds the answers in the queue.
+
+use super::Engine;
+use crate::host::EventKind;
+use crate::perception::Stimulus;
+use crate::{behavior, combat, movement, perception, query, squad};
+
+pub(super) struct Pass {
+    /// What a profile calls it. Passes that follow each other may share a name.
+    pub(super) name: &'static str,
+    pub(super) run: fn(&mut Engine),
+}
+
+/// Each row has a name, and a function of the engine.
+macro_rules! passes {
+    ($($name:literal: $run:expr,)*) => {
+        pub(super) const PASSES: &[Pass] = &[$(Pass {
+            name: $name,
+            run: |engine| {
+                #[cfg(feature = "tracing")]
+                let _span = tracing::info_span!($name).entered();
+                let run: fn(&mut Engine) = $run;
+                run(engine);
+            },
+        },)*];
+    };
+}
+
+/// A pass that needs only the agents, and its own feature's state and buffers.
+macro_rules! own {
+    ($feature:ident::$pass:ident) => {
+        |engine| {
+            let (mut step, shared, buffers) = engine.split();
+            $feature::$pass(&mut step, &mut shared.$feature, &mut buffers.$feature);
+        }
+    };
+}
+
+passes! {
+    "grid": index_bodies,
+    "navigation": own!(movement::update_navigation),
+    "orders": deliver_orders,
+    "upkeep": spread_changes,
+    "upkeep": |engine| behavior::upkeep(&mut engine.split().0),
+    "upkeep": own!(squad::review_reservations),
+    "upkeep": |engine| engine.state.free_removed(),
+    "sharing": update_squad_enemies,
+    "sharing": own!(perception::deliver_sightings),
+    "sharing": deliver_broadcasts,
+    "hearing": own!(perception::deliver_stimuli),
+    "hearing": own!(perception::cast_bent_sounds),
+    "hearing": own!(perception::hear),
+    "sight": own!(perception::cast_first_looks),
+    "sight": own!(perception::cast_second_looks),
+    "sight": own!(perception::see),
+    "think": think,
+    "think": own!(squad::sync_table),
+    "queries": start_queries,
+    "queries": continue_queries::<1>,
+    "queries": continue_queries::<2>,
+    "queries": continue_queries::<3>,
+    "queries": finish_queries,
+    "claims": own!(squad::assign_permits),
+    "claims": own!(squad::assign_tickets),
+    "devices": own!(movement::work_devices),
+    "paths": own!(movement::find_paths),
+    "steering": own!(movement::steer),
+    "steering": turn_bodies,
+    "weapons": aim,
+    "weapons": fire,
+    "events": Engine::publish,
+}
+
+const _: () = assert!(query::ROUNDS.len() == 3, "each round of casts needs its `continue_queries` above");
+
+fn index_bodies(engine: &mut Engine) {
+    if !std::mem::replace(&mut engine.scratch.grid_is_current, true) {
+        engine.scratch.grid.index(&engine.state.bodies);
+    }
+}
+
+fn deliver_orders(engine: &mut Engine) {
+    let (mut step, shared, _) = engine.split();
+    behavior::deliver_orders(&mut step, &mut shared.behavior, shared.movement.has_game_paths);
+}
+
+/// Tells the features of deaths, and of changes of team, tag or relation.
+fn spread_changes(engine: &mut Engine) {
+    let changes = &mut engine.state.changes;
+    let has_deaths = std::mem::take(&mut changes.deaths);
+    let has_new_relations = std::mem::take(&mut changes.relations);
+    if !has_deaths && !has_new_relations && changes.sides.is_empty() {
+        return;
+    }
+    let mut sides = std::mem::take(&mut changes.sides);
+    let (mut step, shared, buffers) = engine.split();
+    if has_deaths {
+        shared.squad.note_death();
+    }
+    if !sides.is_empty() {
+        buffers.squad.invalidate();
+    }
+    perception::wake_for_changes(&mut step, &sides, has_new_relations);
+    sides.clear();
+    engine.state.changes.sides = sides;
+}
+
+fn update_squad_enemies(Engine { state, rate, .. }: &mut Engine) {
+    perception::update_squad_enemies(&state.features.perception, &mut state.squads, &state.bodies, state.tick, *rate);
+}
+
+fn deliver_broadcasts(engine: &mut Engine) {
+    let (mut step, shared, _) = engine.split();
+    behavior::deliver_broadcasts(&mut step, &mut shared.behavior);
+}
+
+fn think(engine: &mut Engine) {
+    let library = engine.library.clone();
+    let script = |script: u16, agent: u16| {
+        library.0.program(agent, "script", &library.0.symbols.scripts[usize::from(script)])?.ok()
+    };
+    let (mut step, shared, _) = engine.split();
+    behavior::think(&mut step, &mut shared.behavior, script);
+}
+
+fn start_queries(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let maps = shared.movement.maps(&buffers.movement);
+    query::start_queries(&mut step, &mut shared.query, &mut buffers.query, maps, &shared.squad, &mut buffers.squad);
+}
+
+fn continue_queries<const ROUND: usize>(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let maps = shared.movement.maps(&buffers.movement);
+    query::continue_queries(&mut step, &mut buffers.query, maps, shared.squad.table(&buffers.squad), ROUND);
+}
+
+fn finish_queries(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let maps = shared.movement.maps(&buffers.movement);
+    query::finish_queries(&mut step, &mut buffers.query, maps, &mut shared.squad, &mut buffers.squad);
+}
+
+fn turn_bodies(Engine { state, scratch, .. }: &mut Engine) {
+    movement::turn_bodies(&mut state.bodies, &mut state.features.movement, &mut scratch.features.movement);
+}
+
+fn aim(engine: &mut Engine) {
+    let (mut step, _, buffers) = engine.split();
+    combat::aim(&mut step, &mut buffers.combat);
+}
+
+fn fire(engine: &mut Engine) {
+    let (mut step, _, buffers) = engine.split();
+    combat::fire(&mut step, &mut buffers.combat);
+}
+
+impl Engine {
+    /// Gathers the outboxes, in order, and passes on what others must hear of in the next step.
+    pub(crate) fn publish(&mut self) {
+        let (mut step, shared, buffers) = self.split();
+        squad::sync_table(&mut step, &mut shared.squad, &mut buffers.squad);
+
+        let Self { library, state, scratch, .. } = self;
+        for outbox in &mut scratch.schedule.outboxes {
+            for slot in outbox.attributes_changed.drain(..) {
+                state.publish_attributes(slot as usize, &library.0);
+            }
+            for event in &outbox.events {
+                match &event.kind {
+                    EventKind::Fired(shot) => {
+                        let position = state.bodies[event.actor.slot()].position;
+                        state.features.perception.post(Stimulus::Noise {
+                            position,
+                            loudness: shot.loudness,
+                            source: Some(event.actor),
+                        });
+                    }
+                    EventKind::Raised { event: name, audience } => {
+                        state.features.behavior.broadcast(
+                            &state.bodies[event.actor.slot()],
+                            name,
+                            *audience,
+                            &library.0.symbols,
+                        );
+                    }
+                    _ => {}
+                }
+            }
+            scratch.events.append(&mut outbox.events);
+            scratch.schedule.stats.contacts_crowded_out += std::mem::take(&mut outbox.crowded_out);
+        }
+    }
+
+    /// Makes ready for agents to be updated outside a step. [`publish`](Self::publish) then gives their events.
+    pub(crate) fn prepare_for_updates(&mut self) {
+        self.reset_scratch();
+        self.scratch.schedule.fit(&self.state.pages);
+        index_bodies(self);
+    }
+}

@@ -1,0 +1,88 @@
+//! All that affects the future.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::id::ActorId;
+use crate::base::remap::Remap;
+use crate::base::time::Tick;
+use crate::behavior::Agent;
+use crate::host::{Body, Places, PositionHistory, Relations, Squad};
+use crate::library::Compiled;
+use crate::schedule::{Budget, Pages};
+use crate::{behavior, movement, perception, query, squad};
+
+/// A snapshot clones this, and the hash and a save's image serialise it, so a new field is covered by all three. No later
+/// release has to understand its layout.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub(crate) tick: Tick,
+    pub(crate) seed: u64,
+    pub(crate) budget: Budget,
+    /// By slot, as are the histories and the pages' agents.
+    pub(crate) bodies: Vec<Body>,
+    pub(crate) histories: Vec<PositionHistory>,
+    pub(crate) pages: Pages<Agent>,
+    pub(super) free_slots: Vec<u32>,
+    pub(crate) entities: BTreeMap<u64, ActorId>,
+    pub(crate) relations: Relations,
+    pub(crate) players: Vec<ActorId>,
+    pub(crate) squads: Vec<Squad>,
+    pub(crate) places: Arc<Places>,
+    pub(crate) changes: Changes,
+    pub(crate) features: Features,
+}
+
+/// What each feature keeps for all agents. Only that feature can see inside its part.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Features {
+    pub(crate) behavior: behavior::Shared,
+    pub(crate) perception: perception::Shared,
+    pub(crate) squad: squad::Shared,
+    pub(crate) movement: movement::Shared,
+    pub(crate) query: query::Shared,
+}
+
+impl Features {
+    /// Changes their indices to those of another library.
+    pub(crate) fn remap(&mut self, remap: &Remap) {
+        let Self { behavior, squad, perception: _, movement: _, query: _ } = self;
+        behavior.remap(remap);
+        squad.remap(remap);
+    }
+}
+
+/// Changes since the last step that others must notice at once.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Changes {
+    /// The slots whose team or tag mask has changed.
+    pub(super) sides: Vec<u32>,
+    pub(crate) relations: bool,
+    pub(crate) deaths: bool,
+    /// The slots that become free once their agents have wound down.
+    pub(crate) removed: Vec<u32>,
+}
+
+impl State {
+    /// Notes that others may now regard this actor differently.
+    pub(crate) fn change_sides(&mut self, slot: usize) {
+        let coming = self.tick.plus(1);
+        if std::mem::replace(&mut self.bodies[slot].changed, coming) != coming {
+            self.changes.sides.push(slot as u32);
+        }
+    }
+
+    /// Copies to an actor's body what others may read of its tags and attributes.
+    pub(crate) fn publish_attributes(&mut self, slot: usize, library: &Compiled) {
+        let agent = self.pages.agent(slot);
+        let def = &library.agents[usize::from(agent.def)];
+        let body = &mut self.bodies[slot];
+        let tag_mask = agent.tag_mask(def, body, &library.symbols);
+        body.hearing = def.senses.hearing.as_ref().map_or(0.0, |hearing| agent.attributes.numbers[hearing.radius]);
+        if std::mem::replace(&mut body.tag_mask, tag_mask) != tag_mask {
+            self.change_sides(slot);
+        }
+    }
+}
