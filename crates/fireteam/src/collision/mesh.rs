@@ -39,7 +39,7 @@ impl Mesh {
     ///
     /// For a bake, their corners go round in the order that the game's [`Space`](crate::Space) has.
     pub fn add_triangles(&mut self, vertices: &[[f32; 3]], triangles: &[[u32; 3]], layers: u32) -> Result<(), Error> {
-        self.check_room(triangles.len())?;
+        self.check_capacity(triangles.len())?;
         for &index in triangles.as_flattened() {
             let vertex = vertices.get(index as usize).ok_or_else(|| {
                 Error::invalid("triangles", format!("index {index} is beyond the {} vertices", vertices.len()))
@@ -77,7 +77,7 @@ impl Mesh {
 
     /// Adds another mesh's triangles.
     pub fn append(&mut self, other: &Self) -> Result<(), Error> {
-        self.check_room(other.triangles.len())?;
+        self.check_capacity(other.triangles.len())?;
         self.triangles.extend(&other.triangles);
         self.layers.extend(&other.layers);
         self.windings.extend(&other.windings);
@@ -121,7 +121,7 @@ impl Mesh {
         self.windings.push(Winding::CrossProduct);
     }
 
-    pub(crate) fn check_room(&self, more: usize) -> Result<(), Error> {
+    pub(crate) fn check_capacity(&self, more: usize) -> Result<(), Error> {
         if more > MAX_TRIANGLES - self.triangles.len() {
             return Err(Error::invalid("triangles", format!("there are more than the limit of {MAX_TRIANGLES}")));
         }

@@ -2,10 +2,10 @@
 
 mod build;
 mod bvh;
-mod flight;
 #[cfg(feature = "import")]
 mod import;
 mod mesh;
+mod packet;
 mod ray;
 mod sweep;
 mod voxels;
@@ -75,10 +75,10 @@ impl Level {
     }
 
     fn cast_each(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        if casts.len() < flight::FEWEST {
+        if casts.len() < packet::MIN_CASTS {
             return casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.cast(cast));
         }
-        dispatch!(self.simd, simd => self.bvh.cast_together(simd, casts, hits));
+        dispatch!(self.simd, simd => self.bvh.cast_packets(simd, casts, hits));
     }
 }
 

@@ -90,7 +90,7 @@ impl Volume {
         Self { turn: degrees, ..self }
     }
 
-    pub(super) fn taken_in(&self, space: &Space) -> Result<Block, Error> {
+    pub(super) fn to_block(&self, space: &Space) -> Result<Block, Error> {
         let (a, b) = (space.point_in("volume", self.corners[0])?, space.point_in("volume", self.corners[1])?);
         let (sin, cos) = math::sin_cos(Error::check("turn", self.turn, -1e6..=1e6)?.to_radians());
         Ok(Block { centre: a.midpoint(b), half: (a - b).abs() / 2.0, sin, cos })
@@ -271,7 +271,7 @@ impl BakeDef {
         self.bodies.iter().try_for_each(BodyDef::check)?;
         self.areas.iter().try_for_each(|area| {
             Error::check("cost", area.cost, 1.0..=MAX_COST)?;
-            area.volumes.iter().try_for_each(|volume| volume.taken_in(&self.space).map(drop))
+            area.volumes.iter().try_for_each(|volume| volume.to_block(&self.space).map(drop))
         })
     }
 }

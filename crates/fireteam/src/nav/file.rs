@@ -57,14 +57,18 @@ impl Navigation {
     /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links and the obstacles.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
-        self.obstacles.ready.keys().for_each(|(body, key)| copy.spoil((*body).into(), *key));
-        let Self { def, geometry, origin, layers, rooms, network, obstacles, warnings, .. } = copy;
+        self.obstacles.ready.keys().for_each(|(body, key)| copy.mark_dirty((*body).into(), *key));
+        let Self { def, geometry, origin, meshes, rooms, network, obstacles, warnings, .. } = copy;
         let triangles = geometry.mesh.triangles.iter().copied();
         let fingerprint = geometry.voxels.is_none().then(|| Fingerprint::new(triangles));
         let bake = Bake { def, level: geometry.hash, fingerprint, origin, network, obstacles, warnings };
         seal(
             BAKE,
-            &(crate::base::save::encode(&bake), Vec::from_iter(layers.iter().map(|layer| &layer.tiles)), &*rooms),
+            &(
+                crate::base::save::encode(&bake),
+                Vec::from_iter(meshes.iter().map(|body_mesh| &body_mesh.tiles)),
+                &*rooms,
+            ),
         )
     }
 
@@ -77,9 +81,9 @@ impl Navigation {
         let opened = Self::open(bytes, |bake| match terrain.into() {
             Terrain::Mesh(given) => {
                 let (placement, mesh) = Placement::find(given, &bake.def, bake.level, bake.fingerprint.as_ref())?;
-                Some((placement, Geometry::around(mesh, None)))
+                Some((placement, Geometry::from_parts(mesh, None)))
             }
-            Terrain::Voxels(voxels) => bake.exactly(Geometry::around(Mesh::new(), Some(voxels.clone()))),
+            Terrain::Voxels(voxels) => bake.exactly(Geometry::from_parts(Mesh::new(), Some(voxels.clone()))),
         });
         opened.map_err(|message| file_error(name, None, message))
     }
@@ -97,7 +101,7 @@ impl Navigation {
     pub(crate) fn from_whole(bytes: &[u8]) -> Option<Self> {
         let (bake, triangles, voxels, image): (&[u8], _, Option<Voxels>, _) = postcard::from_bytes(bytes).ok()?;
         let mesh = Mesh::from_triangles(triangles).filter(|_| voxels.iter().all(Voxels::is_sound))?;
-        Self::open(bake, |bake| bake.exactly(Geometry::around(mesh, voxels))).ok()?.with_image(image)
+        Self::open(bake, |bake| bake.exactly(Geometry::from_parts(mesh, voxels))).ok()?.with_image(image)
     }
 
     /// The triangles that it was baked from, in the game's space.
@@ -117,7 +121,7 @@ impl Navigation {
         };
         let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
         let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, def) && blocks_are_sound;
-        let mut network = bake.network.clone().revived().filter(|_| is_sound).ok_or(DAMAGED)?;
+        let mut network = bake.network.clone().restored().filter(|_| is_sound).ok_or(DAMAGED)?;
         let matched = match_level(&bake);
         let (placement, geometry) = matched.ok_or("its level has changed, or is at another scale: bake it again")?;
 
@@ -134,12 +138,12 @@ impl Navigation {
     /// Takes out every tile that a volume touches, seen from above, and returns them for
     /// [`load_tiles`](Self::load_tiles). Until then there is no floor there.
     pub fn unload_tiles(&mut self, volume: Volume) -> Result<Vec<u8>, Error> {
-        let block = volume.taken_in(&self.def.space)?;
+        let block = volume.to_block(&self.def.space)?;
         let mut taken = Vec::new();
-        for body in 0..self.layers.len() {
+        for body in 0..self.meshes.len() {
             let keys = self.tiles_near(body, &block, 0.0);
-            taken.push(keys.iter().filter_map(|key| self.layers[body].tiles.remove_entry(key)).collect::<Tiles>());
-            self.join_tiles(body);
+            taken.push(keys.iter().filter_map(|key| self.meshes[body].tiles.remove_entry(key)).collect::<Tiles>());
+            self.rebuild_navmesh(body);
         }
         Ok(seal(TILES, &(self.origin, taken)))
     }
@@ -152,13 +156,13 @@ impl Navigation {
             return Err(Error::invalid("tiles", "they are from another bake"));
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
-            self.layers[body].tiles.extend(tiles.clone());
+            self.meshes[body].tiles.extend(tiles.clone());
             let carved = tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key);
             let covered = self.obstacles.blocks.values().flat_map(|block| self.tiles_under(body, block));
             for key in carved.chain(covered.filter(|key| tiles.contains_key(key))).collect::<Vec<_>>() {
-                self.spoil(body, key);
+                self.mark_dirty(body, key);
             }
-            self.join_tiles(body);
+            self.rebuild_navmesh(body);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The navigation as each kind of agent finds it.
 
-use super::traveller::{REACH, Rules};
+use super::traveller::{QueryFilter, REACH};
 use super::{Air, DeviceId, Ground, Moves, Navigation, OpenDoors, Traveller};
 use crate::base::id::Name;
 use crate::host::Shape;
@@ -10,7 +10,7 @@ const FIT: f32 = 0.5;
 
 /// Each definition's rules, if it walks, and whether its own body fits any that was baked.
 #[derive(Debug)]
-pub(crate) struct FilterCache(Vec<Option<(Rules, bool)>>);
+pub(crate) struct FilterCache(Vec<Option<(QueryFilter, bool)>>);
 
 impl Navigation {
     /// The smallest of its bodies that a shape fits in.
@@ -43,20 +43,20 @@ impl FilterCache {
         profiles: impl Iterator<Item = Option<(Shape, Moves, &'a [(Name, f32)])>>,
     ) -> Self {
         let def = &navigation.def;
-        let rules = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
+        let filter = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
             let body = navigation.body_for(shape);
-            let mut rules = Rules::any(body.unwrap_or(0), def);
-            (rules.moves, rules.size) = (moves, (shape.radius, shape.height));
+            let mut filter = QueryFilter::any(body.unwrap_or(0), def);
+            (filter.moves, filter.size) = (moves, (shape.radius, shape.height));
             for (name, cost) in costs {
                 def.areas
                     .iter()
                     .position(|area| *name == *area.name)
                     .into_iter()
-                    .for_each(|at| rules.costs[at + 1] = *cost);
+                    .for_each(|at| filter.costs[at + 1] = *cost);
             }
-            (rules, body.is_some())
+            (filter, body.is_some())
         };
-        Self(profiles.map(|profile| profile.filter(|_| !def.bodies.is_empty()).map(rules)).collect())
+        Self(profiles.map(|profile| profile.filter(|_| !def.bodies.is_empty()).map(filter)).collect())
     }
 }
 
@@ -99,14 +99,20 @@ impl<'a> Maps<'a> {
         };
         let Walker { shape, moves, avoided_device, .. } = walker;
         let own;
-        let rules = if shape.is_none() && moves.is_none() && avoided_device.is_none() {
+        let filter = if shape.is_none() && moves.is_none() && avoided_device.is_none() {
             fits.then_some(usual)
         } else {
             let shape = shape.unwrap_or(Shape { radius: usual.size.0, height: usual.size.1 });
             let (size, moves) = ((shape.radius, shape.height), moves.unwrap_or(usual.moves));
-            own = navigation.body_for(shape).map(|body| Rules { body, size, moves, avoided_device, ..usual.clone() });
+            own = navigation.body_for(shape).map(|body| QueryFilter {
+                body,
+                size,
+                moves,
+                avoided_device,
+                ..usual.clone()
+            });
             own.as_ref()
         };
-        work(rules.map(|rules| Ground::new(navigation, rules, REACH)).as_ref())
+        work(filter.map(|filter| Ground::new(navigation, filter, REACH)).as_ref())
     }
 }

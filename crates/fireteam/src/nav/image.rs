@@ -22,7 +22,8 @@ pub(crate) struct Image {
     obstacles: Obstacles,
     ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
     /// The obstacles that the airspaces were last rebuilt round.
-    sky: Vec<Block>,
+    #[serde(rename = "sky")]
+    flight_obstacles: Vec<Block>,
     /// By body, those that are loaded. One that is as it was baked is left out.
     tiles: Vec<Vec<(TileKey, Option<Arc<Tile>>)>>,
 }
@@ -45,8 +46,8 @@ impl Navigation {
             network: self.network.clone(),
             obstacles: self.obstacles.clone(),
             ready: self.obstacles.ready.clone(),
-            sky: self.sky.blocks().to_vec(),
-            tiles: self.layers.iter().map(|layer| carved(&layer.tiles)).collect(),
+            flight_obstacles: self.flight_graph.blocks().to_vec(),
+            tiles: self.meshes.iter().map(|body_mesh| carved(&body_mesh.tiles)).collect(),
         }
     }
 
@@ -82,7 +83,7 @@ impl Navigation {
         (new.obstacles.blocks, new.obstacles.added) = (image.obstacles.blocks, image.obstacles.added);
         new.obstacles.blocks.retain(|_, block| block.is_sound());
         for block in Vec::from_iter(self.obstacles.blocks.values().chain(new.obstacles.blocks.values()).copied()) {
-            new.spoil_under(&block);
+            new.mark_dirty_under(&block);
         }
         new
     }
@@ -95,22 +96,22 @@ impl Navigation {
         }
         let is_sound = |key: TileKey, tile: &Tile| tile.is_sound(key, self.def.tile_cells);
         let fits = image.origin == self.origin
-            && image.tiles.len() == self.layers.len()
+            && image.tiles.len() == self.meshes.len()
             && image.network.links.iter().all(|link| image.network.suits_its_device(link))
-            && image.obstacles.blocks.values().chain(&image.sky).all(Block::is_sound)
+            && image.obstacles.blocks.values().chain(&image.flight_obstacles).all(Block::is_sound)
             && image
                 .ready
                 .iter()
-                .all(|((body, key), tile)| usize::from(*body) < self.layers.len() && is_sound(*key, tile))
+                .all(|((body, key), tile)| usize::from(*body) < self.meshes.len() && is_sound(*key, tile))
             && image
                 .tiles
                 .iter()
                 .flatten()
                 .all(|(key, tile)| is_sound(*key, tile.as_deref().unwrap_or(&Tile::default())));
-        new.network = image.network.revived().filter(|_| fits)?;
-        if image.sky != self.sky.blocks() {
-            new.obstacles.blocks = (0..).zip(image.sky).collect();
-            new.join_rooms();
+        new.network = image.network.restored().filter(|_| fits)?;
+        if image.flight_obstacles != self.flight_graph.blocks() {
+            new.obstacles.blocks = (0..).zip(image.flight_obstacles).collect();
+            new.rebuild_flight_graph();
         }
         new.obstacles = Obstacles { ready: image.ready, ..image.obstacles };
         for (body, tiles) in image.tiles.into_iter().enumerate() {
@@ -118,9 +119,9 @@ impl Navigation {
                 .into_iter()
                 .filter_map(|(key, tile)| Some((key, tile.or_else(|| self.plain_tile(body, key))?)))
                 .collect();
-            if tiles != self.layers[body].tiles || new.network.waypoints != self.network.waypoints {
-                new.layers[body].tiles = tiles;
-                new.join_tiles(body);
+            if tiles != self.meshes[body].tiles || new.network.waypoints != self.network.waypoints {
+                new.meshes[body].tiles = tiles;
+                new.rebuild_navmesh(body);
             }
         }
         Some(new)
@@ -128,7 +129,7 @@ impl Navigation {
 
     /// A tile with no obstacles. Without `bake`, one that is not loaded cannot be had.
     fn plain_tile(&self, body: usize, key: TileKey) -> Option<Arc<Tile>> {
-        let own = self.layers[body].tiles.get(&key).filter(|tile| !tile.is_carved).cloned();
+        let own = self.meshes[body].tiles.get(&key).filter(|tile| !tile.is_carved).cloned();
         #[cfg(feature = "bake")]
         let own = own.or_else(|| Some(self.bake_plain(body, key)));
         own

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::mesh::{Spot, Surface};
-use super::traveller::{MAX_COST, Rules};
+use super::mesh::{MeshPoint, NavMesh};
+use super::traveller::{MAX_COST, QueryFilter};
 use super::{Device, Moves, Navigation, Passage, Traveller};
 use crate::base::error::Error;
 use crate::base::math::{Vec3, is_sane};
@@ -86,7 +86,7 @@ pub(super) struct Network {
 
 impl Network {
     /// Checks one that has come from a file, and works out its exits.
-    pub(super) fn revived(self) -> Option<Self> {
+    pub(super) fn restored(self) -> Option<Self> {
         let mut network = Self {
             exits: vec![Vec::new(); self.waypoints.len()],
             waypoints: self.waypoints,
@@ -123,8 +123,12 @@ impl Network {
     }
 
     /// The links that this traveller can leave a waypoint by: each one's number, where it leads, and its cost.
-    pub(super) fn exits<'a>(&'a self, from: u32, rules: &'a Rules) -> impl Iterator<Item = (u32, u32, f32)> + 'a {
-        let open = self.exits[from as usize].iter().filter(|(link, _)| rules.allows_link(&self.links[*link as usize]));
+    pub(super) fn exits<'a>(
+        &'a self,
+        from: u32,
+        filter: &'a QueryFilter,
+    ) -> impl Iterator<Item = (u32, u32, f32)> + 'a {
+        let open = self.exits[from as usize].iter().filter(|(link, _)| filter.allows_link(&self.links[*link as usize]));
         open.map(move |&(link, to)| {
             let length = self.waypoints[from as usize].distance(self.waypoints[to as usize]);
             (link, to, length * self.links[link as usize].cost)
@@ -134,26 +138,26 @@ impl Network {
 
 /// Where the waypoints stand on one body's mesh.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Moorings {
+pub(super) struct LinkAttachments {
     /// By waypoint.
-    pub(super) spots: Vec<Option<Spot>>,
+    pub(super) mesh_points: Vec<Option<MeshPoint>>,
     /// Polygons and waypoints, in order.
     by_polygon: Vec<(u32, u32)>,
 }
 
-impl Moorings {
-    pub(super) fn push(&mut self, spot: Option<Spot>) {
-        if let Some(spot) = spot {
-            let entry = (spot.polygon, self.spots.len() as u32);
+impl LinkAttachments {
+    pub(super) fn push(&mut self, mesh_point: Option<MeshPoint>) {
+        if let Some(mesh_point) = mesh_point {
+            let entry = (mesh_point.polygon, self.mesh_points.len() as u32);
             self.by_polygon.insert(self.by_polygon.partition_point(|other| *other < entry), entry);
         }
-        self.spots.push(spot);
+        self.mesh_points.push(mesh_point);
     }
 
-    pub(super) fn on(&self, polygon: u32) -> impl Iterator<Item = (u32, Spot)> + '_ {
+    pub(super) fn on(&self, polygon: u32) -> impl Iterator<Item = (u32, MeshPoint)> + '_ {
         let from = self.by_polygon.partition_point(|(other, _)| *other < polygon);
         let here = self.by_polygon[from..].iter().take_while(move |(other, _)| *other == polygon);
-        here.filter_map(|(_, waypoint)| Some((*waypoint, self.spots[*waypoint as usize]?)))
+        here.filter_map(|(_, waypoint)| Some((*waypoint, self.mesh_points[*waypoint as usize]?)))
     }
 
     /// Each waypoint that is on the mesh, with its polygon.
@@ -167,18 +171,18 @@ impl Navigation {
     /// One that is not can still be passed through, started from and gone to, so a graph of them needs no mesh.
     pub fn add_waypoint(&mut self, position: impl Into<[f32; 3]>) -> Result<WaypointId, Error> {
         let position = self.def.space.point_in("position", position.into())?;
-        for body in 0..self.layers.len() {
-            let spot = self.mooring(body, &self.layers[body].surface, position);
-            self.layers[body].moorings.push(spot);
-            self.layers[body].vistas = Default::default();
+        for body in 0..self.meshes.len() {
+            let mesh_point = self.attachment(body, &self.meshes[body].navmesh, position);
+            self.meshes[body].attachments.push(mesh_point);
+            self.meshes[body].visibility = Default::default();
         }
         self.network.waypoints.push(position);
         self.network.exits.push(Vec::new());
         Ok(WaypointId(self.network.waypoints.len() as u32 - 1))
     }
 
-    pub(super) fn mooring(&self, body: usize, surface: &Surface, position: Vec3) -> Option<Spot> {
-        surface.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
+    pub(super) fn attachment(&self, body: usize, navmesh: &NavMesh, position: Vec3) -> Option<MeshPoint> {
+        navmesh.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
     }
 
     /// Every waypoint, in the order that they were added.

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::BakeDef;
 use super::def::Block;
-use super::flight::{Room, Sky};
-use super::links::{Moorings, Network};
-use super::mesh::{Ground, Search, Surface, Vistas};
+use super::flight::{FlightGraph, Room};
+use super::links::{LinkAttachments, Network};
+use super::mesh::{Ground, NavMesh, Search, VisibilityGraph};
 use super::tile::{Tile, TileKey, Tiles};
-use super::traveller::Rules;
+use super::traveller::QueryFilter;
 use crate::base::error::Error;
 use crate::base::hash::hash;
 use crate::collision::{Level, Mesh, Voxels, Winding};
@@ -53,13 +53,13 @@ pub(super) struct Geometry {
 impl Geometry {
     pub(super) fn new(terrain: Terrain<'_>, def: &BakeDef) -> Result<Self, Error> {
         Ok(match terrain {
-            Terrain::Mesh(mesh) => Self::around(Self::take_in(mesh, def)?, None),
-            Terrain::Voxels(voxels) => Self::around(Mesh::new(), Some(voxels.clone())),
+            Terrain::Mesh(mesh) => Self::from_parts(Self::convert(mesh, def)?, None),
+            Terrain::Voxels(voxels) => Self::from_parts(Mesh::new(), Some(voxels.clone())),
         })
     }
 
     /// The triangles that are baked, in the library's own space, and counterclockwise from their fronts.
-    pub(super) fn take_in(given: &Mesh, def: &BakeDef) -> Result<Mesh, Error> {
+    pub(super) fn convert(given: &Mesh, def: &BakeDef) -> Result<Mesh, Error> {
         let mut mesh = Mesh::new();
         for (index, corners) in given.triangles().enumerate() {
             if given.layers[index] & def.layers == 0 {
@@ -77,7 +77,7 @@ impl Geometry {
         Ok(mesh)
     }
 
-    pub(super) fn around(mesh: Mesh, voxels: Option<Voxels>) -> Self {
+    pub(super) fn from_parts(mesh: Mesh, voxels: Option<Voxels>) -> Self {
         Self {
             level: Level::new(&mesh),
             hash: Self::hash_of(&mesh, voxels.as_ref()),
@@ -95,21 +95,23 @@ impl Geometry {
 
 /// One body's mesh.
 #[derive(Clone)]
-pub(super) struct Layer {
+pub(super) struct BodyMesh {
     pub(super) tiles: Tiles,
-    pub(super) surface: Arc<Surface>,
-    pub(super) moorings: Moorings,
+    pub(super) navmesh: Arc<NavMesh>,
+    pub(super) attachments: LinkAttachments,
     /// These depend on both.
-    pub(super) vistas: Arc<Vistas>,
+    pub(super) visibility: Arc<VisibilityGraph>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Obstacles {
     pub(super) blocks: BTreeMap<u32, Block>,
     pub(super) added: u32,
-    pub(super) is_sky_stale: bool,
+    #[serde(rename = "is_sky_stale")]
+    pub(super) is_flight_graph_dirty: bool,
     /// The bodies and tiles that are waiting to be rebuilt, as a set and in the order that they will be.
-    pub(super) stale: BTreeSet<(u8, TileKey)>,
+    #[serde(rename = "stale")]
+    pub(super) dirty: BTreeSet<(u8, TileKey)>,
     pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
     /// Those that have been rebuilt, and are not in use yet.
     #[serde(skip)]
@@ -127,10 +129,10 @@ pub struct Navigation {
     /// A hash of all that went into the tiles. Files keep it, since a later version may have more settings to hash.
     pub(super) origin: u64,
     /// By body.
-    pub(super) layers: Vec<Layer>,
+    pub(super) meshes: Vec<BodyMesh>,
     /// By airspace, as they were baked.
     pub(super) rooms: Arc<Vec<Vec<Room>>>,
-    pub(super) sky: Arc<Sky>,
+    pub(super) flight_graph: Arc<FlightGraph>,
     pub(super) network: Network,
     pub(super) obstacles: Obstacles,
     /// What looked wrong with the level when it was baked.
@@ -158,48 +160,49 @@ impl Navigation {
         network: Network,
         obstacles: Obstacles,
     ) -> Self {
-        let layers = tiles.into_iter().map(|tiles| Layer {
+        let meshes = tiles.into_iter().map(|tiles| BodyMesh {
             tiles,
-            surface: Arc::default(),
-            moorings: Moorings::default(),
-            vistas: Arc::default(),
+            navmesh: Arc::default(),
+            attachments: LinkAttachments::default(),
+            visibility: Arc::default(),
         });
         let (geometry, rooms) = (Arc::new(geometry), Arc::new(rooms));
         let mut navigation = Self {
             origin: hash(&(&def, geometry.hash)),
             def,
             geometry,
-            layers: layers.collect(),
+            meshes: meshes.collect(),
             rooms,
-            sky: Arc::default(),
+            flight_graph: Arc::default(),
             network,
             obstacles,
             warnings: Vec::new(),
         };
-        navigation.join_rooms();
-        for body in 0..navigation.layers.len() {
-            navigation.join_tiles(body);
-            let (rules, corners) =
-                (Rules::any(body, &navigation.def), navigation.layers[body].surface.corners.len() as u32);
-            each(&Vec::from_iter((0..corners).step_by(256)), |first| {
-                Search::default().prepare(&Ground::new(&navigation, &rules, 0.0), *first..corners.min(first + 256));
+        navigation.rebuild_flight_graph();
+        for body in 0..navigation.meshes.len() {
+            navigation.rebuild_navmesh(body);
+            let (filter, corners) =
+                (QueryFilter::any(body, &navigation.def), navigation.meshes[body].navmesh.corners.len() as u32);
+            map_jobs(&Vec::from_iter((0..corners).step_by(256)), |first| {
+                Search::default().prepare(&Ground::new(&navigation, &filter, 0.0), *first..corners.min(first + 256));
             });
         }
         navigation
     }
 
     /// Works out again all that depends on the rooms and the obstacles.
-    pub(super) fn join_rooms(&mut self) {
-        (self.sky, self.obstacles.is_sky_stale) = (Arc::new(Sky::new(self)), false);
+    pub(super) fn rebuild_flight_graph(&mut self) {
+        (self.flight_graph, self.obstacles.is_flight_graph_dirty) = (Arc::new(FlightGraph::new(self)), false);
     }
 
     /// Works out again all that depends on a body's tiles.
-    pub(super) fn join_tiles(&mut self, body: usize) {
-        let surface = Surface::new(&self.layers[body].tiles, &self.def.bodies[body], self.def.tile_cells);
-        let mut moorings = Moorings::default();
-        self.network.waypoints.iter().for_each(|waypoint| moorings.push(self.mooring(body, &surface, *waypoint)));
-        let layer = &mut self.layers[body];
-        (layer.surface, layer.moorings, layer.vistas) = (Arc::new(surface), moorings, Arc::default());
+    pub(super) fn rebuild_navmesh(&mut self, body: usize) {
+        let navmesh = NavMesh::new(&self.meshes[body].tiles, &self.def.bodies[body], self.def.tile_cells);
+        let mut attachments = LinkAttachments::default();
+        self.network.waypoints.iter().for_each(|waypoint| attachments.push(self.attachment(body, &navmesh, *waypoint)));
+        let body_mesh = &mut self.meshes[body];
+        (body_mesh.navmesh, body_mesh.attachments, body_mesh.visibility) =
+            (Arc::new(navmesh), attachments, Arc::default());
     }
 
     /// Those of a body's tiles that come within `margin` metres of a block, seen from above.
@@ -207,7 +210,7 @@ impl Navigation {
         let ((min, max), side) = (block.bounds(), self.def.bodies[body].cell * f32::from(self.def.tile_cells));
         let [first, last] =
             [min - margin, max + margin].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
-        let columns = self.layers[body].tiles.range(first..=last).map(|(key, _)| *key);
+        let columns = self.meshes[body].tiles.range(first..=last).map(|(key, _)| *key);
         columns.filter(|key| (first[1]..=last[1]).contains(&key[1])).collect()
     }
 
@@ -218,17 +221,22 @@ impl Navigation {
 
     /// How many tiles are waiting to be rebuilt round obstacles. All the airspaces together count as one.
     pub fn stale_tiles(&self) -> usize {
-        self.obstacles.queue.len() + usize::from(self.obstacles.is_sky_stale)
+        self.obstacles.queue.len() + usize::from(self.obstacles.is_flight_graph_dirty)
     }
 
     /// A hash of all that a path depends on.
     pub(crate) fn topology_hash(&self) -> u64 {
-        let tiles = self
-            .layers
-            .iter()
-            .enumerate()
-            .flat_map(|(body, layer)| layer.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash))));
-        hash(&(&self.def, self.geometry.hash, &self.network, self.sky.blocks_hash(), tiles.fold(0, u64::wrapping_add)))
+        let tiles =
+            self.meshes.iter().enumerate().flat_map(|(body, body_mesh)| {
+                body_mesh.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash)))
+            });
+        hash(&(
+            &self.def,
+            self.geometry.hash,
+            &self.network,
+            self.flight_graph.blocks_hash(),
+            tiles.fold(0, u64::wrapping_add),
+        ))
     }
 
     /// The same, with all that later ones will.
@@ -237,16 +245,16 @@ impl Navigation {
     }
 
     /// Queues a tile to be rebuilt.
-    pub(super) fn spoil(&mut self, body: usize, key: TileKey) {
-        if self.obstacles.stale.insert((body as u8, key)) {
+    pub(super) fn mark_dirty(&mut self, body: usize, key: TileKey) {
+        if self.obstacles.dirty.insert((body as u8, key)) {
             self.obstacles.queue.push_back((body as u8, key));
         }
     }
 
-    pub(super) fn spoil_under(&mut self, block: &Block) {
-        self.obstacles.is_sky_stale = !self.def.airspaces.is_empty();
-        for body in 0..self.layers.len() {
-            self.tiles_under(body, block).into_iter().for_each(|key| self.spoil(body, key));
+    pub(super) fn mark_dirty_under(&mut self, block: &Block) {
+        self.obstacles.is_flight_graph_dirty = !self.def.airspaces.is_empty();
+        for body in 0..self.meshes.len() {
+            self.tiles_under(body, block).into_iter().for_each(|key| self.mark_dirty(body, key));
         }
     }
 
@@ -264,12 +272,12 @@ impl fmt::Debug for Navigation {
 }
 
 #[cfg(feature = "parallel")]
-pub(super) fn each<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
+pub(super) fn map_jobs<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
     use rayon::prelude::*;
     jobs.par_iter().map(work).collect()
 }
 
 #[cfg(not(feature = "parallel"))]
-pub(super) fn each<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
+pub(super) fn map_jobs<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
     jobs.iter().map(work).collect()
 }

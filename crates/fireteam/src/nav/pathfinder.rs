@@ -1,16 +1,16 @@
 //! Turns a goal into searches between two places.
 
-use super::flight::{self, Air, Flight};
-use super::mesh::{Corner, End, Ground, NavLocation, Reach, Search};
+use super::flight::{self, Air, FlightSearch};
+use super::mesh::{Corner, Endpoint, Ground, NavLocation, Reachability, Search};
 use super::path::Places;
-use super::traveller::{BUDGET, Rules};
+use super::traveller::{BUDGET, QueryFilter};
 use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller};
 use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 use crate::host::Space;
 
 /// How many nodes a position query may spend on the way to one candidate.
-const MODEST: u32 = 4000;
+const CANDIDATE_BUDGET: u32 = 4000;
 /// How many pickups one goal can have.
 const MAX_PICKUPS: usize = 1024;
 /// How far ahead an interception looks, in seconds.
@@ -22,11 +22,11 @@ const HALVINGS: usize = 7;
 #[derive(Debug, Default)]
 pub struct Pathfinder {
     search: Search,
-    reach: Reach,
-    flight: Flight,
+    reachable: Reachability,
+    flight: FlightSearch,
     /// The places that the path must pass, each with its pickup and the cost from the one before.
-    stops: Vec<(End, Option<usize>, f32)>,
-    candidates: Vec<(f32, usize, End)>,
+    stops: Vec<(Endpoint, Option<usize>, f32)>,
+    candidates: Vec<(f32, usize, Endpoint)>,
     /// The corners of the best leg so far.
     corners: Vec<Corner>,
     budget: u32,
@@ -34,7 +34,7 @@ pub struct Pathfinder {
 }
 
 /// The search ran out of nodes.
-struct Spent;
+struct OutOfBudget;
 
 impl Pathfinder {
     /// A pathfinder with empty buffers.
@@ -52,8 +52,8 @@ impl Pathfinder {
         from: impl Into<[f32; 3]>,
         goal: &Goal,
     ) -> Result<&Path, Error> {
-        let (rules, space) = (Rules::new(traveller, &navigation.def)?, &navigation.def.space);
-        let ground = Ground::new(navigation, &rules, traveller.reach);
+        let (filter, space) = (QueryFilter::new(traveller, &navigation.def)?, &navigation.def.space);
+        let ground = Ground::new(navigation, &filter, traveller.reach);
         let from = space.point_in("from", from.into())?;
         self.corners.clear();
         (self.budget, self.path.cost, self.path.goal) = (traveller.budget, 0.0, 0);
@@ -80,19 +80,19 @@ impl Pathfinder {
         );
         let (from, to) = (space.point_in("from", from.into())?, space.point_in("to", to.into())?);
         let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);
-        self.take_flight();
+        self.copy_flight_path();
         let length = flight::length(&self.flight.points);
         (self.path.status, self.path.cost, self.path.goal, self.budget) = (status, length, 0, 0);
         Ok(self.write(navigation, nodes))
     }
 
-    fn take_flight(&mut self) {
+    fn copy_flight_path(&mut self) {
         self.corners.clear();
         self.corners.extend(self.flight.points.iter().map(|point| Corner::at(*point)));
     }
 
     pub(crate) fn length_by_air(&mut self, air: Air<'_>, from: Vec3, to: Vec3) -> Option<f32> {
-        let is_found = self.flight.find(air, from, to, false, MODEST).0 == PathStatus::Found;
+        let is_found = self.flight.find(air, from, to, false, CANDIDATE_BUDGET).0 == PathStatus::Found;
         is_found.then(|| flight::length(&self.flight.points))
     }
 
@@ -105,7 +105,7 @@ impl Pathfinder {
         accepts_partial: bool,
     ) -> (PathStatus, &[Corner], u32) {
         let (status, nodes) = self.flight.find(air, from, to, accepts_partial, BUDGET);
-        self.take_flight();
+        self.copy_flight_path();
         (status, &self.corners, nodes)
     }
 
@@ -142,8 +142,8 @@ impl Pathfinder {
     }
 
     pub(crate) fn reaches(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> bool {
-        self.reach.start(ground, ground.end_at(from));
-        self.reach.includes(ground, ground.end_at(to))
+        self.reachable.start(ground, ground.end_at(from));
+        self.reachable.includes(ground, ground.end_at(to))
     }
 
     /// The cost of the way, if a modest search finds one.
@@ -152,14 +152,15 @@ impl Pathfinder {
         if trace.wall.is_none() && trace.dearest <= 1.0 && ground.is_level_with(trace.end, goal.position.y) {
             return Some(start.distance(&goal));
         }
-        self.reaches(ground, from, to).then(|| self.search.run(ground, start, goal, f32::INFINITY, MODEST).0)??
+        self.reaches(ground, from, to)
+            .then(|| self.search.run(ground, start, goal, f32::INFINITY, CANDIDATE_BUDGET).0)??
     }
 
     fn plan(
         &mut self,
         ground: &Ground<'_>,
         accepts_partial: bool,
-        start: End,
+        start: Endpoint,
         goal: &Goal,
         space: &Space,
     ) -> Result<PathStatus, Error> {
@@ -182,18 +183,18 @@ impl Pathfinder {
 
         let mut status = if points.is_empty() { PathStatus::Unreachable } else { PathStatus::GoalOffMesh };
         self.candidates.clear();
-        self.reach.start(ground, start);
+        self.reachable.start(ground, start);
         for (at, point) in points.iter().enumerate() {
             let Some(end) = ground.end(space.point_in("goal", *point)?) else { continue };
             status = PathStatus::Unreachable;
-            if self.reach.includes(ground, end) {
+            if self.reachable.includes(ground, end) {
                 self.candidates.push((start.distance(&end), at, end));
             }
         }
         let is_whole = !self.candidates.is_empty();
         for (at, point) in points.iter().enumerate().filter(|_| !is_whole && accepts_partial) {
             let point = space.point_in("goal", *point)?;
-            let end = ground.nearest_reachable(point, start, &mut self.reach);
+            let end = ground.nearest_reachable(point, start, &mut self.reachable);
             self.candidates.push((end.position.distance(point), at, end));
         }
         self.candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
@@ -211,7 +212,7 @@ impl Pathfinder {
             }
             Ok(if is_whole { PathStatus::Found } else { PathStatus::Partial })
         };
-        Ok(travel().unwrap_or_else(|Spent| {
+        Ok(travel().unwrap_or_else(|OutOfBudget| {
             // A whole path that is not the best is of more use than a piece of one.
             if self.corners.is_empty() {
                 self.path.cost = self.search.write(ground, &mut self.corners);
@@ -221,14 +222,20 @@ impl Pathfinder {
     }
 
     /// The cost between two places, if it is below `bound`. The search then holds the way.
-    fn leg(&mut self, ground: &Ground<'_>, from: End, to: End, bound: f32) -> Result<Option<f32>, Spent> {
+    fn leg(
+        &mut self,
+        ground: &Ground<'_>,
+        from: Endpoint,
+        to: Endpoint,
+        bound: f32,
+    ) -> Result<Option<f32>, OutOfBudget> {
         let (outcome, nodes) = self.search.run(ground, from, to, bound, self.budget);
         self.budget = self.budget.saturating_sub(nodes);
-        outcome.ok_or(Spent)
+        outcome.ok_or(OutOfBudget)
     }
 
     /// Makes a leg the path, if there is one below `bound`.
-    fn adopt(&mut self, ground: &Ground<'_>, from: End, to: End, bound: f32) -> Result<bool, Spent> {
+    fn adopt(&mut self, ground: &Ground<'_>, from: Endpoint, to: Endpoint, bound: f32) -> Result<bool, OutOfBudget> {
         let found = self.leg(ground, from, to, bound)?.is_some();
         if found {
             self.corners.clear();
@@ -238,7 +245,7 @@ impl Pathfinder {
     }
 
     /// Tries the candidates, nearest first, until a straight line to the next is no shorter than the best path.
-    fn nearest(&mut self, ground: &Ground<'_>, start: End) -> Result<Option<End>, Spent> {
+    fn nearest(&mut self, ground: &Ground<'_>, start: Endpoint) -> Result<Option<Endpoint>, OutOfBudget> {
         let (mut best, mut bound) = (None, f32::INFINITY);
         for at in 0..self.candidates.len() {
             let (distance, goal, end) = self.candidates[at];
@@ -253,11 +260,11 @@ impl Pathfinder {
     fn intercept(
         &mut self,
         ground: &Ground<'_>,
-        start: End,
-        target: End,
+        start: Endpoint,
+        target: Endpoint,
         velocity: Vec3,
         speed: f32,
-    ) -> Result<End, Spent> {
+    ) -> Result<Endpoint, OutOfBudget> {
         let place = |seconds: f32| ground.walk(target, target.position + velocity * seconds);
         let (mut early, mut late) = (0.0, HORIZON);
         // With no meeting in sight, make for where it will be by the time that one could be where it is.
@@ -281,13 +288,13 @@ impl Pathfinder {
     fn take_detours(
         &mut self,
         ground: &Ground<'_>,
-        start: End,
-        end: End,
-        pickups: &mut Vec<(End, usize, f32)>,
-    ) -> Result<(), Spent> {
+        start: Endpoint,
+        end: Endpoint,
+        pickups: &mut Vec<(Endpoint, usize, f32)>,
+    ) -> Result<(), OutOfBudget> {
         self.stops.clear();
         self.stops.extend([(start, None, 0.0), (end, None, self.path.cost)]);
-        pickups.retain(|(place, ..)| self.reach.includes(ground, *place));
+        pickups.retain(|(place, ..)| self.reachable.includes(ground, *place));
         loop {
             let (mut gain, mut best) = (0.0, None);
             for (which, &(place, _, worth)) in pickups.iter().enumerate() {

@@ -23,7 +23,7 @@ impl Navigation {
     /// [`from_bytes`](Self::from_bytes) does this by itself when it is given an engine's own triangles.
     pub fn into_space(mut self, space: Space) -> Result<Self, Error> {
         self.def = Placement { space, quarter_turns: 0 }.def(&self.def)?;
-        self.join_rooms();
+        self.rebuild_flight_graph();
         Ok(self)
     }
 }
@@ -52,7 +52,7 @@ impl Placement {
         let mut placements =
             (0..4).flat_map(|quarter_turns| spaces.clone().map(move |space| Self { space, quarter_turns }));
         placements.find_map(|placement| {
-            let mesh = Geometry::take_in(given, &def.clone().space(placement.space)).ok()?;
+            let mesh = Geometry::convert(given, &def.clone().space(placement.space)).ok()?;
             let is_exact = placement.quarter_turns == 0 && Geometry::hash_of(&mesh, None) == hash;
             let turn_back = Self { quarter_turns: (4 - placement.quarter_turns) % 4, ..placement };
             let as_baked = mesh.triangles.iter().map(|corners| corners.map(|corner| turn_back.point(corner)));
@@ -71,7 +71,7 @@ impl Placement {
     }
 
     fn volume(self, volume: Volume, baked_in: &Space) -> Result<Volume, Error> {
-        let block = self.block(volume.taken_in(baked_in)?);
+        let block = self.block(volume.to_block(baked_in)?);
         let corners = [block.centre - block.half, block.centre + block.half].map(|corner| self.space.point_out(corner));
         Ok(Volume { corners, turn: volume.turn % 360.0 + 90.0 * f32::from(self.quarter_turns) })
     }
@@ -123,7 +123,7 @@ impl Placement {
         }
         let turn_job = |&(body, key): &(u8, TileKey)| (body, self.key(key));
         obstacles.queue = obstacles.queue.iter().map(turn_job).collect();
-        obstacles.stale = obstacles.stale.iter().map(turn_job).collect();
+        obstacles.dirty = obstacles.dirty.iter().map(turn_job).collect();
     }
 }
 
@@ -133,7 +133,7 @@ fn turned(tile: &Tile, cells: u16) -> Tile {
     let turn_polygon = |polygon: &TilePolygon| TilePolygon {
         corners: polygon.corners.clone(),
         area: polygon.area,
-        relief: polygon.relief.iter().map(|triangle| triangle.map(turn)).collect(),
+        detail: polygon.detail.iter().map(|triangle| triangle.map(turn)).collect(),
     };
     let vertices: Vec<_> = tile.vertices.iter().map(|&([x, z], height)| ([cells - z, x], height)).collect();
     let polygons: Vec<_> = tile.polygons.iter().map(turn_polygon).collect();

@@ -1,7 +1,7 @@
 //! The questions that need no search.
 
-use super::mesh::{End, Ground, Reach};
-use super::traveller::Rules;
+use super::mesh::{Endpoint, Ground, Reachability};
+use super::traveller::QueryFilter;
 use super::{Navigation, Traveller};
 use crate::base::error::Error;
 use crate::base::rng::Rng;
@@ -12,10 +12,10 @@ impl Navigation {
         &self,
         traveller: &Traveller,
         from: [f32; 3],
-        query: impl FnOnce(&Ground<'_>, End) -> Option<T>,
+        query: impl FnOnce(&Ground<'_>, Endpoint) -> Option<T>,
     ) -> Result<Option<T>, Error> {
-        let rules = Rules::new(traveller, &self.def)?;
-        let ground = Ground::new(self, &rules, traveller.reach);
+        let filter = QueryFilter::new(traveller, &self.def)?;
+        let ground = Ground::new(self, &filter, traveller.reach);
         Ok(ground.end(self.def.space.point_in("from", from)?).and_then(|start| query(&ground, start)))
     }
 
@@ -33,7 +33,7 @@ impl Navigation {
     ) -> Result<bool, Error> {
         let to = self.def.space.point_in("to", to.into())?;
         let answer = self.ask(traveller, from.into(), |ground, start| {
-            Some(Reach::from(ground, start).includes(ground, ground.end(to)?))
+            Some(Reachability::from(ground, start).includes(ground, ground.end(to)?))
         });
         Ok(answer? == Some(true))
     }
@@ -67,10 +67,10 @@ impl Navigation {
 
     /// The corners of each polygon of a body's mesh, for drawing.
     pub fn polygons(&self, traveller: &Traveller) -> Result<impl Iterator<Item = Vec<[f32; 3]>> + '_, Error> {
-        let surface = &self.layers[Rules::new(traveller, &self.def)?.body].surface;
+        let navmesh = &self.meshes[QueryFilter::new(traveller, &self.def)?.body].navmesh;
         let corners =
-            move |polygon| surface.edges_of(polygon).iter().map(|edge| surface.point(edge.from.into(), edge.height));
-        Ok((0..surface.polygons.len() as u32)
+            move |polygon| navmesh.edges_of(polygon).iter().map(|edge| navmesh.point(edge.from.into(), edge.height));
+        Ok((0..navmesh.polygons.len() as u32)
             .map(move |polygon| corners(polygon).map(|at| self.def.space.point_out(at)).collect()))
     }
 }

@@ -60,28 +60,32 @@ impl Navigation {
     /// Describes the meshes as they are now.
     pub fn report(&self) -> BakeReport {
         let mut air = Vec::from_iter(
-            self.sky
+            self.flight_graph
                 .volumes()
                 .into_iter()
                 .map(|(volume, point)| AirPart { volume, point: self.def.space.point_out(point) }),
         );
         air.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-        let mut report =
-            BakeReport { bodies: Vec::new(), rooms: self.sky.room_count(), air, warnings: self.warnings.clone() };
-        for (body, layer) in self.def.bodies.iter().zip(&self.layers) {
+        let mut report = BakeReport {
+            bodies: Vec::new(),
+            rooms: self.flight_graph.room_count(),
+            air,
+            warnings: self.warnings.clone(),
+        };
+        for (body, body_mesh) in self.def.bodies.iter().zip(&self.meshes) {
             let island = |(area, point): (f32, Vec3)| Island { area, point: self.def.space.point_out(point) };
-            let mut islands: Vec<Island> = layer.surface.islands().into_iter().map(island).collect();
+            let mut islands: Vec<Island> = body_mesh.navmesh.islands().into_iter().map(island).collect();
             islands.sort_by(|a, b| b.area.total_cmp(&a.area));
-            for (key, failure) in layer.tiles.iter().filter_map(|(key, tile)| Some((key, tile.failure.as_ref()?))) {
+            for (key, failure) in body_mesh.tiles.iter().filter_map(|(key, tile)| Some((key, tile.failure.as_ref()?))) {
                 let [x, z] = key.map(|at| (at as f32 + 0.5) * body.cell * f32::from(self.def.tile_cells));
                 let middle = self.def.space.point_out(Vec3::new(x, 0.0, z));
                 report.warnings.push(format!("the tile round {middle:.1?} lacks floor for `{}`: {failure}", body.name));
             }
-            let tiles = layer.tiles.values().filter(|tile| !tile.polygons.is_empty()).count();
+            let tiles = body_mesh.tiles.values().filter(|tile| !tile.polygons.is_empty()).count();
             report.bodies.push(BodyReport {
                 name: body.name.clone(),
                 tiles,
-                polygons: layer.surface.polygons.len(),
+                polygons: body_mesh.navmesh.polygons.len(),
                 islands,
             });
         }

@@ -38,7 +38,8 @@ pub(super) struct TilePolygon {
     pub(super) corners: Vec<u16>,
     pub(super) area: Area,
     /// The floor's true shape. X and Z are voxels from the tile's corner, and Y is metres.
-    pub(super) relief: Vec<[Vec3; 3]>,
+    #[serde(rename = "relief")]
+    pub(super) detail: Vec<[Vec3; 3]>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +61,7 @@ impl Tile {
         let is_polygon = |polygon: &TilePolygon| {
             (3..=255).contains(&polygon.corners.len())
                 && polygon.corners.iter().all(|corner| usize::from(*corner) < self.vertices.len())
-                && polygon.relief.as_flattened().iter().all(|point| is_sane(*point))
+                && polygon.detail.as_flattened().iter().all(|point| is_sane(*point))
         };
         key.iter().all(|at| at.unsigned_abs() <= MAX_CELLS as u32 / u32::from(cells) + 1)
             && self.vertices.iter().all(|(at, height)| at[0].max(at[1]) <= cells && is_sane(Vec3::splat(*height)))

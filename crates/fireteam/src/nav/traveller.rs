@@ -124,7 +124,7 @@ impl Traveller {
 
 /// A traveller, with its names looked up.
 #[derive(Clone, Debug)]
-pub(super) struct Rules {
+pub(super) struct QueryFilter {
     pub(super) body: usize,
     pub(super) moves: Moves,
     pub(super) size: (f32, f32),
@@ -135,7 +135,7 @@ pub(super) struct Rules {
     pub(super) avoided_device: Option<super::DeviceId>,
 }
 
-impl Rules {
+impl QueryFilter {
     pub(super) fn new(traveller: &Traveller, def: &BakeDef) -> Result<Self, Error> {
         let bodies = def.bodies.iter().map(|body| body.name.as_str());
         if def.bodies.is_empty() {
@@ -143,19 +143,19 @@ impl Rules {
         }
         let body = traveller.body.as_ref().map_or(Ok(0), |name| Error::find("body", name, bodies))?;
         Error::check("reach", traveller.reach, 0.0..=1000.0)?;
-        let mut rules = Self::any(body, def);
-        rules.moves = traveller.moves;
+        let mut filter = Self::any(body, def);
+        filter.moves = traveller.moves;
         for (name, cost) in &traveller.costs {
             let at = Error::find("area", name, def.areas.iter().map(|area| area.name.as_str()))?;
-            rules.costs[at + 1] = Error::check("cost", *cost, 1.0..=MAX_COST)?;
+            filter.costs[at + 1] = Error::check("cost", *cost, 1.0..=MAX_COST)?;
         }
-        Ok(rules)
+        Ok(filter)
     }
 
     /// For someone of this body who can do anything.
     pub(super) fn any(body: usize, def: &BakeDef) -> Self {
         let size = (def.bodies[body].radius, def.bodies[body].height);
-        let mut rules = Self {
+        let mut filter = Self {
             body,
             moves: Moves(u32::MAX),
             size,
@@ -164,10 +164,10 @@ impl Rules {
             avoided_device: None,
         };
         for (at, area) in def.areas.iter().enumerate() {
-            rules.costs[at + 1] = area.cost;
-            rules.water |= u64::from(area.is_water) << (at + 1);
+            filter.costs[at + 1] = area.cost;
+            filter.water |= u64::from(area.is_water) << (at + 1);
         }
-        rules
+        filter
     }
 
     pub(super) fn needs(&self, area: Area) -> Moves {

@@ -77,12 +77,12 @@ struct Sink {
 }
 
 impl Sink {
-    fn check_room(&self, more: usize) -> Result<(), String> {
-        self.mesh.check_room(more).map_err(|error| error.to_string())
+    fn check_capacity(&self, more: usize) -> Result<(), String> {
+        self.mesh.check_capacity(more).map_err(|error| error.to_string())
     }
 
     fn push(&mut self, corners: [DVec3; 3]) -> Result<(), String> {
-        self.check_room(1)?;
+        self.check_capacity(1)?;
         let corners = corners.map(|corner| {
             let upright = if self.def.up == UpAxis::Z { DVec3::new(corner.x, corner.z, -corner.y) } else { corner };
             (upright * f64::from(self.def.scale)).as_vec3() + 0.0

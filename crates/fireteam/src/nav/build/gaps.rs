@@ -4,7 +4,7 @@
 use glam::Vec3A;
 use rerecast::{AreaType, Heightfield, Span};
 
-use super::voxels::Failure;
+use super::tile_builder::Failure;
 
 /// What a body can cross, in voxels.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use glam::Vec3A;
 use rerecast::{Aabb3d, AreaType, CompactHeightfield, DetailNavmesh, Heightfield, HeightfieldBuilder, PolygonNavmesh};
 
 use super::gaps::{self, Clearances};
-use super::voxels::Failure;
+use super::tile_builder::Failure;
 use crate::base::math::{self, Vec3};
 use crate::nav::BodyDef;
 use crate::nav::def::Block;
@@ -45,7 +45,7 @@ pub(super) struct Grid<'a> {
     gap: u16,
     step: u16,
     /// A voxel's height.
-    pub(super) level: f32,
+    pub(super) cell_height: f32,
 }
 
 impl<'a> Grid<'a> {
@@ -62,8 +62,8 @@ impl<'a> Grid<'a> {
         let usual = math::max(math::min(body.cell / 2.0, body.height / 16.0), thinnest);
         // A step is a whole number of voxels, so that it is as many wherever it starts.
         let step = math::min((body.step / usual).ceil(), (body.step / thinnest).floor());
-        let level = if step > 0.0 { STEP_SLACK * body.step / step } else { usual };
-        Self { body, origin: Vec3::new(x, 0.0, z), cells, border, radius, gap, step: step as u16, level }
+        let cell_height = if step > 0.0 { STEP_SLACK * body.step / step } else { usual };
+        Self { body, origin: Vec3::new(x, 0.0, z), cells, border, radius, gap, step: step as u16, cell_height }
     }
 
     /// The length of a side, border included, in metres.
@@ -92,13 +92,14 @@ impl<'a> Grid<'a> {
         is_navmesh: bool,
     ) -> Result<Heightfield, Failure> {
         let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(self.side(), height, self.side()) };
-        let mut field = HeightfieldBuilder { aabb, cell_size: self.body.cell, cell_height: self.level }.build()?;
+        let mut field =
+            HeightfieldBuilder { aabb, cell_size: self.body.cell, cell_height: self.cell_height }.build()?;
         let is_floor = floor_test(self.body);
         for triangle in triangles {
             let area = AreaType(if is_floor(triangle) { FLOOR } else { 0 });
             field.rasterize_triangle(triangle.map(|corner| Vec3A::from(corner - self.origin)), area, self.step)?;
         }
-        let headroom = self.levels(self.body.crouched);
+        let headroom = self.headroom_voxels(self.body.crouched);
         field.filter_low_hanging_walkable_obstacles(self.step);
         if !is_navmesh {
             gaps::bridge(&mut field, Clearances { gap: self.gap, step: self.step, headroom })?;
@@ -112,18 +113,18 @@ impl<'a> Grid<'a> {
     /// that slope and one step, so a limit of a step alone would take narrow treads for a cliff.
     fn steepest_rise(&self) -> u16 {
         let (sin, cos) = math::sin_cos(self.body.slope.to_radians());
-        let along_slope = (2.0 * self.body.cell * sin / cos / self.level).ceil() as u16;
+        let along_slope = (2.0 * self.body.cell * sin / cos / self.cell_height).ceil() as u16;
         self.step + along_slope.min(self.step)
     }
 
     /// Keeps only the floors, and links each to the neighbours that the body can step to.
     pub(super) fn compact(&self, field: Heightfield) -> Result<CompactHeightfield, Failure> {
-        Ok(field.into_compact(self.levels(self.body.crouched), self.step)?)
+        Ok(field.into_compact(self.headroom_voxels(self.body.crouched), self.step)?)
     }
 
     /// The height of a floor in the level, in metres.
     pub(super) fn height(&self, voxels: u16) -> f32 {
-        f32::from(voxels) * self.level + self.origin.y
+        f32::from(voxels) * self.cell_height + self.origin.y
     }
 
     /// Removes the floor that is inside solids. A connected floor is wholly inside one or not at all, so one point of
@@ -150,8 +151,8 @@ impl<'a> Grid<'a> {
     }
 
     /// The voxels of headroom that a height needs. A floor and a ceiling each lose part of one.
-    fn levels(&self, height: f32) -> u16 {
-        (height / self.level - 1.5).ceil() as u16
+    fn headroom_voxels(&self, height: f32) -> u16 {
+        (height / self.cell_height - 1.5).ceil() as u16
     }
 
     /// Changes the area of the floor in a block, which is grown downwards, upwards and sideways by these amounts.
@@ -176,7 +177,7 @@ impl<'a> Grid<'a> {
                 continue;
             }
             for span in field.cell_at(x, z).index_range() {
-                let height = f32::from(field.spans[span].y) * self.level;
+                let height = f32::from(field.spans[span].y) * self.cell_height;
                 if field.areas[span].0 != 0 && (min.y - down..=max.y + up).contains(&height) {
                     (field.areas[span].0, changed) = (change(field.areas[span].0), true);
                 }
@@ -188,7 +189,7 @@ impl<'a> Grid<'a> {
     /// Keeps the floor that is a radius from any wall, and marks as low what is within a radius of a low ceiling.
     pub(super) fn erode(&self, field: &mut CompactHeightfield) {
         let radius = self.radius;
-        let standing = self.levels(self.body.height);
+        let standing = self.headroom_voxels(self.body.height);
         let is_low = |field: &CompactHeightfield, span: usize| {
             field.areas[span].0 != 0 && u16::from(field.spans[span].height()) < standing
         };
@@ -208,23 +209,23 @@ impl<'a> Grid<'a> {
         }
     }
 
-    pub(super) fn tile(&self, mesh: &PolygonNavmesh, relief: &DetailNavmesh) -> Tile {
+    pub(super) fn tile(&self, mesh: &PolygonNavmesh, detail: &DetailNavmesh) -> Tile {
         let inset = f32::from(self.border);
-        // `rerecast` lifts its relief by one voxel.
+        // `rerecast` lifts its detail mesh by one voxel.
         let local = |point: Vec3| {
             Vec3::new(
                 point.x / self.body.cell - inset,
-                point.y + self.origin.y - self.level,
+                point.y + self.origin.y - self.cell_height,
                 point.z / self.body.cell - inset,
             )
         };
         let polygon = |((corners, area), part): ((&[u16], &AreaType), &rerecast::SubMesh)| {
-            let triangles = &relief.triangles[part.base_triangle_index as usize..][..part.triangle_count as usize];
-            let corner = |at: u8| local(relief.vertices[part.base_vertex_index as usize + usize::from(at)]);
+            let triangles = &detail.triangles[part.base_triangle_index as usize..][..part.triangle_count as usize];
+            let corner = |at: u8| local(detail.vertices[part.base_vertex_index as usize + usize::from(at)]);
             TilePolygon {
                 corners: corners.iter().rev().copied().filter(|corner| *corner != PolygonNavmesh::NO_INDEX).collect(),
                 area: Area(area.0 & !FLOOR),
-                relief: triangles.iter().map(|triangle| triangle.map(corner)).collect(),
+                detail: triangles.iter().map(|triangle| triangle.map(corner)).collect(),
             }
         };
         Tile {
@@ -233,7 +234,7 @@ impl<'a> Grid<'a> {
                 .polygons
                 .chunks(MAX_CORNERS.into())
                 .zip(&mesh.areas)
-                .zip(&relief.meshes)
+                .zip(&detail.meshes)
                 .map(polygon)
                 .collect(),
             ..Tile::default()

@@ -8,7 +8,7 @@ mod grid;
 mod holes;
 mod obstacles;
 mod shells;
-mod voxels;
+mod tile_builder;
 mod winding;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,15 +17,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use obstacles::ObstacleId;
 
-use super::flight::{Lattice, carve};
+use super::flight::{Lattice, voxelise};
 use super::links::Network;
-use super::navigation::{Geometry, each};
+use super::navigation::{Geometry, map_jobs};
 use super::tile::{MAX_CELLS, Tile, TileKey, Tiles};
 use super::{BakeDef, BodyDef, Navigation, Terrain};
 use crate::base::error::Error;
 use crate::collision::Mesh;
 pub(super) use shells::Shells;
-use voxels::Oven;
+use tile_builder::TileBuilder;
 
 /// How many tiles one body's mesh can have. For a person, that is about four kilometres square.
 const MAX_TILES: usize = 100_000;
@@ -51,7 +51,7 @@ impl Navigation {
     ) -> Result<Self, Error> {
         def.check()?;
         let geometry = right_way_out(terrain.into(), def)?;
-        let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::doubts(&geometry.mesh, body));
+        let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::warnings(&geometry.mesh, body));
         let refuse =
             |problem: &str| Error::invalid("level", [&[problem.to_owned()], &warnings[..]].concat().join("; "));
 
@@ -63,13 +63,13 @@ impl Navigation {
             };
             jobs.extend(keys.ok_or_else(too_large)?.into_iter().map(|key| (body, key)));
         }
-        let baked = bake_tiles(&Oven { def, geometry: &geometry, obstacles: &[] }, &jobs, progress);
+        let baked = bake_tiles(&TileBuilder { def, geometry: &geometry, obstacles: &[] }, &jobs, progress);
         if !def.bodies.is_empty() && baked.iter().all(|tile| tile.polygons.is_empty()) {
             return Err(refuse("there is nowhere on it to stand"));
         }
         let lattices =
             def.airspaces.iter().map(|airspace| Lattice::new(airspace, &def.space)).collect::<Result<Vec<_>, _>>()?;
-        let rooms = each(&lattices, |lattice| carve(lattice, def.flight_radius, &geometry));
+        let rooms = map_jobs(&lattices, |lattice| voxelise(lattice, def.flight_radius, &geometry));
         if !rooms.is_empty() && rooms.iter().all(Vec::is_empty) {
             return Err(refuse("there is no room to fly in any airspace: try a smaller spacing or radius"));
         }
@@ -100,8 +100,12 @@ fn right_way_out(terrain: Terrain<'_>, def: &BakeDef) -> Result<Geometry, Error>
 }
 
 /// Bakes each of these tiles for its body. Those that hold only the same level planes share one bake.
-fn bake_tiles(oven: &Oven<'_>, jobs: &[(usize, TileKey)], progress: impl Fn(usize, usize) + Sync) -> Vec<Arc<Tile>> {
-    let planes = each(jobs, |&(body, key)| oven.planes_alone(body, key));
+fn bake_tiles(
+    builder: &TileBuilder<'_>,
+    jobs: &[(usize, TileKey)],
+    progress: impl Fn(usize, usize) + Sync,
+) -> Vec<Arc<Tile>> {
+    let planes = map_jobs(jobs, |&(body, key)| builder.planes_alone(body, key));
     let mut distinct = Vec::new();
     let mut first_with_planes = BTreeMap::new();
     // For each job, its place in `distinct`.
@@ -116,8 +120,8 @@ fn bake_tiles(oven: &Oven<'_>, jobs: &[(usize, TileKey)], progress: impl Fn(usiz
     }
 
     let done = AtomicUsize::new(0);
-    let baked = each(&distinct, |&(body, key)| {
-        let tile = Arc::new(oven.bake(body, key));
+    let baked = map_jobs(&distinct, |&(body, key)| {
+        let tile = Arc::new(builder.bake(body, key));
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, distinct.len());
         tile
     });

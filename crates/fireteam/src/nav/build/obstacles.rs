@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::voxels::Oven;
+use super::tile_builder::TileBuilder;
 use crate::base::error::Error;
 use crate::nav::def::Block;
 use crate::nav::{Navigation, Volume};
@@ -31,20 +31,20 @@ impl Navigation {
     /// Adds something to be walked or flown round, such as a crate or a shut door. Paths heed it once [`update`](Self::update)
     /// has rebuilt its tiles.
     pub fn add_obstacle(&mut self, volume: Volume) -> Result<ObstacleId, Error> {
-        let block = volume.taken_in(&self.def.space)?;
+        let block = volume.to_block(&self.def.space)?;
         self.obstacles.added = self.obstacles.added.wrapping_add(1);
         self.obstacles.blocks.insert(self.obstacles.added, block);
-        self.spoil_under(&block);
+        self.mark_dirty_under(&block);
         Ok(ObstacleId(self.obstacles.added))
     }
 
     /// Moves, turns or resizes an obstacle.
     pub fn move_obstacle(&mut self, obstacle: ObstacleId, volume: Volume) -> Result<(), Error> {
-        let block = volume.taken_in(&self.def.space)?;
+        let block = volume.to_block(&self.def.space)?;
         let old = std::mem::replace(self.obstacles.blocks.get_mut(&obstacle.0).ok_or_else(gone)?, block);
         if old != block {
-            self.spoil_under(&old);
-            self.spoil_under(&block);
+            self.mark_dirty_under(&old);
+            self.mark_dirty_under(&block);
         }
         Ok(())
     }
@@ -52,7 +52,7 @@ impl Navigation {
     /// Removes an obstacle. Once its tiles are rebuilt, the mesh is exactly as it would be had there never been one.
     pub fn remove_obstacle(&mut self, obstacle: ObstacleId) -> Result<(), Error> {
         let block = self.obstacles.blocks.remove(&obstacle.0).ok_or_else(gone)?;
-        self.spoil_under(&block);
+        self.mark_dirty_under(&block);
         Ok(())
     }
 
@@ -66,7 +66,7 @@ impl Navigation {
         body: usize,
         key: crate::nav::tile::TileKey,
     ) -> Arc<crate::nav::tile::Tile> {
-        Arc::new(Oven { def: &self.def, geometry: &self.geometry, obstacles: &[] }.bake(body, key))
+        Arc::new(TileBuilder { def: &self.def, geometry: &self.geometry, obstacles: &[] }.bake(body, key))
     }
 
     /// Rebuilds up to this many of the tiles that obstacles have changed, oldest first, and returns how many are left.
@@ -74,20 +74,20 @@ impl Navigation {
     /// They come into use together: when none is left, when sixteen are ready, or when the next has changed again since
     /// it was rebuilt. So an obstacle that never stops moving holds up no other change.
     pub fn update(&mut self, tiles: usize) -> usize {
-        if self.obstacles.is_sky_stale && tiles > 0 {
-            self.join_rooms();
+        if self.obstacles.is_flight_graph_dirty && tiles > 0 {
+            self.rebuild_flight_graph();
         }
         let queue = &mut self.obstacles.queue;
         let mut jobs: Vec<_> = queue.drain(..tiles.min(queue.len())).collect();
-        jobs.iter().for_each(|job| _ = self.obstacles.stale.remove(job));
+        jobs.iter().for_each(|job| _ = self.obstacles.dirty.remove(job));
         // One may have been unloaded while it waited.
         jobs.retain(|(body, key)| {
-            self.layers.get(usize::from(*body)).is_some_and(|layer| layer.tiles.contains_key(key))
+            self.meshes.get(usize::from(*body)).is_some_and(|body_mesh| body_mesh.tiles.contains_key(key))
         });
         if !jobs.is_empty() {
             let obstacles: Vec<Block> = self.obstacles.blocks.values().copied().collect();
-            let oven = Oven { def: &self.def, geometry: &self.geometry, obstacles: &obstacles };
-            let tiles = super::each(&jobs, |&(body, key)| Arc::new(oven.bake(body.into(), key)));
+            let builder = TileBuilder { def: &self.def, geometry: &self.geometry, obstacles: &obstacles };
+            let tiles = super::map_jobs(&jobs, |&(body, key)| Arc::new(builder.bake(body.into(), key)));
             self.obstacles.ready.extend(jobs.into_iter().zip(tiles));
         }
         // The queue is first in, first out, so all that was in it with such a tile the last time has been rebuilt.
@@ -95,12 +95,12 @@ impl Navigation {
         if is_round_done || self.obstacles.ready.len() >= BATCH {
             let mut changed = BTreeSet::new();
             for ((body, key), tile) in std::mem::take(&mut self.obstacles.ready) {
-                if let Some(old) = self.layers[usize::from(body)].tiles.get_mut(&key).filter(|old| **old != tile) {
+                if let Some(old) = self.meshes[usize::from(body)].tiles.get_mut(&key).filter(|old| **old != tile) {
                     *old = tile;
                     changed.insert(body);
                 }
             }
-            changed.into_iter().for_each(|body| self.join_tiles(body.into()));
+            changed.into_iter().for_each(|body| self.rebuild_navmesh(body.into()));
         }
         self.stale_tiles()
     }

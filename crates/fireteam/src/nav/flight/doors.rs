@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::Sky;
+use super::FlightGraph;
 use crate::base::math::Vec3;
 use crate::collision::crosses;
 use crate::nav::Navigation;
@@ -16,21 +16,21 @@ const KNEE: f32 = 0.5;
 pub(crate) struct OpenDoors {
     /// The devices that were open, and the air with all of them shut, when this was last worked out.
     doors: Vec<usize>,
-    shut: Arc<Sky>,
-    pub(in crate::nav) sky: Option<Sky>,
+    shut: Arc<FlightGraph>,
+    pub(in crate::nav) graph: Option<FlightGraph>,
 }
 
 impl OpenDoors {
     /// `open` lists the devices that are open doors, in order.
     pub(crate) fn update(&mut self, navigation: &Navigation, open: impl Iterator<Item = usize> + Clone) {
-        if Arc::ptr_eq(&self.shut, &navigation.sky) && open.clone().eq(self.doors.iter().copied()) {
+        if Arc::ptr_eq(&self.shut, &navigation.flight_graph) && open.clone().eq(self.doors.iter().copied()) {
             return;
         }
-        self.shut = navigation.sky.clone();
+        self.shut = navigation.flight_graph.clone();
         self.doors.clear();
         self.doors.extend(open);
 
-        let all = navigation.sky.blocks();
+        let all = navigation.flight_graph.blocks();
         let doors = self.doors.iter().filter_map(|door| navigation.devices().get(*door));
         let obstacles: Vec<usize> = doors
             .filter_map(|door| {
@@ -39,6 +39,6 @@ impl OpenDoors {
             })
             .collect();
         let rest = all.iter().enumerate().filter(|(at, _)| !obstacles.contains(at)).map(|(_, block)| *block);
-        self.sky = (!obstacles.is_empty()).then(|| Sky::around(navigation, rest.collect()));
+        self.graph = (!obstacles.is_empty()).then(|| FlightGraph::with_obstacles(navigation, rest.collect()));
     }
 }

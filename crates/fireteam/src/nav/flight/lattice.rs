@@ -68,7 +68,7 @@ pub(in crate::nav) struct Lattice {
 
 impl Lattice {
     pub(in crate::nav) fn new(def: &AirspaceDef, space: &Space) -> Result<Self, Error> {
-        let (block, spacing) = (def.volume.taken_in(space)?, Error::check("spacing", def.spacing, 1e-4..=1e4)?);
+        let (block, spacing) = (def.volume.to_block(space)?, Error::check("spacing", def.spacing, 1e-4..=1e4)?);
         let size = (block.half * 2.0 / spacing - 1e-3).ceil().max(Vec3::ONE);
         if size.max_element() > MAX_SIDE || size.element_product() > MAX_SAMPLES {
             let limits = format!("the limits are {MAX_SIDE} a side and {MAX_SAMPLES} in all");
@@ -98,7 +98,7 @@ impl Lattice {
     }
 
     /// How far the cube round a sample reaches, in spacings.
-    pub(super) fn berth(&self, radius: f32) -> f32 {
+    pub(super) fn clearance(&self, radius: f32) -> f32 {
         math::max(radius / self.spacing, 0.5)
     }
 

@@ -4,21 +4,21 @@
 //! whichever is more. Those cubes leave no gaps, so all that lies among a block of free samples is clear too. Baking
 //! merges the free samples into as few such rooms as it can, and only rooms are kept.
 
-#[cfg(feature = "bake")]
-mod carve;
 mod doors;
-mod ends;
+mod graph;
 mod lattice;
+mod locate;
 mod search;
 mod shorten;
-mod sky;
-
 #[cfg(feature = "bake")]
-pub(super) use carve::carve;
+mod voxelise;
+
 pub(crate) use doors::OpenDoors;
+pub(super) use graph::FlightGraph;
 pub(super) use lattice::{Lattice, Room};
-pub(super) use search::{Flight, length};
-pub(super) use sky::Sky;
+pub(super) use search::{FlightSearch, length};
+#[cfg(feature = "bake")]
+pub(super) use voxelise::voxelise;
 
 use super::Navigation;
 use crate::base::math::Vec3;
@@ -29,17 +29,17 @@ use crate::host::Cast;
 #[derive(Clone, Copy)]
 pub(crate) struct Air<'a> {
     navigation: &'a Navigation,
-    sky: &'a Sky,
+    graph: &'a FlightGraph,
 }
 
 impl<'a> Air<'a> {
     pub(crate) fn new(navigation: &'a Navigation) -> Option<Self> {
-        (!navigation.def.airspaces.is_empty()).then_some(Self { navigation, sky: &navigation.sky })
+        (!navigation.def.airspaces.is_empty()).then_some(Self { navigation, graph: &navigation.flight_graph })
     }
 
     /// The same, with the way clear through these doors.
     pub(crate) fn through(self, doors: &'a OpenDoors) -> Self {
-        Self { sky: doors.sky.as_ref().unwrap_or(self.sky), ..self }
+        Self { graph: doors.graph.as_ref().unwrap_or(self.graph), ..self }
     }
 
     /// What it was baked for.
@@ -54,7 +54,7 @@ impl<'a> Air<'a> {
 
     /// Whether a sphere can go along a segment without touching the level or an obstacle.
     pub(crate) fn is_clear(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
-        let mut blocks = self.sky.blocks.iter();
+        let mut blocks = self.graph.blocks.iter();
         self.is_in_view(from, to, radius)
             && !blocks
                 .any(|block| crosses(block.local(from), block.local(to), -block.half - radius, block.half + radius))
@@ -71,12 +71,12 @@ impl<'a> Air<'a> {
 
     /// Whether a path may take this straight line between two of its points.
     fn is_open(&self, from: Vec3, to: Vec3) -> bool {
-        (self.sky.lattices.len() == 1 || self.is_inside(from, to)) && self.is_clear(from, to, self.radius())
+        (self.graph.lattices.len() == 1 || self.is_inside(from, to)) && self.is_clear(from, to, self.radius())
     }
 
     /// Whether a segment stays in the airspaces.
     pub(crate) fn is_inside(&self, from: Vec3, to: Vec3) -> bool {
-        let (lattices, mut reached) = (&self.sky.lattices, 0.0);
+        let (lattices, mut reached) = (&self.graph.lattices, 0.0);
         while reached < 1.0 {
             // Those that nearly touch are joined, so each counts as a little larger than it is.
             let span = |lattice: &Lattice| {

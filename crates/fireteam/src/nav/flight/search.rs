@@ -5,15 +5,15 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::{Simd, dispatch, f32x8, i32x8, prelude::*};
 
-use super::ends::Perch;
-use super::sky::BRIDGE;
-use super::{Air, Room, Sky};
+use super::graph::BRIDGE;
+use super::locate::FlightLocation;
+use super::{Air, FlightGraph, Room};
 use crate::base::math::{Vec3, Widest};
 use crate::nav::PathStatus;
 
 /// What is left to go counts this much more than what is behind. Shortening wins back most of what that loses.
 /// Only a path that is `DETOUR` times the straight line can be far from the best, and it gets a second, careful search.
-const GREEDS: [f32; 2] = [1.6, 1.15];
+const HEURISTIC_WEIGHTS: [f32; 2] = [1.6, 1.15];
 const DETOUR: f32 = 1.22;
 
 /// How many doors are priced at once.
@@ -28,23 +28,23 @@ struct Visit {
     cost: f32,
     /// The visit before, and its door that leads here.
     parent: u32,
-    door: u32,
+    edge: u32,
     /// Where its own start.
-    prices: usize,
+    estimates: usize,
 }
 
 /// The search from one end.
 #[derive(Debug, Default)]
-struct Front {
+struct Frontier {
     visits: Vec<Visit>,
     /// A bit for each room that has a visit.
     taken: Vec<u64>,
     /// For each door of each visit: the bits of its price, until it is used.
-    prices: Vec<u32>,
+    estimates: Vec<u32>,
     /// The lowest price of each visit, and then the visit.
     open: BinaryHeap<Reverse<u64>>,
     goal: Vec3,
-    greed: f32,
+    weight: f32,
     simd: Widest,
 }
 
@@ -94,12 +94,12 @@ impl Portal {
 
 /// What [`Portal::guess`] would cost from a room into each of some others.
 #[inline(always)]
-fn prices<S: Simd>(
+fn estimates<S: Simd>(
     simd: S,
     (min, max): (Vec3, Vec3),
     others: &[Room; LANES],
     [from, to]: [Vec3; 2],
-    greed: f32,
+    weight: f32,
 ) -> f32x8<S> {
     let zero = f32x8::splat(simd, 0.0);
     let (mut portal, mut depths) = ([[zero; 2]; 3], [zero; 2]);
@@ -122,27 +122,27 @@ fn prices<S: Simd>(
         before += (point - from[axis]) * (point - from[axis]);
         after += (point - to[axis]) * (point - to[axis]);
     }
-    before.sqrt() + after.sqrt() * greed
+    before.sqrt() + after.sqrt() * weight
 }
 
 /// A point of a path in the making, in the coordinates of an airspace.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stop {
+pub(super) struct Crossing {
     pub(super) point: Vec3,
-    pub(super) space: u16,
+    pub(super) airspace: u16,
     /// What it can slide in.
     pub(super) portal: Option<Portal>,
 }
 
-impl Front {
-    fn begin(&mut self, sky: &Sky, from: Perch, goal: Vec3, greed: f32) {
-        self.taken.resize(self.taken.len().max(sky.rooms.len().div_ceil(64)), 0);
+impl Frontier {
+    fn begin(&mut self, graph: &FlightGraph, from: FlightLocation, goal: Vec3, weight: f32) {
+        self.taken.resize(self.taken.len().max(graph.rooms.len().div_ceil(64)), 0);
         self.visits.drain(..).for_each(|visit| self.taken[visit.room as usize / 64] = 0);
         self.open.clear();
-        self.prices.clear();
-        (self.goal, self.greed) = (goal, greed);
-        let point = sky.lattice_of(from.room).local(from.point);
-        self.enter(sky, Visit { room: from.room, point, cost: 0.0, parent: u32::MAX, door: 0, prices: 0 });
+        self.estimates.clear();
+        (self.goal, self.weight) = (goal, weight);
+        let point = graph.lattice_of(from.room).local(from.point);
+        self.enter(graph, Visit { room: from.room, point, cost: 0.0, parent: u32::MAX, edge: 0, estimates: 0 });
     }
 
     fn has(&self, room: u32) -> bool {
@@ -150,86 +150,91 @@ impl Front {
     }
 
     /// Takes a room, and puts a rough price on each of its doors. Most are never looked at again.
-    fn enter(&mut self, sky: &Sky, visit: Visit) {
-        dispatch!(self.simd.0, simd => self.enter_with(simd, sky, visit));
+    fn enter(&mut self, graph: &FlightGraph, visit: Visit) {
+        dispatch!(self.simd.0, simd => self.enter_with(simd, graph, visit));
     }
 
     #[inline(always)]
-    fn enter_with<S: Simd>(&mut self, simd: S, sky: &Sky, visit: Visit) {
+    fn enter_with<S: Simd>(&mut self, simd: S, graph: &FlightGraph, visit: Visit) {
         self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
-        let (lattice, doors) = (sky.lattice_of(visit.room), sky.doors.get(visit.room));
-        let (within, bridges) = doors.split_at(doors.partition_point(|door| door & BRIDGE == 0));
-        let (room, goal) = (sky.rooms[visit.room as usize].0.bounds(), lattice.local(self.goal));
-        for doors in within.chunks(LANES) {
-            let mut others = [sky.rooms[visit.room as usize].0; LANES];
-            for (other, door) in others.iter_mut().zip(doors) {
-                *other = sky.rooms[*door as usize].0;
+        let (lattice, edges) = (graph.lattice_of(visit.room), graph.edges.get(visit.room));
+        let (within, bridges) = edges.split_at(edges.partition_point(|edge| edge & BRIDGE == 0));
+        let (room, goal) = (graph.rooms[visit.room as usize].0.bounds(), lattice.local(self.goal));
+        for edges in within.chunks(LANES) {
+            let mut others = [graph.rooms[visit.room as usize].0; LANES];
+            for (other, edge) in others.iter_mut().zip(edges) {
+                *other = graph.rooms[*edge as usize].0;
             }
-            let prices = prices(simd, room, &others, [visit.point, goal], self.greed) * lattice.spacing + visit.cost;
+            let estimates =
+                estimates(simd, room, &others, [visit.point, goal], self.weight) * lattice.spacing + visit.cost;
             // Copying them all, and keeping some, is quicker than copying some.
-            self.prices.extend_from_slice(&prices.to_array().map(f32::to_bits));
-            self.prices.truncate(self.prices.len() - LANES + doors.len());
+            self.estimates.extend_from_slice(&estimates.to_array().map(f32::to_bits));
+            self.estimates.truncate(self.estimates.len() - LANES + edges.len());
         }
-        self.prices.extend(bridges.iter().map(|door| {
-            let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
-            (visit.cost + bridge.length_from(lattice.world(visit.point)) + bridge.to.distance(self.goal) * self.greed)
+        self.estimates.extend(bridges.iter().map(|edge| {
+            let bridge = &graph.bridges[(edge ^ BRIDGE) as usize];
+            (visit.cost + bridge.length_from(lattice.world(visit.point)) + bridge.to.distance(self.goal) * self.weight)
                 .to_bits()
         }));
         self.visits.push(visit);
-        self.offer(sky, self.visits.len() - 1);
+        self.offer(graph, self.visits.len() - 1);
     }
 
     /// Puts a visit's cheapest door that is left on the heap.
     #[inline(always)]
-    fn offer(&mut self, sky: &Sky, at: usize) {
+    fn offer(&mut self, graph: &FlightGraph, at: usize) {
         let visit = &self.visits[at];
-        let prices = self.prices[visit.prices..][..sky.doors.get(visit.room).len()].iter();
-        let cheapest = prices.fold(USED, |least, price| least.min(*price));
+        let estimates = self.estimates[visit.estimates..][..graph.edges.get(visit.room).len()].iter();
+        let cheapest = estimates.fold(USED, |least, estimate| least.min(*estimate));
         if cheapest != USED {
             self.open.push(Reverse(u64::from(cheapest) << 32 | at as u64));
         }
     }
 
     /// Goes through the most promising door, and returns the room behind it.
-    fn step(&mut self, sky: &Sky) -> Option<u32> {
-        let (parent, door) = loop {
+    fn step(&mut self, graph: &FlightGraph) -> Option<u32> {
+        let (parent, edge) = loop {
             let Reverse(entry) = self.open.pop()?;
             let visit = self.visits[entry as u32 as usize];
-            let at = self.prices[visit.prices..].iter().position(|price| *price == (entry >> 32) as u32)?;
-            self.prices[visit.prices + at] = USED;
-            self.offer(sky, entry as u32 as usize);
-            let door = sky.doors.get(visit.room)[at];
-            if !self.has(sky.behind(door)) {
-                break (entry as u32, door);
+            let at = self.estimates[visit.estimates..].iter().position(|estimate| *estimate == (entry >> 32) as u32)?;
+            self.estimates[visit.estimates + at] = USED;
+            self.offer(graph, entry as u32 as usize);
+            let edge = graph.edges.get(visit.room)[at];
+            if !self.has(graph.behind(edge)) {
+                break (entry as u32, edge);
             }
         };
-        let (from, room) = (self.visits[parent as usize], sky.behind(door));
-        let lattice = sky.lattice_of(from.room);
-        let (point, length) = if door & BRIDGE == 0 {
-            let portal = Portal::between(&sky.rooms[from.room as usize].0, &sky.rooms[room as usize].0);
+        let (from, room) = (self.visits[parent as usize], graph.behind(edge));
+        let lattice = graph.lattice_of(from.room);
+        let (point, length) = if edge & BRIDGE == 0 {
+            let portal = Portal::between(&graph.rooms[from.room as usize].0, &graph.rooms[room as usize].0);
             let point = portal.crossing(from.point, lattice.local(self.goal));
             (point, point.distance(from.point) * lattice.spacing)
         } else {
-            let bridge = &sky.bridges[(door ^ BRIDGE) as usize];
-            (sky.lattice_of(room).local(bridge.to), bridge.length_from(lattice.world(from.point)))
+            let bridge = &graph.bridges[(edge ^ BRIDGE) as usize];
+            (graph.lattice_of(room).local(bridge.to), bridge.length_from(lattice.world(from.point)))
         };
-        self.enter(sky, Visit { room, point, cost: from.cost + length, parent, door, prices: self.prices.len() });
+        self.enter(
+            graph,
+            Visit { room, point, cost: from.cost + length, parent, edge, estimates: self.estimates.len() },
+        );
         Some(room)
     }
 
     /// Adds the way from a room back to where this began.
-    fn trace(&self, sky: &Sky, room: u32, stops: &mut Vec<Stop>) {
+    fn trace(&self, graph: &FlightGraph, room: u32, crossings: &mut Vec<Crossing>) {
         let mut at = self.visits.iter().rposition(|visit| visit.room == room).unwrap_or(0);
         loop {
             let visit = &self.visits[at];
-            let (room, space) = &sky.rooms[visit.room as usize];
-            let parent = self.visits.get(visit.parent as usize).map(|parent| &sky.rooms[parent.room as usize]);
-            let portal = parent.filter(|_| visit.door & BRIDGE == 0).map(|(parent, _)| Portal::between(room, parent));
-            stops.push(Stop { point: visit.point, space: *space, portal });
-            let Some((_, space)) = parent else { return };
+            let (room, airspace) = &graph.rooms[visit.room as usize];
+            let parent = self.visits.get(visit.parent as usize).map(|parent| &graph.rooms[parent.room as usize]);
+            let portal = parent.filter(|_| visit.edge & BRIDGE == 0).map(|(parent, _)| Portal::between(room, parent));
+            crossings.push(Crossing { point: visit.point, airspace: *airspace, portal });
+            let Some((_, airspace)) = parent else { return };
             if portal.is_none() {
-                let point = sky.lattices[usize::from(*space)].local(sky.bridges[(visit.door ^ BRIDGE) as usize].from);
-                stops.push(Stop { point, space: *space, portal: None });
+                let point =
+                    graph.lattices[usize::from(*airspace)].local(graph.bridges[(visit.edge ^ BRIDGE) as usize].from);
+                crossings.push(Crossing { point, airspace: *airspace, portal: None });
             }
             at = visit.parent as usize;
         }
@@ -238,15 +243,15 @@ impl Front {
 
 /// The buffers of a search through the air.
 #[derive(Debug, Default)]
-pub(in crate::nav) struct Flight {
-    fronts: [Front; 2],
-    pub(super) stops: Vec<Stop>,
+pub(in crate::nav) struct FlightSearch {
+    frontiers: [Frontier; 2],
+    pub(super) crossings: Vec<Crossing>,
     pub(in crate::nav) points: Vec<Vec3>,
     pub(super) spare: Vec<Vec3>,
-    hasty: Vec<Vec3>,
+    first_path: Vec<Vec3>,
 }
 
-impl Flight {
+impl FlightSearch {
     /// Leaves the path in `points`. Returns how it came out, and how many nodes it took.
     pub(in crate::nav) fn find(
         &mut self,
@@ -257,29 +262,29 @@ impl Flight {
         budget: u32,
     ) -> (PathStatus, u32) {
         self.points.clear();
-        let (start, goal, status) = match air.perches(from, to) {
+        let (start, goal, status) = match air.locate_ends(from, to) {
             (None, _) => return (PathStatus::StartOffMesh, 0),
-            (Some(start), Some(goal)) if air.are_joined(start.room, goal.room) => (start, goal, PathStatus::Found),
-            (Some(start), _) if accepts_partial => (start, air.nearest_joined(to, start), PathStatus::Partial),
+            (Some(start), Some(goal)) if air.are_connected(start.room, goal.room) => (start, goal, PathStatus::Found),
+            (Some(start), _) if accepts_partial => (start, air.nearest_connected(to, start), PathStatus::Partial),
             (_, Some(_)) => return (PathStatus::Unreachable, 0),
             (_, None) => return (PathStatus::GoalOffMesh, 0),
         };
         let (from, to) =
-            (if start.is_joined { from } else { start.point }, if goal.is_joined { to } else { goal.point });
+            (if start.is_direct { from } else { start.point }, if goal.is_direct { to } else { goal.point });
         if air.is_open(from, to) {
             self.points.extend([from, to]);
             return (status, 1);
         }
 
-        let (is_whole, mut nodes) = self.search(air, [(from, start), (to, goal)], GREEDS[0], budget);
-        let hasty = length(&self.points);
-        if is_whole && hasty > DETOUR * from.distance(to) {
-            std::mem::swap(&mut self.points, &mut self.hasty);
+        let (is_whole, mut nodes) = self.search(air, [(from, start), (to, goal)], HEURISTIC_WEIGHTS[0], budget);
+        let first_path = length(&self.points);
+        if is_whole && first_path > DETOUR * from.distance(to) {
+            std::mem::swap(&mut self.points, &mut self.first_path);
             let (is_whole, more) =
-                self.search(air, [(from, start), (to, goal)], GREEDS[1], budget.saturating_sub(nodes));
+                self.search(air, [(from, start), (to, goal)], HEURISTIC_WEIGHTS[1], budget.saturating_sub(nodes));
             nodes += more;
-            if !is_whole || length(&self.points) > hasty {
-                std::mem::swap(&mut self.points, &mut self.hasty);
+            if !is_whole || length(&self.points) > first_path {
+                std::mem::swap(&mut self.points, &mut self.first_path);
             }
         }
         (if is_whole { status } else { PathStatus::OutOfBudget }, nodes)
@@ -289,27 +294,30 @@ impl Flight {
     fn search(
         &mut self,
         air: Air<'_>,
-        [(from, start), (to, goal)]: [(Vec3, Perch); 2],
-        greed: f32,
+        [(from, start), (to, goal)]: [(Vec3, FlightLocation); 2],
+        weight: f32,
         budget: u32,
     ) -> (bool, u32) {
-        let (sky, mut nodes) = (air.sky, 0);
-        self.fronts[0].begin(sky, start, goal.point, greed);
-        self.fronts[1].begin(sky, goal, start.point, greed);
+        let (graph, mut nodes) = (air.graph, 0);
+        self.frontiers[0].begin(graph, start, goal.point, weight);
+        self.frontiers[1].begin(graph, goal, start.point, weight);
         // An end that is shut in is quick to search out from, and slow to search for. Each side gets the same work.
         let (mut meeting, mut last) = (Some(start.room).filter(|room| *room == goal.room), start.room);
         while meeting.is_none() && nodes <= budget {
-            let side = usize::from(self.fronts[1].prices.len() < self.fronts[0].prices.len());
-            let Some(room) = self.fronts[side].step(sky) else { break };
+            let side = usize::from(self.frontiers[1].estimates.len() < self.frontiers[0].estimates.len());
+            let Some(room) = self.frontiers[side].step(graph) else { break };
             last = if side == 0 { room } else { last };
-            nodes = (self.fronts[0].prices.len() + self.fronts[1].prices.len()) as u32;
-            meeting = Some(room).filter(|room| self.fronts[1 - side].has(*room));
+            nodes = (self.frontiers[0].estimates.len() + self.frontiers[1].estimates.len()) as u32;
+            meeting = Some(room).filter(|room| self.frontiers[1 - side].has(*room));
         }
-        self.stops.clear();
-        self.fronts[0].trace(sky, meeting.unwrap_or(last), &mut self.stops);
-        self.stops.reverse();
-        self.stops.iter_mut().filter_map(|stop| stop.portal.as_mut()).for_each(|portal| portal.normal = -portal.normal);
-        meeting.into_iter().for_each(|room| self.fronts[1].trace(sky, room, &mut self.stops));
+        self.crossings.clear();
+        self.frontiers[0].trace(graph, meeting.unwrap_or(last), &mut self.crossings);
+        self.crossings.reverse();
+        self.crossings
+            .iter_mut()
+            .filter_map(|crossing| crossing.portal.as_mut())
+            .for_each(|portal| portal.normal = -portal.normal);
+        meeting.into_iter().for_each(|room| self.frontiers[1].trace(graph, room, &mut self.crossings));
         self.shorten(air, from, meeting.map(|_| to));
         (meeting.is_some(), nodes)
     }

@@ -1,6 +1,6 @@
 //! Turns a chain of rooms into a short path, with the radius clear along all of it.
 
-use super::{Air, Flight};
+use super::{Air, FlightSearch};
 use crate::base::math::Vec3;
 
 /// How many times each crossing is slid towards the line between its neighbours.
@@ -8,23 +8,25 @@ const SLIDES: usize = 6;
 /// The shares of its two legs by which a corner is tried cut off.
 const CUTS: [f32; 2] = [0.45, 0.15];
 
-impl Flight {
+impl FlightSearch {
     pub(super) fn shorten(&mut self, air: Air<'_>, from: Vec3, to: Option<Vec3>) {
-        let stops = &mut self.stops;
-        let inner = 1..stops.len().saturating_sub(1);
+        let crossings = &mut self.crossings;
+        let inner = 1..crossings.len().saturating_sub(1);
         for at in (0..SLIDES / 2).flat_map(|_| inner.clone().chain(inner.clone().rev())) {
-            if let Some(portal) = stops[at].portal {
-                stops[at].point = portal.crossing(stops[at - 1].point, stops[at + 1].point);
+            if let Some(portal) = crossings[at].portal {
+                crossings[at].point = portal.crossing(crossings[at - 1].point, crossings[at + 1].point);
             }
         }
         // A portal is between two layers of samples, and it is from those that each room is known to be clear.
         self.spare.clear();
         self.spare.push(from);
-        for stop in stops.iter() {
-            let (lattice, half) =
-                (&air.sky.lattices[usize::from(stop.space)], stop.portal.map(|portal| portal.normal / 2.0));
-            self.spare.push(lattice.world(stop.point - half.unwrap_or_default()));
-            self.spare.extend(half.map(|half| lattice.world(stop.point + half)));
+        for crossing in crossings.iter() {
+            let (lattice, half) = (
+                &air.graph.lattices[usize::from(crossing.airspace)],
+                crossing.portal.map(|portal| portal.normal / 2.0),
+            );
+            self.spare.push(lattice.world(crossing.point - half.unwrap_or_default()));
+            self.spare.extend(half.map(|half| lattice.world(crossing.point + half)));
         }
         self.spare.extend(to);
         self.spare.dedup_by(|a, b| a.distance_squared(*b) < 1e-8);

@@ -70,7 +70,8 @@ pub(crate) struct Change {
     /// The obstacles' counters and queue, without their blocks.
     obstacles: Obstacles,
     ready: MapChange<(u8, TileKey), Arc<Tile>>,
-    sky: ListChange<Block>,
+    #[serde(rename = "sky")]
+    flight_obstacles: ListChange<Block>,
     /// By body.
     tiles: Vec<MapChange<TileKey, Arc<Tile>>>,
 }
@@ -81,7 +82,7 @@ impl Navigation {
         if !Arc::ptr_eq(&self.geometry, &before.geometry) {
             return None;
         }
-        let layers = before.layers.iter().zip(&self.layers);
+        let layers = before.meshes.iter().zip(&self.meshes);
         Some(Change {
             hash: self.state_hash(),
             waypoints: ListChange::between(&before.network.waypoints, &self.network.waypoints, Vec3::eq),
@@ -91,7 +92,9 @@ impl Navigation {
             blocks: MapChange::between(&before.obstacles.blocks, &self.obstacles.blocks, |a, b| hash(a) == hash(b)),
             obstacles: Obstacles { blocks: BTreeMap::new(), ..self.obstacles.clone() },
             ready: MapChange::between(&before.obstacles.ready, &self.obstacles.ready, Arc::ptr_eq),
-            sky: ListChange::between(before.sky.blocks(), self.sky.blocks(), |a, b| hash(a) == hash(b)),
+            flight_obstacles: ListChange::between(before.flight_graph.blocks(), self.flight_graph.blocks(), |a, b| {
+                hash(a) == hash(b)
+            }),
             tiles: layers.map(|(old, new)| MapChange::between(&old.tiles, &new.tiles, Arc::ptr_eq)).collect(),
         })
     }
@@ -106,11 +109,11 @@ impl Navigation {
         change.blocks.apply(&mut image.obstacles.blocks);
         image.obstacles = Obstacles { blocks: image.obstacles.blocks, ..change.obstacles };
         change.ready.apply(&mut image.ready);
-        change.sky.apply(&mut image.sky);
+        change.flight_obstacles.apply(&mut image.flight_obstacles);
 
         image.tiles.clear();
-        for (layer, change) in self.layers.iter().zip(change.tiles) {
-            let mut tiles = layer.tiles.clone();
+        for (body_mesh, change) in self.meshes.iter().zip(change.tiles) {
+            let mut tiles = body_mesh.tiles.clone();
             change.apply(&mut tiles);
             image.tiles.push(tiles.into_iter().map(|(key, tile)| (key, Some(tile))).collect());
         }

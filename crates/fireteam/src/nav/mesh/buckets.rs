@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{NONE, Surface};
+use super::{NONE, NavMesh};
 use crate::nav::tile::TileKey;
 
 /// Each tile lists its polygons in this many buckets each way.
@@ -28,12 +28,12 @@ fn touched(tile: usize, [first, last]: [[u8; 2]; 2]) -> impl Iterator<Item = usi
 }
 
 impl Buckets {
-    pub(super) fn new(surface: &Surface) -> Self {
-        let boxes = Vec::from_iter(surface.polygons.iter().zip(0..).map(|(polygon, index)| {
-            let (tile, (min, max)) = (polygon.source.0 as usize, surface.bounds(index));
-            (tile, [min, max].map(|corner| surface.on_tile(tile, corner)))
+    pub(super) fn new(navmesh: &NavMesh) -> Self {
+        let boxes = Vec::from_iter(navmesh.polygons.iter().zip(0..).map(|(polygon, index)| {
+            let (tile, (min, max)) = (polygon.source.0 as usize, navmesh.bounds(index));
+            (tile, [min, max].map(|corner| navmesh.on_tile(tile, corner)))
         }));
-        let mut starts = vec![0; surface.keys.len() * BUCKETS * BUCKETS + 1];
+        let mut starts = vec![0; navmesh.keys.len() * BUCKETS * BUCKETS + 1];
         boxes.iter().for_each(|(tile, corners)| touched(*tile, *corners).for_each(|bucket| starts[bucket] += 1));
         (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
         let mut entries = vec![Default::default(); starts[starts.len() - 1] as usize];
@@ -43,7 +43,7 @@ impl Buckets {
                 entries[starts[bucket] as usize] = (polygon as u32, corners);
             });
         }
-        Self { starts, entries, table: Self::table(&surface.keys) }
+        Self { starts, entries, table: Self::table(&navmesh.keys) }
     }
 
     fn table(keys: &[TileKey]) -> Option<(TileKey, [i64; 2], Vec<u32>)> {
@@ -65,7 +65,7 @@ impl Buckets {
     }
 }
 
-impl Surface {
+impl NavMesh {
     /// In 256ths of a tile, and held to it.
     fn on_tile(&self, tile: usize, at: DVec2) -> [u8; 2] {
         ((at - self.origin(tile)) * (256.0 / self.tile_cells)).to_array().map(|at| at as u8)

@@ -26,7 +26,7 @@ const MAX_EDGE_GAPS: u32 = 6;
 /// The end points of an edge are kept this many metres from the wall, so that rounding leaves them on the mesh.
 const INSET: f32 = 0.005;
 /// What is left to go counts this much more than what is behind, which saves most of the points on open ground.
-const GREED: f32 = 1.1;
+const HEURISTIC_WEIGHT: f32 = 1.1;
 /// How many points one search may make. It then gives up, after a few milliseconds.
 const MAX_POINTS: usize = 8000;
 
@@ -84,11 +84,11 @@ struct Search<'a> {
     /// No path may cost more.
     bound: f32,
     points: Vec<Point>,
-    /// The points that have been made so far: on each edge, inside each polygon, and for each waypoint and its mooring.
+    /// The points that have been made so far: on each edge, inside each polygon, and for each waypoint and its attachment.
     on_edges: BTreeMap<u32, Range<u32>>,
     inside: BTreeMap<u32, Vec<u32>>,
     waypoints: BTreeMap<u32, u32>,
-    moorings: BTreeMap<u32, u32>,
+    attachments: BTreeMap<u32, u32>,
     open: BinaryHeap<Reverse<(u32, u32)>>,
 }
 
@@ -107,8 +107,8 @@ impl Ground<'_> {
             // An end that is inside the margin already must not be shut out by it.
             let ends =
                 [start, goal].into_iter().filter(|end| (-body.below..body.above).contains(&(end.y - body.feet.y)));
-            let rooms = ends.map(|end| (end - body.feet).flat().length() - INSET);
-            Disc { radius: rooms.fold(body.radius + MARGIN, math::min), ..*body }
+            let clearances = ends.map(|end| (end - body.feet).flat().length() - INSET);
+            Disc { radius: clearances.fold(body.radius + MARGIN, math::min), ..*body }
         };
         let mut search = Search {
             ground: self,
@@ -120,7 +120,7 @@ impl Ground<'_> {
             on_edges: BTreeMap::new(),
             inside: BTreeMap::new(),
             waypoints: BTreeMap::new(),
-            moorings: BTreeMap::new(),
+            attachments: BTreeMap::new(),
             open: BinaryHeap::new(),
         };
         let first = search.add_inside(start, from.polygon);
@@ -167,14 +167,14 @@ impl Search<'_> {
 
     /// The points on the edge at `index` of a polygon. They are made when either side first needs them.
     fn edge_points(&mut self, polygon: u32, index: u32) -> Range<u32> {
-        let surface = self.ground.surface;
-        let edge = &surface.edges[index as usize];
+        let navmesh = self.ground.navmesh;
+        let edge = &navmesh.edges[index as usize];
         if let Some(points) = self.on_edges.get(&index.min(edge.twin)) {
             return points.clone();
         }
         let (from, to) = edge.ends();
-        let start = surface.point(from, 0.0).flat();
-        let span = ((to - from) * surface.cell).as_vec2();
+        let start = navmesh.point(from, 0.0).flat();
+        let span = ((to - from) * navmesh.cell).as_vec2();
         let (length, along) = (span.length(), span.normalize_or(Vec2::X));
         let gaps = ((length / EDGE_SPACING) as u32 + 1).min(MAX_EDGE_GAPS);
         let even = (0..=gaps).map(|step| INSET + (length - 2.0 * INSET) * (step as f32 / gaps as f32));
@@ -188,7 +188,7 @@ impl Search<'_> {
         // A ring that misses the edge gives NaN, which is in no range.
         for distance in even.chain(on_rings).filter(|distance| (0.0..=length).contains(distance)) {
             let at = from + (to - from) * f64::from(distance / length);
-            let position = surface.point(at, surface.height(polygon, at));
+            let position = navmesh.point(at, navmesh.height(polygon, at));
             if self.is_clear(position, position) {
                 self.add(position, [polygon, edge.neighbour], NONE);
             }
@@ -206,13 +206,14 @@ impl Search<'_> {
     }
 
     /// The point where a waypoint joins the mesh, if it does.
-    fn mooring(&mut self, waypoint: u32) -> Option<u32> {
-        let spot = self.ground.moorings.spots[waypoint as usize].filter(|spot| self.ground.is_open(spot.polygon))?;
-        if !self.moorings.contains_key(&waypoint) {
-            let point = self.add(self.ground.on_mesh(spot).position, [spot.polygon, NONE], waypoint);
-            self.moorings.insert(waypoint, point);
+    fn attachment(&mut self, waypoint: u32) -> Option<u32> {
+        let mesh_point = self.ground.attachments.mesh_points[waypoint as usize]
+            .filter(|mesh_point| self.ground.is_open(mesh_point.polygon))?;
+        if !self.attachments.contains_key(&waypoint) {
+            let point = self.add(self.ground.on_mesh(mesh_point).position, [mesh_point.polygon, NONE], waypoint);
+            self.attachments.insert(waypoint, point);
         }
-        Some(self.moorings[&waypoint])
+        Some(self.attachments[&waypoint])
     }
 
     /// Goes straight from one point to another at this cost, if that is clear and the best way there so far.
@@ -223,7 +224,7 @@ impl Search<'_> {
         let is_better = !target.is_closed && cost < target.cost && cost + to_go <= self.bound;
         if is_better && self.is_clear(source.position, target.position) {
             self.points[to as usize] = Point { cost, parent: from, link, ..target };
-            self.open.push(Reverse(((cost + GREED * to_go).to_bits(), to)));
+            self.open.push(Reverse(((cost + HEURISTIC_WEIGHT * to_go).to_bits(), to)));
         }
     }
 
@@ -233,10 +234,10 @@ impl Search<'_> {
     }
 
     fn cross_polygon(&mut self, from: u32, polygon: u32) {
-        let (ground, surface) = (self.ground, self.ground.surface);
-        let rate = ground.rules.cost(surface.polygons[polygon as usize].area);
-        for index in surface.polygons[polygon as usize].edges.clone() {
-            let neighbour = surface.edges[index as usize].neighbour;
+        let (ground, navmesh) = (self.ground, self.ground.navmesh);
+        let rate = ground.filter.cost(navmesh.polygons[polygon as usize].area);
+        for index in navmesh.polygons[polygon as usize].edges.clone() {
+            let neighbour = navmesh.edges[index as usize].neighbour;
             if neighbour != NONE && ground.is_open(neighbour) {
                 self.edge_points(polygon, index).for_each(|to| self.walk(from, to, rate));
             }
@@ -244,19 +245,19 @@ impl Search<'_> {
         for at in 0..self.inside.get(&polygon).map_or(0, Vec::len) {
             self.walk(from, self.inside[&polygon][at], rate);
         }
-        for (waypoint, _) in ground.moorings.on(polygon) {
-            if let Some(to) = self.mooring(waypoint) {
+        for (waypoint, _) in ground.attachments.on(polygon) {
+            if let Some(to) = self.attachment(waypoint) {
                 self.walk(from, to, rate);
             }
         }
     }
 
-    fn leave_waypoint(&mut self, from: u32, waypoint: u32) {
-        for (link, other, cost) in self.ground.navigation.network.exits(waypoint, self.ground.rules) {
+    fn expand_waypoint(&mut self, from: u32, waypoint: u32) {
+        for (link, other, cost) in self.ground.navigation.network.exits(waypoint, self.ground.filter) {
             let to = self.waypoint(other);
             self.relax(from, to, cost, Some(LinkId(link)));
         }
-        if let Some(to) = self.mooring(waypoint) {
+        if let Some(to) = self.attachment(waypoint) {
             self.walk(from, to, 1.0);
         }
     }
@@ -278,7 +279,7 @@ impl Search<'_> {
                 self.cross_polygon(at, polygon);
             }
             if point.is_waypoint() {
-                self.leave_waypoint(at, point.waypoint);
+                self.expand_waypoint(at, point.waypoint);
             } else if point.waypoint != NONE {
                 let to = self.waypoint(point.waypoint);
                 self.walk(at, to, 1.0);
@@ -291,7 +292,7 @@ impl Search<'_> {
     fn is_straight(&self, from: &Point, to: &Point) -> bool {
         let ground = self.ground;
         let from_side = |polygon: u32| {
-            let trace = ground.trace(NavLocation::new(polygon, ground.surface.flat(from.position)), to.position.flat());
+            let trace = ground.trace(NavLocation::new(polygon, ground.navmesh.flat(from.position)), to.position.flat());
             trace.wall.is_none() && trace.dearest <= 1.0 && ground.is_level_with(trace.end, to.position.y)
         };
         !from.is_waypoint()
@@ -304,11 +305,11 @@ impl Search<'_> {
     fn corners(&self, last: u32) -> Vec<Corner> {
         let backwards =
             std::iter::successors(self.points.get(last as usize), |point| self.points.get(point.parent as usize));
-        let mut trail: Vec<&Point> = backwards.collect();
-        trail.reverse();
+        let mut chain: Vec<&Point> = backwards.collect();
+        chain.reverse();
         let mut corners = Vec::new();
         let mut at = 0;
-        while let (point, Some(next)) = (trail[at], trail.get(at + 1)) {
+        while let (point, Some(next)) = (chain[at], chain.get(at + 1)) {
             let is_free = point.is_waypoint() || next.is_waypoint();
             let needs = match next.link {
                 Some(link) => self.ground.navigation.network.links[link.0 as usize].needs,
@@ -319,7 +320,7 @@ impl Search<'_> {
                 corners.push(Corner { link: next.link, needs, is_free, ..Corner::at(point.position) });
             }
             at += 1;
-            while !is_free && trail.get(at + 1).is_some_and(|further| self.is_straight(point, further)) {
+            while !is_free && chain.get(at + 1).is_some_and(|further| self.is_straight(point, further)) {
                 at += 1;
             }
         }
@@ -330,7 +331,8 @@ impl Search<'_> {
     /// What it takes to cross the polygon that two points share.
     fn needs_between(&self, one: &Point, other: &Point) -> Moves {
         let shared = one.polygons.into_iter().find(|polygon| *polygon != NONE && other.polygons.contains(polygon));
-        shared
-            .map_or(Moves::NONE, |polygon| self.ground.rules.needs(self.ground.surface.polygons[polygon as usize].area))
+        shared.map_or(Moves::NONE, |polygon| {
+            self.ground.filter.needs(self.ground.navmesh.polygons[polygon as usize].area)
+        })
     }
 }

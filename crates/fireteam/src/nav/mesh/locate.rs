@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{End, Ground, Reach, Surface, side};
+use super::{Endpoint, Ground, NavMesh, Reachability, side};
 use crate::base::math::{self, Vec3};
 use crate::base::rng::Rng;
 use crate::collision::Level;
@@ -13,7 +13,7 @@ use crate::nav::BodyDef;
 const DRAWS: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::nav) struct Spot {
+pub(in crate::nav) struct MeshPoint {
     pub(in crate::nav) polygon: u32,
     pub(super) at: DVec2,
     pub(super) height: f32,
@@ -27,27 +27,27 @@ pub(super) fn is_in_view(point: Vec3, feet: Vec3, body: &BodyDef, level: &Level)
     !level.blocks(&Cast::ray(from, feet + Vec3::Y * lift))
 }
 
-impl Surface {
+impl NavMesh {
     pub(super) fn contains(&self, polygon: u32, at: DVec2) -> bool {
         let mut sides = self.edges_of(polygon).iter().map(|edge| side(edge.from.into(), edge.to.into(), at));
         // A polygon with no area has every point of its line on no side.
         sides.try_fold(0.0, |sum, side| (side >= 0.0).then_some(sum + side)).is_some_and(|sum| sum > 0.0)
     }
 
-    fn spot(&self, polygon: u32, at: DVec2) -> Spot {
-        Spot { polygon, at, height: self.height(polygon, at) }
+    fn mesh_point(&self, polygon: u32, at: DVec2) -> MeshPoint {
+        MeshPoint { polygon, at, height: self.height(polygon, at) }
     }
 
     /// The place on a polygon that is nearest, seen from above.
-    pub(super) fn closest(&self, polygon: u32, at: DVec2) -> Spot {
+    pub(super) fn closest(&self, polygon: u32, at: DVec2) -> MeshPoint {
         if self.contains(polygon, at) {
-            return self.spot(polygon, at);
+            return self.mesh_point(polygon, at);
         }
         let on_edges = self.edges_of(polygon).iter().map(|edge| {
             let (from, to) = edge.ends();
             from + (to - from) * ((at - from).dot(to - from) / (from.distance_squared(to) + 1e-30)).clamp(0.0, 1.0)
         });
-        self.spot(polygon, on_edges.min_by_key(|place| place.distance_squared(at).to_bits()).unwrap_or(at))
+        self.mesh_point(polygon, on_edges.min_by_key(|place| place.distance_squared(at).to_bits()).unwrap_or(at))
     }
 
     /// The nearest place on an open polygon that is within `reach` of the body's edge, and in plain view.
@@ -58,60 +58,60 @@ impl Surface {
         body: &BodyDef,
         level: &Level,
         is_open: impl Fn(u32) -> bool,
-    ) -> Option<Spot> {
+    ) -> Option<MeshPoint> {
         let at = self.flat(point);
         // Feet may have sunk into their floor a little, but not through a ceiling as well.
-        let is_overhead = |spot: &Spot| {
-            let underside = spot.height - 1.5 * body.cell;
+        let is_overhead = |mesh_point: &MeshPoint| {
+            let underside = mesh_point.height - 1.5 * body.cell;
             underside > point.y + body.cell
                 && level.blocks(&Cast::ray(point + Vec3::Y * body.cell, point.with_y(underside)))
         };
-        let spots = self.under(at).filter(|polygon| self.contains(*polygon, at) && is_open(*polygon));
-        let underfoot = spots
-            .map(|polygon| self.spot(polygon, at))
-            .find(|spot| (spot.height - point.y).abs() <= body.step + body.cell && !is_overhead(spot));
+        let mesh_points = self.under(at).filter(|polygon| self.contains(*polygon, at) && is_open(*polygon));
+        let underfoot = mesh_points.map(|polygon| self.mesh_point(polygon, at)).find(|mesh_point| {
+            (mesh_point.height - point.y).abs() <= body.step + body.cell && !is_overhead(mesh_point)
+        });
         if underfoot.is_some() {
             return underfoot;
         }
 
-        let (reach, mut best) = (reach + body.radius, None::<(f32, Spot)>);
+        let (reach, mut best) = (reach + body.radius, None::<(f32, MeshPoint)>);
         self.near(at, f64::from(reach) / self.cell, |polygon| {
-            let Some(spot) = is_open(polygon).then(|| self.closest(polygon, at)) else { return };
-            let feet = self.point(spot.at, spot.height);
+            let Some(mesh_point) = is_open(polygon).then(|| self.closest(polygon, at)) else { return };
+            let feet = self.point(mesh_point.at, mesh_point.height);
             // A point is more often above its floor than below it: it may be a head, or in mid-jump.
             let (across, rise) = ((point - feet).with_y(0.0).length(), point.y - feet.y);
             let distance = Vec3::new(across, if rise > 0.0 { rise / 4.0 } else { rise }, 0.0).length();
-            let distance = if is_overhead(&spot) { distance + reach + body.height } else { distance };
+            let distance = if is_overhead(&mesh_point) { distance + reach + body.height } else { distance };
             let is_within = across <= reach && (-reach..=reach + body.height).contains(&rise);
             if is_within && best.is_none_or(|(least, _)| distance < least) && is_in_view(point, feet, body, level) {
-                best = Some((distance, spot));
+                best = Some((distance, mesh_point));
             }
         });
-        best.map(|(_, spot)| spot)
+        best.map(|(_, mesh_point)| mesh_point)
     }
 }
 
 impl Ground<'_> {
     /// The place on the mesh that is nearest to a point, of those that can be reached from `start`.
-    pub(in crate::nav) fn nearest_reachable(&self, point: Vec3, start: End, reach: &mut Reach) -> End {
-        let (at, mut best) = (self.surface.flat(point), start);
+    pub(in crate::nav) fn nearest_reachable(&self, point: Vec3, start: Endpoint, reach: &mut Reachability) -> Endpoint {
+        let (at, mut best) = (self.navmesh.flat(point), start);
         let mut radius = self.body.radius;
         // The box grows until it holds the sphere through the best so far.
         while radius < best.position.distance(point) {
             radius = math::min(radius * 4.0, best.position.distance(point));
-            self.surface.near(at, f64::from(radius) / self.surface.cell, |polygon| {
+            self.navmesh.near(at, f64::from(radius) / self.navmesh.cell, |polygon| {
                 let end =
-                    reach.includes_polygon(self, polygon).then(|| self.on_mesh(self.surface.closest(polygon, at)));
+                    reach.includes_polygon(self, polygon).then(|| self.on_mesh(self.navmesh.closest(polygon, at)));
                 best = end.filter(|end| end.position.distance(point) < best.position.distance(point)).unwrap_or(best);
             });
         }
         best
     }
 
-    pub(in crate::nav) fn random_point(&self, start: End, radius: f32, rng: &mut Rng) -> Vec3 {
-        let (surface, mut reach, mut polygons) = (self.surface, Reach::from(self, start), Vec::new());
-        let cells = f64::from(radius) / surface.cell;
-        surface.near(start.at, cells, |polygon| polygons.push(polygon));
+    pub(in crate::nav) fn random_point(&self, start: Endpoint, radius: f32, rng: &mut Rng) -> Vec3 {
+        let (navmesh, mut reach, mut polygons) = (self.navmesh, Reachability::from(self, start), Vec::new());
+        let cells = f64::from(radius) / navmesh.cell;
+        navmesh.near(start.at, cells, |polygon| polygons.push(polygon));
         polygons.sort_unstable();
         polygons.dedup();
         polygons.retain(|polygon| reach.includes_polygon(self, *polygon));
@@ -121,7 +121,7 @@ impl Ground<'_> {
         let (square, mut total) = (4.0 * f64::from(radius) * f64::from(radius), 0.0);
         let mut sums = Vec::new();
         for &polygon in &polygons {
-            let area: f64 = surface.fan(polygon).map(|(area, _)| area).sum();
+            let area: f64 = navmesh.fan(polygon).map(|(area, _)| area).sum();
             total += if area < square { area } else { square };
             sums.push((total, area));
         }
@@ -130,7 +130,7 @@ impl Ground<'_> {
             let chosen = sums.partition_point(|(sum, _)| *sum <= which * total);
             let Some((&polygon, &(_, area))) = polygons.get(chosen).zip(sums.get(chosen)) else { break };
             let mut left = part * area;
-            let triangle = surface.fan(polygon).find(|(area, _)| {
+            let triangle = navmesh.fan(polygon).find(|(area, _)| {
                 left -= area;
                 left < 0.0
             });
@@ -138,8 +138,8 @@ impl Ground<'_> {
                 Some((_, [a, b, c])) if area < square => a + (b - a) * u.sqrt() + (c - b) * u.sqrt() * v,
                 _ => start.at + (DVec2::new(u, v) * 2.0 - 1.0) * cells,
             };
-            let point = surface.point(at, surface.height(polygon, at));
-            if surface.contains(polygon, at) && point.distance(start.position) <= radius {
+            let point = navmesh.point(at, navmesh.height(polygon, at));
+            if navmesh.contains(polygon, at) && point.distance(start.position) <= radius {
                 return point;
             }
         }

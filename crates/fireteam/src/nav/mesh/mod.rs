@@ -5,36 +5,36 @@
 
 mod buckets;
 mod bypass;
-mod clusters;
-mod furniture;
+mod components;
 mod locate;
-mod reach;
+mod navmesh;
+mod position_queries;
+mod props;
+mod reachability;
 mod search;
-mod sites;
 mod stitch;
-mod surface;
 mod validate;
-mod vista;
+mod visibility;
 mod walk;
 
 pub(crate) use bypass::Disc;
-pub(super) use locate::Spot;
-pub(super) use reach::Reach;
+pub(super) use locate::MeshPoint;
+pub(super) use navmesh::NavMesh;
+pub(super) use reachability::Reachability;
 pub(crate) use search::Corner;
 pub(super) use search::Search;
-pub(super) use surface::Surface;
-pub(super) use vista::Vistas;
+pub(super) use visibility::VisibilityGraph;
 pub(crate) use walk::NavLocation;
 
 use glam::DVec2;
 
-use super::links::Moorings;
-use super::traveller::Rules;
+use super::links::LinkAttachments;
+use super::traveller::QueryFilter;
 use super::{BodyDef, LinkId, LinkKind, Moves, Navigation};
 use crate::base::math::Vec3;
 
 /// How far one who is off the mesh looks for it, in metres.
-const REFUGE: f32 = 8.0;
+const RECOVERY_RANGE: f32 = 8.0;
 /// In the place of an index.
 const NONE: u32 = u32::MAX;
 
@@ -46,24 +46,24 @@ fn side(from: DVec2, to: DVec2, point: DVec2) -> f64 {
 /// The navigation as one traveller finds it.
 pub(crate) struct Ground<'a> {
     pub(super) navigation: &'a Navigation,
-    rules: &'a Rules,
+    filter: &'a QueryFilter,
     body: &'a BodyDef,
-    surface: &'a Surface,
-    moorings: &'a Moorings,
-    vistas: &'a Vistas,
+    navmesh: &'a NavMesh,
+    attachments: &'a LinkAttachments,
+    visibility: &'a VisibilityGraph,
     reach: f32,
 }
 
 /// Where a path can start or end: on a polygon, or else at a waypoint.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct End {
+pub(super) struct Endpoint {
     pub(super) position: Vec3,
     at: DVec2,
     polygon: u32,
     waypoint: u32,
 }
 
-impl End {
+impl Endpoint {
     /// In metres, seen from above. No path between the two is shorter.
     pub(super) fn distance(&self, other: &Self) -> f32 {
         (self.position - other.position).with_y(0.0).length()
@@ -71,15 +71,15 @@ impl End {
 }
 
 impl<'a> Ground<'a> {
-    pub(super) fn new(navigation: &'a Navigation, rules: &'a Rules, reach: f32) -> Self {
-        let layer = &navigation.layers[rules.body];
+    pub(super) fn new(navigation: &'a Navigation, filter: &'a QueryFilter, reach: f32) -> Self {
+        let body_mesh = &navigation.meshes[filter.body];
         Self {
             navigation,
-            rules,
-            body: &navigation.def.bodies[rules.body],
-            surface: &layer.surface,
-            moorings: &layer.moorings,
-            vistas: &layer.vistas,
+            filter,
+            body: &navigation.def.bodies[filter.body],
+            navmesh: &body_mesh.navmesh,
+            attachments: &body_mesh.attachments,
+            visibility: &body_mesh.visibility,
             reach,
         }
     }
@@ -113,7 +113,7 @@ impl<'a> Ground<'a> {
             .filter(|link| link.kind == LinkKind::Walk)
             .map(|link| link.fits.0)
         {
-            Some(f32::MAX) if self.surface.polygons.is_empty() => 2.5 * radius,
+            Some(f32::MAX) if self.navmesh.polygons.is_empty() => 2.5 * radius,
             Some(f32::MAX) | None => 0.0,
             Some(fits) => crate::base::math::max(fits - radius, 0.0),
         }
@@ -124,40 +124,48 @@ impl<'a> Ground<'a> {
         if self.end(feet).is_some() {
             return None;
         }
-        let in_view = Self { reach: REFUGE, ..*self }.end(feet);
+        let in_view = Self { reach: RECOVERY_RANGE, ..*self }.end(feet);
         self.hop_down(feet).or(in_view).map(|end| end.position)
     }
 
     /// Whether a point is in water, and the traveller cannot swim.
     pub(crate) fn is_in_closed_water(&self, point: Vec3) -> bool {
-        let is_water =
-            |spot: Spot| self.rules.needs(self.surface.polygons[spot.polygon as usize].area).contains(Moves::SWIM);
-        !self.rules.moves.contains(Moves::SWIM)
+        let is_water = |mesh_point: MeshPoint| {
+            self.filter.needs(self.navmesh.polygons[mesh_point.polygon as usize].area).contains(Moves::SWIM)
+        };
+        !self.filter.moves.contains(Moves::SWIM)
             && self.navigation.def.areas.iter().any(|area| area.is_water)
             && self
-                .surface
+                .navmesh
                 .locate(point, self.reach, self.body, &self.navigation.geometry.level, |_| true)
                 .is_some_and(is_water)
     }
 
     fn is_open(&self, polygon: u32) -> bool {
-        self.rules.allows(self.surface.polygons[polygon as usize].area)
+        self.filter.allows(self.navmesh.polygons[polygon as usize].area)
     }
 
-    fn on_mesh(&self, spot: Spot) -> End {
-        End { position: self.surface.point(spot.at, spot.height), at: spot.at, polygon: spot.polygon, waypoint: NONE }
+    fn on_mesh(&self, mesh_point: MeshPoint) -> Endpoint {
+        Endpoint {
+            position: self.navmesh.point(mesh_point.at, mesh_point.height),
+            at: mesh_point.at,
+            polygon: mesh_point.polygon,
+            waypoint: NONE,
+        }
     }
 
-    fn at_waypoint(&self, waypoint: u32) -> End {
+    fn at_waypoint(&self, waypoint: u32) -> Endpoint {
         let position = self.navigation.network.waypoints[waypoint as usize];
-        End { position, at: self.surface.flat(position), polygon: NONE, waypoint }
+        Endpoint { position, at: self.navmesh.flat(position), polygon: NONE, waypoint }
     }
 
     /// The place on the mesh that a point stands for, or failing that, the nearest waypoint within reach.
-    pub(super) fn end(&self, point: Vec3) -> Option<End> {
+    pub(super) fn end(&self, point: Vec3) -> Option<Endpoint> {
         let level = &self.navigation.geometry.level;
-        if let Some(spot) = self.surface.locate(point, self.reach, self.body, level, |polygon| self.is_open(polygon)) {
-            return Some(self.on_mesh(spot));
+        if let Some(mesh_point) =
+            self.navmesh.locate(point, self.reach, self.body, level, |polygon| self.is_open(polygon))
+        {
+            return Some(self.on_mesh(mesh_point));
         }
         let waypoints = self.navigation.network.waypoints.iter().zip(0..);
         let within = waypoints.filter(|(place, _)| place.distance(point) <= self.reach + self.body.radius);

@@ -8,48 +8,48 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::NONE;
-use super::surface::{Edge, Polygon, Vertex};
+use super::navmesh::{Edge, Polygon, Vertex};
 use crate::nav::BodyDef;
 use crate::nav::tile::{Tile, TileKey};
 
 /// An edge as it was baked.
-struct Raw {
+struct BakedEdge {
     polygon: u32,
     ends: [[i32; 2]; 2],
     heights: [f32; 2],
 }
 
-impl Raw {
+impl BakedEdge {
     /// How many voxels along it a place on it is. For an edge on a border, that is its length.
     fn along(&self, place: [i32; 2]) -> i32 {
         (place[0] - self.ends[0][0]).abs() + (place[1] - self.ends[0][1]).abs()
     }
 
     fn height(&self, place: [i32; 2]) -> f32 {
-        let share = self.along(place) as f32 / self.along(self.ends[1]).max(1) as f32;
-        self.heights[0] + (self.heights[1] - self.heights[0]) * share
+        let span = self.along(place) as f32 / self.along(self.ends[1]).max(1) as f32;
+        self.heights[0] + (self.heights[1] - self.heights[0]) * span
     }
 }
 
 /// A stretch of a raw edge that another shares. Those of one pair have numbers that differ in the lowest bit.
-struct Share {
-    raw: usize,
+struct SharedSpan {
+    baked: usize,
     ends: [[i32; 2]; 2],
     number: usize,
 }
 
 #[derive(Default)]
 struct Stitcher {
-    raws: Vec<Raw>,
-    shares: Vec<Share>,
+    baked_edges: Vec<BakedEdge>,
+    spans: Vec<SharedSpan>,
 }
 
 impl Stitcher {
-    fn pair(&mut self, raws: [usize; 2], [from, to]: [[i32; 2]; 2]) {
-        let number = self.shares.len();
-        self.shares.extend([
-            Share { raw: raws[0], ends: [from, to], number },
-            Share { raw: raws[1], ends: [to, from], number: number + 1 },
+    fn pair(&mut self, baked_edges: [usize; 2], [from, to]: [[i32; 2]; 2]) {
+        let number = self.spans.len();
+        self.spans.extend([
+            SharedSpan { baked: baked_edges[0], ends: [from, to], number },
+            SharedSpan { baked: baked_edges[1], ends: [to, from], number: number + 1 },
         ]);
     }
 
@@ -59,7 +59,7 @@ impl Stitcher {
         let (backwards, forwards) = edges.split_at(edges.partition_point(|(_, forwards, _)| !forwards));
         let mut overlaps = Vec::new();
         for (&(.., a), &(.., b)) in forwards.iter().flat_map(|a| backwards.iter().map(move |b| (a, b))) {
-            let (first, second) = (&self.raws[a], &self.raws[b]);
+            let (first, second) = (&self.baked_edges[a], &self.baked_edges[b]);
             let from = std::cmp::max_by_key(first.ends[0], second.ends[1], |end| end[axis]);
             let to = std::cmp::min_by_key(first.ends[1], second.ends[0], |end| end[axis]);
             let [near, far] = [from, to].map(|end| first.height(end) - second.height(end));
@@ -70,14 +70,14 @@ impl Stitcher {
             }
         }
         overlaps.sort_unstable();
-        let first = self.shares.len();
-        for (_, raws, [from, to]) in overlaps {
-            let clashes = |share: &Share| {
-                let [a, b] = share.ends.map(|end| end[axis]);
-                raws.contains(&share.raw) && a.min(b) < to[axis] && from[axis] < a.max(b)
+        let first = self.spans.len();
+        for (_, baked_edges, [from, to]) in overlaps {
+            let clashes = |span: &SharedSpan| {
+                let [a, b] = span.ends.map(|end| end[axis]);
+                baked_edges.contains(&span.baked) && a.min(b) < to[axis] && from[axis] < a.max(b)
             };
-            if !self.shares[first..].iter().any(clashes) {
-                self.pair(raws, [from, to]);
+            if !self.spans[first..].iter().any(clashes) {
+                self.pair(baked_edges, [from, to]);
             }
         }
     }
@@ -103,7 +103,8 @@ pub(super) fn join(
         for (source, polygon) in tile.polygons.iter().enumerate() {
             for (at, &from) in polygon.corners.iter().enumerate() {
                 let to = polygon.corners[(at + 1) % polygon.corners.len()];
-                let (corners, raw) = ([from, to].map(|corner| tile.vertices[usize::from(corner)]), stitcher.raws.len());
+                let (corners, baked) =
+                    ([from, to].map(|corner| tile.vertices[usize::from(corner)]), stitcher.baked_edges.len());
                 let ends = corners
                     .map(|(local, _)| [0, 1].map(|axis| key[axis] * i32::from(tile_cells) + i32::from(local[axis])));
                 let is_border =
@@ -113,17 +114,17 @@ pub(super) fn join(
                     borders.push((
                         Border { along, place: (ends[0][across], key[along]) },
                         ends[0][along] < ends[1][along],
-                        raw,
+                        baked,
                     ));
                 }
-                inner.push(([from.min(to), from.max(to)], from < to, raw));
-                stitcher.raws.push(Raw {
+                inner.push(([from.min(to), from.max(to)], from < to, baked));
+                stitcher.baked_edges.push(BakedEdge {
                     polygon: polygons.len() as u32,
                     ends,
                     heights: corners.map(|(_, height)| height),
                 });
             }
-            let mut heights = polygon.relief.as_flattened().iter().map(|point| point.y);
+            let mut heights = polygon.detail.as_flattened().iter().map(|point| point.y);
             let height = heights.next().filter(|first| heights.all(|other| other == *first));
             polygons.push(Polygon {
                 edges: 0..0,
@@ -135,12 +136,12 @@ pub(super) fn join(
         }
         inner.sort_unstable();
         for pair in inner.windows(2).filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
-            stitcher.pair([pair[0].2, pair[1].2], stitcher.raws[pair[0].2].ends);
+            stitcher.pair([pair[0].2, pair[1].2], stitcher.baked_edges[pair[0].2].ends);
         }
     }
-    let mut is_shared = vec![false; stitcher.raws.len()];
-    stitcher.shares.iter().for_each(|share| is_shared[share.raw] = true);
-    borders.retain(|(.., raw)| !is_shared[*raw]);
+    let mut is_shared = vec![false; stitcher.baked_edges.len()];
+    stitcher.spans.iter().for_each(|span| is_shared[span.baked] = true);
+    borders.retain(|(.., baked)| !is_shared[*baked]);
     borders.sort_unstable();
     for border in borders.chunk_by(|a, b| a.0 == b.0) {
         stitcher.pair_border(border, body.step + body.cell);
@@ -151,29 +152,36 @@ pub(super) fn join(
 }
 
 /// Cuts each raw edge into its shared stretches and the walls between them.
-fn cut(Stitcher { raws, mut shares }: Stitcher, polygons: &mut [Polygon]) -> Vec<Edge> {
-    shares.sort_unstable_by_key(|share| (share.raw, raws[share.raw].along(share.ends[0])));
-    let (mut edges, mut placed) = (Vec::new(), vec![(0, 0); shares.len()]);
-    let mut shares = shares.iter().peekable();
-    for (index, raw) in raws.iter().enumerate() {
+fn cut(Stitcher { baked_edges, mut spans }: Stitcher, polygons: &mut [Polygon]) -> Vec<Edge> {
+    spans.sort_unstable_by_key(|span| (span.baked, baked_edges[span.baked].along(span.ends[0])));
+    let (mut edges, mut placed) = (Vec::new(), vec![(0, 0); spans.len()]);
+    let mut spans = spans.iter().peekable();
+    for (index, baked) in baked_edges.iter().enumerate() {
         let first = edges.len() as u32;
         let mut add = |from: [i32; 2], to: [i32; 2]| {
             let [from_at, to] = [from, to].map(|end| Vec2::from(end.map(|at| at as f32)));
-            edges.push(Edge { from: from_at, to, height: raw.height(from), neighbour: NONE, twin: NONE, corner: NONE });
+            edges.push(Edge {
+                from: from_at,
+                to,
+                height: baked.height(from),
+                neighbour: NONE,
+                twin: NONE,
+                corner: NONE,
+            });
             edges.len() as u32 - 1
         };
         let mut reached = None;
-        while let Some(share) = shares.next_if(|share| share.raw == index) {
-            if reached.unwrap_or(raw.ends[0]) != share.ends[0] {
-                add(reached.unwrap_or(raw.ends[0]), share.ends[0]);
+        while let Some(span) = spans.next_if(|span| span.baked == index) {
+            if reached.unwrap_or(baked.ends[0]) != span.ends[0] {
+                add(reached.unwrap_or(baked.ends[0]), span.ends[0]);
             }
-            placed[share.number] = (add(share.ends[0], share.ends[1]), raw.polygon);
-            reached = Some(share.ends[1]);
+            placed[span.number] = (add(span.ends[0], span.ends[1]), baked.polygon);
+            reached = Some(span.ends[1]);
         }
-        if reached != Some(raw.ends[1]) {
-            add(reached.unwrap_or(raw.ends[0]), raw.ends[1]);
+        if reached != Some(baked.ends[1]) {
+            add(reached.unwrap_or(baked.ends[0]), baked.ends[1]);
         }
-        let range = &mut polygons[raw.polygon as usize].edges;
+        let range = &mut polygons[baked.polygon as usize].edges;
         *range = if range.start == range.end { first } else { range.start }..edges.len() as u32;
     }
     for (number, (edge, _)) in placed.iter().enumerate() {
@@ -206,11 +214,11 @@ pub(super) fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) -> Vec<Vert
                 (at, around) = (before.twin, next);
             };
             let is_walled = start.neighbour == NONE && end.neighbour == NONE;
-            let flanks = if is_walled { [start.to - start.from, end.from - start.from] } else { [Vec2::ZERO; 2] };
-            let is_slit = flanks[0].perp_dot(flanks[1]) == 0.0 && flanks[0].dot(flanks[1]) > 0.0;
-            if !is_walled || is_slit || flanks[0].perp_dot(flanks[1]) < 0.0 {
+            let walls = if is_walled { [start.to - start.from, end.from - start.from] } else { [Vec2::ZERO; 2] };
+            let is_slit = walls[0].perp_dot(walls[1]) == 0.0 && walls[0].dot(walls[1]) > 0.0;
+            if !is_walled || is_slit || walls[0].perp_dot(walls[1]) < 0.0 {
                 fan.iter().for_each(|edge| edges[*edge as usize].corner = corners.len() as u32);
-                corners.push(Vertex { at: start.from, polygon: index, flanks });
+                corners.push(Vertex { at: start.from, polygon: index, walls });
             }
             fan.clear();
         }

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{End, Ground, NONE, side};
+use super::{Endpoint, Ground, NONE, side};
 use crate::base::math::{self, Vec3};
 use crate::nav::Moves;
 
@@ -21,12 +21,12 @@ pub(crate) struct NavLocation {
     pub(super) at: DVec2,
     /// No edge of the polygon is nearer than this, in voxels. A shorter move need not look at the mesh. Zero is always right.
     #[serde(skip)]
-    room: f32,
+    clearance: f32,
 }
 
 impl NavLocation {
     pub(super) fn new(polygon: u32, at: DVec2) -> Self {
-        Self { polygon, at, room: 0.0 }
+        Self { polygon, at, clearance: 0.0 }
     }
 }
 
@@ -49,11 +49,11 @@ impl Ground<'_> {
 
     /// X and Z, in metres.
     pub(crate) fn place(&self, location: NavLocation) -> Vec2 {
-        (location.at * self.surface.cell).as_vec2()
+        (location.at * self.navmesh.cell).as_vec2()
     }
 
     pub(crate) fn height(&self, location: NavLocation) -> f32 {
-        self.surface.height(location.polygon, location.at)
+        self.navmesh.height(location.polygon, location.at)
     }
 
     /// Whether feet at this height are on a place's floor, and not on another storey.
@@ -63,43 +63,43 @@ impl Ground<'_> {
 
     /// What it takes to be at a place.
     pub(crate) fn needs(&self, location: NavLocation) -> Moves {
-        self.rules.needs(self.surface.polygons[location.polygon as usize].area)
+        self.filter.needs(self.navmesh.polygons[location.polygon as usize].area)
     }
 
     /// Goes straight towards a place, in metres, until it gets there or something stops it.
     pub(crate) fn trace(&self, from: NavLocation, to: Vec2) -> Trace {
-        self.trace_cells(from, to.as_dvec2() / self.surface.cell)
+        self.trace_cells(from, to.as_dvec2() / self.navmesh.cell)
     }
 
     /// Where a span from a place meets a wall, and a unit vector into that. This stays exact far from the origin.
     #[inline]
     pub(crate) fn wall_along(&self, from: NavLocation, span: Vec2) -> Option<(NavLocation, Vec2)> {
-        let room = from.room * self.surface.cell as f32;
-        if span.length_squared() < room * room {
+        let clearance = from.clearance * self.navmesh.cell as f32;
+        if span.length_squared() < clearance * clearance {
             return None;
         }
-        let trace = self.trace_cells(from, from.at + span.as_dvec2() / self.surface.cell);
+        let trace = self.trace_cells(from, from.at + span.as_dvec2() / self.navmesh.cell);
         Some((trace.end, trace.wall?))
     }
 
     /// A [`slide`](Self::slide) for a body that goes on in small steps.
     pub(crate) fn step(&self, from: NavLocation, to: Vec2) -> NavLocation {
-        let at = to.as_dvec2() / self.surface.cell;
-        let room = from.room - at.distance(from.at) as f32 - ROUNDING;
-        if room > 0.0 {
-            return NavLocation { at, room, ..from };
+        let at = to.as_dvec2() / self.navmesh.cell;
+        let clearance = from.clearance - at.distance(from.at) as f32 - ROUNDING;
+        if clearance > 0.0 {
+            return NavLocation { at, clearance, ..from };
         }
         let end = self.slide(from, to);
-        let gaps = self.surface.edges_of(end.polygon).iter().map(|edge| {
+        let gaps = self.navmesh.edges_of(end.polygon).iter().map(|edge| {
             let inside = side(edge.from.into(), edge.to.into(), end.at) as f32;
             inside * inside.abs() / (edge.from.distance_squared(edge.to) + ROUNDING)
         });
-        NavLocation { room: math::max(math::max(gaps.fold(1e6, math::min), 0.0).sqrt() - ROUNDING, 0.0), ..end }
+        NavLocation { clearance: math::max(math::max(gaps.fold(1e6, math::min), 0.0).sqrt() - ROUNDING, 0.0), ..end }
     }
 
     /// As a trace, but goes on along any wall that it meets.
     pub(crate) fn slide(&self, mut from: NavLocation, to: Vec2) -> NavLocation {
-        let mut to = to.as_dvec2() / self.surface.cell;
+        let mut to = to.as_dvec2() / self.navmesh.cell;
         for _ in 0..SLIDES {
             let Trace { end, wall, .. } = self.trace_cells(from, to);
             let Some(wall) = wall.map(|wall| wall.as_dvec2()) else { return end };
@@ -110,14 +110,14 @@ impl Ground<'_> {
     }
 
     fn trace_cells(&self, from: NavLocation, to: DVec2) -> Trace {
-        let (surface, mut polygon, mut entry, mut dearest) = (self.surface, from.polygon, NONE, 1.0);
-        let (area, mut is_one_area) = (surface.polygons[polygon as usize].area, true);
+        let (navmesh, mut polygon, mut entry, mut dearest) = (self.navmesh, from.polygon, NONE, 1.0);
+        let (area, mut is_one_area) = (navmesh.polygons[polygon as usize].area, true);
         // A line crosses a polygon once, so only a damaged mesh can use up this count.
-        for _ in 0..surface.polygons.len() {
-            dearest = math::max(dearest, self.rules.cost(surface.polygons[polygon as usize].area));
-            is_one_area &= surface.polygons[polygon as usize].area == area;
+        for _ in 0..navmesh.polygons.len() {
+            dearest = math::max(dearest, self.filter.cost(navmesh.polygons[polygon as usize].area));
+            is_one_area &= navmesh.polygons[polygon as usize].area == area;
             let mut exit = None;
-            for (edge, index) in surface.edges_of(polygon).iter().zip(surface.polygons[polygon as usize].edges.start..)
+            for (edge, index) in navmesh.edges_of(polygon).iter().zip(navmesh.polygons[polygon as usize].edges.start..)
             {
                 let (a, b) = edge.ends();
                 let after = side(a, b, to);
@@ -148,29 +148,29 @@ impl Ground<'_> {
     }
 
     /// Where going straight towards a point ends.
-    pub(in crate::nav) fn walk(&self, from: End, towards: Vec3) -> End {
+    pub(in crate::nav) fn walk(&self, from: Endpoint, towards: Vec3) -> Endpoint {
         let Some(location) = from.location() else { return from };
-        self.end_at(self.trace_cells(location, self.surface.flat(towards)).end)
+        self.end_at(self.trace_cells(location, self.navmesh.flat(towards)).end)
     }
 
     /// Whether a straight line joins two places over one area of the cheapest, so that no path can be better or need more corners.
-    pub(super) fn is_plain_sailing(&self, from: End, to: End) -> bool {
-        let is_one_zone = || self.surface.zones.of(from.polygon) == self.surface.zones.of(to.polygon);
-        let start = from.location().filter(|_| to.polygon != NONE && is_one_zone());
+    pub(super) fn is_straight_line_optimal(&self, from: Endpoint, to: Endpoint) -> bool {
+        let is_one_component = || self.navmesh.components.of(from.polygon) == self.navmesh.components.of(to.polygon);
+        let start = from.location().filter(|_| to.polygon != NONE && is_one_component());
         let trace = start.map(|start| self.trace_cells(start, to.at));
         trace.is_some_and(|trace| {
             trace.wall.is_none() && trace.is_one_area && trace.dearest <= 1.0 && trace.end.polygon == to.polygon
         })
     }
 
-    pub(in crate::nav) fn is_straight(&self, from: End, to: End) -> bool {
+    pub(in crate::nav) fn is_straight(&self, from: Endpoint, to: Endpoint) -> bool {
         let Some((start, _)) = from.location().zip(to.location()) else { return from.waypoint == to.waypoint };
         let trace = self.trace_cells(start, to.at);
         trace.wall.is_none() && self.is_level_with(trace.end, to.position.y)
     }
 }
 
-impl End {
+impl Endpoint {
     fn location(&self) -> Option<NavLocation> {
         (self.polygon != NONE).then_some(NavLocation::new(self.polygon, self.at))
     }

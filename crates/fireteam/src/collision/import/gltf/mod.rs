@@ -132,7 +132,7 @@ fn place(
     if counts.into_iter().flatten().any(|other| other != count) {
         return Err("its instances' translations, rotations and scales differ in number".into());
     }
-    sink.check_room(count.saturating_mul(triangles.len()))?;
+    sink.check_capacity(count.saturating_mul(triangles.len()))?;
     for at in 0..count {
         let instance = transform
             * compose(
@@ -176,7 +176,7 @@ fn triangles(
         };
         let corners = indices.as_ref().map_or(positions.len(), Vec::len);
         let count = if mode == TRIANGLES { corners / 3 } else { corners.saturating_sub(2) };
-        sink.check_room(triangles.len() + count)?;
+        sink.check_capacity(triangles.len() + count)?;
         for at in 0..count {
             let [a, b, c] = match mode {
                 TRIANGLE_STRIP => [at, at + 1 + at % 2, at + 2 - at % 2],

@@ -1,29 +1,29 @@
 //! The shortest way at any angle, after Polyanya (Cui, Harabor and Grastien, 2017).
 //!
-//! A node is a cone: the part of an edge that can be seen from a root, which is the last place where the path turned.
-//! Taking a node carries its cone across the next polygon. Where the cone's side touches a corner, that corner becomes
+//! A node is an interval: the part of an edge that can be seen from a root, which is the last place where the path turned.
+//! Taking a node carries its interval across the next polygon. Where the interval's side touches a corner, that corner becomes
 //! a root for what lies behind it. So lengths are true lengths, and no string needs pulling afterwards.
 //!
 //! Where the area changes, the path may bend at any of a few points along the edge. Waypoints are roots too.
 
-mod cones;
-mod leaps;
-mod survey;
-mod trail;
+mod build_visibility;
+mod corners;
+mod expand;
+mod intervals;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
-pub(crate) use trail::Corner;
+pub(crate) use corners::Corner;
 
-use super::vista::Sight;
-use super::{End, Ground, NONE};
+use super::visibility::VisibilityEdge;
+use super::{Endpoint, Ground, NONE};
 
 /// What is left to go counts this much more than what is behind. That bounds how far from the best a path can be,
 /// and saves looking at the many ways over open ground that are nearly as good.
-const GREED: f64 = 1.05;
+const HEURISTIC_WEIGHT: f64 = 1.05;
 /// Marks an entry of the open list that is a root's index, and not a node's.
 const IS_ROOT: u32 = 1 << 31;
 /// A point is on a line if the triangle that it makes with it is smaller than this, in square voxels.
@@ -41,7 +41,7 @@ pub(in crate::nav::mesh) enum Key {
     Crossing(u32, u8),
     Waypoint(u32),
     /// Where a waypoint joins the mesh.
-    Landing,
+    Attachment,
     Start,
     Goal,
 }
@@ -65,10 +65,10 @@ struct Root {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     root: u32,
-    /// The polygon that the cone enters and its edge there, or `NONE` for a root that has yet to look round.
+    /// The polygon that the interval enters and its edge there, or `NONE` for a root that has yet to look round.
     polygon: u32,
     edge: u32,
-    /// Points that the cone's sides pass through.
+    /// Points that the interval's sides pass through.
     right: DVec2,
     left: DVec2,
 }
@@ -84,7 +84,7 @@ struct Best {
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Search {
     roots: Vec<Root>,
-    /// By root: the sights of its vista have been added up to this estimate from it.
+    /// By root: the sights of its visible set have been added up to this estimate from it.
     added: Vec<f32>,
     nodes: Vec<Node>,
     /// An estimate's bits and then a node's index, so that the order is total.
@@ -93,26 +93,26 @@ pub(in crate::nav) struct Search {
     next: Option<u64>,
     /// For corners, crossings and waypoints.
     best: [Vec<Best>; 3],
-    /// Those of a vista's corners that are being added.
+    /// Those of a visible set's corners that are being added.
     chosen: Vec<u16>,
     simd: crate::base::math::Widest,
-    /// For working out vistas, and what that has found so far.
-    surveyor: Option<Box<Self>>,
-    sights: Vec<Sight>,
+    /// For working out visible sets, and what that has found so far.
+    builder: Option<Box<Self>>,
+    found_edges: Vec<VisibilityEdge>,
     polygons: Vec<u32>,
     searches: u32,
     /// The root that is the goal, or that came nearest to it, and how near.
     last: (u32, f64),
-    ends: Option<(End, End)>,
+    ends: Option<(Endpoint, Endpoint)>,
 }
 
 struct Run<'a> {
     search: &'a mut Search,
     ground: &'a Ground<'a>,
-    goal: End,
+    goal: Endpoint,
     bound: f64,
-    /// Whether it is working out a vista, and so notes roots in place of following them.
-    is_survey: bool,
+    /// Whether it is working out a visible set, and so notes roots in place of following them.
+    is_building: bool,
 }
 
 impl Search {
@@ -121,8 +121,8 @@ impl Search {
     pub(in crate::nav) fn run(
         &mut self,
         ground: &Ground<'_>,
-        from: End,
-        goal: End,
+        from: Endpoint,
+        goal: Endpoint,
         bound: f32,
         limit: u32,
     ) -> (Option<Option<f32>>, u32) {
@@ -148,13 +148,13 @@ impl Search {
             link: NONE,
         };
         let mut run =
-            Run { search: self, ground, goal, bound: f64::from(bound) / ground.surface.cell, is_survey: false };
+            Run { search: self, ground, goal, bound: f64::from(bound) / ground.navmesh.cell, is_building: false };
         run.add_root(start);
-        if ground.is_plain_sailing(from, goal) && !run.search.roots.is_empty() {
+        if ground.is_straight_line_optimal(from, goal) && !run.search.roots.is_empty() {
             run.search.next = None;
-            run.add_root(run.seen(0, &start, goal.at, Key::Goal));
+            run.add_root(run.successor(0, &start, goal.at, Key::Goal));
         }
-        let outcome = run.finish(limit).map(|cost| cost.map(|cost| (cost * ground.surface.cell) as f32));
+        let outcome = run.finish(limit).map(|cost| cost.map(|cost| (cost * ground.navmesh.cell) as f32));
         (outcome, self.count().max(1))
     }
 
@@ -165,7 +165,7 @@ impl Search {
             Key::Corner(corner) => (0, corner as usize),
             Key::Crossing(edge, point) => (1, edge as usize * (MAX_GAPS + 2) + usize::from(point)),
             Key::Waypoint(waypoint) => (2, waypoint as usize),
-            Key::Landing | Key::Start | Key::Goal => return None,
+            Key::Attachment | Key::Start | Key::Goal => return None,
         };
         let table = &mut self.best[table];
         if table.len() <= at {
@@ -225,10 +225,10 @@ impl Run<'_> {
                 continue;
             }
             match root.key {
-                _ if node.polygon != NONE => self.cross(&node, &root),
-                Key::Waypoint(waypoint) => self.leave_waypoint(waypoint, node.root, &root),
-                Key::Corner(corner) if self.leave_corner(corner, node.root, &root) => {}
-                _ => self.look_round(node.root, &root, root.polygon, root.behind, 0),
+                _ if node.polygon != NONE => self.expand_interval(&node, &root),
+                Key::Waypoint(waypoint) => self.expand_waypoint(waypoint, node.root, &root),
+                Key::Corner(corner) if self.expand_corner(corner, node.root, &root) => {}
+                _ => self.expand_root(node.root, &root, root.polygon, root.behind, 0),
             }
         }
         Some(None)
@@ -236,24 +236,24 @@ impl Run<'_> {
 
     /// What each voxel costs on the way out from a root.
     fn rate(&self, root: &Root) -> f64 {
-        if self.is_survey {
+        if self.is_building {
             1.0
         } else {
-            self.ground.rules.cost(self.ground.surface.polygons[root.polygon as usize].area).into()
+            self.ground.filter.cost(self.ground.navmesh.polygons[root.polygon as usize].area).into()
         }
     }
 
     /// A root at a place that another can see.
-    fn seen(&self, parent: u32, from: &Root, at: DVec2, key: Key) -> Root {
+    fn successor(&self, parent: u32, from: &Root, at: DVec2, key: Key) -> Root {
         let cost = from.cost + from.at.distance(at) * self.rate(from);
         Root { at, cost, key, parent, polygon: from.polygon, behind: NONE, turn: None, link: NONE }
     }
 
     fn add_root(&mut self, root: Root) {
         let search = &mut *self.search;
-        if self.is_survey {
+        if self.is_building {
             let Root { at, key, polygon, behind, turn, .. } = root;
-            return search.sights.push(Sight { at, key, polygon, behind, turn });
+            return search.found_edges.push(VisibilityEdge { at, key, polygon, behind, turn });
         }
         let (searches, index) = (search.searches, search.roots.len() as u32);
         if let Some(rival) = search.best(root.key).copied().filter(|rival| rival.search == searches) {
@@ -276,30 +276,38 @@ impl Run<'_> {
             search.last = (index, to_go);
         }
         if let Key::Corner(corner) = root.key {
-            self.ground.vistas.prefetch(corner);
-            crate::base::cache::prefetch(&self.ground.surface.polygons[root.polygon as usize].area);
+            self.ground.visibility.prefetch(corner);
+            crate::base::cache::prefetch(&self.ground.navmesh.polygons[root.polygon as usize].area);
         }
         search.roots.push(root);
         search.added.push(-1.0);
-        search.queue(IS_ROOT | index, root.cost + to_go * GREED);
+        search.queue(IS_ROOT | index, root.cost + to_go * HEURISTIC_WEIGHT);
     }
 
-    fn leave_waypoint(&mut self, waypoint: u32, index: u32, root: &Root) {
+    fn expand_waypoint(&mut self, waypoint: u32, index: u32, root: &Root) {
         let ground = self.ground;
         if waypoint == self.goal.waypoint {
             return self.add_root(Root { key: Key::Goal, parent: index, link: NONE, ..*root });
         }
-        for (link, to, cost) in ground.navigation.network.exits(waypoint, ground.rules) {
-            let (at, cost) = (ground.at_waypoint(to).at, root.cost + f64::from(cost) / ground.surface.cell);
+        for (link, to, cost) in ground.navigation.network.exits(waypoint, ground.filter) {
+            let (at, cost) = (ground.at_waypoint(to).at, root.cost + f64::from(cost) / ground.navmesh.cell);
             self.add_root(Root { at, cost, key: Key::Waypoint(to), parent: index, polygon: NONE, link, ..*root });
         }
         // One that was walked to has nothing new to see.
         let is_arrival = root.link != NONE || root.parent == NONE;
-        if let Some(spot) =
-            ground.moorings.spots[waypoint as usize].filter(|spot| is_arrival && ground.is_open(spot.polygon))
+        if let Some(mesh_point) = ground.attachments.mesh_points[waypoint as usize]
+            .filter(|mesh_point| is_arrival && ground.is_open(mesh_point.polygon))
         {
-            let (cost, key) = (root.cost + root.at.distance(spot.at), Key::Landing);
-            self.add_root(Root { at: spot.at, cost, key, parent: index, polygon: spot.polygon, link: NONE, ..*root });
+            let (cost, key) = (root.cost + root.at.distance(mesh_point.at), Key::Attachment);
+            self.add_root(Root {
+                at: mesh_point.at,
+                cost,
+                key,
+                parent: index,
+                polygon: mesh_point.polygon,
+                link: NONE,
+                ..*root
+            });
         }
     }
 }

@@ -38,9 +38,9 @@ impl Taken {
     }
 
     /// Takes the samples of a block whose cubes a triangle touches.
-    fn mark(&mut self, triangle: &[Vec3; 3], (min, max): (IVec3, IVec3), berth: f32) {
+    fn mark(&mut self, triangle: &[Vec3; 3], (min, max): (IVec3, IVec3), clearance: f32) {
         let (centre, span) = ((min + max).as_vec3() / 2.0, max - min);
-        if !touches(triangle.map(|corner| corner - centre), span.as_vec3() / 2.0 + berth) {
+        if !touches(triangle.map(|corner| corner - centre), span.as_vec3() / 2.0 + clearance) {
             return;
         }
         if span == IVec3::ZERO {
@@ -49,8 +49,8 @@ impl Taken {
         let (axis, mut below, mut above) = (span.max_position(), max, min);
         below[axis] = min[axis] + span[axis] / 2;
         above[axis] = below[axis] + 1;
-        self.mark(triangle, (min, below), berth);
-        self.mark(triangle, (above, max), berth);
+        self.mark(triangle, (min, below), clearance);
+        self.mark(triangle, (above, max), clearance);
     }
 
     /// Pushes each of a block's six faces out in turn, for as long as any can go.
@@ -81,11 +81,11 @@ fn touches(triangle: [Vec3; 3], half: Vec3) -> bool {
     })
 }
 
-pub(in crate::nav) fn carve(lattice: &Lattice, radius: f32, geometry: &Geometry) -> Vec<Room> {
-    let (size, berth) = (lattice.size, lattice.berth(radius));
+pub(in crate::nav) fn voxelise(lattice: &Lattice, radius: f32, geometry: &Geometry) -> Vec<Room> {
+    let (size, clearance) = (lattice.size, lattice.clearance(radius));
     let mut taken = Taken { words: vec![0; (size.x as usize * size.y as usize * size.z as usize).div_ceil(64)], size };
     let (min, max) = lattice.block.bounds();
-    let margin = 2.0 * berth * lattice.spacing;
+    let margin = 2.0 * clearance * lattice.spacing;
     // A triangle has no inside, so one that lies just between two cubes must block them both. A voxel need not.
     for at in geometry
         .level
@@ -93,14 +93,14 @@ pub(in crate::nav) fn carve(lattice: &Lattice, radius: f32, geometry: &Geometry)
         .into_iter()
         .filter_map(|at| geometry.mesh.triangles.get(at as usize))
     {
-        if let Some(block) = lattice.samples(*at, berth + 2e-3) {
-            taken.mark(&at.map(|corner| lattice.local(corner)), block, berth + 1e-3);
+        if let Some(block) = lattice.samples(*at, clearance + 2e-3) {
+            taken.mark(&at.map(|corner| lattice.local(corner)), block, clearance + 1e-3);
         }
     }
     if let Some(voxels) = &geometry.voxels {
         voxels.any_solid(min - margin, max + margin, |corner| {
             lattice
-                .samples(corners(corner, corner + 1.0), berth - 1e-3)
+                .samples(corners(corner, corner + 1.0), clearance - 1e-3)
                 .into_iter()
                 .for_each(|block| taken.take(block));
             false

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2};
 
 use super::buckets::Buckets;
-use super::clusters::Clusters;
+use super::components::Components;
 use super::{NONE, side, stitch};
 use crate::base::math::Vec3;
 use crate::nav::BodyDef;
@@ -38,14 +38,14 @@ pub(in crate::nav) struct Vertex {
     /// One that it is on.
     pub(super) polygon: u32,
     /// Along the two walls that meet here. They are zero if it is on the edge of an area.
-    pub(super) flanks: [Vec2; 2],
+    pub(super) walls: [Vec2; 2],
 }
 
 impl Vertex {
     /// Whether a line through it in this direction has its walls wholly on the left, or on the right.
-    pub(super) fn is_passed(&self, direction: DVec2, on_left: bool) -> bool {
+    pub(super) fn is_tangent(&self, direction: DVec2, on_left: bool) -> bool {
         let sign = if on_left { 1.0 } else { -1.0 };
-        self.flanks.iter().all(|flank| sign * direction.perp_dot(flank.as_dvec2()) >= -1e-6)
+        self.walls.iter().all(|wall| sign * direction.perp_dot(wall.as_dvec2()) >= -1e-6)
     }
 }
 
@@ -62,7 +62,7 @@ pub(in crate::nav) struct Polygon {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::nav) struct Surface {
+pub(in crate::nav) struct NavMesh {
     /// Metres to a voxel, and voxels to a tile.
     pub(super) cell: f64,
     pub(super) tile_cells: f64,
@@ -72,22 +72,22 @@ pub(in crate::nav) struct Surface {
     pub(super) buckets: Buckets,
     pub(in crate::nav) polygons: Vec<Polygon>,
     pub(super) edges: Vec<Edge>,
-    /// Polygons of one area that are joined. Whoever can stand on one of a zone's can get to them all.
-    pub(super) zones: Clusters,
+    /// Polygons of one area that are joined. Whoever can stand on one of a component's can get to them all.
+    pub(super) components: Components,
     pub(in crate::nav) corners: Vec<Vertex>,
 }
 
-impl Surface {
+impl NavMesh {
     pub(in crate::nav) fn new(tiles: &Tiles, body: &BodyDef, tile_cells: u16) -> Self {
         let (keys, tiles) =
             tiles.iter().filter(|(_, tile)| !tile.polygons.is_empty()).map(|(key, tile)| (*key, tile.clone())).unzip();
-        let mut surface =
+        let mut navmesh =
             Self { cell: body.cell.into(), tile_cells: tile_cells.into(), keys, tiles, ..Self::default() };
-        (surface.polygons, surface.edges) = stitch::join(&surface.keys, &surface.tiles, tile_cells, body);
-        surface.buckets = Buckets::new(&surface);
-        surface.zones = Clusters::zones(&surface);
-        surface.corners = stitch::mark_corners(&surface.polygons, &mut surface.edges);
-        surface
+        (navmesh.polygons, navmesh.edges) = stitch::join(&navmesh.keys, &navmesh.tiles, tile_cells, body);
+        navmesh.buckets = Buckets::new(&navmesh);
+        navmesh.components = Components::by_area(&navmesh);
+        navmesh.corners = stitch::mark_corners(&navmesh.polygons, &mut navmesh.edges);
+        navmesh
     }
 
     pub(super) fn origin(&self, tile: usize) -> DVec2 {
@@ -143,7 +143,7 @@ impl Surface {
         let at = (at - self.origin(tile as usize)).as_vec2();
         // The place may be just outside every triangle, so take the one that it is least outside of.
         let mut best = (f32::NEG_INFINITY, self.edges_of(polygon)[0].height);
-        for corners in &self.tiles[tile as usize].polygons[index as usize].relief {
+        for corners in &self.tiles[tile as usize].polygons[index as usize].detail {
             let [a, b, c] = corners.map(|corner| Vec2::new(corner.x, corner.z) - at);
             let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
             if weights.element_sum().abs() < 1e-3 {
@@ -166,7 +166,7 @@ impl Surface {
 
     /// The area of each part that no walk joins to another, and a point on its largest polygon.
     pub(in crate::nav) fn islands(&self) -> Vec<(f32, Vec3)> {
-        let islands = Clusters::islands(self);
+        let islands = Components::islands(self);
         let mut found = vec![(0.0, -1.0, 0); islands.count()];
         for polygon in 0..self.polygons.len() as u32 {
             let (total, largest, which) = &mut found[islands.of(polygon) as usize];

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::{End, Ground, NONE, Reach};
+use super::{Endpoint, Ground, NONE, Reachability};
 use crate::base::math::OFF_SURFACE;
 use crate::base::math::{self, Flat, Vec3};
 use crate::host::Cast;
@@ -29,11 +29,11 @@ impl Ground<'_> {
         let (mut polygons, mut area) = (vec![polygon], 0.0);
         let mut at = 0;
         while let Some(&next) = polygons.get(at) {
-            area += self.surface.fan(next).map(|(area, _)| area).sum::<f64>() as f32;
+            area += self.navmesh.fan(next).map(|(area, _)| area).sum::<f64>() as f32;
             if area > most || polygons.len() > MAX_POLYGONS {
                 return None;
             }
-            for edge in self.surface.portals(next) {
+            for edge in self.navmesh.portals(next) {
                 if !polygons.contains(&edge.neighbour) {
                     polygons.push(edge.neighbour);
                 }
@@ -52,20 +52,21 @@ impl Ground<'_> {
         let goal_end = self.end(goal);
         let mut best = None::<((bool, f32), [Vec3; 2])>;
         for polygon in polygons.into_iter().filter(|polygon| self.is_open(*polygon)) {
-            for edge in self.surface.edges_of(polygon).iter().filter(|edge| edge.neighbour == NONE) {
+            for edge in self.navmesh.edges_of(polygon).iter().filter(|edge| edge.neighbour == NONE) {
                 let (a, b) = edge.ends();
                 let outward = -(edge.to - edge.from).perp().normalize_or_zero();
                 let nearest = ((start.at - a).dot(b - a) / a.distance_squared(b)).clamp(0.1, 0.9);
                 for at in [a + (b - a) * nearest, a.midpoint(b)].into_iter().filter(|at| at.is_finite()) {
-                    let brink = self.surface.point(at, self.surface.height(polygon, at));
-                    let Some(landing) = self.landing(brink, Vec3::new(outward.x, 0.0, outward.y)) else { continue };
+                    let ledge = self.navmesh.point(at, self.navmesh.height(polygon, at));
+                    let Some(landing) = self.landing(ledge, Vec3::new(outward.x, 0.0, outward.y)) else { continue };
                     if self.island(landing.polygon, area).is_some() {
                         continue;
                     }
-                    let leads_there = goal_end.is_some_and(|goal| Reach::from(self, landing).includes(self, goal));
-                    let rank = (!leads_there, start.position.distance(brink) + landing.position.distance(goal));
+                    let leads_there =
+                        goal_end.is_some_and(|goal| Reachability::from(self, landing).includes(self, goal));
+                    let rank = (!leads_there, start.position.distance(ledge) + landing.position.distance(goal));
                     if best.is_none_or(|(least, _)| rank < least) {
-                        best = Some((rank, [brink, landing.position]));
+                        best = Some((rank, [ledge, landing.position]));
                     }
                 }
             }
@@ -74,25 +75,25 @@ impl Ground<'_> {
     }
 
     /// The nearest landing for one who stands on a prop that is too narrow to have any mesh on top.
-    pub(super) fn hop_down(&self, feet: Vec3) -> Option<End> {
+    pub(super) fn hop_down(&self, feet: Vec3) -> Option<Endpoint> {
         let directions = (0..HOP_DIRECTIONS).map(|at| math::sin_cos(TAU * at as f32 / HOP_DIRECTIONS as f32));
         let landings = directions.filter_map(|(sin, cos)| self.landing(feet, Vec3::new(cos, 0.0, sin)));
         landings.min_by_key(|landing| landing.position.distance(feet).to_bits())
     }
 
     /// Where one who walks over the mesh's edge comes down, if that is not too far and nothing is in the way.
-    fn landing(&self, brink: Vec3, outward: Vec3) -> Option<End> {
+    fn landing(&self, ledge: Vec3, outward: Vec3) -> Option<Endpoint> {
         let body = self.body;
-        let deepest = body.height * if self.rules.moves.contains(Moves::DROP) { DROP } else { HOP };
+        let deepest = body.height * if self.filter.moves.contains(Moves::DROP) { DROP } else { HOP };
         let (feet, location) = LANDINGS.iter().find_map(|beyond| {
-            let middle = brink + outward * (2.0 * body.radius + beyond) - Vec3::Y * (deepest + body.step) / 2.0;
+            let middle = ledge + outward * (2.0 * body.radius + beyond) - Vec3::Y * (deepest + body.step) / 2.0;
             self.floor_near(middle, (deepest - body.step) / 2.0 + body.cell, None)
         })?;
         let (level, core) = (&self.navigation.geometry.level, body.radius / 2.0);
-        let over = feet.with_y(brink.y);
+        let over = feet.with_y(ledge.y);
         let knee = Vec3::Y * (body.step + core);
         let head = Vec3::Y * (body.height - body.cell - core);
-        let sweeps = [(brink + knee, over + knee), (brink + head, over + head), (over + knee, feet + knee)];
+        let sweeps = [(ledge + knee, over + knee), (ledge + head, over + head), (over + knee, feet + knee)];
         let is_clear = sweeps.into_iter().all(|(from, to)| !level.blocks(&Cast::sphere(from, to, core)));
         is_clear.then(|| self.end_at(location))
     }
@@ -100,18 +101,18 @@ impl Ground<'_> {
     /// For a goal that cannot be stood at: the nearest place to it that can be reached, if that is near enough to count
     /// as there. It is if the goal is `within` so many metres, or is on a prop and within arm's reach.
     pub(crate) fn place_beside(&self, from: Vec3, goal: Vec3, within: f32) -> Option<Vec3> {
-        let (surface, body) = (self.surface, self.body);
-        let mut reach = Reach::from(self, self.end(from)?);
+        let (navmesh, body) = (self.navmesh, self.body);
+        let mut reach = Reachability::from(self, self.end(from)?);
         let on_mesh = self.end(goal).filter(|end| end.polygon != NONE);
         let is_at_prop = on_mesh.is_none_or(|end| self.island(end.polygon, PLATFORM).is_some());
         let arm = if is_at_prop { body.radius + LEAN } else { 0.0 };
-        let at = surface.flat(goal);
+        let at = navmesh.flat(goal);
         let mut best = None::<Vec3>;
-        surface.near(at, f64::from(math::max(within, arm)) / surface.cell, |polygon| {
+        navmesh.near(at, f64::from(math::max(within, arm)) / navmesh.cell, |polygon| {
             if !reach.includes_polygon(self, polygon) {
                 return;
             }
-            let feet = self.on_mesh(surface.closest(polygon, at)).position;
+            let feet = self.on_mesh(navmesh.closest(polygon, at)).position;
             let (distance, offset) = (feet.distance(goal), goal - feet);
             let is_in_reach = offset.flat().length() <= arm && (body.step..=body.height).contains(&offset.y);
             let is_nearest = best.is_none_or(|best| distance < best.distance(goal));

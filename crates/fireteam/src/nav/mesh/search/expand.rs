@@ -1,48 +1,50 @@
-//! Goes from corner to corner through their vistas.
+//! Goes from corner to corner through their visible sets.
 
 use fearless_simd::dispatch;
 
-use super::{GREED, IS_ROOT, Key, ON_LINE, Root, Run};
+use super::{HEURISTIC_WEIGHT, IS_ROOT, Key, ON_LINE, Root, Run};
 use crate::base::math;
 use crate::nav::mesh::NONE;
-use crate::nav::mesh::vista::{Sight, Window};
+use crate::nav::mesh::visibility::{VisibilityEdge, Window};
 
-/// Within this many voxels of the goal, a corner's vista probably shows that, and is not worth fetching.
-const NEARLY_THERE: f64 = 150.0;
+/// Within this many voxels of the goal, a corner's visible set probably shows that, and is not worth fetching.
+const NEAR_GOAL: f64 = 150.0;
 /// The corners that are added together have estimates within this many voxels of each other.
 const WINDOW: f32 = 30.0;
 
 impl Run<'_> {
-    /// Adds what a corner's vista holds. Returns false if the corner has to look round for itself.
+    /// Adds what a corner's visible set holds. Returns false if the corner has to look round for itself.
     ///
-    /// Most of a vista leads away from the goal, and would never be taken. So only the best are added, and the corner is
+    /// Most of a visible set leads away from the goal, and would never be taken. So only the best are added, and the corner is
     /// queued again for the rest.
-    pub(super) fn leave_corner(&mut self, corner: u32, index: u32, root: &Root) -> bool {
+    pub(super) fn expand_corner(&mut self, corner: u32, index: u32, root: &Root) -> bool {
         let (to_go, added) = (root.at.distance(self.goal.at), self.search.added[index as usize]);
-        let vista = (to_go >= NEARLY_THERE).then(|| self.search.vista(self.ground, corner)).flatten();
-        let Some(vista) = vista.filter(|vista| added > 0.0 || !vista.shows(&self.goal)) else { return false };
+        let visible = (to_go >= NEAR_GOAL).then(|| self.search.visible_set(self.ground, corner)).flatten();
+        let Some(visible) = visible.filter(|visible| added > 0.0 || !visible.sees_polygon_of(&self.goal)) else {
+            return false;
+        };
         let (rate, ahead) = (self.rate(root), root.at - self.search.roots[root.parent as usize].at);
         let sign = root.turn.map_or(0.0, |to_left| if to_left { 1.0 } else { -1.0 });
-        let add = |run: &mut Self, Sight { at, key, polygon, behind, turn }: Sight| {
+        let add = |run: &mut Self, VisibilityEdge { at, key, polygon, behind, turn }: VisibilityEdge| {
             let is_open = !matches!(key, Key::Crossing(..)) || run.ground.is_open(polygon);
             if is_open && sign * ahead.perp_dot(at - root.at) >= -ON_LINE {
                 let cost = root.cost + root.at.distance(at) * rate;
                 run.add_root(Root { at, cost, key, parent: index, polygon, behind, turn, link: NONE });
             }
         };
-        vista.others.iter().filter(|_| added < 0.0).for_each(|sight| add(self, *sight));
+        visible.others.iter().filter(|_| added < 0.0).for_each(|edge| add(self, *edge));
 
-        let most = math::max(added.next_up(), (to_go * GREED) as f32) + WINDOW;
+        let most = math::max(added.next_up(), (to_go * HEURISTIC_WEIGHT) as f32) + WINDOW;
         let window = Window {
             here: root.at.as_vec2(),
             goal: self.goal.at.as_vec2(),
             bend: (ahead.normalize_or_zero() * sign).as_vec2(),
-            rates: [rate as f32, GREED as f32],
+            rates: [rate as f32, HEURISTIC_WEIGHT as f32],
             span: [added, most],
         };
         let mut chosen = std::mem::take(&mut self.search.chosen);
-        let least_left = dispatch!(self.search.simd.0, simd => vista.sift(simd, root.turn, &window, &mut chosen));
-        chosen.drain(..).for_each(|at| add(self, vista.sight(at.into())));
+        let least_left = dispatch!(self.search.simd.0, simd => visible.select(simd, root.turn, &window, &mut chosen));
+        chosen.drain(..).for_each(|at| add(self, visible.edge(at.into())));
         self.search.chosen = chosen;
         if least_left.is_finite() {
             self.search.added[index as usize] = math::max(most, least_left.next_down());

@@ -1,10 +1,10 @@
-//! Carries cones of view across polygons.
+//! Carries intervals of view across polygons.
 
 use glam::DVec2;
 
-use super::{GREED, Key, MAX_GAPS, Node, ON_LINE, Root, Run};
+use super::{HEURISTIC_WEIGHT, Key, MAX_GAPS, Node, ON_LINE, Root, Run};
 use crate::base::cache::prefetch;
-use crate::nav::mesh::surface::Edge;
+use crate::nav::mesh::navmesh::Edge;
 use crate::nav::mesh::{NONE, side};
 
 /// The points on an edge between two areas are at most this many voxels apart, unless that would make too many.
@@ -14,114 +14,117 @@ const MAX_FAN: u32 = 64;
 
 impl Run<'_> {
     /// Adds the goal and the waypoints that are on a polygon and in view.
-    fn find_stops(&mut self, index: u32, root: &Root, polygon: u32, is_in_view: impl Fn(DVec2) -> bool) {
-        if self.is_survey {
+    fn add_targets(&mut self, index: u32, root: &Root, polygon: u32, is_in_view: impl Fn(DVec2) -> bool) {
+        if self.is_building {
             self.search.polygons.push(polygon);
         }
         if polygon == self.goal.polygon && is_in_view(self.goal.at) {
-            self.add_root(self.seen(index, root, self.goal.at, Key::Goal));
+            self.add_root(self.successor(index, root, self.goal.at, Key::Goal));
         }
         let ground = self.ground;
-        for (waypoint, spot) in ground.moorings.on(polygon).filter(|(_, spot)| is_in_view(spot.at)) {
+        for (waypoint, mesh_point) in ground.attachments.on(polygon).filter(|(_, mesh_point)| is_in_view(mesh_point.at))
+        {
             let (mut next, at) =
-                (self.seen(index, root, spot.at, Key::Waypoint(waypoint)), ground.at_waypoint(waypoint).at);
-            (next.at, next.cost) = (at, next.cost + at.distance(spot.at));
+                (self.successor(index, root, mesh_point.at, Key::Waypoint(waypoint)), ground.at_waypoint(waypoint).at);
+            (next.at, next.cost) = (at, next.cost + at.distance(mesh_point.at));
             self.add_root(next);
         }
     }
 
-    /// Carries a cone across the polygon that it has come to.
-    pub(super) fn cross(&mut self, node: &Node, root: &Root) {
-        let surface = self.ground.surface;
-        surface.portals(node.polygon).for_each(|edge| prefetch(&surface.polygons[edge.neighbour as usize]));
+    /// Carries an interval across the polygon that it has come to.
+    pub(super) fn expand_interval(&mut self, node: &Node, root: &Root) {
+        let navmesh = self.ground.navmesh;
+        navmesh.portals(node.polygon).for_each(|edge| prefetch(&navmesh.polygons[edge.neighbour as usize]));
         let (right, left) = (node.right - root.at, node.left - root.at);
         let sides = |point: DVec2| (right.perp_dot(point - root.at), left.perp_dot(point - root.at));
-        self.find_stops(node.root, root, node.polygon, |point| sides(point).0 >= -ON_LINE && sides(point).1 <= ON_LINE);
+        self.add_targets(node.root, root, node.polygon, |point| {
+            sides(point).0 >= -ON_LINE && sides(point).1 <= ON_LINE
+        });
 
-        let edges = surface.polygons[node.polygon as usize].edges.clone();
-        for edge in edges.clone().filter(|edge| *edge != node.edge).map(|edge| &surface.edges[edge as usize]) {
+        let edges = navmesh.polygons[node.polygon as usize].edges.clone();
+        for edge in edges.clone().filter(|edge| *edge != node.edge).map(|edge| &navmesh.edges[edge as usize]) {
             let (from, to) = edge.ends();
             if edge.neighbour != NONE && sides(to).0 > 0.0 && sides(from).1 < 0.0 {
                 let right = if sides(from).0 >= 0.0 { from } else { node.right };
                 let left = if sides(to).1 <= 0.0 { to } else { node.left };
-                self.add_cone(node.root, root, edge, right, left);
+                self.add_interval(node.root, root, edge, right, left);
             }
         }
 
         // The edge that it came in by runs from its left to its right.
-        let entry = &surface.edges[node.edge as usize];
-        let after = &surface.edges[if node.edge + 1 == edges.end { edges.start } else { node.edge + 1 } as usize];
+        let entry = &navmesh.edges[node.edge as usize];
+        let after = &navmesh.edges[if node.edge + 1 == edges.end { edges.start } else { node.edge + 1 } as usize];
         for (edge, limit, to_left) in [(entry, node.left, true), (after, node.right, false)] {
             if edge.corner != NONE
                 && DVec2::from(edge.from) == limit
-                && surface.corners[edge.corner as usize].is_passed(limit - root.at, to_left)
+                && navmesh.corners[edge.corner as usize].is_tangent(limit - root.at, to_left)
             {
-                let turn = self.seen(node.root, root, limit, Key::Corner(edge.corner));
+                let turn = self.successor(node.root, root, limit, Key::Corner(edge.corner));
                 self.add_root(Root { polygon: node.polygon, behind: entry.neighbour, turn: Some(to_left), ..turn });
             }
         }
     }
 
     /// Adds all that a root can see of a polygon that it is on, and of the others that it touches.
-    pub(super) fn look_round(&mut self, index: u32, root: &Root, polygon: u32, behind: u32, depth: u32) {
-        let surface = self.ground.surface;
-        self.find_stops(index, root, polygon, |_| true);
+    pub(super) fn expand_root(&mut self, index: u32, root: &Root, polygon: u32, behind: u32, depth: u32) {
+        let navmesh = self.ground.navmesh;
+        self.add_targets(index, root, polygon, |_| true);
         let turn = root
             .turn
             .filter(|_| depth == 0)
             .map(|to_left| (to_left, 2.0 * root.at - self.search.roots[root.parent as usize].at));
-        for edge in surface.portals(polygon) {
+        for edge in navmesh.portals(polygon) {
             let (from, to) = edge.ends();
             if side(from, to, root.at) > ON_LINE {
                 match turn
                     .map(|(to_left, ahead)| (to_left, ahead, side(root.at, ahead, from), side(root.at, ahead, to)))
                 {
-                    None => self.add_cone(index, root, edge, from, to),
+                    None => self.add_interval(index, root, edge, from, to),
                     Some((true, ahead, of_from, of_to)) if of_to > 0.0 => {
-                        self.add_cone(index, root, edge, if of_from >= 0.0 { from } else { ahead }, to);
+                        self.add_interval(index, root, edge, if of_from >= 0.0 { from } else { ahead }, to);
                     }
                     Some((false, ahead, of_from, of_to)) if of_from < 0.0 => {
-                        self.add_cone(index, root, edge, from, if of_to <= 0.0 { to } else { ahead });
+                        self.add_interval(index, root, edge, from, if of_to <= 0.0 { to } else { ahead });
                     }
                     Some(_) => {}
                 }
             } else if edge.neighbour != behind && self.may_enter(edge.neighbour) {
-                self.look_along(index, root, polygon, edge, depth);
+                self.expand_collinear(index, root, polygon, edge, depth);
             }
         }
     }
 
     /// Goes on through an edge whose line the root is on, and that it therefore sees as a point.
-    fn look_along(&mut self, index: u32, root: &Root, polygon: u32, edge: &Edge, depth: u32) {
-        let (surface, (from, to)) = (self.ground.surface, edge.ends());
+    fn expand_collinear(&mut self, index: u32, root: &Root, polygon: u32, edge: &Edge, depth: u32) {
+        let (navmesh, (from, to)) = (self.ground.navmesh, edge.ends());
         let touches = (from - root.at).dot(to - root.at) <= ON_LINE;
         let is_from_nearer = root.at.distance_squared(from) < root.at.distance_squared(to);
         let (at, corner) =
-            if is_from_nearer { (from, edge.corner) } else { (to, surface.edges[edge.twin as usize].corner) };
-        let is_same_area = surface.polygons[edge.neighbour as usize].area == surface.polygons[polygon as usize].area;
+            if is_from_nearer { (from, edge.corner) } else { (to, navmesh.edges[edge.twin as usize].corner) };
+        let is_same_area = navmesh.polygons[edge.neighbour as usize].area == navmesh.polygons[polygon as usize].area;
         let (at, key) = match (touches, is_same_area) {
             (true, true) if depth < MAX_FAN && edge.neighbour != root.polygon => {
-                return self.look_round(index, root, edge.neighbour, polygon, depth + 1);
+                return self.expand_root(index, root, edge.neighbour, polygon, depth + 1);
             }
             (false, true) if corner != NONE => (at, Key::Corner(corner)),
             (_, true) => return,
             (true, false) if at != root.at => (root.at, Key::Crossing(edge.twin, MAX_GAPS as u8 + 1)),
             (_, false) => (at, Key::Crossing(edge.twin, if is_from_nearer { 0 } else { MAX_GAPS as u8 })),
         };
-        self.add_root(Root { polygon: edge.neighbour, behind: polygon, ..self.seen(index, root, at, key) });
+        self.add_root(Root { polygon: edge.neighbour, behind: polygon, ..self.successor(index, root, at, key) });
     }
 
     fn may_enter(&self, polygon: u32) -> bool {
         let ground = self.ground;
-        let leads_on = !ground.surface.polygons[polygon as usize].is_dead_end
+        let leads_on = !ground.navmesh.polygons[polygon as usize].is_dead_end
             || polygon == self.goal.polygon
-            || ground.moorings.on(polygon).next().is_some();
-        self.is_survey || leads_on && ground.is_open(polygon)
+            || ground.attachments.on(polygon).next().is_some();
+        self.is_building || leads_on && ground.is_open(polygon)
     }
 
     /// Adds the part of an edge that lies between two lines from the root.
-    fn add_cone(&mut self, index: u32, root: &Root, edge: &Edge, right: DVec2, left: DVec2) {
-        let (polygons, (from, to)) = (&self.ground.surface.polygons, edge.ends());
+    fn add_interval(&mut self, index: u32, root: &Root, edge: &Edge, right: DVec2, left: DVec2) {
+        let (polygons, (from, to)) = (&self.ground.navmesh.polygons, edge.ends());
         let depth = side(from, to, root.at);
         if depth <= 0.0 || !self.may_enter(edge.neighbour) {
             return;
@@ -129,11 +132,11 @@ impl Run<'_> {
         if polygons[edge.neighbour as usize].area != polygons[root.polygon as usize].area {
             return self.add_crossings(index, root, edge, right, left);
         }
-        if self.is_survey {
+        if self.is_building {
             return self.search.nodes.push(Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left });
         }
-        prefetch(self.ground.surface.edges_of(edge.neighbour));
-        // The shortest way through the cone to the goal, which is mirrored in the edge if it is on this side of it.
+        prefetch(self.ground.navmesh.edges_of(edge.neighbour));
+        // The shortest way through the interval to the goal, which is mirrored in the edge if it is on this side of it.
         let (mut goal, beyond) = (self.goal.at, side(from, to, self.goal.at));
         if beyond > 0.0 {
             goal -= (to - from).perp() * (2.0 * beyond / from.distance_squared(to));
@@ -150,7 +153,7 @@ impl Run<'_> {
         if cost + to_go < self.bound {
             self.search.push(
                 Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left },
-                cost + to_go * GREED,
+                cost + to_go * HEURISTIC_WEIGHT,
             );
         }
     }
@@ -158,7 +161,7 @@ impl Run<'_> {
     fn add_crossings(&mut self, index: u32, root: &Root, edge: &Edge, right: DVec2, left: DVec2) {
         let (from, to) = edge.ends();
         let gaps = ((from.distance(to) / CROSSING_GAP) as usize + 1).min(MAX_GAPS);
-        let behind = self.ground.surface.edges[edge.twin as usize].neighbour;
+        let behind = self.ground.navmesh.edges[edge.twin as usize].neighbour;
         for point in 0..=gaps {
             let (at, number) =
                 if point == gaps { (to, MAX_GAPS) } else { (from + (to - from) * (point as f64 / gaps as f64), point) };
@@ -166,7 +169,7 @@ impl Run<'_> {
                 self.add_root(Root {
                     polygon: edge.neighbour,
                     behind,
-                    ..self.seen(index, root, at, Key::Crossing(edge.twin, number as u8))
+                    ..self.successor(index, root, at, Key::Crossing(edge.twin, number as u8))
                 });
             }
         }

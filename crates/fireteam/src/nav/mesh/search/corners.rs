@@ -33,21 +33,21 @@ impl Search {
     /// Adds the corners of the last search's path, or of as much as it found, and returns its cost.
     pub(in crate::nav) fn write(&self, ground: &Ground<'_>, corners: &mut Vec<Corner>) -> f32 {
         let (Some((start, goal)), Some(last)) = (self.ends, self.roots.get(self.last.0 as usize)) else { return 0.0 };
-        let (first, surface, mut link) = (corners.len(), ground.surface, None::<u32>);
+        let (first, navmesh, mut link) = (corners.len(), ground.navmesh, None::<u32>);
         let is_same = |a: Vec3, b: Vec3| (a - b).with_y(0.0).length() < 1e-3 && (a.y - b.y).abs() <= ground.body.step;
         for root in std::iter::successors(Some(last), |root| self.roots.get(root.parent as usize)) {
             let position = match root.key {
                 Key::Start => start.position,
                 Key::Goal => goal.position,
                 Key::Waypoint(waypoint) => ground.navigation.network.waypoints[waypoint as usize],
-                Key::Corner(_) | Key::Crossing(..) | Key::Landing => {
-                    surface.point(root.at, surface.height(root.polygon, root.at))
+                Key::Corner(_) | Key::Crossing(..) | Key::Attachment => {
+                    navmesh.point(root.at, navmesh.height(root.polygon, root.at))
                 }
             };
-            let on_foot = surface
+            let on_foot = navmesh
                 .polygons
                 .get(root.polygon as usize)
-                .map_or(Moves::NONE, |polygon| ground.rules.needs(polygon.area));
+                .map_or(Moves::NONE, |polygon| ground.filter.needs(polygon.area));
             let needs = link.map_or(on_foot, |link| ground.navigation.network.links[link as usize].needs);
             let is_repeat =
                 link.is_none() && corners[first..].last().is_some_and(|next| is_same(next.position, position));
@@ -60,8 +60,8 @@ impl Search {
             if let Key::Waypoint(waypoint) = root.key
                 && root.link == NONE
                 && root.parent != NONE
-                && let Some(position) =
-                    ground.moorings.spots[waypoint as usize].map(|spot| surface.point(spot.at, spot.height))
+                && let Some(position) = ground.attachments.mesh_points[waypoint as usize]
+                    .map(|mesh_point| navmesh.point(mesh_point.at, mesh_point.height))
                 && corners.last().is_some_and(|next| !is_same(next.position, position))
             {
                 corners.push(Corner { position, link: None, needs: on_foot, is_free: true, turn: 0, pickup: None });
@@ -69,6 +69,6 @@ impl Search {
             link = Some(root.link).filter(|link| *link != NONE);
         }
         corners[first..].reverse();
-        (last.cost * surface.cell) as f32
+        (last.cost * navmesh.cell) as f32
     }
 }

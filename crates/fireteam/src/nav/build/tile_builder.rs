@@ -18,7 +18,7 @@ use crate::nav::navigation::Geometry;
 use crate::nav::tile::{Area, Tile, TileKey};
 
 /// How many voxels high one band can be, and how many floors it can have over one cell. `rerecast` sets both.
-const MAX_LEVELS: f32 = 60_000.0;
+const MAX_BAND_VOXELS: f32 = 60_000.0;
 const MAX_FLOORS: usize = 60;
 /// For each try at a tile: the area in voxels below which regions are merged, and how far in voxels an outline may
 /// stray. `rerecast` now and then fails on one outline, and rarely on another of the same floor.
@@ -26,7 +26,7 @@ const TRIES: [(u16, f32); 4] = [(u16::MAX, 1.3), (400, 1.0), (0, 0.8), (0, 0.0)]
 
 pub(super) type Failure = Box<dyn Error>;
 
-pub(super) struct Oven<'a> {
+pub(super) struct TileBuilder<'a> {
     pub(super) def: &'a BakeDef,
     pub(super) geometry: &'a Geometry,
     pub(super) obstacles: &'a [Block],
@@ -39,7 +39,7 @@ enum Outcome {
     Split([Band; 2]),
 }
 
-impl Oven<'_> {
+impl TileBuilder<'_> {
     /// A tile that cannot be baked, wholly or in part, says why.
     pub(super) fn bake(&self, body: usize, key: TileKey) -> Tile {
         let grid = Grid::new(&self.def.bodies[body], key, self.def.tile_cells);
@@ -53,7 +53,7 @@ impl Oven<'_> {
         while let Some(band) = pending.pop() {
             match self.bake_band(grid, key, &triangles, &band) {
                 Ok(Outcome::Baked(part)) => {
-                    if let Err(cause) = bands::weld(&mut tile, part, 2.0 * grid.level) {
+                    if let Err(cause) = bands::weld(&mut tile, part, 2.0 * grid.cell_height) {
                         tile.failure = Some(cause.to_owned());
                     }
                 }
@@ -84,7 +84,7 @@ impl Oven<'_> {
             .iter()
             .zip(1..)
             .flat_map(|(area, number)| area.volumes.iter().map(move |volume| (number, volume)));
-        volumes.filter_map(|(number, volume)| Some((number, volume.taken_in(&self.def.space).ok()?)))
+        volumes.filter_map(|(number, volume)| Some((number, volume.to_block(&self.def.space).ok()?)))
     }
 
     fn bake_band(
@@ -95,8 +95,8 @@ impl Oven<'_> {
         band: &Band,
     ) -> Result<Outcome, Failure> {
         let mut failure = Failure::from("the voxeliser gave up");
-        for (merge, stray) in TRIES {
-            match catch_unwind(AssertUnwindSafe(|| self.try_band(grid, triangles, band, merge, stray))) {
+        for (merge_area, max_error) in TRIES {
+            match catch_unwind(AssertUnwindSafe(|| self.try_band(grid, triangles, band, merge_area, max_error))) {
                 Ok(Ok(Outcome::Baked(tile))) if !tile.is_sound(key, self.def.tile_cells) => {
                     failure = "its polygons came out broken".into();
                 }
@@ -113,8 +113,8 @@ impl Oven<'_> {
         mut grid: Grid<'_>,
         triangles: &[[Vec3; 3]],
         band: &Band,
-        merge: u16,
-        stray: f32,
+        merge_area: u16,
+        max_error: f32,
     ) -> Result<Outcome, Failure> {
         let body = grid.body;
         // The floor can climb a step in each voxel of the border, and must still have its ceiling there.
@@ -127,9 +127,10 @@ impl Oven<'_> {
 
         // On the same steps in every tile, so that neighbours agree. The offset keeps round heights off those steps,
         // where rounding would send one floor to either side.
-        grid.origin.y = band.grid_bottom.unwrap_or(((floors.start / grid.level).floor() - 1.9) * grid.level);
+        grid.origin.y =
+            band.grid_bottom.unwrap_or(((floors.start / grid.cell_height).floor() - 1.9) * grid.cell_height);
         let height = floors.end - grid.origin.y + 2.0 * body.height;
-        if height > MAX_LEVELS * grid.level {
+        if height > MAX_BAND_VOXELS * grid.cell_height {
             return halve(&grid, band, &floors, None);
         }
         let field = grid.voxelise(&triangles, height, self.def.is_navmesh)?;
@@ -140,24 +141,26 @@ impl Oven<'_> {
 
         let mut field = grid.compact(field)?;
         let is_carved = self.mark_floor(&grid, &mut field);
-        let tile = polygonise(&grid, field, band, merge, stray)?;
+        let tile = polygonise(&grid, field, band, merge_area, max_error)?;
         Ok(Outcome::Baked(Tile { is_carved, ..tile }))
     }
 
     /// Takes away the floor that the body cannot be on, and gives the rest its areas. Returns whether an obstacle took any.
     fn mark_floor(&self, grid: &Grid<'_>, field: &mut CompactHeightfield) -> bool {
         let body = grid.body;
-        let berth = body.cell / 2.0 + if self.def.is_navmesh { body.radius } else { 0.0 };
+        let clearance = body.cell / 2.0 + if self.def.is_navmesh { body.radius } else { 0.0 };
         let mut is_carved = false;
         for block in self.obstacles {
-            is_carved |= grid.paint(field, block, (body.crouched, -body.step), berth, |_| 0);
+            is_carved |= grid.paint(field, block, (body.crouched, -body.step), clearance, |_| 0);
         }
         if !self.def.is_navmesh {
             grid.erode(field);
             grid.remove_floor_in_solids(field, self.geometry);
         }
         for (number, block) in self.area_blocks() {
-            grid.paint(field, &block, (grid.level, 2.0 * grid.level), 0.0, |old| old & (FLOOR | Area::LOW) | number);
+            grid.paint(field, &block, (grid.cell_height, 2.0 * grid.cell_height), 0.0, |old| {
+                old & (FLOOR | Area::LOW) | number
+            });
         }
         is_carved
     }
@@ -188,7 +191,7 @@ fn most_floors(field: &Heightfield) -> usize {
 fn halve(grid: &Grid<'_>, band: &Band, floors: &Range<f32>, grid_bottom: Option<f32>) -> Result<Outcome, Failure> {
     let own = overlap(floors, &band.heights);
     // Floors lie a tenth of a voxel above each whole number of them, so this is as far from any as can be.
-    let middle = ((own.start.midpoint(own.end) / grid.level).floor() + 0.6) * grid.level;
+    let middle = ((own.start.midpoint(own.end) / grid.cell_height).floor() + 0.6) * grid.cell_height;
     if !(own.start < middle && middle < own.end) {
         return Err("it has too many floors close above each other".into());
     }
@@ -227,21 +230,21 @@ fn polygonise(
     grid: &Grid<'_>,
     mut field: CompactHeightfield,
     band: &Band,
-    merge: u16,
-    stray: f32,
+    merge_area: u16,
+    max_error: f32,
 ) -> Result<Tile, Failure> {
     // Two bands meet corner to corner only if neither smooths the seam between them.
     let has_seam = mark_other_bands(grid, &mut field, band);
     let flags = if has_seam { BuildContoursFlags::TESSELLATE_AREA_EDGES } else { BuildContoursFlags::empty() };
 
     field.build_distance_field();
-    field.build_regions(grid.border, 4 * grid.radius * grid.radius, merge)?;
-    let mut outlines = field.build_contours(stray, 1, flags);
+    field.build_regions(grid.border, 4 * grid.radius * grid.radius, merge_area)?;
+    let mut outlines = field.build_contours(max_error, 1, flags);
     outlines.contours.retain(|outline| outline.area != OTHER_BAND);
     if !super::holes::join(&mut outlines.contours) {
         return Err("a hole in its floor could not be cut out".into());
     }
     let polygons = outlines.into_polygon_mesh(MAX_CORNERS)?;
-    let relief = DetailNavmesh::new(&polygons, &field, 8.0 * grid.body.cell, 2.0 * grid.level)?;
-    Ok(grid.tile(&polygons, &relief))
+    let detail = DetailNavmesh::new(&polygons, &field, 8.0 * grid.body.cell, 2.0 * grid.cell_height)?;
+    Ok(grid.tile(&polygons, &detail))
 }

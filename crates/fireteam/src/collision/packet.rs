@@ -13,7 +13,7 @@ use crate::host::{Cast, Hit};
 
 const RAYS: usize = 64;
 /// With fewer casts than this, setting up a flight costs more than it saves.
-pub(super) const FEWEST: usize = 16;
+pub(super) const MIN_CASTS: usize = 16;
 /// At the bottom of each stack. No leaf has this index.
 const DONE: u32 = u32::MAX;
 
@@ -21,7 +21,7 @@ const DONE: u32 = u32::MAX;
 type Queue = [(u8, u32); RAYS];
 
 /// Each stage is a loop of its own, so that no loop has a long chain of steps that wait on each other.
-struct Flight<S: Simd> {
+struct Packet<S: Simd> {
     slabs: [Slabs<S>; RAYS],
     rays: [Ray<S>; RAYS],
     heights: [u8; RAYS],
@@ -30,15 +30,15 @@ struct Flight<S: Simd> {
     at_nodes: Queue,
     at_leaves: Queue,
     /// The rays that are still flying.
-    flying: [u8; RAYS],
+    active: [u8; RAYS],
 }
 
-impl<S: Simd> Flight<S> {
+impl<S: Simd> Packet<S> {
     /// Takes each ray's next child off its stack. Returns how many rays are then at nodes, and how many at leaves.
     #[inline(always)]
-    fn pop(&mut self, flying: usize) -> (usize, usize) {
+    fn pop(&mut self, active: usize) -> (usize, usize) {
         let (mut nodes, mut leaves) = (0, 0);
-        for &ray in &self.flying[..flying] {
+        for &ray in &self.active[..active] {
             let at = usize::from(ray) % RAYS;
             self.heights[at] -= 1;
             let child = self.stacks[at][usize::from(self.heights[at])];
@@ -58,13 +58,13 @@ impl<S: Simd> Flight<S> {
         for (&(ray, node), entered) in self.at_nodes[..count].iter().zip(&mut entered) {
             *entered = self.slabs[usize::from(ray) % RAYS].enter(&bvh.nodes[node as usize].planes, 1.0).0 as u8;
         }
-        for ((&(ray, node), entered), flying) in self.at_nodes[..count].iter().zip(entered).zip(&mut self.flying) {
+        for ((&(ray, node), entered), active) in self.at_nodes[..count].iter().zip(entered).zip(&mut self.active) {
             let (at, children) =
                 (usize::from(ray) % RAYS, u32x8::load_array_ref(simd, &bvh.nodes[node as usize].children));
             let top = &mut self.stacks[at][usize::from(self.heights[at])..][..WIDTH];
             children.compress(mask32x8::from_bitmask(simd, entered.into())).store_slice(top);
             self.heights[at] += entered.count_ones() as u8;
-            *flying = ray;
+            *active = ray;
         }
     }
 
@@ -74,7 +74,7 @@ impl<S: Simd> Flight<S> {
         &mut self,
         bvh: &Bvh,
         count: usize,
-        mut flying: usize,
+        mut active: usize,
         casts: &[Cast],
         hits: &mut [Option<Hit>],
     ) -> usize {
@@ -89,44 +89,44 @@ impl<S: Simd> Flight<S> {
             met[at] = u8::from(hits[ray].is_some());
         }
         for (&(ray, _), met) in self.at_leaves[..count].iter().zip(met) {
-            self.flying[flying % RAYS] = ray;
-            flying += usize::from(met == 0);
+            self.active[active % RAYS] = ray;
+            active += usize::from(met == 0);
         }
-        flying
+        active
     }
 }
 
 impl Bvh {
     /// Answers a batch. The rays for which any hit will do fly together, and the other casts go alone.
     #[inline(always)]
-    pub(super) fn cast_together<S: Simd>(&self, simd: S, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        let mut flight = Flight {
+    pub(super) fn cast_packets<S: Simd>(&self, simd: S, casts: &[Cast], hits: &mut [Option<Hit>]) {
+        let mut packet = Packet {
             slabs: [Slabs::new(simd, Vec3::ZERO, Vec3::X, 0.0); RAYS],
             rays: [Ray::new(simd, Vec3::ZERO, Vec3::X); RAYS],
             heights: [0; RAYS],
             stacks: [[DONE; 1 + STACK + WIDTH]; RAYS],
             at_nodes: [(0, 0); RAYS],
             at_leaves: [(0, 0); RAYS],
-            flying: [0; RAYS],
+            active: [0; RAYS],
         };
         for (casts, hits) in casts.chunks(RAYS).zip(hits.chunks_mut(RAYS)) {
-            let mut flying = 0;
+            let mut active = 0;
             for (ray, (cast, hit)) in casts.iter().zip(&mut *hits).enumerate() {
                 *hit = None;
                 let Some((from, span)) = ends(cast) else { continue };
                 if cast.any_hit && cast.radius <= 0.0 {
-                    (flight.slabs[ray], flight.rays[ray]) =
+                    (packet.slabs[ray], packet.rays[ray]) =
                         (Slabs::new(simd, from, span, 0.0), Ray::new(simd, from, span));
-                    (flight.stacks[ray][1], flight.heights[ray], flight.flying[flying]) = (0, 2, ray as u8);
-                    flying += 1;
+                    (packet.stacks[ray][1], packet.heights[ray], packet.active[active]) = (0, 2, ray as u8);
+                    active += 1;
                 } else {
                     *hit = self.cast(simd, cast);
                 }
             }
-            while flying > 0 {
-                let (at_nodes, at_leaves) = flight.pop(flying);
-                flight.visit_nodes(simd, self, at_nodes);
-                flying = flight.visit_leaves(self, at_leaves, at_nodes, casts, hits);
+            while active > 0 {
+                let (at_nodes, at_leaves) = packet.pop(active);
+                packet.visit_nodes(simd, self, at_nodes);
+                active = packet.visit_leaves(self, at_leaves, at_nodes, casts, hits);
             }
         }
     }

@@ -18,12 +18,12 @@ pub(super) const BRIDGE: u32 = 1 << 31;
 
 /// A list for each of some things.
 #[derive(Debug, Default)]
-pub(super) struct Lists {
+pub(super) struct IndexLists {
     starts: Vec<u32>,
     items: Vec<u32>,
 }
 
-impl Lists {
+impl IndexLists {
     fn new(count: usize, mut pairs: Vec<(u32, u32)>) -> Self {
         pairs.sort_unstable();
         pairs.dedup();
@@ -53,18 +53,18 @@ impl Bridge {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::nav) struct Sky {
+pub(in crate::nav) struct FlightGraph {
     pub(super) lattices: Vec<Lattice>,
     pub(super) blocks: Vec<Block>,
     /// Each with its airspace.
     pub(super) rooms: Vec<(Room, u16)>,
     /// By airspace: the rooms in each bucket.
-    buckets: Vec<Lists>,
+    buckets: Vec<IndexLists>,
     /// By room: the rooms that it shares a face with, and its bridges.
-    pub(super) doors: Lists,
+    pub(super) edges: IndexLists,
     pub(super) bridges: Vec<Bridge>,
     /// By room: which connected part it is in.
-    pub(super) parts: Vec<u32>,
+    pub(super) components: Vec<u32>,
 }
 
 fn buckets(size: IVec3, (min, max): (IVec3, IVec3)) -> impl Iterator<Item = u32> {
@@ -78,53 +78,55 @@ impl Navigation {
     /// The boxes that a flyer's middle can be in, for drawing. Bits 0, 1 and 2 of a corner's place choose its side along each
     /// of the box's axes.
     pub fn rooms(&self) -> impl ExactSizeIterator<Item = [[f32; 3]; 8]> + '_ {
-        self.sky.rooms.iter().map(|(room, airspace)| {
-            let (lattice, (min, max)) = (&self.sky.lattices[usize::from(*airspace)], room.bounds());
+        self.flight_graph.rooms.iter().map(|(room, airspace)| {
+            let (lattice, (min, max)) = (&self.flight_graph.lattices[usize::from(*airspace)], room.bounds());
             corners(min - 0.5, max + 0.5).map(|corner| self.def.space.point_out(lattice.world(corner)))
         })
     }
 }
 
-impl Sky {
+impl FlightGraph {
     pub(in crate::nav) fn blocks(&self) -> &[Block] {
         &self.blocks
     }
 
     pub(in crate::nav) fn new(navigation: &Navigation) -> Self {
         let blocks = navigation.obstacles.blocks.values().copied().filter(|_| !navigation.def.airspaces.is_empty());
-        Self::around(navigation, blocks.collect())
+        Self::with_obstacles(navigation, blocks.collect())
     }
 
     /// The same with only these obstacles.
-    pub(super) fn around(navigation: &Navigation, blocks: Vec<Block>) -> Self {
-        let (def, mut sky) = (&navigation.def, Self { blocks, ..Self::default() });
-        sky.lattices = def.airspaces.iter().filter_map(|airspace| Lattice::new(airspace, &def.space).ok()).collect();
-        for ((lattice, baked), space) in sky.lattices.iter().zip(navigation.rooms.iter()).zip(0..) {
+    pub(super) fn with_obstacles(navigation: &Navigation, blocks: Vec<Block>) -> Self {
+        let (def, mut graph) = (&navigation.def, Self { blocks, ..Self::default() });
+        graph.lattices = def.airspaces.iter().filter_map(|airspace| Lattice::new(airspace, &def.space).ok()).collect();
+        for ((lattice, baked), airspace) in graph.lattices.iter().zip(navigation.rooms.iter()).zip(0..) {
             let mut rooms = baked.clone();
-            for block in &sky.blocks {
+            for block in &graph.blocks {
                 let around = corners(-block.half, block.half).map(|corner| block.world(corner));
                 // Its sides are grown by the radius along its own axes, which reaches further along the lattice's.
-                if let Some(samples) = lattice.samples(around, lattice.berth(1.5 * def.flight_radius) + 1e-3) {
+                if let Some(samples) = lattice.samples(around, lattice.clearance(1.5 * def.flight_radius) + 1e-3) {
                     std::mem::take(&mut rooms).iter().for_each(|room| room.subtract(samples, &mut rooms));
                 }
             }
             let pairs = rooms
                 .iter()
-                .zip(sky.rooms.len() as u32..)
+                .zip(graph.rooms.len() as u32..)
                 .flat_map(|(room, at)| buckets(lattice.size, room.ends()).map(move |bucket| (bucket, at)));
-            sky.buckets
-                .push(Lists::new(((lattice.size + (BUCKET - 1)) / BUCKET).element_product() as usize, pairs.collect()));
-            sky.rooms.extend(rooms.into_iter().map(|room| (room, space)));
+            graph.buckets.push(IndexLists::new(
+                ((lattice.size + (BUCKET - 1)) / BUCKET).element_product() as usize,
+                pairs.collect(),
+            ));
+            graph.rooms.extend(rooms.into_iter().map(|room| (room, airspace)));
         }
-        sky.join(navigation);
-        sky.find_parts();
-        sky
+        graph.join(navigation);
+        graph.find_components();
+        graph
     }
 
     /// The rooms of an airspace that have any of these samples, perhaps more than once.
-    pub(super) fn rooms_in(&self, space: usize, (low, high): (IVec3, IVec3)) -> impl Iterator<Item = u32> {
-        let near = buckets(self.lattices[space].size, (low, high))
-            .flat_map(move |bucket| self.buckets[space].get(bucket))
+    pub(super) fn rooms_in(&self, airspace: usize, (low, high): (IVec3, IVec3)) -> impl Iterator<Item = u32> {
+        let near = buckets(self.lattices[airspace].size, (low, high))
+            .flat_map(move |bucket| self.buckets[airspace].get(bucket))
             .copied();
         near.filter(move |room| {
             let (min, max) = self.rooms[*room as usize].0.ends();
@@ -138,48 +140,48 @@ impl Sky {
 
     /// The room that a door leads to.
     #[inline]
-    pub(super) fn behind(&self, door: u32) -> u32 {
-        if door & BRIDGE == 0 { door } else { self.bridges[(door ^ BRIDGE) as usize].room }
+    pub(super) fn behind(&self, edge: u32) -> u32 {
+        if edge & BRIDGE == 0 { edge } else { self.bridges[(edge ^ BRIDGE) as usize].room }
     }
 
     /// The point of a room that is nearest to another.
     pub(super) fn nearest(&self, room: u32, point: Vec3) -> Vec3 {
-        let (room, space) = &self.rooms[room as usize];
-        let lattice = &self.lattices[usize::from(*space)];
+        let (room, airspace) = &self.rooms[room as usize];
+        let lattice = &self.lattices[usize::from(*airspace)];
         lattice.world(room.nearest(lattice.local(point)))
     }
 
     fn join(&mut self, navigation: &Navigation) {
-        let (mut doors, mut bridges, mut near) = (Vec::new(), Vec::new(), Vec::new());
-        for (&(room, space), at) in self.rooms.iter().zip(0..) {
-            let ((min, max), lattice) = (room.ends(), &self.lattices[usize::from(space)]);
+        let (mut edges, mut bridges, mut near) = (Vec::new(), Vec::new(), Vec::new());
+        for (&(room, airspace), at) in self.rooms.iter().zip(0..) {
+            let ((min, max), lattice) = (room.ends(), &self.lattices[usize::from(airspace)]);
             for axis in (0..3).filter(|axis| max[*axis] + 1 < lattice.size[*axis]) {
                 let (mut low, mut high) = (min, max);
                 (low[axis], high[axis]) = (max[axis] + 1, max[axis] + 1);
-                doors.extend(self.rooms_in(space.into(), (low, high)).flat_map(|other| [(at, other), (other, at)]));
+                edges.extend(self.rooms_in(airspace.into(), (low, high)).flat_map(|other| [(at, other), (other, at)]));
             }
             let around = corners(min.as_vec3(), max.as_vec3()).map(|corner| lattice.world(corner));
-            for (other_space, other) in self.lattices.iter().enumerate().skip(usize::from(space) + 1) {
+            for (other_airspace, other) in self.lattices.iter().enumerate().skip(usize::from(airspace) + 1) {
                 let spacing = math::max(lattice.spacing, other.spacing);
                 near.extend(
                     other
                         .samples(around, REACH.1 * spacing / other.spacing)
                         .into_iter()
-                        .flat_map(|samples| self.rooms_in(other_space, samples)),
+                        .flat_map(|samples| self.rooms_in(other_airspace, samples)),
                 );
                 near.sort_unstable();
                 near.dedup();
                 for other in near.drain(..) {
-                    let Some((from, to)) = self.bridge([at, other], &around, spacing, Air { navigation, sky: self })
+                    let Some((from, to)) = self.bridge([at, other], &around, spacing, Air { navigation, graph: self })
                     else {
                         continue;
                     };
-                    doors.extend([(at, BRIDGE | bridges.len() as u32), (other, BRIDGE | (bridges.len() as u32 + 1))]);
+                    edges.extend([(at, BRIDGE | bridges.len() as u32), (other, BRIDGE | (bridges.len() as u32 + 1))]);
                     bridges.extend([Bridge { room: other, from, to }, Bridge { room: at, from: to, to: from }]);
                 }
             }
         }
-        (self.doors, self.bridges) = (Lists::new(self.rooms.len(), doors), bridges);
+        (self.edges, self.bridges) = (IndexLists::new(self.rooms.len(), edges), bridges);
     }
 
     /// Tries the middle of where two rooms are near, and then its corners.
@@ -199,15 +201,15 @@ impl Sky {
         lines.find(|(from, to)| is_near(*from, *to) && air.is_clear(*from, *to, air.radius()))
     }
 
-    fn find_parts(&mut self) {
-        self.parts = vec![u32::MAX; self.rooms.len()];
+    fn find_components(&mut self) {
+        self.components = vec![u32::MAX; self.rooms.len()];
         let mut pending = Vec::new();
         for seed in 0..self.rooms.len() as u32 {
             pending.push(seed);
             while let Some(room) = pending.pop() {
-                if self.parts[room as usize] == u32::MAX {
-                    self.parts[room as usize] = seed;
-                    pending.extend(self.doors.get(room).iter().map(|door| self.behind(*door)));
+                if self.components[room as usize] == u32::MAX {
+                    self.components[room as usize] = seed;
+                    pending.extend(self.edges.get(room).iter().map(|edge| self.behind(*edge)));
                 }
             }
         }
@@ -216,9 +218,9 @@ impl Sky {
     /// The volume of each connected part, and a point in it.
     pub(in crate::nav) fn volumes(&self) -> Vec<(f32, Vec3)> {
         let mut found = std::collections::BTreeMap::new();
-        for ((room, space), part) in self.rooms.iter().zip(&self.parts) {
-            let (lattice, (min, max)) = (&self.lattices[usize::from(*space)], room.bounds());
-            found.entry(part).or_insert((0.0, lattice.world(min.midpoint(max)))).0 +=
+        for ((room, airspace), component) in self.rooms.iter().zip(&self.components) {
+            let (lattice, (min, max)) = (&self.lattices[usize::from(*airspace)], room.bounds());
+            found.entry(component).or_insert((0.0, lattice.world(min.midpoint(max)))).0 +=
                 ((max - min + 1.0) * lattice.spacing).element_product();
         }
         found.into_values().collect()

@@ -1,0 +1,41 @@
+//! Works out a corner's visible set, by following all of its intervals to their ends.
+
+use super::{Key, Root, Run, Search};
+use crate::base::math::Vec3;
+use crate::nav::mesh::visibility::VisibleSet;
+use crate::nav::mesh::{Endpoint, Ground, NONE};
+
+/// A corner that sees through more intervals than this has no visible set.
+const MAX_INTERVALS: usize = 1500;
+
+impl Search {
+    /// Works out the visible sets of these corners ahead of need.
+    pub(in crate::nav) fn prepare(&mut self, ground: &Ground<'_>, corners: std::ops::Range<u32>) {
+        corners.for_each(|corner| _ = self.visible_set(ground, corner));
+    }
+
+    pub(super) fn visible_set<'a>(&mut self, ground: &Ground<'a>, corner: u32) -> Option<&'a VisibleSet> {
+        ground.visibility.get(corner, ground.navmesh.corners.len(), || {
+            self.builder.get_or_insert_default().build_visible_set(ground, corner)
+        })
+    }
+
+    fn build_visible_set(&mut self, ground: &Ground<'_>, corner: u32) -> Option<VisibleSet> {
+        let vertex = ground.navmesh.corners[corner as usize];
+        let (at, polygon) = (vertex.at.into(), vertex.polygon);
+        let root = Root { at, cost: 0.0, key: Key::Start, parent: NONE, polygon, behind: NONE, turn: None, link: NONE };
+        self.nodes.clear();
+        self.found_edges.clear();
+        self.polygons.clear();
+        let goal = Endpoint { position: Vec3::ZERO, at, polygon: NONE, waypoint: NONE };
+        let mut run = Run { search: self, ground, goal, bound: f64::INFINITY, is_building: true };
+        run.expand_root(0, &root, polygon, NONE, 0);
+        for _ in 0..MAX_INTERVALS {
+            let Some(node) = run.search.nodes.pop() else {
+                return VisibleSet::new(&vertex, &mut self.found_edges, &mut self.polygons, ground.navmesh);
+            };
+            run.expand_interval(&node, &root);
+        }
+        None
+    }
+}
