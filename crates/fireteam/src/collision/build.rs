@@ -4,9 +4,15 @@ use super::Mesh;
 use super::bvh::{Bvh, LEAF, Leaf, MAX_DEPTH, Node, WIDTH};
 use crate::base::math::Vec3;
 
+/// How many bins each axis has when a split is chosen. More finds slightly better splits, and builds more slowly.
 const BINS: usize = 32;
 /// From this depth on, groups are halved by count. Eight more levels then hold any mesh.
 const BALANCED_FROM: usize = MAX_DEPTH - 9;
+/// How far each box is grown, as a share of its distance from the origin. This is a few roundings, and more makes casts
+/// visit more boxes.
+const RELATIVE_PADDING: f32 = 4e-7;
+/// How far each box is grown besides, in the level's units, for boxes that are at the origin.
+const PADDING: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
 struct Bounds {
@@ -34,9 +40,9 @@ impl Bounds {
         (self.min + self.max) * 0.5
     }
 
-    /// Grown by a few roundings, so that a ray along a face of the box is inside it.
+    /// The box grown by a few roundings, so that a ray along one of its faces is inside it.
     fn padded(&self) -> Self {
-        let pad = self.min.abs().max(self.max.abs()) * 4e-7 + 1e-6;
+        let pad = self.min.abs().max(self.max.abs()) * RELATIVE_PADDING + PADDING;
         Self { min: self.min - pad, max: self.max + pad }
     }
 }
@@ -84,7 +90,8 @@ fn add_node(bvh: &mut Bvh, mesh: &Mesh, group: Group<'_>, depth: usize) -> u32 {
         let node = &mut bvh.nodes[index];
         node.children[lane] = child;
         for (axis, [low, high]) in node.planes.iter_mut().enumerate() {
-            (low[lane], high[lane]) = (bounds.min[axis], bounds.max[axis]);
+            low[lane] = bounds.min[axis];
+            high[lane] = bounds.max[axis];
         }
     }
     index as u32
@@ -116,6 +123,15 @@ fn divide(group: Group<'_>, balanced: bool) -> Vec<Group<'_>> {
     groups
 }
 
+/// A plane between two bins, and what a split there costs.
+#[derive(Clone, Copy)]
+struct Split {
+    cost: f32,
+    axis: usize,
+    /// The last bin that is below the plane.
+    last: usize,
+}
+
 /// Moves the items on one side of the best plane to the front and counts them, unless no plane separates any.
 fn partition(items: &mut [Item]) -> Option<usize> {
     let centres = items.iter().fold(Bounds::EMPTY, |bounds, item| bounds.join(Bounds::at(item.bounds.centre())));
@@ -132,7 +148,7 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     // A leaf costs the same however few of its lanes are in use.
     let cost = |(bounds, count): (Bounds, usize)| bounds.area() * count.div_ceil(WIDTH) as f32;
     let join = |a: (Bounds, usize), b: (Bounds, usize)| (a.0.join(b.0), a.1 + b.1);
-    let mut best: Option<(f32, usize, usize)> = None;
+    let mut best: Option<Split> = None;
     for (axis, bins) in bins.iter().enumerate() {
         let mut above = *bins;
         for at in (0..BINS - 1).rev() {
@@ -142,13 +158,13 @@ fn partition(items: &mut [Item]) -> Option<usize> {
         for at in (0..BINS - 1).filter(|at| bins[*at].1 > 0 && above[at + 1].1 > 0) {
             below = join(below, bins[at]);
             let total = cost(below) + cost(above[at + 1]);
-            if best.is_none_or(|(least, ..)| total < least) {
-                best = Some((total, axis, at));
+            if best.is_none_or(|best| total < best.cost) {
+                best = Some(Split { cost: total, axis, last: at });
             }
         }
     }
 
-    let (_, axis, last) = best?;
+    let Split { axis, last, .. } = best?;
     let mut middle = 0;
     for at in 0..items.len() {
         if bin(&items[at])[axis] <= last {

@@ -9,16 +9,20 @@ use super::sweep::Sweep;
 use crate::base::math::{LARGEST, Vec3, bits, is_sane};
 use crate::host::{Cast, Hit};
 
+/// How many children a node has, and how many triangles a leaf has: one for each lane of a vector.
 pub(super) const WIDTH: usize = 8;
 /// Set in a child's index when it is a leaf's.
 pub(super) const LEAF: u32 = 1 << 31;
-/// No node is deeper than this. The builder sees to that.
+/// No node is deeper than this, which the builder ensures. More takes a larger stack for each cast.
 pub(super) const MAX_DEPTH: usize = 24;
+/// The most children that a cast can have waiting to be visited.
 pub(super) const STACK: usize = MAX_DEPTH * (WIDTH - 1) + 1;
 /// Stands in for the reciprocal of zero. It is finite, so that multiplying it by zero gives no NaN.
 const STEEP: f32 = 1e25;
 /// Widens a box's span of a cast by more than the rounding of three operations.
 const SLACK: f32 = 1.000_001;
+/// A ray whose squared length is no more than this has no direction, and hits nothing.
+const MIN_LENGTH_SQUARED: f32 = 1e-30;
 
 pub(super) type Lanes = [f32; WIDTH];
 
@@ -26,7 +30,7 @@ pub(super) type Lanes = [f32; WIDTH];
 #[derive(Debug)]
 #[repr(align(32))]
 pub(super) struct Node {
-    /// By axis, then low and high.
+    /// The boxes' faces: by axis, then low and high.
     pub(super) planes: [[Lanes; 2]; 3],
     pub(super) children: [u32; WIDTH],
 }
@@ -35,7 +39,7 @@ pub(super) struct Node {
 #[derive(Debug)]
 #[repr(align(32))]
 pub(super) struct Leaf {
-    /// By axis, then corner.
+    /// The triangles' coordinates: by axis, then corner.
     pub(super) corners: [[Lanes; 3]; 3],
     pub(super) layers: [u32; WIDTH],
     pub(super) triangles: [u32; WIDTH],
@@ -54,7 +58,7 @@ impl Leaf {
     }
 }
 
-/// The root is the first node.
+/// The hierarchy. Its root is the first node.
 #[derive(Debug)]
 pub(super) struct Bvh {
     pub(super) nodes: Vec<Node>,
@@ -63,10 +67,10 @@ pub(super) struct Bvh {
 
 /// A thing that is cast.
 pub(super) trait Probe<S: Simd> {
-    /// The lanes that it meets, and at what fraction of its way.
+    /// The lanes whose triangles the probe meets, and at what fraction of its length.
     fn meet(&self, leaf: &Leaf) -> (u64, Lanes);
 
-    /// The normal where it met this triangle.
+    /// The normal where the probe met this triangle.
     fn normal(&self, triangle: [Vec3; 3], fraction: f32) -> Vec3;
 }
 
@@ -106,7 +110,9 @@ impl<S: Simd> Slabs<S> {
     /// The boxes that the cast enters by fraction `limit`, and where.
     #[inline(always)]
     pub(super) fn enter(&self, planes: &[[Lanes; 2]; 3], limit: f32) -> (u64, f32x8<S>) {
-        let (x, y, z) = (self.axis(planes, 0), self.axis(planes, 1), self.axis(planes, 2));
+        let x = self.axis(planes, 0);
+        let y = self.axis(planes, 1);
+        let z = self.axis(planes, 2);
         let entry = x.0.max(y.0).max(z.0.max(0.0));
         let exit = x.1.min(y.1).min(z.1.min(limit));
         (entry.simd_le(exit * SLACK).to_bitmask(), entry)
@@ -116,8 +122,9 @@ impl<S: Simd> Slabs<S> {
 /// A cast's start and its span, unless it is not finite or is a ray with no length.
 #[inline(always)]
 pub(super) fn ends(cast: &Cast) -> Option<(Vec3, Vec3)> {
-    let (from, to) = (Vec3::from(cast.from), Vec3::from(cast.to));
-    let has_size = cast.radius > 0.0 || from.distance_squared(to) > 1e-30;
+    let from = Vec3::from(cast.from);
+    let to = Vec3::from(cast.to);
+    let has_size = cast.radius > 0.0 || from.distance_squared(to) > MIN_LENGTH_SQUARED;
     (is_sane(from) && is_sane(to) && cast.radius <= LARGEST && has_size).then_some((from, to - from))
 }
 
@@ -140,7 +147,8 @@ impl Bvh {
 
     #[inline(always)]
     fn any<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, layers: u32) -> Option<Hit> {
-        let (mut stack, mut height) = ([0; STACK], 1);
+        let mut stack = [0; STACK];
+        let mut height = 1;
         while height > 0 {
             height -= 1;
             let child = stack[height];
@@ -165,7 +173,8 @@ impl Bvh {
         // Children that are still to be visited, with where the cast enters them. Of siblings, the nearest is on top.
         let mut stack = [(0, 0.0); STACK];
         let mut height = 1;
-        let (mut best, mut place) = ((1.0, u32::MAX), None);
+        let mut best = (1.0, u32::MAX);
+        let mut place = None;
         while height > 0 {
             height -= 1;
             let (child, entry) = stack[height];
@@ -192,7 +201,8 @@ impl Bvh {
             for lane in bits(met) {
                 let found = (fractions[lane], leaf.triangles[lane]);
                 if leaf.layers[lane] & layers != 0 && found < best {
-                    (best, place) = (found, Some((leaf, lane)));
+                    best = found;
+                    place = Some((leaf, lane));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use crate::base::error::Error;
 use crate::base::math::{LARGEST, Vec3, is_sane};
 
-/// How many triangles a mesh can have.
+/// How many triangles a mesh can have. The hierarchy's greatest depth is sized for this many.
 pub(crate) const MAX_TRIANGLES: usize = 16_000_000;
 
 /// Each side of a box as four of its corners, anticlockwise from outside. A corner's bits choose the high x, y and z.
@@ -12,9 +12,9 @@ const BOX_SIDES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 
 /// What says which side of a triangle is its front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Winding {
-    /// The game gave its corners, so the game's [`Space`](crate::Space) says.
+    /// The game gave the triangle's corners, so the game's [`Space`](crate::Space) says.
     Game,
-    /// It is from a box or a file, and `(b - a) × (c - a)` points out of its front in any space.
+    /// The triangle is from a box or a file, and `(b - a) × (c - a)` points out of its front in any space.
     CrossProduct,
 }
 
@@ -105,7 +105,7 @@ impl Mesh {
         corners.reduce(|(min, max), (a, b)| (min.min(a), max.max(b))).map(|(min, max)| (min.into(), max.into()))
     }
 
-    /// For those from a file, which may be unsound.
+    /// A mesh of triangles from a file, or `None` if they are too many or not finite.
     pub(crate) fn from_triangles(triangles: Vec<[Vec3; 3]>) -> Option<Self> {
         let is_sound =
             triangles.len() <= MAX_TRIANGLES && triangles.as_flattened().iter().all(|corner| is_sane(*corner));

@@ -22,7 +22,7 @@ pub(crate) use voxels::{clip, crosses};
 use crate::host::{Cast, Hit, Host};
 use bvh::Bvh;
 
-/// Batches are shared between threads in pieces of this many casts.
+/// Batches are shared between threads in pieces of this many casts. Less spreads the work more evenly, and makes more tasks.
 #[cfg(feature = "parallel")]
 const CASTS_PER_TASK: usize = 256;
 
@@ -57,7 +57,8 @@ impl Level {
     /// In order, the triangles that may touch a box.
     #[cfg(feature = "bake")]
     pub(crate) fn within(&self, min: crate::base::math::Vec3, max: crate::base::math::Vec3) -> Vec<u32> {
-        let (mut found, mut pending) = (Vec::new(), vec![0]);
+        let mut found = Vec::new();
+        let mut pending = vec![0];
         while let Some(child) = pending.pop() {
             if child & bvh::LEAF != 0 {
                 found.extend(self.bvh.leaves[(child ^ bvh::LEAF) as usize].triangles);
@@ -76,7 +77,10 @@ impl Level {
 
     fn cast_each(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         if casts.len() < packet::MIN_CASTS {
-            return casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.cast(cast));
+            for (cast, hit) in casts.iter().zip(hits) {
+                *hit = self.cast(cast);
+            }
+            return;
         }
         dispatch!(self.simd, simd => self.bvh.cast_packets(simd, casts, hits));
     }
@@ -113,15 +117,16 @@ mod tests {
 
     #[test]
     fn every_instruction_set_gives_the_same_bits() {
-        let mut rng = Rng::default();
+        let mut rng = Rng::for_test();
         let mut point = |size: f32| [(); 3].map(|()| rng.unit() * size);
         let mut mesh = Mesh::new();
         for _ in 0..300 {
-            let (low, size) = (point(30.0), point(3.0));
+            let low = point(30.0);
+            let size = point(3.0);
             mesh.add_box(low, [0, 1, 2].map(|axis| low[axis] + size[axis]), 1).unwrap();
         }
-        let (widest, plainest) =
-            (Level::new(&mesh), Level { simd: fearless_simd::Level::baseline(), ..Level::new(&mesh) });
+        let widest = Level::new(&mesh);
+        let plainest = Level { simd: fearless_simd::Level::baseline(), ..Level::new(&mesh) };
         for radius in [0.0, 0.3].repeat(1000) {
             let cast = Cast::sphere(point(30.0), point(30.0), radius);
             assert_eq!(widest.cast(&cast), plainest.cast(&cast));

@@ -1,7 +1,7 @@
-//! Many occlusion rays through the hierarchy together.
+//! Packets of occlusion rays, which go through the hierarchy together.
 //!
 //! Alone, a ray spends most of its time on mispredicted branches and on waiting for the next node. Here each ray of a
-//! flight takes one step in turn, and is then sorted without a branch into those at a node and those at a leaf, so
+//! packet takes one step in order, and is then sorted without a branch into those at a node and those at a leaf, so
 //! the processor always has other rays' work to get on with. Each ray visits what it would alone, in the same order.
 
 use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
@@ -11,10 +11,11 @@ use super::ray::Ray;
 use crate::base::math::{Vec3, bits};
 use crate::host::{Cast, Hit};
 
+/// How many rays a packet has. More hides more waiting, but a packet's masks have 64 bits.
 const RAYS: usize = 64;
-/// With fewer casts than this, setting up a flight costs more than it saves.
+/// With fewer casts than this, setting up a packet costs more than it saves.
 pub(super) const MIN_CASTS: usize = 16;
-/// At the bottom of each stack. No leaf has this index.
+/// The entry at the bottom of each stack. No leaf has this index.
 const DONE: u32 = u32::MAX;
 
 /// Rays that have the same thing to do next, each with the node or leaf to do it at.
@@ -25,11 +26,11 @@ struct Packet<S: Simd> {
     slabs: [Slabs<S>; RAYS],
     rays: [Ray<S>; RAYS],
     heights: [u8; RAYS],
-    /// With room to store a whole node's children above the top.
+    /// Each ray's stack, with space to store a whole node's children above the top.
     stacks: [[u32; 1 + STACK + WIDTH]; RAYS],
     at_nodes: Queue,
     at_leaves: Queue,
-    /// The rays that are still flying.
+    /// The rays that have neither hit anything nor finished.
     active: [u8; RAYS],
 }
 
@@ -37,7 +38,8 @@ impl<S: Simd> Packet<S> {
     /// Takes each ray's next child off its stack. Returns how many rays are then at nodes, and how many at leaves.
     #[inline(always)]
     fn pop(&mut self, active: usize) -> (usize, usize) {
-        let (mut nodes, mut leaves) = (0, 0);
+        let mut nodes = 0;
+        let mut leaves = 0;
         for &ray in &self.active[..active] {
             let at = usize::from(ray) % RAYS;
             self.heights[at] -= 1;
@@ -51,7 +53,7 @@ impl<S: Simd> Packet<S> {
         (nodes, leaves)
     }
 
-    /// These rays all fly on, and take the first places among those that do.
+    /// Pushes the children that each ray at a node enters. These rays all stay active, and come first in `active`.
     #[inline(always)]
     fn visit_nodes(&mut self, simd: S, bvh: &Bvh, count: usize) {
         let mut entered = [0; RAYS];
@@ -59,8 +61,8 @@ impl<S: Simd> Packet<S> {
             *entered = self.slabs[usize::from(ray) % RAYS].enter(&bvh.nodes[node as usize].planes, 1.0).0 as u8;
         }
         for ((&(ray, node), entered), active) in self.at_nodes[..count].iter().zip(entered).zip(&mut self.active) {
-            let (at, children) =
-                (usize::from(ray) % RAYS, u32x8::load_array_ref(simd, &bvh.nodes[node as usize].children));
+            let at = usize::from(ray) % RAYS;
+            let children = u32x8::load_array_ref(simd, &bvh.nodes[node as usize].children);
             let top = &mut self.stacks[at][usize::from(self.heights[at])..][..WIDTH];
             children.compress(mask32x8::from_bitmask(simd, entered.into())).store_slice(top);
             self.heights[at] += entered.count_ones() as u8;
@@ -68,7 +70,7 @@ impl<S: Simd> Packet<S> {
         }
     }
 
-    /// Adds the rays that hit nothing to the `flying` that there are already, and returns the new count.
+    /// Adds the rays that hit nothing to the `active` that there are already, and returns the new count.
     #[inline(always)]
     fn visit_leaves(
         &mut self,
@@ -78,13 +80,15 @@ impl<S: Simd> Packet<S> {
         casts: &[Cast],
         hits: &mut [Option<Hit>],
     ) -> usize {
-        let (mut met, mut meeting) = ([0_u8; RAYS], 0_u64);
+        let mut met = [0_u8; RAYS];
+        let mut meeting = 0_u64;
         for (at, (&(ray, leaf), met)) in self.at_leaves[..count].iter().zip(&mut met).enumerate() {
             *met = self.rays[usize::from(ray) % RAYS].crosses(&bvh.leaves[leaf as usize]) as u8;
             meeting |= u64::from(*met != 0) << at;
         }
         for at in bits(meeting) {
-            let (ray, leaf) = (usize::from(self.at_leaves[at].0), &bvh.leaves[self.at_leaves[at].1 as usize]);
+            let ray = usize::from(self.at_leaves[at].0);
+            let leaf = &bvh.leaves[self.at_leaves[at].1 as usize];
             hits[ray] = leaf.any_hit(self.rays[ray].meet(leaf), casts[ray].layers);
             met[at] = u8::from(hits[ray].is_some());
         }
@@ -97,7 +101,7 @@ impl<S: Simd> Packet<S> {
 }
 
 impl Bvh {
-    /// Answers a batch. The rays for which any hit will do fly together, and the other casts go alone.
+    /// Answers a batch. The rays for which any hit will do go in packets, and the other casts go alone.
     #[inline(always)]
     pub(super) fn cast_packets<S: Simd>(&self, simd: S, casts: &[Cast], hits: &mut [Option<Hit>]) {
         let mut packet = Packet {
@@ -115,9 +119,11 @@ impl Bvh {
                 *hit = None;
                 let Some((from, span)) = ends(cast) else { continue };
                 if cast.any_hit && cast.radius <= 0.0 {
-                    (packet.slabs[ray], packet.rays[ray]) =
-                        (Slabs::new(simd, from, span, 0.0), Ray::new(simd, from, span));
-                    (packet.stacks[ray][1], packet.heights[ray], packet.active[active]) = (0, 2, ray as u8);
+                    packet.slabs[ray] = Slabs::new(simd, from, span, 0.0);
+                    packet.rays[ray] = Ray::new(simd, from, span);
+                    packet.stacks[ray][1] = 0;
+                    packet.heights[ray] = 2;
+                    packet.active[active] = ray as u8;
                     active += 1;
                 } else {
                     *hit = self.cast(simd, cast);

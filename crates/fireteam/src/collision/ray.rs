@@ -18,11 +18,21 @@ pub(super) struct Ray<S: Simd> {
     shear: [f32; 3],
 }
 
+/// Where a ray's line meets the planes of eight triangles. Each fraction is `dividend / divisor`.
+struct Piercing<S: Simd> {
+    /// The lanes whose triangles the line passes through.
+    inside: mask32x8<S>,
+    dividend: f32x8<S>,
+    divisor: f32x8<S>,
+}
+
 impl<S: Simd> Ray<S> {
     /// `span` must not be zero.
     #[inline(always)]
     pub(super) fn new(simd: S, from: Vec3, span: Vec3) -> Self {
-        let (from, parts, size) = (from.to_array(), span.to_array(), span.abs());
+        let from = from.to_array();
+        let parts = span.to_array();
+        let size = span.abs();
         // Worked out with no branch, since rays come in all directions.
         let is_z = (size.z > size.x) & (size.z > size.y);
         let main = usize::from(is_z) * 2 + usize::from(!is_z & (size.y > size.x));
@@ -45,26 +55,29 @@ impl<S: Simd> Ray<S> {
         [x - z * self.shear[0], y - z * self.shear[1], z]
     }
 
-    /// The lanes whose triangles the ray's line passes through, and the fraction for each as a quotient.
     #[inline(always)]
-    fn pierce(&self, leaf: &Leaf) -> (mask32x8<S>, f32x8<S>, f32x8<S>) {
-        let (a, b, c) = (self.corner(leaf, 0), self.corner(leaf, 1), self.corner(leaf, 2));
-        let (u, v, w) = (c[0] * b[1] - c[1] * b[0], a[0] * c[1] - a[1] * c[0], b[0] * a[1] - b[1] * a[0]);
+    fn pierce(&self, leaf: &Leaf) -> Piercing<S> {
+        let a = self.corner(leaf, 0);
+        let b = self.corner(leaf, 1);
+        let c = self.corner(leaf, 2);
+        let u = c[0] * b[1] - c[1] * b[0];
+        let v = a[0] * c[1] - a[1] * c[0];
+        let w = b[0] * a[1] - b[1] * a[0];
         let inside = u.min(v).min(w).simd_ge(0.0) | u.max(v).max(w).simd_le(0.0);
-        (inside, (u * a[2] + v * b[2] + w * c[2]) * self.shear[2], u + v + w)
+        Piercing { inside, dividend: (u * a[2] + v * b[2] + w * c[2]) * self.shear[2], divisor: u + v + w }
     }
 
     /// The lanes that [`meet`](Probe::meet) may give. Most leaves have none, and this finds that out sooner.
     #[inline(always)]
     pub(super) fn crosses(&self, leaf: &Leaf) -> u64 {
-        self.pierce(leaf).0.to_bitmask()
+        self.pierce(leaf).inside.to_bitmask()
     }
 }
 
 impl<S: Simd> Probe<S> for Ray<S> {
     #[inline(always)]
     fn meet(&self, leaf: &Leaf) -> (u64, Lanes) {
-        let (inside, dividend, divisor) = self.pierce(leaf);
+        let Piercing { inside, dividend, divisor } = self.pierce(leaf);
         // A triangle that is seen edge on gives 0 / 0, which fails both comparisons.
         let fraction = dividend / divisor + 0.0;
         ((inside & fraction.simd_ge(0.0) & fraction.simd_le(1.0)).to_bitmask(), fraction.to_array())

@@ -29,7 +29,9 @@ impl<S: Simd> Sweep<S> {
 
     #[inline(always)]
     fn extent(&self, [a, b, c]: &[Lanes; 3]) -> [Lanes; 2] {
-        let (a, b, c) = (f32x8::load_array_ref(self.simd, a), *b, *c);
+        let a = f32x8::load_array_ref(self.simd, a);
+        let b = *b;
+        let c = *c;
         [a.min(b).min(c).to_array(), a.max(b).max(c).to_array()]
     }
 }
@@ -39,7 +41,8 @@ impl<S: Simd> Probe<S> for Sweep<S> {
     fn meet(&self, leaf: &Leaf) -> (u64, Lanes) {
         let [x, y, z] = &leaf.corners;
         let (near, _) = self.slabs.enter(&[self.extent(x), self.extent(y), self.extent(z)], 1.0);
-        let (mut met, mut fractions) = (0, [0.0; WIDTH]);
+        let mut met = 0;
+        let mut fractions = [0.0; WIDTH];
         for lane in bits(near).filter(|lane| leaf.layers[*lane] != 0) {
             if let Some(fraction) = self.sphere.touch(leaf.triangle(lane).map(DVec3::from)) {
                 met |= 1 << lane;
@@ -61,7 +64,8 @@ impl Sphere {
     fn touch(&self, triangle: [DVec3; 3]) -> Option<f64> {
         let [a, b, c] = triangle;
         if let Some(normal) = (b - a).cross(c - a).try_normalize() {
-            let (height, climb) = ((self.from - a).dot(normal), self.span.dot(normal));
+            let height = (self.from - a).dot(normal);
+            let climb = self.span.dot(normal);
             let gap = height.abs() - self.radius;
             let closing = if height > 0.0 { -climb } else { climb };
             if gap > 0.0 && gap > closing {
@@ -81,7 +85,8 @@ impl Sphere {
     }
 
     fn touch_edge(&self, start: DVec3, end: DVec3) -> Option<f64> {
-        let (along, offset) = ((end - start).try_normalize()?, self.from - start);
+        let along = (end - start).try_normalize()?;
+        let offset = self.from - start;
         let fraction =
             self.comes_within(offset.reject_from_normalized(along), self.span.reject_from_normalized(along))?;
         (0.0..=start.distance(end)).contains(&(offset + self.span * fraction).dot(along)).then_some(fraction)
@@ -89,7 +94,8 @@ impl Sphere {
 
     /// When `offset + span * fraction` first becomes as short as the radius.
     fn comes_within(&self, offset: DVec3, span: DVec3) -> Option<f64> {
-        let (excess, closing) = (offset.length_squared() - self.radius * self.radius, -offset.dot(span));
+        let excess = offset.length_squared() - self.radius * self.radius;
+        let closing = -offset.dot(span);
         if excess <= 0.0 {
             return Some(0.0);
         }

@@ -6,11 +6,15 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 
-/// How many cells a map can have, and how many along one side.
+/// How many cells a map can have. The index takes four bytes for each brick of them.
 const MAX_CELLS: u64 = 1 << 30;
+/// How many cells a map can have along one side, which is as many as an airspace can.
 const MAX_SIDE: u32 = 60_000;
-/// The side of a brick, in cells.
+/// The side of a brick, in cells. A slice of a brick is one word.
 const BRICK: i32 = 8;
+/// The longest piece of a segment whose box is searched cell by cell, in cells. More puts more cells in each box that
+/// the segment misses, and less makes more boxes.
+const PIECE: f32 = 3.0;
 
 /// A box of cells, some of which are solid. Cell `x y z` is the cube of one metre with that lowest corner, and Y is up.
 ///
@@ -20,7 +24,7 @@ pub struct Voxels {
     size: [u32; 3],
     /// For each brick, zero or one more than its place in `bricks`.
     index: Vec<u32>,
-    /// A word for each Z, a byte for each Y and a bit for each X.
+    /// Each brick has a word for each Z, a byte for each Y and a bit for each X.
     bricks: Vec<[u64; 8]>,
 }
 
@@ -37,7 +41,7 @@ impl Voxels {
         Ok(Self { size, index: vec![0; bricks.iter().product::<u64>() as usize], bricks: Vec::new() })
     }
 
-    /// Whether one from a file is safe to use.
+    /// Whether a map from a file is safe to use.
     pub(crate) fn is_sound(&self) -> bool {
         Self::new(self.size).is_ok_and(|empty| empty.index.len() == self.index.len())
             && self.index.iter().all(|at| *at as usize <= self.bricks.len())
@@ -59,15 +63,15 @@ impl Voxels {
             self.bricks.push([0; 8]);
             self.index[at] = self.bricks.len() as u32;
         }
-        self.bricks[self.index[at] as usize - 1][(cell.z % BRICK) as usize] |=
-            1 << (cell.y % BRICK * BRICK + cell.x % BRICK);
+        let brick = &mut self.bricks[self.index[at] as usize - 1];
+        brick[(cell.z % BRICK) as usize] |= 1 << (cell.y % BRICK * BRICK + cell.x % BRICK);
         Ok(())
     }
 
     #[inline]
     fn brick_at(&self, brick: IVec3) -> usize {
-        let (columns, rows) =
-            (self.size[0].div_ceil(BRICK as u32) as usize, self.size[1].div_ceil(BRICK as u32) as usize);
+        let columns = self.size[0].div_ceil(BRICK as u32) as usize;
+        let rows = self.size[1].div_ceil(BRICK as u32) as usize;
         (brick.z as usize * rows + brick.y as usize) * columns + brick.x as usize
     }
 
@@ -75,14 +79,16 @@ impl Voxels {
     #[inline]
     fn cells(&self, min: Vec3, max: Vec3) -> Option<(IVec3, IVec3)> {
         let last = IVec3::new(self.size[0] as i32, self.size[1] as i32, self.size[2] as i32) - 1;
-        let (low, high) = (min.as_ivec3().max(IVec3::ZERO), max.as_ivec3().min(last));
+        let low = min.as_ivec3().max(IVec3::ZERO);
+        let high = max.as_ivec3().min(last);
         low.cmple(high).all().then_some((low, high))
     }
 
     /// Whether `found` says yes of any brick that has something in it, among those of these cells.
     #[inline]
     fn any_brick(&self, (low, high): (IVec3, IVec3), mut found: impl FnMut(IVec3, &[u64; 8]) -> bool) -> bool {
-        let (low, high): (IVec3, IVec3) = (low >> BRICK.ilog2(), high >> BRICK.ilog2());
+        let low: IVec3 = low >> BRICK.ilog2();
+        let high: IVec3 = high >> BRICK.ilog2();
         for z in low.z..high.z + 1 {
             for y in low.y..high.y + 1 {
                 let row = self.brick_at(IVec3::new(0, y, z));
@@ -101,7 +107,8 @@ impl Voxels {
     pub(crate) fn any_solid(&self, min: Vec3, max: Vec3, mut found: impl FnMut(Vec3) -> bool) -> bool {
         let Some((low, high)) = self.cells(min, max) else { return false };
         self.any_brick((low, high), |corner, words| {
-            let (first, last) = ((low - corner).max(IVec3::ZERO), (high - corner).min(IVec3::splat(BRICK - 1)));
+            let first = (low - corner).max(IVec3::ZERO);
+            let last = (high - corner).min(IVec3::splat(BRICK - 1));
             let row = (0xFFu64 >> (7 - last.x + first.x) << first.x).wrapping_mul(0x0101_0101_0101_0101);
             let mask = row & (u64::MAX >> (8 * (7 - last.y + first.y)) << (8 * first.y));
             (first.z..last.z + 1).any(|z| {
@@ -115,19 +122,20 @@ impl Voxels {
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
         let size = Vec3::new(self.size[0] as f32, self.size[1] as f32, self.size[2] as f32);
         let (enters, leaves) = clip(from, to, Vec3::splat(-radius), size + radius);
-        let (start, span) = (from + (to - from) * enters, (to - from) * (leaves - enters));
+        let start = from + (to - from) * enters;
+        let span = (to - from) * (leaves - enters);
         // Most pieces of a brick's length are among empty bricks. The rest are cut up, to have few cells in their boxes.
         let pieces = |span: Vec3, longest: f32| (span.abs().max_element() / longest) as u32 + 1;
         let around = |start: Vec3, span: Vec3| (start.min(start + span) - radius, start.max(start + span) + radius);
         let long = span / pieces(span, BRICK as f32) as f32;
-        let short = long / pieces(long, 3.0) as f32;
+        let short = long / pieces(long, PIECE) as f32;
         let is_hit =
             |(min, max)| self.any_solid(min, max, |corner| crosses(from, to, corner - radius, corner + 1.0 + radius));
         enters < leaves
             && (0..pieces(span, BRICK as f32)).map(|at| start + long * at as f32).any(|start| {
                 let (min, max) = around(start, long);
                 self.cells(min, max).is_some_and(|cells| self.any_brick(cells, |_, _| true))
-                    && (0..pieces(long, 3.0)).any(|at| is_hit(around(start + short * at as f32, short)))
+                    && (0..pieces(long, PIECE)).any(|at| is_hit(around(start + short * at as f32, short)))
             })
     }
 }
@@ -138,7 +146,8 @@ pub(crate) fn clip(from: Vec3, to: Vec3, min: Vec3, max: Vec3) -> (f32, f32) {
         0.0 if min[axis] < from[axis] && from[axis] < max[axis] => (enters, leaves),
         0.0 => (1.0, 0.0),
         span => {
-            let (a, b) = ((min[axis] - from[axis]) / span, (max[axis] - from[axis]) / span);
+            let a = (min[axis] - from[axis]) / span;
+            let b = (max[axis] - from[axis]) / span;
             (math::max(enters, math::min(a, b)), math::min(leaves, math::max(a, b)))
         }
     })

@@ -8,9 +8,21 @@ use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 use crate::host::Space;
 
-/// How many bodies and airspaces one bake can have.
+/// How many bodies one bake can have. Each takes a mesh of its own.
 const MAX_BODIES: usize = 16;
+/// How many airspaces one bake can have. Joining them takes time with the square of their number.
 const MAX_AIRSPACES: usize = 256;
+/// A body's default crouched height and step, as fractions of its height. A person has 1.2 m and 0.4 m.
+const CROUCHED: (f32, f32) = (2.0, 3.0);
+const STEP: (f32, f32) = (2.0, 9.0);
+/// The default steepest floor, in degrees.
+const SLOPE: f32 = 45.0;
+/// The default width of a voxel, in radii. More bakes quicker, and closes narrow doors.
+const CELL: f32 = 0.3;
+/// The default clearance of flight paths, in metres. More closes narrow windows, and less leaves no margin for steering.
+const FLIGHT_RADIUS: f32 = 0.4;
+/// The default side of a tile, in voxels. More makes searches quicker, and rebuilding round an obstacle slower.
+const TILE_CELLS: u16 = 144;
 
 /// The size of those who walk on one mesh, in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,8 +41,9 @@ pub struct BodyDef {
 impl BodyDef {
     /// A body of this size. It crouches to two thirds of its height, steps up two ninths of it, and climbs 45°.
     pub fn new(name: &str, radius: f32, height: f32) -> Self {
-        let (crouched, step) = (height * 2.0 / 3.0, height * 2.0 / 9.0);
-        Self { name: name.to_owned(), radius, height, crouched, step, slope: 45.0, cell: radius * 0.3 }
+        let crouched = height * CROUCHED.0 / CROUCHED.1;
+        let step = height * STEP.0 / STEP.1;
+        Self { name: name.to_owned(), radius, height, crouched, step, slope: SLOPE, cell: radius * CELL }
     }
 
     /// The height that it fits under with [`Moves::CROUCH`](super::Moves::CROUCH).
@@ -90,14 +103,15 @@ impl Volume {
         Self { turn: degrees, ..self }
     }
 
-    pub(super) fn to_block(&self, space: &Space) -> Result<Block, Error> {
-        let (a, b) = (space.point_in("volume", self.corners[0])?, space.point_in("volume", self.corners[1])?);
+    pub(super) fn to_block(self, space: &Space) -> Result<Block, Error> {
+        let a = space.point_in("volume", self.corners[0])?;
+        let b = space.point_in("volume", self.corners[1])?;
         let (sin, cos) = math::sin_cos(Error::check("turn", self.turn, -1e6..=1e6)?.to_radians());
         Ok(Block { centre: a.midpoint(b), half: (a - b).abs() / 2.0, sin, cos })
     }
 }
 
-/// A [`Volume`] in the library's own space.
+/// An oriented box: a [`Volume`] in the library's own space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Block {
     pub(super) centre: Vec3,
@@ -107,7 +121,7 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// Whether one from a file is safe to use.
+    /// Whether a block from a file is safe to use.
     pub(super) fn is_sound(&self) -> bool {
         math::is_sane(self.centre)
             && math::is_sane(self.half)
@@ -115,7 +129,7 @@ impl Block {
             && self.sin.abs() + self.cos.abs() <= 2.0
     }
 
-    /// A point, from its middle and along its own axes.
+    /// A point, measured from the block's middle and along the block's own axes.
     pub(super) fn local(&self, point: Vec3) -> Vec3 {
         let at = point - self.centre;
         Vec3::new(at.x * self.cos + at.z * self.sin, at.y, at.z * self.cos - at.x * self.sin)
@@ -126,7 +140,9 @@ impl Block {
     }
 
     pub(super) fn bounds(&self) -> (Vec3, Vec3) {
-        let (sin, cos, half) = (self.sin.abs(), self.cos.abs(), self.half);
+        let sin = self.sin.abs();
+        let cos = self.cos.abs();
+        let half = self.half;
         let reach = Vec3::new(half.x * cos + half.z * sin, half.y, half.x * sin + half.z * cos);
         (self.centre - reach, self.centre + reach)
     }
@@ -205,8 +221,8 @@ impl BakeDef {
             bodies: bodies.into_iter().collect(),
             areas: Vec::new(),
             airspaces: Vec::new(),
-            flight_radius: 0.4,
-            tile_cells: 144,
+            flight_radius: FLIGHT_RADIUS,
+            tile_cells: TILE_CELLS,
             layers: u32::MAX,
             is_navmesh: false,
         }
@@ -253,16 +269,10 @@ impl BakeDef {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        let counts = [
-            ("bodies", self.bodies.len(), usize::from(self.airspaces.is_empty())..=MAX_BODIES),
-            ("airspaces", self.airspaces.len(), 0..=MAX_AIRSPACES),
-            ("areas", self.areas.len(), 0..=Area::MAX_NAMED),
-        ];
-        for (field, count, range) in counts.into_iter().chain([("tile_cells", self.tile_cells.into(), 16..=1024)]) {
-            if !range.contains(&count) {
-                return Err(Error::invalid(field, format!("there must be from {} to {}", range.start(), range.end())));
-            }
-        }
+        check_count("bodies", self.bodies.len(), usize::from(self.airspaces.is_empty())..=MAX_BODIES)?;
+        check_count("airspaces", self.airspaces.len(), 0..=MAX_AIRSPACES)?;
+        check_count("areas", self.areas.len(), 0..=Area::MAX_NAMED)?;
+        check_count("tile_cells", self.tile_cells.into(), 16..=1024)?;
         check_unique("bodies", self.bodies.iter().map(|body| &body.name))?;
         check_unique("areas", self.areas.iter().map(|area| &area.name))?;
         self.space.check()?;
@@ -274,6 +284,13 @@ impl BakeDef {
             area.volumes.iter().try_for_each(|volume| volume.to_block(&self.space).map(drop))
         })
     }
+}
+
+fn check_count(field: &'static str, count: usize, range: std::ops::RangeInclusive<usize>) -> Result<(), Error> {
+    if range.contains(&count) {
+        return Ok(());
+    }
+    Err(Error::invalid(field, format!("there must be from {} to {}", range.start(), range.end())))
 }
 
 fn check_unique<'a>(field: &'static str, mut names: impl Iterator<Item = &'a String>) -> Result<(), Error> {

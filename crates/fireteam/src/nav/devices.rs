@@ -7,8 +7,14 @@ use crate::base::error::Error;
 use crate::base::math::{Vec3, is_sane};
 use crate::host::DeviceId;
 
+/// How many stops a lift can have. A lift has a link for each pair of stops.
 const MAX_STOPS: usize = 64;
+/// How many agents can ride a lift at once.
 const MAX_CAPACITY: u32 = 64;
+/// What each metre of a ride counts as by default, in metres. The extra allows for the wait, and more favours stairs.
+const LIFT_COST: f32 = 3.0;
+/// What each metre through a door counts as, in metres. The extra allows for the wait, and more favours open doorways.
+const DOOR_COST: f32 = 1.5;
 
 /// A door, in the game's space. The mesh must not run through the doorway: leave it out, or put an obstacle there.
 #[derive(Clone, Debug)]
@@ -46,7 +52,7 @@ type GivenStop = ([[f32; 3]; 2], Option<[f32; 3]>);
 impl LiftDef {
     /// A lift for one, with no stops yet, whose platform reaches this far from its middle.
     pub fn new(radius: f32) -> Self {
-        Self { radius, capacity: 1, cost: 3.0, stops: Vec::new() }
+        Self { radius, capacity: 1, cost: LIFT_COST, stops: Vec::new() }
     }
 
     /// Adds a stop: the middle of the platform's top when it is there, the place to wait for it, which is clear of the
@@ -100,7 +106,7 @@ impl Device {
     }
 }
 
-/// What a link is of a device.
+/// The device that a link belongs to, and the stops that the link joins.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Passage {
     pub(crate) device: DeviceId,
@@ -112,7 +118,7 @@ impl Navigation {
     /// Adds a door. Tell the AI how it stands with [`Ai::set_door`](crate::Ai::set_door).
     pub fn add_door(&mut self, door: &DoorDef) -> Result<DeviceId, Error> {
         let stops = [0, 1].map(|side| ([door.sides[side]; 2], door.buttons[side]));
-        self.add_device(&LiftDef { cost: 1.5, stops: stops.into(), ..LiftDef::new(0.0) }, LinkKind::Door)
+        self.add_device(&LiftDef { cost: DOOR_COST, stops: stops.into(), ..LiftDef::new(0.0) }, LinkKind::Door)
     }
 
     /// Adds a lift. Tell the AI where it is with [`Ai::set_lift`](crate::Ai::set_lift).
@@ -121,7 +127,8 @@ impl Navigation {
     }
 
     fn add_device(&mut self, def: &LiftDef, kind: LinkKind) -> Result<DeviceId, Error> {
-        let (space, id) = (self.def.space, DeviceId(self.network.devices.len() as u32));
+        let space = self.def.space;
+        let id = DeviceId(self.network.devices.len() as u32);
         let stop = |&([platform, landing], button): &GivenStop| {
             let button = button.map(|button| space.point_in("button", button)).transpose()?;
             Ok(Stop {
@@ -166,10 +173,13 @@ impl Navigation {
     /// Switches a door or a lift off, or on again. Those who were waiting for it find another way.
     pub fn set_device_enabled(&mut self, device: DeviceId, enabled: bool) -> Result<(), Error> {
         let found = self.network.devices.get_mut(device.0 as usize);
-        found.ok_or_else(|| Error::invalid("device", "it belongs to another navigation"))?.is_enabled = enabled;
-        let links =
-            self.network.links.iter_mut().filter(|link| link.passage.is_some_and(|passage| passage.device == device));
-        links.for_each(|link| link.enabled = enabled);
+        let found = found.ok_or_else(|| Error::invalid("device", "it belongs to another navigation"))?;
+        found.is_enabled = enabled;
+        for link in &mut self.network.links {
+            if link.passage.is_some_and(|passage| passage.device == device) {
+                link.enabled = enabled;
+            }
+        }
         Ok(())
     }
 

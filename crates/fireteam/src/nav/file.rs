@@ -1,6 +1,8 @@
 //! Bake files, and the tiles that are taken out of play and put back.
 //! The body of each is postcard. Within a bake's, all but the tiles and the rooms is CBOR, so that it can gain fields.
 
+use std::borrow::Cow;
+
 use fireteam_kdl::{Format, LoadError, file_error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,7 +13,7 @@ use super::links::Network;
 use super::navigation::{Geometry, Obstacles};
 use super::placement::Placement;
 use super::tile::Tiles;
-use super::{BakeDef, Navigation, Terrain, Volume};
+use super::{BakeDef, Image, Navigation, Terrain, Volume};
 use crate::base::error::Error;
 use crate::base::math::Vec3;
 use crate::collision::{Mesh, Voxels};
@@ -20,11 +22,32 @@ const BAKE: &Format = &Format { magic: b"FTBAKE\r\n", version: 2, noun: "baked n
 const TILES: &Format = &Format { magic: b"FTTILE\r\n", version: 1, ..*BAKE };
 const DAMAGED: &str = "it is damaged or cut short: bake it again";
 
+/// The body of a bake file. Postcard stores the fields in this order.
+#[derive(Serialize, Deserialize)]
+struct BakeFile<T, R> {
+    /// A [`Bake`], as CBOR.
+    bake: Vec<u8>,
+    /// By body.
+    tiles: Vec<T>,
+    /// By airspace.
+    rooms: R,
+}
+
+/// A navigation with its level, as a recording holds it. Postcard stores the fields in this order.
+#[derive(Serialize, Deserialize)]
+struct Recorded<'a> {
+    /// The bytes of a bake file.
+    bake: &'a [u8],
+    triangles: Cow<'a, [[Vec3; 3]]>,
+    voxels: Option<Cow<'a, Voxels>>,
+    image: Image,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Bake {
     def: BakeDef,
     level: u64,
-    /// Version 1 has none, so it opens only with exactly the triangles that it was baked from.
+    /// Version 1 has no fingerprint, so such a file opens only with exactly the triangles that it was baked from.
     #[serde(default)]
     fingerprint: Option<Fingerprint>,
     origin: u64,
@@ -34,7 +57,7 @@ struct Bake {
 }
 
 impl Bake {
-    /// Accepts only the very level that it was baked from.
+    /// Accepts only the very level that was baked.
     fn exactly(&self, geometry: Geometry) -> Option<(Placement, Geometry)> {
         (geometry.hash == self.level).then_some((Placement { space: self.def.space, quarter_turns: 0 }, geometry))
     }
@@ -57,19 +80,15 @@ impl Navigation {
     /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links and the obstacles.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
-        self.obstacles.ready.keys().for_each(|(body, key)| copy.mark_dirty((*body).into(), *key));
+        for (body, key) in self.obstacles.ready.keys() {
+            copy.mark_dirty((*body).into(), *key);
+        }
         let Self { def, geometry, origin, meshes, rooms, network, obstacles, warnings, .. } = copy;
         let triangles = geometry.mesh.triangles.iter().copied();
         let fingerprint = geometry.voxels.is_none().then(|| Fingerprint::new(triangles));
         let bake = Bake { def, level: geometry.hash, fingerprint, origin, network, obstacles, warnings };
-        seal(
-            BAKE,
-            &(
-                crate::base::save::encode(&bake),
-                Vec::from_iter(meshes.iter().map(|body_mesh| &body_mesh.tiles)),
-                &*rooms,
-            ),
-        )
+        let tiles = meshes.iter().map(|body_mesh| &body_mesh.tiles).collect();
+        seal(BAKE, &BakeFile { bake: crate::base::save::encode(&bake), tiles, rooms: &*rooms })
     }
 
     /// Loads a bake file, with no baking. `name` is what errors call it.
@@ -90,29 +109,31 @@ impl Navigation {
 
     /// The bake, its level and its image, for a recording.
     pub(crate) fn to_whole(&self) -> Vec<u8> {
-        crate::base::hash::encode(&(
-            self.to_bytes(),
-            &self.geometry.mesh.triangles,
-            &self.geometry.voxels,
-            self.image(),
-        ))
+        crate::base::hash::encode(&Recorded {
+            bake: &self.to_bytes(),
+            triangles: Cow::Borrowed(&self.geometry.mesh.triangles),
+            voxels: self.geometry.voxels.as_ref().map(Cow::Borrowed),
+            image: self.image(),
+        })
     }
 
     pub(crate) fn from_whole(bytes: &[u8]) -> Option<Self> {
-        let (bake, triangles, voxels, image): (&[u8], _, Option<Voxels>, _) = postcard::from_bytes(bytes).ok()?;
-        let mesh = Mesh::from_triangles(triangles).filter(|_| voxels.iter().all(Voxels::is_sound))?;
+        let Recorded { bake, triangles, voxels, image } = postcard::from_bytes(bytes).ok()?;
+        let voxels = voxels.map(Cow::into_owned);
+        let mesh =
+            Mesh::from_triangles(triangles.into_owned()).filter(|_| voxels.as_ref().is_none_or(Voxels::is_sound))?;
         Self::open(bake, |bake| bake.exactly(Geometry::from_parts(mesh, voxels))).ok()?.with_image(image)
     }
 
-    /// The triangles that it was baked from, in the game's space.
+    /// The triangles that were baked, in the game's space.
     pub(crate) fn level(&self) -> Mesh {
         let out = |corners: &[Vec3; 3]| corners.map(|corner| self.def.space.point_out(corner).into());
         Mesh::from_triangles(self.geometry.mesh.triangles.iter().map(out).collect()).unwrap_or_default()
     }
 
-    /// `match_level` gives the level and how it is placed, unless it is not the one that was baked.
+    /// `match_level` gives the level and its placement, or `None` if the level is not the one that was baked.
     fn open(bytes: &[u8], match_level: impl FnOnce(&Bake) -> Option<(Placement, Geometry)>) -> Result<Self, String> {
-        let (bake, mut tiles, rooms): (Vec<u8>, Vec<Tiles>, Vec<Vec<Room>>) = open(BAKE, bytes)?;
+        let BakeFile::<Tiles, Vec<Vec<Room>>> { bake, mut tiles, rooms } = open(BAKE, bytes)?;
         let bake: Bake = ciborium::from_reader(&bake[..]).map_err(|_| DAMAGED)?;
         let Bake { def, obstacles, .. } = &bake;
         let blocks_are_sound = obstacles.blocks.values().all(super::def::Block::is_sound);

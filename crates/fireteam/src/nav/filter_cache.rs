@@ -1,19 +1,20 @@
-//! The navigation as each kind of agent finds it.
+//! Each kind of agent's query filter, worked out once.
 
 use super::traveller::{QueryFilter, REACH};
 use super::{Air, DeviceId, Ground, Moves, Navigation, OpenDoors, Traveller};
 use crate::base::id::Name;
 use crate::host::Shape;
 
-/// A body fits a baked one that is smaller by up to this share of a voxel, which the bake cannot tell apart.
+/// A body fits a baked one that is smaller by up to this share of a voxel, which the bake cannot tell apart. More lets
+/// bodies clip walls.
 const FIT: f32 = 0.5;
 
-/// Each definition's rules, if it walks, and whether its own body fits any that was baked.
+/// For each definition that walks: its filter, and whether its own body fits any that was baked.
 #[derive(Debug)]
 pub(crate) struct FilterCache(Vec<Option<(QueryFilter, bool)>>);
 
 impl Navigation {
-    /// The smallest of its bodies that a shape fits in.
+    /// The smallest baked body that a shape fits in.
     fn body_for(&self, shape: Shape) -> Option<usize> {
         let bodies = &self.def.bodies;
         let bulk = |at: &usize| bodies[*at].radius * bodies[*at].height;
@@ -28,7 +29,7 @@ impl Navigation {
         (0..bodies.len()).filter(fits).min_by_key(misfit).or_else(largest)
     }
 
-    /// One who finds the same ways as an agent of this shape, moves and costs.
+    /// A traveller who finds the same paths as an agent of this shape, moves and costs.
     pub(crate) fn traveller(&self, shape: Shape, moves: Moves, costs: &[(Name, f32)]) -> Option<Traveller> {
         let traveller = Traveller::default().body(&self.def.bodies[self.body_for(shape)?].name).moves(moves);
         let costs = costs.iter().filter(|(name, _)| self.def.areas.iter().any(|area| *name == *area.name));
@@ -43,20 +44,19 @@ impl FilterCache {
         profiles: impl Iterator<Item = Option<(Shape, Moves, &'a [(Name, f32)])>>,
     ) -> Self {
         let def = &navigation.def;
-        let filter = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
+        let filter_for = |(shape, moves, costs): (Shape, Moves, &[(Name, f32)])| {
             let body = navigation.body_for(shape);
             let mut filter = QueryFilter::any(body.unwrap_or(0), def);
-            (filter.moves, filter.size) = (moves, (shape.radius, shape.height));
+            filter.moves = moves;
+            filter.shape = shape;
             for (name, cost) in costs {
-                def.areas
-                    .iter()
-                    .position(|area| *name == *area.name)
-                    .into_iter()
-                    .for_each(|at| filter.costs[at + 1] = *cost);
+                if let Some(at) = def.areas.iter().position(|area| *name == *area.name) {
+                    filter.costs[at + 1] = *cost;
+                }
             }
             (filter, body.is_some())
         };
-        Self(profiles.map(|profile| profile.filter(|_| !def.bodies.is_empty()).map(filter)).collect())
+        Self(profiles.map(|profile| profile.filter(|_| !def.bodies.is_empty()).map(filter_for)).collect())
     }
 }
 
@@ -64,15 +64,15 @@ impl FilterCache {
 #[derive(Clone, Copy)]
 pub(crate) struct Walker {
     pub(crate) def: u16,
-    /// Its size when it stands, if that is not its definition's.
+    /// The agent's size when it stands, if that differs from its definition's.
     pub(crate) shape: Option<Shape>,
-    /// What the game says that it can do, in place of its definition.
+    /// The moves that the game has given the agent, in place of its definition's.
     pub(crate) moves: Option<Moves>,
-    /// A door or a lift that it will not use.
+    /// A door or a lift that the agent will not use.
     pub(crate) avoided_device: Option<DeviceId>,
 }
 
-/// The navigation and what is worked out from it, if there is any.
+/// The navigation, if there is any, and the caches that are worked out from it.
 #[derive(Clone, Copy)]
 pub(crate) struct Maps<'a> {
     pub(crate) navigation: Option<(&'a Navigation, &'a FilterCache)>,
@@ -89,24 +89,21 @@ impl<'a> Maps<'a> {
         self.navigation.is_some_and(|(navigation, _)| !navigation.def.bodies.is_empty())
     }
 
-    /// Lends `work` the ground for a walker, unless there is none that it fits on.
+    /// Calls `work` with the ground for a walker, or with `None` if the walker fits on no mesh.
     #[inline]
     pub(crate) fn with_ground<T>(&self, walker: Walker, work: impl FnOnce(Option<&Ground<'_>>) -> T) -> T {
-        let Some((navigation, Some((usual, fits)))) =
-            self.navigation.map(|(navigation, filters)| (navigation, &filters.0[usize::from(walker.def)]))
-        else {
-            return work(None);
-        };
+        let Some((navigation, filters)) = self.navigation else { return work(None) };
+        let Some((usual, fits)) = &filters.0[usize::from(walker.def)] else { return work(None) };
         let Walker { shape, moves, avoided_device, .. } = walker;
         let own;
         let filter = if shape.is_none() && moves.is_none() && avoided_device.is_none() {
             fits.then_some(usual)
         } else {
-            let shape = shape.unwrap_or(Shape { radius: usual.size.0, height: usual.size.1 });
-            let (size, moves) = ((shape.radius, shape.height), moves.unwrap_or(usual.moves));
+            let shape = shape.unwrap_or(usual.shape);
+            let moves = moves.unwrap_or(usual.moves);
             own = navigation.body_for(shape).map(|body| QueryFilter {
                 body,
-                size,
+                shape,
                 moves,
                 avoided_device,
                 ..usual.clone()

@@ -53,8 +53,8 @@ impl Fingerprint {
     }
 }
 
-/// A triangle's width up to a metre, so that a sliver counts for nothing. It is more for one that faces up, so that
-/// the winding counts.
+/// A triangle's weight in the sums: its width up to a metre, so that a sliver counts for nothing. A triangle that faces
+/// up weighs more, so that the winding counts.
 fn weight(triangle: [Vec3; 3]) -> f64 {
     let [a, b, c] = triangle.map(|corner| corner.as_dvec3());
     let normal = (b - a).cross(c - a);

@@ -22,7 +22,7 @@ pub struct LinkDef {
     pub(super) two_way: bool,
     pub(super) passage: Option<Passage>,
     pub(super) needs: Moves,
-    /// The largest radius and height.
+    /// The largest radius and height of a body that can use the link, in metres.
     pub(super) fits: (f32, f32),
     pub(super) cost: f32,
     pub(super) enabled: bool,
@@ -84,8 +84,17 @@ pub(super) struct Network {
     exits: Vec<Vec<(u32, u32)>>,
 }
 
+/// A link by which a traveller can leave a waypoint.
+pub(super) struct Exit {
+    pub(super) link: u32,
+    /// The waypoint that the link leads to.
+    pub(super) to: u32,
+    /// In metres.
+    pub(super) cost: f32,
+}
+
 impl Network {
-    /// Checks one that has come from a file, and works out its exits.
+    /// Checks a network that has come from a file, and works out its exits.
     pub(super) fn restored(self) -> Option<Self> {
         let mut network = Self {
             exits: vec![Vec::new(); self.waypoints.len()],
@@ -93,7 +102,9 @@ impl Network {
             links: Vec::new(),
             devices: self.devices,
         };
-        self.links.into_iter().try_for_each(|link| network.add(link).map(drop)).ok()?;
+        for link in self.links {
+            network.add(link).ok()?;
+        }
         let is_of_device = |passage: Passage| {
             network
                 .devices
@@ -106,14 +117,14 @@ impl Network {
     }
 
     fn add(&mut self, link: LinkDef) -> Result<LinkId, Error> {
-        let ([from, to], id) = (link.ends.map(|end| end.0), self.links.len() as u32);
+        let [from, to] = link.ends.map(|end| end.0);
+        let id = self.links.len() as u32;
         if from.max(to) as usize >= self.waypoints.len() {
             return Err(Error::invalid("link", "one of its waypoints belongs to another navigation"));
         }
         Error::check("cost", link.cost, 1.0..=MAX_COST)?;
-        [link.fits.0, link.fits.1]
-            .into_iter()
-            .try_for_each(|size| Error::check("fits", size, 0.0..=f32::MAX).map(drop))?;
+        Error::check("fits", link.fits.0, 0.0..=f32::MAX)?;
+        Error::check("fits", link.fits.1, 0.0..=f32::MAX)?;
         self.exits[from as usize].push((id, to));
         if link.two_way {
             self.exits[to as usize].push((id, from));
@@ -122,26 +133,22 @@ impl Network {
         Ok(LinkId(id))
     }
 
-    /// The links that this traveller can leave a waypoint by: each one's number, where it leads, and its cost.
-    pub(super) fn exits<'a>(
-        &'a self,
-        from: u32,
-        filter: &'a QueryFilter,
-    ) -> impl Iterator<Item = (u32, u32, f32)> + 'a {
+    /// The links that this traveller can leave a waypoint by.
+    pub(super) fn exits<'a>(&'a self, from: u32, filter: &'a QueryFilter) -> impl Iterator<Item = Exit> + 'a {
         let open = self.exits[from as usize].iter().filter(|(link, _)| filter.allows_link(&self.links[*link as usize]));
         open.map(move |&(link, to)| {
             let length = self.waypoints[from as usize].distance(self.waypoints[to as usize]);
-            (link, to, length * self.links[link as usize].cost)
+            Exit { link, to, cost: length * self.links[link as usize].cost }
         })
     }
 }
 
-/// Where the waypoints stand on one body's mesh.
+/// Where the waypoints, and so the ends of links, are attached to one body's navmesh.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LinkAttachments {
-    /// By waypoint.
+    /// Each waypoint's place on the mesh, if it has one.
     pub(super) mesh_points: Vec<Option<MeshPoint>>,
-    /// Polygons and waypoints, in order.
+    /// The polygon and index of each attached waypoint, in order.
     by_polygon: Vec<(u32, u32)>,
 }
 
@@ -160,7 +167,7 @@ impl LinkAttachments {
         here.filter_map(|(_, waypoint)| Some((*waypoint, self.mesh_points[*waypoint as usize]?)))
     }
 
-    /// Each waypoint that is on the mesh, with its polygon.
+    /// The polygon and index of each attached waypoint.
     pub(super) fn all(&self) -> &[(u32, u32)] {
         &self.by_polygon
     }
@@ -204,7 +211,8 @@ impl Navigation {
     /// Switches a link off, or on again.
     pub fn set_link_enabled(&mut self, link: LinkId, enabled: bool) -> Result<(), Error> {
         let link = self.network.links.get_mut(link.0 as usize);
-        link.ok_or_else(|| Error::invalid("link", "it belongs to another navigation"))?.enabled = enabled;
+        let link = link.ok_or_else(|| Error::invalid("link", "it belongs to another navigation"))?;
+        link.enabled = enabled;
         Ok(())
     }
 }

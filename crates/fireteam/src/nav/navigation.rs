@@ -17,6 +17,11 @@ use crate::base::error::Error;
 use crate::base::hash::hash;
 use crate::collision::{Level, Mesh, Voxels, Winding};
 
+/// How many corners' visible sets one task builds. Less spreads the work more evenly, and sets up more searches.
+const CORNERS_PER_TASK: u32 = 256;
+/// How far beyond a body's radius an obstacle can change a tile, in voxels. More rebuilds tiles that do not change.
+const OBSTACLE_MARGIN: f32 = 5.0;
+
 /// What navigation is baked from. A reference to a [`Mesh`] or to [`Voxels`] turns into one.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -45,7 +50,7 @@ pub(super) struct Geometry {
     pub(super) level: Level,
     pub(super) voxels: Option<Voxels>,
     pub(super) hash: u64,
-    /// Found when a tile is first baked.
+    /// The closed surfaces, which are found when a tile is first baked.
     #[cfg(feature = "bake")]
     pub(super) shells: std::sync::OnceLock<super::build::Shells>,
 }
@@ -99,7 +104,7 @@ pub(super) struct BodyMesh {
     pub(super) tiles: Tiles,
     pub(super) navmesh: Arc<NavMesh>,
     pub(super) attachments: LinkAttachments,
-    /// These depend on both.
+    /// The visibility graph depends on both the navmesh and the attachments.
     pub(super) visibility: Arc<VisibilityGraph>,
 }
 
@@ -109,11 +114,12 @@ pub(super) struct Obstacles {
     pub(super) added: u32,
     #[serde(rename = "is_sky_stale")]
     pub(super) is_flight_graph_dirty: bool,
-    /// The bodies and tiles that are waiting to be rebuilt, as a set and in the order that they will be.
+    /// The tiles that are waiting to be rebuilt, each with its body.
     #[serde(rename = "stale")]
     pub(super) dirty: BTreeSet<(u8, TileKey)>,
+    /// The dirty tiles, in the order that they will be rebuilt.
     pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
-    /// Those that have been rebuilt, and are not in use yet.
+    /// The tiles that have been rebuilt, and are not in use yet.
     #[serde(skip)]
     pub(super) ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
 }
@@ -128,9 +134,9 @@ pub struct Navigation {
     pub(super) geometry: Arc<Geometry>,
     /// A hash of all that went into the tiles. Files keep it, since a later version may have more settings to hash.
     pub(super) origin: u64,
-    /// By body.
+    /// One mesh for each body.
     pub(super) meshes: Vec<BodyMesh>,
-    /// By airspace, as they were baked.
+    /// Each airspace's rooms, as they were baked.
     pub(super) rooms: Arc<Vec<Vec<Room>>>,
     pub(super) flight_graph: Arc<FlightGraph>,
     pub(super) network: Network,
@@ -166,7 +172,8 @@ impl Navigation {
             attachments: LinkAttachments::default(),
             visibility: Arc::default(),
         });
-        let (geometry, rooms) = (Arc::new(geometry), Arc::new(rooms));
+        let geometry = Arc::new(geometry);
+        let rooms = Arc::new(rooms);
         let mut navigation = Self {
             origin: hash(&(&def, geometry.hash)),
             def,
@@ -181,10 +188,11 @@ impl Navigation {
         navigation.rebuild_flight_graph();
         for body in 0..navigation.meshes.len() {
             navigation.rebuild_navmesh(body);
-            let (filter, corners) =
-                (QueryFilter::any(body, &navigation.def), navigation.meshes[body].navmesh.corners.len() as u32);
-            map_jobs(&Vec::from_iter((0..corners).step_by(256)), |first| {
-                Search::default().prepare(&Ground::new(&navigation, &filter, 0.0), *first..corners.min(first + 256));
+            let filter = QueryFilter::any(body, &navigation.def);
+            let corners = navigation.meshes[body].navmesh.corners.len() as u32;
+            map_jobs(&Vec::from_iter((0..corners).step_by(CORNERS_PER_TASK as usize)), |&first| {
+                let ground = Ground::new(&navigation, &filter, 0.0);
+                Search::default().prepare(&ground, first..corners.min(first + CORNERS_PER_TASK));
             });
         }
         navigation
@@ -192,22 +200,27 @@ impl Navigation {
 
     /// Works out again all that depends on the rooms and the obstacles.
     pub(super) fn rebuild_flight_graph(&mut self) {
-        (self.flight_graph, self.obstacles.is_flight_graph_dirty) = (Arc::new(FlightGraph::new(self)), false);
+        self.flight_graph = Arc::new(FlightGraph::new(self));
+        self.obstacles.is_flight_graph_dirty = false;
     }
 
     /// Works out again all that depends on a body's tiles.
     pub(super) fn rebuild_navmesh(&mut self, body: usize) {
         let navmesh = NavMesh::new(&self.meshes[body].tiles, &self.def.bodies[body], self.def.tile_cells);
         let mut attachments = LinkAttachments::default();
-        self.network.waypoints.iter().for_each(|waypoint| attachments.push(self.attachment(body, &navmesh, *waypoint)));
+        for waypoint in &self.network.waypoints {
+            attachments.push(self.attachment(body, &navmesh, *waypoint));
+        }
         let body_mesh = &mut self.meshes[body];
-        (body_mesh.navmesh, body_mesh.attachments, body_mesh.visibility) =
-            (Arc::new(navmesh), attachments, Arc::default());
+        body_mesh.navmesh = Arc::new(navmesh);
+        body_mesh.attachments = attachments;
+        body_mesh.visibility = Arc::default();
     }
 
-    /// Those of a body's tiles that come within `margin` metres of a block, seen from above.
+    /// The tiles of a body's mesh that come within `margin` metres of a block, seen from above.
     pub(super) fn tiles_near(&self, body: usize, block: &Block, margin: f32) -> Vec<TileKey> {
-        let ((min, max), side) = (block.bounds(), self.def.bodies[body].cell * f32::from(self.def.tile_cells));
+        let (min, max) = block.bounds();
+        let side = self.def.bodies[body].cell * f32::from(self.def.tile_cells);
         let [first, last] =
             [min - margin, max + margin].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
         let columns = self.meshes[body].tiles.range(first..=last).map(|(key, _)| *key);
@@ -239,7 +252,7 @@ impl Navigation {
         ))
     }
 
-    /// The same, with all that later ones will.
+    /// A hash of all that a path depends on, now or after the pending rebuilds.
     pub(crate) fn state_hash(&self) -> u64 {
         hash(&(self.topology_hash(), &self.obstacles, &self.obstacles.ready))
     }
@@ -251,17 +264,20 @@ impl Navigation {
         }
     }
 
+    /// Queues all that an obstacle bears on to be rebuilt: its tiles, and the flight graph.
     pub(super) fn mark_dirty_under(&mut self, block: &Block) {
         self.obstacles.is_flight_graph_dirty = !self.def.airspaces.is_empty();
         for body in 0..self.meshes.len() {
-            self.tiles_under(body, block).into_iter().for_each(|key| self.mark_dirty(body, key));
+            for key in self.tiles_under(body, block) {
+                self.mark_dirty(body, key);
+            }
         }
     }
 
-    /// The tiles that an obstacle bears on. It also wears away the floor round it.
+    /// The tiles that an obstacle bears on, which include those where it erodes the floor.
     pub(super) fn tiles_under(&self, body: usize, block: &Block) -> Vec<TileKey> {
         let def = &self.def.bodies[body];
-        self.tiles_near(body, block, def.radius + 5.0 * def.cell)
+        self.tiles_near(body, block, def.radius + OBSTACLE_MARGIN * def.cell)
     }
 }
 
@@ -271,12 +287,14 @@ impl fmt::Debug for Navigation {
     }
 }
 
+/// Does each job, on the caller's thread pool, and returns the results in order.
 #[cfg(feature = "parallel")]
 pub(super) fn map_jobs<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
     use rayon::prelude::*;
     jobs.par_iter().map(work).collect()
 }
 
+/// Does each job, and returns the results in order.
 #[cfg(not(feature = "parallel"))]
 pub(super) fn map_jobs<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
     jobs.iter().map(work).collect()

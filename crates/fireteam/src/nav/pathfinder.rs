@@ -9,13 +9,14 @@ use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 use crate::host::Space;
 
-/// How many nodes a position query may spend on the way to one candidate.
+/// How many nodes a position query may spend on the path to one candidate. More finds longer paths, and takes longer
+/// to give up.
 const CANDIDATE_BUDGET: u32 = 4000;
-/// How many pickups one goal can have.
+/// How many pickups one goal can have. Choosing among them takes searches with the cube of their number.
 const MAX_PICKUPS: usize = 1024;
-/// How far ahead an interception looks, in seconds.
+/// How far ahead an interception looks, in seconds. More trusts the target to keep its velocity for longer.
 const HORIZON: f32 = 10.0;
-/// How many times the time of an interception is halved.
+/// How many times the time of an interception is bisected. Each takes a search, and halves the error.
 const HALVINGS: usize = 7;
 
 /// Finds paths. It holds the buffers that searches need, so keep one for each thread.
@@ -24,16 +25,56 @@ pub struct Pathfinder {
     search: Search,
     reachable: Reachability,
     flight: FlightSearch,
-    /// The places that the path must pass, each with its pickup and the cost from the one before.
-    stops: Vec<(Endpoint, Option<usize>, f32)>,
-    candidates: Vec<(f32, usize, Endpoint)>,
+    stops: Vec<Stop>,
+    candidates: Vec<Candidate>,
     /// The corners of the best leg so far.
     corners: Vec<Corner>,
     budget: u32,
     path: Path,
 }
 
-/// The search ran out of nodes.
+/// A place that the path must pass.
+#[derive(Clone, Copy, Debug)]
+struct Stop {
+    end: Endpoint,
+    /// Which of the goal's pickups is here.
+    pickup: Option<usize>,
+    /// The cost from the stop before, in metres.
+    cost: f32,
+}
+
+/// A place that the path may end at.
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    /// Candidates are tried in the order of this distance, in metres.
+    distance: f32,
+    /// Which of the goal's points the candidate is for.
+    index: usize,
+    end: Endpoint,
+}
+
+/// One of a goal's pickups, on the mesh.
+#[derive(Clone, Copy)]
+struct Pickup {
+    end: Endpoint,
+    index: usize,
+    /// The longest detour that the pickup is worth, in metres.
+    worth: f32,
+}
+
+/// A detour to a pickup, between two stops.
+struct Detour {
+    /// The pickup's place among those not yet taken.
+    pickup: usize,
+    /// The place among the stops that the pickup would take.
+    stop: usize,
+    /// The costs to the pickup and on from it, in metres.
+    there: f32,
+    onward: f32,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the search ran out of nodes")]
 struct OutOfBudget;
 
 impl Pathfinder {
@@ -52,11 +93,14 @@ impl Pathfinder {
         from: impl Into<[f32; 3]>,
         goal: &Goal,
     ) -> Result<&Path, Error> {
-        let (filter, space) = (QueryFilter::new(traveller, &navigation.def)?, &navigation.def.space);
+        let filter = QueryFilter::new(traveller, &navigation.def)?;
+        let space = &navigation.def.space;
         let ground = Ground::new(navigation, &filter, traveller.reach);
         let from = space.point_in("from", from.into())?;
         self.corners.clear();
-        (self.budget, self.path.cost, self.path.goal) = (traveller.budget, 0.0, 0);
+        self.budget = traveller.budget;
+        self.path.cost = 0.0;
+        self.path.goal = 0;
         self.path.status = match ground.end(from) {
             Some(start) => self.plan(&ground, traveller.accepts_partial, start, goal, space)?,
             None => PathStatus::StartOffMesh,
@@ -74,15 +118,17 @@ impl Pathfinder {
         from: impl Into<[f32; 3]>,
         to: impl Into<[f32; 3]>,
     ) -> Result<&Path, Error> {
-        let (space, air) = (
-            &navigation.def.space,
-            Air::new(navigation).ok_or_else(|| Error::invalid("navigation", "it has no airspaces"))?,
-        );
-        let (from, to) = (space.point_in("from", from.into())?, space.point_in("to", to.into())?);
+        let space = &navigation.def.space;
+        let air = Air::new(navigation).ok_or_else(|| Error::invalid("navigation", "it has no airspaces"))?;
+        let from = space.point_in("from", from.into())?;
+        let to = space.point_in("to", to.into())?;
         let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);
         self.copy_flight_path();
         let length = flight::length(&self.flight.points);
-        (self.path.status, self.path.cost, self.path.goal, self.budget) = (status, length, 0, 0);
+        self.path.status = status;
+        self.path.cost = length;
+        self.path.goal = 0;
+        self.budget = 0;
         Ok(self.write(navigation, nodes))
     }
 
@@ -96,7 +142,7 @@ impl Pathfinder {
         is_found.then(|| flight::length(&self.flight.points))
     }
 
-    /// As [`route`](Self::route), through the air.
+    /// The path through the air between two of the library's own points: its status, its corners, and the nodes taken.
     pub(crate) fn route_by_air(
         &mut self,
         air: Air<'_>,
@@ -111,7 +157,8 @@ impl Pathfinder {
 
     /// Turns the corners into the game's terms. `budget` is what the query began with.
     fn write(&mut self, navigation: &Navigation, budget: u32) -> &Path {
-        let (path, space) = (&mut self.path, &navigation.def.space);
+        let path = &mut self.path;
+        let space = &navigation.def.space;
         path.points.clear();
         path.points.extend(self.corners.iter().map(|corner| PathPoint {
             position: space.point_out(corner.position),
@@ -121,12 +168,13 @@ impl Pathfinder {
         }));
         let length =
             self.corners.windows(2).fold(0.0, |length, pair| length + pair[0].position.distance(pair[1].position));
-        (path.length, path.cost) = (space.length_out(length), space.length_out(path.cost));
+        path.length = space.length_out(length);
+        path.cost = space.length_out(path.cost);
         path.nodes = budget - self.budget;
         path
     }
 
-    /// The same between two of the library's own points: how it came out, its corners, and how many nodes it took.
+    /// The path on foot between two of the library's own points: its status, its corners, and the nodes taken.
     pub(crate) fn route(
         &mut self,
         ground: &Ground<'_>,
@@ -138,7 +186,8 @@ impl Pathfinder {
         self.budget = BUDGET;
         let plan =
             |start| self.plan(ground, accepts_partial, start, goal, &Space::Y_UP).unwrap_or(PathStatus::GoalOffMesh);
-        (ground.end(from).map_or(PathStatus::StartOffMesh, plan), &self.corners, BUDGET - self.budget)
+        let status = ground.end(from).map_or(PathStatus::StartOffMesh, plan);
+        (status, &self.corners, BUDGET - self.budget)
     }
 
     pub(crate) fn reaches(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> bool {
@@ -146,14 +195,19 @@ impl Pathfinder {
         self.reachable.includes(ground, ground.end_at(to))
     }
 
-    /// The cost of the way, if a modest search finds one.
+    /// The cost of the path between two locations, if a small search finds one.
     pub(crate) fn length(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> Option<f32> {
-        let ((start, goal), trace) = ((ground.end_at(from), ground.end_at(to)), ground.trace(from, ground.place(to)));
+        let start = ground.end_at(from);
+        let goal = ground.end_at(to);
+        let trace = ground.trace(from, ground.place(to));
         if trace.wall.is_none() && trace.dearest <= 1.0 && ground.is_level_with(trace.end, goal.position.y) {
             return Some(start.distance(&goal));
         }
-        self.reaches(ground, from, to)
-            .then(|| self.search.run(ground, start, goal, f32::INFINITY, CANDIDATE_BUDGET).0)??
+        if !self.reaches(ground, from, to) {
+            return None;
+        }
+        let (outcome, _) = self.search.run(ground, start, goal, f32::INFINITY, CANDIDATE_BUDGET);
+        outcome.flatten()
     }
 
     fn plan(
@@ -177,8 +231,9 @@ impl Pathfinder {
         }
         let mut pickups = Vec::new();
         for (at, (point, worth)) in goal.pickups.iter().enumerate() {
-            let (point, worth) = (space.point_in("pickup", *point)?, space.length_in("worth", *worth)?);
-            pickups.extend(ground.end(point).map(|end| (end, at, worth)));
+            let point = space.point_in("pickup", *point)?;
+            let worth = space.length_in("worth", *worth)?;
+            pickups.extend(ground.end(point).map(|end| Pickup { end, index: at, worth }));
         }
 
         let mut status = if points.is_empty() { PathStatus::Unreachable } else { PathStatus::GoalOffMesh };
@@ -188,16 +243,18 @@ impl Pathfinder {
             let Some(end) = ground.end(space.point_in("goal", *point)?) else { continue };
             status = PathStatus::Unreachable;
             if self.reachable.includes(ground, end) {
-                self.candidates.push((start.distance(&end), at, end));
+                self.candidates.push(Candidate { distance: start.distance(&end), index: at, end });
             }
         }
         let is_whole = !self.candidates.is_empty();
-        for (at, point) in points.iter().enumerate().filter(|_| !is_whole && accepts_partial) {
-            let point = space.point_in("goal", *point)?;
-            let end = ground.nearest_reachable(point, start, &mut self.reachable);
-            self.candidates.push((end.position.distance(point), at, end));
+        if !is_whole && accepts_partial {
+            for (index, point) in points.iter().enumerate() {
+                let point = space.point_in("goal", *point)?;
+                let end = ground.nearest_reachable(point, start, &mut self.reachable);
+                self.candidates.push(Candidate { distance: end.position.distance(point), index, end });
+            }
         }
-        self.candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.candidates.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index)));
         if !is_whole {
             self.candidates.truncate(1);
         }
@@ -221,7 +278,7 @@ impl Pathfinder {
         }))
     }
 
-    /// The cost between two places, if it is below `bound`. The search then holds the way.
+    /// The cost between two places, if the cost is below `bound`. The search then holds the path.
     fn leg(
         &mut self,
         ground: &Ground<'_>,
@@ -246,11 +303,14 @@ impl Pathfinder {
 
     /// Tries the candidates, nearest first, until a straight line to the next is no shorter than the best path.
     fn nearest(&mut self, ground: &Ground<'_>, start: Endpoint) -> Result<Option<Endpoint>, OutOfBudget> {
-        let (mut best, mut bound) = (None, f32::INFINITY);
+        let mut best = None;
+        let mut bound = f32::INFINITY;
         for at in 0..self.candidates.len() {
-            let (distance, goal, end) = self.candidates[at];
+            let Candidate { distance, index, end } = self.candidates[at];
             if distance < bound && self.adopt(ground, start, end, bound)? {
-                (best, bound, self.path.goal) = (Some(end), self.path.cost, goal);
+                best = Some(end);
+                bound = self.path.cost;
+                self.path.goal = index;
             }
         }
         Ok(best)
@@ -266,14 +326,18 @@ impl Pathfinder {
         speed: f32,
     ) -> Result<Endpoint, OutOfBudget> {
         let place = |seconds: f32| ground.walk(target, target.position + velocity * seconds);
-        let (mut early, mut late) = (0.0, HORIZON);
-        // With no meeting in sight, make for where it will be by the time that one could be where it is.
+        let mut early = 0.0;
+        let mut late = HORIZON;
+        // With no meeting in sight, make for where the target will be when the traveller could reach its present place.
         let mut fallback = Some(math::min(HORIZON, self.path.cost / math::max(speed, f32::EPSILON)));
         for _ in 0..HALVINGS {
             let time = (early + late) / 2.0;
             match self.leg(ground, start, place(time), speed * time)? {
-                Some(_) => (late, fallback) = (time, None),
-                // Once it has passed its nearest point and is getting away, waiting longer is no help.
+                Some(_) => {
+                    late = time;
+                    fallback = None;
+                }
+                // Once the target has passed its nearest point and is getting away, waiting longer is no help.
                 None if velocity.length() > speed && (place(time).position - start.position).dot(velocity) > 0.0 => {
                     late = time
                 }
@@ -290,43 +354,49 @@ impl Pathfinder {
         ground: &Ground<'_>,
         start: Endpoint,
         end: Endpoint,
-        pickups: &mut Vec<(Endpoint, usize, f32)>,
+        pickups: &mut Vec<Pickup>,
     ) -> Result<(), OutOfBudget> {
         self.stops.clear();
-        self.stops.extend([(start, None, 0.0), (end, None, self.path.cost)]);
-        pickups.retain(|(place, ..)| self.reachable.includes(ground, *place));
+        self.stops.push(Stop { end: start, pickup: None, cost: 0.0 });
+        self.stops.push(Stop { end, pickup: None, cost: self.path.cost });
+        pickups.retain(|pickup| self.reachable.includes(ground, pickup.end));
         loop {
-            let (mut gain, mut best) = (0.0, None);
-            for (which, &(place, _, worth)) in pickups.iter().enumerate() {
-                for at in 1..self.stops.len() {
-                    let (before, (after, _, direct)) = (self.stops[at - 1].0, self.stops[at]);
+            let mut gain = 0.0;
+            let mut best = None;
+            for (pickup, &Pickup { end: place, worth, .. }) in pickups.iter().enumerate() {
+                for stop in 1..self.stops.len() {
+                    let before = self.stops[stop - 1].end;
+                    let Stop { end: after, cost: direct, .. } = self.stops[stop];
                     let allowance = direct + worth - gain;
                     let Some(there) = self.leg(ground, before, place, allowance - place.distance(&after))? else {
                         continue;
                     };
                     let Some(onward) = self.leg(ground, place, after, allowance - there)? else { continue };
-                    (gain, best) = (direct + worth - there - onward, Some((which, at, there, onward)));
+                    gain = direct + worth - there - onward;
+                    best = Some(Detour { pickup, stop, there, onward });
                 }
             }
-            let Some((which, at, there, onward)) = best else { break };
-            let (place, pickup, _) = pickups.remove(which);
-            self.stops[at].2 = onward;
-            self.stops.insert(at, (place, Some(pickup), there));
+            let Some(detour) = best else { break };
+            let pickup = pickups.remove(detour.pickup);
+            self.stops[detour.stop].cost = detour.onward;
+            self.stops.insert(detour.stop, Stop { end: pickup.end, pickup: Some(pickup.index), cost: detour.there });
         }
 
-        let (mut corners, mut cost) = (Vec::<Corner>::new(), 0.0);
+        let mut corners = Vec::<Corner>::new();
+        let mut cost = 0.0;
         for at in 1..self.stops.len() {
-            let (from, pickup, _) = self.stops[at - 1];
-            if self.leg(ground, from, self.stops[at].0, f32::INFINITY)?.is_none() {
+            let Stop { end: from, pickup, .. } = self.stops[at - 1];
+            if self.leg(ground, from, self.stops[at].end, f32::INFINITY)?.is_none() {
                 return Ok(());
             }
-            // A pickup on the very spot of the last one keeps its own point.
+            // A pickup in the very place of the last one keeps its own point.
             corners.pop_if(|last| last.pickup.is_none());
             let first = corners.len();
             cost += self.search.write(ground, &mut corners);
             corners[first].pickup = pickup.map(|at| at as u16);
         }
-        (self.corners, self.path.cost) = (corners, cost);
+        self.corners = corners;
+        self.path.cost = cost;
         Ok(())
     }
 }

@@ -38,7 +38,7 @@ pub(super) struct Placement {
 impl Placement {
     /// Finds how the game's triangles are those of a bake, and gives them in the library's own space.
     ///
-    /// `hash` and `fingerprint` are of the triangles that it was baked from.
+    /// `hash` and `fingerprint` are of the triangles that were baked.
     pub(super) fn find(
         given: &Mesh,
         def: &BakeDef,

@@ -24,7 +24,7 @@ impl Navigation {
         self.ask(traveller, point.into(), |_, start| Some(self.def.space.point_out(start.position)))
     }
 
-    /// Whether there is any way from one point to another. This needs no search, however far it is.
+    /// Whether there is any path from one point to another. This needs no search, however far it is.
     pub fn is_reachable(
         &self,
         traveller: &Traveller,
@@ -46,8 +46,8 @@ impl Navigation {
         to: impl Into<[f32; 3]>,
     ) -> Result<bool, Error> {
         let to = self.def.space.point_in("to", to.into())?;
-        Ok(self.ask(traveller, from.into(), |ground, start| Some(ground.is_straight(start, ground.end(to)?)))?
-            == Some(true))
+        let answer = self.ask(traveller, from.into(), |ground, start| Some(ground.is_straight(start, ground.end(to)?)));
+        Ok(answer? == Some(true))
     }
 
     /// A place that the traveller can get to, drawn evenly from those within `radius` of `from`. The same seed gives

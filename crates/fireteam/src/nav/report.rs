@@ -108,10 +108,9 @@ impl fmt::Display for BakeReport {
         }
         if self.rooms > 0 {
             writeln!(f, "air: {} rooms; parts: {}", self.rooms, self.air.len())?;
-            self.air
-                .iter()
-                .take(LISTED)
-                .try_for_each(|AirPart { volume, point }| writeln!(f, "  {volume:10.1} m³ at {point:.1?}"))?;
+            for AirPart { volume, point } in self.air.iter().take(LISTED) {
+                writeln!(f, "  {volume:10.1} m³ at {point:.1?}")?;
+            }
         }
         self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {}", fireteam_kdl::printable(warning)))
     }

@@ -22,7 +22,7 @@ impl Area {
     pub(super) const MAX_NAMED: usize = 31;
     pub(super) const LOW: u8 = 32;
 
-    /// One more than its place among the bake's areas, or zero.
+    /// One more than the area's place among the bake's areas, or zero if it has no name.
     pub(super) fn named(self) -> usize {
         usize::from(self.0) & Self::MAX_NAMED
     }
@@ -37,21 +37,21 @@ pub(super) struct TilePolygon {
     /// Convex, with the inside to the left of each edge when X is taken as right and Z as up.
     pub(super) corners: Vec<u16>,
     pub(super) area: Area,
-    /// The floor's true shape. X and Z are voxels from the tile's corner, and Y is metres.
+    /// The detail mesh, which is the floor's true shape. X and Z are voxels from the tile's corner, and Y is metres.
     #[serde(rename = "relief")]
     pub(super) detail: Vec<[Vec3; 3]>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Tile {
-    /// Voxels from the tile's corner, and a height in metres.
+    /// Each vertex's X and Z in voxels from the tile's corner, and its height in metres.
     pub(super) vertices: Vec<([u16; 2], f32)>,
     pub(super) polygons: Vec<TilePolygon>,
-    /// Of its vertices and polygons.
+    /// The hash of the vertices and polygons.
     pub(super) hash: u64,
-    /// Whether an obstacle was cut out of it.
+    /// Whether an obstacle was cut out of the tile.
     pub(super) is_carved: bool,
-    /// Why it is empty, if it could not be baked.
+    /// Why the tile lacks floor, if it could not be baked.
     pub(super) failure: Option<String>,
 }
 

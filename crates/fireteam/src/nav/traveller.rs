@@ -1,4 +1,4 @@
-//! Who is asking the way.
+//! Who a query is for, and the filter that says where they may go.
 
 use std::ops::BitOr;
 
@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 use super::tile::Area;
 use super::{BakeDef, LinkDef};
 use crate::base::error::Error;
+use crate::host::Shape;
 
 /// The highest cost of an area or a link.
 pub(super) const MAX_COST: f32 = 1000.0;
-/// What a metre counts as when it must be crouched through.
+/// What a metre counts as when it must be crouched through, in metres. More makes longer detours to stay upright.
 const CROUCH_COST: f32 = 2.0;
 
-/// The defaults for [`Traveller::reach`] and [`Traveller::budget`], which agents have too.
+/// The default for [`Traveller::reach`], in metres, which agents have too. More moves the ends of a path further.
 pub(super) const REACH: f32 = 1.0;
+/// The default for [`Traveller::budget`], in nodes, which agents have too. More finds longer paths, and stalls longer.
 pub(super) const BUDGET: u32 = 200_000;
 
 /// A set of ways to move, beyond walking.
@@ -37,7 +39,7 @@ impl Moves {
     /// Special links.
     pub const SPECIAL: Self = Self(32);
 
-    /// Each of those by the name that definitions give it.
+    /// Each built-in move, with the name that definitions give it.
     pub const NAMES: &[(&str, Self)] = &[
         ("jump", Self::JUMP),
         ("drop", Self::DROP),
@@ -90,7 +92,7 @@ impl Traveller {
         Self { body: Some(name.to_owned()), ..self }
     }
 
-    /// Which that is, unless it is left to be the first.
+    /// The name of the traveller's body, unless it is left to be the first.
     pub fn body_name(&self) -> Option<&str> {
         self.body.as_deref()
     }
@@ -122,16 +124,18 @@ impl Traveller {
     }
 }
 
-/// A traveller, with its names looked up.
+/// Where a traveller may go and at what cost: a [`Traveller`] with its names looked up.
 #[derive(Clone, Debug)]
 pub(super) struct QueryFilter {
     pub(super) body: usize,
     pub(super) moves: Moves,
-    pub(super) size: (f32, f32),
-    /// By [`Area::named`].
+    /// The size that links must fit.
+    pub(super) shape: Shape,
+    /// The cost of a metre in each area, by [`Area::named`].
     pub(super) costs: [f32; Area::MAX_NAMED + 1],
+    /// A bit for each area that is water, by [`Area::named`].
     pub(super) water: u64,
-    /// A door or a lift that it will not use.
+    /// A door or a lift that the traveller will not use.
     pub(super) avoided_device: Option<super::DeviceId>,
 }
 
@@ -152,13 +156,13 @@ impl QueryFilter {
         Ok(filter)
     }
 
-    /// For someone of this body who can do anything.
+    /// The filter for a traveller of this body who has every move.
     pub(super) fn any(body: usize, def: &BakeDef) -> Self {
-        let size = (def.bodies[body].radius, def.bodies[body].height);
+        let shape = Shape { radius: def.bodies[body].radius, height: def.bodies[body].height };
         let mut filter = Self {
             body,
             moves: Moves(u32::MAX),
-            size,
+            shape,
             costs: [1.0; Area::MAX_NAMED + 1],
             water: 0,
             avoided_device: None,
@@ -187,7 +191,7 @@ impl QueryFilter {
         link.enabled
             && link.passage.is_none_or(|passage| Some(passage.device) != self.avoided_device)
             && self.moves.contains(link.needs)
-            && self.size.0 <= link.fits.0
-            && self.size.1 <= link.fits.1
+            && self.shape.radius <= link.fits.0
+            && self.shape.height <= link.fits.1
     }
 }

@@ -59,6 +59,8 @@ impl ImportDef {
 }
 
 /// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 struct Fault {
     line: Option<usize>,
     message: String,

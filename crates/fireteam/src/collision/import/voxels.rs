@@ -17,7 +17,7 @@ impl Voxels {
         )
     }
 
-    /// Reads one from memory. `name` is what errors call it.
+    /// Reads a `.3dmap` from memory. `name` is what errors call it.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, LoadError> {
         refuse_lfs_pointer(bytes).map_err(|message| file_error(name, None, message))?;
         let text = decode(bytes);

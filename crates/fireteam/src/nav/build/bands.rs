@@ -7,12 +7,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::tile_builder::TileError;
 use crate::nav::tile::Tile;
 
 /// The floors of one tile that lie between two heights.
 #[derive(Clone)]
 pub(super) struct Band {
-    /// In metres.
+    /// The band's lowest and highest heights, in metres.
     pub(super) heights: Range<f32>,
     /// The height of the voxel grid's bottom, if it is shared with the neighbouring bands so that they round alike.
     pub(super) grid_bottom: Option<f32>,
@@ -28,7 +29,7 @@ impl Band {
 }
 
 /// Adds a band's polygons to its tile. Vertices in one place, and within `tolerance` metres in height, become one.
-pub(super) fn weld(tile: &mut Tile, band: Tile, tolerance: f32) -> Result<(), &'static str> {
+pub(super) fn weld(tile: &mut Tile, band: Tile, tolerance: f32) -> Result<(), TileError> {
     let mut by_place = BTreeMap::<[u16; 2], Vec<usize>>::new();
     for (index, (place, _)) in tile.vertices.iter().enumerate() {
         by_place.entry(*place).or_default().push(index);
@@ -39,7 +40,7 @@ pub(super) fn weld(tile: &mut Tile, band: Tile, tolerance: f32) -> Result<(), &'
         let mut stacked = by_place.get(&place).into_iter().flatten().copied();
         let shared = stacked.find(|index| (tile.vertices[*index].1 - height).abs() <= tolerance);
         let index = shared.unwrap_or(tile.vertices.len());
-        new_indices.push(u16::try_from(index).map_err(|_| "it has over 65,536 corners: use smaller tiles")?);
+        new_indices.push(u16::try_from(index).map_err(|_| TileError::TooManyCorners)?);
         if shared.is_none() {
             tile.vertices.push((place, height));
         }

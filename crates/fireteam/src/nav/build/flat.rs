@@ -14,7 +14,7 @@ use crate::nav::navigation::Geometry;
 pub(super) struct Plane {
     height_bits: u32,
     faces_up: bool,
-    /// The shell that it is part of, which decides whether a floor is inside a solid.
+    /// The shell that the plane is part of, which decides whether a floor is inside a solid.
     shell: Option<u32>,
 }
 

@@ -4,28 +4,35 @@
 use glam::Vec3A;
 use rerecast::{AreaType, Heightfield, Span};
 
-use super::tile_builder::Failure;
+use super::tile_builder::TileError;
 
 /// What a body can cross, in voxels.
 #[derive(Clone, Copy)]
 pub(super) struct Clearances {
-    /// The widest gap that it steps over.
+    /// The widest gap that the body steps over.
     pub(super) gap: u16,
-    /// The highest ledge that it steps up or down.
+    /// The highest ledge that the body steps up or down.
     pub(super) step: u16,
-    /// The lowest ceiling that it fits under.
+    /// The lowest ceiling that the body fits under.
     pub(super) headroom: u16,
 }
 
 /// What a body finds in a column when it comes from a floor beside it.
 #[derive(PartialEq)]
 enum Ahead {
-    /// A floor that is level with its own, or a step below.
+    /// A floor that is level with the body's own, or a step below.
     Landing,
     /// Nothing to stand on, and nothing in the way.
     Gap,
-    /// Something that rises above its own floor.
+    /// Something that rises above the body's own floor.
     Higher,
+}
+
+/// A voxel of floor to be added in a gap.
+struct Filler {
+    cell: [u16; 2],
+    top: u16,
+    area: AreaType,
 }
 
 /// A column's spans, from the bottom up.
@@ -34,7 +41,7 @@ pub(super) fn spans(field: &Heightfield, x: u16, z: u16) -> impl Iterator<Item =
 }
 
 /// Extends the higher side of each narrow gap across it.
-pub(super) fn bridge(field: &mut Heightfield, clearances: Clearances) -> Result<(), Failure> {
+pub(super) fn bridge(field: &mut Heightfield, clearances: Clearances) -> Result<(), TileError> {
     // The second axis sees the first one's bridges, which closes the crossings between tiles or cobbles.
     for directions in [[[1, 0], [-1, 0]], [[0, 1], [0, -1]]] {
         let mut bridges = Vec::new();
@@ -43,12 +50,12 @@ pub(super) fn bridge(field: &mut Heightfield, clearances: Clearances) -> Result<
                 for floor in spans(field, x, z).filter(|span| span.area.is_walkable()) {
                     for direction in directions {
                         let gap = gap_beside(field, [x, z], floor.max, direction, clearances);
-                        bridges.extend(gap.into_iter().map(|cell| (cell, floor.max, floor.area)));
+                        bridges.extend(gap.into_iter().map(|cell| Filler { cell, top: floor.max, area: floor.area }));
                     }
                 }
             }
         }
-        for (cell, top, area) in bridges {
+        for Filler { cell, top, area } in bridges {
             add_floor(field, cell, top, area)?;
         }
     }
@@ -90,9 +97,9 @@ fn look_ahead(field: &Heightfield, [x, z]: [u16; 2], floor: u16, clearances: Cle
 }
 
 /// `rerecast` adds a span only for a triangle, so this draws a small one inside the voxel.
-fn add_floor(field: &mut Heightfield, [x, z]: [u16; 2], top: u16, area: AreaType) -> Result<(), Failure> {
+fn add_floor(field: &mut Heightfield, [x, z]: [u16; 2], top: u16, area: AreaType) -> Result<(), TileError> {
     let voxel = Vec3A::new(field.cell_size, field.cell_height, field.cell_size);
     let corner = Vec3A::new(x.into(), f32::from(top) - 0.5, z.into());
     let triangle = [[0.25, 0.25], [0.25, 0.75], [0.75, 0.25]].map(|[x, z]| (corner + Vec3A::new(x, 0.0, z)) * voxel);
-    Ok(field.rasterize_triangle(triangle, area, 0)?)
+    field.rasterize_triangle(triangle, area, 0).map_err(TileError::recast)
 }

@@ -7,7 +7,7 @@ use glam::Vec3A;
 use rerecast::{Aabb3d, AreaType, CompactHeightfield, DetailNavmesh, Heightfield, HeightfieldBuilder, PolygonNavmesh};
 
 use super::gaps::{self, Clearances};
-use super::tile_builder::Failure;
+use super::tile_builder::TileError;
 use crate::base::math::{self, Vec3};
 use crate::nav::BodyDef;
 use crate::nav::def::Block;
@@ -18,21 +18,31 @@ use crate::nav::tile::{Area, Tile, TileKey, TilePolygon};
 pub(super) const FLOOR: u8 = 64;
 /// The area of floor that belongs to the band above or below.
 pub(super) const OTHER_BAND: AreaType = AreaType(128);
+/// How many corners a polygon can have. More makes fewer polygons, each of which takes longer to cross in a search.
 pub(super) const MAX_CORNERS: u16 = 12;
 /// The widest gap in a floor that is always walked over, as a share of the body's radius: 0.21 m for a person. More
 /// would let a foot through.
 const FOOT_SHARE: f32 = 0.7;
 /// A step's voxels add up to this much more than the step, so that rounding never makes one at the limit too high.
 const STEP_SLACK: f32 = 1.001;
+/// How far the cosine of a floor's slope may fall below the limit, so that a ramp built at exactly the limit is floor.
+const SLOPE_TOLERANCE: f32 = 1e-4;
+/// How many voxels a tile's border has beyond the radius and the widest gap. Recast needs three.
+const BORDER_PADDING: u16 = 3;
+/// The most voxels to a body's height. A span's headroom is a byte, which must hold the height.
+const MAX_BODY_VOXELS: f32 = 200.0;
+/// The fewest voxels to a body's height that are aimed for. More measures ceilings more finely, and makes taller grids.
+const MIN_BODY_VOXELS: f32 = 16.0;
+/// How much headroom rasterising takes from between a floor and a ceiling, in voxels. More lets a body under lower ceilings.
+const HEADROOM_LOSS: f32 = 1.5;
 
 pub(super) fn floor_test(body: &BodyDef) -> impl Fn(&[Vec3; 3]) -> bool + use<> {
-    // A ramp that was built at exactly the limit is within it.
-    let least = math::cos(body.slope.to_radians()) - 1e-4;
+    let least = math::cos(body.slope.to_radians()) - SLOPE_TOLERANCE;
     move |&[a, b, c]| (b - a).cross(c - a).try_normalize().is_some_and(|normal| normal.y >= least)
 }
 
-/// A tile's voxels. Its coordinates are from its own corner, border included, so that it is as exact far from the
-/// origin as near it.
+/// A tile's voxels. Coordinates are from the grid's own corner, border included, so that a tile is as exact far from
+/// the origin as near it.
 #[derive(Clone, Copy)]
 pub(super) struct Grid<'a> {
     pub(super) body: &'a BodyDef,
@@ -44,7 +54,7 @@ pub(super) struct Grid<'a> {
     /// The widest gap and the highest ledge that the body walks over, in voxels.
     gap: u16,
     step: u16,
-    /// A voxel's height.
+    /// A voxel's height, in metres.
     pub(super) cell_height: f32,
 }
 
@@ -54,12 +64,11 @@ impl<'a> Grid<'a> {
         // A wall fills any voxel that it touches, which keeps the mesh half of one away already.
         let radius = math::max((body.radius / body.cell - 0.5).ceil(), 1.0) as u16;
         let gap = (FOOT_SHARE * body.radius / body.cell) as u16;
-        let border = radius + gap + 3;
+        let border = radius + gap + BORDER_PADDING;
         let [x, z] = key.map(|at| (f64::from(at * i32::from(cells) - i32::from(border)) * f64::from(body.cell)) as f32);
 
-        // A span's headroom is a byte, which must hold the body's height.
-        let thinnest = body.height / 200.0;
-        let usual = math::max(math::min(body.cell / 2.0, body.height / 16.0), thinnest);
+        let thinnest = body.height / MAX_BODY_VOXELS;
+        let usual = math::max(math::min(body.cell / 2.0, body.height / MIN_BODY_VOXELS), thinnest);
         // A step is a whole number of voxels, so that it is as many wherever it starts.
         let step = math::min((body.step / usual).ceil(), (body.step / thinnest).floor());
         let cell_height = if step > 0.0 { STEP_SLACK * body.step / step } else { usual };
@@ -90,14 +99,15 @@ impl<'a> Grid<'a> {
         triangles: &[[Vec3; 3]],
         height: f32,
         is_navmesh: bool,
-    ) -> Result<Heightfield, Failure> {
+    ) -> Result<Heightfield, TileError> {
         let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(self.side(), height, self.side()) };
-        let mut field =
-            HeightfieldBuilder { aabb, cell_size: self.body.cell, cell_height: self.cell_height }.build()?;
+        let builder = HeightfieldBuilder { aabb, cell_size: self.body.cell, cell_height: self.cell_height };
+        let mut field = builder.build().map_err(TileError::recast)?;
         let is_floor = floor_test(self.body);
         for triangle in triangles {
             let area = AreaType(if is_floor(triangle) { FLOOR } else { 0 });
-            field.rasterize_triangle(triangle.map(|corner| Vec3A::from(corner - self.origin)), area, self.step)?;
+            let corners = triangle.map(|corner| Vec3A::from(corner - self.origin));
+            field.rasterize_triangle(corners, area, self.step).map_err(TileError::recast)?;
         }
         let headroom = self.headroom_voxels(self.body.crouched);
         field.filter_low_hanging_walkable_obstacles(self.step);
@@ -118,8 +128,8 @@ impl<'a> Grid<'a> {
     }
 
     /// Keeps only the floors, and links each to the neighbours that the body can step to.
-    pub(super) fn compact(&self, field: Heightfield) -> Result<CompactHeightfield, Failure> {
-        Ok(field.into_compact(self.headroom_voxels(self.body.crouched), self.step)?)
+    pub(super) fn compact(&self, field: Heightfield) -> Result<CompactHeightfield, TileError> {
+        field.into_compact(self.headroom_voxels(self.body.crouched), self.step).map_err(TileError::recast)
     }
 
     /// The height of a floor in the level, in metres.
@@ -137,26 +147,26 @@ impl<'a> Grid<'a> {
                 if is_visited[span] || !field.areas[span].is_walkable() {
                     continue;
                 }
-                flood(field, (x.into(), z.into(), span), &mut is_visited, &mut connected);
+                flood(field, SpanPlace { x: x.into(), z: z.into(), span }, &mut is_visited, &mut connected);
                 let middle = Vec3::new(f32::from(x) + 0.5, 0.0, f32::from(z) + 0.5) * self.body.cell;
                 let feet = (self.origin + middle).with_y(self.height(field.spans[span].y));
                 let lift = self.body.crouched / 2.0;
                 if geometry.shells().is_in_solid(feet, lift, &geometry.mesh.triangles, &geometry.level) {
-                    for (.., span) in &connected {
-                        field.areas[*span] = AreaType::NOT_WALKABLE;
+                    for place in &connected {
+                        field.areas[place.span] = AreaType::NOT_WALKABLE;
                     }
                 }
             }
         }
     }
 
-    /// The voxels of headroom that a height needs. A floor and a ceiling each lose part of one.
+    /// The voxels of headroom that a height needs.
     fn headroom_voxels(&self, height: f32) -> u16 {
-        (height / self.cell_height - 1.5).ceil() as u16
+        (height / self.cell_height - HEADROOM_LOSS).ceil() as u16
     }
 
     /// Changes the area of the floor in a block, which is grown downwards, upwards and sideways by these amounts.
-    /// Returns whether there was any.
+    /// Returns whether the block held any floor.
     pub(super) fn paint(
         &self,
         field: &mut CompactHeightfield,
@@ -165,21 +175,28 @@ impl<'a> Grid<'a> {
         sideways: f32,
         change: impl Fn(u8) -> u8,
     ) -> bool {
-        let (cell, centre, (min, max)) = (self.body.cell, block.centre - self.origin, block.bounds());
+        let cell = self.body.cell;
+        let centre = block.centre - self.origin;
+        let (min, max) = block.bounds();
         let range = |min: f32, max: f32| {
             ((min / cell - 1.0) as u16).min(field.width)..((max / cell + 2.0) as u16).min(field.width)
         };
-        let (min, max, mut changed) = (min - self.origin, max - self.origin, false);
+        let min = min - self.origin;
+        let max = max - self.origin;
+        let mut changed = false;
         for (x, z) in range(min.x, max.x).flat_map(|x| range(min.z, max.z).map(move |z| (x, z))) {
-            let (dx, dz) = ((f32::from(x) + 0.5) * cell - centre.x, (f32::from(z) + 0.5) * cell - centre.z);
-            let (across, along) = (dx * block.cos + dz * block.sin, dz * block.cos - dx * block.sin);
+            let dx = (f32::from(x) + 0.5) * cell - centre.x;
+            let dz = (f32::from(z) + 0.5) * cell - centre.z;
+            let across = dx * block.cos + dz * block.sin;
+            let along = dz * block.cos - dx * block.sin;
             if across.abs() > block.half.x + sideways || along.abs() > block.half.z + sideways {
                 continue;
             }
             for span in field.cell_at(x, z).index_range() {
                 let height = f32::from(field.spans[span].y) * self.cell_height;
                 if field.areas[span].0 != 0 && (min.y - down..=max.y + up).contains(&height) {
-                    (field.areas[span].0, changed) = (change(field.areas[span].0), true);
+                    field.areas[span].0 = change(field.areas[span].0);
+                    changed = true;
                 }
             }
         }
@@ -243,21 +260,26 @@ impl<'a> Grid<'a> {
 }
 
 /// A span's column, its row, and its index in the field.
-type SpanPlace = (i32, i32, usize);
+#[derive(Clone, Copy)]
+struct SpanPlace {
+    x: i32,
+    z: i32,
+    span: usize,
+}
 
-/// Replaces `connected` with the floor that can be walked to from `start`, and marks that as visited.
+/// Replaces `connected` with the floor that can be walked to from `start`, and marks that floor as visited.
 fn flood(field: &CompactHeightfield, start: SpanPlace, is_visited: &mut [bool], connected: &mut Vec<SpanPlace>) {
     connected.clear();
     connected.push(start);
-    is_visited[start.2] = true;
+    is_visited[start.span] = true;
     let mut done = 0;
-    while let Some(&(x, z, span)) = connected.get(done) {
+    while let Some(&SpanPlace { x, z, span }) = connected.get(done) {
         for direction in 0..4 {
             let Some(link) = field.spans[span].con(direction) else { continue };
             let (x, z, neighbour) = field.con_indices(x, z, direction, link);
             if !is_visited[neighbour] && field.areas[neighbour].is_walkable() {
                 is_visited[neighbour] = true;
-                connected.push((x, z, neighbour));
+                connected.push(SpanPlace { x, z, span: neighbour });
             }
         }
         done += 1;

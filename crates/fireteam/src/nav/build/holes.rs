@@ -11,7 +11,7 @@ fn flat((at, _): &Vertex) -> IVec2 {
     IVec2::new(at.x.into(), at.z.into())
 }
 
-/// Positive on the side of an outline's edge where its floor is.
+/// Positive if a point is on the floor's side of an outline's edge.
 fn side(from: IVec2, to: IVec2, point: IVec2) -> i32 {
     (point - from).perp_dot(to - from)
 }
@@ -27,7 +27,8 @@ fn is_hole(contour: &Contour) -> bool {
 /// Whether a line from one of a ring's vertices sets out over floor.
 fn leads_in(ring: &[Vertex], at: usize, towards: IVec2) -> bool {
     let [before, here, after] = [ring.len() - 1, 0, 1].map(|step| flat(&ring[(at + step) % ring.len()]));
-    let (of_last, of_next) = (side(before, here, towards) > 0, side(here, after, towards) > 0);
+    let of_last = side(before, here, towards) > 0;
+    let of_next = side(here, after, towards) > 0;
     if side(before, here, after) > 0 { of_last && of_next } else { of_last || of_next }
 }
 
@@ -41,12 +42,13 @@ fn meets([a, b]: [IVec2; 2], (from, to): (IVec2, IVec2)) -> bool {
 /// Returns whether every hole could be joined.
 pub(super) fn join(contours: &mut Vec<Contour>) -> bool {
     let mut holes: Vec<Contour> = contours.extract_if(.., |contour| is_hole(contour)).collect();
-    // The last to be taken is the one furthest along X, so that no hole that is left can hide the outline from it.
+    // Holes are taken from the highest X down, so that no hole that is left can hide the outline from the one in hand.
     holes.sort_by_key(|hole| hole.vertices.iter().map(|(at, _)| at.x).max());
     while let Some(hole) = holes.pop() {
-        // A sliver of floor can be turned inside out by the smoothing of its outline. It has none to join.
+        // Smoothing can turn the outline of a sliver of floor inside out. Such a false hole has no outline to join.
         let Some(outline) = contours.iter_mut().find(|outline| outline.region == hole.region) else { continue };
-        let (outer, inner) = (&outline.vertices, &hole.vertices);
+        let outer = &outline.vertices;
+        let inner = &hole.vertices;
         let ends = |(from, to): (usize, usize)| [flat(&outer[from]), flat(&inner[to])];
         let mut slits: Vec<_> = (0..outer.len()).flat_map(|from| (0..inner.len()).map(move |to| (from, to))).collect();
         slits.sort_by_key(|slit| ends(*slit)[0].distance_squared(ends(*slit)[1]));

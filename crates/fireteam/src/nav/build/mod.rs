@@ -43,7 +43,8 @@ impl Navigation {
         Self::bake_with_progress(terrain, def, |_, _| {})
     }
 
-    /// The same, telling `progress` how many tiles are done and how many there are. It may be called from any thread.
+    /// Bakes as [`bake`](Self::bake) does, telling `progress` how many tiles are done and how many there are.
+    /// `progress` may be called from any thread.
     pub fn bake_with_progress<'a>(
         terrain: impl Into<Terrain<'a>>,
         def: &BakeDef,
@@ -99,7 +100,7 @@ fn right_way_out(terrain: Terrain<'_>, def: &BakeDef) -> Result<Geometry, Error>
     if winding::is_inside_out(&geometry, body) { Err(Error::invalid("level", INSIDE_OUT)) } else { Ok(geometry) }
 }
 
-/// Bakes each of these tiles for its body. Those that hold only the same level planes share one bake.
+/// Bakes each of these tiles for its body. Tiles that hold only the same level planes share one bake.
 fn bake_tiles(
     builder: &TileBuilder<'_>,
     jobs: &[(usize, TileKey)],
@@ -130,10 +131,12 @@ fn bake_tiles(
 
 /// The tiles that the box of some floor triangle touches, unless they are too many or too far out.
 fn tiles_with_floor(mesh: &Mesh, body: &BodyDef, tile_cells: u16) -> Option<BTreeSet<TileKey>> {
-    let (side, is_floor) = (body.cell * f32::from(tile_cells), grid::floor_test(body));
+    let side = body.cell * f32::from(tile_cells);
+    let is_floor = grid::floor_test(body);
     let mut keys = BTreeSet::new();
     for &[a, b, c] in mesh.triangles.iter().filter(|triangle| is_floor(triangle)) {
-        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        let min = a.min(b).min(c);
+        let max = a.max(b).max(c);
         if min.abs().max(max.abs()).with_y(0.0).max_element() / body.cell > MAX_CELLS as f32 {
             return None;
         }

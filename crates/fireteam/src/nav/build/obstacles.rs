@@ -8,7 +8,8 @@ use crate::base::error::Error;
 use crate::nav::def::Block;
 use crate::nav::{Navigation, Volume};
 
-/// Joining the mesh up again is dear, so it waits for this many tiles while more are to come.
+/// How many rebuilt tiles wait for more before the navmesh is stitched again. Less shows changes sooner, and stitches
+/// more often, which is slow.
 const BATCH: usize = 16;
 
 /// An obstacle of a [`Navigation`].
@@ -79,8 +80,10 @@ impl Navigation {
         }
         let queue = &mut self.obstacles.queue;
         let mut jobs: Vec<_> = queue.drain(..tiles.min(queue.len())).collect();
-        jobs.iter().for_each(|job| _ = self.obstacles.dirty.remove(job));
-        // One may have been unloaded while it waited.
+        for job in &jobs {
+            self.obstacles.dirty.remove(job);
+        }
+        // A tile may have been unloaded while it waited.
         jobs.retain(|(body, key)| {
             self.meshes.get(usize::from(*body)).is_some_and(|body_mesh| body_mesh.tiles.contains_key(key))
         });
@@ -90,7 +93,7 @@ impl Navigation {
             let tiles = super::map_jobs(&jobs, |&(body, key)| Arc::new(builder.bake(body.into(), key)));
             self.obstacles.ready.extend(jobs.into_iter().zip(tiles));
         }
-        // The queue is first in, first out, so all that was in it with such a tile the last time has been rebuilt.
+        // The queue is first in, first out. If its next tile is ready already, every tile queued with it before is too.
         let is_round_done = self.obstacles.queue.front().is_none_or(|next| self.obstacles.ready.contains_key(next));
         if is_round_done || self.obstacles.ready.len() >= BATCH {
             let mut changed = BTreeSet::new();
@@ -100,7 +103,9 @@ impl Navigation {
                     changed.insert(body);
                 }
             }
-            changed.into_iter().for_each(|body| self.rebuild_navmesh(body.into()));
+            for body in changed {
+                self.rebuild_navmesh(body.into());
+            }
         }
         self.stale_tiles()
     }

@@ -14,16 +14,16 @@ use crate::collision::Level;
 const RIM_HEIGHT: f32 = 0.1;
 /// A closed surface that encloses less than this share of its bounds has a face on each side of every triangle.
 const DOUBLE_SIDED_SHARE: f64 = 1e-4;
-/// How many skyboxes there may be, one inside another.
+/// How many skyboxes there may be, one inside another. Each takes a pass over the triangles.
 const MAX_ENCLOSURES: usize = 4;
 
 #[derive(Clone)]
 pub(super) struct Shell {
     pub(super) min: Vec3,
     pub(super) max: Vec3,
-    /// The height of the top of its highest opening.
+    /// The height of the top of the shell's highest opening.
     rim: Option<f32>,
-    /// Six times the volume that it encloses, and negative if it faces inwards.
+    /// Six times the volume that the shell encloses, and negative if it faces inwards.
     volume: f64,
 }
 
@@ -54,7 +54,7 @@ impl Shell {
 /// A set of joined triangles.
 enum Surface {
     Shell(Shell),
-    /// It has no inside, and its winding says nothing.
+    /// The surface has no inside, and its winding says nothing.
     DoubleSided,
     /// A skybox, or a room whose faces look outwards.
     Enclosure,
@@ -98,7 +98,7 @@ impl Shells {
             }
         }
         for (corners, surface) in triangles.iter().zip(&surface_of) {
-            // Measured from the height of its bottom, an opening there makes no difference.
+            // Volume is measured from the height of the surface's bottom, so an opening there makes no difference.
             let surface = &mut surfaces[*surface as usize];
             let [a, b, c] = corners.map(|corner| corner.as_dvec3() - surface.min.as_dvec3());
             surface.volume += a.dot(b.cross(c));
@@ -146,23 +146,29 @@ impl Shells {
 
     /// Whether a body that stands at `feet` would have the point `lift` metres above them inside a solid.
     pub(super) fn is_in_solid(&self, feet: Vec3, lift: f32, triangles: &[[Vec3; 3]], level: &Level) -> bool {
+        /// A place where the line up from the feet passes through a shell.
+        struct Crossing<'a> {
+            number: u32,
+            shell: &'a Shell,
+            /// 1 where the line leaves by a face's front, and -1 where it enters.
+            sign: i32,
+        }
         let mut is_ground = true;
-        // For each crossing of a shell on the way up: 1 where the line leaves by a face's front, and -1 where it enters.
         let mut crossings = Vec::new();
         for triangle in level.within(feet.with_y(f32::MIN), feet.with_y(f32::MAX)) {
             let Some((height, faces_up)) = crossing(triangles[triangle as usize], feet) else { continue };
             if height > feet.y + lift {
                 let sign = if faces_up { 1 } else { -1 };
-                crossings.extend(self.of(triangle).map(|(number, shell)| (number, shell, sign)));
+                crossings.extend(self.of(triangle).map(|(number, shell)| Crossing { number, shell, sign }));
             } else if faces_up && height < feet.y - lift {
                 is_ground = false;
             }
         }
-        crossings.sort_by_key(|(number, ..)| *number);
+        crossings.sort_by_key(|crossing| crossing.number);
 
         let windings = crossings
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|crossings| (crossings[0].1, crossings.iter().map(|(.., sign)| sign).sum::<i32>()));
+            .chunk_by(|a, b| a.number == b.number)
+            .map(|crossings| (crossings[0].shell, crossings.iter().map(|crossing| crossing.sign).sum::<i32>()));
         let around = windings.filter(|(shell, winding)| *winding != 0 && shell.bounds_contain(feet + Vec3::Y * lift));
         // The innermost decides: a pillar in a sealed room is solid, and a vault in a block is not.
         let innermost = around.min_by_key(|(shell, _)| shell.bounds_volume().to_bits());

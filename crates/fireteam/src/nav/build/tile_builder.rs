@@ -17,15 +17,51 @@ use crate::nav::def::Block;
 use crate::nav::navigation::Geometry;
 use crate::nav::tile::{Area, Tile, TileKey};
 
-/// How many voxels high one band can be, and how many floors it can have over one cell. `rerecast` sets both.
+/// How many voxels high one band can be. `rerecast` keeps heights in 16 bits.
 const MAX_BAND_VOXELS: f32 = 60_000.0;
+/// How many floors one band can have over one cell. `rerecast` holds at most 62.
 const MAX_FLOORS: usize = 60;
+/// How far a grid's bottom is below its lowest floor, in voxels. The fraction keeps round heights off the boundaries
+/// between voxels, where rounding would send one floor to either side.
+const BOTTOM_OFFSET: f32 = 1.9;
+/// Where in a voxel a band is split, as a share of its height. Floors lie a tenth of a voxel above each whole number of
+/// voxels, so this is as far from any floor as can be.
+const SPLIT_OFFSET: f32 = 0.6;
+/// The smallest region that is kept, in square radii. Less keeps ledges that nobody can use.
+const MIN_REGION_AREA: u16 = 4;
+/// How far apart the detail mesh samples the floor, in voxel widths. Less follows bumps better, and takes more triangles.
+const DETAIL_SPACING: f32 = 8.0;
+/// How far the detail mesh may be from the floor, in voxel heights. Less takes more triangles.
+const DETAIL_ERROR: f32 = 2.0;
 /// For each try at a tile: the area in voxels below which regions are merged, and how far in voxels an outline may
-/// stray. `rerecast` now and then fails on one outline, and rarely on another of the same floor.
+/// stray. `rerecast` now and then fails on one outline, and rarely on another of the same floor. Later tries make more
+/// polygons.
 const TRIES: [(u16, f32); 4] = [(u16::MAX, 1.3), (400, 1.0), (0, 0.8), (0, 0.0)];
 
-pub(super) type Failure = Box<dyn Error>;
+/// Why a tile lacks some or all of its floor. The tile keeps the message.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum TileError {
+    #[error("the voxeliser gave up")]
+    Panicked,
+    #[error("its polygons came out broken")]
+    BrokenPolygons,
+    #[error("it has too many floors close above each other")]
+    TooManyFloors,
+    #[error("it has over 65,536 corners: use smaller tiles")]
+    TooManyCorners,
+    #[error("a hole in its floor could not be cut out")]
+    UnjoinedHole,
+    #[error(transparent)]
+    Recast(Box<dyn Error>),
+}
 
+impl TileError {
+    pub(super) fn recast(error: impl Error + 'static) -> Self {
+        Self::Recast(Box::new(error))
+    }
+}
+
+/// All that a tile is baked from.
 pub(super) struct TileBuilder<'a> {
     pub(super) def: &'a BakeDef,
     pub(super) geometry: &'a Geometry,
@@ -35,12 +71,12 @@ pub(super) struct TileBuilder<'a> {
 /// What came of baking a band.
 enum Outcome {
     Baked(Tile),
-    /// It does not fit in one grid, and these halves take its place.
+    /// The band does not fit in one grid, and these halves take its place.
     Split([Band; 2]),
 }
 
 impl TileBuilder<'_> {
-    /// A tile that cannot be baked, wholly or in part, says why.
+    /// Bakes one tile. A tile that cannot be baked, wholly or in part, says why.
     pub(super) fn bake(&self, body: usize, key: TileKey) -> Tile {
         let grid = Grid::new(&self.def.bodies[body], key, self.def.tile_cells);
         let min = grid.origin.with_y(f32::MIN);
@@ -54,7 +90,7 @@ impl TileBuilder<'_> {
             match self.bake_band(grid, key, &triangles, &band) {
                 Ok(Outcome::Baked(part)) => {
                     if let Err(cause) = bands::weld(&mut tile, part, 2.0 * grid.cell_height) {
-                        tile.failure = Some(cause.to_owned());
+                        tile.failure = Some(cause.to_string());
                     }
                 }
                 Ok(Outcome::Split(halves)) => pending.extend(halves),
@@ -93,12 +129,12 @@ impl TileBuilder<'_> {
         key: TileKey,
         triangles: &[[Vec3; 3]],
         band: &Band,
-    ) -> Result<Outcome, Failure> {
-        let mut failure = Failure::from("the voxeliser gave up");
+    ) -> Result<Outcome, TileError> {
+        let mut failure = TileError::Panicked;
         for (merge_area, max_error) in TRIES {
             match catch_unwind(AssertUnwindSafe(|| self.try_band(grid, triangles, band, merge_area, max_error))) {
                 Ok(Ok(Outcome::Baked(tile))) if !tile.is_sound(key, self.def.tile_cells) => {
-                    failure = "its polygons came out broken".into();
+                    failure = TileError::BrokenPolygons;
                 }
                 Ok(Ok(outcome)) => return Ok(outcome),
                 Ok(Err(error)) => failure = error,
@@ -115,7 +151,7 @@ impl TileBuilder<'_> {
         band: &Band,
         merge_area: u16,
         max_error: f32,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Outcome, TileError> {
         let body = grid.body;
         // The floor can climb a step in each voxel of the border, and must still have its ceiling there.
         let margin = f32::from(grid.border) * body.step + 2.0 * body.height;
@@ -125,10 +161,9 @@ impl TileBuilder<'_> {
         let triangles: Vec<[Vec3; 3]> = triangles.iter().copied().filter(is_in_reach).collect();
         let Some(floors) = floor_heights(&grid, &triangles, &reach) else { return Ok(Outcome::Baked(Tile::default())) };
 
-        // On the same steps in every tile, so that neighbours agree. The offset keeps round heights off those steps,
-        // where rounding would send one floor to either side.
-        grid.origin.y =
-            band.grid_bottom.unwrap_or(((floors.start / grid.cell_height).floor() - 1.9) * grid.cell_height);
+        // The bottom is a whole number of voxels from the same height in every tile, so that neighbours agree.
+        let bottom = ((floors.start / grid.cell_height).floor() - BOTTOM_OFFSET) * grid.cell_height;
+        grid.origin.y = band.grid_bottom.unwrap_or(bottom);
         let height = floors.end - grid.origin.y + 2.0 * body.height;
         if height > MAX_BAND_VOXELS * grid.cell_height {
             return halve(&grid, band, &floors, None);
@@ -188,12 +223,11 @@ fn most_floors(field: &Heightfield) -> usize {
 }
 
 /// Splits a band in the middle of its floors.
-fn halve(grid: &Grid<'_>, band: &Band, floors: &Range<f32>, grid_bottom: Option<f32>) -> Result<Outcome, Failure> {
+fn halve(grid: &Grid<'_>, band: &Band, floors: &Range<f32>, grid_bottom: Option<f32>) -> Result<Outcome, TileError> {
     let own = overlap(floors, &band.heights);
-    // Floors lie a tenth of a voxel above each whole number of them, so this is as far from any as can be.
-    let middle = ((own.start.midpoint(own.end) / grid.cell_height).floor() + 0.6) * grid.cell_height;
+    let middle = ((own.start.midpoint(own.end) / grid.cell_height).floor() + SPLIT_OFFSET) * grid.cell_height;
     if !(own.start < middle && middle < own.end) {
-        return Err("it has too many floors close above each other".into());
+        return Err(TileError::TooManyFloors);
     }
     Ok(Outcome::Split(band.split(middle, grid_bottom)))
 }
@@ -232,19 +266,23 @@ fn polygonise(
     band: &Band,
     merge_area: u16,
     max_error: f32,
-) -> Result<Tile, Failure> {
+) -> Result<Tile, TileError> {
     // Two bands meet corner to corner only if neither smooths the seam between them.
     let has_seam = mark_other_bands(grid, &mut field, band);
     let flags = if has_seam { BuildContoursFlags::TESSELLATE_AREA_EDGES } else { BuildContoursFlags::empty() };
 
     field.build_distance_field();
-    field.build_regions(grid.border, 4 * grid.radius * grid.radius, merge_area)?;
+    field
+        .build_regions(grid.border, MIN_REGION_AREA * grid.radius * grid.radius, merge_area)
+        .map_err(TileError::recast)?;
     let mut outlines = field.build_contours(max_error, 1, flags);
     outlines.contours.retain(|outline| outline.area != OTHER_BAND);
     if !super::holes::join(&mut outlines.contours) {
-        return Err("a hole in its floor could not be cut out".into());
+        return Err(TileError::UnjoinedHole);
     }
-    let polygons = outlines.into_polygon_mesh(MAX_CORNERS)?;
-    let detail = DetailNavmesh::new(&polygons, &field, 8.0 * grid.body.cell, 2.0 * grid.cell_height)?;
+    let polygons = outlines.into_polygon_mesh(MAX_CORNERS).map_err(TileError::recast)?;
+    let detail =
+        DetailNavmesh::new(&polygons, &field, DETAIL_SPACING * grid.body.cell, DETAIL_ERROR * grid.cell_height);
+    let detail = detail.map_err(TileError::recast)?;
     Ok(grid.tile(&polygons, &detail))
 }

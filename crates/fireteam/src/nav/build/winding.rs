@@ -24,9 +24,10 @@ const AREA_MAJORITY: f32 = 2.0;
 const COUNT_MAJORITY: f32 = 1.25;
 /// The share of the area that reversed faces must have. With less, the ducts of an indoor level could be enough.
 const LEAST_SHARE: f32 = 0.2;
-/// The same, for those over reversed ground, as the thin walls and slabs of an indoor level are.
+/// The share of the area that reversed faces over reversed ground must have. An indoor level's thin walls and slabs are
+/// such faces.
 const LEAST_SHARE_INDOORS: f32 = 0.005;
-/// A duct over a ceiling looks like such a slab, so slabs count only if this many samples or more are on them.
+/// A duct over a ceiling looks like a reversed slab, so slabs count only if this many samples or more are on them.
 const LEAST_SLAB_SAMPLES: f32 = 128.0;
 /// How far off a face a ray starts, in metres, and as a share of the distance from the origin.
 const SKIN: f32 = 1e-3;
@@ -34,17 +35,17 @@ const RELATIVE_SKIN: f32 = 1e-6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
-    /// It has room in front, and a solid's far side close behind.
+    /// The face has room in front, and a solid's far side close behind.
     ThinSolid,
-    /// It looks up at the sky.
+    /// The face looks up at the sky.
     OpenGround,
-    /// It looks up at a ceiling that a body fits under.
+    /// The face looks up at a ceiling that a body fits under.
     IndoorFloor,
-    /// It has room behind, and another face's front close in front.
+    /// The face has room behind, and another face's front close in front.
     Reversed,
-    /// It is reversed, and so is the ground under the room behind it.
+    /// The face is reversed, and so is the ground under the space behind it.
     ReversedIndoors,
-    /// It looks down, with nothing above it and no floor below it: reversed ground, or else a sky or a canopy.
+    /// The face looks down, with nothing above it and no floor below it: reversed ground, or else a sky or a canopy.
     LoneCeiling,
     Unknown,
 }
@@ -141,7 +142,7 @@ fn hollows_lean_on_each_other(shells: &Shells) -> bool {
         })
 }
 
-/// Along the triangle's normal, and twice as long as its area.
+/// A vector along the triangle's normal, twice as long as the triangle's area.
 fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
 }
@@ -151,7 +152,7 @@ fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
 enum Side {
     Front,
     Back,
-    /// It is part of a surface that has a face on each side.
+    /// The face is part of a surface that has a face on each side.
     Both,
 }
 

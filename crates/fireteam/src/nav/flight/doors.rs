@@ -1,5 +1,5 @@
-//! The air as it is while doors stand open. A door's obstacle keeps the mesh out of its doorway for good, but flyers
-//! only while it is shut.
+//! The flight graph as it is while doors stand open. A door's obstacle keeps the navmesh out of its doorway for good,
+//! but keeps flyers out only while the door is shut.
 
 use std::sync::Arc;
 
@@ -8,14 +8,16 @@ use crate::base::math::Vec3;
 use crate::collision::crosses;
 use crate::nav::Navigation;
 
-/// A door's obstacle is the oldest that is between its two sides, this many metres above the floor.
+/// A door's obstacle is the oldest that is between the door's two sides, this many metres above the floor. Less could
+/// pick a sill, and more could miss a low hatch.
 const KNEE: f32 = 0.5;
 
-/// It follows from the navigation and the doors, and is kept only because joining the air up again is dear.
+/// A cache of the flight graph without the open doors' obstacles, since building the graph again is slow.
 #[derive(Debug, Default)]
 pub(crate) struct OpenDoors {
-    /// The devices that were open, and the air with all of them shut, when this was last worked out.
+    /// The devices that were open at the last update.
     doors: Vec<usize>,
+    /// The graph with every door shut, at the last update.
     shut: Arc<FlightGraph>,
     pub(in crate::nav) graph: Option<FlightGraph>,
 }

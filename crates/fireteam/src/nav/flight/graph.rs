@@ -1,4 +1,4 @@
-//! All the airspaces' rooms, less the obstacles, and which of them meet.
+//! The flight graph: all the airspaces' rooms, less the obstacles, and which rooms meet.
 
 use glam::IVec3;
 
@@ -8,15 +8,27 @@ use crate::base::math::{self, Vec3};
 use crate::nav::Navigation;
 use crate::nav::def::Block;
 
-/// The side of a bucket, in samples.
+/// The side of a bucket, in samples. Less makes shorter lists of rooms, and lists a large room more often.
 const BUCKET: i32 = 16;
-/// How many spacings a sample reaches into another airspace, and how many where the two leave no gap. A wall between them
-/// takes a layer of samples from each.
-const REACH: (f32, f32) = (1.75, 3.5);
-/// Set in a door that is a bridge's index, and not a room's.
+/// The longest bridge between two airspaces, in spacings. More joins airspaces across a gap that was meant to part them.
+const BRIDGE_REACH: f32 = 1.75;
+/// The longest bridge that stays inside the airspaces, in spacings. A wall between two takes a plane of samples from each.
+const COVERED_BRIDGE_REACH: f32 = 3.5;
+/// In how many steps a long bridge is checked for staying inside the airspaces. With fewer, a gap may be missed.
+const COVER_STEPS: u32 = 8;
+/// How far outside an airspace a point still counts as inside, in metres. This absorbs rounding.
+const COVER_TOLERANCE: f32 = 1e-3;
+/// How many times a bridge's end is projected to and fro between its two rooms. More only helps turned airspaces.
+const PROJECTIONS: u32 = 3;
+/// How far paths keep from an obstacle along the lattice's axes, in radii. The obstacle's sides are grown by one radius
+/// along its own axes, which reaches up to √2 radii along the lattice's.
+const OBSTACLE_CLEARANCE: f32 = 1.5;
+/// Added to an obstacle's clearance, in spacings, so that rounding keeps no sample that just touches.
+const OBSTACLE_TOLERANCE: f32 = 1e-3;
+/// Set in an edge that is a bridge's index, and not a room's.
 pub(super) const BRIDGE: u32 = 1 << 31;
 
-/// A list for each of some things.
+/// Many lists of indices, end to end in one array.
 #[derive(Debug, Default)]
 pub(super) struct IndexLists {
     starts: Vec<u32>,
@@ -28,8 +40,12 @@ impl IndexLists {
         pairs.sort_unstable();
         pairs.dedup();
         let mut starts = vec![0; count + 1];
-        pairs.iter().for_each(|(list, _)| starts[*list as usize + 1] += 1);
-        (0..count).for_each(|list| starts[list + 1] += starts[list]);
+        for (list, _) in &pairs {
+            starts[*list as usize + 1] += 1;
+        }
+        for list in 0..count {
+            starts[list + 1] += starts[list];
+        }
         Self { starts, items: pairs.iter().map(|(_, item)| *item).collect() }
     }
 
@@ -56,20 +72,21 @@ impl Bridge {
 pub(in crate::nav) struct FlightGraph {
     pub(super) lattices: Vec<Lattice>,
     pub(super) blocks: Vec<Block>,
-    /// Each with its airspace.
+    /// Every room, with the index of its airspace.
     pub(super) rooms: Vec<(Room, u16)>,
     /// By airspace: the rooms in each bucket.
     buckets: Vec<IndexLists>,
-    /// By room: the rooms that it shares a face with, and its bridges.
+    /// By room: the rooms that it shares a face with, and then its bridges.
     pub(super) edges: IndexLists,
     pub(super) bridges: Vec<Bridge>,
-    /// By room: which connected part it is in.
+    /// By room: its connected component, named by the component's first room.
     pub(super) components: Vec<u32>,
 }
 
 fn buckets(size: IVec3, (min, max): (IVec3, IVec3)) -> impl Iterator<Item = u32> {
-    let (counts, low, high) =
-        ((size + (BUCKET - 1)) / BUCKET, min.max(IVec3::ZERO) / BUCKET, max.min(size - 1) / BUCKET);
+    let counts = (size + (BUCKET - 1)) / BUCKET;
+    let low = min.max(IVec3::ZERO) / BUCKET;
+    let high = max.min(size - 1) / BUCKET;
     let rows = (low.z..high.z + 1).flat_map(move |z| (low.y..high.y + 1).map(move |y| (z * counts.y + y) * counts.x));
     rows.flat_map(move |row| (low.x..high.x + 1).map(move |x| (row + x) as u32))
 }
@@ -79,7 +96,8 @@ impl Navigation {
     /// of the box's axes.
     pub fn rooms(&self) -> impl ExactSizeIterator<Item = [[f32; 3]; 8]> + '_ {
         self.flight_graph.rooms.iter().map(|(room, airspace)| {
-            let (lattice, (min, max)) = (&self.flight_graph.lattices[usize::from(*airspace)], room.bounds());
+            let lattice = &self.flight_graph.lattices[usize::from(*airspace)];
+            let (min, max) = room.bounds();
             corners(min - 0.5, max + 0.5).map(|corner| self.def.space.point_out(lattice.world(corner)))
         })
     }
@@ -95,27 +113,27 @@ impl FlightGraph {
         Self::with_obstacles(navigation, blocks.collect())
     }
 
-    /// The same with only these obstacles.
+    /// The graph with only these obstacles.
     pub(super) fn with_obstacles(navigation: &Navigation, blocks: Vec<Block>) -> Self {
-        let (def, mut graph) = (&navigation.def, Self { blocks, ..Self::default() });
+        let def = &navigation.def;
+        let mut graph = Self { blocks, ..Self::default() };
         graph.lattices = def.airspaces.iter().filter_map(|airspace| Lattice::new(airspace, &def.space).ok()).collect();
         for ((lattice, baked), airspace) in graph.lattices.iter().zip(navigation.rooms.iter()).zip(0..) {
             let mut rooms = baked.clone();
             for block in &graph.blocks {
                 let around = corners(-block.half, block.half).map(|corner| block.world(corner));
-                // Its sides are grown by the radius along its own axes, which reaches further along the lattice's.
-                if let Some(samples) = lattice.samples(around, lattice.clearance(1.5 * def.flight_radius) + 1e-3) {
-                    std::mem::take(&mut rooms).iter().for_each(|room| room.subtract(samples, &mut rooms));
+                let clearance = lattice.clearance(OBSTACLE_CLEARANCE * def.flight_radius) + OBSTACLE_TOLERANCE;
+                if let Some(samples) = lattice.samples(around, clearance) {
+                    for room in std::mem::take(&mut rooms) {
+                        room.subtract(samples, &mut rooms);
+                    }
                 }
             }
-            let pairs = rooms
-                .iter()
-                .zip(graph.rooms.len() as u32..)
-                .flat_map(|(room, at)| buckets(lattice.size, room.ends()).map(move |bucket| (bucket, at)));
-            graph.buckets.push(IndexLists::new(
-                ((lattice.size + (BUCKET - 1)) / BUCKET).element_product() as usize,
-                pairs.collect(),
-            ));
+            let numbered = rooms.iter().zip(graph.rooms.len() as u32..);
+            let pairs =
+                numbered.flat_map(|(room, at)| buckets(lattice.size, room.ends()).map(move |bucket| (bucket, at)));
+            let count = ((lattice.size + (BUCKET - 1)) / BUCKET).element_product() as usize;
+            graph.buckets.push(IndexLists::new(count, pairs.collect()));
             graph.rooms.extend(rooms.into_iter().map(|room| (room, airspace)));
         }
         graph.join(navigation);
@@ -138,13 +156,13 @@ impl FlightGraph {
         &self.lattices[usize::from(self.rooms[room as usize].1)]
     }
 
-    /// The room that a door leads to.
+    /// The room that an edge leads to.
     #[inline]
     pub(super) fn behind(&self, edge: u32) -> u32 {
         if edge & BRIDGE == 0 { edge } else { self.bridges[(edge ^ BRIDGE) as usize].room }
     }
 
-    /// The point of a room that is nearest to another.
+    /// The point of a room that is nearest to a point.
     pub(super) fn nearest(&self, room: u32, point: Vec3) -> Vec3 {
         let (room, airspace) = &self.rooms[room as usize];
         let lattice = &self.lattices[usize::from(*airspace)];
@@ -152,23 +170,25 @@ impl FlightGraph {
     }
 
     fn join(&mut self, navigation: &Navigation) {
-        let (mut edges, mut bridges, mut near) = (Vec::new(), Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut bridges = Vec::new();
+        let mut near = Vec::new();
         for (&(room, airspace), at) in self.rooms.iter().zip(0..) {
-            let ((min, max), lattice) = (room.ends(), &self.lattices[usize::from(airspace)]);
+            let (min, max) = room.ends();
+            let lattice = &self.lattices[usize::from(airspace)];
             for axis in (0..3).filter(|axis| max[*axis] + 1 < lattice.size[*axis]) {
-                let (mut low, mut high) = (min, max);
-                (low[axis], high[axis]) = (max[axis] + 1, max[axis] + 1);
+                let mut low = min;
+                let mut high = max;
+                low[axis] = max[axis] + 1;
+                high[axis] = max[axis] + 1;
                 edges.extend(self.rooms_in(airspace.into(), (low, high)).flat_map(|other| [(at, other), (other, at)]));
             }
             let around = corners(min.as_vec3(), max.as_vec3()).map(|corner| lattice.world(corner));
             for (other_airspace, other) in self.lattices.iter().enumerate().skip(usize::from(airspace) + 1) {
                 let spacing = math::max(lattice.spacing, other.spacing);
-                near.extend(
-                    other
-                        .samples(around, REACH.1 * spacing / other.spacing)
-                        .into_iter()
-                        .flat_map(|samples| self.rooms_in(other_airspace, samples)),
-                );
+                if let Some(samples) = other.samples(around, COVERED_BRIDGE_REACH * spacing / other.spacing) {
+                    near.extend(self.rooms_in(other_airspace, samples));
+                }
                 near.sort_unstable();
                 near.dedup();
                 for other in near.drain(..) {
@@ -181,22 +201,26 @@ impl FlightGraph {
                 }
             }
         }
-        (self.edges, self.bridges) = (IndexLists::new(self.rooms.len(), edges), bridges);
+        self.edges = IndexLists::new(self.rooms.len(), edges);
+        self.bridges = bridges;
     }
 
-    /// Tries the middle of where two rooms are near, and then its corners.
+    /// A clear line between two rooms. The middle of where they are near is tried first, and then the corners.
     fn bridge(&self, [one, other]: [u32; 2], around: &[Vec3; 8], spacing: f32, air: Air<'_>) -> Option<(Vec3, Vec3)> {
-        let settle = |point: Vec3| (0..3).fold(point, |point, _| self.nearest(one, self.nearest(other, point)));
+        let settle =
+            |point: Vec3| (0..PROJECTIONS).fold(point, |point, _| self.nearest(one, self.nearest(other, point)));
         let tries = around.map(settle);
         let middle = settle(tries.iter().sum::<Vec3>() / 8.0);
         let mut lines = [middle].into_iter().chain(tries).map(|from| (from, self.nearest(other, from)));
         let is_covered = |point: Vec3| {
-            self.lattices.iter().any(|lattice| lattice.block.local(point).abs().cmple(lattice.block.half + 1e-3).all())
+            self.lattices
+                .iter()
+                .any(|lattice| lattice.block.local(point).abs().cmple(lattice.block.half + COVER_TOLERANCE).all())
         };
         let is_near = |from: Vec3, to: Vec3| {
-            from.distance(to) <= REACH.0 * spacing
-                || from.distance(to) <= REACH.1 * spacing
-                    && (1..8).all(|step| is_covered(from + (to - from) * (step as f32 / 8.0)))
+            from.distance(to) <= BRIDGE_REACH * spacing
+                || from.distance(to) <= COVERED_BRIDGE_REACH * spacing
+                    && (1..COVER_STEPS).all(|step| is_covered(from + (to - from) * (step as f32 / COVER_STEPS as f32)))
         };
         lines.find(|(from, to)| is_near(*from, *to) && air.is_clear(*from, *to, air.radius()))
     }
@@ -215,13 +239,14 @@ impl FlightGraph {
         }
     }
 
-    /// The volume of each connected part, and a point in it.
+    /// The volume of each component, and a point in it.
     pub(in crate::nav) fn volumes(&self) -> Vec<(f32, Vec3)> {
         let mut found = std::collections::BTreeMap::new();
         for ((room, airspace), component) in self.rooms.iter().zip(&self.components) {
-            let (lattice, (min, max)) = (&self.lattices[usize::from(*airspace)], room.bounds());
-            found.entry(component).or_insert((0.0, lattice.world(min.midpoint(max)))).0 +=
-                ((max - min + 1.0) * lattice.spacing).element_product();
+            let lattice = &self.lattices[usize::from(*airspace)];
+            let (min, max) = room.bounds();
+            let (volume, _) = found.entry(component).or_insert((0.0, lattice.world(min.midpoint(max))));
+            *volume += ((max - min + 1.0) * lattice.spacing).element_product();
         }
         found.into_values().collect()
     }

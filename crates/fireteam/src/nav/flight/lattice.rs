@@ -9,11 +9,14 @@ use crate::host::Space;
 use crate::nav::AirspaceDef;
 use crate::nav::def::Block;
 
-/// How many samples an airspace can have, and how many along one side.
+/// How many samples an airspace can have. Voxelising takes a bit of memory for each.
 const MAX_SAMPLES: f32 = 1e9;
+/// How many samples an airspace can have along one side. A room keeps its coordinates in 16 bits.
 const MAX_SIDE: f32 = 60_000.0;
+/// How far a side may exceed a whole number of spacings without gaining a sample, in spacings. This absorbs rounding.
+const SIZE_TOLERANCE: f32 = 1e-3;
 
-/// The samples from `min` to `max`, both included.
+/// A box of free samples, from `min` to `max`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::nav) struct Room {
     min: [u16; 3],
@@ -41,24 +44,27 @@ impl Room {
         point.max(self.bounds().0).min(self.bounds().1)
     }
 
-    /// Adds what is left of it without some samples.
+    /// Adds to `left` the rooms that remain of this one without a block of samples.
     pub(super) fn subtract(&self, (low, high): (IVec3, IVec3), left: &mut Vec<Self>) {
         let (mut min, mut max) = self.ends();
         if min.cmpgt(high).any() || max.cmplt(low).any() {
             return left.push(*self);
         }
         for axis in 0..3 {
-            let (mut below, mut above) = (max, min);
-            (below[axis], above[axis]) = (low[axis] - 1, high[axis] + 1);
+            let mut below = max;
+            let mut above = min;
+            below[axis] = low[axis] - 1;
+            above[axis] = high[axis] + 1;
             left.extend(
                 [(min, below), (above, max)].into_iter().filter(|(min, max)| min[axis] <= max[axis]).map(Self::new),
             );
-            (min[axis], max[axis]) = (min[axis].max(low[axis]), max[axis].min(high[axis]));
+            min[axis] = min[axis].max(low[axis]);
+            max[axis] = max[axis].min(high[axis]);
         }
     }
 }
 
-/// In its own coordinates, the samples are at whole numbers from zero.
+/// An airspace's grid of samples. In the lattice's own coordinates, the samples are at whole numbers from zero.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct Lattice {
     pub(super) block: Block,
@@ -68,8 +74,9 @@ pub(in crate::nav) struct Lattice {
 
 impl Lattice {
     pub(in crate::nav) fn new(def: &AirspaceDef, space: &Space) -> Result<Self, Error> {
-        let (block, spacing) = (def.volume.to_block(space)?, Error::check("spacing", def.spacing, 1e-4..=1e4)?);
-        let size = (block.half * 2.0 / spacing - 1e-3).ceil().max(Vec3::ONE);
+        let block = def.volume.to_block(space)?;
+        let spacing = Error::check("spacing", def.spacing, 1e-4..=1e4)?;
+        let size = (block.half * 2.0 / spacing - SIZE_TOLERANCE).ceil().max(Vec3::ONE);
         if size.max_element() > MAX_SIDE || size.element_product() > MAX_SAMPLES {
             let limits = format!("the limits are {MAX_SIDE} a side and {MAX_SAMPLES} in all");
             return Err(Error::invalid(
@@ -108,10 +115,8 @@ impl Lattice {
             .into_iter()
             .map(|point| self.local(point))
             .fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
-        let (low, high) = (
-            ((min - margin).floor() + 1.0).as_ivec3().max(IVec3::ZERO),
-            ((max + margin).ceil() - 1.0).as_ivec3().min(self.size - 1),
-        );
+        let low = ((min - margin).floor() + 1.0).as_ivec3().max(IVec3::ZERO);
+        let high = ((max + margin).ceil() - 1.0).as_ivec3().min(self.size - 1);
         low.cmple(high).all().then_some((low, high))
     }
 }

@@ -1,8 +1,9 @@
 //! The space that can be flown in, and the searches through it.
 //!
-//! An airspace is a lattice of samples. One is free if a cube round it is, which reaches the radius or half a spacing,
-//! whichever is more. Those cubes leave no gaps, so all that lies among a block of free samples is clear too. Baking
-//! merges the free samples into as few such rooms as it can, and only rooms are kept.
+//! An airspace is a lattice of samples. A sample is free if the cube round it is, which reaches the radius or half a
+//! spacing, whichever is more. The cubes leave no gaps, so all that lies among a block of free samples is clear too.
+//! Baking merges the free samples into a few large boxes, called rooms, and only rooms are kept. The rooms are the
+//! nodes of the flight graph.
 
 mod doors;
 mod graph;
@@ -25,6 +26,9 @@ use crate::base::math::Vec3;
 use crate::collision::{clip, crosses};
 use crate::host::Cast;
 
+/// The factor by which a flyer's radius may exceed the baked one. It absorbs the rounding of a game's units.
+const RADIUS_TOLERANCE: f32 = 1.001;
+
 /// A navigation that has airspaces.
 #[derive(Clone, Copy)]
 pub(crate) struct Air<'a> {
@@ -37,19 +41,19 @@ impl<'a> Air<'a> {
         (!navigation.def.airspaces.is_empty()).then_some(Self { navigation, graph: &navigation.flight_graph })
     }
 
-    /// The same, with the way clear through these doors.
+    /// This navigation, with the way clear through these doors.
     pub(crate) fn through(self, doors: &'a OpenDoors) -> Self {
         Self { graph: doors.graph.as_ref().unwrap_or(self.graph), ..self }
     }
 
-    /// What it was baked for.
+    /// The radius that the airspaces were baked for.
     pub(crate) fn radius(&self) -> f32 {
         self.navigation.def.flight_radius
     }
 
-    /// Whether it was baked for a flyer of this radius, give or take the rounding of the game's units.
+    /// Whether the airspaces were baked for a flyer of this radius.
     pub(crate) fn fits(&self, radius: f32) -> bool {
-        radius <= self.radius() * 1.001
+        radius <= self.radius() * RADIUS_TOLERANCE
     }
 
     /// Whether a sphere can go along a segment without touching the level or an obstacle.
@@ -60,7 +64,7 @@ impl<'a> Air<'a> {
                 .any(|block| crosses(block.local(from), block.local(to), -block.half - radius, block.half + radius))
     }
 
-    /// The same, for the level alone.
+    /// Whether a sphere can go along a segment without touching the level. Obstacles do not count.
     fn is_in_view(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
         let geometry = &self.navigation.geometry;
         match &geometry.voxels {
@@ -76,9 +80,10 @@ impl<'a> Air<'a> {
 
     /// Whether a segment stays in the airspaces.
     pub(crate) fn is_inside(&self, from: Vec3, to: Vec3) -> bool {
-        let (lattices, mut reached) = (&self.graph.lattices, 0.0);
+        let lattices = &self.graph.lattices;
+        let mut reached = 0.0;
         while reached < 1.0 {
-            // Those that nearly touch are joined, so each counts as a little larger than it is.
+            // Airspaces that nearly touch are joined, so each counts as a little larger than it is.
             let span = |lattice: &Lattice| {
                 clip(
                     lattice.block.local(from),

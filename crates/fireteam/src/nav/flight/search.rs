@@ -11,25 +11,33 @@ use super::{Air, FlightGraph, Room};
 use crate::base::math::{Vec3, Widest};
 use crate::nav::PathStatus;
 
-/// What is left to go counts this much more than what is behind. Shortening wins back most of what that loses.
-/// Only a path that is `DETOUR` times the straight line can be far from the best, and it gets a second, careful search.
-const HEURISTIC_WEIGHTS: [f32; 2] = [1.6, 1.15];
+/// The factor on the distance left to go in the first search, as in weighted A*. More visits fewer rooms, and
+/// shortening wins back most of the length that it loses.
+const QUICK_WEIGHT: f32 = 1.6;
+/// The factor on the distance left to go in the second search. Less finds shorter paths, and visits more rooms.
+const CAREFUL_WEIGHT: f32 = 1.15;
+/// A path that is more than this many times the straight line may be far from the best, and gets the second search.
+/// Less gives more paths two searches.
 const DETOUR: f32 = 1.22;
+/// Added to the distances on both sides of a portal, in spacings, so that their ratio is defined when both are zero.
+const DEPTH_BIAS: f32 = 1e-3;
 
-/// How many doors are priced at once.
+/// How many edges are estimated at once.
 const LANES: usize = 8;
+/// Takes the place of the estimate of an edge that has been followed.
 const USED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Visit {
     room: u32,
-    /// Where it is entered, in its lattice's coordinates, and the metres to there.
+    /// Where the room is entered, in its lattice's coordinates.
     point: Vec3,
+    /// The length of the path to `point`, in metres.
     cost: f32,
-    /// The visit before, and its door that leads here.
+    /// The visit before, and its edge that leads here.
     parent: u32,
     edge: u32,
-    /// Where its own start.
+    /// Where this visit's entries start in the frontier's estimates.
     estimates: usize,
 }
 
@@ -39,9 +47,9 @@ struct Frontier {
     visits: Vec<Visit>,
     /// A bit for each room that has a visit.
     taken: Vec<u64>,
-    /// For each door of each visit: the bits of its price, until it is used.
+    /// For each edge of each visit: the bits of its estimate, until the edge is followed.
     estimates: Vec<u32>,
-    /// The lowest price of each visit, and then the visit.
+    /// Each visit's lowest estimate in the high half, and the visit's index in the low half.
     open: BinaryHeap<Reverse<u64>>,
     goal: Vec3,
     weight: f32,
@@ -51,7 +59,7 @@ struct Frontier {
 /// Where two rooms meet: the part that they share of the plane between their samples.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Portal {
-    /// The way that it is crossed.
+    /// The direction in which the portal is crossed.
     pub(super) normal: Vec3,
     min: Vec3,
     max: Vec3,
@@ -63,36 +71,39 @@ impl Portal {
         Self { normal: portal.normal * (to.bounds().0 - from.bounds().0).signum(), ..portal }
     }
 
-    /// The same, but that its normal may be backwards.
+    /// The portal between two boxes. Its normal may be backwards.
     #[inline(always)]
     fn of((a, b): (Vec3, Vec3), (c, d): (Vec3, Vec3)) -> Self {
-        let (min, max) = (a.max(c), b.min(d));
-        // Along the axis that they meet on, their overlap is inside out by one sample. Along the others it is not.
+        let min = a.max(c);
+        let max = b.min(d);
+        // Along the axis that the boxes meet on, their overlap is inside out by one sample. Along the others it is not.
         let across = (min - max).max(Vec3::ZERO);
         Self { normal: across, min: min - across / 2.0, max: max + across / 2.0 }
     }
 
-    /// Its nearest point to where the line between two points crosses its plane, or would if they were on opposite sides.
+    /// The portal's nearest point to where the line between two points crosses its plane, or would if they were on
+    /// opposite sides.
     #[inline(always)]
     fn guess(&self, from: Vec3, to: Vec3) -> Vec3 {
         let depth = |end: Vec3| (end - self.min).dot(self.normal).abs();
         self.share(from, to, depth(from), depth(to))
     }
 
-    /// About the best point by which to go from one point to another.
+    /// About the best point of the portal by which to go from one point to another.
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Vec3 {
-        // If the line misses, the way bends at an edge, and the share is by the distances to that.
+        // If the line misses, the path bends at the portal's rim, and the share is by the distances to the bend.
         let point = self.guess(from, to);
         self.share(from, to, from.distance(point), to.distance(point))
     }
 
     #[inline(always)]
     fn share(&self, from: Vec3, to: Vec3, before: f32, after: f32) -> Vec3 {
-        (from + (to - from) * ((before + 1e-3) / (before + after + 2e-3))).max(self.min).min(self.max)
+        let share = (before + DEPTH_BIAS) / (before + after + 2.0 * DEPTH_BIAS);
+        (from + (to - from) * share).max(self.min).min(self.max)
     }
 }
 
-/// What [`Portal::guess`] would cost from a room into each of some others.
+/// The estimated cost from a room into each of some others, by way of [`Portal::guess`].
 #[inline(always)]
 fn estimates<S: Simd>(
     simd: S,
@@ -102,11 +113,14 @@ fn estimates<S: Simd>(
     weight: f32,
 ) -> f32x8<S> {
     let zero = f32x8::splat(simd, 0.0);
-    let (mut portal, mut depths) = ([[zero; 2]; 3], [zero; 2]);
+    let mut portal = [[zero; 2]; 3];
+    let mut depths = [zero; 2];
     for axis in 0..3 {
-        let (mut low, mut high) = ([0; LANES], [0; LANES]);
+        let mut low = [0; LANES];
+        let mut high = [0; LANES];
         for (lane, other) in others.iter().enumerate() {
-            (low[lane], high[lane]) = (other.ends().0[axis], other.ends().1[axis]);
+            low[lane] = other.ends().0[axis];
+            high[lane] = other.ends().1[axis];
         }
         let low = i32x8::load_array(simd, low).to_float::<f32x8<S>>().max(min[axis]);
         let high = i32x8::load_array(simd, high).to_float::<f32x8<S>>().min(max[axis]);
@@ -115,8 +129,9 @@ fn estimates<S: Simd>(
         depths[0] += (portal[axis][0] - from[axis]) * across;
         depths[1] += (portal[axis][0] - to[axis]) * across;
     }
-    let share = (depths[0].abs() + 1e-3) / (depths[0].abs() + depths[1].abs() + 2e-3);
-    let (mut before, mut after) = (zero, zero);
+    let share = (depths[0].abs() + DEPTH_BIAS) / (depths[0].abs() + depths[1].abs() + 2.0 * DEPTH_BIAS);
+    let mut before = zero;
+    let mut after = zero;
     for (axis, [low, high]) in portal.into_iter().enumerate() {
         let point = (share * (to[axis] - from[axis]) + from[axis]).max(low).min(high);
         before += (point - from[axis]) * (point - from[axis]);
@@ -130,17 +145,20 @@ fn estimates<S: Simd>(
 pub(super) struct Crossing {
     pub(super) point: Vec3,
     pub(super) airspace: u16,
-    /// What it can slide in.
+    /// The portal that the point can slide in.
     pub(super) portal: Option<Portal>,
 }
 
 impl Frontier {
     fn begin(&mut self, graph: &FlightGraph, from: FlightLocation, goal: Vec3, weight: f32) {
         self.taken.resize(self.taken.len().max(graph.rooms.len().div_ceil(64)), 0);
-        self.visits.drain(..).for_each(|visit| self.taken[visit.room as usize / 64] = 0);
+        for visit in self.visits.drain(..) {
+            self.taken[visit.room as usize / 64] = 0;
+        }
         self.open.clear();
         self.estimates.clear();
-        (self.goal, self.weight) = (goal, weight);
+        self.goal = goal;
+        self.weight = weight;
         let point = graph.lattice_of(from.room).local(from.point);
         self.enter(graph, Visit { room: from.room, point, cost: 0.0, parent: u32::MAX, edge: 0, estimates: 0 });
     }
@@ -149,7 +167,7 @@ impl Frontier {
         self.taken[room as usize / 64] >> (room % 64) & 1 != 0
     }
 
-    /// Takes a room, and puts a rough price on each of its doors. Most are never looked at again.
+    /// Visits a room, and makes a rough estimate for each of its edges. Most edges are never looked at again.
     fn enter(&mut self, graph: &FlightGraph, visit: Visit) {
         dispatch!(self.simd.0, simd => self.enter_with(simd, graph, visit));
     }
@@ -157,9 +175,11 @@ impl Frontier {
     #[inline(always)]
     fn enter_with<S: Simd>(&mut self, simd: S, graph: &FlightGraph, visit: Visit) {
         self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
-        let (lattice, edges) = (graph.lattice_of(visit.room), graph.edges.get(visit.room));
+        let lattice = graph.lattice_of(visit.room);
+        let edges = graph.edges.get(visit.room);
         let (within, bridges) = edges.split_at(edges.partition_point(|edge| edge & BRIDGE == 0));
-        let (room, goal) = (graph.rooms[visit.room as usize].0.bounds(), lattice.local(self.goal));
+        let room = graph.rooms[visit.room as usize].0.bounds();
+        let goal = lattice.local(self.goal);
         for edges in within.chunks(LANES) {
             let mut others = [graph.rooms[visit.room as usize].0; LANES];
             for (other, edge) in others.iter_mut().zip(edges) {
@@ -167,7 +187,7 @@ impl Frontier {
             }
             let estimates =
                 estimates(simd, room, &others, [visit.point, goal], self.weight) * lattice.spacing + visit.cost;
-            // Copying them all, and keeping some, is quicker than copying some.
+            // Copying every lane and then truncating is quicker than copying some lanes.
             self.estimates.extend_from_slice(&estimates.to_array().map(f32::to_bits));
             self.estimates.truncate(self.estimates.len() - LANES + edges.len());
         }
@@ -180,7 +200,7 @@ impl Frontier {
         self.offer(graph, self.visits.len() - 1);
     }
 
-    /// Puts a visit's cheapest door that is left on the heap.
+    /// Puts a visit's cheapest unused edge on the heap.
     #[inline(always)]
     fn offer(&mut self, graph: &FlightGraph, at: usize) {
         let visit = &self.visits[at];
@@ -191,7 +211,7 @@ impl Frontier {
         }
     }
 
-    /// Goes through the most promising door, and returns the room behind it.
+    /// Follows the most promising edge, and returns the room that it leads to.
     fn step(&mut self, graph: &FlightGraph) -> Option<u32> {
         let (parent, edge) = loop {
             let Reverse(entry) = self.open.pop()?;
@@ -204,7 +224,8 @@ impl Frontier {
                 break (entry as u32, edge);
             }
         };
-        let (from, room) = (self.visits[parent as usize], graph.behind(edge));
+        let from = self.visits[parent as usize];
+        let room = graph.behind(edge);
         let lattice = graph.lattice_of(from.room);
         let (point, length) = if edge & BRIDGE == 0 {
             let portal = Portal::between(&graph.rooms[from.room as usize].0, &graph.rooms[room as usize].0);
@@ -221,7 +242,7 @@ impl Frontier {
         Some(room)
     }
 
-    /// Adds the way from a room back to where this began.
+    /// Adds the crossings from a room back to where this frontier began.
     fn trace(&self, graph: &FlightGraph, room: u32, crossings: &mut Vec<Crossing>) {
         let mut at = self.visits.iter().rposition(|visit| visit.room == room).unwrap_or(0);
         loop {
@@ -248,11 +269,12 @@ pub(in crate::nav) struct FlightSearch {
     pub(super) crossings: Vec<Crossing>,
     pub(in crate::nav) points: Vec<Vec3>,
     pub(super) spare: Vec<Vec3>,
+    /// The quick search's path, while the careful search runs.
     first_path: Vec<Vec3>,
 }
 
 impl FlightSearch {
-    /// Leaves the path in `points`. Returns how it came out, and how many nodes it took.
+    /// Leaves the path in `points`. Returns the path's status, and how many nodes the search took.
     pub(in crate::nav) fn find(
         &mut self,
         air: Air<'_>,
@@ -262,35 +284,36 @@ impl FlightSearch {
         budget: u32,
     ) -> (PathStatus, u32) {
         self.points.clear();
-        let (start, goal, status) = match air.locate_ends(from, to) {
-            (None, _) => return (PathStatus::StartOffMesh, 0),
-            (Some(start), Some(goal)) if air.are_connected(start.room, goal.room) => (start, goal, PathStatus::Found),
-            (Some(start), _) if accepts_partial => (start, air.nearest_connected(to, start), PathStatus::Partial),
-            (_, Some(_)) => return (PathStatus::Unreachable, 0),
-            (_, None) => return (PathStatus::GoalOffMesh, 0),
+        let (start, goal) = air.locate_ends(from, to);
+        let Some(start) = start else { return (PathStatus::StartOffMesh, 0) };
+        let (goal, status) = match goal {
+            Some(goal) if air.are_connected(start.room, goal.room) => (goal, PathStatus::Found),
+            _ if accepts_partial => (air.nearest_connected(to, start), PathStatus::Partial),
+            Some(_) => return (PathStatus::Unreachable, 0),
+            None => return (PathStatus::GoalOffMesh, 0),
         };
-        let (from, to) =
-            (if start.is_direct { from } else { start.point }, if goal.is_direct { to } else { goal.point });
+        let from = if start.is_direct { from } else { start.point };
+        let to = if goal.is_direct { to } else { goal.point };
         if air.is_open(from, to) {
             self.points.extend([from, to]);
             return (status, 1);
         }
 
-        let (is_whole, mut nodes) = self.search(air, [(from, start), (to, goal)], HEURISTIC_WEIGHTS[0], budget);
-        let first_path = length(&self.points);
-        if is_whole && first_path > DETOUR * from.distance(to) {
+        let (is_whole, mut nodes) = self.search(air, [(from, start), (to, goal)], QUICK_WEIGHT, budget);
+        let first_length = length(&self.points);
+        if is_whole && first_length > DETOUR * from.distance(to) {
             std::mem::swap(&mut self.points, &mut self.first_path);
             let (is_whole, more) =
-                self.search(air, [(from, start), (to, goal)], HEURISTIC_WEIGHTS[1], budget.saturating_sub(nodes));
+                self.search(air, [(from, start), (to, goal)], CAREFUL_WEIGHT, budget.saturating_sub(nodes));
             nodes += more;
-            if !is_whole || length(&self.points) > first_path {
+            if !is_whole || length(&self.points) > first_length {
                 std::mem::swap(&mut self.points, &mut self.first_path);
             }
         }
         (if is_whole { status } else { PathStatus::OutOfBudget }, nodes)
     }
 
-    /// Returns whether the path gets all the way, and how many nodes it took.
+    /// Returns whether the path gets all the way, and how many nodes the search took.
     fn search(
         &mut self,
         air: Air<'_>,
@@ -298,26 +321,31 @@ impl FlightSearch {
         weight: f32,
         budget: u32,
     ) -> (bool, u32) {
-        let (graph, mut nodes) = (air.graph, 0);
+        let graph = air.graph;
+        let mut nodes = 0;
         self.frontiers[0].begin(graph, start, goal.point, weight);
         self.frontiers[1].begin(graph, goal, start.point, weight);
         // An end that is shut in is quick to search out from, and slow to search for. Each side gets the same work.
-        let (mut meeting, mut last) = (Some(start.room).filter(|room| *room == goal.room), start.room);
+        let mut meeting = Some(start.room).filter(|room| *room == goal.room);
+        let mut last = start.room;
         while meeting.is_none() && nodes <= budget {
             let side = usize::from(self.frontiers[1].estimates.len() < self.frontiers[0].estimates.len());
             let Some(room) = self.frontiers[side].step(graph) else { break };
-            last = if side == 0 { room } else { last };
+            if side == 0 {
+                last = room;
+            }
             nodes = (self.frontiers[0].estimates.len() + self.frontiers[1].estimates.len()) as u32;
             meeting = Some(room).filter(|room| self.frontiers[1 - side].has(*room));
         }
         self.crossings.clear();
         self.frontiers[0].trace(graph, meeting.unwrap_or(last), &mut self.crossings);
         self.crossings.reverse();
-        self.crossings
-            .iter_mut()
-            .filter_map(|crossing| crossing.portal.as_mut())
-            .for_each(|portal| portal.normal = -portal.normal);
-        meeting.into_iter().for_each(|room| self.frontiers[1].trace(graph, room, &mut self.crossings));
+        for portal in self.crossings.iter_mut().filter_map(|crossing| crossing.portal.as_mut()) {
+            portal.normal = -portal.normal;
+        }
+        if let Some(room) = meeting {
+            self.frontiers[1].trace(graph, room, &mut self.crossings);
+        }
         self.shorten(air, from, meeting.map(|_| to));
         (meeting.is_some(), nodes)
     }

@@ -1,4 +1,4 @@
-//! Bakes an airspace: marks the samples that are too near to anything, and merges the rest into rooms.
+//! Voxelises an airspace: marks the samples that are too near to anything, and merges the rest into rooms.
 
 use glam::IVec3;
 
@@ -6,6 +6,13 @@ use super::lattice::corners;
 use super::{Lattice, Room};
 use crate::base::math::Vec3;
 use crate::nav::navigation::Geometry;
+
+/// The sides of the cubes that rooms are grown from, in samples. Large seeds go first, so that open space becomes fat
+/// rooms and only what is left by the walls becomes thin ones. A larger first seed would seldom fit.
+const SEED_SIDES: [i32; 7] = [64, 32, 16, 8, 4, 2, 1];
+/// How far a sample's cube is grown against triangles and shrunk against voxels, in spacings. It must exceed rounding,
+/// and more closes gaps that the flyer fits through.
+const TOLERANCE: f32 = 1e-3;
 
 /// A bit for each sample, set if it is blocked or already in a room.
 struct Taken {
@@ -20,9 +27,12 @@ impl Taken {
             (min.y..max.y + 1).map(move |y| (z as usize * size.y as usize + y as usize) * size.x as usize)
         });
         rows.flat_map(move |row| {
-            let (first, last) = (row + min.x as usize, row + max.x as usize);
+            let first = row + min.x as usize;
+            let last = row + max.x as usize;
             (first / 64..last / 64 + 1).map(move |word| {
-                (word, u64::MAX << first.saturating_sub(word * 64) & u64::MAX >> (word * 64 + 63).saturating_sub(last))
+                let from_first = u64::MAX << first.saturating_sub(word * 64);
+                let up_to_last = u64::MAX >> (word * 64 + 63).saturating_sub(last);
+                (word, from_first & up_to_last)
             })
         })
     }
@@ -39,14 +49,17 @@ impl Taken {
 
     /// Takes the samples of a block whose cubes a triangle touches.
     fn mark(&mut self, triangle: &[Vec3; 3], (min, max): (IVec3, IVec3), clearance: f32) {
-        let (centre, span) = ((min + max).as_vec3() / 2.0, max - min);
+        let centre = (min + max).as_vec3() / 2.0;
+        let span = max - min;
         if !touches(triangle.map(|corner| corner - centre), span.as_vec3() / 2.0 + clearance) {
             return;
         }
         if span == IVec3::ZERO {
             return self.take((min, max));
         }
-        let (axis, mut below, mut above) = (span.max_position(), max, min);
+        let axis = span.max_position();
+        let mut below = max;
+        let mut above = min;
         below[axis] = min[axis] + span[axis] / 2;
         above[axis] = below[axis] + 1;
         self.mark(triangle, (min, below), clearance);
@@ -58,12 +71,16 @@ impl Taken {
         let mut faces = 0b11_1111u64;
         while faces != 0 {
             for face in crate::base::math::bits(faces) {
-                let (axis, mut low, mut high) = (face / 2, min, max);
+                let axis = face / 2;
+                let mut low = min;
+                let mut high = max;
                 low[axis] = if face % 2 == 0 { min[axis] - 1 } else { max[axis] + 1 };
                 high[axis] = low[axis];
-                match self.is_free((low, high)) {
-                    true => (min, max) = (min.min(low), max.max(high)),
-                    false => faces &= !(1 << face),
+                if self.is_free((low, high)) {
+                    min = min.min(low);
+                    max = max.max(high);
+                } else {
+                    faces &= !(1 << face);
                 }
             }
         }
@@ -71,45 +88,41 @@ impl Taken {
     }
 }
 
-/// Whether a triangle meets a box about the origin: whether none of the thirteen axes that could part them does.
+/// Whether a triangle meets a box about the origin, by the separating axis test on thirteen axes.
 fn touches(triangle: [Vec3; 3], half: Vec3) -> bool {
     let edges = [0, 1, 2].map(|at| triangle[(at + 1) % 3] - triangle[at]);
     let across = Vec3::AXES.into_iter().flat_map(|axis| edges.map(|edge| edge.cross(axis)));
     [edges[0].cross(edges[1])].into_iter().chain(Vec3::AXES).chain(across).all(|axis| {
-        let (along, reach) = (Vec3::from(triangle.map(|corner| corner.dot(axis))), half.dot(axis.abs()));
+        let along = Vec3::from(triangle.map(|corner| corner.dot(axis)));
+        let reach = half.dot(axis.abs());
         along.min_element() <= reach && along.max_element() >= -reach
     })
 }
 
 pub(in crate::nav) fn voxelise(lattice: &Lattice, radius: f32, geometry: &Geometry) -> Vec<Room> {
-    let (size, clearance) = (lattice.size, lattice.clearance(radius));
+    let size = lattice.size;
+    let clearance = lattice.clearance(radius);
     let mut taken = Taken { words: vec![0; (size.x as usize * size.y as usize * size.z as usize).div_ceil(64)], size };
     let (min, max) = lattice.block.bounds();
     let margin = 2.0 * clearance * lattice.spacing;
     // A triangle has no inside, so one that lies just between two cubes must block them both. A voxel need not.
-    for at in geometry
-        .level
-        .within(min - margin, max + margin)
-        .into_iter()
-        .filter_map(|at| geometry.mesh.triangles.get(at as usize))
-    {
-        if let Some(block) = lattice.samples(*at, clearance + 2e-3) {
-            taken.mark(&at.map(|corner| lattice.local(corner)), block, clearance + 1e-3);
+    for index in geometry.level.within(min - margin, max + margin) {
+        let Some(triangle) = geometry.mesh.triangles.get(index as usize) else { continue };
+        if let Some(block) = lattice.samples(*triangle, clearance + 2.0 * TOLERANCE) {
+            taken.mark(&triangle.map(|corner| lattice.local(corner)), block, clearance + TOLERANCE);
         }
     }
     if let Some(voxels) = &geometry.voxels {
         voxels.any_solid(min - margin, max + margin, |corner| {
-            lattice
-                .samples(corners(corner, corner + 1.0), clearance - 1e-3)
-                .into_iter()
-                .for_each(|block| taken.take(block));
+            if let Some(block) = lattice.samples(corners(corner, corner + 1.0), clearance - TOLERANCE) {
+                taken.take(block);
+            }
             false
         });
     }
 
-    // Large seeds go first, so that open space becomes fat rooms and only what is left by the walls becomes thin ones.
     let mut rooms = Vec::new();
-    for side in [64, 32, 16, 8, 4, 2, 1] {
+    for side in SEED_SIDES {
         let steps = |length: i32| (0..length).step_by(side as usize);
         for (y, z) in steps(size.z).flat_map(|z| steps(size.y).map(move |y| (y, z))) {
             let row = (IVec3::new(0, y, z), IVec3::new(size.x - 1, y, z));

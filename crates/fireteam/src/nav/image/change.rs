@@ -61,7 +61,7 @@ impl<T: Clone> ListChange<T> {
 /// What turns one state of a bake into another. Its size is that of the edits, whatever the size of the level.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Change {
-    /// Of the state that it leads to.
+    /// The hash of the state that the change leads to.
     hash: u64,
     waypoints: ListChange<Vec3>,
     links: ListChange<LinkDef>,
@@ -72,7 +72,7 @@ pub(crate) struct Change {
     ready: MapChange<(u8, TileKey), Arc<Tile>>,
     #[serde(rename = "sky")]
     flight_obstacles: ListChange<Block>,
-    /// By body.
+    /// The changes to each body's tiles.
     tiles: Vec<MapChange<TileKey, Arc<Tile>>>,
 }
 

@@ -5,9 +5,9 @@ use glam::DVec2;
 use super::{NONE, NavMesh};
 use crate::nav::tile::TileKey;
 
-/// Each tile lists its polygons in this many buckets each way.
+/// Each tile lists its polygons in this many buckets each way. More makes shorter lists, and lists a polygon more often.
 const BUCKETS: usize = 4;
-/// A table of tiles is not worth having if it would have more than this many places for each.
+/// The most slots that a table of tiles may have for each tile. A sparser level saves the memory, and takes a binary search.
 const SPARSEST: i64 = 16;
 
 #[derive(Debug, Default)]
@@ -16,8 +16,17 @@ pub(super) struct Buckets {
     starts: Vec<u32>,
     /// A polygon, and the least and greatest corners of its box in 256ths of its tile.
     entries: Vec<(u32, [[u8; 2]; 2])>,
-    /// The least key, the count of keys each way, and each key's tile or `NONE`.
-    table: Option<(TileKey, [i64; 2], Vec<u32>)>,
+    table: Option<TileTable>,
+}
+
+/// Finds a tile by its key, without a search.
+#[derive(Debug)]
+struct TileTable {
+    least: TileKey,
+    /// The count of keys along each axis.
+    size: [i64; 2],
+    /// Each key's tile, or `NONE`.
+    tiles: Vec<u32>,
 }
 
 /// The buckets of a tile that a box touches.
@@ -30,12 +39,17 @@ fn touched(tile: usize, [first, last]: [[u8; 2]; 2]) -> impl Iterator<Item = usi
 impl Buckets {
     pub(super) fn new(navmesh: &NavMesh) -> Self {
         let boxes = Vec::from_iter(navmesh.polygons.iter().zip(0..).map(|(polygon, index)| {
-            let (tile, (min, max)) = (polygon.source.0 as usize, navmesh.bounds(index));
+            let tile = polygon.source.0 as usize;
+            let (min, max) = navmesh.bounds(index);
             (tile, [min, max].map(|corner| navmesh.on_tile(tile, corner)))
         }));
         let mut starts = vec![0; navmesh.keys.len() * BUCKETS * BUCKETS + 1];
-        boxes.iter().for_each(|(tile, corners)| touched(*tile, *corners).for_each(|bucket| starts[bucket] += 1));
-        (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+        for (tile, corners) in &boxes {
+            touched(*tile, *corners).for_each(|bucket| starts[bucket] += 1);
+        }
+        for bucket in 1..starts.len() {
+            starts[bucket] += starts[bucket - 1];
+        }
         let mut entries = vec![Default::default(); starts[starts.len() - 1] as usize];
         for (polygon, (tile, corners)) in boxes.into_iter().enumerate().rev() {
             touched(tile, corners).for_each(|bucket| {
@@ -46,18 +60,19 @@ impl Buckets {
         Self { starts, entries, table: Self::table(&navmesh.keys) }
     }
 
-    fn table(keys: &[TileKey]) -> Option<(TileKey, [i64; 2], Vec<u32>)> {
+    fn table(keys: &[TileKey]) -> Option<TileTable> {
         let along = |axis: usize| keys.iter().map(move |key| key[axis]);
-        let (least, most) = ([along(0).min()?, along(1).min()?], [along(0).max()?, along(1).max()?]);
+        let least = [along(0).min()?, along(1).min()?];
+        let most = [along(0).max()?, along(1).max()?];
         let offset = |key: TileKey| [0, 1].map(|axis| i64::from(key[axis]) - i64::from(least[axis]));
         let size = offset(most).map(|last| last + 1);
-        let mut tiles =
-            vec![NONE; size[0].checked_mul(size[1]).filter(|count| *count <= SPARSEST * keys.len() as i64)? as usize];
-        keys.iter()
-            .map(|key| offset(*key))
-            .zip(0..)
-            .for_each(|([x, z], tile)| tiles[(x * size[1] + z) as usize] = tile);
-        Some((least, size, tiles))
+        let slots = size[0].checked_mul(size[1]).filter(|count| *count <= SPARSEST * keys.len() as i64)?;
+        let mut tiles = vec![NONE; slots as usize];
+        for (key, tile) in keys.iter().zip(0..) {
+            let [x, z] = offset(*key);
+            tiles[(x * size[1] + z) as usize] = tile;
+        }
+        Some(TileTable { least, size, tiles })
     }
 
     fn of(&self, bucket: usize) -> &[(u32, [[u8; 2]; 2])] {
@@ -66,7 +81,7 @@ impl Buckets {
 }
 
 impl NavMesh {
-    /// In 256ths of a tile, and held to it.
+    /// A place in 256ths of a tile, clamped to the tile.
     fn on_tile(&self, tile: usize, at: DVec2) -> [u8; 2] {
         ((at - self.origin(tile)) * (256.0 / self.tile_cells)).to_array().map(|at| at as u8)
     }
@@ -77,7 +92,9 @@ impl NavMesh {
     }
 
     fn tile(&self, key: TileKey) -> Option<usize> {
-        let Some((least, size, tiles)) = &self.buckets.table else { return self.keys.binary_search(&key).ok() };
+        let Some(TileTable { least, size, tiles }) = &self.buckets.table else {
+            return self.keys.binary_search(&key).ok();
+        };
         let [x, z] = [0, 1].map(|axis| i64::from(key[axis]) - i64::from(least[axis]));
         let is_inside = (0..size[0]).contains(&x) && (0..size[1]).contains(&z);
         is_inside.then(|| tiles[(x * size[1] + z) as usize]).filter(|tile| *tile != NONE).map(|tile| tile as usize)

@@ -1,8 +1,8 @@
-//! A way round bodies that stand on a path, or by another route if they fill it.
+//! A path round bodies that stand on the usual path, or by another route if they fill it.
 //!
-//! The usual search cannot do this, since it leaps between corners that were worked out with nobody there. This one is A*
-//! over points: some along each edge between two polygons, and a ring round each body. Polygons are convex, so any two
-//! points of one are joined unless a body is between them. The path is then pulled straight.
+//! The any-angle search cannot find one, since its visibility graph was built with nobody there. This search is A* over
+//! points: some along each edge between two polygons, and a ring round each body. Polygons are convex, so any two points
+//! of one polygon are joined unless a body is between them. The path is then pulled straight.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -12,22 +12,25 @@ use std::ops::Range;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::search::SAME_PLACE;
 use super::{Corner, Ground, NONE, NavLocation};
 use crate::base::math::{self, Flat, Vec3};
+use crate::nav::links::Exit;
 use crate::nav::{LinkId, Moves};
 
-/// The room that a path leaves beside a body, in metres. More closes gaps that could be got through.
+/// The clearance that a path leaves beside a body, in metres. More closes gaps that could be got through.
 const MARGIN: f32 = 0.05;
-/// How much further out than that the points of a ring are, in metres. Less needs more of them.
+/// How far outside the margin the points of a ring are, in metres. Less needs more points.
 const RING_SLACK: f32 = 0.03;
-/// The points on an edge are this many metres apart, unless that would make more than this many gaps.
+/// The points on an edge are at most this many metres apart. Less gives shorter paths, and more points.
 const EDGE_SPACING: f32 = 1.0;
+/// The most gaps between the points on one edge. More gives shorter paths across long edges, and more points.
 const MAX_EDGE_GAPS: u32 = 6;
 /// The end points of an edge are kept this many metres from the wall, so that rounding leaves them on the mesh.
 const INSET: f32 = 0.005;
-/// What is left to go counts this much more than what is behind, which saves most of the points on open ground.
+/// The factor on the distance left to go, as in weighted A*. More saves points on open ground, and allows longer paths.
 const HEURISTIC_WEIGHT: f32 = 1.1;
-/// How many points one search may make. It then gives up, after a few milliseconds.
+/// How many points one search may make before it gives up. This many take a few milliseconds.
 const MAX_POINTS: usize = 8000;
 
 /// A body that a walker must go round, grown by the walker's own radius.
@@ -35,13 +38,13 @@ const MAX_POINTS: usize = 8000;
 pub(crate) struct Disc {
     pub(crate) feet: Vec3,
     pub(crate) radius: f32,
-    /// How far below and above its feet a walker's can be, for the two to touch.
+    /// How far below and above the body's feet a walker's feet can be, for the two to touch.
     pub(crate) below: f32,
     pub(crate) above: f32,
 }
 
 impl Disc {
-    /// Whether one who walks straight from one place to another runs into it.
+    /// Whether a walker who goes straight from one place to another runs into the body.
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3) -> bool {
         let span = (to - from).flat();
         let share = (self.feet - from).flat().dot(span) / math::max(span.length_squared(), f32::MIN_POSITIVE);
@@ -49,7 +52,7 @@ impl Disc {
         offset.flat().length_squared() < self.radius * self.radius && (-self.below..self.above).contains(&offset.y)
     }
 
-    /// The circle that the points round it are on.
+    /// The radius of the circle that the points round the body are on.
     fn ring_radius(&self) -> f32 {
         self.radius + MARGIN + RING_SLACK
     }
@@ -58,9 +61,9 @@ impl Disc {
 #[derive(Clone, Copy, Debug)]
 struct Point {
     position: Vec3,
-    /// The polygons that it is on, or `NONE`.
+    /// The polygons that the point is on, or `NONE`.
     polygons: [u32; 2],
-    /// The waypoint that it is, if it is on no polygon, or else the one that joins the mesh here. Or `NONE`.
+    /// For a point on no polygon, the waypoint that it is. For any other, the waypoint attached here, or `NONE`.
     waypoint: u32,
     cost: f32,
     parent: u32,
@@ -77,11 +80,12 @@ impl Point {
 
 struct Search<'a> {
     ground: &'a Ground<'a>,
-    /// As they were given, and with their margins.
+    /// The bodies as they were given.
     bodies: &'a [Disc],
+    /// The bodies with their margins.
     discs: Vec<Disc>,
     goal: Vec3,
-    /// No path may cost more.
+    /// No path may cost more than this, in metres.
     bound: f32,
     points: Vec<Point>,
     /// The points that have been made so far: on each edge, inside each polygon, and for each waypoint and its attachment.
@@ -93,8 +97,8 @@ struct Search<'a> {
 }
 
 impl Ground<'_> {
-    /// The corners of a way between two places that keeps clear of these bodies, if there is one of about `bound` or less.
-    /// Then how many points it took.
+    /// Returns the corners of a path between two places that keeps clear of these bodies, if there is one that costs
+    /// about `bound` or less. Also returns how many points the search made.
     pub(crate) fn bypass(
         &self,
         from: NavLocation,
@@ -102,9 +106,10 @@ impl Ground<'_> {
         bodies: &[Disc],
         bound: f32,
     ) -> (Option<Vec<Corner>>, u32) {
-        let (start, goal) = (self.feet(from), self.feet(to));
+        let start = self.feet(from);
+        let goal = self.feet(to);
         let with_margin = |body: &Disc| {
-            // An end that is inside the margin already must not be shut out by it.
+            // An end that is inside the margin already must not be shut out by the margin.
             let ends =
                 [start, goal].into_iter().filter(|end| (-body.below..body.above).contains(&(end.y - body.feet.y)));
             let clearances = ends.map(|end| (end - body.feet).flat().length() - INSET);
@@ -151,7 +156,7 @@ impl Search<'_> {
     fn add_rings(&mut self) {
         for body in self.bodies {
             let radius = body.ring_radius();
-            // With this many, the line between two neighbours stays outside the margin.
+            // With this many points, the line between two neighbours stays outside the margin.
             let count = (PI * (radius / (2.0 * RING_SLACK)).sqrt()) as u32 + 2;
             for step in 0..count {
                 let (sin, cos) = math::sin_cos(TAU * step as f32 / count as f32);
@@ -175,7 +180,8 @@ impl Search<'_> {
         let (from, to) = edge.ends();
         let start = navmesh.point(from, 0.0).flat();
         let span = ((to - from) * navmesh.cell).as_vec2();
-        let (length, along) = (span.length(), span.normalize_or(Vec2::X));
+        let length = span.length();
+        let along = span.normalize_or(Vec2::X);
         let gaps = ((length / EDGE_SPACING) as u32 + 1).min(MAX_EDGE_GAPS);
         let even = (0..=gaps).map(|step| INSET + (length - 2.0 * INSET) * (step as f32 / gaps as f32));
         let on_rings = self.bodies.iter().flat_map(|body| {
@@ -205,7 +211,7 @@ impl Search<'_> {
         self.waypoints[&waypoint]
     }
 
-    /// The point where a waypoint joins the mesh, if it does.
+    /// The point where a waypoint is attached to the mesh, if it is.
     fn attachment(&mut self, waypoint: u32) -> Option<u32> {
         let mesh_point = self.ground.attachments.mesh_points[waypoint as usize]
             .filter(|mesh_point| self.ground.is_open(mesh_point.polygon))?;
@@ -216,9 +222,10 @@ impl Search<'_> {
         Some(self.attachments[&waypoint])
     }
 
-    /// Goes straight from one point to another at this cost, if that is clear and the best way there so far.
+    /// Goes straight from one point to another at this cost, if the line is clear and gives the best path there so far.
     fn relax(&mut self, from: u32, to: u32, cost: f32, link: Option<LinkId>) {
-        let (source, target) = (self.points[from as usize], self.points[to as usize]);
+        let source = self.points[from as usize];
+        let target = self.points[to as usize];
         let cost = source.cost + cost;
         let to_go = (self.goal - target.position).flat().length();
         let is_better = !target.is_closed && cost < target.cost && cost + to_go <= self.bound;
@@ -234,12 +241,15 @@ impl Search<'_> {
     }
 
     fn cross_polygon(&mut self, from: u32, polygon: u32) {
-        let (ground, navmesh) = (self.ground, self.ground.navmesh);
+        let ground = self.ground;
+        let navmesh = self.ground.navmesh;
         let rate = ground.filter.cost(navmesh.polygons[polygon as usize].area);
         for index in navmesh.polygons[polygon as usize].edges.clone() {
             let neighbour = navmesh.edges[index as usize].neighbour;
             if neighbour != NONE && ground.is_open(neighbour) {
-                self.edge_points(polygon, index).for_each(|to| self.walk(from, to, rate));
+                for to in self.edge_points(polygon, index) {
+                    self.walk(from, to, rate);
+                }
             }
         }
         for at in 0..self.inside.get(&polygon).map_or(0, Vec::len) {
@@ -253,7 +263,7 @@ impl Search<'_> {
     }
 
     fn expand_waypoint(&mut self, from: u32, waypoint: u32) {
-        for (link, other, cost) in self.ground.navigation.network.exits(waypoint, self.ground.filter) {
+        for Exit { link, to: other, cost } in self.ground.navigation.network.exits(waypoint, self.ground.filter) {
             let to = self.waypoint(other);
             self.relax(from, to, cost, Some(LinkId(link)));
         }
@@ -262,7 +272,7 @@ impl Search<'_> {
         }
     }
 
-    /// Returns whether it got to the last point.
+    /// Returns whether the search got to the point `last`.
     fn run(&mut self, first: u32, last: u32) -> bool {
         self.points[first as usize].cost = 0.0;
         self.open.push(Reverse((0, first)));
@@ -288,7 +298,7 @@ impl Search<'_> {
         false
     }
 
-    /// Whether one can go straight between two points, over nothing dear.
+    /// Whether a walker can go straight between two points, over no area that costs extra.
     fn is_straight(&self, from: &Point, to: &Point) -> bool {
         let ground = self.ground;
         let from_side = |polygon: u32| {
@@ -301,7 +311,7 @@ impl Search<'_> {
             && from_side(from.polygons[0])
     }
 
-    /// The path to the last point, without the points that it can cut out.
+    /// The path to the point `last`, without the points that a straight line can skip.
     fn corners(&self, last: u32) -> Vec<Corner> {
         let backwards =
             std::iter::successors(self.points.get(last as usize), |point| self.points.get(point.parent as usize));
@@ -309,13 +319,14 @@ impl Search<'_> {
         chain.reverse();
         let mut corners = Vec::new();
         let mut at = 0;
-        while let (point, Some(next)) = (chain[at], chain.get(at + 1)) {
+        while let Some(next) = chain.get(at + 1) {
+            let point = chain[at];
             let is_free = point.is_waypoint() || next.is_waypoint();
             let needs = match next.link {
                 Some(link) => self.ground.navigation.network.links[link.0 as usize].needs,
                 None => self.needs_between(point, next),
             };
-            let is_repeat = next.link.is_none() && point.position.distance(next.position) < 1e-3;
+            let is_repeat = next.link.is_none() && point.position.distance(next.position) < SAME_PLACE;
             if !is_repeat {
                 corners.push(Corner { link: next.link, needs, is_free, ..Corner::at(point.position) });
             }
@@ -328,7 +339,7 @@ impl Search<'_> {
         corners
     }
 
-    /// What it takes to cross the polygon that two points share.
+    /// The moves needed to cross the polygon that two points share.
     fn needs_between(&self, one: &Point, other: &Point) -> Moves {
         let shared = one.polygons.into_iter().find(|polygon| *polygon != NONE && other.polygons.contains(polygon));
         shared.map_or(Moves::NONE, |polygon| {

@@ -1,31 +1,33 @@
-//! Groups of polygons that are joined, and which groups touch.
+//! The connected components of a navmesh, and which of them touch.
 
 use super::{Endpoint, Ground, NONE, NavMesh};
 use crate::nav::tile::Area;
 
 #[derive(Debug, Default)]
 pub(super) struct Components {
-    /// By polygon.
+    /// Each polygon's component.
     members: Vec<u32>,
-    /// By component: the area of its first polygon.
+    /// The area of each component's first polygon.
     areas: Vec<Area>,
-    /// Each pair that touches, both ways round and in order.
+    /// Each pair of components that touch, both ways round and in order.
     borders: Vec<(u32, u32)>,
 }
 
 impl Components {
+    /// Groups the polygons that are joined, whatever their areas.
     pub(super) fn islands(navmesh: &NavMesh) -> Self {
         Self::grow(navmesh, false)
     }
 
+    /// Groups the polygons that are joined and of one area.
     pub(super) fn by_area(navmesh: &NavMesh) -> Self {
         Self::grow(navmesh, true)
     }
 
     /// Floods out from each polygon that no earlier flood has reached.
     fn grow(navmesh: &NavMesh, keeps_to_area: bool) -> Self {
-        let (mut components, mut pending) =
-            (Self { members: vec![NONE; navmesh.polygons.len()], ..Self::default() }, Vec::new());
+        let mut components = Self { members: vec![NONE; navmesh.polygons.len()], ..Self::default() };
+        let mut pending = Vec::new();
         for (seed, polygon) in navmesh.polygons.iter().enumerate() {
             if components.members[seed] != NONE {
                 continue;
@@ -61,7 +63,7 @@ impl Components {
 }
 
 impl Ground<'_> {
-    /// A node of the graph of components. The waypoints are nodes too, after the components.
+    /// An endpoint's node in the graph of components. The waypoints are nodes too, numbered after the components.
     pub(super) fn node(&self, end: Endpoint) -> u32 {
         let components = &self.navmesh.components;
         if end.polygon == NONE { components.count() as u32 + end.waypoint } else { components.of(end.polygon) }
@@ -69,17 +71,29 @@ impl Ground<'_> {
 
     /// Gives `visit` each node that this traveller can go to from `node`.
     pub(super) fn visit_neighbours(&self, node: u32, mut visit: impl FnMut(u32)) {
-        let (components, first_waypoint) = (&self.navmesh.components, self.navmesh.components.count() as u32);
+        let components = &self.navmesh.components;
+        let first_waypoint = self.navmesh.components.count() as u32;
         if let Some(waypoint) = node.checked_sub(first_waypoint) {
-            self.navigation.network.exits(waypoint, self.filter).for_each(|(_, to, _)| visit(first_waypoint + to));
-            let mesh_point =
-                self.attachments.mesh_points[waypoint as usize].filter(|mesh_point| self.is_open(mesh_point.polygon));
-            return mesh_point.into_iter().for_each(|mesh_point| visit(components.of(mesh_point.polygon)));
+            for exit in self.navigation.network.exits(waypoint, self.filter) {
+                visit(first_waypoint + exit.to);
+            }
+            if let Some(attachment) = self.attachments.mesh_points[waypoint as usize]
+                && self.is_open(attachment.polygon)
+            {
+                visit(components.of(attachment.polygon));
+            }
+            return;
         }
-        let borders = components.borders[components.borders.partition_point(|(from, _)| *from < node)..].iter();
-        let others = borders.take_while(|(from, _)| *from == node).map(|(_, other)| *other);
-        others.filter(|other| self.filter.allows(components.areas[*other as usize])).for_each(&mut visit);
-        let attached = self.attachments.all().iter().filter(|(polygon, _)| components.of(*polygon) == node);
-        attached.for_each(|(_, waypoint)| visit(first_waypoint + waypoint));
+        let first = components.borders.partition_point(|(from, _)| *from < node);
+        for &(_, other) in components.borders[first..].iter().take_while(|(from, _)| *from == node) {
+            if self.filter.allows(components.areas[other as usize]) {
+                visit(other);
+            }
+        }
+        for &(polygon, waypoint) in self.attachments.all() {
+            if components.of(polygon) == node {
+                visit(first_waypoint + waypoint);
+            }
+        }
     }
 }

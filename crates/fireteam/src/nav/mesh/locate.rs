@@ -9,9 +9,18 @@ use crate::collision::Level;
 use crate::host::Cast;
 use crate::nav::BodyDef;
 
-/// How many draws a random point gets at landing within its radius.
+/// How many draws a random point gets at landing within its radius. With fewer, more calls fall back on the start.
 const DRAWS: usize = 64;
+/// How far below a floor's baked height its underside is taken to be, in voxel widths. With less, a ray up to the
+/// underside would hit the floor that the feet have sunk into.
+const FLOOR_THICKNESS: f32 = 1.5;
+/// A floor below a point counts as this many times nearer than it is. More prefers a far drop to a near step aside.
+const BELOW_DISCOUNT: f32 = 4.0;
+/// The factor by which the search for the nearest reachable place widens each round. More tests more polygons in vain,
+/// and less takes more rounds.
+const RADIUS_GROWTH: f32 = 4.0;
 
+/// A point on a polygon, with the floor's height there.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct MeshPoint {
     pub(in crate::nav) polygon: u32,
@@ -45,7 +54,8 @@ impl NavMesh {
         }
         let on_edges = self.edges_of(polygon).iter().map(|edge| {
             let (from, to) = edge.ends();
-            from + (to - from) * ((at - from).dot(to - from) / (from.distance_squared(to) + 1e-30)).clamp(0.0, 1.0)
+            let share = (at - from).dot(to - from) / (from.distance_squared(to) + 1e-30);
+            from + (to - from) * share.clamp(0.0, 1.0)
         });
         self.mesh_point(polygon, on_edges.min_by_key(|place| place.distance_squared(at).to_bits()).unwrap_or(at))
     }
@@ -62,7 +72,7 @@ impl NavMesh {
         let at = self.flat(point);
         // Feet may have sunk into their floor a little, but not through a ceiling as well.
         let is_overhead = |mesh_point: &MeshPoint| {
-            let underside = mesh_point.height - 1.5 * body.cell;
+            let underside = mesh_point.height - FLOOR_THICKNESS * body.cell;
             underside > point.y + body.cell
                 && level.blocks(&Cast::ray(point + Vec3::Y * body.cell, point.with_y(underside)))
         };
@@ -74,13 +84,15 @@ impl NavMesh {
             return underfoot;
         }
 
-        let (reach, mut best) = (reach + body.radius, None::<(f32, MeshPoint)>);
+        let reach = reach + body.radius;
+        let mut best = None::<(f32, MeshPoint)>;
         self.near(at, f64::from(reach) / self.cell, |polygon| {
             let Some(mesh_point) = is_open(polygon).then(|| self.closest(polygon, at)) else { return };
             let feet = self.point(mesh_point.at, mesh_point.height);
             // A point is more often above its floor than below it: it may be a head, or in mid-jump.
-            let (across, rise) = ((point - feet).with_y(0.0).length(), point.y - feet.y);
-            let distance = Vec3::new(across, if rise > 0.0 { rise / 4.0 } else { rise }, 0.0).length();
+            let across = (point - feet).with_y(0.0).length();
+            let rise = point.y - feet.y;
+            let distance = Vec3::new(across, if rise > 0.0 { rise / BELOW_DISCOUNT } else { rise }, 0.0).length();
             let distance = if is_overhead(&mesh_point) { distance + reach + body.height } else { distance };
             let is_within = across <= reach && (-reach..=reach + body.height).contains(&rise);
             if is_within && best.is_none_or(|(least, _)| distance < least) && is_in_view(point, feet, body, level) {
@@ -93,32 +105,45 @@ impl NavMesh {
 
 impl Ground<'_> {
     /// The place on the mesh that is nearest to a point, of those that can be reached from `start`.
-    pub(in crate::nav) fn nearest_reachable(&self, point: Vec3, start: Endpoint, reach: &mut Reachability) -> Endpoint {
-        let (at, mut best) = (self.navmesh.flat(point), start);
+    pub(in crate::nav) fn nearest_reachable(
+        &self,
+        point: Vec3,
+        start: Endpoint,
+        reachable: &mut Reachability,
+    ) -> Endpoint {
+        let at = self.navmesh.flat(point);
+        let mut best = start;
         let mut radius = self.body.radius;
         // The box grows until it holds the sphere through the best so far.
         while radius < best.position.distance(point) {
-            radius = math::min(radius * 4.0, best.position.distance(point));
+            radius = math::min(radius * RADIUS_GROWTH, best.position.distance(point));
             self.navmesh.near(at, f64::from(radius) / self.navmesh.cell, |polygon| {
-                let end =
-                    reach.includes_polygon(self, polygon).then(|| self.on_mesh(self.navmesh.closest(polygon, at)));
-                best = end.filter(|end| end.position.distance(point) < best.position.distance(point)).unwrap_or(best);
+                if !reachable.includes_polygon(self, polygon) {
+                    return;
+                }
+                let end = self.on_mesh(self.navmesh.closest(polygon, at));
+                if end.position.distance(point) < best.position.distance(point) {
+                    best = end;
+                }
             });
         }
         best
     }
 
     pub(in crate::nav) fn random_point(&self, start: Endpoint, radius: f32, rng: &mut Rng) -> Vec3 {
-        let (navmesh, mut reach, mut polygons) = (self.navmesh, Reachability::from(self, start), Vec::new());
+        let navmesh = self.navmesh;
+        let mut reachable = Reachability::from(self, start);
+        let mut polygons = Vec::new();
         let cells = f64::from(radius) / navmesh.cell;
         navmesh.near(start.at, cells, |polygon| polygons.push(polygon));
         polygons.sort_unstable();
         polygons.dedup();
-        polygons.retain(|polygon| reach.includes_polygon(self, *polygon));
+        polygons.retain(|polygon| reachable.includes_polygon(self, *polygon));
 
-        // Each polygon stands for its own area, or for the square round the circle if that is less. A draw is then
-        // made in whichever it stands for, and kept if it is in both.
-        let (square, mut total) = (4.0 * f64::from(radius) * f64::from(radius), 0.0);
+        // Each polygon is weighted by its own area, or by that of the square round the circle if the square is smaller.
+        // A point is drawn in the smaller of the two shapes, and kept if it is in both.
+        let square = 4.0 * f64::from(radius) * f64::from(radius);
+        let mut total = 0.0;
         let mut sums = Vec::new();
         for &polygon in &polygons {
             let area: f64 = navmesh.fan(polygon).map(|(area, _)| area).sum();

@@ -33,9 +33,11 @@ use super::traveller::QueryFilter;
 use super::{BodyDef, LinkId, LinkKind, Moves, Navigation};
 use crate::base::math::Vec3;
 
-/// How far one who is off the mesh looks for it, in metres.
+/// How far a traveller who is off the mesh looks for it, in metres. More walks it further with no path to follow.
 const RECOVERY_RANGE: f32 = 8.0;
-/// In the place of an index.
+/// How far a body may stray from a link on a level with no mesh, in radii. Less leaves two bodies no space to pass.
+const FREE_LINK_CLEARANCE: f32 = 2.5;
+/// Stands for a missing index.
 const NONE: u32 = u32::MAX;
 
 /// Positive if `point` is to the left of the line from `from` through `to`.
@@ -84,7 +86,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// A door is walked through, once it is open.
+    /// How a link is crossed. A door is walked through, once it is open.
     pub(crate) fn link_kind(&self, link: LinkId) -> LinkKind {
         let link = self.navigation.network.links.get(link.0 as usize);
         link.filter(|link| link.kind != LinkKind::Door || link.passage.is_none())
@@ -105,21 +107,16 @@ impl<'a> Ground<'a> {
 
     /// How far a body may stray from a link's line. A link that gives no radius has none to spare where it leaves a mesh.
     pub(crate) fn room_on(&self, link: LinkId, radius: f32) -> f32 {
-        match self
-            .navigation
-            .network
-            .links
-            .get(link.0 as usize)
-            .filter(|link| link.kind == LinkKind::Walk)
-            .map(|link| link.fits.0)
-        {
-            Some(f32::MAX) if self.navmesh.polygons.is_empty() => 2.5 * radius,
+        let link = self.navigation.network.links.get(link.0 as usize);
+        let largest_radius = link.filter(|link| link.kind == LinkKind::Walk).map(|link| link.fits.0);
+        match largest_radius {
+            Some(f32::MAX) if self.navmesh.polygons.is_empty() => FREE_LINK_CLEARANCE * radius,
             Some(f32::MAX) | None => 0.0,
             Some(fits) => crate::base::math::max(fits - radius, 0.0),
         }
     }
 
-    /// For one who is off the mesh altogether, the nearest way back.
+    /// For a traveller who is off the mesh altogether, the nearest place to get back on.
     pub(crate) fn refuge(&self, feet: Vec3) -> Option<Vec3> {
         if self.end(feet).is_some() {
             return None;

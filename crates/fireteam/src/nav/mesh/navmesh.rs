@@ -1,4 +1,4 @@
-//! The polygons of all of a body's tiles, joined up.
+//! The navmesh: the polygons of all of a body's tiles, joined up.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,14 +12,20 @@ use crate::base::math::Vec3;
 use crate::nav::BodyDef;
 use crate::nav::tile::{Area, Tile, TileKey, Tiles};
 
+/// How far to the wrong side of a line a wall may point and still count as along it, in square voxels.
+const TANGENT_TOLERANCE: f64 = 1e-6;
+/// A detail triangle with less than half this area, in square voxels, is too thin to give a height.
+const MIN_DETAIL_AREA: f32 = 1e-3;
+
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct Edge {
     pub(in crate::nav) from: Vec2,
     pub(super) to: Vec2,
-    /// At `from`, in metres.
+    /// The floor's height at `from`, in metres.
     pub(in crate::nav) height: f32,
-    /// The polygon across it and that one's edge here, or `NONE` for a wall.
+    /// The polygon across the edge, or `NONE` for a wall.
     pub(super) neighbour: u32,
+    /// The neighbour's edge that runs the other way along this one, or `NONE` for a wall.
     pub(super) twin: u32,
     /// Which corner is at `from`, or `NONE`.
     pub(super) corner: u32,
@@ -35,17 +41,17 @@ impl Edge {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct Vertex {
     pub(super) at: Vec2,
-    /// One that it is on.
+    /// One of the polygons that the corner is on.
     pub(super) polygon: u32,
-    /// Along the two walls that meet here. They are zero if it is on the edge of an area.
+    /// The directions of the two walls that meet here. Both are zero if the corner is on the border of an area.
     pub(super) walls: [Vec2; 2],
 }
 
 impl Vertex {
-    /// Whether a line through it in this direction has its walls wholly on the left, or on the right.
+    /// Whether a line through the corner in this direction has both walls on its left, or both on its right.
     pub(super) fn is_tangent(&self, direction: DVec2, on_left: bool) -> bool {
         let sign = if on_left { 1.0 } else { -1.0 };
-        self.walls.iter().all(|wall| sign * direction.perp_dot(wall.as_dvec2()) >= -1e-6)
+        self.walls.iter().all(|wall| sign * direction.perp_dot(wall.as_dvec2()) >= -TANGENT_TOLERANCE)
     }
 }
 
@@ -53,26 +59,27 @@ impl Vertex {
 pub(in crate::nav) struct Polygon {
     pub(super) edges: Range<u32>,
     pub(super) area: Area,
-    /// Whether it has only one neighbour, and so is on the way to nowhere.
+    /// Whether the polygon has at most one neighbour, so that no path passes through it.
     pub(super) is_dead_end: bool,
-    /// Its height, if it is level.
+    /// The floor's height, if the polygon is level.
     pub(super) height: Option<f32>,
-    /// Its tile, and its place there.
+    /// The index of the polygon's tile, and the polygon's index in that tile.
     pub(super) source: (u32, u32),
 }
 
 #[derive(Debug, Default)]
 pub(in crate::nav) struct NavMesh {
-    /// Metres to a voxel, and voxels to a tile.
+    /// Metres to a voxel.
     pub(super) cell: f64,
+    /// Voxels to a tile's side.
     pub(super) tile_cells: f64,
-    /// In order, for those tiles that have polygons.
+    /// The keys of the tiles that have polygons, in order.
     pub(super) keys: Vec<TileKey>,
     tiles: Vec<Arc<Tile>>,
     pub(super) buckets: Buckets,
     pub(in crate::nav) polygons: Vec<Polygon>,
     pub(super) edges: Vec<Edge>,
-    /// Polygons of one area that are joined. Whoever can stand on one of a component's can get to them all.
+    /// Joined polygons of one area. Whoever can stand on one polygon of a component can get to all of them.
     pub(super) components: Components,
     pub(in crate::nav) corners: Vec<Vertex>,
 }
@@ -83,7 +90,9 @@ impl NavMesh {
             tiles.iter().filter(|(_, tile)| !tile.polygons.is_empty()).map(|(key, tile)| (*key, tile.clone())).unzip();
         let mut navmesh =
             Self { cell: body.cell.into(), tile_cells: tile_cells.into(), keys, tiles, ..Self::default() };
-        (navmesh.polygons, navmesh.edges) = stitch::join(&navmesh.keys, &navmesh.tiles, tile_cells, body);
+        let (polygons, edges) = stitch::join(&navmesh.keys, &navmesh.tiles, tile_cells, body);
+        navmesh.polygons = polygons;
+        navmesh.edges = edges;
         navmesh.buckets = Buckets::new(&navmesh);
         navmesh.components = Components::by_area(&navmesh);
         navmesh.corners = stitch::mark_corners(&navmesh.polygons, &mut navmesh.edges);
@@ -141,41 +150,47 @@ impl NavMesh {
             return height;
         }
         let at = (at - self.origin(tile as usize)).as_vec2();
-        // The place may be just outside every triangle, so take the one that it is least outside of.
-        let mut best = (f32::NEG_INFINITY, self.edges_of(polygon)[0].height);
+        // The place may be just outside every triangle, so take the triangle that it is least outside of.
+        let mut best_weight = f32::NEG_INFINITY;
+        let mut height = self.edges_of(polygon)[0].height;
         for corners in &self.tiles[tile as usize].polygons[index as usize].detail {
             let [a, b, c] = corners.map(|corner| Vec2::new(corner.x, corner.z) - at);
             let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
-            if weights.element_sum().abs() < 1e-3 {
+            if weights.element_sum().abs() < MIN_DETAIL_AREA {
                 continue;
             }
             let weights = weights / weights.element_sum();
-            if weights.min_element() > best.0 {
+            if weights.min_element() > best_weight {
                 let inside = weights.max(Vec3::ZERO);
-                best = (
-                    weights.min_element(),
-                    inside.dot(Vec3::from(corners.map(|corner| corner.y))) / inside.element_sum(),
-                );
-                if best.0 >= 0.0 {
+                best_weight = weights.min_element();
+                height = inside.dot(Vec3::from(corners.map(|corner| corner.y))) / inside.element_sum();
+                if best_weight >= 0.0 {
                     break;
                 }
             }
         }
-        best.1
+        height
     }
 
     /// The area of each part that no walk joins to another, and a point on its largest polygon.
     pub(in crate::nav) fn islands(&self) -> Vec<(f32, Vec3)> {
+        #[derive(Clone)]
+        struct Island {
+            area: f64,
+            largest_area: f64,
+            largest_polygon: u32,
+        }
         let islands = Components::islands(self);
-        let mut found = vec![(0.0, -1.0, 0); islands.count()];
+        let mut found = vec![Island { area: 0.0, largest_area: -1.0, largest_polygon: 0 }; islands.count()];
         for polygon in 0..self.polygons.len() as u32 {
-            let (total, largest, which) = &mut found[islands.of(polygon) as usize];
+            let island = &mut found[islands.of(polygon) as usize];
             let area: f64 = self.fan(polygon).map(|(area, _)| area).sum();
-            *total += area;
-            if area > *largest {
-                (*largest, *which) = (area, polygon);
+            island.area += area;
+            if area > island.largest_area {
+                island.largest_area = area;
+                island.largest_polygon = polygon;
             }
         }
-        found.into_iter().map(|(area, _, polygon)| (area as f32, self.centre(polygon))).collect()
+        found.into_iter().map(|island| (island.area as f32, self.centre(island.largest_polygon))).collect()
     }
 }

@@ -13,26 +13,35 @@ impl Ground<'_> {
         self.on_mesh(MeshPoint { polygon: location.polygon, at: location.at, height: self.height(location) })
     }
 
-    /// The floor that is straight above or below a point, within `climb`. One that joins `home` is best, and then the
-    /// nearest. One that is over a step above the point counts only if there is a way to it from `home`.
+    /// The floor that is straight above or below a point, within `climb`. A floor in the component of `home` is best,
+    /// and then the nearest. A floor over a step above the point counts only if there is a path to it from `home`.
     pub(crate) fn floor_near(&self, point: Vec3, climb: f32, home: Option<NavLocation>) -> Option<(Vec3, NavLocation)> {
-        let (navmesh, at, mut best) = (self.navmesh, self.navmesh.flat(point), None::<((bool, f32), f32, u32)>);
+        struct Floor {
+            /// Whether the floor is outside the home component, and then its distance. The least is best.
+            rank: (bool, f32),
+            height: f32,
+            polygon: u32,
+        }
+        let navmesh = self.navmesh;
+        let at = navmesh.flat(point);
         let component = home.map(|home| navmesh.components.of(home.polygon));
+        let mut best = None::<Floor>;
         navmesh.under(at).for_each(|polygon| {
             if navmesh.contains(polygon, at) && self.is_open(polygon) {
                 let height = navmesh.height(polygon, at);
-                let rank = (Some(navmesh.components.of(polygon)) != component, (height - point.y).abs());
-                let is_best = rank.1 <= climb && best.is_none_or(|(least, ..)| rank < least);
+                let distance = (height - point.y).abs();
+                let rank = (Some(navmesh.components.of(polygon)) != component, distance);
+                let is_best = distance <= climb && best.as_ref().is_none_or(|best| rank < best.rank);
                 let is_above = height - point.y > self.body.step;
                 if is_best && (!is_above || home.is_none_or(|home| self.is_reachable_from(home, polygon))) {
-                    best = Some((rank, height, polygon));
+                    best = Some(Floor { rank, height, polygon });
                 }
             }
         });
-        best.map(|(_, height, polygon)| (point.with_y(height), NavLocation::new(polygon, at)))
+        best.map(|floor| (point.with_y(floor.height), NavLocation::new(floor.polygon, at)))
     }
 
-    /// Whether there is a way to a polygon. One with no way off its component is refused without a search.
+    /// Whether there is a path to a polygon. A polygon whose component has no exit is refused without a flood fill.
     fn is_reachable_from(&self, from: NavLocation, polygon: u32) -> bool {
         let component = self.navmesh.components.of(polygon);
         if component == self.navmesh.components.of(from.polygon) {
@@ -44,7 +53,7 @@ impl Ground<'_> {
     }
 
     /// Gives `visit` the ends of each wall that may be within `radius`, perhaps more than once. The floor is on the side
-    /// of its direction's `perp`.
+    /// that the `perp` of the wall's direction points to.
     pub(crate) fn walls_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(Vec3, Vec3)) {
         let navmesh = self.navmesh;
         navmesh.near(navmesh.flat(centre), f64::from(radius) / navmesh.cell, |polygon| {

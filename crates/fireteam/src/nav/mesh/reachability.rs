@@ -2,8 +2,8 @@
 
 use super::{Endpoint, Ground};
 
-/// The components and waypoints that can be reached from one place. They are only worked out if a question goes beyond the
-/// component that it starts in.
+/// The components and waypoints that can be reached from one place. The flood fill runs only when a question goes beyond
+/// the starting component.
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Reachability {
     start: u32,

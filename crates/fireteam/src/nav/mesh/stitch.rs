@@ -20,18 +20,18 @@ struct BakedEdge {
 }
 
 impl BakedEdge {
-    /// How many voxels along it a place on it is. For an edge on a border, that is its length.
+    /// How many voxels along the edge a place is, counted along the axes. On a tile's border that is the true distance.
     fn along(&self, place: [i32; 2]) -> i32 {
         (place[0] - self.ends[0][0]).abs() + (place[1] - self.ends[0][1]).abs()
     }
 
     fn height(&self, place: [i32; 2]) -> f32 {
-        let span = self.along(place) as f32 / self.along(self.ends[1]).max(1) as f32;
-        self.heights[0] + (self.heights[1] - self.heights[0]) * span
+        let share = self.along(place) as f32 / self.along(self.ends[1]).max(1) as f32;
+        self.heights[0] + (self.heights[1] - self.heights[0]) * share
     }
 }
 
-/// A stretch of a raw edge that another shares. Those of one pair have numbers that differ in the lowest bit.
+/// A stretch of a baked edge that another edge shares. The two spans of a pair have numbers that differ in the lowest bit.
 struct SharedSpan {
     baked: usize,
     ends: [[i32; 2]; 2],
@@ -53,25 +53,34 @@ impl Stitcher {
         ]);
     }
 
-    /// Pairs the edges on one tile's side of a border, which come with their spans, with those on the other.
-    fn pair_border(&mut self, edges: &[(Border, bool, usize)], tolerance: f32) {
-        let axis = edges[0].0.along;
-        let (backwards, forwards) = edges.split_at(edges.partition_point(|(_, forwards, _)| !forwards));
+    /// Pairs the edges on one tile's side of a border with the edges on the other side. `edges` is sorted.
+    fn pair_border(&mut self, edges: &[BorderEdge], tolerance: f32) {
+        /// The order of the fields puts the best match in height first.
+        #[derive(PartialEq, Eq, PartialOrd, Ord)]
+        struct Overlap {
+            mismatch_bits: u32,
+            baked_edges: [usize; 2],
+            ends: [[i32; 2]; 2],
+        }
+        let axis = edges[0].border.along;
+        let (backwards, forwards) = edges.split_at(edges.partition_point(|edge| !edge.is_forwards));
         let mut overlaps = Vec::new();
-        for (&(.., a), &(.., b)) in forwards.iter().flat_map(|a| backwards.iter().map(move |b| (a, b))) {
-            let (first, second) = (&self.baked_edges[a], &self.baked_edges[b]);
+        for (a, b) in forwards.iter().flat_map(|a| backwards.iter().map(move |b| (a.baked, b.baked))) {
+            let first = &self.baked_edges[a];
+            let second = &self.baked_edges[b];
             let from = std::cmp::max_by_key(first.ends[0], second.ends[1], |end| end[axis]);
             let to = std::cmp::min_by_key(first.ends[1], second.ends[0], |end| end[axis]);
             let [near, far] = [from, to].map(|end| first.height(end) - second.height(end));
             // Each side only guesses at the floor between its own corners, so it is enough that they meet somewhere.
             let gap = if near * far < 0.0 { 0.0 } else { crate::base::math::min(near.abs(), far.abs()) };
             if from[axis] < to[axis] && gap <= tolerance {
-                overlaps.push(((near.abs() + far.abs()).to_bits(), [a, b], [from, to]));
+                let mismatch_bits = (near.abs() + far.abs()).to_bits();
+                overlaps.push(Overlap { mismatch_bits, baked_edges: [a, b], ends: [from, to] });
             }
         }
         overlaps.sort_unstable();
         let first = self.spans.len();
-        for (_, baked_edges, [from, to]) in overlaps {
+        for Overlap { baked_edges, ends: [from, to], .. } in overlaps {
             let clashes = |span: &SharedSpan| {
                 let [a, b] = span.ends.map(|end| end[axis]);
                 baked_edges.contains(&span.baked) && a.min(b) < to[axis] && from[axis] < a.max(b)
@@ -87,8 +96,25 @@ impl Stitcher {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Border {
     along: usize,
-    /// Its coordinate on the other axis, and its tile's on this one.
+    /// The border's coordinate on the other axis, and its tile's key on the axis `along`.
     place: (i32, i32),
+}
+
+/// A baked edge that lies on a tile's border. Sorting groups these by border, and then by direction.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct BorderEdge {
+    border: Border,
+    is_forwards: bool,
+    baked: usize,
+}
+
+/// A baked edge, by its tile's vertices. Sorting puts it beside its twin in that tile.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct InnerEdge {
+    /// The lower index first.
+    vertices: [u16; 2],
+    is_forwards: bool,
+    baked: usize,
 }
 
 pub(super) fn join(
@@ -97,27 +123,26 @@ pub(super) fn join(
     tile_cells: u16,
     body: &BodyDef,
 ) -> (Vec<Polygon>, Vec<Edge>) {
-    let (mut stitcher, mut polygons, mut borders) = (Stitcher::default(), Vec::new(), Vec::new());
+    let mut stitcher = Stitcher::default();
+    let mut polygons = Vec::new();
+    let mut borders = Vec::new();
     for (index, (key, tile)) in keys.iter().zip(tiles).enumerate() {
         let mut inner = Vec::new();
         for (source, polygon) in tile.polygons.iter().enumerate() {
             for (at, &from) in polygon.corners.iter().enumerate() {
                 let to = polygon.corners[(at + 1) % polygon.corners.len()];
-                let (corners, baked) =
-                    ([from, to].map(|corner| tile.vertices[usize::from(corner)]), stitcher.baked_edges.len());
+                let corners = [from, to].map(|corner| tile.vertices[usize::from(corner)]);
+                let baked = stitcher.baked_edges.len();
                 let ends = corners
                     .map(|(local, _)| [0, 1].map(|axis| key[axis] * i32::from(tile_cells) + i32::from(local[axis])));
                 let is_border =
                     |across: &usize| ends[0][*across] == ends[1][*across] && corners[0].0[*across] % tile_cells == 0;
                 if let Some(across) = (0..2).find(is_border) {
                     let along = 1 - across;
-                    borders.push((
-                        Border { along, place: (ends[0][across], key[along]) },
-                        ends[0][along] < ends[1][along],
-                        baked,
-                    ));
+                    let border = Border { along, place: (ends[0][across], key[along]) };
+                    borders.push(BorderEdge { border, is_forwards: ends[0][along] < ends[1][along], baked });
                 }
-                inner.push(([from.min(to), from.max(to)], from < to, baked));
+                inner.push(InnerEdge { vertices: [from.min(to), from.max(to)], is_forwards: from < to, baked });
                 stitcher.baked_edges.push(BakedEdge {
                     polygon: polygons.len() as u32,
                     ends,
@@ -135,15 +160,19 @@ pub(super) fn join(
             });
         }
         inner.sort_unstable();
-        for pair in inner.windows(2).filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
-            stitcher.pair([pair[0].2, pair[1].2], stitcher.baked_edges[pair[0].2].ends);
+        for [one, other] in inner.array_windows() {
+            if one.vertices == other.vertices && one.is_forwards != other.is_forwards {
+                stitcher.pair([one.baked, other.baked], stitcher.baked_edges[one.baked].ends);
+            }
         }
     }
     let mut is_shared = vec![false; stitcher.baked_edges.len()];
-    stitcher.spans.iter().for_each(|span| is_shared[span.baked] = true);
-    borders.retain(|(.., baked)| !is_shared[*baked]);
+    for span in &stitcher.spans {
+        is_shared[span.baked] = true;
+    }
+    borders.retain(|edge| !is_shared[edge.baked]);
     borders.sort_unstable();
-    for border in borders.chunk_by(|a, b| a.0 == b.0) {
+    for border in borders.chunk_by(|a, b| a.border == b.border) {
         stitcher.pair_border(border, body.step + body.cell);
     }
 
@@ -151,10 +180,11 @@ pub(super) fn join(
     (polygons, edges)
 }
 
-/// Cuts each raw edge into its shared stretches and the walls between them.
+/// Cuts each baked edge into its shared spans and the walls between them.
 fn cut(Stitcher { baked_edges, mut spans }: Stitcher, polygons: &mut [Polygon]) -> Vec<Edge> {
     spans.sort_unstable_by_key(|span| (span.baked, baked_edges[span.baked].along(span.ends[0])));
-    let (mut edges, mut placed) = (Vec::new(), vec![(0, 0); spans.len()]);
+    let mut edges = Vec::new();
+    let mut placed = vec![(0, 0); spans.len()];
     let mut spans = spans.iter().peekable();
     for (index, baked) in baked_edges.iter().enumerate() {
         let first = edges.len() as u32;
@@ -182,11 +212,16 @@ fn cut(Stitcher { baked_edges, mut spans }: Stitcher, polygons: &mut [Polygon]) 
             add(reached.unwrap_or(baked.ends[0]), baked.ends[1]);
         }
         let range = &mut polygons[baked.polygon as usize].edges;
-        *range = if range.start == range.end { first } else { range.start }..edges.len() as u32;
+        if range.start == range.end {
+            range.start = first;
+        }
+        range.end = edges.len() as u32;
     }
     for (number, (edge, _)) in placed.iter().enumerate() {
         let edge = &mut edges[*edge as usize];
-        (edge.twin, edge.neighbour) = placed[number ^ 1];
+        let (twin, neighbour) = placed[number ^ 1];
+        edge.twin = twin;
+        edge.neighbour = neighbour;
     }
     for polygon in polygons {
         polygon.is_dead_end = polygon.edges.clone().filter(|edge| edges[*edge as usize].neighbour != NONE).count() < 2;
@@ -196,7 +231,8 @@ fn cut(Stitcher { baked_edges, mut spans }: Stitcher, polygons: &mut [Polygon]) 
 
 /// Finds the vertices that jut into the floor or are between two areas. A shortest path turns nowhere else.
 pub(super) fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) -> Vec<Vertex> {
-    let (mut corners, mut fan) = (Vec::new(), Vec::new());
+    let mut corners = Vec::new();
+    let mut fan = Vec::new();
     for (polygon, index) in polygons.iter().zip(0..) {
         let goes_on = |edge: &Edge| polygons.get(edge.neighbour as usize).filter(|next| next.area == polygon.area);
         for first in polygon.edges.clone() {
@@ -205,19 +241,23 @@ pub(super) fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) -> Vec<Vert
                 continue;
             }
             // Goes round the vertex, away from this edge, for as long as the area stays the same. Twins are in pairs,
-            // so it cannot come back to an edge without first coming to this one's twin, which is in another area.
-            let (mut at, mut around) = (first, polygon);
+            // so the loop cannot come back to an edge without first meeting this edge's twin, which is in another area.
+            let mut at = first;
+            let mut around = polygon;
             let end = loop {
                 fan.push(at);
                 let before = edges[if at == around.edges.start { around.edges.end - 1 } else { at - 1 } as usize];
                 let Some(next) = goes_on(&before) else { break before };
-                (at, around) = (before.twin, next);
+                at = before.twin;
+                around = next;
             };
             let is_walled = start.neighbour == NONE && end.neighbour == NONE;
             let walls = if is_walled { [start.to - start.from, end.from - start.from] } else { [Vec2::ZERO; 2] };
             let is_slit = walls[0].perp_dot(walls[1]) == 0.0 && walls[0].dot(walls[1]) > 0.0;
             if !is_walled || is_slit || walls[0].perp_dot(walls[1]) < 0.0 {
-                fan.iter().for_each(|edge| edges[*edge as usize].corner = corners.len() as u32);
+                for edge in &fan {
+                    edges[*edge as usize].corner = corners.len() as u32;
+                }
                 corners.push(Vertex { at: start.from, polygon: index, walls });
             }
             fan.clear();

@@ -1,7 +1,7 @@
-//! The upper level of the search: for each corner, all that a shortest path can go straight on to from there.
+//! The visibility graph: for each corner, everything that a shortest path can go straight on to from there.
 //!
-//! With this a long path goes from corner to corner, and meets polygons only near its two ends. A visible set holds nothing
-//! of any traveller or query. After a change of mesh, each is worked out again when it is first needed.
+//! With the graph a long path goes from corner to corner, and meets polygons only near its two ends. The graph holds
+//! nothing of any traveller or query. After a change of mesh, each corner's edges are built again when first needed.
 
 use std::cmp::Ordering;
 use std::sync::OnceLock;
@@ -15,23 +15,30 @@ use super::{Endpoint, NavMesh};
 use crate::base::cache::prefetch;
 use crate::base::math::{self, bits};
 
-/// A corner, a point on another area's edge, or a waypoint, as it is seen from a corner.
+/// An edge of the graph. It leads from a corner to another corner, a point on another area's border, or a waypoint.
+///
+/// The fields are those of the search root that the edge's far end becomes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct VisibilityEdge {
     pub(super) at: DVec2,
-    /// As for a root of the search.
     pub(super) key: Key,
     pub(super) polygon: u32,
     pub(super) behind: u32,
     pub(super) turn: Option<bool>,
 }
 
+/// How many corners one vector instruction tests.
 const LANES: usize = 8;
+/// How far to the wrong side of a turn a corner may seem and still be selected, in voxels. The exact test comes later,
+/// so more only wastes time, and less would let single-precision rounding lose a corner.
+const BEND_TOLERANCE: f32 = 1.0;
+/// How far a visible set's box is grown, in voxels, so that rounding leaves no point of its polygons outside.
+const BOUNDS_MARGIN: f32 = 1.0;
 
-/// The sight of a corner, but for its place.
+/// An edge to a corner, without the corner's position.
 #[derive(Clone, Copy, Debug)]
 struct PackedEdge {
-    /// The corner, above two bits for the turn.
+    /// The corner's index, above two bits for the direction of the turn.
     packed: u32,
     polygon: u32,
     behind: u32,
@@ -45,7 +52,7 @@ impl PackedEdge {
     }
 }
 
-/// The X and the Z of some corners. A long search reads many of these, and few of their glimpses.
+/// The X and the Z of some corners. They are apart from the edges, since a search reads many positions and few edges.
 #[derive(Debug)]
 #[repr(align(64))]
 struct Positions([[f32; LANES]; 2]);
@@ -54,26 +61,30 @@ struct Positions([[f32; LANES]; 2]);
 pub(super) struct Window {
     pub(super) here: Vec2,
     pub(super) goal: Vec2,
-    /// A corner must be to the left of this direction, unless it is zero.
+    /// A corner must be to the left of this direction, unless the direction is zero.
     pub(super) bend: Vec2,
-    /// What a voxel to the corner counts as, and one from there to the goal.
-    pub(super) rates: [f32; 2],
-    /// Its estimate must be above the first, and no more than the second.
-    pub(super) span: [f32; 2],
+    /// The cost of each voxel from `here` to a corner.
+    pub(super) rate: f32,
+    /// The cost of each voxel from a corner to the goal.
+    pub(super) weight: f32,
+    /// A corner's estimate must be above `above`, and no more than `up_to`.
+    pub(super) above: f32,
+    pub(super) up_to: f32,
 }
 
+/// The edges that leave one corner.
 #[derive(Debug)]
 pub(super) struct VisibleSet {
-    /// First those that only a turn to the left leads to, and last those that only a turn to the right does.
+    /// The edges to corners, in three runs: those reached only by a left turn, by either turn, and only by a right turn.
     corners: Box<[PackedEdge]>,
     positions: Box<[Positions]>,
-    /// Where the first of those end, and the last start.
+    /// Where the second and third runs of `corners` start.
     sides: [u16; 2],
-    /// The sights that are not of corners.
+    /// The edges that lead to anything but a corner.
     pub(super) others: Box<[VisibilityEdge]>,
-    /// All that are partly in view.
+    /// Every polygon that is partly in view.
     polygons: Box<[u32]>,
-    /// The box round those.
+    /// The box round `polygons`.
     bounds: (Vec2, Vec2),
 }
 
@@ -106,33 +117,40 @@ impl VisibleSet {
             positions: positions.chunks(LANES).map(pack).collect(),
             others: found_edges.iter().filter(|edge| PackedEdge::of(edge).is_none()).copied().collect(),
             polygons: polygons[..].into(),
-            bounds: bounds.map_or_else(Default::default, |(min, max)| (min.as_vec2() - 1.0, max.as_vec2() + 1.0)),
+            bounds: bounds.map_or_else(Default::default, |(min, max)| {
+                (min.as_vec2() - BOUNDS_MARGIN, max.as_vec2() + BOUNDS_MARGIN)
+            }),
         })
     }
 
-    /// Lists the corners that a turn can lead to and that are in a window. Returns the least estimate that is above that.
+    /// Lists the corners that a turn can lead to and that are in a window. Returns the least estimate above the window.
     #[inline(always)]
     pub(super) fn select<S: Simd>(&self, simd: S, turn: Option<bool>, window: &Window, chosen: &mut Vec<u16>) -> f32 {
-        let Window { here, goal, bend, rates, span } = *window;
-        let ([left, right], count) = (self.sides.map(usize::from), self.corners.len());
+        let Window { here, goal, bend, rate, weight, above, up_to } = *window;
+        let [left, right] = self.sides.map(usize::from);
+        let count = self.corners.len();
         let (first, end) = turn.map_or((0, count), |to_left| if to_left { (0, right) } else { (left, count) });
         prefetch(&self.positions[first / LANES..end.div_ceil(LANES)]);
         prefetch(&self.corners[first..end]);
-        let (never, lanes) = (f32x8::splat(simd, f32::INFINITY), f32x8::from_fn(simd, |lane| lane as f32));
+        let never = f32x8::splat(simd, f32::INFINITY);
+        let lanes = f32x8::from_fn(simd, |lane| lane as f32);
         let mut least = never;
         for at in first / LANES..end.div_ceil(LANES) {
             let Positions([x, z]) = &self.positions[at];
-            let (x, z, index) =
-                (f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, z), lanes + (at * LANES) as f32);
-            let (out, on) = ((x - here.x, z - here.y), (x - goal.x, z - goal.y));
-            let estimate =
-                (out.0 * out.0 + out.1 * out.1).sqrt() * rates[0] + (on.0 * on.0 + on.1 * on.1).sqrt() * rates[1];
-            let is_new = estimate.simd_gt(span[0])
-                & (out.1 * bend.x - out.0 * bend.y).simd_gt(-1.0)
+            let x = f32x8::load_array_ref(simd, x);
+            let z = f32x8::load_array_ref(simd, z);
+            let index = lanes + (at * LANES) as f32;
+            let out_x = x - here.x;
+            let out_z = z - here.y;
+            let on_x = x - goal.x;
+            let on_z = z - goal.y;
+            let estimate = (out_x * out_x + out_z * out_z).sqrt() * rate + (on_x * on_x + on_z * on_z).sqrt() * weight;
+            let is_new = estimate.simd_gt(above)
+                & (out_z * bend.x - out_x * bend.y).simd_gt(-BEND_TOLERANCE)
                 & index.simd_ge(first as f32)
                 & index.simd_lt(end as f32);
-            least = least.min((is_new & estimate.simd_gt(span[1])).select(estimate, never));
-            for lane in bits((is_new & estimate.simd_le(span[1])).to_bitmask()) {
+            least = least.min((is_new & estimate.simd_gt(up_to)).select(estimate, never));
+            for lane in bits((is_new & estimate.simd_le(up_to)).to_bitmask()) {
                 chosen.push((at * LANES + lane) as u16);
             }
         }
@@ -140,9 +158,10 @@ impl VisibleSet {
     }
 
     pub(super) fn edge(&self, at: usize) -> VisibilityEdge {
-        let (PackedEdge { packed, polygon, behind }, Positions(place)) =
-            (self.corners[at], &self.positions[at / LANES]);
-        let (key, turn) = (Key::Corner(packed >> 2), (packed & 2 != 0).then_some(packed & 1 != 0));
+        let PackedEdge { packed, polygon, behind } = self.corners[at];
+        let Positions(place) = &self.positions[at / LANES];
+        let key = Key::Corner(packed >> 2);
+        let turn = (packed & 2 != 0).then_some(packed & 1 != 0);
         VisibilityEdge {
             at: DVec2::new(place[0][at % LANES].into(), place[1][at % LANES].into()),
             key,
@@ -153,29 +172,31 @@ impl VisibleSet {
     }
 
     pub(super) fn sees_polygon_of(&self, end: &Endpoint) -> bool {
-        // Reading them all is quicker than a binary search, whose reads wait on each other.
+        // Reading every polygon is quicker than a binary search, whose reads wait on each other.
         end.at.as_vec2().cmpge(self.bounds.0).all()
             && end.at.as_vec2().cmple(self.bounds.1).all()
             && self.polygons.iter().fold(false, |found, polygon| found | (*polygon == end.polygon))
     }
 }
 
-/// By corner. `None` is for one that sees too much to keep.
+/// Each corner's visible set, built when first needed. A corner that sees too much to keep has `None`.
 #[derive(Debug, Default)]
 pub(in crate::nav) struct VisibilityGraph(OnceLock<Box<[OnceLock<Option<VisibleSet>>]>>);
 
 impl VisibilityGraph {
     pub(super) fn prefetch(&self, corner: u32) {
-        self.0.get().into_iter().for_each(|all| prefetch(&all[corner as usize]));
+        if let Some(all) = self.0.get() {
+            prefetch(&all[corner as usize]);
+        }
     }
 
     pub(super) fn get(
         &self,
         corner: u32,
         corners: usize,
-        build_visible_set: impl FnOnce() -> Option<VisibleSet>,
+        build: impl FnOnce() -> Option<VisibleSet>,
     ) -> Option<&VisibleSet> {
         let all = self.0.get_or_init(|| std::iter::repeat_with(OnceLock::new).take(corners).collect());
-        all[corner as usize].get_or_init(build_visible_set).as_ref()
+        all[corner as usize].get_or_init(build).as_ref()
     }
 }

@@ -3,18 +3,23 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::navmesh::Edge;
 use super::{Endpoint, Ground, NONE, side};
 use crate::base::math::{self, Vec3};
 use crate::nav::Moves;
 
 /// A slide leaves its wall by this share of its length, so that rounding cannot take it back through.
 const LIFT_OFF: f64 = 1e-4;
-/// How many walls one slide can meet.
+/// How many walls one slide can meet. With fewer a body stops short in a corner, and each takes a trace.
 const SLIDES: usize = 3;
-/// More than is lost in working out the room round a place, in voxels.
+/// More than rounding loses in working out a location's clearance, in voxels. More makes more moves look at the mesh.
 const ROUNDING: f32 = 0.01;
+/// A point is on a line if the triangle that the two make is smaller than this, in square voxels.
+const ON_LINE: f64 = 1e-6;
+/// The limit on the square of a location's clearance, in square voxels. No tile has a polygon so large.
+const MAX_CLEARANCE_SQUARED: f32 = 1e6;
 
-/// A place on one polygon. It means nothing once the mesh has changed.
+/// A place on one polygon. A location means nothing once the mesh has changed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct NavLocation {
     pub(super) polygon: u32,
@@ -33,12 +38,21 @@ impl NavLocation {
 /// How far a straight line got.
 pub(crate) struct Trace {
     pub(crate) end: NavLocation,
-    /// What stopped it, as a unit vector into the wall.
+    /// The wall that stopped the line, as a unit vector into the wall.
     pub(crate) wall: Option<Vec2>,
-    /// The highest cost of any area that it crossed.
+    /// The highest cost of any area that the line crossed.
     pub(crate) dearest: f32,
-    /// Whether it kept to the area that it began in.
+    /// Whether the line kept to the area that it began in.
     is_one_area: bool,
+}
+
+/// Where a line leaves a polygon.
+struct Exit<'a> {
+    edge: &'a Edge,
+    /// How far along the line the edge is.
+    share: f64,
+    /// Whether the traveller can go through the edge.
+    is_open: bool,
 }
 
 impl Ground<'_> {
@@ -47,7 +61,7 @@ impl Ground<'_> {
         self.end(point).and_then(|end| end.location())
     }
 
-    /// X and Z, in metres.
+    /// A location's X and Z, in metres.
     pub(crate) fn place(&self, location: NavLocation) -> Vec2 {
         (location.at * self.navmesh.cell).as_vec2()
     }
@@ -61,17 +75,17 @@ impl Ground<'_> {
         (self.height(location) - height).abs() <= self.body.step + 2.0 * self.body.cell
     }
 
-    /// What it takes to be at a place.
+    /// The moves that a traveller needs to be at a location.
     pub(crate) fn needs(&self, location: NavLocation) -> Moves {
         self.filter.needs(self.navmesh.polygons[location.polygon as usize].area)
     }
 
-    /// Goes straight towards a place, in metres, until it gets there or something stops it.
+    /// Goes straight towards a place, given in metres, as far as the place or the first wall.
     pub(crate) fn trace(&self, from: NavLocation, to: Vec2) -> Trace {
         self.trace_cells(from, to.as_dvec2() / self.navmesh.cell)
     }
 
-    /// Where a span from a place meets a wall, and a unit vector into that. This stays exact far from the origin.
+    /// Where a span from a location meets a wall, and a unit vector into the wall. This stays exact far from the origin.
     #[inline]
     pub(crate) fn wall_along(&self, from: NavLocation, span: Vec2) -> Option<(NavLocation, Vec2)> {
         let clearance = from.clearance * self.navmesh.cell as f32;
@@ -94,24 +108,30 @@ impl Ground<'_> {
             let inside = side(edge.from.into(), edge.to.into(), end.at) as f32;
             inside * inside.abs() / (edge.from.distance_squared(edge.to) + ROUNDING)
         });
-        NavLocation { clearance: math::max(math::max(gaps.fold(1e6, math::min), 0.0).sqrt() - ROUNDING, 0.0), ..end }
+        let nearest_squared = math::max(gaps.fold(MAX_CLEARANCE_SQUARED, math::min), 0.0);
+        NavLocation { clearance: math::max(nearest_squared.sqrt() - ROUNDING, 0.0), ..end }
     }
 
-    /// As a trace, but goes on along any wall that it meets.
+    /// Goes straight towards a place, given in metres, and goes on along any wall in the way.
     pub(crate) fn slide(&self, mut from: NavLocation, to: Vec2) -> NavLocation {
         let mut to = to.as_dvec2() / self.navmesh.cell;
         for _ in 0..SLIDES {
             let Trace { end, wall, .. } = self.trace_cells(from, to);
             let Some(wall) = wall.map(|wall| wall.as_dvec2()) else { return end };
             let along = (to - end.at).dot(wall.perp());
-            (from, to) = (end, end.at + wall.perp() * along - wall * (along.abs() * LIFT_OFF));
+            from = end;
+            to = end.at + wall.perp() * along - wall * (along.abs() * LIFT_OFF);
         }
         from
     }
 
     fn trace_cells(&self, from: NavLocation, to: DVec2) -> Trace {
-        let (navmesh, mut polygon, mut entry, mut dearest) = (self.navmesh, from.polygon, NONE, 1.0);
-        let (area, mut is_one_area) = (navmesh.polygons[polygon as usize].area, true);
+        let navmesh = self.navmesh;
+        let mut polygon = from.polygon;
+        let mut entry = NONE;
+        let mut dearest = 1.0;
+        let area = navmesh.polygons[polygon as usize].area;
+        let mut is_one_area = true;
         // A line crosses a polygon once, so only a damaged mesh can use up this count.
         for _ in 0..navmesh.polygons.len() {
             dearest = math::max(dearest, self.filter.cost(navmesh.polygons[polygon as usize].area));
@@ -121,14 +141,14 @@ impl Ground<'_> {
             {
                 let (a, b) = edge.ends();
                 let after = side(a, b, to);
-                if after >= -1e-6 || index == entry {
+                if after >= -ON_LINE || index == entry {
                     continue;
                 }
                 let before = side(a, b, from.at);
-                if after < before && side(from.at, to, a) <= 1e-6 && side(from.at, to, b) >= -1e-6 {
+                if after < before && side(from.at, to, a) <= ON_LINE && side(from.at, to, b) >= -ON_LINE {
                     let is_open = edge.neighbour != NONE && self.is_open(edge.neighbour);
-                    exit = Some((edge, before / (before - after), is_open));
-                    // Through a vertex there are two ways out, and an open one is the one to take.
+                    exit = Some(Exit { edge, share: before / (before - after), is_open });
+                    // A line through a vertex leaves by two edges, and should take an open one.
                     if is_open {
                         break;
                     }
@@ -136,8 +156,11 @@ impl Ground<'_> {
             }
             match exit {
                 None => return Trace { end: NavLocation::new(polygon, to), wall: None, dearest, is_one_area },
-                Some((edge, _, true)) => (polygon, entry) = (edge.neighbour, edge.twin),
-                Some((edge, share, false)) => {
+                Some(Exit { edge, is_open: true, .. }) => {
+                    polygon = edge.neighbour;
+                    entry = edge.twin;
+                }
+                Some(Exit { edge, share, is_open: false }) => {
                     let at = from.at + (to - from.at) * share.clamp(0.0, 1.0);
                     let wall = Some((edge.from - edge.to).perp().normalize_or(Vec2::X));
                     return Trace { end: NavLocation::new(polygon, at), wall, dearest, is_one_area };

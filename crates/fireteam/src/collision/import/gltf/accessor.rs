@@ -34,8 +34,8 @@ fn elements<const N: usize>(buffers: &mut Buffers<'_>, accessor: &Accessor) -> R
         let indices = index_format.read::<1>(buffers, indices.buffer_view.index(), indices.byte_offset.0, count.0)?;
         let values = format.read(buffers, values.buffer_view.index(), values.byte_offset.0, count.0)?;
         for ([index], value) in indices.into_iter().zip(values) {
-            *elements.get_mut(index as usize).ok_or_else(|| format!("its sparse index {index} is out of range"))? =
-                value;
+            let element = elements.get_mut(index as usize);
+            *element.ok_or_else(|| format!("its sparse index {index} is out of range"))? = value;
         }
     }
     Ok(elements)
@@ -64,7 +64,7 @@ impl ComponentType {
         }
     }
 
-    /// In bytes.
+    /// A component's size, in bytes.
     fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,

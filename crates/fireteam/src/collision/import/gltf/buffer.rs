@@ -115,7 +115,8 @@ impl<'a> Buffers<'a> {
 
 /// The decoder asserts on sizes that it does not expect, so they are checked here.
 fn decode(view: &Compressed, encoded: &[u8]) -> Result<Vec<u8>, String> {
-    let (count, stride) = (view.count.index(), view.byte_stride.index());
+    let count = view.count.index();
+    let stride = view.byte_stride.index();
     let narrow = |indices: Vec<u32>| indices.iter().flat_map(|at| at.to_le_bytes().into_iter().take(stride)).collect();
     // The safe decoder takes the stride from a type.
     macro_rules! attributes {

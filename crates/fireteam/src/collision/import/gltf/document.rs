@@ -58,7 +58,9 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     if word(4)? != 2 {
         return Err(format!("this is GLB version {}: export it as glTF 2.0", word(4)?));
     }
-    let (mut json, mut binary, mut at) = (None, None, 12);
+    let mut json = None;
+    let mut binary = None;
+    let mut at = 12;
     while at < word(8)? {
         let length = word(at)?;
         let data = bytes.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)?;

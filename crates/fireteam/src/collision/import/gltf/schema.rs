@@ -23,7 +23,7 @@ impl TryFrom<f64> for Whole {
 }
 
 impl Whole {
-    /// One that is too large for this machine stays too large for any list.
+    /// The number as an index. A number that is too large for this machine stays too large for any list.
     pub(super) fn index(self) -> usize {
         self.0.try_into().unwrap_or(usize::MAX)
     }

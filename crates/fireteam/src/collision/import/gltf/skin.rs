@@ -69,7 +69,7 @@ impl Pose {
 #[derive(Clone, Default)]
 struct Blend {
     position: DVec3,
-    /// Negative if joints that mirror it have most of the weight.
+    /// Negative if joints that mirror the vertex have most of the weight.
     handedness: f64,
     weight: f64,
 }

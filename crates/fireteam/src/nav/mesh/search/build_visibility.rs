@@ -1,28 +1,31 @@
-//! Works out a corner's visible set, by following all of its intervals to their ends.
+//! Builds a corner's edges in the visibility graph, by following all of its intervals to their ends.
 
 use super::{Key, Root, Run, Search};
 use crate::base::math::Vec3;
 use crate::nav::mesh::visibility::VisibleSet;
 use crate::nav::mesh::{Endpoint, Ground, NONE};
 
-/// A corner that sees through more intervals than this has no visible set.
+/// A corner that sees through more intervals than this has no visible set, and is expanded polygon by polygon. More
+/// speeds up searches over wide open ground, and takes more memory.
 const MAX_INTERVALS: usize = 1500;
 
 impl Search {
-    /// Works out the visible sets of these corners ahead of need.
+    /// Builds the visible sets of these corners ahead of need.
     pub(in crate::nav) fn prepare(&mut self, ground: &Ground<'_>, corners: std::ops::Range<u32>) {
-        corners.for_each(|corner| _ = self.visible_set(ground, corner));
+        for corner in corners {
+            self.visible_set(ground, corner);
+        }
     }
 
     pub(super) fn visible_set<'a>(&mut self, ground: &Ground<'a>, corner: u32) -> Option<&'a VisibleSet> {
-        ground.visibility.get(corner, ground.navmesh.corners.len(), || {
-            self.builder.get_or_insert_default().build_visible_set(ground, corner)
-        })
+        let build = || self.builder.get_or_insert_default().build_visible_set(ground, corner);
+        ground.visibility.get(corner, ground.navmesh.corners.len(), build)
     }
 
     fn build_visible_set(&mut self, ground: &Ground<'_>, corner: u32) -> Option<VisibleSet> {
         let vertex = ground.navmesh.corners[corner as usize];
-        let (at, polygon) = (vertex.at.into(), vertex.polygon);
+        let at = vertex.at.into();
+        let polygon = vertex.polygon;
         let root = Root { at, cost: 0.0, key: Key::Start, parent: NONE, polygon, behind: NONE, turn: None, link: NONE };
         self.nodes.clear();
         self.found_edges.clear();

@@ -5,21 +5,26 @@ use crate::base::math::Vec3;
 use crate::nav::mesh::{Ground, NONE};
 use crate::nav::{LinkId, Moves};
 
+/// Two corners of a path that are nearer than this, in metres, are one. More could drop a real turn.
+pub(in crate::nav::mesh) const SAME_PLACE: f32 = 1e-3;
+
 /// A corner of a finished path.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Corner {
     pub(crate) position: Vec3,
-    /// Of the leg that starts here: its link, what it needs, and whether it is off the mesh.
+    /// The link of the leg that starts here.
     pub(crate) link: Option<LinkId>,
+    /// The moves that the leg needs.
     pub(crate) needs: Moves,
+    /// Whether the leg is off the mesh.
     pub(crate) is_free: bool,
-    /// 1 if it goes round a wall that is on the side of `perp`, -1 if on the other, and 0 if there is none.
+    /// 1 if the path goes round a wall on the side of `perp`, -1 if round one on the other side, and 0 if round none.
     pub(crate) turn: i8,
     pub(in crate::nav) pickup: Option<u16>,
 }
 
 impl Corner {
-    /// One that has nothing to do with a mesh.
+    /// A corner that has nothing to do with a mesh.
     pub(crate) fn at(position: Vec3) -> Self {
         Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, pickup: None }
     }
@@ -30,11 +35,14 @@ impl Corner {
 }
 
 impl Search {
-    /// Adds the corners of the last search's path, or of as much as it found, and returns its cost.
+    /// Adds the corners of the last search's path, or of as much of a path as it found. Returns the path's cost.
     pub(in crate::nav) fn write(&self, ground: &Ground<'_>, corners: &mut Vec<Corner>) -> f32 {
         let (Some((start, goal)), Some(last)) = (self.ends, self.roots.get(self.last.0 as usize)) else { return 0.0 };
-        let (first, navmesh, mut link) = (corners.len(), ground.navmesh, None::<u32>);
-        let is_same = |a: Vec3, b: Vec3| (a - b).with_y(0.0).length() < 1e-3 && (a.y - b.y).abs() <= ground.body.step;
+        let first = corners.len();
+        let navmesh = ground.navmesh;
+        let mut link = None::<u32>;
+        let is_same =
+            |a: Vec3, b: Vec3| (a - b).with_y(0.0).length() < SAME_PLACE && (a.y - b.y).abs() <= ground.body.step;
         for root in std::iter::successors(Some(last), |root| self.roots.get(root.parent as usize)) {
             let position = match root.key {
                 Key::Start => start.position,
@@ -52,8 +60,8 @@ impl Search {
             let is_repeat =
                 link.is_none() && corners[first..].last().is_some_and(|next| is_same(next.position, position));
             if !is_repeat {
-                let (is_free, turn) =
-                    (matches!(root.key, Key::Waypoint(_)), root.turn.map_or(0, |to_left| if to_left { 1 } else { -1 }));
+                let is_free = matches!(root.key, Key::Waypoint(_));
+                let turn = root.turn.map_or(0, |to_left| if to_left { 1 } else { -1 });
                 corners.push(Corner { position, link: link.map(LinkId), needs, is_free, turn, pickup: None });
             }
             // A waypoint that was walked to is reached from where it joins the mesh.

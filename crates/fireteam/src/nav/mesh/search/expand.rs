@@ -1,4 +1,4 @@
-//! Goes from corner to corner through their visible sets.
+//! Expands a corner along its edges in the visibility graph.
 
 use fearless_simd::dispatch;
 
@@ -7,23 +7,27 @@ use crate::base::math;
 use crate::nav::mesh::NONE;
 use crate::nav::mesh::visibility::{VisibilityEdge, Window};
 
-/// Within this many voxels of the goal, a corner's visible set probably shows that, and is not worth fetching.
+/// Within this many voxels of the goal, a corner probably sees the goal, so its visible set is not worth fetching. More
+/// expands more corners polygon by polygon.
 const NEAR_GOAL: f64 = 150.0;
-/// The corners that are added together have estimates within this many voxels of each other.
+/// The corners that are added together have estimates within this many voxels of each other. More adds roots that are
+/// never expanded, and less queues a corner again more often.
 const WINDOW: f32 = 30.0;
 
 impl Run<'_> {
-    /// Adds what a corner's visible set holds. Returns false if the corner has to look round for itself.
+    /// Adds the roots that a corner's edges lead to. Returns false if the corner must be expanded polygon by polygon.
     ///
-    /// Most of a visible set leads away from the goal, and would never be taken. So only the best are added, and the corner is
-    /// queued again for the rest.
+    /// Most edges lead away from the goal, and would never be taken. So only the best are added, and the corner is
+    /// queued again for the rest. This is partial-expansion A*.
     pub(super) fn expand_corner(&mut self, corner: u32, index: u32, root: &Root) -> bool {
-        let (to_go, added) = (root.at.distance(self.goal.at), self.search.added[index as usize]);
+        let to_go = root.at.distance(self.goal.at);
+        let added = self.search.added[index as usize];
         let visible = (to_go >= NEAR_GOAL).then(|| self.search.visible_set(self.ground, corner)).flatten();
         let Some(visible) = visible.filter(|visible| added > 0.0 || !visible.sees_polygon_of(&self.goal)) else {
             return false;
         };
-        let (rate, ahead) = (self.rate(root), root.at - self.search.roots[root.parent as usize].at);
+        let rate = self.rate(root);
+        let ahead = root.at - self.search.roots[root.parent as usize].at;
         let sign = root.turn.map_or(0.0, |to_left| if to_left { 1.0 } else { -1.0 });
         let add = |run: &mut Self, VisibilityEdge { at, key, polygon, behind, turn }: VisibilityEdge| {
             let is_open = !matches!(key, Key::Crossing(..)) || run.ground.is_open(polygon);
@@ -32,19 +36,27 @@ impl Run<'_> {
                 run.add_root(Root { at, cost, key, parent: index, polygon, behind, turn, link: NONE });
             }
         };
-        visible.others.iter().filter(|_| added < 0.0).for_each(|edge| add(self, *edge));
+        if added < 0.0 {
+            for edge in &visible.others {
+                add(self, *edge);
+            }
+        }
 
         let most = math::max(added.next_up(), (to_go * HEURISTIC_WEIGHT) as f32) + WINDOW;
         let window = Window {
             here: root.at.as_vec2(),
             goal: self.goal.at.as_vec2(),
             bend: (ahead.normalize_or_zero() * sign).as_vec2(),
-            rates: [rate as f32, HEURISTIC_WEIGHT as f32],
-            span: [added, most],
+            rate: rate as f32,
+            weight: HEURISTIC_WEIGHT as f32,
+            above: added,
+            up_to: most,
         };
         let mut chosen = std::mem::take(&mut self.search.chosen);
         let least_left = dispatch!(self.search.simd.0, simd => visible.select(simd, root.turn, &window, &mut chosen));
-        chosen.drain(..).for_each(|at| add(self, visible.edge(at.into())));
+        for at in chosen.drain(..) {
+            add(self, visible.edge(at.into()));
+        }
         self.search.chosen = chosen;
         if least_left.is_finite() {
             self.search.added[index as usize] = math::max(most, least_left.next_down());

@@ -1,4 +1,4 @@
-//! Carries intervals of view across polygons.
+//! Expands roots and intervals across polygons.
 
 use glam::DVec2;
 
@@ -7,9 +7,10 @@ use crate::base::cache::prefetch;
 use crate::nav::mesh::navmesh::Edge;
 use crate::nav::mesh::{NONE, side};
 
-/// The points on an edge between two areas are at most this many voxels apart, unless that would make too many.
+/// The points on an edge between two areas are at most this many voxels apart, unless that would make too many. Less
+/// gives cheaper paths across areas, and more roots.
 const CROSSING_GAP: f64 = 10.0;
-/// How many polygons round one vertex are looked through.
+/// How many polygons round one vertex are looked through. The limit ends the recursion on a damaged mesh.
 const MAX_FAN: u32 = 64;
 
 impl Run<'_> {
@@ -24,48 +25,52 @@ impl Run<'_> {
         let ground = self.ground;
         for (waypoint, mesh_point) in ground.attachments.on(polygon).filter(|(_, mesh_point)| is_in_view(mesh_point.at))
         {
-            let (mut next, at) =
-                (self.successor(index, root, mesh_point.at, Key::Waypoint(waypoint)), ground.at_waypoint(waypoint).at);
-            (next.at, next.cost) = (at, next.cost + at.distance(mesh_point.at));
+            let mut next = self.successor(index, root, mesh_point.at, Key::Waypoint(waypoint));
+            next.at = ground.at_waypoint(waypoint).at;
+            next.cost += next.at.distance(mesh_point.at);
             self.add_root(next);
         }
     }
 
-    /// Carries an interval across the polygon that it has come to.
+    /// Projects an interval across the polygon that it enters.
     pub(super) fn expand_interval(&mut self, node: &Node, root: &Root) {
         let navmesh = self.ground.navmesh;
         navmesh.portals(node.polygon).for_each(|edge| prefetch(&navmesh.polygons[edge.neighbour as usize]));
-        let (right, left) = (node.right - root.at, node.left - root.at);
-        let sides = |point: DVec2| (right.perp_dot(point - root.at), left.perp_dot(point - root.at));
+        let right = node.right - root.at;
+        let left = node.left - root.at;
+        let of_right = |point: DVec2| right.perp_dot(point - root.at);
+        let of_left = |point: DVec2| left.perp_dot(point - root.at);
         self.add_targets(node.root, root, node.polygon, |point| {
-            sides(point).0 >= -ON_LINE && sides(point).1 <= ON_LINE
+            of_right(point) >= -ON_LINE && of_left(point) <= ON_LINE
         });
 
         let edges = navmesh.polygons[node.polygon as usize].edges.clone();
         for edge in edges.clone().filter(|edge| *edge != node.edge).map(|edge| &navmesh.edges[edge as usize]) {
             let (from, to) = edge.ends();
-            if edge.neighbour != NONE && sides(to).0 > 0.0 && sides(from).1 < 0.0 {
-                let right = if sides(from).0 >= 0.0 { from } else { node.right };
-                let left = if sides(to).1 <= 0.0 { to } else { node.left };
+            if edge.neighbour != NONE && of_right(to) > 0.0 && of_left(from) < 0.0 {
+                let right = if of_right(from) >= 0.0 { from } else { node.right };
+                let left = if of_left(to) <= 0.0 { to } else { node.left };
                 self.add_interval(node.root, root, edge, right, left);
             }
         }
 
-        // The edge that it came in by runs from its left to its right.
+        // The entry edge runs from the interval's left to its right.
         let entry = &navmesh.edges[node.edge as usize];
         let after = &navmesh.edges[if node.edge + 1 == edges.end { edges.start } else { node.edge + 1 } as usize];
-        for (edge, limit, to_left) in [(entry, node.left, true), (after, node.right, false)] {
+        for to_left in [true, false] {
+            let edge = if to_left { entry } else { after };
+            let limit = if to_left { node.left } else { node.right };
             if edge.corner != NONE
                 && DVec2::from(edge.from) == limit
                 && navmesh.corners[edge.corner as usize].is_tangent(limit - root.at, to_left)
             {
-                let turn = self.successor(node.root, root, limit, Key::Corner(edge.corner));
-                self.add_root(Root { polygon: node.polygon, behind: entry.neighbour, turn: Some(to_left), ..turn });
+                let corner = self.successor(node.root, root, limit, Key::Corner(edge.corner));
+                self.add_root(Root { polygon: node.polygon, behind: entry.neighbour, turn: Some(to_left), ..corner });
             }
         }
     }
 
-    /// Adds all that a root can see of a polygon that it is on, and of the others that it touches.
+    /// Adds all that a root can see of a polygon that it is on, and of the other polygons that the root touches.
     pub(super) fn expand_root(&mut self, index: u32, root: &Root, polygon: u32, behind: u32, depth: u32) {
         let navmesh = self.ground.navmesh;
         self.add_targets(index, root, polygon, |_| true);
@@ -76,17 +81,16 @@ impl Run<'_> {
         for edge in navmesh.portals(polygon) {
             let (from, to) = edge.ends();
             if side(from, to, root.at) > ON_LINE {
-                match turn
-                    .map(|(to_left, ahead)| (to_left, ahead, side(root.at, ahead, from), side(root.at, ahead, to)))
-                {
-                    None => self.add_interval(index, root, edge, from, to),
-                    Some((true, ahead, of_from, of_to)) if of_to > 0.0 => {
-                        self.add_interval(index, root, edge, if of_from >= 0.0 { from } else { ahead }, to);
-                    }
-                    Some((false, ahead, of_from, of_to)) if of_from < 0.0 => {
-                        self.add_interval(index, root, edge, from, if of_to <= 0.0 { to } else { ahead });
-                    }
-                    Some(_) => {}
+                let Some((to_left, ahead)) = turn else {
+                    self.add_interval(index, root, edge, from, to);
+                    continue;
+                };
+                let of_from = side(root.at, ahead, from);
+                let of_to = side(root.at, ahead, to);
+                if to_left && of_to > 0.0 {
+                    self.add_interval(index, root, edge, if of_from >= 0.0 { from } else { ahead }, to);
+                } else if !to_left && of_from < 0.0 {
+                    self.add_interval(index, root, edge, from, if of_to <= 0.0 { to } else { ahead });
                 }
             } else if edge.neighbour != behind && self.may_enter(edge.neighbour) {
                 self.expand_collinear(index, root, polygon, edge, depth);
@@ -94,9 +98,10 @@ impl Run<'_> {
         }
     }
 
-    /// Goes on through an edge whose line the root is on, and that it therefore sees as a point.
+    /// Goes on through an edge that is in line with the root, which therefore sees the edge as a point.
     fn expand_collinear(&mut self, index: u32, root: &Root, polygon: u32, edge: &Edge, depth: u32) {
-        let (navmesh, (from, to)) = (self.ground.navmesh, edge.ends());
+        let navmesh = self.ground.navmesh;
+        let (from, to) = edge.ends();
         let touches = (from - root.at).dot(to - root.at) <= ON_LINE;
         let is_from_nearer = root.at.distance_squared(from) < root.at.distance_squared(to);
         let (at, corner) =
@@ -124,7 +129,8 @@ impl Run<'_> {
 
     /// Adds the part of an edge that lies between two lines from the root.
     fn add_interval(&mut self, index: u32, root: &Root, edge: &Edge, right: DVec2, left: DVec2) {
-        let (polygons, (from, to)) = (&self.ground.navmesh.polygons, edge.ends());
+        let polygons = &self.ground.navmesh.polygons;
+        let (from, to) = edge.ends();
         let depth = side(from, to, root.at);
         if depth <= 0.0 || !self.may_enter(edge.neighbour) {
             return;
@@ -136,8 +142,9 @@ impl Run<'_> {
             return self.search.nodes.push(Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left });
         }
         prefetch(self.ground.navmesh.edges_of(edge.neighbour));
-        // The shortest way through the interval to the goal, which is mirrored in the edge if it is on this side of it.
-        let (mut goal, beyond) = (self.goal.at, side(from, to, self.goal.at));
+        // The shortest path through the interval to the goal. A goal on this side of the edge is mirrored in the edge.
+        let mut goal = self.goal.at;
+        let beyond = side(from, to, self.goal.at);
         if beyond > 0.0 {
             goal -= (to - from).perp() * (2.0 * beyond / from.distance_squared(to));
         }
@@ -149,7 +156,8 @@ impl Run<'_> {
             goal
         };
         let through = root.at + (towards - root.at) * (depth / (depth - side(from, to, towards)));
-        let (cost, to_go) = (root.cost + root.at.distance(through) * self.rate(root), through.distance(goal));
+        let cost = root.cost + root.at.distance(through) * self.rate(root);
+        let to_go = through.distance(goal);
         if cost + to_go < self.bound {
             self.search.push(
                 Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left },

@@ -1,8 +1,8 @@
-//! The shortest way at any angle, after Polyanya (Cui, Harabor and Grastien, 2017).
+//! The shortest path at any angle, after Polyanya (Cui, Harabor and Grastien, 2017).
 //!
-//! A node is an interval: the part of an edge that can be seen from a root, which is the last place where the path turned.
-//! Taking a node carries its interval across the next polygon. Where the interval's side touches a corner, that corner becomes
-//! a root for what lies behind it. So lengths are true lengths, and no string needs pulling afterwards.
+//! A node is an interval: the part of an edge that can be seen from a root, which is the last place where the path
+//! turned. Expanding a node projects its interval across the next polygon. Where the interval's end touches a corner,
+//! that corner becomes a root for what lies behind it. So lengths are true lengths, and no string needs pulling afterwards.
 //!
 //! Where the area changes, the path may bend at any of a few points along the edge. Waypoints are roots too.
 
@@ -17,23 +17,26 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 pub(crate) use corners::Corner;
+pub(super) use corners::SAME_PLACE;
 
 use super::visibility::VisibilityEdge;
 use super::{Endpoint, Ground, NONE};
+use crate::nav::links::Exit;
 
-/// What is left to go counts this much more than what is behind. That bounds how far from the best a path can be,
-/// and saves looking at the many ways over open ground that are nearly as good.
+/// The factor on the distance left to go, as in weighted A*. A path costs at most this factor more than the best. Less
+/// looks at more of the many paths over open ground that are nearly as good.
 const HEURISTIC_WEIGHT: f64 = 1.05;
 /// Marks an entry of the open list that is a root's index, and not a node's.
 const IS_ROOT: u32 = 1 << 31;
-/// A point is on a line if the triangle that it makes with it is smaller than this, in square voxels.
+/// A point is on a line if the triangle that the two make is smaller than this, in square voxels.
 const ON_LINE: f64 = 1e-6;
-/// Costs that differ by less than this, in voxels, are equal.
+/// Costs that differ by less than this, in voxels, are equal. With less, rounding would expand some roots twice.
 const TIE: f64 = 1e-3;
-/// How many gaps there can be between the points on an edge between two areas.
+/// How many gaps there can be between the points on an edge between two areas. More gives cheaper paths across long
+/// edges, and a larger table of best roots.
 const MAX_GAPS: usize = 14;
 
-/// What a root is, for finding out that it has been reached more cheaply.
+/// Identifies a root's place, so that the search can tell when the place has been reached more cheaply.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav::mesh) enum Key {
     Corner(u32),
@@ -53,10 +56,12 @@ struct Root {
     cost: f64,
     key: Key,
     parent: u32,
-    /// The polygon that it looks out over, which gives the cost of going on, and the one that it has its back to.
+    /// The polygon that the root looks out over, which gives the cost of going on.
     polygon: u32,
+    /// The polygon that the root has its back to.
     behind: u32,
-    /// For a turn round a corner, whether that is to the left. What is straight on or the other way is seen already.
+    /// For a turn round a corner, whether the turn is to the left. The parent has seen all that is straight on or to
+    /// the other side.
     turn: Option<bool>,
     /// The link that led here.
     link: u32,
@@ -65,15 +70,15 @@ struct Root {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     root: u32,
-    /// The polygon that the interval enters and its edge there, or `NONE` for a root that has yet to look round.
+    /// The polygon that the interval enters and its edge there, or `NONE` for a root that has yet to be expanded.
     polygon: u32,
     edge: u32,
-    /// Points that the interval's sides pass through.
+    /// Points on the lines from the root through the interval's two ends.
     right: DVec2,
     left: DVec2,
 }
 
-/// The cheapest root for a key, and which search that was in.
+/// The cheapest root for a key, and the number of the search that found it.
 #[derive(Clone, Copy, Debug, Default)]
 struct Best {
     search: u32,
@@ -84,24 +89,25 @@ struct Best {
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Search {
     roots: Vec<Root>,
-    /// By root: the sights of its visible set have been added up to this estimate from it.
+    /// By root: the estimate up to which its visibility edges have been added, or a negative number if none has.
     added: Vec<f32>,
     nodes: Vec<Node>,
     /// An estimate's bits and then a node's index, so that the order is total.
     open: BinaryHeap<Reverse<u64>>,
-    /// The best of the last node's children. It is usually the next to be taken, and so need not go through the heap.
+    /// The best of the last node's children. That child is usually expanded next, and so need not go through the heap.
     next: Option<u64>,
-    /// For corners, crossings and waypoints.
+    /// The cheapest roots at corners, at crossings and at waypoints.
     best: [Vec<Best>; 3],
-    /// Those of a visible set's corners that are being added.
+    /// The corners of a visible set that are being added.
     chosen: Vec<u16>,
     simd: crate::base::math::Widest,
-    /// For working out visible sets, and what that has found so far.
+    /// A second search, which builds visible sets while this one is under way.
     builder: Option<Box<Self>>,
+    /// The edges and polygons of the visible set that is being built.
     found_edges: Vec<VisibilityEdge>,
     polygons: Vec<u32>,
     searches: u32,
-    /// The root that is the goal, or that came nearest to it, and how near.
+    /// The root that is the goal or that came nearest to the goal, and its distance from the goal.
     last: (u32, f64),
     ends: Option<(Endpoint, Endpoint)>,
 }
@@ -111,13 +117,13 @@ struct Run<'a> {
     ground: &'a Ground<'a>,
     goal: Endpoint,
     bound: f64,
-    /// Whether it is working out a visible set, and so notes roots in place of following them.
+    /// Whether the run builds a visible set, and so records roots in place of following them.
     is_building: bool,
 }
 
 impl Search {
-    /// The cost in metres, `Some(None)` if there is no way below `bound`, or `None` at `limit` nodes. Then the count
-    /// of nodes.
+    /// Returns the outcome and the count of nodes made. The outcome is the cost in metres, `Some(None)` if there is no
+    /// path below `bound`, or `None` if the search reached `limit` nodes.
     pub(in crate::nav) fn run(
         &mut self,
         ground: &Ground<'_>,
@@ -135,7 +141,9 @@ impl Search {
             self.best.iter_mut().for_each(Vec::clear);
             self.searches = 1;
         }
-        (self.next, self.last, self.ends) = (None, (0, f64::INFINITY), Some((from, goal)));
+        self.next = None;
+        self.last = (0, f64::INFINITY);
+        self.ends = Some((from, goal));
         let key = if from.polygon == NONE { Key::Waypoint(from.waypoint) } else { Key::Start };
         let start = Root {
             at: from.at,
@@ -158,7 +166,7 @@ impl Search {
         (outcome, self.count().max(1))
     }
 
-    /// The cheapest root so far for a key, or a place to note it.
+    /// The entry for a key's cheapest root so far, if roots of its kind are compared.
     #[inline]
     fn best(&mut self, key: Key) -> Option<&mut Best> {
         let (table, at) = match key {
@@ -202,7 +210,8 @@ impl Search {
                 _ => next,
             },
         };
-        let (index, nowhere) = (entry as u32, DVec2::ZERO);
+        let index = entry as u32;
+        let nowhere = DVec2::ZERO;
         Some(match index & IS_ROOT {
             0 => self.nodes[index as usize],
             _ => Node { root: index & !IS_ROOT, polygon: NONE, edge: NONE, right: nowhere, left: nowhere },
@@ -243,7 +252,7 @@ impl Run<'_> {
         }
     }
 
-    /// A root at a place that another can see.
+    /// The root at a place that `from` can see.
     fn successor(&self, parent: u32, from: &Root, at: DVec2, key: Key) -> Root {
         let cost = from.cost + from.at.distance(at) * self.rate(from);
         Root { at, cost, key, parent, polygon: from.polygon, behind: NONE, turn: None, link: NONE }
@@ -255,9 +264,10 @@ impl Run<'_> {
             let Root { at, key, polygon, behind, turn, .. } = root;
             return search.found_edges.push(VisibilityEdge { at, key, polygon, behind, turn });
         }
-        let (searches, index) = (search.searches, search.roots.len() as u32);
+        let searches = search.searches;
+        let index = search.roots.len() as u32;
         if let Some(rival) = search.best(root.key).copied().filter(|rival| rival.search == searches) {
-            // One line of sight can reach a corner along both sides of an edge, and the two look round different ways.
+            // One line of sight can reach a corner along both sides of an edge, and the two roots turn different ways.
             let looks_alike = |rival: &Root| (rival.polygon, rival.turn) == (root.polygon, root.turn);
             if rival.cost < root.cost - TIE
                 || rival.cost < root.cost + TIE && looks_alike(&search.roots[rival.root as usize])
@@ -289,16 +299,18 @@ impl Run<'_> {
         if waypoint == self.goal.waypoint {
             return self.add_root(Root { key: Key::Goal, parent: index, link: NONE, ..*root });
         }
-        for (link, to, cost) in ground.navigation.network.exits(waypoint, ground.filter) {
-            let (at, cost) = (ground.at_waypoint(to).at, root.cost + f64::from(cost) / ground.navmesh.cell);
+        for Exit { link, to, cost } in ground.navigation.network.exits(waypoint, ground.filter) {
+            let at = ground.at_waypoint(to).at;
+            let cost = root.cost + f64::from(cost) / ground.navmesh.cell;
             self.add_root(Root { at, cost, key: Key::Waypoint(to), parent: index, polygon: NONE, link, ..*root });
         }
-        // One that was walked to has nothing new to see.
+        // A waypoint that was walked to has nothing new to see on the mesh.
         let is_arrival = root.link != NONE || root.parent == NONE;
         if let Some(mesh_point) = ground.attachments.mesh_points[waypoint as usize]
             .filter(|mesh_point| is_arrival && ground.is_open(mesh_point.polygon))
         {
-            let (cost, key) = (root.cost + root.at.distance(mesh_point.at), Key::Attachment);
+            let cost = root.cost + root.at.distance(mesh_point.at);
+            let key = Key::Attachment;
             self.add_root(Root {
                 at: mesh_point.at,
                 cost,
