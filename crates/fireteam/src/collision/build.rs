@@ -135,6 +135,7 @@ struct Split {
 /// Moves the items on one side of the best plane to the front and counts them, unless no plane separates any.
 fn partition(items: &mut [Item]) -> Option<usize> {
     let centres = items.iter().fold(Bounds::EMPTY, |bounds, item| bounds.join(Bounds::at(item.bounds.centre())));
+    // The tiny floor keeps the scale finite along an axis where every centre is the same.
     let scale = BINS as f32 / (centres.max - centres.min).max(Vec3::splat(1e-20));
     let bin =
         |item: &Item| ((item.bounds.centre() - centres.min) * scale).to_array().map(|at| (at as usize).min(BINS - 1));

@@ -47,7 +47,7 @@ impl Voxels {
             && self.index.iter().all(|at| *at as usize <= self.bricks.len())
     }
 
-    /// Its cells along each axis.
+    /// The count of cells along each axis.
     pub fn size(&self) -> [u32; 3] {
         self.size
     }

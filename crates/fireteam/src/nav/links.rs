@@ -13,7 +13,7 @@ use crate::host::{LinkId, LinkKind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WaypointId(pub(super) u32);
 
-/// A way between two waypoints that the mesh does not know of.
+/// An off-mesh link: a connection between two waypoints that the mesh does not know of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct LinkDef {

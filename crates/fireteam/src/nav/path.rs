@@ -71,9 +71,9 @@ pub enum PathStatus {
 pub struct PathPoint {
     /// Where it is.
     pub position: [f32; 3],
-    /// The link that leads from here to the next point, if the way is not over the mesh.
+    /// The link that leads from here to the next point, if that leg is not over the mesh.
     pub link: Option<(LinkId, LinkKind)>,
-    /// What the way to the next point needs, such as crouching.
+    /// What the leg to the next point needs, such as crouching.
     pub needs: Moves,
     /// Which of the goal's pickups is here.
     pub pickup: Option<usize>,
@@ -89,7 +89,7 @@ pub struct Path {
     pub points: Vec<PathPoint>,
     /// The sum of the distances between the points.
     pub length: f32,
-    /// Its length seen from above, with each part counted at its area's or link's cost. This is what is made least.
+    /// The length seen from above, with each part counted at its area's or link's cost. The search minimises this.
     pub cost: f32,
     /// Which of several goals it leads to.
     pub goal: usize,

@@ -83,7 +83,7 @@ impl Pathfinder {
         Self::default()
     }
 
-    /// The way from a point to a goal. It is within 5% of the cheapest, and usually within a tenth of that.
+    /// The path from a point to a goal. Its cost is within 5% of the cheapest, and usually within a tenth of that.
     ///
     /// An error means a bad argument. A path that cannot be found is a [`PathStatus`].
     pub fn find(
@@ -109,7 +109,7 @@ impl Pathfinder {
         Ok(self.write(navigation, traveller.budget))
     }
 
-    /// The way through the airspaces from one point to another, with their radius clear all along it. An end that is too
+    /// The path through the airspaces from one point to another, with their radius clear all along it. An end that is too
     /// near to a wall is moved out, on its own side. Of the traveller, only its budget and `or_partial` count.
     pub fn fly(
         &mut self,

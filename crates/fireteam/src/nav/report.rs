@@ -40,9 +40,9 @@ pub struct BodyReport {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Island {
-    /// Its area, in square metres.
+    /// The island's area, in square metres.
     pub area: f32,
-    /// A point on it.
+    /// A point on the island.
     pub point: [f32; 3],
 }
 
@@ -50,9 +50,9 @@ pub struct Island {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AirPart {
-    /// Its volume, in cubic metres. Where airspaces overlap, that counts twice.
+    /// The part's volume, in cubic metres. Where airspaces overlap, the overlap counts twice.
     pub volume: f32,
-    /// A point in it.
+    /// A point in the part.
     pub point: [f32; 3],
 }
 

@@ -87,7 +87,7 @@ impl Default for Traveller {
 }
 
 impl Traveller {
-    /// The baked body that it has.
+    /// The baked body that the traveller has.
     pub fn body(self, name: &str) -> Self {
         Self { body: Some(name.to_owned()), ..self }
     }
@@ -97,12 +97,12 @@ impl Traveller {
         self.body.as_deref()
     }
 
-    /// What it can do besides walk.
+    /// What the traveller can do besides walk.
     pub fn moves(self, moves: Moves) -> Self {
         Self { moves, ..self }
     }
 
-    /// Its own cost for an area, in place of the baked one.
+    /// The traveller's own cost for an area, in place of the baked one.
     pub fn cost(mut self, area: &str, cost: f32) -> Self {
         self.costs.push((area.to_owned(), cost));
         self

@@ -19,6 +19,7 @@ pub(crate) struct OpenDoors {
     doors: Vec<usize>,
     /// The graph with every door shut, at the last update.
     shut: Arc<FlightGraph>,
+    /// The graph with the open doors clear, unless no open door has an obstacle.
     pub(in crate::nav) graph: Option<FlightGraph>,
 }
 

@@ -54,6 +54,7 @@ impl NavMesh {
         }
         let on_edges = self.edges_of(polygon).iter().map(|edge| {
             let (from, to) = edge.ends();
+            // The tiny term keeps an edge of no length from giving NaN.
             let share = (at - from).dot(to - from) / (from.distance_squared(to) + 1e-30);
             from + (to - from) * share.clamp(0.0, 1.0)
         });

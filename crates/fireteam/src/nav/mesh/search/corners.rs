@@ -37,7 +37,8 @@ impl Corner {
 impl Search {
     /// Adds the corners of the last search's path, or of as much of a path as it found. Returns the path's cost.
     pub(in crate::nav) fn write(&self, ground: &Ground<'_>, corners: &mut Vec<Corner>) -> f32 {
-        let (Some((start, goal)), Some(last)) = (self.ends, self.roots.get(self.last.0 as usize)) else { return 0.0 };
+        let Some((start, goal)) = self.ends else { return 0.0 };
+        let Some(last) = self.roots.get(self.last.0 as usize) else { return 0.0 };
         let first = corners.len();
         let navmesh = ground.navmesh;
         let mut link = None::<u32>;
