@@ -210,3 +210,42 @@ impl Bvh {
         Some(Hit { fraction: best.0, normal: probe.normal(leaf.triangle(lane), best.0).into(), triangle: Some(best.1) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::collision::test_mesh::{random_mesh, random_point, single};
+    use crate::collision::{Level, Mesh};
+
+    #[test]
+    fn the_hierarchy_finds_what_testing_every_triangle_does() {
+        let mut rng = Rng::for_test();
+        let mesh = random_mesh(&mut rng, 300);
+        let level = Level::new(&mesh);
+        let alone = Vec::from_iter((0..300).map(|at| Level::new(&single(mesh.triangles[at], mesh.layers[at]))));
+        let mut hits = 0;
+        for at in 0..300 {
+            let radius = [0.0, 0.4][at % 2];
+            let cast = Cast::sphere(random_point(&mut rng, 12.0), random_point(&mut rng, 12.0), radius);
+            let cast = cast.on_layers(1 + at as u32 % 3);
+            let each =
+                alone.iter().zip(0..).filter_map(|(level, at)| Some(Hit { triangle: Some(at), ..level.cast(&cast)? }));
+            let nearest = each.min_by(|a, b| a.fraction.total_cmp(&b.fraction));
+            assert_eq!(level.cast(&cast), nearest);
+            assert_eq!(level.blocks(&cast), nearest.is_some());
+            hits += usize::from(nearest.is_some());
+        }
+        assert!((50..290).contains(&hits), "{hits}");
+    }
+
+    #[test]
+    fn of_many_triangles_in_one_place_the_first_wins() {
+        let mut mesh = Mesh::new();
+        for _ in 0..1000 {
+            mesh.push([Vec3::ZERO, Vec3::X, Vec3::Z], 1);
+        }
+        let hit = Level::new(&mesh).cast(&Cast::ray([0.2, 1.0, 0.2], [0.2, -1.0, 0.2]));
+        assert_eq!(hit.unwrap().triangle, Some(0));
+    }
+}

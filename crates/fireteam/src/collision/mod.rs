@@ -8,6 +8,8 @@ mod mesh;
 mod packet;
 mod ray;
 mod sweep;
+#[cfg(test)]
+mod test_mesh;
 mod voxels;
 
 use fearless_simd::dispatch;

@@ -137,3 +137,27 @@ impl Bvh {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::collision::Level;
+    use crate::collision::test_mesh::{random_mesh, random_point};
+
+    #[test]
+    fn a_packet_gives_each_cast_the_hit_that_it_gets_alone() {
+        let mut rng = Rng::for_test();
+        let level = Level::new(&random_mesh(&mut rng, 600));
+        let mut casts = Vec::new();
+        for at in 0..3 * RAYS as u32 + 5 {
+            let radius = if at % 11 == 0 { 0.3 } else { 0.0 };
+            let cast = Cast::sphere(random_point(&mut rng, 12.0), random_point(&mut rng, 12.0), radius);
+            casts.push(Cast { any_hit: at % 7 != 0, ..cast.on_layers(1 + at % 3) });
+        }
+        casts[1].to = [f32::NAN; 3];
+        let mut hits = vec![Some(Hit::new(0.5, Vec3::Y)); casts.len()];
+        level.cast_each(&casts, &mut hits);
+        assert_eq!(hits, Vec::from_iter(casts.iter().map(|cast| level.cast(cast))));
+    }
+}

@@ -88,3 +88,49 @@ impl<S: Simd> Probe<S> for Ray<S> {
         if normal.dot(self.span) > 0.0 { -normal } else { normal }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::base::rng::Rng;
+    use crate::collision::test_mesh::{random_point, single};
+    use crate::collision::{Level, Mesh};
+    use crate::host::Cast;
+
+    #[test]
+    fn a_ray_hits_just_where_it_passes_through_a_triangle() {
+        let mut rng = Rng::for_test();
+        for _ in 0..2000 {
+            let [a, b, c, direction] = [(); 4].map(|()| random_point(&mut rng, 5.0));
+            let [u, v, fraction] = [(); 3].map(|()| 1.4 * rng.unit() - 0.2);
+            let normal = (b - a).cross(c - a);
+            let margins = [u, v, 1.0 - u - v, fraction, 1.0 - fraction];
+            let is_grazing = normal.length() < 2.0 || normal.normalize().dot(direction).abs() < 0.5;
+            if is_grazing || margins.iter().any(|margin| margin.abs() < 0.01) {
+                continue;
+            }
+            let from = a + (b - a) * u + (c - a) * v - direction * fraction;
+            let hit = Level::new(&single([a, b, c], 1)).cast(&Cast::ray(from, from + direction));
+            assert_eq!(hit.is_some(), margins.iter().all(|margin| *margin > 0.0));
+            if let Some(hit) = hit {
+                assert!((hit.fraction - fraction).abs() < 1e-3);
+                let facing = -normal.normalize() * normal.dot(direction).signum();
+                assert!(facing.distance(hit.normal.into()) < 1e-3);
+            }
+        }
+    }
+
+    #[test]
+    fn no_ray_gets_out_of_a_box_through_an_edge() {
+        let mut rng = Rng::for_test();
+        let mut mesh = Mesh::new();
+        mesh.add_box([-1.3; 3], [1.7; 3], 1).unwrap();
+        let level = Level::new(&mesh);
+        for [a, b, c] in mesh.triangles.repeat(50) {
+            let from = random_point(&mut rng, 1.0);
+            for (start, end) in [(a, b), (b, c), (c, a)] {
+                let on_edge = start + (end - start) * rng.unit();
+                assert!(level.blocks(&Cast::ray(from, from + (on_edge - from) * 2.0)));
+            }
+        }
+    }
+}

@@ -124,3 +124,44 @@ fn nearest_point(triangle: [DVec3; 3], point: DVec3) -> DVec3 {
     });
     on_edges.into_iter().min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point))).unwrap_or(a)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::collision::test_mesh::random_point;
+
+    const TRIANGLE: [DVec3; 3] = [DVec3::ZERO, DVec3::new(4.0, 0.0, 0.0), DVec3::new(0.0, 0.0, 4.0)];
+
+    #[test]
+    fn a_falling_sphere_touches_the_face_an_edge_a_corner_or_nothing() {
+        let drop = |x: f64, z: f64| {
+            let sphere = Sphere { from: DVec3::new(x, 10.0, z), span: DVec3::NEG_Y * 10.0, radius: 1.0 };
+            sphere.touch(TRIANGLE).map(|fraction| (fraction * 1000.0).round())
+        };
+        assert_eq!(drop(1.0, 1.0), Some(900.0));
+        assert_eq!(drop(2.0, -0.6), Some(920.0));
+        assert_eq!(drop(-0.48, -0.64), Some(940.0));
+        assert_eq!(drop(-0.8, -0.8), None);
+    }
+
+    #[test]
+    fn a_sphere_is_clear_until_it_touches_at_exactly_its_radius() {
+        let mut rng = Rng::for_test();
+        for _ in 0..500 {
+            let [a, b, c, from, to] = [(); 5].map(|()| random_point(&mut rng, 3.0).as_dvec3());
+            let sphere = Sphere { from, span: to - from, radius: 0.1 + f64::from(rng.unit()) };
+            let gap = |fraction: f64| {
+                let centre = from + sphere.span * fraction;
+                nearest_point([a, b, c], centre).distance(centre) - sphere.radius
+            };
+            match sphere.touch([a, b, c]) {
+                Some(0.0) => assert!(gap(0.0) < 1e-9),
+                touch => {
+                    assert!(touch.is_none_or(|fraction| gap(fraction).abs() < 1e-6));
+                    assert!((0..100).all(|step| gap(touch.unwrap_or(1.0) * f64::from(step) / 100.0) > -1e-9));
+                }
+            }
+        }
+    }
+}

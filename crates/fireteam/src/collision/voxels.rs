@@ -157,3 +157,61 @@ pub(crate) fn crosses(from: Vec3, to: Vec3, min: Vec3, max: Vec3) -> bool {
     let (enters, leaves) = clip(from, to, min, max);
     enters < leaves
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::collision::test_mesh::random_point;
+
+    /// A map whose sides are not whole bricks, and the lowest corners of its solid cells.
+    fn random_map(rng: &mut Rng) -> (Voxels, Vec<Vec3>) {
+        let size = [21, 13, 18];
+        let mut voxels = Voxels::new(size).unwrap();
+        let cells =
+            std::collections::BTreeSet::from_iter((0..80).map(|_| size.map(|side| (rng.unit() * side as f32) as u32)));
+        for cell in &cells {
+            voxels.fill(*cell).unwrap();
+        }
+        (voxels, cells.iter().map(|cell| cell.map(|at| at as f32).into()).collect())
+    }
+
+    #[test]
+    fn a_box_finds_each_solid_cell_that_it_touches_once() {
+        let mut rng = Rng::for_test();
+        let (voxels, solids) = random_map(&mut rng);
+        for _ in 0..200 {
+            let [a, b] = [(); 2].map(|()| random_point(&mut rng, 12.0) + 12.0);
+            let mut found = Vec::new();
+            voxels.any_solid(a.min(b), a.max(b), |corner| {
+                found.push(corner);
+                false
+            });
+            found.sort_by_key(|corner| corner.as_ivec3().to_array());
+            let touched =
+                solids.iter().filter(|corner| corner.cmple(a.max(b)).all() && (*corner + 1.0).cmpgt(a.min(b)).all());
+            assert_eq!(found, Vec::from_iter(touched.copied()));
+        }
+    }
+
+    #[test]
+    fn a_segment_is_blocked_just_if_it_crosses_a_grown_cell() {
+        let mut rng = Rng::for_test();
+        let (voxels, solids) = random_map(&mut rng);
+        for _ in 0..500 {
+            let [from, to] = [(); 2].map(|()| random_point(&mut rng, 14.0) + 9.0);
+            let radius = rng.unit();
+            let expected = solids.iter().any(|corner| crosses(from, to, corner - radius, corner + 1.0 + radius));
+            assert_eq!(voxels.blocks(from, to, radius), expected, "{from} to {to}");
+        }
+    }
+
+    #[test]
+    fn clipping_gives_the_shares_inside_a_box() {
+        let unit = |from: [f32; 3], to: [f32; 3]| clip(from.into(), to.into(), Vec3::ZERO, Vec3::ONE);
+        assert_eq!(unit([-1.0, 0.5, 0.5], [3.0, 0.5, 0.5]), (0.25, 0.5));
+        assert_eq!(unit([0.5; 3], [0.5; 3]), (0.0, 1.0));
+        // A segment along a face only grazes the box.
+        assert!(!crosses(Vec3::new(-1.0, 1.0, 0.5), Vec3::new(3.0, 1.0, 0.5), Vec3::ZERO, Vec3::ONE));
+    }
+}

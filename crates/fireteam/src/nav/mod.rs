@@ -20,6 +20,8 @@ mod pathfinder;
 mod placement;
 mod queries;
 mod report;
+#[cfg(test)]
+mod test_map;
 mod tile;
 mod traveller;
 

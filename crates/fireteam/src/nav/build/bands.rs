@@ -55,3 +55,41 @@ pub(super) fn weld(tile: &mut Tile, band: Tile, tolerance: f32) -> Result<(), Ti
     tile.is_carved |= band.is_carved;
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nav::test_map::add_rectangle;
+    use crate::nav::tile::Area;
+
+    fn square(x: u16, height: f32) -> Tile {
+        let mut tile = Tile::default();
+        add_rectangle(&mut tile, [x, 0], [x + 10, 10], height, Area(0));
+        tile
+    }
+
+    #[test]
+    fn welding_shares_only_the_vertices_that_are_within_the_tolerance() {
+        let mut tile = square(0, 0.0);
+        weld(&mut tile, square(10, 0.05), 0.1).unwrap();
+        weld(&mut tile, Tile { is_carved: true, ..square(0, 0.2) }, 0.1).unwrap();
+        let corners = Vec::from_iter(tile.polygons.iter().map(|polygon| &polygon.corners[..]));
+        assert_eq!(corners, [[0, 1, 2, 3], [1, 4, 5, 2], [6, 7, 8, 9]]);
+        assert!(tile.is_carved);
+    }
+
+    #[test]
+    fn too_many_vertices_are_an_error() {
+        let mut tile = Tile { vertices: vec![([99, 99], 0.0); 65_534], ..Tile::default() };
+        assert!(matches!(weld(&mut tile, square(0, 0.0), 0.1), Err(TileError::TooManyCorners)));
+    }
+
+    #[test]
+    fn each_height_is_in_exactly_one_half_of_a_split() {
+        let [below, above] = Band::WHOLE_TILE.split(5.0, None);
+        for height in [-1e6, 4.99, 5.0, 1e6] {
+            assert_eq!(below.heights.contains(&height), height < 5.0);
+            assert_eq!(above.heights.contains(&height), height >= 5.0);
+        }
+    }
+}

@@ -64,3 +64,41 @@ pub(super) fn join(contours: &mut Vec<Contour>) -> bool {
     }
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A square outline, or a square hole.
+    fn square([x, z]: [u16; 2], side: u16, is_hole: bool) -> Contour {
+        let mut corners = [[x, z], [x, z + side], [x + side, z + side], [x + side, z]];
+        if is_hole {
+            corners.reverse();
+        }
+        Contour { vertices: corners.map(|[x, z]| (U16Vec3::new(x, 0, z), 0)).into(), ..Contour::default() }
+    }
+
+    #[test]
+    fn holes_and_their_outline_become_one_loop_that_never_crosses_itself() {
+        // The outer holes of the grid hide the middle one from the outline's corners.
+        let holes = (0..9).map(|at| square([10 + at % 3 * 30, 10 + at / 3 * 30], 20, true));
+        let mut contours = Vec::from_iter(holes.chain([square([0, 0], 100, false)]));
+        assert!(join(&mut contours));
+        let [contour] = &contours[..] else { panic!("{} loops are left", contours.len()) };
+
+        let ring = &contour.vertices;
+        assert_eq!(ring.len(), 4 + 9 * 6);
+        let twice_area: i32 = edges(ring).map(|(from, to)| side(from, to, IVec2::ZERO)).sum();
+        assert_eq!(twice_area, 2 * (100 * 100 - 9 * 20 * 20));
+        let parts =
+            |(a, b): (IVec2, IVec2), (c, d): (IVec2, IVec2)| side(a, b, c).signum() * side(a, b, d).signum() < 0;
+        assert!(edges(ring).all(|one| edges(ring).all(|other| !(parts(one, other) && parts(other, one)))));
+    }
+
+    #[test]
+    fn a_hole_with_no_outline_is_dropped_and_one_outside_its_outline_fails() {
+        let mut alone = vec![square([0, 0], 5, true)];
+        assert!(join(&mut alone) && alone.is_empty());
+        assert!(!join(&mut vec![square([0, 0], 10, false), square([20, 20], 5, true)]));
+    }
+}

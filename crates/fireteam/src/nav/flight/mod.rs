@@ -11,6 +11,8 @@ mod lattice;
 mod locate;
 mod search;
 mod shorten;
+#[cfg(all(test, feature = "bake"))]
+mod tests;
 #[cfg(feature = "bake")]
 mod voxelise;
 

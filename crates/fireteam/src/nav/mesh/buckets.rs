@@ -124,3 +124,42 @@ impl NavMesh {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::nav::test_map::{self, TILE, add_rectangle};
+    use crate::nav::tile::{Area, Tile};
+
+    #[test]
+    fn no_polygon_under_or_near_a_place_is_missed_with_or_without_a_table() {
+        let mut rng = Rng::for_test();
+        for far in [1, 1000] {
+            let tiles = [[-1, -1], [-1, 0], [0, -1], [0, 0], [far, 0]].map(|key| {
+                let mut tile = Tile::default();
+                for storey in 0..8u8 {
+                    let min = [(); 2].map(|()| (rng.unit() * f32::from(TILE - 1)) as u16);
+                    let max = min.map(|at| at + 1 + (rng.unit() * f32::from(TILE - at)) as u16);
+                    add_rectangle(&mut tile, min, max, 3.0 * f32::from(storey), Area(0));
+                }
+                (key, tile)
+            });
+            let navigation = test_map::navigation(tiles);
+            let navmesh = &navigation.meshes[0].navmesh;
+            assert_eq!(navmesh.buckets.table.is_some(), far == 1);
+            for _ in 0..300 {
+                let at = (DVec2::new(rng.unit().into(), rng.unit().into()) - 0.5) * 3.0 * f64::from(TILE);
+                let mut near = Vec::new();
+                navmesh.near(at, 7.0, |polygon| near.push(polygon));
+                for polygon in 0..navmesh.polygons.len() as u32 {
+                    let (min, max) = navmesh.bounds(polygon);
+                    let distance = at.clamp(min, max).distance(at);
+                    assert!(distance >= 7.0 || near.contains(&polygon));
+                    let is_inside = at.cmpgt(min).all() && at.cmplt(max).all();
+                    assert!(!is_inside || navmesh.under(at).any(|found| found == polygon));
+                }
+            }
+        }
+    }
+}

@@ -347,3 +347,51 @@ impl Search<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nav::test_map::{TestMap, at, flat, with_ground};
+
+    /// The length of the bypass round one body, which is checked to be clear of the body and of the walls.
+    fn bypass(map: &TestMap, [from, to]: [Vec3; 2], feet: Vec3, radius: f32, bound: f32) -> Option<f32> {
+        let disc = Disc { feet, radius, below: 1.0, above: 1.0 };
+        let (corners, _) = with_ground(&map.navigation(), Moves::NONE, |ground| {
+            ground.bypass(ground.location(from).unwrap(), ground.location(to).unwrap(), &[disc], bound)
+        });
+        let points = Vec::from_iter(corners?.iter().map(|corner| corner.position));
+        assert!(points[0].distance(from) < 1e-3 && points[points.len() - 1].distance(to) < 1e-3);
+        for [start, end] in points.array_windows() {
+            assert!(map.is_clear(flat(*start), flat(*end)));
+            assert!((0..=50u8).all(|step| (start + (end - start) * (f32::from(step) / 50.0)).distance(feet) >= radius));
+        }
+        Some(points.windows(2).map(|leg| leg[0].distance(leg[1])).sum())
+    }
+
+    #[test]
+    fn a_body_in_the_open_is_passed_closely() {
+        let map = TestMap::new(&["........."; 5]);
+        let ends = [at(0.5, 2.5), at(8.5, 2.5)];
+        // Two tangents from 4 m away to a circle of 1 m, and the arc between them.
+        let shortest = 2.0 * 15.0_f32.sqrt() + 0.5054;
+        let length = bypass(&map, ends, at(4.5, 2.5), 1.0, 100.0).unwrap();
+        assert!((shortest..shortest * 1.05).contains(&length), "{length}");
+        assert_eq!(bypass(&map, ends, at(4.5, 2.5), 1.0, 8.1), None);
+    }
+
+    #[test]
+    fn a_body_that_fills_a_corridor_leaves_another_route_or_none() {
+        let ends = [at(0.5, 0.5), at(6.5, 0.5)];
+        let ring = TestMap::new(&[".......", ".#####.", "......."]);
+        let length = bypass(&ring, ends, at(3.5, 0.5), 0.6, 100.0).unwrap();
+        assert!((8.1..9.0).contains(&length), "{length}");
+        assert_eq!(bypass(&TestMap::new(&["......."]), ends, at(3.5, 0.5), 0.6, 100.0), None);
+    }
+
+    #[test]
+    fn a_body_on_another_storey_blocks_nothing() {
+        let disc = Disc { feet: Vec3::new(1.0, 3.0, 0.0), radius: 0.5, below: 1.8, above: 1.8 };
+        assert!(!disc.blocks(at(0.0, 0.0), at(2.0, 0.0)));
+        assert!(disc.blocks(Vec3::Y * 2.0, Vec3::new(2.0, 2.0, 0.0)));
+    }
+}

@@ -97,3 +97,51 @@ impl Ground<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::nav::mesh::Reachability;
+    use crate::nav::test_map::{TestMap, at, with_ground};
+    use crate::nav::{LinkDef, LinkKind, Moves};
+
+    #[test]
+    fn two_places_share_a_component_just_if_a_path_joins_them() {
+        let mut rng = Rng::for_test();
+        let map = TestMap::random(&mut rng, 16, 28);
+        with_ground(&map.navigation(), Moves::NONE, |ground| {
+            for _ in 0..100 {
+                let [from, to] = [(); 2].map(|()| map.random_point(&mut rng));
+                let [one, other] = [from, to].map(|point| ground.node(ground.end(point).unwrap()));
+                assert_eq!(one == other, map.shortest(from, to).is_some(), "{from} to {to}");
+            }
+        });
+    }
+
+    #[test]
+    fn an_area_parts_components_but_not_islands() {
+        let navigation = TestMap::new(&["..mm.#."]).navigation();
+        let navmesh = &navigation.meshes[0].navmesh;
+        assert_eq!(navmesh.components.members, [0, 0, 1, 1, 2, 3]);
+        assert_eq!(navmesh.components.borders, [(0, 1), (1, 0), (1, 2), (2, 1)]);
+        assert_eq!(Components::islands(navmesh).members, [0, 0, 0, 0, 0, 1]);
+    }
+
+    #[test]
+    fn reachability_heeds_moves_and_one_way_links() {
+        let mut navigation = TestMap::new(&[".~.#."]).navigation();
+        let [top, bottom] = [2.5, 4.5].map(|x| navigation.add_waypoint(at(x, 0.5)).unwrap());
+        navigation.add_link(LinkDef::new(LinkKind::Drop, top, bottom)).unwrap();
+        let reaches = |moves: Moves, xs: [f32; 2]| {
+            with_ground(&navigation, moves, |ground| {
+                let [from, to] = xs.map(|x| ground.end(at(x, 0.5)).unwrap());
+                Reachability::from(ground, from).includes(ground, to)
+            })
+        };
+        assert!(reaches(Moves::SWIM | Moves::DROP, [0.5, 4.5]));
+        assert!(!reaches(Moves::SWIM | Moves::DROP, [4.5, 0.5]));
+        assert!(!reaches(Moves::SWIM, [0.5, 4.5]));
+        assert!(!reaches(Moves::DROP, [0.5, 4.5]));
+    }
+}

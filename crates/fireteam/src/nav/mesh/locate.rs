@@ -172,3 +172,51 @@ impl Ground<'_> {
         start.position
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nav::Moves;
+    use crate::nav::test_map::{self, TILE, TestMap, add_rectangle, at, with_ground};
+    use crate::nav::tile::{Area, Tile};
+
+    #[test]
+    fn the_nearest_place_is_found_if_it_is_within_reach() {
+        let mut rng = Rng::for_test();
+        let map = TestMap::random(&mut rng, 12, 12);
+        with_ground(&map.navigation(), Moves::NONE, |ground| {
+            let reach = ground.reach + ground.body.radius;
+            for _ in 0..500 {
+                let point = at(rng.unit() * 16.0 - 2.0, rng.unit() * 16.0 - 2.0);
+                let squares = map.floors().into_iter().map(|[x, z]| at(x as f32, z as f32));
+                let distances = squares.map(|min| point.clamp(min, min + at(1.0, 1.0)).distance(point));
+                let least = distances.fold(f32::MAX, math::min);
+                match ground.end(point) {
+                    Some(end) => assert!((end.position.distance(point) - least).abs() < 1e-3 && least < reach + 1e-3),
+                    None => assert!(least > reach - 1e-3, "{point}"),
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn a_point_between_storeys_belongs_to_the_one_below() {
+        let mut tile = Tile::default();
+        for height in [0.0, 3.0] {
+            add_rectangle(&mut tile, [0, 0], [TILE, TILE], height, Area(0));
+        }
+        with_ground(&test_map::navigation([([0, 0], tile)]), Moves::NONE, |ground| {
+            let floor = |y: f32| ground.end(Vec3::new(2.0, y, 2.0)).map(|end| end.position.y);
+            assert_eq!([0.1, 2.1, 2.9, 4.0, 9.0].map(floor), [Some(0.0), Some(0.0), Some(3.0), Some(3.0), None]);
+        });
+    }
+
+    #[test]
+    fn the_nearest_reachable_place_is_on_the_starts_side_of_a_wall() {
+        with_ground(&TestMap::new(&["......#.."; 3]).navigation(), Moves::NONE, |ground| {
+            let start = ground.end(at(0.5, 0.5)).unwrap();
+            let end = ground.nearest_reachable(at(8.5, 2.2), start, &mut Reachability::from(ground, start));
+            assert!(end.position.distance(at(6.0, 2.2)) < 1e-3);
+        });
+    }
+}

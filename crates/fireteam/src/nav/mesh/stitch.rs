@@ -265,3 +265,48 @@ pub(super) fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) -> Vec<Vert
     }
     corners
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::nav::test_map::{self, SQUARE, TILE, TestMap, add_rectangle};
+    use crate::nav::tile::Area;
+
+    /// The polygon across each edge that the first polygon has on the border between two tiles, and the edge's Z.
+    /// The second tile has a rectangle for each of these stretches of Z and heights.
+    fn border(rectangles: &[([u16; 2], f32)]) -> Vec<(u32, [f32; 2])> {
+        let mut west = Tile::default();
+        add_rectangle(&mut west, [0, 0], [TILE, TILE], 0.0, Area(0));
+        let mut east = Tile::default();
+        for ([from, to], height) in rectangles {
+            add_rectangle(&mut east, [0, *from], [TILE, *to], *height, Area(0));
+        }
+        let navigation = test_map::navigation([([0, 0], west), ([1, 0], east)]);
+        let edges = navigation.meshes[0].navmesh.edges_of(0).iter();
+        let on_border = edges.filter(|edge| edge.from.x == f32::from(TILE) && edge.to.x == f32::from(TILE));
+        on_border.map(|edge| (edge.neighbour, [edge.from.y, edge.to.y])).collect()
+    }
+
+    #[test]
+    fn a_border_edge_is_cut_where_the_other_tiles_edges_end() {
+        let expected = [(NONE, [0.0, 5.0]), (1, [5.0, 15.0]), (NONE, [15.0, 25.0]), (2, [25.0, 40.0])];
+        assert_eq!(border(&[([5, 15], 0.0), ([25, 40], 0.0)]), expected);
+    }
+
+    #[test]
+    fn an_edge_joins_only_the_nearest_floor_within_a_step() {
+        assert_eq!(border(&[([0, 40], 0.6)]), [(NONE, [0.0, 40.0])]);
+        assert_eq!(border(&[([0, 40], 0.4), ([0, 40], -0.1)]), [(2, [0.0, 40.0])]);
+    }
+
+    #[test]
+    fn the_corners_are_the_vertices_that_jut_into_the_floor() {
+        let map = TestMap::random(&mut Rng::for_test(), 20, 20);
+        let navigation = map.navigation();
+        let corners = navigation.meshes[0].navmesh.corners.iter();
+        let mut found = Vec::from_iter(corners.map(|corner| corner.at.as_dvec2() / f64::from(SQUARE)));
+        found.sort_by_key(|at| (at.y as i32, at.x as i32));
+        assert_eq!(found, map.corners());
+    }
+}

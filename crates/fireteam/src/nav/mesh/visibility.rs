@@ -200,3 +200,62 @@ impl VisibilityGraph {
         all[corner as usize].get_or_init(build).as_ref()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::nav::test_map::{SQUARE, TestMap};
+
+    #[test]
+    fn edges_join_the_corners_that_a_taut_line_can() {
+        let map = TestMap::random(&mut Rng::for_test(), 16, 14);
+        let navigation = map.navigation();
+        let mesh = &navigation.meshes[0];
+        let corners = &mesh.navmesh.corners;
+        let squares = |corner: &Vertex| corner.at.as_dvec2() / f64::from(SQUARE);
+        for (from, index) in corners.iter().zip(0..) {
+            let visible = mesh.visibility.get(index, corners.len(), || None).unwrap();
+            let targets = Vec::from_iter((0..visible.corners.len()).map(|at| visible.edge(at).at.as_vec2()));
+            for to in corners.iter().filter(|to| to.at != from.at) {
+                let is_clear = map.is_clear(squares(from), squares(to));
+                let span = squares(to) - squares(from);
+                let is_taut = [from, to].iter().all(|end| end.is_tangent(span, true) || end.is_tangent(span, false));
+                // A line through a third vertex may be split there into two edges.
+                let meets_vertex = (2..16).any(|parts| (span / f64::from(parts)).fract() == DVec2::ZERO);
+                if targets.contains(&to.at) {
+                    assert!(is_clear, "{} sees {} through a wall", from.at, to.at);
+                } else {
+                    assert!(!is_clear || !is_taut || meets_vertex, "{} does not see {}", from.at, to.at);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn successive_windows_select_each_corner_once() {
+        let navigation = TestMap::random(&mut Rng::for_test(), 24, 20).navigation();
+        let mesh = &navigation.meshes[0];
+        let goal = Vec2::new(33.3, 171.7);
+        for (corner, index) in mesh.navmesh.corners.iter().zip(0..) {
+            let visible = mesh.visibility.get(index, mesh.navmesh.corners.len(), || None).unwrap();
+            let mut window =
+                Window { here: corner.at, goal, bend: Vec2::ZERO, rate: 2.0, weight: 1.0, above: -1.0, up_to: 0.0 };
+            let mut all = Vec::new();
+            while window.up_to.is_finite() {
+                let first = all.len();
+                let next = fearless_simd::dispatch!(math::Widest::default().0, simd => visible.select(simd, None, &window, &mut all));
+                for at in &all[first..] {
+                    let place = visible.edge(usize::from(*at)).at.as_vec2();
+                    let estimate = 2.0 * place.distance(corner.at) + place.distance(goal);
+                    assert!((window.above - 0.01..window.up_to + 0.01).contains(&estimate));
+                }
+                assert!(next > window.up_to);
+                window.above = window.up_to;
+                window.up_to = next + 20.0;
+            }
+            all.sort_unstable();
+            assert_eq!(all, Vec::from_iter(0..visible.corners.len() as u16));
+        }
+    }
+}

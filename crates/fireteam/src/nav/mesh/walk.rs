@@ -198,3 +198,69 @@ impl Endpoint {
         (self.polygon != NONE).then_some(NavLocation::new(self.polygon, self.at))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::math::Flat;
+    use crate::base::rng::Rng;
+    use crate::nav::test_map::{MUD_COST, TestMap, at, flat, with_ground};
+
+    #[test]
+    fn a_trace_stops_at_the_first_wall_and_nowhere_else() {
+        let mut rng = Rng::for_test();
+        let map = TestMap::random(&mut rng, 12, 8);
+        with_ground(&map.navigation(), Moves::NONE, |ground| {
+            for _ in 0..500 {
+                let [from, to] = [(); 2].map(|()| map.random_point(&mut rng));
+                let trace = ground.trace(ground.location(from).unwrap(), to.flat());
+                let end = ground.place(trace.end).as_dvec2();
+                assert!(map.is_clear(flat(from), end), "{from} to {to}");
+                let Some(wall) = trace.wall else {
+                    assert!(end.distance(flat(to)) < 1e-4);
+                    continue;
+                };
+                assert!(wall.dot((to - from).flat()) > 0.0);
+                // At a vertex, the floor may go on beside the wall that was met.
+                let is_at_vertex = end.distance(end.round()) < 1e-3;
+                assert!(is_at_vertex || !map.is_floor(end + wall.as_dvec2() * 0.01), "{from} to {to}");
+            }
+        });
+    }
+
+    #[test]
+    fn a_trace_reports_the_highest_cost_and_stops_at_closed_water() {
+        with_ground(&TestMap::new(&[".m.~."]).navigation(), Moves::NONE, |ground| {
+            let trace = ground.trace(ground.location(at(0.5, 0.5)).unwrap(), Vec2::new(4.5, 0.5));
+            assert_eq!(trace.dearest, MUD_COST);
+            assert_eq!(trace.wall, Some(Vec2::X));
+            assert!(ground.place(trace.end).distance(Vec2::new(3.0, 0.5)) < 1e-4);
+        });
+    }
+
+    #[test]
+    fn a_slide_follows_a_wall_into_a_corner() {
+        with_ground(&TestMap::new(&["...."; 2]).navigation(), Moves::NONE, |ground| {
+            let slide = |to: Vec2| ground.place(ground.slide(ground.location(at(0.5, 0.5)).unwrap(), to));
+            assert!(slide(Vec2::new(3.0, 5.0)).distance(Vec2::new(3.0, 2.0)) < 0.01);
+            assert!(slide(Vec2::new(9.0, 9.0)).distance(Vec2::new(4.0, 2.0)) < 0.01);
+        });
+    }
+
+    #[test]
+    fn a_step_within_its_clearance_ends_where_a_slide_does() {
+        let mut rng = Rng::for_test();
+        let map = TestMap::random(&mut rng, 8, 4);
+        with_ground(&map.navigation(), Moves::NONE, |ground| {
+            let mut location = ground.location(map.random_point(&mut rng)).unwrap();
+            for _ in 0..2000 {
+                let to = ground.place(location) + (Vec2::new(rng.unit(), rng.unit()) - 0.5) * 0.4;
+                let slid = ground.slide(location, to);
+                location = ground.step(location, to);
+                assert_eq!(location.polygon, slid.polygon);
+                assert_eq!(location.at, slid.at);
+                assert!(map.is_floor(ground.place(location).as_dvec2()));
+            }
+        });
+    }
+}

@@ -10,6 +10,8 @@ mod build_visibility;
 mod corners;
 mod expand;
 mod intervals;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
