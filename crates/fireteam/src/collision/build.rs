@@ -77,6 +77,7 @@ pub(super) fn build(mesh: &Mesh) -> Bvh {
 }
 
 fn add_node(bvh: &mut Bvh, mesh: &Mesh, group: Group<'_>, depth: usize) -> u32 {
+    debug_assert!(depth < MAX_DEPTH, "a cast's stack holds the deepest node's children");
     let index = bvh.nodes.len();
     bvh.nodes.push(Node { planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3], children: [0; WIDTH] });
     // The last lane is visited first, and the largest child is the likeliest to stop a cast.
@@ -173,5 +174,6 @@ fn partition(items: &mut [Item]) -> Option<usize> {
             middle += 1;
         }
     }
+    debug_assert!(0 < middle && middle < items.len(), "a split leaves items on both sides");
     Some(middle)
 }

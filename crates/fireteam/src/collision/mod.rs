@@ -10,6 +10,7 @@ mod ray;
 mod sweep;
 #[cfg(test)]
 mod test_mesh;
+mod validate;
 mod voxels;
 
 use fearless_simd::dispatch;
@@ -21,6 +22,7 @@ pub(crate) use mesh::Winding;
 pub use voxels::Voxels;
 pub(crate) use voxels::{clip, crosses};
 
+use crate::base::error::Error;
 use crate::host::{Cast, Hit, Host};
 use bvh::Bvh;
 
@@ -54,6 +56,13 @@ impl Level {
     /// Whether anything is in the way, which is quicker to find than what is nearest.
     pub fn blocks(&self, cast: &Cast) -> bool {
         self.cast(&Cast { any_hit: true, ..*cast }).is_some()
+    }
+
+    /// Checks that the level's search tree agrees with itself: each triangle is in it once, inside every box above it.
+    ///
+    /// This is for tests, and reads every triangle. An [`Error::Inconsistent`] means a fault in fireteam.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.bvh.validate().map_err(Error::Inconsistent)
     }
 
     /// In order, the triangles that may touch a box.

@@ -50,6 +50,7 @@ impl<S: Simd> Packet<S> {
             nodes += usize::from(child < LEAF);
             leaves += usize::from((LEAF..DONE).contains(&child));
         }
+        debug_assert!(nodes + leaves <= active, "each ray is in at most one queue");
         (nodes, leaves)
     }
 

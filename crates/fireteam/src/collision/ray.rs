@@ -30,6 +30,7 @@ impl<S: Simd> Ray<S> {
     /// `span` must not be zero.
     #[inline(always)]
     pub(super) fn new(simd: S, from: Vec3, span: Vec3) -> Self {
+        debug_assert!(span != Vec3::ZERO, "a ray has a direction");
         let from = from.to_array();
         let parts = span.to_array();
         let size = span.abs();

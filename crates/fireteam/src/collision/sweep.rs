@@ -45,6 +45,7 @@ impl<S: Simd> Probe<S> for Sweep<S> {
         let mut fractions = [0.0; WIDTH];
         for lane in bits(near).filter(|lane| leaf.layers[*lane] != 0) {
             if let Some(fraction) = self.sphere.touch(leaf.triangle(lane).map(DVec3::from)) {
+                debug_assert!((0.0..=1.0).contains(&fraction), "a sphere touches within its sweep");
                 met |= 1 << lane;
                 fractions[lane] = fraction as f32;
             }

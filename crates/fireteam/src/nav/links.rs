@@ -7,6 +7,7 @@ use super::traveller::{MAX_COST, QueryFilter};
 use super::{Device, Moves, Navigation, Passage, Traveller};
 use crate::base::error::Error;
 use crate::base::math::{Vec3, is_sane};
+use crate::base::validate::{Checked, require};
 use crate::host::{LinkId, LinkKind};
 
 /// A waypoint of a [`Navigation`].
@@ -133,6 +134,11 @@ impl Network {
         Ok(LinkId(id))
     }
 
+    pub(super) fn validate(&self) -> Checked {
+        let restored = self.clone().restored().ok_or("a link, a device or a waypoint is unsound")?;
+        require(restored.exits == self.exits, "the waypoints' exits are out of step with the links")
+    }
+
     /// The links that this traveller can leave a waypoint by.
     pub(super) fn exits<'a>(&'a self, from: u32, filter: &'a QueryFilter) -> impl Iterator<Item = Exit> + 'a {
         let open = self.exits[from as usize].iter().filter(|(link, _)| filter.allows_link(&self.links[*link as usize]));
@@ -170,6 +176,19 @@ impl LinkAttachments {
     /// The polygon and index of each attached waypoint.
     pub(super) fn all(&self) -> &[(u32, u32)] {
         &self.by_polygon
+    }
+
+    pub(super) fn validate(&self, waypoints: usize, polygons: usize) -> Checked {
+        require(self.mesh_points.len() == waypoints, "the attachments and the waypoints differ in number")?;
+        let attached = self.mesh_points.iter().zip(0..);
+        let mut expected =
+            Vec::from_iter(attached.filter_map(|(point, waypoint)| Some((point.as_ref()?.polygon, waypoint))));
+        expected.sort_unstable();
+        require(expected == self.by_polygon, "the index of attachments by polygon is wrong")?;
+        require(
+            expected.iter().all(|(polygon, _)| (*polygon as usize) < polygons),
+            "a waypoint is attached to no polygon",
+        )
     }
 }
 

@@ -24,6 +24,7 @@ mod report;
 mod test_map;
 mod tile;
 mod traveller;
+mod validate;
 
 #[cfg(feature = "bake")]
 pub use build::ObstacleId;

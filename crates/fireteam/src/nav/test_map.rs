@@ -159,7 +159,10 @@ pub(super) fn navigation(tiles: impl IntoIterator<Item = ([i32; 2], Tile)>) -> N
         .area(AreaDef::new("water", 1.0).water());
     let tiles: Tiles = tiles.into_iter().map(|(key, tile)| (key, Arc::new(tile))).collect();
     let geometry = Geometry::from_parts(Mesh::new(), None);
-    Navigation::assemble(def, geometry, (vec![tiles], Vec::new()), Network::default(), Obstacles::default())
+    let navigation =
+        Navigation::assemble(def, geometry, (vec![tiles], Vec::new()), Network::default(), Obstacles::default());
+    navigation.validate().unwrap();
+    navigation
 }
 
 /// Calls `test` with the ground of a traveller who has these moves.

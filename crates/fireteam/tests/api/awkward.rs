@@ -4,7 +4,7 @@ use fireteam::nav::{BakeDef, Goal, Navigation, Pathfinder, Traveller, Volume};
 use fireteam::{ActorDef, Ai, AiDef, EventKind, Hit, Mesh, MoveResult};
 use glam::Vec3;
 
-use crate::game::{BLUE, RED, library};
+use crate::game::{BLUE, RED, library, seed};
 use crate::yard::{Yard, across, at, bake, doorway, wall};
 
 /// The game answers each request after this many ticks, from a mesh that the AI never sees.
@@ -72,6 +72,7 @@ fn the_games_polygons_give_the_same_ways_and_take_obstacles() {
     assert!((across(&handed, &walker).length - across(&own, &walker).length).abs() < 0.2);
     handed.add_obstacle(Volume::new([-0.2, 0.0, -0.25], [0.2, 2.0, 0.25])).unwrap();
     handed.update(usize::MAX);
+    handed.validate().unwrap();
     assert!(across(&handed, &walker).points.is_empty());
 }
 
@@ -80,7 +81,7 @@ fn the_others_carry_on_whatever_the_game_does_to_some() {
     let mut yard = Yard::new("", bake(&[]));
     let [ignored, thrown, honest] = [-6.0, 0.0, 6.0].map(|z| yard.walker(at(-8.0, z), at(8.0, z)));
     let gun = yard.ai.add_agent("turret", ActorDef::new(RED).at(at(0.0, 30.0))).unwrap();
-    let (mut dice, mut target, mut events) = (fastrand::Rng::with_seed(1), None, Vec::new());
+    let (mut dice, mut target, mut events) = (fastrand::Rng::with_seed(seed()), None, Vec::new());
     for tick in 0..900 {
         let ai = &mut yard.ai;
         let prey = *target.get_or_insert_with(|| ai.add_actor(ActorDef::new(BLUE).at(at(0.0, 22.0))).unwrap());

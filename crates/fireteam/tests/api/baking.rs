@@ -23,6 +23,7 @@ fn an_ordinary_door_is_open_wherever_it_stands_and_however_it_is_turned() {
         let place = |p: Vec3| Vec3::new(p.x * cos - p.z * sin + shift, p.y, p.x * sin + p.z * cos + shift);
         let mesh = changed(&yard(&doorway(0.9, 0.2)), |corners| corners.map(place));
         let navigation = Navigation::bake(&mesh, &BakeDef::default()).unwrap();
+        navigation.validate().unwrap();
         assert!(
             navigation.is_reachable(&Traveller::default(), place(at(-5.0, 3.0)), place(at(5.0, 3.0))).unwrap(),
             "{degrees} {shift}"
@@ -50,6 +51,7 @@ fn each_body_has_its_own_mesh_and_the_report_names_its_islands() {
 fn small_things_in_open_ground_are_cut_out() {
     let posts: Vec<_> = (0..100u8).map(|n| [n % 10, n / 10].map(|n| f32::from(n) * 2.3 - 10.4)).collect();
     let navigation = bake(&Vec::from_iter(posts.iter().map(|[x, z]| wall([*x, x + 0.05], [*z, z + 0.05]))));
+    navigation.validate().unwrap();
     assert!(navigation.report().warnings.is_empty());
     for [x, z] in posts {
         assert!(!navigation.is_straight(&Traveller::default(), at(x - 0.8, z), at(x + 0.8, z)).unwrap());
@@ -106,7 +108,9 @@ fn a_bake_file_of_every_version_opens_whole() {
     }
     for bytes in [&baked.to_bytes()[..], include_bytes!("../samples/v1.ftbake"), include_bytes!("../samples/v2.ftbake")]
     {
-        let path = across(&Navigation::from_bytes("yard.ftbake", bytes, &mesh).unwrap(), &jumper);
+        let opened = Navigation::from_bytes("yard.ftbake", bytes, &mesh).unwrap();
+        opened.validate().unwrap();
+        let path = across(&opened, &jumper);
         assert!(
             path.points.iter().any(|point| point.link.is_some())
                 && (path.cost - across(&baked, &jumper).cost).abs() < 0.1
@@ -172,6 +176,7 @@ fn an_obstacle_that_never_stops_holds_up_no_other_change() {
         for tick in 1..=4 {
             navigation.move_obstacle(moving, cart(tick)).unwrap();
             assert!(navigation.update(tiles_per_update) > 0);
+            navigation.validate().unwrap();
         }
         assert!(!navigation.is_straight(&Traveller::default(), at(3.0, 4.5), at(6.0, 4.5)).unwrap());
     }
@@ -185,6 +190,7 @@ fn tiles_can_be_taken_out_and_put_back() {
     assert!(bake(&doorway(1.0, 1.0)).load_tiles(&tiles).is_err());
     navigation.add_obstacle(Volume::new([4.0, 0.0, -1.0], [5.0, 2.0, 1.0])).unwrap();
     navigation.load_tiles(&tiles).unwrap();
+    navigation.validate().unwrap();
     navigation.update(usize::MAX);
     assert!((16.2..17.0).contains(&across(&navigation, &walker).length));
 }

@@ -29,6 +29,7 @@ fn any_hit(mut cast: Cast) -> Cast {
 /// Checks each cast, and returns how many hit.
 fn compare(mesh: &Mesh, casts: &[Cast]) -> usize {
     let (mut level, oracle) = (Level::new(mesh), oracle(mesh));
+    level.validate().unwrap();
     for cast in casts {
         let (from, span, radius) = (wide(cast.from), wide(cast.to) - wide(cast.from), f64::from(cast.radius));
         let hit = level.cast(cast);

@@ -28,7 +28,10 @@ fn airspace(x: [f32; 2], spacing: f32) -> AirspaceDef {
 }
 
 fn bake(solids: &[Solid], airspaces: &[AirspaceDef]) -> Navigation {
-    Navigation::bake(&yard(solids), &airspaces.iter().copied().fold(BakeDef::new([]), BakeDef::airspace)).unwrap()
+    let def = airspaces.iter().copied().fold(BakeDef::new([]), BakeDef::airspace);
+    let navigation = Navigation::bake(&yard(solids), &def).unwrap();
+    navigation.validate().unwrap();
+    navigation
 }
 
 fn sky(solids: &[Solid]) -> Navigation {
@@ -95,6 +98,7 @@ fn a_blocker_shuts_a_way_and_removing_it_restores_the_old_answer_as_does_a_bake_
     assert_eq!(fly(&navigation, WEST, EAST).status, PathStatus::Unreachable);
     navigation.move_obstacle(shutter, Volume::new([3.0, 0.0, -6.0], [4.0, 6.0, 0.0]).turned(10.0)).unwrap();
     navigation.update(1);
+    navigation.validate().unwrap();
     assert!(fly(&navigation, WEST, EAST).length > before.length + 0.5);
     navigation.remove_obstacle(shutter).unwrap();
     navigation.update(1);

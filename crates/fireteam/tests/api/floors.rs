@@ -24,6 +24,7 @@ fn add_plane(mesh: &mut Mesh, half: f32, y: f32) {
 }
 
 fn joins(navigation: &Navigation, from: Vec3, to: Vec3) -> bool {
+    navigation.validate().unwrap();
     navigation.is_reachable(&Traveller::default(), from, to).unwrap()
 }
 

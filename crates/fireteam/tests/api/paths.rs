@@ -7,8 +7,13 @@ use fireteam::{ActorDef, Ai, AiDef, Mesh};
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 
-use crate::game::{RED, library, seeded};
+use crate::game::{RED, library, seed, seeded};
 use crate::yard::{across, at, bake, doorway, find, wall, yard};
+
+/// The seed of a test's random point. With the default seed of 1, it is the point's own number.
+fn point_seed(point: u64) -> u64 {
+    seed().wrapping_sub(1).wrapping_mul(10_000).wrapping_add(point)
+}
 
 /// The shortest ways round convex obstacles, by a visibility graph. It knows nothing of the mesh.
 struct Oracle {
@@ -67,7 +72,7 @@ impl Oracle {
 
 #[test]
 fn paths_over_open_ground_with_many_holes_are_close_to_the_true_shortest() {
-    let (mut rng, mut mesh, mut boxes) = (fastrand::Rng::with_seed(1), Mesh::new(), Vec::new());
+    let (mut rng, mut mesh, mut boxes) = (fastrand::Rng::with_seed(seed()), Mesh::new(), Vec::new());
     mesh.add_box([-5.0, -1.0, -5.0], [61.0, 0.0, 61.0], 1).unwrap();
     for lot in (0..49u8).map(|n| Vec2::new(f32::from(n % 7), f32::from(n / 7)) * 8.0 + 4.0) {
         let mut pair = || Vec2::new(rng.f32(), rng.f32());
@@ -81,10 +86,11 @@ fn paths_over_open_ground_with_many_holes_are_close_to_the_true_shortest() {
         }
     }
     let (navigation, oracle) = (Navigation::bake(&mesh, &BakeDef::default()).unwrap(), Oracle::new(&boxes));
+    navigation.validate().unwrap();
     let mut ratios = Vec::new();
-    for seed in 0..300 {
-        let [from, to] =
-            [0, 1000].map(|salt| navigation.random_point(&Traveller::default(), at(0.0, 0.0), 99.0, seed + salt));
+    for seed in (0..300).map(point_seed) {
+        let [from, to] = [0, 1000]
+            .map(|salt| navigation.random_point(&Traveller::default(), at(0.0, 0.0), 99.0, seed.wrapping_add(salt)));
         let [from, to] = [from, to].map(|point| Vec3::from(point.unwrap().unwrap()));
         let path = find(&navigation, &Traveller::default(), from, &Goal::point(to));
         assert_eq!(path.status, PathStatus::Found);
@@ -221,7 +227,9 @@ fn goals_can_be_the_nearest_by_path_a_meeting_or_worth_a_detour() {
 #[test]
 fn a_random_point_is_reachable_and_within_its_radius() {
     let (navigation, from) = (bake(&doorway(0.0, 1.0)), at(-2.0, 0.0));
-    let draw = |seed| Vec3::from(navigation.random_point(&Traveller::default(), from, 6.0, seed).unwrap().unwrap());
+    let draw = |point| {
+        Vec3::from(navigation.random_point(&Traveller::default(), from, 6.0, point_seed(point)).unwrap().unwrap())
+    };
     let points = Vec::from_iter((0..200).map(draw));
     assert!(points.iter().all(|point| point.x < 0.0 && point.distance(from) <= 6.01) && draw(3) == points[3]);
     assert!((70..130).contains(&points.iter().filter(|point| point.z > 0.0).count()));
@@ -241,6 +249,7 @@ proptest! {
             mesh.add_triangles(&[corner, corner + point(6), corner + point(6)].map(Into::into), &[[0, 1, 2]], 1).unwrap();
         }
         let (navigation, walker) = (Navigation::bake(&mesh, &BakeDef::default()).unwrap(), Traveller::default().moves(Moves::CROUCH));
+        prop_assert_eq!(navigation.validate(), Ok(()));
         prop_assert!(!navigation.report().to_string().contains("has no floor"));
         for _ in 0..300 {
             let (from, to) = (point(24), point(24));

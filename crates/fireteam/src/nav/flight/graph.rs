@@ -5,6 +5,7 @@ use glam::IVec3;
 use super::lattice::corners;
 use super::{Air, Lattice, Room};
 use crate::base::math::{self, Vec3};
+use crate::base::validate::{Checked, require};
 use crate::nav::Navigation;
 use crate::nav::def::Block;
 
@@ -249,6 +250,42 @@ impl FlightGraph {
             *volume += ((max - min + 1.0) * lattice.spacing).element_product();
         }
         found.into_values().collect()
+    }
+
+    pub(in crate::nav) fn validate(&self) -> Checked {
+        require(self.buckets.len() == self.lattices.len(), "an airspace has no buckets")?;
+        let is_complete = self.components.len() == self.rooms.len() && self.edges.starts.len() == self.rooms.len() + 1;
+        require(is_complete, "a room has no component or no list of edges")?;
+        for (&(room, airspace), index) in self.rooms.iter().zip(0..) {
+            let lattice = self.lattices.get(usize::from(airspace));
+            require(lattice.is_some_and(|lattice| lattice.holds(&room)), "a room is outside its airspace")?;
+            let mut overlapping = self.rooms_in(airspace.into(), room.ends()).peekable();
+            require(overlapping.peek().is_some(), "a room is missing from its buckets")?;
+            require(overlapping.all(|other| other == index), "two rooms overlap")?;
+            require(self.edges.get(index).is_sorted(), "a room's bridges are not after its other edges")?;
+            for &edge in self.edges.get(index) {
+                self.validate_edge(index, edge)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn validate_edge(&self, from: u32, edge: u32) -> Checked {
+        let is_bridge = edge & BRIDGE != 0;
+        require(!is_bridge || ((edge ^ BRIDGE) as usize) < self.bridges.len(), "an edge's bridge does not exist")?;
+        let to = self.behind(edge);
+        let (other, other_airspace) = self.rooms.get(to as usize).ok_or("an edge leads to no room")?;
+        let (room, airspace) = &self.rooms[from as usize];
+        require(is_bridge == (airspace != other_airspace), "only a bridge may join two airspaces, and each must")?;
+        // A bridge and its way back are added together.
+        let back = if is_bridge { edge ^ 1 } else { from };
+        require(self.edges.get(to).binary_search(&back).is_ok(), "an edge between rooms has no way back")?;
+        require(
+            self.components[from as usize] == self.components[to as usize],
+            "joined rooms are in different components",
+        )?;
+        let gap = room.ends().0.max(other.ends().0) - room.ends().1.min(other.ends().1);
+        require(is_bridge || gap.max(IVec3::ZERO).element_sum() == 1, "an edge joins rooms that share no face")
     }
 
     pub(in crate::nav) fn blocks_hash(&self) -> u64 {

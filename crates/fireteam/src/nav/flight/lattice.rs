@@ -25,6 +25,7 @@ pub(in crate::nav) struct Room {
 
 impl Room {
     pub(super) fn new((min, max): (IVec3, IVec3)) -> Self {
+        debug_assert!(min.min_element() >= 0 && min.cmple(max).all() && max.max_element() <= u16::MAX.into());
         Self { min: min.to_array().map(|at| at as u16), max: max.to_array().map(|at| at as u16) }
     }
 

@@ -174,6 +174,8 @@ impl Frontier {
 
     #[inline(always)]
     fn enter_with<S: Simd>(&mut self, simd: S, graph: &FlightGraph, visit: Visit) {
+        debug_assert!(!self.has(visit.room), "a frontier visits a room once");
+        debug_assert_eq!(visit.estimates, self.estimates.len());
         self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
         let lattice = graph.lattice_of(visit.room);
         let edges = graph.edges.get(visit.room);
@@ -196,6 +198,7 @@ impl Frontier {
             (visit.cost + bridge.length_from(lattice.world(visit.point)) + bridge.to.distance(self.goal) * self.weight)
                 .to_bits()
         }));
+        debug_assert_eq!(self.estimates.len(), visit.estimates + edges.len(), "each edge has one estimate");
         self.visits.push(visit);
         self.offer(graph, self.visits.len() - 1);
     }

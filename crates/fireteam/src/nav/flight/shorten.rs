@@ -58,6 +58,7 @@ fn pull(air: Air<'_>, points: &[Vec3], kept: &mut Vec<Vec3>) {
                 hidden = probe;
             }
         }
+        debug_assert!(at < seen && seen <= last, "each jump goes forwards");
         at = seen;
     }
     kept.push(points[last]);

@@ -30,7 +30,9 @@ fn bake(mut is_solid: impl FnMut(IVec3) -> bool) -> (Navigation, Vec<IVec3>) {
     for cell in solid {
         voxels.fill(cell.to_array().map(i32::cast_unsigned)).unwrap();
     }
-    (Navigation::bake(&voxels, &def()).unwrap(), free)
+    let navigation = Navigation::bake(&voxels, &def()).unwrap();
+    navigation.validate().unwrap();
+    (navigation, free)
 }
 
 fn rooms_holding(graph: &FlightGraph, cell: IVec3) -> Vec<usize> {
@@ -135,4 +137,16 @@ fn a_small_budget_gives_a_piece_of_a_path() {
     assert_eq!(search.find(air, from, Vec3::splat(10.5), false, 3).0, PathStatus::OutOfBudget);
     assert_eq!(search.points[0], from);
     assert_eq!(search.find(air, from, Vec3::splat(10.5), false, 1000).0, PathStatus::Found);
+}
+
+#[test]
+fn the_validator_notices_a_wrong_component_and_an_overlap() {
+    let (navigation, _) = bake(|cell| cell.x == 5 && cell.y < 8);
+    let mut graph = FlightGraph::new(&navigation);
+    graph.components[1] += 1;
+    assert!(graph.validate().is_err());
+
+    let mut graph = FlightGraph::new(&navigation);
+    graph.rooms[0].0 = Room::new((IVec3::ZERO, IVec3::splat(SIDE - 1)));
+    assert_eq!(graph.validate(), Err("two rooms overlap"));
 }

@@ -132,6 +132,7 @@ pub(in crate::nav) fn voxelise(lattice: &Lattice, radius: f32, geometry: &Geomet
             for seed in steps(size.x).map(|x| IVec3::new(x, y, z)).map(|corner| (corner, corner + (side - 1))) {
                 if taken.is_free(seed) {
                     let room = taken.grow(seed);
+                    debug_assert!(taken.is_free(room), "a room grows only over free samples");
                     taken.take(room);
                     rooms.push(Room::new(room));
                 }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::{NONE, NavMesh};
+use crate::base::validate::{Checked, require};
 use crate::nav::tile::TileKey;
 
 /// Each tile lists its polygons in this many buckets each way. More makes shorter lists, and lists a polygon more often.
@@ -57,6 +58,7 @@ impl Buckets {
                 entries[starts[bucket] as usize] = (polygon as u32, corners);
             });
         }
+        debug_assert_eq!(starts[0], 0, "every entry that was counted has been filled");
         Self { starts, entries, table: Self::table(&navmesh.keys) }
     }
 
@@ -73,6 +75,23 @@ impl Buckets {
             tiles[(x * size[1] + z) as usize] = tile;
         }
         Some(TileTable { least, size, tiles })
+    }
+
+    pub(super) fn validate(&self, navmesh: &NavMesh) -> Checked {
+        require(self.starts.len() == navmesh.keys.len() * BUCKETS * BUCKETS + 1, "a tile has no buckets")?;
+        let is_whole = self.starts.is_sorted() && self.starts.last() == Some(&(self.entries.len() as u32));
+        require(is_whole, "the buckets do not cover their entries")?;
+        for (tile, key) in navmesh.keys.iter().enumerate() {
+            require(navmesh.tile(*key) == Some(tile), "a tile is not found by its key")?;
+        }
+        for (polygon, index) in navmesh.polygons.iter().zip(0..) {
+            let tile = polygon.source.0 as usize;
+            let (min, max) = navmesh.bounds(index);
+            let corners = [min, max].map(|corner| navmesh.on_tile(tile, corner));
+            let is_listed = touched(tile, corners).all(|bucket| self.of(bucket).contains(&(index, corners)));
+            require(is_listed, "a polygon is missing from a bucket")?;
+        }
+        Ok(())
     }
 
     fn of(&self, bucket: usize) -> &[(u32, [[u8; 2]; 2])] {

@@ -226,6 +226,7 @@ impl Search<'_> {
     fn relax(&mut self, from: u32, to: u32, cost: f32, link: Option<LinkId>) {
         let source = self.points[from as usize];
         let target = self.points[to as usize];
+        debug_assert!(source.is_closed, "only a point whose cost is final is gone on from");
         let cost = source.cost + cost;
         let to_go = (self.goal - target.position).flat().length();
         let is_better = !target.is_closed && cost < target.cost && cost + to_go <= self.bound;

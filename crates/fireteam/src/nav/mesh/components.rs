@@ -1,6 +1,7 @@
 //! The connected components of a navmesh, and which of them touch.
 
 use super::{Endpoint, Ground, NONE, NavMesh};
+use crate::base::validate::{Checked, require};
 use crate::nav::tile::Area;
 
 #[derive(Debug, Default)]
@@ -48,6 +49,7 @@ impl Components {
                 }
             }
         }
+        debug_assert!(!components.members.contains(&NONE), "every polygon is in a component");
         components.borders.sort_unstable();
         components.borders.dedup();
         components
@@ -59,6 +61,28 @@ impl Components {
 
     pub(super) fn of(&self, polygon: u32) -> u32 {
         self.members[polygon as usize]
+    }
+
+    /// Checks the components that [`by_area`](Self::by_area) made for a navmesh whose edges are sound.
+    pub(super) fn validate(&self, navmesh: &NavMesh) -> Checked {
+        require(self.members.len() == navmesh.polygons.len(), "a polygon has no component")?;
+        require(self.borders.is_sorted(), "the borders between components are out of order")?;
+        for (polygon, index) in navmesh.polygons.iter().zip(0..) {
+            let own = self.of(index);
+            require(self.areas.get(own as usize) == Some(&polygon.area), "a polygon's area is not its component's")?;
+            for edge in navmesh.portals(index) {
+                let other = self.of(edge.neighbour);
+                if navmesh.polygons[edge.neighbour as usize].area == polygon.area {
+                    require(own == other, "two joined polygons of one area are in different components")?;
+                } else {
+                    require(
+                        self.borders.binary_search(&(own, other)).is_ok(),
+                        "a border between components is missing",
+                    )?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -47,6 +47,7 @@ struct Stitcher {
 impl Stitcher {
     fn pair(&mut self, baked_edges: [usize; 2], [from, to]: [[i32; 2]; 2]) {
         let number = self.spans.len();
+        debug_assert!(number.is_multiple_of(2), "spans are added in pairs");
         self.spans.extend([
             SharedSpan { baked: baked_edges[0], ends: [from, to], number },
             SharedSpan { baked: baked_edges[1], ends: [to, from], number: number + 1 },

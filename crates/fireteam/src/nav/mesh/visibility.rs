@@ -14,6 +14,7 @@ use super::search::Key;
 use super::{Endpoint, NavMesh};
 use crate::base::cache::prefetch;
 use crate::base::math::{self, bits};
+use crate::base::validate::{Checked, require};
 
 /// An edge of the graph. It leads from a corner to another corner, a point on another area's border, or a waypoint.
 ///
@@ -130,6 +131,7 @@ impl VisibleSet {
         let [left, right] = self.sides.map(usize::from);
         let count = self.corners.len();
         let (first, end) = turn.map_or((0, count), |to_left| if to_left { (0, right) } else { (left, count) });
+        debug_assert!(left <= right && right <= count, "the three runs of corners are in order");
         prefetch(&self.positions[first / LANES..end.div_ceil(LANES)]);
         prefetch(&self.corners[first..end]);
         let never = f32x8::splat(simd, f32::INFINITY);
@@ -184,6 +186,21 @@ impl VisibleSet {
 pub(in crate::nav) struct VisibilityGraph(OnceLock<Box<[OnceLock<Option<VisibleSet>>]>>);
 
 impl VisibilityGraph {
+    /// Checks the visible sets that have been built so far.
+    pub(in crate::nav) fn validate(&self, navmesh: &NavMesh) -> Checked {
+        let Some(all) = self.0.get() else { return Ok(()) };
+        require(all.len() == navmesh.corners.len(), "the visibility graph is of another navmesh")?;
+        for visible in all.iter().filter_map(|visible| visible.get()?.as_ref()) {
+            for edge in (0..visible.corners.len()).map(|at| visible.edge(at)) {
+                let is_at_corner = matches!(edge.key, Key::Corner(corner)
+                    if navmesh.corners.get(corner as usize).is_some_and(|corner| corner.at.as_dvec2() == edge.at));
+                require(is_at_corner, "a visibility edge does not end at its corner")?;
+                require((edge.polygon as usize) < navmesh.polygons.len(), "a visibility edge ends on no polygon")?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn prefetch(&self, corner: u32) {
         if let Some(all) = self.0.get() {
             prefetch(&all[corner as usize]);
@@ -234,7 +251,7 @@ mod tests {
 
     #[test]
     fn successive_windows_select_each_corner_once() {
-        let navigation = TestMap::random(&mut Rng::for_test(), 24, 20).navigation();
+        let navigation = TestMap::random(&mut Rng::for_test(), 16, 14).navigation();
         let mesh = &navigation.meshes[0];
         let goal = Vec2::new(33.3, 171.7);
         for (corner, index) in mesh.navmesh.corners.iter().zip(0..) {

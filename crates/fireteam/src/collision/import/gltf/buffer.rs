@@ -132,7 +132,7 @@ fn decode(view: &Compressed, encoded: &[u8]) -> Result<Vec<u8>, String> {
         ("ATTRIBUTES", _) => {
             attributes!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32)
         }
-        ("TRIANGLES", 2 | 4) if count % 3 == 0 => meshopt::decode_index_buffer(encoded, count).map(narrow),
+        ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => meshopt::decode_index_buffer(encoded, count).map(narrow),
         ("INDICES", 2 | 4) => meshopt::decode_index_sequence(encoded, count).map(narrow),
         (mode, _) => return Err(format!("{count} values of {stride} bytes do not suit the mode {mode:.20}")),
     };

@@ -185,6 +185,7 @@ impl Search {
     }
 
     fn push(&mut self, node: Node, estimate: f64) {
+        debug_assert!((node.root as usize) < self.roots.len(), "an interval is seen from a root");
         self.queue(self.nodes.len() as u32, estimate);
         self.nodes.push(node);
     }
@@ -291,6 +292,8 @@ impl Run<'_> {
             self.ground.visibility.prefetch(corner);
             crate::base::cache::prefetch(&self.ground.navmesh.polygons[root.polygon as usize].area);
         }
+        debug_assert!(root.parent == NONE || root.parent < index, "a root's parent comes before it");
+        debug_assert_eq!(search.added.len(), search.roots.len());
         search.roots.push(root);
         search.added.push(-1.0);
         search.queue(IS_ROOT | index, root.cost + to_go * HEURISTIC_WEIGHT);
