@@ -44,7 +44,8 @@ pub(crate) fn draw(ai: Res<Fireteam>, agents: Query<&ActorHandle, With<Inspect>>
                     gizmos.circle(flat.to_isometry(), radius, colour);
                 }
                 Some(Shape::Cone { apex, direction, radius, half_angle }) => {
-                    let (apex, ahead) = (Vec3::from(apex), Vec3::from(direction) * radius);
+                    let apex = Vec3::from(apex);
+                    let ahead = Vec3::from(direction) * radius;
                     let rim = (-12..=12i8)
                         .map(|step| apex + ahead.rotate_y(half_angle.to_radians() * f32::from(step) / 12.0));
                     gizmos.linestrip([apex].into_iter().chain(rim).chain([apex]), colour);

@@ -35,7 +35,8 @@ pub struct BakeSettings(pub BakeDef);
 pub struct BuiltInLevel(pub Level);
 
 fn gather(parts: &Query<(Entity, Ref<LevelGeometry>)>, transforms: &TransformHelper) -> Result<Mesh, Error> {
-    let (mut whole, mut parts) = (Mesh::new(), Vec::from_iter(parts));
+    let mut whole = Mesh::new();
+    let mut parts = Vec::from_iter(parts);
     parts.sort_by_key(|(entity, _)| entity.index_u32());
     for (entity, part) in parts {
         let placing = transforms.compute_global_transform(entity).unwrap_or_default().affine();

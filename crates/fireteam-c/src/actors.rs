@@ -127,7 +127,8 @@ pub unsafe extern "C" fn ft_actor_add(
 ) -> FtResult {
     guard(|| {
         with(ai, |ai: &mut Ai| {
-            let (given, actor) = (unsafe { take("def", def) }?, needed("actor", actor)?);
+            let given = unsafe { take("def", def) }?;
+            let actor = needed("actor", actor)?;
             let mut def = ActorDef::new(team_of(given.team)?).at(given.position);
             if given.entity != 0 {
                 def = def.entity(given.entity);
@@ -380,9 +381,11 @@ pub unsafe extern "C" fn ft_agent_key(
 pub unsafe extern "C" fn ft_agent_intent(ai: FtHandle, agent: FtActor, intent: *mut FtIntent) -> FtResult {
     guard(|| {
         with(ai, |ai: &mut Ai| {
-            let (own, target) = (ai.intent(ActorId::from_bits(agent))?, bits(ai.target(ActorId::from_bits(agent))?));
+            let own = ai.intent(ActorId::from_bits(agent))?;
+            let target = bits(ai.target(ActorId::from_bits(agent))?);
             let [velocity, facing, aim, muzzle] = [own.velocity, own.facing, own.aim, own.muzzle].map(Into::into);
-            let (gait, aligned) = (own.gait.number(), own.aligned.into());
+            let gait = own.gait.number();
+            let aligned = own.aligned.into();
             unsafe {
                 give_struct(
                     FtIntent {

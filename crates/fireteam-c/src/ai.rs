@@ -139,7 +139,8 @@ fn waiting(ai: &Ai, status: StepStatus) -> usize {
 pub extern "C" fn ft_ai_begin_step(ai: FtHandle, casts: Option<&mut usize>) -> FtResult {
     guard(|| {
         with(ai, |ai: &mut Ai| {
-            let (casts, status) = (needed("casts", casts)?, ai.begin_step()?);
+            let casts = needed("casts", casts)?;
+            let status = ai.begin_step()?;
             *casts = waiting(ai, status);
             Ok(())
         })
@@ -189,7 +190,8 @@ pub unsafe extern "C" fn ft_ai_continue_step(
                     .iter()
                     .map(|stopped| (*stopped != 0).then(|| Hit::new(0.0, [0.0; 3]))),
             );
-            let (casts, status) = (needed("casts", casts)?, ai.continue_step(&hits)?);
+            let casts = needed("casts", casts)?;
+            let status = ai.continue_step(&hits)?;
             *casts = waiting(ai, status);
             Ok(())
         })

@@ -116,15 +116,13 @@ fn detail(ai: FtHandle, index: usize, name: &str) -> Outcome<Detail> {
     let event = with(ai, |ai: &mut Ai| {
         ai.events().get(index).cloned().ok_or_else(|| invalid("index", "the last step had no such event"))
     })?;
-    let (report, argument) = (
-        event.report(),
-        match &event.kind {
+    let report = event.report();
+    let argument = match &event.kind {
             EventKind::ActionStarted(action) => {
                 action.value(name).map(Detail::from).or(action.text(name).map(Detail::from))
             }
             _ => None,
-        },
-    );
+        };
     let own = report.details.iter().find(|(known, _)| *known == name).map(|(_, detail)| detail.clone());
     let found = own.or(argument).or((name == "type").then(|| Detail::from(&report.kind)));
     found.ok_or_else(|| Fault(FtResult::Unknown, format!("a `{}` event has no `{name}`", report.kind)))

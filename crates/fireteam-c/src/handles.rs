@@ -15,7 +15,8 @@ type Registry = (FtHandle, BTreeMap<FtHandle, Arc<dyn Any + Send + Sync>>);
 static OBJECTS: RwLock<Registry> = RwLock::new((0, BTreeMap::new()));
 
 pub(crate) fn create<T: Send + 'static>(out: Option<&mut FtHandle>, make: impl FnOnce() -> Outcome<T>) -> Outcome {
-    let (out, object) = (needed("result", out)?, make()?);
+    let out = needed("result", out)?;
+    let object = make()?;
     let mut objects = OBJECTS.write().unwrap_or_else(PoisonError::into_inner);
     objects.0 += 1;
     *out = objects.0;

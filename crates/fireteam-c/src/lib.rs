@@ -17,7 +17,8 @@ mod tactics;
 /// With `FIRETEAM_WRITE` set, this writes it.
 #[test]
 fn the_header_is_current() {
-    let (folder, mut header) = (std::path::Path::new(env!("CARGO_MANIFEST_DIR")), Vec::new());
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut header = Vec::new();
     let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).unwrap();
     cbindgen::Builder::new()
         .with_config(config)

@@ -86,8 +86,8 @@ pub unsafe extern "C" fn ft_navigation_bake(
 ) -> FtResult {
     guard(|| {
         create(navigation, || {
-            let (given, or) =
-                (unsafe { take("def", def) }?, |size: f32, usual: f32| if size == 0.0 { usual } else { size });
+            let given = unsafe { take("def", def) }?;
+            let or = |size: f32, usual: f32| if size == 0.0 { usual } else { size };
             let mut def = BakeDef::new([BodyDef::new("human", or(given.radius, 0.3), or(given.height, 1.8))])
                 .space(given.space.space()?);
             if given.clockwise != 0 {
@@ -139,7 +139,8 @@ pub unsafe extern "C" fn ft_navigation_load(
 pub extern "C" fn ft_navigation_add_link(navigation: FtHandle, kind: u32, from: FtVec3, to: FtVec3) -> FtResult {
     guard(|| {
         with(navigation, |navigation: &mut Navigation| {
-            let (kind, mut changed) = (LinkKind::numbered("kind", kind)?, navigation.clone());
+            let kind = LinkKind::numbered("kind", kind)?;
+            let mut changed = navigation.clone();
             let link = LinkDef::new(kind, changed.add_waypoint(from)?, changed.add_waypoint(to)?);
             changed.add_link(link)?;
             *navigation = changed;
@@ -161,11 +162,9 @@ pub unsafe extern "C" fn ft_navigation_find_path(
 ) -> FtResult {
     guard(|| {
         with(navigation, |navigation: &mut Navigation| {
-            let (mut pathfinder, traveller) = (
-                Pathfinder::new(),
-                Traveller::default()
-                    .moves(Moves::JUMP | Moves::DROP | Moves::LADDER | Moves::SWIM | Moves::CROUCH | Moves::SPECIAL),
-            );
+            let mut pathfinder = Pathfinder::new();
+            let traveller = Traveller::default()
+                    .moves(Moves::JUMP | Moves::DROP | Moves::LADDER | Moves::SWIM | Moves::CROUCH | Moves::SPECIAL);
             let path = if fly != 0 {
                 pathfinder.fly(navigation, &traveller, from, to)
             } else {

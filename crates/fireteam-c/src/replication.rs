@@ -198,8 +198,9 @@ fn flat_replica(replica: Replica) -> FtReplica {
         [replica.position, replica.facing, replica.aim, replica.muzzle].map(Into::into);
     let [alive, aiming, aligned, returning] =
         [replica.alive, replica.aiming, replica.aligned, replica.returning].map(Into::into);
-    let (actor, entity, distance) =
-        (replica.actor.to_bits(), replica.entity.unwrap_or(0), replica.distance.unwrap_or(0.0));
+    let actor = replica.actor.to_bits();
+    let entity = replica.entity.unwrap_or(0);
+    let distance = replica.distance.unwrap_or(0.0);
     FtReplica {
         size: 0,
         team: replica.team.0.into(),

@@ -22,8 +22,8 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
 /// Advice for a path that would be right on a system that ignores the case of letters.
 fn other_case(path: &Path) -> Option<String> {
     let missing = path.ancestors().take_while(|part| !part.as_os_str().is_empty() && !part.exists()).last()?;
-    let (name, folder) =
-        (missing.file_name()?.to_string_lossy().to_lowercase(), Path::new(".").join(missing.parent()?));
+    let name = missing.file_name()?.to_string_lossy().to_lowercase();
+    let folder = Path::new(".").join(missing.parent()?);
     let names = folder.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
     let meant = names.filter(|known| known.to_lowercase() == name).min()?;
     Some(format!("; did you mean `{meant}`? The case of its letters differs"))

@@ -85,7 +85,8 @@ fn is_newline(c: char) -> bool {
 impl Scanner<'_> {
     /// Deals with what starts at `c`, and returns its length.
     fn token(&mut self, c: char) -> Result<usize, Fault> {
-        let (at, rest) = (self.at, &self.source[self.at..]);
+        let at = self.at;
+        let rest = &self.source[self.at..];
         let comment = match c {
             '/' if rest.starts_with("//") => rest.find(is_newline).unwrap_or(rest.len()),
             '/' if rest.starts_with("/*") => block_comment(rest).ok_or((at, "this comment is never closed".into()))?,
@@ -166,7 +167,9 @@ impl Scanner<'_> {
 
 /// The length of the comment that `text` starts with. Comments nest.
 fn block_comment(text: &str) -> Option<usize> {
-    let (bytes, mut depth, mut at) = (text.as_bytes(), 1, 2);
+    let bytes = text.as_bytes();
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 {
         match bytes.get(at..at + 2)? {
             b"/*" => (depth, at) = (depth + 1, at + 2),

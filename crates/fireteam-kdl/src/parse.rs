@@ -41,14 +41,16 @@ impl Parser<'_> {
     fn nodes(&self, pieces: &mut impl Iterator<Item = Piece>) -> (Vec<Node>, usize) {
         let mut nodes: Vec<Node> = Vec::new();
         // Whether the last head became the last node, and whether it has had its braces.
-        let (mut kept, mut has_children) = (false, false);
+        let mut kept = false;
+        let mut has_children = false;
         let mut is_head_commented = false;
         while let Some(piece) = pieces.next() {
             match piece {
                 Piece::Head(range) => {
                     is_head_commented = range.len() > 2 && self.text[range.clone()].starts_with("/-");
                     let node = if is_head_commented { None } else { self.head(range) };
-                    (kept, has_children) = (node.is_some(), false);
+                    kept = node.is_some();
+                    has_children = false;
                     nodes.extend(node);
                 }
                 Piece::Open { at, commented, detached } => {
@@ -60,7 +62,8 @@ impl Parser<'_> {
                     if detached || std::mem::replace(&mut has_children, true) {
                         self.error(at, "this `{` belongs to no node: put it on the same line as its node");
                     } else if let Some(node) = nodes.last_mut().filter(|_| kept) {
-                        (node.children, node.end) = (children, end);
+                        node.children = children;
+                        node.end = end;
                     }
                 }
                 Piece::Close(at) => return (nodes, at + 1),

@@ -46,7 +46,7 @@ impl Ai {
     /// It must have been baked in this AI's [`Space`](crate::Space). Moves that are under way find new paths.
     pub fn set_navigation(&mut self, navigation: impl Into<Arc<Navigation>>) -> Result<(), Error> {
         let navigation = navigation.into();
-        let whole = if self.is_recording() { navigation.to_whole() } else { Vec::new() };
+        let whole = if self.is_recording() { navigation.to_recording() } else { Vec::new() };
         let Engine { state, scratch, space, .. } = self.command(Command::SetNavigation(&whole))?;
         if navigation.space() != *space {
             return Err(Error::invalid("navigation", "it was baked with other axes or units: see `BakeDef::space`"));
@@ -185,7 +185,8 @@ impl Ai {
     /// The line of an agent's patrol, for drawing or checking: its points, or for a flyer, many along its spline.
     pub fn patrol(&self, agent: ActorId) -> Result<impl Iterator<Item = [f32; 3]> + '_, Error> {
         let (agent, def) = self.engine().agent(agent)?;
-        let (points, flies) = (agent.mover.patrol.points.as_deref().unwrap_or_default(), def.flies());
+        let points = agent.mover.patrol.points.as_deref().unwrap_or_default();
+        let flies = def.flies();
         let count = if flies { spline::samples(points) } else { points.len() as u32 };
         Ok((0..count).map(move |at| {
             self.engine().space.point_out(if flies { spline::at(points, at) } else { points[at as usize] })

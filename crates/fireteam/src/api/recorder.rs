@@ -55,7 +55,7 @@ impl Recorder {
         let tick = engine.state.tick.0;
         match now.zip(before).and_then(|(now, before)| now.change_since(before)) {
             Some(change) => self.tape.push(tick, &Command::ChangeNavigation(&encode(&change))),
-            None => self.tape.push(tick, &Command::SwapNavigation(now.map(Navigation::to_whole).as_deref())),
+            None => self.tape.push(tick, &Command::SwapNavigation(now.map(Navigation::to_recording).as_deref())),
         }
     }
 
@@ -97,7 +97,7 @@ impl Ai {
         let mut recorder =
             Recorder { tape: Tape::default(), sources: engine.library.0.sources.clone(), unedited: None };
         if let Some(navigation) = navigation(engine) {
-            recorder.record(&Command::SetNavigation(&navigation.to_whole()), engine);
+            recorder.record(&Command::SetNavigation(&navigation.to_recording()), engine);
         }
         recorder.record_state(engine);
         self.recorder = Some(recorder);

@@ -115,8 +115,10 @@ impl Ai {
     /// Just the velocity of an agent's [`intent`](Self::intent). It is much quicker, for bodies that nobody is drawing.
     #[inline]
     pub fn velocity(&self, agent: ActorId) -> Result<[f32; 3], Error> {
-        let (body, (agent, _)) = (self.engine().body(agent)?, self.engine().agent(agent)?);
-        let (mover, is_still) = (&agent.mover, agent.clock.is_stopped() || !body.alive);
+        let body = self.engine().body(agent)?;
+        let (agent, _) = self.engine().agent(agent)?;
+        let mover = &agent.mover;
+        let is_still = agent.clock.is_stopped() || !body.alive;
         Ok(if is_still {
             [0.0; 3]
         } else {
@@ -126,11 +128,13 @@ impl Ai {
 
     /// How an agent wants to move, and where it is aiming.
     pub fn intent(&self, agent: ActorId) -> Result<Intent, Error> {
-        let (body, (agent, def)) = (self.engine().body(agent)?, self.engine().agent(agent)?);
-        let (mover, (barrel, muzzle)) =
-            (&agent.mover, agent.aim.pose(&def.weapon.aim, body, &agent.attributes.numbers));
+        let body = self.engine().body(agent)?;
+        let (agent, def) = self.engine().agent(agent)?;
+        let mover = &agent.mover;
+        let (barrel, muzzle) = agent.aim.pose(&def.weapon.aim, body, &agent.attributes.numbers);
         let is_still = agent.clock.is_stopped() || !body.alive;
-        let (facing, velocity) = (body.facing.flat(), if is_still { Vec2::ZERO } else { mover.velocity });
+        let facing = body.facing.flat();
+        let velocity = if is_still { Vec2::ZERO } else { mover.velocity };
         Ok(Intent {
             velocity: self.engine().space.point_out(Vec3::new(
                 velocity.x,
@@ -152,7 +156,8 @@ impl Ai {
 
     /// The upgrades that an agent's definition lists, that its tags allow, and that have a level left.
     pub fn upgrades(&self, agent: ActorId) -> Result<impl Iterator<Item = Upgrade> + '_, Error> {
-        let ((agent, def), combat) = (self.engine().agent(agent)?, &self.engine().library.0.symbols.combat);
+        let (agent, def) = self.engine().agent(agent)?;
+        let combat = &self.engine().library.0.symbols.combat;
         Ok(def.upgrades.iter().map(|at| &combat.upgrades[usize::from(*at)]).filter_map(|upgrade| {
             Some(Upgrade {
                 level: upgrade.next_level(&agent.attributes, combat).ok()?,

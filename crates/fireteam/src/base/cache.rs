@@ -7,7 +7,8 @@ const MOST: usize = 1024;
 /// Starts to bring a value into the cache, and does not wait for it.
 #[inline(always)]
 pub(crate) fn prefetch<T: ?Sized>(value: &T) {
-    let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(MOST));
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    let size = size_of_val(value).min(MOST);
     let mut offset = 0;
     while offset < size {
         line(start.wrapping_add(offset));

@@ -91,7 +91,8 @@ impl Frame {
         if yaw == 0.0 && pitch == 0.0 {
             return *self;
         }
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (sin_cos(yaw), sin_cos(pitch));
+        let (sin_yaw, cos_yaw) = sin_cos(yaw);
+        let (sin_pitch, cos_pitch) = sin_cos(pitch);
         let level = self.forward * cos_yaw + self.right * sin_yaw;
         Self {
             right: self.right * cos_yaw - self.forward * sin_yaw,
@@ -102,7 +103,9 @@ impl Frame {
 
     /// The yaw and pitch that point along `direction`. Along `up` itself any yaw does, and the yaw is `None`.
     pub(crate) fn angles(&self, direction: Vec3) -> (Option<f32>, f32) {
-        let (right, up, forward) = (direction.dot(self.right), direction.dot(self.up), direction.dot(self.forward));
+        let right = direction.dot(self.right);
+        let up = direction.dot(self.up);
+        let forward = direction.dot(self.forward);
         let level = (right * right + forward * forward).sqrt();
         ((level > 1e-4 * up.abs()).then(|| atan2(right, forward)), atan2(up, level))
     }

@@ -156,7 +156,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
 
     /// Starts a node, or gives it another turn.
     pub(super) fn run(&mut self, node: usize) -> Flow {
-        let (fresh, body) = (!self.is_running(node), node + 1);
+        let fresh = !self.is_running(node);
+        let body = node + 1;
         let flow = match &self.tree.nodes[node].op {
             Op::Sequence => self.sequence(node, fresh),
             Op::Selector => self.selector(node, fresh),
@@ -260,7 +261,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 self.cx.view.emit(EventKind::StateExited { state: label.clone(), aborted });
             }
             Op::Cooldown { seconds, .. } => {
-                let (word, ready) = (self.word(node), self.cx.after(self.cx.number(*seconds)));
+                let word = self.word(node);
+                let ready = self.cx.after(self.cx.number(*seconds));
                 self.cx.agent.brain.write(word + 1, &ready);
             }
             _ => {}
@@ -319,7 +321,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     /// Looks at the guards on the way into a branch that is not running. Returns one that has begun to pass and that
     /// aborts lower priorities, if the branch would now be let in.
     fn watch(&mut self, node: usize) -> Option<usize> {
-        let (tree, word) = (self.tree, self.word(node));
+        let tree = self.tree;
+        let word = self.word(node);
         if !tree.nodes[node].watches {
             return None;
         }
@@ -400,7 +403,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     fn parallel(&mut self, node: usize, fresh: bool, waits: bool) -> Flow {
-        let (main, word) = (node + 1, self.word(node));
+        let main = node + 1;
+        let word = self.word(node);
         // A branch beside a task may have something to do first.
         self.require_walk();
         let mut flow = Flow::Running;
@@ -428,7 +432,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
 
     fn draw(&mut self, node: usize, weights: &[Number]) -> Option<usize> {
         let total: f32 = weights.iter().map(|weight| self.cx.number(*weight)).sum();
-        let (mut left, mut drawn) = (self.cx.random() * total, None);
+        let mut left = self.cx.random() * total;
+        let mut drawn = None;
         for (child, weight) in self.tree.children(node).zip(weights.iter().map(|weight| self.cx.number(*weight))) {
             if weight > 0.0 && left >= 0.0 {
                 drawn = Some(child);
@@ -457,7 +462,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     fn repeat(&mut self, node: usize, fresh: bool, count: Option<Number>) -> Flow {
-        let (body, word) = (node + 1, self.word(node));
+        let body = node + 1;
+        let word = self.word(node);
         let goal = count.map(|count| (self.cx.number(count) + 0.5) as u32);
         let mut done: u32 = if fresh { 0 } else { self.cx.agent.brain.read(word) };
         let mut may_start = true;
@@ -508,7 +514,8 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     fn service(&mut self, node: usize, fresh: bool, every: Option<Number>) -> Flow {
-        let (task, word) = (node + 1, self.word(node));
+        let task = node + 1;
+        let word = self.word(node);
         let mut next: Tick = self.cx.agent.brain.read(word);
         let starts = self.ended.is_none() && (fresh || self.cx.now() >= next);
         if self.is_running(task) || starts {

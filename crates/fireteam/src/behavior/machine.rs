@@ -102,7 +102,9 @@ impl Interpreter<'_, '_> {
 
     /// Offers an event to the running states, innermost first. Returns whether that has interrupted anything.
     fn dispatch(&mut self, brain_event: &BrainEvent, offer: Offer) -> bool {
-        let (tree, mut taken, mut interrupts) = (self.tree, usize::MAX, false);
+        let tree = self.tree;
+        let mut taken = usize::MAX;
+        let mut interrupts = false;
         if self.cx.agent.muted.contains(&brain_event.event) {
             return false;
         }
@@ -131,7 +133,8 @@ impl Interpreter<'_, '_> {
 
     /// Tries a state's handlers until one does not fail. One that is still busy with the last such event drops this one.
     fn handle(&mut self, state: usize, brain_event: &BrainEvent, offer: Offer) -> Flow {
-        let (tree, word) = (self.tree, self.word(state) + 1);
+        let tree = self.tree;
+        let word = self.word(state) + 1;
         for handler in tree.children(state) {
             let Op::Handler(filter) = &tree.nodes[handler].op else { break };
             // An event that is offered on every think must not keep writing to the keys of a handler that is busy.
@@ -181,7 +184,8 @@ impl Interpreter<'_, '_> {
 
     /// A state of a machine. It never ends by itself.
     pub(super) fn state(&mut self, node: usize, fresh: bool, label: &Name) -> Flow {
-        let (word, [_, enter, body]) = (self.word(node), self.parts(node));
+        let word = self.word(node);
+        let [_, enter, body] = self.parts(node);
         self.require_walk();
         if fresh {
             self.cx.view.emit(EventKind::StateEntered { state: label.clone() });
@@ -250,7 +254,8 @@ impl Interpreter<'_, '_> {
 
     /// Of two in one turn, the first wins.
     pub(super) fn goto(&mut self, node: usize, jump: &Jump) -> Flow {
-        let (owner, word) = (usize::from(jump.owner), self.word(jump.owner.into()));
+        let owner = usize::from(jump.owner);
+        let word = self.word(jump.owner.into());
         if self.is_running(owner) && self.cx.agent.brain.read::<u32>(word) == 0 {
             self.cx.agent.brain.write(word, &(node as u32));
         }

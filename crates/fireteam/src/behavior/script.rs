@@ -7,7 +7,8 @@ use super::{Cause, Op, Step};
 impl Interpreter<'_, '_> {
     /// Its second word is the step that it has got to.
     pub(super) fn script(&mut self, node: usize, fresh: bool, labels: &[u16]) -> Flow {
-        let (tree, word) = (self.tree, self.word(node));
+        let tree = self.tree;
+        let word = self.word(node);
         let mut at = if fresh { self.begin_jumps(node) } else { self.cx.agent.brain.read::<u32>(word + 1) as usize };
         self.require_walk();
         for step in tree.children(node).filter(|step| *step != at) {
@@ -61,7 +62,8 @@ impl Interpreter<'_, '_> {
             self.run_again_and_again(node + 1);
             return Flow::Running;
         }
-        let (now, before) = (self.cx.now(), self.cx.agent.brain.failure.take());
+        let now = self.cx.now();
+        let before = self.cx.agent.brain.failure.take();
         let flow = match step.timeout {
             Some(seconds) => self.timeout(node, fresh, seconds),
             None => self.run(node + 1),

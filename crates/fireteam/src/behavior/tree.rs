@@ -218,7 +218,8 @@ impl Tree {
 
     /// `first` and its later siblings under `parent`.
     pub(crate) fn siblings(&self, parent: usize, first: usize) -> impl Iterator<Item = usize> {
-        let (mut next, end) = (first, self.nodes[parent].end as usize);
+        let mut next = first;
+        let end = self.nodes[parent].end as usize;
         std::iter::from_fn(move || {
             let child = (next < end).then_some(next)?;
             next = self.nodes[child].end as usize;

@@ -3,7 +3,7 @@
 use crate::base::error::Error;
 use crate::base::math::{LARGEST, Vec3, is_sane};
 
-/// How many triangles a mesh can have.
+/// How many triangles a mesh can have. The hierarchy's greatest depth is sized for this many.
 pub(crate) const MAX_TRIANGLES: usize = 16_000_000;
 
 /// Each side of a box as four of its corners, anticlockwise from outside. A corner's bits choose the high x, y and z.
@@ -12,9 +12,9 @@ const BOX_SIDES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 
 /// What says which side of a triangle is its front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Winding {
-    /// The game gave its corners, so the game's [`Space`](crate::Space) says.
+    /// The game gave the triangle's corners, so the game's [`Space`](crate::Space) says.
     Game,
-    /// It is from a box or a file, and `(b - a) × (c - a)` points out of its front in any space.
+    /// The triangle is from a box or a file, and `(b - a) × (c - a)` points out of its front in any space.
     CrossProduct,
 }
 
@@ -39,7 +39,7 @@ impl Mesh {
     ///
     /// For a bake, their corners go round in the order that the game's [`Space`](crate::Space) has.
     pub fn add_triangles(&mut self, vertices: &[[f32; 3]], triangles: &[[u32; 3]], layers: u32) -> Result<(), Error> {
-        self.check_room(triangles.len())?;
+        self.check_capacity(triangles.len())?;
         for &index in triangles.as_flattened() {
             let vertex = vertices.get(index as usize).ok_or_else(|| {
                 Error::invalid("triangles", format!("index {index} is beyond the {} vertices", vertices.len()))
@@ -77,7 +77,7 @@ impl Mesh {
 
     /// Adds another mesh's triangles.
     pub fn append(&mut self, other: &Self) -> Result<(), Error> {
-        self.check_room(other.triangles.len())?;
+        self.check_capacity(other.triangles.len())?;
         self.triangles.extend(&other.triangles);
         self.layers.extend(&other.layers);
         self.windings.extend(&other.windings);
@@ -105,7 +105,7 @@ impl Mesh {
         corners.reduce(|(min, max), (a, b)| (min.min(a), max.max(b))).map(|(min, max)| (min.into(), max.into()))
     }
 
-    /// For those from a file, which may be unsound.
+    /// A mesh of triangles from a file, or `None` if they are too many or not finite.
     pub(crate) fn from_triangles(triangles: Vec<[Vec3; 3]>) -> Option<Self> {
         let is_sound =
             triangles.len() <= MAX_TRIANGLES && triangles.as_flattened().iter().all(|corner| is_sane(*corner));
@@ -121,7 +121,7 @@ impl Mesh {
         self.windings.push(Winding::CrossProduct);
     }
 
-    pub(crate) fn check_room(&self, more: usize) -> Result<(), Error> {
+    pub(crate) fn check_capacity(&self, more: usize) -> Result<(), Error> {
         if more > MAX_TRIANGLES - self.triangles.len() {
             return Err(Error::invalid("triangles", format!("there are more than the limit of {MAX_TRIANGLES}")));
         }

@@ -29,7 +29,9 @@ impl<S: Simd> Sweep<S> {
 
     #[inline(always)]
     fn extent(&self, [a, b, c]: &[Lanes; 3]) -> [Lanes; 2] {
-        let (a, b, c) = (f32x8::load_array_ref(self.simd, a), *b, *c);
+        let a = f32x8::load_array_ref(self.simd, a);
+        let b = *b;
+        let c = *c;
         [a.min(b).min(c).to_array(), a.max(b).max(c).to_array()]
     }
 }
@@ -39,9 +41,11 @@ impl<S: Simd> Probe<S> for Sweep<S> {
     fn meet(&self, leaf: &Leaf) -> (u64, Lanes) {
         let [x, y, z] = &leaf.corners;
         let (near, _) = self.slabs.enter(&[self.extent(x), self.extent(y), self.extent(z)], 1.0);
-        let (mut met, mut fractions) = (0, [0.0; WIDTH]);
+        let mut met = 0;
+        let mut fractions = [0.0; WIDTH];
         for lane in bits(near).filter(|lane| leaf.layers[*lane] != 0) {
             if let Some(fraction) = self.sphere.touch(leaf.triangle(lane).map(DVec3::from)) {
+                debug_assert!((0.0..=1.0).contains(&fraction), "a sphere touches within its sweep");
                 met |= 1 << lane;
                 fractions[lane] = fraction as f32;
             }
@@ -61,7 +65,8 @@ impl Sphere {
     fn touch(&self, triangle: [DVec3; 3]) -> Option<f64> {
         let [a, b, c] = triangle;
         if let Some(normal) = (b - a).cross(c - a).try_normalize() {
-            let (height, climb) = ((self.from - a).dot(normal), self.span.dot(normal));
+            let height = (self.from - a).dot(normal);
+            let climb = self.span.dot(normal);
             let gap = height.abs() - self.radius;
             let closing = if height > 0.0 { -climb } else { climb };
             if gap > 0.0 && gap > closing {
@@ -81,7 +86,8 @@ impl Sphere {
     }
 
     fn touch_edge(&self, start: DVec3, end: DVec3) -> Option<f64> {
-        let (along, offset) = ((end - start).try_normalize()?, self.from - start);
+        let along = (end - start).try_normalize()?;
+        let offset = self.from - start;
         let fraction =
             self.comes_within(offset.reject_from_normalized(along), self.span.reject_from_normalized(along))?;
         (0.0..=start.distance(end)).contains(&(offset + self.span * fraction).dot(along)).then_some(fraction)
@@ -89,7 +95,8 @@ impl Sphere {
 
     /// When `offset + span * fraction` first becomes as short as the radius.
     fn comes_within(&self, offset: DVec3, span: DVec3) -> Option<f64> {
-        let (excess, closing) = (offset.length_squared() - self.radius * self.radius, -offset.dot(span));
+        let excess = offset.length_squared() - self.radius * self.radius;
+        let closing = -offset.dot(span);
         if excess <= 0.0 {
             return Some(0.0);
         }
@@ -117,4 +124,45 @@ fn nearest_point(triangle: [DVec3; 3], point: DVec3) -> DVec3 {
         start + along * (point - start).dot(along).clamp(0.0, start.distance(end))
     });
     on_edges.into_iter().min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point))).unwrap_or(a)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::collision::test_mesh::random_point;
+
+    const TRIANGLE: [DVec3; 3] = [DVec3::ZERO, DVec3::new(4.0, 0.0, 0.0), DVec3::new(0.0, 0.0, 4.0)];
+
+    #[test]
+    fn a_falling_sphere_touches_the_face_an_edge_a_corner_or_nothing() {
+        let drop = |x: f64, z: f64| {
+            let sphere = Sphere { from: DVec3::new(x, 10.0, z), span: DVec3::NEG_Y * 10.0, radius: 1.0 };
+            sphere.touch(TRIANGLE).map(|fraction| (fraction * 1000.0).round())
+        };
+        assert_eq!(drop(1.0, 1.0), Some(900.0));
+        assert_eq!(drop(2.0, -0.6), Some(920.0));
+        assert_eq!(drop(-0.48, -0.64), Some(940.0));
+        assert_eq!(drop(-0.8, -0.8), None);
+    }
+
+    #[test]
+    fn a_sphere_is_clear_until_it_touches_at_exactly_its_radius() {
+        let mut rng = Rng::for_test();
+        for _ in 0..500 {
+            let [a, b, c, from, to] = [(); 5].map(|()| random_point(&mut rng, 3.0).as_dvec3());
+            let sphere = Sphere { from, span: to - from, radius: 0.1 + f64::from(rng.unit()) };
+            let gap = |fraction: f64| {
+                let centre = from + sphere.span * fraction;
+                nearest_point([a, b, c], centre).distance(centre) - sphere.radius
+            };
+            match sphere.touch([a, b, c]) {
+                Some(0.0) => assert!(gap(0.0) < 1e-9),
+                touch => {
+                    assert!(touch.is_none_or(|fraction| gap(fraction).abs() < 1e-6));
+                    assert!((0..100).all(|step| gap(touch.unwrap_or(1.0) * f64::from(step) / 100.0) > -1e-9));
+                }
+            }
+        }
+    }
 }

@@ -194,7 +194,9 @@ impl Weapon {
 
     /// Asks for an ability. The weapon must not be busy.
     pub(crate) fn order(&mut self, tag: Tag, owner: Owner) {
-        (self.progress, self.last_order, self.owner) = (Progress::Waiting(tag), Some(tag), owner);
+        self.progress = Progress::Waiting(tag);
+        self.last_order = Some(tag);
+        self.owner = owner;
     }
 
     /// Notes that the game has let a shot go, and says whether an ability was waiting for that.
@@ -259,7 +261,8 @@ impl Weapon {
                 Ok(_) => _ = shooter.rng.unit(),
                 Err(hold) if hold.passes() => {}
                 Err(hold) => {
-                    (self.progress, view.pending.wakes_brain) = (Progress::Failed(hold), true);
+                    self.progress = Progress::Failed(hold);
+                    view.pending.wakes_brain = true;
                     if self.owner == Owner::Game {
                         view.emit(EventKind::AbilityRefused { reason: hold.reason() });
                     }
@@ -328,8 +331,9 @@ impl Weapon {
                 let waits = hold.passes() && !active.ended && view.seconds_since(active.next) <= SHOT_WAIT;
                 return (!waits).then_some(Err(hold));
             }
-            (active.shots_left, active.released, active.has_fired) =
-                (active.shots_left - 1, active.released.saturating_sub(1), true);
+            active.shots_left = active.shots_left - 1;
+            active.released = active.released.saturating_sub(1);
+            active.has_fired = true;
             active.next = match active.shots_left {
                 0 => ability.deadline(ability.recovery, ability.game_ends, shooter, view),
                 _ => ability.deadline(ability.interval, ability.game_releases, shooter, view),
@@ -341,7 +345,8 @@ impl Weapon {
     /// Checked on every tick up to the last shot, so that none leaves a barrel that has turned away. A blow that has been
     /// swung goes on wherever its target steps.
     fn check_going_on(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>, view: &View<'_>) -> Result<(), Hold> {
-        let (loadout, ability) = (shooter.loadout(self), &shooter.def.abilities[at]);
+        let loadout = shooter.loadout(self);
+        let ability = &shooter.def.abilities[at];
         if loadout.projectile(at).kind != ProjectileKind::Melee {
             check_target(&loadout, at, aim, view)?;
             return ability.requirement.check(shooter.attributes, &[], &ability.grants);

@@ -49,7 +49,8 @@ impl AimDef {
     /// Whether the limits let the barrel point this way.
     pub(crate) fn covers(&self, direction: Vec3, mount: &Frame, numbers: &AttributeValues) -> bool {
         let (yaw, pitch) = mount.angles(direction);
-        let (yaw, tolerance) = (yaw.unwrap_or(0.0), numbers.radians(self.tolerance));
+        let yaw = yaw.unwrap_or(0.0);
+        let tolerance = numbers.radians(self.tolerance);
         let nearest = self.limit(yaw, pitch, numbers);
         math::wrap(nearest.0 - yaw).abs() <= tolerance && (nearest.1 - pitch).abs() <= tolerance
     }
@@ -104,7 +105,8 @@ impl Aim {
 
     /// Turns for one tick and works out the alignment afresh. Returns whether the next tick needs this too.
     pub(crate) fn turn(&mut self, ballistics: Ballistics<'_>, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> bool {
-        let (def, numbers) = (&shooter.def.aim, &shooter.attributes.numbers);
+        let def = &shooter.def.aim;
+        let numbers = &shooter.attributes.numbers;
         let gun = Gun::new(def, view.me, numbers);
         let mount = gun.mount;
         let record = self.target().and_then(|target| shooter.memory.contact(target));
@@ -135,7 +137,9 @@ impl Aim {
 
     /// Lets go of the focus.
     pub(crate) fn release(&mut self, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
-        (self.focus, self.owner, self.goal) = (Focus::None, Owner::Game, None);
+        self.focus = Focus::None;
+        self.owner = Owner::Game;
+        self.goal = None;
         self.set_aligned(false, shooter, view);
     }
 
@@ -144,7 +148,8 @@ impl Aim {
         if self.target().is_some_and(|old| focus != Focus::Actor(old)) {
             self.release(shooter, view);
         }
-        (self.focus, self.owner) = (focus, owner);
+        self.focus = focus;
+        self.owner = owner;
     }
 
     fn set_aligned(&mut self, aligned: bool, shooter: &mut Shooter<'_>, view: &mut View<'_>) {

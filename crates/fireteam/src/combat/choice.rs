@@ -100,7 +100,8 @@ impl<'a> Loadout<'a> {
 
     /// The line, or each arc, by which an ability reaches a target within its range and the aim's limits.
     pub(super) fn approaches(&self, at: usize, gun: &Gun, target: Target, view: &View<'_>) -> SmallVec<[Approach; 2]> {
-        let (numbers, projectile) = (&self.attributes.numbers, self.projectile(at));
+        let numbers = &self.attributes.numbers;
+        let projectile = self.projectile(at);
         let target = gun.spot_on(target, projectile, view);
         if gun.gap_to(&target) > numbers[self.def.abilities[at].range] {
             return SmallVec::new();

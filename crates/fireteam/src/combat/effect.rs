@@ -202,7 +202,9 @@ impl Attributes {
 
     fn compute(&mut self, combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.numbers.compute(defs, |name, base| {
-            let (mut base, mut added, mut factor) = (base, 0.0, 1.0);
+            let mut base = base;
+            let mut added = 0.0;
+            let mut factor = 1.0;
             for held in &self.effects {
                 for modifier in
                     combat_defs.effect(held.effect).modifiers.iter().filter(|modifier| modifier.number == name)

@@ -51,7 +51,8 @@ fn lead(offset: Vec3, velocity: Vec3, barrel: f32, projectile: Ballistics<'_>) -
 /// time to where it is now, which at least leads it.
 fn intercept(offset: Vec3, velocity: Vec3, barrel: f32, speed: f32) -> f32 {
     let gain = speed * speed - velocity.length_squared();
-    let (closing, gap) = (barrel * speed - offset.dot(velocity), offset.length_squared() - barrel * barrel);
+    let closing = barrel * speed - offset.dot(velocity);
+    let gap = offset.length_squared() - barrel * barrel;
     let divisor = closing + (closing * closing + gain * gap).sqrt();
     // A negative square gives NaN, which fails the test too.
     if divisor > 0.0 { gap / divisor } else { offset.length() / speed }

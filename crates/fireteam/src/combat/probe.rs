@@ -78,7 +78,8 @@ impl Loadout<'_> {
 
     /// What the shooter's own side puts in the way of an approach.
     fn check_own_side(&self, at: usize, approach: &Approach, view: &View<'_>) -> Result<(), Hold> {
-        let (target, projectile) = (&approach.target, self.projectile(at));
+        let target = &approach.target;
+        let projectile = self.projectile(at);
         let safety = self.safety(at, target.actor, view);
         let path = approach.goal.trajectory(projectile);
         let depth = target.radius + projectile.radius;
@@ -115,7 +116,8 @@ impl Loadout<'_> {
         if !safety.has_harmful_burst() {
             return;
         }
-        let (ability, numbers) = (&self.def.abilities[at], &self.attributes.numbers);
+        let ability = &self.def.abilities[at];
+        let numbers = &self.attributes.numbers;
         let is_volley =
             ability.game_releases || view.after(numbers[ability.interval] / numbers[ability.rate]) == view.now;
         let count = if is_volley { ability.shots_in_burst(numbers) } else { 1 };

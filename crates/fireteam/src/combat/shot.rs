@@ -42,7 +42,8 @@ impl<'a> Loadout<'a> {
 
     /// Draws an ability's next shot, and follows it to its end. It is refused if it would harm the shooter's own side.
     pub(super) fn draw_shot(&self, at: usize, aim: &Aim, rng: &mut Rng, view: &View<'_>) -> Result<Trajectory, Hold> {
-        let (numbers, projectile) = (&self.attributes.numbers, self.projectile(at));
+        let numbers = &self.attributes.numbers;
+        let projectile = self.projectile(at);
         let safety = self.safety(at, aim.target(), view);
         let gun = self.gun(view);
         let barrel = gun.mount.turned(aim.yaw, aim.pitch);
@@ -78,7 +79,9 @@ impl<'a> Loadout<'a> {
 
     /// What the game is told of a shot.
     pub(super) fn describe_shot(&self, at: usize, path: &Trajectory, aim: &Aim, view: &View<'_>) -> Shot {
-        let (ability, numbers, space) = (&self.def.abilities[at], &self.attributes.numbers, view.world.space);
+        let ability = &self.def.abilities[at];
+        let numbers = &self.attributes.numbers;
+        let space = view.world.space;
         let range = numbers[ability.range];
         Shot {
             ability: ability.name.clone(),

@@ -111,7 +111,9 @@ impl Catalog {
 
     /// A hash of all that the state of a running brain depends on: its definition, the trees that those name, and how they compile.
     pub(crate) fn brain_hash(&self, definition: &Node, layout: Option<(u32, Vec<u32>)>) -> u64 {
-        let (mut text, mut pending, mut seen) = (String::new(), vec![definition], BTreeSet::new());
+        let mut text = String::new();
+        let mut pending = vec![definition];
+        let mut seen = BTreeSet::new();
         while let Some(definition) = pending.pop() {
             definition.walk(&mut |node| {
                 text += &format!("{node} {}\n", node.children.len());

@@ -88,7 +88,8 @@ fn cell(coordinate: f32) -> i64 {
 
 impl Default for Grid {
     fn default() -> Self {
-        let (columns, simd) = (Default::default(), fearless_simd::Level::new());
+        let columns = Default::default();
+        let simd = fearless_simd::Level::new();
         Self {
             side: 1,
             starts: vec![0; 2],
@@ -117,7 +118,8 @@ impl Found<'_> {
 
 impl Grid {
     pub(crate) fn index(&mut self, bodies: &[Body]) {
-        let (mut largest, mut widest) = (0.0, 0.0);
+        let mut largest = 0.0;
+        let mut widest = 0.0;
         let entries = bodies.iter().filter(|body| body.alive).map(|body| {
             largest = math::max(largest, body.shape.radius + body.shape.height);
             widest = math::max(widest, body.shape.radius);
@@ -150,8 +152,11 @@ impl Grid {
         for (cell, GridEntry { position, slot, team }) in &self.given {
             self.starts[*cell as usize] -= 1;
             let at = self.starts[*cell as usize] as usize;
-            (xs[at], ys[at], zs[at], teams[at], self.slots[at]) =
-                (position.x, position.y, position.z, team.0.into(), *slot);
+            xs[at] = position.x;
+            ys[at] = position.y;
+            zs[at] = position.z;
+            teams[at] = team.0.into();
+            self.slots[at] = *slot;
         }
     }
 
@@ -195,11 +200,13 @@ impl Grid {
             let count = cell(middle + filter.radius).saturating_sub(first).saturating_add(1);
             (first as usize & (self.side - 1), count.clamp(0, self.side as i64) as usize)
         };
-        let ((column, columns), (first_row, rows)) = (span(filter.centre.x), span(filter.centre.z));
+        let (column, columns) = span(filter.centre.x);
+        let (first_row, rows) = span(filter.centre.z);
         let unwrapped = columns.min(self.side - column);
         for row in (first_row..first_row + rows).map(|row| (row & (self.side - 1)) * self.side) {
             for (from, to) in [(row + column, row + column + unwrapped), (row, row + columns - unwrapped)] {
-                let (from, to) = (self.starts[from] as usize, self.starts[to] as usize);
+                let from = self.starts[from] as usize;
+                let to = self.starts[to] as usize;
                 if from == to {
                     continue;
                 }
@@ -230,8 +237,8 @@ impl Grid {
         room: &mut usize,
         found: &mut Found<'_>,
     ) -> bool {
-        let (GridFilter { centre, radius, front: (ahead, least), teams: (team, own, others), .. }, mut at) =
-            (*filter, run.start);
+        let GridFilter { centre, radius, front: (ahead, least), teams: (team, own, others), .. } = *filter;
+        let mut at = run.start;
         while at < run.end && *room > 0 {
             let [xs, ys, zs, teams] = &self.columns;
             let x = f32x8::from_slice(simd, &xs[at..at + WIDTH]) - centre.x;
@@ -250,7 +257,8 @@ impl Grid {
             if found.count >= BATCH && found.hand_over() {
                 return true;
             }
-            (at, *room) = (at + WIDTH, room.saturating_sub(mask.count_ones() as usize));
+            at = at + WIDTH;
+            *room = room.saturating_sub(mask.count_ones() as usize);
         }
         false
     }
@@ -277,7 +285,8 @@ mod tests {
             let mut grid = Grid::default();
             grid.index(&bodies);
             for radius in [0.0, 0.05, 0.2, 0.6, 1e6].map(|share| share * spread) {
-                let (centre, mut found) = (point(), Vec::new());
+                let centre = point();
+                let mut found = Vec::new();
                 grid.each(&GridFilter::within(centre, radius), |slot| found.push(slot));
                 found.sort_unstable();
                 let within = |slot: &usize| bodies[*slot].position.distance(centre) <= radius;
@@ -288,7 +297,8 @@ mod tests {
 
     #[test]
     fn samples_of_a_heap_are_small_and_come_to_everyone() {
-        let (mut grid, mut found) = (Grid::default(), [false; 5000]);
+        let mut grid = Grid::default();
+        let mut found = [false; 5000];
         grid.rebuild(5000, (0..5000).map(|slot| GridEntry { position: Vec3::ONE, slot, team: Team(0) }));
         for draw in 0..50 {
             let mut count = 0;

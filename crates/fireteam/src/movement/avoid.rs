@@ -97,10 +97,12 @@ impl Avoidance<'_> {
     /// The velocity that it would like among these neighbours. `on_mesh` says what walls leave of a velocity.
     pub(super) fn steer(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) -> Vec2 {
         self.keep_right(others, &on_mesh, view);
-        let (now, preferred_velocity) = (view.world.tick, self.avoidance.preferred_velocity);
+        let now = view.world.tick;
+        let preferred_velocity = self.avoidance.preferred_velocity;
         let bar = 1.0 / (math::min(self.horizon, HORIZON) + 0.1);
         let mut threats = SmallVec::<[Threat; 10]>::new();
-        let (mut meets_idle, mut is_opposed) = (false, false);
+        let mut meets_idle = false;
+        let mut is_opposed = false;
         for other in others {
             if let Some(theirs) = other.avoidance {
                 self.avoidance.last_change = self.avoidance.last_change.max(theirs.last_change);
@@ -142,7 +144,8 @@ impl Avoidance<'_> {
             self.avoidance.waits_until = now.plus(view.world.rate.ticks(3.0 * LULL));
         }
         if now < self.avoidance.waits_until && !threats.is_empty() {
-            (velocity, self.avoidance.is_held) = (self.best_of_many(Vec2::ZERO, &threats, bar, &on_mesh), true);
+            velocity = self.best_of_many(Vec2::ZERO, &threats, bar, &on_mesh);
+            self.avoidance.is_held = true;
         }
         let in_the_way = |other: &Neighbour<'_>| {
             other.avoidance.is_some_and(AvoidanceState::is_idle)
@@ -166,7 +169,8 @@ impl Avoidance<'_> {
         let waited = view.world.rate.seconds(now.since(self.avoidance.last_change.max(self.avoidance.set_off)));
         let is_turn_up = is_stopped && is_standing && is_opposed && waited > TURN;
         if is_turn_up || self.breaks_jam(others, view) {
-            (self.avoidance.turn, self.avoidance.last_change) = ((now, view.me.id.index), now);
+            self.avoidance.turn = (now, view.me.id.index);
+            self.avoidance.last_change = now;
         }
         // Trying to break a jam does not count as getting on, so one that cannot be broken ends its moves as stuck.
         if is_turn_up {
@@ -183,8 +187,9 @@ impl Avoidance<'_> {
 
     /// In a passage that is used both ways, bears to the right, so that lanes form if there is room for two.
     fn keep_right(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) {
-        let (now, preferred_velocity, avoidance) =
-            (view.world.tick, self.avoidance.preferred_velocity, &mut *self.avoidance);
+        let now = view.world.tick;
+        let preferred_velocity = self.avoidance.preferred_velocity;
+        let avoidance = &mut *self.avoidance;
         for theirs in others.iter().filter_map(|other| other.avoidance) {
             let is_opposed = theirs.path_direction.dot(avoidance.path_direction) < HEAD_ON;
             avoidance.last_opposed = avoidance.last_opposed.max(if is_opposed { now } else { theirs.last_opposed });
@@ -296,7 +301,8 @@ impl Avoidance<'_> {
 
     /// The velocity to expect of someone whom it must steer clear of.
     fn threat(&self, other: &Neighbour<'_>, view: &View<'_>) -> Option<Vec2> {
-        let (now, is_idle) = (view.world.tick, self.avoidance.is_idle());
+        let now = view.world.tick;
+        let is_idle = self.avoidance.is_idle();
         match other.avoidance {
             _ if other.is_bypassed && other.velocity == Vec2::ZERO => None,
             None => (!is_idle || !other.is_enemy && other.gap < 0.5).then_some(other.velocity),
@@ -313,7 +319,8 @@ impl Avoidance<'_> {
 
     /// The fastest that it should close on someone near. Below zero, it is being pushed away.
     fn approach(&mut self, other: &Neighbour<'_>, view: &View<'_>) -> f32 {
-        let (is_idle, receding) = (self.avoidance.is_idle(), other.velocity.dot(other.direction));
+        let is_idle = self.avoidance.is_idle();
+        let receding = other.velocity.dot(other.direction);
         let comfort = other.avoidance.and_then(|theirs| match (is_idle, theirs.is_idle()) {
             // The one with the right of way leaves some room too, or it could wedge the other in a doorway.
             (false, false) if !self.is_in_stream_with(theirs) => {
@@ -341,14 +348,16 @@ impl Avoidance<'_> {
         bar: f32,
         on_mesh: impl Fn(Vec2) -> Vec2,
     ) -> Vec2 {
-        let (present, scale) = (self.before.velocity, 1.0 / math::max(self.pace, 0.01));
+        let present = self.before.velocity;
+        let scale = 1.0 / math::max(self.pace, 0.01);
         // One who has nowhere to go takes its bearings from whoever is coming.
         let ahead =
             preferred_velocity.try_normalize().or(threats[0].velocity.try_normalize()).unwrap_or(Vec2::X) * self.pace;
         let mut candidates = [Vec2::ZERO; CANDIDATES];
         candidates[1..6].copy_from_slice(&[preferred_velocity, present, preferred_velocity / 2.0, -ahead, ahead]);
         for (four, (cos, sin)) in candidates[6..].chunks_exact_mut(4).zip(TURNS) {
-            let (right, left) = (ahead * cos + ahead.perp() * sin, ahead * cos - ahead.perp() * sin);
+            let right = ahead * cos + ahead.perp() * sin;
+            let left = ahead * cos - ahead.perp() * sin;
             four.copy_from_slice(&[right, right / 2.0, left, left / 2.0]);
         }
         let oncoming = threats.iter().map(|threat| threat.velocity).sum::<Vec2>().normalize_or_zero();
@@ -383,7 +392,9 @@ impl Avoidance<'_> {
             }
             let velocity = on_mesh(candidates[best]);
             let danger = threats.iter().fold(bar, |danger, threat| math::max(danger, threat.imminence(velocity)));
-            (candidates[best], costs[best], tried) = (velocity, effort(velocity) + danger, tried | 1 << best);
+            candidates[best] = velocity;
+            costs[best] = effort(velocity) + danger;
+            tried = tried | 1 << best;
         }
     }
 }

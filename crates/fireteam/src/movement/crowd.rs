@@ -105,8 +105,12 @@ impl<'a> Crowd<'a> {
 
     /// Those on the same storey whose skins are nearest, nearest first.
     pub(super) fn neighbours(&self, view: &View<'_>, found: &mut Neighbours<'a>) {
-        let (me, bodies, widest) = (view.me, view.world.bodies, self.grid.widest());
-        let (feet, mut nearest, mut count) = (me.above_feet(0.0), [u64::MAX; HEEDED], 0);
+        let me = view.me;
+        let bodies = view.world.bodies;
+        let widest = self.grid.widest();
+        let feet = me.above_feet(0.0);
+        let mut nearest = [u64::MAX; HEEDED];
+        let mut count = 0;
         let filter = GridFilter::within(me.position, RANGE + me.shape.radius + widest).or_sample(view.draw());
         self.grid.each(&filter, |slot| {
             let to_skin = bodies[slot].position.flat().distance(feet.flat()) - bodies[slot].shape.radius;
@@ -124,7 +128,8 @@ impl<'a> Crowd<'a> {
             }
         });
         for slot in nearest[..count].iter().map(|entry| *entry as u32) {
-            let (other, avoidance) = (&bodies[slot as usize], self.signal_of(slot as usize, view));
+            let other = &bodies[slot as usize];
+            let avoidance = self.signal_of(slot as usize, view);
             let offset = (other.position - me.position).flat();
             let distance = offset.length();
             found.push(Neighbour {

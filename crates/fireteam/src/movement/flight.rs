@@ -26,10 +26,13 @@ const LEAD: f32 = 0.35;
 impl Steering<'_> {
     /// As [`take`](Self::take), for one who flies.
     pub(crate) fn fly(&self, mover: &mut Mover, air: Option<Air<'_>>, view: &mut View<'_>) -> (AvoidanceState, Tick) {
-        let (here, seconds, had_trip) = (view.me.position, view.update_seconds(), mover.trip.is_some());
+        let here = view.me.position;
+        let seconds = view.update_seconds();
+        let had_trip = mover.trip.is_some();
         let velocity = Vec3::new(mover.velocity.x, mover.climb, mover.velocity.y);
         mover.gait = mover.trip.map_or(Gait::Walk, |trip| trip.def.gait);
-        let (pace, thrust) = (self.numbers[self.def.speeds[mover.gait as usize]], self.numbers[self.def.acceleration]);
+        let pace = self.numbers[self.def.speeds[mover.gait as usize]];
+        let thrust = self.numbers[self.def.acceleration];
         let stride = velocity.length() * mover.begin_update(view);
         let before = std::mem::replace(&mut mover.feet, here);
         if before.distance(here) > 2.0 * stride + 4.0 * view.me.shape.radius {
@@ -110,7 +113,9 @@ impl Steering<'_> {
         view: &mut View<'_>,
     ) -> Option<(Vec3, f32)> {
         self.watch(mover, air, pace, view);
-        let (here, seconds, radius) = (view.me.position, view.update_seconds(), view.me.shape.radius);
+        let here = view.me.position;
+        let seconds = view.update_seconds();
+        let radius = view.me.shape.radius;
         let is_due = view.is_staggered_tick(REVIEWS);
         while let [.., (next, _), (corner, _)] = mover.corners[..] {
             let distance = corner.position.distance(here);
@@ -122,7 +127,8 @@ impl Steering<'_> {
             mover.corners.pop();
         }
         let (trip, &(corner, left)) = mover.trip.as_mut().zip(mover.corners.last())?;
-        let (offset, is_last) = (corner.position - here, mover.corners.len() == 1);
+        let offset = corner.position - here;
+        let is_last = mover.corners.len() == 1;
         let distance = offset.length();
         trip.allow(distance + left, pace);
         trip.wants_path |= is_due
@@ -200,8 +206,10 @@ impl Steering<'_> {
         let may_go_straight =
             trip.def.to == Destination::Patrol || air.is_inside(here, goal) || !air.is_inside(here, here);
         if may_go_straight && air.is_clear(here, goal, air.radius()) {
-            (trip.planned, trip.at_end, trip.wants_path, trip.is_rerouted) =
-                (Some(goal), Some(MoveEnd::Arrived), false, true);
+            trip.planned = Some(goal);
+            trip.at_end = Some(MoveEnd::Arrived);
+            trip.wants_path = false;
+            trip.is_rerouted = true;
             mover.corners.clear();
             return mover.corners.push((Corner::at(goal), 0.0));
         }

@@ -91,9 +91,11 @@ impl Other {
 impl Crowd<'_> {
     /// Those who are near enough to matter, furthest first.
     pub(super) fn flyers(&self, reach: f32, view: &View<'_>, found: &mut SmallVec<[Other; 12]>) {
-        let (me, line) = (view.me, |slot: usize| self.avoidance_states[slot].wing.map_or(Vec3::ZERO, |wing| wing.stop));
+        let me = view.me;
+        let line = |slot: usize| self.avoidance_states[slot].wing.map_or(Vec3::ZERO, |wing| wing.stop);
         self.grid.each(&GridFilter::within(me.position, 2.0 * reach + RANGE).or_sample(view.draw()), |slot| {
-            let (body, wing) = (&view.world.bodies[slot], self.avoidance_states[slot].wing);
+            let body = &view.world.bodies[slot];
+            let wing = self.avoidance_states[slot].wing;
             let position = body.position;
             let [from, to] = match wing {
                 Some(_) => [position, position + line(slot)],
@@ -101,13 +103,13 @@ impl Crowd<'_> {
                     [body.shape.radius, body.shape.height - body.shape.radius].map(|height| body.above_feet(height))
                 }
             };
-            let (radii, parting) =
-                (me.shape.radius + body.shape.radius, Vec3::X * if slot < me.id.slot() { -1.0 } else { 1.0 });
+            let radii = me.shape.radius + body.shape.radius;
+            let parting = Vec3::X * if slot < me.id.slot() { -1.0 } else { 1.0 };
             let (mine, theirs) = nearest_points([me.position, me.position + line(me.id.slot())], [from, to]);
             let offset =
                 if wing.is_some() { position } else { nearest_points([me.position; 2], [from, to]).1 } - me.position;
-            let (normal, room) =
-                ((theirs - mine).normalize_or(parting), math::max(mine.distance(theirs) - radii - 0.02, 0.0));
+            let normal = (theirs - mine).normalize_or(parting);
+            let room = math::max(mine.distance(theirs) - radii - 0.02, 0.0);
             if slot != me.id.slot() {
                 let limit = (normal, mine.dot(normal) + room / 2.0 + 1e-5);
                 found.push(Other {
@@ -126,7 +128,8 @@ impl Crowd<'_> {
 
 /// Of two segments.
 fn nearest_points([a, b]: [Vec3; 2], [c, d]: [Vec3; 2]) -> (Vec3, Vec3) {
-    let (one, other) = (b - a, d - c);
+    let one = b - a;
+    let other = d - c;
     let on = |start: Vec3, span: Vec3, point: Vec3| {
         start + span * ((point - start).dot(span) / (span.length_squared() + 1e-12)).clamp(0.0, 1.0)
     };

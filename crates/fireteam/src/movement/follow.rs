@@ -36,7 +36,8 @@ pub(super) struct Course {
 impl Mover {
     /// Moves its footing to where the game has put it. `stride` is the furthest that it could have gone by itself.
     pub(super) fn track(&mut self, ground: &Ground<'_>, view: &View<'_>, stride: f32) {
-        let (feet, radius) = (view.me.above_feet(0.0), view.me.shape.radius);
+        let feet = view.me.above_feet(0.0);
+        let radius = view.me.shape.radius;
         let before = std::mem::replace(&mut self.feet, feet);
         if before.distance(feet) > 2.0 * stride + 4.0 * radius && (self.location.is_some() || self.leg.is_free) {
             self.discard_path();
@@ -54,7 +55,9 @@ impl Mover {
                 return;
             }
         }
-        (self.location, self.checked_height, self.leg.has_strayed) = (ground.location(feet), feet.y, true);
+        self.location = ground.location(feet);
+        self.checked_height = feet.y;
+        self.leg.has_strayed = true;
     }
 
     /// Keeps up with where the goal is, and asks for a path if that matters.
@@ -80,10 +83,13 @@ impl Mover {
         if let ([(last, _)], Some((ground, location))) = (&mut self.corners[..], ground.zip(self.location))
             && !self.leg.is_free
             && !trip.is_leading
-            && sees(ground, location, goal.flat(), goal.y).is_some_and(|dearest| dearest <= 1.0)
+            && sees(ground, location, goal.flat(), goal.y).is_some_and(|max_cost| max_cost <= 1.0)
         {
-            (last.position, self.leg.mark) = (goal, Some(goal.flat()));
-            (trip.planned, trip.at_end, trip.is_rerouted) = (Some(goal), Some(MoveEnd::Arrived), true);
+            last.position = goal;
+            self.leg.mark = Some(goal.flat());
+            trip.planned = Some(goal);
+            trip.at_end = Some(MoveEnd::Arrived);
+            trip.is_rerouted = true;
             trip.shortfall = 0.0;
             return;
         }
@@ -96,10 +102,12 @@ impl Mover {
     /// Gets on along the path from `here`, which may end the move or hand it over for a link.
     pub(super) fn follow(&mut self, ground: &Ground<'_>, here: Vec2, pace: f32, view: &mut View<'_>) -> Course {
         // A longer turn is cut short at a corner, so only a tick's worth counts for having got to one.
-        let (stride, step) = (pace * view.update_seconds(), pace * view.world.rate.seconds(1));
+        let stride = pace * view.update_seconds();
+        let step = pace * view.world.rate.seconds(1);
         let rounding = math::resolution(self.feet);
         while let (Some(trip), Some(&(corner, left))) = (&mut self.trip, self.corners.last()) {
-            let (distance, is_last) = (here.distance(corner.position.flat()), self.corners.len() == 1);
+            let distance = here.distance(corner.position.flat());
+            let is_last = self.corners.len() == 1;
             trip.allow(distance + left, pace);
             let is_to_device = trip.via.is_some() && trip.at_end == Some(MoveEnd::Arrived);
             let within = if is_to_device { view.me.shape.radius } else { trip.stopping_distance(self.feet) };
@@ -149,7 +157,7 @@ impl Mover {
     /// Starts on the leg after the next corner. Returns whether the game has to take it along that.
     fn pass_corner(&mut self, ground: &Ground<'_>, pace: f32, view: &mut View<'_>) -> bool {
         let (Some(corner), Some((next, _))) = (self.pop_corner(), self.corners.last()) else { return false };
-        let line = corner.link.map(|link| (corner.position.flat(), ground.room_on(link, view.me.shape.radius)));
+        let line = corner.link.map(|link| (corner.position.flat(), ground.link_clearance(link, view.me.shape.radius)));
         self.leg = Leg { mark: None, line, is_free: corner.is_free, needs: corner.needs, has_strayed: false };
         self.trip.iter_mut().filter(|_| corner.link.is_some()).for_each(|trip| trip.presses = 0);
         self.location = match corner.is_free {
@@ -186,13 +194,14 @@ impl Mover {
         let (Some(location), Some(&(corner, _))) = (self.location, self.corners.last()) else { return false };
         let is_due = self.leg.has_strayed && view.is_staggered_tick(REVIEWS);
         let is_close = self.leg.mark.is_some_and(|mark| mark.distance_squared(here) < LOOK_PAST * LOOK_PAST);
-        let (at, radius) = (self.corners.len() - 1, view.me.shape.radius);
+        let at = self.corners.len() - 1;
+        let radius = view.me.shape.radius;
         if at > 0 && !corner.is_free && (is_due || is_close) {
             // A short cut from afar might be through something that the path goes round on purpose.
             let is_there = here.distance(corner.position.flat()) < radius;
             let height = self.corners[at - 1].0.position.y;
-            let is_fair = |(mark, dearest): &(Vec2, f32)| {
-                (is_there || *dearest <= 1.0 && !corner.is_pickup())
+            let is_fair = |(mark, max_cost): &(Vec2, f32)| {
+                (is_there || *max_cost <= 1.0 && !corner.is_pickup())
                     && !self.cuts_into_blocker(Vec3::new(mark.x, height, mark.y))
             };
             if let Some((mark, _)) = self.mark(at - 1, ground, location, radius).filter(is_fair) {
@@ -222,7 +231,8 @@ impl Mover {
         let place = corner.position.flat();
         let next = at.checked_sub(1).filter(|_| !corner.is_free).map(|next| self.corners[next].0.position.flat());
         let outward = next.and_then(|next| {
-            let (from, on) = ((place - ground.place(location)).normalize_or_zero(), (next - place).normalize_or_zero());
+            let from = (place - ground.place(location)).normalize_or_zero();
+            let on = (next - place).normalize_or_zero();
             // The wall is on the inside of the turn as it was planned, wherever the agent has got to since.
             Some((from + on).try_normalize()?.perp() * -f32::from(corner.turn))
         });
@@ -232,13 +242,15 @@ impl Mover {
 
     /// The direction to a place some way along the path.
     pub(super) fn path_direction(&self, here: Vec2) -> Vec2 {
-        let (mut from, mut left) = (here, ONWARD);
+        let mut from = here;
+        let mut left = ONWARD;
         for to in self.corners.iter().rev().map(|(corner, _)| corner.position.flat()) {
             let length = from.distance(to);
             if length >= left {
                 return (from + (to - from) * (left / length) - here).normalize_or_zero();
             }
-            (from, left) = (to, left - length);
+            from = to;
+            left = left - length;
         }
         (from - here).normalize_or_zero()
     }
@@ -250,7 +262,8 @@ impl Mover {
         let side = wall.normal.perp();
         let mut along = side * 1f32.copysign(side.dot(wall.along.unwrap_or(course.heading)));
         let is_shut = |location| {
-            let (here, radius) = (ground.place(location), view.me.shape.radius);
+            let here = ground.place(location);
+            let radius = view.me.shape.radius;
             ground.place(ground.slide(location, here + along * radius)).distance(here) < radius / 4.0
         };
         if self.location.is_some_and(is_shut) {
@@ -258,7 +271,8 @@ impl Mover {
         }
         // Leaning on the wall is how it finds the end.
         (wall.along, course.heading) = (Some(along), (along - wall.normal * 0.3).normalize());
-        (course.to_mark, self.leg.has_strayed) = (f32::INFINITY, true);
+        course.to_mark = f32::INFINITY;
+        self.leg.has_strayed = true;
     }
 }
 
@@ -268,5 +282,5 @@ fn sees(ground: &Ground<'_>, from: NavLocation, place: Vec2, height: f32) -> Opt
     // A corner is on the mesh's very edge, and rounding may put it outside.
     let is_near = || ground.place(trace.end).distance(place) < 0.02 + 2.0 * math::resolution(place.extend(0.0));
     let arrives = trace.wall.is_none() || is_near();
-    (arrives && ground.is_level_with(trace.end, height)).then_some(trace.dearest)
+    (arrives && ground.is_level_with(trace.end, height)).then_some(trace.max_cost)
 }

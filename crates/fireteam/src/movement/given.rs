@@ -20,19 +20,26 @@ impl Mover {
         let needs_path = self.needs_path();
         let Some(trip) = self.trip.as_mut().filter(|trip| needs_path && trip.asked.is_none()) else { return };
         self.requests = self.requests.wrapping_add(1);
-        (trip.wants_path, trip.planned, trip.asked) = (false, Some(trip.goal), Some(view.after(PATIENCE)));
+        trip.wants_path = false;
+        trip.planned = Some(trip.goal);
+        trip.asked = Some(view.after(PATIENCE));
         let [from, to] = [view.me.above_feet(0.0), trip.goal].map(|point| view.world.space.point_out(point));
         view.emit(EventKind::PathRequested { request: self.requests, from, to });
     }
 
     /// Takes the game's next order, and goes on along the path for its last while a new one is found.
     pub(crate) fn reorder(&mut self, order: MoveDef, view: &mut View<'_>) {
-        let (old, corners) = (self.trip.filter(|_| self.owner == Owner::Game), self.corners.clone());
+        let old = self.trip.filter(|_| self.owner == Owner::Game);
+        let corners = self.corners.clone();
         self.order(order, Owner::Game, view);
         if let Some((new, old)) = self.trip.as_mut().zip(old) {
-            (new.planned, new.wants_path, new.at_end, new.asked, new.from) =
-                (old.planned, old.wants_path, old.at_end, old.asked, old.from);
-            (new.is_rerouted, self.corners) = (true, corners);
+            new.planned = old.planned;
+            new.wants_path = old.wants_path;
+            new.at_end = old.at_end;
+            new.asked = old.asked;
+            new.from = old.from;
+            new.is_rerouted = true;
+            self.corners = corners;
         }
     }
 
@@ -42,7 +49,8 @@ impl Mover {
         if let Some(trip) = self.trip.as_mut().filter(|trip| trip.at_end.is_some())
             && before.distance(self.feet) > 2.0 * stride + 4.0 * view.me.shape.radius
         {
-            (trip.wants_path, trip.asked) = (true, None);
+            trip.wants_path = true;
+            trip.asked = None;
             self.discard_path();
         }
     }
@@ -53,7 +61,9 @@ impl Mover {
             return false;
         };
         let is_whole = points.last().zip(trip.planned).is_some_and(|(last, goal)| last.distance(goal) <= SHORTFALL);
-        (trip.asked, trip.is_rerouted, trip.from) = (None, true, feet);
+        trip.asked = None;
+        trip.is_rerouted = true;
+        trip.from = feet;
         trip.at_end = Some(if is_whole { MoveEnd::Arrived } else { MoveEnd::Unreachable });
         let points = if is_whole || trip.def.accepts_partial { points } else { &[] };
         // It may have walked on while it waited, and should not go back to the start.
@@ -68,7 +78,9 @@ impl Mover {
     }
 
     pub(super) fn follow_given(&mut self, pace: f32, view: &mut View<'_>) -> Course {
-        let (here, stride, radius) = (self.feet.flat(), pace * view.update_seconds(), view.me.shape.radius);
+        let here = self.feet.flat();
+        let stride = pace * view.update_seconds();
+        let radius = view.me.shape.radius;
         let Some(trip) = &mut self.trip else { return Course::default() };
         let reach = math::max(radius / 2.0, pace * view.world.rate.seconds(1));
         let is_passed = |(corner, _): &(Corner, f32)| here.distance(corner.position.flat()) <= reach;
@@ -82,9 +94,10 @@ impl Mover {
             _ if trip.asked.is_some_and(|deadline| view.now >= deadline) => Some(MoveEnd::Unanswered),
             None => trip.at_end.filter(|_| is_settled),
             Some(&(corner, left)) => {
-                let (offset, within) = (corner.position.flat() - here, trip.stopping_distance(self.feet));
-                let (whole, side) =
-                    (offset.length() + left, (corner.position - trip.from).flat().perp().normalize_or_zero());
+                let offset = corner.position.flat() - here;
+                let within = trip.stopping_distance(self.feet);
+                let whole = offset.length() + left;
+                let side = (corner.position - trip.from).flat().perp().normalize_or_zero();
                 trip.allow(whole, pace);
                 trip.wants_path |= is_settled && offset.dot(side).abs() > STRAY * radius;
                 if whole

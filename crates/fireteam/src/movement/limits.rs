@@ -33,7 +33,8 @@ pub(super) fn restrain(
     let speed = wanted.length();
     let mut limits = SmallVec::<[Limit; 16]>::new();
     near.filter(|(_, most)| *most < speed).for_each(|limit| limits.push(limit));
-    let (mut velocity, mut lift) = (nearest_within(wanted, &limits), Vec2::ZERO);
+    let mut velocity = nearest_within(wanted, &limits);
+    let mut lift = Vec2::ZERO;
     let Some((ground, location)) = floor.filter(|_| velocity != Vec2::ZERO) else { return velocity };
     let here = ground.place(location);
     for _ in 0..=WALLS {
@@ -53,10 +54,13 @@ fn nearest_within(wanted: Vec2, limits: &[Limit]) -> Vec2 {
         if velocity.dot(normal) <= most {
             continue;
         }
-        let (base, along) = (normal * most, normal.perp());
-        let (mut low, mut high) = (f32::NEG_INFINITY, f32::INFINITY);
+        let base = normal * most;
+        let along = normal.perp();
+        let mut low = f32::NEG_INFINITY;
+        let mut high = f32::INFINITY;
         for &(other, most) in &limits[..at] {
-            let (slope, room) = (along.dot(other), most - base.dot(other));
+            let slope = along.dot(other);
+            let room = most - base.dot(other);
             if slope > 1e-5 {
                 high = math::min(high, room / slope);
             } else if slope < -1e-5 {

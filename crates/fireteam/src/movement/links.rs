@@ -37,17 +37,16 @@ impl Mover {
         let radius = view.me.shape.radius;
         let ahead = self.path().take(2).find_map(|corner| Some((corner.link?, corner.position.flat())));
         let near = STAND_BACK * radius + view.extra_reach(pace);
-        let ahead = ahead.filter(|(link, from)| from.distance(here) < near && ground.room_on(*link, radius) < radius);
+        let ahead =
+            ahead.filter(|(link, from)| from.distance(here) < near && ground.link_clearance(*link, radius) < radius);
         let Some((link, from)) =
             ahead.filter(|_| !self.leg.is_free || self.booking.is_none_or(|booking| !booking.is_on))
         else {
             self.booking.take_if(|_| !self.leg.is_free);
             return false;
         };
-        let (is_shared, link) = (
-            ground.link_kind(link) == LinkKind::Walk,
-            ground.passage(link).map_or(Ok(link), |passage| Err(passage.device)),
-        );
+        let is_shared = ground.link_kind(link) == LinkKind::Walk;
+        let link = ground.passage(link).map_or(Ok(link), |passage| Err(passage.device));
         let Some(mine) = self.booking.as_mut().filter(|booking| (booking.link, booking.from) == (link, from)) else {
             // Others have to see this for a tick before it can count. A longer turn would take it all the way there.
             self.booking = Some(Booking { link, from, since: view.world.tick, is_on: false });
@@ -67,7 +66,8 @@ impl Mover {
     /// Leaves the line for a link that it is not yet on, so that nobody waits for one whose clock has stopped.
     pub(crate) fn clear_avoidance(&mut self, avoidance: &mut AvoidanceState) {
         if !self.leg.is_free {
-            (self.booking, avoidance.booking) = (None, None);
+            self.booking = None;
+            avoidance.booking = None;
         }
     }
 
@@ -75,7 +75,8 @@ impl Mover {
     pub(super) fn keep_to_line(&self, velocity: Vec2, here: Vec2, seconds: f32) -> Vec2 {
         let (Some((start, room)), Some((corner, _))) = (self.leg.line, self.corners.last()) else { return velocity };
         let side = (corner.position.flat() - start).normalize_or_zero().perp();
-        let (offset, drift) = ((here - start).dot(side), velocity.dot(side));
+        let offset = (here - start).dot(side);
+        let drift = velocity.dot(side);
         let allowed = math::min(
             math::max(drift, math::min(-room - offset, 0.0) / seconds),
             math::max(room - offset, 0.0) / seconds,

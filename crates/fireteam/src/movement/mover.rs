@@ -215,7 +215,9 @@ impl Mover {
         self.corners.clear();
         self.corners.extend(kept);
         self.visited.clear();
-        (self.leg.mark, self.wall, self.last) = (None, None, Some((why, view.now)));
+        self.leg.mark = None;
+        self.wall = None;
+        self.last = Some((why, view.now));
         self.crossing.iter_mut().for_each(|crossing| crossing.is_orphaned = true);
         let (result, reason) = why.describe();
         view.emit(EventKind::MoveEnded { result, reason });
@@ -230,7 +232,8 @@ impl Mover {
     /// What to multiply a velocity by, for it to move the body at all. Far from the origin, a game that adds a slow
     /// one to a position in single precision is left where it was. `before` is its position at its last turn.
     pub(super) fn boost_past_rounding(&mut self, before: Vec3, speed: f32, seconds: f32) -> f32 {
-        let (resolution, step) = (math::resolution(self.feet), speed * seconds);
+        let resolution = math::resolution(self.feet);
+        let step = speed * seconds;
         self.unmoved = if before == self.feet && step > 0.0 { self.unmoved + step } else { 0.0 };
         if self.unmoved < 2.0 * resolution || step >= resolution || step == 0.0 {
             return 1.0;
@@ -242,7 +245,8 @@ impl Mover {
     /// Takes some seconds off the time that its move has used.
     pub(crate) fn extend_deadline(&mut self, seconds: f32) {
         if let Some(trip) = &mut self.trip {
-            (trip.time_left, trip.progress.1) = (trip.time_left + seconds, trip.progress.1 - seconds);
+            trip.time_left = trip.time_left + seconds;
+            trip.progress.1 = trip.progress.1 - seconds;
         }
     }
 
@@ -290,14 +294,16 @@ impl Mover {
     /// Forgets where on the mesh it is and how it meant to go on, though not where to.
     pub(super) fn discard_path(&mut self) {
         self.corners.clear();
-        (self.leg, self.booking) = (Leg::default(), None);
+        self.leg = Leg::default();
+        self.booking = None;
         self.trip.iter_mut().for_each(|trip| trip.setbacks = trip.setbacks.saturating_add(1));
         self.invalidate_path();
     }
 
     /// Goes on along its path while a new one is found, as when the mesh has changed.
     pub(crate) fn invalidate_path(&mut self) {
-        (self.location, self.alone_until) = (None, Tick::default());
+        self.location = None;
+        self.alone_until = Tick::default();
         if let Some(trip) = &mut self.trip {
             trip.wants_path = !trip.is_paused;
         }

@@ -6,7 +6,7 @@ use super::{AvoidanceState, Buffers, Crowd, DeviceState, Legs, Mobile, MoveEnd, 
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::Body;
-use crate::nav::{Corner, Maps, Pathfinder, Walker};
+use crate::nav::{Corner, NavQueries, Pathfinder, Walker};
 use crate::schedule::{Band, Prefetch, Step, Update, Work, selection};
 
 /// How many search nodes it is counted as to find a path's two ends. Without it, a budget would allow any number of short paths.
@@ -64,7 +64,7 @@ pub(crate) fn find_paths<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared,
         return;
     }
     let Buffers { filters, doors, pathfinder, corners, .. } = buffers;
-    let maps = Maps { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors };
+    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors };
     let chosen = std::mem::take(&mut step.buffers.chosen);
     let mut served = 0;
     let mut spent = 0u32;
@@ -95,7 +95,7 @@ pub(crate) fn find_paths<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared,
 /// Returns how many nodes it took.
 fn plan_walk<A: Mobile>(
     update: &mut Update<'_, A>,
-    maps: Maps<'_>,
+    maps: NavQueries<'_>,
     pathfinder: &mut Pathfinder,
     corners: &mut Vec<Corner>,
 ) -> u32 {
@@ -116,7 +116,7 @@ fn plan_walk<A: Mobile>(
 }
 
 /// Returns how many nodes it took.
-fn plan_flight<A: Mobile>(update: &mut Update<'_, A>, maps: Maps<'_>, pathfinder: &mut Pathfinder) -> u32 {
+fn plan_flight<A: Mobile>(update: &mut Update<'_, A>, maps: NavQueries<'_>, pathfinder: &mut Pathfinder) -> u32 {
     let mover = update.agent.legs().mover;
     let view = &mut update.view;
     match maps.air() {
@@ -129,7 +129,7 @@ fn plan_flight<A: Mobile>(update: &mut Update<'_, A>, maps: Maps<'_>, pathfinder
 
 /// What every mover reads while it steers.
 struct Surroundings<'a> {
-    maps: Maps<'a>,
+    maps: NavQueries<'a>,
     crowd: Crowd<'a>,
     device_states: &'a [DeviceState],
     has_game_paths: bool,
@@ -143,7 +143,10 @@ pub(crate) fn steer<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buff
         return;
     }
     let surroundings = Surroundings {
-        maps: Maps { navigation: shared.navigation.as_deref().zip(buffers.filters.as_ref()), doors: &buffers.doors },
+        maps: NavQueries {
+            navigation: shared.navigation.as_deref().zip(buffers.filters.as_ref()),
+            doors: &buffers.doors,
+        },
         crowd: Crowd { grid: step.grid, avoidance_states: &shared.avoidance_states },
         device_states: &shared.device_states,
         has_game_paths: shared.has_game_paths,

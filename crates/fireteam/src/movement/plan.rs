@@ -67,7 +67,7 @@ impl Planner<'_> {
             trip.shortfall = beside.distance(trip.goal);
             return (self.route(from, &Goal::point(beside), false) == PathStatus::Found).then_some(MoveEnd::Arrived);
         }
-        if let Some([brink, landing]) = self.ground.way_down(from, trip.goal) {
+        if let Some([brink, landing]) = self.ground.step_off(from, trip.goal) {
             if self.route(from, &Goal::point(brink), false) == PathStatus::Found {
                 self.corners.last_mut().into_iter().for_each(|brink| brink.is_free = true);
                 self.corners.push(Corner::at(landing));
@@ -84,12 +84,16 @@ impl Mover {
     pub(crate) fn find_path(&mut self, planner: &mut Planner<'_>, view: &mut View<'_>) {
         let needs_path = self.needs_path();
         let Some(trip) = self.trip.as_mut().filter(|_| needs_path) else { return };
-        let (ground, feet) = (planner.ground, view.me.above_feet(0.0));
+        let ground = planner.ground;
+        let feet = view.me.above_feet(0.0);
         let waypoint = self.corners.last().filter(|_| self.leg.is_free).map(|(corner, _)| corner.position);
-        let refuge = (waypoint.is_none() && self.location.is_none()).then(|| ground.refuge(feet)).flatten();
-        let waypoint = waypoint.or(refuge);
+        let recovery_point =
+            (waypoint.is_none() && self.location.is_none()).then(|| ground.recovery_point(feet)).flatten();
+        let waypoint = waypoint.or(recovery_point);
         trip.at_end = planner.plan(trip, waypoint.unwrap_or(feet), &self.visited);
-        (trip.wants_path, trip.planned, trip.is_rerouted) = (false, Some(trip.goal), true);
+        trip.wants_path = false;
+        trip.planned = Some(trip.goal);
+        trip.is_rerouted = true;
         let is_refused = trip.at_end == Some(MoveEnd::InWater) && !trip.def.accepts_partial;
         if let Some(why) = trip.at_end.filter(|_| planner.corners.is_empty() || is_refused) {
             return self.end(why, view);
@@ -98,7 +102,7 @@ impl Mover {
         let (bypass, nodes) = self.plan_round_blockers(ground, planner.corners, view);
         planner.nodes = planner.nodes.saturating_add(nodes);
         let corners = bypass.as_deref().unwrap_or(planner.corners);
-        self.leg.is_free |= refuge.is_some();
+        self.leg.is_free |= recovery_point.is_some();
         self.corners.clear();
         for corner in corners.iter().rev() {
             let left = self.remaining(corner.position.flat()).unwrap_or(0.0);
@@ -116,7 +120,9 @@ impl Mover {
         let Some(trip) = self.trip.as_mut().filter(|trip| trip.wants_path) else { return 0 };
         let (status, corners, nodes) =
             pathfinder.route_by_air(air, view.me.position, trip.goal, trip.def.accepts_partial);
-        (trip.wants_path, trip.planned, trip.is_rerouted) = (false, Some(trip.goal), true);
+        trip.wants_path = false;
+        trip.planned = Some(trip.goal);
+        trip.is_rerouted = true;
         trip.at_end = match status {
             PathStatus::Found => Some(MoveEnd::Arrived),
             PathStatus::OutOfBudget => None,

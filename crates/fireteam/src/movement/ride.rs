@@ -114,8 +114,12 @@ impl Mover {
     /// Makes the move go somewhere else first and wait there, or with `None`, go on.
     fn go_by(&mut self, via: Option<Vec3>) {
         if let Some(trip) = &mut self.trip {
-            (trip.via, trip.is_paused, trip.planned, trip.wants_path) = (via, false, None, true);
-            (trip.goal, trip.progress) = (via.unwrap_or(trip.goal), (self.feet.flat(), 0.0));
+            trip.via = via;
+            trip.is_paused = false;
+            trip.planned = None;
+            trip.wants_path = true;
+            trip.goal = via.unwrap_or(trip.goal);
+            trip.progress = (self.feet.flat(), 0.0);
             trip.time_left = math::max(trip.time_left, super::mover::ALLOWANCE.1);
             trip.allowed = 0.0;
             self.corners.clear();
@@ -135,7 +139,8 @@ impl Mover {
 
     /// For one who is aboard. `None` is to stand still.
     pub(super) fn course_aboard(&mut self, view: &View<'_>) -> Option<(Vec2, Course)> {
-        (self.feet, self.location) = (view.me.above_feet(0.0), None);
+        self.feet = view.me.above_feet(0.0);
+        self.location = None;
         let offset = (self.ride.filter(|ride| ride.phase != Phase::Riding)?.mark - self.feet).flat();
         Some((
             self.feet.flat(),
@@ -150,7 +155,9 @@ impl Mover {
             self.start_ride(Passage { device, from: 0, to: 0 }, Phase::Leaving, 0.0, now);
         }
         if let Some(ride) = self.ride.as_mut().filter(|ride| is_new || ride.phase < Phase::Boarding) {
-            (ride.phase, ride.mark, ride.since) = (Phase::Leaving, landing, now);
+            ride.phase = Phase::Leaving;
+            ride.mark = landing;
+            ride.since = now;
         }
         is_new
     }
@@ -189,13 +196,16 @@ impl Mover {
         view: &mut View<'_>,
     ) {
         let Some(mut ride) = self.ride else { return };
-        let (id, feet, stop) = (ride.passage.device, view.me.above_feet(0.0), device_state.stop(device));
+        let id = ride.passage.device;
+        let feet = view.me.above_feet(0.0);
+        let stop = device_state.stop(device);
         let [from, to] = [ride.passage.from, ride.passage.to].map(|stop| device.stops[usize::from(stop)]);
         let is_meant = self.trip.is_some_and(|trip| trip.via.is_some())
             && goal.is_some_and(|goal| !device.is_lift || (goal.y - ride.storey).abs() < view.me.shape.height);
-        let (is_wanted, is_there) = (is_meant && device.is_enabled, (ride.mark - feet).flat().length() <= THERE);
-        let (is_paused, is_late) =
-            (self.trip.is_some_and(|trip| trip.is_paused), view.seconds_since(ride.since) > PATIENCE);
+        let is_wanted = is_meant && device.is_enabled;
+        let is_there = (ride.mark - feet).flat().length() <= THERE;
+        let is_paused = self.trip.is_some_and(|trip| trip.is_paused);
+        let is_late = view.seconds_since(ride.since) > PATIENCE;
         let span = [from, to].map(|stop| stop.platform.distance(stop.landing));
         let is_far = |place: Vec3| place.distance(feet) > device.radius + QUEUE_AT + math::max(span[0], span[1]);
         let before = ride.phase;
@@ -211,7 +221,8 @@ impl Mover {
                 return self.give_up_device(view);
             }
             Phase::Queued if queue.seat.is_some() => {
-                (ride.seat, ride.phase) = (queue.seat, Phase::Calling);
+                ride.seat = queue.seat;
+                ride.phase = Phase::Calling;
                 view.emit(EventKind::Claimed(Claim::Device(id)));
                 self.go_by(Some(
                     from.button.filter(|_| stop != Some(ride.passage.from) && queue.is_driver).unwrap_or(from.landing),
@@ -219,7 +230,8 @@ impl Mover {
             }
             Phase::Queued => {}
             Phase::Calling if is_paused => {
-                (ride.phase, call) = (Phase::Waiting, Some(ride.passage.from));
+                ride.phase = Phase::Waiting;
+                call = Some(ride.passage.from);
                 self.trip
                     .iter_mut()
                     .for_each(|trip| trip.presses += u8::from(from.button.is_some() && !device.is_lift));
@@ -228,10 +240,8 @@ impl Mover {
             Phase::Calling => {}
             Phase::Waiting if stop == Some(ride.passage.from) && is_paused => {
                 view.emit(EventKind::DeviceArrived { device: id });
-                (ride.phase, ride.mark) = (
-                    Phase::Boarding,
-                    from.platform + seat(device, ride.seat.unwrap_or(0), from.platform - from.landing, view),
-                );
+                ride.phase = Phase::Boarding;
+                ride.mark = from.platform + seat(device, ride.seat.unwrap_or(0), from.platform - from.landing, view);
             }
             Phase::Waiting if is_late => {
                 self.end(MoveEnd::DeviceFailed, view);
@@ -261,8 +271,8 @@ impl Mover {
                     if is_late && stop != ride.passage.to {
                         self.end(MoveEnd::DeviceFailed, view);
                     }
-                    (ride.phase, ride.mark) =
-                        (Phase::Leaving, device.stops.get(usize::from(stop)).unwrap_or(&to).landing);
+                    ride.phase = Phase::Leaving;
+                    ride.mark = device.stops.get(usize::from(stop)).unwrap_or(&to).landing;
                 }
                 None if is_late => self.end(MoveEnd::DeviceFailed, view),
                 None => call = Some(ride.passage.to).filter(|_| queue.is_driver),

@@ -10,7 +10,7 @@ use crate::base::error::Error;
 use crate::base::hash::hash;
 use crate::base::math::Vec3;
 use crate::host::DeviceId;
-use crate::nav::{Corner, FilterCache, Maps, Navigation, OpenDoors, Pathfinder};
+use crate::nav::{Corner, FilterCache, NavQueries, Navigation, OpenDoors, Pathfinder};
 use crate::schedule::Band;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,8 +71,8 @@ impl Shared {
         self.topology_hash
     }
 
-    pub(crate) fn maps<'a>(&'a self, buffers: &'a Buffers) -> Maps<'a> {
-        Maps { navigation: self.navigation.as_deref().zip(buffers.filters.as_ref()), doors: &buffers.doors }
+    pub(crate) fn maps<'a>(&'a self, buffers: &'a Buffers) -> NavQueries<'a> {
+        NavQueries { navigation: self.navigation.as_deref().zip(buffers.filters.as_ref()), doors: &buffers.doors }
     }
 
     /// Takes a navigation from the game.

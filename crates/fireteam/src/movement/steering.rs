@@ -41,7 +41,8 @@ pub(crate) struct Steering<'a> {
 impl Steering<'_> {
     /// Works out the velocity. Returns what others will see, and when the next turn is due on the agent's clock.
     pub(crate) fn take(&self, mover: &mut Mover, view: &mut View<'_>) -> (AvoidanceState, Tick) {
-        let (before, seconds) = (&self.crowd.avoidance_states[view.me.id.slot()], view.update_seconds());
+        let before = &self.crowd.avoidance_states[view.me.id.slot()];
+        let seconds = view.update_seconds();
         let mut avoidance = AvoidanceState {
             goal: before.goal,
             presses_until: before.presses_until,
@@ -49,16 +50,18 @@ impl Steering<'_> {
             last_opposed: before.last_opposed,
             ..AvoidanceState::default()
         };
-        let (had_trip, feet_before) = (mover.trip.is_some(), mover.feet);
+        let had_trip = mover.trip.is_some();
+        let feet_before = mover.feet;
         let Some((here, course)) = self.set_course(mover, view) else {
-            (mover.velocity, avoidance.booking) = (Vec2::ZERO, mover.booking);
+            mover.velocity = Vec2::ZERO;
+            avoidance.booking = mover.booking;
             return (
                 avoidance,
                 if had_trip || mover.crossing.is_some() { view.now.plus(1) } else { view.next_staggered(IDLE_RATE) },
             );
         };
-        let (pace, acceleration) =
-            (self.numbers[self.def.speeds[mover.gait as usize]], self.numbers[self.def.acceleration]);
+        let pace = self.numbers[self.def.speeds[mover.gait as usize]];
+        let acceleration = self.numbers[self.def.acceleration];
         // It plans to brake at half the rate that it can, which leaves some over for steering.
         let stoppable = math::min((acceleration * course.to_stop).sqrt(), course.to_stop / seconds);
         // A goal that is going away has to be matched, and not stopped at.
@@ -69,18 +72,16 @@ impl Steering<'_> {
         let looks = avoids && view.now >= mover.alone_until;
         if let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_aboard()) {
             let is_known = !looks && before.path_direction != Vec2::ZERO && !avoidance.is_idle();
-            (avoidance.path_direction, avoidance.goal) = (
-                if is_known {
-                    before.path_direction
-                } else if avoidance.is_idle() {
-                    Vec2::ZERO
-                } else if mover.is_aboard() {
-                    course.heading
-                } else {
-                    mover.path_direction(here)
-                },
-                trip.goal.flat(),
-            );
+            avoidance.path_direction = if is_known {
+                before.path_direction
+            } else if avoidance.is_idle() {
+                Vec2::ZERO
+            } else if mover.is_aboard() {
+                course.heading
+            } else {
+                mover.path_direction(here)
+            };
+            avoidance.goal = trip.goal.flat();
             let is_flowing = before.path_direction == Vec2::ZERO || mover.velocity.dot(course.heading) > 0.3 * pace;
             avoidance.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
             (avoidance.turn, avoidance.last_change, avoidance.set_off) = match before.path_direction == Vec2::ZERO {
@@ -94,7 +95,8 @@ impl Steering<'_> {
             };
         }
 
-        (avoidance.booking, avoidance.is_in_line) = (mover.booking, mover.ride.is_some());
+        avoidance.booking = mover.booking;
+        avoidance.is_in_line = mover.ride.is_some();
         let mut others = Neighbours::new();
         if looks {
             self.crowd.neighbours(view, &mut others);
@@ -108,7 +110,8 @@ impl Steering<'_> {
                 other.is_quarry = quarry == Some(other.slot);
             }
         }
-        let (floor, mut wanted) = (self.ground.zip(mover.location), avoidance.preferred_velocity);
+        let floor = self.ground.zip(mover.location);
+        let mut wanted = avoidance.preferred_velocity;
         if !others.is_empty() {
             let on_mesh = |velocity: Vec2| {
                 let Some((ground, location)) = floor else { return velocity };
@@ -226,9 +229,12 @@ impl Steering<'_> {
         is_changing_speed: bool,
         view: &mut View<'_>,
     ) {
-        let (here, seconds, radius) = (mover.feet.flat(), view.update_seconds(), view.me.shape.radius);
+        let here = mover.feet.flat();
+        let seconds = view.update_seconds();
+        let radius = view.me.shape.radius;
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
-        let (remaining, is_aboard) = (mover.remaining(here).unwrap_or(f32::INFINITY), mover.is_aboard());
+        let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
+        let is_aboard = mover.is_aboard();
         let Some(trip) =
             mover.trip.as_mut().filter(|trip| (!avoidance.is_idle() || is_rooted) && !trip.is_paused && !is_aboard)
         else {
@@ -286,7 +292,8 @@ impl Steering<'_> {
         let travel = mover.velocity + avoidance.preferred_velocity;
         let wanted = focus.or((!avoidance.is_idle()).then_some(travel))?.try_normalize()?;
         let facing = view.me.facing.flat().normalize_or(wanted);
-        let (sin, cos) = (facing.perp_dot(wanted), facing.dot(wanted));
+        let sin = facing.perp_dot(wanted);
+        let cos = facing.dot(wanted);
         if cos > 0.0 && sin.abs() < 1e-3 {
             return None;
         }

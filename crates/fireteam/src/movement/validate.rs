@@ -4,7 +4,7 @@ use super::shared::filter_cache;
 use super::{Mobile, Mover, Ride, Shared};
 use crate::base::math::Vec3;
 use crate::base::validate::{Checked, is_place, require};
-use crate::nav::{Device, Ground, Maps, OpenDoors, Walker};
+use crate::nav::{Device, Ground, NavQueries, OpenDoors, Walker};
 use crate::schedule::Pages;
 
 impl Mover {
@@ -58,7 +58,7 @@ impl Shared {
         let navigation =
             self.navigation.as_deref().filter(|navigation| navigation.topology_hash() == self.topology_hash);
         let filters = navigation.map(|navigation| filter_cache::<A>(navigation, defs));
-        let maps = Maps { navigation: navigation.zip(filters.as_ref()), doors: &OpenDoors::default() };
+        let maps = NavQueries { navigation: navigation.zip(filters.as_ref()), doors: &OpenDoors::default() };
         movers.try_for_each(|(mover, walker)| maps.with_ground(walker, |ground| mover.validate_location(ground)))
     }
 }

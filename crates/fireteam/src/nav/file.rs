@@ -1,6 +1,8 @@
 //! Bake files, and the tiles that are taken out of play and put back.
 //! The body of each is postcard. Within a bake's, all but the tiles and the rooms is CBOR, so that it can gain fields.
 
+use std::borrow::Cow;
+
 use fireteam_kdl::{Format, LoadError, file_error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,11 +22,31 @@ const BAKE: &Format = &Format { magic: b"FTBAKE\r\n", version: 2, noun: "baked n
 const TILES: &Format = &Format { magic: b"FTTILE\r\n", version: 1, ..*BAKE };
 const DAMAGED: &str = "it is damaged or cut short: bake it again";
 
+/// The body of a bake file. Postcard stores the fields in this order.
+#[derive(Serialize, Deserialize)]
+struct BakeFile<T, R> {
+    /// A [`Bake`], as CBOR.
+    bake: Vec<u8>,
+    /// By body.
+    tiles: Vec<T>,
+    /// By airspace.
+    rooms: R,
+}
+
+/// A navigation with its level, as every release's recordings hold it, in postcard. An image follows.
+#[derive(Serialize, Deserialize)]
+struct Recorded<'a> {
+    /// The bytes of a bake file.
+    bake: &'a [u8],
+    triangles: Cow<'a, [[Vec3; 3]]>,
+    voxels: Option<Cow<'a, Voxels>>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Bake {
     def: BakeDef,
     level: u64,
-    /// Version 1 has none, so it opens only with exactly the triangles that it was baked from.
+    /// Version 1 has no fingerprint, so such a file opens only with exactly the triangles that it was baked from.
     #[serde(default)]
     fingerprint: Option<Fingerprint>,
     origin: u64,
@@ -34,7 +56,7 @@ struct Bake {
 }
 
 impl Bake {
-    /// Accepts only the very level that it was baked from.
+    /// Accepts only the very level that was baked.
     fn exactly(&self, geometry: Geometry) -> Option<(Placement, Geometry)> {
         (geometry.hash == self.level).then_some((Placement { space: self.def.space, quarter_turns: 0 }, geometry))
     }
@@ -57,15 +79,15 @@ impl Navigation {
     /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links and the obstacles.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
-        self.obstacles.ready.keys().for_each(|(body, key)| copy.spoil((*body).into(), *key));
-        let Self { def, geometry, origin, layers, rooms, network, obstacles, warnings, .. } = copy;
+        for (body, key) in self.obstacles.ready.keys() {
+            copy.mark_dirty((*body).into(), *key);
+        }
+        let Self { def, geometry, origin, meshes, rooms, network, obstacles, warnings, .. } = copy;
         let triangles = geometry.mesh.triangles.iter().copied();
         let fingerprint = geometry.voxels.is_none().then(|| Fingerprint::new(triangles));
         let bake = Bake { def, level: geometry.hash, fingerprint, origin, network, obstacles, warnings };
-        seal(
-            BAKE,
-            &(crate::base::save::encode(&bake), Vec::from_iter(layers.iter().map(|layer| &layer.tiles)), &*rooms),
-        )
+        let tiles = meshes.iter().map(|body_mesh| &body_mesh.tiles).collect();
+        seal(BAKE, &BakeFile { bake: crate::base::save::encode(&bake), tiles, rooms: &*rooms })
     }
 
     /// Loads a bake file, with no baking. `name` is what errors call it.
@@ -77,45 +99,47 @@ impl Navigation {
         let opened = Self::open(bytes, |bake| match terrain.into() {
             Terrain::Mesh(given) => {
                 let (placement, mesh) = Placement::find(given, &bake.def, bake.level, bake.fingerprint.as_ref())?;
-                Some((placement, Geometry::around(mesh, None)))
+                Some((placement, Geometry::from_parts(mesh, None)))
             }
-            Terrain::Voxels(voxels) => bake.exactly(Geometry::around(Mesh::new(), Some(voxels.clone()))),
+            Terrain::Voxels(voxels) => bake.exactly(Geometry::from_parts(Mesh::new(), Some(voxels.clone()))),
         });
         opened.map_err(|message| file_error(name, None, message))
     }
 
     /// The bake, its level and its image, for a recording.
-    pub(crate) fn to_whole(&self) -> Vec<u8> {
-        crate::base::hash::encode(&(
-            self.to_bytes(),
-            &self.geometry.mesh.triangles,
-            &self.geometry.voxels,
-            self.image(),
-        ))
+    pub(crate) fn to_recording(&self) -> Vec<u8> {
+        let recorded = Recorded {
+            bake: &self.to_bytes(),
+            triangles: Cow::Borrowed(&self.geometry.mesh.triangles),
+            voxels: self.geometry.voxels.as_ref().map(Cow::Borrowed),
+        };
+        crate::base::hash::encode(&(recorded, self.image()))
     }
 
-    pub(crate) fn from_whole(bytes: &[u8]) -> Option<Self> {
-        let (navigation, image) = Self::bake_from_whole(bytes)?;
+    pub(crate) fn from_recording(bytes: &[u8]) -> Option<Self> {
+        let (navigation, image) = Self::bake_from_recording(bytes)?;
         navigation.with_image(postcard::from_bytes(image).ok()?)
     }
 
-    /// The bake in what [`to_whole`](Self::to_whole) gave, which any release can read, and the image after it, which only the same
+    /// The bake in what [`to_recording`](Self::to_recording) gave, which any release can read, and the image after it, which only the same
     /// behaviour version can.
-    pub(crate) fn bake_from_whole(bytes: &[u8]) -> Option<(Self, &[u8])> {
-        let ((bake, triangles, voxels), image) = postcard::take_from_bytes::<(&[u8], _, Option<Voxels>)>(bytes).ok()?;
-        let mesh = Mesh::from_triangles(triangles).filter(|_| voxels.iter().all(Voxels::is_sound))?;
-        Some((Self::open(bake, |bake| bake.exactly(Geometry::around(mesh, voxels))).ok()?, image))
+    pub(crate) fn bake_from_recording(bytes: &[u8]) -> Option<(Self, &[u8])> {
+        let (Recorded { bake, triangles, voxels }, image) = postcard::take_from_bytes(bytes).ok()?;
+        let voxels = voxels.map(Cow::into_owned);
+        let mesh =
+            Mesh::from_triangles(triangles.into_owned()).filter(|_| voxels.as_ref().is_none_or(Voxels::is_sound))?;
+        Some((Self::open(bake, |bake| bake.exactly(Geometry::from_parts(mesh, voxels))).ok()?, image))
     }
 
-    /// The triangles that it was baked from, in the game's space.
+    /// The triangles that were baked, in the game's space.
     pub(crate) fn level(&self) -> Mesh {
         let out = |corners: &[Vec3; 3]| corners.map(|corner| self.def.space.point_out(corner).into());
         Mesh::from_triangles(self.geometry.mesh.triangles.iter().map(out).collect()).unwrap_or_default()
     }
 
-    /// `match_level` gives the level and how it is placed, unless it is not the one that was baked.
+    /// `match_level` gives the level and its placement, or `None` if the level is not the one that was baked.
     fn open(bytes: &[u8], match_level: impl FnOnce(&Bake) -> Option<(Placement, Geometry)>) -> Result<Self, String> {
-        let (bake, mut tiles, rooms): (Vec<u8>, Vec<Tiles>, Vec<Vec<Room>>) = open(BAKE, bytes)?;
+        let BakeFile::<Tiles, Vec<Vec<Room>>> { bake, mut tiles, rooms } = open(BAKE, bytes)?;
         let bake: Bake = ciborium::from_reader(&bake[..]).map_err(|_| DAMAGED)?;
         let Bake { def, obstacles, .. } = &bake;
         let blocks_are_sound = obstacles.blocks.values().all(super::def::Block::is_sound);
@@ -124,7 +148,7 @@ impl Navigation {
         };
         let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
         let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, def) && blocks_are_sound;
-        let mut network = bake.network.clone().revived().filter(|_| is_sound).ok_or(DAMAGED)?;
+        let mut network = bake.network.clone().restored().filter(|_| is_sound).ok_or(DAMAGED)?;
         let matched = match_level(&bake);
         let (placement, geometry) = matched.ok_or("its level has changed, or is at another scale: bake it again")?;
 
@@ -141,12 +165,12 @@ impl Navigation {
     /// Takes out every tile that a volume touches, seen from above, and returns them for
     /// [`load_tiles`](Self::load_tiles). Until then there is no floor there.
     pub fn unload_tiles(&mut self, volume: Volume) -> Result<Vec<u8>, Error> {
-        let block = volume.taken_in(&self.def.space)?;
+        let block = volume.to_block(&self.def.space)?;
         let mut taken = Vec::new();
-        for body in 0..self.layers.len() {
+        for body in 0..self.meshes.len() {
             let keys = self.tiles_near(body, &block, 0.0);
-            taken.push(keys.iter().filter_map(|key| self.layers[body].tiles.remove_entry(key)).collect::<Tiles>());
-            self.join_tiles(body);
+            taken.push(keys.iter().filter_map(|key| self.meshes[body].tiles.remove_entry(key)).collect::<Tiles>());
+            self.rebuild_navmesh(body);
         }
         Ok(seal(TILES, &(self.origin, taken)))
     }
@@ -159,13 +183,13 @@ impl Navigation {
             return Err(Error::invalid("tiles", "they are from another bake"));
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
-            self.layers[body].tiles.extend(tiles.clone());
+            self.meshes[body].tiles.extend(tiles.clone());
             let carved = tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key);
             let covered = self.obstacles.blocks.values().flat_map(|block| self.tiles_under(body, block));
             for key in carved.chain(covered.filter(|key| tiles.contains_key(key))).collect::<Vec<_>>() {
-                self.spoil(body, key);
+                self.mark_dirty(body, key);
             }
-            self.join_tiles(body);
+            self.rebuild_navmesh(body);
         }
         Ok(())
     }

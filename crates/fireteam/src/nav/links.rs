@@ -2,18 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::mesh::{Spot, Surface};
-use super::traveller::{MAX_COST, Rules};
+use super::mesh::{MeshPoint, NavMesh};
+use super::traveller::{MAX_COST, QueryFilter};
 use super::{Device, Moves, Navigation, Passage, Traveller};
 use crate::base::error::Error;
 use crate::base::math::{Vec3, is_sane};
+use crate::base::validate::{Checked, require};
 use crate::host::{LinkId, LinkKind};
 
 /// A waypoint of a [`Navigation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WaypointId(pub(super) u32);
 
-/// A way between two waypoints that the mesh does not know of.
+/// An off-mesh link: a connection between two waypoints that the mesh does not know of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct LinkDef {
@@ -22,7 +23,7 @@ pub struct LinkDef {
     pub(super) two_way: bool,
     pub(super) passage: Option<Passage>,
     pub(super) needs: Moves,
-    /// The largest radius and height.
+    /// The largest radius and height of a body that can use the link, in metres.
     pub(super) fits: (f32, f32),
     pub(super) cost: f32,
     pub(super) enabled: bool,
@@ -84,16 +85,27 @@ pub(super) struct Network {
     exits: Vec<Vec<(u32, u32)>>,
 }
 
+/// A link by which a traveller can leave a waypoint.
+pub(super) struct Exit {
+    pub(super) link: u32,
+    /// The waypoint that the link leads to.
+    pub(super) to: u32,
+    /// In metres.
+    pub(super) cost: f32,
+}
+
 impl Network {
-    /// Checks one that has come from a file, and works out its exits.
-    pub(super) fn revived(self) -> Option<Self> {
+    /// Checks a network that has come from a file, and works out its exits.
+    pub(super) fn restored(self) -> Option<Self> {
         let mut network = Self {
             exits: vec![Vec::new(); self.waypoints.len()],
             waypoints: self.waypoints,
             links: Vec::new(),
             devices: self.devices,
         };
-        self.links.into_iter().try_for_each(|link| network.add(link).map(drop)).ok()?;
+        for link in self.links {
+            network.add(link).ok()?;
+        }
         let is_of_device = |passage: Passage| {
             network
                 .devices
@@ -106,14 +118,14 @@ impl Network {
     }
 
     fn add(&mut self, link: LinkDef) -> Result<LinkId, Error> {
-        let ([from, to], id) = (link.ends.map(|end| end.0), self.links.len() as u32);
+        let [from, to] = link.ends.map(|end| end.0);
+        let id = self.links.len() as u32;
         if from.max(to) as usize >= self.waypoints.len() {
             return Err(Error::invalid("link", "one of its waypoints belongs to another navigation"));
         }
         Error::check("cost", link.cost, 1.0..=MAX_COST)?;
-        [link.fits.0, link.fits.1]
-            .into_iter()
-            .try_for_each(|size| Error::check("fits", size, 0.0..=f32::MAX).map(drop))?;
+        Error::check("fits", link.fits.0, 0.0..=f32::MAX)?;
+        Error::check("fits", link.fits.1, 0.0..=f32::MAX)?;
         self.exits[from as usize].push((id, to));
         if link.two_way {
             self.exits[to as usize].push((id, from));
@@ -122,43 +134,61 @@ impl Network {
         Ok(LinkId(id))
     }
 
-    /// The links that this traveller can leave a waypoint by: each one's number, where it leads, and its cost.
-    pub(super) fn exits<'a>(&'a self, from: u32, rules: &'a Rules) -> impl Iterator<Item = (u32, u32, f32)> + 'a {
-        let open = self.exits[from as usize].iter().filter(|(link, _)| rules.allows_link(&self.links[*link as usize]));
+    pub(super) fn validate(&self) -> Checked {
+        let restored = self.clone().restored().ok_or("a link, a device or a waypoint is unsound")?;
+        require(restored.exits == self.exits, "the waypoints' exits are out of step with the links")
+    }
+
+    /// The links that this traveller can leave a waypoint by.
+    pub(super) fn exits<'a>(&'a self, from: u32, filter: &'a QueryFilter) -> impl Iterator<Item = Exit> + 'a {
+        let open = self.exits[from as usize].iter().filter(|(link, _)| filter.allows_link(&self.links[*link as usize]));
         open.map(move |&(link, to)| {
             let length = self.waypoints[from as usize].distance(self.waypoints[to as usize]);
-            (link, to, length * self.links[link as usize].cost)
+            Exit { link, to, cost: length * self.links[link as usize].cost }
         })
     }
 }
 
-/// Where the waypoints stand on one body's mesh.
+/// Where the waypoints, and so the ends of links, are attached to one body's navmesh.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Moorings {
-    /// By waypoint.
-    pub(super) spots: Vec<Option<Spot>>,
-    /// Polygons and waypoints, in order.
+pub(super) struct LinkAttachments {
+    /// Each waypoint's place on the mesh, if it has one.
+    pub(super) mesh_points: Vec<Option<MeshPoint>>,
+    /// The polygon and index of each attached waypoint, in order.
     by_polygon: Vec<(u32, u32)>,
 }
 
-impl Moorings {
-    pub(super) fn push(&mut self, spot: Option<Spot>) {
-        if let Some(spot) = spot {
-            let entry = (spot.polygon, self.spots.len() as u32);
+impl LinkAttachments {
+    pub(super) fn push(&mut self, mesh_point: Option<MeshPoint>) {
+        if let Some(mesh_point) = mesh_point {
+            let entry = (mesh_point.polygon, self.mesh_points.len() as u32);
             self.by_polygon.insert(self.by_polygon.partition_point(|other| *other < entry), entry);
         }
-        self.spots.push(spot);
+        self.mesh_points.push(mesh_point);
     }
 
-    pub(super) fn on(&self, polygon: u32) -> impl Iterator<Item = (u32, Spot)> + '_ {
+    pub(super) fn on(&self, polygon: u32) -> impl Iterator<Item = (u32, MeshPoint)> + '_ {
         let from = self.by_polygon.partition_point(|(other, _)| *other < polygon);
         let here = self.by_polygon[from..].iter().take_while(move |(other, _)| *other == polygon);
-        here.filter_map(|(_, waypoint)| Some((*waypoint, self.spots[*waypoint as usize]?)))
+        here.filter_map(|(_, waypoint)| Some((*waypoint, self.mesh_points[*waypoint as usize]?)))
     }
 
-    /// Each waypoint that is on the mesh, with its polygon.
+    /// The polygon and index of each attached waypoint.
     pub(super) fn all(&self) -> &[(u32, u32)] {
         &self.by_polygon
+    }
+
+    pub(super) fn validate(&self, waypoints: usize, polygons: usize) -> Checked {
+        require(self.mesh_points.len() == waypoints, "the attachments and the waypoints differ in number")?;
+        let attached = self.mesh_points.iter().zip(0..);
+        let mut expected =
+            Vec::from_iter(attached.filter_map(|(point, waypoint)| Some((point.as_ref()?.polygon, waypoint))));
+        expected.sort_unstable();
+        require(expected == self.by_polygon, "the index of attachments by polygon is wrong")?;
+        require(
+            expected.iter().all(|(polygon, _)| (*polygon as usize) < polygons),
+            "a waypoint is attached to no polygon",
+        )
     }
 }
 
@@ -167,18 +197,18 @@ impl Navigation {
     /// One that is not can still be passed through, started from and gone to, so a graph of them needs no mesh.
     pub fn add_waypoint(&mut self, position: impl Into<[f32; 3]>) -> Result<WaypointId, Error> {
         let position = self.def.space.point_in("position", position.into())?;
-        for body in 0..self.layers.len() {
-            let spot = self.mooring(body, &self.layers[body].surface, position);
-            self.layers[body].moorings.push(spot);
-            self.layers[body].vistas = Default::default();
+        for body in 0..self.meshes.len() {
+            let mesh_point = self.attachment(body, &self.meshes[body].navmesh, position);
+            self.meshes[body].attachments.push(mesh_point);
+            self.meshes[body].visibility = Default::default();
         }
         self.network.waypoints.push(position);
         self.network.exits.push(Vec::new());
         Ok(WaypointId(self.network.waypoints.len() as u32 - 1))
     }
 
-    pub(super) fn mooring(&self, body: usize, surface: &Surface, position: Vec3) -> Option<Spot> {
-        surface.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
+    pub(super) fn attachment(&self, body: usize, navmesh: &NavMesh, position: Vec3) -> Option<MeshPoint> {
+        navmesh.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
     }
 
     /// Every waypoint, in the order that they were added.
@@ -200,7 +230,8 @@ impl Navigation {
     /// Switches a link off, or on again.
     pub fn set_link_enabled(&mut self, link: LinkId, enabled: bool) -> Result<(), Error> {
         let link = self.network.links.get_mut(link.0 as usize);
-        link.ok_or_else(|| Error::invalid("link", "it belongs to another navigation"))?.enabled = enabled;
+        let link = link.ok_or_else(|| Error::invalid("link", "it belongs to another navigation"))?;
+        link.enabled = enabled;
         Ok(())
     }
 }

@@ -20,8 +20,11 @@ mod pathfinder;
 mod placement;
 mod queries;
 mod report;
+#[cfg(test)]
+mod test_map;
 mod tile;
 mod traveller;
+mod validate;
 
 #[cfg(feature = "bake")]
 pub use build::ObstacleId;
@@ -38,6 +41,6 @@ pub use traveller::{Moves, Traveller};
 
 pub use crate::host::{DeviceId, LinkId, LinkKind};
 
-pub(crate) use filter_cache::{FilterCache, Maps, Walker};
+pub(crate) use filter_cache::{FilterCache, NavQueries, Walker};
 pub(crate) use flight::{Air, OpenDoors};
 pub(crate) use mesh::{Corner, Disc, Ground, NavLocation};

@@ -8,14 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::BakeDef;
 use super::def::Block;
-use super::flight::{Room, Sky};
-use super::links::{Moorings, Network};
-use super::mesh::{Ground, Search, Surface, Vistas};
+use super::flight::{FlightGraph, Room};
+use super::links::{LinkAttachments, Network};
+use super::mesh::{Ground, NavMesh, Search, VisibilityGraph};
 use super::tile::{Tile, TileKey, Tiles};
-use super::traveller::Rules;
+use super::traveller::QueryFilter;
 use crate::base::error::Error;
 use crate::base::hash::hash;
 use crate::collision::{Level, Mesh, Voxels, Winding};
+
+/// How many corners' visible sets one task builds. Less spreads the work more evenly, and sets up more searches.
+const CORNERS_PER_TASK: u32 = 256;
+/// How far beyond a body's radius an obstacle can change a tile, in voxels. More rebuilds tiles that do not change.
+const OBSTACLE_MARGIN: f32 = 5.0;
 
 /// What navigation is baked from. A reference to a [`Mesh`] or to [`Voxels`] turns into one.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +50,7 @@ pub(super) struct Geometry {
     pub(super) level: Level,
     pub(super) voxels: Option<Voxels>,
     pub(super) hash: u64,
-    /// Found when a tile is first baked.
+    /// The closed surfaces, which are found when a tile is first baked.
     #[cfg(feature = "bake")]
     pub(super) shells: std::sync::OnceLock<super::build::Shells>,
 }
@@ -53,13 +58,13 @@ pub(super) struct Geometry {
 impl Geometry {
     pub(super) fn new(terrain: Terrain<'_>, def: &BakeDef) -> Result<Self, Error> {
         Ok(match terrain {
-            Terrain::Mesh(mesh) => Self::around(Self::take_in(mesh, def)?, None),
-            Terrain::Voxels(voxels) => Self::around(Mesh::new(), Some(voxels.clone())),
+            Terrain::Mesh(mesh) => Self::from_parts(Self::convert(mesh, def)?, None),
+            Terrain::Voxels(voxels) => Self::from_parts(Mesh::new(), Some(voxels.clone())),
         })
     }
 
     /// The triangles that are baked, in the library's own space, and counterclockwise from their fronts.
-    pub(super) fn take_in(given: &Mesh, def: &BakeDef) -> Result<Mesh, Error> {
+    pub(super) fn convert(given: &Mesh, def: &BakeDef) -> Result<Mesh, Error> {
         let mut mesh = Mesh::new();
         for (index, corners) in given.triangles().enumerate() {
             if given.layers[index] & def.layers == 0 {
@@ -77,7 +82,7 @@ impl Geometry {
         Ok(mesh)
     }
 
-    pub(super) fn around(mesh: Mesh, voxels: Option<Voxels>) -> Self {
+    pub(super) fn from_parts(mesh: Mesh, voxels: Option<Voxels>) -> Self {
         Self {
             level: Level::new(&mesh),
             hash: Self::hash_of(&mesh, voxels.as_ref()),
@@ -95,23 +100,26 @@ impl Geometry {
 
 /// One body's mesh.
 #[derive(Clone)]
-pub(super) struct Layer {
+pub(super) struct BodyMesh {
     pub(super) tiles: Tiles,
-    pub(super) surface: Arc<Surface>,
-    pub(super) moorings: Moorings,
-    /// These depend on both.
-    pub(super) vistas: Arc<Vistas>,
+    pub(super) navmesh: Arc<NavMesh>,
+    pub(super) attachments: LinkAttachments,
+    /// The visibility graph depends on both the navmesh and the attachments.
+    pub(super) visibility: Arc<VisibilityGraph>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Obstacles {
     pub(super) blocks: BTreeMap<u32, Block>,
     pub(super) added: u32,
-    pub(super) is_sky_stale: bool,
-    /// The bodies and tiles that are waiting to be rebuilt, as a set and in the order that they will be.
-    pub(super) stale: BTreeSet<(u8, TileKey)>,
+    #[serde(rename = "is_sky_stale")]
+    pub(super) is_flight_graph_dirty: bool,
+    /// The tiles that are waiting to be rebuilt, each with its body.
+    #[serde(rename = "stale")]
+    pub(super) dirty: BTreeSet<(u8, TileKey)>,
+    /// The dirty tiles, in the order that they will be rebuilt.
     pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
-    /// Those that have been rebuilt, and are not in use yet.
+    /// The tiles that have been rebuilt, and are not in use yet.
     #[serde(skip)]
     pub(super) ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
 }
@@ -126,11 +134,11 @@ pub struct Navigation {
     pub(super) geometry: Arc<Geometry>,
     /// A hash of all that went into the tiles. Files keep it, since a later version may have more settings to hash.
     pub(super) origin: u64,
-    /// By body.
-    pub(super) layers: Vec<Layer>,
-    /// By airspace, as they were baked.
+    /// One mesh for each body.
+    pub(super) meshes: Vec<BodyMesh>,
+    /// Each airspace's rooms, as they were baked.
     pub(super) rooms: Arc<Vec<Vec<Room>>>,
-    pub(super) sky: Arc<Sky>,
+    pub(super) flight_graph: Arc<FlightGraph>,
     pub(super) network: Network,
     pub(super) obstacles: Obstacles,
     /// What looked wrong with the level when it was baked.
@@ -158,56 +166,64 @@ impl Navigation {
         network: Network,
         obstacles: Obstacles,
     ) -> Self {
-        let layers = tiles.into_iter().map(|tiles| Layer {
+        let meshes = tiles.into_iter().map(|tiles| BodyMesh {
             tiles,
-            surface: Arc::default(),
-            moorings: Moorings::default(),
-            vistas: Arc::default(),
+            navmesh: Arc::default(),
+            attachments: LinkAttachments::default(),
+            visibility: Arc::default(),
         });
-        let (geometry, rooms) = (Arc::new(geometry), Arc::new(rooms));
+        let geometry = Arc::new(geometry);
+        let rooms = Arc::new(rooms);
         let mut navigation = Self {
             origin: hash(&(&def, geometry.hash)),
             def,
             geometry,
-            layers: layers.collect(),
+            meshes: meshes.collect(),
             rooms,
-            sky: Arc::default(),
+            flight_graph: Arc::default(),
             network,
             obstacles,
             warnings: Vec::new(),
         };
-        navigation.join_rooms();
-        for body in 0..navigation.layers.len() {
-            navigation.join_tiles(body);
-            let (rules, corners) =
-                (Rules::any(body, &navigation.def), navigation.layers[body].surface.corners.len() as u32);
-            each(&Vec::from_iter((0..corners).step_by(256)), |first| {
-                Search::default().prepare(&Ground::new(&navigation, &rules, 0.0), *first..corners.min(first + 256));
+        navigation.rebuild_flight_graph();
+        for body in 0..navigation.meshes.len() {
+            navigation.rebuild_navmesh(body);
+            let filter = QueryFilter::any(body, &navigation.def);
+            let corners = navigation.meshes[body].navmesh.corners.len() as u32;
+            map_jobs(&Vec::from_iter((0..corners).step_by(CORNERS_PER_TASK as usize)), |&first| {
+                let ground = Ground::new(&navigation, &filter, 0.0);
+                Search::default().prepare(&ground, first..corners.min(first + CORNERS_PER_TASK));
             });
         }
         navigation
     }
 
     /// Works out again all that depends on the rooms and the obstacles.
-    pub(super) fn join_rooms(&mut self) {
-        (self.sky, self.obstacles.is_sky_stale) = (Arc::new(Sky::new(self)), false);
+    pub(super) fn rebuild_flight_graph(&mut self) {
+        self.flight_graph = Arc::new(FlightGraph::new(self));
+        self.obstacles.is_flight_graph_dirty = false;
     }
 
     /// Works out again all that depends on a body's tiles.
-    pub(super) fn join_tiles(&mut self, body: usize) {
-        let surface = Surface::new(&self.layers[body].tiles, &self.def.bodies[body], self.def.tile_cells);
-        let mut moorings = Moorings::default();
-        self.network.waypoints.iter().for_each(|waypoint| moorings.push(self.mooring(body, &surface, *waypoint)));
-        let layer = &mut self.layers[body];
-        (layer.surface, layer.moorings, layer.vistas) = (Arc::new(surface), moorings, Arc::default());
+    pub(super) fn rebuild_navmesh(&mut self, body: usize) {
+        let navmesh = NavMesh::new(&self.meshes[body].tiles, &self.def.bodies[body], self.def.tile_cells);
+        let mut attachments = LinkAttachments::default();
+        for waypoint in &self.network.waypoints {
+            attachments.push(self.attachment(body, &navmesh, *waypoint));
+        }
+        let body_mesh = &mut self.meshes[body];
+        body_mesh.navmesh = Arc::new(navmesh);
+        body_mesh.attachments = attachments;
+        body_mesh.visibility = Arc::default();
     }
 
-    /// Those of a body's tiles that come within `margin` metres of a block, seen from above.
+    /// The tiles of a body's mesh that come within `margin` metres of a block, seen from above.
     pub(super) fn tiles_near(&self, body: usize, block: &Block, margin: f32) -> Vec<TileKey> {
-        let ((min, max), side) = (block.bounds(), self.def.bodies[body].cell * f32::from(self.def.tile_cells));
+        let (min, max) = block.bounds();
+        let side = self.def.bodies[body].cell * f32::from(self.def.tile_cells);
         let [first, last] =
             [min - margin, max + margin].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
-        let columns = self.layers[body].tiles.range(first..=last).map(|(key, _)| *key);
+        let columns = self.meshes[body].tiles.range(first..=last).map(|(key, _)| *key);
         columns.filter(|key| (first[1]..=last[1]).contains(&key[1])).collect()
     }
 
@@ -218,42 +234,50 @@ impl Navigation {
 
     /// How many tiles are waiting to be rebuilt round obstacles. All the airspaces together count as one.
     pub fn stale_tiles(&self) -> usize {
-        self.obstacles.queue.len() + usize::from(self.obstacles.is_sky_stale)
+        self.obstacles.queue.len() + usize::from(self.obstacles.is_flight_graph_dirty)
     }
 
     /// A hash of all that a path depends on.
     pub(crate) fn topology_hash(&self) -> u64 {
-        let tiles = self
-            .layers
-            .iter()
-            .enumerate()
-            .flat_map(|(body, layer)| layer.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash))));
-        hash(&(&self.def, self.geometry.hash, &self.network, self.sky.blocks_hash(), tiles.fold(0, u64::wrapping_add)))
+        let tiles =
+            self.meshes.iter().enumerate().flat_map(|(body, body_mesh)| {
+                body_mesh.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash)))
+            });
+        hash(&(
+            &self.def,
+            self.geometry.hash,
+            &self.network,
+            self.flight_graph.blocks_hash(),
+            tiles.fold(0, u64::wrapping_add),
+        ))
     }
 
-    /// The same, with all that later ones will.
+    /// A hash of all that a path depends on, now or after the pending rebuilds.
     pub(crate) fn state_hash(&self) -> u64 {
         hash(&(self.topology_hash(), &self.obstacles, &self.obstacles.ready))
     }
 
     /// Queues a tile to be rebuilt.
-    pub(super) fn spoil(&mut self, body: usize, key: TileKey) {
-        if self.obstacles.stale.insert((body as u8, key)) {
+    pub(super) fn mark_dirty(&mut self, body: usize, key: TileKey) {
+        if self.obstacles.dirty.insert((body as u8, key)) {
             self.obstacles.queue.push_back((body as u8, key));
         }
     }
 
-    pub(super) fn spoil_under(&mut self, block: &Block) {
-        self.obstacles.is_sky_stale = !self.def.airspaces.is_empty();
-        for body in 0..self.layers.len() {
-            self.tiles_under(body, block).into_iter().for_each(|key| self.spoil(body, key));
+    /// Queues all that an obstacle bears on to be rebuilt: its tiles, and the flight graph.
+    pub(super) fn mark_dirty_under(&mut self, block: &Block) {
+        self.obstacles.is_flight_graph_dirty = !self.def.airspaces.is_empty();
+        for body in 0..self.meshes.len() {
+            for key in self.tiles_under(body, block) {
+                self.mark_dirty(body, key);
+            }
         }
     }
 
-    /// The tiles that an obstacle bears on. It also wears away the floor round it.
+    /// The tiles that an obstacle bears on, which include those where it erodes the floor.
     pub(super) fn tiles_under(&self, body: usize, block: &Block) -> Vec<TileKey> {
         let def = &self.def.bodies[body];
-        self.tiles_near(body, block, def.radius + 5.0 * def.cell)
+        self.tiles_near(body, block, def.radius + OBSTACLE_MARGIN * def.cell)
     }
 }
 
@@ -263,13 +287,15 @@ impl fmt::Debug for Navigation {
     }
 }
 
+/// Does each job, on the caller's thread pool, and returns the results in order.
 #[cfg(feature = "parallel")]
-pub(super) fn each<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
+pub(super) fn map_jobs<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
     use rayon::prelude::*;
     jobs.par_iter().map(work).collect()
 }
 
+/// Does each job, and returns the results in order.
 #[cfg(not(feature = "parallel"))]
-pub(super) fn each<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
+pub(super) fn map_jobs<J, T>(jobs: &[J], work: impl Fn(&J) -> T) -> Vec<T> {
     jobs.iter().map(work).collect()
 }

@@ -32,7 +32,8 @@ impl Earshot {
 
     /// The points at which it could bend, over a low thing or round a small one or a corner, and still be in range.
     pub(crate) fn bends(&self) -> impl Iterator<Item = Vec3> {
-        let (middle, direct) = (self.ear.midpoint(self.source), self.ear.distance(self.source));
+        let middle = self.ear.midpoint(self.source);
+        let direct = self.ear.distance(self.source);
         let side = (self.source - self.ear).cross(Vec3::Y).normalize_or(Vec3::X);
         let corner = side * (direct / 2.0);
         let offsets = [Vec3::Y * SMALL_BEND, side * SMALL_BEND, side * -SMALL_BEND, corner, -corner];

@@ -88,7 +88,8 @@ impl Memory {
         view: &View<'_>,
         checks: &mut Vec<Check>,
     ) -> u32 {
-        let (eye, radius) = (senses.def.eye_of(view.me), senses.numbers[sight.radius]);
+        let eye = senses.def.eye_of(view.me);
+        let radius = senses.numbers[sight.radius];
         let half_angle = senses.numbers[sight.half_angle];
         let in_cone = sight.cone(eye, facing, half_angle);
 
@@ -104,8 +105,8 @@ impl Memory {
 
         // With a full memory, there is no use in looking at someone who would not be kept.
         let bar = (self.records.len() >= senses.def.capacity).then(|| self.weakest(senses, view).map(|(_, rank)| rank));
-        let (mut nearest, mut in_turn) =
-            (Lowest([u64::MAX; STRANGERS_PER_LOOK]), Lowest([u64::MAX; STRANGERS_PER_LOOK]));
+        let mut nearest = Lowest([u64::MAX; STRANGERS_PER_LOOK]);
+        let mut in_turn = Lowest([u64::MAX; STRANGERS_PER_LOOK]);
         let teams = view.world.relations.teams(view.me.team, |relation| sight.filter.relations[relation as usize]);
         let mut filter = GridFilter::within(view.me.position, radius).teams(teams).or_sample(view.draw());
         if half_angle <= 90.0 {
@@ -140,7 +141,9 @@ impl Memory {
         view: &mut View<'_>,
     ) {
         self.cursor = cursor;
-        let (rate, now, build_up) = (view.world.rate, view.now, senses.numbers[sight.build_up]);
+        let rate = view.world.rate;
+        let now = view.now;
+        let build_up = senses.numbers[sight.build_up];
         let period = rate.period(view.look_rate(sight.rate)) + view.span - 1;
         // The awareness that the time since a record's last check is worth. Looks need not come evenly.
         let pace = |record: &mut MemoryRecord| {

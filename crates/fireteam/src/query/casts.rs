@@ -72,7 +72,8 @@ impl Setting<'_> {
 
     /// Adds a group for each flight by which the asker could hit a place from a candidate.
     fn add_flights(&self, rays: &mut Rays, point: Vec3, place: &Place, width: f32) -> Option<()> {
-        let (asker, view) = (self.asker, self.asker.view);
+        let asker = self.asker;
+        let view = self.asker.view;
         let is_there = self.is_recheck && asker.origin.distance(point) < AT_SPOT;
         let feet = view.me.above_feet(0.0) + if is_there { Vec3::ZERO } else { point - asker.origin };
         let body = place.actor.and_then(|actor| view.world.living(actor));

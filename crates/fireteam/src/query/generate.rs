@@ -37,7 +37,8 @@ impl Setting<'_> {
         match &generator.pattern {
             Pattern::Here { .. } => return add(self.site(self.asker.origin)),
             Pattern::Fan { inner, rings, points, spread, toward } => {
-                let (ahead, spread) = (self.bearing(centre, *toward), self.amount(*spread).to_radians());
+                let ahead = self.bearing(centre, *toward);
+                let spread = self.amount(*spread).to_radians();
                 let inner = inner.map_or(radius / *rings as f32, |inner| self.amount(inner));
                 for point in (0..*points).step_by(every) {
                     // Out from the middle, to each side in turn.
@@ -81,7 +82,8 @@ impl Setting<'_> {
     fn along_walls(&self, centre: Vec3, radius: f32, spacing: f32, from: Operand, found: &mut Vec<Vec3>) {
         let (Some(ground), threat) = (self.asker.ground, self.place(from).map(|place| place.feet)) else { return };
         ground.walls_near(centre, radius, |start, end| {
-            let (span, inward) = (end - start, (end - start).flat().perp().normalize_or_zero());
+            let span = end - start;
+            let inward = (end - start).flat().perp().normalize_or_zero();
             if threat.is_some_and(|threat| inward.dot((threat - start).flat().normalize_or_zero()) > 0.3) {
                 return;
             }

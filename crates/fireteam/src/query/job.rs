@@ -187,7 +187,8 @@ impl<'a> Work<'a> {
             } else if self.take(Stage::Search, entry, &[]) {
                 entry.progress = Progress::Passed;
                 if !entry.is_extra {
-                    (best, options) = (math::max(best, entry.score), options + 1);
+                    best = math::max(best, entry.score);
+                    options = options + 1;
                 }
             }
         }
@@ -217,7 +218,9 @@ impl QueryBatch {
         asker: &Asker<'_>,
         pathfinder: &mut Pathfinder,
     ) {
-        let (setting, first, first_ally) = (Setting::new(query, request, asker), self.entries.len(), self.allies.len());
+        let setting = Setting::new(query, request, asker);
+        let first = self.entries.len();
+        let first_ally = self.allies.len();
         let mut add = |site: Site, wins: bool| {
             let progress = if (asker.ground.is_some() || asker.air.is_some()) && site.1.is_none() {
                 Progress::Rejected(NO_FLOOR)
@@ -288,7 +291,8 @@ impl QueryBatch {
         pathfinder: &mut Pathfinder,
     ) {
         let Some(job) = self.jobs.iter_mut().find(|job| job.slot == slot) else { return };
-        let (entries, allies) = (&mut self.entries[job.entries.clone()], &self.allies[job.allies.clone()]);
+        let entries = &mut self.entries[job.entries.clone()];
+        let allies = &self.allies[job.allies.clone()];
         let mut work = Work::new(Setting::new(query, request, asker), allies, job, pathfinder);
         let best = work.receive(entries, &self.stopped);
         let mut room = ROUNDS.get(next).copied().unwrap_or(0);
@@ -323,9 +327,11 @@ impl QueryBatch {
         sort(entries);
         let mut options: SmallVec<[&Entry; 16]> =
             entries.iter().filter(|entry| entry.progress == Progress::Passed && !entry.is_extra).collect();
-        let (view, mut spot) = (asker.view, None);
+        let view = asker.view;
+        let mut spot = None;
         if let (Purpose::Claim(leave), Some(_)) = (request.purpose, options.first()) {
-            let (setting, first) = (Setting::new(query, request, asker), self.allies.len());
+            let setting = Setting::new(query, request, asker);
+            let first = self.allies.len();
             let friends = granted
                 .iter()
                 .map(|slot| *slot as usize)

@@ -106,7 +106,8 @@ impl<'a> Setting<'a> {
     pub(super) fn place(&self, anchor: Operand) -> Option<Place> {
         match anchor {
             Operand::Myself => {
-                let (feet, eye) = (self.asker.origin, self.asker.origin + Vec3::Y * self.asker.muzzle);
+                let feet = self.asker.origin;
+                let eye = self.asker.origin + Vec3::Y * self.asker.muzzle;
                 Some(Place { feet, mark: eye, eye, actor: None })
             }
             Operand::Key(at) => self.places[usize::from(at)],
@@ -126,8 +127,10 @@ impl<'a> Setting<'a> {
 
     /// Finds the friends who could matter to any of these points.
     pub(super) fn gather_allies(&self, points: impl Iterator<Item = Vec3>, allies: &mut Vec<Ally>) {
-        let (view, table) = (self.asker.view, self.asker.table);
-        let (mut reach, mut has_lanes) = (self.is_claim.then_some(NEAR), false);
+        let view = self.asker.view;
+        let table = self.asker.table;
+        let mut reach = self.is_claim.then_some(NEAR);
+        let mut has_lanes = false;
         for test in &self.query.tests {
             let limits = [
                 test.min,
@@ -151,7 +154,8 @@ impl<'a> Setting<'a> {
         let (Some(reach), Some((min, max))) = (reach, corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))) else {
             return;
         };
-        let (centre, radius) = (min.midpoint(max), min.distance(max) / 2.0 + reach);
+        let centre = min.midpoint(max);
+        let radius = min.distance(max) / 2.0 + reach;
         let is_friend = |body: &Body| body.id != view.me.id && view.relation_to(body) == Relation::Friend;
         let within = |radius: f32| GridFilter::within(centre, radius).teams(view.world.relations.friends(view.me.team));
         // A spot that is held is not given up for someone who shoots past it. That one moves.
@@ -193,8 +197,10 @@ impl<'a> Setting<'a> {
             measure if self.is_recheck && measure.is_from_asker() => return None,
             Measure::Distance(to) => point.distance(self.place(*to)?.feet),
             Measure::Angle(at, from) => {
-                let (corner, _) = (self.place(*at)?.feet, self.place(*from)?);
-                let (one, other) = (self.bearing(corner, *from), (point - corner).flat());
+                let corner = self.place(*at)?.feet;
+                let _ = self.place(*from)?;
+                let one = self.bearing(corner, *from);
+                let other = (point - corner).flat();
                 math::atan2(one.perp_dot(other), one.dot(other)).abs().to_degrees()
             }
             Measure::Reachable | Measure::PathLength => {
@@ -220,7 +226,8 @@ impl<'a> Setting<'a> {
             }
             Measure::Spacing | Measure::Lanes { .. } => return self.among(test, point, allies),
             Measure::User(measure) => {
-                let (me, target) = (asker.view.me, self.places[0].map(|target| target.feet.into()));
+                let me = asker.view.me;
+                let target = self.places[0].map(|target| target.feet.into());
                 let value = measure(&Probe { point: point.into(), asker: me.id, origin: asker.origin.into(), target });
                 if value.is_nan() { 0.0 } else { value.clamp(-LARGEST, LARGEST) }
             }
@@ -282,7 +289,8 @@ impl<'a> Setting<'a> {
 
     /// From 0 to 1.
     pub(super) fn score(&self, score: &Score, value: f32) -> f32 {
-        let (worst, best) = (self.amount(score.worst), self.amount(score.best));
+        let worst = self.amount(score.worst);
+        let best = self.amount(score.best);
         score.curve.at(if best == worst {
             f32::from(value == best)
         } else {

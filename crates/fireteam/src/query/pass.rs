@@ -8,7 +8,7 @@ use crate::base::cache::prefetch;
 use crate::base::id::Owner;
 use crate::base::time::Tick;
 use crate::host::EventKind;
-use crate::nav::Maps;
+use crate::nav::NavQueries;
 use crate::schedule::{Band, PAGE_SIZE, Prefetch, Step, Update, Work, selection};
 use crate::squad::{self, ReservationTable, Spot};
 
@@ -56,7 +56,7 @@ pub(crate) fn start_queries<A: Querier>(
     step: &mut Step<'_, A>,
     shared: &mut Shared,
     buffers: &mut Buffers,
-    maps: Maps<'_>,
+    maps: NavQueries<'_>,
     squad: &squad::Shared,
     squad_buffers: &mut squad::Buffers,
 ) {
@@ -117,7 +117,7 @@ fn gather_casts<A: Querier>(step: &mut Step<'_, A>, buffers: &mut Buffers) {
 pub(crate) fn continue_queries<A: Querier>(
     step: &mut Step<'_, A>,
     buffers: &mut Buffers,
-    maps: Maps<'_>,
+    maps: NavQueries<'_>,
     table: ReservationTable<'_>,
     next: usize,
 ) {
@@ -141,7 +141,7 @@ pub(crate) fn continue_queries<A: Querier>(
 pub(crate) fn finish_queries<A: Querier>(
     step: &mut Step<'_, A>,
     buffers: &mut Buffers,
-    maps: Maps<'_>,
+    maps: NavQueries<'_>,
     squad: &mut squad::Shared,
     squad_buffers: &mut squad::Buffers,
 ) {
@@ -167,7 +167,7 @@ pub(crate) fn finish_queries<A: Querier>(
 fn answer<A: Querier>(
     update: &mut Update<'_, A>,
     batch: &mut QueryBatch,
-    maps: Maps<'_>,
+    maps: NavQueries<'_>,
     table: ReservationTable<'_>,
     granted: &[u32],
 ) -> bool {
@@ -212,7 +212,7 @@ fn answer<A: Querier>(
 /// Lends `work` what the agent's query needs, if it still has one.
 fn with_asker<A: Querier, T>(
     update: &Update<'_, A>,
-    maps: Maps<'_>,
+    maps: NavQueries<'_>,
     table: ReservationTable<'_>,
     work: impl FnOnce(&QueryDef, &Request, &Asker<'_>) -> T,
 ) -> Option<T> {

@@ -78,7 +78,7 @@ impl Recording {
         let mut command = replay.next_command()?;
         if let Some(Command::SetNavigation(whole)) = command {
             // The save has the changes to it, in a form that any release can read.
-            let (navigation, _) = Navigation::bake_from_whole(whole).ok_or(ReplayError::Damaged)?;
+            let (navigation, _) = Navigation::bake_from_recording(whole).ok_or(ReplayError::Damaged)?;
             replay.ai.set_navigation(navigation).map_err(|_| ReplayError::Damaged)?;
             command = replay.next_command()?;
         }
@@ -188,7 +188,7 @@ impl<'a> Replay<'a> {
             }
             Command::StepDone(hash, actors) => return self.finish(hash, &actors).map(|()| true),
             Command::SetNavigation(whole) => {
-                Navigation::from_whole(whole).map(|navigation| _ = ai.set_navigation(navigation))
+                Navigation::from_recording(whole).map(|navigation| _ = ai.set_navigation(navigation))
             }
             Command::ChangeNavigation(change) => {
                 let change = postcard::from_bytes(change).ok();
@@ -196,7 +196,7 @@ impl<'a> Replay<'a> {
                 changed.map(|navigation| ai.swap_navigation(Some(navigation)))
             }
             Command::SwapNavigation(whole) => {
-                let navigation = whole.map(|whole| Navigation::from_whole(whole).ok_or(ReplayError::Damaged));
+                let navigation = whole.map(|whole| Navigation::from_recording(whole).ok_or(ReplayError::Damaged));
                 ai.swap_navigation(navigation.transpose()?);
                 Some(())
             }

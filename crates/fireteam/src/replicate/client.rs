@@ -102,7 +102,8 @@ impl Client {
                 .filter(|deed| Some(deed.tick) > newest)
                 .filter_map(|deed| Some((deed, *frame.pose(deed.slot)?))),
         );
-        let (tick, error) = (f64::from(frame.tick), f64::from(frame.tick) - self.clock);
+        let tick = f64::from(frame.tick);
+        let error = f64::from(frame.tick) - self.clock;
         self.clock =
             if newest.is_none() || error.abs() > LEAP * self.rate() { tick } else { self.clock + EASING * error };
         self.frames.push_back(frame);
@@ -164,7 +165,9 @@ impl Client {
     }
 
     fn show(&mut self, deed: Deed, pose: &Pose) -> Option<()> {
-        let (actor, catalogue, rate) = (pose.actor(deed.slot), &self.catalogue, self.rate());
+        let actor = pose.actor(deed.slot);
+        let catalogue = &self.catalogue;
+        let rate = self.rate();
         if deed.moment == Moment::Death {
             self.cues.retain(|(.., cue)| cue.actor != actor);
             return None;

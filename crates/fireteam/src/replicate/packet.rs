@@ -63,7 +63,8 @@ fn write_slots<T>(items: impl Iterator<Item = (u32, T)>, out: &mut Writer, mut w
 }
 
 fn read_slots<T>(reader: &mut Reader<'_>, mut read: impl FnMut(u32, &mut Reader<'_>) -> Option<T>) -> Option<Vec<T>> {
-    let (mut items, mut next) = (Vec::new(), 0u32);
+    let mut items = Vec::new();
+    let mut next = 0u32;
     while reader.flag()? {
         let slot = next.checked_add(reader.whole()?)?;
         items.push(read(slot, reader)?);
@@ -79,7 +80,8 @@ pub(super) fn write<'a>(
     deeds: impl DoubleEndedIterator<Item = &'a Deed>,
     key: u64,
 ) -> Vec<u8> {
-    let (mut out, empty) = (Writer::default(), Frame::default());
+    let mut out = Writer::default();
+    let empty = Frame::default();
     out.whole(frame.tick);
     out.whole(base.map_or(0, |base| frame.tick - base.tick));
     let base = base.unwrap_or(&empty);
@@ -112,8 +114,10 @@ pub(super) fn read<'a>(
     key: u64,
     known: impl Fn(u32) -> Option<&'a Frame>,
 ) -> Option<(Frame, Vec<Deed>)> {
-    let (mut reader, empty) = (Reader::open(packet, key)?, Frame::default());
-    let (tick, age) = (reader.whole()?, reader.whole()?);
+    let mut reader = Reader::open(packet, key)?;
+    let empty = Frame::default();
+    let tick = reader.whole()?;
+    let age = reader.whole()?;
     let base = if age == 0 { &empty } else { known(tick.checked_sub(age)?)? };
     let gone = read_slots(&mut reader, |slot, _| Some(slot))?;
     let mut poses = read_slots(&mut reader, |slot, reader| {
@@ -122,7 +126,9 @@ pub(super) fn read<'a>(
     poses.extend(base.poses.iter().filter(|(slot, _)| gone.binary_search(slot).is_err()));
     poses.sort_by_key(|(slot, _)| *slot);
     poses.dedup_by_key(|(slot, _)| *slot);
-    let (frame, mut deeds, mut tick) = (Frame { tick, poses }, Vec::new(), tick);
+    let frame = Frame { tick, poses };
+    let mut deeds = Vec::new();
+    let mut tick = tick;
     while reader.flag()? {
         tick = tick.checked_sub(reader.whole()?)?;
         deeds.push(Deed {

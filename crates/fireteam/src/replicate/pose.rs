@@ -106,11 +106,12 @@ fn is_yaw(field: usize) -> bool {
 
 impl Pose {
     pub(super) fn new((body, agent, def, now): (&Body, &Agent, &AgentDef, Tick), catalogue: &Catalogue) -> Self {
-        let (aim, mut fields) = (&agent.aim, [0; FIELDS]);
+        let aim = &agent.aim;
+        let mut fields = [0; FIELDS];
         for (at, direction) in [(AIM, aim.barrel(body).forward), (FACING, body.facing), (UP, body.up)] {
             let (yaw, pitch) = WORLD.angles(direction);
-            (fields[at], fields[at + 1]) =
-                (wrapped(steps(yaw.unwrap_or(0.0) / TAU * TURN as f32)), steps(pitch / TAU * TURN as f32));
+            fields[at] = wrapped(steps(yaw.unwrap_or(0.0) / TAU * TURN as f32));
+            fields[at + 1] = steps(pitch / TAU * TURN as f32);
         }
         // Where it believes a hidden target to be is its own affair.
         let is_seen = aim
@@ -136,10 +137,12 @@ impl Pose {
             .states(def)
             .next()
             .and_then(|state| catalogue.states.binary_search_by(|known| known.as_str().cmp(state)).ok());
-        (fields[STATE], fields[GAIT], fields[HEIGHT]) =
-            (state.unwrap_or(0) as i32, agent.mover.gait as i32, steps(body.shape.height * METRE));
-        (fields[TEAM], fields[KIND], fields[GENERATION]) =
-            (body.team.0.into(), agent.def.into(), body.id.generation as i32);
+        fields[STATE] = state.unwrap_or(0) as i32;
+        fields[GAIT] = agent.mover.gait as i32;
+        fields[HEIGHT] = steps(body.shape.height * METRE);
+        fields[TEAM] = body.team.0.into();
+        fields[KIND] = agent.def.into();
+        fields[GENERATION] = body.id.generation as i32;
         (fields[ENTITY], fields[ENTITY + 1]) =
             body.entity.map_or((0, 0), |entity| (entity as i32, (entity >> 32) as i32));
         Self(fields)
@@ -187,11 +190,13 @@ impl Pose {
         let field = |at: usize| self.0[at] as f32 + if is_same { next.step_from(self, at) as f32 * share } else { 0.0 };
         let [aim, facing, up] = [AIM, FACING, UP]
             .map(|at| WORLD.turned(field(at) / TURN as f32 * TAU, field(at + 1) / TURN as f32 * TAU).forward);
-        let (kind, space, height) = (catalogue.kinds.get(self.kind())?, &catalogue.space, field(HEIGHT) / METRE);
-        let (position, mount) =
-            (Vec3::from([0, 1, 2].map(|axis| field(POSITION + axis))) / METRE, Frame::new(up, facing));
-        let (feet, (yaw, pitch)) =
-            (position - up * if self.has(Flag::Centred) { height / 2.0 } else { 0.0 }, mount.angles(aim));
+        let kind = catalogue.kinds.get(self.kind())?;
+        let space = &catalogue.space;
+        let height = field(HEIGHT) / METRE;
+        let position = Vec3::from([0, 1, 2].map(|axis| field(POSITION + axis))) / METRE;
+        let mount = Frame::new(up, facing);
+        let feet = position - up * if self.has(Flag::Centred) { height / 2.0 } else { 0.0 };
+        let (yaw, pitch) = mount.angles(aim);
         let pivot = feet + mount.offset(kind.pivot.with_y(kind.pivot.y * math::min(height / kind.height, 1.0)));
         let muzzle = pivot + mount.turned(yaw.unwrap_or(0.0), pitch).offset(kind.muzzle);
         let distance = (self.0[DISTANCE] > 0)

@@ -40,7 +40,8 @@ pub struct Server {
 impl Server {
     /// One with no clients.
     pub fn new(ai: &Ai) -> Self {
-        let (catalogue, fingerprint) = (Catalogue::new(ai), ai.library().0.fingerprint);
+        let catalogue = Catalogue::new(ai);
+        let fingerprint = ai.library().0.fingerprint;
         let frame = Frame { tick: ai.tick() as u32, poses: Vec::new() };
         let mut server = Self {
             key: catalogue.key(),
@@ -124,7 +125,8 @@ impl Server {
         let Some((peer, tick)) = self.peers.get_mut(&client).zip(packet::read_ack(packet, self.key)) else { return };
         if let Some(at) = peer.sent.iter().position(|frame| frame.tick == tick) {
             peer.sent.drain(..at);
-            (peer.has, peer.has_acknowledged) = (tick, true);
+            peer.has = tick;
+            peer.has_acknowledged = true;
         }
     }
 

@@ -105,7 +105,8 @@ pub(crate) fn make_offers(
     offers.clear();
     for ticket in tickets {
         let holders = bidders.iter().filter(|bidder| bidder.held == Some(ticket)).count();
-        let (first, room) = (offers.len(), (kinds[usize::from(ticket.kind)].cap as usize).saturating_sub(holders));
+        let first = offers.len();
+        let room = (kinds[usize::from(ticket.kind)].cap as usize).saturating_sub(holders);
         let is_free = |bidder: &&Bidder| {
             room > 0 && bidder.team == ticket.team && bidder.held.is_none_or(|held| priority(held) < priority(ticket))
         };
@@ -133,7 +134,9 @@ fn keep_within_team_caps(kinds: &[TicketKind], bidders: &[Bidder], offers: &mut 
         let by_fit = group(a.ticket).cmp(&group(b.ticket)).then(b.fit.total_cmp(&a.fit));
         by_fit.then((a.bidder, a.ticket).cmp(&(b.bidder, b.ticket)))
     });
-    let (mut kept, mut first, mut holders) = (0, 0, 0);
+    let mut kept = 0;
+    let mut first = 0;
+    let mut holders = 0;
     for at in 0..offers.len() {
         let offer = offers[at];
         if at == 0 || group(offers[at - 1].ticket) != group(offer.ticket) {

@@ -15,7 +15,8 @@ impl Trace {
     ///
     /// It fails once the trace has reached its limit.
     pub fn capture_battle(&mut self, battle: &Battle, step: Option<&Step>) -> Result<(), TraceFull> {
-        let (field, next) = (battle.field(), self.tape.last_tick().map_or(0, |last| last.saturating_add(1)));
+        let field = battle.field();
+        let next = self.tape.last_tick().map_or(0, |last| last.saturating_add(1));
         if matches!(step, Some(Step::Waiting(_) | Step::Over)) || !self.open(next)? {
             return Ok(());
         }

@@ -70,10 +70,12 @@ impl Trace {
             self.sketch(navigation);
         }
         ai.inspect_devices().iter().for_each(|item| _ = self.show(WORLD, item));
-        let (actors, mut before) = (Vec::from_iter(ai.actors()), std::mem::take(&mut self.memo.actors));
+        let actors = Vec::from_iter(ai.actors());
+        let mut before = std::mem::take(&mut self.memo.actors);
         actors.iter().for_each(|actor| _ = self.names.entry(*actor).or_insert_with(|| ai.usual_name(*actor)));
         for actor in actors {
-            let (track, mut seen) = (self.track(Some(actor)), before.remove(&actor).unwrap_or_default());
+            let track = self.track(Some(actor));
+            let mut seen = before.remove(&actor).unwrap_or_default();
             if self.is_followed(actor) {
                 self.take_brain(ai, actor, track, &mut seen);
             }

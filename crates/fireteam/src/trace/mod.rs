@@ -233,7 +233,8 @@ impl Trace {
             };
             Some(if PLAIN.contains(&name.as_str()) || name.ends_with("-at") { text } else { format!("{name} {text}") })
         });
-        let (text, track) = (Vec::from_iter(words).join(" · "), self.track(report.actor));
+        let text = Vec::from_iter(words).join(" · ");
+        let track = self.track(report.actor);
         let numbers = AttributeValues::new(&self.space).points(line.iter().copied());
         self.tape.write(Key::new(track, tape::EVENT, &report.kind, "line"), &text, None, &numbers.0);
     }

@@ -58,8 +58,8 @@ fn base(before: &[i32], so_far: &[i32], count: usize, is_table: bool) -> i32 {
 
 impl Slot {
     fn push(&mut self, tick: u32, record: Record, is_table: bool) {
-        let (numbers, plus_one) =
-            (&record.numbers, |number: Option<u32>| number.map_or(0, |number| number.saturating_add(1)));
+        let numbers = &record.numbers;
+        let plus_one = |number: Option<u32>| number.map_or(0, |number| number.saturating_add(1));
         let head = [tick - self.last.0, plus_one(record.text), plus_one(record.since), numbers.len() as u32];
         let differences = (0..numbers.len())
             .map(|at| numbers[at].wrapping_sub(base(&self.last.1.numbers, &numbers[..at], numbers.len(), is_table)));
@@ -75,10 +75,13 @@ impl Slot {
 
     /// Gives `visit` each record, or returns `None` if the stream is not well formed.
     fn read(&self, is_table: bool, mut visit: impl FnMut(u32, &Record)) -> Option<()> {
-        let (mut rest, mut tick, mut before) = (&self.stream[..], 0u32, Vec::new());
+        let mut rest = &self.stream[..];
+        let mut tick = 0u32;
+        let mut before = Vec::new();
         while !rest.is_empty() {
             let ([ticks, text, since, count], after) = postcard::take_from_bytes::<[u32; 4]>(rest).ok()?;
-            (rest, tick) = (after, tick.checked_add(ticks)?);
+            rest = after;
+            tick = tick.checked_add(ticks)?;
             let mut numbers = Vec::new();
             for _ in 0..count {
                 let (difference, after) = postcard::take_from_bytes::<i32>(rest).ok()?;
@@ -204,7 +207,8 @@ impl Tape {
     }
 
     fn put(&mut self, key: &Key<'_>, tick: u32, record: Record) -> u32 {
-        let (track, words) = (key.track, key.words.map(|word| self.intern(word)));
+        let track = key.track;
+        let words = key.words.map(|word| self.intern(word));
         let at = *self.keys.entry((track, words)).or_insert_with(|| {
             self.slots.push(Slot { track, words, ..Slot::default() });
             self.slots.len() as u32 - 1

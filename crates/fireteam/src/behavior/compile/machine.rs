@@ -97,7 +97,8 @@ pub(super) fn op(params: &mut Params<'_>, jump_scopes: &[JumpScope], position: P
 impl TreeBuilder<'_, '_, '_> {
     /// Adds the states of the machine that was added last. The handlers beside them belong to each.
     pub(super) fn states(&mut self, machine: &Written, position: Position<'_>) {
-        let (at, report) = (self.tree.nodes.len() - 1, self.scope.report);
+        let at = self.tree.nodes.len() - 1;
+        let report = self.scope.report;
         let mut fields = Fields::new(machine, report);
         let (states, shared): (Vec<_>, Vec<_>) =
             fields.children(&[], &["state", "on", "ignore"]).into_iter().partition(|node| node.name == "state");
@@ -113,7 +114,8 @@ impl TreeBuilder<'_, '_, '_> {
             if !self.has_room(state, position.depth) {
                 break;
             }
-            let (mode, label) = (self.tree.nodes.len() as u16, state.title().unwrap_or(""));
+            let mode = self.tree.nodes.len() as u16;
+            let label = state.title().unwrap_or("");
             modes.push(mode);
             self.tree.listeners.push(mode);
             self.tree.dead = self.tree.dead.or((is_outermost && label == "dead").then_some(mode));
@@ -141,7 +143,8 @@ impl TreeBuilder<'_, '_, '_> {
 
     /// A state, and then those that it extends.
     fn lineage<'n>(&self, state: &'n Written, states: &[&'n Written]) -> Vec<&'n Written> {
-        let (report, mut lineage) = (self.scope.report, vec![state]);
+        let report = self.scope.report;
+        let mut lineage = vec![state];
         let mut fields = Fields::new(state, report);
         fields.text_arg("a name");
         fields.prop("extends");

@@ -62,7 +62,8 @@ impl<'a> TreeCompiler<'a> {
 
     /// A `script`, or a `tree` as a whole brain.
     pub(crate) fn compile_program(&mut self, mut fields: Fields<'_>, rate: f32, scope: &mut Scope<'_>) -> Tree {
-        let (node, catalog) = (fields.node, self.catalog);
+        let node = fields.node;
+        let catalog = self.catalog;
         let name = node.title().unwrap_or("");
         fields.any_children();
         let mut builder = TreeBuilder::new(self, scope, rate);

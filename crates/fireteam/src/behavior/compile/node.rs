@@ -82,7 +82,8 @@ impl<'a> TreeCompiler<'a> {
     where
         'a: 'f,
     {
-        let (catalog, report) = (self.catalog, params.scope.report);
+        let catalog = self.catalog;
+        let report = params.scope.report;
         let at = params
             .needed(Setting::new("tree", "the subtree's name"))
             .and_then(|(entry, _)| entry.position(report, "tree", catalog.names("tree")));
@@ -104,7 +105,8 @@ impl<'a> TreeCompiler<'a> {
 
     /// What a node that is no task does, and for a service, its task too.
     pub(super) fn structure(&self, params: &mut Params<'_>, position: Position<'_>) -> (Option<Op>, Option<NamedTask>) {
-        let (node, report) = (params.fields.node, params.scope.report);
+        let node = params.fields.node;
+        let report = params.scope.report;
         let name = node.name.as_str();
         let mut service = None;
         let op = match name {

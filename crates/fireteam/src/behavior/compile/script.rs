@@ -41,7 +41,8 @@ pub(super) fn timeout(fields: &mut Fields<'_>) -> Option<f32> {
 impl TreeBuilder<'_, '_, '_> {
     /// Adds the steps of the script that was added last.
     pub(super) fn steps(&mut self, script: &Written, timeout: Option<f32>, position: Position<'_>) {
-        let (at, mut written) = (self.tree.nodes.len() - 1, Vec::new());
+        let at = self.tree.nodes.len() - 1;
+        let mut written = Vec::new();
         labels(&script.children, &mut written);
         let mut draft = Draft { nodes: vec![0; written.len()], timeout: timeout.unwrap_or(TIMEOUT) };
         self.jump_scopes.push(JumpScope { node: at, names: self.distinct(written.into_iter()) });
@@ -62,7 +63,8 @@ impl TreeBuilder<'_, '_, '_> {
             let label = if node.name == "label" {
                 Fields::new(node, self.scope.report).text_arg("a name").and_then(|name| self.label(name))
             } else if is_block(node) {
-                let (end, mut test) = (draft.nodes.len(), node.emptied());
+                let end = draft.nodes.len();
+                let mut test = node.emptied();
                 draft.nodes.push(0);
                 test.props.clone_from(&node.props);
                 self.step(&test, Step { otherwise: Some(end as u16), ..Step::default() }, position);
@@ -81,7 +83,8 @@ impl TreeBuilder<'_, '_, '_> {
 
     /// Adds what a line stands for: one step, or for `shoot` with something to shoot at, two.
     fn action(&mut self, node: &Written, draft: &Draft, position: Position<'_>) {
-        let (report, mut own) = (self.scope.report, node.clone());
+        let report = self.scope.report;
+        let mut own = node.clone();
         own.props.retain(|prop| prop.name != "timeout" && prop.name != "else");
         let mut fields = Fields::new(node, report);
         let timeout = timeout(&mut fields).or((node.name != "wait").then_some(draft.timeout)).map(Number::literal);

@@ -264,7 +264,8 @@ impl<'a> Params<'a> {
         if !suits(self.initial(slot)) {
             let others =
                 self.visible_keys(frame).filter(|(_, slot)| suits(self.initial(*slot))).map(|(known, _)| known);
-            let (actual, hint) = (self.initial(slot).type_name(), fireteam_kdl::hint(name, others));
+            let actual = self.initial(slot).type_name();
+            let hint = fireteam_kdl::hint(name, others);
             report.error(&entry.place, format!("the key `{name}` has type {actual}, and this needs {wanted}{hint}"));
             return None;
         }

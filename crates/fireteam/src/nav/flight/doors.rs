@@ -1,36 +1,39 @@
-//! The air as it is while doors stand open. A door's obstacle keeps the mesh out of its doorway for good, but flyers
-//! only while it is shut.
+//! The flight graph as it is while doors stand open. A door's obstacle keeps the navmesh out of its doorway for good,
+//! but keeps flyers out only while the door is shut.
 
 use std::sync::Arc;
 
-use super::Sky;
+use super::FlightGraph;
 use crate::base::math::Vec3;
 use crate::collision::crosses;
 use crate::nav::Navigation;
 
-/// A door's obstacle is the oldest that is between its two sides, this many metres above the floor.
+/// A door's obstacle is the oldest that is between the door's two sides, this many metres above the floor. Less could
+/// pick a sill, and more could miss a low hatch.
 const KNEE: f32 = 0.5;
 
-/// It follows from the navigation and the doors, and is kept only because joining the air up again is dear.
+/// A cache of the flight graph without the open doors' obstacles, since building the graph again is slow.
 #[derive(Debug, Default)]
 pub(crate) struct OpenDoors {
-    /// The devices that were open, and the air with all of them shut, when this was last worked out.
+    /// The devices that were open at the last update.
     doors: Vec<usize>,
-    shut: Arc<Sky>,
-    pub(in crate::nav) sky: Option<Sky>,
+    /// The graph with every door shut, at the last update.
+    shut: Arc<FlightGraph>,
+    /// The graph with the open doors clear, unless no open door has an obstacle.
+    pub(in crate::nav) graph: Option<FlightGraph>,
 }
 
 impl OpenDoors {
     /// `open` lists the devices that are open doors, in order.
     pub(crate) fn update(&mut self, navigation: &Navigation, open: impl Iterator<Item = usize> + Clone) {
-        if Arc::ptr_eq(&self.shut, &navigation.sky) && open.clone().eq(self.doors.iter().copied()) {
+        if Arc::ptr_eq(&self.shut, &navigation.flight_graph) && open.clone().eq(self.doors.iter().copied()) {
             return;
         }
-        self.shut = navigation.sky.clone();
+        self.shut = navigation.flight_graph.clone();
         self.doors.clear();
         self.doors.extend(open);
 
-        let all = navigation.sky.blocks();
+        let all = navigation.flight_graph.blocks();
         let doors = self.doors.iter().filter_map(|door| navigation.devices().get(*door));
         let obstacles: Vec<usize> = doors
             .filter_map(|door| {
@@ -39,6 +42,6 @@ impl OpenDoors {
             })
             .collect();
         let rest = all.iter().enumerate().filter(|(at, _)| !obstacles.contains(at)).map(|(_, block)| *block);
-        self.sky = (!obstacles.is_empty()).then(|| Sky::around(navigation, rest.collect()));
+        self.graph = (!obstacles.is_empty()).then(|| FlightGraph::with_obstacles(navigation, rest.collect()));
     }
 }

@@ -24,7 +24,7 @@ impl Navigation {
             devices: self.network.devices.iter().map(write_device).collect(),
             obstacles: self.obstacles.blocks.iter().map(obstacle).collect(),
             obstacles_added: self.obstacles.added,
-            loaded_tiles: self.layers.iter().map(|layer| layer.tiles.keys().copied().collect()).collect(),
+            loaded_tiles: self.meshes.iter().map(|mesh| mesh.tiles.keys().copied().collect()).collect(),
         }
     }
 
@@ -38,7 +38,7 @@ impl Navigation {
         network.waypoints = saved.waypoints.iter().map(|point| (*point).into()).collect();
         network.links = saved.links.iter().map(read_link).collect();
         network.devices = saved.devices.iter().map(read_device).collect();
-        let own_tiles = Vec::from_iter(self.layers.iter().map(|layer| Vec::from_iter(layer.tiles.keys().copied())));
+        let own_tiles = Vec::from_iter(self.meshes.iter().map(|mesh| Vec::from_iter(mesh.tiles.keys().copied())));
         let tiles = if saved.bake_hash == self.origin { &saved.loaded_tiles } else { &own_tiles };
 
         let mut image = Image {
@@ -47,7 +47,7 @@ impl Navigation {
             network,
             obstacles: Obstacles::default(),
             ready: Default::default(),
-            sky: Vec::new(),
+            flight_obstacles: Vec::new(),
             tiles: tiles.iter().map(|keys| keys.iter().map(|key| (*key, None)).collect()).collect(),
         };
         let linked = has_same_links.then(|| self.with_image(image.clone())).flatten();

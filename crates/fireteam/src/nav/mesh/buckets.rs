@@ -2,12 +2,13 @@
 
 use glam::DVec2;
 
-use super::{NONE, Surface};
+use super::{NONE, NavMesh};
+use crate::base::validate::{Checked, require};
 use crate::nav::tile::TileKey;
 
-/// Each tile lists its polygons in this many buckets each way.
+/// Each tile lists its polygons in this many buckets each way. More makes shorter lists, and lists a polygon more often.
 const BUCKETS: usize = 4;
-/// A table of tiles is not worth having if it would have more than this many places for each.
+/// The most slots that a table of tiles may have for each tile. A sparser level saves the memory, and takes a binary search.
 const SPARSEST: i64 = 16;
 
 #[derive(Debug, Default)]
@@ -16,8 +17,17 @@ pub(super) struct Buckets {
     starts: Vec<u32>,
     /// A polygon, and the least and greatest corners of its box in 256ths of its tile.
     entries: Vec<(u32, [[u8; 2]; 2])>,
-    /// The least key, the count of keys each way, and each key's tile or `NONE`.
-    table: Option<(TileKey, [i64; 2], Vec<u32>)>,
+    table: Option<TileTable>,
+}
+
+/// Finds a tile by its key, without a search.
+#[derive(Debug)]
+struct TileTable {
+    least: TileKey,
+    /// The count of keys along each axis.
+    size: [i64; 2],
+    /// Each key's tile, or `NONE`.
+    tiles: Vec<u32>,
 }
 
 /// The buckets of a tile that a box touches.
@@ -28,14 +38,19 @@ fn touched(tile: usize, [first, last]: [[u8; 2]; 2]) -> impl Iterator<Item = usi
 }
 
 impl Buckets {
-    pub(super) fn new(surface: &Surface) -> Self {
-        let boxes = Vec::from_iter(surface.polygons.iter().zip(0..).map(|(polygon, index)| {
-            let (tile, (min, max)) = (polygon.source.0 as usize, surface.bounds(index));
-            (tile, [min, max].map(|corner| surface.on_tile(tile, corner)))
+    pub(super) fn new(navmesh: &NavMesh) -> Self {
+        let boxes = Vec::from_iter(navmesh.polygons.iter().zip(0..).map(|(polygon, index)| {
+            let tile = polygon.source.0 as usize;
+            let (min, max) = navmesh.bounds(index);
+            (tile, [min, max].map(|corner| navmesh.on_tile(tile, corner)))
         }));
-        let mut starts = vec![0; surface.keys.len() * BUCKETS * BUCKETS + 1];
-        boxes.iter().for_each(|(tile, corners)| touched(*tile, *corners).for_each(|bucket| starts[bucket] += 1));
-        (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+        let mut starts = vec![0; navmesh.keys.len() * BUCKETS * BUCKETS + 1];
+        for (tile, corners) in &boxes {
+            touched(*tile, *corners).for_each(|bucket| starts[bucket] += 1);
+        }
+        for bucket in 1..starts.len() {
+            starts[bucket] += starts[bucket - 1];
+        }
         let mut entries = vec![Default::default(); starts[starts.len() - 1] as usize];
         for (polygon, (tile, corners)) in boxes.into_iter().enumerate().rev() {
             touched(tile, corners).for_each(|bucket| {
@@ -43,21 +58,40 @@ impl Buckets {
                 entries[starts[bucket] as usize] = (polygon as u32, corners);
             });
         }
-        Self { starts, entries, table: Self::table(&surface.keys) }
+        debug_assert_eq!(starts[0], 0, "every entry that was counted has been filled");
+        Self { starts, entries, table: Self::table(&navmesh.keys) }
     }
 
-    fn table(keys: &[TileKey]) -> Option<(TileKey, [i64; 2], Vec<u32>)> {
+    fn table(keys: &[TileKey]) -> Option<TileTable> {
         let along = |axis: usize| keys.iter().map(move |key| key[axis]);
-        let (least, most) = ([along(0).min()?, along(1).min()?], [along(0).max()?, along(1).max()?]);
+        let least = [along(0).min()?, along(1).min()?];
+        let most = [along(0).max()?, along(1).max()?];
         let offset = |key: TileKey| [0, 1].map(|axis| i64::from(key[axis]) - i64::from(least[axis]));
         let size = offset(most).map(|last| last + 1);
-        let mut tiles =
-            vec![NONE; size[0].checked_mul(size[1]).filter(|count| *count <= SPARSEST * keys.len() as i64)? as usize];
-        keys.iter()
-            .map(|key| offset(*key))
-            .zip(0..)
-            .for_each(|([x, z], tile)| tiles[(x * size[1] + z) as usize] = tile);
-        Some((least, size, tiles))
+        let slots = size[0].checked_mul(size[1]).filter(|count| *count <= SPARSEST * keys.len() as i64)?;
+        let mut tiles = vec![NONE; slots as usize];
+        for (key, tile) in keys.iter().zip(0..) {
+            let [x, z] = offset(*key);
+            tiles[(x * size[1] + z) as usize] = tile;
+        }
+        Some(TileTable { least, size, tiles })
+    }
+
+    pub(super) fn validate(&self, navmesh: &NavMesh) -> Checked {
+        require(self.starts.len() == navmesh.keys.len() * BUCKETS * BUCKETS + 1, "a tile has no buckets")?;
+        let is_whole = self.starts.is_sorted() && self.starts.last() == Some(&(self.entries.len() as u32));
+        require(is_whole, "the buckets do not cover their entries")?;
+        for (tile, key) in navmesh.keys.iter().enumerate() {
+            require(navmesh.tile(*key) == Some(tile), "a tile is not found by its key")?;
+        }
+        for (polygon, index) in navmesh.polygons.iter().zip(0..) {
+            let tile = polygon.source.0 as usize;
+            let (min, max) = navmesh.bounds(index);
+            let corners = [min, max].map(|corner| navmesh.on_tile(tile, corner));
+            let is_listed = touched(tile, corners).all(|bucket| self.of(bucket).contains(&(index, corners)));
+            require(is_listed, "a polygon is missing from a bucket")?;
+        }
+        Ok(())
     }
 
     fn of(&self, bucket: usize) -> &[(u32, [[u8; 2]; 2])] {
@@ -65,8 +99,8 @@ impl Buckets {
     }
 }
 
-impl Surface {
-    /// In 256ths of a tile, and held to it.
+impl NavMesh {
+    /// A place in 256ths of a tile, clamped to the tile.
     fn on_tile(&self, tile: usize, at: DVec2) -> [u8; 2] {
         ((at - self.origin(tile)) * (256.0 / self.tile_cells)).to_array().map(|at| at as u8)
     }
@@ -77,7 +111,9 @@ impl Surface {
     }
 
     fn tile(&self, key: TileKey) -> Option<usize> {
-        let Some((least, size, tiles)) = &self.buckets.table else { return self.keys.binary_search(&key).ok() };
+        let Some(TileTable { least, size, tiles }) = &self.buckets.table else {
+            return self.keys.binary_search(&key).ok();
+        };
         let [x, z] = [0, 1].map(|axis| i64::from(key[axis]) - i64::from(least[axis]));
         let is_inside = (0..size[0]).contains(&x) && (0..size[1]).contains(&z);
         is_inside.then(|| tiles[(x * size[1] + z) as usize]).filter(|tile| *tile != NONE).map(|tile| tile as usize)
@@ -103,6 +139,45 @@ impl Surface {
             if (first[1]..=last[1]).contains(&key[1]) {
                 let buckets = touched(tile, corners.map(|corner| self.on_tile(tile, corner)));
                 buckets.flat_map(|bucket| self.buckets.of(bucket)).for_each(|(polygon, _)| visit(*polygon));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::nav::test_map::{self, TILE, add_rectangle};
+    use crate::nav::tile::{Area, Tile};
+
+    #[test]
+    fn no_polygon_under_or_near_a_place_is_missed_with_or_without_a_table() {
+        let mut rng = Rng::for_test();
+        for far in [1, 1000] {
+            let tiles = [[-1, -1], [-1, 0], [0, -1], [0, 0], [far, 0]].map(|key| {
+                let mut tile = Tile::default();
+                for storey in 0..8u8 {
+                    let min = [(); 2].map(|()| (rng.unit() * f32::from(TILE - 1)) as u16);
+                    let max = min.map(|at| at + 1 + (rng.unit() * f32::from(TILE - at)) as u16);
+                    add_rectangle(&mut tile, min, max, 3.0 * f32::from(storey), Area(0));
+                }
+                (key, tile)
+            });
+            let navigation = test_map::navigation(tiles);
+            let navmesh = &navigation.meshes[0].navmesh;
+            assert_eq!(navmesh.buckets.table.is_some(), far == 1);
+            for _ in 0..300 {
+                let at = (DVec2::new(rng.unit().into(), rng.unit().into()) - 0.5) * 3.0 * f64::from(TILE);
+                let mut near = Vec::new();
+                navmesh.near(at, 7.0, |polygon| near.push(polygon));
+                for polygon in 0..navmesh.polygons.len() as u32 {
+                    let (min, max) = navmesh.bounds(polygon);
+                    let distance = at.clamp(min, max).distance(at);
+                    assert!(distance >= 7.0 || near.contains(&polygon));
+                    let is_inside = at.cmpgt(min).all() && at.cmplt(max).all();
+                    assert!(!is_inside || navmesh.under(at).any(|found| found == polygon));
+                }
             }
         }
     }
