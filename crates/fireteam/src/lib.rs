@@ -47,6 +47,9 @@ pub mod record;
 
 pub mod replicate;
 
+#[cfg(all(test, feature = "bake"))]
+mod busy_game;
+
 pub use api::{Ai, AiDef, Intent, Notice, Snapshot, StepStatus, Upgrade};
 pub use base::error::Error;
 pub use base::id::{ActorId, Name};

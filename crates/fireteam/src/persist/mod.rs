@@ -6,7 +6,7 @@
 mod image;
 mod record;
 mod reload;
-#[cfg(test)]
+#[cfg(all(test, feature = "bake"))]
 mod tests;
 
 use fireteam_kdl::Format;

@@ -1,1 +1,98 @@
+//! Which part of a save is used, and images with a good checksum and wrong contents.
 
+#[path = "../../tests/mutation/mod.rs"]
+mod mutation;
+
+use ciborium::Value;
+
+use super::*;
+use crate::busy_game::{BusyGame, TICKS, level, library};
+use crate::nav::Navigation;
+use crate::{ActorDef, Ai, AiDef, Level, Team};
+
+/// Saves from all through a game.
+fn saves() -> Vec<Vec<u8>> {
+    let mut game = BusyGame::new(AiDef::default());
+    let mut saves = Vec::new();
+    for tick in 0..TICKS - 60 {
+        game.play().unwrap();
+        if tick % 20 == 2 {
+            saves.push(game.ai.save().unwrap());
+        }
+    }
+    saves
+}
+
+fn empty(library: &crate::Library, navigation: &Navigation) -> Ai {
+    let mut ai = Ai::new(library.clone(), AiDef::default());
+    ai.set_navigation(navigation.clone()).unwrap();
+    ai
+}
+
+fn parts(save: &[u8]) -> Parts<'_> {
+    postcard::from_bytes(FORMAT.open(save).unwrap()).unwrap()
+}
+
+#[test]
+fn the_record_stands_in_for_an_image_of_another_behaviour_or_layout_and_loses_nothing_of_itself() {
+    let library = library("");
+    let (_, navigation) = level();
+    for save in saves() {
+        let mut ai = empty(&library, &navigation);
+        assert_eq!(ai.load("", &save).unwrap(), Patched::default());
+        let agents = Vec::from_iter(ai.actors().filter(|actor| ai.definition(*actor).unwrap().is_some()));
+
+        let own = parts(&save);
+        let longer = [own.image, &[0]].concat();
+        for other in [
+            Parts { behaviour_version: 99, ..own },
+            Parts { layout: !own.layout, ..own },
+            Parts { image: &longer, ..own },
+        ] {
+            let mut ai = empty(&library, &navigation);
+            assert_eq!(ai.load("", &FORMAT.seal(&encode(&other))).unwrap().restarted, agents);
+            ai.validate().unwrap();
+
+            // The game has been told of the ends of what was unfinished, and all else is as it was.
+            let mut expected: Record = save::decode(own.record).unwrap();
+            for actor in &mut expected.actors {
+                actor.unfinished = Default::default();
+            }
+            assert_eq!(record::write(ai.engine()), expected);
+        }
+    }
+}
+
+#[test]
+fn an_image_with_one_value_changed_is_passed_over_or_plays_on() {
+    let library = library("");
+    let (_, navigation) = level();
+    let saves = saves();
+    let images = saves.iter().map(|save| Value::serialized(&Image::decode(parts(save).image).unwrap()).unwrap());
+    mutation::assert_no_change_panics(images.collect(), |index, image| {
+        let Ok(image) = image.deserialized::<Image<'_>>() else { return false };
+        let mut ai = empty(&library, &navigation);
+        // With no record to fall back on, it is refused unless the image is taken.
+        if ai
+            .load("", &FORMAT.seal(&encode(&Parts { image: &encode(&image), record: &[], ..parts(&saves[index]) })))
+            .is_err()
+        {
+            return false;
+        }
+        let play = |ai: &mut Ai| (0..15).for_each(|_| ai.step(&mut Level::default()));
+        play(&mut ai);
+        for actor in Vec::from_iter(ai.actors()) {
+            ai.set_paused(actor, false).unwrap();
+            ai.set_squad(actor, Some("other")).unwrap();
+        }
+        ai.add_agent("rifleman", ActorDef::new(Team(0))).unwrap();
+        play(&mut ai);
+        ai.save().unwrap();
+        for actor in Vec::from_iter(ai.actors()) {
+            _ = ai.explain(actor);
+            ai.remove(actor).unwrap();
+        }
+        ai.step(&mut Level::default());
+        true
+    });
+}

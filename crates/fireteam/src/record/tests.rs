@@ -59,3 +59,62 @@ fn a_recording_of_another_behaviour_still_has_its_events() {
     assert!(matches!(recording.replay(Library::builder(), BattleDef::default()), Err(ReplayError::OtherBehaviour(0))));
     assert!(recording.events().any(|(tick, report)| tick == 1 && report.kind == "state-entered"));
 }
+
+/// The commands of a recording, each with its bytes.
+#[cfg(feature = "bake")]
+fn commands(recording: &Recording) -> Vec<(&'static str, &[u8])> {
+    let mut rest = &recording.0.tape.commands[..];
+    let mut commands = Vec::new();
+    while let Ok((command, after)) = postcard::take_from_bytes::<crate::api::Command<'_>>(rest) {
+        commands.push((command.into(), &rest[..rest.len() - after.len()]));
+        rest = after;
+    }
+    commands
+}
+
+#[cfg(feature = "bake")]
+#[test]
+fn every_command_in_the_table_is_recorded_and_replayed() {
+    use std::collections::BTreeSet;
+
+    use strum::VariantNames;
+
+    use crate::busy_game::{BusyGame, TICKS};
+
+    let replay = |recording: &Recording| -> Result<u64, ReplayError> {
+        let mut replay = recording.replay(Library::builder(), BattleDef::default())?;
+        while replay.step()? {}
+        Ok(replay.state_hash())
+    };
+    let mut needed = BTreeSet::new();
+    for has_game_paths in [false, true] {
+        let mut game = BusyGame::new(AiDef::default().game_paths(has_game_paths));
+        game.ai.start_recording().unwrap();
+        for _ in 0..TICKS {
+            game.play().unwrap();
+            game.ai.validate().unwrap();
+        }
+        let recording = through_a_file(&game.ai.stop_recording().unwrap());
+        assert_eq!(replay(&recording).unwrap(), game.ai.state_hash());
+
+        // A command is shown to be replayed by leaving it out, which must change the fight.
+        let commands = commands(&recording);
+        for name in BTreeSet::from_iter(commands.iter().map(|(name, _)| *name)) {
+            let mut without = recording.clone();
+            without.0.tape.commands =
+                commands.iter().filter(|(other, _)| *other != name).flat_map(|(_, bytes)| *bytes).copied().collect();
+            if !needed.contains(name) && replay(&without).ok() != Some(game.ai.state_hash()) {
+                needed.insert(name);
+            }
+        }
+        // These change no state: one checks it, one only fills `candidates`, and the navigation that one removes is given again.
+        needed.extend(
+            commands
+                .iter()
+                .map(|(name, _)| *name)
+                .filter(|name| ["StepDone", "KeepCandidates", "SwapNavigation"].contains(name)),
+        );
+    }
+    let missing = Vec::from_iter(crate::api::Command::VARIANTS.iter().filter(|name| !needed.contains(**name)));
+    assert!(missing.is_empty(), "`BusyGame` must give these commands, to some effect: {missing:?}");
+}

@@ -69,6 +69,7 @@ impl Game {
             let own = self.ai.events().iter().filter(|event| event.actor == self.me);
             self.log.extend(own.map(|Event { kind, .. }| (self.ai.tick(), kind.clone())));
         }
+        self.ai.validate().unwrap();
         self.log[first..].iter().map(|(_, kind)| brief(kind)).collect::<Vec<_>>().join(" ")
     }
 

@@ -19,18 +19,27 @@ mod explain;
 mod flight;
 #[cfg(feature = "bake")]
 mod floors;
+#[cfg(feature = "bake")]
+mod fort;
 mod game;
 mod host;
 #[cfg(feature = "import")]
 mod import;
+mod layers;
 mod load_errors;
 #[cfg(feature = "bake")]
 mod lod;
 mod machines;
 #[cfg(feature = "bake")]
+mod migrations;
+#[cfg(feature = "bake")]
 mod moving;
+#[path = "../../src/nodes/mod.rs"]
+mod nodes;
+mod own_nodes;
 #[cfg(feature = "bake")]
 mod paths;
+mod profile;
 #[cfg(feature = "bake")]
 mod queries;
 mod recordings;
@@ -54,3 +63,6 @@ mod turret;
 mod weapons;
 #[cfg(feature = "bake")]
 mod yard;
+
+// The built-in nodes are compiled here too, as a game's would be. These are the public names that they use.
+use fireteam::{ActorId, Contact, Focus, Gait, MoveDef, Name, Relation, Request, Value, node};

@@ -126,7 +126,7 @@ mod navigation {
         }
         navigation.update(usize::MAX);
         // These are far more than deflating can find again in the last copy.
-        let mut random = fastrand::Rng::with_seed(1);
+        let mut random = fastrand::Rng::with_seed(crate::game::seed());
         let waypoints = Vec::from_iter((0..3000).map(|_| {
             let [x, y, z] = [(); 3].map(|()| 100.0 + 50.0 * random.f32());
             navigation.add_waypoint([x, y, z]).unwrap()

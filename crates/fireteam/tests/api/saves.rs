@@ -190,9 +190,6 @@ fn a_save_of_another_behaviour_version_restarts_every_brain_and_keeps_the_rest()
 
 #[test]
 fn saves_of_the_first_version_load() {
-    if let Some(path) = std::env::var_os("FIRETEAM_WRITE_SAMPLE_SAVE") {
-        std::fs::write(path, post().0.save().unwrap()).unwrap();
-    }
     let mut ai = Ai::new(library(AFTER), AiDef::default());
     let guard = ai.load("v1", include_bytes!("../samples/v1.ftsave")).unwrap().restarted[0];
     assert_eq!(

@@ -47,7 +47,7 @@ fn memory_stays_flat_and_no_claim_leaks() {
     let (kdl, solids) =
         ("agent trooper extends=rifleman { tuning attackers=2 cover=1 }", [wall([-3.0, 2.0], [0.0, 0.5])]);
     let mut yard = Yard { level: Level::new(&yard(&solids)), ..Yard::at_rate(kdl, bake(&solids), TICK_RATE) };
-    let (mut rng, mut claims, mut deaths) = (fastrand::Rng::with_seed(1), BTreeMap::new(), 0);
+    let (mut rng, mut claims, mut deaths) = (fastrand::Rng::with_seed(crate::game::seed()), BTreeMap::new(), 0);
     // A leak shows in every ten minutes, where a buffer that has met a busier step than any before shows in one.
     let mut growth = [(); 6]
         .map(|()| allocation_counter::measure(|| deaths += play(&mut yard, 10, &mut rng, &mut claims)).bytes_current);
