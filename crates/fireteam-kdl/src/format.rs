@@ -23,6 +23,11 @@ impl Format {
         [&self.magic[..], &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
     }
 
+    /// The format version in a file's header, or 0 if the file is too short to have one.
+    pub fn version_of(bytes: &[u8]) -> u32 {
+        bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |version| u32::from_le_bytes(*version))
+    }
+
     /// A file's body, or why it cannot be had.
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], String> {
         let rest = bytes.strip_prefix(self.magic).ok_or_else(|| format!("this is not {}", self.noun))?;

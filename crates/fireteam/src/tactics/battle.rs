@@ -23,12 +23,12 @@ const MAX_UNITS: usize = 4096;
 #[must_use]
 pub struct BattleDef {
     seed: u64,
-    terms: Terms,
+    options: Options,
     rules: Arc<dyn Rules>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(super) struct Options {
     pub(super) rounds: u32,
     pub(super) points: u32,
     pub(super) watch_paths: bool,
@@ -38,7 +38,7 @@ impl Default for BattleDef {
     fn default() -> Self {
         Self {
             seed: 0,
-            terms: Terms { rounds: 10, points: u32::MAX, watch_paths: false },
+            options: Options { rounds: 10, points: u32::MAX, watch_paths: false },
             rules: Arc::new(StandardRules),
         }
     }
@@ -52,18 +52,18 @@ impl BattleDef {
 
     /// After how many rounds it ends. The default is 10.
     pub fn rounds(self, rounds: u32) -> Self {
-        Self { terms: Terms { rounds, ..self.terms }, ..self }
+        Self { options: Options { rounds, ..self.options }, ..self }
     }
 
     /// The score that ends it sooner.
     pub fn points(self, points: u32) -> Self {
-        Self { terms: Terms { points, ..self.terms }, ..self }
+        Self { options: Options { points, ..self.options }, ..self }
     }
 
     /// Lets an enemy react if it sees any tile of the declared move, and shoot at the best of them. Otherwise it must
     /// see the unit before the move, and shoots at where that ends.
     pub fn watch_paths(self, watch_paths: bool) -> Self {
-        Self { terms: Terms { watch_paths, ..self.terms }, ..self }
+        Self { options: Options { watch_paths, ..self.options }, ..self }
     }
 
     /// The game's own rules.
@@ -74,12 +74,12 @@ impl BattleDef {
 
 impl fmt::Debug for BattleDef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BattleDef").field("seed", &self.seed).field("terms", &self.terms).finish_non_exhaustive()
+        f.debug_struct("BattleDef").field("seed", &self.seed).field("terms", &self.options).finish_non_exhaustive()
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Side {
+pub(super) struct TeamState {
     pub(super) team: Team,
     pub(super) doctrine: u16,
     pub(super) score: u32,
@@ -89,24 +89,24 @@ pub(super) struct Side {
 /// All that affects the future.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct State {
-    pub(super) terms: Terms,
-    pub(super) dice: Rng,
+    pub(super) options: Options,
+    pub(super) rng: Rng,
     /// Settles ties between tiles, so that no side of the map is favoured.
-    pub(super) whim: u64,
-    pub(super) sides: Vec<Side>,
+    pub(super) tie_break_seed: u64,
+    pub(super) teams: Vec<TeamState>,
     pub(super) units: Vec<Unit>,
     /// In order.
     pub(super) tickets: Vec<Ticket>,
     pub(super) round: u32,
     /// The side that is next in line to activate a unit.
-    pub(super) turn: u32,
+    pub(super) next_team: u32,
     pub(super) phase: Phase,
     pub(super) activation: Option<Activation>,
     pub(super) answer: Option<Choice>,
 }
 
 /// What never changes, and clones share.
-pub(super) struct Setting {
+pub(super) struct Shared {
     pub(super) playbook: Arc<Playbook>,
     pub(super) rules: Arc<dyn Rules>,
     pub(super) map: Map,
@@ -119,7 +119,7 @@ pub(super) struct Setting {
 /// A clone is a snapshot, at any step. It shares the map, and can be played on with no effect on this one.
 #[derive(Clone)]
 pub struct Battle {
-    pub(super) setting: Arc<Setting>,
+    pub(super) shared: Arc<Shared>,
     pub(super) state: State,
     /// It only serves explanations.
     pub(super) heat: Option<Arc<HeatMap>>,
@@ -128,48 +128,45 @@ pub struct Battle {
 impl Battle {
     /// A battle with nobody in it.
     pub(crate) fn with_playbook(playbook: Arc<Playbook>, map: Map, def: BattleDef) -> Self {
-        let BattleDef { seed, terms, rules } = def;
+        let BattleDef { seed, options, rules } = def;
         let flood = |tiles| Flood::new(&map, tiles, f32::MAX, |from, to| rules.step_cost(&map, to, from));
         let distances = map.objectives().map(flood).collect();
         let state = State {
-            terms,
-            dice: Rng::seeded(seed),
-            whim: seed,
-            sides: Vec::new(),
+            options,
+            rng: Rng::seeded(seed),
+            tie_break_seed: seed,
+            teams: Vec::new(),
             units: Vec::new(),
             tickets: Vec::new(),
             round: 1,
-            turn: 0,
+            next_team: 0,
             phase: Phase::Between,
             activation: None,
             answer: None,
         };
-        Self { setting: Arc::new(Setting { playbook, rules, map, distances }), state, heat: None }
+        Self { shared: Arc::new(Shared { playbook, rules, map, distances }), state, heat: None }
     }
 
     /// Adds a team that fights by the library's `doctrine` of this name. Teams take their turns in the order that they
     /// are added, passing over any that has no unit left to activate in the round.
     pub fn add_team(&mut self, team: Team, doctrine: &str) -> Result<(), Error> {
-        let names = self.playbook().doctrines.iter().map(|doctrine| doctrine.name.as_str());
-        let doctrine = Error::find("doctrine", doctrine, names)? as u16;
-        if self.side(team).is_ok() {
+        let doctrine = self.playbook().find_doctrine(doctrine)?;
+        if self.team_index(team).is_ok() {
             return Err(Error::invalid("team", format!("team {} has been added already", team.0)));
         }
-        self.state.sides.push(Side { team, doctrine, score: 0, is_human: false });
+        self.state.teams.push(TeamState { team, doctrine, score: 0, is_human: false });
         self.review_tickets();
         Ok(())
     }
 
     /// Adds one of the library's `unit`s, at the start or between two activations.
     pub fn add_unit(&mut self, definition: &str, team: Team, tile: Tile) -> Result<UnitId, Error> {
-        let kinds = &self.playbook().units;
-        let (definition, kind) =
-            kinds[Error::find("unit", definition, kinds.iter().map(|(name, _)| name.as_str()))?].clone();
-        self.side(team)?;
+        let (definition, kind) = self.playbook().find_unit(definition)?;
+        self.team_index(team)?;
         if self.state.phase != Phase::Between {
             return Err(Error::invalid("unit", "none can be added in the middle of an activation"));
         }
-        if !self.setting.map.is_open(tile) || self.field().living().any(|other| other.tile == tile) {
+        if !self.shared.map.is_open(tile) || self.field().living().any(|other| other.tile == tile) {
             return Err(Error::invalid("tile", format!("{tile} is not a free floor of the map")));
         }
         if self.state.units.len() == MAX_UNITS {
@@ -193,17 +190,17 @@ impl Battle {
 
     /// Makes the battle wait for the game's [`answer`](Self::answer) at each of a team's choices, or no longer.
     pub fn set_human(&mut self, team: Team, human: bool) -> Result<(), Error> {
-        self.side(team).map(|side| self.state.sides[side].is_human = human)
+        self.team_index(team).map(|side| self.state.teams[side].is_human = human)
     }
 
     /// Gives the dice a new seed, so that a clone can try a plan without learning how the real ones will fall.
     pub fn reseed(&mut self, seed: u64) {
-        self.state.dice = Rng::seeded(seed);
+        self.state.rng = Rng::seeded(seed);
     }
 
     /// The map, the units and the round.
     pub fn field(&self) -> Field<'_> {
-        Field { map: &self.setting.map, units: &self.state.units, round: self.state.round }
+        Field { map: &self.shared.map, units: &self.state.units, round: self.state.round }
     }
 
     /// One unit, alive or dead.
@@ -213,15 +210,15 @@ impl Battle {
 
     /// Each team with its points.
     pub fn scores(&self) -> impl Iterator<Item = (Team, u32)> {
-        self.state.sides.iter().map(|side| (side.team, side.score))
+        self.state.teams.iter().map(|side| (side.team, side.score))
     }
 
     /// The team that is ahead, which at the end is the winner: the last with anyone alive, or else the one with the most
     /// points. `None` is a draw.
     pub fn leader(&self) -> Option<Team> {
-        let rank = |side: &Side| (self.field().living().any(|unit| unit.team == side.team), side.score);
-        let best = self.state.sides.iter().map(rank).max()?;
-        let mut leaders = self.state.sides.iter().filter(|side| rank(side) == best);
+        let rank = |side: &TeamState| (self.field().living().any(|unit| unit.team == side.team), side.score);
+        let best = self.state.teams.iter().map(rank).max()?;
+        let mut leaders = self.state.teams.iter().filter(|side| rank(side) == best);
         leaders.next().filter(|_| leaders.next().is_none()).map(|side| side.team)
     }
 
@@ -233,7 +230,7 @@ impl Battle {
     /// The reactions that have been chosen in this activation, in order of initiative.
     pub fn reactions(&self) -> impl Iterator<Item = (UnitId, Reaction)> {
         let reactors = self.state.activation.iter().flat_map(|activation| &activation.reactors);
-        reactors.filter_map(|(unit, reaction)| Some((*unit, (*reaction)?)))
+        reactors.filter_map(|reactor| Some((reactor.unit, reactor.reaction?)))
     }
 
     /// The heat map behind the AI's latest choice in this activation.
@@ -246,29 +243,29 @@ impl Battle {
         hash(&self.state)
     }
 
-    pub(super) fn side(&self, team: Team) -> Result<usize, Error> {
-        let side = self.state.sides.iter().position(|side| side.team == team);
+    pub(super) fn team_index(&self, team: Team) -> Result<usize, Error> {
+        let side = self.state.teams.iter().position(|side| side.team == team);
         side.ok_or_else(|| Error::invalid("team", format!("team {} has not been added", team.0)))
     }
 
     pub(super) fn playbook(&self) -> &Playbook {
-        &self.setting.playbook
+        &self.shared.playbook
     }
 
     pub(super) fn ticket_kinds(&self) -> &[TicketKind] {
-        &self.setting.playbook.tickets
+        &self.shared.playbook.tickets
     }
 
     pub(super) fn doctrine(&self, team: Team) -> &Doctrine {
-        &self.playbook().doctrines[self.side(team).map_or(0, |side| self.state.sides[side].doctrine.into())]
+        &self.playbook().doctrines[self.team_index(team).map_or(0, |side| self.state.teams[side].doctrine.into())]
     }
 
     pub(super) fn rules(&self) -> &dyn Rules {
-        &*self.setting.rules
+        &*self.shared.rules
     }
 
     /// For a handle that is known to be good.
-    pub(super) fn at(&self, unit: UnitId) -> &Unit {
+    pub(super) fn known_unit(&self, unit: UnitId) -> &Unit {
         &self.state.units[unit.index()]
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct Range<'a> {
 impl Range<'_> {
     fn step(battle: &Battle, mover: &Unit, others: &[&Unit], from: Tile, to: Tile) -> Option<f32> {
         let is_barred = others.iter().any(|other| other.tile == to && other.team != mover.team);
-        battle.rules().step_cost(&battle.setting.map, from, to).filter(|_| !is_barred)
+        battle.rules().step_cost(&battle.shared.map, from, to).filter(|_| !is_barred)
     }
 
     fn has(&self, tile: Tile) -> bool {
@@ -54,7 +54,7 @@ impl Battle {
     /// All that it could do from a tile, as for the second action of a plan whose first is a move.
     pub fn legal_actions_from(&self, unit: UnitId, from: Tile) -> Result<Vec<Action>, Error> {
         let unit = self.unit(unit)?;
-        if !self.setting.map.is_open(from) {
+        if !self.shared.map.is_open(from) {
             return Err(Error::invalid("from", format!("{from} is not a floor of the map")));
         }
         let aimed = self.field().living().flat_map(|other| [Action::Shoot(other.id), Action::Heal(other.id)]);
@@ -88,7 +88,7 @@ impl Battle {
         let is_near = |other: &&Unit| other.id != mover.id && other.tile.distance(from) <= 1.5 * stride;
         let others = Vec::from_iter(self.field().living().filter(is_near));
         let flood =
-            Flood::new(&self.setting.map, &[from], stride, |from, to| Range::step(self, mover, &others, from, to));
+            Flood::new(&self.shared.map, &[from], stride, |from, to| Range::step(self, mover, &others, from, to));
         Range { battle: self, mover, from, others, flood }
     }
 
@@ -100,9 +100,12 @@ impl Battle {
     /// A unit's reaction to the one who is active, at the tile where that has the best chance. `None` if it has none.
     pub(super) fn reaction_shot<'a>(&'a self, shooter: &'a Unit) -> Option<Attack<'a>> {
         let activation = self.state.activation.as_ref()?;
-        let exposed =
-            if self.state.terms.watch_paths { &activation.path } else { activation.path.last_chunk::<1>()?.as_slice() };
-        let usual = Attack { is_reaction: true, ..Attack::new(shooter, self.at(activation.unit)) };
+        let exposed = if self.state.options.watch_paths {
+            &activation.path
+        } else {
+            activation.path.last_chunk::<1>()?.as_slice()
+        };
+        let usual = Attack { is_reaction: true, ..Attack::new(shooter, self.known_unit(activation.unit)) };
         let attacks = exposed.iter().map(|at| Attack { at: *at, ..usual });
         attacks.max_by_key(|attack| self.chance(attack).to_bits()).filter(|attack| self.chance(attack) > 0.0)
     }
@@ -137,16 +140,18 @@ impl Battle {
 
     /// The action must be legal.
     pub(super) fn carry_out(&mut self, id: UnitId, action: Action) -> Outcome {
-        let unit = self.at(id);
+        let unit = self.known_unit(id);
         let (mut outcome, mut posture) = (Outcome::default(), Posture::Standing);
         match action {
             Action::Move(to) => {
                 outcome.path = self.range(unit, unit.tile).path(to);
                 self.state.units[id.index()].tile = to;
             }
-            Action::Shoot(target) => outcome = self.roll(self.odds(&self.attack(unit, unit.tile, self.at(target)))),
+            Action::Shoot(target) => {
+                outcome = self.roll(self.odds(&self.attack(unit, unit.tile, self.known_unit(target))))
+            }
             Action::Heal(patient) => {
-                let healing = self.healing(unit, unit.tile, self.at(patient), self.at(patient).health);
+                let healing = self.healing(unit, unit.tile, self.known_unit(patient), self.known_unit(patient).health);
                 (outcome.target, outcome.healing, posture) = (Some(patient), healing, unit.posture);
                 self.state.units[patient.index()].health += healing;
             }
@@ -172,7 +177,7 @@ impl Battle {
     }
 
     pub(super) fn roll(&mut self, hit: Outcome) -> Outcome {
-        let Some(target) = hit.target.filter(|_| self.state.dice.unit() < hit.chance) else {
+        let Some(target) = hit.target.filter(|_| self.state.rng.unit() < hit.chance) else {
             return Outcome { damage: 0.0, is_kill: false, ..hit };
         };
         self.state.units[target.index()].health -= hit.damage;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::UnitKind;
+use crate::base::error::Error;
 use crate::base::id::Name;
 use crate::defs::Sources;
 use crate::squad::TicketKind;
@@ -57,7 +58,15 @@ pub(crate) struct Playbook {
 }
 
 impl Playbook {
-    pub(super) fn ticket_names(&self) -> Vec<Name> {
-        self.tickets.iter().map(|kind| kind.name.clone()).collect()
+    /// A doctrine's index.
+    pub(super) fn find_doctrine(&self, name: &str) -> Result<u16, Error> {
+        let names = self.doctrines.iter().map(|doctrine| doctrine.name.as_str());
+        Ok(Error::find("doctrine", name, names)? as u16)
+    }
+
+    /// A kind of unit, with the library's own copy of its name.
+    pub(super) fn find_unit(&self, name: &str) -> Result<(Name, Arc<UnitKind>), Error> {
+        let names = self.units.iter().map(|(name, _)| name.as_str());
+        Ok(self.units[Error::find("unit", name, names)?].clone())
     }
 }

@@ -29,8 +29,16 @@ pub(super) struct Activation {
     pub(super) plan: Option<Plan>,
     /// Where the unit is during its first action.
     pub(super) path: Vec<Tile>,
-    /// In order of initiative.
-    pub(super) reactors: Vec<(UnitId, Option<Reaction>)>,
+    /// The enemies who may react, in order of initiative.
+    pub(super) reactors: Vec<Reactor>,
+}
+
+/// An enemy who sees the active unit.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Reactor {
+    pub(super) unit: UnitId,
+    /// `None` until the unit has chosen.
+    pub(super) reaction: Option<Reaction>,
 }
 
 fn initiative(unit: &Unit) -> impl Ord + use<> {
@@ -49,22 +57,23 @@ impl Battle {
         let is_alone = living.next().is_none_or(|first| living.all(|other| other.team == first.team));
         state.phase == Phase::Between
             && (is_alone
-                || state.round > state.terms.rounds
-                || self.scores().any(|(_, score)| score >= state.terms.points))
+                || state.round > state.options.rounds
+                || self.scores().any(|(_, score)| score >= state.options.points))
     }
 
     /// The choice that the next step needs, whoever is to make it.
     pub fn prompt(&self) -> Option<Prompt> {
         let Some(activation) = &self.state.activation else {
-            let sides = self.state.sides.iter().cycle().skip(self.state.turn as usize).take(self.state.sides.len());
-            let mut teams = sides.map(|side| side.team).filter(|_| !self.is_over());
+            let teams =
+                self.state.teams.iter().cycle().skip(self.state.next_team as usize).take(self.state.teams.len());
+            let mut teams = teams.map(|side| side.team).filter(|_| !self.is_over());
             let is_ready = |team: &_| self.field().living().any(|unit| unit.team == *team && !unit.has_acted);
             return teams.find(is_ready).map(Prompt::Unit);
         };
-        let unit = self.at(activation.unit);
+        let unit = self.known_unit(activation.unit);
         match self.state.phase {
             Phase::Declare => Some(Prompt::Plan(unit.id)),
-            Phase::ChooseReaction(at) => Some(Prompt::Reaction(activation.reactors[at as usize].0)),
+            Phase::ChooseReaction(at) => Some(Prompt::Reaction(activation.reactors[at as usize].unit)),
             Phase::Replan => Some(Prompt::Second(unit.id)),
             Phase::Second if !self.is_legal(unit, unit.tile, activation.plan?.second) => Some(Prompt::Second(unit.id)),
             _ => None,
@@ -88,14 +97,14 @@ impl Battle {
                 self.unit(unit).is_ok_and(|unit| unit.team == team && unit.is_alive() && !unit.has_acted)
             }
             (Some(Prompt::Plan(unit)), Choice::Plan(Plan { first, second })) => {
-                let unit = self.at(unit);
+                let unit = self.known_unit(unit);
                 self.is_legal(unit, unit.tile, first) && self.is_legal(unit, tile_after(unit, first), second)
             }
             (Some(Prompt::Reaction(unit)), Choice::Reaction(reaction)) => {
-                reaction != Reaction::Shoot || self.reaction_shot(self.at(unit)).is_some()
+                reaction != Reaction::Shoot || self.reaction_shot(self.known_unit(unit)).is_some()
             }
             (Some(Prompt::Second(unit)), Choice::Second(second)) => {
-                self.is_legal(self.at(unit), self.second_tile(unit), second)
+                self.is_legal(self.known_unit(unit), self.second_tile(unit), second)
             }
             (Some(prompt), _) => {
                 return Err(Error::invalid("choice", format!("{choice:?} does not answer {prompt:?}")));
@@ -133,9 +142,9 @@ impl Battle {
     fn is_for_human(&self, prompt: Prompt) -> bool {
         let team = match prompt {
             Prompt::Unit(team) => team,
-            Prompt::Plan(unit) | Prompt::Reaction(unit) | Prompt::Second(unit) => self.at(unit).team,
+            Prompt::Plan(unit) | Prompt::Reaction(unit) | Prompt::Second(unit) => self.known_unit(unit).team,
         };
-        self.side(team).is_ok_and(|side| self.state.sides[side].is_human)
+        self.team_index(team).is_ok_and(|side| self.state.teams[side].is_human)
     }
 
     /// Where the active unit takes its second action from.
@@ -144,7 +153,7 @@ impl Battle {
             .activation
             .as_ref()
             .and_then(|activation| activation.path.last().copied())
-            .unwrap_or(self.at(unit).tile)
+            .unwrap_or(self.known_unit(unit).tile)
     }
 
     fn think(&self, prompt: Prompt) -> Option<(Choice, Option<HeatMap>)> {
@@ -154,21 +163,21 @@ impl Battle {
                 (Choice::Unit(ready.min_by_key(|unit| initiative(unit))?.id), None)
             }
             Prompt::Plan(unit) => {
-                let unit = self.at(unit);
+                let unit = self.known_unit(unit);
                 let planner = Planner::new(self, unit, unit.tile, unit.health);
                 let heat = planner.heat_map(true);
                 let second = planner.moved(tile_after(unit, heat.best().action)).heat_map(false).best().action;
                 (Choice::Plan(Plan { first: heat.best().action, second }), Some(heat))
             }
-            Prompt::Reaction(unit) => (Choice::Reaction(self.choose_reaction(self.at(unit))), None),
+            Prompt::Reaction(unit) => (Choice::Reaction(self.choose_reaction(self.known_unit(unit))), None),
             Prompt::Second(id) => {
                 // Until the reactions have been carried out, it plans for what they are likely to leave of it.
                 let shooters = self.reactions().filter(|(_, reaction)| *reaction == Reaction::Shoot);
                 let shots = shooters
                     .filter(|_| self.state.phase == Phase::Replan)
-                    .filter_map(|(unit, _)| self.reaction_shot(self.at(unit)));
+                    .filter_map(|(unit, _)| self.reaction_shot(self.known_unit(unit)));
                 let (unit, harm) =
-                    (self.at(id), shots.map(|shot| self.chance(&shot) * self.damage(&shot)).sum::<f32>());
+                    (self.known_unit(id), shots.map(|shot| self.chance(&shot) * self.damage(&shot)).sum::<f32>());
                 let health = crate::base::math::max(unit.health - harm, 0.1 * unit.health);
                 let heat = Planner::new(self, unit, self.second_tile(id), health).heat_map(false);
                 (Choice::Second(heat.best().action), Some(heat))
@@ -179,7 +188,8 @@ impl Battle {
     fn activate(&mut self, id: UnitId) -> Step {
         let unit = &mut self.state.units[id.index()];
         (unit.has_acted, unit.posture) = (true, Posture::Standing);
-        self.state.turn = self.side(self.at(id).team).map_or(0, |side| (side + 1) % self.state.sides.len()) as u32;
+        self.state.next_team =
+            self.team_index(self.known_unit(id).team).map_or(0, |side| (side + 1) % self.state.teams.len()) as u32;
         self.take_ticket(id);
         self.state.activation = Some(Activation { unit: id, plan: None, path: Vec::new(), reactors: Vec::new() });
         (self.state.phase, self.heat) = (Phase::Declare, None);
@@ -193,12 +203,12 @@ impl Battle {
             (Some(Choice::Plan(plan)), _) => self.declare(&mut activation, plan),
             (Some(Choice::Second(second)), _) => activation.plan.iter_mut().for_each(|plan| plan.second = second),
             (Some(Choice::Reaction(reaction)), Phase::ChooseReaction(at)) => {
-                activation.reactors[at as usize].1 = Some(reaction)
+                activation.reactors[at as usize].reaction = Some(reaction)
             }
             _ => {}
         }
         if let Phase::ChooseReaction(at) | Phase::React(at) = phase {
-            let (unit, reaction) = activation.reactors[at as usize];
+            let Reactor { unit, reaction } = activation.reactors[at as usize];
             reactor = (unit, reaction.unwrap_or(Reaction::None));
         }
         let plan = activation.plan.unwrap_or(Plan { first: Action::Wait, second: Action::Wait });
@@ -218,18 +228,19 @@ impl Battle {
     }
 
     fn declare(&self, activation: &mut Activation, plan: Plan) {
-        let (unit, field) = (self.at(activation.unit), self.field());
+        let (unit, field) = (self.known_unit(activation.unit), self.field());
         activation.plan = Some(plan);
         activation.path = match plan.first {
             Action::Move(to) => self.range(unit, unit.tile).path(to),
             _ => vec![unit.tile],
         };
-        let watched = &activation.path[..if self.state.terms.watch_paths { activation.path.len() } else { 1 }];
+        let watched = &activation.path[..if self.state.options.watch_paths { activation.path.len() } else { 1 }];
         let sees = |other: &&Unit| {
             other.team != unit.team && watched.iter().any(|tile| self.rules().sees(field, other, *tile))
         };
-        activation.reactors = field.living().filter(sees).map(|other| (other.id, None)).collect();
-        activation.reactors.sort_by_key(|(other, _)| initiative(self.at(*other)));
+        activation.reactors =
+            field.living().filter(sees).map(|other| Reactor { unit: other.id, reaction: None }).collect();
+        activation.reactors.sort_by_key(|reactor| initiative(self.known_unit(reactor.unit)));
     }
 
     fn act(&mut self, unit: UnitId, action: Action) -> Step {
@@ -239,8 +250,10 @@ impl Battle {
     }
 
     fn react(&mut self, unit: UnitId, reaction: Reaction) -> Step {
-        let shot =
-            self.reaction_shot(self.at(unit)).filter(|_| reaction == Reaction::Shoot).map(|shot| self.odds(&shot));
+        let shot = self
+            .reaction_shot(self.known_unit(unit))
+            .filter(|_| reaction == Reaction::Shoot)
+            .map(|shot| self.odds(&shot));
         let posture = &mut self.state.units[unit.index()].posture;
         if shot.is_some() && *posture == Posture::Hiding {
             *posture = Posture::Standing;
@@ -253,14 +266,14 @@ impl Battle {
     /// Passes over the phases in which nothing is left to do, so that each step has something to show.
     fn skip_idle_phases(&mut self) {
         while let Some(activation) = &self.state.activation {
-            let is_able = |(unit, reaction): (UnitId, Option<Reaction>)| match reaction {
-                _ if !self.at(unit).is_alive() => false,
-                Some(Reaction::Shoot) => self.reaction_shot(self.at(unit)).is_some(),
+            let is_able = |Reactor { unit, reaction }| match reaction {
+                _ if !self.known_unit(unit).is_alive() => false,
+                Some(Reaction::Shoot) => self.reaction_shot(self.known_unit(unit)).is_some(),
                 reaction => reaction == Some(Reaction::Dodge),
             };
             self.state.phase = match self.state.phase {
                 Phase::Between => return self.state.activation = None,
-                _ if !self.at(activation.unit).is_alive() => Phase::Between,
+                _ if !self.known_unit(activation.unit).is_alive() => Phase::Between,
                 Phase::ChooseReaction(at) if at as usize == activation.reactors.len() => Phase::Replan,
                 Phase::React(at) if at as usize == activation.reactors.len() => Phase::Second,
                 Phase::React(at) if !is_able(activation.reactors[at as usize]) => Phase::React(at + 1),
@@ -277,7 +290,7 @@ impl Battle {
             Some(Scored { objective, team, points: self.rules().points(field, objective) })
         };
         let scored = Vec::from_iter((0..field.map.objectives().len()).filter_map(holder));
-        for side in &mut self.state.sides {
+        for side in &mut self.state.teams {
             let own = scored.iter().filter(|scored| scored.team == side.team);
             side.score = own.fold(side.score, |score, scored| score.saturating_add(scored.points));
         }

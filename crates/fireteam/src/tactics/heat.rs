@@ -126,7 +126,7 @@ impl<'a> Planner<'a> {
             Vec::from_iter(std::iter::once(self.from).chain(range.tiles()).map(|tile| (tile, self.standing(tile))));
         let sees = |enemy: &&Unit| self.battle.rules().sees(self.battle.field(), enemy, self.from);
         let (watchers, others): (Vec<&Unit>, Vec<&Unit>) = self.enemies.iter().copied().partition(sees);
-        let others = if self.battle.state.terms.watch_paths { &others[..] } else { &[] };
+        let others = if self.battle.state.options.watch_paths { &others[..] } else { &[] };
         let score = |&(tile, standing): &(Tile, Standing)| {
             let (stay, worth) = self.best_on_the_spot(tile, Some(standing.threat));
             let (action, own) = match stay {
@@ -157,7 +157,8 @@ impl<'a> Planner<'a> {
         let top = tiles.iter().map(|heat| heat.score).fold(f32::MIN, math::max);
         // It stays unless a move is better, and otherwise draws lots.
         let state = &self.battle.state;
-        let mut whim = Rng::seeded(crate::base::hash::hash(&(state.whim, state.round, self.me.id, self.from)));
+        let mut whim =
+            Rng::seeded(crate::base::hash::hash(&(state.tie_break_seed, state.round, self.me.id, self.from)));
         let tied = (0..tiles.len()).filter(|at| tiles[*at].score >= top - TIE);
         let best = tied.map(|at| (at > 0, whim.unit().to_bits(), at)).min().map_or(0, |(.., at)| at);
         HeatMap {
@@ -197,7 +198,7 @@ impl<'a> Planner<'a> {
     }
 
     fn standing(&self, tile: Tile) -> Standing {
-        let (map, weights) = (&self.battle.setting.map, self.weights);
+        let (map, weights) = (&self.battle.shared.map, self.weights);
         let share = |test: &dyn Fn(Tile) -> bool| {
             self.enemies.iter().filter(|enemy| test(enemy.tile)).count() as f32 / self.enemies.len().max(1) as f32
         };
@@ -266,12 +267,12 @@ impl<'a> Goal<'a> {
     fn new(battle: &'a Battle, me: &Unit, from: Tile, subject: Subject) -> Self {
         let other = match subject {
             Subject::Objective(at) => {
-                return Self { subject, distances: Cow::Borrowed(&battle.setting.distances[at]), enough: 0.0 };
+                return Self { subject, distances: Cow::Borrowed(&battle.shared.distances[at]), enough: 0.0 };
             }
-            Subject::Unit(other) => battle.at(other),
+            Subject::Unit(other) => battle.known_unit(other),
         };
         // It spreads no further than it must to take in the unit's moves, and twice as far each time that a wall is in the way.
-        let (map, moves) = (&battle.setting.map, 2.0 * battle.stride(me));
+        let (map, moves) = (&battle.shared.map, 2.0 * battle.stride(me));
         let (mut limit, mut reached) = (1.2 * other.tile.distance(from) + moves + 1.0, 0);
         let distances = loop {
             let flood = Flood::new(map, &[other.tile], limit, |from, to| battle.rules().step_cost(map, to, from));
@@ -289,14 +290,14 @@ impl<'a> Goal<'a> {
 
 /// The nearest objective that no friend is holding already, or else the nearest of all, or with none, the nearest enemy.
 fn own_judgement(battle: &Battle, me: &Unit, from: Tile) -> Option<Subject> {
-    let (field, distances) = (battle.field(), &battle.setting.distances);
+    let (field, distances) = (battle.field(), &battle.shared.distances);
     let mut is_held = vec![false; distances.len()];
     let friends = field.living().filter(|other| other.team == me.team && other.id != me.id);
     friends.filter_map(|friend| field.map.objective_at(friend.tile)).for_each(|objective| is_held[objective] = true);
     let reachable = (0..distances.len()).filter(|at| distances[*at].cost(from).is_finite());
     let enemies = field.living().filter(|other| other.team != me.team);
     // Lots settle a tie, since the map's order would favour one side.
-    let lot = |at: usize| crate::base::hash::hash(&(battle.state.whim, me.id, at as u32));
+    let lot = |at: usize| crate::base::hash::hash(&(battle.state.tie_break_seed, me.id, at as u32));
     match reachable.min_by_key(|at| (is_held[*at], distances[*at].cost(from).to_bits(), lot(*at))) {
         Some(objective) => Some(Subject::Objective(objective)),
         None => enemies.min_by_key(|enemy| enemy.tile.distance(from).to_bits()).map(|enemy| Subject::Unit(enemy.id)),
@@ -312,7 +313,7 @@ impl Battle {
         }
         let damage = math::min(self.damage(attack), target.health);
         let hit = weights.damage * damage / target.kind.health + weights.kill * f32::from(damage == target.health);
-        chance * hit * (1.0 + weights.deny * f32::from(self.setting.map.objective_at(attack.at).is_some()))
+        chance * hit * (1.0 + weights.deny * f32::from(self.shared.map.objective_at(attack.at).is_some()))
     }
 
     /// It shoots, unless the declared shots at it are worth more to dodge.
@@ -321,7 +322,7 @@ impl Battle {
         else {
             return Reaction::None;
         };
-        let (active, weights) = (self.at(activation.unit), &self.doctrine(me.team).weights);
+        let (active, weights) = (self.known_unit(activation.unit), &self.doctrine(me.team).weights);
         let from = activation.path.last().copied().unwrap_or(active.tile);
         let [plain, dodged] = [false, true]
             .map(|is_dodged| self.shot_worth(&Attack { from, is_dodged, ..Attack::new(active, me) }, weights));

@@ -14,6 +14,7 @@ mod report;
 mod rules;
 mod saves;
 mod tickets;
+mod validate;
 
 pub use action::{Action, Choice, Outcome, Plan, Prompt, Reaction, Scored, Step};
 pub use battle::{Battle, BattleDef};

@@ -74,9 +74,9 @@ impl Battle {
     fn fit(&self, ticket: Ticket, unit: &Unit) -> Option<f32> {
         let (kind, subject) = (&self.ticket_kinds()[usize::from(ticket.kind)], self.subject(ticket));
         let distance = match subject {
-            Subject::Objective(objective) => self.setting.distances[objective].cost(unit.tile),
+            Subject::Objective(objective) => self.shared.distances[objective].cost(unit.tile),
             Subject::Unit(other) if other == unit.id => return None,
-            Subject::Unit(other) => self.at(other).tile.distance(unit.tile),
+            Subject::Unit(other) => self.known_unit(other).tile.distance(unit.tile),
         };
         let is_qualified = kind.needs.is_none_or(|needed| unit.kind.tags.iter().any(|tag| tag.is_a(needed)));
         let usual = kind.fit(distance, unit.health_share()).filter(|_| is_qualified);
@@ -86,7 +86,7 @@ impl Battle {
     /// Raises and retires tickets as their conditions say, and frees those of the dead.
     pub(super) fn review_tickets(&mut self) {
         let (field, mut tickets) = (self.field(), Vec::with_capacity(self.state.tickets.len()));
-        for side in &self.state.sides {
+        for side in &self.state.teams {
             let mut is_contested = vec![false; field.map.objectives().len()];
             for objective in field
                 .living()
@@ -126,7 +126,7 @@ impl Battle {
     }
 
     pub(super) fn take_ticket(&mut self, id: UnitId) {
-        let (me, mut offers) = (self.at(id), Vec::new());
+        let (me, mut offers) = (self.known_unit(id), Vec::new());
         let own = self.field().living().filter(|unit| unit.team == me.team);
         let bidders = Vec::from_iter(own.map(|unit| Bidder { index: unit.id.0, team: unit.team, held: unit.ticket }));
         let tickets = self
@@ -139,7 +139,7 @@ impl Battle {
             self.ticket_kinds(),
             tickets,
             &bidders,
-            |ticket, unit| self.fit(ticket, self.at(UnitId(unit))),
+            |ticket, unit| self.fit(ticket, self.known_unit(UnitId(unit))),
             &mut offers,
         );
         if let Some(offer) = offers.iter().find(|offer| offer.bidder == id.0) {

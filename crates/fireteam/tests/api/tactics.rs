@@ -1,5 +1,6 @@
 //! Turn-based battles.
 
+use fireteam::Team;
 use fireteam::tactics::{
     Action, Attack, Battle, BattleDef, Choice, Field, Map, Plan, Prompt, Reaction, Rules, Stance, StandardRules, Step,
     Tile, UnitId,
@@ -88,6 +89,10 @@ proptest! {
                 prop_assert!(before.legal_actions(unit).unwrap().contains(&action), "{step:?}");
             }
             story.push(letter(&step));
+            prop_assert_eq!(battle.validate(), Ok(()));
+            let mut loaded = before;
+            loaded.load("save", &battle.save()).unwrap();
+            prop_assert_eq!(loaded.state_hash(), battle.state_hash());
             for ticket in battle.tickets() {
                 prop_assert!(ticket.holders.len() <= ticket.cap as usize);
                 let twins = battle.tickets().filter(|other| (&other.kind, other.team, other.subject) == (&ticket.kind, ticket.team, ticket.subject));
@@ -247,4 +252,51 @@ fn a_ticket_for_one_who_cannot_be_reached_keeps_nobody_from_an_objective() {
         battle.step();
     }
     assert!(battle.scores().next().unwrap().1 >= 3);
+}
+
+/// An empty battle on the map of `samples/v1-fort/make.rs`.
+fn fort() -> Battle {
+    let map = Map::parse(["....#.......", ".+....**..+.", ".......#...."]).unwrap();
+    Battle::new(library(""), map, BattleDef::default().rounds(5))
+}
+
+/// The battle that `samples/v1-fort/make.rs` saved, played again from its start.
+fn fort_when_saved() -> Battle {
+    let mut battle = fort();
+    for (team, x) in [(Team(0), 0), (Team(1), 11)] {
+        battle.add_team(team, "teamwork").unwrap();
+        battle.add_unit("soldier", team, Tile::new(x, 0)).unwrap();
+        battle.add_unit("soldier", team, Tile::new(x, 2)).unwrap();
+    }
+    for _ in 0..33 {
+        battle.step();
+    }
+    battle
+}
+
+#[test]
+fn stored_saves_of_each_version_have_the_recorded_facts_and_play_to_the_end() {
+    if let Some(path) = std::env::var_os("FIRETEAM_WRITE_SAMPLE_BATTLE") {
+        std::fs::write(path, fort_when_saved().save()).unwrap();
+    }
+    let samples: [&[u8]; 2] =
+        [include_bytes!("../samples/v1-fort/battle.ftturn"), include_bytes!("../samples/v2.ftturn")];
+    for (sample, version) in samples.into_iter().zip(1..) {
+        assert_eq!(fireteam_kdl::Format::version_of(sample), version);
+        let mut battle = fort();
+        battle.load("sample", sample).unwrap();
+        let mut facts = format!("{:?}\n", battle.active());
+        for unit in battle.field().units {
+            facts +=
+                &format!("{:?} {:?} {} {:?} {}\n", unit.team, unit.tile, unit.health, unit.posture, unit.has_acted);
+        }
+        assert_eq!(facts, include_str!("../samples/v1-fort/battle.txt"));
+
+        let mut original = fort_when_saved();
+        assert_eq!(battle.state_hash(), original.state_hash(), "version {version}");
+        while !battle.is_over() {
+            assert_eq!(battle.validate(), Ok(()));
+            assert_eq!(battle.step(), original.step());
+        }
+    }
 }
