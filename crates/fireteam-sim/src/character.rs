@@ -4,7 +4,7 @@ use fireteam::{ActorId, Ai, Error};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::legs::Legs;
+use crate::controller::Controller;
 
 /// A puppet or an agent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,17 +34,16 @@ pub struct Character {
     pub(crate) died_at: f64,
     pub(crate) is_player: bool,
     /// What is left of a push on a flyer.
-    pub(crate) drift: Vec3,
+    pub(crate) push_velocity: Vec3,
     /// What rounding has left out of its position. Far from the origin that is as much as a tick's walk.
-    #[serde(default)]
-    pub(crate) remainder: Vec3,
+    pub(crate) rounding_error: Vec3,
     pub(crate) up: Vec3,
     pub(crate) radius: f32,
     pub(crate) height: f32,
     /// Whether it flies, so that its position is its middle.
     pub(crate) flies: bool,
     /// For an agent that walks.
-    pub(crate) legs: Option<Legs>,
+    pub(crate) controller: Option<Controller>,
 }
 
 impl Character {
@@ -64,8 +63,8 @@ impl Character {
 
     /// Puts it somewhere else, off any link that it was on.
     pub(crate) fn put(&mut self, position: [f32; 3], ai: &mut Ai) -> Result<(), Error> {
-        if let Some(legs) = &mut self.legs {
-            legs.lift();
+        if let Some(controller) = &mut self.controller {
+            controller.lift();
             ai.finish_link(self.actor, false)?;
         }
         self.position = position;
@@ -75,8 +74,8 @@ impl Character {
     /// Where it is after a move by `span`.
     pub(crate) fn advanced(&mut self, span: Vec3) -> Vec3 {
         let from = Vec3::from(self.position);
-        let to = from + (span + self.remainder);
-        self.remainder += span - (to - from);
+        let to = from + (span + self.rounding_error);
+        self.rounding_error += span - (to - from);
         to
     }
 

@@ -3,7 +3,6 @@
 use fireteam::nav::DeviceId;
 use fireteam::{Ai, Error, Name};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use crate::Character;
 
@@ -14,13 +13,13 @@ const DOORWAY: f32 = 0.8;
 /// The seconds that a lift stands at a stop before it answers another call.
 const DWELL: f32 = 0.2;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mechanism {
     /// It slides up.
     Door {
-        solid: [Vec3; 2],
-        seconds: f32,
-        stays: f32,
+        bounds: [Vec3; 2],
+        seconds_to_open: f32,
+        seconds_open: f32,
         /// An event that opens it, when any brain raises that.
         opens_on: Option<Name>,
         /// From 0 to 1, and the seconds until it starts to shut.
@@ -28,7 +27,7 @@ pub(crate) enum Mechanism {
         held_for: f32,
     },
     Lift {
-        half: f32,
+        half_width: f32,
         speed: f32,
         stops: Vec<Vec3>,
         platform: Vec3,
@@ -38,7 +37,7 @@ pub(crate) enum Mechanism {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Device {
     pub(crate) id: DeviceId,
     pub(crate) mechanism: Mechanism,
@@ -48,7 +47,9 @@ pub(crate) struct Device {
 impl Device {
     pub(crate) fn call(&mut self, stop: usize) {
         match &mut self.mechanism {
-            Mechanism::Door { held_for, seconds, stays, .. } => *held_for = *seconds + *stays,
+            Mechanism::Door { held_for, seconds_to_open, seconds_open, .. } => {
+                *held_for = *seconds_to_open + *seconds_open
+            }
             Mechanism::Lift { calls, stops, .. } if stop < stops.len() && !calls.contains(&stop) => calls.push(stop),
             Mechanism::Lift { .. } => {}
         }
@@ -63,14 +64,14 @@ impl Device {
     /// Moves it for one tick. A lift that is switched off still finishes the trip that it is on.
     pub(crate) fn work(&mut self, tick: f32, characters: &[Character], ai: &mut Ai) -> Result<(), Error> {
         match &mut self.mechanism {
-            Mechanism::Door { solid: [min, max], seconds, openness, held_for, .. } => {
+            Mechanism::Door { bounds: [min, max], seconds_to_open, openness, held_for, .. } => {
                 let is_near = |body: &Character| {
                     body.is_alive() && body.centre().clamp(*min, *max).distance(body.centre()) < DOORWAY
                 };
                 let is_held = *openness == 1.0 && characters.iter().any(is_near);
                 *held_for -= tick;
                 let opens = is_held || *held_for > 0.0 && self.is_enabled;
-                *openness = (*openness + tick / *seconds * if opens { 1.0 } else { -1.0 }).clamp(0.0, 1.0);
+                *openness = (*openness + tick / *seconds_to_open * if opens { 1.0 } else { -1.0 }).clamp(0.0, 1.0);
                 ai.set_door(self.id, *openness == 1.0)
             }
             Mechanism::Lift { speed, stops, platform, calls, rests_for, .. } => {
@@ -92,12 +93,13 @@ impl Device {
     /// The box that it fills now.
     pub(crate) fn solid(&self) -> [Vec3; 2] {
         match &self.mechanism {
-            Mechanism::Door { solid: [min, max], openness, .. } => {
+            Mechanism::Door { bounds: [min, max], openness, .. } => {
                 [min.with_y(min.y + (max.y - min.y) * openness), *max]
             }
-            Mechanism::Lift { half, platform, .. } => {
-                [*platform - Vec3::new(*half, PLATFORM, *half), *platform + Vec3::new(*half, 0.0, *half)]
-            }
+            Mechanism::Lift { half_width, platform, .. } => [
+                *platform - Vec3::new(*half_width, PLATFORM, *half_width),
+                *platform + Vec3::new(*half_width, 0.0, *half_width),
+            ],
         }
     }
 }

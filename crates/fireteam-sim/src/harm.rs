@@ -4,7 +4,7 @@ use fireteam::{Error, Notice, Relation};
 use glam::Vec3;
 
 use crate::physics::Physics;
-use crate::projectile::{Flight, Impact};
+use crate::projectile::{Impact, Projectile};
 use crate::props::Prop;
 use crate::saves::validate::LARGEST;
 use crate::targets::Targets;
@@ -12,35 +12,35 @@ use crate::{Character, Happening, World};
 
 impl World<'_> {
     pub(crate) fn fly_shots(&mut self) -> Result<(), Error> {
-        let mut flights = std::mem::take(&mut self.flights);
-        let targets = Targets::new(&self.characters, flights.len());
-        for flight in &mut flights {
-            let physics = Physics { level: &self.scene.level, boxes: &self.solids };
+        let mut projectiles = std::mem::take(&mut self.projectiles);
+        let targets = Targets::new(&self.characters, projectiles.len());
+        for projectile in &mut projectiles {
+            let physics = Physics { level: &self.scene.level, boxes: &self.device_boxes };
             if let Some(impact) =
-                flight.advance(self.scene.tick(), physics, &self.characters, &targets, |actor| self.index_of(actor))
+                projectile.advance(self.scene.tick(), physics, &self.characters, &targets, |actor| self.index_of(actor))
             {
-                self.land(flight, &impact, &targets)?;
+                self.land(projectile, &impact, &targets)?;
             }
         }
-        flights.retain(|flight| !flight.is_spent());
-        self.flights = flights;
+        projectiles.retain(|projectile| !projectile.is_spent());
+        self.projectiles = projectiles;
         Ok(())
     }
 
-    fn land(&mut self, flight: &Flight, impact: &Impact, targets: &Targets) -> Result<(), Error> {
-        for victim in impact.victims(flight.shot.projectile.splash, targets) {
-            let physics = Physics { level: &self.scene.level, boxes: &self.solids };
-            let share = impact.share(victim, &self.characters[victim], flight.shot.projectile.splash, physics);
-            let amount = flight.shot.damage * share;
-            if amount > 0.0 && (self.scene.friendly_fire || !self.are_friends(flight.shooter, victim)?) {
-                let push = Vec3::from(flight.shot.direction) * amount.clamp(0.0, 1e6);
+    fn land(&mut self, projectile: &Projectile, impact: &Impact, targets: &Targets) -> Result<(), Error> {
+        for victim in impact.victims(projectile.splash_radius, targets) {
+            let physics = Physics { level: &self.scene.level, boxes: &self.device_boxes };
+            let share = impact.share(victim, &self.characters[victim], projectile.splash_radius, physics);
+            let amount = projectile.damage * share;
+            if amount > 0.0 && (self.scene.friendly_fire || !self.are_friends(projectile.shooter, victim)?) {
+                let push = projectile.direction * amount.clamp(0.0, 1e6);
                 let place = impact.position.clamp(Vec3::splat(-LARGEST), Vec3::splat(LARGEST));
                 let mut hit = Notice::new("took-hit").at(place).momentum(push);
                 // A shot from a save may have a tag that the definitions have since lost.
-                if self.ai.has_tag(self.characters[victim].actor, &flight.shot.tag).is_ok() {
-                    hit = hit.kind(&flight.shot.tag);
+                if self.ai.has_tag(self.characters[victim].actor, &projectile.tag).is_ok() {
+                    hit = hit.kind(&projectile.tag);
                 }
-                self.hurt(victim, flight.shooter, amount, hit)?;
+                self.hurt(victim, projectile.shooter, amount, hit)?;
             }
         }
         Ok(())
@@ -81,7 +81,7 @@ impl World<'_> {
     pub(crate) fn bury_the_fallen(&mut self) -> Result<(), Error> {
         let time = self.time();
         for (at, character) in self.characters.iter_mut().enumerate() {
-            if character.legs.is_some() && character.is_alive() && character.position[1] < self.scene.abyss {
+            if character.controller.is_some() && character.is_alive() && character.position[1] < self.scene.abyss {
                 character.set_health(Some(0.0), &mut self.ai)?;
                 (character.deaths, character.died_at) = (character.deaths + 1, time);
                 self.happenings.push(Happening::Died { victim: at, by: at });

@@ -16,9 +16,10 @@
 #![forbid(unsafe_code)]
 
 mod character;
+mod controller;
 mod devices;
+mod expectation;
 mod harm;
-mod legs;
 mod log;
 mod order;
 mod physics;
@@ -31,7 +32,6 @@ mod tally;
 mod targets;
 mod tracing;
 mod turns;
-mod verdict;
 mod world;
 
 pub use character::Character;

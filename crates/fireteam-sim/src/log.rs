@@ -142,8 +142,12 @@ impl World<'_> {
             health: character.health,
             ..log.sighting(self.ai(), character.actor)
         }));
-        let projectiles = Vec::from_iter(self.flights.iter().map(|flight| flight.position.into()));
-        log.tick_with(&actors, &projectiles, &Vec::from_iter(self.solids.iter().map(|solid| solid.map(Into::into))))?;
+        let projectiles = Vec::from_iter(self.projectiles.iter().map(|projectile| projectile.position.into()));
+        log.tick_with(
+            &actors,
+            &projectiles,
+            &Vec::from_iter(self.device_boxes.iter().map(|solid| solid.map(Into::into))),
+        )?;
         let turn = self.battle().zip(self.battle_step()).and_then(|(battle, step)| battle.report(step));
         let events = self.ai().events().iter().map(fireteam::Event::report);
         turn.into_iter().chain(events).chain(self.reports()).try_for_each(|report| log.report(&report))

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use fireteam::nav::{LinkId, ObstacleId};
 use fireteam::{Ai, Error, Notice, Relation, Team, Value};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use crate::Character;
 use crate::devices::Device;
@@ -58,14 +57,14 @@ pub(crate) struct Scheduled {
 }
 
 /// The handles of a scene's links and of those of its obstacles that are in place, and its doors and lifts.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Gates {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct NavObjects {
     pub(crate) links: Vec<LinkId>,
-    obstacles: BTreeMap<usize, ObstacleId>,
+    pub(crate) obstacles: BTreeMap<usize, ObstacleId>,
     pub(crate) devices: Vec<Device>,
 }
 
-impl Gates {
+impl NavObjects {
     pub(crate) fn new(links: Vec<LinkId>, devices: Vec<Device>) -> Self {
         Self { links, devices, obstacles: BTreeMap::new() }
     }
@@ -87,19 +86,24 @@ impl Gates {
 }
 
 impl Order {
-    pub(crate) fn carry_out(&self, ai: &mut Ai, characters: &mut [Character], gates: &mut Gates) -> Result<(), Error> {
+    pub(crate) fn carry_out(
+        &self,
+        ai: &mut Ai,
+        characters: &mut [Character],
+        nav_objects: &mut NavObjects,
+    ) -> Result<(), Error> {
         let (character, change) = match self {
             Self::Hurt(..) => return Ok(()),
             Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
-            Self::Gate(gate, open) => return gates.set(*gate, *open, ai),
+            Self::Gate(gate, open) => return nav_objects.set(*gate, *open, ai),
             Self::Raise(event) => {
-                gates.devices.iter_mut().for_each(|device| device.hear(event));
+                nav_objects.devices.iter_mut().for_each(|device| device.hear(event));
                 return ai.notify_all(None, Notice::new(event));
             }
             Self::SquadGoal(squad, goal) => return ai.set_squad_goal(squad, Some(*goal)),
             Self::Device(at, enabled) => {
-                let Some(device) = gates.devices.get_mut(*at) else { return Ok(()) };
+                let Some(device) = nav_objects.devices.get_mut(*at) else { return Ok(()) };
                 device.is_enabled = *enabled;
                 return ai.navigation_mut()?.set_device_enabled(device.id, *enabled);
             }
@@ -127,7 +131,11 @@ impl Order {
                 // This is refused for one that cannot move.
                 ai.finish_link(actor, false)?;
                 if let Change::Push(velocity) = change {
-                    *character.legs.as_mut().map_or(&mut character.drift, |legs| &mut legs.drift) += *velocity;
+                    *character
+                        .controller
+                        .as_mut()
+                        .map_or(&mut character.push_velocity, |controller| &mut controller.external_velocity) +=
+                        *velocity;
                 }
                 character.put(if let Change::Teleport(position) = change { *position } else { character.position }, ai)
             }

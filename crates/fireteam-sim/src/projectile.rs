@@ -1,8 +1,7 @@
 //! Flies shots, and finds whom they harm.
 
-use fireteam::{ActorId, Cast, ProjectileKind, Shot};
+use fireteam::{ActorId, Cast, Name, ProjectileKind, Shot};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use crate::Character;
 use crate::physics::Physics;
@@ -12,44 +11,84 @@ use crate::targets::Targets;
 /// A burst is judged from this far short of what it hit, in metres, so that the surface does not shield everyone.
 const STAND_OFF: f32 = 0.02;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Flight {
-    pub(crate) shooter: usize,
-    pub(crate) shot: Shot,
-    pub(crate) position: Vec3,
-    velocity: Vec3,
-    seconds_left: f32,
+/// How a projectile travels, and when it does damage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Motion {
+    /// An instant shot or a blow, which covers its whole range in one tick.
+    Hitscan,
+    /// It travels until it hits something, or its time runs out.
+    Travelling,
+    /// It travels, and bursts in the air if its time runs out.
+    Fused,
 }
 
-/// How a flight ended.
+/// A shot on its way. Lengths are in metres.
+#[derive(Clone, Debug)]
+pub(crate) struct Projectile {
+    /// The index of the character who fired it.
+    pub(crate) shooter: usize,
+    pub(crate) target: Option<ActorId>,
+    /// The tag of the ability that fired it.
+    pub(crate) tag: Name,
+    pub(crate) motion: Motion,
+    pub(crate) damage: f32,
+    /// The direction that it was fired in.
+    pub(crate) direction: Vec3,
+    /// How far a hitscan shot reaches.
+    pub(crate) range: f32,
+    pub(crate) speed: f32,
+    pub(crate) gravity: f32,
+    /// How fast it steers towards its target, in degrees a second.
+    pub(crate) turn_rate: f32,
+    pub(crate) radius: f32,
+    pub(crate) splash_radius: f32,
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) seconds_left: f32,
+}
+
+/// Where a projectile hit or burst.
 pub(crate) struct Impact {
     pub(crate) position: Vec3,
     /// The character that it struck.
     pub(crate) struck: Option<usize>,
 }
 
-impl Flight {
+impl Projectile {
     pub(crate) fn new(shooter: usize, shot: &Shot) -> Self {
-        let (projectile, position) = (&shot.projectile, Vec3::from(shot.origin));
-        let fuse = position.distance(shot.aim_point.into()) / projectile.speed;
-        let is_fused = projectile.kind == ProjectileKind::Splash && fuse < projectile.lifetime;
-        let seconds_left = if is_fused { fuse } else { projectile.lifetime };
+        let def = &shot.projectile;
+        let motion = match def.kind {
+            ProjectileKind::Instant | ProjectileKind::Melee => Motion::Hitscan,
+            ProjectileKind::Splash => Motion::Fused,
+            _ => Motion::Travelling,
+        };
+        let position = Vec3::from(shot.origin);
+        let direction = Vec3::from(shot.direction);
+        let fuse = position.distance(shot.aim_point.into()) / def.speed;
         Self {
             shooter,
-            shot: shot.clone(),
+            target: shot.target,
+            tag: shot.tag.clone(),
+            motion,
+            damage: shot.damage,
+            direction,
+            range: shot.range,
+            speed: def.speed,
+            gravity: def.gravity,
+            turn_rate: def.turn_rate,
+            radius: def.radius,
+            splash_radius: def.splash,
             position,
-            velocity: Vec3::from(shot.direction) * projectile.speed,
-            seconds_left,
+            velocity: direction * def.speed,
+            seconds_left: if motion == Motion::Fused && fuse < def.lifetime { fuse } else { def.lifetime },
         }
     }
 
-    /// Whether one from a save is safe to fly.
+    /// Whether a projectile from a save is safe to advance.
     pub(crate) fn is_possible(&self) -> bool {
-        let Shot { projectile, direction, range, damage, .. } = &self.shot;
-        let sizes =
-            [*range, projectile.speed, projectile.turn_rate, projectile.radius, projectile.splash, self.seconds_left];
-        sizes.into_iter().chain([damage.abs(), projectile.gravity.abs()]).all(is_size)
-            && is_direction((*direction).into())
+        let sizes = [self.range, self.speed, self.turn_rate, self.radius, self.splash_radius, self.seconds_left];
+        sizes.into_iter().chain([self.damage.abs(), self.gravity.abs()]).all(is_size)
+            && is_direction(self.direction)
             && self.position.is_finite()
             && self.velocity.is_finite()
     }
@@ -69,28 +108,25 @@ impl Flight {
     ) -> Option<Impact> {
         let seconds = seconds.clamp(0.0, self.seconds_left);
         self.seconds_left -= seconds;
-        if let Some(target) =
-            self.shot.target.and_then(find).map(|at| &characters[at]).filter(|target| target.is_alive())
-        {
+        if let Some(target) = self.target.and_then(find).map(|at| &characters[at]).filter(|target| target.is_alive()) {
             self.steer(target.centre(), seconds);
         }
-        let projectile = &self.shot.projectile;
-        let fall = Vec3::NEG_Y * projectile.gravity * seconds;
-        let span = match projectile.kind {
-            ProjectileKind::Instant | ProjectileKind::Melee => Vec3::from(self.shot.direction) * self.shot.range,
-            _ => (self.velocity + fall / 2.0) * seconds,
+        let fall = Vec3::NEG_Y * self.gravity * seconds;
+        let span = match self.motion {
+            Motion::Hitscan => self.direction * self.range,
+            Motion::Travelling | Motion::Fused => (self.velocity + fall / 2.0) * seconds,
         };
         self.velocity += fall;
 
         // A projectile's thickness is for hitting characters. Walls stop its centre, as they do the sight that aimed it.
         let from = self.position;
         let wall = level.cast(&Cast::ray(from, from + span)).map(|hit| (hit.fraction, None));
-        let near = targets.near(from, span, projectile.radius).into_iter();
+        let near = targets.near(from, span, self.radius).into_iter();
         let others = near.filter(|at| *at != self.shooter && characters[*at].is_alive());
-        let bodies = others.filter_map(|at| Some((characters[at].meet(from, span, projectile.radius)?, Some(at))));
+        let bodies = others.filter_map(|at| Some((characters[at].meet(from, span, self.radius)?, Some(at))));
         let first = wall.into_iter().chain(bodies).min_by(|a, b| a.0.total_cmp(&b.0));
         self.position = from + span * first.map_or(1.0, |(fraction, _)| fraction);
-        let bursts_in_air = projectile.kind == ProjectileKind::Splash && self.is_spent();
+        let bursts_in_air = self.motion == Motion::Fused && self.is_spent();
         (first.is_some() || bursts_in_air).then(|| {
             self.seconds_left = 0.0;
             Impact {
@@ -101,7 +137,7 @@ impl Flight {
     }
 
     fn steer(&mut self, goal: Vec3, seconds: f32) {
-        let (speed, most) = (self.shot.projectile.speed, self.shot.projectile.turn_rate.to_radians() * seconds);
+        let (speed, most) = (self.speed, self.turn_rate.to_radians() * seconds);
         let (Some(heading), Some(wanted)) = (self.velocity.try_normalize(), (goal - self.position).try_normalize())
         else {
             return;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use fireteam::{Ai, Error, Notice};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use crate::{Character, Happening};
 
@@ -60,29 +59,29 @@ impl Pickup {
 }
 
 /// How a scene's props stand in one run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Props {
+#[derive(Clone, Debug)]
+pub(crate) struct PropState {
     /// By prop: the time from which it works.
-    ready: Vec<f64>,
+    pub(crate) ready_at: Vec<f64>,
     /// Which characters were in which props on the last tick.
-    inside: BTreeSet<(usize, usize)>,
+    pub(crate) overlaps: BTreeSet<(usize, usize)>,
     /// How many pickups the AI was last told of, and whether any has gone since.
-    listed: Option<usize>,
+    pub(crate) listed_pickups: Option<usize>,
 }
 
-impl Props {
+impl PropState {
     pub(crate) fn new(props: &[Prop]) -> Self {
-        Self { ready: vec![0.0; props.len()], inside: BTreeSet::new(), listed: None }
+        Self { ready_at: vec![0.0; props.len()], overlaps: BTreeSet::new(), listed_pickups: None }
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.ready.len()
+        self.ready_at.len()
     }
 
     /// The pickups that are out.
     pub(crate) fn pickups<'a>(&'a self, props: &'a [Prop], time: f64) -> impl Iterator<Item = &'a Pickup> + Clone {
-        props.iter().zip(&self.ready).filter_map(move |(prop, ready)| match prop {
-            Prop::Pickup(pickup) if *ready <= time => Some(pickup),
+        props.iter().zip(&self.ready_at).filter_map(move |(prop, ready_at)| match prop {
+            Prop::Pickup(pickup) if *ready_at <= time => Some(pickup),
             _ => None,
         })
     }
@@ -98,7 +97,7 @@ impl Props {
         for (at, prop) in props.iter().enumerate() {
             for (index, character) in characters.iter_mut().enumerate() {
                 let is_inside = character.is_alive()
-                    && self.ready[at] <= time
+                    && self.ready_at[at] <= time
                     && match prop {
                         Prop::Trigger { volume: [min, max], .. } => {
                             character.is_player && character.centre().clamp(*min, *max) == character.centre()
@@ -107,15 +106,15 @@ impl Props {
                         Prop::Pickup(pickup) => pickup.tempts(character),
                     };
                 if !is_inside {
-                    self.inside.remove(&(at, index));
-                } else if self.inside.insert((at, index)) {
+                    self.overlaps.remove(&(at, index));
+                } else if self.overlaps.insert((at, index)) {
                     match prop {
                         Prop::Trigger { event, audience, is_once, .. } => {
                             ai.notify_all(
                                 audience.as_deref(),
                                 Notice::new(event).by(character.actor).at(character.position),
                             )?;
-                            self.ready[at] = if *is_once { f64::INFINITY } else { time };
+                            self.ready_at[at] = if *is_once { f64::INFINITY } else { time };
                             happenings.push(Happening::Triggered { by: index, event: event.clone() });
                         }
                         Prop::Marker { at, radius } => {
@@ -123,7 +122,7 @@ impl Props {
                         }
                         Prop::Pickup(pickup) => {
                             pickup.give(character, ai)?;
-                            (self.ready[at], self.listed) = (time + f64::from(pickup.respawn), None);
+                            (self.ready_at[at], self.listed_pickups) = (time + f64::from(pickup.respawn), None);
                             happenings.push(Happening::PickedUp { by: index, at: pickup.at.into() });
                         }
                     }
@@ -131,13 +130,14 @@ impl Props {
             }
         }
         let out = self.pickups(props, time);
-        if props.iter().any(|prop| matches!(prop, Prop::Pickup(_))) && self.listed != Some(out.clone().count()) {
+        if props.iter().any(|prop| matches!(prop, Prop::Pickup(_))) && self.listed_pickups != Some(out.clone().count())
+        {
             ai.set_places("health", out.clone().filter(|pickup| pickup.health > 0.0).map(|pickup| pickup.at))?;
             ai.set_places(
                 "items",
                 out.clone().filter(|pickup| pickup.effect.is_some() || pickup.score > 0.0).map(|pickup| pickup.at),
             )?;
-            self.listed = Some(out.count());
+            self.listed_pickups = Some(out.count());
         }
         Ok(())
     }

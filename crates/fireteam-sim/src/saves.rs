@@ -1,5 +1,11 @@
 //! Snapshots, saves and recordings of a whole world.
+//!
+//! A save's body is a hand-written [`record`] that holds all of the world's own state, so a loaded run goes on bit for bit.
+//! An older format version is migrated to that record first. The AI and the battle are in it as their own saves.
 
+mod convert;
+mod record;
+mod v2;
 pub(crate) mod validate;
 
 use std::collections::BTreeMap;
@@ -7,47 +13,45 @@ use std::collections::BTreeMap;
 use ciborium::Value;
 use fireteam::record::Recording;
 use fireteam::tactics::Battle;
-use fireteam::{ActionId, LoadError, Patched, Snapshot, Team};
+use fireteam::{LoadError, Patched, Snapshot, Team};
 use fireteam_kdl::{Format, file_error};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
-use crate::order::Gates;
-use crate::projectile::Flight;
-use crate::props::Props;
+use crate::expectation::Monitor;
+use crate::order::NavObjects;
+use crate::projectile::Projectile;
+use crate::props::PropState;
 use crate::tally::Tallies;
-use crate::verdict::Watch;
+use crate::world::Cue;
 use crate::{Character, World};
 
-const FORMAT: Format = Format { magic: b"FTSCENE\n", version: 2, noun: "a save of a scene" };
+const FORMAT: Format = Format { magic: b"FTSCENE\n", version: 3, noun: "a save of a scene" };
 const BETWEEN: &str = "a world is never in the middle of a step";
 
 /// All of a world that changes, but for the AI and the battle.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Stage {
+#[derive(Clone, Debug)]
+struct WorldState {
     characters: Vec<Character>,
-    flights: Vec<Flight>,
-    gates: Gates,
-    solids: Vec<[Vec3; 2]>,
-    props: Props,
+    projectiles: Vec<Projectile>,
+    nav_objects: NavObjects,
+    device_boxes: Vec<[Vec3; 2]>,
+    props: PropState,
     teams: BTreeMap<String, Team>,
-    cues: Vec<(u64, ActionId)>,
-    /// Each with what it looks out for.
-    watches: Vec<(String, Watch)>,
+    cues: Vec<Cue>,
+    /// Each expectation's monitor, with the expectation's key.
+    monitors: Vec<(String, Monitor)>,
     is_decided: bool,
     /// A save of version 1 has none.
-    #[serde(default)]
     tallies: Option<Tallies>,
 }
 
-/// Those two are their own saves' bytes.
-#[derive(Serialize, Deserialize)]
-struct Save {
-    ai: Value,
-    battle: Option<Value>,
-    stage: Stage,
-    /// The links, doors and lifts as the scene has them at its start.
-    fixtures: Gates,
+fn read_record(bytes: &[u8]) -> Result<record::Save, String> {
+    let body = FORMAT.open(bytes)?;
+    let record = match Format::version_of(bytes) {
+        1 | 2 => ciborium::from_reader(body).map(v2::Save::migrate),
+        _ => ciborium::from_reader(body),
+    };
+    record.map_err(|_| Format::DAMAGED.into())
 }
 
 /// A copy of a [`World`] in memory.
@@ -55,74 +59,85 @@ struct Save {
 pub struct WorldSnapshot {
     ai: Snapshot,
     battle: Option<Battle>,
-    stage: Stage,
+    state: WorldState,
 }
 
 impl World<'_> {
-    fn stage(&self) -> Stage {
-        Stage {
+    fn state(&self) -> WorldState {
+        WorldState {
             characters: self.characters.clone(),
-            flights: self.flights.clone(),
-            gates: self.gates.clone(),
-            solids: self.solids.clone(),
+            projectiles: self.projectiles.clone(),
+            nav_objects: self.nav_objects.clone(),
+            device_boxes: self.device_boxes.clone(),
             props: self.props.clone(),
             teams: self.teams.clone(),
             cues: self.cues.clone(),
-            watches: self.wishes().zip(self.watches.iter().copied()).collect(),
+            monitors: self.expectation_keys().zip(self.monitors.iter().copied()).collect(),
             is_decided: self.is_decided,
             tallies: Some(self.tallies.clone()),
         }
     }
 
-    fn wishes(&self) -> impl Iterator<Item = String> {
+    fn expectation_keys(&self) -> impl Iterator<Item = String> {
         self.scene.expectations.iter().map(|expectation| expectation.key.clone())
     }
 
-    /// The AI must have been set first.
-    fn set_stage(&mut self, stage: Stage) {
-        let watches;
-        let tallies;
-        Stage {
-            characters: self.characters,
-            flights: self.flights,
-            gates: self.gates,
-            solids: self.solids,
-            props: self.props,
-            teams: self.teams,
-            cues: self.cues,
-            watches,
-            is_decided: self.is_decided,
+    /// Call this after the AI has been restored, since it reads the AI's tick.
+    fn set_state(&mut self, state: WorldState) {
+        let WorldState {
+            characters,
+            projectiles,
+            nav_objects,
+            device_boxes,
+            props,
+            teams,
+            cues,
+            monitors,
+            is_decided,
             tallies,
-        } = stage;
+        } = state;
+        self.characters = characters;
+        self.projectiles = projectiles;
+        self.nav_objects = nav_objects;
+        self.device_boxes = device_boxes;
+        self.props = props;
+        self.teams = teams;
+        self.cues = cues;
+        self.is_decided = is_decided;
         self.tallies = tallies.unwrap_or_else(|| Tallies::new(self.characters.len(), self.time()));
-        let watches = BTreeMap::from_iter(watches);
-        self.watches = self.wishes().map(|wish| watches.get(&wish).copied().unwrap_or_default()).collect();
+        let monitors = BTreeMap::from_iter(monitors);
+        self.monitors = self.expectation_keys().map(|key| monitors.get(&key).copied().unwrap_or_default()).collect();
         let (scene, tick) = (self.scene, self.ai.tick());
         self.orders_given = scene.timeline.partition_point(|line| tick > 0 && scene.tick_at(line.time) <= tick);
-        (self.happenings, self.battle_step) = Default::default();
+        self.happenings.clear();
+        self.battle_step = None;
     }
 
     /// Copies it, for rollback.
     pub fn snapshot(&self) -> WorldSnapshot {
-        WorldSnapshot { ai: self.ai.snapshot().expect(BETWEEN), battle: self.battle.clone(), stage: self.stage() }
+        WorldSnapshot { ai: self.ai.snapshot().expect(BETWEEN), battle: self.battle.clone(), state: self.state() }
     }
 
     /// Goes to a snapshot of a world of the same scene.
     pub fn restore(&mut self, snapshot: &WorldSnapshot) -> Result<(), fireteam::Error> {
-        if !self.suits(&snapshot.stage) {
+        if !self.suits(&snapshot.state) {
             return Err(fireteam::Error::ForeignSnapshot);
         }
         self.ai.restore(&snapshot.ai)?;
         self.battle.clone_from(&snapshot.battle);
-        self.set_stage(snapshot.stage.clone());
+        self.set_state(snapshot.state.clone());
         Ok(())
     }
 
-    fn suits(&self, stage: &Stage) -> bool {
-        let cast = |character: &Character| (character.name.clone(), character.actor, character.flies);
-        stage.characters.iter().map(cast).eq(self.characters.iter().map(cast))
-            && stage.props.count() == self.props.count()
-            && stage.flights.iter().all(|flight| flight.shooter < self.characters.len())
+    /// Whether a state has this world's characters and props.
+    fn suits(&self, state: &WorldState) -> bool {
+        let is_same = |(saved, own): (&Character, &Character)| {
+            saved.name == own.name && saved.actor == own.actor && saved.flies == own.flies
+        };
+        state.characters.len() == self.characters.len()
+            && state.characters.iter().zip(&self.characters).all(is_same)
+            && state.props.count() == self.props.count()
+            && state.projectiles.iter().all(|projectile| projectile.shooter < self.characters.len())
     }
 
     /// The name of each character's definition.
@@ -139,13 +154,13 @@ impl World<'_> {
 
     /// The bytes of a save.
     pub fn save(&self) -> Vec<u8> {
-        let (ai, mut body) = (Value::Bytes(self.ai.save().expect(BETWEEN)), Vec::new());
-        let save = Save {
-            ai,
+        let save = record::Save {
+            ai: Value::Bytes(self.ai.save().expect(BETWEEN)),
             battle: self.battle.as_ref().map(|battle| Value::Bytes(battle.save())),
-            stage: self.stage(),
-            fixtures: self.scene.gates.clone(),
+            layout: convert::layout(self.scene),
+            world: convert::to_record(self.state()),
         };
+        let mut body = Vec::new();
         ciborium::into_writer(&save, &mut body).expect("memory takes any write");
         FORMAT.seal(&body)
     }
@@ -153,38 +168,45 @@ impl World<'_> {
     /// Goes on from a save of the same scene, whose definitions, solids and timeline may have changed. `name` is what errors call it.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Patched, LoadError> {
         let refuse = |cause: &str| file_error(name, None, cause);
-        let body = FORMAT.open(bytes).map_err(|cause| refuse(&cause))?;
-        let save: Save = ciborium::from_reader(body).map_err(|_| refuse(Format::DAMAGED))?;
-        if !self.suits(&save.stage)
-            || save.fixtures != self.scene.gates
-            || save.battle.is_some() != self.battle.is_some()
-        {
-            return Err(refuse("it is of another scene, or one with other characters, links, doors, lifts or props"));
-        }
         let inconsistent = |fault: &str| refuse(&format!("its contents are inconsistent: {fault}"));
-        save.stage.validate(self.scene).map_err(inconsistent)?;
-        let (mut battle, bytes) = (self.battle.clone(), |part: Value| part.into_bytes().unwrap_or_default());
-        battle.iter_mut().zip(save.battle).try_for_each(|(battle, part)| battle.load(name, &bytes(part)))?;
-        let (before, kinds) = (self.snapshot(), self.kinds());
-        let patched = self.ai.load(name, &bytes(save.ai))?;
+        let foreign = || refuse("it is of another scene, or one with other characters, links, doors, lifts or props");
+
+        let save = read_record(bytes).map_err(|cause| refuse(&cause))?;
+        if save.layout != convert::layout(self.scene) || save.battle.is_some() != self.battle.is_some() {
+            return Err(foreign());
+        }
+        let state = convert::from_record(save.world, self.scene).map_err(inconsistent)?;
+        if !self.suits(&state) {
+            return Err(foreign());
+        }
+        state.validate(self.scene).map_err(inconsistent)?;
+
+        let mut battle = self.battle.clone();
+        if let Some(battle) = &mut battle
+            && let Some(saved) = save.battle
+        {
+            battle.load(name, &saved.into_bytes().unwrap_or_default())?;
+        }
+        let before = self.snapshot();
+        let kinds = self.kinds();
+        let patched = self.ai.load(name, &save.ai.into_bytes().unwrap_or_default())?;
         self.battle = battle;
         if let Some(at) = self.kinds().iter().zip(&kinds).position(|(saved, own)| saved != own) {
             _ = self.restore(&before);
             return Err(refuse(&format!("`{}` was of another kind when it was saved", self.characters[at].name)));
         }
-        if let Err(fault) = self.validate_ai(&save.stage, &patched.restarted) {
+        if let Err(fault) = self.validate_ai(&state, &patched.restarted) {
             _ = self.restore(&before);
             return Err(inconsistent(fault));
         }
-        self.set_stage(save.stage);
-        for (character, own) in self
-            .characters
-            .iter_mut()
-            .zip(before.stage.characters)
-            .filter(|(character, _)| patched.restarted.contains(&character.actor))
-        {
-            character.full_health = own.full_health;
-            character.legs = own.legs.map(|fresh| character.legs.take().unwrap_or(fresh));
+        self.set_state(state);
+
+        // A restarted agent's definition may have changed its full health, or whether it walks.
+        for (character, own) in self.characters.iter_mut().zip(before.state.characters) {
+            if patched.restarted.contains(&character.actor) {
+                character.full_health = own.full_health;
+                character.controller = own.controller.map(|fresh| character.controller.take().unwrap_or(fresh));
+            }
         }
         Ok(patched)
     }

@@ -16,11 +16,11 @@ pub struct Tally {
     pub hits: u64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tallies {
     pub(crate) by_character: Vec<Tally>,
     /// When counting began, in seconds.
-    since: f64,
+    pub(crate) since: f64,
 }
 
 impl Tallies {

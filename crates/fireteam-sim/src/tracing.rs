@@ -34,12 +34,14 @@ impl World<'_> {
                 .into_iter()
                 .for_each(|(left, full)| trace.add_health(character.actor, left, full));
         }
-        let solids = self
-            .solids
+        let device_boxes = self
+            .device_boxes
             .iter()
             .map(|[min, max]| (Topic::Devices, "solid", Shape::Box { min: (*min).into(), max: (*max).into() }));
-        let shots =
-            self.flights.iter().map(|flight| (Topic::Shots, "projectile", Shape::Point(flight.position.into())));
+        let shots = self
+            .projectiles
+            .iter()
+            .map(|projectile| (Topic::Shots, "projectile", Shape::Point(projectile.position.into())));
         let pickups = self.props.pickups(&self.scene.props, self.time());
         let pickups = pickups.map(|pickup| {
             (Topic::Game, if pickup.health > 0.0 { "health" } else { "pickup" }, Shape::Point(pickup.at.into()))
@@ -52,7 +54,7 @@ impl World<'_> {
             }
             Prop::Pickup(_) => None,
         });
-        for (at, (topic, text, shape)) in solids.chain(marks).chain(pickups).chain(shots).enumerate() {
+        for (at, (topic, text, shape)) in device_boxes.chain(marks).chain(pickups).chain(shots).enumerate() {
             trace.add(None, &Item::new(topic, at.to_string(), text).shape(shape));
         }
         self.reports().for_each(|report| trace.add_report(&report));

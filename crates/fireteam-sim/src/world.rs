@@ -7,14 +7,14 @@ use fireteam::tactics::{Battle, Step};
 use fireteam::{ActionId, ActorId, Ai, AiDef, Error, EventKind, Request, Team};
 use glam::Vec3;
 
-use crate::legs::Legs;
-use crate::order::Gates;
+use crate::controller::Controller;
+use crate::expectation::Monitor;
+use crate::order::NavObjects;
 use crate::physics::Physics;
-use crate::projectile::Flight;
-use crate::props::Props;
+use crate::projectile::Projectile;
+use crate::props::PropState;
 use crate::saves::validate::LARGEST;
 use crate::tally::Tallies;
-use crate::verdict::Watch;
 use crate::{Character, Scene};
 
 /// Scenes are checked when they are loaded, and the world's handles are its own.
@@ -80,6 +80,13 @@ pub enum Happening {
     },
 }
 
+/// A cue that an agent is waiting for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cue {
+    pub(crate) end_tick: u64,
+    pub(crate) action: ActionId,
+}
+
 /// One run of a scene.
 #[derive(Debug)]
 pub struct World<'a> {
@@ -89,18 +96,17 @@ pub struct World<'a> {
     pub(crate) battle: Option<Battle>,
     pub(crate) battle_step: Option<Step>,
     pub(crate) characters: Vec<Character>,
-    pub(crate) flights: Vec<Flight>,
+    pub(crate) projectiles: Vec<Projectile>,
     /// How many of the timeline's orders have been given.
     pub(crate) orders_given: usize,
-    pub(crate) gates: Gates,
+    pub(crate) nav_objects: NavObjects,
     /// Where the doors and lifts are.
-    pub(crate) solids: Vec<[Vec3; 2]>,
-    pub(crate) props: Props,
+    pub(crate) device_boxes: Vec<[Vec3; 2]>,
+    pub(crate) props: PropState,
     pub(crate) teams: BTreeMap<String, Team>,
-    /// Those that are awaited, each with the tick on which it ends.
-    pub(crate) cues: Vec<(u64, ActionId)>,
+    pub(crate) cues: Vec<Cue>,
     /// By expectation.
-    pub(crate) watches: Vec<Watch>,
+    pub(crate) monitors: Vec<Monitor>,
     pub(crate) is_decided: bool,
     pub(crate) tallies: Tallies,
     /// A battle's. The AI keeps its own.
@@ -121,13 +127,13 @@ impl<'a> World<'a> {
             scene,
             ai,
             characters,
-            gates: scene.gates.clone(),
-            flights: Vec::new(),
-            solids: Vec::new(),
-            props: Props::new(&scene.props),
+            nav_objects: scene.nav_objects.clone(),
+            projectiles: Vec::new(),
+            device_boxes: Vec::new(),
+            props: PropState::new(&scene.props),
             teams: scene.teams.clone(),
             cues: Vec::new(),
-            watches: vec![Watch::default(); scene.expectations.len()],
+            monitors: vec![Monitor::default(); scene.expectations.len()],
             is_decided: false,
             tallies: Tallies::new(scene.roles.len(), 0.0),
             recording: None,
@@ -191,10 +197,9 @@ impl<'a> World<'a> {
             None => self.try_step().expect(CHECKED),
         }
         let (time, expectations) = (self.time(), &self.scene.expectations);
-        self.watches
-            .iter_mut()
-            .zip(expectations)
-            .for_each(|(watch, expectation)| watch.follow(&expectation.wish, &self.characters, self.ai.events(), time));
+        self.monitors.iter_mut().zip(expectations).for_each(|(monitor, expectation)| {
+            monitor.follow(&expectation.condition, &self.characters, self.ai.events(), time)
+        });
         self.count_tallies();
         self.is_decided = self.is_won();
     }
@@ -206,16 +211,16 @@ impl<'a> World<'a> {
 
     fn try_step(&mut self) -> Result<(), Error> {
         let (scene, coming) = (self.scene, self.ai.tick() + 1);
-        self.solids.clear();
-        for device in &mut self.gates.devices {
+        self.device_boxes.clear();
+        for device in &mut self.nav_objects.devices {
             device.work(scene.tick(), &self.characters, &mut self.ai)?;
-            self.solids.push(device.solid());
+            self.device_boxes.push(device.solid());
         }
         self.move_bodies()?;
         self.bury_the_fallen()?;
         self.respawn()?;
         for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= coming) {
-            let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.gates).err();
+            let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
             if let crate::order::Order::Hurt(victim, by, amount) = line.order {
                 self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?;
             }
@@ -232,13 +237,13 @@ impl<'a> World<'a> {
         self.props.work(&scene.props, time, &mut self.characters, &mut self.ai, &mut self.happenings)?;
         for happening in &self.happenings {
             if let Happening::Triggered { event, .. } = happening {
-                self.gates.devices.iter_mut().for_each(|device| device.hear(event));
+                self.nav_objects.devices.iter_mut().for_each(|device| device.hear(event));
             }
         }
-        for (_, cue) in self.cues.extract_if(.., |(ends, _)| *ends <= coming) {
-            self.ai.finish_action(cue, true)?;
+        for cue in self.cues.extract_if(.., |cue| cue.end_tick <= coming) {
+            self.ai.finish_action(cue.action, true)?;
         }
-        self.ai.step(&mut Physics { level: &scene.level, boxes: &self.solids });
+        self.ai.step(&mut Physics { level: &scene.level, boxes: &self.device_boxes });
         (0..self.ai.events().len()).try_for_each(|at| self.answer(at))?;
         self.fly_shots()
     }
@@ -246,21 +251,21 @@ impl<'a> World<'a> {
     fn move_bodies(&mut self) -> Result<(), Error> {
         let (scene, coming) = (self.scene, self.ai.tick() + 1);
         for (character, role) in self.characters.iter_mut().zip(&scene.roles) {
-            match character.legs.take() {
-                Some(mut legs) => {
-                    legs.carry(
+            match character.controller.take() {
+                Some(mut controller) => {
+                    controller.carry(
                         character,
                         scene.tick(),
-                        Physics { level: &scene.level, boxes: &self.solids },
+                        Physics { level: &scene.level, boxes: &self.device_boxes },
                         &mut self.ai,
                     )?;
-                    character.legs = Some(legs);
+                    character.controller = Some(controller);
                 }
                 // Nothing stops a flyer, so that a fault in steering shows.
                 None if character.flies => {
-                    let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity) + character.drift;
+                    let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity) + character.push_velocity;
                     character.position = character.advanced(velocity * scene.tick()).into();
-                    character.drift = character.drift.move_towards(Vec3::ZERO, DRAG * scene.tick());
+                    character.push_velocity = character.push_velocity.move_towards(Vec3::ZERO, DRAG * scene.tick());
                 }
                 None if role.definition.is_some() => {}
                 None => character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into(),
@@ -275,23 +280,23 @@ impl<'a> World<'a> {
     fn answer(&mut self, at: usize) -> Result<(), Error> {
         let event = &self.ai.events()[at];
         let Some(index) = event.entity.map(|entity| entity as usize) else { return Ok(()) };
-        let (character, mut devices) = (&mut self.characters[index], self.gates.devices.iter_mut());
+        let (character, mut devices) = (&mut self.characters[index], self.nav_objects.devices.iter_mut());
         match &event.kind {
-            EventKind::Fired(shot) => self.flights.push(Flight::new(index, shot)),
+            EventKind::Fired(shot) => self.projectiles.push(Projectile::new(index, shot)),
             EventKind::LinkReached { kind, to, .. } => character
-                .legs
+                .controller
                 .iter_mut()
-                .for_each(|legs| legs.begin_link(*kind, character.position.into(), (*to).into())),
+                .for_each(|controller| controller.begin_link(*kind, character.position.into(), (*to).into())),
             // There is no game here to carry an action out, so each one succeeds at once.
             EventKind::ActionStarted(action) => _ = self.ai.finish_action(action.id(), true)?,
-            EventKind::Cue { awaited: Some(cue), .. } => {
-                self.cues.push((self.ai.tick() + self.scene.tick_at(CUE), *cue))
+            &EventKind::Cue { awaited: Some(action), .. } => {
+                self.cues.push(Cue { end_tick: self.ai.tick() + self.scene.tick_at(CUE), action })
             }
             EventKind::DeviceCalled { device, stop, .. } => {
                 devices.find(|own| own.id == *device).into_iter().for_each(|own| own.call(*stop))
             }
             EventKind::Raised { event, .. } => devices.for_each(|device| device.hear(event)),
-            EventKind::Requested(Request::Jump) => character.legs.iter_mut().for_each(Legs::jump),
+            EventKind::Requested(Request::Jump) => character.controller.iter_mut().for_each(Controller::jump),
             &EventKind::Requested(Request::Teleport(place)) => character.put(place, &mut self.ai)?,
             EventKind::Requested(Request::Team(name)) => {
                 let next = Team(self.teams.len() as u16);

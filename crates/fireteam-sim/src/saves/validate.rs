@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Stage;
+use super::WorldState;
 use crate::devices::{Device, Mechanism};
 use crate::{Character, Scene, World};
 
@@ -31,14 +31,16 @@ pub(crate) fn is_size(number: f32) -> bool {
     (0.0..=LARGEST).contains(&number)
 }
 
-impl Stage {
+impl WorldState {
     pub(super) fn validate(&self, scene: &Scene) -> Checked {
         require(self.characters.iter().all(is_possible), "a character has a number that is out of range")?;
-        require(self.flights.iter().all(|flight| flight.is_possible()), "a shot has a number that is out of range")?;
+        require(
+            self.projectiles.iter().all(|projectile| projectile.is_possible()),
+            "a shot has a number that is out of range",
+        )?;
 
-        let (saved, own) = (&self.gates.devices, &scene.gates.devices);
-        let are_devices = saved.len() == own.len() && saved.iter().zip(own).all(|(saved, own)| is_state_of(saved, own));
-        require(are_devices && self.gates.links == scene.gates.links, "a link, a door or a lift is not the scene's")?;
+        let mut devices = self.nav_objects.devices.iter().zip(&scene.nav_objects.devices);
+        require(devices.all(|(saved, own)| is_state_of(saved, own)), "a link, a door or a lift is not the scene's")?;
 
         let is_tallied =
             self.tallies.as_ref().is_none_or(|tallies| tallies.by_character.len() == self.characters.len());
@@ -51,11 +53,11 @@ fn is_possible(character: &Character) -> bool {
     healths.chain([character.radius, character.height]).all(is_size)
         && (!character.is_alive() || character.full_health.is_none_or(is_size))
         && is_in_range(character.position.into())
-        && is_in_range(character.drift)
-        && is_in_range(character.remainder)
+        && is_in_range(character.push_velocity)
+        && is_in_range(character.rounding_error)
         && is_direction(character.up)
         && character.kills.max(character.deaths) <= MAX_COUNT
-        && character.legs.as_ref().is_none_or(|legs| legs.is_possible())
+        && character.controller.as_ref().is_none_or(|controller| controller.is_possible())
 }
 
 /// Whether a door or a lift could have got from how the scene has it to how it was saved.
@@ -73,12 +75,12 @@ fn is_state_of(saved: &Device, own: &Device) -> bool {
         }
         _ => false,
     };
-    is_possible && reset == own.mechanism && saved.id == own.id
+    is_possible && reset == own.mechanism
 }
 
 impl World<'_> {
     /// Checks that the AI which has been loaded has the scene's characters and links, and can take the calls for `stage`.
-    pub(super) fn validate_ai(&self, stage: &Stage, restarted: &[fireteam::ActorId]) -> Checked {
+    pub(super) fn validate_ai(&self, state: &WorldState, restarted: &[fireteam::ActorId]) -> Checked {
         let actors = self.ai.actors().map(|actor| (actor, self.index_of(actor)));
         let characters = self.characters.iter().enumerate().map(|(at, character)| (character.actor, Some(at)));
         require(actors.eq(characters), "its actors are not its characters")?;
@@ -90,8 +92,8 @@ impl World<'_> {
             "its links are not the scene's",
         )?;
 
-        for (saved, own) in stage.characters.iter().zip(&self.characters) {
-            let walks_alike = saved.legs.is_some() == own.legs.is_some() || restarted.contains(&own.actor);
+        for (saved, own) in state.characters.iter().zip(&self.characters) {
+            let walks_alike = saved.controller.is_some() == own.controller.is_some() || restarted.contains(&own.actor);
             require(walks_alike, "a character has lost or gained its legs")?;
         }
         let units = self.battle.as_ref().map(|battle| battle.field().units.len());

@@ -74,8 +74,9 @@ pub(super) fn fixtures<'a>(reader: &Reader<'a>) -> Vec<Fixture<'a>> {
 }
 
 fn door(fields: &mut Fields<'_>) -> Option<(Plan, Mechanism, [Vec3; 2])> {
-    let seconds = fields.number("seconds", 0.01..=LONGEST).unwrap_or(0.6);
-    let (stays, opens_on) = (fields.number("stays", 0.0..=LONGEST).unwrap_or(4.0), fields.text("on").map(Into::into));
+    let seconds_to_open = fields.number("seconds", 0.01..=LONGEST).unwrap_or(0.6);
+    let (seconds_open, opens_on) =
+        (fields.number("stays", 0.0..=LONGEST).unwrap_or(4.0), fields.text("on").map(Into::into));
     let nodes = fields.children(&["min", "max"], &["button"]);
     let [a, b] = corners_among(&nodes, fields)?.map(Vec3::from);
     let (min, max) = (a.min(b), a.max(b));
@@ -89,15 +90,16 @@ fn door(fields: &mut Fields<'_>) -> Option<(Plan, Mechanism, [Vec3; 2])> {
     let def = DoorDef::new(sill - step, sill + step).buttons(button(-1.0), button(1.0));
     Some((
         Plan::Door(def),
-        Mechanism::Door { solid: [min, max], seconds, stays, opens_on, openness: 0.0, held_for: 0.0 },
+        Mechanism::Door { bounds: [min, max], seconds_to_open, seconds_open, opens_on, openness: 0.0, held_for: 0.0 },
         [min, max],
     ))
 }
 
 fn lift(fields: &mut Fields<'_>) -> Option<(Plan, Mechanism, [Vec3; 2])> {
-    let (half, speed) =
+    let (half_width, speed) =
         (fields.number("size", 0.1..=1e3).unwrap_or(2.0) / 2.0, fields.number("speed", 0.01..=3.0).unwrap_or(2.0));
-    let (mut def, mut stops) = (LiftDef::new(half).capacity(fields.count("capacity", 1..=64).unwrap_or(1)), Vec::new());
+    let (mut def, mut stops) =
+        (LiftDef::new(half_width).capacity(fields.count("capacity", 1..=64).unwrap_or(1)), Vec::new());
     let nodes = fields.children(&[], &["stop"]);
     let start = fields.count("start", 0..=nodes.len().max(1) as u32 - 1).unwrap_or(0);
     if nodes.len() < 2 {
@@ -112,9 +114,13 @@ fn lift(fields: &mut Fields<'_>) -> Option<(Plan, Mechanism, [Vec3; 2])> {
         def = def.stop(at, landing, points(&nodes, "button", fields.report).next().map(Into::into));
         stops.push(at);
     }
-    let (platform, reach) = (*stops.get(start as usize)?, Vec3::new(half, 0.5, half));
+    let (platform, reach) = (*stops.get(start as usize)?, Vec3::new(half_width, 0.5, half_width));
     let shaft = stops.iter().fold([platform; 2], |[min, max], stop| [min.min(*stop - reach), max.max(*stop + reach)]);
-    Some((Plan::Lift(def), Mechanism::Lift { half, speed, stops, platform, calls: Vec::new(), rests_for: 0.0 }, shaft))
+    Some((
+        Plan::Lift(def),
+        Mechanism::Lift { half_width, speed, stops, platform, calls: Vec::new(), rests_for: 0.0 },
+        shaft,
+    ))
 }
 
 pub(super) fn props<'a>(reader: &Reader<'a>) -> Vec<(Prop, &'a Place)> {

@@ -48,8 +48,8 @@ impl Floor<'_> {
         let (thin, mut pathfinder) =
             (self.thin.get_or_init(|| Navigation::bake(&self.scene.mesh, &def).ok()), Pathfinder::new());
         let path = pathfinder.find(thin.as_ref()?, &Traveller::default(), from, &Goal::point(to)).ok()?;
-        let legs = path.points.windows(2).map(|leg| [0, 1].map(|end| Vec3::from(leg[end].position)));
-        let mut steps = legs.flat_map(|[from, to]| {
+        let segments = path.points.windows(2).map(|segment| [0, 1].map(|end| Vec3::from(segment[end].position)));
+        let mut steps = segments.flat_map(|[from, to]| {
             let count = (from.distance(to) / radius) as u32 + 1;
             (0..=count).map(move |step| from.lerp(to, step as f32 / count as f32))
         });
@@ -191,11 +191,11 @@ impl Scene {
 
     /// The navigation as it starts, but with all open that ever will be.
     fn barred(&self) -> Option<Navigation> {
-        let (mut ai, mut gates) = (Ai::new(self.library.clone(), AiDef::default()), self.gates.clone());
+        let (mut ai, mut nav_objects) = (Ai::new(self.library.clone(), AiDef::default()), self.nav_objects.clone());
         ai.set_navigation(self.navigation.clone()?).ok()?;
         for line in &self.timeline {
             if matches!(line.order, Order::Gate(_, opens) if opens || line.time <= 0.0) {
-                line.order.carry_out(&mut ai, &mut [], &mut gates).ok()?;
+                line.order.carry_out(&mut ai, &mut [], &mut nav_objects).ok()?;
             }
         }
         let navigation = ai.navigation_mut().ok()?;
@@ -230,8 +230,10 @@ impl Scene {
 
     fn fault_in_spline(&self, flyer: &Character, ai: &Ai, navigation: &Navigation) -> Option<String> {
         let spline = Vec::from_iter(ai.patrol(flyer.actor).ok()?);
-        let (mut legs, mut pathfinder) = (spline.iter().zip(spline.iter().cycle().skip(1)), Pathfinder::new());
-        if let Some((point, _)) = legs.find(|(from, to)| self.level.blocks(&Cast::sphere(**from, **to, flyer.radius))) {
+        let (mut segments, mut pathfinder) = (spline.iter().zip(spline.iter().cycle().skip(1)), Pathfinder::new());
+        if let Some((point, _)) =
+            segments.find(|(from, to)| self.level.blocks(&Cast::sphere(**from, **to, flyer.radius)))
+        {
             return Some(format!("has a patrol that meets the level near {}", at(*point)));
         }
         // It flies a clear spline whether or not that is in an airspace, but it has to get there first.

@@ -20,9 +20,9 @@ use fireteam::{Level, Library, LoadError, Mesh, Team};
 use fireteam_kdl::{Fields, Node, Place, Report, Source, file_error};
 use glam::Vec3;
 
-use crate::order::{Gates, Order, Scheduled};
+use crate::expectation::{Expectation, Victory};
+use crate::order::{NavObjects, Order, Scheduled};
 use crate::props::Prop;
-use crate::verdict::{Expectation, Victory};
 use roles::{Role, Roster};
 pub(crate) use ways::Gate;
 use ways::Ways;
@@ -79,7 +79,7 @@ pub struct Scene {
     pub(crate) abyss: f32,
     pub(crate) battle: Option<battle::Setup>,
     pub(crate) navigation: Option<Arc<Navigation>>,
-    pub(crate) gates: Gates,
+    pub(crate) nav_objects: NavObjects,
     pub(crate) seconds: f32,
     pub(crate) tick_rate: u32,
     pub(crate) friendly_fire: bool,
@@ -173,8 +173,11 @@ impl Scene {
 
         let (mut sizes, mut bodies, mut first) = (Vec::new(), Vec::new(), None);
         let mut flyer = None;
-        for (role, character) in
-            roster.roles.iter().zip(&characters).filter(|(_, character)| character.legs.is_some() || character.flies)
+        for (role, character) in roster
+            .roles
+            .iter()
+            .zip(&characters)
+            .filter(|(_, character)| character.controller.is_some() || character.flies)
         {
             first = first.or(Some(&role.place));
             if character.flies {
@@ -188,7 +191,8 @@ impl Scene {
         let baked = place
             .filter(|_| report.is_clean())
             .and_then(|place| ways.bake(&mesh, (bodies, flyer), progress, (place, &report)));
-        let (navigation, gates) = baked.map(|(navigation, gates)| (Arc::new(navigation), gates)).unzip();
+        let (navigation, nav_objects) =
+            baked.map(|(navigation, nav_objects)| (Arc::new(navigation), nav_objects)).unzip();
         let teams = roster.teams.iter().map(|(name, team)| ((*name).to_owned(), *team)).collect();
         let (props, prop_places) = props.into_iter().map(|(prop, place)| (prop, place.clone())).unzip();
         let doorways = ways.fixtures.iter().filter_map(fixtures::Fixture::doorway).collect();
@@ -203,7 +207,7 @@ impl Scene {
             doorways,
             prop_places,
             navigation,
-            gates: gates.unwrap_or_default(),
+            nav_objects: nav_objects.unwrap_or_default(),
             teams,
             props,
             victory,

@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::definitions::Agents;
 use super::{LONGEST, REACH, Reader};
 use crate::Character;
-use crate::legs::Legs;
+use crate::controller::Controller;
 use crate::route::Route;
 
 const MAX_CHARACTERS: usize = 60_000;
@@ -57,8 +57,8 @@ impl Role {
             full_health: health,
             died_at: 0.0,
             is_player: ai.is_player(actor)?,
-            drift: Vec3::ZERO,
-            remainder: Vec3::ZERO,
+            push_velocity: Vec3::ZERO,
+            rounding_error: Vec3::ZERO,
             actor,
             position,
             health,
@@ -67,7 +67,7 @@ impl Role {
             radius,
             height,
             flies: ai.flies(actor)?,
-            legs: (ai.number(actor, "move.run").is_ok() && !ai.flies(actor)?).then(|| Legs::new(height)),
+            controller: (ai.number(actor, "move.run").is_ok() && !ai.flies(actor)?).then(|| Controller::new(height)),
         };
         character.set_health(health, ai).map(|()| character)
     }

@@ -7,7 +7,7 @@ use fireteam_kdl::Fields;
 
 use super::roles::Roster;
 use super::{LONGEST, REACH, Reader};
-use crate::verdict::{Expectation, Victory, Wish};
+use crate::expectation::{Condition, Expectation, Victory};
 
 /// The states of each kind of agent, worked out once however many expectations name it.
 struct Labels<'a> {
@@ -38,12 +38,12 @@ pub(super) fn victory(fields: &mut Fields<'_>) -> Option<Victory> {
 pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Option<&Library>) -> Vec<Expectation> {
     let mut labels = Labels { library, known: BTreeMap::new() };
     let read = |mut fields: Fields<'_>| {
-        let wish = wish(&mut fields, roster, &mut labels);
-        if wish.is_none() {
+        let condition = condition(&mut fields, roster, &mut labels);
+        if condition.is_none() {
             fields.excuse();
         }
         Some(Expectation {
-            wish: wish?,
+            condition: condition?,
             text: format!("{}: {}", fields.node.place, fields.node),
             key: fields.node.to_string(),
         })
@@ -51,29 +51,29 @@ pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Op
     reader.all(&["expect"]).into_iter().filter_map(read).collect()
 }
 
-fn wish<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut Labels<'a>) -> Option<Wish> {
+fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut Labels<'a>) -> Option<Condition> {
     let (report, subject) = (fields.report, fields.arg("a name, and then what is expected of it")?);
     let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "fires", "enters", "wins"];
     let verb = verbs
         [fields.arg("what is expected, such as `survives`")?.position(report, "expectation", verbs.into_iter())?];
     if verb == "wins" {
-        return roster.team(subject, report).and(subject.as_text()).map(|team| Wish::Wins(team.to_owned()));
+        return roster.team(subject, report).and(subject.as_text()).map(|team| Condition::Wins(team.to_owned()));
     }
     let who = roster.character(subject, report)?;
     Some(match verb {
-        "unharmed" => Wish::Unharmed(who),
+        "unharmed" => Condition::Unharmed(who),
         "fires" | "enters" if !roster.roles[who].is_agent => {
             return subject.mismatch(report, &format!("a real-time agent for `{verb}`"));
         }
-        "fires" => Wish::Fires(who),
+        "fires" => Condition::Fires(who),
         "enters" => {
             let entry = fields.arg("a state's label")?;
             let labels = labels.of(roster.roles[who].definition.as_deref()?)?;
-            Wish::Enters(who, labels[entry.position(report, "state", labels.iter().map(String::as_str))?].clone())
+            Condition::Enters(who, labels[entry.position(report, "state", labels.iter().map(String::as_str))?].clone())
         }
-        "survives" => Wish::Survives(who),
-        "keeps-moving" => Wish::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),
-        _ => Wish::Reaches {
+        "survives" => Condition::Survives(who),
+        "keeps-moving" => Condition::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),
+        _ => Condition::Reaches {
             who,
             place: fields.point(REACH)?.into(),
             within: fields.number("within", 0.0..=REACH).unwrap_or(1.0),

@@ -7,7 +7,7 @@ use super::roles::{Role, Roster};
 use super::ways::Ways;
 use super::{LONGEST, REACH, Reader};
 use crate::Character;
-use crate::order::{Change, Gates, Order, Scheduled};
+use crate::order::{Change, NavObjects, Order, Scheduled};
 
 const ORDERS: [&str; 23] = [
     "hurt",
@@ -199,7 +199,7 @@ pub(super) fn rehearse(
         return (ai, Vec::new());
     };
     for line in timeline {
-        match (line.order.carry_out(&mut ai, &mut characters, &mut Gates::default()), &line.order) {
+        match (line.order.carry_out(&mut ai, &mut characters, &mut NavObjects::default()), &line.order) {
             (Ok(()), _) => {}
             // Whether an upgrade is on offer later on depends on how the fight goes.
             (Err(Error::Invalid { field: "upgrade", .. }), _) if line.time > 0.0 => {}

@@ -9,7 +9,7 @@ use fireteam_kdl::{Entry, Fields, Place, Report};
 use super::fixtures::{Fixture, fixtures};
 use super::geometry::corners;
 use super::{Progress, REACH, Reader};
-use crate::order::Gates;
+use crate::order::NavObjects;
 
 /// With no `airspace`, flyers have the level's box and this many metres above it.
 const HEADROOM: f32 = 10.0;
@@ -49,7 +49,7 @@ pub(super) struct Ways<'a> {
     airspaces: Vec<AirspaceDef>,
     waypoints: Vec<[f32; 3]>,
     links: Vec<Link>,
-    gates: BTreeMap<&'a str, Gate>,
+    switchables: BTreeMap<&'a str, Gate>,
     /// Those that start closed.
     pub(super) closed: Vec<(Gate, &'a fireteam_kdl::Node)>,
 }
@@ -92,7 +92,7 @@ impl<'a> Ways<'a> {
                 }),
                 false => volume(&mut fields).map(|volume| Gate::Obstacle(at, volume)),
             };
-            if name.is_some_and(|name| ways.gates.insert(name, gate.unwrap_or(Gate::Link(0))).is_some()) {
+            if name.is_some_and(|name| ways.switchables.insert(name, gate.unwrap_or(Gate::Link(0))).is_some()) {
                 reader.report.error(&fields.node.place, "another link or obstacle has this name");
             }
             ways.closed.extend(gate.filter(|_| !is_open).map(|gate| (gate, fields.node)));
@@ -128,7 +128,7 @@ impl<'a> Ways<'a> {
     }
 
     pub(super) fn gate(&self, entry: &Entry, report: &Report) -> Option<Gate> {
-        super::roles::find(&self.gates, "link or obstacle", entry, report)
+        super::roles::find(&self.switchables, "link or obstacle", entry, report)
     }
 
     /// Whether the scene says anything of navigation.
@@ -136,7 +136,7 @@ impl<'a> Ways<'a> {
         self.areas.is_empty()
             && self.airspaces.is_empty()
             && self.waypoints.is_empty()
-            && self.gates.is_empty()
+            && self.switchables.is_empty()
             && self.fixtures.is_empty()
     }
 
@@ -147,7 +147,7 @@ impl<'a> Ways<'a> {
         (mut bodies, flyer): (Vec<BodyDef>, Option<f32>),
         progress: Progress<'_>,
         (place, report): (&Place, &Report),
-    ) -> Option<(Navigation, Gates)> {
+    ) -> Option<(Navigation, NavObjects)> {
         if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
@@ -170,7 +170,7 @@ impl<'a> Ways<'a> {
             let links = links.collect::<Result<_, _>>()?;
             let devices = self.fixtures.iter().filter_map(|fixture| fixture.install(&mut navigation, report)).collect();
             navigation.update(usize::MAX);
-            Ok((navigation, Gates::new(links, devices)))
+            Ok((navigation, NavObjects::new(links, devices)))
         };
         bake().inspect_err(|error| report.error(place, format!("the scene's navigation cannot be baked: {error}"))).ok()
     }

@@ -21,40 +21,45 @@ const CROUCHED: f32 = 2.0 / 3.0;
 const PREPARATION: f32 = 0.2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Traversal {
-    from: Vec3,
-    to: Vec3,
+pub(crate) struct Traversal {
+    pub(crate) from: Vec3,
+    pub(crate) to: Vec3,
     /// How high it arcs.
-    arc: f32,
-    seconds: f32,
+    pub(crate) arc_height: f32,
+    pub(crate) seconds: f32,
     /// Below zero while it gets ready.
-    elapsed: f32,
+    pub(crate) elapsed: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Legs {
-    standing_height: f32,
+pub(crate) struct Controller {
+    pub(crate) standing_height: f32,
     /// The height that it is standing at, which its feet follow smoothly. `None` in the air.
-    floor: Option<f32>,
+    pub(crate) floor_height: Option<f32>,
     /// Its velocity apart from what it asks for: a fall, or a push.
-    pub(crate) drift: Vec3,
-    traversal: Option<Traversal>,
+    pub(crate) external_velocity: Vec3,
+    pub(crate) traversal: Option<Traversal>,
 }
 
-impl Legs {
+impl Controller {
     pub(crate) fn new(standing_height: f32) -> Self {
-        Self { standing_height, floor: None, drift: Vec3::ZERO, traversal: None }
+        Self { standing_height, floor_height: None, external_velocity: Vec3::ZERO, traversal: None }
     }
 
     pub(crate) fn begin_link(&mut self, kind: LinkKind, from: Vec3, to: Vec3) {
-        let (speed, arc) = match kind {
+        let (speed, arc_height) = match kind {
             LinkKind::Jump => (5.0, 0.25),
             LinkKind::Drop => (5.0, 0.15),
             _ => (1.5, 0.0),
         };
         let length = from.distance(to);
-        self.traversal =
-            Some(Traversal { from, to, arc: arc * length, seconds: length / speed + 0.01, elapsed: -PREPARATION });
+        self.traversal = Some(Traversal {
+            from,
+            to,
+            arc_height: arc_height * length,
+            seconds: length / speed + 0.01,
+            elapsed: -PREPARATION,
+        });
     }
 
     /// Moves a body for one tick, and tells the AI what it met.
@@ -69,9 +74,10 @@ impl Legs {
             link.elapsed += seconds;
             let share = (link.elapsed / link.seconds).clamp(0.0, 1.0);
             body.position =
-                (link.from + (link.to - link.from) * share + Vec3::Y * (4.0 * link.arc * share * (1.0 - share))).into();
+                (link.from + (link.to - link.from) * share + Vec3::Y * (4.0 * link.arc_height * share * (1.0 - share)))
+                    .into();
             if share == 1.0 {
-                (self.traversal, self.floor) = (None, None);
+                (self.traversal, self.floor_height) = (None, None);
                 ai.finish_link(body.actor, true)?;
             }
             return Ok(());
@@ -81,8 +87,8 @@ impl Legs {
         if std::mem::replace(&mut body.height, height) != height {
             ai.set_size(body.actor, body.radius, height)?;
         }
-        let (velocity, core) = (Vec3::from(intent.velocity) + self.drift, body.radius * CORE);
-        if velocity == Vec3::ZERO && level.boxes.is_empty() && self.floor == Some(body.position[1]) {
+        let (velocity, core) = (Vec3::from(intent.velocity) + self.external_velocity, body.radius * CORE);
+        if velocity == Vec3::ZERO && level.boxes.is_empty() && self.floor_height == Some(body.position[1]) {
             return Ok(());
         }
 
@@ -99,33 +105,34 @@ impl Legs {
         let mut feet = body.advanced(span);
         self.settle(&mut feet, velocity.length(), core, seconds, level);
         body.position = feet.into();
-        ai.set_airborne(body.actor, self.floor.is_none())
+        ai.set_airborne(body.actor, self.floor_height.is_none())
     }
 
     /// Brings the feet to the floor, or lets them fall.
     fn settle(&mut self, feet: &mut Vec3, speed: f32, core: f32, seconds: f32, level: Physics<'_>) {
-        let (step, fall) = (STEP * self.standing_height, self.drift.y * seconds);
-        let base = feet.with_y(self.floor.unwrap_or(feet.y) + core);
+        let (step, fall) = (STEP * self.standing_height, self.external_velocity.y * seconds);
+        let base = feet.with_y(self.floor_height.unwrap_or(feet.y) + core);
         let (top, bottom) =
-            (base + Vec3::Y * step, base + Vec3::Y * if self.floor.is_some() { -step } else { fall - 0.05 });
+            (base + Vec3::Y * step, base + Vec3::Y * if self.floor_height.is_some() { -step } else { fall - 0.05 });
         let height = |radius: f32| {
             let hit = level
                 .cast(&Cast::sphere(top, bottom - Vec3::Y * (core - radius), radius))
                 .filter(|hit| hit.fraction > 0.0)?;
             Some(top.y + (bottom.y - core + radius - top.y) * hit.fraction - radius)
         };
-        self.floor = height(core).or_else(|| height(0.0)).filter(|_| self.drift.y <= 0.0);
-        match self.floor {
+        self.floor_height = height(core).or_else(|| height(0.0)).filter(|_| self.external_velocity.y <= 0.0);
+        match self.floor_height {
             Some(floor) => {
                 let most = speed.clamp(3.0, FASTEST_FALL) * seconds;
                 feet.y = if (floor - feet.y).abs() <= most { floor } else { feet.y + most.copysign(floor - feet.y) };
                 // The floor takes a push's speed off at the rate of gravity.
-                let slide = self.drift.with_y(0.0);
-                self.drift = slide - slide.clamp_length_max(GRAVITY * seconds);
+                let slide = self.external_velocity.with_y(0.0);
+                self.external_velocity = slide - slide.clamp_length_max(GRAVITY * seconds);
             }
             None => {
                 feet.y += fall;
-                self.drift.y = (self.drift.y - GRAVITY * seconds).clamp(-FASTEST_FALL, f32::MAX);
+                self.external_velocity.y =
+                    (self.external_velocity.y - GRAVITY * seconds).clamp(-FASTEST_FALL, f32::MAX);
             }
         }
     }
@@ -133,23 +140,23 @@ impl Legs {
     /// Whether those from a save are safe to use.
     pub(crate) fn is_possible(&self) -> bool {
         let is_link = |link: &Traversal| {
-            [link.from, link.to, Vec3::new(link.arc, link.seconds, link.elapsed)].into_iter().all(is_in_range)
+            [link.from, link.to, Vec3::new(link.arc_height, link.seconds, link.elapsed)].into_iter().all(is_in_range)
                 && link.seconds > 0.0
         };
         is_size(self.standing_height)
-            && is_in_range(self.drift)
-            && self.floor.is_none_or(|floor| is_size(floor.abs()))
+            && is_in_range(self.external_velocity)
+            && self.floor_height.is_none_or(|floor| is_size(floor.abs()))
             && self.traversal.as_ref().is_none_or(is_link)
     }
 
     pub(crate) fn jump(&mut self) {
-        if self.floor.take().is_some() {
-            self.drift.y = JUMP;
+        if self.floor_height.take().is_some() {
+            self.external_velocity.y = JUMP;
         }
     }
 
     /// Forgets what it was standing on or crossing, as when it is put somewhere else.
     pub(crate) fn lift(&mut self) {
-        (self.floor, self.traversal) = (None, None);
+        (self.floor_height, self.traversal) = (None, None);
     }
 }

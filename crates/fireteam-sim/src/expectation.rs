@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use fireteam::{Event, EventKind, Relation};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use crate::{Character, World};
+
+/// A character who stays within this many metres of one position is not moving. Less would let shuffling on the spot pass.
+const STATIONARY_RADIUS: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Victory {
@@ -16,7 +18,7 @@ pub(crate) enum Victory {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Wish {
+pub(crate) enum Condition {
     Reaches {
         who: usize,
         place: Vec3,
@@ -35,7 +37,7 @@ pub(crate) enum Wish {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expectation {
-    pub(crate) wish: Wish,
+    pub(crate) condition: Condition,
     /// Its file and line, and then that line.
     pub(crate) text: String,
     /// The line alone, by which a save knows it.
@@ -43,38 +45,47 @@ pub(crate) struct Expectation {
 }
 
 /// How one expectation has fared so far.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Watch {
-    /// When what it looks out for first happened, be that good or bad.
-    happened: Option<f64>,
-    /// A place, and since when its character has been there.
-    lingers: Option<(Vec3, f64)>,
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Monitor {
+    /// When the condition's event first happened, be that good or bad.
+    pub(crate) happened_at: Option<f64>,
+    /// Only `keeps-moving` uses this.
+    pub(crate) stationary: Option<Stationary>,
 }
 
-impl Watch {
-    pub(crate) fn follow(&mut self, wish: &Wish, characters: &[Character], events: &[Event], time: f64) {
-        if self.happened.is_some() {
+/// A position that a character has stayed near, and since when.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stationary {
+    pub(crate) position: Vec3,
+    pub(crate) since: f64,
+}
+
+impl Monitor {
+    pub(crate) fn follow(&mut self, condition: &Condition, characters: &[Character], events: &[Event], time: f64) {
+        if self.happened_at.is_some() {
             return;
         }
         let of = |who: usize| {
             events.iter().filter(move |event| event.actor == characters[who].actor).map(|event| &event.kind)
         };
-        let has_happened = match *wish {
-            Wish::Reaches { who, place, within, .. } => place.distance(characters[who].position.into()) <= within,
-            Wish::Unharmed(who) => characters[who].damage_taken > 0.0,
-            Wish::Survives(who) => characters[who].deaths > 0,
-            Wish::KeepsMoving(who, seconds) => {
+        let has_happened = match *condition {
+            Condition::Reaches { who, place, within, .. } => place.distance(characters[who].position.into()) <= within,
+            Condition::Unharmed(who) => characters[who].damage_taken > 0.0,
+            Condition::Survives(who) => characters[who].deaths > 0,
+            Condition::KeepsMoving(who, seconds) => {
                 let here = Vec3::from(characters[who].position);
-                self.lingers.take_if(|(place, _)| place.distance(here) > 1.0 || !characters[who].is_alive());
-                time - self.lingers.get_or_insert((here, time)).1 >= f64::from(seconds)
+                self.stationary
+                    .take_if(|last| last.position.distance(here) > STATIONARY_RADIUS || !characters[who].is_alive());
+                let stationary = self.stationary.get_or_insert(Stationary { position: here, since: time });
+                time - stationary.since >= f64::from(seconds)
             }
-            Wish::Fires(who) => of(who).any(|kind| matches!(kind, EventKind::Fired(_))),
-            Wish::Enters(who, ref label) => {
+            Condition::Fires(who) => of(who).any(|kind| matches!(kind, EventKind::Fired(_))),
+            Condition::Enters(who, ref label) => {
                 of(who).any(|kind| matches!(kind, EventKind::StateEntered { state, .. } if *state == label.as_str()))
             }
-            Wish::Wins(_) => false,
+            Condition::Wins(_) => false,
         };
-        self.happened = has_happened.then_some(time);
+        self.happened_at = has_happened.then_some(time);
     }
 }
 
@@ -129,25 +140,25 @@ impl World<'_> {
 
     /// The scene's expectations that have not been met, each with its line and what happened.
     pub fn disappointments(&self) -> Vec<String> {
-        let judge = |(Expectation { wish, text, .. }, watch): (&Expectation, &Watch)| {
-            let what = match (wish, watch.happened) {
-                (Wish::Reaches { who, .. }, None) => {
+        let judge = |(Expectation { condition, text, .. }, monitor): (&Expectation, &Monitor)| {
+            let what = match (condition, monitor.happened_at) {
+                (Condition::Reaches { who, .. }, None) => {
                     format!("it never got there, and is at {:.1?}", self.characters()[*who].position)
                 }
-                (Wish::Reaches { by, .. }, Some(time)) if time > f64::from(*by) => {
+                (Condition::Reaches { by, .. }, Some(time)) if time > f64::from(*by) => {
                     format!("it got there at {time:.2} s")
                 }
-                (Wish::Fires(_) | Wish::Enters(..), None) => "it never did".into(),
-                (Wish::Unharmed(_), Some(time)) => format!("it was hurt at {time:.2} s"),
-                (Wish::Survives(_), Some(time)) => format!("it died at {time:.2} s"),
-                (Wish::KeepsMoving(..), Some(time)) => format!("it had been standing about at {time:.2} s"),
-                (Wish::Wins(team), _) if self.leader() != Some(team) => {
+                (Condition::Fires(_) | Condition::Enters(..), None) => "it never did".into(),
+                (Condition::Unharmed(_), Some(time)) => format!("it was hurt at {time:.2} s"),
+                (Condition::Survives(_), Some(time)) => format!("it died at {time:.2} s"),
+                (Condition::KeepsMoving(..), Some(time)) => format!("it had been standing about at {time:.2} s"),
+                (Condition::Wins(team), _) if self.leader() != Some(team) => {
                     self.leader().map_or("it was a draw".into(), |team| format!("{team} won"))
                 }
                 _ => return None,
             };
             Some(format!("{text}: {what}"))
         };
-        self.scene.expectations.iter().zip(&self.watches).filter_map(judge).collect()
+        self.scene.expectations.iter().zip(&self.monitors).filter_map(judge).collect()
     }
 }
