@@ -27,6 +27,7 @@ pub struct BattleDef {
     rules: Arc<dyn Rules>,
 }
 
+/// The settings that are a part of a battle's state.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Options {
     pub(super) rounds: u32,
@@ -45,7 +46,7 @@ impl Default for BattleDef {
 }
 
 impl BattleDef {
-    /// Where the dice come from. The default is 0.
+    /// The seed of its random numbers. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -74,43 +75,46 @@ impl BattleDef {
 
 impl fmt::Debug for BattleDef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BattleDef").field("seed", &self.seed).field("terms", &self.options).finish_non_exhaustive()
+        f.debug_struct("BattleDef").field("seed", &self.seed).field("options", &self.options).finish_non_exhaustive()
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct TeamState {
     pub(super) team: Team,
+    /// An index in the playbook's doctrines.
     pub(super) doctrine: u16,
     pub(super) score: u32,
     pub(super) is_human: bool,
 }
 
-/// All that affects the future.
+/// All that affects the future. Recordings store its hash, which depends on the order and types of the fields.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct State {
     pub(super) options: Options,
+    /// Decides which shots hit.
     pub(super) rng: Rng,
     /// Settles ties between tiles, so that no side of the map is favoured.
     pub(super) tie_break_seed: u64,
     pub(super) teams: Vec<TeamState>,
     pub(super) units: Vec<Unit>,
-    /// In order.
+    /// Every team's tickets, sorted.
     pub(super) tickets: Vec<Ticket>,
     pub(super) round: u32,
-    /// The side that is next in line to activate a unit.
+    /// The index of the team that is next in line to activate a unit.
     pub(super) next_team: u32,
     pub(super) phase: Phase,
     pub(super) activation: Option<Activation>,
+    /// The game's answer to the current prompt, until a step uses it.
     pub(super) answer: Option<Choice>,
 }
 
-/// What never changes, and clones share.
+/// The parts of a battle that never change, which its clones share.
 pub(super) struct Shared {
     pub(super) playbook: Arc<Playbook>,
     pub(super) rules: Arc<dyn Rules>,
     pub(super) map: Map,
-    /// By objective.
+    /// For each objective, the cost of walking to it from every tile.
     pub(super) distances: Vec<Flood>,
 }
 
@@ -121,7 +125,7 @@ pub(super) struct Shared {
 pub struct Battle {
     pub(super) shared: Arc<Shared>,
     pub(super) state: State,
-    /// It only serves explanations.
+    /// The heat map behind the AI's latest choice. It is kept only for explanations.
     pub(super) heat: Option<Arc<HeatMap>>,
 }
 
@@ -172,7 +176,9 @@ impl Battle {
         if self.state.units.len() == MAX_UNITS {
             return Err(Error::invalid("unit", format!("there are more than the limit of {MAX_UNITS}")));
         }
-        let (id, health, posture) = (UnitId(self.state.units.len() as u32), kind.health, Posture::Standing);
+        let id = UnitId(self.state.units.len() as u32);
+        let health = kind.health;
+        let posture = Posture::Standing;
         self.state.units.push(Unit {
             id,
             team,
@@ -190,10 +196,12 @@ impl Battle {
 
     /// Makes the battle wait for the game's [`answer`](Self::answer) at each of a team's choices, or no longer.
     pub fn set_human(&mut self, team: Team, human: bool) -> Result<(), Error> {
-        self.team_index(team).map(|side| self.state.teams[side].is_human = human)
+        let index = self.team_index(team)?;
+        self.state.teams[index].is_human = human;
+        Ok(())
     }
 
-    /// Gives the dice a new seed, so that a clone can try a plan without learning how the real ones will fall.
+    /// Gives the random numbers a new seed, so that a clone can try a plan without learning which real shots will hit.
     pub fn reseed(&mut self, seed: u64) {
         self.state.rng = Rng::seeded(seed);
     }
@@ -210,16 +218,17 @@ impl Battle {
 
     /// Each team with its points.
     pub fn scores(&self) -> impl Iterator<Item = (Team, u32)> {
-        self.state.teams.iter().map(|side| (side.team, side.score))
+        self.state.teams.iter().map(|team_state| (team_state.team, team_state.score))
     }
 
     /// The team that is ahead, which at the end is the winner: the last with anyone alive, or else the one with the most
     /// points. `None` is a draw.
     pub fn leader(&self) -> Option<Team> {
-        let rank = |side: &TeamState| (self.field().living().any(|unit| unit.team == side.team), side.score);
+        let rank =
+            |team_state: &TeamState| (self.field().living().any(|unit| unit.team == team_state.team), team_state.score);
         let best = self.state.teams.iter().map(rank).max()?;
-        let mut leaders = self.state.teams.iter().filter(|side| rank(side) == best);
-        leaders.next().filter(|_| leaders.next().is_none()).map(|side| side.team)
+        let mut leaders = self.state.teams.iter().filter(|team_state| rank(team_state) == best);
+        leaders.next().filter(|_| leaders.next().is_none()).map(|team_state| team_state.team)
     }
 
     /// The unit whose activation is under way, with its plan once it has declared one.
@@ -244,8 +253,8 @@ impl Battle {
     }
 
     pub(super) fn team_index(&self, team: Team) -> Result<usize, Error> {
-        let side = self.state.teams.iter().position(|side| side.team == team);
-        side.ok_or_else(|| Error::invalid("team", format!("team {} has not been added", team.0)))
+        let team_state = self.state.teams.iter().position(|team_state| team_state.team == team);
+        team_state.ok_or_else(|| Error::invalid("team", format!("team {} has not been added", team.0)))
     }
 
     pub(super) fn playbook(&self) -> &Playbook {
@@ -257,14 +266,14 @@ impl Battle {
     }
 
     pub(super) fn doctrine(&self, team: Team) -> &Doctrine {
-        &self.playbook().doctrines[self.team_index(team).map_or(0, |side| self.state.teams[side].doctrine.into())]
+        &self.playbook().doctrines[self.team_index(team).map_or(0, |index| self.state.teams[index].doctrine.into())]
     }
 
     pub(super) fn rules(&self) -> &dyn Rules {
         &*self.shared.rules
     }
 
-    /// For a handle that is known to be good.
+    /// The unit of a handle that is known to be valid.
     pub(super) fn known_unit(&self, unit: UnitId) -> &Unit {
         &self.state.units[unit.index()]
     }

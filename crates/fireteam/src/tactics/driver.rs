@@ -10,8 +10,13 @@ use super::{
     Action, Battle, Choice, HeatMap, Outcome, Plan, Posture, Prompt, Reaction, Scored, Step, Tile, Unit, UnitId,
 };
 use crate::base::error::Error;
+use crate::base::math;
 
-/// What the next step is. A number is a place among the reactors.
+/// When a unit plans for the damage of the reactions to come, it assumes that it keeps at least this share of its health.
+/// At zero it would plan as if it were dead, and more would hide the danger from it.
+const MIN_EXPECTED_HEALTH: f32 = 0.1;
+
+/// What the next step is. A number is an index in [`Activation::reactors`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Phase {
     Between,
@@ -23,6 +28,7 @@ pub(super) enum Phase {
     Second,
 }
 
+/// One unit's two actions, and the enemies' reactions to them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Activation {
     pub(super) unit: UnitId,
@@ -41,6 +47,7 @@ pub(super) struct Reactor {
     pub(super) reaction: Option<Reaction>,
 }
 
+/// A sort key that puts the highest initiative first, and then the unit that was added first.
 fn initiative(unit: &Unit) -> impl Ord + use<> {
     (Reverse(unit.kind.initiative.to_bits()), unit.id)
 }
@@ -53,7 +60,8 @@ fn tile_after(unit: &Unit, action: Action) -> Tile {
 impl Battle {
     /// Whether the rounds are up, a team has enough points, or only one has anyone left.
     pub fn is_over(&self) -> bool {
-        let (state, mut living) = (&self.state, self.field().living());
+        let state = &self.state;
+        let mut living = self.field().living();
         let is_alone = living.next().is_none_or(|first| living.all(|other| other.team == first.team));
         state.phase == Phase::Between
             && (is_alone
@@ -66,7 +74,7 @@ impl Battle {
         let Some(activation) = &self.state.activation else {
             let teams =
                 self.state.teams.iter().cycle().skip(self.state.next_team as usize).take(self.state.teams.len());
-            let mut teams = teams.map(|side| side.team).filter(|_| !self.is_over());
+            let mut teams = teams.map(|team_state| team_state.team).filter(|_| !self.is_over());
             let is_ready = |team: &_| self.field().living().any(|unit| unit.team == *team && !unit.has_acted);
             return teams.find(is_ready).map(Prompt::Unit);
         };
@@ -120,23 +128,34 @@ impl Battle {
 
     /// Plays one step, and says what it was, for the game to show.
     pub fn step(&mut self) -> Step {
-        let choice = match self.prompt().map(|prompt| (prompt, self.state.answer.take())) {
-            None => None,
-            Some((_, Some(answer))) => Some(answer),
-            Some((prompt, None)) if self.is_for_human(prompt) => return Step::Waiting(prompt),
-            Some((prompt, None)) => self.think(prompt).map(|(choice, heat)| {
-                self.heat = heat.map(Arc::new).or(self.heat.take());
-                choice
-            }),
-        };
+        let mut choice = None;
+        if let Some(prompt) = self.prompt() {
+            choice = self.state.answer.take();
+            if choice.is_none() {
+                if self.is_for_human(prompt) {
+                    return Step::Waiting(prompt);
+                }
+                choice = self.decide(prompt);
+            }
+        }
         let step = match (choice, self.state.activation.take()) {
             (Some(Choice::Unit(unit)), _) => self.activate(unit),
             (_, None) if self.is_over() => Step::Over,
             (_, None) => self.end_round(),
-            (choice, Some(activation)) => self.go_on(activation, choice),
+            (choice, Some(activation)) => self.continue_activation(activation, choice),
         };
         self.skip_idle_phases();
+        debug_assert_eq!(self.state.phase == Phase::Between, self.state.activation.is_none());
         step
+    }
+
+    /// Lets the AI answer a prompt, and keeps the heat map that it built, if any.
+    fn decide(&mut self, prompt: Prompt) -> Option<Choice> {
+        let (choice, heat) = self.think(prompt)?;
+        if let Some(heat) = heat {
+            self.heat = Some(Arc::new(heat));
+        }
+        Some(choice)
     }
 
     fn is_for_human(&self, prompt: Prompt) -> bool {
@@ -144,7 +163,7 @@ impl Battle {
             Prompt::Unit(team) => team,
             Prompt::Plan(unit) | Prompt::Reaction(unit) | Prompt::Second(unit) => self.known_unit(unit).team,
         };
-        self.team_index(team).is_ok_and(|side| self.state.teams[side].is_human)
+        self.team_index(team).is_ok_and(|index| self.state.teams[index].is_human)
     }
 
     /// Where the active unit takes its second action from.
@@ -156,6 +175,7 @@ impl Battle {
             .unwrap_or(self.known_unit(unit).tile)
     }
 
+    /// The AI's answer to a prompt, with the heat map behind it.
     fn think(&self, prompt: Prompt) -> Option<(Choice, Option<HeatMap>)> {
         Some(match prompt {
             Prompt::Unit(team) => {
@@ -171,14 +191,14 @@ impl Battle {
             }
             Prompt::Reaction(unit) => (Choice::Reaction(self.choose_reaction(self.known_unit(unit))), None),
             Prompt::Second(id) => {
-                // Until the reactions have been carried out, it plans for what they are likely to leave of it.
+                // Until the reactions have been carried out, the unit plans for the health that they are likely to leave it.
                 let shooters = self.reactions().filter(|(_, reaction)| *reaction == Reaction::Shoot);
                 let shots = shooters
                     .filter(|_| self.state.phase == Phase::Replan)
                     .filter_map(|(unit, _)| self.reaction_shot(self.known_unit(unit)));
-                let (unit, harm) =
-                    (self.known_unit(id), shots.map(|shot| self.chance(&shot) * self.damage(&shot)).sum::<f32>());
-                let health = crate::base::math::max(unit.health - harm, 0.1 * unit.health);
+                let damage: f32 = shots.map(|shot| self.chance(&shot) * self.damage(&shot)).sum();
+                let unit = self.known_unit(id);
+                let health = math::max(unit.health - damage, MIN_EXPECTED_HEALTH * unit.health);
                 let heat = Planner::new(self, unit, self.second_tile(id), health).heat_map(false);
                 (Choice::Second(heat.best().action), Some(heat))
             }
@@ -187,48 +207,60 @@ impl Battle {
 
     fn activate(&mut self, id: UnitId) -> Step {
         let unit = &mut self.state.units[id.index()];
-        (unit.has_acted, unit.posture) = (true, Posture::Standing);
+        debug_assert!(unit.is_alive() && !unit.has_acted);
+        unit.has_acted = true;
+        unit.posture = Posture::Standing;
         self.state.next_team =
-            self.team_index(self.known_unit(id).team).map_or(0, |side| (side + 1) % self.state.teams.len()) as u32;
+            self.team_index(self.known_unit(id).team).map_or(0, |index| (index + 1) % self.state.teams.len()) as u32;
         self.take_ticket(id);
         self.state.activation = Some(Activation { unit: id, plan: None, path: Vec::new(), reactors: Vec::new() });
-        (self.state.phase, self.heat) = (Phase::Declare, None);
+        self.state.phase = Phase::Declare;
+        self.heat = None;
         Step::Activated { unit: id }
     }
 
-    fn go_on(&mut self, mut activation: Activation, choice: Option<Choice>) -> Step {
-        let (unit, phase) = (activation.unit, self.state.phase);
-        let mut reactor = (unit, Reaction::None);
+    /// Plays the next step of an activation, after storing the choice that the step needed.
+    fn continue_activation(&mut self, mut activation: Activation, choice: Option<Choice>) -> Step {
+        let unit = activation.unit;
+        let phase = self.state.phase;
+
         match (choice, phase) {
             (Some(Choice::Plan(plan)), _) => self.declare(&mut activation, plan),
-            (Some(Choice::Second(second)), _) => activation.plan.iter_mut().for_each(|plan| plan.second = second),
+            (Some(Choice::Second(second)), _) => {
+                if let Some(plan) = &mut activation.plan {
+                    plan.second = second;
+                }
+            }
             (Some(Choice::Reaction(reaction)), Phase::ChooseReaction(at)) => {
                 activation.reactors[at as usize].reaction = Some(reaction)
             }
             _ => {}
         }
-        if let Phase::ChooseReaction(at) | Phase::React(at) = phase {
-            let Reactor { unit, reaction } = activation.reactors[at as usize];
-            reactor = (unit, reaction.unwrap_or(Reaction::None));
-        }
+        let reactor = match phase {
+            Phase::ChooseReaction(at) | Phase::React(at) => activation.reactors[at as usize],
+            _ => Reactor { unit, reaction: None },
+        };
+        let reaction = reactor.reaction.unwrap_or(Reaction::None);
         let plan = activation.plan.unwrap_or(Plan { first: Action::Wait, second: Action::Wait });
         self.state.activation = Some(activation);
         let (step, next) = match phase {
             Phase::Between | Phase::Declare => (Step::Declared { unit, plan }, Phase::ChooseReaction(0)),
             Phase::ChooseReaction(at) => {
-                (Step::ReactionChosen { unit: reactor.0, reaction: reactor.1 }, Phase::ChooseReaction(at + 1))
+                (Step::ReactionChosen { unit: reactor.unit, reaction }, Phase::ChooseReaction(at + 1))
             }
             Phase::Replan => (Step::Replanned { unit, second: plan.second }, Phase::First),
             Phase::First => (self.act(unit, plan.first), Phase::React(0)),
-            Phase::React(at) => (self.react(reactor.0, reactor.1), Phase::React(at + 1)),
+            Phase::React(at) => (self.react(reactor.unit, reaction), Phase::React(at + 1)),
             Phase::Second => (self.act(unit, plan.second), Phase::Between),
         };
         self.state.phase = next;
         step
     }
 
+    /// Stores a plan, and finds the enemies who may react to it.
     fn declare(&self, activation: &mut Activation, plan: Plan) {
-        let (unit, field) = (self.known_unit(activation.unit), self.field());
+        let unit = self.known_unit(activation.unit);
+        let field = self.field();
         activation.plan = Some(plan);
         activation.path = match plan.first {
             Action::Move(to) => self.range(unit, unit.tile).path(to),
@@ -253,7 +285,7 @@ impl Battle {
         let shot = self
             .reaction_shot(self.known_unit(unit))
             .filter(|_| reaction == Reaction::Shoot)
-            .map(|shot| self.odds(&shot));
+            .map(|shot| self.outcome_if_hit(&shot));
         let posture = &mut self.state.units[unit.index()].posture;
         if shot.is_some() && *posture == Posture::Hiding {
             *posture = Posture::Standing;
@@ -272,7 +304,10 @@ impl Battle {
                 reaction => reaction == Some(Reaction::Dodge),
             };
             self.state.phase = match self.state.phase {
-                Phase::Between => return self.state.activation = None,
+                Phase::Between => {
+                    self.state.activation = None;
+                    return;
+                }
                 _ if !self.known_unit(activation.unit).is_alive() => Phase::Between,
                 Phase::ChooseReaction(at) if at as usize == activation.reactors.len() => Phase::Replan,
                 Phase::React(at) if at as usize == activation.reactors.len() => Phase::Second,
@@ -283,20 +318,81 @@ impl Battle {
     }
 
     fn end_round(&mut self) -> Step {
-        let (field, round) = (self.field(), self.state.round);
+        let field = self.field();
+        let round = self.state.round;
         let holder = |objective: usize| {
             let mut teams = field.on_objective(objective).map(|unit| unit.team);
             let team = teams.next().filter(|first| teams.all(|other| other == *first))?;
             Some(Scored { objective, team, points: self.rules().points(field, objective) })
         };
         let scored = Vec::from_iter((0..field.map.objectives().len()).filter_map(holder));
-        for side in &mut self.state.teams {
-            let own = scored.iter().filter(|scored| scored.team == side.team);
-            side.score = own.fold(side.score, |score, scored| score.saturating_add(scored.points));
+        for team_state in &mut self.state.teams {
+            let own = scored.iter().filter(|scored| scored.team == team_state.team);
+            team_state.score = own.fold(team_state.score, |score, scored| score.saturating_add(scored.points));
         }
-        self.state.units.iter_mut().for_each(|unit| unit.has_acted = false);
+        for unit in &mut self.state.units {
+            unit.has_acted = false;
+        }
         self.state.round = round.saturating_add(1);
         self.review_tickets();
         Step::RoundEnded { round, scored }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tactics::testing::{FIRST, battle};
+
+    /// Plays one round, and returns the index of each unit that was activated.
+    fn play_round(battle: &mut Battle) -> Vec<usize> {
+        let mut order = Vec::new();
+        loop {
+            match battle.step() {
+                Step::Activated { unit } => order.push(unit.index()),
+                Step::RoundEnded { .. } | Step::Over => return order,
+                _ => {}
+            }
+        }
+    }
+
+    #[test]
+    fn teams_alternate_by_initiative_and_the_larger_finishes_the_round() {
+        let mut battle = battle(&["ssqs#SQ"], 0);
+        assert_eq!(play_round(&mut battle), [2, 5, 0, 4, 1, 3]);
+        // Team 0 played last, so team 1 begins. The dead are passed over.
+        battle.state.units[0].health = 0.0;
+        assert_eq!(play_round(&mut battle), [5, 2, 4, 1, 3]);
+    }
+
+    #[test]
+    fn an_activation_has_its_phases_in_order_and_only_enemies_who_see_it_react() {
+        let mut battle = battle(&["s...S", "....Q", "#####", "....S"], 0);
+        let wait = Action::Wait;
+        let choices = [
+            Choice::Unit(FIRST),
+            Choice::Plan(Plan { first: wait, second: wait }),
+            Choice::Reaction(Reaction::None),
+            Choice::Reaction(Reaction::Dodge),
+            Choice::Second(wait),
+        ];
+        let mut prompts = Vec::new();
+        for choice in choices {
+            prompts.extend(battle.prompt());
+            battle.answer(choice).unwrap();
+            battle.step();
+        }
+        assert_eq!(
+            prompts[1..],
+            [Prompt::Plan(FIRST), Prompt::Reaction(UnitId(2)), Prompt::Reaction(UnitId(1)), Prompt::Second(FIRST)]
+        );
+
+        // The reactor who chose to do nothing gets no step.
+        let mut phases = Vec::new();
+        while battle.active().is_some() {
+            phases.push(battle.state.phase);
+            battle.step();
+        }
+        assert_eq!(phases, [Phase::First, Phase::React(1), Phase::Second]);
     }
 }

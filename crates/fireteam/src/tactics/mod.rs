@@ -2,7 +2,6 @@
 
 mod action;
 mod battle;
-mod deeds;
 mod doctrine;
 mod driver;
 mod field;
@@ -11,8 +10,11 @@ mod heat;
 mod map;
 mod read;
 mod report;
+mod resolve;
 mod rules;
 mod saves;
+#[cfg(test)]
+mod testing;
 mod tickets;
 mod validate;
 

@@ -29,10 +29,12 @@ fn with_action(report: Report, name: &str, action: Action) -> Report {
 }
 
 fn with_outcome(report: Report, outcome: &Outcome) -> Report {
-    match () {
-        () if outcome.chance > 0.0 => report.with("chance", outcome.chance).with("damage", outcome.damage),
-        () if outcome.healing > 0.0 => report.with("healing", outcome.healing),
-        () => report,
+    if outcome.chance > 0.0 {
+        report.with("chance", outcome.chance).with("damage", outcome.damage)
+    } else if outcome.healing > 0.0 {
+        report.with("healing", outcome.healing)
+    } else {
+        report
     }
 }
 
@@ -41,10 +43,10 @@ impl Battle {
     pub fn report(&self, step: &Step) -> Option<Report> {
         let of = |unit: &UnitId, kind| Report::new(ActorId::from(*unit), kind);
         Some(match step {
-            Step::Activated { unit } => self
-                .ticket(*unit)
-                .iter()
-                .fold(of(unit, "activated"), |report, ticket| report.with("ticket", &ticket.kind)),
+            Step::Activated { unit } => match self.ticket(*unit) {
+                Some(ticket) => of(unit, "activated").with("ticket", &ticket.kind),
+                None => of(unit, "activated"),
+            },
             Step::Declared { unit, plan } => {
                 with_action(with_action(of(unit, "declared"), "first", plan.first), "second", plan.second)
             }

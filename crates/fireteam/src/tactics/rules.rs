@@ -3,6 +3,11 @@
 use super::{Action, Field, Map, Posture, Subject, Tile, Unit};
 use crate::base::math;
 
+/// What a diagonal step costs, where a straight one costs 1. It is near √2, and sums of it are exact.
+const DIAGONAL_COST: f32 = 1.5;
+/// A distance, in tiles, that takes in the eight neighbours of a tile and no others.
+const ADJACENT: f32 = 1.5;
+
 /// A shot that is being weighed or taken. Go by its tiles and posture, since the units may not be there yet.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -26,7 +31,9 @@ pub struct Attack<'a> {
 impl<'a> Attack<'a> {
     /// A unit's own shot at another, with both as they are now.
     pub fn new(shooter: &'a Unit, target: &'a Unit) -> Self {
-        let (from, at, posture) = (shooter.tile, target.tile, target.posture);
+        let from = shooter.tile;
+        let at = target.tile;
+        let posture = target.posture;
         Self { shooter, from, target, at, posture, is_reaction: false, is_dodged: false }
     }
 }
@@ -44,12 +51,12 @@ pub trait Rules: Send + Sync {
     /// diagonal, which may cut no corner.
     fn step_cost(&self, map: &Map, from: Tile, to: Tile) -> Option<f32> {
         let is_clear = [to, Tile::new(from.x, to.y), Tile::new(to.x, from.y)].iter().all(|tile| map.is_open(*tile));
-        is_clear.then_some(if from.x == to.x || from.y == to.y { 1.0 } else { 1.5 })
+        is_clear.then_some(if from.x == to.x || from.y == to.y { 1.0 } else { DIAGONAL_COST })
     }
 
     /// The farthest that a unit sees, shoots or heals. The AI looks no further.
     fn reach(&self, field: Field<'_>, unit: &Unit) -> f32 {
-        math::max(math::max(unit.kind.sight, unit.kind.range), 1.5)
+        math::max(math::max(unit.kind.sight, unit.kind.range), ADJACENT)
     }
 
     /// Whether a unit sees a tile, and so may react to an enemy there.
@@ -59,7 +66,9 @@ pub trait Rules: Send + Sync {
 
     /// From 0 to 1. A shot with no chance is not legal.
     fn hit_chance(&self, field: Field<'_>, attack: &Attack<'_>) -> f32 {
-        let (gun, body, distance) = (&attack.shooter.kind, &attack.target.kind, attack.from.distance(attack.at));
+        let gun = &attack.shooter.kind;
+        let body = &attack.target.kind;
+        let distance = attack.from.distance(attack.at);
         if distance > gun.range || !field.map.sees(attack.from, attack.at) {
             return 0.0;
         }
@@ -80,7 +89,7 @@ pub trait Rules: Send + Sync {
 
     /// What a healer on the tile `from` gives back to a friend, or to itself. A heal of nothing is not legal.
     fn healing(&self, field: Field<'_>, healer: &Unit, from: Tile, patient: &Unit) -> f32 {
-        if healer.id == patient.id || from.distance(patient.tile) < 1.5 { healer.kind.heal } else { 0.0 }
+        if healer.id == patient.id || from.distance(patient.tile) < ADJACENT { healer.kind.heal } else { 0.0 }
     }
 
     /// Whether an action that is otherwise possible from a tile is allowed. Ours lets a unit hide only beside cover or

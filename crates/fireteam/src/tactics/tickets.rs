@@ -47,10 +47,8 @@ impl Battle {
     }
 
     fn row(&self, ticket: Ticket) -> TicketRow {
-        let (kind, own) = (
-            &self.ticket_kinds()[usize::from(ticket.kind)],
-            self.field().living().filter(|unit| unit.team == ticket.team),
-        );
+        let kind = &self.ticket_kinds()[usize::from(ticket.kind)];
+        let own = self.field().living().filter(|unit| unit.team == ticket.team);
         let mut fits = Vec::from_iter(own.clone().filter_map(|unit| Some((unit.id, self.fit(ticket, unit)?))));
         fits.sort_by(|a, b| b.1.total_cmp(&a.1));
         TicketRow {
@@ -72,7 +70,8 @@ impl Battle {
     }
 
     fn fit(&self, ticket: Ticket, unit: &Unit) -> Option<f32> {
-        let (kind, subject) = (&self.ticket_kinds()[usize::from(ticket.kind)], self.subject(ticket));
+        let kind = &self.ticket_kinds()[usize::from(ticket.kind)];
+        let subject = self.subject(ticket);
         let distance = match subject {
             Subject::Objective(objective) => self.shared.distances[objective].cost(unit.tile),
             Subject::Unit(other) if other == unit.id => return None,
@@ -85,33 +84,35 @@ impl Battle {
 
     /// Raises and retires tickets as their conditions say, and frees those of the dead.
     pub(super) fn review_tickets(&mut self) {
-        let (field, mut tickets) = (self.field(), Vec::with_capacity(self.state.tickets.len()));
-        for side in &self.state.teams {
+        let field = self.field();
+        let mut tickets = Vec::with_capacity(self.state.tickets.len());
+        for team_state in &self.state.teams {
             let mut is_contested = vec![false; field.map.objectives().len()];
             for objective in field
                 .living()
-                .filter(|unit| unit.team != side.team)
+                .filter(|unit| unit.team != team_state.team)
                 .filter_map(|unit| field.map.objective_at(unit.tile))
             {
                 is_contested[objective] = true;
             }
-            for &index in &self.doctrine(side.team).tickets {
+            for &index in &self.doctrine(team_state.team).tickets {
                 let kind = &self.ticket_kinds()[usize::from(index)];
-                let ticket = |subject: usize| Ticket { team: side.team, kind: index, subject: subject as u64 };
-                let mut weigh = |ticket: Ticket, usual: bool| {
-                    tickets.extend(
-                        self.rules().wants_ticket(field, &kind.name, self.subject(ticket), usual).then_some(ticket),
-                    );
+                let ticket = |subject: usize| Ticket { team: team_state.team, kind: index, subject: subject as u64 };
+                let mut consider = |ticket: Ticket, usual: bool| {
+                    if self.rules().wants_ticket(field, &kind.name, self.subject(ticket), usual) {
+                        tickets.push(ticket);
+                    }
                 };
                 if matches!(kind.about, About::Objective | About::Contested) {
                     for (objective, is_contested) in is_contested.iter().enumerate() {
-                        weigh(ticket(objective), *is_contested || kind.about == About::Objective);
+                        consider(ticket(objective), *is_contested || kind.about == About::Objective);
                     }
                     continue;
                 }
-                for unit in field.living().filter(|unit| (unit.team == side.team) == (kind.about == About::Ally)) {
+                for unit in field.living().filter(|unit| (unit.team == team_state.team) == (kind.about == About::Ally))
+                {
                     let ticket = ticket(unit.id.index());
-                    weigh(
+                    consider(
                         ticket,
                         kind.is_wanted(unit.health_share(), self.state.tickets.binary_search(&ticket).is_ok()),
                     );
@@ -125,8 +126,10 @@ impl Battle {
         self.state.tickets = tickets;
     }
 
+    /// Assigns the team's tickets, and gives one unit the ticket that it is offered, if any.
     pub(super) fn take_ticket(&mut self, id: UnitId) {
-        let (me, mut offers) = (self.known_unit(id), Vec::new());
+        let me = self.known_unit(id);
+        let mut offers = Vec::new();
         let own = self.field().living().filter(|unit| unit.team == me.team);
         let bidders = Vec::from_iter(own.map(|unit| Bidder { index: unit.id.0, team: unit.team, held: unit.ticket }));
         let tickets = self
@@ -143,6 +146,7 @@ impl Battle {
             &mut offers,
         );
         if let Some(offer) = offers.iter().find(|offer| offer.bidder == id.0) {
+            debug_assert_eq!(offer.ticket.team, me.team);
             self.state.units[id.index()].ticket = Some(offer.ticket);
         }
     }

@@ -69,3 +69,32 @@ impl Battle {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::Team;
+    use crate::squad::Ticket;
+    use crate::tactics::Tile;
+    use crate::tactics::battle::State;
+    use crate::tactics::testing::battle;
+
+    #[test]
+    fn each_kind_of_contradiction_is_found() {
+        let sound = battle(&["s#.S"], 0);
+        assert_eq!(sound.validate(), Ok(()));
+        let faults: [fn(&mut State); 6] = [
+            |state| state.units[0].tile = Tile::new(1, 0),
+            |state| state.units[0].tile = state.units[1].tile,
+            |state| state.units[0].team = Team(7),
+            |state| state.units[0].health = -1.0,
+            |state| state.units[0].ticket = Some(Ticket { team: Team(0), kind: 0, subject: 1 }),
+            |state| state.phase = Phase::Replan,
+        ];
+        for (index, fault) in faults.into_iter().enumerate() {
+            let mut battle = sound.clone();
+            fault(&mut battle.state);
+            assert!(matches!(battle.validate(), Err(Error::Inconsistent(_))), "fault {index}");
+        }
+    }
+}

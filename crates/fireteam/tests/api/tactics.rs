@@ -20,7 +20,8 @@ pub(crate) fn battle(rows: &[&str], kdl: &str, doctrine: &str, def: BattleDef) -
         .zip(0..)
         .flat_map(|(row, y)| row.chars().zip(0..).map(move |(letter, x)| (letter, Tile::new(x, y))));
     let units = letters.filter(|(letter, _)| letter.is_alphabetic()).map(|(letter, tile)| {
-        let (kind, team) = (if letter == 'm' { "medic" } else { "soldier" }, if letter == 'b' { BLUE } else { RED });
+        let kind = if letter == 'm' { "medic" } else { "soldier" };
+        let team = if letter == 'b' { BLUE } else { RED };
         battle.add_unit(kind, team, tile).unwrap()
     });
     let units = units.collect();
@@ -76,19 +77,21 @@ proptest! {
         let rows = [&["rrmr.......".to_owned()], &rows[..], &[".......bbbb".to_owned()]].concat();
         let rows = Vec::from_iter(rows.iter().map(String::as_str));
         let (mut battle, _) = battle(&rows, "", "teamwork", BattleDef::default().seed(seed).rounds(5).watch_paths(watch_paths));
-        let (mut dice, mut story) = (fastrand::Rng::with_seed(seed), String::new());
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut letters = String::new();
         while !battle.is_over() {
-            if let Some(Prompt::Plan(unit)) = battle.prompt().filter(|_| dice.u8(..3) == 0) {
-                let first = dice.choice(battle.legal_actions(unit).unwrap()).unwrap();
+            if let Some(Prompt::Plan(unit)) = battle.prompt().filter(|_| rng.u8(..3) == 0) {
+                let first = rng.choice(battle.legal_actions(unit).unwrap()).unwrap();
                 let from = if let Action::Move(to) = first { to } else { battle.unit(unit).unwrap().tile };
-                let second = dice.choice(battle.legal_actions_from(unit, from).unwrap()).unwrap();
+                let second = rng.choice(battle.legal_actions_from(unit, from).unwrap()).unwrap();
                 battle.answer(Choice::Plan(Plan { first, second })).unwrap();
             }
-            let (before, step) = (battle.clone(), battle.step());
+            let before = battle.clone();
+            let step = battle.step();
             if let Step::Acted { unit, action, .. } = step {
                 prop_assert!(before.legal_actions(unit).unwrap().contains(&action), "{step:?}");
             }
-            story.push(letter(&step));
+            letters.push(letter(&step));
             prop_assert_eq!(battle.validate(), Ok(()));
             let mut loaded = before;
             loaded.load("save", &battle.save()).unwrap();
@@ -102,9 +105,9 @@ proptest! {
             prop_assert!(living.iter().all(|unit| living.iter().filter(|other| other.tile == unit.tile).count() == 1));
             prop_assert!(battle.field().units.iter().all(|unit| unit.is_alive() || battle.ticket(unit.id).is_none()));
         }
-        for turn in story.split('A').skip(1) {
-            let order = turn.trim().replace(['c', 'r'], "");
-            prop_assert!(["dpx", "dpxx"].contains(&order.as_str()) && turn.matches('r').count() <= turn.matches('c').count(), "{turn}");
+        for activation in letters.split('A').skip(1) {
+            let order = activation.trim().replace(['c', 'r'], "");
+            prop_assert!(["dpx", "dpxx"].contains(&order.as_str()) && activation.matches('r').count() <= activation.matches('c').count(), "{activation}");
         }
     }
 }
@@ -151,7 +154,8 @@ fn death_cancels_the_second_action_and_a_dead_target_changes_it() {
     declare(&mut battle, units[0], Action::Wait, Action::Wait);
     assert!(String::from_iter(finish(&mut battle).iter().map(letter)).ends_with("pxr"));
 
-    let (mut battle, shot) = (start, Action::Shoot(units[1]));
+    let mut battle = start;
+    let shot = Action::Shoot(units[1]);
     declare(&mut battle, units[0], shot, shot);
     while battle.answer(Choice::Reaction(Reaction::None)).is_ok() {
         battle.step();

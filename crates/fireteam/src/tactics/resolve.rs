@@ -1,47 +1,53 @@
-//! What is legal, and what it does.
+//! Which actions are legal, and how each is resolved.
 
 use super::flood::Flood;
 use super::{Action, Attack, Battle, Outcome, Posture, Reaction, Tile, Unit, UnitId};
 use crate::base::error::Error;
 use crate::base::math;
 
+/// The longest move that a game's rules can give, in tiles. The cost of planning grows with its square.
 const MAX_STRIDE: f32 = 64.0;
 
-/// A number from a game's rules, held to between 0 and `most`. NaN is 0.
-fn held(number: f32, most: f32) -> f32 {
+/// Only units within this many strides can block a move. A step costs at least 1 and covers at most √2 tiles, so this must
+/// be above √2. More only makes the search slower.
+const BLOCKER_STRIDES: f32 = 1.5;
+
+/// A number from a game's rules, clamped to between 0 and `most`. NaN is 0.
+fn clamped(number: f32, most: f32) -> f32 {
     if number > 0.0 { math::min(number, most) } else { 0.0 }
 }
 
 /// Where a unit can get to in one move.
-pub(super) struct Range<'a> {
+pub(super) struct MoveRange<'a> {
     battle: &'a Battle,
     mover: &'a Unit,
     from: Tile,
-    /// The others who stand within it.
+    /// The other living units that are near enough to be in the way.
     others: Vec<&'a Unit>,
     flood: Flood,
 }
 
-impl Range<'_> {
-    fn step(battle: &Battle, mover: &Unit, others: &[&Unit], from: Tile, to: Tile) -> Option<f32> {
-        let is_barred = others.iter().any(|other| other.tile == to && other.team != mover.team);
-        battle.rules().step_cost(&battle.shared.map, from, to).filter(|_| !is_barred)
+impl MoveRange<'_> {
+    /// The cost of one step, which may pass a friend but not an enemy.
+    fn step_cost(battle: &Battle, mover: &Unit, others: &[&Unit], from: Tile, to: Tile) -> Option<f32> {
+        let is_blocked = others.iter().any(|other| other.tile == to && other.team != mover.team);
+        battle.rules().step_cost(&battle.shared.map, from, to).filter(|_| !is_blocked)
     }
 
-    fn has(&self, tile: Tile) -> bool {
+    fn contains(&self, tile: Tile) -> bool {
         tile != self.from
             && self.flood.cost(tile).is_finite()
             && self.others.iter().all(|other| other.tile != tile)
             && self.battle.rules().allows(self.battle.field(), self.mover, self.from, Action::Move(tile))
     }
 
-    /// Those that it may stop on.
+    /// The tiles that the unit may stop on.
     pub(super) fn tiles(&self) -> impl Iterator<Item = Tile> {
-        self.flood.tiles().filter(|tile| self.has(*tile))
+        self.flood.tiles().filter(|tile| self.contains(*tile))
     }
 
     pub(super) fn path(&self, to: Tile) -> Vec<Tile> {
-        self.flood.path(to, |from, to| Self::step(self.battle, self.mover, &self.others, from, to))
+        self.flood.path(to, |from, to| Self::step_cost(self.battle, self.mover, &self.others, from, to))
     }
 }
 
@@ -80,16 +86,17 @@ impl Battle {
     }
 
     pub(super) fn stride(&self, unit: &Unit) -> f32 {
-        held(self.rules().stride(self.field(), unit), MAX_STRIDE)
+        clamped(self.rules().stride(self.field(), unit), MAX_STRIDE)
     }
 
-    pub(super) fn range<'a>(&'a self, mover: &'a Unit, from: Tile) -> Range<'a> {
+    pub(super) fn range<'a>(&'a self, mover: &'a Unit, from: Tile) -> MoveRange<'a> {
         let stride = self.stride(mover);
-        let is_near = |other: &&Unit| other.id != mover.id && other.tile.distance(from) <= 1.5 * stride;
+        let is_near = |other: &&Unit| other.id != mover.id && other.tile.distance(from) <= BLOCKER_STRIDES * stride;
         let others = Vec::from_iter(self.field().living().filter(is_near));
-        let flood =
-            Flood::new(&self.shared.map, &[from], stride, |from, to| Range::step(self, mover, &others, from, to));
-        Range { battle: self, mover, from, others, flood }
+        let flood = Flood::new(&self.shared.map, &[from], stride, |from, to| {
+            MoveRange::step_cost(self, mover, &others, from, to)
+        });
+        MoveRange { battle: self, mover, from, others, flood }
     }
 
     pub(super) fn attack<'a>(&self, shooter: &'a Unit, from: Tile, target: &'a Unit) -> Attack<'a> {
@@ -111,23 +118,23 @@ impl Battle {
     }
 
     pub(super) fn chance(&self, attack: &Attack<'_>) -> f32 {
-        held(self.rules().hit_chance(self.field(), attack), 1.0)
+        clamped(self.rules().hit_chance(self.field(), attack), 1.0)
     }
 
     pub(super) fn damage(&self, attack: &Attack<'_>) -> f32 {
-        held(self.rules().damage(self.field(), attack), math::LARGEST)
+        clamped(self.rules().damage(self.field(), attack), math::LARGEST)
     }
 
     /// What a heal would give back to a patient who has this much health.
     pub(super) fn healing(&self, healer: &Unit, from: Tile, patient: &Unit, health: f32) -> f32 {
-        held(self.rules().healing(self.field(), healer, from, patient), patient.kind.health - health)
+        clamped(self.rules().healing(self.field(), healer, from, patient), patient.kind.health - health)
     }
 
     pub(super) fn is_legal(&self, unit: &Unit, from: Tile, action: Action) -> bool {
         let living = |id: UnitId| self.unit(id).ok().filter(|other| other.is_alive());
         let is_possible = match action {
             Action::Wait => return true,
-            Action::Move(to) => return self.range(unit, from).has(to),
+            Action::Move(to) => return self.range(unit, from).contains(to),
             Action::Shoot(target) => living(target)
                 .is_some_and(|target| target.team != unit.team && self.chance(&self.attack(unit, from, target)) > 0.0),
             Action::Heal(patient) => living(patient).is_some_and(|patient| {
@@ -138,21 +145,24 @@ impl Battle {
         is_possible && self.rules().allows(self.field(), unit, from, action)
     }
 
-    /// The action must be legal.
+    /// Carries out an action, which must be legal.
     pub(super) fn carry_out(&mut self, id: UnitId, action: Action) -> Outcome {
         let unit = self.known_unit(id);
-        let (mut outcome, mut posture) = (Outcome::default(), Posture::Standing);
+        let mut outcome = Outcome::default();
+        let mut posture = Posture::Standing;
         match action {
             Action::Move(to) => {
                 outcome.path = self.range(unit, unit.tile).path(to);
                 self.state.units[id.index()].tile = to;
             }
             Action::Shoot(target) => {
-                outcome = self.roll(self.odds(&self.attack(unit, unit.tile, self.known_unit(target))))
+                outcome = self.roll(self.outcome_if_hit(&self.attack(unit, unit.tile, self.known_unit(target))))
             }
             Action::Heal(patient) => {
                 let healing = self.healing(unit, unit.tile, self.known_unit(patient), self.known_unit(patient).health);
-                (outcome.target, outcome.healing, posture) = (Some(patient), healing, unit.posture);
+                outcome.target = Some(patient);
+                outcome.healing = healing;
+                posture = unit.posture;
                 self.state.units[patient.index()].health += healing;
             }
             Action::Hide => posture = Posture::Hiding,
@@ -163,9 +173,10 @@ impl Battle {
         outcome
     }
 
-    /// How a shot comes out if it hits.
-    pub(super) fn odds(&self, attack: &Attack<'_>) -> Outcome {
-        let (damage, health) = (self.damage(attack), attack.target.health);
+    /// The outcome of a shot if it hits.
+    pub(super) fn outcome_if_hit(&self, attack: &Attack<'_>) -> Outcome {
+        let damage = self.damage(attack);
+        let health = attack.target.health;
         Outcome {
             path: vec![attack.from, attack.at],
             target: Some(attack.target.id),
@@ -176,11 +187,13 @@ impl Battle {
         }
     }
 
+    /// Draws a random number to decide whether a shot hits, and deals its damage if it does.
     pub(super) fn roll(&mut self, hit: Outcome) -> Outcome {
         let Some(target) = hit.target.filter(|_| self.state.rng.unit() < hit.chance) else {
             return Outcome { damage: 0.0, is_kill: false, ..hit };
         };
         self.state.units[target.index()].health -= hit.damage;
+        debug_assert_eq!(hit.is_kill, !self.known_unit(target).is_alive());
         hit
     }
 }
