@@ -8,12 +8,15 @@ use fireteam_sim::{Happening, Scene, Tally, World};
 /// The story stops after this many lines, and the table after as many agents. The log has everything.
 const MAX_LINES: usize = 200;
 
+/// The widest that the table's column of names is padded to, in characters. A longer name pushes its own row out.
+pub(crate) const MAX_NAME_WIDTH: usize = 40;
+
 /// What has been told of one character, so that it is not told again.
 #[derive(Clone, Default)]
-struct Told {
+struct Reported {
     /// Whom it has been shooting at without a break in sight, so that only the first shot is told.
     firing_at: Option<Option<ActorId>>,
-    /// Its outermost state.
+    /// Its outermost state, or in a battle, the line about its ticket.
     state: String,
     /// Why its last move failed, so that trying again and again is told once.
     failure: Option<&'static str>,
@@ -22,14 +25,14 @@ struct Told {
 pub(crate) struct Account {
     text: String,
     lines: usize,
-    told: Vec<Told>,
+    reported: Vec<Reported>,
 }
 
 impl Account {
     pub(crate) fn new(name: &str, scene: &Scene, world: &World<'_>) -> Self {
         let length = world.battle().map_or(format!("{} s", scene.seconds()), |_| "turn by turn".into());
         let text = format!("{}: {length}, seed {}\n\n", printable(name), world.ai().seed());
-        Self { text, lines: 0, told: vec![Told::default(); world.characters().len()] }
+        Self { text, lines: 0, reported: vec![Reported::default(); world.characters().len()] }
     }
 
     fn say(&mut self, world: &World<'_>, line: &str) {
@@ -42,11 +45,11 @@ impl Account {
     /// Takes in the last tick.
     pub(crate) fn follow(&mut self, world: &World<'_>) {
         for event in world.ai().events() {
-            if let Some(deed) = world.index_of(event.actor).and_then(|at| self.told[at].note(event, world)) {
-                self.say(world, &format!("{} {deed}", world.name_of(event.actor)));
+            if let Some(line) = world.index_of(event.actor).and_then(|at| self.reported[at].describe(event, world)) {
+                self.say(world, &format!("{} {line}", world.name_of(event.actor)));
             }
         }
-        if let Some(line) = self.turn(world) {
+        if let Some(line) = self.describe_battle_step(world) {
             self.say(world, &line);
         }
         let name = |at: &usize| &world.characters()[*at].name;
@@ -66,8 +69,9 @@ impl Account {
     }
 
     /// Says what a battle's step was, if that is worth telling.
-    fn turn(&mut self, world: &World<'_>) -> Option<String> {
-        let (battle, name) = (world.battle()?, |unit: &UnitId| &world.characters()[unit.index()].name);
+    fn describe_battle_step(&mut self, world: &World<'_>) -> Option<String> {
+        let battle = world.battle()?;
+        let name = |unit: &UnitId| &world.characters()[unit.index()].name;
         match world.battle_step()? {
             Step::Activated { unit, .. } => {
                 let ticket = battle.ticket(*unit)?;
@@ -77,7 +81,7 @@ impl Account {
                     _ => String::new(),
                 };
                 let job = format!("{} takes the ticket {} for {subject}", name(unit), ticket.kind);
-                (std::mem::replace(&mut self.told[unit.index()].state, job.clone()) != job).then_some(job)
+                (std::mem::replace(&mut self.reported[unit.index()].state, job.clone()) != job).then_some(job)
             }
             Step::Acted { unit, outcome, .. } | Step::Reacted { unit, outcome, .. } => outcome
                 .target
@@ -108,18 +112,23 @@ impl Account {
             }
         }
         let shown = || world.characters().iter().zip(world.tallies()).take(MAX_LINES);
-        let width = shown().map(|(character, _)| printable(&character.name).chars().count()).max().unwrap_or(0).min(40);
+        let width = shown()
+            .map(|(character, _)| printable(&character.name).chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(MAX_NAME_WIDTH);
         let mut table = format!("\n  {:width$}  shots   hits   dealt   taken  health\n", "");
         for (character, Tally { shots, hits, .. }) in shown() {
             let health = character
                 .health
                 .map_or("-".into(), |left| if left > 0.0 { format!("{:.0}", left.ceil()) } else { "dead".into() });
-            let (name, taken) = (printable(&character.name), character.damage_taken);
+            let name = printable(&character.name);
+            let taken = character.damage_taken;
             let dealt = character.damage_dealt;
             table += &format!("  {name:width$}  {shots:5}  {hits:5}  {dealt:6.0}  {taken:6.0}  {health:>6}\n");
         }
-        if self.told.len() > MAX_LINES {
-            table += &format!("  ... and {} more\n", self.told.len() - MAX_LINES);
+        if self.reported.len() > MAX_LINES {
+            table += &format!("  ... and {} more\n", self.reported.len() - MAX_LINES);
         }
         if world.tallies_since() > 0.0 {
             let since = world.tallies_since();
@@ -130,9 +139,9 @@ impl Account {
     }
 }
 
-impl Told {
+impl Reported {
     /// Says what an event's agent did, if that is worth telling.
-    fn note(&mut self, event: &Event, world: &World<'_>) -> Option<String> {
+    fn describe(&mut self, event: &Event, world: &World<'_>) -> Option<String> {
         let ai = world.ai();
         let me = &world.characters()[world.index_of(event.actor)?];
         let away = |other: ActorId| {
@@ -179,7 +188,7 @@ impl Told {
                 Some(format!("claims the spot at {}, {}", x.round() + 0.0, z.round() + 0.0))
             }
             EventKind::Cue { kind, name, .. } if *kind == "bark" => Some(format!("shouts \"{name}\"")),
-            EventKind::LinkReached { kind, .. } => Some(format!("takes a {kind:?} link").to_lowercase()),
+            EventKind::LinkReached { kind, .. } => Some(format!("takes a {} link", <&str>::from(kind))),
             EventKind::ReloadStarted { ability, .. } => Some(format!("reloads its {ability}")),
             EventKind::ScriptStarted { script, .. } => Some(format!("plays the script {script}")),
             EventKind::ScriptEnded { script, reason, .. } => Some(format!("ends the script {script}: {reason}")),

@@ -65,12 +65,12 @@ impl Loaded {
             Self::Mesh(mesh) => mesh.bounds().unwrap_or_default(),
             Self::Voxels(voxels) => ([0.0; 3], voxels.size().map(|side| side as f32)),
         };
-        let flight = || {
+        let for_flyer = || {
             BakeDef::new(others.iter().cloned())
                 .flight_radius(body.radius)
                 .airspace(AirspaceDef::new(Volume::new(min, max), body.spacing))
         };
-        let def = if body.fly { flight() } else { body.def(others) };
+        let def = if body.fly { for_flyer() } else { body.def(others) };
         let baked = with_bar(|progress| Navigation::bake_with_progress(self.terrain(), &def, progress));
         Ok(baked.map_err(|error| format!("{}: {error}", level.level.display()))?)
     }

@@ -107,7 +107,8 @@ fn check(file: &Path, is_strict: bool) -> Outcome {
 fn demo(html: &Path) -> Outcome {
     let html = std::path::absolute(html)?;
     let page = Outputs::new([]).add(&html, "page")?;
-    let (mut text, mut traces) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut traces = Vec::new();
     for name in Scene::demos() {
         let args = RunArgs::parse_from(["run", &format!("demo:{name}")]);
         let played = run::play(&args, &load_scene(&args.scene)?, &RunOutputs::default(), true)?;

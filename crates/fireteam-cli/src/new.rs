@@ -10,18 +10,20 @@ use crate::terminal::{self, shown};
 use crate::{Failure, Outcome, bake};
 
 const YARD: &str = "box { min -16 -1 -16; max 16 0 16 }\nbox { min -4 0 -5; max 5 3 -4 }\nbox { min 7 0 2; max 9 2 4 }";
-/// How far from the middle of a level's largest floor the characters are put, in metres.
+/// How far from the middle of a level's largest floor the characters are put, in metres. More may leave them out of each other's sight.
 const SPREAD: f32 = 12.0;
+/// How many random places are tried for each point of a route. More spreads the points further apart.
+const CANDIDATES: usize = 8;
 
 /// Where a new scene has its characters.
-struct Stage {
+struct Placement {
     /// The two ends of the guard's patrol.
     patrol: [[f32; 3]; 2],
-    /// The puppet's.
+    /// The puppet's route.
     route: Vec<[f32; 3]>,
 }
 
-impl Stage {
+impl Placement {
     fn yard() -> Self {
         let route = vec![
             [2.0, 0.0, -12.0],
@@ -34,26 +36,29 @@ impl Stage {
         Self { patrol: [[4.0, 0.0, 9.0], [-6.0, 0.0, 7.0]], route }
     }
 
-    /// On a level's largest floor.
+    /// Places the characters on a level's largest floor.
     fn on_level(level: &Path, args: &NewArgs) -> Result<Self, Failure> {
-        let (mesh, walker, mut pathfinder) = (args.import.load(level)?, Traveller::default(), Pathfinder::new());
+        let mesh = args.import.load(level)?;
+        let walker = Traveller::default();
+        let mut pathfinder = Pathfinder::new();
         let named = |error: String| format!("{}: {error}", shown(level));
         let baked = bake::with_bar(|progress| Navigation::bake_with_progress(&mesh, &BakeDef::default(), progress));
         let navigation = baked.map_err(|error| named(error.to_string()))?;
         let report = navigation.report();
         report.warnings.iter().for_each(|warning| terminal::warn(warning));
         let middle = report.bodies[0].islands.first().ok_or_else(|| named("it has no floor to stand on".into()))?.point;
-        // Of a few places, the furthest from the last.
+        // Each point is the furthest from the last among a few random places.
         let mut seeds = 0..;
         let mut next = |last: [f32; 3]| {
             let places = seeds
                 .by_ref()
-                .take(8)
+                .take(CANDIDATES)
                 .filter_map(|seed| navigation.random_point(&walker, middle, SPREAD, seed).ok()?);
             let distance = |place: &[f32; 3]| (0..3).map(|axis| (place[axis] - last[axis]).abs()).sum::<f32>();
             places.max_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(middle)
         };
-        let (patrol, mut route) = ([middle, next(middle)], vec![next(middle)]);
+        let patrol = [middle, next(middle)];
+        let mut route = vec![next(middle)];
         for _ in 0..3 {
             let from = route[route.len() - 1];
             let path = pathfinder.find(&navigation, &walker, from, &Goal::point(next(from)))?;
@@ -65,9 +70,14 @@ impl Stage {
     fn scene(&self, level: &String) -> String {
         let point = |point: [f32; 3]| point.map(|part| ((part * 100.0).round() / 100.0 + 0.0).to_string()).join(" ");
         let route = Vec::from_iter(self.route[1..].iter().map(|to| format!("        to {}", point(*to)))).join("\n");
-        let [post, beat, start] = [self.patrol[0], self.patrol[1], self.route[0]].map(point);
-        let parts =
-            [("@post@", &post), ("@beat@", &beat), ("@start@", &start), ("@route@", &route), ("@level@", level)];
+        let [patrol_start, patrol_end, start] = [self.patrol[0], self.patrol[1], self.route[0]].map(point);
+        let parts = [
+            ("@post@", &patrol_start),
+            ("@beat@", &patrol_end),
+            ("@start@", &start),
+            ("@route@", &route),
+            ("@level@", level),
+        ];
         parts
             .into_iter()
             .fold(include_str!("../starter/scene.kdl").to_owned(), |text, (mark, part)| text.replace(mark, part))
@@ -93,7 +103,8 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
     if let Some(taken) = [&scene, &enemy].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(format!("{}: this is there already: choose another folder", shown(taken)).into());
     }
-    let stage = args.level.as_deref().map_or_else(|| Ok(Stage::yard()), |level| Stage::on_level(level, args))?;
+    let placement =
+        args.level.as_deref().map_or_else(|| Ok(Placement::yard()), |level| Placement::on_level(level, args))?;
     std::fs::create_dir_all(&args.folder)
         .map_err(|error| format!("{}: cannot make the folder: {error}", shown(&args.folder)))?;
     let level = match &args.level {
@@ -106,7 +117,7 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
     };
     let mut outputs = Outputs::new([]);
     outputs.add(&enemy, "enemy")?.write(include_bytes!("../starter/enemy.kdl"))?;
-    outputs.add(&scene, "scene")?.write(stage.scene(&level).as_bytes())?;
+    outputs.add(&scene, "scene")?.write(placement.scene(&level).as_bytes())?;
     let [page, scene, enemy] = [scene.with_extension("html"), scene, enemy].map(|path| quoted(&path));
     Ok(format!(
         "Wrote {scene} and {enemy}. Edit them, and watch the fight with:\n  fireteam run {scene} --html {page} --watch\n"

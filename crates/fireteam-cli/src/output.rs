@@ -41,7 +41,7 @@ impl Outputs {
         Ok(Output { path: path.to_owned(), noun, destination })
     }
 
-    /// The same for an option that may not have been given.
+    /// Does as [`add`](Self::add) for an option that may not have been given.
     pub(crate) fn add_if_given(&mut self, path: Option<&Path>, noun: &'static str) -> Result<Option<Output>, String> {
         path.map(|path| self.add(path, noun)).transpose()
     }
@@ -85,7 +85,7 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// As it was given.
+    /// The path as it was given.
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }

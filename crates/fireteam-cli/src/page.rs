@@ -50,7 +50,7 @@ fn html(traces: &[Trace]) -> String {
         .replace("/*TRACES*/", &Vec::from_iter(packed).join("\n"))
 }
 
-/// Returns a line that says so.
+/// Writes the page, and returns a line that gives its path and size.
 pub(crate) fn write(page: &Output, traces: &[Trace]) -> Outcome {
     let html = html(traces);
     page.write(html.as_bytes())?;

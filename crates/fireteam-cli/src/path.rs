@@ -19,14 +19,17 @@ struct Query {
 }
 
 pub(crate) fn path(args: &PathArgs) -> Outcome {
-    let (queries, level) = (read_queries(&args.queries)?, Loaded::read(&args.level, &args.body)?);
+    let queries = read_queries(&args.queries)?;
+    let level = Loaded::read(&args.level, &args.body)?;
     let navigation = match &args.bake {
         Some(file) => Navigation::from_bytes(&file.display().to_string(), &read(file)?, level.terrain())?,
         None => level.bake(&args.level, &args.body, &[])?,
     };
     navigation.report().warnings.iter().for_each(|warning| crate::terminal::warn(warning));
 
-    let (mut pathfinder, traveller, mut text) = (Pathfinder::new(), Traveller::default(), String::new());
+    let mut pathfinder = Pathfinder::new();
+    let traveller = Traveller::default();
+    let mut text = String::new();
     for query in queries {
         let began = Instant::now();
         let path = match args.body.fly {

@@ -19,16 +19,16 @@ use crate::{Failure, Outcome, page};
 const MAX_LINES: usize = 200;
 const MAX_NAMES: usize = 20;
 
-/// What an agent got up to, in brief.
+/// A summary of what an agent did.
 #[derive(Default)]
-struct Deeds {
+struct Summary {
     /// When it first noticed anyone.
     noticed: Option<f64>,
     shots: usize,
 }
 
-impl Deeds {
-    fn follow(all: &mut BTreeMap<ActorId, Self>, ai: &Ai, time: f64) {
+impl Summary {
+    fn update(all: &mut BTreeMap<ActorId, Self>, ai: &Ai, time: f64) {
         for agent in ai.actors().filter(|actor| matches!(ai.definition(*actor), Ok(Some(_)))) {
             let own = all.entry(agent).or_default();
             own.noticed = own.noticed.or_else(|| ai.contacts(agent).ok()?.next().map(|_| time));
@@ -39,7 +39,7 @@ impl Deeds {
     }
 }
 
-impl std::fmt::Display for Deeds {
+impl std::fmt::Display for Summary {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.noticed {
             Some(time) => write!(f, "first contact at {time:.1} s; shots: {}", self.shots),
@@ -53,9 +53,9 @@ struct Names(BTreeMap<ActorId, String>);
 
 impl Names {
     fn learn(&mut self, recording: &Recording, actors: impl Iterator<Item = ActorId>) {
-        actors.for_each(|actor| {
-            _ = self.0.entry(actor).or_insert_with(|| recording.name(actor).map_or(actor.to_string(), str::to_owned))
-        });
+        for actor in actors {
+            self.0.entry(actor).or_insert_with(|| recording.name(actor).map_or(actor.to_string(), str::to_owned));
+        }
     }
 
     fn of(&self, actor: ActorId) -> &str {
@@ -63,9 +63,11 @@ impl Names {
     }
 
     /// A line that says who there is to ask about.
-    fn roll(&self, deeds: &BTreeMap<ActorId, Deeds>) -> String {
+    fn list(&self, summaries: &BTreeMap<ActorId, Summary>) -> String {
         let entry = |(actor, name): (&ActorId, &String)| {
-            deeds.get(actor).map_or(printable(name).to_string(), |deeds| format!("{} ({deeds})", printable(name)))
+            summaries
+                .get(actor)
+                .map_or(printable(name).to_string(), |summary| format!("{} ({summary})", printable(name)))
         };
         let listed = Vec::from_iter(self.0.iter().take(MAX_NAMES).map(entry)).join(", ");
         let more =
@@ -88,13 +90,15 @@ pub(crate) fn warn_if_full(path: &Path, recording: &Recording) {
 }
 
 pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
-    let (path, file) = (args.recording.as_path(), shown(&args.recording));
+    let path = args.recording.as_path();
+    let file = shown(&args.recording);
     let mut outputs = Outputs::new([path.to_owned()]);
     let log = outputs.add_if_given(args.log.as_deref(), "log")?;
     let page = outputs.add_if_given(args.html.as_deref(), "page")?;
     let recording = Recording::from_bytes(&file, &output::read(path)?)?;
     warn_if_full(path, &recording);
-    let (mut log, mut names) = (LogFile::create(log.as_ref())?, Names(BTreeMap::new()));
+    let mut log = LogFile::create(log.as_ref())?;
+    let mut names = Names(BTreeMap::new());
     let mut replay = match recording.replay(Library::builder(), BattleDef::default()) {
         Ok(replay) => replay,
         Err(ReplayError::Damaged) => return Err(format!("{file}: {}", ReplayError::Damaged).into()),
@@ -111,8 +115,11 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     };
     let mut trace = args.html.as_ref().map(|_| replay.trace(&path.file_name().unwrap_or_default().to_string_lossy()));
     let time = |replay: &Replay<'_>| replay.tick() as f64 / f64::from(recording.tick_rate());
-    let (start, mut fault) = (time(&replay), None);
-    let (mut questions, mut answers, mut deeds) = (args.explain.clone(), String::new(), BTreeMap::new());
+    let start = time(&replay);
+    let mut fault = None;
+    let mut questions = args.explain.clone();
+    let mut answers = String::new();
+    let mut summaries = BTreeMap::new();
     loop {
         if let Some(trace) = &mut trace {
             // The replay goes on when its trace is full. Writing the page warns of that.
@@ -125,13 +132,17 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
             .map(|unit| unit.id.into())
             .collect::<Vec<_>>();
         names.learn(&recording, replay.ai().actors().chain(units));
-        Deeds::follow(&mut deeds, replay.ai(), time(&replay));
+        Summary::update(&mut summaries, replay.ai(), time(&replay));
         if time(&replay) > start {
             log.write(|out| log_tick(&replay, time(&replay), &names, out))?;
         }
         questions.retain(|(name, when)| {
-            let answer = (*when <= time(&replay) + 1e-9).then(|| explain(&replay, name, &names)).flatten();
-            answer.inspect(|answer| answers += &format!("At {:.2} s, {answer}\n\n", time(&replay))).is_none()
+            let is_due = *when <= time(&replay) + 1e-9;
+            if is_due && let Some(answer) = explain(&replay, name, &names) {
+                answers += &format!("At {:.2} s, {answer}\n\n", time(&replay));
+                return false;
+            }
+            true
         });
         if fault.is_some() {
             break;
@@ -148,7 +159,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     let mut text = format!(
         "{answers}{file}: played from {start:.2} s to {:.2} s{verdict}\n{}Final state {:016x}\n",
         time(&replay),
-        names.roll(&deeds),
+        names.list(&summaries),
         replay.state_hash()
     );
     if let Some((page, trace)) = page.zip(trace) {
@@ -163,7 +174,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
     let unanswered = questions.iter().map(|(name, when)| {
         let known = names.0.values().map(String::as_str);
         match names.0.iter().find(|(_, known)| *known == name) {
-            Some((actor, _)) if deeds.contains_key(actor) => {
+            Some((actor, _)) if summaries.contains_key(actor) => {
                 format!("--explain: the recording does not have `{name}` at {when} s or later")
             }
             Some(_) => format!("--explain: `{name}` is not a real-time agent, so there is no brain to explain"),
@@ -187,16 +198,19 @@ fn log_tick(replay: &Replay<'_>, time: f64, names: &Names, out: impl Write) -> i
     replay.reports().try_for_each(|report| log.report(&report))
 }
 
-/// Writes them all to the log, and returns the first of them.
+/// Writes all of a recording's stored events to the log, and returns the first of them.
 fn stored_events(recording: &Recording, mut log: LogFile<'_>) -> Result<String, Failure> {
-    let (mut names, mut first, mut count) = (Names(BTreeMap::new()), Vec::new(), 0);
+    let mut names = Names(BTreeMap::new());
+    let mut first = Vec::new();
+    let mut count = 0;
     for (tick, report) in recording.events() {
         let others = report.details.iter().filter_map(|(_, detail)| match detail {
             fireteam::Detail::Value(fireteam::Value::Actor(actor)) => *actor,
             _ => None,
         });
         names.learn(recording, others.chain(report.actor));
-        let (name, time) = (|actor| names.of(actor), tick as f64 / f64::from(recording.tick_rate()));
+        let name = |actor| names.of(actor);
+        let time = tick as f64 / f64::from(recording.tick_rate());
         log.write(|out| Log::new(out, time, &name).report(&report))?;
         if count < MAX_LINES {
             Log::new(&mut first, time, &name).report(&report)?;

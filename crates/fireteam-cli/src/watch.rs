@@ -27,12 +27,17 @@ struct Stamp {
 
 /// Tells a file from a copy that has been given its length and time: the inode, and when that was last changed.
 #[cfg(unix)]
-type Identity = (u64, i64, i64);
+#[derive(PartialEq)]
+struct Identity {
+    inode: u64,
+    changed_seconds: i64,
+    changed_nanoseconds: i64,
+}
 
 #[cfg(unix)]
 fn identity(metadata: &Metadata) -> Identity {
     use std::os::unix::fs::MetadataExt;
-    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+    Identity { inode: metadata.ino(), changed_seconds: metadata.ctime(), changed_nanoseconds: metadata.ctime_nsec() }
 }
 
 /// Tells a file from a copy that has been given its length and time: when it was made.

@@ -22,7 +22,7 @@ pub struct Character {
     pub health: Option<f32>,
     /// All the damage that it has taken.
     pub damage_taken: f32,
-    /// All that it has dealt.
+    /// All the damage that it has dealt.
     pub damage_dealt: f32,
     /// How many enemies it has killed.
     pub kills: u32,
@@ -33,7 +33,7 @@ pub struct Character {
     pub(crate) full_health: Option<f32>,
     pub(crate) died_at: f64,
     pub(crate) is_player: bool,
-    /// What is left of a push on a flyer.
+    /// What is left of a push on a flyer, in metres a second.
     pub(crate) push_velocity: Vec3,
     /// What rounding has left out of its position. Far from the origin that is as much as a tick's walk.
     pub(crate) rounding_error: Vec3,
@@ -42,7 +42,7 @@ pub struct Character {
     pub(crate) height: f32,
     /// Whether it flies, so that its position is its middle.
     pub(crate) flies: bool,
-    /// For an agent that walks.
+    /// Only an agent that walks has a controller.
     pub(crate) controller: Option<Controller>,
 }
 
@@ -52,7 +52,7 @@ impl Character {
         self.health.is_none_or(|health| health > 0.0)
     }
 
-    /// An agent with a number key named `health` is kept told of it.
+    /// Sets its health, and the agent's number key named `health` if it has one.
     pub(crate) fn set_health(&mut self, health: Option<f32>, ai: &mut Ai) -> Result<(), Error> {
         self.health = health;
         match (health, ai.key(self.actor, "health")) {
@@ -62,16 +62,16 @@ impl Character {
     }
 
     /// Puts it somewhere else, off any link that it was on.
-    pub(crate) fn put(&mut self, position: [f32; 3], ai: &mut Ai) -> Result<(), Error> {
+    pub(crate) fn teleport(&mut self, position: [f32; 3], ai: &mut Ai) -> Result<(), Error> {
         if let Some(controller) = &mut self.controller {
-            controller.lift();
+            controller.detach();
             ai.finish_link(self.actor, false)?;
         }
         self.position = position;
         ai.set_position(self.actor, position)
     }
 
-    /// Where it is after a move by `span`.
+    /// Its position after a move by `span`. The rounding error is carried over to the next move.
     pub(crate) fn advanced(&mut self, span: Vec3) -> Vec3 {
         let from = Vec3::from(self.position);
         let to = from + (span + self.rounding_error);
@@ -89,14 +89,16 @@ impl Character {
     }
 
     /// How far a point is from its body.
-    pub(crate) fn gap_to(&self, point: Vec3) -> f32 {
+    pub(crate) fn distance_to(&self, point: Vec3) -> f32 {
         let along = (point - self.centre()).dot(self.up).clamp(-self.half_axis(), self.half_axis());
         (point.distance(self.centre() + self.up * along) - self.radius).clamp(0.0, f32::MAX)
     }
 
     /// The fraction of `span` at which a sphere that starts at `from` first touches it.
-    pub(crate) fn meet(&self, from: Vec3, span: Vec3, radius: f32) -> Option<f32> {
-        let (offset, reach, half) = (from - self.centre(), self.radius + radius, self.half_axis());
+    pub(crate) fn sweep_sphere(&self, from: Vec3, span: Vec3, radius: f32) -> Option<f32> {
+        let offset = from - self.centre();
+        let reach = self.radius + radius;
+        let half = self.half_axis();
         let side = comes_within(offset.reject_from_normalized(self.up), span.reject_from_normalized(self.up), reach)?;
         let along = (offset + span * side).dot(self.up);
         if along.abs() <= half {

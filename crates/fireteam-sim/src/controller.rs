@@ -9,25 +9,48 @@ use crate::Character;
 use crate::physics::Physics;
 use crate::saves::validate::{is_in_range, is_size};
 
+/// In metres a second each second.
 const GRAVITY: f32 = 9.81;
-const FASTEST_FALL: f32 = 50.0;
-const JUMP: f32 = 4.0;
-/// The share of its radius that meets walls and floors. It is thin, so that a fault in steering shows.
-const CORE: f32 = 0.5;
-/// The share of its height that it steps up or down, and that it crouches to.
-const STEP: f32 = 0.3;
-const CROUCHED: f32 = 2.0 / 3.0;
-/// The seconds that it takes to get ready for a link.
-const PREPARATION: f32 = 0.2;
+/// The fastest fall, in metres a second. More lengthens the cast for the floor.
+const TERMINAL_SPEED: f32 = 50.0;
+/// The upward speed at the start of a jump, in metres a second. It clears about 0.8 m.
+const JUMP_SPEED: f32 = 4.0;
+/// The share of a body's radius that collides with walls and floors. It is thin, so that a fault in steering shows.
+const COLLISION_RADIUS: f32 = 0.5;
+/// The share of its height that a body steps up or down. More would let it walk up low walls.
+const STEP_HEIGHT: f32 = 0.3;
+/// The share of its height that a body crouches to.
+const CROUCH_HEIGHT: f32 = 2.0 / 3.0;
+/// The share of its height at which a body is tested against walls. Less would catch on steps, and more would miss low walls.
+const CHEST_HEIGHT: f32 = 0.6;
+/// A move into a wall by less than this many metres counts as along it, so that rounding does not stop a slide.
+const WALL_TOLERANCE: f32 = 1e-5;
+/// How far beyond its fall a body in the air looks for a floor, in metres. More makes it land early.
+const LANDING_MARGIN: f32 = 0.05;
+/// The least speed at which the feet follow the floor's height, in metres a second. Less is smoother on stairs, but a slow
+/// body would lag behind a lift.
+const MIN_SNAP_SPEED: f32 = 3.0;
+/// The seconds that a body stands at a link before it crosses, as it would for an animation's wind-up.
+const LINK_WIND_UP: f32 = 0.2;
+/// The speed across a jump or a drop, in metres a second.
+const LEAP_SPEED: f32 = 5.0;
+/// The speed across any other link, in metres a second.
+const CLIMB_SPEED: f32 = 1.5;
+/// The height of a jump's arc, as a share of its length.
+const JUMP_ARC: f32 = 0.25;
+/// The height of a drop's arc, as a share of its length.
+const DROP_ARC: f32 = 0.15;
+/// The seconds that are added to every crossing, so that a link of no length does not divide by zero.
+const MIN_CROSSING_TIME: f32 = 0.01;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Traversal {
     pub(crate) from: Vec3,
     pub(crate) to: Vec3,
-    /// How high it arcs.
+
     pub(crate) arc_height: f32,
     pub(crate) seconds: f32,
-    /// Below zero while it gets ready.
+    /// The seconds since the crossing began, which are below zero during the wind-up.
     pub(crate) elapsed: f32,
 }
 
@@ -48,26 +71,26 @@ impl Controller {
 
     pub(crate) fn begin_link(&mut self, kind: LinkKind, from: Vec3, to: Vec3) {
         let (speed, arc_height) = match kind {
-            LinkKind::Jump => (5.0, 0.25),
-            LinkKind::Drop => (5.0, 0.15),
-            _ => (1.5, 0.0),
+            LinkKind::Jump => (LEAP_SPEED, JUMP_ARC),
+            LinkKind::Drop => (LEAP_SPEED, DROP_ARC),
+            _ => (CLIMB_SPEED, 0.0),
         };
         let length = from.distance(to);
         self.traversal = Some(Traversal {
             from,
             to,
             arc_height: arc_height * length,
-            seconds: length / speed + 0.01,
-            elapsed: -PREPARATION,
+            seconds: length / speed + MIN_CROSSING_TIME,
+            elapsed: -LINK_WIND_UP,
         });
     }
 
     /// Moves a body for one tick, and tells the AI what it met.
-    pub(crate) fn carry(
+    pub(crate) fn update(
         &mut self,
         body: &mut Character,
         seconds: f32,
-        level: Physics<'_>,
+        physics: Physics<'_>,
         ai: &mut Ai,
     ) -> Result<(), Error> {
         if let Some(link) = &mut self.traversal {
@@ -77,53 +100,65 @@ impl Controller {
                 (link.from + (link.to - link.from) * share + Vec3::Y * (4.0 * link.arc_height * share * (1.0 - share)))
                     .into();
             if share == 1.0 {
-                (self.traversal, self.floor_height) = (None, None);
+                self.traversal = None;
+                self.floor_height = None;
                 ai.finish_link(body.actor, true)?;
             }
             return Ok(());
         }
         let intent = ai.intent(body.actor)?;
-        let height = self.standing_height * if intent.gait == Gait::Crouch { CROUCHED } else { 1.0 };
-        if std::mem::replace(&mut body.height, height) != height {
+        let height = self.standing_height * if intent.gait == Gait::Crouch { CROUCH_HEIGHT } else { 1.0 };
+        if body.height != height {
+            body.height = height;
             ai.set_size(body.actor, body.radius, height)?;
         }
-        let (velocity, core) = (Vec3::from(intent.velocity) + self.external_velocity, body.radius * CORE);
-        if velocity == Vec3::ZERO && level.boxes.is_empty() && self.floor_height == Some(body.position[1]) {
+        let velocity = Vec3::from(intent.velocity) + self.external_velocity;
+        let collision_radius = body.radius * COLLISION_RADIUS;
+        if velocity == Vec3::ZERO && physics.boxes.is_empty() && self.floor_height == Some(body.position[1]) {
             return Ok(());
         }
 
         let mut span = velocity.with_y(0.0) * seconds;
-        let chest = Vec3::from(body.position) + Vec3::Y * (0.6 * height);
+        let chest = Vec3::from(body.position) + Vec3::Y * (CHEST_HEIGHT * height);
         for is_last in [false, true] {
-            let hit = level.cast(&Cast::sphere(chest, chest + span, core));
+            let hit = physics.cast(&Cast::sphere(chest, chest + span, collision_radius));
             let wall = hit.and_then(|hit| Vec3::from(hit.normal).with_y(0.0).try_normalize());
-            if let Some(normal) = wall.filter(|normal| normal.dot(span) < -1e-5) {
+            if let Some(normal) = wall.filter(|normal| normal.dot(span) < -WALL_TOLERANCE) {
                 span = if is_last { Vec3::ZERO } else { span.reject_from_normalized(normal) };
                 ai.report_wall(body.actor, normal)?;
             }
         }
         let mut feet = body.advanced(span);
-        self.settle(&mut feet, velocity.length(), core, seconds, level);
+        self.snap_to_floor(&mut feet, velocity.length(), collision_radius, seconds, physics);
         body.position = feet.into();
         ai.set_airborne(body.actor, self.floor_height.is_none())
     }
 
     /// Brings the feet to the floor, or lets them fall.
-    fn settle(&mut self, feet: &mut Vec3, speed: f32, core: f32, seconds: f32, level: Physics<'_>) {
-        let (step, fall) = (STEP * self.standing_height, self.external_velocity.y * seconds);
-        let base = feet.with_y(self.floor_height.unwrap_or(feet.y) + core);
-        let (top, bottom) =
-            (base + Vec3::Y * step, base + Vec3::Y * if self.floor_height.is_some() { -step } else { fall - 0.05 });
+    fn snap_to_floor(
+        &mut self,
+        feet: &mut Vec3,
+        speed: f32,
+        collision_radius: f32,
+        seconds: f32,
+        physics: Physics<'_>,
+    ) {
+        let step = STEP_HEIGHT * self.standing_height;
+        let fall = self.external_velocity.y * seconds;
+        let base = feet.with_y(self.floor_height.unwrap_or(feet.y) + collision_radius);
+        let top = base + Vec3::Y * step;
+        let bottom = base + Vec3::Y * if self.floor_height.is_some() { -step } else { fall - LANDING_MARGIN };
         let height = |radius: f32| {
-            let hit = level
-                .cast(&Cast::sphere(top, bottom - Vec3::Y * (core - radius), radius))
+            let hit = physics
+                .cast(&Cast::sphere(top, bottom - Vec3::Y * (collision_radius - radius), radius))
                 .filter(|hit| hit.fraction > 0.0)?;
-            Some(top.y + (bottom.y - core + radius - top.y) * hit.fraction - radius)
+            Some(top.y + (bottom.y - collision_radius + radius - top.y) * hit.fraction - radius)
         };
-        self.floor_height = height(core).or_else(|| height(0.0)).filter(|_| self.external_velocity.y <= 0.0);
+        self.floor_height =
+            height(collision_radius).or_else(|| height(0.0)).filter(|_| self.external_velocity.y <= 0.0);
         match self.floor_height {
             Some(floor) => {
-                let most = speed.clamp(3.0, FASTEST_FALL) * seconds;
+                let most = speed.clamp(MIN_SNAP_SPEED, TERMINAL_SPEED) * seconds;
                 feet.y = if (floor - feet.y).abs() <= most { floor } else { feet.y + most.copysign(floor - feet.y) };
                 // The floor takes a push's speed off at the rate of gravity.
                 let slide = self.external_velocity.with_y(0.0);
@@ -132,13 +167,13 @@ impl Controller {
             None => {
                 feet.y += fall;
                 self.external_velocity.y =
-                    (self.external_velocity.y - GRAVITY * seconds).clamp(-FASTEST_FALL, f32::MAX);
+                    (self.external_velocity.y - GRAVITY * seconds).clamp(-TERMINAL_SPEED, f32::MAX);
             }
         }
     }
 
-    /// Whether those from a save are safe to use.
-    pub(crate) fn is_possible(&self) -> bool {
+    /// Whether a controller from a save is safe to use.
+    pub(crate) fn is_valid(&self) -> bool {
         let is_link = |link: &Traversal| {
             [link.from, link.to, Vec3::new(link.arc_height, link.seconds, link.elapsed)].into_iter().all(is_in_range)
                 && link.seconds > 0.0
@@ -151,12 +186,13 @@ impl Controller {
 
     pub(crate) fn jump(&mut self) {
         if self.floor_height.take().is_some() {
-            self.external_velocity.y = JUMP;
+            self.external_velocity.y = JUMP_SPEED;
         }
     }
 
     /// Forgets what it was standing on or crossing, as when it is put somewhere else.
-    pub(crate) fn lift(&mut self) {
-        (self.floor_height, self.traversal) = (None, None);
+    pub(crate) fn detach(&mut self) {
+        self.floor_height = None;
+        self.traversal = None;
     }
 }

@@ -6,24 +6,26 @@ use glam::Vec3;
 
 use crate::Character;
 
-/// How thick a platform is, and how near to a door a body keeps it open, in metres.
-const PLATFORM: f32 = 0.2;
-const DOORWAY: f32 = 0.8;
-
-/// The seconds that a lift stands at a stop before it answers another call.
+/// How thick a lift's platform is, in metres.
+const PLATFORM_THICKNESS: f32 = 0.2;
+/// A body within this many metres of an open door keeps it open. Less would shut it on someone who is passing through.
+const DOOR_SENSOR_RANGE: f32 = 0.8;
+/// The seconds that a lift stands at a stop before it answers another call. Less leaves a rider no time to step off.
 const DWELL: f32 = 0.2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mechanism {
-    /// It slides up.
+    /// A door that slides up.
     Door {
+        /// The box that it fills when it is shut.
         bounds: [Vec3; 2],
         seconds_to_open: f32,
         seconds_open: f32,
         /// An event that opens it, when any brain raises that.
         opens_on: Option<Name>,
-        /// From 0 to 1, and the seconds until it starts to shut.
+        /// From 0, which is shut, to 1.
         openness: f32,
+        /// The seconds until it starts to shut.
         held_for: f32,
     },
     Lift {
@@ -31,8 +33,9 @@ pub(crate) enum Mechanism {
         speed: f32,
         stops: Vec<Vec3>,
         platform: Vec3,
-        /// Oldest first.
+        /// The stops that it has been called to, oldest first.
         calls: Vec<usize>,
+        /// The seconds until it answers the next call.
         rests_for: f32,
     },
 }
@@ -55,18 +58,19 @@ impl Device {
         }
     }
 
-    pub(crate) fn hear(&mut self, event: &str) {
+    /// Opens a door that is set to open on this event.
+    pub(crate) fn on_event(&mut self, event: &str) {
         if matches!(&self.mechanism, Mechanism::Door { opens_on: Some(own), .. } if own == event) {
             self.call(0);
         }
     }
 
     /// Moves it for one tick. A lift that is switched off still finishes the trip that it is on.
-    pub(crate) fn work(&mut self, tick: f32, characters: &[Character], ai: &mut Ai) -> Result<(), Error> {
+    pub(crate) fn update(&mut self, tick: f32, characters: &[Character], ai: &mut Ai) -> Result<(), Error> {
         match &mut self.mechanism {
             Mechanism::Door { bounds: [min, max], seconds_to_open, openness, held_for, .. } => {
                 let is_near = |body: &Character| {
-                    body.is_alive() && body.centre().clamp(*min, *max).distance(body.centre()) < DOORWAY
+                    body.is_alive() && body.centre().clamp(*min, *max).distance(body.centre()) < DOOR_SENSOR_RANGE
                 };
                 let is_held = *openness == 1.0 && characters.iter().any(is_near);
                 *held_for -= tick;
@@ -82,7 +86,8 @@ impl Device {
                 if let Some(goal) = calls.first().map(|stop| stops[*stop]).filter(|_| *rests_for <= 0.0) {
                     *platform = platform.move_towards(goal, *speed * tick);
                     if *platform == goal {
-                        (*rests_for, _) = (DWELL, calls.remove(0));
+                        *rests_for = DWELL;
+                        calls.remove(0);
                     }
                 }
                 ai.set_lift(self.id, *platform)
@@ -97,7 +102,7 @@ impl Device {
                 [min.with_y(min.y + (max.y - min.y) * openness), *max]
             }
             Mechanism::Lift { half_width, platform, .. } => [
-                *platform - Vec3::new(*half_width, PLATFORM, *half_width),
+                *platform - Vec3::new(*half_width, PLATFORM_THICKNESS, *half_width),
                 *platform + Vec3::new(*half_width, 0.0, *half_width),
             ],
         }

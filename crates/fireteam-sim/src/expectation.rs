@@ -17,6 +17,7 @@ pub(crate) enum Victory {
     Score(f32),
 }
 
+/// What an `expect` line asks for. Characters are given by their indices.
 #[derive(Clone, Debug)]
 pub(crate) enum Condition {
     Reaches {
@@ -27,10 +28,10 @@ pub(crate) enum Condition {
     },
     Unharmed(usize),
     Survives(usize),
-    /// While alive, it never stays within a metre of one place for this many seconds.
+    /// While alive, the character never stays within [`STATIONARY_RADIUS`] of one place for this many seconds.
     KeepsMoving(usize, f32),
     Fires(usize),
-    /// A state, by its label.
+    /// The character enters the state with this label.
     Enters(usize, String),
     Wins(String),
 }
@@ -61,7 +62,7 @@ pub(crate) struct Stationary {
 }
 
 impl Monitor {
-    pub(crate) fn follow(&mut self, condition: &Condition, characters: &[Character], events: &[Event], time: f64) {
+    pub(crate) fn update(&mut self, condition: &Condition, characters: &[Character], events: &[Event], time: f64) {
         if self.happened_at.is_some() {
             return;
         }
@@ -143,7 +144,8 @@ impl World<'_> {
         let judge = |(Expectation { condition, text, .. }, monitor): (&Expectation, &Monitor)| {
             let what = match (condition, monitor.happened_at) {
                 (Condition::Reaches { who, .. }, None) => {
-                    format!("it never got there, and is at {:.1?}", self.characters()[*who].position)
+                    let [x, y, z] = self.characters()[*who].position;
+                    format!("it never got there, and is at [{x:.1}, {y:.1}, {z:.1}]")
                 }
                 (Condition::Reaches { by, .. }, Some(time)) if time > f64::from(*by) => {
                     format!("it got there at {time:.2} s")

@@ -15,11 +15,13 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod battle;
+mod broad_phase;
 mod character;
 mod controller;
+mod damage;
 mod devices;
 mod expectation;
-mod harm;
 mod log;
 mod order;
 mod physics;
@@ -29,9 +31,7 @@ mod route;
 mod saves;
 mod scene;
 mod tally;
-mod targets;
 mod tracing;
-mod turns;
 mod world;
 
 pub use character::Character;

@@ -24,28 +24,28 @@ pub struct Sighting<'a> {
     name: &'a str,
     pos: [f32; 3],
     #[serde(flatten)]
-    agent: Option<Bearing<'a>>,
+    agent: Option<AgentStatus<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     health: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-struct Bearing<'a> {
+struct AgentStatus<'a> {
     aim: [f32; 3],
     state: &'a str,
     target: Option<&'a str>,
 }
 
 impl<'a> Sighting<'a> {
-    /// One that is no agent.
+    /// An actor that is not an agent.
     pub fn new(name: &'a str, position: [f32; 3]) -> Self {
         Self { name, pos: position, agent: None, health: None }
     }
 
-    /// The same with an agent's aim and state.
+    /// Adds an agent's aim and state.
     #[must_use]
     pub fn aiming(self, aim: [f32; 3], state: &'a str) -> Self {
-        Self { agent: Some(Bearing { aim, state, target: None }), ..self }
+        Self { agent: Some(AgentStatus { aim, state, target: None }), ..self }
     }
 }
 
@@ -83,7 +83,7 @@ impl<'a, W: Write> Log<'a, W> {
     pub fn sighting(&self, ai: &'a Ai, actor: ActorId) -> Sighting<'a> {
         let agent = || {
             let state = if ai.is_alive(actor).ok()? { ai.states(actor).ok()?.next().unwrap_or("") } else { "dead" };
-            Some(Bearing { aim: ai.intent(actor).ok()?.aim, state, target: ai.target(actor).ok()?.map(self.name) })
+            Some(AgentStatus { aim: ai.intent(actor).ok()?.aim, state, target: ai.target(actor).ok()?.map(self.name) })
         };
         Sighting { agent: agent(), ..Sighting::new((self.name)(actor), ai.position(actor).unwrap_or_default()) }
     }
@@ -109,7 +109,9 @@ impl<'a, W: Write> Log<'a, W> {
         let mut json = serde_json::Serializer::with_formatter(&mut self.out, Escaping);
         let mut line = json.serialize_map(None)?;
         line.serialize_entry("type", &report.kind)?;
-        report.actor.iter().try_for_each(|actor| line.serialize_entry("actor", (self.name)(*actor)))?;
+        if let Some(actor) = report.actor {
+            line.serialize_entry("actor", (self.name)(actor))?;
+        }
         for (name, detail) in &report.details {
             match detail {
                 Detail::Text(text) => line.serialize_entry(name, text),
@@ -127,8 +129,11 @@ impl<'a, W: Write> Log<'a, W> {
 
     /// Writes the last line.
     pub fn end(&mut self, hash: u64, winner: Option<&str>) -> io::Result<()> {
-        let end = Report::new(None, "end").with("hash", format!("{hash:016x}").as_str());
-        self.report(&winner.into_iter().fold(end, |end, winner| end.with("winner", winner)))
+        let mut end = Report::new(None, "end").with("hash", format!("{hash:016x}").as_str());
+        if let Some(winner) = winner {
+            end = end.with("winner", winner);
+        }
+        self.report(&end)
     }
 }
 
@@ -148,9 +153,9 @@ impl World<'_> {
             &projectiles,
             &Vec::from_iter(self.device_boxes.iter().map(|solid| solid.map(Into::into))),
         )?;
-        let turn = self.battle().zip(self.battle_step()).and_then(|(battle, step)| battle.report(step));
+        let battle_report = self.battle().zip(self.battle_step()).and_then(|(battle, step)| battle.report(step));
         let events = self.ai().events().iter().map(fireteam::Event::report);
-        turn.into_iter().chain(events).chain(self.reports()).try_for_each(|report| log.report(&report))
+        battle_report.into_iter().chain(events).chain(self.reports()).try_for_each(|report| log.report(&report))
     }
 
     /// Writes the log's last line.

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use crate::Character;
 use crate::devices::Device;
-use crate::scene::Gate;
+use crate::scene::Switchable;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
@@ -27,21 +27,28 @@ pub(crate) enum Change {
     Noise(f32),
     Patrol(Vec<[f32; 3]>),
     Teleport([f32; 3]),
-    /// A velocity.
+    /// Adds a velocity, in metres a second.
     Push(Vec3),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Order {
-    /// To the character with this index.
+    /// A change to the character with this index.
     Change(usize, Change),
-    /// The victim, the attacker and the damage. The world deals that itself.
-    Hurt(usize, usize, f32),
-    Relation(Team, Team, Relation),
+    /// Damage, which the world deals itself. The characters are given by their indices.
+    Hurt {
+        victim: usize,
+        by: usize,
+        amount: f32,
+    },
+    Relation {
+        teams: [Team; 2],
+        relation: Relation,
+    },
     Places(String, Vec<[f32; 3]>),
-    /// Whether to open it.
-    Gate(Gate, bool),
-    /// Which of the scene's doors and lifts, and whether to switch it on.
+    /// Opens a link or an obstacle, or closes it if the flag is false.
+    SetOpen(Switchable, bool),
+    /// Switches on the door or lift with this index, or off if the flag is false.
     Device(usize, bool),
     Raise(String),
     SquadGoal(String, [f32; 3]),
@@ -69,13 +76,15 @@ impl NavObjects {
         Self { links, devices, obstacles: BTreeMap::new() }
     }
 
-    fn set(&mut self, gate: Gate, open: bool, ai: &mut Ai) -> Result<(), Error> {
+    fn set(&mut self, switchable: Switchable, open: bool, ai: &mut Ai) -> Result<(), Error> {
         // Where nobody moves there is no navigation to change.
         let Ok(navigation) = ai.navigation_mut() else { return Ok(()) };
-        match gate {
-            Gate::Link(at) => navigation.set_link_enabled(self.links[at], open),
-            Gate::Obstacle(at, volume) => {
-                self.obstacles.remove(&at).map_or(Ok(()), |obstacle| navigation.remove_obstacle(obstacle))?;
+        match switchable {
+            Switchable::Link(at) => navigation.set_link_enabled(self.links[at], open),
+            Switchable::Obstacle(at, volume) => {
+                if let Some(obstacle) = self.obstacles.remove(&at) {
+                    navigation.remove_obstacle(obstacle)?;
+                }
                 if !open {
                     self.obstacles.insert(at, navigation.add_obstacle(volume)?);
                 }
@@ -93,12 +102,12 @@ impl Order {
         nav_objects: &mut NavObjects,
     ) -> Result<(), Error> {
         let (character, change) = match self {
-            Self::Hurt(..) => return Ok(()),
-            Self::Relation(a, b, relation) => return ai.set_relation(*a, *b, *relation),
+            Self::Hurt { .. } => return Ok(()),
+            Self::Relation { teams: [a, b], relation } => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
-            Self::Gate(gate, open) => return nav_objects.set(*gate, *open, ai),
+            Self::SetOpen(switchable, open) => return nav_objects.set(*switchable, *open, ai),
             Self::Raise(event) => {
-                nav_objects.devices.iter_mut().for_each(|device| device.hear(event));
+                nav_objects.devices.iter_mut().for_each(|device| device.on_event(event));
                 return ai.notify_all(None, Notice::new(event));
             }
             Self::SquadGoal(squad, goal) => return ai.set_squad_goal(squad, Some(*goal)),
@@ -128,16 +137,16 @@ impl Order {
             Change::Noise(loudness) => ai.report_noise(character.position, *loudness, Some(actor)),
             Change::Patrol(points) => ai.set_patrol(actor, points.iter().copied()),
             Change::Teleport(_) | Change::Push(_) => {
-                // This is refused for one that cannot move.
+                // This call is refused for a character that cannot move.
                 ai.finish_link(actor, false)?;
                 if let Change::Push(velocity) = change {
-                    *character
-                        .controller
-                        .as_mut()
-                        .map_or(&mut character.push_velocity, |controller| &mut controller.external_velocity) +=
-                        *velocity;
+                    match &mut character.controller {
+                        Some(controller) => controller.external_velocity += *velocity,
+                        None => character.push_velocity += *velocity,
+                    }
                 }
-                character.put(if let Change::Teleport(position) = change { *position } else { character.position }, ai)
+                let position = if let Change::Teleport(position) = change { *position } else { character.position };
+                character.teleport(position, ai)
             }
         }
     }

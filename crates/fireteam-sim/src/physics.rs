@@ -9,19 +9,26 @@ pub(crate) struct Physics<'a> {
     pub(crate) boxes: &'a [[Vec3; 2]],
 }
 
-/// A sphere is taken for a cube, and one that starts inside a box passes out of it.
-fn meet(cast: &Cast, [min, max]: [Vec3; 2]) -> Option<Hit> {
-    let (from, span) = (Vec3::from(cast.from), Vec3::from(cast.to) - Vec3::from(cast.from));
-    let (mut enters, mut leaves, mut normal) = (f32::NEG_INFINITY, 1.0, Vec3::ZERO);
+/// Casts against a box by the slab method. A sphere is taken for a cube, and one that starts inside a box passes out of it.
+fn cast_box(cast: &Cast, [min, max]: [Vec3; 2]) -> Option<Hit> {
+    let from = Vec3::from(cast.from);
+    let span = Vec3::from(cast.to) - from;
+    let mut enters = f32::NEG_INFINITY;
+    let mut leaves = 1.0;
+    let mut normal = Vec3::ZERO;
     for axis in 0..3 {
         let [low, high] = [min[axis] - cast.radius - from[axis], max[axis] + cast.radius - from[axis]];
         if span[axis] == 0.0 {
-            (low < 0.0 && high > 0.0).then_some(())?;
+            let is_inside_slab = low < 0.0 && high > 0.0;
+            if !is_inside_slab {
+                return None;
+            }
             continue;
         }
         let [near, far] = if span[axis] > 0.0 { [low, high] } else { [high, low] }.map(|plane| plane / span[axis]);
         if near > enters {
-            (enters, normal) = (near, Vec3::AXES[axis] * -span[axis].signum());
+            enters = near;
+            normal = Vec3::AXES[axis] * -span[axis].signum();
         }
         leaves = if far < leaves { far } else { leaves };
     }
@@ -30,7 +37,7 @@ fn meet(cast: &Cast, [min, max]: [Vec3; 2]) -> Option<Hit> {
 
 impl Physics<'_> {
     fn nearest(&self, cast: &Cast, on_level: Option<Hit>) -> Option<Hit> {
-        let hits = self.boxes.iter().filter_map(|solid| meet(cast, *solid));
+        let hits = self.boxes.iter().filter_map(|solid| cast_box(cast, *solid));
         on_level.into_iter().chain(hits).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
@@ -47,7 +54,9 @@ impl Host for Physics<'_> {
     fn cast_batch(&mut self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         self.level.cast_batch(casts, hits);
         if !self.boxes.is_empty() {
-            casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.nearest(cast, *hit));
+            for (cast, hit) in casts.iter().zip(hits) {
+                *hit = self.nearest(cast, *hit);
+            }
         }
     }
 }

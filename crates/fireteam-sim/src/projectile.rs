@@ -1,12 +1,12 @@
-//! Flies shots, and finds whom they harm.
+//! Moves projectiles, and finds whom they damage.
 
 use fireteam::{ActorId, Cast, Name, ProjectileKind, Shot};
 use glam::Vec3;
 
 use crate::Character;
+use crate::broad_phase::BroadPhase;
 use crate::physics::Physics;
 use crate::saves::validate::{is_direction, is_size};
-use crate::targets::Targets;
 
 /// A burst is judged from this far short of what it hit, in metres, so that the surface does not shield everyone.
 const STAND_OFF: f32 = 0.02;
@@ -85,7 +85,7 @@ impl Projectile {
     }
 
     /// Whether a projectile from a save is safe to advance.
-    pub(crate) fn is_possible(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let sizes = [self.range, self.speed, self.turn_rate, self.radius, self.splash_radius, self.seconds_left];
         sizes.into_iter().chain([self.damage.abs(), self.gravity.abs()]).all(is_size)
             && is_direction(self.direction)
@@ -97,13 +97,13 @@ impl Projectile {
         self.seconds_left <= 0.0
     }
 
-    /// Flies for one tick. An instant shot or a blow covers its whole range in its first.
+    /// Moves it for one tick. `find` gives an actor's index among the characters.
     pub(crate) fn advance(
         &mut self,
         seconds: f32,
-        level: Physics<'_>,
+        physics: Physics<'_>,
         characters: &[Character],
-        targets: &Targets,
+        broad_phase: &BroadPhase,
         find: impl Fn(ActorId) -> Option<usize>,
     ) -> Option<Impact> {
         let seconds = seconds.clamp(0.0, self.seconds_left);
@@ -120,30 +120,30 @@ impl Projectile {
 
         // A projectile's thickness is for hitting characters. Walls stop its centre, as they do the sight that aimed it.
         let from = self.position;
-        let wall = level.cast(&Cast::ray(from, from + span)).map(|hit| (hit.fraction, None));
-        let near = targets.near(from, span, self.radius).into_iter();
+        let wall = physics.cast(&Cast::ray(from, from + span)).map(|hit| (hit.fraction, None));
+        let near = broad_phase.near(from, span, self.radius).into_iter();
         let others = near.filter(|at| *at != self.shooter && characters[*at].is_alive());
-        let bodies = others.filter_map(|at| Some((characters[at].meet(from, span, self.radius)?, Some(at))));
+        let bodies = others.filter_map(|at| Some((characters[at].sweep_sphere(from, span, self.radius)?, Some(at))));
         let first = wall.into_iter().chain(bodies).min_by(|a, b| a.0.total_cmp(&b.0));
         self.position = from + span * first.map_or(1.0, |(fraction, _)| fraction);
         let bursts_in_air = self.motion == Motion::Fused && self.is_spent();
-        (first.is_some() || bursts_in_air).then(|| {
-            self.seconds_left = 0.0;
-            Impact {
-                position: self.position - span.normalize_or_zero() * STAND_OFF,
-                struck: first.and_then(|(_, at)| at),
-            }
+        if first.is_none() && !bursts_in_air {
+            return None;
+        }
+        self.seconds_left = 0.0;
+        Some(Impact {
+            position: self.position - span.normalize_or_zero() * STAND_OFF,
+            struck: first.and_then(|(_, at)| at),
         })
     }
 
     fn steer(&mut self, goal: Vec3, seconds: f32) {
-        let (speed, most) = (self.speed, self.turn_rate.to_radians() * seconds);
-        let (Some(heading), Some(wanted)) = (self.velocity.try_normalize(), (goal - self.position).try_normalize())
-        else {
-            return;
-        };
-        if most > 0.0 {
-            let (sin, cos) = libm::sincosf(most.clamp(0.0, std::f32::consts::PI));
+        let speed = self.speed;
+        let max_angle = self.turn_rate.to_radians() * seconds;
+        let Some(heading) = self.velocity.try_normalize() else { return };
+        let Some(wanted) = (goal - self.position).try_normalize() else { return };
+        if max_angle > 0.0 {
+            let (sin, cos) = libm::sincosf(max_angle.clamp(0.0, std::f32::consts::PI));
             let side =
                 wanted.reject_from_normalized(heading).try_normalize().unwrap_or(heading.any_orthonormal_vector());
             self.velocity = speed * if wanted.dot(heading) >= cos { wanted } else { heading * cos + side * sin };
@@ -153,8 +153,8 @@ impl Projectile {
 
 impl Impact {
     /// The indices, in order, of all who may take a share of the damage.
-    pub(crate) fn victims(&self, splash: f32, targets: &Targets) -> Vec<usize> {
-        let mut victims = targets.near(self.position, Vec3::ZERO, splash);
+    pub(crate) fn victims(&self, splash: f32, broad_phase: &BroadPhase) -> Vec<usize> {
+        let mut victims = broad_phase.near(self.position, Vec3::ZERO, splash);
         if let Some(struck) = self.struck
             && let Err(at) = victims.binary_search(&struck)
         {
@@ -164,12 +164,12 @@ impl Impact {
     }
 
     /// What share of the shot's damage a character takes: all of it if struck, and of a burst, less with distance.
-    pub(crate) fn share(&self, at: usize, character: &Character, splash: f32, level: Physics<'_>) -> f32 {
+    pub(crate) fn share(&self, at: usize, character: &Character, splash: f32, physics: Physics<'_>) -> f32 {
         if self.struck == Some(at) {
             return 1.0;
         }
-        let gap = character.gap_to(self.position);
-        if gap < splash && !level.blocks(&Cast::ray(self.position, character.centre())) {
+        let gap = character.distance_to(self.position);
+        if gap < splash && !physics.blocks(&Cast::ray(self.position, character.centre())) {
             1.0 - gap / splash
         } else {
             0.0

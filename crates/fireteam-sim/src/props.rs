@@ -7,18 +7,21 @@ use glam::Vec3;
 
 use crate::{Character, Happening};
 
-/// How near to a body a pickup is taken, in metres.
-const GRASP: f32 = 0.5;
+/// How near to a body a pickup is taken, in metres. Less lets an agent that has arrived beside one miss it.
+const PICKUP_RADIUS: f32 = 0.5;
+/// How far above its place a pickup floats, in metres, which puts it beside a body's capsule.
+const PICKUP_HEIGHT: f32 = 0.5;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Prop {
-    /// A player sets it off.
+    /// A box that raises an event when a player enters it.
     Trigger {
         volume: [Vec3; 2],
         event: String,
         audience: Option<String>,
         is_once: bool,
     },
+    /// A sphere that startles whoever enters it.
     Marker {
         at: Vec3,
         radius: f32,
@@ -38,13 +41,15 @@ pub(crate) struct Pickup {
 }
 
 impl Pickup {
-    /// One of health alone is left by those who are whole.
-    fn tempts(&self, character: &Character) -> bool {
-        let is_whole = character.health == character.full_health
+    /// Whether a character takes this pickup now. A character at full health leaves a pickup that only heals.
+    fn is_taken_by(&self, character: &Character) -> bool {
+        let is_useless = character.health == character.full_health
             && self.health > 0.0
             && self.effect.is_none()
             && self.score == 0.0;
-        character.health.is_some() && !is_whole && character.gap_to(self.at + Vec3::Y * 0.5) < GRASP
+        character.health.is_some()
+            && !is_useless
+            && character.distance_to(self.at + Vec3::Y * PICKUP_HEIGHT) < PICKUP_RADIUS
     }
 
     pub(crate) fn give(&self, character: &mut Character, ai: &mut Ai) -> Result<(), Error> {
@@ -52,20 +57,25 @@ impl Pickup {
             character.health.zip(character.full_health).map(|(health, full)| (health + self.health).clamp(0.0, full));
         character.set_health(healed, ai)?;
         character.score += self.score;
-        self.effect.iter().try_for_each(|effect| ai.apply_effect(character.actor, effect, 1.0))?;
-        let notice = Notice::new("got-item").at(self.at).amount(self.health + self.score);
-        ai.notify(character.actor, self.kind.iter().fold(notice, |notice, kind| notice.kind(kind)))
+        if let Some(effect) = &self.effect {
+            ai.apply_effect(character.actor, effect, 1.0)?;
+        }
+        let mut notice = Notice::new("got-item").at(self.at).amount(self.health + self.score);
+        if let Some(kind) = &self.kind {
+            notice = notice.kind(kind);
+        }
+        ai.notify(character.actor, notice)
     }
 }
 
 /// How a scene's props stand in one run.
 #[derive(Clone, Debug)]
 pub(crate) struct PropState {
-    /// By prop: the time from which it works.
+    /// For each prop, the time from which it is active.
     pub(crate) ready_at: Vec<f64>,
-    /// Which characters were in which props on the last tick.
+    /// The index of a prop and of a character, for each character who was inside a prop in the last tick.
     pub(crate) overlaps: BTreeSet<(usize, usize)>,
-    /// How many pickups the AI was last told of, and whether any has gone since.
+    /// How many pickups the AI was last told of, or `None` if one has been taken since.
     pub(crate) listed_pickups: Option<usize>,
 }
 
@@ -78,7 +88,7 @@ impl PropState {
         self.ready_at.len()
     }
 
-    /// The pickups that are out.
+    /// The pickups that can be taken at this time.
     pub(crate) fn pickups<'a>(&'a self, props: &'a [Prop], time: f64) -> impl Iterator<Item = &'a Pickup> + Clone {
         props.iter().zip(&self.ready_at).filter_map(move |(prop, ready_at)| match prop {
             Prop::Pickup(pickup) if *ready_at <= time => Some(pickup),
@@ -86,7 +96,7 @@ impl PropState {
         })
     }
 
-    pub(crate) fn work(
+    pub(crate) fn update(
         &mut self,
         props: &[Prop],
         time: f64,
@@ -102,8 +112,8 @@ impl PropState {
                         Prop::Trigger { volume: [min, max], .. } => {
                             character.is_player && character.centre().clamp(*min, *max) == character.centre()
                         }
-                        Prop::Marker { at, radius } => character.gap_to(*at) < *radius,
-                        Prop::Pickup(pickup) => pickup.tempts(character),
+                        Prop::Marker { at, radius } => character.distance_to(*at) < *radius,
+                        Prop::Pickup(pickup) => pickup.is_taken_by(character),
                     };
                 if !is_inside {
                     self.overlaps.remove(&(at, index));
@@ -122,22 +132,27 @@ impl PropState {
                         }
                         Prop::Pickup(pickup) => {
                             pickup.give(character, ai)?;
-                            (self.ready_at[at], self.listed_pickups) = (time + f64::from(pickup.respawn), None);
+                            self.ready_at[at] = time + f64::from(pickup.respawn);
+                            self.listed_pickups = None;
                             happenings.push(Happening::PickedUp { by: index, at: pickup.at.into() });
                         }
                     }
                 }
             }
         }
-        let out = self.pickups(props, time);
-        if props.iter().any(|prop| matches!(prop, Prop::Pickup(_))) && self.listed_pickups != Some(out.clone().count())
+        let available = self.pickups(props, time);
+        if props.iter().any(|prop| matches!(prop, Prop::Pickup(_)))
+            && self.listed_pickups != Some(available.clone().count())
         {
-            ai.set_places("health", out.clone().filter(|pickup| pickup.health > 0.0).map(|pickup| pickup.at))?;
+            ai.set_places("health", available.clone().filter(|pickup| pickup.health > 0.0).map(|pickup| pickup.at))?;
             ai.set_places(
                 "items",
-                out.clone().filter(|pickup| pickup.effect.is_some() || pickup.score > 0.0).map(|pickup| pickup.at),
+                available
+                    .clone()
+                    .filter(|pickup| pickup.effect.is_some() || pickup.score > 0.0)
+                    .map(|pickup| pickup.at),
             )?;
-            self.listed_pickups = Some(out.count());
+            self.listed_pickups = Some(available.count());
         }
         Ok(())
     }

@@ -107,7 +107,8 @@ impl World<'_> {
         self.tallies = tallies.unwrap_or_else(|| Tallies::new(self.characters.len(), self.time()));
         let monitors = BTreeMap::from_iter(monitors);
         self.monitors = self.expectation_keys().map(|key| monitors.get(&key).copied().unwrap_or_default()).collect();
-        let (scene, tick) = (self.scene, self.ai.tick());
+        let scene = self.scene;
+        let tick = self.ai.tick();
         self.orders_given = scene.timeline.partition_point(|line| tick > 0 && scene.tick_at(line.time) <= tick);
         self.happenings.clear();
         self.battle_step = None;
@@ -120,7 +121,7 @@ impl World<'_> {
 
     /// Goes to a snapshot of a world of the same scene.
     pub fn restore(&mut self, snapshot: &WorldSnapshot) -> Result<(), fireteam::Error> {
-        if !self.suits(&snapshot.state) {
+        if !self.matches_scene(&snapshot.state) {
             return Err(fireteam::Error::ForeignSnapshot);
         }
         self.ai.restore(&snapshot.ai)?;
@@ -130,7 +131,7 @@ impl World<'_> {
     }
 
     /// Whether a state has this world's characters and props.
-    fn suits(&self, state: &WorldState) -> bool {
+    fn matches_scene(&self, state: &WorldState) -> bool {
         let is_same = |(saved, own): (&Character, &Character)| {
             saved.name == own.name && saved.actor == own.actor && saved.flies == own.flies
         };
@@ -141,7 +142,7 @@ impl World<'_> {
     }
 
     /// The name of each character's definition.
-    fn kinds(&self) -> Vec<Option<String>> {
+    fn definitions(&self) -> Vec<Option<String>> {
         match &self.battle {
             Some(battle) => battle.field().units.iter().map(|unit| Some(unit.definition.to_string())).collect(),
             None => self
@@ -176,7 +177,7 @@ impl World<'_> {
             return Err(foreign());
         }
         let state = convert::from_record(save.world, self.scene).map_err(inconsistent)?;
-        if !self.suits(&state) {
+        if !self.matches_scene(&state) {
             return Err(foreign());
         }
         state.validate(self.scene).map_err(inconsistent)?;
@@ -188,10 +189,10 @@ impl World<'_> {
             battle.load(name, &saved.into_bytes().unwrap_or_default())?;
         }
         let before = self.snapshot();
-        let kinds = self.kinds();
+        let definitions = self.definitions();
         let patched = self.ai.load(name, &save.ai.into_bytes().unwrap_or_default())?;
         self.battle = battle;
-        if let Some(at) = self.kinds().iter().zip(&kinds).position(|(saved, own)| saved != own) {
+        if let Some(at) = self.definitions().iter().zip(&definitions).position(|(saved, own)| saved != own) {
             _ = self.restore(&before);
             return Err(refuse(&format!("`{}` was of another kind when it was saved", self.characters[at].name)));
         }
@@ -213,7 +214,9 @@ impl World<'_> {
 
     /// Starts to record, with the candidates of every position query.
     pub fn start_recording(&mut self) {
-        self.characters.iter().for_each(|character| _ = self.ai.keep_candidates(character.actor, true));
+        for character in &self.characters {
+            _ = self.ai.keep_candidates(character.actor, true);
+        }
         match &self.battle {
             Some(battle) => self.recording = Some(Recording::of_battle(battle, self.scene.tick_rate)),
             None => self.ai.start_recording().expect(BETWEEN),

@@ -3,7 +3,7 @@
 use fireteam::EventKind;
 use serde::{Deserialize, Serialize};
 
-use crate::turns::deed;
+use crate::battle::action_outcome;
 use crate::{Happening, World};
 
 /// What one character has done so far.
@@ -35,7 +35,7 @@ impl World<'_> {
         &self.tallies.by_character
     }
 
-    /// The time from which those are counted. It is zero, unless the run went on from a save of version 1, which has none.
+    /// The time from which the [`tallies`](Self::tallies) are counted. It is zero, unless the run went on from a save of version 1, which has none.
     pub fn tallies_since(&self) -> f64 {
         self.tallies.since
     }
@@ -45,7 +45,7 @@ impl World<'_> {
         let tallies = &mut self.tallies.by_character;
         let fired = self.ai.events().iter().filter(|event| matches!(event.kind, EventKind::Fired(_)));
         let agents = fired.filter_map(|event| event.entity).map(|entity| entity as usize);
-        let unit = self.battle_step.as_ref().and_then(deed).filter(|(_, outcome)| outcome.chance > 0.0);
+        let unit = self.battle_step.as_ref().and_then(action_outcome).filter(|(_, outcome)| outcome.chance > 0.0);
         for shooter in agents.chain(unit.map(|(unit, _)| unit.index())) {
             tallies[shooter].shots = tallies[shooter].shots.saturating_add(1);
         }

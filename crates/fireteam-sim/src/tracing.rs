@@ -28,34 +28,34 @@ impl World<'_> {
             None => trace.capture(&mut self.ai)?,
         }
         for character in &self.characters {
-            character
-                .health
-                .zip(character.full_health)
-                .into_iter()
-                .for_each(|(left, full)| trace.add_health(character.actor, left, full));
-        }
-        let device_boxes = self
-            .device_boxes
-            .iter()
-            .map(|[min, max]| (Topic::Devices, "solid", Shape::Box { min: (*min).into(), max: (*max).into() }));
-        let shots = self
-            .projectiles
-            .iter()
-            .map(|projectile| (Topic::Shots, "projectile", Shape::Point(projectile.position.into())));
-        let pickups = self.props.pickups(&self.scene.props, self.time());
-        let pickups = pickups.map(|pickup| {
-            (Topic::Game, if pickup.health > 0.0 { "health" } else { "pickup" }, Shape::Point(pickup.at.into()))
-        });
-        let marks = self.scene.props.iter().filter_map(|prop| match *prop {
-            Prop::Marker { at, radius } => Some((Topic::Game, "avoid", Shape::Disc { centre: at.into(), radius })),
-            Prop::Trigger { volume: [min, max], .. } => {
-                let corners = [min, min.with_x(max.x), max.with_y(min.y), min.with_z(max.z), min];
-                Some((Topic::Game, "trigger", Shape::Line(corners.map(Into::into).into())))
+            if let Some((left, full)) = character.health.zip(character.full_health) {
+                trace.add_health(character.actor, left, full);
             }
-            Prop::Pickup(_) => None,
-        });
-        for (at, (topic, text, shape)) in device_boxes.chain(marks).chain(pickups).chain(shots).enumerate() {
-            trace.add(None, &Item::new(topic, at.to_string(), text).shape(shape));
+        }
+        // Each item's key is its place in the order that they are added.
+        let mut count = 0;
+        let mut add = |topic: Topic, text: &str, shape: Shape| {
+            trace.add(None, &Item::new(topic, count.to_string(), text).shape(shape));
+            count += 1;
+        };
+        for &[min, max] in &self.device_boxes {
+            add(Topic::Devices, "solid", Shape::Box { min: min.into(), max: max.into() });
+        }
+        for prop in &self.scene.props {
+            match *prop {
+                Prop::Marker { at, radius } => add(Topic::Game, "avoid", Shape::Disc { centre: at.into(), radius }),
+                Prop::Trigger { volume: [min, max], .. } => {
+                    let corners = [min, min.with_x(max.x), max.with_y(min.y), min.with_z(max.z), min];
+                    add(Topic::Game, "trigger", Shape::Line(corners.map(Into::into).into()));
+                }
+                Prop::Pickup(_) => {}
+            }
+        }
+        for pickup in self.props.pickups(&self.scene.props, self.time()) {
+            add(Topic::Game, if pickup.health > 0.0 { "health" } else { "pickup" }, Shape::Point(pickup.at.into()));
+        }
+        for projectile in &self.projectiles {
+            add(Topic::Shots, "projectile", Shape::Point(projectile.position.into()));
         }
         self.reports().for_each(|report| trace.add_report(&report));
         Ok(())
@@ -74,7 +74,10 @@ impl World<'_> {
             Happening::Triggered { by, event } => Report::new(actor(by), "triggered").with("event", event.as_str()),
             Happening::Ordered { order, refusal } => {
                 let report = Report::new(None, "ordered").with("order", order.as_str());
-                refusal.iter().fold(report, |report, refusal| report.with("refusal", refusal.to_string().as_str()))
+                match refusal {
+                    Some(refusal) => report.with("refusal", refusal.to_string().as_str()),
+                    None => report,
+                }
             }
         })
     }

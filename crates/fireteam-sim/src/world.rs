@@ -7,9 +7,8 @@ use fireteam::tactics::{Battle, Step};
 use fireteam::{ActionId, ActorId, Ai, AiDef, Error, EventKind, Request, Team};
 use glam::Vec3;
 
-use crate::controller::Controller;
 use crate::expectation::Monitor;
-use crate::order::NavObjects;
+use crate::order::{NavObjects, Order};
 use crate::physics::Physics;
 use crate::projectile::Projectile;
 use crate::props::PropState;
@@ -20,10 +19,10 @@ use crate::{Character, Scene};
 /// Scenes are checked when they are loaded, and the world's handles are its own.
 const CHECKED: &str = "the AI refused a call for a scene that had been checked";
 
-/// The seconds that every awaited cue lasts.
-const CUE: f32 = 1.0;
+/// The seconds that every awaited cue lasts. It stands in for the length of a game's animation or line of speech.
+const CUE_SECONDS: f32 = 1.0;
 
-/// How fast a push on a flyer dies away, in metres a second each second.
+/// How fast a push on a flyer dies away, in metres a second each second. Less throws the flyer further off its path.
 const DRAG: f32 = 10.0;
 
 /// What the world, and not the AI, did in a tick. Characters are given by their indices.
@@ -33,17 +32,17 @@ pub enum Happening {
     /// A character was hurt.
     #[non_exhaustive]
     Damaged {
-        /// Who was.
+        /// Who was hurt.
         victim: usize,
         /// Whose shot it was.
         by: usize,
-        /// How much.
+        /// The damage that it took.
         amount: f32,
     },
     /// A character's health ran out.
     #[non_exhaustive]
     Died {
-        /// Whose.
+        /// Who died.
         victim: usize,
         /// Whose shot it was, or itself after a fall.
         by: usize,
@@ -51,21 +50,21 @@ pub enum Happening {
     /// A character came back to life.
     #[non_exhaustive]
     Respawned {
-        /// Which.
+        /// Who came back.
         who: usize,
     },
     /// A character took a pickup.
     #[non_exhaustive]
     PickedUp {
-        /// Which.
+        /// Who took it.
         by: usize,
-        /// Where that was.
+        /// Where the pickup was.
         at: [f32; 3],
     },
     /// A player set off a trigger.
     #[non_exhaustive]
     Triggered {
-        /// Which.
+        /// Who set it off.
         by: usize,
         /// The event that it raised.
         event: String,
@@ -92,7 +91,7 @@ pub(crate) struct Cue {
 pub struct World<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) ai: Ai,
-    /// With one of these, the AI has no agents, and only keeps the time.
+    /// In a turn-based scene. The AI then has no agents, and only keeps the time.
     pub(crate) battle: Option<Battle>,
     pub(crate) battle_step: Option<Step>,
     pub(crate) characters: Vec<Character>,
@@ -100,16 +99,16 @@ pub struct World<'a> {
     /// How many of the timeline's orders have been given.
     pub(crate) orders_given: usize,
     pub(crate) nav_objects: NavObjects,
-    /// Where the doors and lifts are.
+    /// The box that each door and lift fills.
     pub(crate) device_boxes: Vec<[Vec3; 2]>,
     pub(crate) props: PropState,
     pub(crate) teams: BTreeMap<String, Team>,
     pub(crate) cues: Vec<Cue>,
-    /// By expectation.
+    /// One monitor for each of the scene's expectations.
     pub(crate) monitors: Vec<Monitor>,
     pub(crate) is_decided: bool,
     pub(crate) tallies: Tallies,
-    /// A battle's. The AI keeps its own.
+    /// A battle's recording. The AI keeps its own.
     pub(crate) recording: Option<Recording>,
     pub(crate) happenings: Vec<Happening>,
 }
@@ -119,8 +118,10 @@ impl<'a> World<'a> {
     pub fn new(scene: &'a Scene, seed: u64) -> Self {
         let mut ai = Ai::new(scene.library.clone(), AiDef::default().seed(seed).tick_rate(scene.tick_rate));
         let characters =
-            scene.roles.iter().enumerate().map(|(at, role)| role.cast(at, &mut ai).expect(CHECKED)).collect();
-        scene.navigation.iter().for_each(|navigation| ai.set_navigation(navigation.clone()).expect(CHECKED));
+            scene.spawns.iter().enumerate().map(|(at, spawn)| spawn.add_to(at, &mut ai).expect(CHECKED)).collect();
+        if let Some(navigation) = &scene.navigation {
+            ai.set_navigation(navigation.clone()).expect(CHECKED);
+        }
         let mut world = Self {
             battle: scene.battle.as_ref().map(|setup| setup.begin(&scene.library, seed)),
             battle_step: None,
@@ -135,7 +136,7 @@ impl<'a> World<'a> {
             cues: Vec::new(),
             monitors: vec![Monitor::default(); scene.expectations.len()],
             is_decided: false,
-            tallies: Tallies::new(scene.roles.len(), 0.0),
+            tallies: Tallies::new(scene.spawns.len(), 0.0),
             recording: None,
             orders_given: 0,
             happenings: Vec::new(),
@@ -192,14 +193,14 @@ impl<'a> World<'a> {
         match self.battle.as_mut().map(play) {
             Some(step) => {
                 self.ai.step(&mut &self.scene.level);
-                self.play_turn(step);
+                self.apply_battle_step(step);
             }
             None => self.try_step().expect(CHECKED),
         }
-        let (time, expectations) = (self.time(), &self.scene.expectations);
-        self.monitors.iter_mut().zip(expectations).for_each(|(monitor, expectation)| {
-            monitor.follow(&expectation.condition, &self.characters, self.ai.events(), time)
-        });
+        let time = self.time();
+        for (monitor, expectation) in self.monitors.iter_mut().zip(&self.scene.expectations) {
+            monitor.update(&expectation.condition, &self.characters, self.ai.events(), time);
+        }
         self.count_tallies();
         self.is_decided = self.is_won();
     }
@@ -210,18 +211,20 @@ impl<'a> World<'a> {
     }
 
     fn try_step(&mut self) -> Result<(), Error> {
-        let (scene, coming) = (self.scene, self.ai.tick() + 1);
+        let scene = self.scene;
+        let next_tick = self.ai.tick() + 1;
         self.device_boxes.clear();
         for device in &mut self.nav_objects.devices {
-            device.work(scene.tick(), &self.characters, &mut self.ai)?;
+            device.update(scene.tick(), &self.characters, &mut self.ai)?;
             self.device_boxes.push(device.solid());
         }
         self.move_bodies()?;
-        self.bury_the_fallen()?;
+        self.kill_fallen()?;
         self.respawn()?;
-        for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= coming) {
+        for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= next_tick)
+        {
             let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
-            if let crate::order::Order::Hurt(victim, by, amount) = line.order {
+            if let Order::Hurt { victim, by, amount } = line.order {
                 self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?;
             }
             self.orders_given += 1;
@@ -229,31 +232,32 @@ impl<'a> World<'a> {
                 self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });
             }
         }
-        // Obstacles that are there from the start are no news to anyone.
-        if coming == 1 && self.ai.navigation().is_some_and(|navigation| navigation.stale_tiles() > 0) {
+        // Obstacles that are there from the start are baked in before anyone plans a path.
+        if next_tick == 1 && self.ai.navigation().is_some_and(|navigation| navigation.stale_tiles() > 0) {
             self.ai.navigation_mut()?.update(usize::MAX);
         }
         let time = self.time();
-        self.props.work(&scene.props, time, &mut self.characters, &mut self.ai, &mut self.happenings)?;
+        self.props.update(&scene.props, time, &mut self.characters, &mut self.ai, &mut self.happenings)?;
         for happening in &self.happenings {
             if let Happening::Triggered { event, .. } = happening {
-                self.nav_objects.devices.iter_mut().for_each(|device| device.hear(event));
+                self.nav_objects.devices.iter_mut().for_each(|device| device.on_event(event));
             }
         }
-        for cue in self.cues.extract_if(.., |cue| cue.end_tick <= coming) {
+        for cue in self.cues.extract_if(.., |cue| cue.end_tick <= next_tick) {
             self.ai.finish_action(cue.action, true)?;
         }
         self.ai.step(&mut Physics { level: &scene.level, boxes: &self.device_boxes });
-        (0..self.ai.events().len()).try_for_each(|at| self.answer(at))?;
-        self.fly_shots()
+        (0..self.ai.events().len()).try_for_each(|at| self.handle_event(at))?;
+        self.advance_projectiles()
     }
 
     fn move_bodies(&mut self) -> Result<(), Error> {
-        let (scene, coming) = (self.scene, self.ai.tick() + 1);
-        for (character, role) in self.characters.iter_mut().zip(&scene.roles) {
+        let scene = self.scene;
+        let next_tick = self.ai.tick() + 1;
+        for (character, spawn) in self.characters.iter_mut().zip(&scene.spawns) {
             match character.controller.take() {
                 Some(mut controller) => {
-                    controller.carry(
+                    controller.update(
                         character,
                         scene.tick(),
                         Physics { level: &scene.level, boxes: &self.device_boxes },
@@ -267,8 +271,8 @@ impl<'a> World<'a> {
                     character.position = character.advanced(velocity * scene.tick()).into();
                     character.push_velocity = character.push_velocity.move_towards(Vec3::ZERO, DRAG * scene.tick());
                 }
-                None if role.definition.is_some() => {}
-                None => character.position = role.route.place_at(coming as f64 / f64::from(scene.tick_rate)).into(),
+                None if spawn.definition.is_some() => {}
+                None => character.position = spawn.route.place_at(next_tick as f64 / f64::from(scene.tick_rate)).into(),
             }
             character.position = character.position.map(|part| part.clamp(-LARGEST, LARGEST));
             self.ai.set_position(character.actor, character.position)?;
@@ -277,27 +281,35 @@ impl<'a> World<'a> {
     }
 
     /// Does a game's part for one of the step's events.
-    fn answer(&mut self, at: usize) -> Result<(), Error> {
+    fn handle_event(&mut self, at: usize) -> Result<(), Error> {
         let event = &self.ai.events()[at];
         let Some(index) = event.entity.map(|entity| entity as usize) else { return Ok(()) };
-        let (character, mut devices) = (&mut self.characters[index], self.nav_objects.devices.iter_mut());
+        let character = &mut self.characters[index];
+        let mut devices = self.nav_objects.devices.iter_mut();
         match &event.kind {
             EventKind::Fired(shot) => self.projectiles.push(Projectile::new(index, shot)),
-            EventKind::LinkReached { kind, to, .. } => character
-                .controller
-                .iter_mut()
-                .for_each(|controller| controller.begin_link(*kind, character.position.into(), (*to).into())),
+            EventKind::LinkReached { kind, to, .. } => {
+                if let Some(controller) = &mut character.controller {
+                    controller.begin_link(*kind, character.position.into(), (*to).into());
+                }
+            }
             // There is no game here to carry an action out, so each one succeeds at once.
             EventKind::ActionStarted(action) => _ = self.ai.finish_action(action.id(), true)?,
             &EventKind::Cue { awaited: Some(action), .. } => {
-                self.cues.push(Cue { end_tick: self.ai.tick() + self.scene.tick_at(CUE), action })
+                self.cues.push(Cue { end_tick: self.ai.tick() + self.scene.tick_at(CUE_SECONDS), action })
             }
             EventKind::DeviceCalled { device, stop, .. } => {
-                devices.find(|own| own.id == *device).into_iter().for_each(|own| own.call(*stop))
+                if let Some(called) = devices.find(|own| own.id == *device) {
+                    called.call(*stop);
+                }
             }
-            EventKind::Raised { event, .. } => devices.for_each(|device| device.hear(event)),
-            EventKind::Requested(Request::Jump) => character.controller.iter_mut().for_each(Controller::jump),
-            &EventKind::Requested(Request::Teleport(place)) => character.put(place, &mut self.ai)?,
+            EventKind::Raised { event, .. } => devices.for_each(|device| device.on_event(event)),
+            EventKind::Requested(Request::Jump) => {
+                if let Some(controller) = &mut character.controller {
+                    controller.jump();
+                }
+            }
+            &EventKind::Requested(Request::Teleport(place)) => character.teleport(place, &mut self.ai)?,
             EventKind::Requested(Request::Team(name)) => {
                 let next = Team(self.teams.len() as u16);
                 character.team = name.to_string();

@@ -11,30 +11,30 @@ use renet::RenetClient;
 use renet_netcode::{ClientAuthentication, ConnectToken, NetcodeClientTransport, generate_random_bytes};
 
 use super::{
-    ANY_SERVER, FAREWELL, GREETING, LARGE_UPDATE, MESSAGES, NAP, PROTOCOL, SENDS, UPDATES, connection_config,
-    wall_clock,
+    ANY_SERVER, END_OF_SCENE, GREETING, LARGE_UPDATE, MESSAGES, POLL_INTERVAL, PROTOCOL, SEND_RATE, UPDATES,
+    connection_config, wall_clock,
 };
 use crate::args::JoinArgs;
 use crate::output::{LogFile, Outputs};
 use crate::{Failure, Outcome};
 
-/// How many frames it shows a second.
-const FRAMES: f64 = 60.0;
+/// How many frames the client shows a second.
+const FRAME_RATE: f64 = 60.0;
 /// The seconds of silence after which either end gives the other up.
 const TIMEOUT: i32 = 8;
 /// The seconds for which a token is good, which allows for the two machines' clocks to differ.
 const TOKEN_LIFE: u64 = 3600;
 
-/// What it has of the server's scene.
-struct Show {
+/// What the client has of the server's scene.
+struct ClientView {
     client: Client,
-    /// By entity.
+    /// Each entity's name.
     names: Vec<String>,
     frames: u64,
     shots: usize,
 }
 
-impl Show {
+impl ClientView {
     fn new(greeting: &[u8]) -> Result<Self, Failure> {
         let (names, catalogue) = greeting
             .split_at(greeting.iter().position(|byte| *byte == b'\n').ok_or("the server's greeting is damaged")?);
@@ -45,7 +45,7 @@ impl Show {
         entity.and_then(|entity| self.names.get(entity as usize)).map_or("", String::as_str)
     }
 
-    /// `is_new` is whether its time has moved on.
+    /// Writes the last frame's lines of the log. `is_new` is whether the client's time has moved on.
     fn log(&self, is_new: bool, mut out: impl Write) -> io::Result<()> {
         for act in self.client.acts() {
             let of = |kind| Report::new(act.actor, kind).with("ability", &act.ability);
@@ -110,11 +110,16 @@ fn connect(args: &JoinArgs) -> Result<NetcodeClientTransport, Failure> {
 pub(crate) fn join(args: &JoinArgs) -> Outcome {
     let log = Outputs::new(args.net.key.clone()).add_if_given(args.net.log.as_deref(), "log")?;
     let mut log = LogFile::create(log.as_ref())?;
-    let (mut transport, mut renet) = (connect(args)?, RenetClient::new(connection_config()));
-    let (mut show, mut end): (Option<Show>, Option<f64>) = (None, None);
-    let (began, mut polled, mut frames, mut sends) = (Instant::now(), Instant::now(), 0.0, 0.0);
+    let mut transport = connect(args)?;
+    let mut renet = RenetClient::new(connection_config());
+    let mut view: Option<ClientView> = None;
+    let mut end: Option<f64> = None;
+    let began = Instant::now();
+    let mut polled = Instant::now();
+    let mut frames = 0.0;
+    let mut sends = 0.0;
     let lost = loop {
-        std::thread::sleep(NAP);
+        std::thread::sleep(POLL_INTERVAL);
         let elapsed = std::mem::replace(&mut polled, Instant::now()).elapsed();
         renet.update(elapsed);
         if let Err(error) = transport.update(elapsed, &mut renet) {
@@ -122,48 +127,52 @@ pub(crate) fn join(args: &JoinArgs) -> Outcome {
         }
         while let Some(message) = renet.receive_message(MESSAGES) {
             match message.split_first() {
-                Some((&GREETING, rest)) => show = Some(Show::new(rest)?),
-                Some((&FAREWELL, rest)) => end = rest.try_into().ok().map(f64::from_le_bytes),
+                Some((&GREETING, rest)) => view = Some(ClientView::new(rest)?),
+                Some((&END_OF_SCENE, rest)) => end = rest.try_into().ok().map(f64::from_le_bytes),
                 Some((&LARGE_UPDATE, update)) => {
-                    if let Some(show) = &mut show {
-                        show.client.receive(update);
+                    if let Some(view) = &mut view {
+                        view.client.receive(update);
                     }
                 }
                 _ => {}
             }
         }
         while let Some(update) = renet.receive_message(UPDATES) {
-            show.iter_mut().for_each(|show| _ = show.client.receive(&update));
+            if let Some(view) = &mut view {
+                view.client.receive(&update);
+            }
         }
         let now = began.elapsed().as_secs_f64();
-        if now * SENDS >= sends && renet.is_connected() {
-            sends = (now * SENDS).floor() + 1.0;
-            renet.send_message(UPDATES, show.as_ref().map_or_else(|| vec![0], |show| show.client.acknowledgement()));
+        if now * SEND_RATE >= sends && renet.is_connected() {
+            sends = (now * SEND_RATE).floor() + 1.0;
+            renet.send_message(UPDATES, view.as_ref().map_or_else(|| vec![0], |view| view.client.acknowledgement()));
             transport.send_packets(&mut renet)?;
         }
-        let due = (now * FRAMES).floor() - std::mem::replace(&mut frames, (now * FRAMES).floor());
-        if let Some(show) = show.as_mut().filter(|_| due > 0.0) {
-            show.advance(due / FRAMES, &mut log)?;
-            if end.zip(show.client.time()).is_some_and(|(end, time)| time >= end - 1e-9) {
+        let frame = (now * FRAME_RATE).floor();
+        let due = frame - frames;
+        frames = frame;
+        if let Some(view) = view.as_mut().filter(|_| due > 0.0) {
+            view.advance(due / FRAME_RATE, &mut log)?;
+            if end.zip(view.client.time()).is_some_and(|(end, time)| time >= end - 1e-9) {
                 break None;
             }
         }
     };
     transport.disconnect();
-    let Some(mut show) = show else {
+    let Some(mut view) = view else {
         return Err(format!(
             "{} did not let this client in: no server is there, it is full, or it has another key or version",
             args.server
         )
         .into());
     };
-    show.advance(1.0, &mut log)?;
+    view.advance(1.0, &mut log)?;
     log.commit()?;
     let text = format!(
         "Showed {} frames and {} shots, up to {:.2} s\n",
-        show.frames,
-        show.shots,
-        show.client.time().unwrap_or(0.0)
+        view.frames,
+        view.shots,
+        view.client.time().unwrap_or(0.0)
     );
     crate::judged(
         text,

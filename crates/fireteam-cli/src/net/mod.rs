@@ -1,7 +1,7 @@
 //! `fireteam serve` and `fireteam join`: replication over UDP.
 //!
 //! Small updates and acknowledgements go unreliably. The server sends three kinds of message reliably: a greeting, an update
-//! that takes many datagrams, and a farewell.
+//! that takes many datagrams, and the end of the scene.
 
 mod join;
 mod serve;
@@ -22,18 +22,18 @@ const PROTOCOL: u64 = u64::from_le_bytes(*b"firetm02");
 /// Two of `renet`'s default channels: the unreliable one, and the reliable one that keeps its order.
 const UPDATES: u8 = 0;
 const MESSAGES: u8 = 2;
-/// How many times a second each end sends.
-const SENDS: f64 = 20.0;
-/// How long each end sleeps between turns.
-const NAP: Duration = Duration::from_millis(2);
+/// How many times a second each end sends. More lags less, and takes more bandwidth.
+const SEND_RATE: f64 = 20.0;
+/// How long each end sleeps between polls of its socket. Less keeps better time, and uses more of a core.
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
 /// A token has to name its server, which behind a router does not know its own address. So every token names this, and nothing
 /// is ever sent to it.
 const ANY_SERVER: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
 /// The first byte of a reliable message. A greeting goes on with a line of JSON that has the names by entity, and then the
-/// catalogue. A farewell has the time of the last tick.
+/// catalogue. The end of the scene has the time of the last tick.
 const GREETING: u8 = 0;
-const FAREWELL: u8 = 1;
+const END_OF_SCENE: u8 = 1;
 const LARGE_UPDATE: u8 = 2;
 
 /// The most that the server sends to one client at a time, in bytes. More would overflow a socket's usual buffer.

@@ -10,8 +10,8 @@ use renet::{RenetServer, ServerEvent};
 use renet_netcode::{NetcodeServerTransport, ServerAuthentication, ServerConfig};
 
 use super::{
-    ANY_SERVER, BURST, FAREWELL, GREETING, LARGE_UPDATE, MESSAGE_MEMORY, MESSAGES, NAP, PROTOCOL, SENDS, UPDATES,
-    connection_config, wall_clock,
+    ANY_SERVER, BURST, END_OF_SCENE, GREETING, LARGE_UPDATE, MESSAGE_MEMORY, MESSAGES, POLL_INTERVAL, PROTOCOL,
+    SEND_RATE, UPDATES, connection_config, wall_clock,
 };
 use crate::args::ServeArgs;
 use crate::output::{LogFile, Outputs};
@@ -19,9 +19,9 @@ use crate::terminal::{self, shown};
 use crate::{Failure, Outcome, load_scene, scene_files};
 
 const MAX_CLIENTS: usize = 64;
-/// How long it waits at the end for its clients to take their leave.
+/// How long the server waits at the end for its clients to disconnect.
 const LINGER: Duration = Duration::from_secs(2);
-/// How long it goes on at the end while a large scene is still on its way to a client.
+/// How long the server goes on at the end while a large scene is still on its way to a client.
 const LONGEST_DELIVERY: Duration = Duration::from_secs(60);
 /// The largest update that is sent unreliably, in bytes, which is four datagrams. Losing any one loses the update, so a larger
 /// one would seldom get through a poor line. A reliable one is held up by each loss instead.
@@ -42,9 +42,12 @@ struct Host {
     up_to_date: BTreeSet<u64>,
     polled: Instant,
     sent: Instant,
-    /// How many clients have joined, and the updates that they have been sent with their bytes.
+    /// How many clients have joined.
     clients: u64,
-    updates: (u64, usize),
+    /// How many updates have been sent.
+    updates: u64,
+    /// The size of all those updates together.
+    update_bytes: usize,
 }
 
 impl Host {
@@ -60,7 +63,8 @@ impl Host {
 
     fn send_update(&mut self, client: u64) {
         let update = self.replicator.packet(client, |_| true);
-        self.updates = (self.updates.0 + 1, self.updates.1 + update.len());
+        self.updates += 1;
+        self.update_bytes += update.len();
         if update.len() <= SMALL_UPDATE {
             self.renet.send_message(client, UPDATES, update);
         } else {
@@ -70,12 +74,12 @@ impl Host {
     }
 
     /// Tells the clients when the scene ended, and goes on until they have shown that much and left.
-    fn take_leave(&mut self, end: f64) -> Result<(), Failure> {
-        self.renet.broadcast_message(MESSAGES, [&[FAREWELL][..], &end.to_le_bytes()].concat());
+    fn shut_down(&mut self, end: f64) -> Result<(), Failure> {
+        self.renet.broadcast_message(MESSAGES, [&[END_OF_SCENE][..], &end.to_le_bytes()].concat());
         let ended = Instant::now();
         let mut delivered = ended;
         while self.renet.has_connections() && delivered.elapsed() < LINGER && ended.elapsed() < LONGEST_DELIVERY {
-            std::thread::sleep(NAP);
+            std::thread::sleep(POLL_INTERVAL);
             self.exchange()?;
             if self.is_delivering() {
                 delivered = Instant::now();
@@ -100,7 +104,7 @@ impl Host {
                 self.greeted.remove(&client_id);
             }
         }
-        let period = Duration::from_secs_f64(1.0 / SENDS);
+        let period = Duration::from_secs_f64(1.0 / SEND_RATE);
         if self.sent.elapsed() < period {
             return Ok(());
         }
@@ -113,8 +117,8 @@ impl Host {
                 }
                 self.replicator.acknowledge(client, &packet);
             }
-            let has_news = self.greeted.contains(&client) && !self.up_to_date.contains(&client);
-            if has_news && self.backlog(client) <= MAX_BACKLOG {
+            let needs_update = self.greeted.contains(&client) && !self.up_to_date.contains(&client);
+            if needs_update && self.backlog(client) <= MAX_BACKLOG {
                 self.send_update(client);
             }
         }
@@ -129,7 +133,8 @@ pub(crate) fn serve(args: &ServeArgs) -> Outcome {
     }
     let inputs = scene_files(&args.scene).into_iter().chain(args.net.key.clone());
     let log = Outputs::new(inputs).add_if_given(args.net.log.as_deref(), "log")?;
-    let (private_key, scene) = (args.net.secret()?, load_scene(&args.scene)?);
+    let private_key = args.net.secret()?;
+    let scene = load_scene(&args.scene)?;
     let mut world = World::new(&scene, args.seed);
     if world.battle().is_some() {
         return Err(format!("{}: a turn-based scene cannot be served", shown(&args.scene)).into());
@@ -145,8 +150,8 @@ pub(crate) fn serve(args: &ServeArgs) -> Outcome {
         public_addresses: vec![ANY_SERVER],
         authentication,
     };
-    let (replicator, names) =
-        (Server::new(world.ai()), Vec::from_iter(world.characters().iter().map(|character| &character.name)));
+    let replicator = Server::new(world.ai());
+    let names = Vec::from_iter(world.characters().iter().map(|character| &character.name));
     let mut host = Host {
         greeting: [vec![GREETING], serde_json::to_vec(&names)?, vec![b'\n'], replicator.catalogue()].concat(),
         transport: NetcodeServerTransport::new(config, socket)?,
@@ -157,10 +162,11 @@ pub(crate) fn serve(args: &ServeArgs) -> Outcome {
         polled: Instant::now(),
         sent: Instant::now(),
         clients: 0,
-        updates: (0, 0),
+        updates: 0,
+        update_bytes: 0,
     };
-    while host.updates.0 == 0 {
-        std::thread::sleep(NAP);
+    while host.updates == 0 {
+        std::thread::sleep(POLL_INTERVAL);
         host.exchange()?;
     }
     let began = Instant::now();
@@ -171,15 +177,15 @@ pub(crate) fn serve(args: &ServeArgs) -> Outcome {
             host.up_to_date.clear();
             log.write(|out| world.log_tick(out))?;
         } else {
-            std::thread::sleep(NAP);
+            std::thread::sleep(POLL_INTERVAL);
         }
         host.exchange()?;
     }
     log.write(|out| world.log_end(out))?;
     log.commit()?;
 
-    let rate = host.updates.1 as f64 / host.updates.0 as f64 * SENDS;
-    host.take_leave(world.time())?;
+    let rate = host.update_bytes as f64 / host.updates as f64 * SEND_RATE;
+    host.shut_down(world.time())?;
     Ok(format!(
         "Served {:.1} s. Clients: {}. Updates took {rate:.0} bytes a second for each.\nFinal state {:016x}\n",
         world.time(),

@@ -33,9 +33,9 @@ pub(crate) fn is_size(number: f32) -> bool {
 
 impl WorldState {
     pub(super) fn validate(&self, scene: &Scene) -> Checked {
-        require(self.characters.iter().all(is_possible), "a character has a number that is out of range")?;
+        require(self.characters.iter().all(is_valid), "a character has a number that is out of range")?;
         require(
-            self.projectiles.iter().all(|projectile| projectile.is_possible()),
+            self.projectiles.iter().all(|projectile| projectile.is_valid()),
             "a shot has a number that is out of range",
         )?;
 
@@ -48,7 +48,7 @@ impl WorldState {
     }
 }
 
-fn is_possible(character: &Character) -> bool {
+fn is_valid(character: &Character) -> bool {
     let healths = character.health.into_iter().chain(character.full_health).map(f32::abs);
     healths.chain([character.radius, character.height]).all(is_size)
         && (!character.is_alive() || character.full_health.is_none_or(is_size))
@@ -57,13 +57,13 @@ fn is_possible(character: &Character) -> bool {
         && is_in_range(character.rounding_error)
         && is_direction(character.up)
         && character.kills.max(character.deaths) <= MAX_COUNT
-        && character.controller.as_ref().is_none_or(|controller| controller.is_possible())
+        && character.controller.as_ref().is_none_or(|controller| controller.is_valid())
 }
 
 /// Whether a door or a lift could have got from how the scene has it to how it was saved.
 fn is_state_of(saved: &Device, own: &Device) -> bool {
     let mut reset = saved.mechanism.clone();
-    let is_possible = match (&mut reset, &own.mechanism) {
+    let is_valid = match (&mut reset, &own.mechanism) {
         (Mechanism::Door { openness, held_for, .. }, Mechanism::Door { .. }) => {
             *held_for = 0.0;
             (0.0..=1.0).contains(&std::mem::take(openness))
@@ -75,11 +75,11 @@ fn is_state_of(saved: &Device, own: &Device) -> bool {
         }
         _ => false,
     };
-    is_possible && reset == own.mechanism
+    is_valid && reset == own.mechanism
 }
 
 impl World<'_> {
-    /// Checks that the AI which has been loaded has the scene's characters and links, and can take the calls for `stage`.
+    /// Checks that the AI which has been loaded has the scene's characters and links, and can take the calls for `state`.
     pub(super) fn validate_ai(&self, state: &WorldState, restarted: &[fireteam::ActorId]) -> Checked {
         let actors = self.ai.actors().map(|actor| (actor, self.index_of(actor)));
         let characters = self.characters.iter().enumerate().map(|(at, character)| (character.actor, Some(at)));

@@ -5,7 +5,7 @@ use fireteam::{Error, Library, Team};
 use fireteam_kdl::{Fields, Place};
 
 use super::Reader;
-use super::roles::Roster;
+use super::spawns::Roster;
 
 /// The parts of a scene that mean something in a battle.
 const PARTS: [&str; 5] = ["battle", "spawn", "include", "expect", "tick-rate"];
@@ -14,27 +14,37 @@ const PARTS: [&str; 5] = ["battle", "spawn", "include", "expect", "tick-rate"];
 pub(crate) struct Setup {
     map: Map,
     def: BattleDef,
-    /// With their doctrines, in the order that they first play.
+    /// Each team with its doctrine, in the order that they first play.
     teams: Vec<(Team, String)>,
-    /// Whether the seed says which of those begins.
+    /// Whether the seed says which team begins.
     alternates: bool,
-    units: Vec<(String, Team, Tile)>,
+    units: Vec<UnitSetup>,
+}
+
+/// A unit as the scene gives it.
+#[derive(Debug)]
+pub(super) struct UnitSetup {
+    pub(super) definition: String,
+    pub(super) team: Team,
+    pub(super) tile: Tile,
 }
 
 impl Setup {
-    /// `judge` is told how each team, and then each unit, was taken.
-    fn muster(&self, library: &Library, seed: u64, mut judge: impl FnMut(Result<(), Error>)) -> Battle {
+    /// Sets the battle up. `on_added` gets the result of adding each team, and then each unit.
+    fn build(&self, library: &Library, seed: u64, mut on_added: impl FnMut(Result<(), Error>)) -> Battle {
         let mut battle = Battle::new(library.clone(), self.map.clone(), self.def.clone().seed(seed));
         let first = if self.alternates { seed % self.teams.len().max(1) as u64 } else { 0 };
         for (team, doctrine) in self.teams.iter().cycle().skip(first as usize).take(self.teams.len()) {
-            judge(battle.add_team(*team, doctrine));
+            on_added(battle.add_team(*team, doctrine));
         }
-        self.units.iter().for_each(|(kind, team, tile)| judge(battle.add_unit(kind, *team, *tile).map(drop)));
+        for unit in &self.units {
+            on_added(battle.add_unit(&unit.definition, unit.team, unit.tile).map(drop));
+        }
         battle
     }
 
     pub(crate) fn begin(&self, library: &Library, seed: u64) -> Battle {
-        self.muster(library, seed, |taken| taken.expect("the scene was rehearsed when it was loaded"))
+        self.build(library, seed, |added| added.expect("the scene was checked when it was loaded"))
     }
 }
 
@@ -52,7 +62,8 @@ pub(super) fn read<'a>(
         .rounds(fields.count("rounds", 1..=10_000).unwrap_or(10))
         .points(fields.count("points", 1..=1_000_000_000).unwrap_or(u32::MAX))
         .watch_paths(fields.flag("watch-paths") == Some(true));
-    let (alternates, nodes) = (fields.flag("alternate") == Some(true), fields.children(&[], &["row", "team"]));
+    let alternates = fields.flag("alternate") == Some(true);
+    let nodes = fields.children(&[], &["row", "team"]);
     let each =
         |name: &'static str| nodes.iter().filter(move |node| node.name == name).map(|node| Fields::new(node, report));
     let rows = Vec::from_iter(
@@ -62,7 +73,8 @@ pub(super) fn read<'a>(
         report.error(rows.get(error.row - 1).map_or(&fields.node.place, |(place, _)| place), error.to_string())
     });
 
-    let (mut places, mut teams): (Vec<&Place>, Vec<(Team, String)>) = Default::default();
+    let mut places: Vec<&Place> = Vec::new();
+    let mut teams: Vec<(Team, String)> = Vec::new();
     for mut team in each("team") {
         let doctrine = team.text("doctrine").unwrap_or("teamwork").to_owned();
         if let Some(name) = team.text_arg("a name") {
@@ -70,11 +82,13 @@ pub(super) fn read<'a>(
             places.push(&team.node.place);
         }
     }
-    let spawns =
-        reader.all(&["spawn"]).into_iter().filter_map(|mut spawn| Some((&spawn.node.place, roster.piece(&mut spawn)?)));
-    let (spawned, units): (Vec<&Place>, Vec<(String, Team, Tile)>) = spawns.unzip();
+    let written = reader
+        .all(&["spawn"])
+        .into_iter()
+        .filter_map(|mut spawn| Some((&spawn.node.place, roster.read_unit(&mut spawn)?)));
+    let (spawned, units): (Vec<&Place>, Vec<UnitSetup>) = written.unzip();
     let declared = teams.len();
-    for ((_, team, _), place) in units.iter().zip(&spawned) {
+    for (UnitSetup { team, .. }, place) in units.iter().zip(&spawned) {
         if declared > 0 && teams[..declared].iter().all(|(known, _)| known != team) {
             let names = |wanted: &dyn Fn(Team) -> bool| {
                 Vec::from_iter(roster.teams.iter().filter(|(_, known)| wanted(**known)).map(|(name, _)| *name))
@@ -87,10 +101,10 @@ pub(super) fn read<'a>(
             places.push(&fields.node.place);
         }
     }
-    let (mut setup, mut places) =
-        (Setup { map: map.ok()?, def, teams, alternates: false, units }, places.into_iter().chain(spawned));
-    setup.muster(library?, 0, |taken| {
-        if let (Some(place), Err(error)) = (places.next(), taken) {
+    let mut setup = Setup { map: map.ok()?, def, teams, alternates: false, units };
+    let mut places = places.into_iter().chain(spawned);
+    setup.build(library?, 0, |added| {
+        if let (Some(place), Err(error)) = (places.next(), added) {
             report.error(place, error.to_string());
         }
     });

@@ -13,21 +13,21 @@ const MAX_INCLUDES: usize = 256;
 pub(super) struct Agents {
     pub(super) names: BTreeSet<String>,
     /// Whether every file could be read.
-    is_whole: bool,
+    is_complete: bool,
 }
 
 impl Agents {
     /// A name that is like no other may be in a file that could not be read, and that has its own error.
     pub(super) fn surely_lacks(&self, name: &str) -> bool {
-        let is_slip = || fireteam_kdl::nearest(name, self.names.iter().map(String::as_str)).is_some();
-        !self.names.contains(name) && (self.is_whole || is_slip())
+        let is_typo = || fireteam_kdl::nearest(name, self.names.iter().map(String::as_str)).is_some();
+        !self.names.contains(name) && (self.is_complete || is_typo())
     }
 }
 
 impl Reader<'_> {
     /// The library, and its agents' names. Those are known even if it has errors, so that spawns can still be checked.
     pub(super) fn library(&mut self, source: &Arc<Source>) -> (Result<Library, LoadError>, Agents) {
-        let mut is_whole = true;
+        let mut is_complete = true;
         let own = self.nodes.iter().filter(|node| Library::KEYWORDS.contains(&node.name.as_str()));
         let mut texts = vec![(source.name().to_owned(), source.keeping(own.map(|node| node.span())).into_bytes())];
         for (index, mut fields) in self.all(&["include"]).into_iter().enumerate() {
@@ -41,7 +41,7 @@ impl Reader<'_> {
                 Ok(bytes) => texts.push((name, bytes)),
                 Err(message) => {
                     self.report.error(&fields.node.place, format!("{name}: {message}"));
-                    is_whole = false;
+                    is_complete = false;
                 }
             }
         }
@@ -53,10 +53,10 @@ impl Reader<'_> {
             let sources = texts.iter().filter_map(|(name, text)| Source::new(name, text).ok());
             let syntax = Report::default();
             let nodes: Vec<Node> = sources.flat_map(|source| fireteam_kdl::parse(&source, &syntax)).collect();
-            is_whole &= syntax.is_clean();
+            is_complete &= syntax.is_clean();
             let written = nodes.iter().filter(|node| node.name == "agent").filter_map(Node::title).map(str::to_owned);
             presets().build().iter().flat_map(names).chain(written).collect()
         });
-        (library, Agents { names: agents, is_whole })
+        (library, Agents { names: agents, is_complete })
     }
 }

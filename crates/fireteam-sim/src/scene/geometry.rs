@@ -3,7 +3,7 @@
 use fireteam::Mesh;
 use fireteam_kdl::{Fields, Node};
 
-use super::{REACH, Reader};
+use super::{MAX_COORDINATE, Reader};
 
 impl Reader<'_> {
     pub(super) fn mesh(&mut self) -> Mesh {
@@ -49,7 +49,7 @@ pub(super) fn corners_among(nodes: &[&Node], fields: &Fields<'_>) -> Option<[[f3
                 .report
                 .error(&fields.node.place, format!("`{}` needs `{name} x y z` in its braces", fields.node.name));
         }
-        Fields::new(node?, fields.report).point(REACH)
+        Fields::new(node?, fields.report).point(MAX_COORDINATE)
     });
     Some([min?, max?])
 }

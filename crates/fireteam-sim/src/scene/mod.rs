@@ -2,20 +2,21 @@
 
 mod battle;
 mod definitions;
+mod devices;
 mod files;
-mod fixtures;
 mod geometry;
 mod lint;
-mod roles;
+mod navigation;
+mod props;
 mod rules;
+mod spawns;
 mod timeline;
-mod ways;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fireteam::nav::{BodyDef, Navigation};
+use fireteam::nav::Navigation;
 use fireteam::{Level, Library, LoadError, Mesh, Team};
 use fireteam_kdl::{Fields, Node, Place, Report, Source, file_error};
 use glam::Vec3;
@@ -23,15 +24,22 @@ use glam::Vec3;
 use crate::expectation::{Expectation, Victory};
 use crate::order::{NavObjects, Order, Scheduled};
 use crate::props::Prop;
-use roles::{Role, Roster};
-pub(crate) use ways::Gate;
-use ways::Ways;
+pub(crate) use navigation::Switchable;
+use navigation::{Movers, NavSetup};
+use spawns::{Roster, Spawn};
 
 /// How far from the origin anything in a scene can be, in metres.
-const REACH: f32 = 1e6;
-const LONGEST: f32 = 86_400.0;
-/// How far below the level it is death to fall, in metres.
-const DEADLY_FALL: f32 = 50.0;
+const MAX_COORDINATE: f32 = 1e6;
+/// The longest length of time that a scene can give, in seconds: a day.
+const MAX_SECONDS: f32 = 86_400.0;
+/// How far below the level a character dies, in metres. Less might kill one who is only being thrown about.
+const KILL_DEPTH: f32 = 50.0;
+/// How long a real-time scene lasts if it does not say, in seconds.
+const DEFAULT_SECONDS: f32 = 30.0;
+/// The ticks in a second of a real-time scene that does not say.
+const DEFAULT_TICK_RATE: u32 = 60;
+/// The steps in a second of a battle that does not say. It only sets the pace at which the battle is shown.
+const DEFAULT_BATTLE_TICK_RATE: u32 = 4;
 const DEMOS: [(&str, &str); 8] = [
     ("turret", include_str!("../../scenes/turret.kdl")),
     ("squad", include_str!("../../scenes/squad.kdl")),
@@ -66,7 +74,7 @@ const PARTS: [&str; 20] = [
     "timeline",
 ];
 
-/// Is told how many tiles are baked, and how many there are.
+/// A callback that is told how many tiles are baked, and how many there are.
 type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// A scene that has been read and checked, ready for any number of [`World`](crate::World)s.
@@ -76,27 +84,28 @@ pub struct Scene {
     pub(crate) mesh: Mesh,
     pub(crate) level: Level,
     /// Whoever falls below this height dies.
-    pub(crate) abyss: f32,
+    pub(crate) kill_height: f32,
     pub(crate) battle: Option<battle::Setup>,
     pub(crate) navigation: Option<Arc<Navigation>>,
     pub(crate) nav_objects: NavObjects,
     pub(crate) seconds: f32,
     pub(crate) tick_rate: u32,
     pub(crate) friendly_fire: bool,
-    pub(crate) roles: Vec<Role>,
+    pub(crate) spawns: Vec<Spawn>,
     pub(crate) teams: BTreeMap<String, Team>,
     pub(crate) props: Vec<Prop>,
     pub(crate) victory: Option<Victory>,
     pub(crate) expectations: Vec<Expectation>,
-    /// After how many seconds the dead come back, and where if not where they began.
+    /// After how many seconds the dead come back.
     pub(crate) respawn: Option<f32>,
+    /// Where the dead come back. With no places, each comes back where it began.
     pub(crate) respawn_places: Vec<Vec3>,
-    /// In order of time. How the scene starts out is in it too, at time zero.
+    /// The orders, sorted by time. How the scene starts out is in it too, at time zero.
     pub(crate) timeline: Vec<Scheduled>,
     files: Vec<PathBuf>,
     /// Where each door is written, and its width.
     doorways: Vec<(Place, f32)>,
-    /// Where each of the props is.
+    /// Where each of the props is written.
     prop_places: Vec<Place>,
 }
 
@@ -119,7 +128,7 @@ impl Scene {
         Self::load_with_progress(path, |_, _| {})
     }
 
-    /// The same, telling `progress` how many tiles of its navigation are baked, and how many there are.
+    /// Reads a scene file as [`load`](Self::load) does, telling `progress` how many tiles of its navigation are baked, and how many there are.
     pub fn load_with_progress(
         path: impl AsRef<Path>,
         progress: impl Fn(usize, usize) + Sync,
@@ -139,7 +148,8 @@ impl Scene {
     }
 
     fn read(name: &str, kdl: &[u8], folder: &Path, progress: Progress<'_>) -> Result<Self, LoadError> {
-        let (source, report) = (Source::new(name, kdl)?, Report::default());
+        let source = Source::new(name, kdl)?;
+        let report = Report::default();
         let mut root = Node::nowhere("scene");
         root.children = fireteam_kdl::parse(&source, &report);
         let nodes = Fields::new(&root, &report).children(&SETTINGS, &[&PARTS[..], Library::KEYWORDS].concat());
@@ -147,62 +157,54 @@ impl Scene {
 
         let (library, agents) = reader.library(&source);
         let mesh = reader.mesh();
-        let (mut roster, mut battle) = (Roster::default(), None);
+        let mut roster = Roster::default();
+        let mut battle = None;
         match reader.all(&["battle"]).pop() {
             Some(fields) => battle = battle::read(fields, &reader, &mut roster, library.as_ref().ok()),
             None => roster = Roster::read(&reader, &agents),
         }
-        let (mut ways, props) = (Ways::read(&reader), fixtures::props(&reader));
-        ways.areas.extend(fixtures::dreaded(&props));
-        let timeline = timeline::read(&reader, &mut roster, &ways);
-        let seconds = reader.setting("seconds", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
+        let mut nav_setup = NavSetup::read(&reader);
+        let props = props::read(&reader);
+        nav_setup.areas.extend(props::avoid_area(&props));
+        let timeline = timeline::read(&reader, &mut roster, &nav_setup);
+        let seconds = reader.setting("seconds", |fields| fields.number_arg("a length of time", 0.0..=MAX_SECONDS));
         let tick_rate =
             reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
-        let (victory, expectations) =
-            (reader.setting("win", rules::victory), rules::expectations(&reader, &roster, library.as_ref().ok()));
-        let respawn = reader.setting("respawn", |fields| fields.number_arg("a length of time", 0.0..=LONGEST));
+        let victory = reader.setting("win", rules::victory);
+        let expectations = rules::expectations(&reader, &roster, library.as_ref().ok());
+        let respawn = reader.setting("respawn", |fields| fields.number_arg("a length of time", 0.0..=MAX_SECONDS));
         let respawn_places = timeline.iter().find_map(|line| match &line.order {
             Order::Places(name, points) if name == "respawn" => Some(points.iter().copied().map(Vec3::from).collect()),
             _ => None,
         });
-        library.iter().for_each(|library| fixtures::rehearse(&props, library, &report));
-        let rehearsal = library.as_ref().inspect_err(|error| report.absorb((*error).clone()));
-        let characters =
-            rehearsal.map_or(Vec::new(), |library| timeline::rehearse(&timeline, &roster.roles, library, &report).1);
-
-        let (mut sizes, mut bodies, mut first) = (Vec::new(), Vec::new(), None);
-        let mut flyer = None;
-        for (role, character) in roster
-            .roles
-            .iter()
-            .zip(&characters)
-            .filter(|(_, character)| character.controller.is_some() || character.flies)
-        {
-            first = first.or(Some(&role.place));
-            if character.flies {
-                flyer = flyer.filter(|largest| *largest > character.radius).or(Some(character.radius));
-            } else if !sizes.contains(&(character.radius, character.height)) {
-                sizes.push((character.radius, character.height));
-                bodies.push(BodyDef::new(role.definition.as_deref().unwrap_or(""), character.radius, character.height));
+        let mut characters = Vec::new();
+        match &library {
+            Ok(library) => {
+                props::dry_run(&props, library, &report);
+                characters = timeline::dry_run(&timeline, &roster.spawns, library, &report).1;
             }
+            Err(error) => report.absorb(error.clone()),
         }
-        let place = first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !ways.is_empty()));
+
+        let movers = Movers::new(&roster.spawns, &characters);
+        let place = movers.first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !nav_setup.is_empty()));
         let baked = place
             .filter(|_| report.is_clean())
-            .and_then(|place| ways.bake(&mesh, (bodies, flyer), progress, (place, &report)));
+            .and_then(|place| nav_setup.bake(&mesh, movers, progress, place, &report));
         let (navigation, nav_objects) =
             baked.map(|(navigation, nav_objects)| (Arc::new(navigation), nav_objects)).unzip();
         let teams = roster.teams.iter().map(|(name, team)| ((*name).to_owned(), *team)).collect();
         let (props, prop_places) = props.into_iter().map(|(prop, place)| (prop, place.clone())).unzip();
-        let doorways = ways.fixtures.iter().filter_map(fixtures::Fixture::doorway).collect();
+        let doorways = nav_setup.devices.iter().filter_map(devices::DeviceSetup::doorway).collect();
 
-        let (roles, files) = (roster.roles, reader.files);
+        let spawns = roster.spawns;
+        let files = reader.files;
         report.finish()?;
         Ok(Self {
             library: library?,
             level: Level::new(&mesh),
-            abyss: mesh.bounds().map_or(f32::MIN, |(min, _)| min[1] - DEADLY_FALL),
+            kill_height: mesh.bounds().map_or(f32::MIN, |(min, _)| min[1] - KILL_DEPTH),
             mesh,
             doorways,
             prop_places,
@@ -214,11 +216,11 @@ impl Scene {
             expectations,
             respawn,
             respawn_places: respawn_places.unwrap_or_default(),
-            seconds: seconds.unwrap_or(if battle.is_some() { LONGEST } else { 30.0 }),
-            tick_rate: tick_rate.unwrap_or(if battle.is_some() { 4 } else { 60 }),
+            seconds: seconds.unwrap_or(if battle.is_some() { MAX_SECONDS } else { DEFAULT_SECONDS }),
+            tick_rate: tick_rate.unwrap_or(if battle.is_some() { DEFAULT_BATTLE_TICK_RATE } else { DEFAULT_TICK_RATE }),
             battle,
             friendly_fire: friendly_fire.unwrap_or(false),
-            roles,
+            spawns,
             timeline,
             files,
         })

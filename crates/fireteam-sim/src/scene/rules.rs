@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use fireteam::Library;
 use fireteam_kdl::Fields;
 
-use super::roles::Roster;
-use super::{LONGEST, REACH, Reader};
+use super::spawns::Roster;
+use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::expectation::{Condition, Expectation, Victory};
 
 /// The states of each kind of agent, worked out once however many expectations name it.
@@ -52,7 +52,8 @@ pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Op
 }
 
 fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut Labels<'a>) -> Option<Condition> {
-    let (report, subject) = (fields.report, fields.arg("a name, and then what is expected of it")?);
+    let report = fields.report;
+    let subject = fields.arg("a name, and then what is expected of it")?;
     let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "fires", "enters", "wins"];
     let verb = verbs
         [fields.arg("what is expected, such as `survives`")?.position(report, "expectation", verbs.into_iter())?];
@@ -62,22 +63,22 @@ fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut L
     let who = roster.character(subject, report)?;
     Some(match verb {
         "unharmed" => Condition::Unharmed(who),
-        "fires" | "enters" if !roster.roles[who].is_agent => {
+        "fires" | "enters" if !roster.spawns[who].is_agent => {
             return subject.mismatch(report, &format!("a real-time agent for `{verb}`"));
         }
         "fires" => Condition::Fires(who),
         "enters" => {
             let entry = fields.arg("a state's label")?;
-            let labels = labels.of(roster.roles[who].definition.as_deref()?)?;
+            let labels = labels.of(roster.spawns[who].definition.as_deref()?)?;
             Condition::Enters(who, labels[entry.position(report, "state", labels.iter().map(String::as_str))?].clone())
         }
         "survives" => Condition::Survives(who),
-        "keeps-moving" => Condition::KeepsMoving(who, fields.number("every", 0.0..=LONGEST).unwrap_or(5.0)),
+        "keeps-moving" => Condition::KeepsMoving(who, fields.number("every", 0.0..=MAX_SECONDS).unwrap_or(5.0)),
         _ => Condition::Reaches {
             who,
-            place: fields.point(REACH)?.into(),
-            within: fields.number("within", 0.0..=REACH).unwrap_or(1.0),
-            by: fields.number("by", 0.0..=LONGEST).unwrap_or(f32::INFINITY),
+            place: fields.point(MAX_COORDINATE)?.into(),
+            within: fields.number("within", 0.0..=MAX_COORDINATE).unwrap_or(1.0),
+            by: fields.number("by", 0.0..=MAX_SECONDS).unwrap_or(f32::INFINITY),
         },
     })
 }

@@ -3,9 +3,9 @@
 use fireteam::{Ai, AiDef, Error, Library, Relation, Value};
 use fireteam_kdl::{Fields, Node, Report, Value as Written};
 
-use super::roles::{Role, Roster};
-use super::ways::Ways;
-use super::{LONGEST, REACH, Reader};
+use super::navigation::NavSetup;
+use super::spawns::{Roster, Spawn};
+use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::order::{Change, NavObjects, Order, Scheduled};
 
@@ -37,7 +37,7 @@ const ORDERS: [&str; 23] = [
 const RELATIONS: [(&str, Relation); 3] =
     [("enemy", Relation::Enemy), ("neutral", Relation::Neutral), ("friend", Relation::Friend)];
 
-pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) -> Vec<Scheduled> {
+pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, nav_setup: &NavSetup<'_>) -> Vec<Scheduled> {
     let report = reader.report;
     let mut timeline = Vec::new();
     let mut add = |time: f32, node: &Node, order: Option<Order>| {
@@ -48,14 +48,15 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
             place: node.place.clone(),
         }));
     };
-    for (at, node) in &roster.outfits {
-        for change in outfit(Fields::new(node, report)) {
+    for (at, node) in &roster.initial_orders {
+        for change in initial_changes(Fields::new(node, report)) {
             add(0.0, node, Some(Order::Change(*at, change)));
         }
     }
     let mut places = std::collections::BTreeMap::new();
     for mut fields in reader.all(&["place"]) {
-        let (name, point) = (fields.text_arg("the name of a set of places").unwrap_or(""), fields.point(REACH));
+        let name = fields.text_arg("the name of a set of places").unwrap_or("");
+        let point = fields.point(MAX_COORDINATE);
         places.entry(name).or_insert((fields.node, Vec::new())).1.extend(point);
     }
     let generators = reader
@@ -65,7 +66,7 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
         .flat_map(|node| &node.children)
         .filter(|node| node.name == "places");
     for (node, name) in generators.filter_map(|node| Some((node, node.title()?))) {
-        // A query may be for other scenes too, so only a near miss is a slip.
+        // A query may be for other scenes too, so only a near miss is a typo.
         if !places.contains_key(name) && fireteam_kdl::nearest(name, places.keys().copied()).is_some() {
             report.unknown(&node.place, "set of places", name, places.keys().copied());
         }
@@ -73,18 +74,18 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
     for (name, (node, points)) in places {
         add(0.0, node, Some(Order::Places(name.to_owned(), points)));
     }
-    for (gate, node) in &ways.closed {
-        add(0.0, node, Some(Order::Gate(*gate, false)));
+    for (switchable, node) in &nav_setup.closed {
+        add(0.0, node, Some(Order::SetOpen(*switchable, false)));
     }
     for mut fields in reader.all(&["relation", "squad-goal"]) {
-        add(0.0, fields.node, order(&mut fields, roster, ways));
+        add(0.0, fields.node, order(&mut fields, roster, nav_setup));
     }
     for moment in reader.all(&["timeline"]).iter_mut().flat_map(|fields| fields.children(&[], &["at"])) {
         let mut moment = Fields::new(moment, report);
-        let time = moment.number_arg("a time in seconds", 0.0..=LONGEST).unwrap_or(0.0);
+        let time = moment.number_arg("a time in seconds", 0.0..=MAX_SECONDS).unwrap_or(0.0);
         for node in moment.children(&[], &ORDERS) {
             let mut fields = Fields::new(node, report);
-            add(time, node, order(&mut fields, roster, ways));
+            add(time, node, order(&mut fields, roster, nav_setup));
         }
     }
     timeline.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -92,8 +93,9 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, ways: &Ways
 }
 
 /// What a node in a character's braces gives it to start with.
-fn outfit(mut fields: Fields<'_>) -> Vec<Change> {
-    let (report, node) = (fields.report, fields.node);
+fn initial_changes(mut fields: Fields<'_>) -> Vec<Change> {
+    let report = fields.report;
+    let node = fields.node;
     let mut names = |change: fn(String) -> Change| {
         fields.rest().iter().filter_map(|entry| Some(change(entry.text(report)?.into()))).collect()
     };
@@ -102,43 +104,50 @@ fn outfit(mut fields: Fields<'_>) -> Vec<Change> {
         "upgrade" => names(Change::Upgrade),
         "script" => Vec::from_iter(fields.text_arg("a script's name").map(|name| Change::Script(name.into()))),
         "squad" => Vec::from_iter(fields.text_arg("a squad's name").map(|name| Change::Squad(name.into()))),
-        "goal" => Vec::from_iter(fields.point(REACH).map(|point| Change::Set("goal".into(), point.into()))),
+        "goal" => Vec::from_iter(fields.point(MAX_COORDINATE).map(|point| Change::Set("goal".into(), point.into()))),
         _ => {
             let points = fields.children(&[], &["point"]).into_iter();
-            vec![Change::Patrol(points.filter_map(|node| Fields::new(node, report).point(REACH)).collect())]
+            vec![Change::Patrol(points.filter_map(|node| Fields::new(node, report).point(MAX_COORDINATE)).collect())]
         }
     }
 }
 
-fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) -> Option<Order> {
+fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, nav_setup: &NavSetup<'_>) -> Option<Order> {
     let report = fields.report;
     match fields.node.name.as_str() {
         name @ ("open" | "close") => {
-            return Some(Order::Gate(
-                ways.gate(fields.arg("a link's or an obstacle's name")?, report)?,
+            return Some(Order::SetOpen(
+                nav_setup.switchable(fields.arg("a link's or an obstacle's name")?, report)?,
                 name == "open",
             ));
         }
         name @ ("enable" | "disable") => {
-            let names = ways.fixtures.iter().map(|fixture| fixture.name.unwrap_or(""));
+            let names = nav_setup.devices.iter().map(|device| device.name.unwrap_or(""));
             return Some(Order::Device(
                 fields.arg("a door's or a lift's name")?.position(report, "door or lift", names)?,
                 name == "enable",
             ));
         }
         "raise" => return Some(Order::Raise(fields.text_arg("an event")?.into())),
-        "squad-goal" => return Some(Order::SquadGoal(fields.text_arg("a squad's name")?.into(), fields.point(REACH)?)),
+        "squad-goal" => {
+            return Some(Order::SquadGoal(fields.text_arg("a squad's name")?.into(), fields.point(MAX_COORDINATE)?));
+        }
         _ => {}
     }
     if fields.node.name == "relation" {
         let [a, b, relation] = [(); 3].map(|()| fields.arg("two teams, and then enemy, neutral or friend"));
         let [a, b] = [a, b].map(|team| roster.team(team?, report));
-        return Some(Order::Relation(a?, b?, relation?.choice(report, &RELATIONS)?));
+        return Some(Order::Relation { teams: [a?, b?], relation: relation?.choice(report, &RELATIONS)? });
     }
     let who = fields.arg("a character's name").and_then(|entry| roster.character(entry, report));
     if fields.node.name == "hurt" {
-        let (amount, by) = (fields.number_arg("an amount of damage", 0.0..=1e9), fields.prop("by"));
-        return Some(Order::Hurt(who?, by.map_or(who, |entry| roster.character(entry, report))?, amount?));
+        let amount = fields.number_arg("an amount of damage", 0.0..=1e9);
+        let by = fields.prop("by");
+        return Some(Order::Hurt {
+            victim: who?,
+            by: by.map_or(who, |entry| roster.character(entry, report))?,
+            amount: amount?,
+        });
     }
     let change = change(fields, roster);
     if change.is_none() {
@@ -150,7 +159,7 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, ways: &Ways<'_>) 
 fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change> {
     Some(match fields.node.name.as_str() {
         "upgrade" => Change::Upgrade(fields.text_arg("an upgrade's name")?.into()),
-        "stun" => Change::Stun(fields.number_arg("a length of time", 0.0..=LONGEST)?),
+        "stun" => Change::Stun(fields.number_arg("a length of time", 0.0..=MAX_SECONDS)?),
         "team" => fields
             .text_arg("a team")
             .map(|name| Change::Team(roster.add_team(name, &fields.node.place, fields.report), name.into()))?,
@@ -164,7 +173,7 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
             fields.text_arg("an effect's name")?.into(),
             fields.number("level", 0.0..=1000.0).unwrap_or(1.0),
         ),
-        "teleport" => Change::Teleport(fields.point(REACH)?),
+        "teleport" => Change::Teleport(fields.point(MAX_COORDINATE)?),
         "push" => Change::Push(fields.point(100.0)?.into()),
         "noise" => Change::Noise(fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
         _ => Change::Set(fields.text_arg("a key")?.into(), value(fields)?),
@@ -173,7 +182,7 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
 
 fn value(fields: &mut Fields<'_>) -> Option<Value> {
     if fields.node.args.len() == 5 {
-        return fields.point(REACH).map(Value::from);
+        return fields.point(MAX_COORDINATE).map(Value::from);
     }
     let entry = fields.arg("a value")?;
     match entry.value {
@@ -184,18 +193,18 @@ fn value(fields: &mut Fields<'_>) -> Option<Value> {
 }
 
 /// Gives every order to an AI that is then thrown away, so that a name that it would refuse is a load error.
-/// Returns that, and its characters.
-pub(super) fn rehearse(
+/// Returns that AI, and its characters.
+pub(super) fn dry_run(
     timeline: &[Scheduled],
-    roles: &[Role],
+    spawns: &[Spawn],
     library: &Library,
     report: &Report,
 ) -> (Ai, Vec<Character>) {
     let mut ai = Ai::new(library.clone(), AiDef::default());
-    let cast = |(at, role): (usize, &Role)| {
-        role.cast(at, &mut ai).map_err(|error| report.error(&role.place, error.to_string()))
+    let add = |(at, spawn): (usize, &Spawn)| {
+        spawn.add_to(at, &mut ai).map_err(|error| report.error(&spawn.place, error.to_string()))
     };
-    let Ok(mut characters) = roles.iter().enumerate().map(cast).collect::<Result<Vec<_>, ()>>() else {
+    let Ok(mut characters) = spawns.iter().enumerate().map(add).collect::<Result<Vec<_>, ()>>() else {
         return (ai, Vec::new());
     };
     for line in timeline {

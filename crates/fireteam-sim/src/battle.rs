@@ -6,7 +6,7 @@ use fireteam::tactics::{Battle, Outcome, Step, UnitId};
 use crate::{Happening, World};
 
 /// Who did something in a step, and what came of it.
-pub(crate) fn deed(step: &Step) -> Option<(UnitId, &Outcome)> {
+pub(crate) fn action_outcome(step: &Step) -> Option<(UnitId, &Outcome)> {
     match step {
         Step::Acted { unit, outcome, .. } | Step::Reacted { unit, outcome, .. } => Some((*unit, outcome)),
         _ => None,
@@ -29,13 +29,18 @@ impl World<'_> {
         self.teams.iter().find(|(_, known)| **known == team).map_or("", |(name, _)| name)
     }
 
-    pub(crate) fn play_turn(&mut self, step: Step) {
-        if let Some((by, outcome)) = deed(&step).filter(|(_, outcome)| outcome.damage > 0.0)
+    /// Brings the characters up to date with a step that the battle has played.
+    pub(crate) fn apply_battle_step(&mut self, step: Step) {
+        if let Some((by, outcome)) = action_outcome(&step).filter(|(_, outcome)| outcome.damage > 0.0)
             && let Some(victim) = outcome.target.map(UnitId::index)
         {
-            let (by, amount, kills) = (by.index(), outcome.damage, u32::from(outcome.is_kill));
+            let by = by.index();
+            let amount = outcome.damage;
+            let kills = u32::from(outcome.is_kill);
             self.happenings.push(Happening::Damaged { victim, by, amount });
-            self.happenings.extend(outcome.is_kill.then_some(Happening::Died { victim, by }));
+            if outcome.is_kill {
+                self.happenings.push(Happening::Died { victim, by });
+            }
             self.characters[victim].damage_taken += amount;
             self.characters[victim].deaths += kills;
             self.characters[by].damage_dealt += amount;
@@ -43,8 +48,9 @@ impl World<'_> {
         }
         if let (Step::RoundEnded { scored, .. }, Some(battle)) = (&step, &self.battle) {
             for fireteam::tactics::Scored { objective, points, .. } in scored {
-                let holder = battle.field().on_objective(*objective).next();
-                holder.into_iter().for_each(|unit| self.characters[unit.id.index()].score += *points as f32);
+                if let Some(holder) = battle.field().on_objective(*objective).next() {
+                    self.characters[holder.id.index()].score += *points as f32;
+                }
             }
         }
         self.battle_step = Some(step);
@@ -55,8 +61,9 @@ impl World<'_> {
         for (character, unit) in
             self.characters.iter_mut().zip(self.battle.iter().flat_map(|battle| battle.field().units))
         {
-            (character.position, character.health, character.full_health) =
-                (unit.tile.into(), Some(unit.health), Some(unit.kind.health));
+            character.position = unit.tile.into();
+            character.health = Some(unit.health);
+            character.full_health = Some(unit.kind.health);
         }
     }
 }

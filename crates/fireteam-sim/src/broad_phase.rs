@@ -16,13 +16,13 @@ const MARGIN: f32 = 0.5;
 type Entry = GeomWithData<Rectangle<[f32; 3]>, usize>;
 
 /// The characters as they stand in one tick.
-pub(crate) enum Targets {
-    /// How many there are.
+pub(crate) enum BroadPhase {
+    /// There is no tree, so each of this many characters is a candidate.
     All(usize),
     Tree(RTree<Entry>),
 }
 
-impl Targets {
+impl BroadPhase {
     pub(crate) fn new(characters: &[Character], shots: usize) -> Self {
         if shots < WORTH_A_TREE {
             return Self::All(characters.len());
@@ -88,9 +88,10 @@ fn a_shot_is_tried_against_all_that_it_can_touch_and_few_others() {
         (0..900).map(|at| format!("puppet p{at} team=red {{ at {} {} {} }}\n", at % 30 * 3, at % 4, at / 30 * 3));
     let scene = crate::Scene::parse("", String::from_iter(spawns), "").unwrap();
     let characters = crate::World::new(&scene, 1).characters;
-    let targets = Targets::new(&characters, WORTH_A_TREE);
+    let broad_phase = BroadPhase::new(&characters, WORTH_A_TREE);
 
-    let mut random = fastrand::Rng::with_seed(1);
+    let seed = std::env::var("FIRETEAM_SEED").map_or(1, |seed| seed.parse().expect("FIRETEAM_SEED is a whole number"));
+    let mut random = fastrand::Rng::with_seed(seed);
     let mut within = |size: Vec3| Vec3::new(random.f32(), random.f32(), random.f32()) * size;
     let mut touched = 0;
     for shot in 0..600 {
@@ -101,10 +102,10 @@ fn a_shot_is_tried_against_all_that_it_can_touch_and_few_others() {
             _ => within(Vec3::new(90.0, 5.0, 90.0)) - from,
         };
         let radius = within(Vec3::X).x;
-        let near = targets.near(from, span, radius);
+        let near = broad_phase.near(from, span, radius);
         assert!(near.len() < characters.len() / 5 && near.is_sorted());
         for (index, character) in characters.iter().enumerate() {
-            if character.meet(from, span, radius).is_some() || character.gap_to(from) < radius {
+            if character.sweep_sphere(from, span, radius).is_some() || character.distance_to(from) < radius {
                 assert!(near.contains(&index));
                 touched += 1;
             }

@@ -7,49 +7,54 @@ use fireteam::{ActorDef, Ai, Error, Team};
 use fireteam_kdl::{Entry, Fields, Node, Place, Report};
 use glam::Vec3;
 
+use super::battle::UnitSetup;
 use super::definitions::Agents;
-use super::{LONGEST, REACH, Reader};
+use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::controller::Controller;
 use crate::route::Route;
 
 const MAX_CHARACTERS: usize = 60_000;
-/// For an agent whose definition has no `health` among its tuning.
-const USUAL_HEALTH: f32 = 100.0;
-const RUNNING_SPEED: f32 = 3.5;
+/// The health of an agent whose definition has no `health` among its tuning.
+const DEFAULT_HEALTH: f32 = 100.0;
+/// How fast a puppet follows its route if the scene does not say, in metres a second: a person's run.
+const DEFAULT_PUPPET_SPEED: f32 = 3.5;
+/// A character whose `up` has less height than this is mounted on a wall. It is about the cosine of 45 degrees.
+const WALL_MOUNT_LIMIT: f32 = 0.7;
 
 /// A character as the scene gives it.
 #[derive(Debug)]
-pub(crate) struct Role {
+pub(crate) struct Spawn {
     name: String,
     pub(super) place: Place,
-    /// `None` for a puppet.
+    /// The name of its agent's definition, or `None` for a puppet.
     pub(crate) definition: Option<String>,
     /// Whether it is written as a real-time agent, even if of a kind that does not exist.
     pub(super) is_agent: bool,
-    team: (Team, String),
+    team: Team,
+    team_name: String,
     facing: Vec3,
     up: Vec3,
     health: Option<f32>,
     pub(crate) route: Route,
 }
 
-impl Role {
+impl Spawn {
     /// Adds it to an AI, with its index as its entity id.
-    pub(crate) fn cast(&self, index: usize, ai: &mut Ai) -> Result<Character, Error> {
+    pub(crate) fn add_to(&self, index: usize, ai: &mut Ai) -> Result<Character, Error> {
         let position = self.route.place_at(0.0).into();
-        let def = ActorDef::new(self.team.0).entity(index as u64).at(position).facing(self.facing).up(self.up);
+        let def = ActorDef::new(self.team).entity(index as u64).at(position).facing(self.facing).up(self.up);
         let actor = match &self.definition {
             Some(definition) => ai.add_agent(definition, def)?,
             None => ai.add_actor(def.player())?,
         };
         let health =
-            self.definition.as_ref().map(|_| self.health.or(ai.number(actor, "health").ok()).unwrap_or(USUAL_HEALTH));
+            self.definition.as_ref().map(|_| self.health.or(ai.number(actor, "health").ok()).unwrap_or(DEFAULT_HEALTH));
         ai.set_alive(actor, health.is_none_or(|health| health > 0.0))?;
         let (radius, height) = ai.size(actor)?;
         let mut character = Character {
             name: self.name.clone(),
-            team: self.team.1.clone(),
+            team: self.team_name.clone(),
             damage_dealt: 0.0,
             kills: 0,
             deaths: 0,
@@ -75,9 +80,9 @@ impl Role {
 
 #[derive(Default)]
 pub(super) struct Roster<'a> {
-    pub(super) roles: Vec<Role>,
+    pub(super) spawns: Vec<Spawn>,
     /// The nodes in the characters' braces that stand for orders, such as `tags` and `patrol`.
-    pub(super) outfits: Vec<(usize, &'a Node)>,
+    pub(super) initial_orders: Vec<(usize, &'a Node)>,
     names: BTreeMap<&'a str, usize>,
     pub(super) teams: BTreeMap<&'a str, Team>,
     /// How each team's name was first written, by its lower case.
@@ -88,10 +93,10 @@ impl<'a> Roster<'a> {
     pub(super) fn read(reader: &Reader<'a>, agents: &Agents) -> Self {
         let mut roster = Self::default();
         for mut fields in reader.all(&["puppet", "spawn"]) {
-            let role = roster.role(&mut fields, agents);
-            roster.roles.push(role);
+            let spawn = roster.read_spawn(&mut fields, agents);
+            roster.spawns.push(spawn);
         }
-        if let Some(extra) = roster.roles.get(MAX_CHARACTERS) {
+        if let Some(extra) = roster.spawns.get(MAX_CHARACTERS) {
             reader.report.error(&extra.place, format!("a scene can have at most {MAX_CHARACTERS} characters"));
         }
         roster
@@ -119,11 +124,13 @@ impl<'a> Roster<'a> {
     }
 
     /// A character with its name and team, and the entry that says what it is.
-    fn enlist(&mut self, fields: &mut Fields<'a>) -> (Role, Option<(&'a Entry, &'a str)>) {
-        let (node, report, index) = (fields.node, fields.report, self.roles.len());
+    fn read_identity(&mut self, fields: &mut Fields<'a>) -> (Spawn, Option<(&'a Entry, &'a str)>) {
+        let node = fields.node;
+        let report = fields.report;
+        let index = self.spawns.len();
         let name = fields.text_arg("a name");
         if let Some((name, first)) = name.and_then(|name| Some((name, self.names.insert(name, index)?))) {
-            report.error(&node.place, format!("the name `{name}` is already taken at {}", self.roles[first].place));
+            report.error(&node.place, format!("the name `{name}` is already taken at {}", self.spawns[first].place));
         }
         let mut required = |prop: &str| {
             let entry = fields.prop(prop);
@@ -132,43 +139,50 @@ impl<'a> Roster<'a> {
             }
             entry.and_then(|entry| Some((entry, entry.text(report)?)))
         };
-        let team = required("team")
+        let (team, team_name) = required("team")
             .map_or(Default::default(), |(entry, name)| (self.add_team(name, &entry.place, report), name.to_owned()));
         let definition = if node.name == "puppet" { None } else { required("is") };
-        let (name, place, route) = (name.unwrap_or("").to_owned(), node.place.clone(), Route::new(Vec3::ZERO));
-        (
-            Role {
-                name,
-                place,
-                definition: None,
-                is_agent: false,
-                team,
-                facing: Vec3::NEG_Z,
-                up: Vec3::Y,
-                health: None,
-                route,
-            },
-            definition,
-        )
+        let name = name.unwrap_or("").to_owned();
+        let place = node.place.clone();
+        let route = Route::new(Vec3::ZERO);
+        let spawn = Spawn {
+            name,
+            place,
+            definition: None,
+            is_agent: false,
+            team,
+            team_name,
+            facing: Vec3::NEG_Z,
+            up: Vec3::Y,
+            health: None,
+            route,
+        };
+        (spawn, definition)
     }
 
-    /// Adds a battle's unit, which is a plain actor to the AI. Returns its kind, team and tile.
-    pub(super) fn piece(&mut self, fields: &mut Fields<'a>) -> Option<(String, Team, Tile)> {
-        let ((role, definition), report) = (self.enlist(fields), fields.report);
-        let team = role.team.0;
-        self.roles.push(role);
+    /// Adds a battle's unit, which is a plain actor to the AI.
+    pub(super) fn read_unit(&mut self, fields: &mut Fields<'a>) -> Option<UnitSetup> {
+        let (spawn, definition) = self.read_identity(fields);
+        let report = fields.report;
+        let team = spawn.team;
+        self.spawns.push(spawn);
         let Some(node) = fields.children(&["tile"], &[]).pop() else {
             report.error(&fields.node.place, "in a battle, `spawn` needs `tile COLUMN ROW` in its braces");
             return None;
         };
         let mut tile = Fields::new(node, report);
-        let [x, y] = [(); 2].map(|()| tile.arg("a column and a row, from 0")?.count(report, 0..=10_000));
-        Some((definition?.1.to_owned(), team, Tile::new(x? as i16, y? as i16)))
+        let mut coordinate = || tile.arg("a column and a row, from 0")?.count(report, 0..=10_000);
+        let x = coordinate();
+        let y = coordinate();
+        Some(UnitSetup { definition: definition?.1.to_owned(), team, tile: Tile::new(x? as i16, y? as i16) })
     }
 
-    fn role(&mut self, fields: &mut Fields<'a>, agents: &Agents) -> Role {
-        let (node, report, index) = (fields.node, fields.report, self.roles.len());
-        let ((role, definition), is_puppet) = (self.enlist(fields), node.name == "puppet");
+    fn read_spawn(&mut self, fields: &mut Fields<'a>, agents: &Agents) -> Spawn {
+        let node = fields.node;
+        let report = fields.report;
+        let index = self.spawns.len();
+        let (spawn, definition) = self.read_identity(fields);
+        let is_puppet = node.name == "puppet";
         if let Some((entry, name)) = definition.filter(|(_, name)| agents.surely_lacks(name)) {
             report.unknown(&entry.place, "agent", name, agents.names.iter().map(String::as_str));
         }
@@ -179,7 +193,7 @@ impl<'a> Roster<'a> {
                 fields.children(&["at", "look-at", "up", "goal", "patrol", "script", "squad"], &["tags", "upgrade"])
             }
         };
-        self.outfits.extend(
+        self.initial_orders.extend(
             nodes
                 .iter()
                 .filter(|node| !["at", "look-at", "up", "route"].contains(&node.name.as_str()))
@@ -189,23 +203,25 @@ impl<'a> Roster<'a> {
         if child("at").map(|mut at| at.excuse()).is_none() && nodes.len() == node.children.len() {
             report.error(&node.place, format!("`{}` needs `at x y z` in its braces", node.name));
         }
-        let at = child("at").and_then(|mut at| at.point(REACH)).map(Vec3::from);
+        let at = child("at").and_then(|mut at| at.point(MAX_COORDINATE)).map(Vec3::from);
         let mut route = Route::new(at.unwrap_or_default());
         if is_puppet {
-            let speed = fields.number("speed", 0.001..=1e4).unwrap_or(RUNNING_SPEED);
-            child("route").into_iter().for_each(|steps| read_route(steps, speed, &mut route));
+            let speed = fields.number("speed", 0.001..=1e4).unwrap_or(DEFAULT_PUPPET_SPEED);
+            if let Some(steps) = child("route") {
+                read_route(steps, speed, &mut route);
+            }
         }
         let up = child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y);
         let look = child("look-at").and_then(|fields| direction(fields, at, "a point other than `at`"));
-        Role {
+        Spawn {
             definition: definition.map(|(_, name)| name.to_owned()).filter(|name| agents.names.contains(name)),
             is_agent: !is_puppet,
-            // One on a wall looks out from it.
-            facing: look.unwrap_or(if up.y.abs() < 0.7 { up } else { Vec3::NEG_Z }),
+            // A character on a wall looks out from it.
+            facing: look.unwrap_or(if up.y.abs() < WALL_MOUNT_LIMIT { up } else { Vec3::NEG_Z }),
             up,
             health: if is_puppet { None } else { fields.number("health", 0.001..=1e9) },
             route,
-            ..role
+            ..spawn
         }
     }
 }
@@ -221,7 +237,7 @@ pub(super) fn find<T: Copy>(known: &BTreeMap<&str, T>, kind: &str, entry: &Entry
 
 /// The direction from `from` to a node's point.
 fn direction(mut fields: Fields<'_>, from: Option<Vec3>, wanted: &str) -> Option<Vec3> {
-    let direction = (Vec3::from(fields.point(REACH)?) - from?).try_normalize();
+    let direction = (Vec3::from(fields.point(MAX_COORDINATE)?) - from?).try_normalize();
     if direction.is_none() {
         fields.report.error(&fields.node.place, format!("`{}` needs {wanted}", fields.node.name));
     }
@@ -231,9 +247,12 @@ fn direction(mut fields: Fields<'_>, from: Option<Vec3>, wanted: &str) -> Option
 fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
     for node in steps.children(&[], &["to", "wait"]) {
         let mut step = Fields::new(node, steps.report);
-        match node.name.as_str() {
-            "to" => step.point(REACH).into_iter().for_each(|to| route.go(to.into(), speed)),
-            _ => step.number_arg("a length of time", 0.0..=LONGEST).into_iter().for_each(|seconds| route.wait(seconds)),
+        if node.name == "to" {
+            if let Some(to) = step.point(MAX_COORDINATE) {
+                route.go(to.into(), speed);
+            }
+        } else if let Some(seconds) = step.number_arg("a length of time", 0.0..=MAX_SECONDS) {
+            route.wait(seconds);
         }
     }
 }

@@ -6,13 +6,17 @@ use fireteam::nav::{AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkKind, M
 use fireteam::{Error, Mesh};
 use fireteam_kdl::{Entry, Fields, Place, Report};
 
-use super::fixtures::{Fixture, fixtures};
+use super::devices::{DeviceSetup, devices};
 use super::geometry::corners;
-use super::{Progress, REACH, Reader};
+use super::spawns::Spawn;
+use super::{MAX_COORDINATE, Progress, Reader};
+use crate::Character;
 use crate::order::NavObjects;
 
-/// With no `airspace`, flyers have the level's box and this many metres above it.
+/// With no `airspace`, flyers have the level's box and this many metres above it. More takes longer to bake.
 const HEADROOM: f32 = 10.0;
+/// The spacing of an airspace's graph if the scene gives none, in metres. Less finds smaller gaps, and takes more memory.
+const DEFAULT_SPACING: f32 = 1.0;
 const KINDS: [(&str, LinkKind); 7] = [
     ("walk", LinkKind::Walk),
     ("jump", LinkKind::Jump),
@@ -25,10 +29,10 @@ const KINDS: [(&str, LinkKind); 7] = [
 
 /// Something that the timeline can open and close.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Gate {
-    /// Which of the scene's links.
+pub(crate) enum Switchable {
+    /// A link, by its index among the scene's links.
     Link(usize),
-    /// Which of its obstacles, and where that is.
+    /// An obstacle, by its index among the scene's links and obstacles together, and the volume that it fills.
     Obstacle(usize, Volume),
 }
 
@@ -38,25 +42,59 @@ struct Link {
     ends: [usize; 2],
     is_one_way: bool,
     needs: Moves,
-    fits: (f32, f32),
+    max_radius: f32,
+    max_height: f32,
     cost: f32,
 }
 
+/// The sizes of the characters who move, which the navigation is baked for.
+pub(super) struct Movers<'a> {
+    /// One body for each size of walker.
+    bodies: Vec<BodyDef>,
+    /// The largest flyer's radius.
+    flyer_radius: Option<f32>,
+    /// Where the first mover is written.
+    pub(super) first: Option<&'a Place>,
+}
+
+impl<'a> Movers<'a> {
+    pub(super) fn new(spawns: &'a [Spawn], characters: &[Character]) -> Self {
+        let mut movers = Self { bodies: Vec::new(), flyer_radius: None, first: None };
+        let mut sizes = Vec::new();
+        for (spawn, character) in spawns.iter().zip(characters) {
+            if character.controller.is_none() && !character.flies {
+                continue;
+            }
+            movers.first.get_or_insert(&spawn.place);
+            let Character { radius, height, .. } = *character;
+            if character.flies {
+                movers.flyer_radius = movers.flyer_radius.filter(|largest| *largest > radius).or(Some(radius));
+            } else if !sizes.contains(&(radius, height)) {
+                sizes.push((radius, height));
+                movers.bodies.push(BodyDef::new(spawn.definition.as_deref().unwrap_or(""), radius, height));
+            }
+        }
+        movers
+    }
+}
+
+/// All that a scene says about its navigation.
 #[derive(Default)]
-pub(super) struct Ways<'a> {
+pub(super) struct NavSetup<'a> {
     pub(super) areas: Vec<AreaDef>,
-    pub(super) fixtures: Vec<Fixture<'a>>,
+    pub(super) devices: Vec<DeviceSetup<'a>>,
     airspaces: Vec<AirspaceDef>,
     waypoints: Vec<[f32; 3]>,
     links: Vec<Link>,
-    switchables: BTreeMap<&'a str, Gate>,
-    /// Those that start closed.
-    pub(super) closed: Vec<(Gate, &'a fireteam_kdl::Node)>,
+    switchables: BTreeMap<&'a str, Switchable>,
+    /// The links and obstacles that start closed.
+    pub(super) closed: Vec<(Switchable, &'a fireteam_kdl::Node)>,
 }
 
-impl<'a> Ways<'a> {
+impl<'a> NavSetup<'a> {
     pub(super) fn read(reader: &Reader<'a>) -> Self {
-        let (mut ways, mut named) = (Self { fixtures: fixtures(reader), ..Self::default() }, BTreeMap::new());
+        let mut nav_setup = Self { devices: devices(reader), ..Self::default() };
+        let mut named = BTreeMap::new();
         for mut fields in reader.all(&["area"]) {
             let area = AreaDef::new(
                 fields.text_arg("a name").unwrap_or(""),
@@ -67,41 +105,44 @@ impl<'a> Ways<'a> {
                 .children(&[], &["box"])
                 .into_iter()
                 .filter_map(|node| volume(&mut Fields::new(node, reader.report)));
-            ways.areas.push(boxes.fold(area, AreaDef::volume));
+            nav_setup.areas.push(boxes.fold(area, AreaDef::volume));
         }
         for mut fields in reader.all(&["airspace"]) {
-            let spacing = fields.number("spacing", 1e-4..=1e4).unwrap_or(1.0);
-            ways.airspaces.extend(volume(&mut fields).map(|volume| AirspaceDef::new(volume, spacing)));
+            let spacing = fields.number("spacing", 1e-4..=1e4).unwrap_or(DEFAULT_SPACING);
+            nav_setup.airspaces.extend(volume(&mut fields).map(|volume| AirspaceDef::new(volume, spacing)));
         }
         check_costs(reader);
         for mut fields in reader.all(&["waypoint"]) {
             let name = fields.text_arg("a name");
-            if name.is_some_and(|name| named.insert(name, ways.waypoints.len()).is_some()) {
+            if name.is_some_and(|name| named.insert(name, nav_setup.waypoints.len()).is_some()) {
                 reader.report.error(&fields.node.place, "another waypoint has this name");
             }
-            ways.waypoints.push(fields.point(REACH).unwrap_or_default());
+            nav_setup.waypoints.push(fields.point(MAX_COORDINATE).unwrap_or_default());
         }
         for (at, mut fields) in reader.all(&["link", "obstacle"]).into_iter().enumerate() {
             let is_link = fields.node.name == "link";
             let name = fields.optional_arg().and_then(|name| name.text(reader.report));
             let is_open = fields.flag("open").unwrap_or(is_link);
-            let gate = match is_link {
-                true => ways.link(&mut fields, &named).map(|link| {
-                    ways.links.push(link);
-                    Gate::Link(ways.links.len() - 1)
+            let switchable = match is_link {
+                true => nav_setup.link(&mut fields, &named).map(|link| {
+                    nav_setup.links.push(link);
+                    Switchable::Link(nav_setup.links.len() - 1)
                 }),
-                false => volume(&mut fields).map(|volume| Gate::Obstacle(at, volume)),
+                false => volume(&mut fields).map(|volume| Switchable::Obstacle(at, volume)),
             };
-            if name.is_some_and(|name| ways.switchables.insert(name, gate.unwrap_or(Gate::Link(0))).is_some()) {
+            if name.is_some_and(|name| {
+                nav_setup.switchables.insert(name, switchable.unwrap_or(Switchable::Link(0))).is_some()
+            }) {
                 reader.report.error(&fields.node.place, "another link or obstacle has this name");
             }
-            ways.closed.extend(gate.filter(|_| !is_open).map(|gate| (gate, fields.node)));
+            nav_setup.closed.extend(switchable.filter(|_| !is_open).map(|switchable| (switchable, fields.node)));
         }
-        ways
+        nav_setup
     }
 
     fn link(&mut self, fields: &mut Fields<'_>, named: &BTreeMap<&str, usize>) -> Option<Link> {
-        let (report, nodes) = (fields.report, fields.children(&["from", "to"], &["needs"]));
+        let report = fields.report;
+        let nodes = fields.children(&["from", "to"], &["needs"]);
         let [from, to] = ["from", "to"].map(|name| {
             let Some(node) = nodes.iter().find(|node| node.name == name) else {
                 report.error(
@@ -112,23 +153,23 @@ impl<'a> Ways<'a> {
             };
             let mut end = Fields::new(node, report);
             if node.args.len() == 1 {
-                return super::roles::find(named, "waypoint", end.optional_arg()?, report);
+                return super::spawns::find(named, "waypoint", end.optional_arg()?, report);
             }
-            self.waypoints.push(end.point(REACH)?);
+            self.waypoints.push(end.point(MAX_COORDINATE)?);
             Some(self.waypoints.len() - 1)
         });
         let needs = nodes.iter().filter(|node| node.name == "needs").flat_map(|node| Fields::new(node, report).rest());
         let needs =
             needs.filter_map(|entry| entry.choice(report, Moves::NAMES)).fold(Moves::NONE, |all, one| all | one);
         let [radius, height] = ["radius", "height"].map(|name| fields.number(name, 0.0..=1e4).unwrap_or(f32::MAX));
-        let (kind, is_one_way) =
-            (fields.choice("kind", &KINDS).unwrap_or(LinkKind::Walk), fields.flag("one-way") == Some(true));
+        let kind = fields.choice("kind", &KINDS).unwrap_or(LinkKind::Walk);
+        let is_one_way = fields.flag("one-way") == Some(true);
         let cost = fields.number("cost", 1.0..=1000.0).unwrap_or(1.0);
-        Some(Link { kind, ends: [from?, to?], is_one_way, needs, fits: (radius, height), cost })
+        Some(Link { kind, ends: [from?, to?], is_one_way, needs, max_radius: radius, max_height: height, cost })
     }
 
-    pub(super) fn gate(&self, entry: &Entry, report: &Report) -> Option<Gate> {
-        super::roles::find(&self.switchables, "link or obstacle", entry, report)
+    pub(super) fn switchable(&self, entry: &Entry, report: &Report) -> Option<Switchable> {
+        super::spawns::find(&self.switchables, "link or obstacle", entry, report)
     }
 
     /// Whether the scene says anything of navigation.
@@ -137,26 +178,31 @@ impl<'a> Ways<'a> {
             && self.airspaces.is_empty()
             && self.waypoints.is_empty()
             && self.switchables.is_empty()
-            && self.fixtures.is_empty()
+            && self.devices.is_empty()
     }
 
-    /// Bakes for these bodies and the largest flyer's radius, or for a person if there are none. Errors are laid at `place`.
+    /// Bakes for the movers, or for a person if there are none. Errors are reported at `place`.
     pub(super) fn bake(
         &self,
         mesh: &Mesh,
-        (mut bodies, flyer): (Vec<BodyDef>, Option<f32>),
+        movers: Movers<'_>,
         progress: Progress<'_>,
-        (place, report): (&Place, &Report),
+        place: &Place,
+        report: &Report,
     ) -> Option<(Navigation, NavObjects)> {
+        let Movers { mut bodies, flyer_radius: flyer, first: _ } = movers;
         if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
-        let def = self.areas.iter().cloned().fold(BakeDef::new(bodies), BakeDef::area);
-        let def = flyer.into_iter().fold(def, |def, radius| def.flight_radius(radius * 4.0 / 3.0));
+        let mut def = self.areas.iter().cloned().fold(BakeDef::new(bodies), BakeDef::area);
+        if let Some(radius) = flyer {
+            // The extra third is room for a flyer to stray from its path.
+            def = def.flight_radius(radius * 4.0 / 3.0);
+        }
         let (min, max) = mesh.bounds().unwrap_or_default();
         let whole = flyer
             .filter(|_| self.airspaces.is_empty())
-            .map(|_| AirspaceDef::new(Volume::new(min, [max[0], max[1] + HEADROOM, max[2]]), 1.0));
+            .map(|_| AirspaceDef::new(Volume::new(min, [max[0], max[1] + HEADROOM, max[2]]), DEFAULT_SPACING));
         let def = self.airspaces.iter().copied().chain(whole).fold(def, BakeDef::airspace);
         let bake = || -> Result<_, Error> {
             let mut navigation = Navigation::bake_with_progress(mesh, &def, progress)?;
@@ -164,11 +210,11 @@ impl<'a> Ways<'a> {
                 self.waypoints.iter().map(|point| navigation.add_waypoint(*point)).collect::<Result<Vec<_>, _>>()?;
             let links = self.links.iter().map(|link| {
                 let def = LinkDef::new(link.kind, waypoints[link.ends[0]], waypoints[link.ends[1]]);
-                let def = def.needs(link.needs).fits(link.fits.0, link.fits.1).cost(link.cost);
+                let def = def.needs(link.needs).fits(link.max_radius, link.max_height).cost(link.cost);
                 navigation.add_link(if link.is_one_way { def.one_way() } else { def })
             });
             let links = links.collect::<Result<_, _>>()?;
-            let devices = self.fixtures.iter().filter_map(|fixture| fixture.install(&mut navigation, report)).collect();
+            let devices = self.devices.iter().filter_map(|device| device.install(&mut navigation, report)).collect();
             navigation.update(usize::MAX);
             Ok((navigation, NavObjects::new(links, devices)))
         };
@@ -176,7 +222,7 @@ impl<'a> Ways<'a> {
     }
 }
 
-/// A definition may have a cost for an area that this scene lacks, but one that is nearly an area's name is a slip.
+/// A definition may have a cost for an area that this scene lacks, but one that is nearly an area's name is a typo.
 fn check_costs(reader: &Reader<'_>) {
     let areas = reader.nodes.iter().filter(|node| node.name == "area").filter_map(|node| node.title());
     let moves = reader
