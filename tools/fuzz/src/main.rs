@@ -1,7 +1,7 @@
 //! Fuzzes the reader that `READER` names, starting from the seeds that it writes to the folder `CORPUS`.
 #![no_main]
 
-#[path = "../../../crates/fireteam-sim/tests/hard/readers.rs"]
+#[path = "../../../crates/fireteam-sim/tests/all/hard/readers.rs"]
 mod readers;
 
 use std::path::PathBuf;

@@ -2,7 +2,7 @@
 
 use fireteam::EventKind;
 
-use crate::{play, play_bare};
+use super::{play, play_bare};
 
 const MORTAR: &str = "seconds 16
     agent mortar extends=turret { tuning range=24; sight radius=22 lose-radius=26; ability gun projectile=shell burst=1 cooldown=2 }
@@ -38,7 +38,8 @@ fn a_rifleman_whose_muzzle_is_behind_cover_steps_clear() {
             spawn gun is=gunner team=red {{ at 0 0 0 }}
             puppet hero team=blue {{ at 0 0 -12 }}"
         ));
-        let (shots, hits) = (play.shots("gun").len(), play.hits_on("hero").len());
+        let shots = play.shots("gun").len();
+        let hits = play.hits_on("hero").len();
         assert!(shots >= 10 && hits == shots, "{muzzle}: {hits} of {shots}");
     }
 }

@@ -7,7 +7,8 @@ use glam::Vec3;
 /// Where everyone ends, and the events of their moves.
 fn play(kdl: &str) -> (Vec<Vec3>, Vec<EventKind>) {
     let scene = Scene::parse("test.kdl", kdl, "").unwrap();
-    let (mut world, mut events) = (World::new(&scene, 1), Vec::new());
+    let mut world = World::new(&scene, 1);
+    let mut events = Vec::new();
     while !world.is_over() {
         world.step();
         let kinds = world.ai().events().iter().map(|event| event.kind.clone());
@@ -83,11 +84,12 @@ fn walkers_get_everywhere_on_real_levels() {
         ("turbine.obj", 0.07),
     ] {
         let queries = std::fs::read_to_string(format!("{data}/queries/{}.walk.txt", &file[..file.len() - 4])).unwrap();
-        let (mut kdl, mut goals) =
-            (format!("seconds 70\nlevel {:?} scale={scale}\n", format!("{data}/levels/{file}")), Vec::new());
+        let mut kdl = format!("seconds 70\nlevel {:?} scale={scale}\n", format!("{data}/levels/{file}"));
+        let mut goals = Vec::new();
         for (at, line) in queries.lines().filter(|line| !line.starts_with('#')).take(60).enumerate() {
             let words: Vec<&str> = line.split_whitespace().collect();
-            let (start, goal) = (&words[..3], &words[words.len() - 3..]);
+            let start = &words[..3];
+            let goal = &words[words.len() - 3..];
             kdl += &format!("spawn w{at} is=walker team=red {{ at {}; goal {} }}\n", start.join(" "), goal.join(" "));
             goals.push(Vec3::from([0, 1, 2].map(|axis| goal[axis].parse().unwrap())));
         }

@@ -28,7 +28,8 @@ fn step(world: &mut World) -> (String, u64) {
 #[test]
 fn a_save_of_any_tick_goes_on_identically_in_a_fresh_world() {
     for (name, scene) in scenes() {
-        let (mut world, mut copy) = (World::new(&scene, 5), World::new(&scene, 5));
+        let mut world = World::new(&scene, 5);
+        let mut copy = World::new(&scene, 5);
         while !world.is_over() {
             // Each is made from the last, so a fault cannot heal.
             let mut fresh = World::new(&scene, 0);
@@ -42,8 +43,9 @@ fn a_save_of_any_tick_goes_on_identically_in_a_fresh_world() {
 #[test]
 fn rolling_back_eight_ticks_on_every_tick_changes_nothing() {
     for (name, scene) in scenes() {
-        let (mut world, mut copy, mut past) =
-            (World::new(&scene, 5), World::new(&scene, 5), std::collections::VecDeque::new());
+        let mut world = World::new(&scene, 5);
+        let mut copy = World::new(&scene, 5);
+        let mut past = std::collections::VecDeque::new();
         while !world.is_over() {
             if past.len() == 8 {
                 copy.restore(&past.pop_front().unwrap()).unwrap();
@@ -58,7 +60,8 @@ fn rolling_back_eight_ticks_on_every_tick_changes_nothing() {
 #[test]
 fn a_recording_replays_alone_and_changes_no_result() {
     for (name, scene) in scenes() {
-        let (mut world, mut plain) = (World::new(&scene, 5), World::new(&scene, 5));
+        let mut world = World::new(&scene, 5);
+        let mut plain = World::new(&scene, 5);
         world.start_recording();
         while !world.is_over() {
             assert_eq!(step(&mut world), step(&mut plain), "{name}");
@@ -72,8 +75,8 @@ fn a_recording_replays_alone_and_changes_no_result() {
 
 #[test]
 fn a_save_of_the_first_version_goes_on_and_another_scene_refuses_it() {
-    let (scene, save) =
-        (Scene::parse("a", include_str!("samples/ride.kdl"), "").unwrap(), include_bytes!("samples/v1.ftscene"));
+    let scene = Scene::parse("a", include_str!("../samples/ride.kdl"), "").unwrap();
+    let save = include_bytes!("../samples/v1.ftscene");
     let mut world = World::new(&scene, 1);
     // It is of another behaviour version, so every brain restarts.
     let restarted = world.load("v1", save).unwrap().restarted;
@@ -94,13 +97,13 @@ fn a_save_of_the_first_version_goes_on_and_another_scene_refuses_it() {
 
 #[test]
 fn a_save_of_the_second_version_has_its_seed_and_tallies_and_one_of_the_first_counts_from_then() {
-    let scene = Scene::parse("a", include_str!("samples/ride.kdl"), "").unwrap();
+    let scene = Scene::parse("a", include_str!("../samples/ride.kdl"), "").unwrap();
     let mut world = World::new(&scene, 1);
     let counts = |world: &World<'_>| Vec::from_iter(world.tallies().iter().map(|tally| (tally.shots, tally.hits)));
-    world.load("v2", include_bytes!("samples/v2.ftscene")).unwrap();
+    world.load("v2", include_bytes!("../samples/v2.ftscene")).unwrap();
     assert_eq!((world.ai().seed(), world.time(), world.tallies_since()), (7, 3.0, 0.0));
     assert_eq!(counts(&world), [(0, 0), (0, 0), (9, 9), (0, 0)]);
-    world.load("v1", include_bytes!("samples/v1.ftscene")).unwrap();
+    world.load("v1", include_bytes!("../samples/v1.ftscene")).unwrap();
     assert_eq!((counts(&world), world.tallies_since()), (vec![(0, 0); 4], 3.0));
 }
 

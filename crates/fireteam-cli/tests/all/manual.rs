@@ -37,7 +37,8 @@ fn every_kdl_example_loads_and_does_as_it_expects() {
 /// `serve` and `join` wait for each other, and have tests of their own.
 #[test]
 fn every_command_of_the_program_runs() {
-    let (folder, mut commands) = (tempfile::tempdir().unwrap(), 0);
+    let folder = tempfile::tempdir().unwrap();
+    let mut commands = 0;
     for (_, text) in pages() {
         for args in blocks(&text, "sh").flat_map(str::lines).filter_map(|line| line.strip_prefix("fireteam ")) {
             let help = (args.starts_with("serve") || args.starts_with("join")).then_some("--help");

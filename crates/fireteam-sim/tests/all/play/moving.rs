@@ -5,7 +5,7 @@ use std::fmt::Write;
 use fireteam::MoveResult::{self, Arrived, NoPath};
 use glam::Vec3;
 
-use crate::{play, play_bare};
+use super::{play, play_bare};
 
 /// A wall along X with a door 1 m wide at the origin, as far as 12 m.
 const NEAR_DOOR: &str = "box { min -25 0 -0.2; max -0.5 3 0.2 }; box { min 0.5 0 -0.2; max 12 3 0.2 }";
@@ -92,8 +92,10 @@ fn twenty_never_jam_in_a_narrow_door() {
             "seconds 11; box {{ min -8 -1 -5; max 14 0 5 }}\n box {{ min 1.85 0 -5; max 2.15 3 -{half} }}; box {{ min 1.85 0 {half}; max 2.15 3 5 }}\n"
         );
         for at in 0..20u8 {
-            let (row, column) = (f32::from(at / 5), f32::from(at % 5));
-            let (x, z) = (-2.0 - row * 1.2 - jitter(), column * 1.2 - 2.6 + jitter());
+            let row = f32::from(at / 5);
+            let column = f32::from(at % 5);
+            let x = -2.0 - row * 1.2 - jitter();
+            let z = column * 1.2 - 2.6 + jitter();
             let goal = format!("{} 0 {}", 13.0 - row * 1.5, column * 1.5 - 3.0);
             writeln!(kdl, "spawn w{at} is=walker team=red {{ at {x} 0 {z}; goal {goal} }}").unwrap();
         }
@@ -256,7 +258,8 @@ fn agents_move_far_from_the_origin_as_they_do_near_it() {
             at(-8.0, 2.0, 9.0),
         ))
     };
-    let (near, far) = (scene(0.0), scene(300_000.0));
+    let near = scene(0.0);
+    let far = scene(300_000.0);
     for name in ["runner", "slow", "flyer"] {
         assert_eq!(far.moves(name), [Arrived], "{name}");
         let [near, far] = [&near, &far].map(|play| {

@@ -11,7 +11,8 @@ fn scene(kdl: &str) -> Scene {
 
 /// Each hit as its time, its victim's name and its amount.
 fn hits(scene: &Scene) -> Vec<(f64, String, f32)> {
-    let (mut world, mut hits) = (World::new(scene, 1), Vec::new());
+    let mut world = World::new(scene, 1);
+    let mut hits = Vec::new();
     while !world.is_over() {
         world.step();
         for happening in world.happenings() {
@@ -165,7 +166,8 @@ fn turrets_fight_on_real_levels_and_never_fire_at_what_they_cannot_see() {
         }
         let scene = Scene::parse(file, kdl, &data).unwrap();
         let level = Level::new(&Mesh::load(data.join("levels").join(file), Default::default()).unwrap());
-        let (mut world, mut shots) = (World::new(&scene, 1), 0);
+        let mut world = World::new(&scene, 1);
+        let mut shots = 0;
         let mut places: Vec<Vec<[f32; 3]>> = Vec::new();
         while !world.is_over() {
             world.step();

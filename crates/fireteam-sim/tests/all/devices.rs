@@ -24,7 +24,10 @@ fn walker(name: &str, [x, y, z]: [f32; 3], [to_x, to_y, to_z]: [f32; 3]) -> Stri
 /// Plays a scene, which must go as it expects with nobody touching. Returns who was granted a device in order, the
 /// most who held one at once, and where everyone ends.
 fn play(scene: &Scene) -> (String, usize, Vec<Vec3>) {
-    let (mut world, mut order, mut held, mut most) = (World::new(scene, 1), String::new(), 0, 0);
+    let mut world = World::new(scene, 1);
+    let mut order = String::new();
+    let mut held = 0;
+    let mut most = 0;
     let places =
         |world: &World| Vec::from_iter(world.characters().iter().map(|character| Vec3::from(character.position)));
     while !world.is_over() {
@@ -115,7 +118,8 @@ fn an_abort_at_any_moment_leaves_it_on_a_floor_and_frees_the_lift() {
 #[test]
 fn a_crowd_gets_both_ways_through_a_door_which_one_of_them_opens_by_its_button() {
     let people = (0..8u8).map(|at| {
-        let (side, z) = (if at % 2 == 0 { 1.0 } else { -1.0 }, f32::from(at / 2) * 1.5 - 2.0);
+        let side = if at % 2 == 0 { 1.0 } else { -1.0 };
+        let z = f32::from(at / 2) * 1.5 - 2.0;
         walker(&format!("w{at}"), [6.0 * side, 0.0, z], [-7.0 * side, 0.0, z])
     });
     let kdl = format!(

@@ -6,7 +6,8 @@ use fireteam_sim::{Scene, World};
 fn capturing_changes_no_result() {
     for name in Scene::demos() {
         let scene = Scene::demo(name).unwrap();
-        let (mut plain, mut watched) = (World::new(&scene, 3), World::new(&scene, 3));
+        let mut plain = World::new(&scene, 3);
+        let mut watched = World::new(&scene, 3);
         let mut trace = watched.trace(name);
         while !plain.is_over() && plain.time() < 12.0 {
             watched.capture(&mut trace).unwrap();

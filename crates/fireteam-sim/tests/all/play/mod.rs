@@ -34,7 +34,9 @@ fn play_bare(kdl: &str) -> Play {
     let scene = Scene::parse("test.kdl", kdl, "").unwrap();
     let mut world = World::new(&scene, 1);
     let names = Vec::from_iter(world.characters().iter().map(|character| character.name.clone()));
-    let (mut events, mut hits, mut places) = (Vec::new(), Vec::new(), Vec::new());
+    let mut events = Vec::new();
+    let mut hits = Vec::new();
+    let mut places = Vec::new();
     while !world.is_over() {
         world.step();
         let time = world.time() as f32;

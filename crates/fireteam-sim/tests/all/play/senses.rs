@@ -4,7 +4,7 @@ use fireteam::EventKind;
 use fireteam_sim::Scene;
 use glam::Vec3;
 
-use crate::{Play, play};
+use super::{Play, play};
 
 fn has_noticed(play: &Play, name: &str) -> bool {
     play.events_of(name).any(|(_, kind)| matches!(kind, EventKind::Noticed { .. }))

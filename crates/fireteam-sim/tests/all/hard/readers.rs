@@ -95,7 +95,8 @@ fn battle() -> Battle {
 
 /// Inputs that a reader takes. Those of a binary file have no frame, and a recording's is not deflated.
 pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
-    let (mut ai, body) = (fight(), |file: Vec<u8>| file[FRAME..].to_vec());
+    let mut ai = fight();
+    let body = |file: Vec<u8>| file[FRAME..].to_vec();
     match reader {
         "kdl" => vec![KDL.replace("extends=rifleman {", STAND_IN).into()],
         "scene" => SCENES.map(Into::into).into(),
@@ -132,7 +133,8 @@ pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
 }
 
 fn packet() -> Vec<u8> {
-    let (mut ai, mut server) = (fight(), Server::new(&empty()));
+    let mut ai = fight();
+    let mut server = Server::new(&empty());
     server.packet(0, |_| true);
     (0..40).for_each(|_| _ = (play(&mut ai, 1), server.update(&ai)));
     server.packet(0, |_| true)
@@ -172,8 +174,10 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
         "gltf" => level(if bytes.starts_with(b"glTF") { "a.glb" } else { "a.gltf" }),
         "voxels" => Voxels::from_bytes("a", bytes).is_ok(),
         "bake" => Navigation::from_bytes("a", &framed(b"FTBAKE\r\n", bytes), &YARD.0).is_ok_and(|navigation| {
-            let (mut pathfinder, anyone, from, to) =
-                (Pathfinder::new(), Traveller::default().or_partial(), [0.0, 0.5, 2.0], [0.0, 0.5, 8.0]);
+            let mut pathfinder = Pathfinder::new();
+            let anyone = Traveller::default().or_partial();
+            let from = [0.0, 0.5, 2.0];
+            let to = [0.0, 0.5, 8.0];
             _ = (pathfinder.find(&navigation, &anyone, from, &Goal::point(to)).is_ok(), navigation.report());
             _ = pathfinder.fly(&navigation, &anyone, from, to);
             true

@@ -63,7 +63,8 @@ fn only_clients_with_the_key_get_in_and_one_that_vanishes_disturbs_nobody() {
     let mut server = Program::start(folder.path(), "serve a.kdl --listen 127.0.0.1:0 --key key --log server");
     let address = server.says("Listening on ");
     let join = |args: &str| Program::start(folder.path(), &format!("join {address}{args}"));
-    let (mut client, mut strangers) = (join(" --key key --log client"), [join(""), join(" --key other")]);
+    let mut client = join(" --key key --log client");
+    let mut strangers = [join(""), join(" --key other")];
     let vanishing = join(" --key key");
     std::thread::sleep(std::time::Duration::from_secs(1));
     drop(vanishing);
@@ -88,7 +89,8 @@ fn only_clients_with_the_key_get_in_and_one_that_vanishes_disturbs_nobody() {
 #[test]
 fn a_client_sees_a_scene_of_thousands_to_its_end() {
     let puppet = |at: u32| {
-        let (x, z) = (at % 80 * 40, at / 80 * 40);
+        let x = at % 80 * 40;
+        let z = at / 80 * 40;
         format!("puppet p{at} team=red speed=4 {{ at {x} 0 {z}; route {{ to {x} 9 {z} }} }}\n")
     };
     let scene = format!("seconds 0.5\n{}", String::from_iter((0..6000).map(puppet)));
@@ -115,9 +117,8 @@ fn a_server_with_no_good_key_stays_on_loopback() {
 #[test]
 fn watching_rewrites_the_page_and_outlasts_a_broken_file() {
     let folder = folder(&[("a.kdl", &format!("{SCENE}include \"b.kdl\"")), ("b.kdl", "")]);
-    let (mut watcher, page) = (Program::start(folder.path(), "run a.kdl --watch --html a.html"), || {
-        std::fs::read(folder.path().join("a.html")).unwrap()
-    });
+    let mut watcher = Program::start(folder.path(), "run a.kdl --watch --html a.html");
+    let page = || std::fs::read(folder.path().join("a.html")).unwrap();
     watcher.says("Watching");
     let before = page();
     std::fs::write(folder.path().join("b.kdl"), "agnet x").unwrap();

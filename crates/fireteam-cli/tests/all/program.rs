@@ -232,7 +232,7 @@ fn batch_counts_wins_and_draws_alike_on_any_threads() {
 
 #[test]
 fn a_games_trace_becomes_a_page_and_a_bad_cut_is_refused() {
-    let folder = Folder::with("a.fttrace", include_bytes!("../../fireteam/tests/samples/v1.fttrace"));
+    let folder = Folder::with("a.fttrace", include_bytes!("../../../fireteam/tests/samples/v1.fttrace"));
     assert_eq!(folder.run("view a.fttrace --from 0.5 --only gun").0, 0);
     assert!(folder.read("a.html").contains("<canvas"));
     for (args, cause) in
@@ -324,12 +324,12 @@ fn a_resumed_run_gives_the_seed_and_the_tallies_of_the_whole_run() {
 
 #[test]
 fn a_trace_or_a_recording_that_reached_its_limit_says_so_when_it_is_opened() {
-    let folder = Folder::with("a.fttrace", include_bytes!("../../fireteam/tests/samples/v1-full.fttrace"));
+    let folder = Folder::with("a.fttrace", include_bytes!("../../../fireteam/tests/samples/v1-full.fttrace"));
     for args in ["view a.fttrace", "view a.fttrace --to 0.5"] {
         let (status, _, warnings) = folder.run(args);
         assert!(status == 0 && warnings.contains("the trace reached its limit at 1.0 s"), "{warnings}");
     }
-    let folder = Folder::with("a.ftrecord", include_bytes!("../../fireteam/tests/samples/v1-full.ftrecord"));
+    let folder = Folder::with("a.ftrecord", include_bytes!("../../../fireteam/tests/samples/v1-full.ftrecord"));
     let (_, _, warnings) = folder.run("replay a.ftrecord");
     assert!(warnings.contains("a.ftrecord: the recording reached its limit at"), "{warnings}");
 }

@@ -13,7 +13,8 @@ fn scene(kdl: &str) -> Scene {
 
 /// The world at the end, and the states that the first character entered.
 fn play(scene: &Scene, seed: u64) -> (World<'_>, Vec<String>) {
-    let (mut world, mut states) = (World::new(scene, seed), Vec::new());
+    let mut world = World::new(scene, seed);
+    let mut states = Vec::new();
     while !world.is_over() {
         world.step();
         for event in world.ai().events() {
@@ -28,7 +29,8 @@ fn play(scene: &Scene, seed: u64) -> (World<'_>, Vec<String>) {
 
 #[test]
 fn a_deathmatch_goes_through_every_state_and_is_won() {
-    let (scene, mut seen) = (Scene::demo("bots").unwrap(), BTreeSet::new());
+    let scene = Scene::demo("bots").unwrap();
+    let mut seen = BTreeSet::new();
     for seed in 1..=6 {
         let (world, states) = play(&scene, seed);
         let kills = world
@@ -87,7 +89,7 @@ fn the_dead_respawn_whole_and_far_from_the_living() {
 
 #[test]
 fn high_skill_wins_at_least_four_in_five_of_two_hundred_duels() {
-    let arena = include_str!("../scenes/bots.kdl")
+    let arena = include_str!("../../scenes/bots.kdl")
         .lines()
         .filter(|line| ["box", "pickup", "agent"].iter().any(|kind| line.starts_with(kind)));
     let arena = Vec::from_iter(arena).join("\n");

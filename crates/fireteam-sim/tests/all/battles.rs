@@ -2,8 +2,11 @@
 
 use fireteam_sim::{Scene, World};
 
-const MAPS: [&str; 3] =
-    [include_str!("../scenes/tickets-vs-none.kdl"), include_str!("maps/corners.kdl"), include_str!("maps/rooms.kdl")];
+const MAPS: [&str; 3] = [
+    include_str!("../../scenes/tickets-vs-none.kdl"),
+    include_str!("../maps/corners.kdl"),
+    include_str!("../maps/rooms.kdl"),
+];
 
 /// How many of 100 matches red wins, and blue.
 fn wins(kdl: &str) -> [usize; 2] {
