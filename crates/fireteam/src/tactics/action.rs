@@ -70,6 +70,41 @@ pub enum Choice {
     Second(Action),
 }
 
+impl Action {
+    /// The action in words, for an error.
+    fn describe(self) -> String {
+        match self {
+            Self::Move(tile) => format!("move to {tile}"),
+            Self::Shoot(unit) | Self::Heal(unit) => format!("{} unit {}", <&str>::from(self), unit.index()),
+            Self::Hide | Self::Hold | Self::Wait => <&str>::from(self).to_owned(),
+        }
+    }
+}
+
+impl Prompt {
+    /// What the prompt asks for, in words, for an error.
+    pub(super) fn describe(self) -> String {
+        match self {
+            Self::Unit(team) => format!("a unit of team {}", team.0),
+            Self::Plan(unit) => format!("the plan of unit {}", unit.index()),
+            Self::Reaction(unit) => format!("the reaction of unit {}", unit.index()),
+            Self::Second(unit) => format!("the second action of unit {}", unit.index()),
+        }
+    }
+}
+
+impl Choice {
+    /// The choice in words, for an error.
+    pub(super) fn describe(self) -> String {
+        match self {
+            Self::Unit(unit) => format!("activating unit {}", unit.index()),
+            Self::Plan(plan) => format!("the plan `{}, then {}`", plan.first.describe(), plan.second.describe()),
+            Self::Reaction(reaction) => format!("the reaction `{}`", <&str>::from(reaction)),
+            Self::Second(action) => format!("the second action `{}`", action.describe()),
+        }
+    }
+}
+
 /// What came of an action or a reaction.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

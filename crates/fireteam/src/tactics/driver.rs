@@ -115,12 +115,15 @@ impl Battle {
                 self.is_legal(self.known_unit(unit), self.second_tile(unit), second)
             }
             (Some(prompt), _) => {
-                return Err(Error::invalid("choice", format!("{choice:?} does not answer {prompt:?}")));
+                return Err(Error::invalid(
+                    "choice",
+                    format!("{} does not answer the prompt for {}", choice.describe(), prompt.describe()),
+                ));
             }
             (None, _) => return Err(Error::invalid("choice", "the next step needs none")),
         };
         if !is_legal {
-            return Err(Error::invalid("choice", format!("{choice:?} is not legal")));
+            return Err(Error::invalid("choice", format!("{} is not legal", choice.describe())));
         }
         self.state.answer = Some(choice);
         Ok(())

@@ -304,3 +304,14 @@ fn stored_saves_of_each_version_have_the_recorded_facts_and_play_to_the_end() {
         }
     }
 }
+
+#[test]
+fn a_refused_choice_is_named_in_words() {
+    let (mut battle, units) = plain(&["r...b"]);
+    let plan = Choice::Plan(Plan { first: Action::Move(Tile::new(9, 9)), second: Action::Shoot(units[1]) });
+    let refusal = "invalid choice: the plan `move to (9, 9), then shoot unit 1`";
+    let early = battle.answer(plan).unwrap_err().to_string();
+    assert_eq!(early, format!("{refusal} does not answer the prompt for a unit of team {}", RED.0));
+    battle.step();
+    assert_eq!(battle.answer(plan).unwrap_err().to_string(), format!("{refusal} is not legal"));
+}
