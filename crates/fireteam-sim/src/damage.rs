@@ -76,7 +76,7 @@ impl World<'_> {
         self.ai.notify(character.actor, hit.by(attacker).amount(amount.clamp(0.0, LARGEST)))?;
         let is_kill = !character.is_alive();
         if is_kill {
-            character.deaths = character.deaths + 1;
+            character.deaths += 1;
             character.died_at = time;
             self.happenings.push(Happening::Died { victim, by });
             self.ai.set_alive(character.actor, false)?;
@@ -84,8 +84,8 @@ impl World<'_> {
         let attacker = &mut self.characters[by];
         attacker.damage_dealt += amount;
         if is_kill && !is_friend && victim != by {
-            attacker.kills = attacker.kills + 1;
-            attacker.score = attacker.score + 1.0;
+            attacker.kills += 1;
+            attacker.score += 1.0;
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl World<'_> {
             if character.controller.is_some() && character.is_alive() && character.position[1] < self.scene.kill_height
             {
                 character.set_health(Some(0.0), &mut self.ai)?;
-                character.deaths = character.deaths + 1;
+                character.deaths += 1;
                 character.died_at = time;
                 self.happenings.push(Happening::Died { victim: at, by: at });
                 self.ai.set_alive(character.actor, false)?;

@@ -94,7 +94,7 @@ impl World<'_> {
 
         for (saved, own) in state.characters.iter().zip(&self.characters) {
             let walks_alike = saved.controller.is_some() == own.controller.is_some() || restarted.contains(&own.actor);
-            require(walks_alike, "a character has lost or gained its legs")?;
+            require(walks_alike, "a character has lost or gained its ability to walk")?;
         }
         let units = self.battle.as_ref().map(|battle| battle.field().units.len());
         require(units.is_none_or(|units| units == self.characters.len()), "its units are not its characters")
