@@ -1,6 +1,7 @@
 //! Every built-in scene, saved, rolled back and replayed.
 
 use fireteam::Library;
+use fireteam::nav::Traveller;
 use fireteam::record::Recording;
 use fireteam::tactics::BattleDef;
 use fireteam_sim::{Scene, World};
@@ -135,4 +136,58 @@ fn a_patched_scene_keeps_its_obstacles_and_refuses_what_it_cannot_match() {
     );
     assert!(resumed(kdl.replace("is=post", "is=turret")).unwrap_err().contains("`g` was of another kind"));
     assert!(resumed(kdl.to_owned() + "; door d { min 5 0 -3; max 5.2 3 3 }").unwrap_err().contains("doors"));
+}
+
+/// Whether the siege's crate has been cut out of the navmesh.
+fn has_crate(world: &World<'_>) -> bool {
+    let middle = [4.5, 0.0, 4.0];
+    let nearest = world.ai().navigation().unwrap().nearest_point(&Traveller::default(), middle).unwrap();
+    nearest.is_none_or(|point| (point[0] - middle[0]).abs() + (point[2] - middle[2]).abs() > 0.4)
+}
+
+/// Checks a save of `siege.kdl` at 4 s with seed 5, and plays it to its end.
+fn assert_siege_goes_on(save: &[u8]) {
+    // The extra line shows that the crate's handle still works.
+    let kdl = include_str!("../samples/siege.kdl").to_owned() + "timeline { at 20 { open crate } }";
+    let scene = Scene::parse("siege", kdl, "").unwrap();
+    let mut world = World::new(&scene, 1);
+    assert!(!has_crate(&world));
+    world.load("siege", save).unwrap();
+    assert_eq!((world.time(), world.ai().seed()), (4.0, 5));
+
+    let characters =
+        Vec::from_iter(world.characters().iter().map(|character| (character.name.as_str(), character.health)));
+    let full = Some(100.0);
+    assert_eq!(characters, [("hero", None), ("one", full), ("two", full), ("porter", full), ("watch", full)]);
+    assert_eq!(world.characters()[0].position, [-10.0, 0.0, -7.0]);
+    assert!(world.characters()[0].damage_taken > 0.0);
+    let mut lines = Vec::new();
+    world.log_tick(&mut lines).unwrap();
+    let open_door = r#""devices":[[[-0.1,3.0,-1.0],[0.1,3.0,1.0]]]"#;
+    assert!(String::from_utf8(lines).unwrap().contains(open_door));
+
+    while world.time() < 5.0 {
+        world.step();
+    }
+    assert!(has_crate(&world));
+    while !world.is_over() {
+        world.step();
+    }
+    assert!(!has_crate(&world));
+    assert_eq!(world.disappointments(), [""; 0]);
+}
+
+#[test]
+fn a_siege_that_was_just_saved_goes_on() {
+    let scene = Scene::parse("siege", include_str!("../samples/siege.kdl"), "").unwrap();
+    let mut world = World::new(&scene, 5);
+    while world.time() < 4.0 {
+        world.step();
+    }
+    assert_siege_goes_on(&world.save());
+}
+
+#[test]
+fn a_siege_saved_in_the_first_version_goes_on() {
+    assert_siege_goes_on(include_bytes!("../samples/v1-siege.ftscene"));
 }

@@ -150,9 +150,17 @@ fn watch(catalogue: &[u8], packet: &[u8]) -> Option<bool> {
     Some(is_taken)
 }
 
+/// A body framed as each version of a format, from the one that `current` has down to the first.
+fn in_every_version(magic: &'static [u8; 8], current: &[u8], body: &[u8]) -> Vec<Vec<u8>> {
+    let versions = (1..=Format::version_of(current)).rev();
+    versions.map(|version| Format { magic, version, noun: "" }.seal(body)).collect()
+}
+
 /// Returns whether the reader took it.
 pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
     static PACKET: LazyLock<Vec<u8>> = LazyLock::new(packet);
+    static SAVE: LazyLock<Vec<u8>> = LazyLock::new(|| empty().save().unwrap());
+    static BATTLE: LazyLock<Vec<u8>> = LazyLock::new(|| battle().save());
     let framed = |magic, body: &[u8]| Format { magic, version: 1, noun: "" }.seal(body);
     let level = |name| Mesh::from_bytes(name, bytes, ImportDef::default()).map(|mesh| Level::new(&mesh)).is_ok();
     match reader {
@@ -182,14 +190,14 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
             _ = pathfinder.fly(&navigation, &anyone, from, to);
             true
         }),
-        "save" => {
+        "save" => in_every_version(b"FTSAVE\r\n", &SAVE, bytes).iter().any(|file| {
             let mut ai = empty();
-            ai.load("a", &framed(b"FTSAVE\r\n", bytes)).map(|_| play(&mut ai, 7)).is_ok()
-        }
-        "battle" => {
+            ai.load("a", file).map(|_| play(&mut ai, 7)).is_ok()
+        }),
+        "battle" => in_every_version(b"FTTURN\r\n", &BATTLE, bytes).iter().any(|file| {
             let mut battle = battle();
-            battle.load("a", &framed(b"FTTURN\r\n", bytes)).map(|()| (0..9).for_each(|_| _ = battle.step())).is_ok()
-        }
+            battle.load("a", file).map(|()| (0..9).for_each(|_| _ = battle.step())).is_ok()
+        }),
         "recording" => {
             let file = framed(b"FTRECORD", &miniz_oxide::deflate::compress_to_vec(bytes, 0));
             Recording::from_bytes("a", &file).is_ok_and(|recording| {

@@ -81,7 +81,7 @@ fn a_walker_with_every_door_filled_says_so_stays_put_and_goes_when_one_is_free()
 
 #[test]
 fn twenty_never_jam_in_a_narrow_door() {
-    let mut seed = 1u32;
+    let mut seed = crate::seed() as u32;
     let mut jitter = || {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (seed >> 8) as f32 / (1 << 24) as f32 * 0.4
