@@ -23,7 +23,7 @@ impl Format {
         [&self.magic[..], &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
     }
 
-    /// The format version in a file's header, or 0 if the file is too short to have one.
+    /// The version that a file says it has, or 0 if it is too short to say.
     pub fn version_of(bytes: &[u8]) -> u32 {
         bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |version| u32::from_le_bytes(*version))
     }
