@@ -2,8 +2,6 @@
 //!
 //! Every struct is taken apart in full, so that a new field fails to compile until it is saved.
 
-use ciborium::Value;
-
 use super::record;
 use crate::base::error::Error;
 use crate::base::rng::Rng;
@@ -22,7 +20,7 @@ pub(super) fn to_record(state: &State, playbook: &Playbook, map_hash: u64) -> re
         max_rounds: rounds,
         points_to_win: points,
         watch_paths,
-        random_state: save_rng(rng),
+        random_state: rng.state(),
         tie_break_seed: *tie_break_seed,
         teams: teams.iter().map(|team| save_team(team, playbook)).collect(),
         units: units.iter().map(|unit| save_unit(unit, playbook)).collect(),
@@ -55,7 +53,7 @@ pub(super) fn from_record(record: record::Battle, playbook: &Playbook) -> Result
     let (activation, phase) = activation.map(load_activation).unzip();
     Ok(State {
         options: Options { rounds: max_rounds, points: points_to_win, watch_paths },
-        rng: load_rng(random_state),
+        rng: Rng::from_state(random_state),
         tie_break_seed,
         teams: teams.into_iter().map(|team| load_team(team, playbook)).collect::<Result<_, _>>()?,
         units: units.collect::<Result<_, _>>()?,
@@ -66,16 +64,6 @@ pub(super) fn from_record(record: record::Battle, playbook: &Playbook) -> Result
         activation,
         answer: answer.map(load_choice),
     })
-}
-
-const RNG_IS_A_NUMBER: &str = "an `Rng` serialises as one u64";
-
-fn save_rng(rng: &Rng) -> u64 {
-    Value::serialized(rng).and_then(|state| state.deserialized()).expect(RNG_IS_A_NUMBER)
-}
-
-fn load_rng(state: u64) -> Rng {
-    Value::from(state).deserialized().expect(RNG_IS_A_NUMBER)
 }
 
 fn save_team(team: &TeamState, playbook: &Playbook) -> record::Team {
