@@ -191,3 +191,10 @@ fn a_siege_that_was_just_saved_goes_on() {
 fn a_siege_saved_in_the_first_version_goes_on() {
     assert_siege_goes_on(include_bytes!("../samples/v1-siege.ftscene"));
 }
+
+#[test]
+fn a_siege_saved_in_the_third_version_goes_on() {
+    let save = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/v3-siege.ftscene")).unwrap();
+    assert_eq!(fireteam_kdl::Format::version_of(&save), 3);
+    assert_siege_goes_on(&save);
+}
