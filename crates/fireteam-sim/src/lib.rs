@@ -15,10 +15,13 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod battle;
+mod broad_phase;
 mod character;
+mod controller;
+mod damage;
 mod devices;
-mod harm;
-mod legs;
+mod expectation;
 mod log;
 mod order;
 mod physics;
@@ -28,10 +31,7 @@ mod route;
 mod saves;
 mod scene;
 mod tally;
-mod targets;
 mod tracing;
-mod turns;
-mod verdict;
 mod world;
 
 pub use character::Character;

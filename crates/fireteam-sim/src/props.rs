@@ -4,22 +4,24 @@ use std::collections::BTreeSet;
 
 use fireteam::{Ai, Error, Notice};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use crate::{Character, Happening};
 
-/// How near to a body a pickup is taken, in metres.
-const GRASP: f32 = 0.5;
+/// How near to a body a pickup is taken, in metres. Less lets an agent that has arrived beside one miss it.
+const PICKUP_RADIUS: f32 = 0.5;
+/// How far above its place a pickup floats, in metres, which puts it beside a body's capsule.
+const PICKUP_HEIGHT: f32 = 0.5;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Prop {
-    /// A player sets it off.
+    /// A box that raises an event when a player enters it.
     Trigger {
         volume: [Vec3; 2],
         event: String,
         audience: Option<String>,
         is_once: bool,
     },
+    /// A sphere that startles whoever enters it.
     Marker {
         at: Vec3,
         radius: f32,
@@ -39,13 +41,15 @@ pub(crate) struct Pickup {
 }
 
 impl Pickup {
-    /// One of health alone is left by those who are whole.
-    fn tempts(&self, character: &Character) -> bool {
-        let is_whole = character.health == character.full_health
+    /// Whether a character takes this pickup now. A character at full health leaves a pickup that only heals.
+    fn is_taken_by(&self, character: &Character) -> bool {
+        let is_useless = character.health == character.full_health
             && self.health > 0.0
             && self.effect.is_none()
             && self.score == 0.0;
-        character.health.is_some() && !is_whole && character.gap_to(self.at + Vec3::Y * 0.5) < GRASP
+        character.health.is_some()
+            && !is_useless
+            && character.distance_to(self.at + Vec3::Y * PICKUP_HEIGHT) < PICKUP_RADIUS
     }
 
     pub(crate) fn give(&self, character: &mut Character, ai: &mut Ai) -> Result<(), Error> {
@@ -53,41 +57,46 @@ impl Pickup {
             character.health.zip(character.full_health).map(|(health, full)| (health + self.health).clamp(0.0, full));
         character.set_health(healed, ai)?;
         character.score += self.score;
-        self.effect.iter().try_for_each(|effect| ai.apply_effect(character.actor, effect, 1.0))?;
-        let notice = Notice::new("got-item").at(self.at).amount(self.health + self.score);
-        ai.notify(character.actor, self.kind.iter().fold(notice, |notice, kind| notice.kind(kind)))
+        if let Some(effect) = &self.effect {
+            ai.apply_effect(character.actor, effect, 1.0)?;
+        }
+        let mut notice = Notice::new("got-item").at(self.at).amount(self.health + self.score);
+        if let Some(kind) = &self.kind {
+            notice = notice.kind(kind);
+        }
+        ai.notify(character.actor, notice)
     }
 }
 
 /// How a scene's props stand in one run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Props {
-    /// By prop: the time from which it works.
-    ready: Vec<f64>,
-    /// Which characters were in which props on the last tick.
-    inside: BTreeSet<(usize, usize)>,
-    /// How many pickups the AI was last told of, and whether any has gone since.
-    listed: Option<usize>,
+#[derive(Clone, Debug)]
+pub(crate) struct PropState {
+    /// For each prop, the time from which it is active.
+    pub(crate) ready_at: Vec<f64>,
+    /// The index of a prop and of a character, for each character who was inside a prop in the last tick.
+    pub(crate) overlaps: BTreeSet<(usize, usize)>,
+    /// How many pickups the AI was last told of, or `None` if one has been taken since.
+    pub(crate) listed_pickups: Option<usize>,
 }
 
-impl Props {
+impl PropState {
     pub(crate) fn new(props: &[Prop]) -> Self {
-        Self { ready: vec![0.0; props.len()], inside: BTreeSet::new(), listed: None }
+        Self { ready_at: vec![0.0; props.len()], overlaps: BTreeSet::new(), listed_pickups: None }
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.ready.len()
+        self.ready_at.len()
     }
 
-    /// The pickups that are out.
+    /// The pickups that can be taken at this time.
     pub(crate) fn pickups<'a>(&'a self, props: &'a [Prop], time: f64) -> impl Iterator<Item = &'a Pickup> + Clone {
-        props.iter().zip(&self.ready).filter_map(move |(prop, ready)| match prop {
-            Prop::Pickup(pickup) if *ready <= time => Some(pickup),
+        props.iter().zip(&self.ready_at).filter_map(move |(prop, ready_at)| match prop {
+            Prop::Pickup(pickup) if *ready_at <= time => Some(pickup),
             _ => None,
         })
     }
 
-    pub(crate) fn work(
+    pub(crate) fn update(
         &mut self,
         props: &[Prop],
         time: f64,
@@ -98,24 +107,24 @@ impl Props {
         for (at, prop) in props.iter().enumerate() {
             for (index, character) in characters.iter_mut().enumerate() {
                 let is_inside = character.is_alive()
-                    && self.ready[at] <= time
+                    && self.ready_at[at] <= time
                     && match prop {
                         Prop::Trigger { volume: [min, max], .. } => {
                             character.is_player && character.centre().clamp(*min, *max) == character.centre()
                         }
-                        Prop::Marker { at, radius } => character.gap_to(*at) < *radius,
-                        Prop::Pickup(pickup) => pickup.tempts(character),
+                        Prop::Marker { at, radius } => character.distance_to(*at) < *radius,
+                        Prop::Pickup(pickup) => pickup.is_taken_by(character),
                     };
                 if !is_inside {
-                    self.inside.remove(&(at, index));
-                } else if self.inside.insert((at, index)) {
+                    self.overlaps.remove(&(at, index));
+                } else if self.overlaps.insert((at, index)) {
                     match prop {
                         Prop::Trigger { event, audience, is_once, .. } => {
                             ai.notify_all(
                                 audience.as_deref(),
                                 Notice::new(event).by(character.actor).at(character.position),
                             )?;
-                            self.ready[at] = if *is_once { f64::INFINITY } else { time };
+                            self.ready_at[at] = if *is_once { f64::INFINITY } else { time };
                             happenings.push(Happening::Triggered { by: index, event: event.clone() });
                         }
                         Prop::Marker { at, radius } => {
@@ -123,21 +132,27 @@ impl Props {
                         }
                         Prop::Pickup(pickup) => {
                             pickup.give(character, ai)?;
-                            (self.ready[at], self.listed) = (time + f64::from(pickup.respawn), None);
+                            self.ready_at[at] = time + f64::from(pickup.respawn);
+                            self.listed_pickups = None;
                             happenings.push(Happening::PickedUp { by: index, at: pickup.at.into() });
                         }
                     }
                 }
             }
         }
-        let out = self.pickups(props, time);
-        if props.iter().any(|prop| matches!(prop, Prop::Pickup(_))) && self.listed != Some(out.clone().count()) {
-            ai.set_places("health", out.clone().filter(|pickup| pickup.health > 0.0).map(|pickup| pickup.at))?;
+        let available = self.pickups(props, time);
+        if props.iter().any(|prop| matches!(prop, Prop::Pickup(_)))
+            && self.listed_pickups != Some(available.clone().count())
+        {
+            ai.set_places("health", available.clone().filter(|pickup| pickup.health > 0.0).map(|pickup| pickup.at))?;
             ai.set_places(
                 "items",
-                out.clone().filter(|pickup| pickup.effect.is_some() || pickup.score > 0.0).map(|pickup| pickup.at),
+                available
+                    .clone()
+                    .filter(|pickup| pickup.effect.is_some() || pickup.score > 0.0)
+                    .map(|pickup| pickup.at),
             )?;
-            self.listed = Some(out.count());
+            self.listed_pickups = Some(available.count());
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Turn-based battles.
 
+use fireteam::Team;
 use fireteam::tactics::{
     Action, Attack, Battle, BattleDef, Choice, Field, Map, Plan, Prompt, Reaction, Rules, Stance, StandardRules, Step,
     Tile, UnitId,
@@ -19,7 +20,8 @@ pub(crate) fn battle(rows: &[&str], kdl: &str, doctrine: &str, def: BattleDef) -
         .zip(0..)
         .flat_map(|(row, y)| row.chars().zip(0..).map(move |(letter, x)| (letter, Tile::new(x, y))));
     let units = letters.filter(|(letter, _)| letter.is_alphabetic()).map(|(letter, tile)| {
-        let (kind, team) = (if letter == 'm' { "medic" } else { "soldier" }, if letter == 'b' { BLUE } else { RED });
+        let kind = if letter == 'm' { "medic" } else { "soldier" };
+        let team = if letter == 'b' { BLUE } else { RED };
         battle.add_unit(kind, team, tile).unwrap()
     });
     let units = units.collect();
@@ -75,19 +77,25 @@ proptest! {
         let rows = [&["rrmr.......".to_owned()], &rows[..], &[".......bbbb".to_owned()]].concat();
         let rows = Vec::from_iter(rows.iter().map(String::as_str));
         let (mut battle, _) = battle(&rows, "", "teamwork", BattleDef::default().seed(seed).rounds(5).watch_paths(watch_paths));
-        let (mut dice, mut story) = (fastrand::Rng::with_seed(seed), String::new());
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut letters = String::new();
         while !battle.is_over() {
-            if let Some(Prompt::Plan(unit)) = battle.prompt().filter(|_| dice.u8(..3) == 0) {
-                let first = dice.choice(battle.legal_actions(unit).unwrap()).unwrap();
+            if let Some(Prompt::Plan(unit)) = battle.prompt().filter(|_| rng.u8(..3) == 0) {
+                let first = rng.choice(battle.legal_actions(unit).unwrap()).unwrap();
                 let from = if let Action::Move(to) = first { to } else { battle.unit(unit).unwrap().tile };
-                let second = dice.choice(battle.legal_actions_from(unit, from).unwrap()).unwrap();
+                let second = rng.choice(battle.legal_actions_from(unit, from).unwrap()).unwrap();
                 battle.answer(Choice::Plan(Plan { first, second })).unwrap();
             }
-            let (before, step) = (battle.clone(), battle.step());
+            let before = battle.clone();
+            let step = battle.step();
             if let Step::Acted { unit, action, .. } = step {
                 prop_assert!(before.legal_actions(unit).unwrap().contains(&action), "{step:?}");
             }
-            story.push(letter(&step));
+            letters.push(letter(&step));
+            prop_assert_eq!(battle.validate(), Ok(()));
+            let mut loaded = before;
+            loaded.load("save", &battle.save()).unwrap();
+            prop_assert_eq!(loaded.state_hash(), battle.state_hash());
             for ticket in battle.tickets() {
                 prop_assert!(ticket.holders.len() <= ticket.cap as usize);
                 let twins = battle.tickets().filter(|other| (&other.kind, other.team, other.subject) == (&ticket.kind, ticket.team, ticket.subject));
@@ -97,9 +105,9 @@ proptest! {
             prop_assert!(living.iter().all(|unit| living.iter().filter(|other| other.tile == unit.tile).count() == 1));
             prop_assert!(battle.field().units.iter().all(|unit| unit.is_alive() || battle.ticket(unit.id).is_none()));
         }
-        for turn in story.split('A').skip(1) {
-            let order = turn.trim().replace(['c', 'r'], "");
-            prop_assert!(["dpx", "dpxx"].contains(&order.as_str()) && turn.matches('r').count() <= turn.matches('c').count(), "{turn}");
+        for activation in letters.split('A').skip(1) {
+            let order = activation.trim().replace(['c', 'r'], "");
+            prop_assert!(["dpx", "dpxx"].contains(&order.as_str()) && activation.matches('r').count() <= activation.matches('c').count(), "{activation}");
         }
     }
 }
@@ -146,7 +154,8 @@ fn death_cancels_the_second_action_and_a_dead_target_changes_it() {
     declare(&mut battle, units[0], Action::Wait, Action::Wait);
     assert!(String::from_iter(finish(&mut battle).iter().map(letter)).ends_with("pxr"));
 
-    let (mut battle, shot) = (start, Action::Shoot(units[1]));
+    let mut battle = start;
+    let shot = Action::Shoot(units[1]);
     declare(&mut battle, units[0], shot, shot);
     while battle.answer(Choice::Reaction(Reaction::None)).is_ok() {
         battle.step();
@@ -247,4 +256,62 @@ fn a_ticket_for_one_who_cannot_be_reached_keeps_nobody_from_an_objective() {
         battle.step();
     }
     assert!(battle.scores().next().unwrap().1 >= 3);
+}
+
+/// An empty battle on the map of `samples/v1-fort/make.rs`.
+fn fort() -> Battle {
+    let map = Map::parse(["....#.......", ".+....**..+.", ".......#...."]).unwrap();
+    Battle::new(library(""), map, BattleDef::default().rounds(5))
+}
+
+/// The battle that `samples/v1-fort/make.rs` saved, played again from its start.
+fn fort_when_saved() -> Battle {
+    let mut battle = fort();
+    for (team, x) in [(Team(0), 0), (Team(1), 11)] {
+        battle.add_team(team, "teamwork").unwrap();
+        battle.add_unit("soldier", team, Tile::new(x, 0)).unwrap();
+        battle.add_unit("soldier", team, Tile::new(x, 2)).unwrap();
+    }
+    for _ in 0..33 {
+        battle.step();
+    }
+    battle
+}
+
+#[test]
+fn stored_saves_of_each_version_have_the_recorded_facts_and_play_to_the_end() {
+    if let Some(path) = std::env::var_os("FIRETEAM_WRITE_SAMPLE_BATTLE") {
+        std::fs::write(path, fort_when_saved().save()).unwrap();
+    }
+    let samples: [&[u8]; 2] =
+        [include_bytes!("../samples/v1-fort/battle.ftturn"), include_bytes!("../samples/v2.ftturn")];
+    for (sample, version) in samples.into_iter().zip(1..) {
+        assert_eq!(fireteam_kdl::Format::version_of(sample), version);
+        let mut battle = fort();
+        battle.load("sample", sample).unwrap();
+        let mut facts = format!("{:?}\n", battle.active());
+        for unit in battle.field().units {
+            facts +=
+                &format!("{:?} {:?} {} {:?} {}\n", unit.team, unit.tile, unit.health, unit.posture, unit.has_acted);
+        }
+        assert_eq!(facts, include_str!("../samples/v1-fort/battle.txt"));
+
+        let mut original = fort_when_saved();
+        assert_eq!(battle.state_hash(), original.state_hash(), "version {version}");
+        while !battle.is_over() {
+            assert_eq!(battle.validate(), Ok(()));
+            assert_eq!(battle.step(), original.step());
+        }
+    }
+}
+
+#[test]
+fn a_refused_choice_is_named_in_words() {
+    let (mut battle, units) = plain(&["r...b"]);
+    let plan = Choice::Plan(Plan { first: Action::Move(Tile::new(9, 9)), second: Action::Shoot(units[1]) });
+    let refusal = "invalid choice: the plan `move to (9, 9), then shoot unit 1`";
+    let early = battle.answer(plan).unwrap_err().to_string();
+    assert_eq!(early, format!("{refusal} does not answer the prompt for a unit of team {}", RED.0));
+    battle.step();
+    assert_eq!(battle.answer(plan).unwrap_err().to_string(), format!("{refusal} is not legal"));
 }
