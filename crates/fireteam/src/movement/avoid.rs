@@ -1,229 +1,311 @@
-//! Who gives way to whom, and how.
+//! Local avoidance on foot: who gives way to whom, and how.
 //!
-//! Those who are going the same way are a stream, and queue. Of two streams that meet, the one whose turn began later
-//! goes on, and the other keeps out of its lane. One who has been held up for a whole turn begins a new one, which
-//! spreads through its stream. In a passage, all keep to the right.
-//! Those who stand idle are walked round, and step aside only when that cannot be done.
+//! Movers who are going the same way are a *stream*, and queue behind each other. When two streams meet, the one that
+//! took the *right of way* later goes on, and the other keeps clear of it. A mover that has been held up for long enough
+//! takes the right of way, which then spreads through its stream. In a passage, everyone keeps to the right. Idle agents
+//! are walked round, and step aside only when that cannot be done.
+//!
+//! This file decides which neighbours are obstacles. `sampling.rs` picks a velocity among those obstacles, and
+//! `limits.rs` then makes sure that no bodies overlap.
 
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::crowd::{AvoidanceState, Neighbour};
+use super::crowd::{AvoidanceState, MAX_NEIGHBOURS, Neighbour, RightOfWay};
+use super::limits::Limit;
+use super::sampling::{COLLISION_TIME_BIAS, Obstacle, Sampler};
 use crate::base::math;
 use crate::base::rng::Rng;
 use crate::base::time::Tick;
 use crate::host::View;
 
-/// How long a stream keeps the right of way against another, in seconds.
-const TURN: f32 = 15.0;
-/// After this many seconds in which nobody has got on, a turn is not worth keeping.
-const JAM: f32 = 1.0;
-/// A passage is a place where the mesh is less than this many radii wide.
-const PASSAGE: f32 = 7.0;
-/// Two are in one stream if the cosine between their general directions is above this.
-const SAME_WAY: f32 = 0.5;
-/// Below this they are opposed. In between, they are in one stream if they were already.
-const HEAD_ON: f32 = -0.3;
-/// The seconds for which the way must be clear before one who has stood aside sets off again.
-const LULL: f32 = 0.5;
-/// How far ahead a collision matters, in seconds.
-const HORIZON: f32 = 1.2;
-/// How far ahead a way of getting round someone must be clear of walls, in seconds.
+// Streams and the right of way.
+
+/// How long a stream keeps the right of way against another, in seconds. With less, a door spends more of its time
+/// changing direction. With more, the other stream waits longer.
+const RIGHT_OF_WAY_SECONDS: f32 = 15.0;
+/// After this many seconds in which nobody has made progress, a crowd is jammed and the right of way is up for taking.
+/// With less, it changes hands before a jam has had time to clear.
+const JAM_SECONDS: f32 = 1.0;
+/// Two movers join one stream if the cosine between their path directions is above this. Less merges streams that cross.
+const SAME_WAY_COS: f32 = 0.5;
+/// Two movers are opposed if the cosine between their path directions is below this. Above it, two who are in one stream
+/// stay so. More breaks a stream up at a bend.
+const OPPOSED_COS: f32 = -0.3;
+/// Of two streams with the same right of way, the one that heads more this way goes first. Any direction will do that is
+/// square to no likely corridor.
+const TIE_BREAK_DIRECTION: Vec2 = Vec2::new(0.92, 0.39);
+/// The time of the last progress is passed on between neighbours whose gap is less than this many metres. With more,
+/// a stream that goes by hides a jam.
+const FLOW_GAP: f32 = 1.5;
+/// Two who walk into each other can be the cause of a jam if their gap is less than this many metres. With more,
+/// bystanders take the right of way too.
+const JAM_GAP: f32 = 0.5;
+
+// Keeping right.
+
+/// A passage is a place where the mesh is less than this many radii wide. With more, movers hug the walls of rooms.
+const PASSAGE_RADII: f32 = 7.0;
+/// A mover keeps right for this many seconds after its part of the crowd last met opposing traffic. With less, it drifts
+/// back to the middle between two oncoming movers.
+const KEEP_RIGHT_SECONDS: f32 = 2.0;
+/// The sideways speed for keeping right, as a share of the forward speed, for each passage's width of room on the right.
+/// More gets to the wall sooner, and brushes it.
+const KEEP_RIGHT_GAIN: f32 = 4.0;
+/// The most that the sideways speed for keeping right can be, as a share of the forward speed. More costs headway.
+const KEEP_RIGHT_MAX: f32 = 0.6;
+
+// Looking ahead.
+
+/// How far ahead a collision matters, in seconds. More gives way earlier, and to neighbours who would have missed.
+const TIME_HORIZON: f32 = 1.2;
+/// How far ahead a way round a neighbour must be clear of walls, in seconds. More rules out ways that bend.
 pub(super) const WALL_HORIZON: f32 = 0.25;
-/// The space that it tries to leave in passing, in metres.
-const MARGIN: f32 = 0.1;
-/// One who gives way backs off to the first of these gaps, and closes up to the second. Between them it can rest.
-const COMFORT: (f32, f32) = (0.08, 0.16);
-/// Two whose gap is less than this push each other apart.
-const OVERLAP: f32 = -0.01;
-/// Two whose gap is less than this are touching.
-const TOUCHING: f32 = 0.02;
-/// The seconds in which a gap is closed or opened.
-const EASE: f32 = 0.12;
-/// One who is being pushed is wedged if walls let it yield less than this share of what is asked.
-const WEDGED: f32 = 0.5;
-/// The urgency of one who is in the lane of another with the right of way.
+/// A mover overtakes a member of its stream who wants less than this share of its speed. With more, equals jostle.
+const OVERTAKE_SHARE: f32 = 0.8;
+/// An idle agent steps aside for a friend that is no agent if their gap is less than this many metres. With more, it
+/// fidgets whenever the player walks by.
+const STEP_ASIDE_GAP: f32 = 0.5;
+/// An idle agent expects whoever is pushing it to come at no more than this share of its own top speed. With more, it may
+/// find no velocity that gets clear.
+const PUSHER_SPEED_SHARE: f32 = 0.7;
+
+// Waiting and pushing.
+
+/// A mover has been stopped if avoidance leaves it less than this share of its preferred velocity. With more, it gives up
+/// on ways round that are merely slow.
+const STOPPED_SHARE: f32 = 0.5;
+/// A mover has stalled if it really makes less than this share of its preferred velocity. With more, it pushes idle
+/// agents that it could squeeze past.
+const STALLED_SHARE: f32 = 0.15;
+/// A mover cannot have stalled in this many seconds after it starts. With less, speeding up is taken for a stall.
+const START_SECONDS: f32 = 0.5;
+/// A mover is standing if it has less than this share of its top speed. With more, it takes the right of way while it is
+/// still getting through.
+const STANDING_SHARE: f32 = 0.2;
+/// The seconds for which the way must be clear before a mover that has stood aside sets off again. With less, it darts
+/// into each gap in the other stream.
+const WAIT_SECONDS: f32 = 0.5;
+/// The seconds for which an idle agent stays aside. With less, it is back in the way before the next mover comes.
+const IDLE_WAIT_SECONDS: f32 = 1.5;
+/// The seconds for which a request to step aside lasts. It must outlast the time between an idle agent's updates, and
+/// more moves agents who are no longer in the way.
+const PUSH_SECONDS: f32 = 0.6;
+/// The urgency of a mover that is in the way of one with the right of way. It is also how many bodies deep a crowd makes
+/// room, so more disturbs more of the crowd.
 const URGENT: u8 = 24;
-/// What a change of velocity costs, beside a departure from the wish. More is smoother, and slower to react.
-const INERTIA: f32 = 0.4;
-/// What backing away down the lane of those who are coming costs, likewise.
-const FLIGHT: f32 = 1.0;
-/// The cosines and sines of the turns that are tried each way: 10°, 22°, 38°, 58°, 85°, 115° and 150°.
-const TURNS: [(f32, f32); 7] =
-    [(0.985, 0.174), (0.927, 0.375), (0.788, 0.616), (0.53, 0.848), (0.087, 0.996), (-0.423, 0.906), (-0.866, 0.5)];
-const CANDIDATES: usize = 4 * TURNS.len() + 6;
+/// A mover is urgent if standing still has more than this collision penalty, which is one over seconds. With less, a
+/// crowd makes room for collisions that are still far off.
+const URGENT_PENALTY: f32 = 1.5;
+/// A mover that is being pushed is wedged if walls let it yield less than this share of what is asked. With less, two
+/// stay stuck in a doorway for longer.
+const WEDGED_SHARE: f32 = 0.5;
 
-/// Someone to steer clear of.
-struct Threat {
-    offset: Vec2,
-    velocity: Vec2,
-    /// The square of the distance, less that of the nearest that it should come.
-    room: f32,
+// Separation.
+
+/// A neighbour is near, and so is queued behind or pushed, if the gap is less than this many metres. With less, a queue
+/// brakes late.
+const NEAR_GAP: f32 = 1.0;
+/// Two whose gap is less than this many metres are touching. With more, an idle agent is pushed without having been met.
+const TOUCHING_GAP: f32 = 0.02;
+/// Two whose gap is less than this many metres overlap, and push each other apart. At zero, rounding would set that off.
+const OVERLAP_GAP: f32 = -0.01;
+/// The gap that two who overlap make for, in metres. With less, they take longer over the last of the overlap.
+const SEPARATION_GAP: f32 = 0.03;
+/// The seconds in which a gap is closed or opened. Less is stiffer, and overshoots at low tick rates.
+const GAP_SECONDS: f32 = 0.12;
+/// The gaps that a mover keeps in a queue, or when it is pushed. Wider ones pass fewer through a door in a second.
+const QUEUE_GAPS: Gaps = Gaps { min: 0.08, max: 0.16 };
+/// The gaps that a mover keeps from a stream that it gives way to. Narrower ones leave that stream no room to pass.
+const YIELDING_GAPS: Gaps = Gaps { min: 0.16, max: 0.2 };
+/// The gaps that a mover with the right of way keeps from another stream. With none, it could wedge the other in a doorway.
+const RIGHT_OF_WAY_GAPS: Gaps = Gaps { min: 0.05, max: 0.05 };
+/// A queueing mover keeps `SIDESTEP_SLOPE * cos - SIDESTEP_OFFSET` of a sidestep, by the cosine between the sidestep and
+/// the way that it wants to go. A lower slope damps sidesteps that would have helped.
+const SIDESTEP_SLOPE: f32 = 3.0;
+/// With this offset, a sidestep of more than about 75° is dropped whole. With less, a crowd seethes.
+const SIDESTEP_OFFSET: f32 = 0.8;
+/// Keeps a cosine finite where one of its vectors is zero.
+const COS_EPSILON: f32 = 1e-6;
+
+/// A mover backs off to the `min` gap and closes up to the `max` gap, in metres. Between the two it can rest.
+#[derive(Clone, Copy)]
+struct Gaps {
+    min: f32,
+    max: f32,
 }
 
-impl Threat {
-    fn new(other: &Neighbour<'_>, velocity: Vec2) -> Self {
-        let distance = other.offset.length();
-        // Inside the margin, it is coming any nearer that counts.
-        let nearest = math::max(math::min(distance - other.gap + MARGIN, distance - 0.03), 0.0);
-        Self { offset: other.offset, velocity, room: distance * distance - nearest * nearest }
-    }
-
-    /// One over the seconds to a collision, or zero.
-    fn imminence(&self, velocity: Vec2) -> f32 {
-        let relative = velocity - self.velocity;
-        let closing = relative.dot(self.offset);
-        let spare = closing * closing - relative.length_squared() * self.room;
-        let root = math::max(spare, 0.0).sqrt();
-        // With no branch round the division, many velocities can be tried at once.
-        let imminence = (closing + root) / (self.room + 0.1 * (closing + root));
-        if (closing > 0.0) & (spare > 0.0) { imminence } else { 0.0 }
-    }
-}
-
-/// One mover's choice of velocity, for one tick.
+/// One mover's choice of velocity, for one update.
 pub(super) struct Avoidance<'a> {
-    /// What it showed last, and what it will show now. That has its wish.
+    /// The state that the mover showed after its last update.
     pub(super) before: &'a AvoidanceState,
-    pub(super) avoidance: &'a mut AvoidanceState,
-    pub(super) pace: f32,
-    /// The seconds before it stops.
+    /// The state that the mover will show next. Its preferred velocity is already set.
+    pub(super) state: &'a mut AvoidanceState,
+    pub(super) max_speed: f32,
+    /// The seconds before the mover stops at the end of its path.
     pub(super) horizon: f32,
-    /// Whether it has been casting about for a way past someone for long enough, and should stand and wait.
-    pub(super) is_baffled: bool,
+    /// Whether the mover has looked for a way past someone for long enough, and should stand and wait.
+    pub(super) is_blocked: bool,
 }
 
 impl Avoidance<'_> {
-    /// The velocity that it would like among these neighbours. `on_mesh` says what walls leave of a velocity.
+    /// The velocity that the mover would like among these neighbours. `on_mesh` says what walls leave of a velocity.
     pub(super) fn steer(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) -> Vec2 {
         self.keep_right(others, &on_mesh, view);
         let now = view.world.tick;
-        let preferred_velocity = self.avoidance.preferred_velocity;
-        let bar = 1.0 / (math::min(self.horizon, HORIZON) + 0.1);
-        let mut threats = SmallVec::<[Threat; 10]>::new();
+        let rate = view.world.rate;
+        let preferred_velocity = self.state.preferred_velocity;
+        let horizon_penalty = 1.0 / (math::min(self.horizon, TIME_HORIZON) + COLLISION_TIME_BIAS);
+
+        // Find the obstacles.
+        let mut obstacles = SmallVec::<[Obstacle; MAX_NEIGHBOURS]>::new();
         let mut meets_idle = false;
         let mut is_opposed = false;
         for other in others {
-            if let Some(theirs) = other.avoidance {
-                self.avoidance.last_change = self.avoidance.last_change.max(theirs.last_change);
-                if other.gap < 1.5 {
-                    self.avoidance.last_flow = self.avoidance.last_flow.max(theirs.last_flow);
-                }
-                // Two who walk along either side of a wall to one door go the same way, and are no stream.
-                let is_joined = || on_mesh(other.offset / WALL_HORIZON) == other.offset / WALL_HORIZON;
-                if theirs.turn > self.avoidance.turn && self.is_in_stream_with(theirs) && is_joined() {
-                    self.avoidance.turn = theirs.turn;
-                }
+            self.learn_from(other, &on_mesh);
+            let Some(velocity) = self.obstacle_velocity(other, view) else { continue };
+            let obstacle = Obstacle::new(other, velocity);
+            if obstacle.collision_penalty(preferred_velocity) > horizon_penalty {
+                self.state.is_impeded = true;
+                meets_idle |= self.may_push(other);
+                is_opposed |= other.avoidance.is_some_and(|theirs| theirs.is_opposed_to(self.state));
             }
-            let Some(velocity) = self.threat(other, view) else { continue };
-            let threat = Threat::new(other, velocity);
-            if threat.imminence(preferred_velocity) > bar {
-                self.avoidance.is_held = true;
-                meets_idle |=
-                    other.avoidance.is_some_and(|theirs| theirs.is_idle() && !theirs.shares_goal_with(self.avoidance));
-                is_opposed |= other
-                    .avoidance
-                    .is_some_and(|theirs| theirs.path_direction.dot(self.avoidance.path_direction) < HEAD_ON);
+            if obstacle.collision_penalty(Vec2::ZERO) > URGENT_PENALTY {
+                self.state.urgency = URGENT;
             }
-            if threat.imminence(Vec2::ZERO) > 1.5 {
-                self.avoidance.urgency = URGENT;
-            }
-            threats.push(threat);
+            obstacles.push(obstacle);
         }
 
-        let mut velocity = if self.avoidance.is_held {
-            self.best_of_many(preferred_velocity, &threats, bar, &on_mesh)
+        // Go round the obstacles, or stand aside and wait.
+        let sampler = Sampler {
+            obstacles: &obstacles,
+            current_velocity: self.before.velocity,
+            preferred_velocity,
+            max_speed: self.max_speed,
+            horizon_penalty,
+        };
+        let mut velocity = if self.state.is_impeded {
+            sampler.best_velocity(preferred_velocity, &on_mesh)
         } else {
             preferred_velocity
         };
-        let is_stopped = velocity.dot(preferred_velocity) < 0.5 * preferred_velocity.length_squared();
-        if is_stopped && (is_opposed || self.is_baffled) {
-            self.avoidance.waits_until = now.plus(view.world.rate.ticks(LULL));
+        let is_stopped = velocity.dot(preferred_velocity) < STOPPED_SHARE * preferred_velocity.length_squared();
+        if is_stopped && (is_opposed || self.is_blocked) {
+            self.state.waits_until = now.plus(rate.ticks(WAIT_SECONDS));
         }
-        if self.avoidance.is_idle() && self.avoidance.is_held {
-            self.avoidance.waits_until = now.plus(view.world.rate.ticks(3.0 * LULL));
+        if self.state.is_idle() && self.state.is_impeded {
+            self.state.waits_until = now.plus(rate.ticks(IDLE_WAIT_SECONDS));
         }
-        if now < self.avoidance.waits_until && !threats.is_empty() {
-            velocity = self.best_of_many(Vec2::ZERO, &threats, bar, &on_mesh);
-            self.avoidance.is_held = true;
-        }
-        let in_the_way = |other: &Neighbour<'_>| {
-            other.avoidance.is_some_and(AvoidanceState::is_idle)
-                && other.gap < 1.0
-                && Threat::new(other, Vec2::ZERO).imminence(preferred_velocity) > bar
-        };
-        // A gap that looks wide enough may turn out not to be.
-        let has_stalled = self.before.velocity.dot(preferred_velocity) < 0.15 * preferred_velocity.length_squared()
-            && view.world.rate.seconds(now.since(self.avoidance.set_off)) > 0.5;
-        let is_wedged_on = |other: &Neighbour<'_>| {
-            let is_idle =
-                other.avoidance.is_some_and(|theirs| theirs.is_idle() && !theirs.shares_goal_with(self.avoidance));
-            is_idle && other.gap < TOUCHING && other.direction.dot(preferred_velocity) > 0.0
-        };
-        meets_idle |= has_stalled && others.iter().any(is_wedged_on);
-        if meets_idle && (is_stopped || has_stalled) || now < self.before.presses_until && others.iter().any(in_the_way)
-        {
-            self.avoidance.presses_until = now.plus(view.world.rate.ticks(0.6));
-        }
-        let is_standing = self.before.velocity.length() < 0.2 * self.pace;
-        let waited = view.world.rate.seconds(now.since(self.avoidance.last_change.max(self.avoidance.set_off)));
-        let is_turn_up = is_stopped && is_standing && is_opposed && waited > TURN;
-        if is_turn_up || self.breaks_jam(others, view) {
-            self.avoidance.turn = (now, view.me.id.index);
-            self.avoidance.last_change = now;
-        }
-        // Trying to break a jam does not count as getting on, so one that cannot be broken ends its moves as stuck.
-        if is_turn_up {
-            self.avoidance.last_flow = now;
+        if now < self.state.waits_until && !obstacles.is_empty() {
+            velocity = sampler.best_velocity(Vec2::ZERO, &on_mesh);
+            self.state.is_impeded = true;
         }
 
-        let overlapping = others.iter().filter(|other| other.gap < OVERLAP);
-        let parting: Vec2 = overlapping.map(|other| other.direction * ((other.gap - 0.03) / EASE)).sum();
-        if parting != Vec2::ZERO {
-            self.avoidance.urgency = URGENT;
+        // Ask idle agents to step aside if there is no way round. A gap that looks wide enough may turn out not to be.
+        let is_idle_in_the_way = |other: &Neighbour<'_>| {
+            other.avoidance.is_some_and(AvoidanceState::is_idle)
+                && other.gap < NEAR_GAP
+                && Obstacle::new(other, Vec2::ZERO).collision_penalty(preferred_velocity) > horizon_penalty
+        };
+        let is_wedged_on = |other: &Neighbour<'_>| {
+            self.may_push(other) && other.gap < TOUCHING_GAP && other.direction.dot(preferred_velocity) > 0.0
+        };
+        let has_stalled = self.before.velocity.dot(preferred_velocity)
+            < STALLED_SHARE * preferred_velocity.length_squared()
+            && rate.seconds(now.since(self.state.started_at)) > START_SECONDS;
+        meets_idle |= has_stalled && others.iter().any(is_wedged_on);
+        let starts_pushing = meets_idle && (is_stopped || has_stalled);
+        if starts_pushing || now < self.before.pushes_until && others.iter().any(is_idle_in_the_way) {
+            self.state.pushes_until = now.plus(rate.ticks(PUSH_SECONDS));
         }
-        self.keep_distance(velocity + parting, others, &on_mesh, view).clamp_length_max(self.pace)
+
+        // Take the right of way after a long wait, or to break a jam.
+        let is_standing = self.before.velocity.length() < STANDING_SHARE * self.max_speed;
+        let waited = rate.seconds(now.since(self.state.last_handover.max(self.state.started_at)));
+        let has_waited_enough = is_stopped && is_standing && is_opposed && waited > RIGHT_OF_WAY_SECONDS;
+        if has_waited_enough || self.breaks_jam(others, view) {
+            self.state.right_of_way = RightOfWay { since: now, taken_by: view.me.id.index };
+            self.state.last_handover = now;
+        }
+        // Trying to break a jam does not count as progress, so a jam that cannot be broken ends its moves as stuck.
+        if has_waited_enough {
+            self.state.last_flow = now;
+        }
+
+        // Get out of any overlap, and keep a gap from the rest.
+        let overlapping = others.iter().filter(|other| other.gap < OVERLAP_GAP);
+        let separation: Vec2 =
+            overlapping.map(|other| other.direction * ((other.gap - SEPARATION_GAP) / GAP_SECONDS)).sum();
+        if separation != Vec2::ZERO {
+            self.state.urgency = URGENT;
+        }
+        self.keep_distance(velocity + separation, others, &on_mesh, view).clamp_length_max(self.max_speed)
     }
 
-    /// In a passage that is used both ways, bears to the right, so that lanes form if there is room for two.
+    /// Takes over what spreads through a crowd: the last handover, the last progress, and the stream's right of way.
+    #[inline]
+    fn learn_from(&mut self, other: &Neighbour<'_>, on_mesh: impl Fn(Vec2) -> Vec2) {
+        let Some(theirs) = other.avoidance else { return };
+        self.state.last_handover = self.state.last_handover.max(theirs.last_handover);
+        if other.gap < FLOW_GAP {
+            self.state.last_flow = self.state.last_flow.max(theirs.last_flow);
+        }
+        // Two who walk along either side of a wall to one door go the same way, and are no stream.
+        let has_no_wall_between = || on_mesh(other.offset / WALL_HORIZON) == other.offset / WALL_HORIZON;
+        if theirs.right_of_way > self.state.right_of_way && self.is_in_stream_with(theirs) && has_no_wall_between() {
+            self.state.right_of_way = theirs.right_of_way;
+        }
+    }
+
+    /// Whether a neighbour can be asked to step aside: it is idle, and did not just get to the same goal first.
+    #[inline]
+    fn may_push(&self, other: &Neighbour<'_>) -> bool {
+        other.avoidance.is_some_and(|theirs| theirs.is_idle() && !theirs.shares_goal_with(self.state))
+    }
+
+    /// In a passage that is used both ways, bends the preferred velocity to the right, so that two files form if there is
+    /// room for them.
     fn keep_right(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) {
         let now = view.world.tick;
-        let preferred_velocity = self.avoidance.preferred_velocity;
-        let avoidance = &mut *self.avoidance;
+        let state = &mut *self.state;
+        let preferred_velocity = state.preferred_velocity;
         for theirs in others.iter().filter_map(|other| other.avoidance) {
-            let is_opposed = theirs.path_direction.dot(avoidance.path_direction) < HEAD_ON;
-            avoidance.last_opposed = avoidance.last_opposed.max(if is_opposed { now } else { theirs.last_opposed });
+            let last_opposed = if theirs.is_opposed_to(state) { now } else { theirs.last_opposed };
+            state.last_opposed = state.last_opposed.max(last_opposed);
         }
-        if avoidance.is_idle()
-            || avoidance.last_opposed == Tick::default()
-            || view.world.rate.seconds(now.since(avoidance.last_opposed)) > 2.0
+        if state.is_idle()
+            || state.last_opposed == Tick::default()
+            || view.world.rate.seconds(now.since(state.last_opposed)) > KEEP_RIGHT_SECONDS
         {
             return;
         }
-        let across = preferred_velocity.normalize().perp() * (PASSAGE * view.me.shape.radius / WALL_HORIZON);
-        let room = |way: Vec2| on_mesh(way).dot(way) / way.length_squared();
-        let right = room(across);
-        if right < 1.0 && right + room(-across) < 1.0 {
-            avoidance.preferred_velocity = (preferred_velocity
-                + preferred_velocity.perp() * math::min(4.0 * right, 0.6))
-            .clamp_length_max(preferred_velocity.length());
+        let across = preferred_velocity.normalize().perp() * (PASSAGE_RADII * view.me.shape.radius / WALL_HORIZON);
+        let clear_share = |way: Vec2| on_mesh(way).dot(way) / way.length_squared();
+        let right = clear_share(across);
+        if right < 1.0 && right + clear_share(-across) < 1.0 {
+            let sideways = preferred_velocity.perp() * math::min(KEEP_RIGHT_GAIN * right, KEEP_RIGHT_MAX);
+            state.preferred_velocity = (preferred_velocity + sideways).clamp_length_max(preferred_velocity.length());
         }
     }
 
-    /// Where those who are in each other's way have all come to a stop, each in turn tries taking the lead.
+    /// Whether the mover should take the right of way because it is in a jam. Each mover in the jam waits a random time
+    /// first, so that they try one after another.
     fn breaks_jam(&self, others: &[Neighbour<'_>], view: &View<'_>) -> bool {
-        let began = self.avoidance.last_flow.max(self.avoidance.last_change);
+        let began = self.state.last_flow.max(self.state.last_handover);
         let jammed = view.world.rate.seconds(view.world.tick.since(began));
-        let is_crossed = |other: &Neighbour<'_>| {
-            other.gap < 0.5
-                && self.avoidance.preferred_velocity.dot(other.direction) > 0.0
+        let is_head_on = |other: &Neighbour<'_>| {
+            other.gap < JAM_GAP
+                && self.state.preferred_velocity.dot(other.direction) > 0.0
                 && other.avoidance.is_some_and(|theirs| theirs.preferred_velocity.dot(other.direction) < 0.0)
         };
-        let draw = || Rng::new(began.0.into(), view.me.id).unit();
-        !self.avoidance.is_idle() && jammed > JAM && jammed > JAM + draw() && others.iter().any(is_crossed)
+        let random_delay = || Rng::new(began.0.into(), view.me.id).unit();
+        !self.state.is_idle()
+            && jammed > JAM_SECONDS
+            && jammed > JAM_SECONDS + random_delay()
+            && others.iter().any(is_head_on)
     }
 
-    /// What is left of a velocity after queueing behind, and being pushed by, those who are near.
+    /// What is left of a velocity after queueing behind near neighbours, and being pushed by them.
     fn keep_distance(
         &mut self,
         wanted: Vec2,
@@ -231,170 +313,141 @@ impl Avoidance<'_> {
         on_mesh: impl Fn(Vec2) -> Vec2,
         view: &View<'_>,
     ) -> Vec2 {
-        // The nearest comes last, and so counts most.
-        let near = others.iter().rev().filter(|other| (OVERLAP..1.0).contains(&other.gap));
-        let mut limits = SmallVec::<[_; 10]>::new();
-        near.for_each(|other| limits.push((other.direction, self.approach(other, view))));
+        // The nearest neighbour comes last, and so counts most.
+        let mut limits = SmallVec::<[Limit; MAX_NEIGHBOURS]>::new();
+        for other in others.iter().rev().filter(|other| (OVERLAP_GAP..NEAR_GAP).contains(&other.gap)) {
+            limits.push(Limit { normal: other.direction, max: self.max_closing_speed(other, view) });
+        }
         let obey = |velocity: Vec2| {
-            limits.iter().chain(&limits).fold(velocity, |velocity, (direction, most)| {
-                velocity - *direction * math::max(velocity.dot(*direction) - most, 0.0)
+            limits.iter().chain(&limits).fold(velocity, |velocity, limit| {
+                velocity - limit.normal * math::max(velocity.dot(limit.normal) - limit.max, 0.0)
             })
         };
         let allowed = obey(wanted);
         if allowed == wanted {
             return wanted;
         }
-        self.avoidance.is_held = true;
-        // One who is pushed against a door post has to back along it. Pressing on would wedge both in the doorway.
+        self.state.is_impeded = true;
+
+        // A mover that is pushed against a door post has to back along it. Pressing on would wedge both in the doorway.
         let pushed = obey(Vec2::ZERO);
-        if pushed != Vec2::ZERO && on_mesh(allowed).dot(pushed) < WEDGED * pushed.length_squared() {
+        if pushed != Vec2::ZERO && on_mesh(allowed).dot(pushed) < WEDGED_SHARE * pushed.length_squared() {
             return pushed;
         }
-        if !others
-            .iter()
-            .any(|other| other.gap < 1.0 && other.avoidance.is_some_and(|theirs| self.is_behind(other, theirs, view)))
-        {
+        let is_ahead_in_queue = |other: &Neighbour<'_>| {
+            other.gap < NEAR_GAP && other.avoidance.is_some_and(|theirs| self.is_behind(other, theirs, view))
+        };
+        if !others.iter().any(is_ahead_in_queue) {
             return allowed;
         }
         // Edging sideways for little gain is what makes a crowd seethe.
-        let gain = (allowed - pushed).dot(wanted) / (wanted.length() * (allowed - pushed).length() + 1e-6);
-        pushed + (allowed - pushed) * (3.0 * gain - 0.8).clamp(0.0, 1.0)
+        let sidestep = allowed - pushed;
+        let cos = sidestep.dot(wanted) / (wanted.length() * sidestep.length() + COS_EPSILON);
+        pushed + sidestep * (SIDESTEP_SLOPE * cos - SIDESTEP_OFFSET).clamp(0.0, 1.0)
     }
 
-    /// Whether it, and not the other, has only just begun a turn. `None` if neither has.
-    fn leads(&self, other: &Neighbour<'_>, theirs: &AvoidanceState, view: &View<'_>) -> Option<bool> {
-        let (began, by) = self.before.turn.max(theirs.turn);
-        let is_new = began != Tick::default() && view.world.rate.seconds(view.world.tick.since(began)) < JAM;
-        (is_new && (by == view.me.id.index || by == other.slot)).then_some(by != other.slot)
+    /// Whether this mover, and not the neighbour, has only just taken the right of way. `None` if neither has.
+    fn has_just_taken_over(&self, other: &Neighbour<'_>, theirs: &AvoidanceState, view: &View<'_>) -> Option<bool> {
+        let RightOfWay { since, taken_by } = self.before.right_of_way.max(theirs.right_of_way);
+        let is_new = since != Tick::default() && view.world.rate.seconds(view.world.tick.since(since)) < JAM_SECONDS;
+        (is_new && (taken_by == view.me.id.index || taken_by == other.slot)).then_some(taken_by != other.slot)
     }
 
     fn is_in_stream_with(&self, theirs: &AvoidanceState) -> bool {
-        let agreement = self.avoidance.path_direction.dot(theirs.path_direction);
-        if self.before.turn == theirs.turn && !theirs.is_idle() {
-            return agreement > HEAD_ON;
+        let cos = self.state.path_direction.dot(theirs.path_direction);
+        if self.before.right_of_way == theirs.right_of_way && !theirs.is_idle() {
+            return cos > OPPOSED_COS;
         }
-        // At a hairpin, two whose general direction is the same can be face to face.
-        agreement > SAME_WAY && self.before.preferred_velocity.dot(theirs.preferred_velocity) > 0.0
+        // At a hairpin, two whose path direction is the same can be face to face.
+        cos > SAME_WAY_COS && self.before.preferred_velocity.dot(theirs.preferred_velocity) > 0.0
     }
 
+    /// Whether the neighbour is in this mover's stream, and ahead of it in the queue.
     fn is_behind(&self, other: &Neighbour<'_>, theirs: &AvoidanceState, view: &View<'_>) -> bool {
-        // Two who close on a door from either side have wishes that cancel out.
-        let device_state = |avoidance: &AvoidanceState| {
-            avoidance.preferred_velocity.normalize_or_zero() + avoidance.path_direction / 2.0
-        };
-        let lead = other.offset.dot(device_state(self.before) + device_state(theirs));
+        // The preferred velocities of two who close on a door from either side cancel out, so their paths count too.
+        let heading =
+            |state: &AvoidanceState| state.preferred_velocity.normalize_or_zero() + state.path_direction / 2.0;
+        let their_lead = other.offset.dot(heading(self.before) + heading(theirs));
+        let is_further_back = their_lead > 0.0 || their_lead == 0.0 && other.slot > view.me.id.index;
         self.is_in_stream_with(theirs)
-            && self
-                .leads(other, theirs, view)
-                .map_or(lead > 0.0 || lead == 0.0 && other.slot > view.me.id.index, |leads| !leads)
+            && self.has_just_taken_over(other, theirs, view).map_or(is_further_back, |goes_first| !goes_first)
     }
 
-    /// For two who are not in one stream.
+    /// Whether this mover goes before a neighbour that is in another stream.
     fn has_right_of_way(&self, other: &Neighbour<'_>, theirs: &AvoidanceState, view: &View<'_>) -> bool {
-        // Within one turn, any fixed direction will do to tell two streams apart.
-        let device_state = |avoidance: &AvoidanceState| avoidance.path_direction.dot(Vec2::new(0.92, 0.39));
-        self.leads(other, theirs, view).unwrap_or(
-            (self.before.turn, device_state(self.before), view.me.id.index)
-                > (theirs.turn, device_state(theirs), other.slot),
-        )
+        let priority = |state: &AvoidanceState, slot| Priority {
+            right_of_way: state.right_of_way,
+            heading: state.path_direction.dot(TIE_BREAK_DIRECTION),
+            slot,
+        };
+        self.has_just_taken_over(other, theirs, view)
+            .unwrap_or(priority(self.before, view.me.id.index) > priority(theirs, other.slot))
     }
 
-    /// The velocity to expect of someone whom it must steer clear of.
-    fn threat(&self, other: &Neighbour<'_>, view: &View<'_>) -> Option<Vec2> {
+    /// The velocity to expect of a neighbour, or `None` if this mover need not steer clear of it.
+    fn obstacle_velocity(&self, other: &Neighbour<'_>, view: &View<'_>) -> Option<Vec2> {
         let now = view.world.tick;
-        let is_idle = self.avoidance.is_idle();
+        let is_idle = self.state.is_idle();
+        if other.is_bypassed && other.velocity == Vec2::ZERO {
+            return None;
+        }
         match other.avoidance {
-            _ if other.is_bypassed && other.velocity == Vec2::ZERO => None,
-            None => (!is_idle || !other.is_enemy && other.gap < 0.5).then_some(other.velocity),
-            Some(theirs) if is_idle => (now < theirs.presses_until && !theirs.is_idle())
-                .then(|| theirs.preferred_velocity.clamp_length_max(0.7 * self.pace)),
-            Some(theirs) if theirs.is_idle() => (now >= self.before.presses_until).then_some(other.velocity),
+            None => (!is_idle || !other.is_enemy && other.gap < STEP_ASIDE_GAP).then_some(other.velocity),
+            Some(theirs) if is_idle => (now < theirs.pushes_until && !theirs.is_idle())
+                .then(|| theirs.preferred_velocity.clamp_length_max(PUSHER_SPEED_SHARE * self.max_speed)),
+            Some(theirs) if theirs.is_idle() => (now >= self.before.pushes_until).then_some(other.velocity),
             Some(theirs) if self.is_in_stream_with(theirs) => {
-                let is_slower = theirs.preferred_velocity.length() < 0.8 * self.avoidance.preferred_velocity.length();
-                (is_slower && other.offset.dot(self.avoidance.preferred_velocity) > 0.0).then_some(other.velocity)
+                let own = self.state.preferred_velocity;
+                let is_slower = theirs.preferred_velocity.length() < OVERTAKE_SHARE * own.length();
+                (is_slower && other.offset.dot(own) > 0.0).then_some(other.velocity)
             }
             Some(theirs) => (!self.has_right_of_way(other, theirs, view)).then_some(theirs.preferred_velocity),
         }
     }
 
-    /// The fastest that it should close on someone near. Below zero, it is being pushed away.
-    fn approach(&mut self, other: &Neighbour<'_>, view: &View<'_>) -> f32 {
-        let is_idle = self.avoidance.is_idle();
-        let receding = other.velocity.dot(other.direction);
-        let comfort = other.avoidance.and_then(|theirs| match (is_idle, theirs.is_idle()) {
-            // The one with the right of way leaves some room too, or it could wedge the other in a doorway.
+    /// The gaps to keep from a neighbour that is an agent, or `None` if this mover may come right up to it.
+    #[inline]
+    fn gaps_from(&self, other: &Neighbour<'_>, theirs: &AvoidanceState, view: &View<'_>) -> Option<Gaps> {
+        match (self.state.is_idle(), theirs.is_idle()) {
             (false, false) if !self.is_in_stream_with(theirs) => {
-                Some(if self.has_right_of_way(other, theirs, view) { (0.05, 0.05) } else { (COMFORT.1, 0.2) })
+                Some(if self.has_right_of_way(other, theirs, view) { RIGHT_OF_WAY_GAPS } else { YIELDING_GAPS })
             }
-            (true, false) if view.world.tick < theirs.presses_until => Some(COMFORT),
-            (false, true) if view.world.tick < self.before.presses_until => None,
-            _ if theirs.urgency != self.before.urgency => (theirs.urgency > self.before.urgency).then_some(COMFORT),
-            (false, false) => self.is_behind(other, theirs, view).then_some(COMFORT),
+            (true, false) if view.world.tick < theirs.pushes_until => Some(QUEUE_GAPS),
+            (false, true) if view.world.tick < self.before.pushes_until => None,
+            _ if theirs.urgency != self.before.urgency => (theirs.urgency > self.before.urgency).then_some(QUEUE_GAPS),
+            (false, false) => self.is_behind(other, theirs, view).then_some(QUEUE_GAPS),
             _ => None,
-        });
-        let Some(((least, most), theirs)) = comfort.zip(other.avoidance) else {
-            return math::max(receding, 0.0) + (other.gap - OVERLAP) / EASE;
-        };
-        if other.gap < most {
-            self.avoidance.urgency = self.avoidance.urgency.max(theirs.urgency.saturating_sub(1));
         }
-        math::max(receding + (other.gap - most) / EASE, math::min(receding + (other.gap - least) / EASE, 0.0))
     }
 
-    fn best_of_many(
-        &self,
-        preferred_velocity: Vec2,
-        threats: &[Threat],
-        bar: f32,
-        on_mesh: impl Fn(Vec2) -> Vec2,
-    ) -> Vec2 {
-        let present = self.before.velocity;
-        let scale = 1.0 / math::max(self.pace, 0.01);
-        // One who has nowhere to go takes its bearings from whoever is coming.
-        let ahead =
-            preferred_velocity.try_normalize().or(threats[0].velocity.try_normalize()).unwrap_or(Vec2::X) * self.pace;
-        let mut candidates = [Vec2::ZERO; CANDIDATES];
-        candidates[1..6].copy_from_slice(&[preferred_velocity, present, preferred_velocity / 2.0, -ahead, ahead]);
-        for (four, (cos, sin)) in candidates[6..].chunks_exact_mut(4).zip(TURNS) {
-            let right = ahead * cos + ahead.perp() * sin;
-            let left = ahead * cos - ahead.perp() * sin;
-            four.copy_from_slice(&[right, right / 2.0, left, left / 2.0]);
-        }
-        let oncoming = threats.iter().map(|threat| threat.velocity).sum::<Vec2>().normalize_or_zero();
-        let oncoming = if oncoming.dot(self.avoidance.preferred_velocity) > 0.0 { Vec2::ZERO } else { oncoming };
-        let effort = |velocity: Vec2| {
-            // Running on ahead of someone is a last resort. A slight liking for the right settles which side to pass on.
-            (velocity.distance(preferred_velocity)
-                + FLIGHT * math::max(velocity.dot(oncoming), 0.0)
-                + INERTIA * velocity.distance(present)
-                - 0.02 * ahead.perp_dot(velocity) * scale)
-                * scale
+    /// The fastest that this mover should close on a near neighbour. Below zero, it is being pushed away.
+    fn max_closing_speed(&mut self, other: &Neighbour<'_>, view: &View<'_>) -> f32 {
+        let receding = other.velocity.dot(other.direction);
+        let gaps = other.avoidance.and_then(|theirs| self.gaps_from(other, theirs, view));
+        let Some((gaps, theirs)) = gaps.zip(other.avoidance) else {
+            return math::max(receding, 0.0) + (other.gap - OVERLAP_GAP) / GAP_SECONDS;
         };
-        let mut dangers = [bar; CANDIDATES];
-        for threat in threats {
-            for (danger, velocity) in dangers.iter_mut().zip(&candidates) {
-                *danger = math::max(*danger, threat.imminence(*velocity));
-            }
+        if other.gap < gaps.max {
+            self.state.urgency = self.state.urgency.max(theirs.urgency.saturating_sub(1));
         }
-        let mut costs: [f32; CANDIDATES] = std::array::from_fn(|at| effort(candidates[at]) + dangers[at]);
+        let closing_up = receding + (other.gap - gaps.max) / GAP_SECONDS;
+        let backing_off = receding + (other.gap - gaps.min) / GAP_SECONDS;
+        math::max(closing_up, math::min(backing_off, 0.0))
+    }
+}
 
-        // Walls are dear to ask about, so only a candidate that would otherwise win is tried against them.
-        let mut tried = 1u64;
-        loop {
-            let least = costs
-                .as_chunks::<2>()
-                .0
-                .iter()
-                .fold([f32::INFINITY; 2], |[a, b], [c, d]| [math::min(a, *c), math::min(b, *d)]);
-            let best = costs.iter().position(|cost| *cost == math::min(least[0], least[1])).unwrap_or(0);
-            if tried >> best & 1 != 0 {
-                return candidates[best];
-            }
-            let velocity = on_mesh(candidates[best]);
-            let danger = threats.iter().fold(bar, |danger, threat| math::max(danger, threat.imminence(velocity)));
-            candidates[best] = velocity;
-            costs[best] = effort(velocity) + danger;
-            tried = tried | 1 << best;
-        }
+/// Of two movers in different streams, the one with the greater priority goes first. The fields are compared in order.
+#[derive(PartialEq, PartialOrd)]
+struct Priority {
+    right_of_way: RightOfWay,
+    /// How much the mover's path heads along [`TIE_BREAK_DIRECTION`].
+    heading: f32,
+    slot: u32,
+}
+
+impl AvoidanceState {
+    #[inline]
+    fn is_opposed_to(&self, other: &Self) -> bool {
+        self.path_direction.dot(other.path_direction) < OPPOSED_COS
     }
 }

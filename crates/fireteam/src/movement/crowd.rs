@@ -1,58 +1,78 @@
-//! What those on foot show each other, and who is near whom.
+//! What movers show each other for local avoidance, and the search for a mover's neighbours.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::flock::Wing;
-use super::links::Booking;
+use super::flock::FlyerState;
+use super::links::LinkReservation;
 use crate::base::math::Flat;
 use crate::base::time::Tick;
 use crate::host::{Grid, GridFilter, Relation, View};
 
-/// How many of the nearest it heeds.
-const HEEDED: usize = 10;
-/// How far ahead of its own skin it looks for others, in metres.
-const RANGE: f32 = 3.4;
+/// How many of its nearest neighbours a mover avoids. More is smoother in a dense crowd, and slower.
+pub(super) const MAX_NEIGHBOURS: usize = 10;
+/// How far beyond its own body a mover looks for neighbours, in metres. With less, two who run at each other notice too
+/// late.
+const NEIGHBOUR_RANGE: f32 = 3.4;
+/// Two goals are the same if the square of the metres between them is less than this. With more, a mover stops behind
+/// someone who only stands near its goal.
+const SAME_GOAL_SQUARED: f32 = 0.25;
+/// Two bodies within this many metres are on the same spot, and rounding decides the direction between them.
+const SAME_SPOT: f32 = 1e-4;
+/// In radians. Its multiples spread evenly round a circle.
+const GOLDEN_ANGLE: f32 = 2.4;
+/// How many different directions pairs on the same spot part in. With few, a heap of bodies leaves in clumps.
+const SEPARATION_DIRECTIONS: u32 = 64;
 
-/// What one mover showed at its last turn, as a passer-by would read it from its bearing.
+/// A stream's right of way. The one that was taken later outranks the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct RightOfWay {
+    pub(super) since: Tick,
+    /// The slot of the mover that took the right of way. Until any has, this is only a number that ranks new movers.
+    pub(super) taken_by: u32,
+}
+
+/// What one mover showed at its last update, for its neighbours to read.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AvoidanceState {
-    /// After this tick it is no longer true, and its body is just something in the way.
+    /// After this tick the state is out of date, and the mover's body is just something in the way.
     pub(super) until: Tick,
     pub(crate) velocity: Vec2,
-    /// The velocity that it would have if it were alone, and its general direction. Zero if it is idle.
+    /// The velocity that the mover would have if it were alone. Zero if it is idle.
     pub(super) preferred_velocity: Vec2,
+    /// The general direction of the next few metres of the path. Zero if the mover is idle.
     pub(super) path_direction: Vec2,
-    /// Where it is going, or went last.
+    /// Where the mover is going, or went last.
     pub(super) goal: Vec2,
-    /// When its stream's turn began, and who began it. The later turn has the right of way.
-    pub(super) turn: (Tick, u32),
-    /// When the latest turn that it has heard of began, whoever's that is, and when it set off itself.
-    pub(super) last_change: Tick,
-    pub(super) set_off: Tick,
-    /// When anyone in its part of the crowd last got on.
+    /// The right of way of the mover's stream.
+    pub(super) right_of_way: RightOfWay,
+    /// When any stream last took the right of way, as far as the mover has heard.
+    pub(super) last_handover: Tick,
+    /// When the mover set off.
+    pub(super) started_at: Tick,
+    /// When anyone in the mover's part of the crowd last made progress.
     pub(super) last_flow: Tick,
-    /// When anyone in its part of the crowd last met someone who was going the other way.
+    /// When anyone in the mover's part of the crowd last met someone who was going the other way.
     pub(super) last_opposed: Tick,
-    pub(super) booking: Option<Booking>,
-    /// Whether it is in the line for a door or a lift.
-    pub(crate) is_in_line: bool,
-    /// For a flyer, in place of all the rest.
-    pub(super) wing: Option<Wing>,
-    /// How badly it needs room. This falls by one with each that it is passed on to.
+    pub(super) link_reservation: Option<LinkReservation>,
+    /// Whether the mover is queueing for or using a door or a lift.
+    pub(crate) is_using_device: bool,
+    /// What a flyer shows to other flyers.
+    pub(super) flyer: Option<FlyerState>,
+    /// How badly the mover needs room. Urgency falls by one with each neighbour that it is passed on to.
     pub(super) urgency: u8,
-    /// Until when it asks those who stand in its way to step aside.
-    pub(super) presses_until: Tick,
-    /// Until when it stands aside for another stream.
+    /// Until when the mover asks idle agents in its way to step aside.
+    pub(super) pushes_until: Tick,
+    /// Until when the mover stands aside for another stream.
     pub(super) waits_until: Tick,
-    /// Whether others are what keeps it from going as it would.
-    pub(crate) is_held: bool,
+    /// Whether neighbours are keeping the mover from its preferred velocity.
+    pub(crate) is_impeded: bool,
 }
 
 impl AvoidanceState {
     pub(super) fn shares_goal_with(&self, other: &Self) -> bool {
-        self.goal.distance_squared(other.goal) < 0.25
+        self.goal.distance_squared(other.goal) < SAME_GOAL_SQUARED
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -60,27 +80,30 @@ impl AvoidanceState {
     }
 }
 
+/// A body near a mover on foot, as that mover sees it.
 pub(super) struct Neighbour<'a> {
     pub(super) slot: u32,
-    /// From the one who looks: to its centre, the same as a unit vector, and the space between their bodies.
+    /// From the mover's centre to the neighbour's.
     pub(super) offset: Vec2,
+    /// The offset as a unit vector.
     pub(super) direction: Vec2,
+    /// The space between the two bodies, which is negative if they overlap.
     pub(super) gap: f32,
     pub(super) velocity: Vec2,
     pub(super) is_enemy: bool,
-    /// Whether the path goes round it already.
+    /// Whether the mover's path already goes round this neighbour.
     pub(super) is_bypassed: bool,
-    /// Whether it is who the move is going to.
-    pub(super) is_quarry: bool,
-    /// `None` for one that will not give way, such as the player.
+    /// Whether this neighbour is the actor that the move is going to.
+    pub(super) is_chased: bool,
+    /// `None` for a neighbour that will not give way, such as the player.
     pub(super) avoidance: Option<&'a AvoidanceState>,
 }
 
 impl Neighbour<'_> {
-    /// How fast it is going away, if it is being chased and is no agent. A chaser may count on that, or at a low tick rate
-    /// it could never close.
-    pub(super) fn flees(&self) -> f32 {
-        if self.is_quarry && self.avoidance.is_none() {
+    /// How fast the neighbour is going away, if it is being chased and is no agent. A chaser may count on that speed,
+    /// since at a low tick rate it could otherwise never close.
+    pub(super) fn escape_speed(&self) -> f32 {
+        if self.is_chased && self.avoidance.is_none() {
             crate::base::math::max(self.velocity.dot(self.direction), 0.0)
         } else {
             0.0
@@ -88,7 +111,7 @@ impl Neighbour<'_> {
     }
 }
 
-pub(super) type Neighbours<'a> = SmallVec<[Neighbour<'a>; HEEDED]>;
+pub(super) type Neighbours<'a> = SmallVec<[Neighbour<'a>; MAX_NEIGHBOURS]>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Crowd<'a> {
@@ -99,57 +122,69 @@ pub(crate) struct Crowd<'a> {
 
 impl<'a> Crowd<'a> {
     /// What the body in a slot is showing, unless it is one that will not give way.
-    pub(super) fn signal_of(&self, slot: usize, view: &View<'_>) -> Option<&'a AvoidanceState> {
+    pub(super) fn avoidance_of(&self, slot: usize, view: &View<'_>) -> Option<&'a AvoidanceState> {
         Some(&self.avoidance_states[slot]).filter(|avoidance| view.world.tick <= avoidance.until)
     }
 
-    /// Those on the same storey whose skins are nearest, nearest first.
+    /// Finds the bodies on the mover's storey whose surfaces are nearest to it, nearest first.
     pub(super) fn neighbours(&self, view: &View<'_>, found: &mut Neighbours<'a>) {
         let me = view.me;
         let bodies = view.world.bodies;
         let widest = self.grid.widest();
         let feet = me.above_feet(0.0);
-        let mut nearest = [u64::MAX; HEEDED];
+        let mut nearest = [u64::MAX; MAX_NEIGHBOURS];
         let mut count = 0;
-        let filter = GridFilter::within(me.position, RANGE + me.shape.radius + widest).or_sample(view.draw());
+        let filter = GridFilter::within(me.position, NEIGHBOUR_RANGE + me.shape.radius + widest).or_sample(view.draw());
         self.grid.each(&filter, |slot| {
-            let to_skin = bodies[slot].position.flat().distance(feet.flat()) - bodies[slot].shape.radius;
+            let to_surface = bodies[slot].position.flat().distance(feet.flat()) - bodies[slot].shape.radius;
             // Only a number that is not negative has bits that sort as it does.
-            let entry = u64::from((to_skin + widest).abs().to_bits()) << 32 | slot as u64;
-            if slot == me.id.slot() || entry > nearest[HEEDED - 1] || to_skin > RANGE + me.shape.radius {
+            let entry = u64::from((to_surface + widest).abs().to_bits()) << 32 | slot as u64;
+            if slot == me.id.slot()
+                || entry > nearest[MAX_NEIGHBOURS - 1]
+                || to_surface > NEIGHBOUR_RANGE + me.shape.radius
+            {
                 return;
             }
             let rise = bodies[slot].above_feet(0.0).y - feet.y;
             if rise < me.shape.height && -rise < bodies[slot].shape.height {
-                count = HEEDED.min(count + 1);
-                nearest[..count]
-                    .iter_mut()
-                    .fold(entry, |entry, kept| std::mem::replace(kept, entry.min(*kept)).max(entry));
+                count = MAX_NEIGHBOURS.min(count + 1);
+                // An insertion sort, with no branches.
+                let mut carried = entry;
+                for kept in &mut nearest[..count] {
+                    let further = carried.max(*kept);
+                    *kept = carried.min(*kept);
+                    carried = further;
+                }
             }
         });
+        debug_assert!(nearest.is_sorted(), "neighbours are in order of distance");
         for slot in nearest[..count].iter().map(|entry| *entry as u32) {
             let other = &bodies[slot as usize];
-            let avoidance = self.signal_of(slot as usize, view);
+            let avoidance = self.avoidance_of(slot as usize, view);
             let offset = (other.position - me.position).flat();
             let distance = offset.length();
             found.push(Neighbour {
                 slot,
                 offset,
-                direction: if distance > 1e-4 { offset / distance } else { parting(me.id.index, slot) },
+                direction: if distance > SAME_SPOT {
+                    offset / distance
+                } else {
+                    separation_direction(me.id.index, slot)
+                },
                 gap: distance - me.shape.radius - other.shape.radius,
                 velocity: avoidance
                     .map_or_else(|| other.velocity(view.world.tick).flat(), |avoidance| avoidance.velocity),
                 is_enemy: avoidance.is_none() && view.relation_to(other) == Relation::Enemy,
                 is_bypassed: false,
-                is_quarry: false,
+                is_chased: false,
                 avoidance,
             });
         }
     }
 }
 
-/// For two on the same spot: directions that are opposite for the pair, and differ from pair to pair.
-fn parting(me: u32, other: u32) -> Vec2 {
-    let (sin, cos) = crate::base::math::sin_cos(((me + other) % 64) as f32 * 2.4);
+/// The direction between two bodies on the same spot. The two get opposite directions, which differ from pair to pair.
+fn separation_direction(me: u32, other: u32) -> Vec2 {
+    let (sin, cos) = crate::base::math::sin_cos(((me + other) % SEPARATION_DIRECTIONS) as f32 * GOLDEN_ANGLE);
     Vec2::new(cos, sin) * if me < other { 1.0 } else { -1.0 }
 }

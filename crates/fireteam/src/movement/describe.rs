@@ -22,14 +22,15 @@ pub(crate) fn lines(
         let top = def.map_or(0.0, |def| numbers[def.speeds[mover.gait as usize]]);
         let speed = me.velocity(say.view.world.tick).length();
         let gait = <&str>::from(mover.gait);
-        let pace = mover.remaining(me.position.flat()).map(|left| {
+        let progress = mover.remaining(me.position.flat()).map(|left| {
 format!("{left:.1} m left, going at {speed:.1} m/s and asking for {asked:.1}, of the {top} that it can {gait} at")
 });
-        let details = Vec::from_iter(pace.into_iter().chain(hindrance(mover, shared, say)));
+        let details = Vec::from_iter(progress.into_iter().chain(waiting_for(mover, shared, say)));
         lines.push(format!("to {}: {}", say.point(trip.goal), details.join(", ")));
     }
     if let Some((why, tick)) = mover.last {
-        lines.push(format!("{}, a move ended: {}", say.ago(tick), why.describe().1));
+        let (_, reason) = why.describe();
+        lines.push(format!("{}, a move ended: {reason}", say.ago(tick)));
     }
     lines
 }
@@ -37,7 +38,7 @@ format!("{left:.1} m left, going at {speed:.1} m/s and asking for {asked:.1}, of
 pub(crate) fn items(mover: &Mover, shared: &Shared, say: &Describer<'_>, items: &mut Vec<Item>) {
     let Some(trip) = mover.trip else { return };
     let item = |name, text: &str| Item::new(Topic::Moving, name, text);
-    items.push(item("pace", hindrance(mover, shared, say).as_deref().unwrap_or(mover.gait.into())));
+    items.push(item("pace", waiting_for(mover, shared, say).as_deref().unwrap_or(mover.gait.into())));
     items.push(match trip.def.to {
         Destination::Point(point) => item("route goal", "").at(point, say.space()),
         Destination::Actor(actor) | Destination::Player(actor) => item("route goal", &say.name(actor)),
@@ -48,8 +49,8 @@ pub(crate) fn items(mover: &Mover, shared: &Shared, say: &Describer<'_>, items: 
     items.push(item("path", "").shape(say.line(mover.path().map(|corner| corner.position))));
 }
 
-/// What its move is waiting for, if anything.
-fn hindrance(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<String> {
+/// What a move is waiting for, if anything.
+fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<String> {
     if mover.crossing.is_some() {
         return Some("waiting for the game to finish a link".to_owned());
     }
@@ -62,22 +63,22 @@ fn hindrance(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<Stri
     if mover.path().len() == 0 {
         return Some("waiting for a path".to_owned());
     }
-    shared.avoidance_states[say.view.me.id.slot()].is_held.then(|| "giving way to others".to_owned())
+    shared.avoidance_states[say.view.me.id.slot()].is_impeded.then(|| "giving way to others".to_owned())
 }
 
-/// Why its last move failed, if it did.
+/// Why a mover's last move failed, if it did.
 pub(crate) fn last_failure(mover: &Mover) -> Option<Past> {
     let (why, tick) = mover.last?;
     let (result, reason) = why.describe();
     (!matches!(result, MoveResult::Arrived | MoveResult::Aborted)).then(|| Past { tick, text: reason.to_owned() })
 }
 
-/// The door or the lift that it is queueing for or using.
+/// The door or the lift that a mover is queueing for or using.
 pub(crate) fn awaited_device(mover: &Mover) -> Option<DeviceId> {
     Some(mover.ride?.passage.device)
 }
 
-/// The door or the lift whose queue it has got to the front of.
+/// The door or the lift whose queue a mover has got to the front of.
 pub(crate) fn held_device(mover: &Mover) -> Option<DeviceId> {
     Some(mover.ride.filter(|ride| ride.phase != Phase::Queued)?.passage.device)
 }

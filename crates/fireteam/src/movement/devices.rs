@@ -1,4 +1,4 @@
-//! The pass for those who use doors and lifts. It is serial, since they take places on a platform in turn.
+//! The pass for movers who use doors and lifts. It is serial, since they take places on a platform one after another.
 
 use super::{Buffers, DeviceState, Legs, Mobile, Phase, QueueStatus, Ride, Shared};
 use crate::base::math::Flat;
@@ -49,7 +49,7 @@ pub(crate) fn work_devices<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Share
         });
     }
     for state in device_states {
-        state.before = state.platform;
+        state.last_platform = state.platform;
     }
 }
 
@@ -88,7 +88,9 @@ fn clear_shaft<A: Mobile>(
     state: &DeviceState,
     riders: &mut Vec<u32>,
 ) {
-    let Some((platform, _)) = state.platform.zip(state.before).filter(|(now, before)| now.y < before.y) else { return };
+    let Some((platform, _)) = state.platform.zip(state.last_platform).filter(|(now, before)| now.y < before.y) else {
+        return;
+    };
     let Some(pit) = device.stops.iter().min_by(|a, b| a.platform.y.total_cmp(&b.platform.y)) else { return };
     let mut nearby = std::mem::take(&mut step.buffers.slots);
     let reach = SHAFT_RADII * device.radius + step.grid.largest() + SHAFT_MARGIN;

@@ -7,80 +7,116 @@ use super::Crowd;
 use crate::base::math::{self, Vec3};
 use crate::host::{GridFilter, View};
 
-/// How far it looks, in metres, beyond twice its longest stopping line: another's is taken to be no longer.
-const RANGE: f32 = 2.0;
-/// The gap that one who gives way keeps, in metres, and how fast gaps are closed or opened, in gaps a second.
-const COMFORT: f32 = 0.4;
-const EASE: f32 = 3.0;
+/// How far a flyer looks for neighbours, in metres, beyond twice its longest stopping line. A neighbour's line is taken
+/// to be no longer. With less, large bodies are noticed late.
+const EXTRA_RANGE: f32 = 2.0;
+/// The gap that a flyer keeps when it gives way, in metres. With less, the other has no room to get by.
+const YIELDING_GAP: f32 = 0.4;
+/// The gap that a flyer keeps when it goes first, in metres. With more, it stalls behind those who are making room.
+const LEADING_GAP: f32 = 0.1;
+/// How fast gaps are closed or opened, in gaps a second. More is stiffer, and overshoots at low tick rates.
+const GAP_RATE: f32 = 3.0;
+/// Of two streams that meet, the one that heads more this way goes first. Any direction will do that is square to no
+/// likely corridor.
+const RIGHT_OF_WAY_DIRECTION: Vec3 = Vec3::new(0.81, 0.23, 0.54);
+/// A neighbour is dead ahead, and is passed to one side, if the cosine to it is above this. With less, flyers swerve
+/// for neighbours that they would slide past.
+const DEAD_AHEAD_COS: f32 = 0.9;
+/// A flyer's liking for passing on the right, as a share of its speed. With more, it crosses in front of a neighbour
+/// that is already on its right.
+const RIGHT_BIAS: f32 = 0.1;
+/// The metres that are kept between two bodies at the ends of their stopping lines. With none, rounding lets them
+/// touch.
+const SAFETY_GAP: f32 = 0.02;
+/// The metres by which a stopping line may cross a separating plane, so that rounding does not forbid hovering on it.
+const PLANE_TOLERANCE: f32 = 1e-5;
+/// Keeps a share of a segment finite where the segment has no length, or two are parallel.
+const LENGTH_EPSILON: f32 = 1e-12;
 
-/// Of two streams that meet, the one that heads more this way goes first. It is along no likely corridor.
-const RIGHT_OF_WAY: Vec3 = Vec3::new(0.81, 0.23, 0.54);
-
-/// What a flyer showed at its last turn.
+/// What a flyer showed at its last update.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Wing {
+pub(super) struct FlyerState {
     pub(super) velocity: Vec3,
-    /// From where that will have taken it, to where it could stop.
-    pub(super) stop: Vec3,
+    /// The flyer's stopping line: from where its velocity will have taken it, to where it could stop.
+    pub(super) stopping_line: Vec3,
     pub(super) preferred_velocity: Vec3,
-    /// Of two who are making for one gap, the nearer goes first.
-    pub(super) to_mark: f32,
+    /// The distance to the corner that the flyer steers for. Of two who are making for one gap, the nearer goes first.
+    pub(super) to_steer_target: f32,
 }
 
-pub(super) struct Other {
+/// A body near a flyer, as that flyer sees it.
+pub(super) struct FlyerNeighbour {
     slot: u32,
-    /// A unit vector towards its body, and the space between the two.
+    /// A unit vector towards the neighbour's body.
     direction: Vec3,
+    /// The space between the two bodies.
     gap: f32,
-    /// The plane halfway between the two stopping lines, less a radius: a unit vector, and the most allowed along it.
-    limit: (Vec3, f32),
-    wing: Option<Wing>,
-    /// If it is on foot and is being chased, how fast it is going away.
-    flees: Option<f32>,
+    /// The normal of the separating plane, which lies halfway between the two stopping lines, less a radius.
+    plane_normal: Vec3,
+    /// How far along the normal the flyer's stopping line may end.
+    plane_offset: f32,
+    /// `None` for a neighbour on foot.
+    flyer: Option<FlyerState>,
+    /// How fast the neighbour is going away, if it is on foot and is being chased.
+    escape_speed: Option<f32>,
 }
 
-impl Other {
+pub(super) type FlyerNeighbours = SmallVec<[FlyerNeighbour; 12]>;
+
+impl FlyerNeighbour {
     /// Lets a chaser come up to one on foot, who is taken to need as long to stop as the chaser does.
-    pub(super) fn mark_as_quarry(&mut self, slot: u32, stopping_distance: impl Fn(f32) -> f32, view: &View<'_>) {
-        if self.slot == slot && self.wing.is_none() {
+    pub(super) fn note_chased(&mut self, slot: u32, stopping_distance: impl Fn(f32) -> f32, view: &View<'_>) {
+        if self.slot == slot && self.flyer.is_none() {
             let velocity = view.world.bodies[slot as usize].velocity(view.world.tick);
-            let flees = math::max(velocity.dot(self.direction), 0.0);
-            self.flees = Some(flees);
-            self.limit.1 += stopping_distance(flees);
+            let escape_speed = math::max(velocity.dot(self.direction), 0.0);
+            self.escape_speed = Some(escape_speed);
+            self.plane_offset += stopping_distance(escape_speed);
         }
     }
 
-    pub(super) fn allows(&self, stop: Vec3) -> bool {
-        stop.dot(self.limit.0) <= self.limit.1
+    /// Whether a stopping line that ends here keeps to the flyer's side of the separating plane.
+    pub(super) fn allows(&self, end: Vec3) -> bool {
+        end.dot(self.plane_normal) <= self.plane_offset
     }
 
-    /// What is left of a velocity after making room for it.
-    pub(super) fn give_room(&self, mut wanted: Vec3, preferred_velocity: Vec3, to_mark: f32, view: &View<'_>) -> Vec3 {
-        if let Some(flees) = self.flees {
-            let most = flees + math::max(self.gap, 0.0) * EASE;
+    /// What is left of a velocity after making room for this neighbour.
+    pub(super) fn give_room(
+        &self,
+        mut wanted: Vec3,
+        preferred_velocity: Vec3,
+        to_steer_target: f32,
+        view: &View<'_>,
+    ) -> Vec3 {
+        if let Some(escape_speed) = self.escape_speed {
+            let most = escape_speed + math::max(self.gap, 0.0) * GAP_RATE;
             return wanted - self.direction * math::max(wanted.dot(self.direction) - most, 0.0);
         }
-        let (velocity, theirs) =
-            self.wing.map_or((Vec3::ZERO, Vec3::ZERO), |wing| (wing.velocity, wing.preferred_velocity));
-        let is_first = |wing: Wing| match wing.preferred_velocity.dot(preferred_velocity) < 0.0 {
-            true => (wing.preferred_velocity - preferred_velocity).dot(RIGHT_OF_WAY) > 0.0,
-            false => wing.preferred_velocity != Vec3::ZERO && (wing.to_mark, self.slot) < (to_mark, view.me.id.index),
+        let velocity = self.flyer.map_or(Vec3::ZERO, |flyer| flyer.velocity);
+        let theirs = self.flyer.map_or(Vec3::ZERO, |flyer| flyer.preferred_velocity);
+        let goes_first = |flyer: FlyerState| {
+            if theirs.dot(preferred_velocity) < 0.0 {
+                (theirs - preferred_velocity).dot(RIGHT_OF_WAY_DIRECTION) > 0.0
+            } else {
+                theirs != Vec3::ZERO && (flyer.to_steer_target, self.slot) < (to_steer_target, view.me.id.index)
+            }
         };
+        let gives_way = self.flyer.map_or(preferred_velocity != Vec3::ZERO, goes_first);
         let receding = velocity.dot(self.direction);
-        let most = match self.wing.map_or(preferred_velocity != Vec3::ZERO, is_first) {
-            true => receding + (self.gap - COMFORT) * EASE,
-            false => math::max(receding, 0.0) + (self.gap - 0.1) * EASE,
+        let most = if gives_way {
+            receding + (self.gap - YIELDING_GAP) * GAP_RATE
+        } else {
+            math::max(receding, 0.0) + (self.gap - LEADING_GAP) * GAP_RATE
         };
         let excess = wanted.dot(self.direction) - most;
         if excess > 0.0 {
             wanted -= self.direction * excess;
-            // One that is dead ahead, and not going the same way, is passed on the right.
-            if theirs.dot(preferred_velocity) <= 0.0 && preferred_velocity.normalize_or_zero().dot(self.direction) > 0.9
+            // A neighbour that is dead ahead, and not going the same way, is passed on the right.
+            if theirs.dot(preferred_velocity) <= 0.0
+                && preferred_velocity.normalize_or_zero().dot(self.direction) > DEAD_AHEAD_COS
             {
+                let right = self.direction.cross(Vec3::Y).normalize_or(Vec3::X * self.direction.y);
                 let aside = preferred_velocity.reject_from_normalized(self.direction)
-                    + self.direction.cross(Vec3::Y).normalize_or(Vec3::X * self.direction.y)
-                        * 0.1
-                        * preferred_velocity.length();
+                    + right * RIGHT_BIAS * preferred_velocity.length();
                 wanted += aside.normalize_or_zero() * math::min(excess, preferred_velocity.length() / 2.0);
             }
         }
@@ -89,36 +125,41 @@ impl Other {
 }
 
 impl Crowd<'_> {
-    /// Those who are near enough to matter, furthest first.
-    pub(super) fn flyers(&self, reach: f32, view: &View<'_>, found: &mut SmallVec<[Other; 12]>) {
+    /// Finds a flyer's neighbours, furthest first. `reach` is the length of its longest stopping line.
+    pub(super) fn flyers(&self, reach: f32, view: &View<'_>, found: &mut FlyerNeighbours) {
         let me = view.me;
-        let line = |slot: usize| self.avoidance_states[slot].wing.map_or(Vec3::ZERO, |wing| wing.stop);
-        self.grid.each(&GridFilter::within(me.position, 2.0 * reach + RANGE).or_sample(view.draw()), |slot| {
+        let line = |slot: usize| self.avoidance_states[slot].flyer.map_or(Vec3::ZERO, |flyer| flyer.stopping_line);
+        self.grid.each(&GridFilter::within(me.position, 2.0 * reach + EXTRA_RANGE).or_sample(view.draw()), |slot| {
             let body = &view.world.bodies[slot];
-            let wing = self.avoidance_states[slot].wing;
+            let flyer = self.avoidance_states[slot].flyer;
             let position = body.position;
-            let [from, to] = match wing {
+            let [from, to] = match flyer {
                 Some(_) => [position, position + line(slot)],
                 None => {
                     [body.shape.radius, body.shape.height - body.shape.radius].map(|height| body.above_feet(height))
                 }
             };
             let radii = me.shape.radius + body.shape.radius;
-            let parting = Vec3::X * if slot < me.id.slot() { -1.0 } else { 1.0 };
+            let separation_direction = Vec3::X * if slot < me.id.slot() { -1.0 } else { 1.0 };
             let (mine, theirs) = nearest_points([me.position, me.position + line(me.id.slot())], [from, to]);
-            let offset =
-                if wing.is_some() { position } else { nearest_points([me.position; 2], [from, to]).1 } - me.position;
-            let normal = (theirs - mine).normalize_or(parting);
-            let room = math::max(mine.distance(theirs) - radii - 0.02, 0.0);
+            let nearest = if flyer.is_some() {
+                position
+            } else {
+                let (_, on_axis) = nearest_points([me.position; 2], [from, to]);
+                on_axis
+            };
+            let offset = nearest - me.position;
+            let normal = (theirs - mine).normalize_or(separation_direction);
+            let room = math::max(mine.distance(theirs) - radii - SAFETY_GAP, 0.0);
             if slot != me.id.slot() {
-                let limit = (normal, mine.dot(normal) + room / 2.0 + 1e-5);
-                found.push(Other {
+                found.push(FlyerNeighbour {
                     slot: slot as u32,
-                    direction: offset.normalize_or(parting),
+                    direction: offset.normalize_or(separation_direction),
                     gap: offset.length() - radii,
-                    limit,
-                    wing,
-                    flees: None,
+                    plane_normal: normal,
+                    plane_offset: mine.dot(normal) + room / 2.0 + PLANE_TOLERANCE,
+                    flyer,
+                    escape_speed: None,
                 });
             }
         });
@@ -126,15 +167,15 @@ impl Crowd<'_> {
     }
 }
 
-/// Of two segments.
+/// The point of each of two segments that is nearest to the other segment.
 fn nearest_points([a, b]: [Vec3; 2], [c, d]: [Vec3; 2]) -> (Vec3, Vec3) {
     let one = b - a;
     let other = d - c;
     let on = |start: Vec3, span: Vec3, point: Vec3| {
-        start + span * ((point - start).dot(span) / (span.length_squared() + 1e-12)).clamp(0.0, 1.0)
+        start + span * ((point - start).dot(span) / (span.length_squared() + LENGTH_EPSILON)).clamp(0.0, 1.0)
     };
     let normal = one.cross(other);
-    let share = ((c - a).cross(other).dot(normal) / (normal.length_squared() + 1e-12)).clamp(0.0, 1.0);
+    let share = ((c - a).cross(other).dot(normal) / (normal.length_squared() + LENGTH_EPSILON)).clamp(0.0, 1.0);
     let theirs = on(c, other, a + one * share);
     let mine = on(a, one, theirs);
     (mine, on(c, other, mine))

@@ -10,36 +10,49 @@ use super::crowd::Neighbour;
 use crate::base::math;
 use crate::nav::{Ground, NavLocation};
 
-/// How many walls one tick's move can be turned by.
-const WALLS: usize = 3;
-/// It leaves a wall that it slides along by this share of its speed, so that rounding cannot take it through.
+/// How many walls can turn one update's move before the mover stops instead. More gets through tighter corners, and
+/// costs raycasts.
+const MAX_WALLS: usize = 3;
+/// A mover leaves a wall that it slides along by this share of its speed, so that rounding cannot take it through. More
+/// shows as a drift.
 const LIFT_OFF: f32 = 1e-3;
+/// A neighbour whose gap is less than this many metres sets no limit, since in a heap of bodies every way out is into
+/// someone. Nearer to zero, a slight overlap lets bodies pass through each other.
+const HEAP_GAP: f32 = -0.1;
+/// Two limits are parallel if the sine between them is less than this. With less, rounding decides where they cross.
+const PARALLEL_SIN: f32 = 1e-5;
 
-/// A unit vector, and the most that a velocity may have along it.
-type Limit = (Vec2, f32);
+/// A half-plane of allowed velocities, as in ORCA.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limit {
+    /// A unit vector.
+    pub(super) normal: Vec2,
+    /// The most that a velocity may have along the normal.
+    pub(super) max: f32,
+}
 
 /// The velocity within the limits that is nearest to `wanted`.
-pub(super) fn restrain(
+pub(super) fn limit_velocity(
     wanted: Vec2,
     others: &[Neighbour<'_>],
     floor: Option<(&Ground<'_>, NavLocation)>,
     seconds: f32,
 ) -> Vec2 {
-    // In a heap of bodies, every way out is into someone.
-    let near = others
-        .iter()
-        .filter(|other| other.gap > -0.1)
-        .map(|other| (other.direction, math::max(other.gap, 0.0) / (2.0 * seconds) + other.flees()));
     let speed = wanted.length();
     let mut limits = SmallVec::<[Limit; 16]>::new();
-    near.filter(|(_, most)| *most < speed).for_each(|limit| limits.push(limit));
+    for other in others.iter().filter(|other| other.gap > HEAP_GAP) {
+        let max = math::max(other.gap, 0.0) / (2.0 * seconds) + other.escape_speed();
+        if max < speed {
+            limits.push(Limit { normal: other.direction, max });
+        }
+    }
     let mut velocity = nearest_within(wanted, &limits);
     let mut lift = Vec2::ZERO;
     let Some((ground, location)) = floor.filter(|_| velocity != Vec2::ZERO) else { return velocity };
     let here = ground.place(location);
-    for _ in 0..=WALLS {
+    for _ in 0..=MAX_WALLS {
         let Some((end, wall)) = ground.wall_along(location, velocity * seconds) else { return velocity };
-        limits.push((wall, math::max((ground.place(end) - here).dot(wall), 0.0) / seconds));
+        limits.push(Limit { normal: wall, max: math::max((ground.place(end) - here).dot(wall), 0.0) / seconds });
         lift -= wall * LIFT_OFF;
         velocity = nearest_within(wanted, &limits);
         velocity += lift * velocity.length();
@@ -47,23 +60,24 @@ pub(super) fn restrain(
     Vec2::ZERO
 }
 
-/// A linear programme, solved a limit at a time: if one is broken, the answer is on its line.
+/// The velocity within all of the limits that is nearest to `wanted`. This is a linear programme, solved a limit at a
+/// time: if a limit is broken, the answer so far is on that limit's line.
 fn nearest_within(wanted: Vec2, limits: &[Limit]) -> Vec2 {
     let mut velocity = wanted;
-    for (at, &(normal, most)) in limits.iter().enumerate() {
-        if velocity.dot(normal) <= most {
+    for (at, &Limit { normal, max }) in limits.iter().enumerate() {
+        if velocity.dot(normal) <= max {
             continue;
         }
-        let base = normal * most;
+        let base = normal * max;
         let along = normal.perp();
         let mut low = f32::NEG_INFINITY;
         let mut high = f32::INFINITY;
-        for &(other, most) in &limits[..at] {
-            let slope = along.dot(other);
-            let room = most - base.dot(other);
-            if slope > 1e-5 {
+        for earlier in &limits[..at] {
+            let slope = along.dot(earlier.normal);
+            let room = earlier.max - base.dot(earlier.normal);
+            if slope > PARALLEL_SIN {
                 high = math::min(high, room / slope);
-            } else if slope < -1e-5 {
+            } else if slope < -PARALLEL_SIN {
                 low = math::max(low, room / slope);
             }
         }

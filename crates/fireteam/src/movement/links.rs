@@ -1,4 +1,4 @@
-//! Takes turns at links, and keeps to a link's line.
+//! Queueing for off-mesh links, and keeping to a link's line.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -9,71 +9,82 @@ use crate::base::time::Tick;
 use crate::host::{DeviceId, LinkId, LinkKind, View};
 use crate::nav::Ground;
 
-/// How many radii short of a link it waits for its turn, which leaves room for whoever comes off it.
-const STAND_BACK: f32 = 5.0;
+/// How many radii short of a link a mover waits. With less, whoever comes off the link has no room.
+const STAND_BACK_RADII: f32 = 5.0;
 
-/// One mover's place in the line for a link.
+/// One mover's place in the queue for a link.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Booking {
-    /// The two ways through a door are one.
+pub(super) struct LinkReservation {
+    /// The link, or for a link through a door, the door: the two ways through a door share one queue.
     link: Result<LinkId, DeviceId>,
-    /// Its own end.
+    /// The end of the link that the mover starts from.
     from: Vec2,
     since: Tick,
-    /// Whether its turn has come.
-    is_on: bool,
+    /// Whether the mover may go.
+    is_granted: bool,
 }
 
 impl Mover {
-    /// Whether it must stand back from the link ahead. The game takes one at a time across a link. One that is walked
-    /// takes any number in one direction, or in both if it has room to pass.
+    /// Whether the mover must stand back from the link ahead. The game takes one body at a time across a link. A link
+    /// that is walked takes any number in one direction, or in both if it has room to pass.
     pub(super) fn waits_for_link(
         &mut self,
         ground: &Ground<'_>,
-        (here, pace): (Vec2, f32),
+        here: Vec2,
+        max_speed: f32,
         crowd: &Crowd<'_>,
         view: &View<'_>,
     ) -> bool {
         let radius = view.me.shape.radius;
         let ahead = self.path().take(2).find_map(|corner| Some((corner.link?, corner.position.flat())));
-        let near = STAND_BACK * radius + view.extra_reach(pace);
+        let near = STAND_BACK_RADII * radius + view.extra_reach(max_speed);
         let ahead =
             ahead.filter(|(link, from)| from.distance(here) < near && ground.link_clearance(*link, radius) < radius);
-        let Some((link, from)) =
-            ahead.filter(|_| !self.leg.is_free || self.booking.is_none_or(|booking| !booking.is_on))
-        else {
-            self.booking.take_if(|_| !self.leg.is_free);
+        let Some((link, from)) = ahead.filter(|_| {
+            !self.leg.is_free || self.link_reservation.is_none_or(|link_reservation| !link_reservation.is_granted)
+        }) else {
+            self.link_reservation.take_if(|_| !self.leg.is_free);
             return false;
         };
         let is_shared = ground.link_kind(link) == LinkKind::Walk;
         let link = ground.passage(link).map_or(Ok(link), |passage| Err(passage.device));
-        let Some(mine) = self.booking.as_mut().filter(|booking| (booking.link, booking.from) == (link, from)) else {
-            // Others have to see this for a tick before it can count. A longer turn would take it all the way there.
-            self.booking = Some(Booking { link, from, since: view.world.tick, is_on: false });
+        let Some(mine) = self
+            .link_reservation
+            .as_mut()
+            .filter(|link_reservation| (link_reservation.link, link_reservation.from) == (link, from))
+        else {
+            // Others have to see a reservation for a tick before it can count. A distant mover's longer update would
+            // take it all the way to the link, so that mover waits.
+            self.link_reservation = Some(LinkReservation { link, from, since: view.world.tick, is_granted: false });
             return view.is_distant();
         };
-        let mut others =
-            crowd.avoidance_states.iter().zip(0..).filter_map(|(avoidance, slot)| Some((avoidance.booking?, slot)));
-        mine.is_on = mine.is_on
+        let mut others = crowd
+            .avoidance_states
+            .iter()
+            .zip(0..)
+            .filter_map(|(avoidance, slot)| Some((avoidance.link_reservation?, slot)));
+        mine.is_granted = mine.is_granted
             || !others.any(|(theirs, slot)| {
                 theirs.link == link
                     && !(is_shared && theirs.from == from)
-                    && (theirs.is_on || (theirs.since, slot) < (mine.since, view.me.id.index))
+                    && (theirs.is_granted || (theirs.since, slot) < (mine.since, view.me.id.index))
             });
-        !mine.is_on
+        !mine.is_granted
     }
 
-    /// Leaves the line for a link that it is not yet on, so that nobody waits for one whose clock has stopped.
+    /// Leaves the queue for a link that the mover is not yet on, so that nobody waits for a mover whose clock has
+    /// stopped.
     pub(crate) fn clear_avoidance(&mut self, avoidance: &mut AvoidanceState) {
         if !self.leg.is_free {
-            self.booking = None;
-            avoidance.booking = None;
+            self.link_reservation = None;
+            avoidance.link_reservation = None;
         }
     }
 
-    /// What is left of a velocity for one who may not stray far from the line of a leg that is off the mesh.
+    /// What is left of a velocity for a mover that may not stray far from the line of an off-mesh leg.
     pub(super) fn keep_to_line(&self, velocity: Vec2, here: Vec2, seconds: f32) -> Vec2 {
-        let (Some((start, room)), Some((corner, _))) = (self.leg.line, self.corners.last()) else { return velocity };
+        let Some((start, room)) = self.leg.line else { return velocity };
+        let Some((corner, _)) = self.corners.last() else { return velocity };
         let side = (corner.position.flat() - start).normalize_or_zero().perp();
         let offset = (here - start).dot(side);
         let drift = velocity.dot(side);

@@ -7,18 +7,21 @@ mod blockers;
 mod crowd;
 pub(crate) mod describe;
 mod devices;
+mod facing;
 mod flight;
 mod flock;
 mod follow;
-mod given;
+mod game_path;
 mod limits;
 mod links;
 mod mover;
 mod order;
 mod pass;
 mod plan;
+mod progress;
 pub(crate) mod read;
 mod ride;
+mod sampling;
 mod saved;
 mod shared;
 pub(crate) mod spline;
@@ -46,7 +49,7 @@ use crate::schedule::Scheduled;
 pub(crate) trait Mobile: Scheduled {
     fn mover_def(def: &Self::Def) -> Option<&MoverDef>;
 
-    /// The size that its definition gives it.
+    /// The size that an agent's definition gives it.
     fn shape(def: &Self::Def) -> Shape;
 
     fn mover(&self) -> &Mover;
@@ -55,7 +58,7 @@ pub(crate) trait Mobile: Scheduled {
 
     fn walker(&self, body: &Body) -> Walker;
 
-    /// Whether neither a brain nor a script is in charge of it, as while a player drives it.
+    /// Whether neither a brain nor a script is in charge of the agent, as while a player drives it.
     fn is_unattended(&self) -> bool;
 
     /// Prefetches the parts that `legs` gives.
@@ -67,6 +70,6 @@ pub(crate) struct Legs<'a> {
     pub(crate) mover: &'a mut Mover,
     pub(crate) numbers: &'a AttributeValues,
     pub(crate) memory: &'a Memory,
-    /// The body turns to face it, and it keeps its line as the body turns.
+    /// The body turns to face the aim's goal, and the aim keeps its direction as the body turns.
     pub(crate) aim: &'a mut Aim,
 }

@@ -6,8 +6,9 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::blockers::{Blocker, Bypass};
-use super::links::Booking;
-use super::order::{ARMS_LENGTH, NEAR_ENOUGH, contact_distance};
+use super::links::LinkReservation;
+use super::order::{ARMS_LENGTH, GoalMotion, NEAR_ENOUGH, contact_distance};
+use super::progress::Progress;
 use super::{Destination, Gait, MoveDef, MoveEnd, Phase, Ride};
 use crate::base::id::Owner;
 use crate::base::id::Release;
@@ -18,90 +19,111 @@ use crate::nav::{Corner, Moves, NavLocation};
 use crate::perception::Memory;
 use smallvec::SmallVec;
 
-/// A move may take this many times as long as its path does at full speed, and then this many seconds more.
-pub(super) const ALLOWANCE: (f32, f32) = (2.0, 3.0);
-
-/// How many falls and teleports one move is given more time for.
+/// A move may take this many times as long as its path does at full speed. With less, ordinary detours time out. With
+/// more, a hopeless move is noticed late.
+pub(super) const DEADLINE_FACTOR: f32 = 2.0;
+/// The seconds that a move may take besides. With less, a short move times out while it waits for its path.
+pub(super) const DEADLINE_SECONDS: f32 = 3.0;
+/// A deadline allows for at least this many metres a second, which keeps it finite for a mover that has no speed.
+const MIN_DEADLINE_SPEED: f32 = 0.01;
+/// How many falls and teleports one move is given more time for. With more, a mover that keeps falling off a ledge
+/// tries for longer.
 const MAX_SETBACKS: u8 = 4;
+/// A body has been teleported if it has moved this many times as far as it could by itself, plus the radii below. With
+/// less, a shove discards the path.
+const TELEPORT_FACTOR: f32 = 2.0;
+/// The allowance for a body that is pushed while it stands, in radii. With more, a short teleport through a wall keeps
+/// a useless path.
+const TELEPORT_RADII: f32 = 4.0;
+
+/// Whether a body that could have gone `max_travel` by itself, and has moved by `distance`, was put there by the game.
+#[inline]
+pub(super) fn is_teleport(distance: f32, max_travel: f32, radius: f32) -> bool {
+    distance > TELEPORT_FACTOR * max_travel + TELEPORT_RADII * radius
+}
 
 /// A move that is under way.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Trip {
     pub(crate) def: MoveDef,
-    /// Where it is going now, and where that was when the path was found.
+    /// Where the move is going now.
     pub(crate) goal: Vec3,
+    /// Where the goal was when the path was found.
     pub(super) planned: Option<Vec3>,
+    /// The acceptance radius: how much of the path may be left when the mover has arrived.
     pub(super) within: f32,
     pub(crate) wants_path: bool,
     /// What to end with at the path's last corner. `None` is for a path that the search did not finish.
     pub(super) at_end: Option<MoveEnd>,
-    /// The seconds to its deadline, and the length of path that those allow for.
+    /// The seconds to the move's deadline.
     pub(super) time_left: f32,
+    /// The length of path that the deadline allows for.
     pub(super) allowed: f32,
-    /// Whether its path has changed since, and how many times it has been set back by a fall or a teleport.
+    /// Whether the path has changed since the deadline was last worked out.
     pub(super) is_rerouted: bool,
+    /// How many times the move has been set back by a fall or a teleport.
     pub(super) setbacks: u8,
-    /// Where it last was when it was getting somewhere, and for how many seconds it has been trying since.
-    pub(super) progress: (Vec2, f32),
-    /// For a flyer: the same place with its height, and the sample of its spline that it is making for.
+    pub(super) progress: Progress,
+    /// For a flyer, where it last made progress. On a path from the game, where the present leg starts.
     pub(super) from: Vec3,
+    /// The sample of its spline that a patrolling flyer is making for.
     pub(super) sample: Option<u32>,
-    /// Where a door or a lift has it go first, and whether it is waiting there.
+    /// Where a door or a lift has the mover go first.
     pub(super) via: Option<Vec3>,
+    /// Whether the mover is waiting at `via`.
     pub(super) is_paused: bool,
-    /// How many times it has pressed a button since it last crossed a link.
+    /// How many times the mover has pressed a button since it last crossed a link.
     pub(super) presses: u8,
-    /// While it waits for the game to find its path, when it gives that up.
+    /// While the game is finding the path, the deadline for its answer.
     pub(super) asked: Option<Tick>,
-    /// How its goal was moving when that was last known, and how many seconds ago that was.
-    pub(super) goal_velocity: Vec3,
-    pub(super) goal_age: f32,
-    /// Whether its path goes to where the goal will be.
+    pub(super) goal_motion: GoalMotion,
+    /// Whether the path goes to where the goal will be.
     pub(super) is_leading: bool,
-    /// How far from the goal its path ends, where the goal is on a prop.
+    /// How far from the goal the path ends, where the goal is on a prop.
     pub(super) shortfall: f32,
     pub(super) bypass: Bypass,
 }
 
 impl Trip {
-    /// Notes the length of the way that is left.
-    pub(super) fn allow(&mut self, left: f32, pace: f32) {
-        // Only a way that has got longer earns more time, and not for one who keeps falling back.
+    /// Notes the length of the way that is left, and extends the deadline if a new path has made the way longer.
+    pub(super) fn allow(&mut self, left: f32, max_speed: f32) {
+        // A mover that keeps being set back earns no more time.
         if std::mem::take(&mut self.is_rerouted) && self.setbacks <= MAX_SETBACKS {
-            self.time_left += ALLOWANCE.0 * math::max(left - self.allowed, 0.0) / math::max(pace, 0.01);
+            self.time_left +=
+                DEADLINE_FACTOR * math::max(left - self.allowed, 0.0) / math::max(max_speed, MIN_DEADLINE_SPEED);
         }
         self.allowed = left;
     }
 }
 
-/// The straight stretch that it is on.
+/// The straight stretch of its path that a mover is on.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Leg {
-    /// Where it is steering for: the next corner, or a place a little wide of it.
-    pub(super) mark: Option<Vec2>,
-    /// Whether it leaves the mesh, for a waypoint.
+    /// The next corner, or a place a little wide of that corner.
+    pub(super) steer_target: Option<Vec2>,
+    /// Whether the leg leaves the mesh, for a waypoint.
     pub(super) is_free: bool,
-    /// For a link: where that starts, and how far to each side it may stray.
+    /// For a link: where the link starts, and how far to each side the mover may stray.
     pub(super) line: Option<(Vec2, f32)>,
     pub(super) needs: Moves,
-    /// Whether it has been turned aside since it last made sure of the way.
+    /// Whether the mover has been turned aside since it last checked its way.
     pub(super) has_strayed: bool,
 }
 
-/// A link that the game is taking it across.
+/// A link that the game is taking a body across.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Crossing {
     pub(super) deadline: Tick,
     pub(crate) result: Option<bool>,
-    /// Whether the move that came to it is over. The game still has the body.
+    /// Whether the move that came to the link is over. The game still has the body.
     pub(super) is_orphaned: bool,
 }
 
-/// A wall that the game says it has met.
+/// A wall that the game says a body has met.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Wall {
     pub(super) normal: Vec2,
-    /// The way that it is going round, once it has chosen.
+    /// The way that the mover is going round the wall, once it has chosen.
     pub(super) along: Option<Vec2>,
     pub(super) touched: Tick,
 }
@@ -112,7 +134,7 @@ pub(crate) struct Patrol {
     pub(crate) points: Option<Arc<[Vec3]>>,
     /// Counts the changes of points.
     pub(crate) version: u32,
-    /// The point that it is making for, which outlasts an interruption. `None` until it has set out.
+    /// The point that the mover is making for, which outlasts an interruption. `None` until the mover has set out.
     pub(crate) next: Option<u32>,
 }
 
@@ -128,40 +150,42 @@ pub(crate) struct Mover {
     /// What is left of the path, last first, each with the length from there to the end.
     pub(super) corners: Vec<(Corner, f32)>,
     pub(super) location: Option<NavLocation>,
-    /// Its feet at its last turn, and their height when that was last checked against the floor.
+    /// Where the feet were at the last update.
     pub(super) feet: Vec3,
+    /// The height of the feet when it was last checked against the floor.
     pub(super) checked_height: f32,
-    /// The ticks that its last turn covered.
+    /// The ticks that the last update covered.
     span: u16,
     /// Until when nobody can come near enough to matter.
     pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
-    pub(super) booking: Option<Booking>,
+    pub(super) link_reservation: Option<LinkReservation>,
     pub(crate) ride: Option<Ride>,
-    /// A door or a lift that was no use, and until when its paths leave that out.
+    /// A door or a lift that was no use, and until when paths leave it out.
     pub(crate) avoided_device: Option<(DeviceId, Tick)>,
-    /// How many paths it has asked the game for.
+    /// How many paths the mover has asked the game for.
     pub(super) requests: u32,
     pub(super) wall: Option<Wall>,
     pub(crate) is_airborne: bool,
-    /// The nodes that are holding it in a crouch.
+    /// The nodes that are holding the mover in a crouch.
     pub(crate) crouched_by: SmallVec<[Owner; 2]>,
-    /// What the game says it can do, in place of its definition.
+    /// What the game says the mover can do, in place of what its definition says.
     pub(crate) moves: Option<Moves>,
     pub(crate) owner: Owner,
     /// How the last move ended, and when.
     pub(crate) last: Option<(MoveEnd, Tick)>,
     pub(crate) patrol: Patrol,
-    /// Those that it has found standing in its way. They outlast a move, so that it does not try a blocked door again.
+    /// The bodies that the mover has found standing in its way. They outlast a move, so that a blocked door is not
+    /// tried again.
     pub(super) blockers: Vec<Blocker>,
     /// Where this move has passed its pickups.
     pub(super) visited: Vec<Vec3>,
-    /// The metres that it has asked to go since its position last changed.
+    /// The metres that the mover has asked to go since its position last changed.
     unmoved: f32,
 }
 
 impl Mover {
-    /// Starts a move. A new destination from the owner of the present move only redirects that.
+    /// Starts a move. A new destination from the owner of the present move only redirects that move.
     pub(crate) fn order(&mut self, def: MoveDef, owner: Owner, view: &mut View<'_>) {
         if std::mem::replace(&mut self.owner, owner) != owner || owner == Owner::Game {
             self.end(MoveEnd::Aborted, view);
@@ -178,19 +202,18 @@ impl Mover {
             within,
             wants_path: matches!(def.to, Destination::Point(_)),
             at_end: None,
-            time_left: ALLOWANCE.1,
+            time_left: DEADLINE_SECONDS,
             allowed: 0.0,
             is_rerouted: false,
             setbacks: 0,
-            progress: (feet.flat(), 0.0),
+            progress: Progress::at(feet.flat()),
             from: feet,
             sample: None,
             via: None,
             is_paused: false,
             presses: 0,
             asked: None,
-            goal_velocity: Vec3::ZERO,
-            goal_age: 0.0,
+            goal_motion: GoalMotion::default(),
             is_leading: false,
             shortfall: 0.0,
             bypass: Bypass::default(),
@@ -210,27 +233,31 @@ impl Mover {
         if self.trip.take().is_none() {
             return;
         }
-        // Off the mesh, the waypoint that it was making for is its only way back.
+        // Off the mesh, the waypoint that the mover was making for is its only way back.
         let kept = self.corners.pop().filter(|_| self.leg.is_free);
         self.corners.clear();
         self.corners.extend(kept);
         self.visited.clear();
-        self.leg.mark = None;
+        self.leg.steer_target = None;
         self.wall = None;
         self.last = Some((why, view.now));
-        self.crossing.iter_mut().for_each(|crossing| crossing.is_orphaned = true);
+        if let Some(crossing) = &mut self.crossing {
+            crossing.is_orphaned = true;
+        }
         let (result, reason) = why.describe();
         view.emit(EventKind::MoveEnded { result, reason });
         view.pending.wakes_brain = true;
     }
 
-    /// Returns the seconds for which it may have kept its last velocity.
+    /// Returns the seconds for which the body may have kept its last velocity.
     pub(super) fn begin_update(&mut self, view: &View<'_>) -> f32 {
-        view.world.rate.seconds(view.span.max(std::mem::replace(&mut self.span, view.span as u16).into()))
+        let last_span = std::mem::replace(&mut self.span, view.span as u16);
+        view.world.rate.seconds(view.span.max(last_span.into()))
     }
 
     /// What to multiply a velocity by, for it to move the body at all. Far from the origin, a game that adds a slow
-    /// one to a position in single precision is left where it was. `before` is its position at its last turn.
+    /// velocity to a position in single precision leaves the body where it was. `before` is the position at the last
+    /// update.
     pub(super) fn boost_past_rounding(&mut self, before: Vec3, speed: f32, seconds: f32) -> f32 {
         let resolution = math::resolution(self.feet);
         let step = speed * seconds;
@@ -242,15 +269,15 @@ impl Mover {
         resolution / step
     }
 
-    /// Takes some seconds off the time that its move has used.
+    /// Takes some seconds off the time that the move has used.
     pub(crate) fn extend_deadline(&mut self, seconds: f32) {
         if let Some(trip) = &mut self.trip {
-            trip.time_left = trip.time_left + seconds;
-            trip.progress.1 = trip.progress.1 - seconds;
+            trip.time_left += seconds;
+            trip.progress.stalled_seconds -= seconds;
         }
     }
 
-    /// Ends the move of whoever is being released. After a stun or death, it also stops dead.
+    /// Ends the move of whoever is being released. After a stun or death, the mover also stops dead.
     pub(crate) fn release(&mut self, release: Release, memory: &Memory, view: &mut View<'_>) {
         if release.includes(self.owner) {
             // A node that is chasing someone is aborted when the agent forgets them, and the game should be told why.
@@ -284,23 +311,25 @@ impl Mover {
         self.climb = 0.0;
     }
 
-    /// Starts afresh, but for its patrol, since it now moves in another way or not at all.
+    /// Starts afresh, but for the patrol, since the agent now moves in another way or not at all.
     pub(crate) fn reset(&mut self, view: &mut View<'_>) {
         self.end(MoveEnd::Aborted, view);
         self.end_ride(view);
         self.patrol = std::mem::take(self).patrol;
     }
 
-    /// Forgets where on the mesh it is and how it meant to go on, though not where to.
+    /// Forgets the navmesh location and the path, but keeps the destination.
     pub(super) fn discard_path(&mut self) {
         self.corners.clear();
         self.leg = Leg::default();
-        self.booking = None;
-        self.trip.iter_mut().for_each(|trip| trip.setbacks = trip.setbacks.saturating_add(1));
+        self.link_reservation = None;
+        if let Some(trip) = &mut self.trip {
+            trip.setbacks = trip.setbacks.saturating_add(1);
+        }
         self.invalidate_path();
     }
 
-    /// Goes on along its path while a new one is found, as when the mesh has changed.
+    /// Asks for a new path, as when the mesh has changed. The mover follows the old path until the new one is found.
     pub(crate) fn invalidate_path(&mut self) {
         self.location = None;
         self.alone_until = Tick::default();
@@ -310,10 +339,12 @@ impl Mover {
     }
 
     pub(crate) fn prefetch_corner(&self) {
-        self.corners.last().into_iter().for_each(crate::base::cache::prefetch);
+        if let Some(corner) = self.corners.last() {
+            crate::base::cache::prefetch(corner);
+        }
     }
 
-    /// Whether it is waiting for a path, and is somewhere that one can start from.
+    /// Whether the mover is waiting for a path, and is somewhere that a path can start from.
     pub(crate) fn needs_path(&self) -> bool {
         self.trip.is_some_and(|trip| trip.wants_path)
             && !self.is_airborne
@@ -326,7 +357,7 @@ impl Mover {
         self.wall = Some(Wall { normal, along, touched: now });
     }
 
-    /// Whether the game says that it has left the ground. Landing calls for a new path.
+    /// Notes whether the game says that the body has left the ground. Landing calls for a new path.
     pub(crate) fn set_airborne(&mut self, is_airborne: bool) {
         if std::mem::replace(&mut self.is_airborne, is_airborne) && !is_airborne && self.crossing.is_none() {
             if self.leg.is_free { self.invalidate_path() } else { self.discard_path() }
@@ -339,15 +370,15 @@ impl Mover {
         self.corners[..count].iter().rev().map(|(corner, _)| corner)
     }
 
-    /// The slot of the actor that its move is going to.
-    pub(super) fn quarry(&self) -> Option<u32> {
+    /// The slot of the actor that the move is going to.
+    pub(super) fn chased_slot(&self) -> Option<u32> {
         match self.trip?.def.to {
             Destination::Actor(actor) | Destination::Player(actor) => Some(actor.index),
             Destination::Point(_) | Destination::Patrol => None,
         }
     }
 
-    /// Takes the next corner off its path.
+    /// Takes the next corner off the path.
     pub(super) fn pop_corner(&mut self) -> Option<Corner> {
         let (corner, _) = self.corners.pop()?;
         self.visited.extend(corner.is_pickup().then_some(corner.position));

@@ -12,10 +12,12 @@ use crate::host::{Body, MoveResult, Relation, Space, View};
 use crate::nav::Moves;
 use crate::perception::Memory;
 
-/// How near to a point counts as there, in metres, unless the order says.
+/// How near to a point counts as there, in metres, unless the order says. With less, a mover shuffles for longer at the
+/// end.
 pub(super) const NEAR_ENOUGH: f32 = 0.1;
 
-/// The gap between two bodies at which one has come up to the other, in metres, unless the order says.
+/// The gap between two bodies at which one has come up to the other, in metres, unless the order says. With less,
+/// avoidance may keep a mover from ever arriving.
 pub(crate) const ARMS_LENGTH: f32 = 0.4;
 
 /// How far apart the agent and another actor are when they touch.
@@ -30,7 +32,7 @@ pub(crate) struct MoverDef {
     pub(crate) speeds: [Slot; 5],
     pub(crate) acceleration: Slot,
     pub(crate) turn_rate: Slot,
-    /// The seconds for which it tries, when it is getting nowhere, before it calls itself stuck.
+    /// The seconds for which a mover tries, when it is getting nowhere, before it is stuck.
     pub(crate) patience: f32,
     pub(crate) adjusts_from_walls: bool,
     pub(crate) avoids: bool,
@@ -49,8 +51,16 @@ pub(crate) enum Destination {
     Patrol,
 }
 
+/// How a goal was moving when that was last known.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct GoalMotion {
+    pub(super) velocity: Vec3,
+    /// How many seconds old the goal's position is.
+    pub(super) age: f32,
+}
+
 impl Destination {
-    /// Where it is, as far as the agent knows.
+    /// Where the destination is, as far as the agent knows.
     pub(crate) fn locate(self, memory: &Memory, view: &View<'_>) -> Option<Vec3> {
         match self {
             Destination::Point(point) => Some(point),
@@ -63,16 +73,19 @@ impl Destination {
         }
     }
 
-    /// Its velocity as far as the agent knows, and how many seconds old the place from [`locate`](Self::locate) is.
-    pub(super) fn motion(self, memory: &Memory, view: &View<'_>) -> (Vec3, f32) {
-        let (Destination::Actor(actor) | Destination::Player(actor)) = self else { return (Vec3::ZERO, 0.0) };
+    /// How the destination is moving, as far as the agent knows.
+    pub(super) fn motion(self, memory: &Memory, view: &View<'_>) -> GoalMotion {
+        let (Destination::Actor(actor) | Destination::Player(actor)) = self else { return GoalMotion::default() };
         let is_known =
             |other: &&Body| self == Destination::Player(actor) || view.relation_to(other) == Relation::Friend;
         if let Some(other) = view.world.living(actor).filter(is_known) {
-            return (other.velocity(view.world.tick), 0.0);
+            return GoalMotion { velocity: other.velocity(view.world.tick), age: 0.0 };
         }
         let seen = memory.contact(actor).filter(|record| record.is_freshly_seen(view.now));
-        seen.map_or((Vec3::ZERO, 0.0), |record| (record.velocity, view.seconds_since(record.seen_at)))
+        seen.map_or(GoalMotion::default(), |record| GoalMotion {
+            velocity: record.velocity,
+            age: view.seconds_since(record.seen_at),
+        })
     }
 }
 
@@ -85,7 +98,7 @@ pub struct MoveDef {
     pub(super) gait: Gait,
     pub(super) brakes: bool,
     pub(super) accepts_partial: bool,
-    /// Whether it heads an actor off, in place of following.
+    /// Whether the mover heads an actor off, in place of following.
     pub(crate) intercepts: bool,
     /// The hash of the name of a set of places to pass on the way, and how many metres more each is worth.
     pub(crate) pickups: Option<(u64, f32)>,

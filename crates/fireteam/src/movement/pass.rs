@@ -17,7 +17,7 @@ const ENDS_COST: u32 = 20;
 pub(super) struct Steered {
     slot: u32,
     avoidance: AvoidanceState,
-    /// Its facing, if that has changed.
+    /// The body's facing, if it has changed.
     facing: Option<Vec3>,
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut 
     }
 }
 
-/// Finds paths for those who want one, in turn, until the budget is spent.
+/// Finds paths for those who want one, round robin, until the budget is spent.
 pub(crate) fn find_paths<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     let due = step.choose(Work::Path);
     if due == 0 {
@@ -108,8 +108,8 @@ fn plan_walk<A: Mobile>(
             mover.refuse_path(if maps.has_ground() { MoveEnd::TooLarge } else { MoveEnd::NoNavigation }, view);
             return 0;
         };
-        let pace = numbers[def.speeds[mover.gait as usize]];
-        let mut planner = Planner { ground, pathfinder, places: view.world.places, corners, pace, nodes: 0 };
+        let max_speed = numbers[def.speeds[mover.gait as usize]];
+        let mut planner = Planner { ground, pathfinder, places: view.world.places, corners, max_speed, nodes: 0 };
         mover.find_path(&mut planner, view);
         planner.nodes
     })
@@ -163,7 +163,7 @@ pub(crate) fn turn_bodies(bodies: &mut [Body], shared: &mut Shared, buffers: &mu
     for Band(band) in &mut buffers.steered {
         for Steered { slot, avoidance, facing } in band.iter() {
             shared.avoidance_states[*slot as usize] = *avoidance;
-            if avoidance.is_in_line && !shared.riders.contains(slot) {
+            if avoidance.is_using_device && !shared.riders.contains(slot) {
                 shared.riders.push(*slot);
             }
             if let Some(facing) = facing {
@@ -178,9 +178,9 @@ pub(crate) fn turn_bodies(bodies: &mut [Body], shared: &mut Shared, buffers: &mu
 fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<'_>) -> Steered {
     let Update { agent, def, view, timers, .. } = update;
     let slot = view.me.id.index;
-    // Its updates thin out only now, since the velocity that it had was good for just one tick.
+    // A distant mover's updates thin out only now, since its last velocity was good for just one tick.
     timers.set_distant(view.is_distant());
-    // One that a player is driving does not step aside or turn by itself.
+    // An agent that a player is driving does not step aside or turn by itself.
     let is_driven = agent.is_unattended() && agent.mover().trip.is_none();
     if is_driven {
         let mover = agent.legs().mover;
@@ -202,7 +202,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
         let (avoidance, due) = if def.flies {
             steering.fly(mover, maps.air().filter(|air| air.fits(view.me.shape.radius)), view)
         } else {
-            steering.take(mover, view)
+            steering.walk(mover, view)
         };
         let facing = steering.turn(mover, &avoidance, aim.heading(memory, view.me), view);
         next = if facing.is_some() { view.now.plus(1) } else { due };
@@ -210,7 +210,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
     });
 
     if let Some(facing) = steered.facing.filter(|_| aim.goal.is_some()) {
-        // The barrel stays on its line while the body comes round under it.
+        // The barrel keeps its direction while the body comes round under it.
         let from = view.me.facing.flat();
         let to = facing.flat();
         aim.yaw = math::wrap(aim.yaw - math::atan2(from.perp_dot(to), from.dot(to)));

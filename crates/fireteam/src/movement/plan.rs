@@ -8,10 +8,15 @@ use crate::host::Places;
 use crate::host::View;
 use crate::nav::{Air, Corner, Goal, Ground, PathStatus, Pathfinder};
 
-/// How many pickups one path weighs: those that are least out of its way as the crow flies.
+/// How many pickups one path weighs: those that are least out of the way as the crow flies. More makes the search
+/// slower.
 const MAX_PICKUPS: usize = 8;
-/// A pickup is the one that it has been to if it is within this many metres of where it passed.
+/// A pickup has been visited if it is within this many metres of where the mover passed one. With more, its neighbours
+/// are skipped too.
 const SAME_PICKUP: f32 = 0.5;
+/// Nearer than this many metres beyond its stopping distance, an interception becomes a plain chase. With less, a mover
+/// runs on ahead of someone that it has already caught.
+const CHASE_DISTANCE: f32 = 2.0;
 
 /// What planning on foot needs of the rest of an agent, and of the world.
 pub(crate) struct Planner<'a> {
@@ -21,8 +26,8 @@ pub(crate) struct Planner<'a> {
     /// A buffer, which ends up with the path.
     pub(crate) corners: &'a mut Vec<Corner>,
     /// The speed of the move's gait.
-    pub(crate) pace: f32,
-    /// How many nodes its searches have taken.
+    pub(crate) max_speed: f32,
+    /// How many nodes the searches have taken.
     pub(crate) nodes: u32,
 }
 
@@ -35,7 +40,7 @@ impl Planner<'_> {
         status
     }
 
-    /// Adds a move's pickups to a goal, but for those that it has `visited`.
+    /// Adds a move's pickups to a goal, but for the `visited` ones.
     fn with_pickups(&self, goal: Goal, trip: &Trip, from: Vec3, visited: &[Vec3]) -> Goal {
         let Some((set, worth)) = trip.def.pickups else { return goal };
         let points = self.places.iter().filter(|(name, _)| hash(name) == set).flat_map(|(_, points)| points.iter());
@@ -45,11 +50,12 @@ impl Planner<'_> {
         points.into_iter().take(MAX_PICKUPS).fold(goal, |goal, point| goal.pickup(point, worth))
     }
 
-    /// Leaves a path in `corners`, and returns what to end with at its last, or `None` if the move goes on from there.
+    /// Leaves a path in `corners`. Returns what to end with at the last corner, or `None` if the move goes on from
+    /// there.
     fn plan(&mut self, trip: &mut Trip, from: Vec3, visited: &[Vec3]) -> Option<MoveEnd> {
         trip.is_leading = trip.should_lead(from);
         let goal = if trip.is_leading {
-            Goal::intercept(trip.goal, trip.goal_velocity, self.pace)
+            Goal::intercept(trip.goal, trip.goal_motion.velocity, self.max_speed)
         } else {
             Goal::point(trip.goal)
         };
@@ -67,9 +73,11 @@ impl Planner<'_> {
             trip.shortfall = beside.distance(trip.goal);
             return (self.route(from, &Goal::point(beside), false) == PathStatus::Found).then_some(MoveEnd::Arrived);
         }
-        if let Some([brink, landing]) = self.ground.step_off(from, trip.goal) {
-            if self.route(from, &Goal::point(brink), false) == PathStatus::Found {
-                self.corners.last_mut().into_iter().for_each(|brink| brink.is_free = true);
+        if let Some([ledge, landing]) = self.ground.step_off(from, trip.goal) {
+            if self.route(from, &Goal::point(ledge), false) == PathStatus::Found {
+                if let Some(last) = self.corners.last_mut() {
+                    last.is_free = true;
+                }
                 self.corners.push(Corner::at(landing));
                 return None;
             }
@@ -80,7 +88,7 @@ impl Planner<'_> {
 }
 
 impl Mover {
-    /// Finds the path that it is waiting for.
+    /// Finds the path that a walker is waiting for.
     pub(crate) fn find_path(&mut self, planner: &mut Planner<'_>, view: &mut View<'_>) {
         let needs_path = self.needs_path();
         let Some(trip) = self.trip.as_mut().filter(|_| needs_path) else { return };
@@ -108,14 +116,14 @@ impl Mover {
             let left = self.remaining(corner.position.flat()).unwrap_or(0.0);
             self.corners.push((*corner, left));
         }
-        self.leg.mark = None;
+        self.leg.steer_target = None;
         if waypoint.is_none() && self.corners.len() > 1 && !corners[0].is_free {
             self.corners.pop();
             self.leg.needs = corners[0].needs;
         }
     }
 
-    /// As [`find_path`](Self::find_path), for one who flies. Returns how many nodes that took.
+    /// Finds the path that a flyer is waiting for. Returns how many nodes the search took.
     pub(crate) fn find_flight(&mut self, air: Air<'_>, pathfinder: &mut Pathfinder, view: &mut View<'_>) -> u32 {
         let Some(trip) = self.trip.as_mut().filter(|trip| trip.wants_path) else { return 0 };
         let (status, corners, nodes) =
@@ -140,7 +148,7 @@ impl Mover {
         nodes
     }
 
-    /// Ends a move that is waiting for a path, where there is no navigation that it can use.
+    /// Ends a move that is waiting for a path, where there is no navigation that the mover can use.
     pub(crate) fn refuse_path(&mut self, why: MoveEnd, view: &mut View<'_>) {
         if self.needs_path() {
             self.end(why, view);
@@ -155,27 +163,27 @@ impl Mover {
     }
 }
 
-/// Nearer than this many metres beyond its stopping distance, an interception becomes a plain chase.
-const CLOSING_IN: f32 = 2.0;
-
 impl Trip {
-    /// Whether its path should go to where its goal will be.
+    /// Whether the path should go to where the goal will be.
     pub(super) fn should_lead(&self, from: Vec3) -> bool {
-        self.def.intercepts && self.goal_velocity != Vec3::ZERO && from.distance(self.goal) > self.within + CLOSING_IN
+        self.def.intercepts
+            && self.goal_motion.velocity != Vec3::ZERO
+            && from.distance(self.goal) > self.within + CHASE_DISTANCE
     }
 
-    /// How fast its goal is going away from a place, if it is.
+    /// How fast the goal is going away from a place, or zero if it is not.
     pub(super) fn goal_recedes(&self, from: Vec3) -> f32 {
-        math::max(self.goal_velocity.dot((self.goal - from).normalize_or_zero()), 0.0)
+        math::max(self.goal_motion.velocity.dot((self.goal - from).normalize_or_zero()), 0.0)
     }
 
-    /// How much of its path may be left when it has arrived. That is less where the path itself stops short of the goal,
-    /// or the goal has gone on since it was last seen.
+    /// How much of the path may be left when the mover has arrived. Less may be left where the path itself stops short
+    /// of the goal, or the goal has gone on since it was last seen.
     pub(super) fn stopping_distance(&self, from: Vec3) -> f32 {
         if self.at_end != Some(MoveEnd::Arrived) {
             return 0.0;
         }
-        let gone_on = if self.goal_age > 0.0 { self.goal_recedes(from) * self.goal_age } else { 0.0 };
+        let age = self.goal_motion.age;
+        let gone_on = if age > 0.0 { self.goal_recedes(from) * age } else { 0.0 };
         math::max(self.within - self.shortfall - gone_on, math::min(self.within, super::order::NEAR_ENOUGH))
     }
 }

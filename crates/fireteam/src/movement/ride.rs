@@ -1,49 +1,62 @@
 //! Using a door or a lift: queue, call it, wait, board, ride and step off.
 //!
-//! A mover joins the line in its own stride. All the rest is in a serial pass, in the order of that line.
+//! A mover joins the queue while it steers. All the rest is in a serial pass, in the order of that queue.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::follow::Course;
+use super::mover::DEADLINE_SECONDS;
+use super::progress::Progress;
 use super::{MoveEnd, Mover};
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::{Claim, DeviceId, EventKind, View};
 use crate::nav::{Device, Ground, Passage};
 
-/// How many metres short of a device it joins the line, which leaves room for those who come out.
-const QUEUE_AT: f32 = 2.5;
-
-/// How near a platform must be to a stop, and a body to a place that it walks straight to, in metres.
-const LEVEL: f32 = 0.1;
-const THERE: f32 = 0.15;
-
-/// The seconds for which it waits for a device that does nothing, and between its calls.
-const PATIENCE: f32 = 20.0;
-const RECALL: f32 = 1.0;
-/// After this many presses that have not got it through, it leaves a device out of its paths for this many seconds.
+/// How many metres short of a device a mover joins the queue. With less, those who come out have no room.
+const QUEUE_DISTANCE: f32 = 2.5;
+/// A platform is at a stop if it is within this many metres. With less, a lift that the game stops roughly is never
+/// boarded.
+const STOP_TOLERANCE: f32 = 0.1;
+/// A rider has got to a place that it walks straight to if it is within this many metres. With less, a full platform
+/// takes long to settle.
+const WALK_TOLERANCE: f32 = 0.15;
+/// The seconds for which a mover waits for a device that does nothing. With less, it gives up on a slow one.
+const WAIT_SECONDS: f32 = 20.0;
+/// The seconds between a mover's calls to a device. Less sends the game more events.
+const CALL_SECONDS: f32 = 1.0;
+/// After this many presses that have not got it through, a mover gives a door up. More has it run to and fro for longer
+/// at a door that shuts too soon.
 const MAX_PRESSES: u8 = 2;
-const SHUN: f32 = 30.0;
+/// The seconds for which paths leave out a device that has been given up. With less, a mover soon goes back to a broken
+/// one.
+const AVOID_SECONDS: f32 = 30.0;
+/// A rider that is out of the shaft has left once it is within this many radii of the landing. With less, someone who
+/// stands on the landing holds the lift up.
+const NEAR_LANDING_RADII: f32 = 2.5;
+/// Riders' bodies keep within this share of the platform's radius. More spreads them out, and nearer to the edge.
+const SEAT_RING: f32 = 0.8;
 
 /// What the game has said of a device.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct DeviceState {
     pub(crate) is_open: bool,
-    /// A lift's platform, now and at the last step.
+    /// Where a lift's platform is.
     pub(crate) platform: Option<Vec3>,
-    pub(crate) before: Option<Vec3>,
+    /// Where the platform was at the last step.
+    pub(crate) last_platform: Option<Vec3>,
 }
 
 impl DeviceState {
     /// The stop that a lift is standing at.
     pub(crate) fn stop(&self, device: &Device) -> Option<u8> {
         let platform = self.platform.filter(|_| !self.is_moving())?;
-        device.stops.iter().position(|stop| stop.platform.distance(platform) <= LEVEL).map(|at| at as u8)
+        device.stops.iter().position(|stop| stop.platform.distance(platform) <= STOP_TOLERANCE).map(|at| at as u8)
     }
 
     fn is_moving(&self) -> bool {
-        self.platform != self.before
+        self.platform != self.last_platform
     }
 }
 
@@ -51,7 +64,7 @@ impl DeviceState {
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Phase {
     Queued,
-    /// On its way to the button.
+    /// The mover is on its way to the button.
     Calling,
     Waiting,
     Boarding,
@@ -63,37 +76,44 @@ pub(crate) enum Phase {
 pub(crate) struct Ride {
     pub(crate) passage: Passage,
     pub(crate) phase: Phase,
-    /// Which place on the platform it has claimed.
+    /// Which place on the platform the mover has reserved.
     pub(crate) seat: Option<u8>,
-    /// Where it is walking straight to, once it is off the mesh.
-    pub(super) mark: Vec3,
-    /// The height of its goal when it joined.
-    pub(super) storey: f32,
-    /// When anything last happened, and when it may next call.
+    /// Where the mover is walking straight to, once it is off the mesh.
+    pub(super) walking_to: Vec3,
+    /// The height of the move's goal when the mover joined the queue.
+    pub(super) goal_height: f32,
+    /// When anything last happened.
     pub(super) since: Tick,
-    pub(super) recall: Tick,
+    /// When the mover may next call the device.
+    pub(super) next_call: Tick,
 }
 
-/// What the others in the line mean for one of them.
+/// What the others in a queue mean for one mover in it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct QueueStatus {
-    /// A place that it may take now.
+    /// A place on the platform that the mover may take now.
     pub(crate) seat: Option<u8>,
-    /// Whether it is the one to say where the lift goes, since nobody is getting on or off and nobody else is.
+    /// Whether this mover says where the lift goes. It does if nobody is getting on or off, and nobody before it does.
     pub(crate) is_driver: bool,
 }
 
 impl Mover {
-    /// Joins the line for a device that is just ahead, unless that is a door that is open.
+    /// Joins the queue for a device that is just ahead, unless the device is an open door.
     pub(super) fn look_for_device(
         &mut self,
         ground: &Ground<'_>,
-        (here, pace): (Vec2, f32),
+        here: Vec2,
+        max_speed: f32,
         device_states: &[DeviceState],
         view: &View<'_>,
     ) {
-        let (Some(trip), Some(whole), None) = (self.trip, self.remaining(here), self.ride) else { return };
-        let near = self.corners.iter().rev().take_while(|(_, left)| whole - left <= QUEUE_AT + view.extra_reach(pace));
+        let Some(trip) = self.trip.filter(|_| self.ride.is_none()) else { return };
+        let Some(whole) = self.remaining(here) else { return };
+        let near = self
+            .corners
+            .iter()
+            .rev()
+            .take_while(|(_, left)| whole - left <= QUEUE_DISTANCE + view.extra_reach(max_speed));
         let is_shut = |passage: &Passage| {
             device_states.get(passage.device.0 as usize).is_none_or(|device_state| !device_state.is_open)
         };
@@ -102,25 +122,26 @@ impl Mover {
             && !trip.wants_path
         {
             self.start_ride(passage, Phase::Queued, trip.goal.y, view.now);
-            self.go_by(Some(self.feet));
+            self.detour_to(Some(self.feet));
             self.pause();
         }
     }
 
-    fn start_ride(&mut self, passage: Passage, phase: Phase, storey: f32, now: Tick) {
-        self.ride = Some(Ride { passage, phase, seat: None, mark: self.feet, storey, since: now, recall: now });
+    fn start_ride(&mut self, passage: Passage, phase: Phase, goal_height: f32, now: Tick) {
+        self.ride =
+            Some(Ride { passage, phase, seat: None, walking_to: self.feet, goal_height, since: now, next_call: now });
     }
 
     /// Makes the move go somewhere else first and wait there, or with `None`, go on.
-    fn go_by(&mut self, via: Option<Vec3>) {
+    fn detour_to(&mut self, via: Option<Vec3>) {
         if let Some(trip) = &mut self.trip {
             trip.via = via;
             trip.is_paused = false;
             trip.planned = None;
             trip.wants_path = true;
             trip.goal = via.unwrap_or(trip.goal);
-            trip.progress = (self.feet.flat(), 0.0);
-            trip.time_left = math::max(trip.time_left, super::mover::ALLOWANCE.1);
+            trip.progress = Progress::at(self.feet.flat());
+            trip.time_left = math::max(trip.time_left, DEADLINE_SECONDS);
             trip.allowed = 0.0;
             self.corners.clear();
             self.leg = Default::default();
@@ -128,27 +149,30 @@ impl Mover {
     }
 
     pub(super) fn pause(&mut self) {
-        self.trip.iter_mut().for_each(|trip| (trip.is_paused, trip.wants_path) = (true, false));
+        if let Some(trip) = &mut self.trip {
+            trip.is_paused = true;
+            trip.wants_path = false;
+        }
         self.corners.clear();
     }
 
-    /// Whether it has left the mesh for a platform.
+    /// Whether the mover has left the mesh for a platform.
     pub(super) fn is_aboard(&self) -> bool {
         self.ride.is_some_and(|ride| ride.phase >= Phase::Boarding)
     }
 
-    /// For one who is aboard. `None` is to stand still.
+    /// The position and the course of a mover that is aboard. `None` means that it stands still.
     pub(super) fn course_aboard(&mut self, view: &View<'_>) -> Option<(Vec2, Course)> {
         self.feet = view.me.above_feet(0.0);
         self.location = None;
-        let offset = (self.ride.filter(|ride| ride.phase != Phase::Riding)?.mark - self.feet).flat();
-        Some((
-            self.feet.flat(),
-            Course { heading: offset.normalize_or_zero(), to_mark: offset.length(), to_stop: offset.length() },
-        ))
+        let offset = (self.ride.filter(|ride| ride.phase != Phase::Riding)?.walking_to - self.feet).flat();
+        let distance = offset.length();
+        let course = Course { heading: offset.normalize_or_zero(), to_steer_target: distance, to_stop: distance };
+        Some((self.feet.flat(), course))
     }
 
-    /// Sends one who is under a lift to a landing, whatever it was doing. Returns whether it was not in a line before.
+    /// Sends a mover that is under a lift to a landing, whatever it was doing. Returns whether it was in no queue
+    /// before.
     pub(crate) fn escape(&mut self, device: DeviceId, landing: Vec3, now: Tick) -> bool {
         let is_new = self.ride.is_none();
         if is_new {
@@ -156,37 +180,43 @@ impl Mover {
         }
         if let Some(ride) = self.ride.as_mut().filter(|ride| is_new || ride.phase < Phase::Boarding) {
             ride.phase = Phase::Leaving;
-            ride.mark = landing;
+            ride.walking_to = landing;
             ride.since = now;
         }
         is_new
     }
 
-    /// Leaves the line, and finds a new path if it has anywhere to go.
+    /// Leaves the queue, and finds a new path if the mover has anywhere to go.
     pub(crate) fn end_ride(&mut self, view: &mut View<'_>) {
         let Some(ride) = self.ride.take() else { return };
         if ride.seat.is_some() {
             view.emit(EventKind::Released(Claim::Device(ride.passage.device)));
         }
-        self.go_by(None);
+        self.detour_to(None);
         self.invalidate_path();
-        // Its next stride finds where its own goal is, and asks for the path.
-        self.trip.iter_mut().for_each(|trip| trip.wants_path = false);
+        // The mover's next update finds where its own goal is, and asks for the path.
+        if let Some(trip) = &mut self.trip {
+            trip.wants_path = false;
+        }
     }
 
-    /// Leaves the line, and looks for a way that does without the device.
+    /// Leaves the queue, and looks for a way that does without the device.
     pub(super) fn give_up_device(&mut self, view: &mut View<'_>) {
-        self.avoided_device = self.ride.map(|ride| (ride.passage.device, view.after(SHUN)));
-        self.trip.iter_mut().for_each(|trip| trip.presses = 0);
+        self.avoided_device = self.ride.map(|ride| (ride.passage.device, view.after(AVOID_SECONDS)));
+        if let Some(trip) = &mut self.trip {
+            trip.presses = 0;
+        }
         self.end_ride(view);
     }
 
-    /// Stops its patience from running out, while it is stunned on a platform.
+    /// Stops the wait for a device from running out, while the mover is stunned on a platform.
     pub(crate) fn wait_in_place(&mut self, now: Tick) {
-        self.ride.iter_mut().for_each(|ride| ride.since = now);
+        if let Some(ride) = &mut self.ride {
+            ride.since = now;
+        }
     }
 
-    /// One tick of its dealings with a device. `goal` is where its move leads now.
+    /// Runs one tick of a mover's use of a device. `goal` is where its move leads now.
     pub(crate) fn go_on_riding(
         &mut self,
         device: &Device,
@@ -201,13 +231,13 @@ impl Mover {
         let stop = device_state.stop(device);
         let [from, to] = [ride.passage.from, ride.passage.to].map(|stop| device.stops[usize::from(stop)]);
         let is_meant = self.trip.is_some_and(|trip| trip.via.is_some())
-            && goal.is_some_and(|goal| !device.is_lift || (goal.y - ride.storey).abs() < view.me.shape.height);
+            && goal.is_some_and(|goal| !device.is_lift || (goal.y - ride.goal_height).abs() < view.me.shape.height);
         let is_wanted = is_meant && device.is_enabled;
-        let is_there = (ride.mark - feet).flat().length() <= THERE;
+        let is_there = (ride.walking_to - feet).flat().length() <= WALK_TOLERANCE;
         let is_paused = self.trip.is_some_and(|trip| trip.is_paused);
-        let is_late = view.seconds_since(ride.since) > PATIENCE;
+        let is_late = view.seconds_since(ride.since) > WAIT_SECONDS;
         let span = [from, to].map(|stop| stop.platform.distance(stop.landing));
-        let is_far = |place: Vec3| place.distance(feet) > device.radius + QUEUE_AT + math::max(span[0], span[1]);
+        let is_far = |place: Vec3| place.distance(feet) > device.radius + QUEUE_DISTANCE + math::max(span[0], span[1]);
         let before = ride.phase;
         let mut call = None;
         match ride.phase {
@@ -224,7 +254,7 @@ impl Mover {
                 ride.seat = queue.seat;
                 ride.phase = Phase::Calling;
                 view.emit(EventKind::Claimed(Claim::Device(id)));
-                self.go_by(Some(
+                self.detour_to(Some(
                     from.button.filter(|_| stop != Some(ride.passage.from) && queue.is_driver).unwrap_or(from.landing),
                 ));
             }
@@ -232,16 +262,17 @@ impl Mover {
             Phase::Calling if is_paused => {
                 ride.phase = Phase::Waiting;
                 call = Some(ride.passage.from);
-                self.trip
-                    .iter_mut()
-                    .for_each(|trip| trip.presses += u8::from(from.button.is_some() && !device.is_lift));
-                self.go_by(Some(from.landing));
+                if let Some(trip) = &mut self.trip {
+                    trip.presses += u8::from(from.button.is_some() && !device.is_lift);
+                }
+                self.detour_to(Some(from.landing));
             }
             Phase::Calling => {}
             Phase::Waiting if stop == Some(ride.passage.from) && is_paused => {
                 view.emit(EventKind::DeviceArrived { device: id });
                 ride.phase = Phase::Boarding;
-                ride.mark = from.platform + seat(device, ride.seat.unwrap_or(0), from.platform - from.landing, view);
+                ride.walking_to =
+                    from.platform + seat(device, ride.seat.unwrap_or(0), from.platform - from.landing, view);
             }
             Phase::Waiting if is_late => {
                 self.end(MoveEnd::DeviceFailed, view);
@@ -252,9 +283,9 @@ impl Mover {
                 call = Some(ride.passage.from)
                     .filter(|_| from.button.is_none() && queue.is_driver && stop != Some(ride.passage.from))
             }
-            // The game has put it somewhere else.
+            // The game has put the body somewhere else.
             Phase::Boarding | Phase::Riding if device_state.platform.is_none_or(is_far) => return self.end_ride(view),
-            Phase::Leaving if is_far(ride.mark) => return self.end_ride(view),
+            Phase::Leaving if is_far(ride.walking_to) => return self.end_ride(view),
             Phase::Boarding if is_there => ride.phase = Phase::Riding,
             Phase::Boarding
                 if stop != Some(ride.passage.from) && (from.platform - feet).flat().length() < device.radius =>
@@ -262,7 +293,8 @@ impl Mover {
                 ride.phase = Phase::Riding
             }
             Phase::Boarding if !is_wanted || is_late || stop != Some(ride.passage.from) => {
-                (ride.phase, ride.mark) = (Phase::Leaving, from.landing)
+                ride.phase = Phase::Leaving;
+                ride.walking_to = from.landing;
             }
             Phase::Boarding => {}
             Phase::Riding => match stop.filter(|stop| *stop == ride.passage.to || !is_wanted || is_late) {
@@ -272,15 +304,18 @@ impl Mover {
                         self.end(MoveEnd::DeviceFailed, view);
                     }
                     ride.phase = Phase::Leaving;
-                    ride.mark = device.stops.get(usize::from(stop)).unwrap_or(&to).landing;
+                    ride.walking_to = device.stops.get(usize::from(stop)).unwrap_or(&to).landing;
                 }
                 None if is_late => self.end(MoveEnd::DeviceFailed, view),
                 None => call = Some(ride.passage.to).filter(|_| queue.is_driver),
             },
-            // Someone may be standing on the landing, so being out of the shaft and next to that will do.
+            // Someone may be standing on the landing, so being out of the shaft and next to the landing will do.
             Phase::Leaving => {
                 let is_out = (from.platform - feet).flat().length() > device.radius + view.me.shape.radius;
-                if is_there || is_late || is_out && (ride.mark - feet).flat().length() < 2.5 * view.me.shape.radius {
+                if is_there
+                    || is_late
+                    || is_out && (ride.walking_to - feet).flat().length() < NEAR_LANDING_RADII * view.me.shape.radius
+                {
                     return self.end_ride(view);
                 }
             }
@@ -288,21 +323,23 @@ impl Mover {
         if ride.phase != before || device_state.is_moving() {
             ride.since = view.now;
         }
-        if let Some(stop) = call.filter(|_| view.now >= ride.recall || ride.phase != before) {
+        if let Some(stop) = call.filter(|_| view.now >= ride.next_call || ride.phase != before) {
             view.emit(EventKind::DeviceCalled { device: id, stop: stop.into() });
-            ride.recall = view.after(RECALL);
+            ride.next_call = view.after(CALL_SECONDS);
         } else if ride.phase != before {
-            ride.recall = view.now;
+            ride.next_call = view.now;
         }
         self.ride = Some(ride);
     }
 }
 
-/// The offset of a place from the platform's middle. The first is at the back, so that the rest need not pass it.
+/// The offset of a seat from the platform's middle. The first seat is at the back, so that later riders need not pass
+/// it.
 fn seat(device: &Device, seat: u8, inward: Vec3, view: &View<'_>) -> Vec3 {
     let steps = f32::from(seat.div_ceil(2)) * if seat.is_multiple_of(2) { 1.0 } else { -1.0 };
     let (sin, cos) = math::sin_cos(steps * std::f32::consts::TAU / device.capacity as f32);
-    let reach = if device.capacity > 1 { math::max(0.8 * device.radius - view.me.shape.radius, 0.0) } else { 0.0 };
+    let reach =
+        if device.capacity > 1 { math::max(SEAT_RING * device.radius - view.me.shape.radius, 0.0) } else { 0.0 };
     let offset = inward.flat().normalize_or(Vec2::X).rotate(Vec2::new(cos, sin)) * reach;
     Vec3::new(offset.x, 0.0, offset.y)
 }

@@ -70,8 +70,8 @@ impl Ride {
             to,
             seat: self.seat?,
             stage,
-            walking_to: self.mark.into(),
-            goal_height: self.storey,
+            walking_to: self.walking_to.into(),
+            goal_height: self.goal_height,
         })
     }
 
@@ -84,10 +84,10 @@ impl Ride {
                 RideStage::Leaving => Phase::Leaving,
             },
             seat: Some(saved.seat),
-            mark: saved.walking_to.into(),
-            storey: saved.goal_height,
+            walking_to: saved.walking_to.into(),
+            goal_height: saved.goal_height,
             since: now,
-            recall: now,
+            next_call: now,
         }
     }
 }
@@ -119,10 +119,10 @@ impl Shared {
         let state = |state: &DeviceState| portable::DeviceState {
             is_open: state.is_open,
             platform: state.platform.map(Into::into),
-            last_platform: state.before.map(Into::into),
+            last_platform: state.last_platform.map(Into::into),
         };
         saved.has_game_paths = self.has_game_paths;
-        saved.navigation = self.navigation.as_ref().map(|navigation| navigation.to_record(self.given_hash));
+        saved.navigation = self.navigation.as_ref().map(|navigation| navigation.to_record(self.source_hash));
         saved.device_states = self.device_states.iter().map(state).collect();
     }
 
@@ -131,14 +131,14 @@ impl Shared {
         let state = |state: &portable::DeviceState| DeviceState {
             is_open: state.is_open,
             platform: state.platform.map(Into::into),
-            before: state.last_platform.map(Into::into),
+            last_platform: state.last_platform.map(Into::into),
         };
         let riders = saved.actors.iter().zip(0..).filter(|(actor, _)| actor.legs.ride.is_some()).map(|(_, slot)| slot);
         let mut shared = Self {
             has_game_paths: saved.has_game_paths,
             device_states: saved.device_states.iter().map(state).collect(),
             riders: riders.collect(),
-            given_hash: present.given_hash,
+            source_hash: present.source_hash,
             ..Self::default()
         };
         let Some(own) = &present.navigation else { return shared };
@@ -147,7 +147,7 @@ impl Shared {
             shared.navigation = Some(own.clone());
             return shared;
         };
-        let (navigation, has_same_devices) = own.with_record(edits, present.given_hash, saved.budget.tiles > 0);
+        let (navigation, has_same_devices) = own.with_record(edits, present.source_hash, saved.budget.tiles > 0);
         if !has_same_devices {
             shared.forget_devices();
         }
@@ -158,7 +158,7 @@ impl Shared {
     /// Gives a state from an exact image the navigation of `present`, with as much of the image's changes as still fits.
     pub(crate) fn adopt_navigation(&mut self, image: Option<Image>, present: &Self) {
         let Some(own) = &present.navigation else { return };
-        let is_patched = present.given_hash != self.given_hash;
+        let is_patched = present.source_hash != self.source_hash;
         let exact = image.clone().filter(|image| !is_patched || own.is(image)).and_then(|image| own.with_image(image));
         if let Some(exact) = exact {
             self.navigation = Some(Arc::new(exact));
@@ -168,7 +168,7 @@ impl Shared {
             self.forget_devices();
         }
         self.navigation = Some(image.map_or(own.clone(), |image| Arc::new(own.with_changes_of(image))));
-        self.given_hash = present.given_hash;
+        self.source_hash = present.source_hash;
     }
 
     /// Gives a state from an exact image the navigation of `present`, just as that is.

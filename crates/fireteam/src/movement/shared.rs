@@ -21,7 +21,7 @@ pub(crate) struct Shared {
     /// The navigation's topology when movers were last told of a change.
     pub(super) topology_hash: u64,
     /// A hash of the bake, links and devices that the game gave, which tells a patch from what has changed in play.
-    pub(super) given_hash: u64,
+    pub(super) source_hash: u64,
     /// Whether the game finds the paths on foot.
     pub(crate) has_game_paths: bool,
     /// The slot that is first in line for a path when the budget is short.
@@ -82,7 +82,7 @@ impl Shared {
         if self.navigation.as_deref().is_some_and(|old| stops(old) != stops(&navigation)) {
             self.forget_devices();
         }
-        self.given_hash = navigation.layout();
+        self.source_hash = navigation.layout();
         self.swap_navigation(Some(navigation), buffers);
     }
 

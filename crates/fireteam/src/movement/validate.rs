@@ -8,7 +8,7 @@ use crate::nav::{Device, Ground, NavQueries, OpenDoors, Walker};
 use crate::schedule::Pages;
 
 impl Mover {
-    /// What holds on any navigation.
+    /// Checks what holds of a mover on any navigation.
     pub(crate) fn validate(&self) -> Checked {
         let velocity = Vec3::new(self.velocity.x, self.climb, self.velocity.y);
         require(is_place(velocity), "a mover's velocity is out of range")?;
@@ -22,7 +22,7 @@ impl Mover {
         require(self.patrol.points.as_deref().is_none_or(is_patrol), "a patrol has no points, or one out of range")
     }
 
-    /// For one that goes on over the mesh that it was saved on.
+    /// Checks the location of a mover that goes on over the mesh that it was saved on.
     fn validate_location(&self, ground: Option<&Ground<'_>>) -> Checked {
         let is_on_mesh = self.location.zip(ground).is_none_or(|(location, ground)| ground.has(location));
         require(is_on_mesh, "a mover stands on a polygon that the mesh does not have")
