@@ -1,11 +1,11 @@
-//! Runs abilities: wind-up, burst, recovery, cooldown and reload.
+//! The life cycle of an ability: ordered, wind-up, burst, recovery, cooldown and reload.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::hold::check_target;
+use super::refusal::check_target;
 use super::{
-    AbilityDef, Aim, Attributes, Ballistics, CombatDefs, CueTime, Hold, Loadout, Owner, ProjectileDef, Shooter,
+    AbilityDef, Aim, Attributes, Ballistics, CombatDefs, CueTime, Loadout, Owner, ProjectileDef, Refusal, Shooter,
     WeaponDef,
 };
 use crate::base::attribute::{AttributeValues, Slot};
@@ -15,9 +15,10 @@ use crate::base::tag::Tag;
 use crate::base::time::Tick;
 use crate::host::{EventKind, ProjectileKind, View};
 
-/// The seconds for which a shot waits for a friend to pass or the aim to come back, before its burst is given up.
-const SHOT_WAIT: f32 = 0.3;
-/// How many delayed cues can wait. One more plays the oldest early.
+/// The seconds for which a shot waits for a friend to pass or the aim to come back, before its burst is given up. With
+/// less, a burst ends at each flicker. With more, the agent stands idle with a blocked shot.
+const SHOT_WAIT_SECONDS: f32 = 0.3;
+/// How many delayed cues can wait. One more plays the oldest early. The limit only bounds the size of the state.
 const MAX_WAITING_CUES: usize = 64;
 
 /// How far the last order has got.
@@ -28,7 +29,7 @@ pub(crate) enum Progress {
     Active(Active),
     #[default]
     Done,
-    Failed(Hold),
+    Failed(Refusal),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -36,11 +37,12 @@ pub(crate) struct Active {
     pub(crate) ability: u8,
     pub(crate) shots_left: u32,
     pub(crate) has_fired: bool,
-    /// The next shot or the end. Where the game decides those, when it is waited for no longer.
+    /// When the next shot or the end is due. Where the game decides that moment, this is when waiting for the game
+    /// times out.
     next: Tick,
     /// Shots that the game has released since the last tick.
     released: u32,
-    /// Whether the game has ended it since the last tick.
+    /// Whether the game has ended the ability since the last tick.
     ended: bool,
 }
 
@@ -57,40 +59,58 @@ pub(super) struct AbilityState {
     pub(super) spent: u32,
     /// The game's choice, which outranks any effect's.
     pub(super) projectile: Option<u16>,
-    /// What the last probe found in the way of its shot at the focus.
-    pub(super) obstruction: Option<Hold>,
-    /// Whether it takes the arc that its projectile's definition does not ask for, since only that one is clear.
+    /// What the last probe found in the way of the ability's shot at the focus.
+    pub(super) obstruction: Option<Refusal>,
+    /// Whether the ability takes the arc that its projectile's definition does not ask for, since only that arc is
+    /// clear.
     pub(super) takes_other_arc: bool,
 }
 
 impl AbilityState {
-    pub(super) fn check_ready(&self, now: Tick) -> Result<(), Hold> {
+    pub(super) fn check_ready(&self, now: Tick) -> Result<(), Refusal> {
         if self.reloaded.is_some_and(|reloaded| now < reloaded) {
-            return Err(Hold::Reloading);
+            return Err(Refusal::Reloading);
         }
-        if now < self.ready { Err(Hold::Cooling) } else { Ok(()) }
+        if now < self.ready { Err(Refusal::Cooling) } else { Ok(()) }
     }
 }
 
+/// A cue that is waiting out its delay.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct DelayedCue {
+    due: Tick,
+    ability: u8,
+    /// The index among the ability's cues.
+    cue: u8,
+}
+
+/// The ability and the arc that an aim was solved for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct AimedFor {
+    ability: u8,
+    takes_other_arc: bool,
+}
+
+/// The state of an agent's abilities.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Weapon {
     pub(crate) owner: Owner,
     pub(crate) progress: Progress,
-    /// The likeliest tag for the next order too.
+    /// The tag of the last order, which is the likeliest for the next order too.
     pub(super) last_order: Option<Tag>,
     pub(super) abilities: SmallVec<[AbilityState; 2]>,
-    /// Whom the abilities' obstructions are about, since when it has had no clear shot, and when it next checks.
+    /// The target that the abilities' obstructions are about.
     pub(super) probed_target: Option<ActorId>,
+    /// Since when no ability has had a clear shot.
     pub(super) obstructed_since: Option<Tick>,
     pub(super) next_probe: Tick,
-    /// The ability that this tick's probe was for, unless that found its shot to be unsafe.
+    /// The ability that this tick's probe was for, unless the probe found its shot to be unsafe.
     #[serde(skip)]
     pub(super) cleared_to_fire: Option<u8>,
-    /// The ability that this tick's aim was solved for, and whether on its other arc.
+    /// What this tick's aim was solved for.
     #[serde(skip)]
-    aimed_for: Option<(u8, bool)>,
-    /// When, which ability, and which of its cues.
-    cues: SmallVec<[(Tick, u8, u8); 2]>,
+    aimed_for: Option<AimedFor>,
+    cues: SmallVec<[DelayedCue; 2]>,
 }
 
 impl Weapon {
@@ -98,26 +118,29 @@ impl Weapon {
         Self { abilities: smallvec::smallvec![AbilityState::default(); def.abilities.len()], ..Self::default() }
     }
 
-    /// Moves it to another library, and returns the ability that is still running.
+    /// Moves the weapon to another library, and returns the ability that is still running.
     pub(crate) fn remap(&mut self, remap: &Remap) -> Option<u8> {
         self.last_order = self.last_order.and_then(|tag| remap.tag(tag));
-        self.abilities
-            .iter_mut()
-            .for_each(|state| state.projectile = state.projectile.and_then(|at| remap.projectiles.get(at)));
+        for state in &mut self.abilities {
+            state.projectile = state.projectile.and_then(|at| remap.projectiles.get(at));
+        }
         let is_known = match &mut self.progress {
-            Progress::Waiting(tag) | Progress::Failed(Hold::Needs(tag) | Hold::BlockedBy(tag)) => {
-                remap.tag(*tag).map(|new| *tag = new).is_some()
+            Progress::Waiting(tag) | Progress::Failed(Refusal::Needs(tag) | Refusal::BlockedBy(tag)) => {
+                let new = remap.tag(*tag);
+                *tag = new.unwrap_or(*tag);
+                new.is_some()
             }
             Progress::Active(active) => return Some(active.ability),
             _ => true,
         };
         if !is_known {
-            self.progress = Progress::Failed(Hold::NoSuchAbility);
+            self.progress = Progress::Failed(Refusal::NoSuchAbility);
         }
         None
     }
 
-    /// An idle one for another definition, with the magazines and cooldowns of the abilities that have the same names.
+    /// An idle weapon for another definition, with the magazines and cooldowns of the abilities that have the same
+    /// names.
     pub(crate) fn rebound(&self, old: &[Name], def: &WeaponDef) -> Self {
         let kept = |ability: &AbilityDef| {
             old.iter().zip(&self.abilities).find(|(name, _)| **name == ability.name).map(|(_, state)| *state)
@@ -128,9 +151,9 @@ impl Weapon {
         }
     }
 
-    /// Whether one from a file is safe to use with this definition.
+    /// Whether a weapon from a file is safe to use with this definition.
     pub(crate) fn fits(&self, def: &WeaponDef) -> bool {
-        let has_cue = |(_, ability, cue): &(Tick, u8, u8)| {
+        let has_cue = |DelayedCue { ability, cue, .. }: &DelayedCue| {
             def.abilities.get(usize::from(*ability)).is_some_and(|ability| usize::from(*cue) < ability.cues.len())
         };
         self.abilities.len() == def.abilities.len()
@@ -141,7 +164,8 @@ impl Weapon {
     /// Begins a tick, and returns what the aim should lead for in it.
     pub(crate) fn aim_for<'a>(&mut self, aim: &Aim, shooter: &Shooter<'a>, view: &View<'_>) -> Ballistics<'a> {
         let at = shooter.loadout(self).next_ability(aim, view);
-        self.aimed_for = at.map(|at| (at as u8, self.abilities[at].takes_other_arc));
+        self.aimed_for =
+            at.map(|at| AimedFor { ability: at as u8, takes_other_arc: self.abilities[at].takes_other_arc });
         self.cleared_to_fire = None;
         self.ballistics(at, shooter.def, shooter.attributes, shooter.combat_defs)
     }
@@ -154,9 +178,9 @@ impl Weapon {
         attributes: &Attributes,
         combat_defs: &'a CombatDefs,
     ) -> Ballistics<'a> {
-        let Some(at) = at else { return Ballistics { flight: &combat_defs.projectiles[0].flight, lob: false } };
-        let projectile = self.projectile(at, &def.abilities[at], attributes, combat_defs);
-        Ballistics { flight: &projectile.flight, lob: projectile.lob != self.abilities[at].takes_other_arc }
+        let Some(at) = at else { return Ballistics { projectile: &combat_defs.projectiles[0].projectile, lob: false } };
+        let fired = self.projectile(at, &def.abilities[at], attributes, combat_defs);
+        Ballistics { projectile: &fired.projectile, lob: fired.lob != self.abilities[at].takes_other_arc }
     }
 
     pub(super) fn projectile<'a>(
@@ -176,7 +200,7 @@ impl Weapon {
 
     /// The shots left in an ability's magazine, if it has one.
     pub(crate) fn rounds(&self, at: usize, ability: &AbilityDef, attributes: &Attributes) -> Option<u32> {
-        let size = count(attributes.numbers[ability.magazine]);
+        let size = round_to_count(attributes.numbers[ability.magazine]);
         (size > 0).then(|| size.saturating_sub(self.abilities[at].spent))
     }
 
@@ -199,7 +223,7 @@ impl Weapon {
         self.owner = owner;
     }
 
-    /// Notes that the game has let a shot go, and says whether an ability was waiting for that.
+    /// Notes that the game has let a shot go, and says whether an ability was waiting for the release.
     pub(crate) fn release_shot(&mut self, def: &WeaponDef) -> bool {
         let Progress::Active(active) = &mut self.progress else { return false };
         let wanted = def.abilities[usize::from(active.ability)].game_releases && active.released < active.shots_left;
@@ -211,16 +235,16 @@ impl Weapon {
     pub(crate) fn end(&mut self) -> bool {
         match &mut self.progress {
             Progress::Active(active) => active.ended = true,
-            Progress::Waiting(_) => self.progress = Progress::Failed(Hold::Interrupted),
+            Progress::Waiting(_) => self.progress = Progress::Failed(Refusal::Interrupted),
             Progress::Done | Progress::Failed(_) => return false,
         }
         true
     }
 
-    /// Stops whatever it is doing, now.
+    /// Stops whatever the weapon is doing, now.
     pub(crate) fn release(&mut self, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
         match self.progress {
-            Progress::Active(active) => self.finish(active, Err(Hold::Interrupted), shooter, view),
+            Progress::Active(active) => self.finish(active, Err(Refusal::Interrupted), shooter, view),
             _ => _ = self.end(),
         }
         self.owner = Owner::Game;
@@ -231,7 +255,8 @@ impl Weapon {
         self.cues.clear();
     }
 
-    /// Starts to reload the idle abilities with this tag that are not full. Says whether any with it is reloading.
+    /// Starts to reload the idle abilities with this tag that are not full. Says whether any ability with the tag is
+    /// reloading.
     pub(crate) fn reload(&mut self, tag: Tag, shooter: &Shooter<'_>, view: &mut View<'_>) -> bool {
         let mut reloading = false;
         for (at, _) in shooter.def.abilities.iter().enumerate().filter(|(_, ability)| ability.tag.is_a(tag)) {
@@ -244,7 +269,7 @@ impl Weapon {
         reloading
     }
 
-    /// Runs for one tick, after the aim has turned. Returns when it next has something to do.
+    /// Runs for one tick, after the aim has turned. Returns when the weapon next has something to do.
     pub(crate) fn update(&mut self, aim: &Aim, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> Tick {
         for (state, ability) in self.abilities.iter_mut().zip(&shooter.def.abilities) {
             if state.reloaded.take_if(|reloaded| *reloaded <= view.now).is_some() {
@@ -257,14 +282,14 @@ impl Weapon {
         if let Progress::Waiting(tag) = self.progress {
             match shooter.loadout(self).choose(tag, aim, view) {
                 Ok(at) if self.cleared_to_fire == Some(at as u8) => self.start(at, shooter, view),
-                // Its shot is yet to be probed, or was unsafe. The next will have another error.
+                // The ability's shot is yet to be probed, or was unsafe. This draw gives the next shot another error.
                 Ok(_) => _ = shooter.rng.unit(),
-                Err(hold) if hold.passes() => {}
-                Err(hold) => {
-                    self.progress = Progress::Failed(hold);
+                Err(refusal) if refusal.is_temporary() => {}
+                Err(refusal) => {
+                    self.progress = Progress::Failed(refusal);
                     view.pending.wakes_brain = true;
                     if self.owner == Owner::Game {
-                        view.emit(EventKind::AbilityRefused { reason: hold.reason() });
+                        view.emit(EventKind::AbilityRefused { reason: refusal.reason() });
                     }
                 }
             }
@@ -285,15 +310,16 @@ impl Weapon {
         timers.flatten().fold(next_cue, Tick::min)
     }
 
-    /// Plays those that are due, and returns when the next is.
+    /// Plays the cues that are due, and returns when the next one is.
     pub(crate) fn play_cues(&mut self, def: &WeaponDef, view: &mut View<'_>) -> Tick {
-        while let Some(at) = self.cues.iter().position(|(when, ..)| *when <= view.now) {
+        while let Some(at) = self.cues.iter().position(|cue| cue.due <= view.now) {
             play(self.cues.remove(at), def, view);
         }
-        self.cues.iter().map(|(when, ..)| *when).min().unwrap_or(Tick::NEVER)
+        self.cues.iter().map(|cue| cue.due).min().unwrap_or(Tick::NEVER)
     }
 
     fn start(&mut self, at: usize, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        debug_assert!(matches!(self.progress, Progress::Waiting(_)), "only an ability that was ordered starts");
         let ability = &shooter.def.abilities[at];
         shooter.attributes.grant(&ability.grants);
         // An effect may have shrunk the magazine below what is spent. The shot that was promised still goes.
@@ -317,21 +343,22 @@ impl Weapon {
         aim: &Aim,
         shooter: &mut Shooter<'_>,
         view: &mut View<'_>,
-    ) -> Option<Result<(), Hold>> {
+    ) -> Option<Result<(), Refusal>> {
         let at = usize::from(active.ability);
         let ability = &shooter.def.abilities[at];
         while active.shots_left > 0 {
-            if let Err(hold) = self.check_going_on(at, aim, shooter, view) {
-                return Some(Err(hold));
+            if let Err(refusal) = self.check_can_continue(at, aim, shooter, view) {
+                return Some(Err(refusal));
             }
             if !active.is_shot_due(ability, view.now) {
-                return (active.ended || view.now >= active.next).then_some(Err(Hold::Interrupted));
+                return (active.ended || view.now >= active.next).then_some(Err(Refusal::Interrupted));
             }
-            if let Err(hold) = self.shoot(at, aim, shooter, view) {
-                let waits = hold.passes() && !active.ended && view.seconds_since(active.next) <= SHOT_WAIT;
-                return (!waits).then_some(Err(hold));
+            if let Err(refusal) = self.shoot(at, aim, shooter, view) {
+                let waits =
+                    refusal.is_temporary() && !active.ended && view.seconds_since(active.next) <= SHOT_WAIT_SECONDS;
+                return (!waits).then_some(Err(refusal));
             }
-            active.shots_left = active.shots_left - 1;
+            active.shots_left -= 1;
             active.released = active.released.saturating_sub(1);
             active.has_fired = true;
             active.next = match active.shots_left {
@@ -342,9 +369,9 @@ impl Weapon {
         (active.ended || view.now >= active.next).then_some(Ok(()))
     }
 
-    /// Checked on every tick up to the last shot, so that none leaves a barrel that has turned away. A blow that has been
-    /// swung goes on wherever its target steps.
-    fn check_going_on(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>, view: &View<'_>) -> Result<(), Hold> {
+    /// Whether a running ability may go on. This is checked on every tick up to the last shot, so that no shot leaves a
+    /// barrel that has turned away. A blow that has been swung goes on wherever its target steps.
+    fn check_can_continue(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>, view: &View<'_>) -> Result<(), Refusal> {
         let loadout = shooter.loadout(self);
         let ability = &shooter.def.abilities[at];
         if loadout.projectile(at).kind != ProjectileKind::Melee {
@@ -352,24 +379,25 @@ impl Weapon {
             return ability.requirement.check(shooter.attributes, &[], &ability.grants);
         }
         if aim.target().is_some_and(|target| shooter.memory.contact(target).is_none()) {
-            return Err(Hold::Unseen);
+            return Err(Refusal::Unseen);
         }
         ability.requirement.check(shooter.attributes, loadout.aligned_tags(), &ability.grants)
     }
 
     /// Whether this tick's aim and probe let a shot go. A blow that has been swung needs neither.
-    fn check_line(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>) -> Result<(), Hold> {
+    fn check_line(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>) -> Result<(), Refusal> {
         let state = &self.abilities[at];
         if aim.goal.is_none() || shooter.loadout(self).projectile(at).kind == ProjectileKind::Melee {
             return Ok(());
         }
         state.obstruction.map_or(Ok(()), Err)?;
-        let is_on_line = aim.aligned && self.aimed_for == Some((at as u8, state.takes_other_arc));
-        if is_on_line { Ok(()) } else { Err(Hold::Turning) }
+        let is_on_line = aim.aligned
+            && self.aimed_for == Some(AimedFor { ability: at as u8, takes_other_arc: state.takes_other_arc });
+        if is_on_line { Ok(()) } else { Err(Refusal::Turning) }
     }
 
-    /// Fires one shot, unless that would be useless or unsafe.
-    fn shoot(&mut self, at: usize, aim: &Aim, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> Result<(), Hold> {
+    /// Fires one shot, unless the shot would be useless or unsafe.
+    fn shoot(&mut self, at: usize, aim: &Aim, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> Result<(), Refusal> {
         let ability = &shooter.def.abilities[at];
         self.check_line(at, aim, shooter)?;
         let loadout = Loadout {
@@ -379,24 +407,24 @@ impl Weapon {
             combat_defs: shooter.combat_defs,
             memory: shooter.memory,
         };
-        let path = loadout.draw_shot(at, aim, shooter.rng, view)?;
+        let trajectory = loadout.draw_shot(at, aim, shooter.rng, view)?;
         if self.cleared_to_fire != Some(at as u8) {
-            return Err(Hold::FriendInBurst);
+            return Err(Refusal::FriendInBlast);
         }
-        view.emit(EventKind::Fired(loadout.describe_shot(at, &path, aim, view)));
+        view.emit(EventKind::Fired(loadout.describe_shot(at, &trajectory, aim, view)));
         let uses_round = self.rounds(at, ability, shooter.attributes).is_some();
         self.abilities[at].spent = self.abilities[at].spent.saturating_add(uses_round.into());
         self.cue(at, CueTime::Shot, shooter, view);
         Ok(())
     }
 
-    fn finish(&mut self, active: Active, result: Result<(), Hold>, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+    fn finish(&mut self, active: Active, result: Result<(), Refusal>, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
         let at = usize::from(active.ability);
         let ability = &shooter.def.abilities[at];
         shooter.attributes.revoke(&ability.grants);
         if result.is_err() {
             let of_wind_up = |cue: u8| ability.cues[usize::from(cue)].on == CueTime::Start;
-            self.cues.retain(|(_, owner, cue)| *owner != active.ability || !of_wind_up(*cue));
+            self.cues.retain(|delayed| delayed.ability != active.ability || !of_wind_up(delayed.cue));
         }
         if active.has_fired || result.is_ok() {
             self.abilities[at].ready = ability.deadline(ability.cooldown, false, shooter, view);
@@ -420,8 +448,9 @@ impl Weapon {
     fn cue(&mut self, at: usize, on: CueTime, shooter: &Shooter<'_>, view: &mut View<'_>) {
         let ability = &shooter.def.abilities[at];
         for (index, cue) in ability.cues.iter().enumerate().filter(|(_, cue)| cue.on == on) {
-            let entry = (view.after(cue.delay / shooter.attributes.numbers[ability.rate]), at as u8, index as u8);
-            if entry.0 <= view.now {
+            let due = view.after(cue.delay / shooter.attributes.numbers[ability.rate]);
+            let entry = DelayedCue { due, ability: at as u8, cue: index as u8 };
+            if due <= view.now {
                 play(entry, shooter.def, view);
                 continue;
             }
@@ -435,7 +464,7 @@ impl Weapon {
 
 impl AbilityDef {
     pub(super) fn shots_in_burst(&self, numbers: &AttributeValues) -> u32 {
-        count(numbers[self.burst])
+        round_to_count(numbers[self.burst])
     }
 
     /// The end of a stage that starts now.
@@ -445,11 +474,11 @@ impl AbilityDef {
     }
 }
 
-fn count(number: f32) -> u32 {
+fn round_to_count(number: f32) -> u32 {
     (number + 0.5) as u32
 }
 
-fn play((_, ability, cue): (Tick, u8, u8), def: &WeaponDef, view: &mut View<'_>) {
+fn play(DelayedCue { ability, cue, .. }: DelayedCue, def: &WeaponDef, view: &mut View<'_>) {
     let cue = &def.abilities[usize::from(ability)].cues[usize::from(cue)];
     view.emit(EventKind::Cue { kind: cue.kind.clone(), name: cue.name.clone(), awaited: None });
 }

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::gun::{Goal, Gun, WIDE};
+use super::gun::{Goal, Gun, MAX_LEAD_TURN};
 use super::{AimDef, Ballistics, Owner, Shooter, Target};
 use crate::base::attribute::AttributeValues;
 use crate::base::id::ActorId;
@@ -15,6 +15,14 @@ use crate::host::Focus;
 use crate::host::{Body, View};
 use crate::perception::Memory;
 
+/// A direction of the barrel on its mount, in radians.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Angles {
+    yaw: f32,
+    pitch: f32,
+}
+
+/// Where an agent's barrel points, and what at.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Aim {
     pub(crate) focus: Focus,
@@ -24,26 +32,27 @@ pub(crate) struct Aim {
     /// Above the mount's plane.
     pub(crate) pitch: f32,
     pub(crate) goal: Option<Goal>,
-    /// Whether it is within tolerance of a place, or of a contact that is in view.
+    /// Whether the barrel is within tolerance of a place, or of a contact that is in view.
     pub(crate) aligned: bool,
 }
 
 impl AimDef {
     /// The nearest angles within the limits.
-    fn limit(&self, yaw: f32, pitch: f32, numbers: &AttributeValues) -> (f32, f32) {
+    fn limit(&self, yaw: f32, pitch: f32, numbers: &AttributeValues) -> Angles {
         let [left, right] = self.yaw_limits.map(|slot| numbers.radians(slot));
         let [low, high] = self.pitch_limits.map(|slot| numbers.radians(slot));
         let nearer_stop = || if math::wrap(yaw - left).abs() < math::wrap(yaw - right).abs() { left } else { right };
         let yaw = if self.turns_freely(numbers) || (left..=right).contains(&yaw) { yaw } else { nearer_stop() };
-        (yaw, math::min(math::max(pitch, low), high))
+        Angles { yaw, pitch: math::min(math::max(pitch, low), high) }
     }
 
     fn turns_freely(&self, numbers: &AttributeValues) -> bool {
         numbers[self.yaw_limits[1]] - numbers[self.yaw_limits[0]] >= 360.0
     }
 
-    fn rest(&self, body: &Body, mount: &Frame, numbers: &AttributeValues) -> (f32, f32) {
-        self.limit(0.0, mount.angles(body.facing).1, numbers)
+    fn rest(&self, body: &Body, mount: &Frame, numbers: &AttributeValues) -> Angles {
+        let (_, pitch) = mount.angles(body.facing);
+        self.limit(0.0, pitch, numbers)
     }
 
     /// Whether the limits let the barrel point this way.
@@ -52,18 +61,22 @@ impl AimDef {
         let yaw = yaw.unwrap_or(0.0);
         let tolerance = numbers.radians(self.tolerance);
         let nearest = self.limit(yaw, pitch, numbers);
-        math::wrap(nearest.0 - yaw).abs() <= tolerance && (nearest.1 - pitch).abs() <= tolerance
+        math::wrap(nearest.yaw - yaw).abs() <= tolerance && (nearest.pitch - pitch).abs() <= tolerance
     }
 }
 
 impl Aim {
     pub(crate) fn at_rest(def: &AimDef, body: &Body, numbers: &AttributeValues) -> Self {
-        let (yaw, pitch) = def.rest(body, &body.frame(), numbers);
+        let Angles { yaw, pitch } = def.rest(body, &body.frame(), numbers);
         Self { yaw, pitch, ..Self::default() }
     }
 
+    fn angles(&self) -> Angles {
+        Angles { yaw: self.yaw, pitch: self.pitch }
+    }
+
     pub(crate) fn is_at_rest(&self, def: &AimDef, body: &Body, numbers: &AttributeValues) -> bool {
-        (self.yaw, self.pitch) == def.rest(body, &body.frame(), numbers)
+        self.angles() == def.rest(body, &body.frame(), numbers)
     }
 
     pub(crate) fn barrel(&self, body: &Body) -> Frame {
@@ -84,7 +97,7 @@ impl Aim {
         }
     }
 
-    /// Its focus, if it knows where that is.
+    /// The focus as a target, if the agent knows where it is.
     pub(super) fn tracked(&self, memory: &Memory, view: &View<'_>) -> Option<Target> {
         match self.focus {
             Focus::Point(point) => Some(Target::place(point.into())),
@@ -96,14 +109,14 @@ impl Aim {
     /// The way that a body that can turn should face.
     pub(crate) fn heading(&self, memory: &Memory, body: &Body) -> Option<Vec2> {
         let goal = self.goal.filter(|_| self.focus != Focus::None)?;
-        let Some(record) = self.target().filter(|_| goal.is_wide).and_then(|target| memory.contact(target)) else {
+        let Some(record) = self.target().filter(|_| goal.leads_far).and_then(|target| memory.contact(target)) else {
             return Some(goal.direction.flat());
         };
         let straight = (record.position - body.position).flat();
-        Some(straight.rotate(WIDE.with_y(WIDE.y.copysign(straight.perp_dot(goal.direction.flat())))))
+        Some(straight.rotate(MAX_LEAD_TURN.with_y(MAX_LEAD_TURN.y.copysign(straight.perp_dot(goal.direction.flat())))))
     }
 
-    /// Turns for one tick and works out the alignment afresh. Returns whether the next tick needs this too.
+    /// Turns for one tick and works out the alignment afresh. Returns whether the aim needs the next tick too.
     pub(crate) fn turn(&mut self, ballistics: Ballistics<'_>, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> bool {
         let def = &shooter.def.aim;
         let numbers = &shooter.attributes.numbers;
@@ -111,24 +124,26 @@ impl Aim {
         let mount = gun.mount;
         let record = self.target().and_then(|target| shooter.memory.contact(target));
         self.goal = self.tracked(shooter.memory, view).and_then(|target| {
-            let target = gun.spot_on(target, ballistics.flight, view);
+            let target = gun.point_to_hit(target, ballistics.projectile, view);
             gun.solve(&target, ballistics, || Some(mount.turned(self.yaw, self.pitch)))
         });
-        let ideal =
-            self.goal.map(|goal| mount.angles(goal.direction)).map(|(yaw, pitch)| (yaw.unwrap_or(self.yaw), pitch));
+        let ideal = self.goal.map(|goal| {
+            let (yaw, pitch) = mount.angles(goal.direction);
+            Angles { yaw: yaw.unwrap_or(self.yaw), pitch }
+        });
         let wanted = match ideal {
-            Some((yaw, pitch)) => def.limit(yaw, pitch, numbers),
+            Some(Angles { yaw, pitch }) => def.limit(yaw, pitch, numbers),
             None if self.focus == Focus::Rest => def.rest(view.me, &mount, numbers),
-            None => (self.yaw, self.pitch),
+            None => self.angles(),
         };
-        let was_there = (self.yaw, self.pitch) == wanted;
+        let was_there = self.angles() == wanted;
         self.slew(wanted, def, numbers, view.update_seconds());
-        let is_there = (self.yaw, self.pitch) == wanted;
+        let is_there = self.angles() == wanted;
         view.pending.wakes_brain |= self.focus == Focus::Rest && is_there && !was_there;
 
         let on_goal = |goal: Goal| {
             let error = || math::angle_between(mount.turned(self.yaw, self.pitch).forward, goal.direction);
-            ideal == Some((self.yaw, self.pitch)) || error() <= numbers.radians(def.tolerance)
+            ideal == Some(self.angles()) || error() <= numbers.radians(def.tolerance)
         };
         let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now));
         self.set_aligned(in_view && self.goal.is_some_and(on_goal), shooter, view);
@@ -143,7 +158,7 @@ impl Aim {
         self.set_aligned(false, shooter, view);
     }
 
-    /// Takes a focus. The old alignment says nothing of a new one, so it ends here and not at the next turn.
+    /// Takes a focus. The old alignment says nothing of a new focus, so it ends here and not at the next update.
     pub(crate) fn take(&mut self, focus: Focus, owner: Owner, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
         if self.target().is_some_and(|old| focus != Focus::Actor(old)) {
             self.release(shooter, view);
@@ -168,7 +183,7 @@ impl Aim {
             ),
             _ => {
                 _ = shooter.attributes.remove(
-                    |held| held.owner == Owner::Aim,
+                    |active| active.owner == Owner::Aim,
                     shooter.combat_defs,
                     shooter.attribute_defs,
                 )
@@ -176,15 +191,16 @@ impl Aim {
         }
     }
 
-    fn slew(&mut self, (yaw, pitch): (f32, f32), def: &AimDef, numbers: &AttributeValues, seconds: f32) {
-        let approach = |from: f32, gap: f32, to: f32, rate| {
+    /// Turns towards some angles for this many seconds, at no more than the mount's rates.
+    fn slew(&mut self, Angles { yaw, pitch }: Angles, def: &AimDef, numbers: &AttributeValues, seconds: f32) {
+        let step_towards = |from: f32, gap: f32, to: f32, rate| {
             let step = numbers.radians(rate) * seconds;
             if gap.abs() <= step { to } else { from + step.copysign(gap) }
         };
         // A mount with stops goes the long way round where the short way would cross them.
         let gap = yaw - self.yaw;
         let gap = if gap.abs() > PI && def.turns_freely(numbers) { gap - TAU.copysign(gap) } else { gap };
-        self.yaw = math::wrap(approach(self.yaw, gap, yaw, def.yaw_rate));
-        self.pitch = approach(self.pitch, pitch - self.pitch, pitch, def.pitch_rate);
+        self.yaw = math::wrap(step_towards(self.yaw, gap, yaw, def.yaw_rate));
+        self.pitch = step_towards(self.pitch, pitch - self.pitch, pitch, def.pitch_rate);
     }
 }

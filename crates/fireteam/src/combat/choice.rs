@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::gun::{Goal, Gun};
-use super::hold::check_target;
+use super::refusal::check_target;
 use super::safety::Safety;
 use super::{
-    AbilityDef, Aim, Attributes, Ballistics, CombatDefs, Focus, Hold, Progress, Target, Trajectory, Weapon, WeaponDef,
+    AbilityDef, Aim, Attributes, Ballistics, CombatDefs, Focus, Progress, Refusal, Target, Trajectory, Weapon,
+    WeaponDef,
 };
 use crate::base::math::{self, Vec3};
 use crate::base::tag::Tag;
@@ -15,6 +16,7 @@ use crate::host::{Projectile, View};
 use crate::perception::{Memory, MemoryRecord};
 
 /// A shot at a place may be stopped this many metres short of it, since the place may be on a surface or inside a prop.
+/// With more, an agent fires at a wall that hides the place.
 const PLACE_DEPTH: f32 = 1.5;
 
 /// An agent's weapon with all that decides what it can do, to be read.
@@ -28,14 +30,14 @@ pub(crate) struct Loadout<'a> {
 }
 
 /// One way for an ability to hit a target, as far as can be told with no casts.
-pub(super) struct Approach {
+pub(super) struct FiringSolution {
     pub(super) takes_other_arc: bool,
     pub(super) target: Target,
     pub(super) goal: Goal,
 }
 
-impl Approach {
-    /// The part of its flight that the level must leave clear.
+impl FiringSolution {
+    /// The part of the trajectory that the level must leave clear.
     pub(super) fn must_be_clear(&self, projectile: &Projectile) -> Trajectory {
         let depth = if self.target.actor.is_some() { self.target.radius } else { PLACE_DEPTH };
         self.goal.trajectory(projectile).short_by(depth)
@@ -48,32 +50,33 @@ impl<'a> Loadout<'a> {
     }
 
     pub(super) fn projectile(&self, at: usize) -> &'a Projectile {
-        self.ballistics(at, false).flight
+        self.ballistics(at, false).projectile
     }
 
     fn ballistics(&self, at: usize, takes_other_arc: bool) -> Ballistics<'a> {
         let def = self.weapon.projectile(at, &self.def.abilities[at], self.attributes, self.combat_defs);
-        Ballistics { flight: &def.flight, lob: def.lob != takes_other_arc }
+        Ballistics { projectile: &def.projectile, lob: def.lob != takes_other_arc }
     }
 
     /// Why this ability cannot start now.
-    pub(crate) fn check(&self, at: usize, aim: &Aim, view: &View<'_>) -> Result<(), Hold> {
+    pub(crate) fn check(&self, at: usize, aim: &Aim, view: &View<'_>) -> Result<(), Refusal> {
         let state = &self.weapon.abilities[at];
         check_target(self, at, aim, view)?;
         self.def.abilities[at].requirement.check(self.attributes, &[], &[])?;
         state.check_ready(view.now)?;
         state.obstruction.map_or(Ok(()), Err)?;
         let is_turning = matches!(aim.focus, Focus::Actor(_) | Focus::Point(_)) && !aim.aligned;
-        if is_turning { Err(Hold::Turning) } else { Ok(()) }
+        if is_turning { Err(Refusal::Turning) } else { Ok(()) }
     }
 
-    /// The first ability with this tag that can start. Failing that, a reason that will pass, if any has one.
-    pub(crate) fn choose(&self, tag: Tag, aim: &Aim, view: &View<'_>) -> Result<usize, Hold> {
-        let mut why = Hold::NoSuchAbility;
+    /// The first ability with this tag that can start. Failing that, a refusal that is temporary, if any ability has
+    /// one.
+    pub(crate) fn choose(&self, tag: Tag, aim: &Aim, view: &View<'_>) -> Result<usize, Refusal> {
+        let mut why = Refusal::NoSuchAbility;
         for (at, _) in self.def.abilities.iter().enumerate().filter(|(_, ability)| ability.tag.is_a(tag)) {
             match self.check(at, aim, view) {
                 Ok(()) => return Ok(at),
-                Err(hold) if !why.passes() => why = hold,
+                Err(refusal) if !why.is_temporary() => why = refusal,
                 Err(_) => {}
             }
         }
@@ -99,34 +102,41 @@ impl<'a> Loadout<'a> {
     }
 
     /// The line, or each arc, by which an ability reaches a target within its range and the aim's limits.
-    pub(super) fn approaches(&self, at: usize, gun: &Gun, target: Target, view: &View<'_>) -> SmallVec<[Approach; 2]> {
+    pub(super) fn firing_solutions(
+        &self,
+        at: usize,
+        gun: &Gun,
+        target: Target,
+        view: &View<'_>,
+    ) -> SmallVec<[FiringSolution; 2]> {
         let numbers = &self.attributes.numbers;
         let projectile = self.projectile(at);
-        let target = gun.spot_on(target, projectile, view);
+        let target = gun.point_to_hit(target, projectile, view);
         if gun.gap_to(&target) > numbers[self.def.abilities[at].range] {
             return SmallVec::new();
         }
         let arcs: &[bool] = if projectile.gravity > 0.0 { &[false, true] } else { &[false] };
-        let approach = |&takes_other_arc: &bool| {
+        let solution = |&takes_other_arc: &bool| {
             let goal = gun.solve(&target, self.ballistics(at, takes_other_arc), || None)?;
             let is_possible = goal.reaches && self.def.aim.covers(goal.direction, &gun.mount, numbers);
-            is_possible.then_some(Approach { takes_other_arc, target, goal })
+            is_possible.then_some(FiringSolution { takes_other_arc, target, goal })
         };
-        arcs.iter().filter_map(approach).collect()
+        arcs.iter().filter_map(solution).collect()
     }
 
-    /// Whether the shooter, with its pivot here, would be caught in its own burst on a target that stands still.
+    /// Whether the shooter, with its pivot here, would be caught in its own blast on a target that stands still.
     fn is_too_near(&self, at: usize, gun: &Gun, target: &Target, view: &View<'_>) -> bool {
         let as_from_here = target.point + (self.gun(view).pivot - gun.pivot);
-        self.safety(at, target.actor, view).check_burst_on_self(as_from_here, target.radius, 0.0).is_err()
+        self.safety(at, target.actor, view).check_blast_on_self(as_from_here, target.radius, 0.0).is_err()
     }
 
     fn reaches(&self, at: usize, target: Target, view: &View<'_>) -> bool {
         let gun = self.gun(view);
-        !self.approaches(at, &gun, target, view).is_empty() && !self.is_too_near(at, &gun, &target, view)
+        !self.firing_solutions(at, &gun, target, view).is_empty() && !self.is_too_near(at, &gun, &target, view)
     }
 
-    /// Whether some ability could hit a contact where it is. With none to use, whether the aim could point at it.
+    /// Whether some ability could hit a contact where it is. With no ability to use, whether the aim could point at the
+    /// contact.
     pub(crate) fn can_hit(&self, record: &MemoryRecord, view: &View<'_>) -> bool {
         let mut candidates = self.candidates().peekable();
         if candidates.peek().is_none() {
@@ -137,9 +147,9 @@ impl<'a> Loadout<'a> {
             && candidates.any(|at| self.reaches(at, Target::contact(record, view), view))
     }
 
-    /// The flights, of which any one would do if it were clear, by which the agent could hit a target if it stood at
-    /// `feet`. `None` if it has no ability to use.
-    pub(crate) fn flights_from(
+    /// The trajectories by which the agent could hit a target if it stood at `feet`. Any one that is clear would do.
+    /// `None` if the agent has no ability to use.
+    pub(crate) fn trajectories_from(
         &self,
         feet: Vec3,
         target: Target,
@@ -147,20 +157,25 @@ impl<'a> Loadout<'a> {
     ) -> Option<SmallVec<[Trajectory; 2]>> {
         self.candidates().next()?;
         let gun = Gun::standing_at(feet, target.point, &self.def.aim, view.me, &self.attributes.numbers);
-        let mut flights = SmallVec::new();
+        let mut trajectories = SmallVec::new();
         for at in self.candidates().filter(|at| !self.is_too_near(*at, &gun, &target, view)) {
-            for approach in self.approaches(at, &gun, target, view) {
-                let flight = approach.must_be_clear(self.projectile(at));
-                // Friends are dear to look for, so that waits until one has been in the way. One who walks is waited for.
-                let minds_friends = self.weapon.abilities[at].obstruction == Some(Hold::FriendInLane);
-                let safety = Safety { is_for_standing: true, ..self.safety(at, target.actor, view) };
-                if minds_friends && safety.past_friends(flight, Some(&target)).is_none() {
+            for solution in self.firing_solutions(at, &gun, target, view) {
+                let trajectory = solution.must_be_clear(self.projectile(at));
+                // Friends are costly to look for, so they count only once one has been in the way. A friend who walks
+                // is waited for.
+                let minds_friends = self.weapon.abilities[at].obstruction == Some(Refusal::FriendInLane);
+                let safety = Safety { ignores_moving_friends: true, ..self.safety(at, target.actor, view) };
+                if minds_friends && safety.past_friends(trajectory, Some(&target)).is_none() {
                     continue;
                 }
-                flights.push(if self.def.abilities[at].avoids_walls { flight } else { flight.short_by(math::LARGEST) });
+                trajectories.push(if self.def.abilities[at].avoids_walls {
+                    trajectory
+                } else {
+                    trajectory.short_by(math::LARGEST)
+                });
             }
         }
-        Some(flights)
+        Some(trajectories)
     }
 
     /// The longest range of the abilities that the next order could start.

@@ -12,7 +12,7 @@ use crate::host::Projectile;
 #[derive(Debug, Default)]
 pub(crate) struct CombatDefs {
     pub(crate) tags: TagTable,
-    /// Those that are defined as effects, and then the upgrades' own.
+    /// The effects that are defined by name, and then the upgrades' own.
     pub(crate) effects: Vec<EffectDef>,
     pub(crate) named_effects: usize,
     pub(crate) upgrades: Vec<UpgradeDef>,
@@ -30,15 +30,15 @@ impl CombatDefs {
     }
 
     pub(crate) fn projectile_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.projectiles.iter().map(|projectile| projectile.flight.name.as_str())
+        self.projectiles.iter().map(|def| def.projectile.name.as_str())
     }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct ProjectileDef {
     /// In metres.
-    pub(crate) flight: Projectile,
-    /// Whether it takes the high one of the two arcs.
+    pub(crate) projectile: Projectile,
+    /// Whether the projectile takes the higher of its two arcs.
     pub(crate) lob: bool,
 }
 
@@ -77,7 +77,7 @@ pub(crate) struct AimDef {
     pub(crate) muzzle: [Slot; 3],
     /// From the point that is seen on the target, as the agent looks at it.
     pub(crate) offset: [Slot; 3],
-    /// Held on each tick that the barrel is on its target.
+    /// The effect that is active on each tick that the barrel is on its target.
     pub(crate) effect: Option<Effect>,
 }
 
@@ -102,14 +102,16 @@ pub(crate) struct AbilityDef {
     pub(crate) name: Name,
     pub(crate) tag: Tag,
     pub(crate) requirement: Requirement,
-    /// Owned while it is active.
+    /// The tags that the agent has while the ability is active.
     pub(crate) grants: Vec<Tag>,
     pub(crate) projectile: u16,
-    /// How far from friends a shot must pass, and how far from them and from the shooter its burst must end.
+    /// How far from friends a shot must pass, and how far from them and from the shooter its blast must end.
     pub(crate) clearance: f32,
-    /// Whether it holds fire when the level is in the way, when it would harm a friend, and when it would harm the shooter.
+    /// Whether the ability holds fire when the level is in the way.
     pub(crate) avoids_walls: bool,
+    /// Whether the ability holds fire when it would harm a friend.
     pub(crate) avoids_friends: bool,
+    /// Whether the ability holds fire when it would harm the shooter.
     pub(crate) avoids_self: bool,
     pub(crate) damage: Slot,
     pub(crate) range: Slot,

@@ -1,6 +1,6 @@
 //! Says where an agent is aiming, why it is or is not firing, and what effects it has.
 
-use super::{AbilityDef, Aim, Attributes, CombatDefs, Focus, Hold, Loadout, Progress};
+use super::{AbilityDef, Aim, Attributes, CombatDefs, Focus, Loadout, Progress, Refusal};
 use crate::base::attribute::{AttributeDef, AttributeValues, Slot};
 use crate::base::math::{self, Vec3};
 use crate::base::time::Tick;
@@ -105,7 +105,7 @@ impl Weapons<'_> {
                 Some(task) => format!("ready, but not told to fire: its brain is at `{task}`"),
                 None => "ready, but not told to fire".to_owned(),
             },
-            (_, Err(hold)) => format!("holds fire: {}", self.hold(hold, ability)),
+            (_, Err(refusal)) => format!("holds fire: {}", self.refusal(refusal, ability)),
         };
         match weapon.rounds(at, ability, attributes) {
             Some(rounds) => format!("{status}, {rounds} in the magazine"),
@@ -113,16 +113,16 @@ impl Weapons<'_> {
         }
     }
 
-    fn hold(&self, hold: Hold, ability: &AbilityDef) -> String {
-        let detail = match hold {
-            Hold::OutOfRange if self.aim.goal.is_some_and(|goal| !goal.reaches) => {
+    fn refusal(&self, refusal: Refusal, ability: &AbilityDef) -> String {
+        let detail = match refusal {
+            Refusal::OutOfRange if self.aim.goal.is_some_and(|goal| !goal.reaches) => {
                 ": its projectile cannot carry so far".into()
             }
-            Hold::OutOfRange => format!(", which is {} m", self.loadout.attributes.numbers[ability.range]),
-            Hold::Needs(_) if self.aim.goal.is_none() => ", and it is aiming at nothing".into(),
+            Refusal::OutOfRange => format!(", which is {} m", self.loadout.attributes.numbers[ability.range]),
+            Refusal::Needs(_) if self.aim.goal.is_none() => ", and it is aiming at nothing".into(),
             _ => String::new(),
         };
-        hold.describe(self.loadout.combat_defs) + &detail
+        refusal.describe(self.loadout.combat_defs) + &detail
     }
 }
 
@@ -139,14 +139,14 @@ pub(crate) fn attribute_lines(
         let name = defs.tags.name(tag);
         lines.push(if count == 1 { format!("tag {name}") } else { format!("tag {name} x{count}") });
     }
-    for held in attributes.effects() {
-        let effect = defs.effect(held.effect);
-        let mut line = format!("effect {} at level {}", effect.name, held.level);
+    for active in attributes.effects() {
+        let effect = defs.effect(active.effect);
+        let mut line = format!("effect {} at level {}", effect.name, active.level);
         for tag in &effect.grants {
             line += &format!(", grants {}", defs.tags.name(*tag));
         }
-        if held.until != Tick::NEVER {
-            line += &format!(", {:.2} s left", say.view.world.rate.seconds(held.until.since(say.view.now)));
+        if active.until != Tick::NEVER {
+            line += &format!(", {:.2} s left", say.view.world.rate.seconds(active.until.since(say.view.now)));
         }
         lines.push(line);
     }
@@ -167,11 +167,11 @@ pub(crate) fn attribute_items(attributes: &Attributes, defs: &CombatDefs, items:
             if count > 1 { format!("x{count}") } else { String::new() },
         ));
     }
-    for held in attributes.effects() {
+    for active in attributes.effects() {
         items.push(Item::new(
             Topic::Tags,
-            format!("effect {}", defs.effect(held.effect).name),
-            format!("level {}", held.level),
+            format!("effect {}", defs.effect(active.effect).name),
+            format!("level {}", active.level),
         ));
     }
 }

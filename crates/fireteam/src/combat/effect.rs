@@ -1,4 +1,4 @@
-//! Effects, and the tags and numbers that they change.
+//! Effects, and the tags and attributes that they change.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -21,7 +21,7 @@ pub struct Effect(pub(crate) u16);
 
 #[derive(Debug)]
 pub(crate) struct Modifier {
-    pub(crate) number: Name,
+    pub(crate) attribute: Name,
     pub(crate) change: Change,
 }
 
@@ -29,49 +29,58 @@ pub(crate) struct Modifier {
 pub(crate) enum Change {
     /// In place of the base value, at any level.
     Set(f32),
-    /// For each level.
+    /// Added to the base value, once for each level.
     Add(f32),
-    /// For each level.
+    /// Multiplies the sum, once for each level.
     Multiply(f32),
 }
 
 #[derive(Debug)]
 pub(crate) struct EffectDef {
     pub(crate) name: Name,
-    /// `None` if it lasts until it is removed.
+    /// `None` if the effect lasts until it is removed.
     pub(crate) seconds: Option<f32>,
     pub(crate) grants: Vec<Tag>,
     pub(crate) modifiers: Vec<Modifier>,
-    /// A projectile for the abilities with a tag, or for all of them.
-    pub(crate) swaps: Vec<(Option<Tag>, u16)>,
+    pub(crate) swaps: Vec<ProjectileSwap>,
+}
+
+/// A projectile that an effect has abilities fire in place of their own.
+#[derive(Debug)]
+pub(crate) struct ProjectileSwap {
+    /// The tag of the abilities that it is for, or `None` for all of them.
+    pub(crate) only: Option<Tag>,
+    pub(crate) projectile: u16,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Applied {
+pub(crate) struct ActiveEffect {
     pub(crate) effect: Effect,
     pub(crate) owner: Owner,
     pub(crate) level: f32,
     pub(crate) until: Tick,
 }
 
-/// An actor's tags, effects and numbers.
+/// An actor's tags, effects and attribute values.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[repr(C)] // the last two fields share a cache line with the agent's own
 pub(crate) struct Attributes {
     /// Oldest first.
-    effects: SmallVec<[Applied; 3]>,
-    /// From the definition and the game. They are kept apart so that the game cannot remove an effect's.
+    effects: SmallVec<[ActiveEffect; 3]>,
+    /// The tags from the definition and the game. They are kept apart so that the game cannot remove an effect's tags.
     pub(super) own: TagSet,
     granted: TagSet,
     pub(crate) numbers: AttributeValues,
-    /// Set by any change, and cleared once those who depend on them have been told.
+    /// Set by any change, and cleared once whatever depends on the attributes has been told.
     changed: bool,
 }
 
 impl Attributes {
     pub(crate) fn new(tags: &[Tag], numbers: &AttributeValues) -> Self {
         let mut attributes = Self { numbers: numbers.clone(), ..Self::default() };
-        tags.iter().for_each(|tag| attributes.own.add(*tag));
+        for tag in tags {
+            attributes.own.add(*tag);
+        }
         attributes
     }
 
@@ -113,7 +122,9 @@ impl Attributes {
     }
 
     pub(super) fn grant(&mut self, tags: &[Tag]) {
-        tags.iter().for_each(|tag| self.granted.add(*tag));
+        for tag in tags {
+            self.granted.add(*tag);
+        }
         self.changed |= !tags.is_empty();
     }
 
@@ -123,12 +134,12 @@ impl Attributes {
         }
     }
 
-    pub(crate) fn effects(&self) -> &[Applied] {
+    pub(crate) fn effects(&self) -> &[ActiveEffect] {
         &self.effects
     }
 
     pub(crate) fn level(&self, effect: Effect, owner: Owner) -> Option<f32> {
-        self.effects.iter().find(|held| (held.effect, held.owner) == (effect, owner)).map(|held| held.level)
+        self.effects.iter().find(|active| (active.effect, active.owner) == (effect, owner)).map(|active| active.level)
     }
 
     /// Starts an effect. If this owner has it already, the new level and time replace the old.
@@ -141,8 +152,9 @@ impl Attributes {
         combat_defs: &CombatDefs,
         defs: &[AttributeDef],
     ) {
-        self.remove(|held| (held.effect, held.owner) == (effect, owner), combat_defs, defs);
-        self.effects.push(Applied { effect, owner, level, until });
+        self.remove(|active| (active.effect, active.owner) == (effect, owner), combat_defs, defs);
+        debug_assert!(self.level(effect, owner).is_none(), "an owner has an effect at most once");
+        self.effects.push(ActiveEffect { effect, owner, level, until });
         self.grant(&combat_defs.effect(effect).grants);
         self.recompute(effect, combat_defs, defs);
     }
@@ -150,7 +162,7 @@ impl Attributes {
     /// Ends the effects that `ends` picks, and says whether there were any.
     pub(crate) fn remove(
         &mut self,
-        mut ends: impl FnMut(&Applied) -> bool,
+        mut ends: impl FnMut(&ActiveEffect) -> bool,
         combat_defs: &CombatDefs,
         defs: &[AttributeDef],
     ) -> bool {
@@ -165,24 +177,25 @@ impl Attributes {
 
     pub(crate) fn expire(&mut self, combat_defs: &CombatDefs, defs: &[AttributeDef], view: &mut View<'_>) {
         let now = view.now;
-        for held in self.effects.iter().filter(|held| held.until <= now) {
-            view.emit(EventKind::EffectExpired { effect: combat_defs.effect(held.effect).name.clone() });
+        for active in self.effects.iter().filter(|active| active.until <= now) {
+            view.emit(EventKind::EffectExpired { effect: combat_defs.effect(active.effect).name.clone() });
         }
-        self.remove(|held| held.until <= now, combat_defs, defs);
+        self.remove(|active| active.until <= now, combat_defs, defs);
     }
 
     /// When the next effect expires.
     pub(crate) fn due(&self) -> Tick {
-        self.effects.iter().map(|held| held.until).min().unwrap_or(Tick::NEVER)
+        self.effects.iter().map(|active| active.until).min().unwrap_or(Tick::NEVER)
     }
 
     /// The projectile that the latest effect to name one gives to an ability with this tag.
     pub(super) fn projectile(&self, ability: Tag, combat_defs: &CombatDefs) -> Option<u16> {
-        let mut swaps = self.effects.iter().flat_map(|held| &combat_defs.effect(held.effect).swaps);
-        swaps.rfind(|(only, _)| only.is_none_or(|only| ability.is_a(only))).map(|(_, projectile)| *projectile)
+        let mut swaps = self.effects.iter().flat_map(|active| &combat_defs.effect(active.effect).swaps);
+        swaps.rfind(|swap| swap.only.is_none_or(|only| ability.is_a(only))).map(|swap| swap.projectile)
     }
 
-    /// Works from the base values each time, so that removing an effect restores them exactly.
+    /// Notes that an effect has started or ended. Values are worked out from their bases each time, so that removing an
+    /// effect restores them exactly.
     fn recompute(&mut self, cause: Effect, combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.changed = true;
         if !combat_defs.effect(cause).modifiers.is_empty() {
@@ -190,13 +203,21 @@ impl Attributes {
         }
     }
 
-    /// Moves them to another library. `active` is what its running ability grants.
-    pub(crate) fn remap(&mut self, remap: &Remap, active: &[Tag], combat_defs: &CombatDefs, defs: &[AttributeDef]) {
+    /// Moves the attributes to another library. `ability_grants` is what the actor's running ability grants.
+    pub(crate) fn remap(
+        &mut self,
+        remap: &Remap,
+        ability_grants: &[Tag],
+        combat_defs: &CombatDefs,
+        defs: &[AttributeDef],
+    ) {
         self.own.remap(remap);
-        self.effects.retain(|held| remap.effects.apply(&mut held.effect.0));
+        self.effects.retain(|active| remap.effects.apply(&mut active.effect.0));
         self.granted = TagSet::default();
-        let grants = self.effects.iter().flat_map(|held| &combat_defs.effect(held.effect).grants);
-        grants.chain(active).for_each(|tag| self.granted.add(*tag));
+        let grants = self.effects.iter().flat_map(|active| &combat_defs.effect(active.effect).grants);
+        for tag in grants.chain(ability_grants) {
+            self.granted.add(*tag);
+        }
         self.compute(combat_defs, defs);
     }
 
@@ -205,16 +226,16 @@ impl Attributes {
             let mut base = base;
             let mut added = 0.0;
             let mut factor = 1.0;
-            for held in &self.effects {
+            for active in &self.effects {
                 for modifier in
-                    combat_defs.effect(held.effect).modifiers.iter().filter(|modifier| modifier.number == name)
+                    combat_defs.effect(active.effect).modifiers.iter().filter(|modifier| modifier.attribute == name)
                 {
                     match modifier.change {
                         Change::Set(value) => base = value,
-                        Change::Add(amount) => added += amount * held.level,
-                        // Kept finite, since infinity times zero is NaN.
+                        Change::Add(amount) => added += amount * active.level,
+                        // The factor is kept finite, since infinity times zero is NaN.
                         Change::Multiply(by) => {
-                            factor = min(factor * min(libm::powf(by, held.level), LARGEST), LARGEST)
+                            factor = min(factor * min(libm::powf(by, active.level), LARGEST), LARGEST)
                         }
                     }
                 }

@@ -10,17 +10,20 @@ use crate::base::math::{self, Flat, Frame, Vec3};
 use crate::host::{Body, Projectile, ProjectileKind, View};
 use crate::perception::MemoryRecord;
 
-/// The cosine and sine of the most that a body turns from its target to lead it, which keeps that in its sight cone.
-pub(super) const WIDE: Vec2 = Vec2::new(0.866, 0.5);
-/// A barrel that is set off its pivot can toe in only to a target that is this many of its lengths away.
-const TOE_IN: f32 = 1.5;
-/// A shot at someone who is within the barrel's length starts this many metres short of them.
-const POINT_BLANK: f32 = 0.05;
+/// The cosine and sine of the most that a body turns from its target to lead it. With more, the target leaves the sight
+/// cone.
+pub(super) const MAX_LEAD_TURN: Vec2 = Vec2::new(0.866, 0.5);
+/// A barrel that is set off its pivot converges only on a target that is this many of its lengths away. With less, the
+/// aim swings wildly at close range.
+const CONVERGENCE_LENGTHS: f32 = 1.5;
+/// A shot at someone who is within the barrel's length starts this many metres short of them. With less, rounding may
+/// start it inside their body.
+const POINT_BLANK_GAP: f32 = 0.05;
 
 /// A projectile, and which of its two arcs it takes.
 #[derive(Clone, Copy)]
 pub(crate) struct Ballistics<'a> {
-    pub(super) flight: &'a Projectile,
+    pub(super) projectile: &'a Projectile,
     pub(super) lob: bool,
 }
 
@@ -59,16 +62,16 @@ pub(crate) struct Goal {
     pub(crate) point: Vec3,
     /// Whether the projectile can get that far.
     pub(crate) reaches: bool,
-    /// Whether it leads its target by more than [`WIDE`].
-    pub(super) is_wide: bool,
+    /// Whether the barrel leads its target by more than [`MAX_LEAD_TURN`].
+    pub(super) leads_far: bool,
     /// Where the shot starts, from the pivot along the barrel's axes. That is the muzzle, except at point-blank range.
     pub(super) start: Vec3,
-    /// From there to the point, as a [`Trajectory`] counts it.
+    /// The travel from the shot's start to the point, as a [`Trajectory`] counts it.
     travel: f32,
 }
 
 impl Goal {
-    /// The flight of a shot that has no error.
+    /// The trajectory of a shot that has no error.
     pub(super) fn trajectory(&self, projectile: &Projectile) -> Trajectory {
         Trajectory::new(self.origin + self.direction * self.start.z, self.direction, self.travel, projectile)
     }
@@ -99,15 +102,16 @@ impl Gun {
         }
     }
 
-    /// As it would be if the body stood upright at `feet`, and faced a point.
+    /// The gun as it would be if the body stood upright at `feet`, and faced a point.
     pub(super) fn standing_at(feet: Vec3, faces: Vec3, def: &AimDef, body: &Body, numbers: &AttributeValues) -> Self {
         let mount = Frame::new(body.up, (faces - feet).normalize_or(body.facing));
         let pivot = feet + mount.offset(numbers.vector(def.pivot) * body.scale(def.body_height));
         Self { mount, pivot, ..Self::new(def, body, numbers) }
     }
 
-    /// The target as this projectile should go for it. A blow goes to the nearest part of a body, however tall that is.
-    pub(super) fn spot_on(&self, target: Target, projectile: &Projectile, view: &View<'_>) -> Target {
+    /// The target as this projectile should go for it. A blow goes to the nearest part of a body, however tall the body
+    /// is.
+    pub(super) fn point_to_hit(&self, target: Target, projectile: &Projectile, view: &View<'_>) -> Target {
         if projectile.kind != ProjectileKind::Melee {
             return target;
         }
@@ -122,7 +126,8 @@ impl Gun {
         self.pivot.distance(target.point) - self.muzzle.z - target.radius
     }
 
-    /// `barrel` gives its present axes. With none, it is taken to point straight at the target.
+    /// Works out where the barrel should point. `barrel` gives its present axes. With none, it is taken to point
+    /// straight at the target.
     pub(super) fn solve(
         &self,
         target: &Target,
@@ -135,10 +140,11 @@ impl Gun {
             point += Frame::new(Vec3::Y, towards()).offset(self.offset);
         }
         let distance = self.pivot.distance(point);
-        let mut start = if distance > TOE_IN * self.muzzle.length() { self.muzzle } else { Vec3::Z * self.muzzle.z };
-        start.z = math::min(start.z, math::max(distance - target.radius - POINT_BLANK, 0.0));
+        let mut start =
+            if distance > CONVERGENCE_LENGTHS * self.muzzle.length() { self.muzzle } else { Vec3::Z * self.muzzle.z };
+        start.z = math::min(start.z, math::max(distance - target.radius - POINT_BLANK_GAP, 0.0));
         let mut origin = self.pivot;
-        if (start.x, start.y) != (0.0, 0.0) {
+        if start.x != 0.0 || start.y != 0.0 {
             origin += barrel().unwrap_or_else(|| Frame::new(self.mount.up, towards())).offset(start.with_z(0.0));
         }
         let solution = lead::solve(point - origin, target.velocity * self.lead, start.z, ballistics)?;
@@ -149,7 +155,7 @@ impl Gun {
             direction: solution.direction,
             point: origin + solution.meeting,
             reaches: solution.reaches,
-            is_wide: straight.perp_dot(led).abs() * WIDE.x > straight.dot(led) * WIDE.y,
+            leads_far: straight.perp_dot(led).abs() * MAX_LEAD_TURN.x > straight.dot(led) * MAX_LEAD_TURN.y,
             start,
             travel: solution.travel,
         })

@@ -4,14 +4,15 @@ use super::Ballistics;
 use crate::base::math::Vec3;
 use crate::host::Projectile;
 
-/// Each round corrects an arc for the target's travel during the last round's flight.
+/// How many times an arc is corrected for the target's travel while the shot is in the air. With fewer, a slow lob
+/// misses a fast target.
 const ARC_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Solution {
     /// A unit vector.
     pub(super) direction: Vec3,
-    /// Where they meet, from the origin.
+    /// Where the projectile and the target meet, from the origin.
     pub(super) meeting: Vec3,
     /// How far the projectile would go by then with no gravity.
     pub(super) travel: f32,
@@ -20,14 +21,14 @@ pub(super) struct Solution {
 }
 
 /// The target is at `offset` from the origin. The projectile starts `barrel` metres along its way.
-pub(super) fn solve(offset: Vec3, velocity: Vec3, barrel: f32, projectile: Ballistics<'_>) -> Option<Solution> {
-    let led = lead(offset, velocity, barrel, projectile);
-    // One who is in reach, but is running out of it, may yet stop.
-    if led.is_some_and(|led| led.reaches) { led } else { lead(offset, Vec3::ZERO, barrel, projectile) }
+pub(super) fn solve(offset: Vec3, velocity: Vec3, barrel: f32, ballistics: Ballistics<'_>) -> Option<Solution> {
+    let led = lead(offset, velocity, barrel, ballistics);
+    // A target that is in reach, but is running out of reach, may yet stop.
+    if led.is_some_and(|led| led.reaches) { led } else { lead(offset, Vec3::ZERO, barrel, ballistics) }
 }
 
-fn lead(offset: Vec3, velocity: Vec3, barrel: f32, projectile: Ballistics<'_>) -> Option<Solution> {
-    let Projectile { speed, gravity, lifetime, .. } = *projectile.flight;
+fn lead(offset: Vec3, velocity: Vec3, barrel: f32, ballistics: Ballistics<'_>) -> Option<Solution> {
+    let Projectile { speed, gravity, lifetime, .. } = *ballistics.projectile;
     let time = if speed > 0.0 { intercept(offset, velocity, barrel, speed) } else { 0.0 };
     let meeting = offset + velocity * time.clamp(0.0, lifetime);
     let travel = meeting.length() - barrel;
@@ -35,7 +36,7 @@ fn lead(offset: Vec3, velocity: Vec3, barrel: f32, projectile: Ballistics<'_>) -
     if gravity > 0.0 {
         for _ in 0..ARC_ROUNDS {
             let gap = solution.meeting - solution.direction * barrel;
-            let Some(time) = arc_time(gap, speed, gravity, projectile.lob) else {
+            let Some(time) = arc_time(gap, speed, gravity, ballistics.lob) else {
                 let direction = (gap.normalize_or_zero() + Vec3::Y).normalize_or(Vec3::Y);
                 return Some(Solution { direction, reaches: false, ..solution });
             };
@@ -58,7 +59,7 @@ fn intercept(offset: Vec3, velocity: Vec3, barrel: f32, speed: f32) -> f32 {
     if divisor > 0.0 { gap / divisor } else { offset.length() / speed }
 }
 
-/// The time of flight across `gap`, from `|gap + g t² / 2| = speed t`.
+/// The seconds that a projectile takes across `gap`, from `|gap + g t² / 2| = speed t`.
 fn arc_time(gap: Vec3, speed: f32, gravity: f32, lob: bool) -> Option<f32> {
     let spare = speed * speed - gravity * gap.y;
     let discriminant = spare * spare - gravity * gravity * gap.length_squared();

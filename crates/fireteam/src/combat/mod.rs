@@ -7,12 +7,12 @@ mod def;
 pub(crate) mod describe;
 mod effect;
 mod gun;
-mod hold;
 mod lead;
 mod pass;
 mod probe;
 mod read_agent;
 mod read_shared;
+mod refusal;
 mod safety;
 mod saved;
 mod shot;
@@ -25,12 +25,12 @@ pub(crate) use def::{
     AbilityDef, AimDef, CombatDefs, CueDef, CueTime, ProjectileDef, Requirement, UpgradeDef, WeaponDef,
 };
 pub use effect::Effect;
-pub(crate) use effect::{Attributes, Change, EffectDef, MAX_LEVEL, Modifier};
+pub(crate) use effect::{Attributes, Change, EffectDef, MAX_LEVEL, Modifier, ProjectileSwap};
 pub(crate) use gun::{Ballistics, Target};
-pub(crate) use hold::Hold;
 pub(crate) use pass::{Buffers, aim, fire};
 pub(crate) use read_agent::{SECTIONS, read_upgrades, read_weapon};
 pub(crate) use read_shared::{check_modifiers, find_effect};
+pub(crate) use refusal::Refusal;
 pub(crate) use trajectory::Trajectory;
 
 use crate::base::attribute::AttributeDef;
@@ -51,10 +51,10 @@ pub(crate) trait Combatant: Scheduled {
 
     fn memory_mut(&mut self) -> &mut Memory;
 
-    /// Whether its body can come round after its aim.
+    /// Whether an agent's body can come round after its aim.
     fn can_turn(def: &Self::Def) -> bool;
 
-    /// The layers that stop its shots.
+    /// The layers that stop an agent's shots.
     fn layers(def: &Self::Def) -> u32;
 
     /// Prefetches the parts that `arms` gives.

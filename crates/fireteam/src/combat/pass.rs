@@ -17,13 +17,14 @@ pub(crate) struct Buffers {
 #[derive(Debug, Default)]
 struct BandShots {
     probes: Probes,
-    /// Those whose weapons wait for the answers, in order of slot.
+    /// The agents whose weapons wait for the answers, in order of slot.
     waiting: Vec<(usize, Probe)>,
     casts: Vec<Cast>,
 }
 
 impl BandShots {
-    /// Shots come in volleys, so it keeps room for a page's worth. Growing to meet each new peak would allocate in mid-fight.
+    /// Empties the band, and keeps room for a page's worth of shots. Shots come in volleys, and growing to meet each
+    /// new peak would allocate in mid-fight.
     fn clear(&mut self) {
         self.probes.clear(PAGE_SIZE);
         self.waiting.clear();
@@ -66,7 +67,8 @@ pub(crate) fn fire<A: Combatant>(step: &mut Step<'_, A>, buffers: &mut Buffers) 
     step.choose_slots(buffers.bands.iter().flat_map(|Band(band)| &band.waiting).map(|(slot, _)| *slot));
     step.update_chosen_with::<Acting, _>(&mut buffers.bands, |update, band| {
         if let Ok(at) = band.waiting.binary_search_by_key(&update.slot(), |(slot, _)| *slot) {
-            take_probe(update, &band.waiting[at].1, &band.probes);
+            let (_, probe) = &band.waiting[at];
+            take_probe(update, probe, &band.probes);
             run_weapon(update, true);
         }
     });

@@ -1,57 +1,60 @@
-//! Checks each ability's path to the target against the level and the shooter's own side.
+//! Checks each ability's trajectory to the target against the level and the shooter's own side.
 //!
-//! A probe is made on each tick that an ability would start or fire, and a few times a second in between, so that a brain
-//! knows whether it can fire. Its rays go out after the aim has turned, and the weapon runs once they are answered.
+//! A probe is made on each tick that an ability would start or fire, and a few times a second in between, so that a
+//! brain knows whether it can fire. The probe's rays go out after the aim has turned, and the weapon runs once they are
+//! answered.
 
 use std::ops::Range;
 
-use super::choice::Approach;
-use super::hold::check_target;
-use super::{Aim, Hold, Loadout, Progress, Shooter, Weapon};
+use super::choice::FiringSolution;
+use super::refusal::check_target;
+use super::{Aim, Loadout, Progress, Refusal, Shooter, Weapon};
 use crate::base::math::Vec3;
 use crate::base::rng::Rng;
 use crate::base::time::Tick;
 use crate::host::{ProjectileKind, View};
 
-/// How many times a second the paths to a target are checked when no shot is due. More makes `can-fire` quicker to change.
+/// How many times a second the trajectories to a target are checked when no shot is due. More makes `can-fire` quicker
+/// to change, and costs rays.
 const PROBE_RATE: f32 = 5.0;
 /// After this many seconds with no clear shot at a target, another is preferred. Less gives up before it has moved.
-const PATIENCE: f32 = 1.0;
-/// The seconds for which that target is then passed over.
-const PASSED_OVER: f32 = 3.0;
+const OBSTRUCTED_SECONDS: f32 = 1.0;
+/// The seconds for which an obstructed target is passed over. With less, an agent swings to and fro between two
+/// targets.
+const PASS_OVER_SECONDS: f32 = 3.0;
 
 /// One line or arc of one ability.
 #[derive(Clone, Debug)]
-struct Path {
+struct ProbedTrajectory {
     ability: usize,
     takes_other_arc: bool,
-    /// What stands in its way, whatever its rays find.
-    hold: Option<Hold>,
+    /// What stands in the trajectory's way, whatever its rays find.
+    refusal: Option<Refusal>,
     rays: Range<usize>,
 }
 
 /// One agent's probe, while its rays are out.
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
-    paths: Range<usize>,
-    /// The rays along the very shots that are due, where those could burst too near.
+    trajectories: Range<usize>,
+    /// The rays along the very shots that are due, where those shots could explode too near.
     shot_rays: Range<usize>,
 }
 
 /// The probes of some agents, during one step.
 #[derive(Debug, Default)]
 pub(crate) struct Probes {
-    paths: Vec<Path>,
+    trajectories: Vec<ProbedTrajectory>,
     pub(crate) rays: Vec<[Vec3; 2]>,
     /// By ray, once they are answered.
     pub(crate) stopped: Vec<bool>,
 }
 
 impl Probes {
-    /// Empties it, and makes room for this many paths of one ray.
+    /// Empties the probes, and makes room for this many trajectories of one ray.
     pub(crate) fn clear(&mut self, room: usize) {
-        self.paths.clear();
-        self.paths.reserve(room);
+        self.trajectories.clear();
+        self.trajectories.reserve(room);
         self.rays.clear();
         self.rays.reserve(room);
         self.stopped.clear();
@@ -64,8 +67,8 @@ impl Probes {
 }
 
 impl Loadout<'_> {
-    /// The ability that would start or fire on this tick, if its path were clear.
-    fn imminent(&self, aim: &Aim, view: &View<'_>) -> Option<usize> {
+    /// The ability that would start or fire on this tick, if its trajectory were clear.
+    fn about_to_fire(&self, aim: &Aim, view: &View<'_>) -> Option<usize> {
         match self.weapon.progress {
             Progress::Waiting(tag) => self.choose(tag, aim, view).ok(),
             Progress::Active(active) => {
@@ -76,44 +79,50 @@ impl Loadout<'_> {
         }
     }
 
-    /// What the shooter's own side puts in the way of an approach.
-    fn check_own_side(&self, at: usize, approach: &Approach, view: &View<'_>) -> Result<(), Hold> {
-        let target = &approach.target;
+    /// What the shooter's own side puts in the way of a firing solution.
+    fn check_own_side(&self, at: usize, solution: &FiringSolution, view: &View<'_>) -> Result<(), Refusal> {
+        let target = &solution.target;
         let projectile = self.projectile(at);
         let safety = self.safety(at, target.actor, view);
-        let path = approach.goal.trajectory(projectile);
+        let trajectory = solution.goal.trajectory(projectile);
         let depth = target.radius + projectile.radius;
         // The target may stop short of where it is being led to.
-        safety.check_burst_on_self(target.point, depth, path.seconds(path.length))?;
-        safety.check_burst(&path, depth)?;
+        safety.check_blast_on_self(target.point, depth, trajectory.seconds(trajectory.length))?;
+        safety.check_blast(&trajectory, depth)?;
         let curves = projectile.kind == ProjectileKind::Homing && target.velocity != Vec3::ZERO;
-        if curves && safety.has_friend_in_pursuit(&path, target) {
-            return Err(Hold::FriendInLane);
+        if curves && safety.has_friend_in_pursuit(&trajectory, target) {
+            return Err(Refusal::FriendInLane);
         }
-        safety.past_friends(path.short_by(depth), Some(target)).map(drop).ok_or(Hold::FriendInLane)
+        safety.past_friends(trajectory.short_by(depth), Some(target)).map(drop).ok_or(Refusal::FriendInLane)
     }
 
-    fn add_paths(&self, at: usize, aim: &Aim, probes: &mut Probes, view: &View<'_>) {
+    fn add_trajectories(&self, at: usize, aim: &Aim, probes: &mut Probes, view: &View<'_>) {
         let Some(target) = aim.tracked(self.memory, view) else { return };
         let gun = self.gun(view);
-        for approach in self.approaches(at, &gun, target, view) {
-            let hold = self.check_own_side(at, &approach, view).err();
+        for solution in self.firing_solutions(at, &gun, target, view) {
+            let refusal = self.check_own_side(at, &solution, view).err();
             let first = probes.rays.len();
-            if hold.is_none() && self.def.abilities[at].avoids_walls {
-                let path = approach.must_be_clear(self.projectile(at));
+            if refusal.is_none() && self.def.abilities[at].avoids_walls {
+                let trajectory = solution.must_be_clear(self.projectile(at));
                 // A long barrel may be through a wall already.
-                probes.rays.extend((path.origin != gun.pivot).then_some([gun.pivot, path.origin]));
-                probes.rays.extend(path.rays());
+                probes.rays.extend((trajectory.origin != gun.pivot).then_some([gun.pivot, trajectory.origin]));
+                probes.rays.extend(trajectory.rays());
             }
             let rays = first..probes.rays.len();
-            probes.paths.push(Path { ability: at, takes_other_arc: approach.takes_other_arc, hold, rays });
+            probes.trajectories.push(ProbedTrajectory {
+                ability: at,
+                takes_other_arc: solution.takes_other_arc,
+                refusal,
+                rays,
+            });
         }
     }
 
-    /// Adds the rays of the shots that an ability would fire on this tick. `rng` is a copy, so those are the shots to come.
+    /// Adds the rays of the shots that an ability would fire on this tick. `rng` is a copy of the agent's, so it draws
+    /// the very shots that are to come.
     fn add_shots(&self, at: usize, aim: &Aim, mut rng: Rng, probes: &mut Probes, view: &View<'_>) {
         let safety = self.safety(at, aim.target(), view);
-        if !safety.has_harmful_burst() {
+        if !safety.has_harmful_blast() {
             return;
         }
         let ability = &self.def.abilities[at];
@@ -129,7 +138,7 @@ impl Loadout<'_> {
 }
 
 impl Weapon {
-    /// Starts a probe, if this tick needs one. It is called after the aim has turned.
+    /// Starts a probe, if this tick needs one. Call it after the aim has turned.
     pub(crate) fn probe(
         &mut self,
         aim: &Aim,
@@ -142,34 +151,39 @@ impl Weapon {
             self.probed_target = aim.target();
         }
         let loadout = shooter.loadout(self);
-        let imminent = loadout.imminent(aim, view);
+        let about_to_fire = loadout.about_to_fire(aim, view);
         let is_watched = aim.target().is_some() || self.obstructed_since.is_some();
         let is_routine = is_watched && aim.goal.is_some() && view.now >= self.next_probe;
-        if imminent.is_none() && !is_routine {
+        if about_to_fire.is_none() && !is_routine {
             return None;
         }
-        let first_path = probes.paths.len();
+        let first_trajectory = probes.trajectories.len();
         for (at, ability) in shooter.def.abilities.iter().enumerate() {
-            if loadout.allows(ability) && check_target(&loadout, at, aim, view) != Err(Hold::Unseen) {
-                loadout.add_paths(at, aim, probes, view);
+            if loadout.allows(ability) && check_target(&loadout, at, aim, view) != Err(Refusal::Unseen) {
+                loadout.add_trajectories(at, aim, probes, view);
             }
         }
         let first_ray = probes.rays.len();
-        if let Some(at) = imminent {
+        if let Some(at) = about_to_fire {
             loadout.add_shots(at, aim, shooter.rng.clone(), probes, view);
         }
         self.next_probe = view.next_staggered(PROBE_RATE);
-        self.cleared_to_fire = imminent.map(|at| at as u8);
-        Some(Probe { paths: first_path..probes.paths.len(), shot_rays: first_ray..probes.rays.len() })
+        self.cleared_to_fire = about_to_fire.map(|at| at as u8);
+        Some(Probe {
+            trajectories: first_trajectory..probes.trajectories.len(),
+            shot_rays: first_ray..probes.rays.len(),
+        })
     }
 
     fn forget_obstructions(&mut self) {
-        self.abilities.iter_mut().for_each(|state| state.obstruction = None);
+        for state in &mut self.abilities {
+            state.obstruction = None;
+        }
         self.obstructed_since = None;
         self.next_probe = Tick::default();
     }
 
-    /// Takes in a probe's answers. Returns until when its target should be passed over for another.
+    /// Takes in a probe's answers. Returns until when the target should be passed over for another.
     pub(crate) fn take_probe(
         &mut self,
         probe: &Probe,
@@ -177,16 +191,19 @@ impl Weapon {
         shooter: &Shooter<'_>,
         view: &mut View<'_>,
     ) -> Tick {
-        let verdict = |path: &Path| path.hold.or(probes.is_stopped(&path.rays).then_some(Hold::Obstructed));
-        let paths = &probes.paths[probe.paths.clone()];
+        let verdict = |trajectory: &ProbedTrajectory| {
+            trajectory.refusal.or(probes.is_stopped(&trajectory.rays).then_some(Refusal::Obstructed))
+        };
+        let trajectories = &probes.trajectories[probe.trajectories.clone()];
         for (at, state) in self.abilities.iter_mut().enumerate() {
             let is_active = matches!(self.progress, Progress::Active(active) if usize::from(active.ability) == at);
-            // The definition's own arc comes first, but one that is under way is kept to.
-            let is_allowed = |path: &&Path| !is_active || path.takes_other_arc == state.takes_other_arc;
-            let own = paths.iter().filter(|path| path.ability == at).filter(is_allowed);
-            let best = own.min_by_key(|path| verdict(path).map(|hold| !hold.passes()));
+            // The definition's own arc comes first, but a running ability keeps to the arc that it has.
+            let is_allowed =
+                |trajectory: &&ProbedTrajectory| !is_active || trajectory.takes_other_arc == state.takes_other_arc;
+            let own = trajectories.iter().filter(|trajectory| trajectory.ability == at).filter(is_allowed);
+            let best = own.min_by_key(|trajectory| verdict(trajectory).map(|refusal| !refusal.is_temporary()));
             let obstruction = best.and_then(verdict);
-            state.takes_other_arc = best.map_or(state.takes_other_arc, |path| path.takes_other_arc);
+            state.takes_other_arc = best.map_or(state.takes_other_arc, |trajectory| trajectory.takes_other_arc);
             view.pending.wakes_brain |= std::mem::replace(&mut state.obstruction, obstruction) != obstruction;
         }
         if probes.is_stopped(&probe.shot_rays) {
@@ -194,12 +211,12 @@ impl Weapon {
         }
 
         let loadout = shooter.loadout(self);
-        let is_tried = |at: &usize| paths.iter().any(|path| path.ability == *at);
+        let is_tried = |at: &usize| trajectories.iter().any(|trajectory| trajectory.ability == *at);
         let has_clear_shot = loadout.candidates().filter(is_tried).any(|at| self.abilities[at].obstruction.is_none());
         let is_obstructed = !has_clear_shot && self.abilities.iter().any(|state| state.obstruction.is_some());
         self.obstructed_since = is_obstructed.then(|| self.obstructed_since.unwrap_or(view.now));
         match self.obstructed_since {
-            Some(since) if view.seconds_since(since) >= PATIENCE => view.after(PASSED_OVER),
+            Some(since) if view.seconds_since(since) >= OBSTRUCTED_SECONDS => view.after(PASS_OVER_SECONDS),
             _ => Tick::default(),
         }
     }

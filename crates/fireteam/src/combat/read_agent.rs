@@ -158,8 +158,9 @@ fn cue(mut fields: Fields<'_>) -> CueDef {
     fields.help("sends the game a cue of this kind and name");
     let times =
         [("start", CueTime::Start), ("shot", CueTime::Shot), ("end", CueTime::End), ("reload", CueTime::Reload)];
-    let [kind, name] =
-        [(); 2].map(|()| fields.text_arg("a kind and a name, as in `cue sound bang`").unwrap_or("").into());
+    let mut word = || fields.text_arg("a kind and a name, as in `cue sound bang`").unwrap_or("").into();
+    let kind = word();
+    let name = word();
     let on = fields.choice_or_first(Setting::new("on", "the moment that it is timed from"), &times);
     let delay = fields.number_or(Setting::seconds("delay", "how long after that moment it is sent"), NOT_NEGATIVE, 0.0);
     CueDef { kind, name, on, delay }
@@ -179,12 +180,13 @@ pub(crate) fn read_upgrades(
     {
         let Some(at) = entry.position(report, "upgrade", names.clone()) else { continue };
         let effect = defs.effect(defs.upgrades[at].effect);
-        for modifier in effect.modifiers.iter().filter(|modifier| numbers.iter().all(|own| own.name != modifier.number))
+        for modifier in
+            effect.modifiers.iter().filter(|modifier| numbers.iter().all(|own| own.name != modifier.attribute))
         {
-            let hint = fireteam_kdl::hint(&modifier.number, numbers.iter().map(|own| own.name.as_str()));
+            let hint = fireteam_kdl::hint(&modifier.attribute, numbers.iter().map(|own| own.name.as_str()));
             report.error(
                 &entry.place,
-                format!("`{}` changes `{}`, which this agent lacks{hint}", effect.name, modifier.number),
+                format!("`{}` changes `{}`, which this agent lacks{hint}", effect.name, modifier.attribute),
             );
         }
         if !offered.contains(&(at as u16)) {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use fireteam_kdl::{Entry, Fields, Node, Report, Setting};
 
-use super::{Change, CombatDefs, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, Requirement, UpgradeDef};
+use super::{
+    Change, CombatDefs, Effect, EffectDef, MAX_LEVEL, Modifier, ProjectileDef, ProjectileSwap, Requirement, UpgradeDef,
+};
 use crate::base::attribute::{ANY, NOT_NEGATIVE};
 use crate::base::tag::TagTable;
 use crate::defs::{Catalog, definition, find_tag, is_preset, tags_of};
@@ -96,7 +98,7 @@ fn projectile(name: &str, mut fields: Fields<'_>) -> ProjectileDef {
     let turn_rate = Setting::new("turn-rate", "how fast it can steer").in_unit("degrees a second");
     let radius = Setting::metres("radius", "how thick it is");
     let splash = Setting::metres("splash", "how far from where it bursts it does harm");
-    let flight = Projectile {
+    let projectile = Projectile {
         name: name.into(),
         kind,
         speed: read(speed, flies, 30.0, 0.01),
@@ -107,7 +109,7 @@ fn projectile(name: &str, mut fields: Fields<'_>) -> ProjectileDef {
         lifetime: read(Setting::seconds("lifetime", "how long it flies before it is gone"), flies, 10.0, 0.0),
     };
     let lob = Setting::new("lob", "whether it takes the higher of its two arcs");
-    ProjectileDef { flight, lob: kind == Kind::Ballistic && fields.flag_or(lob, false) }
+    ProjectileDef { projectile, lob: kind == Kind::Ballistic && fields.flag_or(lob, false) }
 }
 
 fn effect(name: &str, nodes: &[&Node], defs: &CombatDefs, report: &Report) -> EffectDef {
@@ -118,25 +120,25 @@ fn effect(name: &str, nodes: &[&Node], defs: &CombatDefs, report: &Report) -> Ef
         if node.name == "projectile" {
             let only = fields.prop("for").and_then(|entry| find_tag(entry, &defs.tags, report));
             let projectile = fields.arg("a projectile's name").and_then(|entry| find_projectile(entry, defs, report));
-            effect.swaps.extend(projectile.map(|projectile| (only, projectile)));
+            effect.swaps.extend(projectile.map(|projectile| ProjectileSwap { only, projectile }));
             continue;
         }
-        let number = fields.text_arg("the name of a number").unwrap_or("").into();
+        let attribute = fields.text_arg("the name of a number").unwrap_or("").into();
         let change = match node.name.as_str() {
             "set" => fields.number_arg("a value", ANY).map(Change::Set),
             "add" => fields.number_arg("an amount", ANY).map(Change::Add),
             _ => fields.number_arg("a factor", NOT_NEGATIVE).map(Change::Multiply),
         };
-        effect.modifiers.extend(change.map(|change| Modifier { number, change }));
+        effect.modifiers.extend(change.map(|change| Modifier { attribute, change }));
     }
     effect
 }
 
-/// An effect can fall on any actor, and passes over the numbers that this one lacks. But each must be among `known`, which
-/// are those of every agent.
+/// Checks that each attribute that an effect changes is among `known`, which has every agent's. An effect can fall on
+/// any actor, and passes over the attributes that the actor lacks.
 pub(crate) fn check_modifiers(catalog: &Catalog, known: &BTreeSet<&str>, report: &Report) {
     let nodes = catalog.all("effect").chain(catalog.all("upgrade")).flat_map(|(_, node)| &node.children);
-    // A preset's are sound, even where the agent that they were for has been replaced.
+    // A preset's modifiers are sound, even where the agent that they were for has been replaced.
     let own = nodes.filter(|node| !is_preset(node));
     for node in own.filter(|node| EFFECT_NODES[2..].contains(&node.name.as_str())) {
         if let Some(name) = node.title().filter(|name| !known.contains(name)) {

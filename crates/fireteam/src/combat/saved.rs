@@ -14,12 +14,12 @@ impl Attributes {
     }
 
     pub(crate) fn saved_effects(&self, defs: &CombatDefs) -> Vec<portable::Effect> {
-        let lasting = self.effects().iter().filter(|held| matches!(held.owner, Owner::Game | Owner::Upgrade));
-        let save = |held: &super::effect::Applied| portable::Effect {
-            name: defs.effect(held.effect).name.clone(),
-            is_upgrade: held.owner == Owner::Upgrade,
-            level: held.level,
-            until: held.until.0,
+        let lasting = self.effects().iter().filter(|active| matches!(active.owner, Owner::Game | Owner::Upgrade));
+        let save = |active: &super::effect::ActiveEffect| portable::Effect {
+            name: defs.effect(active.effect).name.clone(),
+            is_upgrade: active.owner == Owner::Upgrade,
+            level: active.level,
+            until: active.until.0,
         };
         lasting.map(save).collect()
     }
@@ -42,26 +42,27 @@ impl Attributes {
             Vec::from_iter(defined.iter().flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize)));
         self.swap_defined_tags(&was_defined, &is_defined);
 
-        for held in &saved.effects {
-            require((0.0..=MAX_LEVEL).contains(&held.level), "an effect's level is out of range")?;
-            let mut kind = if held.is_upgrade { defs.named_effects..defs.effects.len() } else { 0..defs.named_effects };
-            let Some(index) = kind.find(|index| defs.effects[*index].name == held.name) else { continue };
-            let owner = if held.is_upgrade { Owner::Upgrade } else { Owner::Game };
-            self.apply(Effect(index as u16), owner, held.level, Tick(held.until), defs, attribute_defs);
+        for active in &saved.effects {
+            require((0.0..=MAX_LEVEL).contains(&active.level), "an effect's level is out of range")?;
+            let mut kind =
+                if active.is_upgrade { defs.named_effects..defs.effects.len() } else { 0..defs.named_effects };
+            let Some(index) = kind.find(|index| defs.effects[*index].name == active.name) else { continue };
+            let owner = if active.is_upgrade { Owner::Upgrade } else { Owner::Game };
+            self.apply(Effect(index as u16), owner, active.level, Tick(active.until), defs, attribute_defs);
         }
         Ok(())
     }
 }
 
 impl Weapon {
-    /// The record of a weapon and its aim, but for what it wields.
+    /// The record of a weapon and its aim, but for what the agent wields.
     pub(crate) fn to_record(&self, aim: &Aim, def: &WeaponDef, defs: &CombatDefs) -> portable::Arms {
         let abilities = def.abilities.iter().zip(&self.abilities).map(|(ability, state)| portable::Ability {
             name: ability.name.clone(),
             rounds_spent: state.spent,
             ready_at: state.ready.0,
             reloaded_at: state.reloaded.map(|tick| tick.0),
-            projectile: state.projectile.map(|index| defs.projectiles[usize::from(index)].flight.name.clone()),
+            projectile: state.projectile.map(|index| defs.projectiles[usize::from(index)].projectile.name.clone()),
         });
         portable::Arms {
             yaw: aim.yaw,

@@ -1,26 +1,29 @@
-//! The line or arc that a projectile flies along, and whom it passes.
+//! The line or arc that a projectile follows, and whom it passes.
 
 use crate::base::math::{self, Vec3};
 use crate::host::{Capsule, Projectile};
 
 /// The most that a chord may stray from the arc that it stands for, in metres. Less costs more rays.
 const SAG: f32 = 0.05;
-/// The most chords on each side of an arc's top.
+/// The most chords on each side of an arc's top. With fewer, a long arc sags more than it should.
 const MAX_CHORDS: u32 = 16;
+/// In shortening an arc, a metre of travel counts as at least this many metres. With less, a lob that ends near its top
+/// loses most of its length.
+const MIN_METRES_PER_TRAVEL: f32 = 0.5;
 
-/// A flight from a muzzle.
+/// The way that a shot goes from a muzzle.
 ///
-/// Places on it are given by their `travel`: how far the projectile would have gone by then with no gravity.
+/// Places on a trajectory are given by their `travel`: how far the projectile would have gone by then with no gravity.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Trajectory {
     pub(super) origin: Vec3,
     /// A unit vector.
     pub(super) direction: Vec3,
-    /// The travel at which it ends.
+    /// The travel at which the trajectory ends.
     pub(super) length: f32,
     /// Seconds for each metre of travel. Zero for a shot that arrives at once.
     slowness: f32,
-    /// It has fallen by this times the square of its travel.
+    /// The projectile has fallen by this times the square of its travel.
     drop: f32,
 }
 
@@ -50,19 +53,20 @@ impl Trajectory {
         Self { direction, ..self }
     }
 
-    /// The same flight, ended this many metres sooner.
+    /// The same trajectory, ended this many metres sooner.
     pub(super) fn short_by(self, metres: f32) -> Self {
         let metres_per_travel = (self.direction - Vec3::Y * (2.0 * self.drop * self.length)).length();
-        Self { length: math::max(self.length - metres / math::max(metres_per_travel, 0.5), 0.0), ..self }
+        Self {
+            length: math::max(self.length - metres / math::max(metres_per_travel, MIN_METRES_PER_TRAVEL), 0.0),
+            ..self
+        }
     }
 
-    /// The whole flight in order. An arc has a joint at its top, so that no ceiling is missed.
+    /// The whole trajectory in order. An arc has a joint at its top, so that no ceiling is missed.
     pub(super) fn chords(&self) -> impl Iterator<Item = Chord> + use<> {
-        let (top, longest) = if self.drop > 0.0 {
-            ((self.direction.y / (2.0 * self.drop)).clamp(0.0, self.length), (4.0 * SAG / self.drop).sqrt())
-        } else {
-            (0.0, f32::INFINITY)
-        };
+        let is_arc = self.drop > 0.0;
+        let top = if is_arc { (self.direction.y / (2.0 * self.drop)).clamp(0.0, self.length) } else { 0.0 };
+        let longest = if is_arc { (4.0 * SAG / self.drop).sqrt() } else { f32::INFINITY };
         let sides = [(0.0, top), (top, self.length - top)].into_iter().filter(|(_, span)| *span > 0.0);
         sides.flat_map(move |(start, span)| {
             let count = ((span / longest) as u32).saturating_add(1).min(MAX_CHORDS);
@@ -71,10 +75,10 @@ impl Trajectory {
         })
     }
 
-    /// The ends of the rays that cover it.
+    /// The ends of the rays that cover the trajectory.
     pub(crate) fn rays(&self) -> impl Iterator<Item = [Vec3; 2]> + use<> {
-        let path = *self;
-        self.chords().map(move |chord| [path.point(chord.from), path.point(chord.to)])
+        let trajectory = *self;
+        self.chords().map(move |chord| [trajectory.point(chord.from), trajectory.point(chord.to)])
     }
 
     /// The travel at which a chord is nearest to a body that keeps its velocity, and the gap between them then.
@@ -84,9 +88,9 @@ impl Trajectory {
         (chord.from + (chord.to - chord.from) * share, gap)
     }
 
-    /// The travel at which it first comes within `margin` of a body that keeps its velocity.
+    /// The travel at which the projectile first comes within `margin` of a body that keeps its velocity.
     ///
-    /// A body that it only ever moves away from is met only if the muzzle is inside it.
+    /// A body that the projectile only ever moves away from is met only if the muzzle is inside that body.
     pub(super) fn meets(&self, body: &Capsule, velocity: Vec3, margin: f32) -> Option<f32> {
         self.chords().find_map(|chord| {
             let (travel, gap) = self.closest(chord, body, velocity);
@@ -106,23 +110,23 @@ mod tests {
 
     #[test]
     fn chords_keep_close_to_an_arc_and_touch_its_top() {
-        let path = lob();
+        let trajectory = lob();
         let top = (0.96f32 * 16.0) * (0.96 * 16.0) / (2.0 * 9.81);
-        assert!(path.rays().any(|[from, _]| (from.y - top).abs() < 1e-3));
-        for Chord { from, to } in path.chords() {
-            let middle = path.point(from).midpoint(path.point(to));
-            assert!(middle.distance(path.point(from.midpoint(to))) <= SAG);
+        assert!(trajectory.rays().any(|[from, _]| (from.y - top).abs() < 1e-3));
+        for Chord { from, to } in trajectory.chords() {
+            let middle = trajectory.point(from).midpoint(trajectory.point(to));
+            assert!(middle.distance(trajectory.point(from.midpoint(to))) <= SAG);
         }
     }
 
     #[test]
     fn a_body_is_met_where_it_will_be() {
-        let path = lob();
-        let landing = path.point(49.0);
+        let trajectory = lob();
+        let landing = trajectory.point(49.0);
         let velocity = Vec3::Z * 3.0;
-        let feet = landing - Vec3::Y - velocity * path.seconds(49.0);
+        let feet = landing - Vec3::Y - velocity * trajectory.seconds(49.0);
         let body = Capsule { base: feet, top: feet + Vec3::Y * 1.5, radius: 0.3 };
-        assert!(path.meets(&body, velocity, 0.0).is_some_and(|travel| travel > 47.0));
-        assert_eq!(path.meets(&body, Vec3::ZERO, 0.0), None);
+        assert!(trajectory.meets(&body, velocity, 0.0).is_some_and(|travel| travel > 47.0));
+        assert_eq!(trajectory.meets(&body, Vec3::ZERO, 0.0), None);
     }
 }

@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::measure::{Place, Setting};
+use super::context::{Anchor, QueryContext};
 use super::{Measure, Test};
 use crate::base::attribute::Operand;
 use crate::base::math::{self, Vec3};
 use crate::combat::Target;
 use crate::host::Cast;
 
-/// A recheck of `can-hit` is from where the asker really stands, once that is within this many metres of its spot.
+/// A recheck of `can-hit` is from where the asker really stands, once the asker is within this many metres of its spot.
+/// With less, an agent keeps a spot that it stands beside and cannot shoot from.
 const AT_SPOT: f32 = 0.5;
 
 /// A test's rays, in groups. What they mean is up to the test.
@@ -18,7 +19,7 @@ struct Rays {
     ends: SmallVec<[[Vec3; 2]; 4]>,
     /// How many rays each group has.
     groups: SmallVec<[usize; 2]>,
-    /// The entity that they are about.
+    /// The entity that the rays are about, which does not stop them.
     other: Option<u64>,
 }
 
@@ -36,54 +37,56 @@ fn sides(from: Vec3, to: Vec3, width: f32) -> impl Iterator<Item = Vec3> {
     [side, -side].into_iter().take(if width > 0.0 { 2 } else { 1 })
 }
 
-impl Setting<'_> {
-    /// `None` for a test that needs no rays, or that does not apply.
+impl QueryContext<'_> {
+    /// A test's rays for one candidate. `None` for a test that needs no rays, or that does not apply.
     fn rays(&self, test: &Test, point: Vec3) -> Option<Rays> {
         if self.is_recheck && test.measure.is_from_asker() {
             return None;
         }
-        // A spot that is held is not lost for want of room to spare.
+        // A spot that is already reserved is not lost for want of room to spare.
         let spare = |width: f32| if self.is_recheck { 0.0 } else { width };
         let mut rays = Rays::default();
-        let place = match test.measure {
+        let anchor = match test.measure {
             Measure::Sees { of, height, width } => {
-                let place = self.place(of)?;
+                let anchor = self.anchor(of)?;
                 let start = point + Vec3::Y * height.unwrap_or(self.asker.muzzle);
-                rays.add_group(sides(start, place.mark, spare(width)).map(|side| [start + side, place.mark]));
-                place
+                rays.add_group(
+                    sides(start, anchor.aim_point, spare(width)).map(|side| [start + side, anchor.aim_point]),
+                );
+                anchor
             }
             Measure::Covered { from, height, width, within, .. } => {
-                let place = self.place(from)?;
-                let start = point + Vec3::Y * height.unwrap_or(self.asker.standing / 2.0);
-                let ray = |from: Vec3| [from, from + (place.eye - from).clamp_length_max(within)];
-                rays.add_group(sides(start, place.eye, width).map(|side| ray(start + side)));
-                place
+                let anchor = self.anchor(from)?;
+                let start = point + Vec3::Y * height.unwrap_or(self.asker.standing_height / 2.0);
+                let ray = |from: Vec3| [from, from + (anchor.eye - from).clamp_length_max(within)];
+                rays.add_group(sides(start, anchor.eye, width).map(|side| ray(start + side)));
+                anchor
             }
             Measure::CanHit { width } => {
-                let place = self.place(Operand::TARGET)?;
-                self.add_flights(&mut rays, point, &place, spare(width))?;
-                place
+                let anchor = self.anchor(Operand::TARGET)?;
+                self.add_trajectories(&mut rays, point, &anchor, spare(width))?;
+                anchor
             }
             _ => return None,
         };
-        rays.other = place.actor.and_then(|actor| self.asker.view.world.living(actor)?.entity);
+        rays.other = anchor.actor.and_then(|actor| self.asker.view.world.living(actor)?.entity);
         Some(rays)
     }
 
-    /// Adds a group for each flight by which the asker could hit a place from a candidate.
-    fn add_flights(&self, rays: &mut Rays, point: Vec3, place: &Place, width: f32) -> Option<()> {
+    /// Adds a group for each trajectory by which the asker could hit an anchor from a candidate.
+    fn add_trajectories(&self, rays: &mut Rays, point: Vec3, anchor: &Anchor, width: f32) -> Option<()> {
         let asker = self.asker;
         let view = self.asker.view;
         let is_there = self.is_recheck && asker.origin.distance(point) < AT_SPOT;
         let feet = view.me.above_feet(0.0) + if is_there { Vec3::ZERO } else { point - asker.origin };
-        let body = place.actor.and_then(|actor| view.world.living(actor));
-        let target = body.map_or(Target::place(place.mark), |body| Target::standing(body, place.mark));
-        for flight in asker.loadout.flights_from(feet, target, view)? {
+        let body = anchor.actor.and_then(|actor| view.world.living(actor));
+        let target = body.map_or(Target::place(anchor.aim_point), |body| Target::standing(body, anchor.aim_point));
+        for trajectory in asker.loadout.trajectories_from(feet, target, view)? {
             // The room to spare is all at the muzzle, and narrows to nothing at the target.
-            let whole = math::max(feet.distance(place.mark), f32::EPSILON);
-            let spread = |side: Vec3, end: Vec3| end + side * (end.distance(place.mark) / whole).clamp(0.0, 1.0);
-            let beside = |side: Vec3| flight.rays().map(move |ends| ends.map(|end| spread(side, end)));
-            rays.add_group(sides(feet, place.mark, width).flat_map(beside));
+            let whole = math::max(feet.distance(anchor.aim_point), f32::EPSILON);
+            let spread = |side: Vec3, end: Vec3| end + side * (end.distance(anchor.aim_point) / whole).clamp(0.0, 1.0);
+            let beside = |side: Vec3| trajectory.rays().map(move |ends| ends.map(|end| spread(side, end)));
+            rays.add_group(sides(feet, anchor.aim_point, width).flat_map(beside));
         }
         Some(())
     }

@@ -14,10 +14,12 @@ use crate::host::Value;
 /// How many candidates one query can make.
 pub(crate) const MAX_CANDIDATES: u32 = 4096;
 
+/// How a generator lays out its candidates.
 #[derive(Debug)]
-pub(crate) enum Pattern {
-    /// Whether it wins whenever it passes.
+pub(crate) enum GeneratorKind {
+    /// Where the asker stands.
     Here {
+        /// Whether the candidate is picked whenever it passes.
         wins: bool,
     },
     /// A ring or a cone. `spread` is the angle each way, in degrees.
@@ -42,12 +44,12 @@ pub(crate) enum Pattern {
 
 #[derive(Debug)]
 pub(crate) struct Generator {
-    pub(crate) pattern: Pattern,
+    pub(crate) kind: GeneratorKind,
     pub(crate) around: Operand,
     pub(crate) radius: Operand,
-    /// How far above its middle the pattern lies.
+    /// How far above the generator's middle its candidates lie.
     pub(crate) lift: Operand,
-    /// The most that it makes.
+    /// The most candidates that the generator makes.
     pub(crate) count: u32,
 }
 
@@ -67,14 +69,14 @@ pub struct Probe {
 
 pub(crate) type UserMeasure = Arc<dyn Fn(&Probe) -> f32 + Send + Sync>;
 
-/// In order of cost. Those that say yes or no give 1 or 0.
+/// What a test measures, in order of cost. Measures that say yes or no give 1 or 0.
 pub(crate) enum Measure {
     Distance(Operand),
-    /// At the first, between the second and the candidate.
+    /// The angle at the first anchor, between the second anchor and the candidate.
     Angle(Operand, Operand),
     Reachable,
     Spacing,
-    /// Whether the candidate's own lane has to be clear too.
+    /// Whether a candidate is out of allies' fire lanes. With `own`, its own fire lane has to be clear of allies too.
     Lanes {
         width: f32,
         own: bool,
@@ -85,7 +87,7 @@ pub(crate) enum Measure {
         height: Option<f32>,
         width: f32,
     },
-    /// Whether one of the asker's abilities has a clear flight to the target.
+    /// Whether one of the asker's abilities has a clear trajectory to the target.
     CanHit {
         width: f32,
     },
@@ -102,7 +104,8 @@ pub(crate) enum Measure {
 /// When a measure is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
-    /// For every candidate, to put them in order. The rest are for as few as will settle it.
+    /// These measures are taken of every candidate, to put them in order. Later stages are for as few as will settle
+    /// the query.
     Sort,
     Look,
     Cast,
@@ -110,7 +113,7 @@ pub(super) enum Stage {
 }
 
 impl Measure {
-    /// Whether it is measured from where the asker is, which changes as that goes to the spot.
+    /// Whether the measure is from where the asker is, which changes as the asker goes to the spot.
     pub(super) fn is_from_asker(&self) -> bool {
         match self {
             Self::Distance(anchor) | Self::Sees { of: anchor, .. } | Self::Covered { from: anchor, .. } => {
@@ -132,6 +135,7 @@ impl Measure {
     }
 }
 
+/// How a score runs from a test's worst value to its best.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Curve {
     #[default]
@@ -166,10 +170,10 @@ pub(crate) struct Test {
     pub(crate) measure: Measure,
     pub(crate) min: Option<Operand>,
     pub(crate) max: Option<Operand>,
-    /// How much further inside its limits a new spot must be than one that is held.
+    /// How much further inside the test's limits a new spot must be than one that is already reserved.
     pub(crate) slack: f32,
     pub(crate) score: Option<Score>,
-    /// Its line of KDL.
+    /// The test's line of KDL.
     pub(crate) text: Name,
 }
 
@@ -178,13 +182,15 @@ pub(crate) struct QueryDef {
     pub(crate) generators: Vec<Generator>,
     /// Cheapest first.
     pub(crate) tests: Vec<Test>,
-    /// It picks at random among those whose scores are within this of the best.
+    /// The query picks at random among the candidates whose scores are within this of the best.
     pub(crate) tolerance: f32,
     /// How far above or below its generator's middle a candidate's floor can be.
     pub(crate) climb: f32,
-    /// What it needs of whoever asks.
+    /// Whether the query has no answer without a target.
     pub(crate) needs_target: bool,
+    /// The tuning numbers that the asker must have, each with the range that it is clamped to.
     pub(crate) tuning: Vec<(Name, RangeInclusive<f32>)>,
+    /// The keys that the asker must have.
     pub(crate) keys: Vec<Name>,
 }
 
@@ -195,12 +201,12 @@ impl QueryDef {
             .map_or(if test == super::job::CLAIMED { "claimed" } else { "no floor" }, |test| &test.text)
     }
 
-    /// What a budget counts it as.
+    /// How many candidates a budget counts the query as.
     pub(crate) fn size(&self) -> u32 {
         self.generators.iter().map(|generator| generator.count).sum()
     }
 
-    /// What it needs that an agent with these numbers and keys lacks.
+    /// Says what the query needs that an agent with these numbers and keys lacks.
     pub(crate) fn lack<'a>(
         &self,
         numbers: &[AttributeDef],
@@ -211,11 +217,14 @@ impl QueryDef {
             keys.filter(|(_, value)| matches!(value, Value::Actor(_) | Value::Position(_))).map(|(name, _)| name);
         let number = self.tuning.iter().map(|(name, _)| name).find(|name| tuning.clone().all(|known| **name != known));
         let key = || self.keys.iter().find(|name| places.clone().all(|known| **name != known));
-        let (kind, name, hint) = match number {
-            Some(name) => ("tuning number", name, fireteam_kdl::hint(name, tuning)),
-            None => ("actor or position key", key()?, fireteam_kdl::hint(key()?, places)),
+        let lacks = |kind: &str, name: &Name, hint: String| {
+            format!("the query `{}` needs the {kind} `{name}`, which this agent lacks{hint}", self.name)
         };
-        Some(format!("the query `{}` needs the {kind} `{name}`, which this agent lacks{hint}", self.name))
+        if let Some(name) = number {
+            return Some(lacks("tuning number", name, fireteam_kdl::hint(name, tuning)));
+        }
+        let name = key()?;
+        Some(lacks("actor or position key", name, fireteam_kdl::hint(name, places)))
     }
 
     pub(crate) fn sort_tests(&mut self) {

@@ -1,6 +1,8 @@
 //! Position queries: make some candidates, throw out those that will not do, and pick among the rest.
 
+mod allies;
 mod casts;
+mod context;
 mod def;
 pub(crate) mod describe;
 mod generate;
@@ -11,9 +13,9 @@ pub(crate) mod read;
 mod request;
 
 pub use def::Probe;
-use def::{Curve, Generator, Measure, Pattern, Score, Test};
+use def::{Curve, Generator, GeneratorKind, Measure, Score, Test};
 pub(crate) use def::{QueryDef, UserMeasure};
-use job::Asker;
+
 pub(crate) use job::ROUNDS;
 pub(crate) use pass::{Buffers, Shared, continue_queries, finish_queries, start_queries};
 use request::Answer;
@@ -22,7 +24,7 @@ pub(crate) use request::{QueryState, Request, Subject};
 
 use crate::base::rng::Rng;
 use crate::combat::Loadout;
-use crate::host::{Places, Value};
+use crate::host::Value;
 use crate::movement::Mobile;
 use crate::perception::Observer;
 use crate::squad::Teammate;
@@ -39,9 +41,9 @@ pub(crate) trait Querier: Observer + Mobile + Teammate {
 
     fn loadout<'a>(&'a self, def: &'a Self::Def, symbols: &'a Self::Symbols) -> Loadout<'a>;
 
-    /// One of its tuning numbers, by name.
+    /// One of the agent's tuning numbers, by name.
     fn tuning(&self, def: &Self::Def, name: &str) -> Option<f32>;
 
-    /// One of its keys, by name.
+    /// One of the agent's keys, by name.
     fn key(&self, def: &Self::Def, name: &str) -> Option<Value>;
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::job::{Asker, Pathfinders, QueryBatch};
+use super::context::Asker;
+use super::job::{Pathfinders, QueryBatch};
 use super::{Purpose, Querier, QueryDef, Request, Subject};
 use crate::base::cache::prefetch;
 use crate::base::id::Owner;
@@ -17,7 +18,7 @@ use crate::squad::{self, ReservationTable, Spot};
 const MOST_SHARES: u32 = 2;
 
 /// Scatters the slot that a band's share starts from, from tick to tick.
-const START_STRIDE: u32 = 37;
+const START_STEP: u32 = 37;
 
 /// What position queries keep for all agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,7 +31,7 @@ pub(crate) struct Shared {
 pub(crate) struct Buffers {
     batches: Vec<Band<QueryBatch>>,
     pathfinders: Pathfinders,
-    /// Those whose queries run in this step, each as its rank and its slot.
+    /// The agents whose queries run in this step, each as its rank and its slot.
     askers: Vec<(u32, u32)>,
     /// The slots that have been granted a spot in this step.
     granted: Vec<u32>,
@@ -98,7 +99,7 @@ fn keep_within_budget<A: Querier>(step: &mut Step<'_, A>, shared: &mut Shared) {
         let busy_bands = chosen.chunks(band_size / PAGE_SIZE).filter(|masks| selection::count(masks) > 0).count();
         let share = budget.saturating_mul(MOST_SHARES) / busy_bands as u32;
         for (masks, first) in chosen.chunks_mut(band_size / PAGE_SIZE).zip((0..).step_by(band_size)) {
-            let start = step.world.tick.0.wrapping_mul(START_STRIDE) % (masks.len() * PAGE_SIZE) as u32;
+            let start = step.world.tick.0.wrapping_mul(START_STEP) % (masks.len() * PAGE_SIZE) as u32;
             selection::keep_within_budget(masks, start, share, |slot| cost(first + slot));
         }
     }
@@ -200,8 +201,9 @@ fn answer<A: Querier>(
     }
     if owner == Owner::Game {
         let query = A::queries(symbols)[usize::from(answer.query)].name.clone();
-        let (spot, score) = answer.spot.map(|(spot, score)| (view.world.space.point_out(spot), score)).unzip();
-        view.emit(EventKind::Answered { query, spot, score: score.unwrap_or(0.0) });
+        let spot = answer.spot.map(|(spot, _)| view.world.space.point_out(spot));
+        let score = answer.spot.map_or(0.0, |(_, score)| score);
+        view.emit(EventKind::Answered { query, spot, score });
     }
     if let Some(spot) = spot {
         agent.reservations_mut().take_spot(Spot { owner, ..spot }, view);
@@ -237,11 +239,11 @@ fn with_asker<A: Querier, T>(
             table,
             places: view.world.places,
             muzzle,
-            standing: view.me.standing_height,
+            standing_height: view.me.standing_height,
             layers: A::sense_def(def).layers(),
             number: &|name| agent.tuning(def, name).unwrap_or(0.0),
             key: &|name| Subject::of(agent.key(def, name)?),
-            held: agent.reservations().spot.map(|spot| spot.position),
+            reserved_spot: agent.reservations().spot.map(|spot| spot.position),
             keeps_candidates: agent.query_state().kept.is_some(),
         };
         work(&A::queries(symbols)[usize::from(request.query)], request, &asker)

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use fireteam_kdl::{Fact, Fields, Node, Report, Setting};
 
 use super::def::MAX_CANDIDATES;
-use super::{Curve, Generator, Measure, Pattern, QueryDef, Score, Test, UserMeasure};
+use super::{Curve, Generator, GeneratorKind, Measure, QueryDef, Score, Test, UserMeasure};
 use crate::base::attribute::{ANY, NOT_NEGATIVE, Operand, Slot};
 use crate::base::id::Name;
 use crate::base::math::LARGEST;
@@ -161,7 +161,7 @@ impl Reader<'_, '_> {
             let wins = self.fields.flag_or(Setting::new("wins", "whether it is picked whenever it passes"), false);
             let zero = Operand::number(0.0);
             return Generator {
-                pattern: Pattern::Here { wins },
+                kind: GeneratorKind::Here { wins },
                 around: Operand::Myself,
                 radius: zero,
                 lift: zero,
@@ -172,17 +172,17 @@ impl Reader<'_, '_> {
         let usual_radius = if matches!(kind, "contacts" | "places") { LARGEST } else { 10.0 };
         let radius =
             self.amount_or(Setting::metres("radius", "how far from its middle it reaches"), LENGTH, usual_radius);
-        let (count, pattern) = match kind {
+        let (count, layout) = match kind {
             "ring" | "cone" => self.fan(kind == "ring"),
             "grid" => {
                 let side = self.count("side", "how many points are along each side", 7);
-                (side * side, Pattern::Grid { side })
+                (side * side, GeneratorKind::Grid { side })
             }
-            "vacated" => (self.count("count", MOST, 4), Pattern::Vacated),
-            "contacts" => (self.count("count", MOST, 8), Pattern::Contacts),
+            "vacated" => (self.count("count", MOST, 4), GeneratorKind::Vacated),
+            "contacts" => (self.count("count", MOST, 8), GeneratorKind::Contacts),
             "places" => {
                 let name = self.fields.text_arg("the name of a set of places").unwrap_or("");
-                (self.count("count", MOST, 32), Pattern::Places(name.into()))
+                (self.count("count", MOST, 32), GeneratorKind::Places(name.into()))
             }
             _ => {
                 let count = self.count("count", MOST, 32);
@@ -193,15 +193,15 @@ impl Reader<'_, '_> {
                     "the threat that the points should have their backs to",
                     Operand::TARGET,
                 );
-                (count, Pattern::Cover { spacing, from })
+                (count, GeneratorKind::Cover { spacing, from })
             }
         };
         let lift = self.amount_or(Setting::metres("lift", "how far above its middle the points lie"), -1e4..=1e4, 0.0);
-        Generator { pattern, around, radius, lift, count }
+        Generator { kind: layout, around, radius, lift, count }
     }
 
     /// A ring or a cone, and how many points it has.
-    fn fan(&mut self, is_ring: bool) -> (u32, Pattern) {
+    fn fan(&mut self, is_ring: bool) -> (u32, GeneratorKind) {
         let rings = self.count("rings", "how many distances it has points at", if is_ring { 1 } else { 3 });
         let points = self.count("points", "how many points are at each distance", if is_ring { 16 } else { 5 });
         let mut spread = Operand::number(180.0);
@@ -211,7 +211,7 @@ impl Reader<'_, '_> {
             toward = self.optional_place("toward", "what it opens towards", Operand::TARGET);
         }
         let inner = self.amount(Setting::metres("inner", "the nearest of its distances"), LENGTH);
-        (rings * points, Pattern::Fan { inner, rings, points, spread, toward })
+        (rings * points, GeneratorKind::Fan { inner, rings, points, spread, toward })
     }
 
     fn measure(&mut self) -> Measure {
@@ -267,7 +267,7 @@ impl Reader<'_, '_> {
             Measure::Angle(..) => "degrees",
             _ => "",
         };
-        let is_switch = matches!(
+        let is_boolean = matches!(
             measure,
             Measure::Reachable
                 | Measure::Lanes { .. }
@@ -276,18 +276,18 @@ impl Reader<'_, '_> {
                 | Measure::Covered { .. }
         );
         let weight = self.amount(Setting::new("weight", "how much its score counts beside the others"), NOT_NEGATIVE);
-        let has_slack = !is_switch || matches!(measure, Measure::Lanes { .. });
+        let has_slack = !is_boolean || matches!(measure, Measure::Lanes { .. });
         let slack =
             Setting::new("slack", "how much further inside its limits a new spot must be than one that is held")
                 .in_unit(unit);
         let slack = if has_slack { self.fields.number_or(slack, LENGTH, 0.0) } else { 0.0 };
 
         let test = Test { measure, min: None, max: None, slack, score: None, text: line(self.fields.node) };
-        if is_switch { self.switch(test, weight) } else { self.limits_and_score(test, weight, unit) }
+        if is_boolean { self.finish_boolean_test(test, weight) } else { self.limits_and_score(test, weight, unit) }
     }
 
     /// Finishes a test that says yes or no. With a weight it scores, and otherwise it filters.
-    fn switch(&mut self, test: Test, weight: Option<Operand>) -> Test {
+    fn finish_boolean_test(&mut self, test: Test, weight: Option<Operand>) -> Test {
         let wanted = f32::from(!self.fields.flag_or(Setting::new("not", "whether the opposite is wanted"), false));
         let best = Operand::number(wanted);
         let worst = Operand::number(1.0 - wanted);
@@ -337,7 +337,8 @@ fn line(node: &Node) -> Name {
     text[..text.floor_char_boundary(MAX_LINE)].into()
 }
 
-/// A query within its limits has far fewer names than fit in the result.
+/// The index of an item, which is added if it is new. A query within its limits has far fewer names than fit in the
+/// result.
 fn position_or_push<T: PartialEq>(all: &mut Vec<T>, wanted: T) -> u16 {
     let at = all.iter().position(|known| *known == wanted).unwrap_or(all.len());
     if at == all.len() {

@@ -1,4 +1,4 @@
-//! An agent's question, and its answer.
+//! An agent's request for a position query, and its answer.
 
 use std::sync::Arc;
 
@@ -53,24 +53,39 @@ pub(crate) struct Request {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub(crate) query: u16,
-    /// With its score.
+    /// The spot that was picked, with its score.
     pub(crate) spot: Option<(Vec3, f32)>,
     pub(crate) time: Tick,
-    /// How many candidates there were, and the test that rejected most of them, with how many.
+
     #[serde(skip)]
-    pub(crate) tally: (u16, Option<(u8, u16)>),
+    pub(crate) tally: Tally,
     #[serde(skip)]
     pub(crate) is_recheck: bool,
 }
 
-/// An agent has one question at a time.
+/// What became of a query's candidates, for explanations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub(super) candidates: u16,
+    /// The test that rejected most candidates, if none passed.
+    pub(super) commonest_rejection: Option<Rejections>,
+}
+
+/// How many candidates one test rejected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Rejections {
+    pub(super) test: u8,
+    pub(super) count: u16,
+}
+
+/// An agent's query and its last answer. An agent has one request at a time.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct QueryState {
     pub(crate) request: Option<Request>,
     /// Who asked last.
     pub(crate) owner: Owner,
     pub(crate) answer: Option<Answer>,
-    /// Whether that has yet to be read by the node that asked.
+    /// Whether the answer has yet to be read by the node that asked.
     pub(crate) is_unread: bool,
     /// The last query's candidates, if the game has asked for them to be kept. They change no result.
     #[serde(skip)]
@@ -78,7 +93,7 @@ pub(crate) struct QueryState {
 }
 
 impl QueryState {
-    /// Drops the question, and any unread answer, of whoever is being released.
+    /// Drops the request, and any unread answer, of whoever is being released.
     pub(crate) fn release(&mut self, release: Release) {
         if release.includes(self.owner) {
             self.request = None;

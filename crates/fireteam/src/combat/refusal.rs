@@ -8,24 +8,24 @@ use crate::host::View;
 
 /// Why an ability cannot fire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Hold {
+pub(crate) enum Refusal {
     NoSuchAbility,
     Needs(Tag),
     BlockedBy(Tag),
     Unseen,
     OutOfRange,
-    /// Its own burst would reach it.
+    /// The shooter would be caught in its own blast.
     TooNear,
     Obstructed,
     FriendInLane,
-    FriendInBurst,
+    FriendInBlast,
     Turning,
     Cooling,
     Reloading,
     Interrupted,
 }
 
-impl Hold {
+impl Refusal {
     pub(crate) fn reason(self) -> &'static str {
         match self {
             Self::NoSuchAbility => "no ability has that tag",
@@ -36,7 +36,7 @@ impl Hold {
             Self::FriendInLane => "a friend is in the line of fire",
             Self::TooNear => "it would be caught in its own burst",
             Self::Obstructed => "something solid is in the shot's path",
-            Self::FriendInBurst => "a friend would be caught in the burst",
+            Self::FriendInBlast => "a friend would be caught in the burst",
             Self::Turning => "the aim is not on the target yet",
             Self::Cooling => "it is cooling down",
             Self::Reloading => "it is reloading",
@@ -53,45 +53,52 @@ impl Hold {
         }
     }
 
-    /// Whether it is worth waiting out.
-    pub(super) fn passes(self) -> bool {
-        matches!(self, Self::Cooling | Self::Reloading | Self::FriendInLane | Self::FriendInBurst | Self::Turning)
+    /// Whether the refusal is worth waiting out.
+    pub(super) fn is_temporary(self) -> bool {
+        matches!(self, Self::Cooling | Self::Reloading | Self::FriendInLane | Self::FriendInBlast | Self::Turning)
     }
 }
 
 impl Requirement {
     /// `assumed` tags count as owned for the needs, and `excused` ones do not block.
-    pub(crate) fn check(&self, attributes: &Attributes, assumed: &[Tag], excused: &[Tag]) -> Result<(), Hold> {
+    pub(crate) fn check(&self, attributes: &Attributes, assumed: &[Tag], excused: &[Tag]) -> Result<(), Refusal> {
         let among = |tags: &[Tag], wanted: Tag| tags.iter().any(|tag| tag.is_a(wanted));
-        let blocker = self.blocked_by.iter().find(|tag| attributes.has(**tag) && !among(excused, **tag));
-        let missing = || self.needs.iter().find(|tag| !attributes.has(**tag) && !among(assumed, **tag));
-        blocker.map(|tag| Hold::BlockedBy(*tag)).or_else(|| missing().map(|tag| Hold::Needs(*tag))).map_or(Ok(()), Err)
+        if let Some(tag) = self.blocked_by.iter().find(|tag| attributes.has(**tag) && !among(excused, **tag)) {
+            return Err(Refusal::BlockedBy(*tag));
+        }
+        if let Some(tag) = self.needs.iter().find(|tag| !attributes.has(**tag) && !among(assumed, **tag)) {
+            return Err(Refusal::Needs(*tag));
+        }
+        Ok(())
     }
 }
 
 impl UpgradeDef {
-    /// The level that applying it would reach, or why it cannot be applied.
+    /// The level that applying the upgrade would reach, or why it cannot be applied.
     pub(crate) fn next_level(&self, attributes: &Attributes, combat_defs: &CombatDefs) -> Result<u32, String> {
         let level = attributes.level(self.effect, Owner::Upgrade).unwrap_or(0.0) as u32;
         if level >= self.levels {
             return Err("it is at its highest level".to_owned());
         }
-        self.requirement.check(attributes, &[], &[]).map(|()| level + 1).map_err(|hold| hold.describe(combat_defs))
+        self.requirement
+            .check(attributes, &[], &[])
+            .map(|()| level + 1)
+            .map_err(|refusal| refusal.describe(combat_defs))
     }
 }
 
 /// Whether the focus is in view and in range, and an ability's projectile can get there.
-pub(super) fn check_target(loadout: &Loadout<'_>, at: usize, aim: &Aim, view: &View<'_>) -> Result<(), Hold> {
+pub(super) fn check_target(loadout: &Loadout<'_>, at: usize, aim: &Aim, view: &View<'_>) -> Result<(), Refusal> {
     let target = match aim.focus {
         Focus::None | Focus::Rest => return Ok(()),
         Focus::Point(point) => Target::place(point.into()),
         Focus::Actor(actor) => {
             let seen = loadout.memory.contact(actor).filter(|record| record.is_freshly_seen(view.now));
-            Target::contact(seen.ok_or(Hold::Unseen)?, view)
+            Target::contact(seen.ok_or(Refusal::Unseen)?, view)
         }
     };
     let gun = loadout.gun(view);
-    let gap = gun.gap_to(&gun.spot_on(target, loadout.projectile(at), view));
+    let gap = gun.gap_to(&gun.point_to_hit(target, loadout.projectile(at), view));
     let in_range = gap <= loadout.attributes.numbers[loadout.def.abilities[at].range];
-    if in_range && aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Hold::OutOfRange) }
+    if in_range && aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Refusal::OutOfRange) }
 }
