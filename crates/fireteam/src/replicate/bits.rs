@@ -6,6 +6,7 @@ fn checksum(bytes: &[u8], key: u64) -> [u8; 4] {
     (xxh3_64_with_seed(bytes, key) as u32).to_le_bytes()
 }
 
+/// Packs bits into bytes, lowest bit first.
 #[derive(Default)]
 pub(super) struct Writer {
     bytes: Vec<u8>,
@@ -13,6 +14,7 @@ pub(super) struct Writer {
 }
 
 impl Writer {
+    /// Writes one bit, and returns it.
     pub(super) fn flag(&mut self, flag: bool) -> bool {
         self.bytes.resize(self.count / 8 + 1, 0);
         self.bytes[self.count / 8] |= u8::from(flag) << (self.count % 8);
@@ -20,32 +22,41 @@ impl Writer {
         flag
     }
 
+    /// Writes a number in `width` bits, highest first.
     pub(super) fn fixed(&mut self, number: u64, width: u32) {
-        (0..width).rev().for_each(|bit| _ = self.flag(number >> bit & 1 != 0));
+        debug_assert!(number.checked_shr(width).is_none_or(|rest| rest == 0), "the number fits its width");
+        for bit in (0..width).rev() {
+            self.flag(number >> bit & 1 != 0);
+        }
     }
 
-    pub(super) fn whole(&mut self, number: u32) {
+    /// Writes a number as an exponential Golomb code, in which zero takes one bit.
+    pub(super) fn unsigned(&mut self, number: u32) {
         let number = u64::from(number) + 1;
         self.fixed(0, number.ilog2());
         self.fixed(number, number.ilog2() + 1);
     }
 
+    /// Writes a number in zigzag form, so that small ones of either sign are short.
     pub(super) fn signed(&mut self, number: i32) {
-        self.whole((number << 1 ^ number >> 31) as u32);
+        self.unsigned((number << 1 ^ number >> 31) as u32);
     }
 
+    /// The finished packet, with its checksum.
     pub(super) fn seal(mut self, key: u64) -> Vec<u8> {
         self.bytes.extend(checksum(&self.bytes, key));
         self.bytes
     }
 }
 
+/// Reads what a [`Writer`] wrote. Each read gives `None` past the end of the packet.
 pub(super) struct Reader<'a> {
     bytes: &'a [u8],
     count: usize,
 }
 
 impl<'a> Reader<'a> {
+    /// `None` if the checksum is wrong for this key.
     pub(super) fn open(packet: &'a [u8], key: u64) -> Option<Self> {
         packet
             .split_last_chunk()
@@ -63,12 +74,12 @@ impl<'a> Reader<'a> {
         (0..width).try_fold(0, |number, _| Some(number << 1 | u64::from(self.flag()?)))
     }
 
-    pub(super) fn whole(&mut self) -> Option<u32> {
+    pub(super) fn unsigned(&mut self) -> Option<u32> {
         let width = (0..=32).find(|_| self.flag() == Some(true))?;
         u32::try_from((1 << width | self.fixed(width)?) - 1).ok()
     }
 
     pub(super) fn signed(&mut self) -> Option<i32> {
-        self.whole().map(|number| (number >> 1) as i32 ^ -((number & 1) as i32))
+        self.unsigned().map(|number| (number >> 1) as i32 ^ -((number & 1) as i32))
     }
 }

@@ -11,7 +11,7 @@ use crate::behavior::{AgentDef, Tree};
 use crate::combat::{AbilityDef, CueTime};
 use crate::host::Space;
 
-/// Its version is the packets' too.
+/// The format's version is the packets' version too.
 const FORMAT: Format = Format { magic: b"FTNET\r\n\0", version: 1, noun: "a catalogue" };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub(super) struct Ability {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Kind {
+pub(super) struct Definition {
     pub(super) name: Name,
     pub(super) height: f32,
     pub(super) pivot: Vec3,
@@ -42,9 +42,9 @@ pub(super) struct Kind {
 pub(super) struct Catalogue {
     pub(super) tick_rate: u32,
     pub(super) space: Space,
-    pub(super) kinds: Vec<Kind>,
+    pub(super) definitions: Vec<Definition>,
     pub(super) projectiles: Vec<Name>,
-    /// In order. The first is empty.
+    /// The labels of states, sorted. The first is empty.
     pub(super) states: Vec<Name>,
 }
 
@@ -60,10 +60,10 @@ impl Catalogue {
                 .map(|cue| Cue { kind: cue.kind.clone(), name: cue.name.clone(), on: cue.on, delay: cue.delay })
                 .collect(),
         };
-        let kind = |def: &AgentDef| {
+        let definition = |def: &AgentDef| {
             let [pivot, muzzle] =
                 [def.weapon.aim.pivot, def.weapon.aim.muzzle].map(|slots| def.plain_numbers.vector(slots));
-            Kind {
+            Definition {
                 name: def.name.clone(),
                 height: def.shape.height,
                 pivot,
@@ -79,13 +79,13 @@ impl Catalogue {
         Self {
             tick_rate: ai.tick_rate(),
             space: ai.space(),
-            kinds: library.agents.iter().map(kind).collect(),
+            definitions: library.agents.iter().map(definition).collect(),
             projectiles,
             states,
         }
     }
 
-    /// What packets' checksums start from, so that those for another catalogue are ignored.
+    /// What packets' checksums start from, so that packets for another catalogue are ignored.
     pub(super) fn key(&self) -> u64 {
         hash(self)
     }

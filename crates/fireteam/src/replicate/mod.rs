@@ -13,5 +13,6 @@ pub use client::{Act, ActKind, Client};
 pub use pose::Replica;
 pub use server::{ClientId, Server};
 
-/// How many updates each end keeps, to take differences from.
+/// How many updates each end keeps, to take differences from. With fewer, a client with a long round trip is sent whole
+/// frames.
 const HISTORY: usize = 64;

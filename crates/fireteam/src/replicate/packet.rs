@@ -1,4 +1,4 @@
-//! An update: a frame as its differences from an earlier one, and the deeds since that.
+//! An update: a frame as its differences from an earlier frame, and the events since that frame.
 
 use super::bits::{Reader, Writer};
 use super::pose::Pose;
@@ -19,15 +19,15 @@ impl Frame {
         self.find(slot).map(|at| &self.poses[at].1)
     }
 
-    /// The bits that a place among its poses takes.
+    /// The bits that an index into the frame's poses takes.
     fn width(&self) -> u32 {
         self.poses.len().next_power_of_two().ilog2()
     }
 }
 
-/// The commonest come first, and take the fewest bits.
+/// What a [`ReplicatedEvent`] is. The commonest types come first, and take the fewest bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Moment {
+pub(super) enum EventType {
     Shot,
     Start,
     End,
@@ -36,27 +36,28 @@ pub(super) enum Moment {
     Death,
 }
 
-const MOMENTS: [Moment; 6] = [Moment::Shot, Moment::Start, Moment::End, Moment::Cancel, Moment::Reload, Moment::Death];
+const EVENT_TYPES: [EventType; 6] =
+    [EventType::Shot, EventType::Start, EventType::End, EventType::Cancel, EventType::Reload, EventType::Death];
 
-/// A moment of an ability.
+/// Something that an agent's ability did, or the agent's death.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Deed {
+pub(super) struct ReplicatedEvent {
     pub(super) tick: u32,
     pub(super) slot: u32,
-    pub(super) moment: Moment,
+    pub(super) kind: EventType,
     pub(super) ability: u32,
-    /// For a shot, if it is not the ability's own.
+    /// A shot's projectile, if it is not the ability's own.
     pub(super) projectile: Option<u32>,
-    /// The ability's, which divides its cues' delays.
+    /// The ability's rate, which divides its cues' delays.
     pub(super) rate: f32,
 }
 
-/// Each item comes after a set bit, as the gap from the slot before.
+/// Writes items in order of slot. Each comes after a set bit, with the gap from the slot before.
 fn write_slots<T>(items: impl Iterator<Item = (u32, T)>, out: &mut Writer, mut write: impl FnMut(T, &mut Writer)) {
     let mut next = 0;
     for (slot, item) in items {
         out.flag(true);
-        out.whole(slot - std::mem::replace(&mut next, slot + 1));
+        out.unsigned(slot - std::mem::replace(&mut next, slot + 1));
         write(item, out);
     }
     out.flag(false);
@@ -66,24 +67,25 @@ fn read_slots<T>(reader: &mut Reader<'_>, mut read: impl FnMut(u32, &mut Reader<
     let mut items = Vec::new();
     let mut next = 0u32;
     while reader.flag()? {
-        let slot = next.checked_add(reader.whole()?)?;
+        let slot = next.checked_add(reader.unsigned()?)?;
         items.push(read(slot, reader)?);
         next = slot.checked_add(1)?;
     }
     Some(items)
 }
 
-/// `deeds` are oldest first. Those of anyone who is not in the frame are left out.
+/// Writes an update. `events` are oldest first. The events of anyone who is not in the frame are left out.
 pub(super) fn write<'a>(
     frame: &Frame,
     base: Option<&Frame>,
-    deeds: impl DoubleEndedIterator<Item = &'a Deed>,
+    events: impl DoubleEndedIterator<Item = &'a ReplicatedEvent>,
     key: u64,
 ) -> Vec<u8> {
+    debug_assert!(frame.poses.is_sorted_by(|(one, _), (next, _)| one < next), "poses are in order of slot");
     let mut out = Writer::default();
     let empty = Frame::default();
-    out.whole(frame.tick);
-    out.whole(base.map_or(0, |base| frame.tick - base.tick));
+    out.unsigned(frame.tick);
+    out.unsigned(base.map_or(0, |base| frame.tick - base.tick));
     let base = base.unwrap_or(&empty);
     write_slots(base.poses.iter().filter(|(slot, _)| frame.find(*slot).is_none()).copied(), &mut out, |_, _| {});
     let changed = frame
@@ -93,31 +95,31 @@ pub(super) fn write<'a>(
         .filter(|(_, (pose, old))| Some(*pose) != *old);
     write_slots(changed, &mut out, |(pose, old), out| pose.write(old.unwrap_or(&Pose::default()), out));
     let mut later = frame.tick;
-    for (deed, at) in deeds.rev().filter_map(|deed| Some((deed, frame.find(deed.slot)?))) {
+    for (event, at) in events.rev().filter_map(|event| Some((event, frame.find(event.slot)?))) {
         out.flag(true);
-        out.whole(std::mem::replace(&mut later, deed.tick) - deed.tick);
+        out.unsigned(std::mem::replace(&mut later, event.tick) - event.tick);
         out.fixed(at as u64, frame.width());
-        [deed.moment as u32, deed.ability, deed.projectile.map_or(0, |projectile| projectile + 1)]
-            .into_iter()
-            .for_each(|number| out.whole(number));
-        if out.flag(deed.rate != 1.0) {
-            out.fixed(deed.rate.to_bits().into(), 32);
+        out.unsigned(event.kind as u32);
+        out.unsigned(event.ability);
+        out.unsigned(event.projectile.map_or(0, |projectile| projectile + 1));
+        if out.flag(event.rate != 1.0) {
+            out.fixed(event.rate.to_bits().into(), 32);
         }
     }
     out.flag(false);
     out.seal(key)
 }
 
-/// The frame, and the deeds oldest first. `known` finds an earlier frame by its tick.
+/// Reads an update: the frame, and the events oldest first. `known` finds an earlier frame by its tick.
 pub(super) fn read<'a>(
     packet: &[u8],
     key: u64,
     known: impl Fn(u32) -> Option<&'a Frame>,
-) -> Option<(Frame, Vec<Deed>)> {
+) -> Option<(Frame, Vec<ReplicatedEvent>)> {
     let mut reader = Reader::open(packet, key)?;
     let empty = Frame::default();
-    let tick = reader.whole()?;
-    let age = reader.whole()?;
+    let tick = reader.unsigned()?;
+    let age = reader.unsigned()?;
     let base = if age == 0 { &empty } else { known(tick.checked_sub(age)?)? };
     let gone = read_slots(&mut reader, |slot, _| Some(slot))?;
     let mut poses = read_slots(&mut reader, |slot, reader| {
@@ -127,30 +129,30 @@ pub(super) fn read<'a>(
     poses.sort_by_key(|(slot, _)| *slot);
     poses.dedup_by_key(|(slot, _)| *slot);
     let frame = Frame { tick, poses };
-    let mut deeds = Vec::new();
+    let mut events = Vec::new();
     let mut tick = tick;
     while reader.flag()? {
-        tick = tick.checked_sub(reader.whole()?)?;
-        deeds.push(Deed {
+        tick = tick.checked_sub(reader.unsigned()?)?;
+        events.push(ReplicatedEvent {
             tick,
             slot: frame.poses.get(reader.fixed(frame.width())? as usize)?.0,
-            moment: *MOMENTS.get(reader.whole()? as usize)?,
-            ability: reader.whole()?,
-            projectile: reader.whole()?.checked_sub(1),
+            kind: *EVENT_TYPES.get(reader.unsigned()? as usize)?,
+            ability: reader.unsigned()?,
+            projectile: reader.unsigned()?.checked_sub(1),
             rate: if reader.flag()? { f32::from_bits(reader.fixed(32)? as u32) } else { 1.0 },
         });
     }
-    deeds.reverse();
-    Some((frame, deeds))
+    events.reverse();
+    Some((frame, events))
 }
 
 /// An acknowledgement's checksum starts from another key, so that neither kind can be taken for the other.
 pub(super) fn write_ack(tick: u32, key: u64) -> Vec<u8> {
     let mut out = Writer::default();
-    out.whole(tick);
+    out.unsigned(tick);
     out.seal(!key)
 }
 
 pub(super) fn read_ack(packet: &[u8], key: u64) -> Option<u32> {
-    Reader::open(packet, !key)?.whole()
+    Reader::open(packet, !key)?.unsigned()
 }

@@ -13,12 +13,14 @@ use crate::host::Focus;
 use crate::host::Gait;
 use crate::host::{Body, Team};
 
-/// The steps in a whole turn, in a metre, and in a metre of the distance to a target.
-const TURN: i32 = 2048;
-const METRE: f32 = 50.0;
-const RANGE: f32 = 4.0;
+/// The steps in a whole turn. More is more exact, and each doubling costs two bits for an angle that changes.
+const STEPS_PER_TURN: i32 = 2048;
+/// The steps in a metre of position or height. Each doubling costs two bits for a coordinate that changes.
+const STEPS_PER_METRE: f32 = 50.0;
+/// The steps in a metre of the distance to a target. It is coarse, since it only places the end of a laser or a tracer.
+const DISTANCE_STEPS_PER_METRE: f32 = 4.0;
 
-// Where each thing starts. A direction is a yaw and a pitch.
+// The index at which each thing starts among a pose's fields. A direction is a yaw and a pitch.
 const AIM: usize = 0;
 const DISTANCE: usize = 2;
 const POSITION: usize = 3;
@@ -29,7 +31,7 @@ const GAIT: usize = 10;
 const HEIGHT: usize = 11;
 const UP: usize = 12;
 const TEAM: usize = 14;
-const KIND: usize = 15;
+const DEFINITION: usize = 15;
 const GENERATION: usize = 16;
 const ENTITY: usize = 17;
 const FIELDS: usize = 19;
@@ -91,13 +93,13 @@ pub struct Replica {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Pose([i32; FIELDS]);
 
-fn steps(number: f32) -> i32 {
+fn quantize(number: f32) -> i32 {
     (number + 0.5f32.copysign(number)) as i32
 }
 
 /// The same yaw, within half a turn of zero.
 fn wrapped(yaw: i32) -> i32 {
-    yaw.wrapping_add(TURN / 2).rem_euclid(TURN) - TURN / 2
+    yaw.wrapping_add(STEPS_PER_TURN / 2).rem_euclid(STEPS_PER_TURN) - STEPS_PER_TURN / 2
 }
 
 fn is_yaw(field: usize) -> bool {
@@ -105,22 +107,24 @@ fn is_yaw(field: usize) -> bool {
 }
 
 impl Pose {
-    pub(super) fn new((body, agent, def, now): (&Body, &Agent, &AgentDef, Tick), catalogue: &Catalogue) -> Self {
+    pub(super) fn new(body: &Body, agent: &Agent, def: &AgentDef, now: Tick, catalogue: &Catalogue) -> Self {
         let aim = &agent.aim;
         let mut fields = [0; FIELDS];
         for (at, direction) in [(AIM, aim.barrel(body).forward), (FACING, body.facing), (UP, body.up)] {
             let (yaw, pitch) = WORLD.angles(direction);
-            fields[at] = wrapped(steps(yaw.unwrap_or(0.0) / TAU * TURN as f32));
-            fields[at + 1] = steps(pitch / TAU * TURN as f32);
+            fields[at] = wrapped(quantize(yaw.unwrap_or(0.0) / TAU * STEPS_PER_TURN as f32));
+            fields[at + 1] = quantize(pitch / TAU * STEPS_PER_TURN as f32);
         }
-        // Where it believes a hidden target to be is its own affair.
+        // Where an agent believes a hidden target to be is not sent.
         let is_seen = aim
             .target()
             .and_then(|target| agent.memory.contact(target))
             .is_some_and(|record| record.is_freshly_seen(now));
-        fields[DISTANCE] =
-            aim.goal.filter(|_| is_seen).map_or(0, |goal| steps(goal.point.distance(goal.origin) * RANGE).max(1));
-        fields[POSITION..FACING].copy_from_slice(&(body.position * METRE).to_array().map(steps));
+        fields[DISTANCE] = aim
+            .goal
+            .filter(|_| is_seen)
+            .map_or(0, |goal| quantize(goal.point.distance(goal.origin) * DISTANCE_STEPS_PER_METRE).max(1));
+        fields[POSITION..FACING].copy_from_slice(&(body.position * STEPS_PER_METRE).to_array().map(quantize));
         let flags = [
             (Flag::Aligned, aim.aligned),
             (Flag::Aiming, aim.goal.is_some()),
@@ -139,12 +143,13 @@ impl Pose {
             .and_then(|state| catalogue.states.binary_search_by(|known| known.as_str().cmp(state)).ok());
         fields[STATE] = state.unwrap_or(0) as i32;
         fields[GAIT] = agent.mover.gait as i32;
-        fields[HEIGHT] = steps(body.shape.height * METRE);
+        fields[HEIGHT] = quantize(body.shape.height * STEPS_PER_METRE);
         fields[TEAM] = body.team.0.into();
-        fields[KIND] = agent.def.into();
+        fields[DEFINITION] = agent.def.into();
         fields[GENERATION] = body.id.generation as i32;
-        (fields[ENTITY], fields[ENTITY + 1]) =
-            body.entity.map_or((0, 0), |entity| (entity as i32, (entity >> 32) as i32));
+        let entity = body.entity.unwrap_or(0);
+        fields[ENTITY] = entity as i32;
+        fields[ENTITY + 1] = (entity >> 32) as i32;
         Self(fields)
     }
 
@@ -152,15 +157,15 @@ impl Pose {
         self.0[FLAGS] >> flag as u8 & 1 != 0
     }
 
-    pub(super) fn kind(&self) -> usize {
-        self.0[KIND] as usize
+    pub(super) fn definition(&self) -> usize {
+        self.0[DEFINITION] as usize
     }
 
     pub(super) fn actor(&self, slot: u32) -> ActorId {
         ActorId { index: slot, generation: self.0[GENERATION] as u32 }
     }
 
-    fn step_from(&self, base: &Self, field: usize) -> i32 {
+    fn delta_from(&self, base: &Self, field: usize) -> i32 {
         let step = self.0[field].wrapping_sub(base.0[field]);
         if is_yaw(field) { wrapped(step) } else { step }
     }
@@ -168,7 +173,9 @@ impl Pose {
     pub(super) fn write(&self, base: &Self, out: &mut Writer) {
         for group in GROUPS {
             if out.flag(self.0[group.clone()] != base.0[group.clone()]) {
-                group.for_each(|field| out.signed(self.step_from(base, field)));
+                for field in group {
+                    out.signed(self.delta_from(base, field));
+                }
             }
         }
     }
@@ -176,7 +183,10 @@ impl Pose {
     pub(super) fn read(base: &Self, reader: &mut Reader<'_>) -> Option<Self> {
         let mut fields = base.0;
         for group in GROUPS {
-            for field in reader.flag()?.then_some(group).into_iter().flatten() {
+            if !reader.flag()? {
+                continue;
+            }
+            for field in group {
                 let value = fields[field].wrapping_add(reader.signed()?);
                 fields[field] = if is_yaw(field) { wrapped(value) } else { value };
             }
@@ -184,29 +194,34 @@ impl Pose {
         Some(Self(fields))
     }
 
-    /// How it is, a share of the way to a later pose. One that has respawned or been replaced meanwhile does not slide there.
+    /// The actor as it is, a share of the way to a later pose. An actor that has respawned or been replaced meanwhile
+    /// does not slide there.
     pub(super) fn replica(&self, slot: u32, next: &Self, share: f32, catalogue: &Catalogue) -> Option<Replica> {
         let is_same = self.actor(slot) == next.actor(slot) && (next.has(Flag::Dead) || !self.has(Flag::Dead));
-        let field = |at: usize| self.0[at] as f32 + if is_same { next.step_from(self, at) as f32 * share } else { 0.0 };
-        let [aim, facing, up] = [AIM, FACING, UP]
-            .map(|at| WORLD.turned(field(at) / TURN as f32 * TAU, field(at + 1) / TURN as f32 * TAU).forward);
-        let kind = catalogue.kinds.get(self.kind())?;
+        let field =
+            |at: usize| self.0[at] as f32 + if is_same { next.delta_from(self, at) as f32 * share } else { 0.0 };
+        let [aim, facing, up] = [AIM, FACING, UP].map(|at| {
+            WORLD.turned(field(at) / STEPS_PER_TURN as f32 * TAU, field(at + 1) / STEPS_PER_TURN as f32 * TAU).forward
+        });
+        let definition = catalogue.definitions.get(self.definition())?;
         let space = &catalogue.space;
-        let height = field(HEIGHT) / METRE;
-        let position = Vec3::from([0, 1, 2].map(|axis| field(POSITION + axis))) / METRE;
+        let height = field(HEIGHT) / STEPS_PER_METRE;
+        let position = Vec3::from([0, 1, 2].map(|axis| field(POSITION + axis))) / STEPS_PER_METRE;
         let mount = Frame::new(up, facing);
         let feet = position - up * if self.has(Flag::Centred) { height / 2.0 } else { 0.0 };
         let (yaw, pitch) = mount.angles(aim);
-        let pivot = feet + mount.offset(kind.pivot.with_y(kind.pivot.y * math::min(height / kind.height, 1.0)));
-        let muzzle = pivot + mount.turned(yaw.unwrap_or(0.0), pitch).offset(kind.muzzle);
-        let distance = (self.0[DISTANCE] > 0)
-            .then(|| if next.0[DISTANCE] > 0 { field(DISTANCE) } else { self.0[DISTANCE] as f32 } / RANGE);
+        let pivot = feet
+            + mount.offset(definition.pivot.with_y(definition.pivot.y * math::min(height / definition.height, 1.0)));
+        let muzzle = pivot + mount.turned(yaw.unwrap_or(0.0), pitch).offset(definition.muzzle);
+        let distance = (self.0[DISTANCE] > 0).then(
+            || if next.0[DISTANCE] > 0 { field(DISTANCE) } else { self.0[DISTANCE] as f32 } / DISTANCE_STEPS_PER_METRE,
+        );
         Some(Replica {
             actor: self.actor(slot),
             entity: self
                 .has(Flag::HasEntity)
                 .then(|| u64::from(self.0[ENTITY] as u32) | u64::from(self.0[ENTITY + 1] as u32) << 32),
-            definition: kind.name.clone(),
+            definition: definition.name.clone(),
             team: Team(self.0[TEAM] as u16),
             alive: !self.has(Flag::Dead),
             position: space.point_out(position),

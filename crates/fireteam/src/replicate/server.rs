@@ -1,26 +1,27 @@
-//! The end that has the AI.
+//! The server's end of replication, which has the AI.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use super::HISTORY;
 use super::catalogue::Catalogue;
-use super::packet::{self, Deed, Frame, Moment};
+use super::packet::{self, EventType, Frame, ReplicatedEvent};
 use super::pose::{Flag, Pose};
 use crate::host::Body;
 use crate::{ActorId, Ai, Event, EventKind};
 
-/// For how many seconds a deed is sent again to a client that has not acknowledged it. After that it is too late to show.
-const PATIENCE: u32 = 2;
+/// For how many seconds an event is sent again to a client that has not acknowledged it. More makes packets larger
+/// after an outage, with events that are too late to show.
+const RESEND_SECONDS: u32 = 2;
 
 /// The game's own number for a client.
 pub type ClientId = u64;
 
 #[derive(Debug)]
 struct Peer {
-    /// What it has been sent, from the last that it acknowledged on.
+    /// The frames that the client has been sent, from the last that it acknowledged on.
     sent: VecDeque<Frame>,
-    /// The tick of that, or before any, of its first packet.
-    has: u32,
+    /// The tick that the client last acknowledged, or before any, the tick of its first packet.
+    baseline_tick: u32,
     has_acknowledged: bool,
 }
 
@@ -29,16 +30,17 @@ struct Peer {
 #[derive(Debug)]
 pub struct Server {
     catalogue: Catalogue,
-    /// Of the catalogue, and of the library that it is from.
+    /// The hash of the catalogue.
     key: u64,
+    /// The fingerprint of the library that the catalogue is from.
     fingerprint: u64,
     frame: Frame,
-    deeds: VecDeque<Deed>,
+    events: VecDeque<ReplicatedEvent>,
     peers: BTreeMap<ClientId, Peer>,
 }
 
 impl Server {
-    /// One with no clients.
+    /// A server with no clients.
     pub fn new(ai: &Ai) -> Self {
         let catalogue = Catalogue::new(ai);
         let fingerprint = ai.library().0.fingerprint;
@@ -48,7 +50,7 @@ impl Server {
             catalogue,
             fingerprint,
             frame,
-            deeds: VecDeque::new(),
+            events: VecDeque::new(),
             peers: BTreeMap::new(),
         };
         server.frame.poses = server.poses(ai);
@@ -65,7 +67,7 @@ impl Server {
         let pose = |body: &Body| {
             let agent = engine.state.pages.agent(body.id.slot());
             let def = &engine.library.0.agents[usize::from(agent.def)];
-            (body.id.index, Pose::new((body, agent, def, agent.clock.now(engine.state.tick)), &self.catalogue))
+            (body.id.index, Pose::new(body, agent, def, agent.clock.now(engine.state.tick), &self.catalogue))
         };
         engine.state.bodies.iter().filter(|body| body.present).map(pose).collect()
     }
@@ -80,26 +82,26 @@ impl Server {
         }
         if is_new {
             self.peers.clear();
-            self.deeds.clear();
+            self.events.clear();
         }
         // The clients' clock goes on through a load or a rollback.
         let frame = Frame { tick: self.frame.tick.saturating_add(1).max(ai.tick() as u32), poses: self.poses(ai) };
-        self.deeds.extend(ai.events().iter().filter_map(|event| deed(ai, event, frame.tick)));
+        self.events.extend(ai.events().iter().filter_map(|event| replicated(ai, event, frame.tick)));
         let dead = frame.poses.iter().filter(|(slot, pose)| {
             pose.has(Flag::Dead) && self.frame.pose(*slot).is_some_and(|old| !old.has(Flag::Dead))
         });
-        self.deeds.extend(dead.map(|(slot, _)| Deed {
+        self.events.extend(dead.map(|(slot, _)| ReplicatedEvent {
             tick: frame.tick,
             slot: *slot,
-            moment: Moment::Death,
+            kind: EventType::Death,
             ability: 0,
             projectile: None,
             rate: 1.0,
         }));
-        let is_late = |deed: &Deed| frame.tick - deed.tick > PATIENCE * self.catalogue.tick_rate;
-        self.deeds.drain(..self.deeds.partition_point(is_late));
-        // A slot that has passed to another actor has none of the last one's deeds.
-        self.deeds.retain(|deed| frame.find(deed.slot).is_some());
+        let is_late = |event: &ReplicatedEvent| frame.tick - event.tick > RESEND_SECONDS * self.catalogue.tick_rate;
+        self.events.drain(..self.events.partition_point(is_late));
+        // A slot that has passed to another actor has none of the last actor's events.
+        self.events.retain(|event| frame.find(event.slot).is_some());
         self.frame = frame;
         is_new
     }
@@ -107,17 +109,23 @@ impl Server {
     /// The packet for a client, with the actors that `is_relevant` picks. A client is known from its first packet on.
     pub fn packet(&mut self, client: ClientId, is_relevant: impl Fn(ActorId) -> bool) -> Vec<u8> {
         let tick = self.frame.tick;
-        let peer =
-            self.peers.entry(client).or_insert(Peer { sent: VecDeque::new(), has: tick, has_acknowledged: false });
+        let peer = self.peers.entry(client).or_insert(Peer {
+            sent: VecDeque::new(),
+            baseline_tick: tick,
+            has_acknowledged: false,
+        });
         // The client may have either of two packets for one tick, so they must say the same.
         if peer.sent.back().is_none_or(|last| last.tick != tick) {
             let poses = self.frame.poses.iter().filter(|(slot, pose)| is_relevant(pose.actor(*slot)));
             peer.sent.push_back(Frame { tick, poses: poses.copied().collect() });
             peer.sent.drain(..peer.sent.len().saturating_sub(HISTORY));
         }
-        let base = peer.sent.front().filter(|base| peer.has_acknowledged && base.tick == peer.has && base.tick < tick);
-        let deeds = self.deeds.range(self.deeds.partition_point(|deed| deed.tick <= peer.has)..);
-        packet::write(&peer.sent[peer.sent.len() - 1], base, deeds, self.key)
+        let base = peer
+            .sent
+            .front()
+            .filter(|base| peer.has_acknowledged && base.tick == peer.baseline_tick && base.tick < tick);
+        let events = self.events.range(self.events.partition_point(|event| event.tick <= peer.baseline_tick)..);
+        packet::write(&peer.sent[peer.sent.len() - 1], base, events, self.key)
     }
 
     /// Takes what a client's [`acknowledgement`](super::Client::acknowledgement) gave. Anything else is ignored.
@@ -125,7 +133,7 @@ impl Server {
         let Some((peer, tick)) = self.peers.get_mut(&client).zip(packet::read_ack(packet, self.key)) else { return };
         if let Some(at) = peer.sent.iter().position(|frame| frame.tick == tick) {
             peer.sent.drain(..at);
-            peer.has = tick;
+            peer.baseline_tick = tick;
             peer.has_acknowledged = true;
         }
     }
@@ -136,26 +144,27 @@ impl Server {
     }
 }
 
-fn deed(ai: &Ai, event: &Event, tick: u32) -> Option<Deed> {
-    let (moment, name, shot) = match &event.kind {
-        EventKind::Fired(shot) => (Moment::Shot, &shot.ability, Some(shot)),
-        EventKind::AbilityStarted { ability } => (Moment::Start, ability, None),
-        EventKind::AbilityEnded { ability, cancelled } => {
-            (if *cancelled { Moment::Cancel } else { Moment::End }, ability, None)
-        }
-        EventKind::ReloadStarted { ability } => (Moment::Reload, ability, None),
+/// The form in which an event is sent, if it is of a kind that is sent.
+fn replicated(ai: &Ai, event: &Event, tick: u32) -> Option<ReplicatedEvent> {
+    let (kind, name) = match &event.kind {
+        EventKind::Fired(shot) => (EventType::Shot, &shot.ability),
+        EventKind::AbilityStarted { ability } => (EventType::Start, ability),
+        EventKind::AbilityEnded { ability, cancelled: true } => (EventType::Cancel, ability),
+        EventKind::AbilityEnded { ability, cancelled: false } => (EventType::End, ability),
+        EventKind::ReloadStarted { ability } => (EventType::Reload, ability),
         _ => return None,
     };
+    let shot = if let EventKind::Fired(shot) = &event.kind { Some(shot) } else { None };
     let (agent, def) = ai.engine().actor(event.actor).ok()?;
     let (ability, at) = def.weapon.abilities.iter().zip(0..).find(|(ability, _)| ability.name == *name)?;
     let projectile = shot.and_then(|shot| {
         ai.library().0.symbols.combat.projectile_names().position(|known| shot.projectile.name == known)
     });
     let has_delays = ability.cues.iter().any(|cue| cue.delay > 0.0);
-    Some(Deed {
+    Some(ReplicatedEvent {
         tick,
         slot: event.actor.index,
-        moment,
+        kind,
         ability: at,
         projectile: projectile.filter(|at| *at != usize::from(ability.projectile)).map(|at| at as u32),
         rate: if has_delays { agent.attributes.numbers[ability.rate] } else { 1.0 },

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::numbers::{AttributeValues, whole};
+use super::numbers::{Quantized, round_to_int};
 use super::tape::{Key, TABLE, WORLD};
 use super::{FIELD, Item, ROW, Topic, Trace, TraceFull};
 use crate::api::Ai;
@@ -15,24 +15,26 @@ use crate::host::{EventKind, ProjectileKind, Value};
 use crate::nav::{Navigation, Traveller};
 use crate::query::Candidate;
 
-/// How many times a second the bodies of those who are not followed are taken.
-const GLIMPSES: u32 = 10;
-/// An airspace with more boxes than this is not drawn.
+/// How many times a second the bodies of actors who are not followed are captured. More moves them more smoothly, and
+/// fills the trace sooner.
+const UNFOLLOWED_RATE: u32 = 10;
+/// An airspace with more boxes than this is not drawn. With more, the page is slow to open.
 const MAX_ROOMS: usize = 20_000;
-/// In a candidate's table, in place of a score: a test that was not taken, and one that only filters.
+/// In a candidate's table, in place of the score of a test that was not taken.
 const UNTAKEN: i32 = -2;
+/// In a candidate's table, in place of the score of a test that only filters.
 const UNSCORED: i32 = -1;
 
 /// What was written last, to save writing it again.
 #[derive(Default)]
-pub(super) struct Memo {
-    ways: Option<u64>,
-    actors: BTreeMap<ActorId, Seen>,
+pub(super) struct LastWritten {
+    topology_hash: Option<u64>,
+    actors: BTreeMap<ActorId, ActorWritten>,
 }
 
 #[derive(Default)]
-struct Seen {
-    /// With their slots.
+struct ActorWritten {
+    /// The actor's items, each with its slot in the tape.
     items: Vec<(Item, u32)>,
     tree: Option<u64>,
     candidates: Vec<Candidate>,
@@ -51,7 +53,7 @@ impl Trace {
     /// Turns on [`Ai::keep_candidates`] and takes no tick. A trace that starts later then has each agent's last query.
     pub fn prepare(&self, ai: &mut Ai) {
         for actor in Vec::from_iter(ai.actors().filter(|actor| self.is_followed(*actor))) {
-            // This is refused for one that is no agent.
+            // The call is refused for an actor that is no agent.
             _ = ai.keep_candidates(actor, true);
         }
     }
@@ -64,27 +66,31 @@ impl Trace {
         if is_first {
             self.note_space();
         }
-        let ways = ai.engine().state.features.movement.topology_hash();
-        if let Some(navigation) = ai.navigation().filter(|_| self.memo.ways != Some(ways)) {
-            self.memo.ways = Some(ways);
-            self.sketch(navigation);
+        let topology_hash = ai.engine().state.features.movement.topology_hash();
+        if let Some(navigation) = ai.navigation().filter(|_| self.last_written.topology_hash != Some(topology_hash)) {
+            self.last_written.topology_hash = Some(topology_hash);
+            self.draw_navigation(navigation);
         }
-        ai.inspect_devices().iter().for_each(|item| _ = self.show(WORLD, item));
+        for item in &ai.inspect_devices() {
+            self.show(WORLD, item);
+        }
         let actors = Vec::from_iter(ai.actors());
-        let mut before = std::mem::take(&mut self.memo.actors);
-        actors.iter().for_each(|actor| _ = self.names.entry(*actor).or_insert_with(|| ai.usual_name(*actor)));
+        let mut before = std::mem::take(&mut self.last_written.actors);
+        for actor in &actors {
+            self.names.entry(*actor).or_insert_with(|| ai.usual_name(*actor));
+        }
         for actor in actors {
             let track = self.track(Some(actor));
-            let mut seen = before.remove(&actor).unwrap_or_default();
+            let mut written = before.remove(&actor).unwrap_or_default();
             if self.is_followed(actor) {
-                self.take_brain(ai, actor, track, &mut seen);
+                self.take_brain(ai, actor, track, &mut written);
             }
-            self.take_items(ai, actor, track, &mut seen);
-            self.memo.actors.insert(actor, seen);
+            self.take_items(ai, actor, track, &mut written);
+            self.last_written.actors.insert(actor, written);
         }
         for event in ai.events() {
             let EventKind::Fired(shot) = &event.kind else {
-                self.mark(&event.report(), &[]);
+                self.write_event(&event.report(), &[]);
                 continue;
             };
             let origin = Vec3::from(shot.origin);
@@ -94,27 +100,28 @@ impl Trace {
                 }
                 _ => self.space.length_out(1.0),
             };
-            self.mark(&event.report(), &[shot.origin, (origin + Vec3::from(shot.direction) * length).into()]);
+            self.write_event(&event.report(), &[shot.origin, (origin + Vec3::from(shot.direction) * length).into()]);
         }
         Ok(())
     }
 
-    /// The page draws in metres with Y up, and says places in the game's space. This is each of its axes in that.
+    /// Writes the game's axes. The page draws in metres with Y up, and needs them to give places in the game's space.
     fn note_space(&mut self) {
         let axes = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| self.space.point_out(axis).map(|part| part.to_string()));
         self.tape.write(Key::new(WORLD, "space", "axes", ""), &axes.concat().join(FIELD), None, &[]);
     }
 
-    fn take_items(&mut self, ai: &Ai, actor: ActorId, track: u32, seen: &mut Seen) {
-        let items = match self.is_followed(actor) {
-            true => ai.inspect(actor, |other| self.name(other)),
-            false
-                if seen.items.is_empty()
-                    || ai.tick().is_multiple_of((self.tape.tick_rate() / GLIMPSES).max(1).into()) =>
-            {
-                debug::inspect_body(ai.engine(), actor)
+    fn take_items(&mut self, ai: &Ai, actor: ActorId, track: u32, written: &mut ActorWritten) {
+        let period = (self.tape.tick_rate() / UNFOLLOWED_RATE).max(1);
+        let items = if self.is_followed(actor) {
+            ai.inspect(actor, |other| self.name(other))
+        } else if written.items.is_empty() || ai.tick().is_multiple_of(period.into()) {
+            debug::inspect_body(ai.engine(), actor)
+        } else {
+            for (_, slot) in &written.items {
+                self.tape.renew(*slot);
             }
-            false => return seen.items.iter().for_each(|(_, slot)| self.tape.renew(*slot)),
+            return;
         };
         let team = Item::new(Topic::Body, "team", self.team_name(ai.team(actor).unwrap_or_default()));
         let health = match (ai.key(actor, "health"), ai.number(actor, "health")) {
@@ -123,37 +130,44 @@ impl Trace {
             }
             _ => None,
         };
-        let before = std::mem::take(&mut seen.items);
+        let before = std::mem::take(&mut written.items);
         for item in std::iter::once(team).chain(health).chain(items.unwrap_or_default()) {
             let known = before.iter().find(|(known, _)| *known == item).map(|(_, slot)| *slot);
-            let slot = known.inspect(|slot| self.tape.renew(*slot)).unwrap_or_else(|| self.show(track, &item));
-            seen.items.push((item, slot));
+            let slot = match known {
+                Some(slot) => {
+                    self.tape.renew(slot);
+                    slot
+                }
+                None => self.show(track, &item),
+            };
+            written.items.push((item, slot));
         }
     }
 
-    fn take_brain(&mut self, ai: &Ai, actor: ActorId, track: u32, seen: &mut Seen) {
-        if let Some((tree, hash, running)) = running(ai, actor) {
-            if seen.tree.replace(hash) != Some(hash) {
+    fn take_brain(&mut self, ai: &Ai, actor: ActorId, track: u32, written: &mut ActorWritten) {
+        if let Some(RunningTree { tree, hash, nodes }) = running(ai, actor) {
+            if written.tree.replace(hash) != Some(hash) {
                 let rows =
                     tree.notes.iter().map(|note| [&*note.depth.to_string(), &note.text, &note.place].join(FIELD));
                 self.tape.write(Key::new(track, "brain", "outline", ""), &Vec::from_iter(rows).join(ROW), None, &[]);
             }
-            let running = Vec::from_iter(running.map(|node| node as i32));
-            let slot = self.tape.write(Key::new(track, "brain", "running", TABLE), "", None, &running);
+
+            let slot = self.tape.write(Key::new(track, "brain", "running", TABLE), "", None, &nodes);
             self.tape.renew(slot);
         }
         if let Ok(candidates) = ai.candidates(actor)
-            && candidates != seen.candidates
+            && candidates != written.candidates
         {
-            seen.candidates = candidates.to_vec();
+            written.candidates = candidates.to_vec();
             self.tabulate(track, candidates, ai.tick() as u32);
         }
     }
 
-    /// The text is a row of tests and a row of rejections. The numbers are a column for each of x, y, z, the score and the
-    /// rejection, and then for each test, its score and what it measured, in tenths.
+    /// Writes a query's candidates. The text is a row of tests and a row of rejections. The numbers are a column for
+    /// each of x, y, z, the score and the rejection, and then for each test, its score and what it measured, in tenths.
     fn tabulate(&mut self, track: u32, candidates: &[Candidate], tick: u32) {
-        let (mut tests, mut rejections): (Vec<&Name>, Vec<&Name>) = Default::default();
+        let mut tests: Vec<&Name> = Vec::new();
+        let mut rejections: Vec<&Name> = Vec::new();
         for candidate in candidates {
             for (test, ..) in &candidate.tests {
                 if !tests.contains(&test) {
@@ -163,14 +177,16 @@ impl Trace {
             rejections.extend(candidate.rejection.as_ref().filter(|rejection| !rejections.contains(rejection)));
         }
         let row = |candidate: &Candidate| {
-            let mut row = AttributeValues::new(&self.space).points([candidate.position]).0;
-            row.iter_mut().for_each(|centimetres| *centimetres = whole(*centimetres as f32 / 10.0));
+            let mut row = Quantized::new(&self.space).points([candidate.position]).numbers;
+            for centimetres in &mut row {
+                *centimetres = round_to_int(*centimetres as f32 / 10.0);
+            }
             let rejection = rejections.iter().position(|known| Some(*known) == candidate.rejection.as_ref());
-            row.extend(rejection.map_or([whole(candidate.score * 100.0), 0], |at| [0, at as i32 + 1]));
+            row.extend(rejection.map_or([round_to_int(candidate.score * 100.0), 0], |at| [0, at as i32 + 1]));
             for test in &tests {
                 let taken = candidate.tests.iter().find(|(known, ..)| known == *test);
                 row.extend(taken.map_or([UNTAKEN, 0], |(_, value, score)| {
-                    [score.map_or(UNSCORED, |score| whole(score * 100.0)), whole(value * 10.0)]
+                    [score.map_or(UNSCORED, |score| round_to_int(score * 100.0)), round_to_int(value * 10.0)]
                 }));
             }
             row
@@ -184,7 +200,7 @@ impl Trace {
         self.tape.write(Key::new(track, "query", "candidates", TABLE), &text, Some(tick), &numbers);
     }
 
-    fn sketch(&mut self, navigation: &Navigation) {
+    fn draw_navigation(&mut self, navigation: &Navigation) {
         let polygons = Vec::from_iter(navigation.polygons(&Traveller::default()).into_iter().flatten());
         let fans = polygons
             .iter()
@@ -197,28 +213,32 @@ impl Trace {
             let sides = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
             sides.flat_map(move |(from, to)| [corners[from], corners[to]])
         });
-        let drawings = [
-            ("navmesh", "floor", "triangles", Vec::from_iter(fans)),
-            ("navmesh", "edges", "segments", edges.collect()),
-            ("navmesh", "links", "segments", navigation.links().flat_map(|(.., ends)| ends).collect()),
-            ("airspace", "rooms", "segments", frames.collect()),
-        ];
-        for (topic, name, form, points) in drawings {
-            self.tape.write(
-                Key::new(WORLD, topic, name, form),
-                "",
-                None,
-                &AttributeValues::new(&self.space).points(points).0,
-            );
-        }
+        self.draw("navmesh", "floor", "triangles", fans);
+        self.draw("navmesh", "edges", "segments", edges);
+        self.draw("navmesh", "links", "segments", navigation.links().flat_map(|(.., ends)| ends));
+        self.draw("airspace", "rooms", "segments", frames);
+    }
+
+    fn draw(&mut self, topic: &str, name: &str, form: &str, points: impl Iterator<Item = [f32; 3]>) {
+        let numbers = Quantized::new(&self.space).points(points).numbers;
+        self.tape.write(Key::new(WORLD, topic, name, form), "", None, &numbers);
     }
 }
 
-/// The tree that an agent is running, a hash that tells that tree from others, and its running nodes.
-fn running(ai: &Ai, actor: ActorId) -> Option<(&Tree, u64, impl Iterator<Item = usize>)> {
+/// The tree that an agent is running.
+struct RunningTree<'a> {
+    tree: &'a Tree,
+    /// Tells the tree from other trees.
+    hash: u64,
+    /// The indices of the nodes that are running.
+    nodes: Vec<i32>,
+}
+
+fn running(ai: &Ai, actor: ActorId) -> Option<RunningTree<'_>> {
     let (agent, def) = ai.engine().actor(actor).ok()?;
     let tree = agent.tree(def)?;
     let program = agent.controller.script.as_ref().or(agent.controller.brain.as_ref());
     let hash = hash(&(ai.library().0.fingerprint, agent.def, program.map(|program| program.hash)));
-    Some((tree, hash, (0..tree.nodes.len()).filter(|node| agent.brain.is_running(*node))))
+    let nodes = (0..tree.nodes.len()).filter(|node| agent.brain.is_running(*node)).map(|node| node as i32);
+    Some(RunningTree { tree, hash, nodes: nodes.collect() })
 }

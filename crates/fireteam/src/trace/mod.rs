@@ -14,14 +14,15 @@ use crate::base::id::ActorId;
 use crate::collision::Mesh;
 pub use crate::host::item::{Item, Shape, Topic};
 use crate::host::{Detail, Report, Space, Team, Value};
-use numbers::AttributeValues;
+use numbers::Quantized;
 use tape::{Key, Tape, WORLD};
 
 const FORMAT: Format = Format { magic: b"FTTRACE\n", version: 1, noun: "a trace" };
 /// Capturing stops at this size.
 const MAX_BYTES: usize = 256 << 20;
-/// Between the fields of a text, and between its rows.
+/// Between the fields of a text.
 const FIELD: &str = "\u{1f}";
+/// Between the rows of a text.
 const ROW: &str = "\u{1e}";
 
 /// The details that need no name before them.
@@ -32,17 +33,10 @@ const PLAIN: [&str; 12] =
 const FULL: &str = "trace-full";
 
 /// A [`Trace`] has reached its limit of 256 MiB, and has left out the tick that it was given. What it has is still good.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the trace has reached its limit of {} MiB, and takes no more", MAX_BYTES >> 20)]
 #[non_exhaustive]
 pub struct TraceFull;
-
-impl fmt::Display for TraceFull {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the trace has reached its limit of {} MiB, and takes no more", MAX_BYTES >> 20)
-    }
-}
-
-impl std::error::Error for TraceFull {}
 
 /// All that the replay page shows of a fight. Give it the names and the level, and then [`capture`](Self::capture) after
 /// each step. That changes no result.
@@ -51,16 +45,16 @@ pub struct Trace {
     space: Space,
     names: BTreeMap<ActorId, String>,
     teams: BTreeMap<Team, String>,
-    /// Those whose minds are kept, unless that is everyone.
+    /// The actors of whom more than the body is kept, unless that is everyone.
     followed: Option<BTreeSet<ActorId>>,
     tracks: BTreeMap<ActorId, u32>,
-    /// The tracks' names. One that is used twice gets its handle added.
+    /// The tracks' names. A name that is used twice gets its actor's handle added.
     taken: BTreeSet<String>,
     /// Whether the last capture was taken, so that there is a tick to add to.
     is_open: bool,
-    /// How many bytes it may have.
+    /// How many bytes the trace may have.
     limit: usize,
-    memo: capture::Memo,
+    last_written: capture::LastWritten,
 }
 
 impl Trace {
@@ -80,7 +74,7 @@ impl Trace {
             taken: BTreeSet::new(),
             is_open: false,
             limit: MAX_BYTES,
-            memo: Default::default(),
+            last_written: Default::default(),
         }
     }
 
@@ -96,8 +90,8 @@ impl Trace {
 
     /// Gives the level to draw.
     pub fn set_level(&mut self, level: &Mesh) {
-        let numbers = AttributeValues::new(&self.space).points(level.triangles().flatten());
-        self.tape.write(Key::new(WORLD, "level", "level", "triangles"), "", None, &numbers.0);
+        let quantized = Quantized::new(&self.space).points(level.triangles().flatten());
+        self.tape.write(Key::new(WORLD, "level", "level", "triangles"), "", None, &quantized.numbers);
     }
 
     /// Keeps only the bodies of all but those that this has been called for. A large fight needs that.
@@ -121,7 +115,7 @@ impl Trace {
 
     /// Adds an event of the game's own to the tick that was captured last.
     pub fn add_report(&mut self, report: &Report) {
-        self.mark(report, &[]);
+        self.write_event(report, &[]);
     }
 
     /// Whether it has reached its limit of 256 MiB, and takes no more. A file, or a cut that has the last tick, says so too.
@@ -200,20 +194,20 @@ impl Trace {
 
     /// Writes an item for this tick alone, and returns its slot.
     fn show(&mut self, track: u32, item: &Item) -> u32 {
-        let (form, numbers) = AttributeValues::new(&self.space).shape(item.shape.as_ref());
+        let (form, quantized) = Quantized::new(&self.space).shape(item.shape.as_ref());
         let topic = <&str>::from(item.topic);
         let slot = self.tape.write(
-            Key::new(track, &topic, &item.name, form),
+            Key::new(track, topic, &item.name, form),
             &item.text,
             item.tick.map(|tick| tick as u32),
-            &numbers.0,
+            &quantized.numbers,
         );
         self.tape.renew(slot);
         slot
     }
 
     /// Writes an event, with the line of a shot if it has one.
-    fn mark(&mut self, report: &Report, line: &[[f32; 3]]) {
+    fn write_event(&mut self, report: &Report, line: &[[f32; 3]]) {
         if !self.is_open || line.is_empty() && report.actor.is_some_and(|actor| !self.is_followed(actor)) {
             return;
         }
@@ -235,8 +229,8 @@ impl Trace {
         });
         let text = Vec::from_iter(words).join(" · ");
         let track = self.track(report.actor);
-        let numbers = AttributeValues::new(&self.space).points(line.iter().copied());
-        self.tape.write(Key::new(track, tape::EVENT, &report.kind, "line"), &text, None, &numbers.0);
+        let numbers = Quantized::new(&self.space).points(line.iter().copied()).numbers;
+        self.tape.write(Key::new(track, tape::EVENT, &report.kind, "line"), &text, None, &numbers);
     }
 }
 

@@ -4,46 +4,50 @@ use super::Shape;
 use crate::base::math::Vec3;
 use crate::host::Space;
 
-pub(super) struct AttributeValues<'a>(pub(super) Vec<i32>, &'a Space);
+/// A list of whole numbers that is being built from shapes in the game's space.
+pub(super) struct Quantized<'a> {
+    pub(super) numbers: Vec<i32>,
+    space: &'a Space,
+}
 
-/// A number that is not finite is the nearest that there is, or zero.
-pub(super) fn whole(number: f32) -> i32 {
+/// Rounds to the nearest whole number. An infinity gives the nearest that there is, and NaN gives zero.
+pub(super) fn round_to_int(number: f32) -> i32 {
     (number + 0.5f32.copysign(number)) as i32
 }
 
-impl<'a> AttributeValues<'a> {
+impl<'a> Quantized<'a> {
     pub(super) fn new(space: &'a Space) -> Self {
-        Self(Vec::new(), space)
+        Self { numbers: Vec::new(), space }
     }
 
     fn vector(mut self, vector: Vec3) -> Self {
-        self.0.extend(vector.to_array().map(whole));
+        self.numbers.extend(vector.to_array().map(round_to_int));
         self
     }
 
     pub(super) fn points(self, points: impl IntoIterator<Item = [f32; 3]>) -> Self {
-        let space = self.1;
+        let space = self.space;
         points
             .into_iter()
             .fold(self, |numbers, point| numbers.vector(space.point_in("", point).unwrap_or_default() * 100.0))
     }
 
     fn direction(self, direction: [f32; 3]) -> Self {
-        let unit = self.1.direction_in("", direction).unwrap_or(Vec3::Y);
+        let unit = self.space.direction_in("", direction).unwrap_or(Vec3::Y);
         self.vector(unit * 1000.0)
     }
 
     fn length(self, length: f32) -> Self {
-        let metres = length / self.1.length_out(1.0);
+        let metres = length / self.space.length_out(1.0);
         self.plain(metres * 100.0)
     }
 
     fn plain(mut self, number: f32) -> Self {
-        self.0.push(whole(number));
+        self.numbers.push(round_to_int(number));
         self
     }
 
-    /// With the name of its form.
+    /// Adds a shape, and returns the name of its form too.
     pub(super) fn shape(self, shape: Option<&Shape>) -> (&'static str, Self) {
         let Some(shape) = shape else { return ("", self) };
         match *shape {

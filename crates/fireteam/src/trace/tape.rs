@@ -40,9 +40,11 @@ struct Slot {
     track: u32,
     words: [u32; 3],
     stream: Vec<u8>,
-    /// The last record with its tick, and for a thing that has to be renewed, when it last was.
     #[serde(skip)]
-    last: (u32, Record),
+    last_tick: u32,
+    #[serde(skip)]
+    last: Record,
+    /// For a thing that has to be renewed, when it last was.
     #[serde(skip)]
     renewed: Option<u32>,
 }
@@ -60,9 +62,9 @@ impl Slot {
     fn push(&mut self, tick: u32, record: Record, is_table: bool) {
         let numbers = &record.numbers;
         let plus_one = |number: Option<u32>| number.map_or(0, |number| number.saturating_add(1));
-        let head = [tick - self.last.0, plus_one(record.text), plus_one(record.since), numbers.len() as u32];
+        let head = [tick - self.last_tick, plus_one(record.text), plus_one(record.since), numbers.len() as u32];
         let differences = (0..numbers.len())
-            .map(|at| numbers[at].wrapping_sub(base(&self.last.1.numbers, &numbers[..at], numbers.len(), is_table)));
+            .map(|at| numbers[at].wrapping_sub(base(&self.last.numbers, &numbers[..at], numbers.len(), is_table)));
         for mut number in head.into_iter().chain(differences.map(|number| (number << 1 ^ number >> 31) as u32)) {
             while number >= 0x80 {
                 self.stream.push(number as u8 | 0x80);
@@ -70,7 +72,8 @@ impl Slot {
             }
             self.stream.push(number as u8);
         }
-        self.last = (tick, record);
+        self.last_tick = tick;
+        self.last = record;
     }
 
     /// Gives `visit` each record, or returns `None` if the stream is not well formed.
@@ -100,7 +103,7 @@ impl Slot {
 pub(super) struct Tape {
     title: String,
     tick_rate: u32,
-    /// Its first and last ticks.
+    /// The tape's first and last ticks.
     ticks: Option<(u32, u32)>,
     strings: Vec<String>,
     /// The name of each track after the world's.
@@ -112,7 +115,7 @@ pub(super) struct Tape {
     keys: BTreeMap<(u32, [u32; 3]), u32>,
     /// The slots that have to be renewed.
     #[serde(skip)]
-    fleeting: Vec<u32>,
+    expiring: Vec<u32>,
     #[serde(skip)]
     bytes: usize,
 }
@@ -182,7 +185,7 @@ impl Tape {
     /// Ends the things that were not renewed on this tick.
     fn sweep(&mut self) {
         let now = self.last_tick().unwrap_or(0);
-        self.fleeting.retain(|slot| {
+        self.expiring.retain(|slot| {
             let slot = &mut self.slots[*slot as usize];
             let is_gone = slot.renewed.take_if(|renewed| *renewed < now).is_some();
             if is_gone {
@@ -196,7 +199,7 @@ impl Tape {
     pub(super) fn renew(&mut self, slot: u32) {
         let now = self.last_tick().unwrap_or(0);
         if self.slots[slot as usize].renewed.replace(now).is_none() {
-            self.fleeting.push(slot);
+            self.expiring.push(slot);
         }
     }
 
@@ -214,7 +217,7 @@ impl Tape {
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[at as usize];
-        if (slot.last.1 != record || key.words[0] == EVENT) && tick >= slot.last.0 {
+        if (slot.last != record || key.words[0] == EVENT) && tick >= slot.last_tick {
             let before = slot.stream.len();
             slot.push(tick, record, key.words[2] == TABLE);
             self.bytes += slot.stream.len() - before;
@@ -227,7 +230,9 @@ impl Tape {
         let [from, to] =
             [from, to].map(|seconds| ((seconds * f64::from(self.tick_rate) + 0.5) as u32).clamp(first, last));
         let mut part = Self { ticks: Some((from, to.max(from))), ..Self::new(&self.title, self.tick_rate) };
-        self.track_names().for_each(|name| _ = part.add_track(name));
+        for name in self.track_names() {
+            part.add_track(name);
+        }
         let is_battle = self.slots.iter().any(|slot| self.string(slot.words[0]) == "battle");
         for slot in &self.slots {
             let key = Key { track: slot.track, words: slot.words.map(|word| self.string(word)) };
@@ -257,9 +262,9 @@ impl Tape {
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let mut whole = self.clone();
-        whole.sweep();
-        crate::base::hash::encode(&whole)
+        let mut finished = self.clone();
+        finished.sweep();
+        crate::base::hash::encode(&finished)
     }
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -273,7 +278,7 @@ impl Tape {
                 && has_texts
         };
         let is_timed = (1..=1000).contains(&tape.tick_rate) && tape.ticks.is_none_or(|(first, last)| first <= last);
-        // Cutting it to its own length makes what the file leaves out.
+        // Cutting the tape to its own length rebuilds the tables that the file leaves out.
         (is_timed && tape.tracks.iter().all(is_string) && tape.slots.iter().all(is_sound))
             .then(|| tape.cut(0.0, f64::INFINITY, &[]))
     }
