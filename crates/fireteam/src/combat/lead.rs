@@ -68,3 +68,65 @@ fn arc_time(gap: Vec3, speed: f32, gravity: f32, lob: bool) -> Option<f32> {
         if lob { (2.0 * sum).sqrt() / gravity } else { (2.0 * gap.length_squared() / sum).sqrt() }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::combat::Trajectory;
+
+    fn projectile(speed: f32, gravity: f32) -> Projectile {
+        Projectile { speed, gravity, lifetime: 10.0, ..Projectile::default() }
+    }
+
+    fn aim(offset: Vec3, velocity: Vec3, projectile: &Projectile, lob: bool) -> Solution {
+        solve(offset, velocity, 0.0, Ballistics { projectile, lob }).unwrap()
+    }
+
+    #[test]
+    fn a_crossing_target_is_led_along_a_3_4_5_triangle() {
+        let solution = aim(Vec3::X * 8.0, Vec3::Z * 3.0, &projectile(5.0, 0.0), false);
+        assert!(solution.meeting.distance(Vec3::new(8.0, 0.0, 6.0)) < 1e-4);
+        assert!(solution.reaches && (solution.travel - 10.0).abs() < 1e-4);
+    }
+
+    #[test]
+    fn a_shot_and_a_moving_target_get_to_the_same_place_at_the_same_time() {
+        let mut rng = Rng::for_test();
+        for (gravity, lob) in [(0.0, false), (9.81, false), (9.81, true)] {
+            let projectile = projectile(25.0, gravity);
+            for _ in 0..100 {
+                let offset = Vec3::new(8.0 + 12.0 * rng.unit(), 6.0 * rng.unit() - 3.0, 10.0 * rng.unit());
+                let velocity = Vec3::new(rng.unit() - 0.5, 0.0, rng.unit() - 0.5) * 4.0;
+                let barrel = rng.unit();
+                let solution = solve(offset, velocity, barrel, Ballistics { projectile: &projectile, lob }).unwrap();
+                let shot =
+                    Trajectory::new(solution.direction * barrel, solution.direction, solution.travel, &projectile);
+                let target = offset + velocity * shot.seconds(shot.length);
+                assert!(solution.reaches && shot.point(shot.length).distance(target) < 0.02, "{offset} at {velocity}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_two_arcs_to_half_of_the_longest_range_are_at_15_and_75_degrees() {
+        let elevation_sin = |lob| aim(Vec3::X * 20.0, Vec3::ZERO, &projectile(20.0, 10.0), lob).direction.y;
+        assert!((elevation_sin(false) - 0.2588).abs() < 1e-3);
+        assert!((elevation_sin(true) - 0.9659).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_target_beyond_the_longest_range_is_not_reached() {
+        let shell = projectile(20.0, 10.0);
+        assert!(aim(Vec3::X * 39.0, Vec3::ZERO, &shell, false).reaches);
+        let short = aim(Vec3::X * 41.0, Vec3::ZERO, &shell, false);
+        assert!(!short.reaches && (short.direction.x - short.direction.y).abs() < 1e-4);
+        assert!(!aim(Vec3::X * 51.0, Vec3::ZERO, &projectile(5.0, 0.0), false).reaches);
+    }
+
+    #[test]
+    fn a_target_that_is_running_out_of_reach_is_aimed_at_where_it_is() {
+        let solution = aim(Vec3::X * 38.0, Vec3::X * 5.0, &projectile(20.0, 10.0), false);
+        assert!(solution.reaches && solution.meeting == Vec3::X * 38.0);
+    }
+}

@@ -16,6 +16,8 @@ mod refusal;
 mod safety;
 mod saved;
 mod shot;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 
 pub(crate) use ability::{Progress, Weapon};

@@ -66,6 +66,7 @@ impl Trajectory {
     pub(super) fn chords(&self) -> impl Iterator<Item = Chord> + use<> {
         let is_arc = self.drop > 0.0;
         let top = if is_arc { (self.direction.y / (2.0 * self.drop)).clamp(0.0, self.length) } else { 0.0 };
+        // A chord that spans this much travel sags by `drop * longest² / 4`.
         let longest = if is_arc { (4.0 * SAG / self.drop).sqrt() } else { f32::INFINITY };
         let sides = [(0.0, top), (top, self.length - top)].into_iter().filter(|(_, span)| *span > 0.0);
         sides.flat_map(move |(start, span)| {

@@ -27,13 +27,14 @@ const RIGHT_OF_WAY_SECONDS: f32 = 15.0;
 /// After this many seconds in which nobody has made progress, a crowd is jammed and the right of way is up for taking.
 /// With less, it changes hands before a jam has had time to clear.
 const JAM_SECONDS: f32 = 1.0;
-/// Two movers join one stream if the cosine between their path directions is above this. Less merges streams that cross.
+/// Two movers join one stream if the cosine between their path directions is above this. Less merges streams that
+/// cross.
 const SAME_WAY_COS: f32 = 0.5;
-/// Two movers are opposed if the cosine between their path directions is below this. Above it, two who are in one stream
-/// stay so. More breaks a stream up at a bend.
+/// Two movers are opposed if the cosine between their path directions is below this. Above it, two who are in one
+/// stream stay so. More breaks a stream up at a bend.
 const OPPOSED_COS: f32 = -0.3;
-/// Of two streams with the same right of way, the one that heads more this way goes first. Any direction will do that is
-/// square to no likely corridor.
+/// Of two streams with the same right of way, the one that heads more this way goes first. Any direction will do that
+/// is square to no likely corridor.
 const TIE_BREAK_DIRECTION: Vec2 = Vec2::new(0.92, 0.39);
 /// The time of the last progress is passed on between neighbours whose gap is less than this many metres. With more,
 /// a stream that goes by hides a jam.
@@ -46,11 +47,11 @@ const JAM_GAP: f32 = 0.5;
 
 /// A passage is a place where the mesh is less than this many radii wide. With more, movers hug the walls of rooms.
 const PASSAGE_RADII: f32 = 7.0;
-/// A mover keeps right for this many seconds after its part of the crowd last met opposing traffic. With less, it drifts
-/// back to the middle between two oncoming movers.
+/// A mover keeps right for this many seconds after its part of the crowd last met opposing traffic. With less, it
+/// drifts back to the middle between two oncoming movers.
 const KEEP_RIGHT_SECONDS: f32 = 2.0;
-/// The sideways speed for keeping right, as a share of the forward speed, for each passage's width of room on the right.
-/// More gets to the wall sooner, and brushes it.
+/// The sideways speed for keeping right, as a share of the forward speed, for each passage's width of room on the
+/// right. More gets to the wall sooner, and brushes it.
 const KEEP_RIGHT_GAIN: f32 = 4.0;
 /// The most that the sideways speed for keeping right can be, as a share of the forward speed. More costs headway.
 const KEEP_RIGHT_MAX: f32 = 0.6;
@@ -66,22 +67,22 @@ const OVERTAKE_SHARE: f32 = 0.8;
 /// An idle agent steps aside for a friend that is no agent if their gap is less than this many metres. With more, it
 /// fidgets whenever the player walks by.
 const STEP_ASIDE_GAP: f32 = 0.5;
-/// An idle agent expects whoever is pushing it to come at no more than this share of its own top speed. With more, it may
-/// find no velocity that gets clear.
+/// An idle agent expects whoever is pushing it to come at no more than this share of its own top speed. With more, it
+/// may find no velocity that gets clear.
 const PUSHER_SPEED_SHARE: f32 = 0.7;
 
 // Waiting and pushing.
 
-/// A mover has been stopped if avoidance leaves it less than this share of its preferred velocity. With more, it gives up
-/// on ways round that are merely slow.
+/// A mover has been stopped if avoidance leaves it less than this share of its preferred velocity. With more, it gives
+/// up on ways round that are merely slow.
 const STOPPED_SHARE: f32 = 0.5;
 /// A mover has stalled if it really makes less than this share of its preferred velocity. With more, it pushes idle
 /// agents that it could squeeze past.
 const STALLED_SHARE: f32 = 0.15;
 /// A mover cannot have stalled in this many seconds after it starts. With less, speeding up is taken for a stall.
 const START_SECONDS: f32 = 0.5;
-/// A mover is standing if it has less than this share of its top speed. With more, it takes the right of way while it is
-/// still getting through.
+/// A mover is standing if it has less than this share of its top speed. With more, it takes the right of way while it
+/// is still getting through.
 const STANDING_SHARE: f32 = 0.2;
 /// The seconds for which the way must be clear before a mover that has stood aside sets off again. With less, it darts
 /// into each gap in the other stream.
@@ -91,8 +92,8 @@ const IDLE_WAIT_SECONDS: f32 = 1.5;
 /// The seconds for which a request to step aside lasts. It must outlast the time between an idle agent's updates, and
 /// more moves agents who are no longer in the way.
 const PUSH_SECONDS: f32 = 0.6;
-/// The urgency of a mover that is in the way of one with the right of way. It is also how many bodies deep a crowd makes
-/// room, so more disturbs more of the crowd.
+/// The urgency of a mover that is in the way of one with the right of way. It is also how many bodies deep a crowd
+/// makes room, so more disturbs more of the crowd.
 const URGENT: u8 = 24;
 /// A mover is urgent if standing still has more than this collision penalty, which is one over seconds. With less, a
 /// crowd makes room for collisions that are still far off.
@@ -106,9 +107,11 @@ const WEDGED_SHARE: f32 = 0.5;
 /// A neighbour is near, and so is queued behind or pushed, if the gap is less than this many metres. With less, a queue
 /// brakes late.
 const NEAR_GAP: f32 = 1.0;
-/// Two whose gap is less than this many metres are touching. With more, an idle agent is pushed without having been met.
+/// Two whose gap is less than this many metres are touching. With more, an idle agent is pushed without having been
+/// met.
 const TOUCHING_GAP: f32 = 0.02;
-/// Two whose gap is less than this many metres overlap, and push each other apart. At zero, rounding would set that off.
+/// Two whose gap is less than this many metres overlap, and push each other apart. At zero, rounding would set that
+/// off.
 const OVERLAP_GAP: f32 = -0.01;
 /// The gap that two who overlap make for, in metres. With less, they take longer over the last of the overlap.
 const SEPARATION_GAP: f32 = 0.03;
@@ -118,10 +121,11 @@ const GAP_SECONDS: f32 = 0.12;
 const QUEUE_GAPS: Gaps = Gaps { min: 0.08, max: 0.16 };
 /// The gaps that a mover keeps from a stream that it gives way to. Narrower ones leave that stream no room to pass.
 const YIELDING_GAPS: Gaps = Gaps { min: 0.16, max: 0.2 };
-/// The gaps that a mover with the right of way keeps from another stream. With none, it could wedge the other in a doorway.
+/// The gaps that a mover with the right of way keeps from another stream. With none, it could wedge the other in a
+/// doorway.
 const RIGHT_OF_WAY_GAPS: Gaps = Gaps { min: 0.05, max: 0.05 };
-/// A queueing mover keeps `SIDESTEP_SLOPE * cos - SIDESTEP_OFFSET` of a sidestep, by the cosine between the sidestep and
-/// the way that it wants to go. A lower slope damps sidesteps that would have helped.
+/// A queueing mover keeps `SIDESTEP_SLOPE * cos - SIDESTEP_OFFSET` of a sidestep, by the cosine between the sidestep
+/// and the way that it wants to go. A lower slope damps sidesteps that would have helped.
 const SIDESTEP_SLOPE: f32 = 3.0;
 /// With this offset, a sidestep of more than about 75° is dropped whole. With less, a crowd seethes.
 const SIDESTEP_OFFSET: f32 = 0.8;
@@ -263,8 +267,8 @@ impl Avoidance<'_> {
         other.avoidance.is_some_and(|theirs| theirs.is_idle() && !theirs.shares_goal_with(self.state))
     }
 
-    /// In a passage that is used both ways, bends the preferred velocity to the right, so that two files form if there is
-    /// room for them.
+    /// In a passage that is used both ways, bends the preferred velocity to the right, so that two files form if there
+    /// is room for them.
     fn keep_right(&mut self, others: &[Neighbour<'_>], on_mesh: impl Fn(Vec2) -> Vec2, view: &View<'_>) {
         let now = view.world.tick;
         let state = &mut *self.state;

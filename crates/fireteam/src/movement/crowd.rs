@@ -188,3 +188,59 @@ fn separation_direction(me: u32, other: u32) -> Vec2 {
     let (sin, cos) = crate::base::math::sin_cos(((me + other) % SEPARATION_DIRECTIONS) as f32 * GOLDEN_ANGLE);
     Vec2::new(cos, sin) * if me < other { 1.0 } else { -1.0 }
 }
+
+#[cfg(test)]
+impl Neighbour<'_> {
+    /// A standing body that is no agent. It and the mover each have a radius of 0.3 m.
+    pub(super) fn standing_at(offset: Vec2) -> Self {
+        Self {
+            slot: 1,
+            offset,
+            direction: offset.normalize(),
+            gap: offset.length() - 0.6,
+            velocity: Vec2::ZERO,
+            is_enemy: false,
+            is_bypassed: false,
+            is_chased: false,
+            avoidance: None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::host::testing::TestWorld;
+
+    #[test]
+    fn neighbours_are_the_nearest_bodies_on_the_same_storey() {
+        let mut rng = Rng::for_test();
+        let mut world = TestWorld::default();
+        world.add(0, [0.0; 3]);
+        for index in 0..30 {
+            let height = if index % 3 == 0 { 2.5 } else { 0.0 };
+            world.add(0, [8.0 * rng.unit() - 4.0, height, 8.0 * rng.unit() - 4.0]);
+        }
+        let distance = |slot: &u32| world.bodies[*slot as usize].position.length();
+        let is_near =
+            |slot: &u32| world.bodies[*slot as usize].position.y == 0.0 && distance(slot) <= NEIGHBOUR_RANGE + 0.6;
+        let mut expected = Vec::from_iter((1..=30).filter(is_near));
+        expected.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        expected.truncate(MAX_NEIGHBOURS);
+
+        let states = [AvoidanceState::default(); 31];
+        let slots = world.view(0, |view| {
+            let mut found = Neighbours::new();
+            Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states }.neighbours(view, &mut found);
+            Vec::from_iter(found.iter().map(|other| other.slot))
+        });
+        assert_eq!(slots, expected);
+    }
+
+    #[test]
+    fn two_on_the_same_spot_part_in_opposite_directions() {
+        assert_eq!(separation_direction(3, 8), -separation_direction(8, 3));
+        assert!(separation_direction(3, 8).distance(separation_direction(3, 9)) > 0.5);
+    }
+}

@@ -32,7 +32,6 @@ impl Steering<'_> {
             return None;
         }
         let most = self.numbers.radians(self.def.turn_rate) * view.update_seconds();
-
         if cos > 0.0 && sin.abs() < SINE_BOUND * math::min(most, 1.0) {
             return Some(Vec3::new(wanted.x, 0.0, wanted.y));
         }

@@ -180,3 +180,68 @@ fn nearest_points([a, b]: [Vec3; 2], [c, d]: [Vec3; 2]) -> (Vec3, Vec3) {
     let mine = on(a, one, theirs);
     (mine, on(c, other, mine))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+    use crate::host::testing::TestWorld;
+    use crate::movement::AvoidanceState;
+
+    /// Calls `test` with what each of two flyers makes of the other. One is at the origin, and one is a metre along X.
+    fn pair<T>(preferred_velocities: [Vec3; 2], test: impl Fn(&FlyerNeighbour, Vec3, &View<'_>) -> T) -> [T; 2] {
+        let mut world = TestWorld::default();
+        world.add(0, [0.0; 3]);
+        world.add(0, [1.0, 0.0, 0.0]);
+        let states = preferred_velocities.map(|preferred_velocity| {
+            let flyer = FlyerState {
+                velocity: Vec3::ZERO,
+                stopping_line: Vec3::ZERO,
+                preferred_velocity,
+                to_steer_target: 5.0,
+            };
+            AvoidanceState { flyer: Some(flyer), ..AvoidanceState::default() }
+        });
+        [0, 1].map(|slot| {
+            world.view(slot, |view| {
+                let mut found = FlyerNeighbours::new();
+                Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states }.flyers(1.0, view, &mut found);
+                assert_eq!(found.len(), 1);
+                test(&found[0], preferred_velocities[slot], view)
+            })
+        })
+    }
+
+    #[test]
+    fn each_of_two_flyers_may_stop_in_its_own_half_of_the_gap() {
+        // Their bodies are 0.4 m apart, of which the safety gap is kept.
+        let allows = |metres: f32| {
+            pair([Vec3::ZERO; 2], |other, _, view| other.allows(view.me.position + other.direction * metres))
+        };
+        assert_eq!(allows(0.18), [true; 2]);
+        assert_eq!(allows(0.2), [false; 2]);
+    }
+
+    #[test]
+    fn of_two_flyers_that_meet_head_on_one_gives_way_and_both_keep_right() {
+        let [east, west] =
+            pair([Vec3::X * 3.0, Vec3::NEG_X * 3.0], |other, wanted, view| other.give_room(wanted, wanted, 5.0, view));
+        assert!(east.x > 0.5 && west.x.abs() < 1e-3, "{east} and {west}");
+        assert!(east.z > 0.5 && west.z < -0.5, "{east} and {west}");
+    }
+
+    #[test]
+    fn no_two_points_of_two_segments_are_nearer_than_the_nearest() {
+        let mut rng = Rng::for_test();
+        for case in 0..200 {
+            let [a, b, c, d] = [(); 4].map(|()| Vec3::new(rng.unit(), rng.unit(), rng.unit()) * 4.0);
+            // A hovering flyer's stopping line has no length.
+            let b = if case % 4 == 0 { a } else { b };
+            let (mine, theirs) = nearest_points([a, b], [c, d]);
+            let along = |from: Vec3, to: Vec3| (0..=20).map(move |step| from.lerp(to, step as f32 / 20.0));
+            let sampled =
+                along(a, b).flat_map(|one| along(c, d).map(move |other| one.distance(other))).fold(f32::MAX, math::min);
+            assert!((sampled - 0.35..sampled + 1e-3).contains(&mine.distance(theirs)));
+        }
+    }
+}

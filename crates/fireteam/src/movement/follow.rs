@@ -63,7 +63,6 @@ const DEAD_END_SHARE: f32 = 0.25;
 pub(super) struct Course {
     /// A unit vector to the steer target, or zero if the mover has nowhere to go.
     pub(super) heading: Vec2,
-
     pub(super) to_steer_target: f32,
     /// The distance along the path to where the mover must stop.
     pub(super) to_stop: f32,

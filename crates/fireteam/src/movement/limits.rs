@@ -63,6 +63,7 @@ pub(super) fn limit_velocity(
 /// The velocity within all of the limits that is nearest to `wanted`. This is a linear programme, solved a limit at a
 /// time: if a limit is broken, the answer so far is on that limit's line.
 fn nearest_within(wanted: Vec2, limits: &[Limit]) -> Vec2 {
+    debug_assert!(!limits.iter().any(|limit| limit.max < 0.0), "standing still meets every limit");
     let mut velocity = wanted;
     for (at, &Limit { normal, max }) in limits.iter().enumerate() {
         if velocity.dot(normal) <= max {
@@ -87,4 +88,67 @@ fn nearest_within(wanted: Vec2, limits: &[Limit]) -> Vec2 {
         velocity = base + along * math::min(math::max(wanted.dot(along), low), high);
     }
     velocity
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::math::Flat;
+    use crate::base::rng::Rng;
+    use crate::nav::Moves;
+    use crate::nav::test_map::{TestMap, with_ground};
+
+    fn direction(rng: &mut Rng) -> Vec2 {
+        let (sin, cos) = math::sin_cos(std::f32::consts::TAU * rng.unit());
+        Vec2::new(cos, sin)
+    }
+
+    #[test]
+    fn no_allowed_velocity_is_nearer_than_the_answer() {
+        let mut rng = Rng::for_test();
+        for _ in 0..200 {
+            let limits = [(); 5].map(|()| Limit { normal: direction(&mut rng), max: 0.01 + 2.0 * rng.unit() });
+            let wanted = direction(&mut rng) * 3.0;
+            let excess = |velocity: Vec2| {
+                limits.iter().map(|limit| velocity.dot(limit.normal) - limit.max).fold(-1.0, math::max)
+            };
+            let answer = nearest_within(wanted, &limits);
+            assert!(excess(answer) < 1e-4);
+            let grid = (-30..=30).flat_map(|x| (-30..=30).map(move |y| Vec2::new(x as f32, y as f32) / 10.0));
+            for velocity in grid.filter(|velocity| excess(*velocity) <= 0.0) {
+                assert!(answer.distance(wanted) <= velocity.distance(wanted) + 1e-4);
+            }
+        }
+    }
+
+    #[test]
+    fn a_mover_uses_half_of_the_gap_and_keeps_its_sideways_speed() {
+        let other = Neighbour::standing_at(Vec2::X * 0.8);
+        let velocity = limit_velocity(Vec2::new(5.0, 2.0), &[other], None, 0.1);
+        assert!(velocity.distance(Vec2::new(1.0, 2.0)) < 1e-4);
+    }
+
+    #[test]
+    fn no_velocity_leads_off_the_floor() {
+        let mut rng = Rng::for_test();
+        let map = TestMap::random(&mut rng, 12, 10);
+        with_ground(&map.navigation(), Moves::NONE, |ground| {
+            for _ in 0..500 {
+                let feet = map.random_point(&mut rng);
+                let wanted = direction(&mut rng) * 10.0;
+                let velocity = limit_velocity(wanted, &[], Some((ground, ground.location(feet).unwrap())), 0.1);
+                let end = |velocity: Vec2| (feet.flat() + velocity * 0.1).as_dvec2();
+                assert!(map.is_clear(end(Vec2::ZERO), end(velocity)), "{velocity} from {feet}");
+            }
+        });
+    }
+
+    #[test]
+    fn a_mover_slides_along_a_wall() {
+        with_ground(&TestMap::new(&["...."]).navigation(), Moves::NONE, |ground| {
+            let location = ground.location([1.5, 0.0, 0.9].into()).unwrap();
+            let velocity = limit_velocity(Vec2::new(3.0, 3.0), &[], Some((ground, location)), 0.1);
+            assert!(velocity.distance(Vec2::new(3.0, 1.0)) < 0.02);
+        });
+    }
 }

@@ -26,6 +26,8 @@ mod saved;
 mod shared;
 pub(crate) mod spline;
 mod steering;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use crowd::{AvoidanceState, Crowd};

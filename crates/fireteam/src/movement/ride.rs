@@ -320,6 +320,7 @@ impl Mover {
                 }
             }
         }
+        debug_assert!(ride.phase >= before, "a ride never goes back a phase");
         if ride.phase != before || device_state.is_moving() {
             ride.since = view.now;
         }

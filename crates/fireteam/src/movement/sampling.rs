@@ -17,8 +17,8 @@ pub(super) const COLLISION_TIME_BIAS: f32 = 0.1;
 /// The weight of a change from the current velocity, where straying from the preferred velocity weighs 1. More is
 /// smoother, and slower to react.
 const CURRENT_VELOCITY_WEIGHT: f32 = 0.4;
-/// The weight of retreating ahead of oncoming neighbours, where straying from the preferred velocity weighs 1. With less,
-/// a mover is herded down a corridor when it could step aside.
+/// The weight of retreating ahead of oncoming neighbours, where straying from the preferred velocity weighs 1. With
+/// less, a mover is herded down a corridor when it could step aside.
 const RETREAT_WEIGHT: f32 = 1.0;
 /// The weight of a liking for the right, which settles the side to pass on. With more, movers take the long way round.
 const SIDE_WEIGHT: f32 = 0.02;
@@ -32,6 +32,9 @@ const TURNS: [(f32, f32); 7] =
 const FIXED_CANDIDATES: usize = 6;
 /// Each turn is tried to both sides, at full and at half speed.
 const CANDIDATES: usize = 4 * TURNS.len() + FIXED_CANDIDATES;
+
+const _: () =
+    assert!(CANDIDATES.is_multiple_of(2) && CANDIDATES <= 64, "candidates are taken in pairs, and have a bit each");
 
 /// The velocity obstacle of a neighbour that the mover must steer clear of.
 pub(super) struct Obstacle {
@@ -135,4 +138,41 @@ fn position_of_least(penalties: &[f32; CANDIDATES]) -> usize {
     let [even, odd] = pairs.iter().fold([f32::INFINITY; 2], |[a, b], [c, d]| [math::min(a, *c), math::min(b, *d)]);
     let least = math::min(even, odd);
     penalties.iter().position(|penalty| *penalty == least).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn obstacle_at(offset: Vec2) -> Obstacle {
+        Obstacle::new(&Neighbour::standing_at(offset), Vec2::ZERO)
+    }
+
+    #[test]
+    fn the_penalty_is_one_over_the_biased_time_to_collision() {
+        // The bodies and the margin take up 0.7 m, which leaves 2 m to go.
+        let obstacle = obstacle_at(Vec2::X * 2.7);
+        assert!((obstacle.collision_penalty(Vec2::X * 4.0) - 1.0 / (0.5 + COLLISION_TIME_BIAS)).abs() < 1e-4);
+        assert_eq!(obstacle.collision_penalty(Vec2::NEG_X), 0.0);
+        assert_eq!(obstacle.collision_penalty(Vec2::new(2.7, 0.75)), 0.0);
+        assert!(obstacle.collision_penalty(Vec2::new(2.7, 0.7)) > 0.0);
+    }
+
+    #[test]
+    fn an_obstacle_dead_ahead_is_passed_on_the_right_unless_a_wall_is_there() {
+        let obstacles = [obstacle_at(Vec2::X * 1.5)];
+        let ahead = Vec2::X * 3.0;
+        let sampler = Sampler {
+            obstacles: &obstacles,
+            current_velocity: ahead,
+            preferred_velocity: ahead,
+            max_speed: 3.0,
+            horizon_penalty: 0.77,
+        };
+        let in_the_open = sampler.best_velocity(ahead, |velocity| velocity);
+        let by_a_wall = sampler.best_velocity(ahead, |velocity| velocity.with_y(math::min(velocity.y, 0.0)));
+        assert!(in_the_open.x > 1.5 && in_the_open.y > 0.0);
+        assert_eq!(by_a_wall, in_the_open.with_y(-in_the_open.y));
+        assert_eq!(obstacles[0].collision_penalty(in_the_open), 0.0);
+    }
 }

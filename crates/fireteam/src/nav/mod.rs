@@ -21,7 +21,7 @@ mod placement;
 mod queries;
 mod report;
 #[cfg(test)]
-mod test_map;
+pub(crate) mod test_map;
 mod tile;
 mod traveller;
 mod validate;

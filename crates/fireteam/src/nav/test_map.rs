@@ -22,15 +22,15 @@ pub(super) const TILE: u16 = 40;
 pub(super) const MUD_COST: f32 = 5.0;
 
 /// Rows along Z, of squares along X. `.` is floor, `m` is mud, `~` is water and `#` is wall.
-pub(super) struct TestMap(Vec<Vec<u8>>);
+pub(crate) struct TestMap(Vec<Vec<u8>>);
 
 impl TestMap {
-    pub(super) fn new(rows: &[&str]) -> Self {
+    pub(crate) fn new(rows: &[&str]) -> Self {
         Self(rows.iter().map(|row| row.as_bytes().to_vec()).collect())
     }
 
     /// A square map with random rectangles of wall. No two squares of floor touch only at a corner.
-    pub(super) fn random(rng: &mut Rng, side: usize, walls: usize) -> Self {
+    pub(crate) fn random(rng: &mut Rng, side: usize, walls: usize) -> Self {
         let mut rows = vec![vec![b'.'; side]; side];
         for _ in 0..walls {
             let [x, z, width, depth] = [side, side, 4, 4].map(|count| (rng.unit() * count as f32) as usize);
@@ -59,13 +59,13 @@ impl TestMap {
     }
 
     /// A point that is well inside a random square of floor.
-    pub(super) fn random_point(&self, rng: &mut Rng) -> Vec3 {
+    pub(crate) fn random_point(&self, rng: &mut Rng) -> Vec3 {
         let floors = self.floors();
         let [x, z] = floors[(rng.unit() * floors.len() as f32) as usize];
         at(x as f32 + 0.05 + 0.9 * rng.unit(), z as f32 + 0.05 + 0.9 * rng.unit())
     }
 
-    pub(super) fn navigation(&self) -> Navigation {
+    pub(crate) fn navigation(&self) -> Navigation {
         let mut tiles = std::collections::BTreeMap::<_, Tile>::new();
         let per_tile = i32::from(TILE / SQUARE);
         for [x, z] in self.floors() {
@@ -82,13 +82,13 @@ impl TestMap {
     }
 
     /// Whether a point is on the floor or on its edge.
-    pub(super) fn is_floor(&self, point: DVec2) -> bool {
+    pub(crate) fn is_floor(&self, point: DVec2) -> bool {
         let nudges = [-1e-4, 1e-4].map(|x| [-1e-4, 1e-4].map(|z| (point + DVec2::new(x, z)).floor()));
         nudges.as_flattened().iter().any(|square| self.square(square.x as i32, square.y as i32) != b'#')
     }
 
     /// Whether a segment stays on the floor. It is cut where it crosses the grid, and each piece is tested.
-    pub(super) fn is_clear(&self, from: DVec2, to: DVec2) -> bool {
+    pub(crate) fn is_clear(&self, from: DVec2, to: DVec2) -> bool {
         let mut cuts = vec![0.0, 1.0];
         for axis in (0..2).filter(|axis| from[*axis] != to[*axis]) {
             let lines = from.min(to)[axis].ceil() as i32..=from.max(to)[axis].floor() as i32;
@@ -108,7 +108,7 @@ impl TestMap {
     }
 
     /// The length of the shortest path, by Dijkstra's algorithm over the corners. Areas are ignored.
-    pub(super) fn shortest(&self, from: Vec3, to: Vec3) -> Option<f64> {
+    pub(crate) fn shortest(&self, from: Vec3, to: Vec3) -> Option<f64> {
         let goal = flat(to);
         let mut open: Vec<_> = self.corners().into_iter().chain([goal]).map(|point| (point, f64::INFINITY)).collect();
         let mut here = flat(from);
@@ -128,12 +128,12 @@ impl TestMap {
     }
 }
 
-pub(super) fn at(x: f32, z: f32) -> Vec3 {
+pub(crate) fn at(x: f32, z: f32) -> Vec3 {
     Vec3::new(x, 0.0, z)
 }
 
 /// A point's X and Z, in metres.
-pub(super) fn flat(point: Vec3) -> DVec2 {
+pub(crate) fn flat(point: Vec3) -> DVec2 {
     DVec2::new(point.x.into(), point.z.into())
 }
 
@@ -166,7 +166,7 @@ pub(super) fn navigation(tiles: impl IntoIterator<Item = ([i32; 2], Tile)>) -> N
 }
 
 /// Calls `test` with the ground of a traveller who has these moves.
-pub(super) fn with_ground<T>(navigation: &Navigation, moves: Moves, test: impl FnOnce(&Ground<'_>) -> T) -> T {
+pub(crate) fn with_ground<T>(navigation: &Navigation, moves: Moves, test: impl FnOnce(&Ground<'_>) -> T) -> T {
     let filter = QueryFilter { moves, ..QueryFilter::any(0, &navigation.def) };
     test(&Ground::new(navigation, &filter, REACH))
 }

@@ -33,6 +33,7 @@ impl Ally {
         }
     }
 }
+
 impl QueryContext<'_> {
     /// Finds the friends who could matter to any of these points.
     pub(super) fn gather_allies(&self, points: impl Iterator<Item = Vec3>, allies: &mut Vec<Ally>) {
@@ -98,6 +99,7 @@ impl QueryContext<'_> {
             }
         });
     }
+
     /// Measures spacing or fire lanes. `None` for any other measure, and for one that does not apply.
     pub(super) fn measure_among_allies(&self, test: &Test, point: Vec3, allies: &[Ally]) -> Option<f32> {
         let asker = self.asker;

@@ -44,6 +44,7 @@ pub(crate) struct Asker<'a> {
     pub(crate) reserved_spot: Option<Vec3>,
     pub(crate) keeps_candidates: bool,
 }
+
 /// An actor or a position that a generator or a test refers to.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Anchor {
@@ -69,6 +70,7 @@ impl Anchor {
         Self { feet: point, aim_point, eye, actor: None }
     }
 }
+
 /// A query with its names looked up for one asker.
 pub(super) struct QueryContext<'a> {
     pub(super) query: &'a QueryDef,

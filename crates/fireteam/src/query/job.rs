@@ -18,7 +18,6 @@ use super::{Answer, Candidate, GeneratorKind, Purpose, QueryDef, Request, Test};
 use crate::base::attribute::Operand;
 use crate::base::id::Owner;
 use crate::base::math::{self, Vec3};
-
 use crate::host::{Cast, Relation, View};
 use crate::nav::Pathfinder;
 use crate::squad::Spot;
@@ -147,6 +146,7 @@ impl<'a> Work<'a> {
 
     /// Takes the tests that come before the casts, and asks for the casts if the candidate passes.
     fn send(&mut self, item: &mut Item, casts: &mut Vec<Cast>) -> bool {
+        debug_assert_eq!(item.progress, Progress::Untried, "a candidate is cast for once");
         if self.context.is_taken(item.site.point, self.allies) {
             item.progress = Progress::Rejected(CLAIMED);
             return false;
@@ -242,6 +242,7 @@ impl QueryBatch {
             }
         }
         let items = &mut self.items[first..];
+        debug_assert!(items.len() <= query.size() as usize, "a query makes no more candidates than its budget counts");
         context.gather_allies(
             items.iter().filter(|item| item.progress == Progress::Untried).map(|item| item.site.point),
             &mut self.allies,

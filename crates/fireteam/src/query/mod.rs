@@ -11,6 +11,8 @@ mod measure;
 mod pass;
 pub(crate) mod read;
 mod request;
+#[cfg(test)]
+mod tests;
 
 pub use def::Probe;
 use def::{Curve, Generator, GeneratorKind, Measure, Score, Test};

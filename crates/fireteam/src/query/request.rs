@@ -56,7 +56,6 @@ pub(crate) struct Answer {
     /// The spot that was picked, with its score.
     pub(crate) spot: Option<(Vec3, f32)>,
     pub(crate) time: Tick,
-
     #[serde(skip)]
     pub(crate) tally: Tally,
     #[serde(skip)]
@@ -169,12 +168,12 @@ impl<'a> Question<'a> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// Where it is.
+    /// Where the candidate is.
     pub position: [f32; 3],
     /// From 0 to 1. It means little for one that was rejected.
     pub score: f32,
     /// Each test that was taken, in order: its line of KDL, what it measured, and its score if it gives one.
     pub tests: Vec<(Name, f32, Option<f32>)>,
-    /// Why it would not do: a test's line, `no floor` or `claimed`.
+    /// Why the candidate would not do: a test's line, `no floor` or `claimed`.
     pub rejection: Option<Name>,
 }

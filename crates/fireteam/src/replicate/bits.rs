@@ -83,3 +83,62 @@ impl<'a> Reader<'a> {
         self.unsigned().map(|number| (number >> 1) as i32 ^ -((number & 1) as i32))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEY: u64 = 7;
+
+    #[test]
+    fn small_numbers_have_their_exponential_golomb_codes() {
+        let mut out = Writer::default();
+        for number in 0..4 {
+            out.unsigned(number);
+        }
+        // The codes are 1, 010, 011 and 00100, and a byte fills from its lowest bit.
+        assert_eq!(out.count, 12);
+        assert_eq!(out.bytes, [0b0110_0101, 0b0010]);
+    }
+
+    #[test]
+    fn numbers_of_every_size_come_back_as_they_were() {
+        let numbers =
+            Vec::from_iter((0..32).flat_map(|bit| [1u32 << bit, u32::MAX >> bit, u32::MAX << bit]).chain([0]));
+        let mut out = Writer::default();
+        for number in &numbers {
+            out.unsigned(*number);
+            out.signed(*number as i32);
+            out.fixed((*number).into(), 33);
+        }
+        let packet = out.seal(KEY);
+        let mut reader = Reader::open(&packet, KEY).unwrap();
+        for number in numbers {
+            assert_eq!(reader.unsigned(), Some(number));
+            assert_eq!(reader.signed(), Some(number as i32));
+            assert_eq!(reader.fixed(33), Some(number.into()));
+        }
+        assert_eq!(reader.unsigned(), None);
+    }
+
+    #[test]
+    fn a_code_for_more_than_32_bits_is_refused() {
+        let mut out = Writer::default();
+        out.fixed(0, 32);
+        out.fixed((1 << 32) + 1, 33);
+        assert_eq!(Reader::open(&out.seal(KEY), KEY).unwrap().unsigned(), None);
+    }
+
+    #[test]
+    fn a_packet_with_a_flipped_bit_or_another_key_does_not_open() {
+        let mut out = Writer::default();
+        out.unsigned(123_456);
+        let packet = out.seal(KEY);
+        assert!(Reader::open(&packet, KEY + 1).is_none());
+        for bit in 0..8 * packet.len() {
+            let mut damaged = packet.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            assert!(Reader::open(&damaged, KEY).is_none());
+        }
+    }
+}

@@ -25,15 +25,15 @@ const MAX_ADVANCE_SECONDS: f64 = 3600.0;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Act {
-    /// Its handle on the server.
+    /// The agent's handle on the server.
     pub actor: ActorId,
-    /// The game's id for it.
+    /// The game's id for the agent.
     pub entity: Option<u64>,
     /// When, in the server's seconds.
     pub time: f64,
     /// The ability's name.
     pub ability: Name,
-    /// What.
+    /// What the agent did.
     pub kind: ActKind,
 }
 

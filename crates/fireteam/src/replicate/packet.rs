@@ -156,3 +156,53 @@ pub(super) fn write_ack(tick: u32, key: u64) -> Vec<u8> {
 pub(super) fn read_ack(packet: &[u8], key: u64) -> Option<u32> {
     Reader::open(packet, !key)?.unsigned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::rng::Rng;
+
+    const KEY: u64 = 7;
+
+    fn frame(tick: u32, slots: &[u32], rng: &mut Rng) -> Frame {
+        Frame { tick, poses: slots.iter().map(|slot| (*slot, Pose::random(rng))).collect() }
+    }
+
+    #[test]
+    fn a_frame_is_rebuilt_from_its_base_as_actors_come_change_stay_and_go() {
+        let mut rng = Rng::for_test();
+        let base = frame(10, &[0, 3, 4, 900], &mut rng);
+        let mut next = frame(13, &[1, 3, 4, 70_000], &mut rng);
+        next.poses[2] = base.poses[2];
+        let packet = write(&next, Some(&base), [].iter(), KEY);
+        let (rebuilt, _) = read(&packet, KEY, |tick| (tick == 10).then_some(&base)).unwrap();
+        assert_eq!((rebuilt.tick, rebuilt.poses), (13, next.poses));
+        assert!(read(&packet, KEY, |_| None).is_none());
+    }
+
+    #[test]
+    fn actors_that_have_not_changed_take_no_bits() {
+        let base = frame(10, &[0, 1, 2], &mut Rng::for_test());
+        let size = |base: &Frame| write(&Frame { tick: 11, ..base.clone() }, Some(base), [].iter(), KEY).len();
+        assert_eq!(size(&base), size(&Frame { tick: 10, poses: Vec::new() }));
+    }
+
+    #[test]
+    fn events_come_back_in_order_but_for_those_of_actors_who_are_not_shown() {
+        let frame = frame(20, &[2, 5, 6], &mut Rng::for_test());
+        let shot =
+            ReplicatedEvent { tick: 15, slot: 6, kind: EventType::Shot, ability: 3, projectile: Some(0), rate: 1.5 };
+        let hidden = ReplicatedEvent { slot: 4, ..shot };
+        let death =
+            ReplicatedEvent { tick: 20, slot: 2, kind: EventType::Death, ability: 0, projectile: None, rate: 1.0 };
+        let (_, events) = read(&write(&frame, None, [shot, hidden, death].iter(), KEY), KEY, |_| None).unwrap();
+        assert_eq!(format!("{events:?}"), format!("{:?}", [shot, death]));
+    }
+
+    #[test]
+    fn an_acknowledgement_and_an_update_are_not_taken_for_each_other() {
+        assert_eq!(read_ack(&write_ack(9, KEY), KEY), Some(9));
+        assert_eq!(read_ack(&write(&Frame::default(), None, [].iter(), KEY), KEY), None);
+        assert!(read(&write_ack(9, KEY), KEY, |_| None).is_none());
+    }
+}

@@ -54,39 +54,39 @@ pub(super) enum Flag {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Replica {
-    /// Its handle on the server.
+    /// The actor's handle on the server.
     pub actor: ActorId,
-    /// The game's id for it.
+    /// The game's id for the actor.
     pub entity: Option<u64>,
-    /// The name of its definition, which is empty for one that is no agent.
+    /// The name of the actor's definition, which is empty for an actor that is no agent.
     pub definition: Name,
-    /// Its team.
+    /// The actor's team.
     pub team: Team,
-    /// Whether it is alive.
+    /// Whether the actor is alive.
     pub alive: bool,
-    /// Where it is, to within a centimetre along each axis.
+    /// Where the actor is, to within a centimetre along each axis.
     pub position: [f32; 3],
-    /// The direction that it faces, to within 0.1° each way, as are the other directions.
+    /// The direction that the actor faces, to within 0.1° each way, as are the other directions.
     pub facing: [f32; 3],
-    /// Which way is up for it.
+    /// Which way is up for the actor.
     pub up: [f32; 3],
-    /// Its gait.
+    /// The actor's gait.
     pub gait: Gait,
-    /// The label of its outermost state.
+    /// The label of the actor's outermost state.
     pub state: Name,
-    /// Its barrel's direction.
+    /// The barrel's direction.
     pub aim: [f32; 3],
     /// Where shots leave from.
     pub muzzle: [f32; 3],
-    /// How far its target is, while it can see that.
+    /// How far away the target is, while the actor can see it.
     pub distance: Option<f32>,
-    /// The place that far along its barrel.
+    /// The place that is `distance` along the barrel.
     pub aim_point: Option<[f32; 3]>,
-    /// Whether it is turning to something, or following it.
+    /// Whether the barrel is turning to a focus, or following one.
     pub aiming: bool,
-    /// Whether it is on that.
+    /// Whether the barrel is on its focus.
     pub aligned: bool,
-    /// Whether it is on its way back to rest.
+    /// Whether the barrel is on its way back to rest.
     pub returning: bool,
 }
 
@@ -237,5 +237,33 @@ impl Pose {
             aligned: self.has(Flag::Aligned),
             returning: self.has(Flag::Returning),
         })
+    }
+}
+
+#[cfg(test)]
+impl Pose {
+    pub(super) fn random(rng: &mut crate::base::rng::Rng) -> Self {
+        Self(std::array::from_fn(|field| {
+            let value = quantize((rng.unit() - 0.5) * 1e6);
+            if is_yaw(field) { wrapped(value) } else { value }
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_yaw_that_crosses_the_half_turn_goes_the_short_way() {
+        let mut before = Pose::default();
+        before.0[FACING] = STEPS_PER_TURN / 2 - 1;
+        let mut after = Pose::default();
+        after.0[FACING] = -STEPS_PER_TURN / 2 + 1;
+        assert_eq!(after.delta_from(&before, FACING), 2);
+
+        let mut out = Writer::default();
+        after.write(&before, &mut out);
+        assert_eq!(Pose::read(&before, &mut Reader::open(&out.seal(0), 0).unwrap()), Some(after));
     }
 }

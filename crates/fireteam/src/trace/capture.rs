@@ -151,7 +151,6 @@ impl Trace {
                     tree.notes.iter().map(|note| [&*note.depth.to_string(), &note.text, &note.place].join(FIELD));
                 self.tape.write(Key::new(track, "brain", "outline", ""), &Vec::from_iter(rows).join(ROW), None, &[]);
             }
-
             let slot = self.tape.write(Key::new(track, "brain", "running", TABLE), "", None, &nodes);
             self.tape.renew(slot);
         }

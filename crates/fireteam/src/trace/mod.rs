@@ -118,7 +118,8 @@ impl Trace {
         self.write_event(report, &[]);
     }
 
-    /// Whether it has reached its limit of 256 MiB, and takes no more. A file, or a cut that has the last tick, says so too.
+    /// Whether the trace has reached its limit of 256 MiB, and takes no more. A file, or a cut that has the last tick,
+    /// says so too.
     pub fn is_full(&self) -> bool {
         self.tape.bytes() >= self.limit || self.tape.has(&Key::new(WORLD, tape::EVENT, FULL, "line"))
     }
