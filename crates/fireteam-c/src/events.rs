@@ -118,11 +118,11 @@ fn detail(ai: FtHandle, index: usize, name: &str) -> Outcome<Detail> {
     })?;
     let report = event.report();
     let argument = match &event.kind {
-            EventKind::ActionStarted(action) => {
-                action.value(name).map(Detail::from).or(action.text(name).map(Detail::from))
-            }
-            _ => None,
-        };
+        EventKind::ActionStarted(action) => {
+            action.value(name).map(Detail::from).or(action.text(name).map(Detail::from))
+        }
+        _ => None,
+    };
     let own = report.details.iter().find(|(known, _)| *known == name).map(|(_, detail)| detail.clone());
     let found = own.or(argument).or((name == "type").then(|| Detail::from(&report.kind)));
     found.ok_or_else(|| Fault(FtResult::Unknown, format!("a `{}` event has no `{name}`", report.kind)))

@@ -164,7 +164,7 @@ pub unsafe extern "C" fn ft_navigation_find_path(
         with(navigation, |navigation: &mut Navigation| {
             let mut pathfinder = Pathfinder::new();
             let traveller = Traveller::default()
-                    .moves(Moves::JUMP | Moves::DROP | Moves::LADDER | Moves::SWIM | Moves::CROUCH | Moves::SPECIAL);
+                .moves(Moves::JUMP | Moves::DROP | Moves::LADDER | Moves::SWIM | Moves::CROUCH | Moves::SPECIAL);
             let path = if fly != 0 {
                 pathfinder.fly(navigation, &traveller, from, to)
             } else {

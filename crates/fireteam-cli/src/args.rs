@@ -108,6 +108,9 @@ pub(crate) struct RunArgs {
     /// Write a recording to this file, for `fireteam replay`
     #[arg(long, value_name = "FILE")]
     pub(crate) record: Option<PathBuf>,
+    /// Say how long each pass of the AI's step took
+    #[arg(long)]
+    pub(crate) profile: bool,
     /// Run again whenever one of the scene's files changes, until Ctrl-C
     #[arg(long)]
     pub(crate) watch: bool,

@@ -12,6 +12,7 @@ mod new;
 mod output;
 mod page;
 mod path;
+mod profile;
 mod replay;
 mod run;
 mod terminal;

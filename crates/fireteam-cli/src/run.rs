@@ -10,6 +10,7 @@ use fireteam_sim::{Scene, World};
 use crate::account::Account;
 use crate::args::RunArgs;
 use crate::output::{LogFile, Output, Outputs};
+use crate::profile::Profile;
 use crate::terminal::{self, shown};
 use crate::{Failure, Outcome, load_scene, output, page, scene_files};
 
@@ -58,7 +59,8 @@ pub(crate) fn run(args: &RunArgs) -> Outcome {
 }
 
 pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_traced: bool) -> Result<Played, Failure> {
-    let (mut world, title) = (World::new(scene, args.seed), shown(&args.scene));
+    let mut world = World::new(scene, args.seed);
+    let title = shown(&args.scene);
     if world.characters().is_empty() {
         return Err(format!("{title}: there is nobody in the scene: add a `spawn`").into());
     }
@@ -81,9 +83,13 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_trace
     if args.record.is_some() {
         world.start_recording();
     }
-    let (mut questions, mut account) = (questions(args, scene, &world)?, Account::new(&title, scene, &world));
+    let mut profile = args.profile.then(|| Profile::start(&mut world)).transpose()?;
+    let mut questions = questions(args, scene, &world)?;
+    let mut account = Account::new(&title, scene, &world);
     let mut trace = is_traced.then(|| start_trace(args, scene, &world)).transpose()?;
-    trace.iter().for_each(|trace| world.prepare(trace));
+    if let Some(trace) = &trace {
+        world.prepare(trace);
+    }
     let mut log = LogFile::create(outputs.log.as_ref())?;
     // A battle's trace counts its own steps, so it is cut afterwards.
     let is_in_cut =
@@ -105,6 +111,9 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_trace
             }
             world.step();
             account.follow(&world);
+            if let Some(profile) = &mut profile {
+                profile.add_step(world.ai());
+            }
             while let Some((_, agent)) = questions.pop_if(|(time, _)| *time <= world.time() + 1e-9 || world.is_over()) {
                 account.explain(&world, agent);
             }
@@ -118,7 +127,9 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_trace
         crate::replay::warn_if_full(file.path(), &recording);
     }
     let trace = trace.map(|trace| args.cut.apply(&trace)).transpose()?;
-    Ok(Played { account: account.finish(&world), trace, disappointments: world.disappointments() })
+    let mut account = account.finish(&world);
+    account.extend(profile.map(|profile| profile.to_string()));
+    Ok(Played { account, trace, disappointments: world.disappointments() })
 }
 
 fn start_trace(args: &RunArgs, scene: &Scene, world: &World<'_>) -> Result<Trace, Failure> {

@@ -1,6 +1,7 @@
 //! Plays a scene: moves the bodies, steps the AI, flies the shots and deals the damage.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use fireteam::record::Recording;
 use fireteam::tactics::{Battle, Step};
@@ -148,6 +149,11 @@ impl<'a> World<'a> {
     /// The AI, whose events are the last tick's.
     pub fn ai(&self) -> &Ai {
         &self.ai
+    }
+
+    /// Has the AI time its passes with this clock. See [`Ai::start_profiling`].
+    pub fn start_profiling(&mut self, clock: impl Fn() -> Duration + Send + Sync + 'static) {
+        self.ai.start_profiling(clock);
     }
 
     /// Everyone, in the scene's order.

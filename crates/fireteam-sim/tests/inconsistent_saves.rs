@@ -31,58 +31,71 @@ const ODDS_AND_ENDS: &str = "seconds 20; respawn 2; box { min -12 -1 -8; max 12 
 type Parts<'a> = (&'a [u8], u32, u64, &'a [u8]);
 
 fn encode(value: &Value) -> Vec<u8> {
-let mut body = Vec::new();
-ciborium::into_writer(value, &mut body).unwrap();
-body
+    let mut body = Vec::new();
+    ciborium::into_writer(value, &mut body).unwrap();
+    body
 }
 
 /// A file of the same kind and version as `like`.
 fn seal(like: &[u8], body: &[u8]) -> Vec<u8> {
-let mut bytes = Format { magic: b"whatever", version: 0, noun: "" }.seal(body);
-bytes[..12].copy_from_slice(&like[..12]);
-bytes
+    let mut bytes = Format { magic: b"whatever", version: 0, noun: "" }.seal(body);
+    bytes[..12].copy_from_slice(&like[..12]);
+    bytes
 }
 
 /// The portable record of an AI's save.
 fn record_of(save: &[u8]) -> Value {
-let (record, ..): Parts<'_> = postcard::from_bytes(&save[HEADER..]).unwrap();
-ciborium::from_reader(record).unwrap()
+    let (record, ..): Parts<'_> = postcard::from_bytes(&save[HEADER..]).unwrap();
+    ciborium::from_reader(record).unwrap()
 }
 
 /// An AI's save with no image, like one from another release.
 fn with_record(like: &[u8], record: &Value) -> Vec<u8> {
-let parts: Parts<'_> = (&encode(record), 0, 0, &[]);
-seal(like, &postcard::to_extend(&parts, Vec::new()).unwrap())
+    let parts: Parts<'_> = (&encode(record), 0, 0, &[]);
+    seal(like, &postcard::to_extend(&parts, Vec::new()).unwrap())
 }
 
 fn field<'a>(map: &'a mut Value, name: &str) -> Option<&'a mut Value> {
-let mut entries = map.as_map_mut()?.iter_mut();
-Some(&mut entries.find(|(key, _)| key.as_text() == Some(name))?.1)
+    let mut entries = map.as_map_mut()?.iter_mut();
+    Some(&mut entries.find(|(key, _)| key.as_text() == Some(name))?.1)
 }
 
 /// A scene's save, and the save of its battle or else of its AI, which is inside that.
-struct SceneSave { outer: Vec<u8>, inner: Vec<u8>, name: &'static str }
+struct SceneSave {
+    outer: Vec<u8>,
+    inner: Vec<u8>,
+    name: &'static str,
+}
 
 impl SceneSave {
-fn of(world: &World<'_>) -> Self {
-let (name, inner) = world.battle().map_or_else(|| ("ai", world.ai().save().unwrap()), |battle| ("battle", battle.save()));
-Self { outer: world.save(), inner, name }
-}
+    fn of(world: &World<'_>) -> Self {
+        let (name, inner) =
+            world.battle().map_or_else(|| ("ai", world.ai().save().unwrap()), |battle| ("battle", battle.save()));
+        Self { outer: world.save(), inner, name }
+    }
 
-/// The contents of both, as one tree.
-fn open(&self) -> Value {
-let mut body: Value = ciborium::from_reader(&self.outer[HEADER..]).unwrap();
-let inner = if self.name == "ai" { record_of(&self.inner) } else { ciborium::from_reader(&self.inner[HEADER..]).unwrap() };
-*field(&mut body, self.name).unwrap() = inner;
-body
-}
+    /// The contents of both, as one tree.
+    fn open(&self) -> Value {
+        let mut body: Value = ciborium::from_reader(&self.outer[HEADER..]).unwrap();
+        let inner = if self.name == "ai" {
+            record_of(&self.inner)
+        } else {
+            ciborium::from_reader(&self.inner[HEADER..]).unwrap()
+        };
+        *field(&mut body, self.name).unwrap() = inner;
+        body
+    }
 
-fn seal(&self, mut body: Value) -> Vec<u8> {
-if let Some(inner) = field(&mut body, self.name) {
-*inner = Value::Bytes(if self.name == "ai" { with_record(&self.inner, inner) } else { seal(&self.inner, &encode(inner)) });
-}
-seal(&self.outer, &encode(&body))
-}
+    fn seal(&self, mut body: Value) -> Vec<u8> {
+        if let Some(inner) = field(&mut body, self.name) {
+            *inner = Value::Bytes(if self.name == "ai" {
+                with_record(&self.inner, inner)
+            } else {
+                seal(&self.inner, &encode(inner))
+            });
+        }
+        seal(&self.outer, &encode(&body))
+    }
 }
 
 #[test]
@@ -161,7 +174,7 @@ fn a_games_save_with_one_value_changed_is_refused_or_plays_on() {
         ai
     };
     let saves = saves_of_a_game(fresh()).unwrap();
-assert_no_change_panics(saves.iter().map(|save| record_of(save)).collect(), |index, record| {
+    assert_no_change_panics(saves.iter().map(|save| record_of(save)).collect(), |index, record| {
         let mut ai = fresh();
         if ai.load("save", &with_record(&saves[index], &record)).is_err() {
             assert_eq!(ai.state_hash(), fresh().state_hash(), "a save that is refused changes nothing");
@@ -188,9 +201,9 @@ fn a_refusal_says_what_is_inconsistent() {
     let mut ai = Ai::new(Library::builder().build().unwrap(), AiDef::default());
     ai.add_actor(ActorDef::new(Team(0))).unwrap();
     let save = ai.save().unwrap();
-let mut record = record_of(&save);
-let actor = &mut field(&mut record, "actors").unwrap().as_array_mut().unwrap()[0];
-*field(actor, "is_removed").unwrap() = true.into();
-let refusal = ai.load("slot 1", &with_record(&save, &record)).unwrap_err().to_string();
-assert_eq!(refusal, "slot 1: its contents are inconsistent: an actor is both removed and alive");
+    let mut record = record_of(&save);
+    let actor = &mut field(&mut record, "actors").unwrap().as_array_mut().unwrap()[0];
+    *field(actor, "is_removed").unwrap() = true.into();
+    let refusal = ai.load("slot 1", &with_record(&save, &record)).unwrap_err().to_string();
+    assert_eq!(refusal, "slot 1: its contents are inconsistent: an actor is both removed and alive");
 }

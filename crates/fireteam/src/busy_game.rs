@@ -42,7 +42,7 @@ pub(crate) fn level() -> (Level, Navigation) {
         LiftDef::new(1.0).stop([6.0, 0.0, -6.0], [4.0, 0.0, -6.0], None).stop([6.0, 4.0, -6.0], [8.0, 4.0, -6.0], None);
     navigation.add_lift(&lift).unwrap();
     let [top, bottom] = [[10.0, 4.0, -4.0], [10.0, 0.0, -2.0]].map(|point| navigation.add_waypoint(point).unwrap());
-    navigation.add_link(LinkDef::new(LinkKind::Drop, top, bottom).needs(Moves::NONE)).unwrap();
+    navigation.add_link(LinkDef::new(LinkKind::Drop, top, bottom)).unwrap();
     (Level::new(&mesh), navigation)
 }
 
@@ -129,7 +129,7 @@ impl BusyGame {
                 ai.set_patrol(drone, [[-9.0, 3.0, 3.0], [5.0, 5.0, 3.0], [-5.0, 5.0, -3.0]])?;
                 ai.set_key(ai.actor_of(9).unwrap(), "goal", [-8.0, 0.0, 2.0])?;
                 ai.move_to(rider, MoveDef::to([9.0, 4.0, -7.0]))?;
-                ai.set_moves(jumper, Some(Moves::JUMP))?;
+                ai.set_moves(jumper, Some(Moves::DROP))?;
                 ai.move_to(jumper, MoveDef::to([10.0, 0.0, 3.0]))?;
                 ai.keep_candidates(rifleman, true)?;
             }

@@ -333,3 +333,14 @@ fn a_trace_or_a_recording_that_reached_its_limit_says_so_when_it_is_opened() {
     let (_, _, warnings) = folder.run("replay a.ftrecord");
     assert!(warnings.contains("a.ftrecord: the recording reached its limit at"), "{warnings}");
 }
+
+#[test]
+fn a_profile_lists_the_passes_and_changes_no_result() {
+    let folder = Folder::with("a.kdl", SCENE);
+    let (_, plain, _) = folder.run("run a.kdl");
+    let (status, profiled, _) = folder.run("run a.kdl --profile");
+    let table = profiled.strip_prefix(&plain).unwrap();
+    let passes = Vec::from_iter(table.lines().filter_map(|line| line.split_whitespace().next()));
+    assert!(status == 0 && passes.contains(&"sight") && passes.ends_with(&["casts", "step"]), "{table}");
+    assert!(table.ends_with(" 100%\n"), "{table}");
+}

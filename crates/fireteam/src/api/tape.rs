@@ -78,9 +78,8 @@ impl Tape {
 
 #[cfg(test)]
 impl Tape {
-    /// Leaves room for only this many more bytes.
-    pub(crate) fn limit_to(&mut self, room: usize) {
-        self.limit = self.bytes() + room;
+    pub(crate) fn set_limit(&mut self, bytes: usize) {
+        self.limit = bytes;
     }
 }
 

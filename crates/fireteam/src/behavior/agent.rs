@@ -111,7 +111,8 @@ pub(crate) struct Agent {
     /// The events that wait for its next think, and how many more have found no room since its last.
     pub(super) inbox: Vec<BrainEvent>,
     pub(super) dropped: u32,
-    pub(super) muted: Vec<u16>,
+    /// The events that it ignores.
+    pub(super) muted: Box<[u16]>,
 }
 
 impl Agent {
@@ -139,7 +140,7 @@ impl Agent {
             next_controller: None,
             inbox: Vec::new(),
             dropped: 0,
-            muted: Vec::new(),
+            muted: Box::default(),
             attributes,
         }
     }
@@ -280,7 +281,8 @@ impl Agent {
         query_state.remap(remap);
         *wielded = wielded.and_then(|tag| remap.tag(tag));
         inbox.retain_mut(|event| event.remap(remap));
-        muted.retain_mut(|event| remap.events.apply(event));
+        *muted =
+            muted.iter().copied().filter_map(|mut event| remap.events.apply(&mut event).then_some(event)).collect();
     }
 
     /// Checks what holds whatever its definition is, in a world with this many slots.

@@ -9,7 +9,7 @@ use crate::base::tag::Tag;
 use crate::host::{Claim, EventKind, Sense, View};
 
 /// How many events can wait for one think. Later ones are dropped and counted, so that a paused agent's cannot fill the memory.
-const MAX_WAITING: usize = 4096;
+pub(super) const MAX_WAITING: usize = 4096;
 
 /// The events that every library has. Each one's number is its place here, and a library's own come after them.
 #[derive(Clone, Copy)]
@@ -161,7 +161,7 @@ impl Agent {
 
     /// Switches an event off, or on again.
     pub(crate) fn mute(&mut self, event: u16, is_muted: bool) {
-        self.muted.retain(|other| *other != event);
-        self.muted.extend(is_muted.then_some(event));
+        let others = self.muted.iter().copied().filter(|other| *other != event);
+        self.muted = others.chain(is_muted.then_some(event)).collect();
     }
 }

@@ -141,9 +141,8 @@ impl Agent {
         self.restart_brain(keys.map(|(name, value)| (name, *value)), def);
         self.brain.actions_started = saved.brain.actions_started;
         self.muted = saved.brain.muted.iter().filter_map(|name| find_event(name, symbols)).collect();
-        for event in saved.brain.inbox.iter().filter_map(|notice| BrainEvent::from_record(notice, symbols)) {
-            self.post(event);
-        }
+        let inbox = saved.brain.inbox.iter().filter_map(|notice| BrainEvent::from_record(notice, symbols));
+        self.inbox = inbox.take(super::event::MAX_WAITING).collect();
         Ok(())
     }
 }

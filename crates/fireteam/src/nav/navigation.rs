@@ -228,7 +228,7 @@ impl Navigation {
     }
 
     /// The axes and units that it was baked with.
-    pub fn space(&self) -> crate::Space {
+    pub fn space(&self) -> crate::host::Space {
         self.def.space
     }
 

@@ -15,7 +15,8 @@ fn a_full_recording_ends_between_steps_and_says_so_before_and_after_it_is_saved(
         ai.add_agent("turret", ActorDef::new(Team(0))).unwrap();
         ai.add_actor(ActorDef::new(Team(1)).at([0.0, 0.0, -5.0])).unwrap();
         ai.start_recording().unwrap();
-        ai.tape_mut().limit_to(room);
+        let tape = ai.tape_mut();
+        tape.set_limit(tape.commands.len() + room);
         let mut hashes = vec![ai.state_hash()];
         for _ in 0..200 {
             ai.step(&mut Level::default());
@@ -41,7 +42,7 @@ fn the_recording_of_a_battle_has_the_same_limit() {
     let mut battle = Battle::new(library, Map::parse(["..*.."]).unwrap(), BattleDef::default());
     let mut recording = Recording::of_battle(&battle, 4);
     assert!(!through_a_file(&recording).is_full());
-    recording.0.tape.limit_to(0);
+    recording.0.tape.set_limit(0);
     recording.step_battle(&mut battle);
     assert!(through_a_file(&recording).is_full());
 }

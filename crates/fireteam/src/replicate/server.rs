@@ -6,8 +6,9 @@ use super::HISTORY;
 use super::catalogue::Catalogue;
 use super::packet::{self, EventType, Frame, ReplicatedEvent};
 use super::pose::{Flag, Pose};
-use crate::host::Body;
-use crate::{ActorId, Ai, Event, EventKind};
+use crate::api::Ai;
+use crate::base::id::ActorId;
+use crate::host::{Body, Event, EventKind};
 
 /// For how many seconds an event is sent again to a client that has not acknowledged it. More makes packets larger
 /// after an outage, with events that are too late to show.
@@ -86,6 +87,9 @@ impl Server {
         }
         // The clients' clock goes on through a load or a rollback.
         let frame = Frame { tick: self.frame.tick.saturating_add(1).max(ai.tick() as u32), poses: self.poses(ai) };
+        // A slot that has passed to another actor has none of the last actor's events.
+        let holder = |frame: &Frame, slot: u32| frame.pose(slot).map(|pose| pose.actor(slot));
+        self.events.retain(|event| holder(&frame, event.slot) == holder(&self.frame, event.slot));
         self.events.extend(ai.events().iter().filter_map(|event| replicated(ai, event, frame.tick)));
         let dead = frame.poses.iter().filter(|(slot, pose)| {
             pose.has(Flag::Dead) && self.frame.pose(*slot).is_some_and(|old| !old.has(Flag::Dead))
@@ -100,8 +104,6 @@ impl Server {
         }));
         let is_late = |event: &ReplicatedEvent| frame.tick - event.tick > RESEND_SECONDS * self.catalogue.tick_rate;
         self.events.drain(..self.events.partition_point(is_late));
-        // A slot that has passed to another actor has none of the last actor's events.
-        self.events.retain(|event| frame.find(event.slot).is_some());
         self.frame = frame;
         is_new
     }

@@ -126,7 +126,7 @@ fn the_obstacle_and_the_link_that_was_switched_off_bar_the_way_at_once() {
     let status = |Fort { ai, .. }: &Fort, from: [f32; 3], to: [f32; 3]| {
         let navigation = ai.navigation().unwrap();
         let mut pathfinder = Pathfinder::new();
-let path = pathfinder.find(navigation, &Traveller::default(), from, &Goal::point(to)).unwrap();
+        let path = pathfinder.find(navigation, &Traveller::default(), from, &Goal::point(to)).unwrap();
         (path.status, path.length)
     };
     let [before, mut after] = [empty_fort(), loaded(SAVE)];
@@ -150,9 +150,4 @@ fn the_save_that_starts_a_recording_of_version_1_opens_with_no_game() {
     let start = recording.start(Library::builder(), BattleDef::default()).unwrap();
     let health = Vec::from_iter(start.battle().unwrap().field().units.iter().map(|unit| unit.health));
     assert_eq!(health, [4.0, 10.0, 10.0, 10.0]);
-}
-
-#[test]
-fn write_sample() {
-    std::fs::write("tests/samples/v2-fort.ftsave", loaded(SAVE).ai.save().unwrap()).unwrap();
 }

@@ -167,3 +167,21 @@ fn a_longer_delay_shows_an_earlier_time() {
     });
     assert!((times[0] - times[1] - 0.3).abs() < 0.03, "{times:?}");
 }
+
+#[test]
+fn an_actor_in_a_reused_slot_is_not_given_the_last_ones_shots() {
+    let mut range = Range::new(1);
+    let mut client = Client::new(&range.server.catalogue()).unwrap();
+    range.send(&mut client, |_| true);
+    while !range.ai.events().iter().any(|event| matches!(event.kind, EventKind::Fired(_))) {
+        range.step();
+    }
+    range.ai.remove(range.guns[0]).unwrap();
+    range.ai.step(&mut range.level);
+    let heir = range.ai.add_agent("gun", ActorDef::new(RED)).unwrap();
+    assert_eq!([range.guns[0], heir].map(|gun| gun.to_string()), ["actor 0v1", "actor 0v2"]);
+    range.server.update(&range.ai);
+    range.send(&mut client, |_| true);
+    assert!(client.replicas().any(|replica| replica.actor == heir));
+    assert_eq!(client.acts().len(), 0);
+}

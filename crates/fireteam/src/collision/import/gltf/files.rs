@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use fireteam_kdl::read_file;
 
 use super::document;
-use crate::Mesh;
+use crate::collision::Mesh;
 use crate::collision::import::MAX_BYTES;
 
 /// The path that a buffer's URI stands for.
