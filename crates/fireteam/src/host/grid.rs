@@ -257,7 +257,7 @@ impl Grid {
             if found.count >= BATCH && found.hand_over() {
                 return true;
             }
-            at = at + WIDTH;
+            at += WIDTH;
             *room = room.saturating_sub(mask.count_ones() as usize);
         }
         false

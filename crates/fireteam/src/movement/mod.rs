@@ -5,6 +5,7 @@
 mod avoid;
 mod blockers;
 mod crowd;
+mod def;
 pub(crate) mod describe;
 mod devices;
 mod facing;
@@ -31,10 +32,11 @@ mod tests;
 mod validate;
 
 use crowd::{AvoidanceState, Crowd};
+pub(crate) use def::MoverDef;
 pub(crate) use devices::work_devices;
 pub(crate) use mover::Mover;
 pub use order::MoveDef;
-pub(crate) use order::{ARMS_LENGTH, Destination, MoveEnd, MoverDef, contact_distance};
+pub(crate) use order::{ARMS_LENGTH, Destination, MoveEnd, contact_distance};
 pub(crate) use pass::{find_paths, steer, turn_bodies, update_navigation};
 use ride::{DeviceState, Phase, QueueStatus, Ride};
 pub(crate) use shared::{Buffers, Shared};

@@ -1,15 +1,12 @@
-//! What an agent can do to move, and what it is asked to.
+//! An order to move, and how one ends.
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::attribute::Slot;
 use crate::base::error::Error;
 use crate::base::hash::hash;
-use crate::base::id::{ActorId, Name};
+use crate::base::id::ActorId;
 use crate::base::math::Vec3;
-use crate::host::Gait;
-use crate::host::{Body, MoveResult, Relation, Space, View};
-use crate::nav::Moves;
+use crate::host::{Body, Gait, MoveResult, Relation, Space, View};
 use crate::perception::Memory;
 
 /// How near to a point counts as there, in metres, unless the order says. With less, a mover shuffles for longer at the
@@ -23,22 +20,6 @@ pub(crate) const ARMS_LENGTH: f32 = 0.4;
 /// How far apart the agent and another actor are when they touch.
 pub(crate) fn contact_distance(other: ActorId, view: &View<'_>) -> f32 {
     view.me.shape.radius + view.world.living(other).unwrap_or(view.me).shape.radius
-}
-
-/// An agent's `move` section.
-#[derive(Debug)]
-pub(crate) struct MoverDef {
-    /// By `Gait`.
-    pub(crate) speeds: [Slot; 5],
-    pub(crate) acceleration: Slot,
-    pub(crate) turn_rate: Slot,
-    /// The seconds for which a mover tries, when it is getting nowhere, before it is stuck.
-    pub(crate) patience: f32,
-    pub(crate) adjusts_from_walls: bool,
-    pub(crate) avoids: bool,
-    pub(crate) flies: bool,
-    pub(crate) moves: Moves,
-    pub(crate) costs: Vec<(Name, f32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
