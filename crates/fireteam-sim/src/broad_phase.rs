@@ -29,7 +29,8 @@ impl BroadPhase {
         }
         let entry = |(index, character): (usize, &Character)| {
             let reach = character.radius + character.height / 2.0;
-            let [min, max] = [character.centre() - reach, character.centre() + reach];
+            let min = character.centre() - reach;
+            let max = character.centre() + reach;
             Entry::new(Rectangle::from_corners(min.into(), max.into()), index)
         };
         Self::Tree(RTree::bulk_load(characters.iter().enumerate().map(entry).collect()))

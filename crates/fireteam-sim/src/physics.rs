@@ -17,7 +17,8 @@ fn cast_box(cast: &Cast, [min, max]: [Vec3; 2]) -> Option<Hit> {
     let mut leaves = 1.0;
     let mut normal = Vec3::ZERO;
     for axis in 0..3 {
-        let [low, high] = [min[axis] - cast.radius - from[axis], max[axis] + cast.radius - from[axis]];
+        let low = min[axis] - cast.radius - from[axis];
+        let high = max[axis] + cast.radius - from[axis];
         if span[axis] == 0.0 {
             let is_inside_slab = low < 0.0 && high > 0.0;
             if !is_inside_slab {

@@ -16,7 +16,7 @@ use crate::world::State;
 #[derive(Clone)]
 pub struct Snapshot {
     state: State,
-    setting: u64,
+    context_hash: u64,
 }
 
 impl fmt::Debug for Snapshot {
@@ -35,14 +35,14 @@ impl Ai {
     /// Copies the state, with whatever the game has said since the last step.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
         self.engine().check_between_steps()?;
-        Ok(Snapshot { state: self.engine().state.clone(), setting: self.setting() })
+        Ok(Snapshot { state: self.engine().state.clone(), context_hash: self.context_hash() })
     }
 
     /// Goes back, or forward, to a snapshot of this AI or of one that was made the same way.
     ///
     /// Handles are as they were then. The last step's events are dropped, as is a step that is waiting for hits.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        if snapshot.setting != self.setting() {
+        if snapshot.context_hash != self.context_hash() {
             return Err(Error::ForeignSnapshot);
         }
         self.with_recorder(Recorder::record_edits);
@@ -57,8 +57,8 @@ impl Ai {
         Ok(())
     }
 
-    /// A hash of what the state takes for granted.
-    fn setting(&self) -> u64 {
+    /// A hash of the definitions, the space and the tick rate, which a state depends on but does not hold.
+    fn context_hash(&self) -> u64 {
         hash(&(self.library().0.fingerprint, self.space(), self.tick_rate()))
     }
 

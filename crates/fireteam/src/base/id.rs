@@ -116,11 +116,11 @@ impl Owner {
 /// Whose holdings are being released.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Release {
-    /// Those of one node, which has ended.
+    /// One node has ended.
     Node(u16),
-    /// Those of every node, since the brain is restarting. The game's orders stand.
+    /// The brain is restarting, so every node lets go. The game's orders stand.
     AllNodes,
-    /// Everyone's, since the agent is stunned or dead.
+    /// The agent is stunned or dead, so the game's orders end too.
     Everyone,
 }
 

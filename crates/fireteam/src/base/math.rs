@@ -10,6 +10,12 @@ use std::f32::consts::{PI, TAU};
 /// The largest size of any coordinate or setting. Products of three such numbers still fit in an `f32`.
 pub(crate) const LARGEST: f32 = 1e9;
 
+/// Two unit vectors are parallel if the square of the sine between them is no more than this.
+const PARALLEL_SINE_SQUARED: f32 = 1e-6;
+
+/// A direction whose tangent from the vertical is no more than this has no yaw. With less, rounding would swing the yaw about.
+const VERTICAL_TANGENT: f32 = 1e-4;
+
 /// `f32::min` may return either zero when given 0 and -0. This always returns the first.
 pub(crate) fn min(a: f32, b: f32) -> f32 {
     if b < a { b } else { a }
@@ -80,8 +86,10 @@ impl Frame {
             return Self { right: Vec3::new(-facing.z, 0.0, facing.x), up, forward: facing };
         }
         // A mount that looks straight along its own axis has no forward of its own.
-        let right =
-            [facing, Vec3::Y].map(|hint| hint.cross(up)).into_iter().find(|right| right.length_squared() > 1e-6);
+        let right = [facing, Vec3::Y]
+            .map(|hint| hint.cross(up))
+            .into_iter()
+            .find(|right| right.length_squared() > PARALLEL_SINE_SQUARED);
         let right = right.unwrap_or_else(|| Vec3::NEG_Z.cross(up)).normalize();
         Self { right, up, forward: up.cross(right) }
     }
@@ -107,7 +115,7 @@ impl Frame {
         let up = direction.dot(self.up);
         let forward = direction.dot(self.forward);
         let level = (right * right + forward * forward).sqrt();
-        ((level > 1e-4 * up.abs()).then(|| atan2(right, forward)), atan2(up, level))
+        ((level > VERTICAL_TANGENT * up.abs()).then(|| atan2(right, forward)), atan2(up, level))
     }
 
     /// An offset given as right, up and forward.

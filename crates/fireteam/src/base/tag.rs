@@ -141,3 +141,20 @@ impl TagSet {
         self.0.iter().copied()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tag_is_each_of_its_ancestors_and_nothing_that_only_starts_alike() {
+        let table = TagTable::new(["Gun.Heavy.Rocket", "Gun-Rack", "Gunner", "Gun.Light"]).unwrap();
+        for name in table.names() {
+            for other in table.names() {
+                let is_under = name == other || name.starts_with(&format!("{other}."));
+                assert_eq!(table.find(name).unwrap().is_a(table.find(other).unwrap()), is_under, "{name}, {other}");
+            }
+        }
+        assert_eq!(table.names().count(), 6);
+    }
+}

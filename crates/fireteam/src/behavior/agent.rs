@@ -205,12 +205,39 @@ impl Agent {
             // A task that had the aim before may want it back.
             view.pending.wakes_brain |= goes_on;
         }
+
+        let Self {
+            attributes,
+            reservations,
+            query_state,
+            mover,
+            memory,
+            aim: _,
+            weapon: _,
+            // Nothing in these has an owner.
+            def: _,
+            halted: _,
+            runs_own_tree: _,
+            listens: _,
+            has_died: _,
+            has_own_size: _,
+            clock: _,
+            stunned_until: _,
+            brain: _,
+            rng: _,
+            wielded: _,
+            controller: _,
+            next_controller: _,
+            inbox: _,
+            dropped: _,
+            muted: _,
+        } = self;
         if goes_on {
-            self.attributes.remove(|held| release.includes(held.owner), &symbols.combat, &def.numbers);
+            attributes.remove(|held| release.includes(held.owner), &symbols.combat, &def.numbers);
         }
-        self.reservations.release(release, view);
-        self.query_state.release(release);
-        self.mover.release(release, &self.memory, view);
+        reservations.release(release, view);
+        query_state.release(release);
+        mover.release(release, memory, view);
     }
 
     /// Starts its brain from the top, in another definition. It keeps the keys and the abilities that have the same names as

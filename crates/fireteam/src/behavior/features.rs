@@ -185,7 +185,7 @@ impl Teammate for Agent {
     /// Its `health` key, as a share of its `health` tuning. Without both, it is unhurt.
     fn health(&self, def: &AgentDef) -> f32 {
         match (self.key(def, "health"), self.tuning(def, "health")) {
-            (Some(Value::Number(left)), Some(full)) => left / math::max(full, 1e-9),
+            (Some(Value::Number(left)), Some(full)) => left / math::max(full, 1.0 / math::LARGEST),
             _ => 1.0,
         }
     }

@@ -114,7 +114,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     /// Gives the root a turn.
     pub(super) fn walk(&mut self) {
         if !self.tree.is_once {
-            self.run_again_and_again(0);
+            self.run_looping(0);
         } else if self.cx.outcome.is_none() {
             self.cx.outcome = Some(self.run(0)).filter(|flow| *flow != Flow::Running).map(|flow| flow == Flow::Success);
         }
@@ -147,7 +147,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     /// Gives a turn to a node that starts over whenever it ends. One that ends as it starts waits for the brain's next poll.
-    pub(super) fn run_again_and_again(&mut self, node: usize) {
+    pub(super) fn run_looping(&mut self, node: usize) {
         let resumed = self.is_running(node);
         if self.run(node) != Flow::Running && (!resumed || self.run(node) != Flow::Running) {
             self.poll();
@@ -413,7 +413,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         }
         let background = self.tree.children(node).skip(1);
         if self.is_running(main) {
-            background.for_each(|child| self.run_again_and_again(child));
+            background.for_each(|child| self.run_looping(child));
         } else if waits {
             if flow != Flow::Running {
                 self.cx.agent.brain.write(word, &(flow == Flow::Success));

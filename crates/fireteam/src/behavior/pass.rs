@@ -15,7 +15,7 @@ use crate::schedule::{Prefetch, Step, Update, Work, selection};
 pub(crate) fn upkeep(step: &mut Step<'_, Agent>) {
     step.choose(Work::Upkeep);
     step.update_chosen::<Looking>(|update| {
-        if Context::lend(update, keep_up) {
+        if Context::lend(update, update_vitals) {
             for work in [Work::Look, Work::Think, Work::Move, Work::Act] {
                 update.timers.wake(work);
             }
@@ -24,8 +24,8 @@ pub(crate) fn upkeep(step: &mut Step<'_, Agent>) {
     });
 }
 
-/// Returns whether the agent has recovered, and so starts again.
-fn keep_up(cx: &mut Context<'_>) -> bool {
+/// Expires effects and contacts, and halts an agent that is stunned or dead. Returns whether the agent has recovered, and so starts again.
+fn update_vitals(cx: &mut Context<'_>) -> bool {
     cx.agent.attributes.expire(&cx.symbols.combat, &cx.def.numbers, &mut cx.view);
     let me = cx.view.me;
     let has_died = std::mem::take(&mut cx.agent.has_died);

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::broadcast::Broadcast;
 use super::{Agent, AgentDef, BrainEvent, Controller, Order, Program, Shared, Symbols};
 use crate::base::id::{ActorId, Name, Owner};
 use crate::base::rng::Rng;
 use crate::base::time::Tick;
 use crate::base::validate::Checked;
-use crate::host::{Body, Space};
+use crate::host::{Body, Space, Squad};
 use crate::movement::{MoveDef, Mover};
 use crate::perception::Memory;
 use crate::portable;
@@ -78,11 +79,11 @@ impl Agent {
             effects: attributes.saved_effects(&symbols.combat),
             keys: def.blackboard().iter().map(|key| key.name.clone()).zip(brain.board.iter().copied()).collect(),
             memory: memory.to_record(),
-            arms: portable::Arms {
+            weapon: portable::Weapon {
                 wielded: wielded.map(|tag| tags.shared_name(tag)),
                 ..weapon.to_record(aim, &def.weapon, &symbols.combat)
             },
-            legs: portable::Legs::default(),
+            mover: portable::Mover::default(),
             brain: portable::Brain {
                 controller: controller.to_record(),
                 next_controller: next_controller.as_ref().map(Controller::to_record),
@@ -131,10 +132,10 @@ impl Agent {
         self.rng = Rng::from_state(saved.random_state);
 
         self.attributes.read_record(saved, &symbols.combat, &def.numbers)?;
-        self.weapon.read_record(&mut self.aim, &saved.arms, &def.weapon, &symbols.combat)?;
-        self.wielded = saved.arms.wielded.as_ref().and_then(|name| symbols.tags().find(name));
+        self.weapon.read_record(&mut self.aim, &saved.weapon, &def.weapon, &symbols.combat)?;
+        self.wielded = saved.weapon.wielded.as_ref().and_then(|name| symbols.tags().find(name));
         self.memory = Memory::from_record(&saved.memory, &def.senses, bodies);
-        self.mover = Mover::from_record(&saved.legs, Tick(saved.clock));
+        self.mover = Mover::from_record(&saved.mover, Tick(saved.clock));
         self.reservations = Reservations::from_record(saved);
 
         let keys = saved.keys.iter().filter(|(_, value)| value.taken_in(&Space::Y_UP).is_ok());
@@ -192,11 +193,15 @@ impl Controller {
 }
 
 impl Shared {
-    /// Adds the orders that wait for the next step to the records of their agents. What brains have raised ends with them.
-    pub(crate) fn write_record(&self, actors: &mut [portable::Actor], symbols: &Symbols) {
-        let Self { orders, broadcasts: _, next_think: _ } = self;
+    /// Adds the orders and the raised events that wait for the next step.
+    pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad], symbols: &Symbols) {
+        let Self { orders, broadcasts, next_think: _ } = self;
+        for Broadcast { event, squad } in broadcasts {
+            let squad = squad.map(|squad| squads[usize::from(squad)].name.clone());
+            saved.broadcasts.push(portable::Broadcast { notice: event.to_record(symbols), squad });
+        }
         for (agent, order) in orders {
-            actors[agent.slot()].orders.extend(match *order {
+            saved.actors[agent.slot()].orders.extend(match *order {
                 Order::Move(order) => order.to_record().map(portable::Order::Move),
                 Order::Stop => Some(portable::Order::Stop),
                 Order::Ask(request) => Some(portable::Order::Ask(request.to_record(&symbols.queries))),
@@ -207,6 +212,18 @@ impl Shared {
                 Order::ReleasePermit => Some(portable::Order::ReleasePermit),
             });
         }
+    }
+
+    /// Takes a record's raised events, but for those whose event or squad is gone.
+    pub(crate) fn read_broadcasts(&mut self, saved: &[portable::Broadcast], squads: &[Squad], symbols: &Symbols) {
+        let read = |saved: &portable::Broadcast| {
+            let squad = match &saved.squad {
+                Some(name) => Some(Squad::find(squads, name)?),
+                None => None,
+            };
+            Some(Broadcast { event: BrainEvent::from_record(&saved.notice, symbols)?, squad })
+        };
+        self.broadcasts.extend(saved.iter().filter_map(read));
     }
 
     /// Gives an agent a record's orders again, in the next step.

@@ -59,7 +59,7 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn step(&mut self, node: usize, fresh: bool, step: &Step) -> Flow {
         if step.lasts {
-            self.run_again_and_again(node + 1);
+            self.run_looping(node + 1);
             return Flow::Running;
         }
         let now = self.cx.now();

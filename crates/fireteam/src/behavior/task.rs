@@ -154,7 +154,7 @@ pub trait Condition: Send + Sync + Sized + 'static {
     /// Reads the condition's parameters, when the library is built.
     fn load(params: &mut Params<'_>) -> Self;
 
-    /// Whether it is so.
+    /// Whether the condition is true now.
     fn holds(&self, cx: &Context<'_>) -> bool;
 
     /// What an explanation says that it found, when it changes the branch. With nothing, that is the value of its `key`.

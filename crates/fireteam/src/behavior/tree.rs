@@ -52,33 +52,33 @@ pub(crate) struct Step {
 pub(crate) enum Op {
     Sequence,
     Selector,
-    /// The first child is the main one. If it waits for the rest, its word is whether that one succeeded.
+    /// The first child is the main one. If it waits for the rest, its state is whether that one succeeded.
     Parallel {
         waits: bool,
     },
     /// A weight for each child.
     Random(Vec<Number>),
-    /// Its word is what the test gave when last watched.
+    /// A `when` or an `unless` with a body. Its state is the last result of its test.
     Guard {
         test: Test,
         aborts_self: bool,
         preempts: bool,
     },
-    /// Its words are whether it was ready when last watched, and when it is ready.
+    /// Its state is whether it was ready when last watched, and when it is ready.
     Cooldown {
         seconds: Number,
         preempts: bool,
     },
-    /// Its word is the deadline.
+    /// Its state is the deadline.
     Timeout(Number),
-    /// Its word is the count so far.
+    /// Its state is the count so far.
     Repeat(Option<Number>),
     Invert,
     Try,
     State(Name),
     /// The keys that are its locals.
     Subtree(Range<usize>),
-    /// The children are the task and the body. Its word is when the task next starts.
+    /// The children are the task and the body. Its state is when the task next starts.
     Service(Option<Number>),
     /// The children are the decorator's own task, and the body.
     Decorator(Arc<dyn AnyDecorator>),
@@ -91,7 +91,7 @@ pub(crate) enum Op {
     /// A machine's state.
     MachineState(Name),
     Handler(EventFilter),
-    /// Its word is the deadline.
+    /// Its state is the deadline.
     Step(Step),
     /// It just succeeds.
     Label,
@@ -101,7 +101,7 @@ pub(crate) enum Op {
         audience: Audience,
         is_queued: bool,
     },
-    /// Its word is whether the event has come.
+    /// Its state is whether the event has come.
     WaitFor(EventFilter),
 }
 

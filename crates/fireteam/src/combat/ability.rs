@@ -77,7 +77,7 @@ impl AbilityState {
 
 /// A cue that is waiting out its delay.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct DelayedCue {
+pub(super) struct DelayedCue {
     due: Tick,
     ability: u8,
     /// The index among the ability's cues.
@@ -86,7 +86,7 @@ struct DelayedCue {
 
 /// The ability and the arc that an aim was solved for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct AimedFor {
+pub(super) struct AimedFor {
     ability: u8,
     takes_other_arc: bool,
 }
@@ -109,8 +109,8 @@ pub(crate) struct Weapon {
     pub(super) cleared_to_fire: Option<u8>,
     /// What this tick's aim was solved for.
     #[serde(skip)]
-    aimed_for: Option<AimedFor>,
-    cues: SmallVec<[DelayedCue; 2]>,
+    pub(super) aimed_for: Option<AimedFor>,
+    pub(super) cues: SmallVec<[DelayedCue; 2]>,
 }
 
 impl Weapon {
@@ -120,11 +120,24 @@ impl Weapon {
 
     /// Moves the weapon to another library, and returns the ability that is still running.
     pub(crate) fn remap(&mut self, remap: &Remap) -> Option<u8> {
-        self.last_order = self.last_order.and_then(|tag| remap.tag(tag));
-        for state in &mut self.abilities {
+        let Self {
+            last_order,
+            abilities,
+            progress,
+            // These have no index of a library.
+            owner: _,
+            probed_target: _,
+            obstructed_since: _,
+            next_probe: _,
+            cleared_to_fire: _,
+            aimed_for: _,
+            cues: _,
+        } = self;
+        *last_order = last_order.and_then(|tag| remap.tag(tag));
+        for state in abilities {
             state.projectile = state.projectile.and_then(|at| remap.projectiles.get(at));
         }
-        let is_known = match &mut self.progress {
+        let is_known = match progress {
             Progress::Waiting(tag) | Progress::Failed(Refusal::Needs(tag) | Refusal::BlockedBy(tag)) => {
                 let new = remap.tag(*tag);
                 *tag = new.unwrap_or(*tag);
@@ -134,7 +147,7 @@ impl Weapon {
             _ => true,
         };
         if !is_known {
-            self.progress = Progress::Failed(Refusal::NoSuchAbility);
+            *progress = Progress::Failed(Refusal::NoSuchAbility);
         }
         None
     }

@@ -95,7 +95,7 @@ impl Gun {
         let pivot = numbers.vector(def.pivot) * scale;
         Self {
             mount,
-            pivot: body.above_feet(0.0) + mount.offset(pivot.with_y(body.stooped(pivot.y))),
+            pivot: body.above_feet(0.0) + mount.offset(pivot.with_y(body.scaled_for_crouch(pivot.y))),
             muzzle: numbers.vector(def.muzzle) * scale,
             offset: numbers.vector(def.offset),
             lead: numbers[def.lead],

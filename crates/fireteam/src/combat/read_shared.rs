@@ -96,7 +96,7 @@ fn projectile(name: &str, mut fields: Fields<'_>) -> ProjectileDef {
     let speed = Setting::new("speed", "its speed at the muzzle").in_unit("metres a second");
     let gravity = Setting::new("gravity", "its downward acceleration").in_unit("metres a second squared");
     let turn_rate = Setting::new("turn-rate", "how fast it can steer").in_unit("degrees a second");
-    let radius = Setting::metres("radius", "how thick it is");
+    let radius = Setting::metres("radius", "half of its thickness");
     let splash = Setting::metres("splash", "how far from where it bursts it does harm");
     let projectile = Projectile {
         name: name.into(),

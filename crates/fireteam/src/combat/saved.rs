@@ -1,5 +1,6 @@
 //! Combat's part of the portable record. What a library no longer has a name for is dropped.
 
+use super::ability::AbilityState;
 use super::{Aim, Attributes, CombatDefs, Effect, Focus, MAX_LEVEL, Progress, Weapon, WeaponDef};
 use crate::base::attribute::AttributeDef;
 use crate::base::id::{Name, Owner};
@@ -56,21 +57,38 @@ impl Attributes {
 
 impl Weapon {
     /// The record of a weapon and its aim, but for what the agent wields.
-    pub(crate) fn to_record(&self, aim: &Aim, def: &WeaponDef, defs: &CombatDefs) -> portable::Arms {
-        let abilities = def.abilities.iter().zip(&self.abilities).map(|(ability, state)| portable::Ability {
-            name: ability.name.clone(),
-            rounds_spent: state.spent,
-            ready_at: state.ready.0,
-            reloaded_at: state.reloaded.map(|tick| tick.0),
-            projectile: state.projectile.map(|index| defs.projectiles[usize::from(index)].projectile.name.clone()),
+    pub(crate) fn to_record(&self, aim: &Aim, def: &WeaponDef, defs: &CombatDefs) -> portable::Weapon {
+        let Self {
+            owner,
+            progress,
+            abilities,
+            // These belong to the ability that is under way, which ends, or are worked out again.
+            last_order: _,
+            probed_target: _,
+            obstructed_since: _,
+            next_probe: _,
+            cleared_to_fire: _,
+            aimed_for: _,
+            cues: _,
+        } = self;
+        let Aim { focus, owner: aim_owner, yaw, pitch, goal: _, aligned: _ } = *aim;
+        let abilities = def.abilities.iter().zip(abilities).map(|(ability, state)| {
+            let AbilityState { ready, reloaded, spent, projectile, obstruction: _, takes_other_arc: _ } = *state;
+            portable::Ability {
+                name: ability.name.clone(),
+                rounds_spent: spent,
+                ready_at: ready.0,
+                reloaded_at: reloaded.map(|tick| tick.0),
+                projectile: projectile.map(|index| defs.projectiles[usize::from(index)].projectile.name.clone()),
+            }
         });
-        portable::Arms {
-            yaw: aim.yaw,
-            pitch: aim.pitch,
-            focus: if aim.owner == Owner::Game { aim.focus } else { Focus::None },
+        portable::Weapon {
+            yaw,
+            pitch,
+            focus: if aim_owner == Owner::Game { focus } else { Focus::None },
             abilities: abilities.collect(),
-            ordered: match self.progress {
-                Progress::Waiting(tag) if self.owner == Owner::Game => Some(defs.tags.shared_name(tag)),
+            ordered: match *progress {
+                Progress::Waiting(tag) if *owner == Owner::Game => Some(defs.tags.shared_name(tag)),
                 _ => None,
             },
             wielded: None,
@@ -81,7 +99,7 @@ impl Weapon {
     pub(crate) fn read_record(
         &mut self,
         aim: &mut Aim,
-        saved: &portable::Arms,
+        saved: &portable::Weapon,
         def: &WeaponDef,
         defs: &CombatDefs,
     ) -> Checked {

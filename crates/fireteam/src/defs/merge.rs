@@ -93,3 +93,39 @@ fn check_abilities(parent: &Node, child: &Node, report: &Report) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outline(node: &Node) -> String {
+        let children = Vec::from_iter(node.children.iter().map(outline)).join("; ");
+        if children.is_empty() { node.to_string() } else { format!("{node} {{ {children} }}") }
+    }
+
+    /// The second node's children, after it has been laid over the first.
+    fn merged(kdl: &str) -> String {
+        let report = Report::default();
+        let nodes = fireteam_kdl::parse(&fireteam_kdl::Source::new("a", kdl.as_bytes()).unwrap(), &report);
+        let merged = merge(nodes[0].clone(), &nodes[1], &["sight", "move", "brain"], &report);
+        Vec::from_iter(merged.children.iter().map(outline)).join("; ")
+    }
+
+    #[test]
+    fn a_section_keeps_the_properties_and_the_nodes_that_the_child_leaves_alone() {
+        let kdl = "agent a { sight radius=9 rate=2; move { cost mud 2; cost ice 3 } }
+            agent b { move { cost ice 5 }; sight rate=4 }";
+        assert_eq!(merged(kdl), "sight radius=9 rate=4; move { cost mud 2; cost ice 5 }");
+    }
+
+    #[test]
+    fn a_brain_is_replaced_whole() {
+        assert_eq!(merged("agent a { brain { wait 1; hold } }; agent b { brain { fail } }"), "brain { fail }");
+    }
+
+    #[test]
+    fn a_new_ability_comes_before_the_inherited_ones() {
+        let kdl = "agent a { ability gun burst=2 }; agent b { ability gun range=5; ability gun.heavy }";
+        assert_eq!(merged(kdl), "ability gun.heavy; ability gun burst=2 range=5");
+    }
+}

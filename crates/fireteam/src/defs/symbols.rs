@@ -45,7 +45,7 @@ pub(crate) fn declare_events(catalog: &Catalog, built_in: &[&'static str], repor
     catalog.walk(&mut |node| {
         let entries = match node.name.as_str() {
             "events" => Fields::new(node, report).rest(),
-            "raise" => &node.args[..node.args.len().min(1)],
+            "raise" => node.prop("event").or(node.args.first()).map_or(&[][..], std::slice::from_ref),
             _ => &[],
         };
         for (entry, name) in entries.iter().filter_map(|entry| Some((entry, entry.text(report)?))) {

@@ -171,7 +171,7 @@ impl Body {
     }
 
     /// What a height on its body comes to, when it has been made shorter.
-    pub(crate) fn stooped(&self, height: f32) -> f32 {
+    pub(crate) fn scaled_for_crouch(&self, height: f32) -> f32 {
         if self.shape.height < self.standing_height {
             height * self.shape.height / self.standing_height
         } else {

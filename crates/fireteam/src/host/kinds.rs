@@ -9,13 +9,13 @@ use crate::base::id::{ActorId, Name};
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sense {
-    /// It saw it.
+    /// The agent saw the other.
     Sight,
-    /// It heard it.
+    /// The agent heard the other.
     Hearing,
-    /// It was hurt by it.
+    /// The other hurt the agent.
     Damage,
-    /// A friend told it, or the game did with [`Ai::reveal`](crate::Ai::reveal).
+    /// A friend told the agent, or the game did with [`Ai::reveal`](crate::Ai::reveal).
     Told,
 }
 

@@ -30,3 +30,10 @@ impl SquadRemoval {
         (squad != self.freed).then_some(index)
     }
 }
+
+impl Squad {
+    /// The index of the squad with this name.
+    pub(crate) fn find(squads: &[Self], name: &str) -> Option<u16> {
+        squads.iter().position(|squad| squad.name == name).map(|index| index as u16)
+    }
+}

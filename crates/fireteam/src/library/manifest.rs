@@ -25,7 +25,7 @@ pub(crate) struct Manifest {
     pub(crate) agents: Vec<Kind>,
     tags: Vec<Name>,
     tag_mask: Vec<Name>,
-    /// With whether it is an upgrade's.
+    /// Each effect's name, and whether that effect is an upgrade's.
     effects: Vec<(Name, bool)>,
     events: Vec<Name>,
     projectiles: Vec<Name>,

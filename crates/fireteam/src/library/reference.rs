@@ -12,9 +12,11 @@ use crate::query;
 
 const INTRODUCTION: &str = "# Reference
 
-Every node of a definition, with its settings, as the loader declares them. The linked pages say more, and
-[Scenes](scenes.md) has the nodes of a scene. A switch is `#true` or `#false`. A required setting may be given as an argument, in
-this order. † takes a `$tuning` number too, and in a brain, a number key.
+The nodes of a definition, with their settings, as the loader declares them. The linked pages say more. They also have a script's own steps, and
+the nodes that only list or declare things, such as `tags`, `needs`, `can`, `action` and an effect's `add`. [Scenes](scenes.md) has the nodes of a scene.
+
+A switch is `#true` or `#false`. A required setting may be given as an argument, in this order. † takes a `$tuning` number too, and in a
+brain, a number key. Where the default is blank, there is none, or the meaning gives it.
 
 This page is generated: `FIRETEAM_WRITE=1 cargo test --lib reference` writes it.
 ";

@@ -455,3 +455,6 @@ impl AvoidanceState {
         self.path_direction.dot(other.path_direction) < OPPOSED_COS
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -155,7 +155,7 @@ pub(crate) struct Mover {
     /// The height of the feet when it was last checked against the floor.
     pub(super) checked_height: f32,
     /// The ticks that the last update covered.
-    span: u16,
+    pub(super) span: u16,
     /// Until when nobody can come near enough to matter.
     pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
@@ -181,7 +181,7 @@ pub(crate) struct Mover {
     /// Where this move has passed its pickups.
     pub(super) visited: Vec<Vec3>,
     /// The metres that the mover has asked to go since its position last changed.
-    unmoved: f32,
+    pub(super) unmoved: f32,
 }
 
 impl Mover {

@@ -14,44 +14,73 @@ use crate::portable::{self, RideStage};
 impl Mover {
     /// A path is not saved: the game's order is, and finds a new one.
     pub(crate) fn write_record(&self, saved: &mut portable::Actor) {
-        let points = self.patrol.points.iter().flat_map(|points| points.iter());
-        saved.legs = portable::Legs {
+        let Self {
+            trip,
+            owner,
+            patrol,
+            moves,
+            is_airborne,
+            requests,
+            crossing,
+            ride,
+            // Nodes hold these, and end with their brain.
+            usual_gait: _,
+            crouched_by: _,
+            last: _,
+            // These belong to the path, or are worked out again on the way.
+            velocity: _,
+            climb: _,
+            gait: _,
+            leg: _,
+            corners: _,
+            location: _,
+            feet: _,
+            checked_height: _,
+            span: _,
+            alone_until: _,
+            link_reservation: _,
+            avoided_device: _,
+            wall: _,
+            blockers: _,
+            visited: _,
+            unmoved: _,
+        } = self;
+        let points = patrol.points.iter().flat_map(|points| points.iter());
+        saved.mover = portable::Mover {
             patrol: points.map(|point| point.to_array()).collect(),
-            next_patrol_point: self.patrol.next,
-            moves: self.moves.map(Moves::bits),
-            is_airborne: self.is_airborne,
-            path_requests: self.requests,
-            crossing: self
-                .crossing
+            next_patrol_point: patrol.next,
+            moves: moves.map(Moves::bits),
+            is_airborne: *is_airborne,
+            path_requests: *requests,
+            crossing: crossing
                 .map(|crossing| portable::Crossing { deadline: crossing.deadline.0, result: crossing.result }),
-            ride: self.ride.and_then(Ride::to_record),
+            ride: ride.and_then(Ride::to_record),
         };
-        let waiting = self.ride.filter(|ride| ride.seat.is_some() && saved.legs.ride.is_none());
+        let waiting = ride.filter(|ride| ride.seat.is_some() && saved.mover.ride.is_none());
         saved.unfinished.device = waiting.map(|ride| ride.passage.device.0);
-        match self.trip {
-            Some(trip) if self.owner == Owner::Game => {
-                saved.orders.extend(trip.def.to_record().map(portable::Order::Move))
-            }
-            trip => saved.unfinished.has_move = trip.is_some(),
+        match trip {
+            Some(trip) if *owner == Owner::Game => saved.orders.extend(trip.def.to_record().map(portable::Order::Move)),
+            _ => saved.unfinished.has_move = trip.is_some(),
         }
     }
 
     /// `now` is on the agent's clock.
-    pub(crate) fn from_record(saved: &portable::Legs, now: Tick) -> Self {
+    pub(crate) fn from_record(saved: &portable::Mover, now: Tick) -> Self {
         let points = (!saved.patrol.is_empty()).then(|| saved.patrol.iter().copied().map(Vec3::from).collect());
-        let mut mover = Self::default();
-        mover.patrol = Patrol { version: points.is_some().into(), points, next: saved.next_patrol_point };
-        mover.moves = saved.moves.map(Moves::from_bits);
-        mover.is_airborne = saved.is_airborne;
-        mover.requests = saved.path_requests;
-        // The game still has the body, and will say when it is across.
-        mover.crossing = saved.crossing.as_ref().map(|crossing| Crossing {
-            deadline: Tick(crossing.deadline),
-            result: crossing.result,
-            is_orphaned: true,
-        });
-        mover.ride = saved.ride.as_ref().map(|ride| Ride::from_record(ride, now));
-        mover
+        Self {
+            patrol: Patrol { version: points.is_some().into(), points, next: saved.next_patrol_point },
+            moves: saved.moves.map(Moves::from_bits),
+            is_airborne: saved.is_airborne,
+            requests: saved.path_requests,
+            // The game still has the body, and will say when it is across.
+            crossing: saved.crossing.as_ref().map(|crossing| Crossing {
+                deadline: Tick(crossing.deadline),
+                result: crossing.result,
+                is_orphaned: true,
+            }),
+            ride: saved.ride.as_ref().map(|ride| Ride::from_record(ride, now)),
+            ..Self::default()
+        }
     }
 }
 
@@ -133,12 +162,13 @@ impl Shared {
             platform: state.platform.map(Into::into),
             last_platform: state.last_platform.map(Into::into),
         };
-        let riders = saved.actors.iter().zip(0..).filter(|(actor, _)| actor.legs.ride.is_some()).map(|(_, slot)| slot);
+        let riders = saved.actors.iter().zip(0..).filter(|(actor, _)| actor.mover.ride.is_some()).map(|(_, slot)| slot);
         let mut shared = Self {
             has_game_paths: saved.has_game_paths,
             device_states: saved.device_states.iter().map(state).collect(),
             riders: riders.collect(),
             source_hash: present.source_hash,
+            given_network: present.given_network.clone(),
             ..Self::default()
         };
         let Some(own) = &present.navigation else { return shared };
@@ -147,7 +177,8 @@ impl Shared {
             shared.navigation = Some(own.clone());
             return shared;
         };
-        let (navigation, has_same_devices) = own.with_record(edits, present.source_hash, saved.budget.tiles > 0);
+        let given = present.given_network.clone().unwrap_or_default();
+        let (navigation, has_same_devices) = own.with_record(edits, &given, saved.budget.tiles > 0);
         if !has_same_devices {
             shared.forget_devices();
         }
@@ -157,6 +188,7 @@ impl Shared {
 
     /// Gives a state from an exact image the navigation of `present`, with as much of the image's changes as still fits.
     pub(crate) fn adopt_navigation(&mut self, image: Option<Image>, present: &Self) {
+        self.given_network.clone_from(&present.given_network);
         let Some(own) = &present.navigation else { return };
         let is_patched = present.source_hash != self.source_hash;
         let exact = image.clone().filter(|image| !is_patched || own.is(image)).and_then(|image| own.with_image(image));
@@ -174,5 +206,6 @@ impl Shared {
     /// Gives a state from an exact image the navigation of `present`, just as that is.
     pub(crate) fn keep_navigation(&mut self, present: &Self) {
         self.navigation.clone_from(&present.navigation);
+        self.given_network.clone_from(&present.given_network);
     }
 }

@@ -11,6 +11,7 @@ use crate::base::hash::hash;
 use crate::base::math::Vec3;
 use crate::host::DeviceId;
 use crate::nav::{Corner, FilterCache, NavQueries, Navigation, OpenDoors, Pathfinder};
+use crate::portable;
 use crate::schedule::Band;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +23,9 @@ pub(crate) struct Shared {
     pub(super) topology_hash: u64,
     /// A hash of the bake, links and devices that the game gave, which tells a patch from what has changed in play.
     pub(super) source_hash: u64,
+    /// Those links and devices themselves, for comparing with a save that was made on another bake.
+    #[serde(skip)]
+    pub(super) given_network: Option<Arc<portable::Network>>,
     /// Whether the game finds the paths on foot.
     pub(crate) has_game_paths: bool,
     /// The slot that is first in line for a path when the budget is short.
@@ -82,7 +86,9 @@ impl Shared {
         if self.navigation.as_deref().is_some_and(|old| stops(old) != stops(&navigation)) {
             self.forget_devices();
         }
-        self.source_hash = navigation.layout();
+        let (network, source_hash) = navigation.network_record();
+        self.given_network = Some(Arc::new(network));
+        self.source_hash = source_hash;
         self.swap_navigation(Some(navigation), buffers);
     }
 

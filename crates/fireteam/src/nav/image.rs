@@ -56,11 +56,6 @@ impl Navigation {
         image.hash == self.state_hash()
     }
 
-    /// A hash of the bake, the links and the devices.
-    pub(crate) fn layout(&self) -> u64 {
-        hash(&(self.origin, &self.network))
-    }
-
     pub(crate) fn has_devices_of(&self, image: &Image) -> bool {
         let [own, other] = [&self.network, &image.network]
             .map(|network| hash(&Vec::from_iter(network.devices.iter().map(|device| (device.is_lift, &device.stops)))));

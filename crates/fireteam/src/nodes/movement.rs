@@ -45,7 +45,7 @@ impl Manner {
             gait: params.choice(Setting::new("gait", gait), &GAITS),
             default_gait,
             within: params
-                .optional_number(Setting::metres(distance, "how much of the way is left when it stops"), NOT_NEGATIVE),
+                .optional_number(Setting::metres(distance, "how much of the way is left when it stops; the default is 0.1 from a place, or arm's length from an actor"), NOT_NEGATIVE),
             is_partial: params
                 .switch(Setting::new("partial", "whether it goes as near as it can where there is no way")),
             intercepts: false,

@@ -278,7 +278,7 @@ impl Condition for Lost {
         Self {
             who: params.required(CONTACT),
             seconds: params.number(
-                Setting::seconds("for", "how long there must have been no sign of it"),
+                Setting::seconds("for", "how long it must have gone unsensed"),
                 Some(0.0),
                 NOT_NEGATIVE,
             ),

@@ -48,7 +48,7 @@ pub(crate) struct MemoryRecord {
     pub(crate) fresh_until: Tick,
     /// Which of the actor's lives this is about.
     pub(crate) life: u16,
-    /// The last sign of it, from which it starts to be forgotten.
+    /// When the actor was last sensed. It is forgotten some time after that.
     pub(crate) sensed_at: Tick,
     /// Until when the dominant sense's position stands against the others'.
     pub(crate) dominant_until: Tick,

@@ -113,7 +113,7 @@ pub(crate) struct SenseDef {
     pub(crate) hearing: Option<HearingDef>,
     pub(crate) damage: Option<DamageDef>,
     pub(crate) share: Option<ShareDef>,
-    /// How long a contact outlasts its last sign.
+    /// How long a contact is remembered after it was last sensed.
     pub(crate) duration: Slot,
     pub(crate) reaction: Slot,
     pub(crate) dominant: Sense,
@@ -123,7 +123,7 @@ pub(crate) struct SenseDef {
 impl SenseDef {
     /// Where the eye is on a body, whatever its size.
     pub(crate) fn eye_of(&self, body: &Body) -> Vec3 {
-        body.above_feet(body.stooped(self.eye * body.scale(self.body_height)))
+        body.above_feet(body.scaled_for_crouch(self.eye * body.scale(self.body_height)))
     }
 
     /// The layers that stop its sight, and so its shots and what it hears too.

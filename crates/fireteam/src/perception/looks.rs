@@ -23,7 +23,7 @@ struct Look {
     eye: Vec3,
     entity: Option<u64>,
     layers: u32,
-    /// Its parts of its band's lists.
+    /// Where this look's checks and sightlines are in the lists of its band.
     checks: Range<usize>,
     lines: Range<usize>,
     /// The index of its definition.

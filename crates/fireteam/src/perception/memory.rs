@@ -208,7 +208,7 @@ impl Memory {
         }
     }
 
-    /// Takes in a sign, other than a sighting, that `other` is at `position`.
+    /// Takes in a stimulus, other than a sighting, which says that `other` is at `position`.
     pub(crate) fn learn(
         &mut self,
         other: &Body,
@@ -287,7 +287,7 @@ impl Memory {
 }
 
 impl MemoryRecord {
-    /// Notes a sign of the actor, and says whether its position was taken.
+    /// Notes that the actor has been sensed, and says whether its position was taken.
     pub(super) fn locate(&mut self, position: Vec3, sense: Sense, def: &SenseDef, view: &View<'_>) -> bool {
         self.sensed_at = view.now;
         self.senses |= 1 << sense as u8;

@@ -30,7 +30,7 @@ pub(crate) fn senses(
 
     let mut memory = section(sections, "memory", absent, report);
     memory.help("how the agent remembers those that it has sensed");
-    let duration = Setting::seconds("duration", "how long a contact outlasts its last sign");
+    let duration = Setting::seconds("duration", "how long a contact is remembered after it was last sensed");
     let reaction = Setting::seconds("reaction", "the delay between sensing someone and noticing them");
     let dominant = Setting::new("dominant", "the sense whose position wins when two disagree");
     let senses = [("sight", Sense::Sight), ("hearing", Sense::Hearing), ("damage", Sense::Damage)];
@@ -67,7 +67,7 @@ fn sight(mut fields: Fields<'_>, attributes: &mut AttributeReader, tags: &mut Ta
     let build_up = Setting::seconds("build-up", "how long it takes to notice someone at the edge of the radius");
     let rate = Setting::new("rate", "how often it looks").in_unit("times a second");
     let follows = Setting::new("follows", "what the sight cone turns with");
-    let layers = Setting::new("layers", "the bits of the layers that stop its sight and its shots");
+    let layers = Setting::new("layers", "the bits of the layers that stop its sight, its hearing and its shots");
     SightDef {
         radius,
         lose_radius,

@@ -1,8 +1,9 @@
 //! Perception's part of the portable record.
 
+use super::sharing::SharedSighting;
 use super::{Memory, MemoryRecord, SenseDef, Shared, Sight, Stimulus};
 use crate::base::time::Tick;
-use crate::host::{Body, Sense};
+use crate::host::{Body, Sense, Squad};
 use crate::portable;
 
 impl Memory {
@@ -25,22 +26,49 @@ impl Memory {
 
 impl MemoryRecord {
     fn to_record(&self) -> portable::Contact {
+        let Self {
+            actor,
+            relation,
+            is_noticed,
+            is_tracked,
+            sense,
+            position,
+            aim_point,
+            velocity,
+            awareness,
+            reacts_at,
+            appeared_at,
+            seen_at,
+            sensed_at,
+            // These two are read through methods.
+            sight: _,
+            senses: _,
+            // The next look works these out again, or the brain does.
+            checked_at: _,
+            fresh_until: _,
+            life: _,
+            dominant_until: _,
+            radius: _,
+            attacker_until: _,
+            obstructed_until: _,
+            is_handled: _,
+        } = *self;
         portable::Contact {
-            actor: self.actor,
-            relation: self.relation,
-            is_noticed: self.is_noticed,
+            actor,
+            relation,
+            is_noticed,
             is_visible: self.is_visible(),
-            is_tracked: self.is_tracked,
+            is_tracked,
             senses: Sense::all().filter(|sense| self.has_sensed(*sense)).collect(),
-            sense: self.sense,
-            position: self.position.into(),
-            aim_point: self.aim_point.into(),
-            velocity: self.velocity.into(),
-            awareness: self.awareness,
-            reacts_at: self.reacts_at.0,
-            appeared_at: self.appeared_at.0,
-            seen_at: self.seen_at.0,
-            sensed_at: self.sensed_at.0,
+            sense,
+            position: position.into(),
+            aim_point: aim_point.into(),
+            velocity: velocity.into(),
+            awareness,
+            reacts_at: reacts_at.0,
+            appeared_at: appeared_at.0,
+            seen_at: seen_at.0,
+            sensed_at: sensed_at.0,
         }
     }
 
@@ -76,25 +104,58 @@ impl MemoryRecord {
 }
 
 impl Shared {
-    /// Sightings on their way are left out: whoever still sees the target reports it again.
-    pub(crate) fn to_record(&self) -> Vec<portable::Stimulus> {
-        let Self { stimuli, sightings: _, next_look: _ } = self;
-        let convert = |stimulus: &Stimulus| match *stimulus {
+    pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad]) {
+        let Self { stimuli, sightings, next_look: _ } = self;
+        let stimulus = |stimulus: &Stimulus| match *stimulus {
             Stimulus::Noise { position, loudness, source } => {
                 portable::Stimulus::Noise { position: position.into(), loudness, source }
             }
             Stimulus::Reveal { agent, other, sense } => portable::Stimulus::Reveal { agent, other, sense },
         };
-        stimuli.iter().map(convert).collect()
+        saved.stimuli = stimuli.iter().map(stimulus).collect();
+        saved.sightings = sightings.iter().map(|sighting| sighting.to_record(squads)).collect();
     }
 
-    pub(crate) fn from_record(stimuli: &[portable::Stimulus]) -> Self {
-        let convert = |stimulus: &portable::Stimulus| match *stimulus {
+    pub(crate) fn from_record(saved: &portable::Record, squads: &[Squad]) -> Self {
+        let stimulus = |stimulus: &portable::Stimulus| match *stimulus {
             portable::Stimulus::Noise { position, loudness, source } => {
                 Stimulus::Noise { position: position.into(), loudness, source }
             }
             portable::Stimulus::Reveal { agent, other, sense } => Stimulus::Reveal { agent, other, sense },
         };
-        Self { stimuli: stimuli.iter().map(convert).collect(), ..Self::default() }
+        Self {
+            stimuli: saved.stimuli.iter().map(stimulus).collect(),
+            sightings: saved.sightings.iter().map(|sighting| SharedSighting::from_record(sighting, squads)).collect(),
+            next_look: 0,
+        }
+    }
+}
+
+impl SharedSighting {
+    fn to_record(self, squads: &[Squad]) -> portable::Sighting {
+        let Self { sent, due, team, squad, from, radius, other, position } = self;
+        portable::Sighting {
+            sent_at: sent.0,
+            due_at: due.0,
+            team,
+            squad: squad.map(|squad| squads[usize::from(squad)].name.clone()),
+            from: from.into(),
+            radius,
+            other,
+            position: position.into(),
+        }
+    }
+
+    fn from_record(saved: &portable::Sighting, squads: &[Squad]) -> Self {
+        Self {
+            sent: Tick(saved.sent_at),
+            due: Tick(saved.due_at),
+            team: saved.team,
+            squad: saved.squad.as_ref().and_then(|name| Squad::find(squads, name)),
+            from: saved.from.into(),
+            radius: saved.radius,
+            other: saved.other,
+            position: saved.position.into(),
+        }
     }
 }

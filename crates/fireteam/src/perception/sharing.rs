@@ -23,16 +23,16 @@ const SAMPLE_STRIDE: u32 = 193;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct SharedSighting {
     /// When it was sent and when it arrives, on the step's clock.
-    sent: Tick,
-    due: Tick,
-    team: Team,
+    pub(super) sent: Tick,
+    pub(super) due: Tick,
+    pub(super) team: Team,
     pub(super) squad: Option<u16>,
     /// Where the sender was, and how far from there friends hear of it.
-    from: Vec3,
-    radius: f32,
+    pub(super) from: Vec3,
+    pub(super) radius: f32,
     /// Who was seen, and where.
-    other: ActorId,
-    position: Vec3,
+    pub(super) other: ActorId,
+    pub(super) position: Vec3,
 }
 
 /// After a look, reports the agent's target if that is in view and a report is due.

@@ -6,13 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Patched, WithNavigation, reload};
 use crate::base::hash::hash;
-use crate::base::id::ActorId;
 use crate::base::save;
-use crate::base::time::Tick;
 use crate::base::validate::require;
-use crate::behavior::Agent;
-use crate::host::{ActorDef, Shape, Space, Team};
-use crate::library::{Compiled, Manifest};
+use crate::library::Manifest;
 use crate::nav;
 use crate::world::{Engine, State};
 
@@ -25,13 +21,9 @@ pub(super) struct Image<'a> {
     navigation: Option<nav::Image>,
 }
 
-/// A hash of the names and the order of the fields of an empty state, a body and an agent. A change that lies deeper than it
-/// sees shows as an image that does not decode, or is not valid.
-pub(super) fn layout(library: &Compiled) -> u64 {
-    let body = ActorDef::new(Team(0)).body(ActorId::from_bits(0), Shape::default(), &Space::Y_UP, Tick::default());
-    let body = body.expect("the default actor is valid");
-    let agent = Agent::new(0, &library.agents[0], &body, 0);
-    hash(&save::encode(&(State::default(), body, agent)))
+/// Tells this build's images from those of a build whose state has other fields. A test keeps the file current.
+pub(super) fn layout() -> u64 {
+    hash(&include_str!("layout.txt").trim())
 }
 
 /// An image that has been checked.
@@ -85,7 +77,7 @@ impl<'a> Image<'a> {
         let remap = self.manifest.remap(library);
         self.state.validate_against(library, |agent| {
             let def = remap.agents.get(agent.def).unwrap_or(0);
-            reload::going_on(agent, &self.manifest.agents[usize::from(agent.def)], def, library)
+            reload::resumable_controller(agent, &self.manifest.agents[usize::from(agent.def)], def, library)
                 .map(|controller| (def, controller))
         })?;
         Ok(Opened { manifest: self.manifest.into_owned(), state: self.state.into_owned() })

@@ -45,7 +45,7 @@ pub(crate) fn save(engine: &Engine, with_navigation: WithNavigation) -> Vec<u8> 
     FORMAT.seal(&encode(&Parts {
         record: &save::encode(&record::write(engine)),
         behaviour_version: crate::BEHAVIOUR_VERSION,
-        layout: image::layout(&engine.library.0),
+        layout: image::layout(),
         image: &encode(&Image::of(engine, with_navigation)),
     }))
 }
@@ -66,7 +66,7 @@ pub(crate) fn open(engine: &Engine, bytes: &[u8]) -> Result<Opened, String> {
     } else {
         let parts: Parts<'_> = postcard::from_bytes(body).map_err(|_| Format::DAMAGED)?;
         // Whatever is wrong with an image, the record says whether the save can be loaded, and if not, why.
-        if let Some(image) = readable_image(engine, &parts).and_then(|image| image.open(engine).ok()) {
+        if let Some(image) = readable_image(&parts).and_then(|image| image.open(engine).ok()) {
             return Ok(Opened(Contents::Image(image)));
         }
         save::decode(parts.record)?
@@ -77,13 +77,23 @@ pub(crate) fn open(engine: &Engine, bytes: &[u8]) -> Result<Opened, String> {
 /// Reads a save that a recording has kept, exactly as it was saved, on the navigation that the engine has now.
 pub(crate) fn open_exactly(engine: &Engine, bytes: &[u8]) -> Option<Opened> {
     let parts = postcard::from_bytes(FORMAT.open(bytes).ok()?).ok()?;
-    Some(Opened(Contents::Image(readable_image(engine, &parts)?.open_on_own_navigation(engine).ok()?)))
+    Some(Opened(Contents::Image(readable_image(&parts)?.open_on_own_navigation(engine).ok()?)))
 }
 
-fn readable_image(engine: &Engine, parts: &Parts<'_>) -> Option<Image<'static>> {
-    let is_ours =
-        parts.behaviour_version == crate::BEHAVIOUR_VERSION && parts.layout == image::layout(&engine.library.0);
-    is_ours.then(|| Image::decode(parts.image)).flatten()
+/// Whether this is a whole save, but one whose image this build cannot read.
+pub(crate) fn is_from_another_build(bytes: &[u8]) -> bool {
+    let Ok(body) = FORMAT.open(bytes) else { return false };
+    Format::version_of(bytes) == 1 || postcard::from_bytes(body).is_ok_and(|parts: Parts<'_>| !parts.is_ours())
+}
+
+fn readable_image(parts: &Parts<'_>) -> Option<Image<'static>> {
+    parts.is_ours().then(|| Image::decode(parts.image)).flatten()
+}
+
+impl Parts<'_> {
+    fn is_ours(&self) -> bool {
+        self.behaviour_version == crate::BEHAVIOUR_VERSION && self.layout == image::layout()
+    }
 }
 
 impl Opened {

@@ -45,11 +45,14 @@ pub(super) fn write(engine: &Engine) -> Record {
             .iter()
             .map(|(name, points)| (name.clone(), points.iter().map(Vec3::to_array).collect()))
             .collect(),
-        stimuli: perception.to_record(),
+        stimuli: Vec::new(),
+        sightings: Vec::new(),
+        broadcasts: Vec::new(),
         navigation: None,
         device_states: Vec::new(),
     };
-    behavior.write_record(&mut record.actors, &library.symbols);
+    perception.write_record(&mut record, squads);
+    behavior.write_record(&mut record, squads, &library.symbols);
     movement.write_record(&mut record);
     record
 }
@@ -96,7 +99,7 @@ fn drop_impossible_moves(saved: &mut portable::Actor, engine: &Engine) {
         saved.unfinished.has_move |= saved.orders.iter().any(|order| matches!(order, Order::Move(_)));
         saved.orders.retain(|order| !matches!(order, Order::Move(_)));
     }
-    if let Some(ride) = saved.legs.ride.take_if(|_| def.mover.is_none() || def.flies()) {
+    if let Some(ride) = saved.mover.ride.take_if(|_| def.mover.is_none() || def.flies()) {
         saved.unfinished.device = Some(ride.device);
     }
 }
@@ -108,7 +111,6 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     state.tick = Tick(record.tick);
     state.seed = record.seed;
     state.budget = Budget { looks, casts, thinks, candidates, path_nodes, tiles };
-    state.features.perception = perception::Shared::from_record(&record.stimuli);
     state.features.movement = movement::Shared::from_record(record, &engine.state.features.movement);
     for (a, b, relation) in &record.relations {
         state.relations.set(*a, *b, *relation);
@@ -125,6 +127,8 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     for saved in &record.squads {
         add_squad(&mut state, saved)?;
     }
+    state.features.perception = perception::Shared::from_record(record, &state.squads);
+    state.features.behavior.read_broadcasts(&record.broadcasts, &state.squads, &library.symbols);
     state.changes.deaths = true;
 
     state.validate(library.agents.len())?;

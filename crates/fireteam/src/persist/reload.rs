@@ -30,7 +30,7 @@ impl Patched {
 }
 
 /// An agent's controller under a library, if the agent can go on there as it is, with the definition `def`.
-pub(super) fn going_on(agent: &Agent, old: &Kind, def: u16, library: &Compiled) -> Option<Controller> {
+pub(super) fn resumable_controller(agent: &Agent, old: &Kind, def: u16, library: &Compiled) -> Option<Controller> {
     let new = &library.agents[usize::from(def)];
     let controller = library.link(&agent.controller.to_record(), def);
     let running =
@@ -61,7 +61,7 @@ pub(crate) fn reload(engine: &mut Engine, library: Library) -> Patched {
     changed.retain(|slot| {
         let agent = engine.state.pages.agent(*slot);
         let kind = &old.0.manifest.agents[usize::from(agent.def)];
-        remap.agents.get(agent.def).is_none_or(|def| going_on(agent, kind, def, &library.0).is_none())
+        remap.agents.get(agent.def).is_none_or(|def| resumable_controller(agent, kind, def, &library.0).is_none())
     });
 
     // The old brains are still there, so their nodes are aborted properly.
@@ -116,11 +116,11 @@ fn patch_agent(slot: usize, agent: &mut Agent, old: &Manifest, remap: &Remap, li
     let kind = &old.agents[usize::from(agent.def)];
     let index = remap.agents.get(agent.def).unwrap_or(0);
     let def = &library.agents[usize::from(index)];
-    let going_on = going_on(agent, kind, index, library);
+    let resumable_controller = resumable_controller(agent, kind, index, library);
     let script = agent.controller.script.as_ref().map(|script| script.name.clone());
     agent.def = index;
     agent.next_controller = agent.next_controller.as_ref().map(|next| library.link(&next.to_record(), index));
-    if let Some(controller) = going_on {
+    if let Some(controller) = resumable_controller {
         agent.controller = controller;
         agent.remap(remap, def, &library.symbols);
         return None;

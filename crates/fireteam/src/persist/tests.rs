@@ -33,6 +33,21 @@ fn parts(save: &[u8]) -> Parts<'_> {
     postcard::from_bytes(FORMAT.open(save).unwrap()).unwrap()
 }
 
+/// An image has no names, so two fields that had changed places would be misread. This sees the names and the order of every
+/// field and variant that a busy game uses.
+#[test]
+fn the_layout_is_current() {
+    let saves = saves();
+    let images = Vec::from_iter(saves.iter().map(|save| Image::decode(parts(save).image).unwrap()));
+    let layout = format!("{:016x}", crate::base::hash::hash(&(&images, save::encode(&images))));
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/persist/layout.txt");
+    if std::env::var_os("FIRETEAM_WRITE").is_some() {
+        std::fs::write(path, format!("{layout}\n")).unwrap();
+    }
+    let advice = "run this with FIRETEAM_WRITE=1, and raise BEHAVIOUR_VERSION if the last one was released";
+    assert_eq!(std::fs::read_to_string(path).unwrap().trim(), layout, "{advice}");
+}
+
 #[test]
 fn the_record_stands_in_for_an_image_of_another_behaviour_or_layout_and_loses_nothing_of_itself() {
     let library = library("");
@@ -61,6 +76,24 @@ fn the_record_stands_in_for_an_image_of_another_behaviour_or_layout_and_loses_no
             assert_eq!(record::write(ai.engine()), expected);
         }
     }
+}
+
+#[test]
+fn the_record_keeps_an_event_that_is_on_its_way_to_others() {
+    let kdl = "agent crier { brain { wait 0.5; raise alarm to=everyone; hold } }
+        agent sleeper { brain { machine { state asleep { on alarm { goto awake }; hold }; state awake { hold } } } }";
+    let library = crate::Library::builder().source("alarm", kdl).build().unwrap();
+    let mut ai = Ai::new(library.clone(), AiDef::default());
+    let [_, sleeper] = ["crier", "sleeper"].map(|kind| ai.add_agent(kind, ActorDef::new(Team(0))).unwrap());
+    while !ai.events().iter().any(|event| matches!(event.kind, crate::EventKind::Raised { .. })) {
+        ai.step(&mut Level::default());
+    }
+    let save = ai.save().unwrap();
+
+    let mut ai = Ai::new(library, AiDef::default());
+    ai.load("", &FORMAT.seal(&encode(&Parts { image: &[], ..parts(&save) }))).unwrap();
+    (0..3).for_each(|_| ai.step(&mut Level::default()));
+    assert_eq!(ai.states(sleeper).unwrap().next(), Some("awake"));
 }
 
 #[test]

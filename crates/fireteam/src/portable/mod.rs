@@ -1,14 +1,18 @@
 //! The portable record of a save: all that must survive any later release, and the migrations that lead to it.
 //!
-//! It names only plain data and public types, and it calls definitions by name, so the rest of the library can change freely.
+//! It names only plain data and a few public types, whose stored forms a test pins. It calls definitions by name. So the rest of
+//! the library can change freely.
 //! It is stored as CBOR, by the names of its fields. Never rename or remove one, and give a new one `#[serde(default)]`.
 //! Points are in metres with Y up. An agent's times are ticks of its own clock.
 
+#[cfg(test)]
+mod tests;
 mod v1;
 
 use serde::{Deserialize, Serialize};
 pub(crate) use v1::SaveV1;
 
+use crate::base::hash::hash;
 use crate::base::id::{ActorId, Name};
 use crate::host::{Focus, Gait, LinkKind, Lod, Relation, Sense, Team, Value};
 
@@ -35,8 +39,10 @@ records! {
         relations: Vec<(Team, Team, Relation)>,
         squads: Vec<Squad>,
         places: Vec<(String, Vec<Point>)>,
-        /// Those that wait for the next step.
+        /// What has yet to reach the agents.
         stimuli: Vec<Stimulus>,
+        sightings: Vec<Sighting>,
+        broadcasts: Vec<Broadcast>,
         navigation: Option<Navigation>,
         /// By device.
         device_states: Vec<DeviceState>,
@@ -73,8 +79,8 @@ records! {
         effects: Vec<Effect>,
         keys: Vec<(Name, Value)>,
         memory: Memory,
-        arms: Arms,
-        legs: Legs,
+        weapon: Weapon,
+        mover: Mover,
         brain: Brain,
         /// The game's claims for it.
         spot: Option<Spot>,
@@ -139,7 +145,7 @@ records! {
         sensed_at: u32,
     }
 
-    struct Arms {
+    struct Weapon {
         /// In radians.
         yaw: f32,
         pitch: f32,
@@ -162,7 +168,7 @@ records! {
     }
 
     #[derive(Default)]
-    struct Legs {
+    struct Mover {
         patrol: Vec<Point>,
         next_patrol_point: Option<u32>,
         /// The bits of the `Moves` that the game has given it.
@@ -286,18 +292,45 @@ records! {
         enemy: Option<(ActorId, u32)>,
     }
 
+    /// A sighting on its way to friends.
+    struct Sighting {
+        /// On the step's clock.
+        sent_at: u32,
+        due_at: u32,
+        team: Team,
+        squad: Option<String>,
+        /// Where the sender was, and how far from there friends hear of it.
+        from: Point,
+        radius: f32,
+        /// Who was seen, and where.
+        other: ActorId,
+        position: Point,
+    }
+
+    /// An event that a brain has raised for others.
+    struct Broadcast {
+        notice: Notice,
+        /// With none, it is for everyone.
+        squad: Option<String>,
+    }
+
     /// What has become of the navigation in play.
     struct Navigation {
-        /// A hash of the bake, and one of the bake with the links and devices that the game gave with it.
         bake_hash: u64,
+        /// [`Network::hash_with`] of the network that the game gave with the bake, before any change in play.
         given_hash: u64,
-        waypoints: Vec<Point>,
-        links: Vec<Link>,
-        devices: Vec<Device>,
+        network: Network,
         obstacles: Vec<Obstacle>,
         obstacles_added: u32,
         /// By body.
         loaded_tiles: Vec<Vec<[i32; 2]>>,
+    }
+
+    #[derive(Default)]
+    struct Network {
+        waypoints: Vec<Point>,
+        links: Vec<Link>,
+        devices: Vec<Device>,
     }
 
     struct Link {
@@ -342,6 +375,23 @@ records! {
         /// A lift's platform, now and at the last step.
         platform: Option<Point>,
         last_platform: Option<Point>,
+    }
+}
+
+impl Network {
+    /// A hash of the network and a bake. Saves of every version hold it, so it must never take in another field.
+    pub(crate) fn hash_with(&self, bake_hash: u64) -> u64 {
+        let link = |link: &Link| {
+            let fit = (link.needs, link.max_radius, link.max_height);
+            (link.kind, link.waypoints, link.is_two_way, link.passage, fit, link.cost, link.is_enabled)
+        };
+        let device = |device: &Device| {
+            let stops = Vec::from_iter(device.stops.iter().map(|stop| (stop.platform, stop.landing, stop.button)));
+            (device.is_lift, device.is_enabled, device.radius, device.capacity, stops)
+        };
+        let links = Vec::from_iter(self.links.iter().map(link));
+        let devices = Vec::from_iter(self.devices.iter().map(device));
+        hash(&(bake_hash, &self.waypoints, links, devices))
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) const GENERATORS: [(&str, &str); 8] = [
 pub(crate) const MEASURES: [(&str, &str); 9] = [
     ("distance", "measures the straight line from a candidate"),
     ("angle", "measures the angle between a candidate and a second place, as seen from a third"),
-    ("path-length", "measures the asker's path to a candidate"),
+    ("path-length", "measures the cost of the asker's path to a candidate, which on plain ground is its length"),
     ("spacing", "measures how far a candidate is from the nearest ally or ally's spot"),
     ("reachable", "tests that the asker has a way there"),
     ("lanes", "tests that a candidate is in no ally's line of fire"),
@@ -175,7 +175,11 @@ impl Reader<'_, '_> {
         let (count, layout) = match kind {
             "ring" | "cone" => self.fan(kind == "ring"),
             "grid" => {
-                let side = self.count("side", "how many points are along each side", 7);
+                let side = self.fields.count_or(
+                    Setting::new("side", "how many points are along each side"),
+                    1..=MAX_CANDIDATES.isqrt(),
+                    7,
+                );
                 (side * side, GeneratorKind::Grid { side })
             }
             "vacated" => (self.count("count", MOST, 4), GeneratorKind::Vacated),
@@ -215,7 +219,7 @@ impl Reader<'_, '_> {
     }
 
     fn measure(&mut self) -> Measure {
-        let height = Setting::metres("height", "how far above the candidate it is tested");
+        let height = |help| Setting::metres("height", help);
         let width = Setting::metres("width", "how far to each side it must hold too");
         match self.fields.node.name.as_str() {
             "distance" => Measure::Distance(self.place("to", "the other end of the line", Operand::Myself)),
@@ -236,7 +240,9 @@ impl Reader<'_, '_> {
             },
             "sees" => Measure::Sees {
                 of: self.place("of", "what must be in sight", Operand::TARGET),
-                height: self.fields.number(height, LENGTH),
+                height: self
+                    .fields
+                    .number(height("how far above the candidate it is tested; the default is the muzzle's"), LENGTH),
                 width: self.fields.number_or(width, LENGTH, 0.0),
             },
             "can-hit" => {
@@ -245,7 +251,9 @@ impl Reader<'_, '_> {
             }
             _ => Measure::Covered {
                 from: self.place("from", "what it must be hidden from", Operand::TARGET),
-                height: self.fields.number(height, LENGTH),
+                height: self
+                    .fields
+                    .number(height("how far above the candidate it is tested; the default is the waist's"), LENGTH),
                 width: self.fields.number_or(width, LENGTH, 0.0),
                 within: self.fields.number_or(
                     Setting::metres("within", "how near the thing that hides it must be"),
@@ -275,7 +283,7 @@ impl Reader<'_, '_> {
                 | Measure::CanHit { .. }
                 | Measure::Covered { .. }
         );
-        let weight = self.amount(Setting::new("weight", "how much its score counts beside the others"), NOT_NEGATIVE);
+        let weight = self.amount(Setting::new("weight", "how much its score counts beside the others; the default is 1, but a yes-or-no test without one is a filter"), NOT_NEGATIVE);
         let has_slack = !is_boolean || matches!(measure, Measure::Lanes { .. });
         let slack =
             Setting::new("slack", "how much further inside its limits a new spot must be than one that is held")

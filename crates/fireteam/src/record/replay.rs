@@ -10,6 +10,7 @@ use crate::collision::Mesh;
 use crate::host::{Event, Hit, Report};
 use crate::library::LibraryBuilder;
 use crate::nav::Navigation;
+use crate::persist;
 use crate::tactics::{Battle, BattleDef, Map, Step};
 use crate::trace::{Trace, TraceFull};
 
@@ -23,7 +24,10 @@ pub enum ReplayError {
     /// Its definitions do not compile, as when they use Rust nodes that the builder lacks.
     #[error("its definitions need something that is not here:\n{0}")]
     Definitions(LoadError),
-    /// It makes no sense.
+    /// It was made between two releases, by a build with this behaviour version but another layout of the state.
+    #[error("it was made by another build of fireteam")]
+    OtherBuild,
+    /// Its commands cannot be read, or are refused.
     #[error("{}", Format::DAMAGED)]
     Damaged,
     /// The fight did not go as it was recorded.
@@ -71,8 +75,9 @@ impl Recording {
     /// The fight as it was at the start, whatever version recorded it. It has no ticks to play, but its AI or its battle can be
     /// looked at, or saved and played on. As for a save, with another behaviour version every brain restarts.
     pub fn start(&self, nodes: LibraryBuilder, battle: BattleDef) -> Result<Replay<'_>, ReplayError> {
-        if self.0.behaviour == BEHAVIOUR_VERSION {
-            return self.replay(nodes, battle).map(|replay| Replay { rest: &[], ..replay });
+        match self.replay(nodes.clone(), battle.clone()) {
+            Err(ReplayError::OtherBehaviour(_) | ReplayError::OtherBuild) => {}
+            result => return result.map(|replay| Replay { rest: &[], ..replay }),
         }
         let mut replay = self.empty_replay(nodes, battle)?;
         let mut command = replay.next_command()?;
@@ -200,6 +205,7 @@ impl<'a> Replay<'a> {
                 ai.swap_navigation(navigation.transpose()?);
                 Some(())
             }
+            Command::Restore(save) if persist::is_from_another_build(save) => return Err(ReplayError::OtherBuild),
             Command::Restore(save) if self.battle.is_none() => ai.restore_saved(save),
             Command::Restore(save) | Command::Load(save) => self.load(save),
             Command::Reload(sources) => {

@@ -3,6 +3,12 @@
 use crate::base::math::{Flat, Vec3};
 use crate::host::Shape;
 
+/// Keeps a share finite where a lane has no length, seen from above.
+const EPSILON: f32 = 1e-6;
+
+/// The quick test for a miss is this much more cautious than the exact one, so that rounding cannot make them disagree.
+const QUICK_TEST_MARGIN: f32 = 1.01;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FireLane {
     pub(crate) from: Vec3,
@@ -16,10 +22,10 @@ impl FireLane {
         let offset = (feet - self.from).flat();
         let reach = shape.radius + margin;
         // Most are well to one side, which takes no root to tell.
-        if span.perp_dot(offset) * span.perp_dot(offset) > 1.01 * reach * reach * span.length_squared() {
+        if span.perp_dot(offset) * span.perp_dot(offset) > QUICK_TEST_MARGIN * reach * reach * span.length_squared() {
             return false;
         }
-        let length = span.length() + 1e-6;
+        let length = span.length() + EPSILON;
         let along = span.dot(offset) / length;
         let across = span.perp_dot(offset) / length;
         if across.abs() >= reach || along <= 0.0 || along > length + shape.radius {
@@ -36,7 +42,7 @@ impl FireLane {
     pub(crate) fn passes(&self, point: Vec3, radius: f32) -> bool {
         let span = (self.to - self.from).flat();
         let offset = (point - self.from).flat();
-        let share = (span.dot(offset) / (span.length_squared() + 1e-6)).clamp(0.0, 1.0);
+        let share = (span.dot(offset) / (span.length_squared() + EPSILON)).clamp(0.0, 1.0);
         offset.distance_squared(span * share) <= radius * radius
     }
 }

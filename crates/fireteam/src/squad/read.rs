@@ -27,6 +27,7 @@ pub(crate) fn tickets(catalog: &Catalog, tags: &TagTable, report: &Report) -> Ve
 }
 
 fn ticket(name: &str, mut fields: Fields<'_>, tags: &TagTable) -> TicketKind {
+    const LENGTH_UNIT: &str = "metres (tiles in a battle)";
     const PLACES: &str = "objectives";
     fields.help("a job on a team's board, which goes to those who fit it best");
     let about = fields.choice_or_first(Setting::new("for", "what one is raised for"), &SUBJECTS);
@@ -40,8 +41,8 @@ fn ticket(name: &str, mut fields: Fields<'_>, tags: &TagTable) -> TicketKind {
 
     let priority = Setting::new("priority", "a holder gives up a lower one for a higher");
     let team_cap = Setting::new("team-cap", "how many may hold it for all subjects together");
-    let within = Setting::metres("within", "nobody further off can take it");
-    let radius = Setting::metres("radius", "how near to its subject counts as there");
+    let within = Setting::new("within", "nobody further off can take it").in_unit(LENGTH_UNIT);
+    let radius = Setting::new("radius", "how near to its subject counts as there").in_unit(LENGTH_UNIT);
     let needs = Setting::new("needs", "a tag that its holder must have");
     let places = Setting::new("places", "the set of places that are its objectives in real time");
     let kind = TicketKind {

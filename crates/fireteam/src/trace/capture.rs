@@ -25,6 +25,12 @@ const UNTAKEN: i32 = -2;
 /// In a candidate's table, in place of the score of a test that only filters.
 const UNSCORED: i32 = -1;
 
+/// The steps to which a table rounds: a position to this many centimetres, and a score and a measure to these fractions of 1.
+/// Finer steps make a larger trace. The page has the same numbers.
+const POSITION_STEP: f32 = 10.0;
+const STEPS_PER_SCORE: f32 = 100.0;
+const STEPS_PER_MEASURE: f32 = 10.0;
+
 /// What was written last, to save writing it again.
 #[derive(Default)]
 pub(super) struct LastWritten {
@@ -178,14 +184,17 @@ impl Trace {
         let row = |candidate: &Candidate| {
             let mut row = Quantized::new(&self.space).points([candidate.position]).numbers;
             for centimetres in &mut row {
-                *centimetres = round_to_int(*centimetres as f32 / 10.0);
+                *centimetres = round_to_int(*centimetres as f32 / POSITION_STEP);
             }
             let rejection = rejections.iter().position(|known| Some(*known) == candidate.rejection.as_ref());
-            row.extend(rejection.map_or([round_to_int(candidate.score * 100.0), 0], |at| [0, at as i32 + 1]));
+            row.extend(rejection.map_or([round_to_int(candidate.score * STEPS_PER_SCORE), 0], |at| [0, at as i32 + 1]));
             for test in &tests {
                 let taken = candidate.tests.iter().find(|(known, ..)| known == *test);
                 row.extend(taken.map_or([UNTAKEN, 0], |(_, value, score)| {
-                    [score.map_or(UNSCORED, |score| round_to_int(score * 100.0)), round_to_int(value * 10.0)]
+                    [
+                        score.map_or(UNSCORED, |score| round_to_int(score * STEPS_PER_SCORE)),
+                        round_to_int(value * STEPS_PER_MEASURE),
+                    ]
                 }));
             }
             row

@@ -35,7 +35,7 @@ pub(crate) struct Scratch {
     pub(crate) schedule: schedule::Buffers,
     pub(crate) features: FeatureBuffers,
     progress: step::Progress,
-    /// Those of the last step.
+    /// The events of the last step.
     pub(crate) events: Vec<Event>,
 }
 

@@ -39,17 +39,17 @@ impl State {
         Ok(())
     }
 
-    /// Checks the agents against a library and the navigation. `going_on` gives an agent's definition and controller in that
+    /// Checks the agents against a library and the navigation. `resumable_controller` gives an agent's definition and controller in that
     /// library, unless it has to restart, in which case it keeps neither its place in its tree nor its place on the mesh.
     pub(crate) fn validate_against(
         &self,
         library: &Compiled,
-        going_on: impl Fn(&Agent) -> Option<(u16, Controller)>,
+        resumable_controller: impl Fn(&Agent) -> Option<(u16, Controller)>,
     ) -> Checked {
         let mut movers = Vec::new();
         for (slot, body) in self.bodies.iter().enumerate() {
             let agent = self.pages.agent(slot);
-            let Some((def, controller)) = going_on(agent) else { continue };
+            let Some((def, controller)) = resumable_controller(agent) else { continue };
             if let Some(tree) = controller.tree(&library.agents[usize::from(def)]) {
                 agent.validate_brain(tree)?;
             }

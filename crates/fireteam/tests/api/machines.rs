@@ -77,6 +77,12 @@ fn a_named_decision_interrupts_at_once_and_each_state_handles_it_its_own_way() {
 }
 
 #[test]
+fn raise_declares_its_event_whether_that_is_an_argument_or_a_property() {
+    let mut game = machine("", "on ping { raise event=retreat }; state timid { on retreat { cue x fled }; hold }");
+    assert_eq!(raise(&mut game, "ping"), "Raised fled");
+}
+
+#[test]
 fn machines_and_trees_nest_and_the_innermost_state_hears_first() {
     let mut game = Game::new(
         "events ping pong

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fireteam::nav::{Goal, PathStatus, Pathfinder, Traveller};
+use fireteam::nav::{Goal, LinkDef, LinkKind, PathStatus, Pathfinder, Traveller};
 use fireteam::record::Recording;
 use fireteam::tactics::BattleDef;
 use fireteam::{ActorDef, ActorId, Ai, EventKind, Library, MoveResult, Notice, Team};
@@ -137,6 +137,16 @@ fn the_obstacle_and_the_link_that_was_switched_off_bar_the_way_at_once() {
     after.ai.navigation_mut().unwrap().set_link_enabled(after.link, true).unwrap();
     assert_eq!(up_the_link(&after), up_the_link(&before));
     assert!(after.ai.set_door(after.door, false).is_ok() && after.ai.set_lift(after.lift, [12.0, 0.0, -8.0]).is_ok());
+}
+
+#[test]
+fn links_that_were_added_in_play_follow_the_save_however_often_it_is_loaded() {
+    let mut fort = loaded(SAVE);
+    let navigation = fort.ai.navigation_mut().unwrap();
+    let [from, to] = [[5.0, 0.0, 5.0], [-5.0, 0.0, 5.0]].map(|point| navigation.add_waypoint(point).unwrap());
+    navigation.add_link(LinkDef::new(LinkKind::Jump, from, to)).unwrap();
+    fort.ai.load("fort", SAVE).unwrap();
+    assert_facts(&fort.ai);
 }
 
 #[test]

@@ -184,7 +184,8 @@ fn mistakes_in_a_query_name_their_cause() {
         ("query q { sees }", "needs a generator"),
         ("query q { here; distance }", "needs `min=` or `max=`"),
         ("query q { here; distance weight=2 }", "both `best=` and `worst=`"),
-        ("query q { grid side=4096 }", "the limit is 4096"),
+        ("query q { grid side=65 }", "from 1 to 64"),
+        ("query q { ring rings=100 points=100 }", "the limit is 4096"),
         ("query q { ring radius=$rnage }; agent a { tuning range=1; brain { find-spot q } }", "did you mean `range`"),
         ("query q { ring around=base }; agent a { brain { claim q { hold } } }", "position key `base`"),
     ] {

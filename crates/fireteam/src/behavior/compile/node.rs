@@ -31,9 +31,18 @@ pub(super) const STRUCTURE: [(&str, &str); 15] = [
     ("service", "runs a task before its body, and again while that runs"),
     ("run", "runs a subtree, with its parameters as properties"),
 ];
-/// Whether each mode aborts the guard's own branch, and whether it aborts those of lower priority.
-const ABORTS: [(&str, (bool, bool)); 4] =
-    [("none", (false, false)), ("self", (true, false)), ("lower-priority", (false, true)), ("both", (true, true))];
+
+/// Which branches a change in a guard aborts.
+#[derive(Clone, Copy, PartialEq)]
+enum Abort {
+    None,
+    Own,
+    LowerPriority,
+    Both,
+}
+
+const ABORTS: [(&str, Abort); 4] =
+    [("none", Abort::None), ("self", Abort::Own), ("lower-priority", Abort::LowerPriority), ("both", Abort::Both)];
 
 /// The task that a service or a decorator runs, with the line that explanations give it.
 pub(super) type NamedTask = (String, Box<dyn AnyTask>);
@@ -119,7 +128,9 @@ impl<'a> TreeCompiler<'a> {
             "random" => Some(Op::Random(Vec::new())),
             "when" | "unless" if node.children.is_empty() => self.test(params, name == "when").map(Op::Check),
             "when" | "unless" => self.test(params, name == "when").map(|test| {
-                let (aborts_self, preempts) = abort_mode(params, &ABORTS, (true, true), position);
+                let mode = abort_mode(params, &ABORTS, Abort::Both, position);
+                let aborts_self = matches!(mode, Abort::Own | Abort::Both);
+                let preempts = matches!(mode, Abort::LowerPriority | Abort::Both);
                 Op::Guard { test, aborts_self, preempts }
             }),
             "wait-until" => {
@@ -132,7 +143,7 @@ impl<'a> TreeCompiler<'a> {
                     None,
                     NOT_NEGATIVE,
                 ),
-                preempts: abort_mode(params, &[ABORTS[0], ABORTS[2]], (false, false), position).1,
+                preempts: abort_mode(params, &[ABORTS[0], ABORTS[2]], Abort::None, position) != Abort::None,
             }),
             "timeout" => Some(Op::Timeout(params.number(
                 Setting::seconds("seconds", "how long its body may take"),
@@ -210,18 +221,9 @@ impl<'a> TreeCompiler<'a> {
     }
 }
 
-fn abort_mode(
-    params: &mut Params<'_>,
-    modes: &[(&str, (bool, bool))],
-    default: (bool, bool),
-    position: Position<'_>,
-) -> (bool, bool) {
-    let mode = params.choice_or(
-        Setting::new("abort", "which branches a change aborts: its own, later ones, both or none"),
-        modes,
-        default,
-    );
-    if mode == (false, true) && !position.outranks {
+fn abort_mode(params: &mut Params<'_>, modes: &[(&str, Abort)], default: Abort, position: Position<'_>) -> Abort {
+    let mode = params.choice_or(Setting::new("abort", "which branches a change aborts"), modes, default);
+    if mode == Abort::LowerPriority && !position.outranks {
         params.error(
             "there is no lower priority to abort: put this at the start of a selector's branch, with others after it",
         );

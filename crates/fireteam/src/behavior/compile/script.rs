@@ -127,7 +127,9 @@ impl TreeBuilder<'_, '_, '_> {
         let at = self.tree.nodes.len();
         own.name = task.to_owned();
         self.step(&own, Step { timeout, otherwise, channel, lasts }, position);
-        self.tree.notes.iter_mut().skip(at + 1).take(1).for_each(|note| note.text = node.to_string());
+        if let Some(note) = self.tree.notes.get_mut(at + 1) {
+            note.text = node.to_string();
+        }
     }
 
     fn step(&mut self, node: &Written, step: Step, position: Position<'_>) {

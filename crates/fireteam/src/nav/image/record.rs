@@ -6,11 +6,21 @@ use super::super::links::Network;
 use super::super::navigation::Obstacles;
 use super::super::{Device, DeviceId, LinkDef, Moves, Navigation, Passage, WaypointId};
 use super::Image;
-use crate::base::hash::hash;
 use crate::portable;
 
 impl Navigation {
-    /// `given_hash` is its [`layout`](Self::layout) as the game gave it.
+    /// Its waypoints, links and devices, and a hash of those with its bake.
+    pub(crate) fn network_record(&self) -> (portable::Network, u64) {
+        let network = portable::Network {
+            waypoints: self.network.waypoints.iter().map(|point| point.to_array()).collect(),
+            links: self.network.links.iter().map(write_link).collect(),
+            devices: self.network.devices.iter().map(write_device).collect(),
+        };
+        let hash = network.hash_with(self.origin);
+        (network, hash)
+    }
+
+    /// `given_hash` is what [`network_record`](Self::network_record) said when the game gave it.
     pub(crate) fn to_record(&self, given_hash: u64) -> portable::Navigation {
         let obstacle = |(id, block): (&u32, &Block)| {
             let Block { centre, half, sin, cos } = *block;
@@ -19,25 +29,27 @@ impl Navigation {
         portable::Navigation {
             bake_hash: self.origin,
             given_hash,
-            waypoints: self.network.waypoints.iter().map(|point| point.to_array()).collect(),
-            links: self.network.links.iter().map(write_link).collect(),
-            devices: self.network.devices.iter().map(write_device).collect(),
+            network: self.network_record().0,
             obstacles: self.obstacles.blocks.iter().map(obstacle).collect(),
             obstacles_added: self.obstacles.added,
             loaded_tiles: self.meshes.iter().map(|mesh| mesh.tiles.keys().copied().collect()).collect(),
         }
     }
 
-    /// This with a record's changes, and whether it has the record's doors and lifts. `given_hash` is its layout as the game gave
+    /// This with a record's changes, and whether it has the record's doors and lifts. `given` is its network as the game gave
     /// it. With `rebuilds`, the tiles under the obstacles are rebuilt now.
-    pub(crate) fn with_record(&self, saved: &portable::Navigation, given_hash: u64, rebuilds: bool) -> (Self, bool) {
+    pub(crate) fn with_record(
+        &self,
+        saved: &portable::Navigation,
+        given: &portable::Network,
+        rebuilds: bool,
+    ) -> (Self, bool) {
         // Another release may bake the same level differently, so the links are compared as if the bake were the saved one.
-        let has_same_links =
-            saved.given_hash == given_hash || saved.given_hash == hash(&(saved.bake_hash, &self.network));
+        let has_same_links = saved.given_hash == given.hash_with(saved.bake_hash);
         let mut network = Network::default();
-        network.waypoints = saved.waypoints.iter().map(|point| (*point).into()).collect();
-        network.links = saved.links.iter().map(read_link).collect();
-        network.devices = saved.devices.iter().map(read_device).collect();
+        network.waypoints = saved.network.waypoints.iter().map(|point| (*point).into()).collect();
+        network.links = saved.network.links.iter().map(read_link).collect();
+        network.devices = saved.network.devices.iter().map(read_device).collect();
         let own_tiles = Vec::from_iter(self.meshes.iter().map(|mesh| Vec::from_iter(mesh.tiles.keys().copied())));
         let tiles = if saved.bake_hash == self.origin { &saved.loaded_tiles } else { &own_tiles };
 

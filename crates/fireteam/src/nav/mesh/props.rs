@@ -21,6 +21,8 @@ const DROP: f32 = 1.5;
 const LANDINGS: [f32; 3] = [0.25, 0.5, 0.9];
 /// In how many directions a traveller who is off the mesh looks for a landing. Each takes up to three sweeps.
 const HOP_DIRECTIONS: u32 = 8;
+/// How far past a prop's surface a line of sight starts again, in cells. More may skip a thin wall behind that surface.
+const PAST_SURFACE: f32 = 0.25;
 /// How far beyond its own radius a body can reach over a prop, in metres. More counts it as there from further off.
 const LEAN: f32 = 1.5;
 /// The part of an edge that a traveller may step off from, as shares of its length. The ends are beside other edges.
@@ -144,7 +146,7 @@ impl Ground<'_> {
             return false;
         };
         let leaves_solid = (b - a).cross(c - a).dot(eye - goal) > 0.0;
-        let outside = (goal + (eye - goal) * hit.fraction).move_towards(eye, self.body.cell / 4.0);
+        let outside = (goal + (eye - goal) * hit.fraction).move_towards(eye, self.body.cell * PAST_SURFACE);
         leaves_solid && !geometry.level.blocks(&Cast::ray(outside, eye))
     }
 }

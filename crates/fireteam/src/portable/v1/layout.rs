@@ -40,12 +40,23 @@ layout! {
         pages: Vec<Page>,
         relations: BTreeMap<(Team, Team), Relation>,
         stimuli: Vec<Stimulus>,
+        tips: Vec<Tip>,
         errands: Vec<(ActorId, Errand)>,
         places: BTreeMap<String, Vec<Point>>,
         squads: Vec<super::super::Squad>,
         bearings: Vec<Bearing>,
         has_game_paths: bool,
         given_ways: u64,
+    }
+    struct Tip {
+        sent: u32,
+        due: u32,
+        team: Team,
+        squad: Option<u16>,
+        from: Point,
+        radius: f32,
+        other: ActorId,
+        position: Point,
     }
     struct Page { agents: Vec<Agent> }
     struct Bearing { is_open: bool, platform: Option<Point>, before: Option<Point> }
@@ -222,5 +233,5 @@ pub(super) enum Errand {
 pub(super) enum Stimulus {
     Noise { position: Point, loudness: f32, source: Option<ActorId> },
     Sign { agent: ActorId, other: ActorId, sense: Sense },
-    Raised(IgnoredAny, IgnoredAny),
+    Raised(Occurrence, Option<u16>),
 }

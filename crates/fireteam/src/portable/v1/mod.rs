@@ -32,6 +32,30 @@ impl SaveV1 {
             actors.push(actor);
         }
 
+        let squad_name = |squad: Option<u16>| {
+            let named = |index: u16| state.squads.get(usize::from(index)).map(|squad| squad.name.clone());
+            squad.map(|index| named(index).ok_or("a message is for a squad that is not there")).transpose()
+        };
+        let mut stimuli = Vec::new();
+        let mut broadcasts = Vec::new();
+        for old in state.stimuli {
+            match old {
+                v1::Stimulus::Noise { position, loudness, source } => {
+                    stimuli.push(Stimulus::Noise { position, loudness, source });
+                }
+                v1::Stimulus::Sign { agent, other, sense } => stimuli.push(Stimulus::Reveal { agent, other, sense }),
+                v1::Stimulus::Raised(event, squad) => {
+                    let squad = squad_name(squad)?;
+                    broadcasts.extend(manifest.notice(&event).map(|notice| Broadcast { notice, squad }));
+                }
+            }
+        }
+        let mut sightings = Vec::new();
+        for v1::Tip { sent, due, team, squad, from, radius, other, position } in state.tips {
+            let squad = squad_name(squad)?;
+            sightings.push(Sighting { sent_at: sent, due_at: due, team, squad, from, radius, other, position });
+        }
+
         let device_state =
             |old: v1::Bearing| DeviceState { is_open: old.is_open, platform: old.platform, last_platform: old.before };
         Ok(Record {
@@ -49,7 +73,9 @@ impl SaveV1 {
                 .filter(|squad| !squad.members.is_empty() || squad.goal.is_some())
                 .collect(),
             places: state.places.into_iter().collect(),
-            stimuli: state.stimuli.into_iter().filter_map(stimulus).collect(),
+            stimuli,
+            sightings,
+            broadcasts,
             navigation: navigation.map(|old| migrate_navigation(old, state.given_ways)),
             device_states: state.bearings.into_iter().map(device_state).collect(),
         })
@@ -100,8 +126,8 @@ impl Manifest {
             effects: agent.traits.effects.iter().filter_map(|effect| self.effect(effect)).collect(),
             keys: kind.keys.iter().cloned().zip(agent.brain.board.iter().copied()).collect(),
             memory: Memory { contacts: agent.memory.records.iter().map(contact).collect(), noise: agent.memory.noise },
-            arms: self.arms(&agent, kind),
-            legs: legs(&agent.mover),
+            weapon: self.weapon(&agent, kind),
+            mover: mover(&agent.mover),
             brain: self.brain(&agent),
             spot: agent.stake.spot.as_ref().filter(|spot| spot.owner == Owner::Game).map(spot),
             permit: agent.stake.permit.as_ref().filter(|permit| permit.owner == Owner::Game).map(permit),
@@ -120,7 +146,7 @@ impl Manifest {
         })
     }
 
-    fn arms(&self, agent: &v1::Agent, kind: &v1::Kind) -> Arms {
+    fn weapon(&self, agent: &v1::Agent, kind: &v1::Kind) -> Weapon {
         let ability = |(ability, old): (&Name, &v1::Ability)| Ability {
             name: ability.clone(),
             rounds_spent: old.spent,
@@ -128,7 +154,7 @@ impl Manifest {
             reloaded_at: old.reloaded,
             projectile: old.projectile.and_then(|index| name(&self.projectiles, index)),
         };
-        Arms {
+        Weapon {
             yaw: agent.aim.yaw,
             pitch: agent.aim.pitch,
             focus: if agent.aim.owner == Owner::Game { agent.aim.focus } else { Focus::None },
@@ -141,22 +167,23 @@ impl Manifest {
         }
     }
 
+    fn notice(&self, old: &v1::Occurrence) -> Option<Notice> {
+        Some(Notice {
+            event: name(&self.events, old.event)?,
+            who: old.who,
+            place: old.place,
+            amount: old.amount,
+            kind: old.kind.as_ref().and_then(|tag| name(&self.tags, tag.id)),
+            momentum: old.momentum,
+        })
+    }
+
     fn brain(&self, agent: &v1::Agent) -> Brain {
-        let notice = |old: &v1::Occurrence| {
-            Some(Notice {
-                event: name(&self.events, old.event)?,
-                who: old.who,
-                place: old.place,
-                amount: old.amount,
-                kind: old.kind.as_ref().and_then(|tag| name(&self.tags, tag.id)),
-                momentum: old.momentum,
-            })
-        };
         Brain {
             controller: controller(&agent.seat),
             next_controller: agent.next_seat.as_ref().map(controller),
             muted: agent.muted.iter().filter_map(|event| name(&self.events, *event)).collect(),
-            inbox: agent.inbox.iter().filter_map(notice).collect(),
+            inbox: agent.inbox.iter().filter_map(|old| self.notice(old)).collect(),
             actions_started: agent.brain.actions_started,
         }
     }
@@ -185,14 +212,6 @@ impl Manifest {
             v1::Purpose::Find | v1::Purpose::Recheck => None,
         };
         Some(Order::Ask(Question { query: name(&self.queries, request.query)?, about: request.subject, leave }))
-    }
-}
-
-fn stimulus(old: v1::Stimulus) -> Option<Stimulus> {
-    match old {
-        v1::Stimulus::Noise { position, loudness, source } => Some(Stimulus::Noise { position, loudness, source }),
-        v1::Stimulus::Sign { agent, other, sense } => Some(Stimulus::Reveal { agent, other, sense }),
-        v1::Stimulus::Raised(..) => None,
     }
 }
 
@@ -230,8 +249,8 @@ fn controller(old: &v1::Seat) -> Controller {
     }
 }
 
-fn legs(old: &v1::Mover) -> Legs {
-    Legs {
+fn mover(old: &v1::Mover) -> Mover {
+    Mover {
         patrol: old.patrol.points.clone().unwrap_or_default(),
         next_patrol_point: None,
         moves: old.moves,
@@ -315,9 +334,11 @@ fn migrate_navigation(old: v1::Navigation, given_hash: u64) -> Navigation {
     Navigation {
         bake_hash: old.origin,
         given_hash,
-        waypoints: old.network.waypoints,
-        links: old.network.links.into_iter().map(link).collect(),
-        devices: old.network.devices,
+        network: Network {
+            waypoints: old.network.waypoints,
+            links: old.network.links.into_iter().map(link).collect(),
+            devices: old.network.devices,
+        },
         obstacles: old.obstacles.blocks.into_iter().map(obstacle).collect(),
         obstacles_added: old.obstacles.added,
         loaded_tiles: old.tiles.into_iter().map(|tiles| tiles.into_iter().map(|(key, _)| key).collect()).collect(),
