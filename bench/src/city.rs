@@ -12,7 +12,7 @@ use crate::Error;
 use crate::detour::Detour;
 
 pub(crate) const SIDE: f32 = 512.0;
-const LOTS: u8 = 32;
+pub(crate) const LOTS: u8 = 32;
 
 /// A start and a goal.
 pub(crate) type Trip = [[f32; 3]; 2];

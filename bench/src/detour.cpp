@@ -1,8 +1,10 @@
-// A C face on Recast, Detour and DetourCrowd. `detour.rs` declares it.
+// A C face on Recast, Detour, DetourCrowd and DetourTileCache. `detour.rs` declares it.
 
 #include <recastnavigation/DetourCrowd.h>
 #include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
+#include <recastnavigation/DetourTileCache.h>
+#include <recastnavigation/DetourTileCacheBuilder.h>
 #include <recastnavigation/Recast.h>
 
 #include <algorithm>
@@ -14,6 +16,8 @@ namespace {
 // The same as fireteam's defaults for a person.
 constexpr float RADIUS = 0.3f, HEIGHT = 1.8f, STEP = 0.4f, SLOPE = 45, CELL = 0.09f, LEVEL = 0.045f, SPEED = 3.5f;
 constexpr int TILE = 144, ERODED = 3, BORDER = ERODED + 3, MOST_POLYGONS = 4096;
+// The side of a tile in the tile cache's demo.
+constexpr int CACHED_TILE = 48;
 constexpr float EXTENTS[3] = {1.3f, 2, 1.3f};
 
 struct Peer {
@@ -23,9 +27,12 @@ struct Peer {
     dtCrowd crowd;
 };
 
-void bakeTile(dtNavMesh& mesh, const float* corners, int triangles, const float* low, const float* high, int x, int z) {
-    const int side = TILE + 2 * BORDER, headroom = int(HEIGHT / LEVEL + 0.5f), climb = int(STEP / LEVEL);
-    const float min[3] = {low[0] + (x * TILE - BORDER) * CELL, low[1], low[2] + (z * TILE - BORDER) * CELL};
+constexpr int HEADROOM = int(HEIGHT / LEVEL + 0.5f), CLIMB = int(STEP / LEVEL);
+
+// The eroded floor of one tile that has this many cells a side.
+void voxelise(rcCompactHeightfield& compact, int cells, const float* corners, int triangles, const float* low, const float* high, int x, int z) {
+    const int side = cells + 2 * BORDER;
+    const float min[3] = {low[0] + (x * cells - BORDER) * CELL, low[1], low[2] + (z * cells - BORDER) * CELL};
     const float max[3] = {min[0] + side * CELL, high[1] + HEIGHT, min[2] + side * CELL};
     std::vector<int> indices;
     for (int at = 0; at < triangles; ++at) {
@@ -41,18 +48,23 @@ void bakeTile(dtNavMesh& mesh, const float* corners, int triangles, const float*
 
     rcContext context(false);
     rcHeightfield field;
+    rcCreateHeightfield(&context, field, side, side, min, max, CELL, LEVEL);
+    rcMarkWalkableTriangles(&context, SLOPE, corners, 3 * triangles, indices.data(), count, areas.data());
+    rcRasterizeTriangles(&context, corners, 3 * triangles, indices.data(), areas.data(), count, field, CLIMB);
+    rcFilterLowHangingWalkableObstacles(&context, CLIMB, field);
+    rcFilterLedgeSpans(&context, HEADROOM, CLIMB, field);
+    rcFilterWalkableLowHeightSpans(&context, HEADROOM, field);
+    rcBuildCompactHeightfield(&context, HEADROOM, CLIMB, field, compact);
+    rcErodeWalkableArea(&context, ERODED, compact);
+}
+
+void bakeTile(dtNavMesh& mesh, const float* corners, int triangles, const float* low, const float* high, int x, int z) {
+    rcContext context(false);
     rcCompactHeightfield compact;
     rcContourSet contours;
     rcPolyMesh polygons;
     rcPolyMeshDetail* detail = rcAllocPolyMeshDetail();
-    rcCreateHeightfield(&context, field, side, side, min, max, CELL, LEVEL);
-    rcMarkWalkableTriangles(&context, SLOPE, corners, 3 * triangles, indices.data(), count, areas.data());
-    rcRasterizeTriangles(&context, corners, 3 * triangles, indices.data(), areas.data(), count, field, climb);
-    rcFilterLowHangingWalkableObstacles(&context, climb, field);
-    rcFilterLedgeSpans(&context, headroom, climb, field);
-    rcFilterWalkableLowHeightSpans(&context, headroom, field);
-    rcBuildCompactHeightfield(&context, headroom, climb, field, compact);
-    rcErodeWalkableArea(&context, ERODED, compact);
+    voxelise(compact, TILE, corners, triangles, low, high, x, z);
     rcBuildDistanceField(&context, compact);
     rcBuildRegions(&context, compact, BORDER, 4 * ERODED * ERODED, 0xffff);
     rcBuildContours(&context, compact, 1.3f, 0, contours, 0);
@@ -76,6 +88,49 @@ void bakeTile(dtNavMesh& mesh, const float* corners, int triangles, const float*
     rcFreePolyMeshDetail(detail);
 }
 
+// Layers are kept uncompressed, which is quickest.
+struct Cache : dtTileCacheAlloc, dtTileCacheCompressor, dtTileCacheMeshProcess {
+    dtNavMesh mesh;
+    dtTileCache tiles;
+
+    int maxCompressedSize(const int size) override { return size; }
+    dtStatus compress(const unsigned char* from, const int size, unsigned char* to, const int, int* written) override {
+        std::copy_n(from, *written = size, to);
+        return DT_SUCCESS;
+    }
+    dtStatus decompress(const unsigned char* from, const int size, unsigned char* to, const int room, int* written) override {
+        return compress(from, std::min(size, room), to, room, written);
+    }
+    void process(dtNavMeshCreateParams* tile, unsigned char*, unsigned short* flags) override { std::fill_n(flags, tile->polyCount, 1); }
+
+    void addLayers(const float* corners, int triangles, const float* low, const float* high, int x, int z) {
+        rcContext context(false);
+        rcCompactHeightfield compact;
+        rcHeightfieldLayerSet layers;
+        voxelise(compact, CACHED_TILE, corners, triangles, low, high, x, z);
+        rcBuildHeightfieldLayers(&context, compact, BORDER, HEADROOM, layers);
+        for (int at = 0; at < layers.nlayers; ++at) {
+            const rcHeightfieldLayer& layer = layers.layers[at];
+            dtTileCacheLayerHeader header{};
+            header.magic = DT_TILECACHE_MAGIC, header.version = DT_TILECACHE_VERSION;
+            header.tx = x, header.ty = z, header.tlayer = at;
+            header.width = layer.width, header.height = layer.height, header.hmin = layer.hmin, header.hmax = layer.hmax;
+            header.minx = layer.minx, header.maxx = layer.maxx, header.miny = layer.miny, header.maxy = layer.maxy;
+            rcVcopy(header.bmin, layer.bmin);
+            rcVcopy(header.bmax, layer.bmax);
+            unsigned char* data = nullptr;
+            int size = 0;
+            dtBuildTileCacheLayer(this, &header, layer.heights, layer.areas, layer.cons, &data, &size);
+            tiles.addTile(data, size, DT_COMPRESSEDTILE_FREE_DATA, nullptr);
+        }
+        tiles.buildNavMeshTilesAt(x, z, &mesh);
+    }
+
+    void update() {
+        for (bool isDone = false; !isDone;) tiles.update(0, &mesh, &isDone);
+    }
+};
+
 }  // namespace
 
 extern "C" {
@@ -91,6 +146,49 @@ void* peer_bake(const float* corners, int triangles) {
     for (int at = 0; at < columns * rows; ++at) bakeTile(peer->mesh, corners, triangles, low, high, at % columns, at / columns);
     peer->query.init(&peer->mesh, 65535);
     return peer;
+}
+
+void* cache_bake(const float* corners, int triangles) {
+    float low[3], high[3];
+    rcCalcBounds(corners, 3 * triangles, low, high);
+    const float side = CACHED_TILE * CELL;
+    const int columns = int(std::ceil((high[0] - low[0]) / side)), rows = int(std::ceil((high[2] - low[2]) / side));
+    const int most = 2 * columns * rows;
+    Cache* cache = new Cache;
+    const dtNavMeshParams mesh{{low[0], low[1], low[2]}, side, side, most, 128};
+    const dtTileCacheParams tiles{{low[0], low[1], low[2]}, CELL, LEVEL, CACHED_TILE, CACHED_TILE, HEIGHT, RADIUS, STEP, 1.3f, most, 256};
+    cache->mesh.init(&mesh);
+    cache->tiles.init(&tiles, cache, cache, cache);
+    for (int at = 0; at < columns * rows; ++at) cache->addLayers(corners, triangles, low, high, at % columns, at / columns);
+    return cache;
+}
+
+void cache_free(void* cache) { delete static_cast<Cache*>(cache); }
+
+// The tile cache does not keep a body's radius from an obstacle, so the box is grown by that.
+unsigned cache_add(void* handle, const float* low, const float* high) {
+    Cache& cache = *static_cast<Cache*>(handle);
+    const float min[3] = {low[0] - RADIUS, low[1] - STEP, low[2] - RADIUS}, max[3] = {high[0] + RADIUS, high[1], high[2] + RADIUS};
+    dtObstacleRef obstacle = 0;
+    cache.tiles.addBoxObstacle(min, max, &obstacle);
+    cache.update();
+    return obstacle;
+}
+
+void cache_remove(void* handle, unsigned obstacle) {
+    Cache& cache = *static_cast<Cache*>(handle);
+    cache.tiles.removeObstacle(obstacle);
+    cache.update();
+}
+
+bool cache_has_floor(void* handle, const float* point) {
+    dtNavMeshQuery query;
+    query.init(&static_cast<Cache*>(handle)->mesh, 64);
+    const dtQueryFilter filter;
+    dtPolyRef polygon = 0;
+    float nearest[3];
+    query.findNearestPoly(point, EXTENTS, &filter, &polygon, nearest);
+    return polygon != 0 && std::hypot(nearest[0] - point[0], nearest[2] - point[2]) < RADIUS;
 }
 
 void peer_free(void* peer) { delete static_cast<Peer*>(peer); }

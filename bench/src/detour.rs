@@ -1,8 +1,8 @@
 //! Recast and Detour, through `detour.cpp`.
-// Every pointer that is passed is the live handle that `Detour` owns, or a slice of the length that goes with it.
+// Every pointer that is passed is the live handle that a `Detour` or a `TileCache` owns, or a slice of the length that goes with it.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_int, c_uint, c_void};
 
 use fireteam::Mesh;
 
@@ -14,6 +14,11 @@ unsafe extern "C" {
     fn peer_path(peer: *mut c_void, from: &[f32; 3], to: &[f32; 3]) -> f32;
     fn peer_gather(peer: *mut c_void, trips: *const Trip, count: c_int);
     fn peer_step(peer: *mut c_void, seconds: f32, positions: *mut [f32; 3], count: c_int);
+    fn cache_bake(corners: *const [[f32; 3]; 3], triangles: c_int) -> *mut c_void;
+    fn cache_free(cache: *mut c_void);
+    fn cache_add(cache: *mut c_void, min: &[f32; 3], max: &[f32; 3]) -> c_uint;
+    fn cache_remove(cache: *mut c_void, obstacle: c_uint);
+    fn cache_has_floor(cache: *mut c_void, point: &[f32; 3]) -> bool;
 }
 
 pub(crate) struct Detour {
@@ -45,5 +50,33 @@ impl Detour {
 impl Drop for Detour {
     fn drop(&mut self) {
         unsafe { peer_free(self.peer) }
+    }
+}
+
+/// Each change rebuilds its tiles before it returns.
+pub(crate) struct TileCache(*mut c_void);
+
+impl TileCache {
+    pub(crate) fn bake(mesh: &Mesh) -> Self {
+        let corners: Vec<_> = mesh.triangles().collect();
+        Self(unsafe { cache_bake(corners.as_ptr(), corners.len() as c_int) })
+    }
+
+    pub(crate) fn add(&mut self, [min, max]: &[[f32; 3]; 2]) -> u32 {
+        unsafe { cache_add(self.0, min, max) }
+    }
+
+    pub(crate) fn remove(&mut self, obstacle: u32) {
+        unsafe { cache_remove(self.0, obstacle) }
+    }
+
+    pub(crate) fn has_floor(&mut self, point: &[f32; 3]) -> bool {
+        unsafe { cache_has_floor(self.0, point) }
+    }
+}
+
+impl Drop for TileCache {
+    fn drop(&mut self) {
+        unsafe { cache_free(self.0) }
     }
 }

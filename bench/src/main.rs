@@ -1,6 +1,7 @@
 //! Times fireteam beside its peers: one thread, the same work, turn and turn about. docs/performance.md says which answers are compared.
 
 mod agent;
+mod bake;
 mod city;
 mod crowd;
 mod detour;
@@ -9,6 +10,7 @@ mod fight;
 mod flight;
 mod grid;
 mod loading;
+mod obstacle;
 mod path;
 mod plot;
 mod race;
@@ -30,12 +32,14 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 18] = [
+const CASES: [(&str, Case); 20] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
     ("path-near", |_| path::race(2000, 40.0)),
     ("path-far", |_| path::race(500, f32::INFINITY)),
+    ("obstacle", |_| obstacle::race()),
+    ("bake", |args| bake::race(&args.data()?)),
     ("crowd", |_| crowd::race()),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),

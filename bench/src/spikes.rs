@@ -12,8 +12,14 @@ use crate::{Error, city};
 const ROUNDS: usize = 3;
 /// Often enough that those ticks are more than one in a hundred.
 const EVERY: usize = 75;
-const UPSETS: [&str; 4] =
-    ["nothing", "everyone is sent somewhere", "a door is locked or unlocked", "an obstacle comes or goes"];
+/// An obstacle changes far more often than that.
+const OBSTACLE_EVERY: usize = 10;
+const UPSETS: [&str; 4] = [
+    "nothing",
+    "everyone is sent somewhere",
+    "a door is locked or unlocked",
+    "an obstacle comes or goes every ten ticks",
+];
 
 /// The mean step over the p99, for the worst of the upsets.
 pub(crate) fn race() -> Result<Outcome, Error> {
@@ -23,9 +29,10 @@ pub(crate) fn race() -> Result<Outcome, Error> {
         for upset in (0..UPSETS.len()).cycle().take(UPSETS.len() * ROUNDS) {
             let (mut fight, mut obstacle) = (Fight::new(city, &trips)?, None);
             let door = fight.ai.navigation_mut()?.add_door(&DoorDef::new(middle, middle + Vec3::X * 0.2))?;
+            let every = if upset == 3 { OBSTACLE_EVERY } else { EVERY };
             times[upset].take(|tick| {
                 match (upset, tick / EVERY % 2) {
-                    _ if tick % EVERY != EVERY / 2 => {}
+                    _ if tick % every != every / 2 => {}
                     (1, end) => {
                         for ((agent, _), trip) in fight.bodies.iter().zip(&trips) {
                             fight.ai.move_to(*agent, MoveDef::to(trip[1 - end]))?;
@@ -35,7 +42,8 @@ pub(crate) fn race() -> Result<Outcome, Error> {
                     (3, _) => match (fight.ai.navigation_mut()?, obstacle.take()) {
                         (navigation, Some(obstacle)) => navigation.remove_obstacle(obstacle)?,
                         (navigation, None) => {
-                            obstacle = Some(navigation.add_obstacle(Volume::new(middle - 0.8, middle + 0.8))?);
+                            let place = Vec3::from(trips[tick % trips.len()][1]);
+                            obstacle = Some(navigation.add_obstacle(Volume::new(place - 0.8, place + 0.8))?);
                         }
                     },
                     _ => {}

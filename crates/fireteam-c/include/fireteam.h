@@ -220,6 +220,7 @@ enum FtLinkKind
   FT_LINK_KIND_SWIM = 4,
   FT_LINK_KIND_CROUCH = 5,
   FT_LINK_KIND_SPECIAL = 6,
+  FT_LINK_KIND_VAULT = 7,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

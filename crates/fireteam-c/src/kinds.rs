@@ -43,6 +43,7 @@ pub enum FtLinkKind {
     Swim = 4,
     Crouch = 5,
     Special = 6,
+    Vault = 7,
 }
 
 /// How a shot travels.
@@ -103,7 +104,8 @@ impl Numbered for Lod {
 }
 
 impl Numbered for LinkKind {
-    const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Drop, Self::Ladder, Self::Swim, Self::Crouch, Self::Special];
+    const ALL: &[Self] =
+        &[Self::Walk, Self::Jump, Self::Drop, Self::Ladder, Self::Swim, Self::Crouch, Self::Special, Self::Vault];
 }
 
 impl Numbered for ProjectileKind {

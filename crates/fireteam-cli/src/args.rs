@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand, ValueEnum};
-use fireteam::nav::{BakeDef, BodyDef};
+use fireteam::nav::{BakeDef, BodyDef, JumpDef};
 use fireteam::{ImportDef, LoadError, Mesh, UpAxis};
 
 /// Try, check and debug combat AI with no engine.
@@ -321,6 +321,9 @@ pub(crate) struct BodyArgs {
     /// The width of a voxel; twice as wide bakes four times as fast [default: 0.3 of the radius]
     #[arg(long, value_name = "W")]
     cell: Option<f32>,
+    /// Generate links for jumps across this gap, up this ledge and down this drop, as in 2.5,1.2,4
+    #[arg(long, value_name = "ACROSS,UP,DOWN", value_parser = jumps, conflicts_with = "fly")]
+    pub(crate) jumps: Option<JumpDef>,
     /// Bake for flight instead, with the level's bounding box as the airspace
     #[arg(long)]
     pub(crate) fly: bool,
@@ -329,10 +332,18 @@ pub(crate) struct BodyArgs {
     pub(crate) spacing: f32,
 }
 
+fn jumps(text: &str) -> Result<JumpDef, String> {
+    match text.split(',').map(|number| number.trim().parse()).collect::<Vec<_>>()[..] {
+        [Ok(across), Ok(up), Ok(down)] => Ok(JumpDef::new(across, up, down)),
+        _ => Err("give three numbers of metres, as in 2.5,1.2,4".to_owned()),
+    }
+}
+
 impl BodyArgs {
     pub(crate) fn def(&self, others: &[BodyDef]) -> BakeDef {
         let body = BodyDef::new("human", self.radius, self.height).slope(self.slope);
         let body = self.step.into_iter().fold(body, BodyDef::step);
+        let body = self.jumps.into_iter().fold(body, BodyDef::jumps);
         BakeDef::new([&[self.cell.into_iter().fold(body, BodyDef::cell)], others].concat())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use fireteam::nav::{Goal, Navigation, PathStatus, Pathfinder, Traveller};
+use fireteam::nav::{Goal, Moves, Navigation, PathStatus, Pathfinder, Traveller};
 use fireteam_kdl::{decode, file_error};
 use serde_json::to_string;
 
@@ -28,7 +28,8 @@ pub(crate) fn path(args: &PathArgs) -> Outcome {
     navigation.report().warnings.iter().for_each(|warning| crate::terminal::warn(warning));
 
     let mut pathfinder = Pathfinder::new();
-    let traveller = Traveller::default();
+    // The only links are those that `--jumps` generates.
+    let traveller = Traveller::default().moves(Moves::JUMP | Moves::DROP);
     let mut text = String::new();
     for query in queries {
         let began = Instant::now();

@@ -69,20 +69,17 @@ impl Controller {
         Self { standing_height, floor_height: None, external_velocity: Vec3::ZERO, traversal: None }
     }
 
-    pub(crate) fn begin_link(&mut self, kind: LinkKind, from: Vec3, to: Vec3) {
-        let (speed, arc_height) = match kind {
-            LinkKind::Jump => (LEAP_SPEED, JUMP_ARC),
-            LinkKind::Drop => (LEAP_SPEED, DROP_ARC),
-            _ => (CLIMB_SPEED, 0.0),
-        };
+    /// A generated link comes with the height of its `arc`, which the body flies along under gravity.
+    pub(crate) fn begin_link(&mut self, kind: LinkKind, from: Vec3, to: Vec3, arc: f32) {
         let length = from.distance(to);
-        self.traversal = Some(Traversal {
-            from,
-            to,
-            arc_height: arc_height * length,
-            seconds: length / speed + MIN_CROSSING_TIME,
-            elapsed: -LINK_WIND_UP,
-        });
+        let (seconds, arc_height) = match kind {
+            _ if arc > 0.0 => ((8.0 * arc / GRAVITY).sqrt(), arc),
+            LinkKind::Jump | LinkKind::Vault => (length / LEAP_SPEED, JUMP_ARC * length),
+            LinkKind::Drop => (length / LEAP_SPEED, DROP_ARC * length),
+            _ => (length / CLIMB_SPEED, 0.0),
+        };
+        self.traversal =
+            Some(Traversal { from, to, arc_height, seconds: seconds + MIN_CROSSING_TIME, elapsed: -LINK_WIND_UP });
     }
 
     /// Moves a body for one tick, and tells the AI what it met.

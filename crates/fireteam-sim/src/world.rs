@@ -294,9 +294,9 @@ impl<'a> World<'a> {
         let mut devices = self.nav_objects.devices.iter_mut();
         match &event.kind {
             EventKind::Fired(shot) => self.projectiles.push(Projectile::new(index, shot)),
-            EventKind::LinkReached { kind, to, .. } => {
+            EventKind::LinkReached { kind, to, arc, .. } => {
                 if let Some(controller) = &mut character.controller {
-                    controller.begin_link(*kind, character.position.into(), (*to).into());
+                    controller.begin_link(*kind, character.position.into(), (*to).into(), *arc);
                 }
             }
             // There is no game here to carry an action out, so each one succeeds at once.

@@ -50,7 +50,7 @@ const DEMOS: [(&str, &str); 8] = [
     ("tactics", include_str!("../../scenes/tactics.kdl")),
     ("tickets-vs-none", include_str!("../../scenes/tickets-vs-none.kdl")),
 ];
-const SETTINGS: [&str; 6] = ["battle", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
+const SETTINGS: [&str; 7] = ["battle", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
 const PARTS: [&str; 20] = [
     "door",
     "lift",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fireteam::nav::{AirspaceDef, AreaDef, BakeDef, BodyDef, LinkDef, LinkKind, Moves, Navigation, Volume};
+use fireteam::nav::{AirspaceDef, AreaDef, BakeDef, BodyDef, JumpDef, LinkDef, LinkKind, Moves, Navigation, Volume};
 use fireteam::{Error, Mesh};
 use fireteam_kdl::{Entry, Fields, Place, Report};
 
@@ -17,10 +17,13 @@ use crate::order::NavObjects;
 const HEADROOM: f32 = 10.0;
 /// The spacing of an airspace's graph if the scene gives none, in metres. Less finds smaller gaps, and takes more memory.
 const DEFAULT_SPACING: f32 = 1.0;
-const KINDS: [(&str, LinkKind); 7] = [
+/// How far bodies jump if `jumps` does not say, in metres. These suit a fit person.
+const JUMPS: [(&str, f32); 3] = [("across", 2.5), ("up", 1.2), ("down", 4.0)];
+const KINDS: [(&str, LinkKind); 8] = [
     ("walk", LinkKind::Walk),
     ("jump", LinkKind::Jump),
     ("drop", LinkKind::Drop),
+    ("vault", LinkKind::Vault),
     ("ladder", LinkKind::Ladder),
     ("swim", LinkKind::Swim),
     ("crouch", LinkKind::Crouch),
@@ -84,6 +87,7 @@ pub(super) struct NavSetup<'a> {
     pub(super) areas: Vec<AreaDef>,
     pub(super) devices: Vec<DeviceSetup<'a>>,
     airspaces: Vec<AirspaceDef>,
+    jumps: Option<JumpDef>,
     waypoints: Vec<[f32; 3]>,
     links: Vec<Link>,
     switchables: BTreeMap<&'a str, Switchable>,
@@ -110,6 +114,11 @@ impl<'a> NavSetup<'a> {
         for mut fields in reader.all(&["airspace"]) {
             let spacing = fields.number("spacing", 1e-4..=1e4).unwrap_or(DEFAULT_SPACING);
             nav_setup.airspaces.extend(volume(&mut fields).map(|volume| AirspaceDef::new(volume, spacing)));
+        }
+        for mut fields in reader.all(&["jumps"]) {
+            let [across, up, down] = JUMPS.map(|(name, default)| fields.number(name, 0.0..=100.0).unwrap_or(default));
+            let jumps = JumpDef::new(across, up, down);
+            nav_setup.jumps = Some(fields.number("speed", 0.1..=100.0).map_or(jumps, |speed| jumps.speed(speed)));
         }
         check_costs(reader);
         for mut fields in reader.all(&["waypoint"]) {
@@ -176,6 +185,7 @@ impl<'a> NavSetup<'a> {
     pub(super) fn is_empty(&self) -> bool {
         self.areas.is_empty()
             && self.airspaces.is_empty()
+            && self.jumps.is_none()
             && self.waypoints.is_empty()
             && self.switchables.is_empty()
             && self.devices.is_empty()
@@ -194,6 +204,7 @@ impl<'a> NavSetup<'a> {
         if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
+        let bodies = bodies.into_iter().map(|body| self.jumps.into_iter().fold(body, BodyDef::jumps));
         let mut def = self.areas.iter().cloned().fold(BakeDef::new(bodies), BakeDef::area);
         if let Some(radius) = flyer {
             // The extra third is room for a flyer to stray from its path.

@@ -40,6 +40,26 @@ fn a_walker_climbs_steps_and_a_ladder_jumps_a_gap_and_waits_for_a_gate() {
 }
 
 #[test]
+fn a_walker_climbs_jumps_drops_and_vaults_where_the_scene_generates_links() {
+    let (ends, events) = play(
+        "seconds 15
+        jumps across=2.5 up=1.2 down=4
+        box { min 0 -1 0; max 12 0 3 }
+        box { min 4 0 0; max 12 1 3 }
+        box { min 14 0 0; max 18 1 3 }
+        box { min 18 -3 0; max 30 -2 3 }
+        box { min 24 -2 0; max 24.3 -1 3 }
+        spawn me is=walker team=red { at 1 0 1.5; goal 28 -2 1.5 }",
+    );
+    assert!(ends[0].distance(Vec3::new(28.0, -2.0, 1.5)) < 0.2);
+    let kinds = events.iter().filter_map(|event| match event {
+        EventKind::LinkReached { kind, .. } => Some(<&str>::from(kind)),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(kinds), ["jump", "jump", "drop", "vault"]);
+}
+
+#[test]
 fn a_walker_that_is_thrown_or_dropped_goes_back_to_its_goal() {
     let (ends, events) = play(
         "seconds 12

@@ -44,6 +44,9 @@ pub enum Error {
     /// A `validate` call found that a structure contradicts itself. That is a fault in fireteam.
     #[error("an internal check failed: {0}")]
     Inconsistent(&'static str),
+    /// The game called a bake off.
+    #[error("the bake was cancelled")]
+    Cancelled,
 }
 
 impl Error {

@@ -197,7 +197,10 @@ events! {
         from: [f32; 3],
         /// The other end.
         to: [f32; 3],
-    } => log("link-reached").with_word("kind", kind).with("from", *from).with("to", *to);
+        /// For a generated link, how far its arc is above the straight line at the middle, and otherwise 0. At the share `t` of the
+        /// way, the feet are `4 * arc * t * (1 - t)` above that line.
+        arc: f32,
+    } => log("link-reached").with_word("kind", kind).with("from", *from).with("to", *to).with("arc", *arc);
 
     /// The game's [`Ai::ask`](crate::Ai::ask) has its answer.
     #[non_exhaustive]

@@ -23,6 +23,21 @@ pub enum Sense {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkId(pub(crate) u32);
 
+impl LinkId {
+    /// The kinds of generated link. The top two bits of such a link's id count through these from one.
+    const GENERATED: [LinkKind; 3] = [LinkKind::Jump, LinkKind::Drop, LinkKind::Vault];
+
+    /// Generated links come and go, so the id of one holds its kind and a hash of where it is, and not an index.
+    pub(crate) fn generated(kind: LinkKind, hash: u64) -> Self {
+        let number = Self::GENERATED.iter().position(|other| *other == kind).unwrap_or(0) as u32 + 1;
+        Self(number << 30 | hash as u32 >> 2)
+    }
+
+    pub(crate) fn generated_kind(self) -> Option<LinkKind> {
+        Some(Self::GENERATED[(self.0 >> 30).checked_sub(1)? as usize])
+    }
+}
+
 /// A door or a lift of a [`Navigation`](crate::nav::Navigation).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DeviceId(pub(crate) u32);
@@ -80,6 +95,8 @@ pub enum LinkKind {
     Special,
     Door,
     Lift,
+    /// A jump over a low wall, which needs `Moves::JUMP`.
+    Vault,
 }
 
 /// Why a move is over.

@@ -11,7 +11,7 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::crowd::{AvoidanceState, MAX_NEIGHBOURS, Neighbour, RightOfWay};
+use super::crowd::{AvoidanceState, MAX_NEIGHBOURS, Neighbour, OBSTACLE_SLOT, RightOfWay};
 use super::limits::Limit;
 use super::sampling::{COLLISION_TIME_BIAS, Obstacle, Sampler};
 use crate::base::math;
@@ -396,6 +396,7 @@ impl Avoidance<'_> {
             return None;
         }
         match other.avoidance {
+            None if other.slot == OBSTACLE_SLOT => Some(other.velocity),
             None => (!is_idle || !other.is_enemy && other.gap < STEP_ASIDE_GAP).then_some(other.velocity),
             Some(theirs) if is_idle => (now < theirs.pushes_until && !theirs.is_idle())
                 .then(|| theirs.preferred_velocity.clamp_length_max(PUSHER_SPEED_SHARE * self.max_speed)),

@@ -9,6 +9,7 @@ use super::links::LinkReservation;
 use crate::base::math::Flat;
 use crate::base::time::Tick;
 use crate::host::{Grid, GridFilter, Relation, View};
+use crate::nav::{Ground, MovingDisc};
 
 /// How many of its nearest neighbours a mover avoids. More is smoother in a dense crowd, and slower.
 pub(super) const MAX_NEIGHBOURS: usize = 10;
@@ -24,6 +25,8 @@ const SAME_SPOT: f32 = 1e-4;
 const GOLDEN_ANGLE: f32 = 2.4;
 /// How many different directions pairs on the same spot part in. With few, a heap of bodies leaves in clumps.
 const SEPARATION_DIRECTIONS: u32 = 64;
+/// The slot of a neighbour that is part of a moving obstacle. No actor has it.
+pub(super) const OBSTACLE_SLOT: u32 = u32::MAX;
 
 /// A stream's right of way. The one that was taken later outranks the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -180,6 +183,30 @@ impl<'a> Crowd<'a> {
                 avoidance,
             });
         }
+    }
+}
+
+/// Adds the obstacles that are moving past a walker, as bodies that will not give way.
+#[inline]
+pub(super) fn add_moving_obstacles(ground: &Ground<'_>, view: &View<'_>, found: &mut Neighbours<'_>) {
+    let bodies = found.len();
+    let feet = view.me.above_feet(0.0);
+    ground.moving_obstacles(feet, NEIGHBOUR_RANGE, |MovingDisc { centre, radius, velocity }| {
+        let offset = centre - feet.flat();
+        found.push(Neighbour {
+            slot: OBSTACLE_SLOT,
+            offset,
+            direction: offset.normalize_or(Vec2::X),
+            gap: offset.length() - radius - view.me.shape.radius,
+            velocity,
+            is_enemy: false,
+            is_bypassed: false,
+            is_chased: false,
+            avoidance: None,
+        });
+    });
+    if found.len() > bodies {
+        found.sort_by(|a, b| a.gap.total_cmp(&b.gap));
     }
 }
 

@@ -217,7 +217,8 @@ impl Mover {
             + LINK_SECONDS;
         self.crossing = Some(Crossing { deadline: view.after(seconds), result: None, is_orphaned: false });
         let [from, to] = [corner.position, next.position].map(|point| view.world.space.point_out(point));
-        view.emit(EventKind::LinkReached { link, kind: ground.link_kind(link), from, to });
+        let arc = view.world.space.length_out(corner.arc());
+        view.emit(EventKind::LinkReached { link, kind: ground.link_kind(link), from, to, arc });
         true
     }
 

@@ -15,7 +15,7 @@ use crate::base::id::Release;
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::{DeviceId, EventKind, View};
-use crate::nav::{Corner, Moves, NavLocation};
+use crate::nav::{Changed, Corner, Moves, NavLocation};
 use crate::perception::Memory;
 use smallvec::SmallVec;
 
@@ -336,6 +336,16 @@ impl Mover {
         if let Some(trip) = &mut self.trip {
             trip.wants_path = !trip.is_paused;
         }
+    }
+
+    /// Whether a walker stands where the mesh has changed, or has a path through there. A path that stops short of its goal may be
+    /// completed by a change anywhere.
+    pub(super) fn is_touched_by(&self, changed: &Changed) -> bool {
+        let points = || [self.feet].into_iter().chain(self.path().map(|corner| corner.position));
+        let falls_short = |trip: &Trip| trip.at_end != Some(MoveEnd::Arrived) || trip.shortfall > 0.0;
+        self.location.is_some_and(|location| changed.is_under(location))
+            || changed.ground() && self.trip.as_ref().is_some_and(falls_short)
+            || points().zip(points().skip(1)).any(|(from, to)| changed.is_crossed(from, to))
     }
 
     pub(crate) fn prefetch_corner(&self) {

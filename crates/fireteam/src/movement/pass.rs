@@ -33,12 +33,14 @@ impl<A: Mobile> Prefetch<A> for Moving {
     }
 }
 
-/// Rebuilds tiles within the budget, and tells everyone if paths may have changed.
+/// Rebuilds tiles within the budget, and tells the movers whose paths may have changed.
 pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     let Some(navigation) = &mut shared.navigation else { return };
     #[cfg(feature = "bake")]
-    if navigation.stale_tiles() > 0 {
-        std::sync::Arc::make_mut(navigation).update(step.budget.tiles as usize);
+    if step.budget.tiles > 0 && (navigation.stale_tiles() > 0 || navigation.has_motion()) {
+        let navigation = std::sync::Arc::make_mut(navigation);
+        navigation.advance_obstacles(step.world.rate.seconds(1));
+        navigation.rebuild_tiles(step.budget.tiles as usize);
         buffers.invalidate();
     }
     step.buffers.stats.tiles_deferred = navigation.stale_tiles() as u32;
@@ -49,10 +51,19 @@ pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut 
     }
 
     buffers.filters = Some(filter_cache::<A>(navigation, step.defs));
-    let topology = navigation.topology_hash();
-    if std::mem::replace(&mut shared.topology_hash, topology) != topology {
-        for agent in step.pages.iter_mut() {
-            agent.legs().mover.invalidate_path();
+    let changed = navigation.changed_since(shared.topology_hash);
+    if navigation.has_changes() {
+        std::sync::Arc::make_mut(navigation).forget_changes();
+    }
+    shared.topology_hash = navigation.topology_hash();
+    if changed.as_ref().is_some_and(|changed| !changed.ground() && !changed.air) {
+        return;
+    }
+    for agent in step.pages.iter_mut() {
+        let flies = A::mover_def(&step.defs[usize::from(agent.def_index())]).is_some_and(|def| def.flies);
+        let mover = agent.legs().mover;
+        if changed.as_ref().is_none_or(|changed| if flies { changed.air } else { mover.is_touched_by(changed) }) {
+            mover.invalidate_path();
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::avoid::{Avoidance, WALL_HORIZON};
-use super::crowd::{Neighbours, RightOfWay};
+use super::crowd::{Neighbours, RightOfWay, add_moving_obstacles};
 use super::follow::Course;
 use super::limits::limit_velocity;
 use super::{AvoidanceState, Crowd, DeviceState, Gait, Mover, MoverDef};
@@ -132,6 +132,9 @@ impl Steering<'_> {
             for other in &mut others {
                 other.is_bypassed = mover.is_bypassing_slot(other.slot);
                 other.is_chased = chased_slot == Some(other.slot);
+            }
+            if let Some(ground) = self.ground {
+                add_moving_obstacles(ground, view, &mut others);
             }
         }
         let floor = self.ground.zip(mover.location);

@@ -49,17 +49,19 @@ impl Shared {
         Ok(())
     }
 
-    /// Checks where on the mesh these movers are. On any mesh but the one that they last stepped on, they find that out again.
+    /// Checks where on the mesh these movers are. Where the mesh has changed since they last stepped, they find that out again.
     pub(crate) fn validate_locations<'a, A: Mobile>(
         &self,
         defs: &[A::Def],
-        mut movers: impl Iterator<Item = (&'a Mover, Walker)>,
+        movers: impl Iterator<Item = (&'a Mover, Walker)>,
     ) -> Checked {
-        let navigation =
-            self.navigation.as_deref().filter(|navigation| navigation.topology_hash() == self.topology_hash);
-        let filters = navigation.map(|navigation| filter_cache::<A>(navigation, defs));
-        let maps = NavQueries { navigation: navigation.zip(filters.as_ref()), doors: &OpenDoors::default() };
-        movers.try_for_each(|(mover, walker)| maps.with_ground(walker, |ground| mover.validate_location(ground)))
+        let Some(navigation) = self.navigation.as_deref() else { return Ok(()) };
+        let Some(changed) = navigation.changed_since(self.topology_hash) else { return Ok(()) };
+        let filters = filter_cache::<A>(navigation, defs);
+        let maps = NavQueries { navigation: Some((navigation, &filters)), doors: &OpenDoors::default() };
+        movers
+            .filter(|(mover, _)| mover.location.is_some_and(|location| !changed.is_under(location)))
+            .try_for_each(|(mover, walker)| maps.with_ground(walker, |ground| mover.validate_location(ground)))
     }
 }
 

@@ -21,6 +21,12 @@ const SLOPE: f32 = 45.0;
 const CELL: f32 = 0.3;
 /// The default clearance of flight paths, in metres. More closes narrow windows, and less leaves no margin for steering.
 const FLIGHT_RADIUS: f32 = 0.4;
+/// The longest, highest and deepest jump, in metres.
+const MAX_JUMP: f32 = 100.0;
+/// The longest jump, in radii. A landing is looked for at every radius of the way.
+const MAX_JUMP_RADII: f32 = 200.0;
+/// The default speed that a jump's time is weighed against, in metres a second. It is a person's run.
+const RUN_SPEED: f32 = 3.5;
 /// The default side of a tile, in voxels. More makes searches quicker, and rebuilding round an obstacle slower.
 const TILE_CELLS: u16 = 144;
 
@@ -36,6 +42,9 @@ pub struct BodyDef {
     pub(super) slope: f32,
     /// The width of a voxel.
     pub(super) cell: f32,
+    /// It is left out when there is none, so that the hash of a bake is what it was before there were generated links.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) jumps: Option<JumpDef>,
 }
 
 impl BodyDef {
@@ -43,7 +52,7 @@ impl BodyDef {
     pub fn new(name: &str, radius: f32, height: f32) -> Self {
         let crouched = height * CROUCHED.0 / CROUCHED.1;
         let step = height * STEP.0 / STEP.1;
-        Self { name: name.to_owned(), radius, height, crouched, step, slope: SLOPE, cell: radius * CELL }
+        Self { name: name.to_owned(), radius, height, crouched, step, slope: SLOPE, cell: radius * CELL, jumps: None }
     }
 
     /// The height that it fits under with [`Moves::CROUCH`](super::Moves::CROUCH).
@@ -67,7 +76,13 @@ impl BodyDef {
         Self { cell: width, ..self }
     }
 
+    /// Generates links wherever the body can jump, drop or vault. Only travellers with those [`Moves`](super::Moves) take them.
+    pub fn jumps(self, jumps: JumpDef) -> Self {
+        Self { jumps: Some(jumps), ..self }
+    }
+
     fn check(&self) -> Result<(), Error> {
+        self.jumps.iter().try_for_each(|jumps| jumps.check(self.radius))?;
         Error::check("radius", self.radius, 0.02..=50.0)?;
         Error::check("height", self.height, 0.05..=100.0)?;
         Error::check("crouched", self.crouched, self.height / 10.0..=self.height)?;
@@ -81,6 +96,35 @@ impl Default for BodyDef {
     /// A person named `human`: 0.3 m in radius and 1.8 m high.
     fn default() -> Self {
         Self::new("human", 0.3, 1.8)
+    }
+}
+
+/// How far a body can jump, in metres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct JumpDef {
+    pub(super) across: f32,
+    pub(super) up: f32,
+    pub(super) down: f32,
+    pub(super) speed: f32,
+}
+
+impl JumpDef {
+    /// The widest gap that it clears, the highest ledge or wall that it gets on to or over, and the deepest drop that it takes.
+    pub fn new(across: f32, up: f32, down: f32) -> Self {
+        Self { across, up, down, speed: RUN_SPEED }
+    }
+
+    /// How fast the body runs, in metres a second. A link costs as much as the run that would take as long. The default is 3.5.
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    fn check(&self, radius: f32) -> Result<(), Error> {
+        Error::check("across", self.across, 0.0..=crate::base::math::min(MAX_JUMP, MAX_JUMP_RADII * radius))?;
+        Error::check("up", self.up, 0.0..=MAX_JUMP)?;
+        Error::check("down", self.down, 0.0..=MAX_JUMP)?;
+        Error::check("speed", self.speed, 0.1..=100.0).map(drop)
     }
 }
 

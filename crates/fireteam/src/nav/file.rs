@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::fingerprint::Fingerprint;
 use super::flight::{Lattice, Room};
 use super::links::Network;
-use super::navigation::{Geometry, Obstacles};
+use super::navigation::Geometry;
+use super::obstacle::Obstacles;
 use super::placement::Placement;
-use super::tile::Tiles;
+use super::tile::{TileKey, Tiles};
 use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::base::error::Error;
 use crate::base::math::Vec3;
@@ -79,9 +80,7 @@ impl Navigation {
     /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links and the obstacles.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
-        for (body, key) in self.obstacles.ready.keys() {
-            copy.mark_dirty((*body).into(), *key);
-        }
+        copy.stop_obstacles();
         let Self { def, geometry, origin, meshes, rooms, network, obstacles, warnings, .. } = copy;
         let triangles = geometry.mesh.triangles.iter().copied();
         let fingerprint = geometry.voxels.is_none().then(|| Fingerprint::new(triangles));
@@ -142,12 +141,11 @@ impl Navigation {
         let BakeFile::<Tiles, Vec<Vec<Room>>> { bake, mut tiles, rooms } = open(BAKE, bytes)?;
         let bake: Bake = ciborium::from_reader(&bake[..]).map_err(|_| DAMAGED)?;
         let Bake { def, obstacles, .. } = &bake;
-        let blocks_are_sound = obstacles.blocks.values().all(super::def::Block::is_sound);
         let fits = |(airspace, rooms): (_, &Vec<Room>)| {
             Lattice::new(airspace, &def.space).is_ok_and(|lattice| rooms.iter().all(|room| lattice.holds(room)))
         };
         let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
-        let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, def) && blocks_are_sound;
+        let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, def) && obstacles.is_sound();
         let mut network = bake.network.clone().restored().filter(|_| is_sound).ok_or(DAMAGED)?;
         let matched = match_level(&bake);
         let (placement, geometry) = matched.ok_or("its level has changed, or is at another scale: bake it again")?;
@@ -169,8 +167,9 @@ impl Navigation {
         let mut taken = Vec::new();
         for body in 0..self.meshes.len() {
             let keys = self.tiles_near(body, &block, 0.0);
-            taken.push(keys.iter().filter_map(|key| self.meshes[body].tiles.remove_entry(key)).collect::<Tiles>());
-            self.rebuild_navmesh(body);
+            let mesh = &self.meshes[body];
+            taken.push(Tiles::from_iter(keys.iter().map(|key| (*key, mesh.tiles[key].clone()))));
+            self.replace_tiles(body, keys.into_iter().map(|key| (key, None)).collect());
         }
         Ok(seal(TILES, &(self.origin, taken)))
     }
@@ -183,13 +182,15 @@ impl Navigation {
             return Err(Error::invalid("tiles", "they are from another bake"));
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
-            self.meshes[body].tiles.extend(tiles.clone());
-            let carved = tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key);
-            let covered = self.obstacles.blocks.values().flat_map(|block| self.tiles_under(body, block));
-            for key in carved.chain(covered.filter(|key| tiles.contains_key(key))).collect::<Vec<_>>() {
+            self.replace_tiles(body, tiles.iter().map(|(key, tile)| (*key, Some(tile.clone()))).collect());
+            let had_obstacles =
+                |key: &TileKey| tiles[key].is_carved || self.obstacles.near_jumps.contains_key(&(body as u8, *key));
+            let covered = self.obstacles.by_id.values().flat_map(|obstacle| self.tiles_under(body, &obstacle.block()));
+            let stale =
+                tiles.keys().copied().filter(had_obstacles).chain(covered.filter(|key| tiles.contains_key(key)));
+            for key in stale.collect::<Vec<_>>() {
                 self.mark_dirty(body, key);
             }
-            self.rebuild_navmesh(body);
         }
         Ok(())
     }

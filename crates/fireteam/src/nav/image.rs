@@ -3,14 +3,16 @@
 mod change;
 mod record;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::body_mesh::BodyMesh;
+use super::changes::Changes;
 use super::def::Block;
 use super::links::Network;
-use super::navigation::Obstacles;
+use super::mesh::{NavMesh, Numbering};
+use super::obstacle::{Obstacle, Obstacles};
 use super::tile::{Tile, TileKey, Tiles};
 use super::{LinkDef, LinkKind, Navigation};
 use crate::base::hash::hash;
@@ -21,12 +23,14 @@ pub(crate) struct Image {
     hash: u64,
     network: Network,
     obstacles: Obstacles,
-    ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
+    changes: Option<Changes>,
     /// The obstacles that the airspaces were last rebuilt round.
     #[serde(rename = "sky")]
     flight_obstacles: Vec<Block>,
     /// By body, those that are loaded. One that is as it was baked is left out.
     tiles: Vec<Vec<(TileKey, Option<Arc<Tile>>)>>,
+    /// By body. With none, a mesh that differs is numbered afresh.
+    numberings: Vec<Numbering>,
 }
 
 impl Network {
@@ -46,7 +50,8 @@ impl Navigation {
             hash: self.state_hash(),
             network: self.network.clone(),
             obstacles: self.obstacles.clone(),
-            ready: self.obstacles.ready.clone(),
+            changes: self.changes.clone(),
+            numberings: self.meshes.iter().map(|mesh| mesh.navmesh.numbering()).collect(),
             flight_obstacles: self.flight_graph.blocks().to_vec(),
             tiles: self.meshes.iter().map(|body_mesh| carved(&body_mesh.tiles)).collect(),
         }
@@ -77,10 +82,12 @@ impl Navigation {
             let same = old.devices.iter().find(|other| hash(&other.stops) == hash(&device.stops));
             device.is_enabled = same.map_or(device.is_enabled, |same| same.is_enabled);
         }
-        new.obstacles.blocks = image.obstacles.blocks;
+        new.stop_obstacles();
+        new.obstacles.by_id = image.obstacles.by_id;
         new.obstacles.added = image.obstacles.added;
-        new.obstacles.blocks.retain(|_, block| block.is_sound());
-        for block in Vec::from_iter(self.obstacles.blocks.values().chain(new.obstacles.blocks.values()).copied()) {
+        new.obstacles.by_id.retain(|_, obstacle| obstacle.is_sound());
+        let old_and_new = self.obstacles.by_id.values().chain(new.obstacles.by_id.values());
+        for block in Vec::from_iter(old_and_new.map(Obstacle::block)) {
             new.mark_dirty_under(&block);
         }
         new
@@ -96,11 +103,8 @@ impl Navigation {
         let fits = image.origin == self.origin
             && image.tiles.len() == self.meshes.len()
             && image.network.links.iter().all(|link| image.network.suits_its_device(link))
-            && image.obstacles.blocks.values().chain(&image.flight_obstacles).all(Block::is_sound)
-            && image
-                .ready
-                .iter()
-                .all(|((body, key), tile)| usize::from(*body) < self.meshes.len() && is_sound(*key, tile))
+            && image.obstacles.is_sound()
+            && image.flight_obstacles.iter().all(Block::is_sound)
             && image
                 .tiles
                 .iter()
@@ -108,28 +112,45 @@ impl Navigation {
                 .all(|(key, tile)| is_sound(*key, tile.as_deref().unwrap_or(&Tile::default())));
         new.network = image.network.restored().filter(|_| fits)?;
         if image.flight_obstacles != self.flight_graph.blocks() {
-            new.obstacles.blocks = (0..).zip(image.flight_obstacles).collect();
+            new.obstacles.by_id =
+                (0..).zip(image.flight_obstacles.iter().map(|block| Obstacle::new(*block, Vec::new()))).collect();
             new.rebuild_flight_graph();
         }
-        new.obstacles = Obstacles { ready: image.ready, ..image.obstacles };
+        new.obstacles = image.obstacles;
+        new.changes = image.changes;
         for (body, tiles) in image.tiles.into_iter().enumerate() {
             let tiles: Tiles = tiles
                 .into_iter()
                 .filter_map(|(key, tile)| Some((key, tile.or_else(|| self.plain_tile(body, key))?)))
                 .collect();
-            if tiles != self.meshes[body].tiles || new.network.waypoints != self.network.waypoints {
-                new.meshes[body].tiles = tiles;
-                new.rebuild_navmesh(body);
+            let old = &self.meshes[body];
+            let numbering = image.numberings.get(body);
+            let is_same = tiles == old.tiles
+                && numbering.is_none_or(|numbering| *numbering == old.navmesh.numbering())
+                && new.network.waypoints == self.network.waypoints
+                && new.obstacles.near_jumps == self.obstacles.near_jumps;
+            if is_same {
+                continue;
             }
+            let navmesh = match numbering {
+                Some(numbering) => NavMesh::numbered(&tiles, numbering, &self.def.bodies[body], self.def.tile_cells)?,
+                None => NavMesh::new(&tiles, &self.def.bodies[body], self.def.tile_cells),
+            };
+            let carved = Vec::from_iter(tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key));
+            new.meshes[body] = BodyMesh::new(navmesh, tiles);
+            for key in carved {
+                new.meshes[body].set_plain(key, old.plain(key));
+            }
+            new.link_up(body);
         }
         Some(new)
     }
 
     /// A tile with no obstacles. Without `bake`, one that is not loaded cannot be had.
     fn plain_tile(&self, body: usize, key: TileKey) -> Option<Arc<Tile>> {
-        let own = self.meshes[body].tiles.get(&key).filter(|tile| !tile.is_carved).cloned();
+        let own = self.meshes[body].plain(key);
         #[cfg(feature = "bake")]
-        let own = own.or_else(|| Some(self.bake_plain(body, key)));
+        let own = own.or_else(|| Some(self.bake_tile(body, key, &[])));
         own
     }
 }

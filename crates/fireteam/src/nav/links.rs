@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::mesh::{MeshPoint, NavMesh};
+use super::mesh::MeshPoint;
 use super::traveller::{MAX_COST, QueryFilter};
 use super::{Device, Moves, Navigation, Passage, Traveller};
 use crate::base::error::Error;
@@ -34,7 +34,7 @@ impl LinkDef {
     pub fn new(kind: LinkKind, from: WaypointId, to: WaypointId) -> Self {
         let needs = match kind {
             LinkKind::Walk | LinkKind::Door | LinkKind::Lift => Moves::NONE,
-            LinkKind::Jump => Moves::JUMP,
+            LinkKind::Jump | LinkKind::Vault => Moves::JUMP,
             LinkKind::Drop => Moves::DROP,
             LinkKind::Ladder => Moves::LADDER,
             LinkKind::Swim => Moves::SWIM,
@@ -73,6 +73,22 @@ impl LinkDef {
     pub fn cost(self, cost: f32) -> Self {
         Self { cost, ..self }
     }
+}
+
+/// A link that a bake has made for a body that [`jumps`](super::BodyDef::jumps). It leads one way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GeneratedLink {
+    /// The same for as long as the link's ends stay where they are.
+    pub id: LinkId,
+    /// A jump, a drop or a vault.
+    pub kind: LinkKind,
+    /// Where the feet take off.
+    pub from: [f32; 3],
+    /// Where they land.
+    pub to: [f32; 3],
+    /// The height of its arc, as in [`LinkReached`](crate::EventKind::LinkReached).
+    pub arc: f32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -159,12 +175,22 @@ pub(super) struct LinkAttachments {
 }
 
 impl LinkAttachments {
-    pub(super) fn push(&mut self, mesh_point: Option<MeshPoint>) {
+    pub(super) fn new(mesh_points: Vec<Option<MeshPoint>>) -> Self {
+        let attached =
+            mesh_points.iter().zip(0..).filter_map(|(point, waypoint)| Some((point.as_ref()?.polygon, waypoint)));
+        let mut by_polygon = Vec::from_iter(attached);
+        by_polygon.sort_unstable();
+        Self { mesh_points, by_polygon }
+    }
+
+    pub(super) fn set(&mut self, waypoint: usize, mesh_point: Option<MeshPoint>) {
+        if std::mem::replace(&mut self.mesh_points[waypoint], mesh_point).is_some() {
+            self.by_polygon.retain(|(_, other)| *other as usize != waypoint);
+        }
         if let Some(mesh_point) = mesh_point {
-            let entry = (mesh_point.polygon, self.mesh_points.len() as u32);
+            let entry = (mesh_point.polygon, waypoint as u32);
             self.by_polygon.insert(self.by_polygon.partition_point(|other| *other < entry), entry);
         }
-        self.mesh_points.push(mesh_point);
     }
 
     pub(super) fn on(&self, polygon: u32) -> impl Iterator<Item = (u32, MeshPoint)> + '_ {
@@ -178,17 +204,10 @@ impl LinkAttachments {
         &self.by_polygon
     }
 
-    pub(super) fn validate(&self, waypoints: usize, polygons: usize) -> Checked {
-        require(self.mesh_points.len() == waypoints, "the attachments and the waypoints differ in number")?;
-        let attached = self.mesh_points.iter().zip(0..);
-        let mut expected =
-            Vec::from_iter(attached.filter_map(|(point, waypoint)| Some((point.as_ref()?.polygon, waypoint))));
-        expected.sort_unstable();
-        require(expected == self.by_polygon, "the index of attachments by polygon is wrong")?;
-        require(
-            expected.iter().all(|(polygon, _)| (*polygon as usize) < polygons),
-            "a waypoint is attached to no polygon",
-        )
+    /// `expected` is where the waypoints would be attached afresh.
+    pub(super) fn validate(&self, expected: Vec<Option<MeshPoint>>) -> Checked {
+        require(self.mesh_points == expected, "a waypoint is attached in the wrong place")?;
+        require(Self::new(expected).by_polygon == self.by_polygon, "the index of attachments by polygon is wrong")
     }
 }
 
@@ -198,17 +217,25 @@ impl Navigation {
     pub fn add_waypoint(&mut self, position: impl Into<[f32; 3]>) -> Result<WaypointId, Error> {
         let position = self.def.space.point_in("position", position.into())?;
         for body in 0..self.meshes.len() {
-            let mesh_point = self.attachment(body, &self.meshes[body].navmesh, position);
-            self.meshes[body].attachments.push(mesh_point);
-            self.meshes[body].visibility = Default::default();
+            let mesh_point = self.attachment(body, position);
+            let mesh = &mut self.meshes[body];
+            mesh.attachments.mesh_points.push(None);
+            mesh.attachments.set(self.network.waypoints.len(), mesh_point);
+            mesh.invalidate(mesh_point.map(|point| mesh.navmesh.key_of(point.polygon)));
         }
         self.network.waypoints.push(position);
         self.network.exits.push(Vec::new());
         Ok(WaypointId(self.network.waypoints.len() as u32 - 1))
     }
 
-    pub(super) fn attachment(&self, body: usize, navmesh: &NavMesh, position: Vec3) -> Option<MeshPoint> {
-        navmesh.locate(position, Traveller::default().reach, &self.def.bodies[body], &self.geometry.level, |_| true)
+    pub(super) fn attachment(&self, body: usize, position: Vec3) -> Option<MeshPoint> {
+        self.meshes[body].navmesh.locate(
+            position,
+            Traveller::default().reach,
+            &self.def.bodies[body],
+            &self.geometry.level,
+            |_| true,
+        )
     }
 
     /// Every waypoint, in the order that they were added.
@@ -221,7 +248,22 @@ impl Navigation {
         self.network.add(link)
     }
 
-    /// Every link, in the order that they were added, with its kind and its two ends.
+    /// The links that have been generated for the traveller's body, whatever its moves.
+    pub fn generated_links(&self, traveller: &Traveller) -> Result<impl Iterator<Item = GeneratedLink> + '_, Error> {
+        let space = self.def.space;
+        let links = self.meshes[QueryFilter::new(traveller, &self.def)?.body].navmesh.links();
+        Ok(links.map(move |(id, kind, ends, arc)| {
+            let [from, to] = ends.map(|end| space.point_out(end));
+            GeneratedLink { id, kind, from, to, arc: space.length_out(arc) }
+        }))
+    }
+
+    pub(super) fn link_kind(&self, link: LinkId) -> LinkKind {
+        let placed = || self.network.links.get(link.0 as usize).map_or(LinkKind::Walk, |link| link.kind);
+        link.generated_kind().unwrap_or_else(placed)
+    }
+
+    /// Every link that has been added, in that order, with its kind and its two ends.
     pub fn links(&self) -> impl Iterator<Item = (LinkId, LinkKind, [[f32; 3]; 2])> + '_ {
         let place = |end: WaypointId| self.def.space.point_out(self.network.waypoints[end.0 as usize]);
         self.network.links.iter().zip(0..).map(move |(link, id)| (LinkId(id), link.kind, link.ends.map(place)))
@@ -229,6 +271,9 @@ impl Navigation {
 
     /// Switches a link off, or on again.
     pub fn set_link_enabled(&mut self, link: LinkId, enabled: bool) -> Result<(), Error> {
+        if link.generated_kind().is_some() {
+            return Err(Error::invalid("link", "it was generated: put an obstacle in its way to close it"));
+        }
         let link = self.network.links.get_mut(link.0 as usize);
         let link = link.ok_or_else(|| Error::invalid("link", "it belongs to another navigation"))?;
         link.enabled = enabled;

@@ -3,8 +3,10 @@
 //! None of this needs an agent or an [`Ai`](crate::Ai). Points and lengths are in the [`Space`](crate::Space) that was
 //! baked with. Settings such as a body's size are in metres, as in definitions.
 
+mod body_mesh;
 #[cfg(feature = "bake")]
 mod build;
+mod changes;
 mod def;
 mod devices;
 mod file;
@@ -14,7 +16,9 @@ mod flight;
 mod image;
 mod links;
 mod mesh;
+mod motion;
 mod navigation;
+mod obstacle;
 mod path;
 mod pathfinder;
 mod placement;
@@ -28,12 +32,13 @@ mod validate;
 
 #[cfg(feature = "bake")]
 pub use build::ObstacleId;
-pub use def::{AirspaceDef, AreaDef, BakeDef, BodyDef, Volume};
+pub use def::{AirspaceDef, AreaDef, BakeDef, BodyDef, JumpDef, Volume};
 pub(crate) use devices::{Device, Passage};
 pub use devices::{DoorDef, LiftDef};
 pub(crate) use image::Image;
-pub use links::{LinkDef, WaypointId};
+pub use links::{GeneratedLink, LinkDef, WaypointId};
 pub use navigation::{Navigation, Terrain};
+pub use obstacle::ObstacleDef;
 pub use path::{Goal, Path, PathPoint, PathStatus};
 pub use pathfinder::Pathfinder;
 pub use report::{AirPart, BakeReport, BodyReport, Island};
@@ -41,6 +46,8 @@ pub use traveller::{Moves, Traveller};
 
 pub use crate::host::{DeviceId, LinkId, LinkKind};
 
+pub(crate) use changes::Changed;
 pub(crate) use filter_cache::{FilterCache, NavQueries, Walker};
 pub(crate) use flight::{Air, OpenDoors};
 pub(crate) use mesh::{Corner, Disc, Ground, NavLocation};
+pub(crate) use motion::MovingDisc;

@@ -1,20 +1,21 @@
 //! A level's navigation: its tiles, and what is worked out from them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::BakeDef;
+use super::body_mesh::BodyMesh;
+use super::changes::Changes;
 use super::def::Block;
 use super::flight::{FlightGraph, Room};
-use super::links::{LinkAttachments, Network};
-use super::mesh::{Ground, NavMesh, Search, VisibilityGraph};
-use super::tile::{Tile, TileKey, Tiles};
+use super::links::Network;
+use super::mesh::{Ground, NavMesh, Search};
+use super::obstacle::Obstacles;
+use super::tile::{TileKey, Tiles, between};
 use super::traveller::QueryFilter;
 use crate::base::error::Error;
 use crate::base::hash::hash;
+use crate::base::math::Vec3;
 use crate::collision::{Level, Mesh, Voxels, Winding};
 
 /// How many corners' visible sets one task builds. Less spreads the work more evenly, and sets up more searches.
@@ -98,32 +99,6 @@ impl Geometry {
     }
 }
 
-/// One body's mesh.
-#[derive(Clone)]
-pub(super) struct BodyMesh {
-    pub(super) tiles: Tiles,
-    pub(super) navmesh: Arc<NavMesh>,
-    pub(super) attachments: LinkAttachments,
-    /// The visibility graph depends on both the navmesh and the attachments.
-    pub(super) visibility: Arc<VisibilityGraph>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Obstacles {
-    pub(super) blocks: BTreeMap<u32, Block>,
-    pub(super) added: u32,
-    #[serde(rename = "is_sky_stale")]
-    pub(super) is_flight_graph_dirty: bool,
-    /// The tiles that are waiting to be rebuilt, each with its body.
-    #[serde(rename = "stale")]
-    pub(super) dirty: BTreeSet<(u8, TileKey)>,
-    /// The dirty tiles, in the order that they will be rebuilt.
-    pub(super) queue: std::collections::VecDeque<(u8, TileKey)>,
-    /// The tiles that have been rebuilt, and are not in use yet.
-    #[serde(skip)]
-    pub(super) ready: BTreeMap<(u8, TileKey), Arc<Tile>>,
-}
-
 /// Where bodies of one or more sizes can go on a level.
 ///
 /// Queries only read it, so any number of threads can ask at once. A clone shares the tiles, and is the way to keep
@@ -141,6 +116,8 @@ pub struct Navigation {
     pub(super) flight_graph: Arc<FlightGraph>,
     pub(super) network: Network,
     pub(super) obstacles: Obstacles,
+    /// What has changed since movers were last told.
+    pub(super) changes: Option<Changes>,
     /// What looked wrong with the level when it was baked.
     pub(super) warnings: Vec<String>,
 }
@@ -166,30 +143,27 @@ impl Navigation {
         network: Network,
         obstacles: Obstacles,
     ) -> Self {
-        let meshes = tiles.into_iter().map(|tiles| BodyMesh {
-            tiles,
-            navmesh: Arc::default(),
-            attachments: LinkAttachments::default(),
-            visibility: Arc::default(),
-        });
+        let body_mesh = |(tiles, body): (Tiles, _)| BodyMesh::new(NavMesh::new(&tiles, body, def.tile_cells), tiles);
+        let meshes = tiles.into_iter().zip(&def.bodies).map(body_mesh).collect();
         let geometry = Arc::new(geometry);
         let rooms = Arc::new(rooms);
         let mut navigation = Self {
             origin: hash(&(&def, geometry.hash)),
             def,
             geometry,
-            meshes: meshes.collect(),
+            meshes,
             rooms,
             flight_graph: Arc::default(),
             network,
             obstacles,
+            changes: None,
             warnings: Vec::new(),
         };
         navigation.rebuild_flight_graph();
         for body in 0..navigation.meshes.len() {
-            navigation.rebuild_navmesh(body);
+            navigation.link_up(body);
             let filter = QueryFilter::any(body, &navigation.def);
-            let corners = navigation.meshes[body].navmesh.corners.len() as u32;
+            let corners = navigation.meshes[body].navmesh.corner_count() as u32;
             map_jobs(&Vec::from_iter((0..corners).step_by(CORNERS_PER_TASK as usize)), |&first| {
                 let ground = Ground::new(&navigation, &filter, 0.0);
                 Search::default().prepare(&ground, first..corners.min(first + CORNERS_PER_TASK));
@@ -204,27 +178,20 @@ impl Navigation {
         self.obstacles.is_flight_graph_dirty = false;
     }
 
-    /// Works out again all that depends on a body's tiles.
-    pub(super) fn rebuild_navmesh(&mut self, body: usize) {
-        let navmesh = NavMesh::new(&self.meshes[body].tiles, &self.def.bodies[body], self.def.tile_cells);
-        let mut attachments = LinkAttachments::default();
-        for waypoint in &self.network.waypoints {
-            attachments.push(self.attachment(body, &navmesh, *waypoint));
-        }
-        let body_mesh = &mut self.meshes[body];
-        body_mesh.navmesh = Arc::new(navmesh);
-        body_mesh.attachments = attachments;
-        body_mesh.visibility = Arc::default();
+    /// The first and last keys of a body's tiles that come within `margin` metres of a box, seen from above.
+    pub(super) fn keys_near(&self, body: usize, (min, max): (Vec3, Vec3), margin: f32) -> [TileKey; 2] {
+        [min - margin, max + margin]
+            .map(|corner| [corner.x, corner.z].map(|at| (at / self.tile_side(body)).floor() as i32))
+    }
+
+    /// The side of a body's tiles, in metres.
+    pub(super) fn tile_side(&self, body: usize) -> f32 {
+        self.def.bodies[body].cell * f32::from(self.def.tile_cells)
     }
 
     /// The tiles of a body's mesh that come within `margin` metres of a block, seen from above.
     pub(super) fn tiles_near(&self, body: usize, block: &Block, margin: f32) -> Vec<TileKey> {
-        let (min, max) = block.bounds();
-        let side = self.def.bodies[body].cell * f32::from(self.def.tile_cells);
-        let [first, last] =
-            [min - margin, max + margin].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
-        let columns = self.meshes[body].tiles.range(first..=last).map(|(key, _)| *key);
-        columns.filter(|key| (first[1]..=last[1]).contains(&key[1])).collect()
+        between(&self.meshes[body].tiles, self.keys_near(body, block.bounds(), margin)).map(|(key, _)| key).collect()
     }
 
     /// The axes and units that it was baked with.
@@ -235,26 +202,6 @@ impl Navigation {
     /// How many tiles are waiting to be rebuilt round obstacles. All the airspaces together count as one.
     pub fn stale_tiles(&self) -> usize {
         self.obstacles.queue.len() + usize::from(self.obstacles.is_flight_graph_dirty)
-    }
-
-    /// A hash of all that a path depends on.
-    pub(crate) fn topology_hash(&self) -> u64 {
-        let tiles =
-            self.meshes.iter().enumerate().flat_map(|(body, body_mesh)| {
-                body_mesh.tiles.iter().map(move |(key, tile)| hash(&(body, key, tile.hash)))
-            });
-        hash(&(
-            &self.def,
-            self.geometry.hash,
-            &self.network,
-            self.flight_graph.blocks_hash(),
-            tiles.fold(0, u64::wrapping_add),
-        ))
-    }
-
-    /// A hash of all that a path depends on, now or after the pending rebuilds.
-    pub(crate) fn state_hash(&self) -> u64 {
-        hash(&(self.topology_hash(), &self.obstacles, &self.obstacles.ready))
     }
 
     /// Queues a tile to be rebuilt.
@@ -274,10 +221,15 @@ impl Navigation {
         }
     }
 
-    /// The tiles that an obstacle bears on, which include those where it erodes the floor.
+    /// The tiles that an obstacle bears on.
     pub(super) fn tiles_under(&self, body: usize, block: &Block) -> Vec<TileKey> {
+        self.tiles_near(body, block, self.obstacle_margin(body))
+    }
+
+    /// How far outside a tile an obstacle can take floor from it, or be in the way of one of its generated links, in metres.
+    pub(super) fn obstacle_margin(&self, body: usize) -> f32 {
         let def = &self.def.bodies[body];
-        self.tiles_near(body, block, def.radius + OBSTACLE_MARGIN * def.cell)
+        def.jumps.map_or(def.radius, |jumps| jumps.arc_reach(def)) + OBSTACLE_MARGIN * def.cell
     }
 }
 

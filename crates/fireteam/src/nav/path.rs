@@ -73,6 +73,8 @@ pub struct PathPoint {
     pub position: [f32; 3],
     /// The link that leads from here to the next point, if that leg is not over the mesh.
     pub link: Option<(LinkId, LinkKind)>,
+    /// For a generated link, the height of its arc, as in [`LinkReached`](crate::EventKind::LinkReached). Otherwise 0.
+    pub arc: f32,
     /// What the leg to the next point needs, such as crouching.
     pub needs: Moves,
     /// Which of the goal's pickups is here.

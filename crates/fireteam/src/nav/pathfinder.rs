@@ -162,7 +162,8 @@ impl Pathfinder {
         path.points.clear();
         path.points.extend(self.corners.iter().map(|corner| PathPoint {
             position: space.point_out(corner.position),
-            link: corner.link.map(|link| (link, navigation.network.links[link.0 as usize].kind)),
+            link: corner.link.map(|link| (link, navigation.link_kind(link))),
+            arc: space.length_out(corner.arc()),
             needs: corner.needs,
             pickup: corner.pickup.map(usize::from),
         }));

@@ -9,7 +9,8 @@ use super::def::Block;
 use super::fingerprint::Fingerprint;
 use super::flight::Lattice;
 use super::links::Network;
-use super::navigation::{Geometry, Obstacles};
+use super::navigation::Geometry;
+use super::obstacle::{Obstacle, Obstacles};
 use super::tile::{Tile, TileKey, TilePolygon, Tiles};
 use super::{BakeDef, Navigation, Volume};
 use crate::base::error::Error;
@@ -118,10 +119,13 @@ impl Placement {
             stop.button = stop.button.map(|button| self.point(button));
         }
 
-        for block in obstacles.blocks.values_mut() {
-            *block = self.block(*block);
+        for obstacle in obstacles.by_id.values_mut() {
+            *obstacle = Obstacle::new(self.block(obstacle.block()), std::mem::take(&mut obstacle.outline));
         }
         let turn_job = |&(body, key): &(u8, TileKey)| (body, self.key(key));
+        let turn_blocks = |blocks: &Vec<Block>| blocks.iter().map(|block| self.block(*block)).collect();
+        obstacles.near_jumps =
+            obstacles.near_jumps.iter().map(|(job, blocks)| (turn_job(job), turn_blocks(blocks))).collect();
         obstacles.queue = obstacles.queue.iter().map(turn_job).collect();
         obstacles.dirty = obstacles.dirty.iter().map(turn_job).collect();
     }
@@ -137,6 +141,5 @@ fn turned(tile: &Tile, cells: u16) -> Tile {
     };
     let vertices: Vec<_> = tile.vertices.iter().map(|&([x, z], height)| ([cells - z, x], height)).collect();
     let polygons: Vec<_> = tile.polygons.iter().map(turn_polygon).collect();
-    let hash = crate::base::hash::hash(&(&vertices, &polygons));
-    Tile { vertices, polygons, hash, is_carved: tile.is_carved, failure: tile.failure.clone() }
+    Tile { vertices, polygons, hash: 0, is_carved: tile.is_carved, failure: tile.failure.clone() }.hashed()
 }

@@ -70,7 +70,8 @@ impl Navigation {
         let navmesh = &self.meshes[QueryFilter::new(traveller, &self.def)?.body].navmesh;
         let corners =
             move |polygon| navmesh.edges_of(polygon).iter().map(|edge| navmesh.point(edge.from.into(), edge.height));
-        Ok((0..navmesh.polygons.len() as u32)
+        Ok(navmesh
+            .live_polygons()
             .map(move |polygon| corners(polygon).map(|at| self.def.space.point_out(at)).collect()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Navigation;
+use super::{LinkKind, Navigation};
 use crate::base::math::Vec3;
 
 /// How many islands the printed report names.
@@ -32,6 +32,8 @@ pub struct BodyReport {
     pub tiles: usize,
     /// How many polygons there are.
     pub polygons: usize,
+    /// How many jumps, drops and vaults were generated, if the body jumps.
+    pub links: Option<[usize; 3]>,
     /// The parts that no walk joins, largest first. Links may.
     pub islands: Vec<Island>,
 }
@@ -82,10 +84,12 @@ impl Navigation {
                 report.warnings.push(format!("the tile round {middle:.1?} lacks floor for `{}`: {failure}", body.name));
             }
             let tiles = body_mesh.tiles.values().filter(|tile| !tile.polygons.is_empty()).count();
+            let count = |kind: LinkKind| body_mesh.navmesh.links().filter(|link| link.1 == kind).count();
             report.bodies.push(BodyReport {
                 name: body.name.clone(),
                 tiles,
-                polygons: body_mesh.navmesh.polygons.len(),
+                polygons: body_mesh.navmesh.live_polygons().count(),
+                links: body.jumps.map(|_| [LinkKind::Jump, LinkKind::Drop, LinkKind::Vault].map(count)),
                 islands,
             });
         }
@@ -95,10 +99,13 @@ impl Navigation {
 
 impl fmt::Display for BakeReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for BodyReport { name, tiles, polygons, islands } in &self.bodies {
+        for BodyReport { name, tiles, polygons, links, islands } in &self.bodies {
             let area: f32 = islands.iter().map(|island| island.area).sum();
             let name = fireteam_kdl::printable(name);
             writeln!(f, "{name}: {area:.0} m² in {polygons} polygons; tiles: {tiles}; islands: {}", islands.len())?;
+            if let Some([jumps, drops, vaults]) = links {
+                writeln!(f, "  generated links: jumps: {jumps}; drops: {drops}; vaults: {vaults}")?;
+            }
             for Island { area, point } in islands.iter().take(LISTED) {
                 writeln!(f, "  {area:10.1} m² at {point:.1?}")?;
             }

@@ -6,7 +6,8 @@ use glam::DVec2;
 
 use super::links::Network;
 use super::mesh::Ground;
-use super::navigation::{Geometry, Obstacles};
+use super::navigation::Geometry;
+use super::obstacle::Obstacles;
 use super::tile::{Area, Tile, TilePolygon, Tiles};
 use super::traveller::{QueryFilter, REACH};
 use super::{AreaDef, BakeDef, BodyDef, Moves, Navigation};

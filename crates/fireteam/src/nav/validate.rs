@@ -18,11 +18,13 @@ impl Navigation {
     fn validate_parts(&self) -> Checked {
         require(self.meshes.len() == self.def.bodies.len(), "the meshes and the bodies differ in number")?;
         self.network.validate()?;
-        for mesh in &self.meshes {
+        for (body, mesh) in self.meshes.iter().enumerate() {
             let polygons: usize = mesh.tiles.values().map(|tile| tile.polygons.len()).sum();
-            require(polygons == mesh.navmesh.polygons.len(), "a navmesh is out of step with its tiles")?;
+            require(polygons == mesh.navmesh.live_polygons().count(), "a navmesh is out of step with its tiles")?;
+            require(mesh.hash == mesh.sum(mesh.tiles.keys()), "a mesh's hash is out of step with its tiles")?;
             mesh.navmesh.validate()?;
-            mesh.attachments.validate(self.network.waypoints.len(), polygons)?;
+            mesh.attachments
+                .validate(self.network.waypoints.iter().map(|point| self.attachment(body, *point)).collect())?;
             mesh.visibility.validate(&mesh.navmesh)?;
         }
         let obstacles = &self.obstacles;
@@ -48,7 +50,8 @@ mod tests {
         let mut stale = navigation.clone();
         stale.meshes[0].tiles.insert([1, 0], Arc::default());
         assert!(stale.validate().is_err());
-        stale.rebuild_navmesh(0);
+        let mut stale = navigation.clone();
+        stale.replace_tiles(0, [([1, 0], Some(Arc::default()))].into());
         assert_eq!(stale.validate(), Ok(()));
 
         navigation.meshes[0].attachments = Default::default();

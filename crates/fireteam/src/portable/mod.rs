@@ -368,6 +368,9 @@ records! {
         half_size: Point,
         sin: f32,
         cos: f32,
+        /// The corners of a shape inside the box, along the box's own X and Z. With none, the shape is the box.
+        #[serde(default)]
+        outline: Vec<[f32; 2]>,
     }
 
     struct DeviceState {

@@ -30,7 +30,7 @@ fn assert_variants<T: Serialize + for<'a> Deserialize<'a>>(names: &str) {
 #[test]
 fn variants_keep_their_names_and_their_order() {
     assert_variants::<Gait>("Walk Run Sprint Crouch Swim");
-    assert_variants::<LinkKind>("Walk Jump Drop Ladder Swim Crouch Special Door Lift");
+    assert_variants::<LinkKind>("Walk Jump Drop Ladder Swim Crouch Special Door Lift Vault");
     assert_variants::<Lod>("Full Distant Asleep");
     assert_variants::<Relation>("Enemy Neutral Friend");
     assert_variants::<Sense>("Sight Hearing Damage Told");

@@ -20,6 +20,8 @@ use crate::query::Candidate;
 const UNFOLLOWED_RATE: u32 = 10;
 /// An airspace with more boxes than this is not drawn. With more, the page is slow to open.
 const MAX_ROOMS: usize = 20_000;
+/// In how many straight pieces a generated link's arc is drawn. More is smoother, and makes a larger trace.
+const ARC_PIECES: u8 = 6;
 /// In a candidate's table, in place of the score of a test that was not taken.
 const UNTAKEN: i32 = -2;
 /// In a candidate's table, in place of the score of a test that only filters.
@@ -223,7 +225,17 @@ impl Trace {
         });
         self.draw("navmesh", "floor", "triangles", fans);
         self.draw("navmesh", "edges", "segments", edges);
-        self.draw("navmesh", "links", "segments", navigation.links().flat_map(|(.., ends)| ends));
+        let generated = navigation.generated_links(&Traveller::default()).into_iter().flatten();
+        let up = glam::Vec3::from(navigation.space().direction_out(glam::Vec3::Y));
+        let arcs = generated.flat_map(|link| {
+            let [from, to] = [link.from, link.to].map(glam::Vec3::from);
+            let point = move |piece: u8| {
+                let share = f32::from(piece) / f32::from(ARC_PIECES);
+                (from + (to - from) * share + up * (4.0 * link.arc * share * (1.0 - share))).to_array()
+            };
+            (0..ARC_PIECES).flat_map(move |piece| [point(piece), point(piece + 1)])
+        });
+        self.draw("navmesh", "links", "segments", navigation.links().flat_map(|(.., ends)| ends).chain(arcs));
         self.draw("airspace", "rooms", "segments", frames);
     }
 

@@ -194,3 +194,18 @@ fn tiles_can_be_taken_out_and_put_back() {
     navigation.update(usize::MAX);
     assert!((16.2..17.0).contains(&across(&navigation, &walker).length));
 }
+
+#[test]
+fn a_bake_that_is_cancelled_begins_no_more_tiles() {
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+    let (cancel, done, all) = (AtomicBool::new(false), AtomicUsize::new(0), AtomicUsize::new(0));
+    let progress = |_, tiles| {
+        cancel.store(true, Ordering::Relaxed);
+        done.fetch_add(1, Ordering::Relaxed);
+        all.store(tiles, Ordering::Relaxed);
+    };
+    let def = BakeDef::default().tile_cells(16);
+    let result = Navigation::bake_unless_cancelled(&yard(&doorway(1.2, 0.2)), &def, progress, &cancel);
+    assert_eq!(result.unwrap_err(), fireteam::Error::Cancelled);
+    assert!(done.into_inner() < all.into_inner());
+}

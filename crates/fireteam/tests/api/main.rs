@@ -9,6 +9,8 @@ mod baking;
 mod bodies;
 mod casts;
 #[cfg(feature = "bake")]
+mod changes;
+#[cfg(feature = "bake")]
 mod crowds;
 mod determinism;
 #[cfg(feature = "bake")]
@@ -25,6 +27,8 @@ mod game;
 mod host;
 #[cfg(feature = "import")]
 mod import;
+#[cfg(feature = "bake")]
+mod jumps;
 mod layers;
 mod load_errors;
 #[cfg(feature = "bake")]

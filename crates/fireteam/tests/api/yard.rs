@@ -147,3 +147,35 @@ impl Yard {
         self.results(agent)[before]
     }
 }
+
+/// The real levels that can be walked, each with its name.
+#[cfg(feature = "import")]
+pub(crate) fn real_levels() -> impl Iterator<Item = (String, Mesh)> {
+    let list = std::fs::read(crate::game::data("levels.json")).unwrap();
+    let list: Vec<serde_json::Value> = serde_json::from_slice(&list).unwrap();
+    list.into_iter().filter(|level| level["use"].as_array().unwrap().contains(&"walk".into())).map(|level| {
+        let file = level["file"].as_str().unwrap();
+        let import = fireteam::ImportDef::default().scale(level["scale"].as_f64().unwrap_or(1.0) as f32);
+        (file.to_owned(), Mesh::load(crate::game::data(file), import).unwrap())
+    })
+}
+
+/// Points on the first body's mesh, spread evenly over its area.
+pub(crate) fn floor_points(navigation: &Navigation, count: usize, dice: &mut fastrand::Rng) -> Vec<Vec3> {
+    let mut total = 0.0;
+    let mut triangles = Vec::new();
+    for corners in navigation.polygons(&Traveller::default()).unwrap() {
+        for pair in corners[1..].windows(2) {
+            let [a, b, c] = [corners[0], pair[0], pair[1]].map(Vec3::from);
+            total += (b - a).cross(c - a).y.abs();
+            triangles.push((total, [a, b, c]));
+        }
+    }
+    let draw = |_| {
+        let area = dice.f32() * total;
+        let (_, [a, b, c]) = triangles[triangles.partition_point(|(sum, _)| *sum < area)];
+        let out = dice.f32().sqrt();
+        a + (b - a) * out + (c - b) * out * dice.f32()
+    };
+    (0..count).map(draw).collect()
+}

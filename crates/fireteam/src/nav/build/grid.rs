@@ -3,15 +3,15 @@
 
 use std::ops::Range;
 
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 use rerecast::{Aabb3d, AreaType, CompactHeightfield, DetailNavmesh, Heightfield, HeightfieldBuilder, PolygonNavmesh};
 
 use super::gaps::{self, Clearances};
 use super::tile_builder::TileError;
 use crate::base::math::{self, Vec3};
 use crate::nav::BodyDef;
-use crate::nav::def::Block;
 use crate::nav::navigation::Geometry;
+use crate::nav::obstacle::{Obstacle, sides};
 use crate::nav::tile::{Area, Tile, TileKey, TilePolygon};
 
 /// `rerecast` takes an area of zero as no floor, so ours all have this bit.
@@ -165,17 +165,18 @@ impl<'a> Grid<'a> {
         (height / self.cell_height - HEADROOM_LOSS).ceil() as u16
     }
 
-    /// Changes the area of the floor in a block, which is grown downwards, upwards and sideways by these amounts.
-    /// Returns whether the block held any floor.
+    /// Changes the area of the floor in a prism, which is grown downwards, upwards and sideways by these amounts.
+    /// Returns whether the prism held any floor.
     pub(super) fn paint(
         &self,
         field: &mut CompactHeightfield,
-        block: &Block,
+        prism: &Obstacle,
         (down, up): (f32, f32),
         sideways: f32,
         change: impl Fn(u8) -> u8,
     ) -> bool {
         let cell = self.body.cell;
+        let block = prism.block();
         let centre = block.centre - self.origin;
         let (min, max) = block.bounds();
         let range = |min: f32, max: f32| {
@@ -189,7 +190,13 @@ impl<'a> Grid<'a> {
             let dz = (f32::from(z) + 0.5) * cell - centre.z;
             let across = dx * block.cos + dz * block.sin;
             let along = dz * block.cos - dx * block.sin;
-            if across.abs() > block.half.x + sideways || along.abs() > block.half.z + sideways {
+            let is_beyond = |(from, to): (Vec2, Vec2)| {
+                (to - from).normalize_or_zero().perp_dot(Vec2::new(across, along) - from) < -sideways
+            };
+            if across.abs() > block.half.x + sideways
+                || along.abs() > block.half.z + sideways
+                || sides(&prism.outline).any(is_beyond)
+            {
                 continue;
             }
             for span in field.cell_at(x, z).index_range() {

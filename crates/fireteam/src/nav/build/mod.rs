@@ -1,6 +1,8 @@
-//! Bakes a level tile by tile, and bakes tiles again round obstacles.
+//! Bakes a level tile by tile, and rebuilds tiles round obstacles.
 
 mod bands;
+mod convex;
+mod cut;
 mod diagnose;
 mod flat;
 mod gaps;
@@ -13,7 +15,7 @@ mod winding;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 pub use obstacles::ObstacleId;
 
@@ -50,6 +52,17 @@ impl Navigation {
         def: &BakeDef,
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<Self, Error> {
+        Self::bake_unless_cancelled(terrain, def, progress, &AtomicBool::new(false))
+    }
+
+    /// Bakes as [`bake_with_progress`](Self::bake_with_progress) does. Once any thread has set `cancel`, no more tiles or
+    /// airspaces are begun, and the result is [`Error::Cancelled`].
+    pub fn bake_unless_cancelled<'a>(
+        terrain: impl Into<Terrain<'a>>,
+        def: &BakeDef,
+        progress: impl Fn(usize, usize) + Sync,
+        cancel: &AtomicBool,
+    ) -> Result<Self, Error> {
         def.check()?;
         let geometry = right_way_out(terrain.into(), def)?;
         let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::warnings(&geometry.mesh, body));
@@ -64,13 +77,13 @@ impl Navigation {
             };
             jobs.extend(keys.ok_or_else(too_large)?.into_iter().map(|key| (body, key)));
         }
-        let baked = bake_tiles(&TileBuilder { def, geometry: &geometry, obstacles: &[] }, &jobs, progress);
+        let baked = bake_tiles(&TileBuilder { def, geometry: &geometry, obstacles: &[] }, &jobs, progress, cancel)?;
         if !def.bodies.is_empty() && baked.iter().all(|tile| tile.polygons.is_empty()) {
             return Err(refuse("there is nowhere on it to stand"));
         }
         let lattices =
             def.airspaces.iter().map(|airspace| Lattice::new(airspace, &def.space)).collect::<Result<Vec<_>, _>>()?;
-        let rooms = map_jobs(&lattices, |lattice| voxelise(lattice, def.flight_radius, &geometry));
+        let rooms = map_until(cancel, &lattices, |lattice| voxelise(lattice, def.flight_radius, &geometry))?;
         if !rooms.is_empty() && rooms.iter().all(Vec::is_empty) {
             return Err(refuse("there is no room to fly in any airspace: try a smaller spacing or radius"));
         }
@@ -105,8 +118,9 @@ fn bake_tiles(
     builder: &TileBuilder<'_>,
     jobs: &[(usize, TileKey)],
     progress: impl Fn(usize, usize) + Sync,
-) -> Vec<Arc<Tile>> {
-    let planes = map_jobs(jobs, |&(body, key)| builder.planes_alone(body, key));
+    cancel: &AtomicBool,
+) -> Result<Vec<Arc<Tile>>, Error> {
+    let planes = map_until(cancel, jobs, |&(body, key)| builder.planes_alone(body, key))?;
     let mut distinct = Vec::new();
     let mut first_with_planes = BTreeMap::new();
     // For each job, its place in `distinct`.
@@ -121,12 +135,22 @@ fn bake_tiles(
     }
 
     let done = AtomicUsize::new(0);
-    let baked = map_jobs(&distinct, |&(body, key)| {
+    let baked = map_until(cancel, &distinct, |&(body, key)| {
         let tile = Arc::new(builder.bake(body, key));
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, distinct.len());
         tile
-    });
-    sources.into_iter().map(|source| baked[source].clone()).collect()
+    })?;
+    Ok(sources.into_iter().map(|source| baked[source].clone()).collect())
+}
+
+/// Does each job, unless the bake is cancelled before the last has begun.
+fn map_until<J: Sync, T: Send>(
+    cancel: &AtomicBool,
+    jobs: &[J],
+    work: impl Fn(&J) -> T + Sync + Send,
+) -> Result<Vec<T>, Error> {
+    let results = map_jobs(jobs, |job| (!cancel.load(Ordering::Relaxed)).then(|| work(job)));
+    results.into_iter().collect::<Option<_>>().ok_or(Error::Cancelled)
 }
 
 /// The tiles that the box of some floor triangle touches, unless they are too many or too far out.

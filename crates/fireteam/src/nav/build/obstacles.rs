@@ -1,16 +1,15 @@
-//! Things that block the way for a while.
+//! Adds, moves and removes obstacles, and rebuilds the tiles that they are on.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::cut::cut;
 use super::tile_builder::TileBuilder;
 use crate::base::error::Error;
-use crate::nav::def::Block;
-use crate::nav::{Navigation, Volume};
-
-/// How many rebuilt tiles wait for more before the navmesh is stitched again. Less shows changes sooner, and stitches
-/// more often, which is slow.
-const BATCH: usize = 16;
+use crate::nav::motion::Motion;
+use crate::nav::obstacle::Obstacle;
+use crate::nav::tile::{Tile, TileKey};
+use crate::nav::{Navigation, ObstacleDef};
 
 /// An obstacle of a [`Navigation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -31,51 +30,55 @@ impl ObstacleId {
 impl Navigation {
     /// Adds something to be walked or flown round, such as a crate or a shut door. Paths heed it once [`update`](Self::update)
     /// has rebuilt its tiles.
-    pub fn add_obstacle(&mut self, volume: Volume) -> Result<ObstacleId, Error> {
-        let block = volume.to_block(&self.def.space)?;
+    pub fn add_obstacle(&mut self, shape: impl Into<ObstacleDef>) -> Result<ObstacleId, Error> {
+        let obstacle = shape.into().to_obstacle(&self.def.space)?;
+        self.mark_dirty_under(&obstacle.block());
         self.obstacles.added = self.obstacles.added.wrapping_add(1);
-        self.obstacles.blocks.insert(self.obstacles.added, block);
-        self.mark_dirty_under(&block);
+        self.obstacles.by_id.insert(self.obstacles.added, obstacle);
         Ok(ObstacleId(self.obstacles.added))
     }
 
-    /// Moves, turns or resizes an obstacle.
-    pub fn move_obstacle(&mut self, obstacle: ObstacleId, volume: Volume) -> Result<(), Error> {
-        let block = volume.to_block(&self.def.space)?;
-        let old = std::mem::replace(self.obstacles.blocks.get_mut(&obstacle.0).ok_or_else(gone)?, block);
-        if old != block {
-            self.mark_dirty_under(&old);
-            self.mark_dirty_under(&block);
+    /// Moves, turns or reshapes an obstacle. In an [`Ai`](crate::Ai), one that keeps moving is left out of the mesh and steered
+    /// round, until it has been still for half a second.
+    pub fn move_obstacle(&mut self, obstacle: ObstacleId, shape: impl Into<ObstacleDef>) -> Result<(), Error> {
+        let new = shape.into().to_obstacle(&self.def.space)?;
+        let old = std::mem::replace(self.obstacles.by_id.get_mut(&obstacle.0).ok_or_else(gone)?, new.clone());
+        if old == new {
+            return Ok(());
+        }
+        self.obstacles.motions.entry(obstacle.0).or_insert(Motion::starting_at(old.block()));
+        self.obstacles.is_flight_graph_dirty = !self.def.airspaces.is_empty();
+        if !self.obstacles.is_moving(obstacle.0) {
+            self.mark_dirty_under(&old.block());
+            self.mark_dirty_under(&new.block());
         }
         Ok(())
     }
 
     /// Removes an obstacle. Once its tiles are rebuilt, the mesh is exactly as it would be had there never been one.
     pub fn remove_obstacle(&mut self, obstacle: ObstacleId) -> Result<(), Error> {
-        let block = self.obstacles.blocks.remove(&obstacle.0).ok_or_else(gone)?;
-        self.mark_dirty_under(&block);
+        let old = self.obstacles.by_id.remove(&obstacle.0).ok_or_else(gone)?;
+        self.mark_dirty_under(&old.block());
         Ok(())
     }
 
     /// Every obstacle, in the order that they were added, with its middle.
     pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, [f32; 3])> + '_ {
-        self.obstacles.blocks.iter().map(|(id, block)| (ObstacleId(*id), self.def.space.point_out(block.centre)))
+        let middle = |obstacle: &Obstacle| self.def.space.point_out(obstacle.block().centre);
+        self.obstacles.by_id.iter().map(move |(id, obstacle)| (ObstacleId(*id), middle(obstacle)))
     }
 
-    pub(in crate::nav) fn bake_plain(
-        &self,
-        body: usize,
-        key: crate::nav::tile::TileKey,
-    ) -> Arc<crate::nav::tile::Tile> {
-        Arc::new(TileBuilder { def: &self.def, geometry: &self.geometry, obstacles: &[] }.bake(body, key))
-    }
-
-    /// Rebuilds up to this many of the tiles that obstacles have changed, oldest first, and returns how many are left.
-    ///
-    /// They come into use together: when none is left, when sixteen are ready, or when the next has changed again since
-    /// it was rebuilt. So an obstacle that never stops moving holds up no other change.
+    /// Rebuilds up to this many of the tiles that obstacles have changed, oldest first, and returns how many are left. It has no
+    /// clock, so it takes every obstacle to be at rest.
     pub fn update(&mut self, tiles: usize) -> usize {
+        self.stop_obstacles();
+        self.rebuild_tiles(tiles);
+        self.stale_tiles()
+    }
+
+    pub(crate) fn rebuild_tiles(&mut self, tiles: usize) {
         if self.obstacles.is_flight_graph_dirty && tiles > 0 {
+            self.note_change();
             self.rebuild_flight_graph();
         }
         let queue = &mut self.obstacles.queue;
@@ -84,30 +87,52 @@ impl Navigation {
             self.obstacles.dirty.remove(job);
         }
         // A tile may have been unloaded while it waited.
-        jobs.retain(|(body, key)| {
-            self.meshes.get(usize::from(*body)).is_some_and(|body_mesh| body_mesh.tiles.contains_key(key))
-        });
-        if !jobs.is_empty() {
-            let obstacles: Vec<Block> = self.obstacles.blocks.values().copied().collect();
-            let builder = TileBuilder { def: &self.def, geometry: &self.geometry, obstacles: &obstacles };
-            let tiles = super::map_jobs(&jobs, |&(body, key)| Arc::new(builder.bake(body.into(), key)));
-            self.obstacles.ready.extend(jobs.into_iter().zip(tiles));
-        }
-        // The queue is first in, first out. If its next tile is ready already, every tile queued with it before is too.
-        let is_round_done = self.obstacles.queue.front().is_none_or(|next| self.obstacles.ready.contains_key(next));
-        if is_round_done || self.obstacles.ready.len() >= BATCH {
-            let mut changed = BTreeSet::new();
-            for ((body, key), tile) in std::mem::take(&mut self.obstacles.ready) {
-                if let Some(old) = self.meshes[usize::from(body)].tiles.get_mut(&key).filter(|old| **old != tile) {
-                    *old = tile;
-                    changed.insert(body);
+        jobs.retain(|(body, key)| self.meshes.get(usize::from(*body)).is_some_and(|mesh| mesh.tiles.contains_key(key)));
+        let rebuilt = super::map_jobs(&jobs, |&(body, key)| self.rebuild(body.into(), key));
+
+        let mut changes = vec![BTreeMap::new(); self.meshes.len()];
+        for (&(body, key), [plain, tile]) in jobs.iter().zip(rebuilt) {
+            self.meshes[usize::from(body)].set_plain(key, tile.is_carved.then_some(plain));
+            changes[usize::from(body)].insert(key, Some(tile));
+            if self.def.bodies[usize::from(body)].jumps.is_some() {
+                let near = Vec::from_iter(self.obstacles_on(body.into(), key).map(Obstacle::block));
+                if near.is_empty() {
+                    self.obstacles.near_jumps.remove(&(body, key));
+                } else {
+                    self.obstacles.near_jumps.insert((body, key), near);
                 }
             }
-            for body in changed {
-                self.rebuild_navmesh(body.into());
-            }
         }
-        self.stale_tiles()
+        for (body, tiles) in changes.into_iter().enumerate() {
+            self.replace_tiles(body, tiles);
+        }
+    }
+
+    /// The obstacles at rest that bear on a tile.
+    fn obstacles_on(&self, body: usize, key: TileKey) -> impl Iterator<Item = &Obstacle> {
+        let margin = self.obstacle_margin(body);
+        let at_rest = self.obstacles.by_id.iter().filter(|(id, _)| !self.obstacles.is_moving(**id));
+        at_rest.map(|(_, obstacle)| obstacle).filter(move |obstacle| {
+            let [first, last] = self.keys_near(body, obstacle.block().bounds(), margin);
+            (0..2).all(|axis| (first[axis]..=last[axis]).contains(&key[axis]))
+        })
+    }
+
+    pub(in crate::nav) fn bake_tile(&self, body: usize, key: TileKey, obstacles: &[&Obstacle]) -> Arc<Tile> {
+        Arc::new(TileBuilder { def: &self.def, geometry: &self.geometry, obstacles }.bake(body, key))
+    }
+
+    /// A tile with no obstacles, and with those that it has now.
+    fn rebuild(&self, body: usize, key: TileKey) -> [Arc<Tile>; 2] {
+        let plain = self.meshes[body].plain(key).unwrap_or_else(|| self.bake_tile(body, key, &[]));
+        let obstacles = Vec::from_iter(self.obstacles_on(body, key));
+        let cut_out = |tile: Arc<Tile>, obstacle: &&Obstacle| {
+            cut(&tile, key, self.def.tile_cells, &self.def.bodies[body], obstacle).map(Tile::hashed).map(Arc::new)
+        };
+        let tile =
+            obstacles.iter().try_fold(plain.clone(), cut_out).unwrap_or_else(|| self.bake_tile(body, key, &obstacles));
+        let tile = if tile.is_carved { tile } else { plain.clone() };
+        [plain, tile]
     }
 }
 

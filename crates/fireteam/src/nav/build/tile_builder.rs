@@ -15,6 +15,7 @@ use crate::base::math::{self, Vec3};
 use crate::nav::BakeDef;
 use crate::nav::def::Block;
 use crate::nav::navigation::Geometry;
+use crate::nav::obstacle::Obstacle;
 use crate::nav::tile::{Area, Tile, TileKey};
 
 /// How many voxels high one band can be. `rerecast` keeps heights in 16 bits.
@@ -65,7 +66,7 @@ impl TileError {
 pub(super) struct TileBuilder<'a> {
     pub(super) def: &'a BakeDef,
     pub(super) geometry: &'a Geometry,
-    pub(super) obstacles: &'a [Block],
+    pub(super) obstacles: &'a [&'a Obstacle],
 }
 
 /// What came of baking a band.
@@ -97,7 +98,7 @@ impl TileBuilder<'_> {
                 Err(cause) => tile.failure = Some(cause.to_string()),
             }
         }
-        Tile { hash: crate::base::hash::hash(&(&tile.vertices, &tile.polygons)), ..tile }
+        tile.hashed()
     }
 
     /// The level planes that a tile holds, if it holds nothing else and no area touches it.
@@ -185,17 +186,21 @@ impl TileBuilder<'_> {
         let body = grid.body;
         let clearance = body.cell / 2.0 + if self.def.is_navmesh { body.radius } else { 0.0 };
         let mut is_carved = false;
-        for block in self.obstacles {
-            is_carved |= grid.paint(field, block, (body.crouched, -body.step), clearance, |_| 0);
+        for obstacle in self.obstacles {
+            is_carved |= grid.paint(field, obstacle, (body.crouched, -body.step), clearance, |_| 0);
         }
         if !self.def.is_navmesh {
             grid.erode(field);
             grid.remove_floor_in_solids(field, self.geometry);
         }
         for (number, block) in self.area_blocks() {
-            grid.paint(field, &block, (grid.cell_height, 2.0 * grid.cell_height), 0.0, |old| {
-                old & (FLOOR | Area::LOW) | number
-            });
+            grid.paint(
+                field,
+                &Obstacle::new(block, Vec::new()),
+                (grid.cell_height, 2.0 * grid.cell_height),
+                0.0,
+                |old| old & (FLOOR | Area::LOW) | number,
+            );
         }
         is_carved
     }

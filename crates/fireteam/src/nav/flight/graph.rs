@@ -8,6 +8,7 @@ use crate::base::math::{self, Vec3};
 use crate::base::validate::{Checked, require};
 use crate::nav::Navigation;
 use crate::nav::def::Block;
+use crate::nav::obstacle::Obstacle;
 
 /// The side of a bucket, in samples. Less makes shorter lists of rooms, and lists a large room more often.
 const BUCKET: i32 = 16;
@@ -110,7 +111,8 @@ impl FlightGraph {
     }
 
     pub(in crate::nav) fn new(navigation: &Navigation) -> Self {
-        let blocks = navigation.obstacles.blocks.values().copied().filter(|_| !navigation.def.airspaces.is_empty());
+        let blocks =
+            navigation.obstacles.by_id.values().map(Obstacle::block).filter(|_| !navigation.def.airspaces.is_empty());
         Self::with_obstacles(navigation, blocks.collect())
     }
 

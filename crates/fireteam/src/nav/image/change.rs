@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::hash::hash;
 use crate::base::math::Vec3;
+use crate::nav::body_mesh::BodyMesh;
+use crate::nav::changes::Changes;
 use crate::nav::def::Block;
-use crate::nav::navigation::Obstacles;
+use crate::nav::obstacle::{Obstacle, Obstacles};
 use crate::nav::tile::{Tile, TileKey};
 use crate::nav::{Device, LinkDef, Navigation};
 
@@ -66,14 +68,16 @@ pub(crate) struct Change {
     waypoints: ListChange<Vec3>,
     links: ListChange<LinkDef>,
     devices: ListChange<Device>,
-    blocks: MapChange<u32, Block>,
-    /// The obstacles' counters and queue, without their blocks.
+    by_id: MapChange<u32, Obstacle>,
+    near_jumps: MapChange<(u8, TileKey), Vec<Block>>,
+    /// The obstacles' counters and queue, without the two maps above.
     obstacles: Obstacles,
-    ready: MapChange<(u8, TileKey), Arc<Tile>>,
+    changes: Option<Changes>,
     #[serde(rename = "sky")]
     flight_obstacles: ListChange<Block>,
     /// The changes to each body's tiles.
     tiles: Vec<MapChange<TileKey, Arc<Tile>>>,
+    numberings: Vec<MapChange<TileKey, u32>>,
 }
 
 impl Navigation {
@@ -83,15 +87,22 @@ impl Navigation {
             return None;
         }
         let layers = before.meshes.iter().zip(&self.meshes);
+        let renumbered = |(old, new): (&BodyMesh, &BodyMesh)| {
+            MapChange::between(&old.navmesh.numbering(), &new.navmesh.numbering(), u32::eq)
+        };
         Some(Change {
             hash: self.state_hash(),
             waypoints: ListChange::between(&before.network.waypoints, &self.network.waypoints, Vec3::eq),
             links: ListChange::between(&before.network.links, &self.network.links, LinkDef::eq),
             devices: ListChange::between(&before.network.devices, &self.network.devices, |a, b| hash(a) == hash(b)),
             // Comparing the numbers would take 0.0 and -0.0 for the same, and the state's hash does not.
-            blocks: MapChange::between(&before.obstacles.blocks, &self.obstacles.blocks, |a, b| hash(a) == hash(b)),
-            obstacles: Obstacles { blocks: BTreeMap::new(), ..self.obstacles.clone() },
-            ready: MapChange::between(&before.obstacles.ready, &self.obstacles.ready, Arc::ptr_eq),
+            by_id: MapChange::between(&before.obstacles.by_id, &self.obstacles.by_id, |a, b| hash(a) == hash(b)),
+            near_jumps: MapChange::between(&before.obstacles.near_jumps, &self.obstacles.near_jumps, |a, b| {
+                hash(a) == hash(b)
+            }),
+            obstacles: Obstacles { by_id: BTreeMap::new(), near_jumps: BTreeMap::new(), ..self.obstacles.clone() },
+            changes: self.changes.clone(),
+            numberings: layers.clone().map(renumbered).collect(),
             flight_obstacles: ListChange::between(before.flight_graph.blocks(), self.flight_graph.blocks(), |a, b| {
                 hash(a) == hash(b)
             }),
@@ -106,9 +117,14 @@ impl Navigation {
         change.waypoints.apply(&mut image.network.waypoints);
         change.links.apply(&mut image.network.links);
         change.devices.apply(&mut image.network.devices);
-        change.blocks.apply(&mut image.obstacles.blocks);
-        image.obstacles = Obstacles { blocks: image.obstacles.blocks, ..change.obstacles };
-        change.ready.apply(&mut image.ready);
+        let Obstacles { mut by_id, mut near_jumps, .. } = image.obstacles;
+        change.by_id.apply(&mut by_id);
+        change.near_jumps.apply(&mut near_jumps);
+        image.obstacles = Obstacles { by_id, near_jumps, ..change.obstacles };
+        image.changes = change.changes;
+        for (change, numbering) in change.numberings.into_iter().zip(&mut image.numberings) {
+            change.apply(numbering);
+        }
         change.flight_obstacles.apply(&mut image.flight_obstacles);
 
         image.tiles.clear();

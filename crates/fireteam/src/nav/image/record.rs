@@ -3,7 +3,7 @@
 use super::super::def::Block;
 use super::super::devices::Stop;
 use super::super::links::Network;
-use super::super::navigation::Obstacles;
+use super::super::obstacle::{Obstacle, Obstacles};
 use super::super::{Device, DeviceId, LinkDef, Moves, Navigation, Passage, WaypointId};
 use super::Image;
 use crate::portable;
@@ -22,15 +22,16 @@ impl Navigation {
 
     /// `given_hash` is what [`network_record`](Self::network_record) said when the game gave it.
     pub(crate) fn to_record(&self, given_hash: u64) -> portable::Navigation {
-        let obstacle = |(id, block): (&u32, &Block)| {
-            let Block { centre, half, sin, cos } = *block;
-            portable::Obstacle { id: *id, centre: centre.into(), half_size: half.into(), sin, cos }
+        let obstacle = |(id, obstacle): (&u32, &Obstacle)| {
+            let Block { centre, half, sin, cos } = obstacle.block();
+            let outline = obstacle.outline.iter().map(|corner| corner.to_array()).collect();
+            portable::Obstacle { id: *id, centre: centre.into(), half_size: half.into(), sin, cos, outline }
         };
         portable::Navigation {
             bake_hash: self.origin,
             given_hash,
             network: self.network_record().0,
-            obstacles: self.obstacles.blocks.iter().map(obstacle).collect(),
+            obstacles: self.obstacles.by_id.iter().map(obstacle).collect(),
             obstacles_added: self.obstacles.added,
             loaded_tiles: self.meshes.iter().map(|mesh| mesh.tiles.keys().copied().collect()).collect(),
         }
@@ -58,7 +59,8 @@ impl Navigation {
             hash: 0,
             network,
             obstacles: Obstacles::default(),
-            ready: Default::default(),
+            changes: None,
+            numberings: Vec::new(),
             flight_obstacles: Vec::new(),
             tiles: tiles.iter().map(|keys| keys.iter().map(|key| (*key, None)).collect()).collect(),
         };
@@ -66,13 +68,7 @@ impl Navigation {
         let linked = linked.as_ref().unwrap_or(self);
         let has_same_devices = linked.has_devices_of(&image);
 
-        let block = |saved: &portable::Obstacle| Block {
-            centre: saved.centre.into(),
-            half: saved.half_size.into(),
-            sin: saved.sin,
-            cos: saved.cos,
-        };
-        image.obstacles.blocks = saved.obstacles.iter().map(|obstacle| (obstacle.id, block(obstacle))).collect();
+        image.obstacles.by_id = saved.obstacles.iter().map(|obstacle| (obstacle.id, read_obstacle(obstacle))).collect();
         image.obstacles.added = saved.obstacles_added;
         let navigation = linked.with_changes_of(image);
         (if rebuilds { navigation.rebuilt() } else { navigation }, has_same_devices)
@@ -88,6 +84,11 @@ impl Navigation {
     fn rebuilt(self) -> Self {
         self
     }
+}
+
+fn read_obstacle(saved: &portable::Obstacle) -> Obstacle {
+    let block = Block { centre: saved.centre.into(), half: saved.half_size.into(), sin: saved.sin, cos: saved.cos };
+    Obstacle::new(block, saved.outline.iter().map(|corner| (*corner).into()).collect())
 }
 
 fn write_link(link: &LinkDef) -> portable::Link {

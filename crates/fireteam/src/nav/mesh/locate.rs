@@ -21,7 +21,7 @@ const BELOW_DISCOUNT: f32 = 4.0;
 const RADIUS_GROWTH: f32 = 4.0;
 
 /// A point on a polygon, with the floor's height there.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::nav) struct MeshPoint {
     pub(in crate::nav) polygon: u32,
     pub(super) at: DVec2,
@@ -137,7 +137,7 @@ impl Ground<'_> {
         let mut polygons = Vec::new();
         let cells = f64::from(radius) / navmesh.cell;
         navmesh.near(start.at, cells, |polygon| polygons.push(polygon));
-        polygons.sort_unstable();
+        polygons.sort_unstable_by_key(|polygon| (navmesh.key_of(*polygon), *polygon));
         polygons.dedup();
         polygons.retain(|polygon| reachable.includes_polygon(self, *polygon));
 

@@ -6,23 +6,28 @@
 mod buckets;
 mod bypass;
 mod components;
+mod jumps;
 mod locate;
 mod navmesh;
 mod position_queries;
 mod props;
+mod ranges;
 mod reachability;
 mod search;
 mod stitch;
+mod update;
 mod validate;
 mod visibility;
 mod walk;
 
 pub(crate) use bypass::Disc;
+pub(super) use jumps::JumpFinder;
 pub(super) use locate::MeshPoint;
 pub(super) use navmesh::NavMesh;
 pub(super) use reachability::Reachability;
 pub(crate) use search::Corner;
 pub(super) use search::Search;
+pub(super) use update::Numbering;
 pub(super) use visibility::VisibilityGraph;
 pub(crate) use walk::NavLocation;
 
@@ -49,7 +54,7 @@ fn side(from: DVec2, to: DVec2, point: DVec2) -> f64 {
 pub(crate) struct Ground<'a> {
     pub(super) navigation: &'a Navigation,
     filter: &'a QueryFilter,
-    body: &'a BodyDef,
+    pub(super) body: &'a BodyDef,
     navmesh: &'a NavMesh,
     attachments: &'a LinkAttachments,
     visibility: &'a VisibilityGraph,
@@ -88,13 +93,12 @@ impl<'a> Ground<'a> {
 
     /// How a link is crossed. A door is walked through, once it is open.
     pub(crate) fn link_kind(&self, link: LinkId) -> LinkKind {
-        let link = self.navigation.network.links.get(link.0 as usize);
-        link.filter(|link| link.kind != LinkKind::Door || link.passage.is_none())
-            .map_or(LinkKind::Walk, |link| link.kind)
+        let kind = self.navigation.link_kind(link);
+        if kind == LinkKind::Door && self.passage(link).is_some() { LinkKind::Walk } else { kind }
     }
 
     pub(crate) fn has_links(&self) -> bool {
-        !self.navigation.network.links.is_empty()
+        !self.navigation.network.links.is_empty() || self.body.jumps.is_some()
     }
 
     pub(crate) fn has_devices(&self) -> bool {
@@ -110,7 +114,7 @@ impl<'a> Ground<'a> {
         let link = self.navigation.network.links.get(link.0 as usize);
         let largest_radius = link.filter(|link| link.kind == LinkKind::Walk).map(|link| link.fits.0);
         match largest_radius {
-            Some(f32::MAX) if self.navmesh.polygons.is_empty() => FREE_LINK_CLEARANCE * radius,
+            Some(f32::MAX) if self.navmesh.live_tiles().next().is_none() => FREE_LINK_CLEARANCE * radius,
             Some(f32::MAX) | None => 0.0,
             Some(fits) => crate::base::math::max(fits - radius, 0.0),
         }
@@ -140,6 +144,12 @@ impl<'a> Ground<'a> {
 
     fn is_open(&self, polygon: u32) -> bool {
         self.filter.allows(self.navmesh.polygons[polygon as usize].area)
+    }
+
+    /// Whether the traveller has the moves for a generated link, and for the floor that it lands on.
+    fn can_take(&self, jump: u32) -> bool {
+        let jump = &self.navmesh.jumps[jump as usize];
+        self.filter.moves.contains(jump.needs) && self.is_open(jump.to.polygon)
     }
 
     fn on_mesh(&self, mesh_point: MeshPoint) -> Endpoint {

@@ -1,21 +1,23 @@
 //! The navmesh: the polygons of all of a body's tiles, joined up.
+//!
+//! Polygons, edges, corners and jumps are in flat arrays, which have gaps where a tile has been replaced. Their indices depend on
+//! the order of those changes, so no answer may depend on an index.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
-use super::buckets::Buckets;
+use super::buckets::{Buckets, TileIndex};
 use super::components::Components;
-use super::{NONE, side, stitch};
+use super::jumps::Jump;
+use super::ranges::{Pool, Ranges};
+use super::{NONE, side};
 use crate::base::math::Vec3;
-use crate::nav::BodyDef;
-use crate::nav::tile::{Area, Tile, TileKey, Tiles};
+use crate::nav::tile::{Area, Tile, TileKey};
 
 /// How far to the wrong side of a line a wall may point and still count as along it, in square voxels.
 const TANGENT_TOLERANCE: f64 = 1e-6;
-/// A detail triangle with less than half this area, in square voxels, is too thin to give a height.
-const MIN_DETAIL_AREA: f32 = 1e-3;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct Edge {
@@ -39,7 +41,7 @@ impl Edge {
 
 /// A corner: somewhere that a shortest path may turn.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::nav) struct Vertex {
+pub(super) struct Vertex {
     pub(super) at: Vec2,
     /// One of the polygons that the corner is on.
     pub(super) polygon: u32,
@@ -55,57 +57,87 @@ impl Vertex {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(in crate::nav) struct Polygon {
+#[derive(Clone, Debug, Default)]
+pub(super) struct Polygon {
+    /// Empty if the polygon has been removed.
     pub(super) edges: Range<u32>,
+    /// The generated links that take off from the polygon.
+    pub(super) jumps: Range<u32>,
     pub(super) area: Area,
     /// Whether the polygon has at most one neighbour, so that no path passes through it.
     pub(super) is_dead_end: bool,
+    /// The tiles that the polygon's box is in or touches, as bits that [`key_around`] gives the meaning of.
+    pub(super) touches: u16,
     /// The floor's height, if the polygon is level.
     pub(super) height: Option<f32>,
     /// The index of the polygon's tile, and the polygon's index in that tile.
     pub(super) source: (u32, u32),
 }
 
-#[derive(Debug, Default)]
+/// One of the nine keys that are round a key, or the key itself.
+pub(super) fn key_around([x, z]: TileKey, bit: usize) -> TileKey {
+    [x + bit as i32 / 3 - 1, z + bit as i32 % 3 - 1]
+}
+
+/// A tile that is part of a navmesh.
+#[derive(Clone, Debug)]
+pub(super) struct MeshTile {
+    pub(super) key: TileKey,
+    pub(super) tile: Arc<Tile>,
+    pub(super) polygons: Range<u32>,
+    pub(super) buckets: Buckets,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(in crate::nav) struct NavMesh {
     /// Metres to a voxel.
     pub(super) cell: f64,
     /// Voxels to a tile's side.
     pub(super) tile_cells: f64,
-    /// The keys of the tiles that have polygons, in order.
-    pub(super) keys: Vec<TileKey>,
-    tiles: Vec<Arc<Tile>>,
-    pub(super) buckets: Buckets,
-    pub(in crate::nav) polygons: Vec<Polygon>,
-    pub(super) edges: Vec<Edge>,
+    /// How far apart in height the edges of two tiles may be and still join, in metres.
+    pub(super) climb: f32,
+    /// The tiles that have polygons. Those that `index` does not name have been removed.
+    pub(super) tiles: Vec<MeshTile>,
+    pub(super) index: TileIndex,
+    pub(super) polygons: Vec<Polygon>,
+    pub(super) polygon_ranges: Ranges,
+    pub(super) edges: Pool<Edge>,
+    pub(super) corners: Pool<Vertex>,
+    pub(super) jumps: Pool<Jump>,
     /// Joined polygons of one area. Whoever can stand on one polygon of a component can get to all of them.
     pub(super) components: Components,
-    pub(in crate::nav) corners: Vec<Vertex>,
 }
 
 impl NavMesh {
-    pub(in crate::nav) fn new(tiles: &Tiles, body: &BodyDef, tile_cells: u16) -> Self {
-        let (keys, tiles) =
-            tiles.iter().filter(|(_, tile)| !tile.polygons.is_empty()).map(|(key, tile)| (*key, tile.clone())).unzip();
-        let mut navmesh =
-            Self { cell: body.cell.into(), tile_cells: tile_cells.into(), keys, tiles, ..Self::default() };
-        let (polygons, edges) = stitch::join(&navmesh.keys, &navmesh.tiles, tile_cells, body);
-        navmesh.polygons = polygons;
-        navmesh.edges = edges;
-        navmesh.buckets = Buckets::new(&navmesh);
-        navmesh.components = Components::by_area(&navmesh);
-        navmesh.corners = stitch::mark_corners(&navmesh.polygons, &mut navmesh.edges);
-        navmesh
+    pub(super) fn origin(&self, key: TileKey) -> DVec2 {
+        DVec2::from(key.map(f64::from)) * self.tile_cells
     }
 
-    pub(super) fn origin(&self, tile: usize) -> DVec2 {
-        DVec2::from(self.keys[tile].map(f64::from)) * self.tile_cells
+    pub(super) fn tile(&self, key: TileKey) -> Option<&MeshTile> {
+        self.index.get(key).map(|tile| &self.tiles[tile])
     }
 
+    pub(in crate::nav) fn key_of(&self, polygon: u32) -> TileKey {
+        self.tiles[self.polygons[polygon as usize].source.0 as usize].key
+    }
+
+    /// The tiles, in the order of their keys.
+    pub(super) fn live_tiles(&self) -> impl Iterator<Item = &MeshTile> {
+        self.index.all().map(|tile| &self.tiles[tile])
+    }
+
+    /// Every polygon, in an order that does not depend on their indices.
+    pub(in crate::nav) fn live_polygons(&self) -> impl Iterator<Item = u32> {
+        self.live_tiles().flat_map(|tile| tile.polygons.clone())
+    }
+
+    pub(in crate::nav) fn corner_count(&self) -> usize {
+        self.corners.len()
+    }
+
+    #[inline]
     pub(in crate::nav) fn edges_of(&self, polygon: u32) -> &[Edge] {
-        let edges = &self.polygons[polygon as usize].edges;
-        &self.edges[edges.start as usize..edges.end as usize]
+        self.edges.slice(&self.polygons[polygon as usize].edges)
     }
 
     /// The edges of a polygon that have another across them.
@@ -149,48 +181,35 @@ impl NavMesh {
         if let Some(height) = height {
             return height;
         }
-        let at = (at - self.origin(tile as usize)).as_vec2();
-        // The place may be just outside every triangle, so take the triangle that it is least outside of.
-        let mut best_weight = f32::NEG_INFINITY;
-        let mut height = self.edges_of(polygon)[0].height;
-        for corners in &self.tiles[tile as usize].polygons[index as usize].detail {
-            let [a, b, c] = corners.map(|corner| Vec2::new(corner.x, corner.z) - at);
-            let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
-            if weights.element_sum().abs() < MIN_DETAIL_AREA {
-                continue;
-            }
-            let weights = weights / weights.element_sum();
-            if weights.min_element() > best_weight {
-                let inside = weights.max(Vec3::ZERO);
-                best_weight = weights.min_element();
-                height = inside.dot(Vec3::from(corners.map(|corner| corner.y))) / inside.element_sum();
-                if best_weight >= 0.0 {
-                    break;
-                }
-            }
-        }
-        height
+        let MeshTile { key, tile, .. } = &self.tiles[tile as usize];
+        let height = tile.polygons[index as usize].height((at - self.origin(*key)).as_vec2());
+        height.unwrap_or_else(|| self.edges_of(polygon)[0].height)
     }
 
     /// The area of each part that no walk joins to another, and a point on its largest polygon.
     pub(in crate::nav) fn islands(&self) -> Vec<(f32, Vec3)> {
-        #[derive(Clone)]
-        struct Island {
-            area: f64,
-            largest_area: f64,
-            largest_polygon: u32,
-        }
-        let islands = Components::islands(self);
-        let mut found = vec![Island { area: 0.0, largest_area: -1.0, largest_polygon: 0 }; islands.count()];
-        for polygon in 0..self.polygons.len() as u32 {
-            let island = &mut found[islands.of(polygon) as usize];
-            let area: f64 = self.fan(polygon).map(|(area, _)| area).sum();
-            island.area += area;
-            if area > island.largest_area {
-                island.largest_area = area;
-                island.largest_polygon = polygon;
+        let area = |polygon: u32| self.fan(polygon).map(|(area, _)| area).sum::<f64>();
+        let mut is_visited = vec![false; self.polygons.len()];
+        let mut islands = Vec::new();
+        for seed in self.live_polygons() {
+            let mut total = 0.0;
+            let mut largest = seed;
+            let mut pending = vec![seed];
+            if is_visited[seed as usize] {
+                continue;
             }
+            while let Some(polygon) = pending.pop() {
+                if std::mem::replace(&mut is_visited[polygon as usize], true) {
+                    continue;
+                }
+                total += area(polygon);
+                if area(polygon) > area(largest) {
+                    largest = polygon;
+                }
+                pending.extend(self.portals(polygon).map(|edge| edge.neighbour));
+            }
+            islands.push((total as f32, self.centre(largest)));
         }
-        found.into_iter().map(|island| (island.area as f32, self.centre(island.largest_polygon))).collect()
+        islands
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Endpoint, Ground};
 
-/// The components and waypoints that can be reached from one place. The flood fill runs only when a question goes beyond
-/// the starting component.
+/// The components and waypoints that can be reached from one place. The flood fill goes only as far as the
+/// questions so far have needed.
 #[derive(Debug, Default)]
 pub(in crate::nav) struct Reachability {
     start: u32,
@@ -19,6 +19,7 @@ impl Reachability {
     pub(in crate::nav) fn start(&mut self, ground: &Ground<'_>, start: Endpoint) {
         self.start = ground.node(start);
         self.reached.clear();
+        self.pending.clear();
     }
 
     pub(in crate::nav) fn includes(&mut self, ground: &Ground<'_>, end: Endpoint) -> bool {
@@ -37,13 +38,15 @@ impl Reachability {
             self.reached.resize(ground.navmesh.components.count() + ground.attachments.mesh_points.len(), false);
             self.reached[self.start as usize] = true;
             self.pending.push(self.start);
-            while let Some(from) = self.pending.pop() {
-                ground.visit_neighbours(from, |to| {
-                    if !std::mem::replace(&mut self.reached[to as usize], true) {
-                        self.pending.push(to);
-                    }
-                });
-            }
+        }
+        while !self.reached[node as usize]
+            && let Some(from) = self.pending.pop()
+        {
+            ground.visit_neighbours(from, |to| {
+                if !std::mem::replace(&mut self.reached[to as usize], true) {
+                    self.pending.push(to);
+                }
+            });
         }
         self.reached[node as usize]
     }

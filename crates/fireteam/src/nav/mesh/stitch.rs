@@ -3,14 +3,10 @@
 //! Two tiles need not put their corners at the same places along their border, so edges there are cut where they
 //! overlap. Afterwards every edge is a wall, or has exactly one twin.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 
-use super::NONE;
-use super::navmesh::{Edge, Polygon, Vertex};
-use crate::nav::BodyDef;
-use crate::nav::tile::{Tile, TileKey};
+use super::navmesh::{Edge, MeshTile};
+use super::{NONE, NavMesh};
 
 /// An edge as it was baked.
 struct BakedEdge {
@@ -31,240 +27,139 @@ impl BakedEdge {
     }
 }
 
-/// A stretch of a baked edge that another edge shares. The two spans of a pair have numbers that differ in the lowest bit.
+/// A stretch of a baked edge that another polygon shares.
 struct SharedSpan {
     baked: usize,
     ends: [[i32; 2]; 2],
-    number: usize,
+    neighbour: u32,
 }
 
-#[derive(Default)]
-struct Stitcher {
-    baked_edges: Vec<BakedEdge>,
-    spans: Vec<SharedSpan>,
+/// One tile's edges as they were baked, polygon by polygon.
+pub(super) struct BakedEdges {
+    edges: Vec<BakedEdge>,
+    /// The edges that two of the tile's own polygons share.
+    inner_spans: Vec<SharedSpan>,
+    /// The other edges that are on each of the tile's borders: by the axis that the border is across, the low side and the high.
+    borders: [[Vec<usize>; 2]; 2],
 }
 
-impl Stitcher {
-    fn pair(&mut self, baked_edges: [usize; 2], [from, to]: [[i32; 2]; 2]) {
-        let number = self.spans.len();
-        debug_assert!(number.is_multiple_of(2), "spans are added in pairs");
-        self.spans.extend([
-            SharedSpan { baked: baked_edges[0], ends: [from, to], number },
-            SharedSpan { baked: baked_edges[1], ends: [to, from], number: number + 1 },
-        ]);
-    }
-
-    /// Pairs the edges on one tile's side of a border with the edges on the other side. `edges` is sorted.
-    fn pair_border(&mut self, edges: &[BorderEdge], tolerance: f32) {
-        /// The order of the fields puts the best match in height first.
-        #[derive(PartialEq, Eq, PartialOrd, Ord)]
-        struct Overlap {
-            mismatch_bits: u32,
-            baked_edges: [usize; 2],
-            ends: [[i32; 2]; 2],
-        }
-        let axis = edges[0].border.along;
-        let (backwards, forwards) = edges.split_at(edges.partition_point(|edge| !edge.is_forwards));
-        let mut overlaps = Vec::new();
-        for (a, b) in forwards.iter().flat_map(|a| backwards.iter().map(move |b| (a.baked, b.baked))) {
-            let first = &self.baked_edges[a];
-            let second = &self.baked_edges[b];
-            let from = std::cmp::max_by_key(first.ends[0], second.ends[1], |end| end[axis]);
-            let to = std::cmp::min_by_key(first.ends[1], second.ends[0], |end| end[axis]);
-            let [near, far] = [from, to].map(|end| first.height(end) - second.height(end));
-            // Each side only guesses at the floor between its own corners, so it is enough that they meet somewhere.
-            let gap = if near * far < 0.0 { 0.0 } else { crate::base::math::min(near.abs(), far.abs()) };
-            if from[axis] < to[axis] && gap <= tolerance {
-                let mismatch_bits = (near.abs() + far.abs()).to_bits();
-                overlaps.push(Overlap { mismatch_bits, baked_edges: [a, b], ends: [from, to] });
-            }
-        }
-        overlaps.sort_unstable();
-        let first = self.spans.len();
-        for Overlap { baked_edges, ends: [from, to], .. } in overlaps {
-            let clashes = |span: &SharedSpan| {
-                let [a, b] = span.ends.map(|end| end[axis]);
-                baked_edges.contains(&span.baked) && a.min(b) < to[axis] && from[axis] < a.max(b)
-            };
-            if !self.spans[first..].iter().any(clashes) {
-                self.pair(baked_edges, [from, to]);
-            }
-        }
-    }
-}
-
-/// One side of one tile.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Border {
-    along: usize,
-    /// The border's coordinate on the other axis, and its tile's key on the axis `along`.
-    place: (i32, i32),
-}
-
-/// A baked edge that lies on a tile's border. Sorting groups these by border, and then by direction.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct BorderEdge {
-    border: Border,
-    is_forwards: bool,
-    baked: usize,
-}
-
-/// A baked edge, by its tile's vertices. Sorting puts it beside its twin in that tile.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct InnerEdge {
-    /// The lower index first.
-    vertices: [u16; 2],
-    is_forwards: bool,
-    baked: usize,
-}
-
-pub(super) fn join(
-    keys: &[TileKey],
-    tiles: &[Arc<Tile>],
-    tile_cells: u16,
-    body: &BodyDef,
-) -> (Vec<Polygon>, Vec<Edge>) {
-    let mut stitcher = Stitcher::default();
-    let mut polygons = Vec::new();
-    let mut borders = Vec::new();
-    for (index, (key, tile)) in keys.iter().zip(tiles).enumerate() {
-        let mut inner = Vec::new();
-        for (source, polygon) in tile.polygons.iter().enumerate() {
-            for (at, &from) in polygon.corners.iter().enumerate() {
-                let to = polygon.corners[(at + 1) % polygon.corners.len()];
+impl BakedEdges {
+    pub(super) fn new(navmesh: &NavMesh, MeshTile { key, tile, polygons, .. }: &MeshTile) -> Self {
+        let cells = navmesh.tile_cells as i32;
+        let origin = key.map(|at| at * cells);
+        let mut edges = Vec::new();
+        // Sorting these puts each edge beside its twin.
+        let mut by_vertices = Vec::new();
+        for (source, polygon) in tile.polygons.iter().zip(polygons.clone()) {
+            for (at, &from) in source.corners.iter().enumerate() {
+                let to = source.corners[(at + 1) % source.corners.len()];
                 let corners = [from, to].map(|corner| tile.vertices[usize::from(corner)]);
-                let baked = stitcher.baked_edges.len();
-                let ends = corners
-                    .map(|(local, _)| [0, 1].map(|axis| key[axis] * i32::from(tile_cells) + i32::from(local[axis])));
-                let is_border =
-                    |across: &usize| ends[0][*across] == ends[1][*across] && corners[0].0[*across] % tile_cells == 0;
-                if let Some(across) = (0..2).find(is_border) {
-                    let along = 1 - across;
-                    let border = Border { along, place: (ends[0][across], key[along]) };
-                    borders.push(BorderEdge { border, is_forwards: ends[0][along] < ends[1][along], baked });
+                let ends = corners.map(|(local, _)| [0, 1].map(|axis| origin[axis] + i32::from(local[axis])));
+                by_vertices.push(([from.min(to), from.max(to)], from < to, edges.len()));
+                edges.push(BakedEdge { polygon, ends, heights: corners.map(|(_, height)| height) });
+            }
+        }
+
+        by_vertices.sort_unstable();
+        let mut inner_spans = Vec::new();
+        let mut is_shared = vec![false; edges.len()];
+        for &[(vertices, is_forwards, one), (other_vertices, is_other_forwards, other)] in by_vertices.array_windows() {
+            if vertices == other_vertices && is_forwards != is_other_forwards {
+                for (baked, twin) in [(one, other), (other, one)] {
+                    inner_spans.push(SharedSpan { baked, ends: edges[baked].ends, neighbour: edges[twin].polygon });
+                    is_shared[baked] = true;
                 }
-                inner.push(InnerEdge { vertices: [from.min(to), from.max(to)], is_forwards: from < to, baked });
-                stitcher.baked_edges.push(BakedEdge {
-                    polygon: polygons.len() as u32,
-                    ends,
-                    heights: corners.map(|(_, height)| height),
-                });
-            }
-            let mut heights = polygon.detail.as_flattened().iter().map(|point| point.y);
-            let height = heights.next().filter(|first| heights.all(|other| other == *first));
-            polygons.push(Polygon {
-                edges: 0..0,
-                height,
-                area: polygon.area,
-                is_dead_end: false,
-                source: (index as u32, source as u32),
-            });
-        }
-        inner.sort_unstable();
-        for [one, other] in inner.array_windows() {
-            if one.vertices == other.vertices && one.is_forwards != other.is_forwards {
-                stitcher.pair([one.baked, other.baked], stitcher.baked_edges[one.baked].ends);
             }
         }
-    }
-    let mut is_shared = vec![false; stitcher.baked_edges.len()];
-    for span in &stitcher.spans {
-        is_shared[span.baked] = true;
-    }
-    borders.retain(|edge| !is_shared[edge.baked]);
-    borders.sort_unstable();
-    for border in borders.chunk_by(|a, b| a.border == b.border) {
-        stitcher.pair_border(border, body.step + body.cell);
-    }
 
-    let edges = cut(stitcher, &mut polygons);
-    (polygons, edges)
-}
-
-/// Cuts each baked edge into its shared spans and the walls between them.
-fn cut(Stitcher { baked_edges, mut spans }: Stitcher, polygons: &mut [Polygon]) -> Vec<Edge> {
-    spans.sort_unstable_by_key(|span| (span.baked, baked_edges[span.baked].along(span.ends[0])));
-    let mut edges = Vec::new();
-    let mut placed = vec![(0, 0); spans.len()];
-    let mut spans = spans.iter().peekable();
-    for (index, baked) in baked_edges.iter().enumerate() {
-        let first = edges.len() as u32;
-        let mut add = |from: [i32; 2], to: [i32; 2]| {
-            let [from_at, to] = [from, to].map(|end| Vec2::from(end.map(|at| at as f32)));
-            edges.push(Edge {
-                from: from_at,
-                to,
-                height: baked.height(from),
-                neighbour: NONE,
-                twin: NONE,
-                corner: NONE,
-            });
-            edges.len() as u32 - 1
+        let on_line = |axis: usize, line: i32| {
+            let is_on_line = |at: &usize| !is_shared[*at] && edges[*at].ends.iter().all(|end| end[axis] == line);
+            (0..edges.len()).filter(is_on_line).collect()
         };
-        let mut reached = None;
-        while let Some(span) = spans.next_if(|span| span.baked == index) {
-            if reached.unwrap_or(baked.ends[0]) != span.ends[0] {
-                add(reached.unwrap_or(baked.ends[0]), span.ends[0]);
+        let borders = [0, 1].map(|axis| [0, cells].map(|offset| on_line(axis, origin[axis] + offset)));
+        Self { edges, inner_spans, borders }
+    }
+
+    /// Each edge with its polygon, cut where the neighbouring tiles' edges end. `neighbours` is in the order of `borders`.
+    /// No edge has its twin or its corner yet.
+    pub(super) fn stitch(&self, neighbours: [[Option<&Self>; 2]; 2], climb: f32) -> Vec<(u32, Edge)> {
+        let mut border_spans = Vec::new();
+        for (across, [low, high]) in neighbours.into_iter().enumerate() {
+            if let Some(low) = low {
+                border_spans.extend(pair_border(low, self, across, climb).into_iter().map(|[_, own]| own));
             }
-            placed[span.number] = (add(span.ends[0], span.ends[1]), baked.polygon);
-            reached = Some(span.ends[1]);
+            if let Some(high) = high {
+                border_spans.extend(pair_border(self, high, across, climb).into_iter().map(|[own, _]| own));
+            }
         }
-        if reached != Some(baked.ends[1]) {
-            add(reached.unwrap_or(baked.ends[0]), baked.ends[1]);
+        let mut spans = Vec::from_iter(self.inner_spans.iter().chain(&border_spans));
+        spans.sort_unstable_by_key(|span| (span.baked, self.edges[span.baked].along(span.ends[0])));
+
+        let mut edges = Vec::new();
+        let mut spans = spans.into_iter().peekable();
+        for (index, baked) in self.edges.iter().enumerate() {
+            let mut add = |ends: [[i32; 2]; 2], neighbour: u32| {
+                let [from, to] = ends.map(|end| Vec2::from(end.map(|at| at as f32)));
+                let height = baked.height(ends[0]);
+                edges.push((baked.polygon, Edge { from, to, height, neighbour, twin: NONE, corner: NONE }));
+            };
+            let mut reached = None;
+            while let Some(span) = spans.next_if(|span| span.baked == index) {
+                let from = reached.unwrap_or(baked.ends[0]);
+                if from != span.ends[0] {
+                    add([from, span.ends[0]], NONE);
+                }
+                add(span.ends, span.neighbour);
+                reached = Some(span.ends[1]);
+            }
+            if reached != Some(baked.ends[1]) {
+                add([reached.unwrap_or(baked.ends[0]), baked.ends[1]], NONE);
+            }
         }
-        let range = &mut polygons[baked.polygon as usize].edges;
-        if range.start == range.end {
-            range.start = first;
-        }
-        range.end = edges.len() as u32;
+        edges
     }
-    for (number, (edge, _)) in placed.iter().enumerate() {
-        let edge = &mut edges[*edge as usize];
-        let (twin, neighbour) = placed[number ^ 1];
-        edge.twin = twin;
-        edge.neighbour = neighbour;
-    }
-    for polygon in polygons {
-        polygon.is_dead_end = polygon.edges.clone().filter(|edge| edges[*edge as usize].neighbour != NONE).count() < 2;
-    }
-    edges
 }
 
-/// Finds the vertices that jut into the floor or are between two areas. A shortest path turns nowhere else.
-pub(super) fn mark_corners(polygons: &[Polygon], edges: &mut [Edge]) -> Vec<Vertex> {
-    let mut corners = Vec::new();
-    let mut fan = Vec::new();
-    for (polygon, index) in polygons.iter().zip(0..) {
-        let goes_on = |edge: &Edge| polygons.get(edge.neighbour as usize).filter(|next| next.area == polygon.area);
-        for first in polygon.edges.clone() {
-            let start = edges[first as usize];
-            if goes_on(&start).is_some() {
-                continue;
-            }
-            // Goes round the vertex, away from this edge, for as long as the area stays the same. Twins are in pairs,
-            // so the loop cannot come back to an edge without first meeting this edge's twin, which is in another area.
-            let mut at = first;
-            let mut around = polygon;
-            let end = loop {
-                fan.push(at);
-                let before = edges[if at == around.edges.start { around.edges.end - 1 } else { at - 1 } as usize];
-                let Some(next) = goes_on(&before) else { break before };
-                at = before.twin;
-                around = next;
-            };
-            let is_walled = start.neighbour == NONE && end.neighbour == NONE;
-            let walls = if is_walled { [start.to - start.from, end.from - start.from] } else { [Vec2::ZERO; 2] };
-            let is_slit = walls[0].perp_dot(walls[1]) == 0.0 && walls[0].dot(walls[1]) > 0.0;
-            if !is_walled || is_slit || walls[0].perp_dot(walls[1]) < 0.0 {
-                for edge in &fan {
-                    edges[*edge as usize].corner = corners.len() as u32;
-                }
-                corners.push(Vertex { at: start.from, polygon: index, walls });
-            }
-            fan.clear();
+/// The stretches that two tiles share along their border, each as the low tile has it and as the high one does.
+fn pair_border(low: &BakedEdges, high: &BakedEdges, across: usize, climb: f32) -> Vec<[SharedSpan; 2]> {
+    let axis = 1 - across;
+    let pairs = low.borders[across][1].iter().flat_map(|a| high.borders[across][0].iter().map(move |b| [*a, *b]));
+    let mut overlaps = Vec::new();
+    for [a, b] in pairs {
+        let is_low_forwards = low.edges[a].ends[0][axis] < low.edges[a].ends[1][axis];
+        let [forwards, backwards] =
+            if is_low_forwards { [&low.edges[a], &high.edges[b]] } else { [&high.edges[b], &low.edges[a]] };
+        let from = std::cmp::max_by_key(forwards.ends[0], backwards.ends[1], |end| end[axis]);
+        let to = std::cmp::min_by_key(forwards.ends[1], backwards.ends[0], |end| end[axis]);
+        if from[axis] >= to[axis] {
+            continue;
+        }
+        let [near, far] = [from, to].map(|end| forwards.height(end) - backwards.height(end));
+        // Each side only guesses at the floor between its own corners, so it is enough that they meet somewhere.
+        let gap = if near * far < 0.0 { 0.0 } else { crate::base::math::min(near.abs(), far.abs()) };
+        if gap <= climb {
+            let [from, to] = if is_low_forwards { [from, to] } else { [to, from] };
+            let spans = [
+                SharedSpan { baked: a, ends: [from, to], neighbour: high.edges[b].polygon },
+                SharedSpan { baked: b, ends: [to, from], neighbour: low.edges[a].polygon },
+            ];
+            overlaps.push((near.abs() + far.abs(), spans));
         }
     }
-    corners
+
+    // Where an edge overlaps several floors, the best match in height wins.
+    overlaps.sort_by_key(|(mismatch, _)| mismatch.to_bits());
+    let clash = |one: &SharedSpan, other: &SharedSpan| {
+        let [[a, b], [c, d]] = [one, other].map(|span| span.ends.map(|end| end[axis]));
+        one.baked == other.baked && a.min(b) < c.max(d) && c.min(d) < a.max(b)
+    };
+    let mut chosen = Vec::<[SharedSpan; 2]>::new();
+    for (_, spans) in overlaps {
+        if !chosen.iter().any(|other| clash(&spans[0], &other[0]) || clash(&spans[1], &other[1])) {
+            chosen.push(spans);
+        }
+    }
+    chosen
 }
 
 #[cfg(test)]
@@ -272,7 +167,7 @@ mod tests {
     use super::*;
     use crate::base::rng::Rng;
     use crate::nav::test_map::{self, SQUARE, TILE, TestMap, add_rectangle};
-    use crate::nav::tile::Area;
+    use crate::nav::tile::{Area, Tile};
 
     /// The polygon across each edge that the first polygon has on the border between two tiles, and the edge's Z.
     /// The second tile has a rectangle for each of these stretches of Z and heights.

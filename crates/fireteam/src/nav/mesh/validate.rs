@@ -1,5 +1,9 @@
 //! Checks a whole navmesh, and a location that has come from a save.
 
+use std::collections::BTreeSet;
+
+use super::buckets::Buckets;
+use super::ranges::Ranges;
 use super::{Ground, NONE, NavLocation, NavMesh, side};
 use crate::base::validate::{Checked, require};
 use crate::nav::tile::MAX_CELLS;
@@ -9,30 +13,45 @@ impl Ground<'_> {
     pub(crate) fn has(&self, location: NavLocation) -> bool {
         // The last tile may start at the limit.
         let is_in_range = location.at.abs().max_element() <= 2.0 * f64::from(MAX_CELLS);
-        is_in_range && (location.polygon as usize) < self.navmesh.polygons.len()
+        is_in_range && self.navmesh.has(location.polygon)
     }
 }
 
 impl NavMesh {
+    /// Whether there is a polygon with this index.
+    pub(in crate::nav) fn has(&self, polygon: u32) -> bool {
+        self.polygons.get(polygon as usize).is_some_and(|polygon| !polygon.edges.is_empty())
+    }
+
     pub(in crate::nav) fn validate(&self) -> Checked {
-        let mut next_edge = 0;
-        for polygon in &self.polygons {
-            require(polygon.edges.start == next_edge, "a polygon's edges do not follow the last polygon's")?;
-            require(polygon.edges.len() >= 3, "a polygon has fewer than three edges")?;
-            next_edge = polygon.edges.end;
-        }
-        require(next_edge as usize == self.edges.len(), "an edge belongs to no polygon")?;
-        for polygon in 0..self.polygons.len() as u32 {
+        let used = Ranges::with(self.live_tiles().map(|tile| tile.polygons.clone()).collect());
+        require(used.as_ref() == Some(&self.polygon_ranges), "the polygons in use are not the tiles'")?;
+        let polygons = || self.live_polygons().map(|polygon| &self.polygons[polygon as usize]);
+        require(self.edges.holds(polygons().map(|polygon| polygon.edges.clone())), "the edges in use are wrong")?;
+        require(self.jumps.holds(polygons().map(|polygon| polygon.jumps.clone())), "the jumps in use are wrong")?;
+
+        let mut corners = BTreeSet::new();
+        for polygon in self.live_polygons() {
+            require(self.edges_of(polygon).len() >= 3, "a polygon has fewer than three edges")?;
             self.validate_shape(polygon)?;
             self.validate_neighbours(polygon)?;
+            corners.extend(self.edges_of(polygon).iter().map(|edge| edge.corner).filter(|corner| *corner != NONE));
+            for jump in self.jumps_of(polygon) {
+                let lands = self.has(jump.to.polygon) && self.contains(jump.to.polygon, jump.to.at);
+                require(jump.from.polygon == polygon && lands, "a jump is not on its polygons")?;
+            }
         }
-        for (corner, index) in self.corners.iter().zip(0..) {
-            let is_on_polygon = (corner.polygon as usize) < self.polygons.len()
-                && self.edges_of(corner.polygon).iter().any(|edge| edge.corner == index);
+        require(self.corners.holds(corners.iter().map(|corner| *corner..corner + 1)), "the corners in use are wrong")?;
+        for index in corners {
+            let polygon = self.corners[index as usize].polygon;
+            let is_on_polygon = self.has(polygon) && self.edges_of(polygon).iter().any(|edge| edge.corner == index);
             require(is_on_polygon, "a corner is not on its polygon")?;
         }
-        self.components.validate(self)?;
-        self.buckets.validate(self)
+        for tile in self.live_tiles() {
+            require(self.tile(tile.key).is_some_and(|found| found.key == tile.key), "a tile is not found by its key")?;
+            require(tile.buckets == Buckets::new(self, tile.key, tile.polygons.clone()), "a tile's buckets are wrong")?;
+        }
+        self.components.validate(self)
     }
 
     fn validate_shape(&self, polygon: u32) -> Checked {

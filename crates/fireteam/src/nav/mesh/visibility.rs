@@ -1,22 +1,25 @@
 //! The visibility graph: for each corner, everything that a shortest path can go straight on to from there.
 //!
 //! With the graph a long path goes from corner to corner, and meets polygons only near its two ends. The graph holds
-//! nothing of any traveller or query. After a change of mesh, each corner's edges are built again when first needed.
+//! nothing of any traveller or query. When a tile changes, the corners that see it lose their edges, which are built again when
+//! first needed.
 
 use std::cmp::Ordering;
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::{DVec2, Vec2};
 
-use super::navmesh::Vertex;
+use super::navmesh::{Vertex, key_around};
 use super::search::Key;
 use super::{Endpoint, NavMesh};
 use crate::base::cache::prefetch;
 use crate::base::math::{self, bits};
 use crate::base::validate::{Checked, require};
+use crate::nav::tile::TileKey;
 
-/// An edge of the graph. It leads from a corner to another corner, a point on another area's border, or a waypoint.
+/// An edge of the graph. It leads from a corner to another corner, a point on another area's border, a waypoint or a take-off.
 ///
 /// The fields are those of the search root that the edge's far end becomes.
 #[derive(Clone, Copy, Debug)]
@@ -74,17 +77,17 @@ pub(super) struct Window {
 }
 
 /// The edges that leave one corner.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct VisibleSet {
     /// The edges to corners, in three runs: those reached only by a left turn, by either turn, and only by a right turn.
-    corners: Box<[PackedEdge]>,
-    positions: Box<[Positions]>,
+    corners: Arc<[PackedEdge]>,
+    positions: Arc<[Positions]>,
     /// Where the second and third runs of `corners` start.
     sides: [u16; 2],
     /// The edges that lead to anything but a corner.
-    pub(super) others: Box<[VisibilityEdge]>,
+    pub(super) others: Arc<[VisibilityEdge]>,
     /// Every polygon that is partly in view.
-    polygons: Box<[u32]>,
+    polygons: Arc<[u32]>,
     /// The box round `polygons`.
     bounds: (Vec2, Vec2),
 }
@@ -93,7 +96,7 @@ impl VisibleSet {
     pub(super) fn new(
         corner: &Vertex,
         found_edges: &mut Vec<VisibilityEdge>,
-        polygons: &mut Vec<u32>,
+        polygons: &[u32],
         navmesh: &NavMesh,
     ) -> Option<Self> {
         // A path that leaves a corner in any other direction need not have come to it.
@@ -102,9 +105,7 @@ impl VisibleSet {
             [left, right] => Some(right.cmp(&left)),
         };
         found_edges.retain(|edge| side(edge.at).is_some() || matches!(edge.key, Key::Waypoint(_)));
-        found_edges.sort_by_key(|edge| side(edge.at));
-        polygons.sort_unstable();
-        polygons.dedup();
+        found_edges.sort_by_cached_key(|edge| side(edge.at));
         let (positions, corners): (Vec<_>, Vec<_>) = found_edges.iter().filter_map(PackedEdge::of).unzip();
         let start = |from| u16::try_from(positions.partition_point(|at| side((*at).into()) < Some(from))).ok();
         let pack = |some: &[Vec2]| {
@@ -117,7 +118,7 @@ impl VisibleSet {
             corners: corners.into(),
             positions: positions.chunks(LANES).map(pack).collect(),
             others: found_edges.iter().filter(|edge| PackedEdge::of(edge).is_none()).copied().collect(),
-            polygons: polygons[..].into(),
+            polygons: polygons.into(),
             bounds: bounds.map_or_else(Default::default, |(min, max)| {
                 (min.as_vec2() - BOUNDS_MARGIN, max.as_vec2() + BOUNDS_MARGIN)
             }),
@@ -181,40 +182,97 @@ impl VisibleSet {
     }
 }
 
-/// Each corner's visible set, built when first needed. A corner that sees too much to keep has `None`.
+/// Each corner's visible set, built when first needed.
 #[derive(Debug, Default)]
-pub(in crate::nav) struct VisibilityGraph(OnceLock<Box<[OnceLock<Option<VisibleSet>>]>>);
+pub(in crate::nav) struct VisibilityGraph {
+    /// By corner. One that sees too much to keep has `None`.
+    sets: Vec<OnceLock<Option<VisibleSet>>>,
+    /// For each [`packed`] key, the corners that have seen a polygon which is in that tile or touches it.
+    watchers: Mutex<BTreeMap<u64, Vec<u32>>>,
+}
+
+/// A tile's key as one number, which is quicker to compare.
+fn packed([x, z]: TileKey) -> u64 {
+    u64::from(x as u32) << 32 | u64::from(z as u32)
+}
+
+impl Clone for VisibilityGraph {
+    fn clone(&self) -> Self {
+        // Another thread may be building a set. It adds the watchers first, so they are copied last.
+        let sets = self.sets.clone();
+        Self { sets, watchers: Mutex::new(self.watchers().clone()) }
+    }
+}
 
 impl VisibilityGraph {
+    pub(in crate::nav) fn new(navmesh: &NavMesh) -> Self {
+        Self { sets: vec![OnceLock::new(); navmesh.corners.len()], ..Self::default() }
+    }
+
+    fn watchers(&self) -> MutexGuard<'_, BTreeMap<u64, Vec<u32>>> {
+        self.watchers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes that a corner's set is built from these polygons.
+    pub(super) fn watch(&self, corner: u32, polygons: impl Iterator<Item = u32>, navmesh: &NavMesh) {
+        let mut tiles = Vec::<(u32, u16)>::new();
+        for polygon in polygons.map(|polygon| &navmesh.polygons[polygon as usize]) {
+            match tiles.last_mut() {
+                Some((tile, touches)) if *tile == polygon.source.0 => *touches |= polygon.touches,
+                _ => tiles.push((polygon.source.0, polygon.touches)),
+            }
+        }
+        let around = |(tile, touches): (u32, u16)| {
+            bits(touches.into()).map(move |bit| packed(key_around(navmesh.tiles[tile as usize].key, bit)))
+        };
+        let mut keys = Vec::from_iter(tiles.into_iter().flat_map(around));
+        keys.sort_unstable();
+        keys.dedup();
+
+        let mut watchers = self.watchers();
+        for key in keys {
+            let corners = watchers.entry(key).or_default();
+            // A corner is listed again each time that its set is built, so the repeats go before the list grows.
+            if corners.len() == corners.capacity() {
+                corners.sort();
+                corners.dedup();
+                corners.reserve(corners.len());
+            }
+            corners.push(corner);
+        }
+    }
+
+    /// Drops the sets that a change to these tiles may have made wrong. `navmesh` is as it is after the change.
+    pub(in crate::nav) fn invalidate(&mut self, keys: impl IntoIterator<Item = TileKey>, navmesh: &NavMesh) {
+        self.sets.resize(navmesh.corners.len(), OnceLock::new());
+        for key in keys {
+            let corners = self.watchers().remove(&packed(key));
+            for corner in corners.into_iter().flatten() {
+                self.sets[corner as usize].take();
+            }
+        }
+    }
+
     /// Checks the visible sets that have been built so far.
     pub(in crate::nav) fn validate(&self, navmesh: &NavMesh) -> Checked {
-        let Some(all) = self.0.get() else { return Ok(()) };
-        require(all.len() == navmesh.corners.len(), "the visibility graph is of another navmesh")?;
-        for visible in all.iter().filter_map(|visible| visible.get()?.as_ref()) {
+        require(self.sets.len() == navmesh.corners.len(), "the visibility graph is of another navmesh")?;
+        for visible in self.sets.iter().filter_map(|visible| visible.get()?.as_ref()) {
             for edge in (0..visible.corners.len()).map(|at| visible.edge(at)) {
                 let is_at_corner = matches!(edge.key, Key::Corner(corner)
                     if navmesh.corners.get(corner as usize).is_some_and(|corner| corner.at.as_dvec2() == edge.at));
                 require(is_at_corner, "a visibility edge does not end at its corner")?;
-                require((edge.polygon as usize) < navmesh.polygons.len(), "a visibility edge ends on no polygon")?;
+                require(navmesh.has(edge.polygon), "a visibility edge ends on no polygon")?;
             }
         }
         Ok(())
     }
 
     pub(super) fn prefetch(&self, corner: u32) {
-        if let Some(all) = self.0.get() {
-            prefetch(&all[corner as usize]);
-        }
+        prefetch(&self.sets[corner as usize]);
     }
 
-    pub(super) fn get(
-        &self,
-        corner: u32,
-        corners: usize,
-        build: impl FnOnce() -> Option<VisibleSet>,
-    ) -> Option<&VisibleSet> {
-        let all = self.0.get_or_init(|| std::iter::repeat_with(OnceLock::new).take(corners).collect());
-        all[corner as usize].get_or_init(build).as_ref()
+    pub(super) fn get(&self, corner: u32, build: impl FnOnce() -> Option<VisibleSet>) -> Option<&VisibleSet> {
+        self.sets[corner as usize].get_or_init(build).as_ref()
     }
 }
 
@@ -232,7 +290,7 @@ mod tests {
         let corners = &mesh.navmesh.corners;
         let squares = |corner: &Vertex| corner.at.as_dvec2() / f64::from(SQUARE);
         for (from, index) in corners.iter().zip(0..) {
-            let visible = mesh.visibility.get(index, corners.len(), || None).unwrap();
+            let visible = mesh.visibility.get(index, || None).unwrap();
             let targets = Vec::from_iter((0..visible.corners.len()).map(|at| visible.edge(at).at.as_vec2()));
             for to in corners.iter().filter(|to| to.at != from.at) {
                 let is_clear = map.is_clear(squares(from), squares(to));
@@ -255,7 +313,7 @@ mod tests {
         let mesh = &navigation.meshes[0];
         let goal = Vec2::new(33.3, 171.7);
         for (corner, index) in mesh.navmesh.corners.iter().zip(0..) {
-            let visible = mesh.visibility.get(index, mesh.navmesh.corners.len(), || None).unwrap();
+            let visible = mesh.visibility.get(index, || None).unwrap();
             let mut window =
                 Window { here: corner.at, goal, bend: Vec2::ZERO, rate: 2.0, weight: 1.0, above: -1.0, up_to: 0.0 };
             let mut all = Vec::new();

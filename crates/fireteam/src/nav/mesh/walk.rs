@@ -7,6 +7,7 @@ use super::navmesh::Edge;
 use super::{Endpoint, Ground, NONE, side};
 use crate::base::math::{self, Vec3};
 use crate::nav::Moves;
+use crate::nav::tile::TileKey;
 
 /// A slide leaves its wall by this share of its length, so that rounding cannot take it back through.
 const LIFT_OFF: f64 = 1e-4;
@@ -19,7 +20,7 @@ const ON_LINE: f64 = 1e-6;
 /// The limit on the square of a location's clearance, in square voxels. No tile has a polygon so large.
 const MAX_CLEARANCE_SQUARED: f32 = 1e6;
 
-/// A place on one polygon. A location means nothing once the mesh has changed.
+/// A place on one polygon. A location means nothing once its tile has changed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct NavLocation {
     pub(super) polygon: u32,
@@ -32,6 +33,13 @@ pub(crate) struct NavLocation {
 impl NavLocation {
     pub(super) fn new(polygon: u32, at: DVec2) -> Self {
         Self { polygon, at, clearance: 0.0 }
+    }
+
+    /// Whether the location is in a tile or on its border.
+    pub(in crate::nav) fn is_on(&self, key: TileKey, tile_cells: u16) -> bool {
+        let side = f64::from(tile_cells);
+        let middle = (DVec2::from(key.map(f64::from)) + 0.5) * side;
+        (self.at - middle).abs().max_element() <= side / 2.0 + 1.0
     }
 }
 

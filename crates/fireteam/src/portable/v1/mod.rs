@@ -330,6 +330,7 @@ fn migrate_navigation(old: v1::Navigation, given_hash: u64) -> Navigation {
         half_size: old.half,
         sin: old.sin,
         cos: old.cos,
+        outline: Vec::new(),
     };
     Navigation {
         bake_hash: old.origin,

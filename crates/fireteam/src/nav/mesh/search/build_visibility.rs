@@ -19,7 +19,7 @@ impl Search {
 
     pub(super) fn visible_set<'a>(&mut self, ground: &Ground<'a>, corner: u32) -> Option<&'a VisibleSet> {
         let build = || self.builder.get_or_insert_default().build_visible_set(ground, corner);
-        ground.visibility.get(corner, ground.navmesh.corners.len(), build)
+        ground.visibility.get(corner, build)
     }
 
     fn build_visible_set(&mut self, ground: &Ground<'_>, corner: u32) -> Option<VisibleSet> {
@@ -33,12 +33,20 @@ impl Search {
         let goal = Endpoint { position: Vec3::ZERO, at, polygon: NONE, waypoint: NONE };
         let mut run = Run { search: self, ground, goal, bound: f64::INFINITY, is_building: true };
         run.expand_root(0, &root, polygon, NONE, 0);
+        let mut is_complete = false;
         for _ in 0..MAX_INTERVALS {
             let Some(node) = run.search.nodes.pop() else {
-                return VisibleSet::new(&vertex, &mut self.found_edges, &mut self.polygons, ground.navmesh);
+                is_complete = true;
+                break;
             };
             run.expand_interval(&node, &root);
         }
-        None
+
+        self.polygons.sort_unstable();
+        self.polygons.dedup();
+        let beyond =
+            self.found_edges.iter().filter(|edge| matches!(edge.key, Key::Crossing(..))).map(|edge| edge.polygon);
+        ground.visibility.watch(corner, self.polygons.iter().copied().chain(beyond), ground.navmesh);
+        if is_complete { VisibleSet::new(&vertex, &mut self.found_edges, &self.polygons, ground.navmesh) } else { None }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Key, Search};
 use crate::base::math::Vec3;
+use crate::nav::mesh::jumps::arc_metres;
 use crate::nav::mesh::{Ground, NONE};
 use crate::nav::{LinkId, Moves};
 
@@ -20,13 +21,20 @@ pub(crate) struct Corner {
     pub(crate) is_free: bool,
     /// 1 if the path goes round a wall on the side of `perp`, -1 if round one on the other side, and 0 if round none.
     pub(crate) turn: i8,
+    /// For a generated link, the height of its arc in centimetres.
+    pub(in crate::nav) arc: u16,
     pub(in crate::nav) pickup: Option<u16>,
 }
 
 impl Corner {
     /// A corner that has nothing to do with a mesh.
     pub(crate) fn at(position: Vec3) -> Self {
-        Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, pickup: None }
+        Self { position, link: None, needs: Moves::NONE, is_free: false, turn: 0, arc: 0, pickup: None }
+    }
+
+    /// How far the leg's arc is above the straight line at its middle, in metres.
+    pub(crate) fn arc(&self) -> f32 {
+        arc_metres(self.arc)
     }
 
     pub(crate) fn is_pickup(&self) -> bool {
@@ -49,7 +57,7 @@ impl Search {
                 Key::Start => start.position,
                 Key::Goal => goal.position,
                 Key::Waypoint(waypoint) => ground.navigation.network.waypoints[waypoint as usize],
-                Key::Corner(_) | Key::Crossing(..) | Key::Attachment => {
+                Key::Corner(_) | Key::Crossing(..) | Key::Attachment | Key::TakeOff(_) | Key::Landing => {
                     navmesh.point(root.at, navmesh.height(root.polygon, root.at))
                 }
             };
@@ -60,10 +68,17 @@ impl Search {
             let needs = link.map_or(on_foot, |link| ground.navigation.network.links[link as usize].needs);
             let is_repeat =
                 link.is_none() && corners[first..].last().is_some_and(|next| is_same(next.position, position));
-            if !is_repeat {
+            // A search that ran out of nodes may end at a take-off.
+            if let Key::TakeOff(jump) = root.key
+                && corners.len() > first
+            {
+                let jump = &navmesh.jumps[jump as usize];
+                let link = Some(jump.id());
+                corners.push(Corner { link, needs: jump.needs, is_free: true, arc: jump.arc, ..Corner::at(position) });
+            } else if !is_repeat {
                 let is_free = matches!(root.key, Key::Waypoint(_));
                 let turn = root.turn.map_or(0, |to_left| if to_left { 1 } else { -1 });
-                corners.push(Corner { position, link: link.map(LinkId), needs, is_free, turn, pickup: None });
+                corners.push(Corner { link: link.map(LinkId), needs, is_free, turn, ..Corner::at(position) });
             }
             // A waypoint that was walked to is reached from where it joins the mesh.
             if let Key::Waypoint(waypoint) = root.key
@@ -73,7 +88,7 @@ impl Search {
                     .map(|mesh_point| navmesh.point(mesh_point.at, mesh_point.height))
                 && corners.last().is_some_and(|next| !is_same(next.position, position))
             {
-                corners.push(Corner { position, link: None, needs: on_foot, is_free: true, turn: 0, pickup: None });
+                corners.push(Corner { needs: on_foot, is_free: true, ..Corner::at(position) });
             }
             link = Some(root.link).filter(|link| *link != NONE);
         }

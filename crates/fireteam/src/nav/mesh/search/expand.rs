@@ -30,14 +30,18 @@ impl Run<'_> {
         let ahead = root.at - self.search.roots[root.parent as usize].at;
         let sign = root.turn.map_or(0.0, |to_left| if to_left { 1.0 } else { -1.0 });
         let add = |run: &mut Self, VisibilityEdge { at, key, polygon, behind, turn }: VisibilityEdge| {
-            let is_open = !matches!(key, Key::Crossing(..)) || run.ground.is_open(polygon);
+            let is_open = match key {
+                Key::Crossing(..) => run.ground.is_open(polygon),
+                Key::TakeOff(jump) => run.ground.can_take(jump),
+                _ => true,
+            };
             if is_open && sign * ahead.perp_dot(at - root.at) >= -ON_LINE {
                 let cost = root.cost + root.at.distance(at) * rate;
                 run.add_root(Root { at, cost, key, parent: index, polygon, behind, turn, link: NONE });
             }
         };
         if added < 0.0 {
-            for edge in &visible.others {
+            for edge in visible.others.iter() {
                 add(self, *edge);
             }
         }

@@ -14,7 +14,7 @@ const CROSSING_GAP: f64 = 10.0;
 const MAX_FAN: u32 = 64;
 
 impl Run<'_> {
-    /// Adds the goal and the waypoints that are on a polygon and in view.
+    /// Adds the goal, the waypoints and the take-offs that are on a polygon and in view.
     fn add_targets(&mut self, index: u32, root: &Root, polygon: u32, is_in_view: impl Fn(DVec2) -> bool) {
         if self.is_building {
             self.search.polygons.push(polygon);
@@ -29,6 +29,12 @@ impl Run<'_> {
             next.at = ground.at_waypoint(waypoint).at;
             next.cost += next.at.distance(mesh_point.at);
             self.add_root(next);
+        }
+        for jump in ground.navmesh.polygons[polygon as usize].jumps.clone() {
+            let at = ground.navmesh.jumps[jump as usize].from.at;
+            if is_in_view(at) && (self.is_building || ground.can_take(jump)) {
+                self.add_root(Root { polygon, ..self.successor(index, root, at, Key::TakeOff(jump)) });
+            }
         }
     }
 
@@ -123,6 +129,7 @@ impl Run<'_> {
         let ground = self.ground;
         let leads_on = !ground.navmesh.polygons[polygon as usize].is_dead_end
             || polygon == self.goal.polygon
+            || !ground.navmesh.jumps_of(polygon).is_empty()
             || ground.attachments.on(polygon).next().is_some();
         self.is_building || leads_on && ground.is_open(polygon)
     }

@@ -4,7 +4,8 @@
 //! turned. Expanding a node projects its interval across the next polygon. Where the interval's end touches a corner,
 //! that corner becomes a root for what lies behind it. So lengths are true lengths, and no string needs pulling afterwards.
 //!
-//! Where the area changes, the path may bend at any of a few points along the edge. Waypoints are roots too.
+//! Where the area changes, the path may bend at any of a few points along the edge. Waypoints are roots too, as are the
+//! two ends of a generated link.
 
 mod build_visibility;
 mod corners;
@@ -21,6 +22,7 @@ use glam::DVec2;
 pub(crate) use corners::Corner;
 pub(super) use corners::SAME_PLACE;
 
+use super::jumps::Jump;
 use super::visibility::VisibilityEdge;
 use super::{Endpoint, Ground, NONE};
 use crate::nav::links::Exit;
@@ -47,6 +49,9 @@ pub(in crate::nav::mesh) enum Key {
     Waypoint(u32),
     /// Where a waypoint joins the mesh.
     Attachment,
+    /// The two ends of a generated link.
+    TakeOff(u32),
+    Landing,
     Start,
     Goal,
 }
@@ -98,8 +103,8 @@ pub(in crate::nav) struct Search {
     open: BinaryHeap<Reverse<u64>>,
     /// The best of the last node's children. That child is usually expanded next, and so need not go through the heap.
     next: Option<u64>,
-    /// The cheapest roots at corners, at crossings and at waypoints.
-    best: [Vec<Best>; 3],
+    /// The cheapest roots at corners, at crossings, at waypoints and at take-offs.
+    best: [Vec<Best>; 4],
     /// The corners of a visible set that are being added.
     chosen: Vec<u16>,
     simd: crate::base::math::Widest,
@@ -175,7 +180,8 @@ impl Search {
             Key::Corner(corner) => (0, corner as usize),
             Key::Crossing(edge, point) => (1, edge as usize * (MAX_GAPS + 2) + usize::from(point)),
             Key::Waypoint(waypoint) => (2, waypoint as usize),
-            Key::Attachment | Key::Start | Key::Goal => return None,
+            Key::TakeOff(jump) => (3, jump as usize),
+            Key::Attachment | Key::Landing | Key::Start | Key::Goal => return None,
         };
         let table = &mut self.best[table];
         if table.len() <= at {
@@ -239,6 +245,7 @@ impl Run<'_> {
             match root.key {
                 _ if node.polygon != NONE => self.expand_interval(&node, &root),
                 Key::Waypoint(waypoint) => self.expand_waypoint(waypoint, node.root, &root),
+                Key::TakeOff(jump) => self.expand_take_off(jump, node.root, &root),
                 Key::Corner(corner) if self.expand_corner(corner, node.root, &root) => {}
                 _ => self.expand_root(node.root, &root, root.polygon, root.behind, 0),
             }
@@ -297,6 +304,12 @@ impl Run<'_> {
         search.roots.push(root);
         search.added.push(-1.0);
         search.queue(IS_ROOT | index, root.cost + to_go * HEURISTIC_WEIGHT);
+    }
+
+    fn expand_take_off(&mut self, jump: u32, index: u32, root: &Root) {
+        let Jump { to, cost, .. } = self.ground.navmesh.jumps[jump as usize];
+        let cost = root.cost + f64::from(cost) / self.ground.navmesh.cell;
+        self.add_root(Root { at: to.at, cost, key: Key::Landing, parent: index, polygon: to.polygon, ..*root });
     }
 
     fn expand_waypoint(&mut self, waypoint: u32, index: u32, root: &Root) {

@@ -1,0 +1,153 @@
+//! One body's tiles, and keeping all that is worked out from them in step with them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::Navigation;
+use super::links::LinkAttachments;
+use super::mesh::{JumpFinder, NavMesh, VisibilityGraph};
+use super::navigation::map_jobs;
+use super::tile::{Tile, TileKey, Tiles, between};
+use super::traveller::{QueryFilter, REACH};
+use crate::base::hash::hash;
+use crate::base::math::Vec3;
+
+#[derive(Clone)]
+pub(super) struct BodyMesh {
+    pub(super) tiles: Tiles,
+    /// The tiles that obstacles have been cut out of, as they were before. One that came from a file is not known.
+    plain: Tiles,
+    pub(super) navmesh: Arc<NavMesh>,
+    pub(super) attachments: LinkAttachments,
+    /// The visibility graph depends on both the navmesh and the attachments.
+    pub(super) visibility: Arc<VisibilityGraph>,
+    /// The sum of [`tile_hash`](Self::tile_hash) over the tiles.
+    pub(super) hash: u64,
+}
+
+impl BodyMesh {
+    /// [`Navigation::link_up`] must follow.
+    pub(super) fn new(navmesh: NavMesh, tiles: Tiles) -> Self {
+        let visibility = Arc::new(VisibilityGraph::new(&navmesh));
+        let attachments = LinkAttachments::default();
+        let mesh = Self { tiles, plain: Tiles::new(), navmesh: Arc::new(navmesh), attachments, visibility, hash: 0 };
+        Self { hash: mesh.sum(mesh.tiles.keys()), ..mesh }
+    }
+
+    /// A hash of a tile and of its polygons' indices, or 0 if there is no such tile.
+    fn tile_hash(&self, key: TileKey) -> u64 {
+        self.tiles.get(&key).map_or(0, |tile| hash(&(key, tile.hash, self.navmesh.first_polygon(key))))
+    }
+
+    pub(super) fn sum<'a>(&self, keys: impl IntoIterator<Item = &'a TileKey>) -> u64 {
+        keys.into_iter().map(|key| self.tile_hash(*key)).fold(0, u64::wrapping_add)
+    }
+
+    /// A tile as it is with no obstacles, if that is known.
+    pub(super) fn plain(&self, key: TileKey) -> Option<Arc<Tile>> {
+        self.tiles.get(&key).filter(|tile| !tile.is_carved).or(self.plain.get(&key)).cloned()
+    }
+
+    pub(super) fn set_plain(&mut self, key: TileKey, plain: Option<Arc<Tile>>) {
+        match plain {
+            Some(plain) => self.plain.insert(key, plain),
+            None => self.plain.remove(&key),
+        };
+    }
+
+    /// Drops what corners have seen of these tiles.
+    pub(super) fn invalidate(&mut self, keys: impl IntoIterator<Item = TileKey>) {
+        Arc::make_mut(&mut self.visibility).invalidate(keys, &self.navmesh);
+    }
+}
+
+impl Navigation {
+    /// Attaches the waypoints to a new mesh, and generates its links.
+    pub(super) fn link_up(&mut self, body: usize) {
+        let points = self.network.waypoints.iter().map(|waypoint| self.attachment(body, *waypoint));
+        self.meshes[body].attachments = LinkAttachments::new(points.collect());
+        self.generate_links(body, self.meshes[body].tiles.keys().copied().collect());
+    }
+
+    /// Puts in these tiles, and takes out those that are `None`. Their obstacles may have changed even if they have not.
+    pub(super) fn replace_tiles(&mut self, body: usize, tiles: BTreeMap<TileKey, Option<Arc<Tile>>>) {
+        let mut relinked = BTreeSet::from_iter(tiles.keys().copied());
+        let mesh = &self.meshes[body];
+        let keys =
+            BTreeSet::from_iter(relinked.iter().copied().filter(|key| mesh.tiles.get(key) != tiles[key].as_ref()));
+        if !keys.is_empty() {
+            self.note_change().tiles.extend(keys.iter().map(|key| (body as u8, *key)));
+            let waypoints = self.waypoints_near(body, &keys);
+
+            let mesh = &mut self.meshes[body];
+            mesh.hash = mesh.hash.wrapping_sub(mesh.sum(&keys));
+            for (key, tile) in tiles {
+                match tile {
+                    Some(tile) => mesh.tiles.insert(key, tile),
+                    None => mesh.tiles.remove(&key),
+                };
+            }
+            Arc::make_mut(&mut mesh.navmesh).replace(&keys, &mesh.tiles);
+            mesh.hash = mesh.hash.wrapping_add(mesh.sum(&keys));
+            mesh.invalidate(keys.iter().copied());
+            self.attach_again(body, waypoints);
+        }
+
+        let def = &self.def.bodies[body];
+        let Some(jumps) = def.jumps else { return };
+        let reach = (jumps.reach(def) / self.tile_side(body)).ceil() as i32;
+        for key in keys {
+            let around = [-reach, reach].map(|offset| key.map(|at| at.saturating_add(offset)));
+            relinked.extend(between(&self.meshes[body].tiles, around).map(|(key, _)| key));
+        }
+        let changed = self.generate_links(body, relinked.into_iter().collect());
+        if !changed.is_empty() {
+            self.note_change().tiles.extend(changed.iter().map(|key| (body as u8, *key)));
+        }
+    }
+
+    /// The waypoints that could be attached to these tiles, each with the tile that it is attached to now.
+    fn waypoints_near(&self, body: usize, keys: &BTreeSet<TileKey>) -> Vec<(usize, Option<TileKey>)> {
+        let mesh = &self.meshes[body];
+        let is_near = |waypoint: Vec3| {
+            let [first, last] =
+                self.keys_near(body, (waypoint, waypoint), 2.0 * (REACH + self.def.bodies[body].radius));
+            keys.range(first..=last).any(|key| (first[1]..=last[1]).contains(&key[1]))
+        };
+        let near = (0..self.network.waypoints.len()).filter(|waypoint| is_near(self.network.waypoints[*waypoint]));
+        let tile = |waypoint: usize| Some(mesh.navmesh.key_of(mesh.attachments.mesh_points[waypoint]?.polygon));
+        near.map(|waypoint| (waypoint, tile(waypoint))).collect()
+    }
+
+    fn attach_again(&mut self, body: usize, waypoints: Vec<(usize, Option<TileKey>)>) {
+        for (waypoint, old_tile) in waypoints {
+            let point = self.attachment(body, self.network.waypoints[waypoint]);
+            let mesh = &mut self.meshes[body];
+            if mesh.attachments.mesh_points[waypoint] != point {
+                mesh.attachments.set(waypoint, point);
+                let new_tile = point.map(|point| mesh.navmesh.key_of(point.polygon));
+                mesh.invalidate(old_tile.into_iter().chain(new_tile));
+            }
+        }
+    }
+
+    /// Generates the links that take off from these tiles. Returns the tiles whose links are other ones now.
+    fn generate_links(&mut self, body: usize, keys: Vec<TileKey>) -> Vec<TileKey> {
+        let body_def = &self.def.bodies[body];
+        let Some(def) = body_def.jumps.as_ref().filter(|_| !keys.is_empty()) else { return Vec::new() };
+        let filter = QueryFilter::any(body, &self.def);
+        let found = map_jobs(&keys, |key| {
+            let obstacles = self.obstacles.near_jumps.get(&(body as u8, *key)).map_or(&[][..], Vec::as_slice);
+            let navmesh = &self.meshes[body].navmesh;
+            JumpFinder { navmesh, level: &self.geometry.level, obstacles, body: body_def, def, filter: &filter }
+                .find(*key)
+        });
+
+        let mesh = &mut self.meshes[body];
+        let navmesh = Arc::make_mut(&mut mesh.navmesh);
+        let changed = keys.into_iter().zip(found).filter(|(key, jumps)| navmesh.set_jumps(*key, jumps));
+        let changed = Vec::from_iter(changed.map(|(key, _)| key));
+        mesh.invalidate(changed.iter().copied());
+        changed
+    }
+}

@@ -1,0 +1,107 @@
+//! Says where a navigation has changed, so that only the movers there need look again.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::tile::TileKey;
+use super::{NavLocation, Navigation};
+use crate::base::hash::hash;
+use crate::base::math::Vec3;
+use crate::collision::crosses;
+
+/// Hashes of the parts of a navigation that change a tile or an obstacle at a time.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct PartHashes {
+    ground: u64,
+    air: u64,
+}
+
+/// What has changed since movers were last told.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Changes {
+    before: PartHashes,
+    /// The tiles whose polygons or generated links are new, each with its body.
+    pub(super) tiles: BTreeSet<(u8, TileKey)>,
+}
+
+/// Where a navigation differs from an earlier state of it.
+#[derive(Default)]
+pub(crate) struct Changed {
+    /// Each tile's key, and the corners of the space over it with a body's width to spare.
+    tiles: Vec<(TileKey, [Vec3; 2])>,
+    tile_cells: u16,
+    /// Whether the airspaces have changed anywhere.
+    pub(crate) air: bool,
+}
+
+impl Changed {
+    /// Whether any mesh has changed.
+    pub(crate) fn ground(&self) -> bool {
+        !self.tiles.is_empty()
+    }
+
+    /// Whether a location's polygon may be gone.
+    pub(crate) fn is_under(&self, location: NavLocation) -> bool {
+        self.tiles.iter().any(|(key, _)| location.is_on(*key, self.tile_cells))
+    }
+
+    /// Whether a straight line passes over a changed tile.
+    pub(crate) fn is_crossed(&self, from: Vec3, to: Vec3) -> bool {
+        self.tiles.iter().any(|(_, [min, max])| crosses(from.with_y(0.0), to.with_y(0.0), *min, *max))
+    }
+}
+
+impl Navigation {
+    fn part_hashes(&self) -> PartHashes {
+        let ground = self.meshes.iter().fold(0, |sum, mesh| hash(&(sum, mesh.hash)));
+        PartHashes { ground, air: self.flight_graph.blocks_hash() }
+    }
+
+    fn topology_with(&self, parts: PartHashes) -> u64 {
+        hash(&(&self.def, self.geometry.hash, &self.network, parts))
+    }
+
+    /// A hash of the meshes, the airspaces, and the links that the game has placed.
+    pub(crate) fn topology_hash(&self) -> u64 {
+        self.topology_with(self.part_hashes())
+    }
+
+    /// A hash of all that a path depends on, now or after the pending rebuilds.
+    pub(crate) fn state_hash(&self) -> u64 {
+        hash(&(self.topology_hash(), &self.obstacles, &self.changes))
+    }
+
+    /// Call this before changing a mesh or the flight graph.
+    pub(super) fn note_change(&mut self) -> &mut Changes {
+        let before = self.part_hashes();
+        self.changes.get_or_insert_with(|| Changes { before, tiles: BTreeSet::new() })
+    }
+
+    /// Where this differs from when it had a [`topology_hash`](Self::topology_hash). `None` means that it may differ anywhere.
+    pub(crate) fn changed_since(&self, topology: u64) -> Option<Changed> {
+        let Some(Changes { before, tiles }) = &self.changes else {
+            return (self.topology_hash() == topology).then(Changed::default);
+        };
+        if self.topology_with(*before) != topology {
+            return None;
+        }
+        let area = |&(body, key): &(u8, TileKey)| {
+            let margin = 2.0 * self.def.bodies.get(usize::from(body))?.radius;
+            let side = self.tile_side(body.into());
+            let corner = Vec3::new(key[0] as f32, 0.0, key[1] as f32) * side;
+            Some((key, [corner - margin, corner + side + margin]))
+        };
+        let air = before.air != self.flight_graph.blocks_hash();
+        Some(Changed { tiles: tiles.iter().filter_map(area).collect(), tile_cells: self.def.tile_cells, air })
+    }
+
+    pub(crate) fn has_changes(&self) -> bool {
+        self.changes.is_some()
+    }
+
+    /// Notes that movers have been told of the changes so far.
+    pub(crate) fn forget_changes(&mut self) {
+        self.changes = None;
+    }
+}
