@@ -204,7 +204,10 @@ impl<'a> NavSetup<'a> {
         if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
-        let bodies = bodies.into_iter().map(|body| self.jumps.into_iter().fold(body, BodyDef::jumps));
+        let bodies = bodies.into_iter().map(|body| match self.jumps {
+            Some(jumps) => body.jumps(jumps),
+            None => body,
+        });
         let mut def = self.areas.iter().cloned().fold(BakeDef::new(bodies), BakeDef::area);
         if let Some(radius) = flyer {
             // The extra third is room for a flyer to stray from its path.

@@ -23,6 +23,8 @@ const MAX_ALONE_SECONDS: f32 = 0.07;
 /// A mover also looks again before anyone who comes at this many metres a second could be near. With less, a faster
 /// body can run into it unseen.
 const FASTEST_OTHER: f32 = 12.0;
+/// The share of its speed at which a standing mover gets out of a moving obstacle's way. More looks startled.
+const DODGE_SHARE: f32 = 0.6;
 /// A mover looks on every update while a neighbour's gap is less than this many metres. More costs searches in a loose
 /// crowd.
 const ALONE_GAP: f32 = 0.3;
@@ -154,6 +156,12 @@ impl Steering<'_> {
             let horizon = if avoidance.is_idle() { f32::INFINITY } else { course.to_stop / max_speed };
             wanted = Avoidance { before, state: &mut avoidance, max_speed, horizon, is_blocked }
                 .steer(&others, on_mesh, view);
+        }
+        // Sampling would have one who stands run along ahead of a cart.
+        if let Some((ground, location)) = floor.filter(|_| looks && avoidance.is_idle())
+            && let Some(step) = ground.step_out_of_the_way(location, mover.feet, view.me.shape.radius)
+        {
+            wanted = step.normalize_or_zero() * max_speed * DODGE_SHARE;
         }
         if looks && !avoidance.is_impeded && !avoidance.is_idle() {
             let room = others.iter().fold(f32::INFINITY, |room, other| math::min(room, other.gap)) - ALONE_GAP;

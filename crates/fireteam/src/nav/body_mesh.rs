@@ -7,6 +7,7 @@ use super::Navigation;
 use super::links::LinkAttachments;
 use super::mesh::{JumpFinder, NavMesh, VisibilityGraph};
 use super::navigation::map_jobs;
+use super::obstacle::Obstacle;
 use super::tile::{Tile, TileKey, Tiles, between};
 use super::traveller::{QueryFilter, REACH};
 use crate::base::hash::hash;
@@ -69,41 +70,53 @@ impl Navigation {
         self.generate_links(body, self.meshes[body].tiles.keys().copied().collect());
     }
 
-    /// Puts in these tiles, and takes out those that are `None`. Their obstacles may have changed even if they have not.
+    /// Puts in these tiles, and takes out those that are `None`. The obstacles near one may have changed even if it has not.
     pub(super) fn replace_tiles(&mut self, body: usize, tiles: BTreeMap<TileKey, Option<Arc<Tile>>>) {
-        let mut relinked = BTreeSet::from_iter(tiles.keys().copied());
-        let mesh = &self.meshes[body];
-        let keys =
-            BTreeSet::from_iter(relinked.iter().copied().filter(|key| mesh.tiles.get(key) != tiles[key].as_ref()));
-        if !keys.is_empty() {
-            self.note_change().tiles.extend(keys.iter().map(|key| (body as u8, *key)));
-            let waypoints = self.waypoints_near(body, &keys);
+        let given = BTreeSet::from_iter(tiles.keys().copied());
+        let is_different = |key: &TileKey| self.meshes[body].tiles.get(key) != tiles[key].as_ref();
+        let different = BTreeSet::from_iter(given.iter().copied().filter(is_different));
+        if !different.is_empty() {
+            self.note_change().tiles.extend(different.iter().map(|key| (body as u8, *key)));
+            let waypoints = self.waypoints_near(body, &different);
 
             let mesh = &mut self.meshes[body];
-            mesh.hash = mesh.hash.wrapping_sub(mesh.sum(&keys));
+            mesh.hash = mesh.hash.wrapping_sub(mesh.sum(&different));
             for (key, tile) in tiles {
                 match tile {
                     Some(tile) => mesh.tiles.insert(key, tile),
                     None => mesh.tiles.remove(&key),
                 };
             }
-            Arc::make_mut(&mut mesh.navmesh).replace(&keys, &mesh.tiles);
-            mesh.hash = mesh.hash.wrapping_add(mesh.sum(&keys));
-            mesh.invalidate(keys.iter().copied());
+            Arc::make_mut(&mut mesh.navmesh).replace(&different, &mesh.tiles);
+            mesh.hash = mesh.hash.wrapping_add(mesh.sum(&different));
+            mesh.invalidate(different.iter().copied());
             self.attach_again(body, waypoints);
         }
+        self.update_links(body, given, &different);
+    }
 
+    /// Generates the links of some tiles again, and those of every tile within reach of one that is `different`.
+    fn update_links(&mut self, body: usize, mut keys: BTreeSet<TileKey>, different: &BTreeSet<TileKey>) {
         let def = &self.def.bodies[body];
-        let Some(jumps) = def.jumps else { return };
+        let Some(jumps) = def.jumps.filter(|_| !keys.is_empty()) else { return };
         let reach = (jumps.reach(def) / self.tile_side(body)).ceil() as i32;
-        for key in keys {
+        for key in different {
             let around = [-reach, reach].map(|offset| key.map(|at| at.saturating_add(offset)));
-            relinked.extend(between(&self.meshes[body].tiles, around).map(|(key, _)| key));
+            keys.extend(between(&self.meshes[body].tiles, around).map(|(key, _)| key));
         }
-        let changed = self.generate_links(body, relinked.into_iter().collect());
-        if !changed.is_empty() {
-            self.note_change().tiles.extend(changed.iter().map(|key| (body as u8, *key)));
+
+        self.note_change();
+        // A tile that is still queued must know its obstacles too, or it would get links through what its neighbour has cut out.
+        for &key in &keys {
+            let near = Vec::from_iter(self.obstacles_on(body, key).map(Obstacle::block));
+            if near.is_empty() || !self.meshes[body].tiles.contains_key(&key) {
+                self.obstacles.near_jumps.remove(&(body as u8, key));
+            } else {
+                self.obstacles.near_jumps.insert((body as u8, key), near);
+            }
         }
+        let relinked = self.generate_links(body, keys.into_iter().collect());
+        self.note_change().tiles.extend(relinked.into_iter().map(|key| (body as u8, key)));
     }
 
     /// The waypoints that could be attached to these tiles, each with the tile that it is attached to now.

@@ -54,7 +54,7 @@ impl Changed {
 
 impl Navigation {
     fn part_hashes(&self) -> PartHashes {
-        let ground = self.meshes.iter().fold(0, |sum, mesh| hash(&(sum, mesh.hash)));
+        let ground = self.meshes.iter().fold(hash(&self.obstacles.near_jumps), |sum, mesh| hash(&(sum, mesh.hash)));
         PartHashes { ground, air: self.flight_graph.blocks_hash() }
     }
 
@@ -62,7 +62,7 @@ impl Navigation {
         hash(&(&self.def, self.geometry.hash, &self.network, parts))
     }
 
-    /// A hash of the meshes, the airspaces, and the links that the game has placed.
+    /// A hash of all that a path depends on.
     pub(crate) fn topology_hash(&self) -> u64 {
         self.topology_with(self.part_hashes())
     }
@@ -72,7 +72,7 @@ impl Navigation {
         hash(&(self.topology_hash(), &self.obstacles, &self.changes))
     }
 
-    /// Call this before changing a mesh or the flight graph.
+    /// Call this before changing a mesh, its generated links or the flight graph.
     pub(super) fn note_change(&mut self) -> &mut Changes {
         let before = self.part_hashes();
         self.changes.get_or_insert_with(|| Changes { before, tiles: BTreeSet::new() })

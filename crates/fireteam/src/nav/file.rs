@@ -13,7 +13,7 @@ use super::links::Network;
 use super::navigation::Geometry;
 use super::obstacle::Obstacles;
 use super::placement::Placement;
-use super::tile::{TileKey, Tiles};
+use super::tile::Tiles;
 use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::base::error::Error;
 use crate::base::math::Vec3;
@@ -115,11 +115,6 @@ impl Navigation {
         crate::base::hash::encode(&(recorded, self.image()))
     }
 
-    pub(crate) fn from_recording(bytes: &[u8]) -> Option<Self> {
-        let (navigation, image) = Self::bake_from_recording(bytes)?;
-        navigation.with_image(postcard::from_bytes(image).ok()?)
-    }
-
     /// The bake in what [`to_recording`](Self::to_recording) gave, which any release can read, and the image after it, which only the same
     /// behaviour version can.
     pub(crate) fn bake_from_recording(bytes: &[u8]) -> Option<(Self, &[u8])> {
@@ -183,11 +178,9 @@ impl Navigation {
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
             self.replace_tiles(body, tiles.iter().map(|(key, tile)| (*key, Some(tile.clone()))).collect());
-            let had_obstacles =
-                |key: &TileKey| tiles[key].is_carved || self.obstacles.near_jumps.contains_key(&(body as u8, *key));
+            let carved = tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key);
             let covered = self.obstacles.by_id.values().flat_map(|obstacle| self.tiles_under(body, &obstacle.block()));
-            let stale =
-                tiles.keys().copied().filter(had_obstacles).chain(covered.filter(|key| tiles.contains_key(key)));
+            let stale = carved.chain(covered.filter(|key| tiles.contains_key(key)));
             for key in stale.collect::<Vec<_>>() {
                 self.mark_dirty(body, key);
             }

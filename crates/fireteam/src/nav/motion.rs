@@ -3,12 +3,11 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::def::Block;
 use super::obstacle::Obstacle;
-use super::{Ground, Navigation};
+use super::{Ground, NavLocation, Navigation};
 use crate::base::math::{self, Flat, Vec3};
 
-/// An obstacle has shifted once a corner of it has gone this many metres. With less, one that trembles never comes to rest.
+/// An obstacle has shifted once a side of the box round it has gone this many metres. With less, one that trembles never comes to rest.
 #[cfg(feature = "bake")]
 const SHIFT: f32 = 0.1;
 /// An obstacle is at rest after this many seconds without a shift. With less, a slow one is cut out again and again.
@@ -19,12 +18,16 @@ const REST_SECONDS: f32 = 0.5;
 const SMOOTHING: f32 = 0.1;
 /// The fastest that an obstacle is taken to go, in metres a second. Anything faster has been put somewhere else.
 const MAX_SPEED: f32 = 50.0;
+/// How many seconds before an obstacle gets to it a standing body steps aside. With less, it is caught by a wide one.
+const WARNING_SECONDS: f32 = 1.5;
+/// How far it steps beyond where the obstacle would brush it, in metres. With less, one that weaves makes it step again.
+const LANE_MARGIN: f32 = 0.15;
 
 /// What is known of an obstacle that has been moved lately.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Motion {
-    /// Where it was after its last shift, and the seconds since then.
-    shifted_to: Block,
+    /// Its bounds after its last shift, and the seconds since then.
+    shifted_to: [Vec3; 2],
     since_shift: f32,
     shifts: u8,
     /// Its middle at the last step.
@@ -34,8 +37,15 @@ pub(super) struct Motion {
 
 impl Motion {
     #[cfg(feature = "bake")]
-    pub(super) fn starting_at(block: Block) -> Self {
-        Self { shifted_to: block, since_shift: 0.0, shifts: 0, place: block.centre.flat(), velocity: Vec2::ZERO }
+    pub(super) fn starting_at(obstacle: &Obstacle) -> Self {
+        let [min, max] = obstacle.bounds();
+        Self {
+            shifted_to: [min, max],
+            since_shift: 0.0,
+            shifts: 0,
+            place: min.midpoint(max).flat(),
+            velocity: Vec2::ZERO,
+        }
     }
 
     /// An obstacle that has shifted only once has been put somewhere else, and is cut out there at once.
@@ -44,22 +54,22 @@ impl Motion {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.shifted_to.is_sound()
-            && math::is_sane(self.place.extend(self.since_shift))
+        self.shifted_to.iter().all(|corner| corner.is_finite())
+            && self.place.extend(self.since_shift).is_finite()
             && self.velocity.length() <= 2.0 * MAX_SPEED
     }
 
     #[cfg(feature = "bake")]
-    fn advance(&mut self, block: Block, seconds: f32) {
-        let measured = (block.centre.flat() - std::mem::replace(&mut self.place, block.centre.flat())) / seconds;
+    fn advance(&mut self, [min, max]: [Vec3; 2], seconds: f32) {
+        let place = min.midpoint(max).flat();
+        let measured = (place - std::mem::replace(&mut self.place, place)) / seconds;
         let measured = if measured.length() > MAX_SPEED { self.velocity } else { measured };
         self.velocity += (measured - self.velocity) * math::min(seconds / SMOOTHING, 1.0);
 
         self.since_shift += seconds;
-        let old = self.shifted_to;
-        let has_gone = |side: f32| block.world(block.half * side).distance(old.world(old.half * side)) > SHIFT;
-        if has_gone(-1.0) || has_gone(1.0) {
-            self.shifted_to = block;
+        let [old_min, old_max] = self.shifted_to;
+        if (min - old_min).abs().max((max - old_max).abs()).max_element() > SHIFT {
+            self.shifted_to = [min, max];
             self.since_shift = 0.0;
             self.shifts = self.shifts.saturating_add(1);
         }
@@ -84,9 +94,10 @@ impl Navigation {
     #[cfg(feature = "bake")]
     pub(crate) fn advance_obstacles(&mut self, seconds: f32) {
         for (id, mut motion) in std::mem::take(&mut self.obstacles.motions) {
-            let Some(block) = self.obstacles.by_id.get(&id).map(Obstacle::block) else { continue };
+            let Some(obstacle) = self.obstacles.by_id.get(&id) else { continue };
+            let block = obstacle.block();
             let was_moving = motion.is_moving();
-            motion.advance(block, seconds);
+            motion.advance(obstacle.bounds(), seconds);
             let is_at_rest = motion.since_shift >= REST_SECONDS;
             if !is_at_rest {
                 self.obstacles.motions.insert(id, motion);
@@ -109,27 +120,51 @@ impl Navigation {
 }
 
 impl Ground<'_> {
-    /// Gives `visit` circles for each moving obstacle that is within `range` metres of a body's feet, and in its way. The first
-    /// touches the outline at its nearest point. The others fill the obstacle's ends, so that a walker steers for one of those.
+    /// The moving obstacles that are within `range` metres of a body's feet, and at a height to be in its way.
     #[inline]
-    pub(crate) fn moving_obstacles(&self, feet: Vec3, range: f32, mut visit: impl FnMut(MovingDisc)) {
+    fn moving_near(&self, feet: Vec3, range: f32) -> impl Iterator<Item = (&Obstacle, Vec2)> {
         let obstacles = &self.navigation.obstacles;
-        for (id, motion) in obstacles.motions.iter().filter(|(_, motion)| motion.is_moving()) {
-            let Some(obstacle) = obstacles.by_id.get(id) else { continue };
+        obstacles.motions.iter().filter(|(_, motion)| motion.is_moving()).filter_map(move |(id, motion)| {
+            let obstacle = obstacles.by_id.get(id)?;
             let block = obstacle.block();
             let local = block.local(feet);
-            let half = block.half.flat();
             let heights = -block.half.y - self.body.crouched..=block.half.y - self.body.step;
-            if !heights.contains(&local.y) || (local.flat().abs() - half).max_element() > range {
-                continue;
-            }
+            let is_near = (local.abs() - block.half).flat().max_element() <= range;
+            (is_near && heights.contains(&local.y)).then_some((obstacle, motion.velocity))
+        })
+    }
+
+    /// Gives `visit` circles for each moving obstacle near a body. The first touches the outline at its nearest point. The others
+    /// fill the obstacle's ends, so that a walker steers for one of those.
+    #[inline]
+    pub(crate) fn moving_obstacles(&self, feet: Vec3, range: f32, mut visit: impl FnMut(MovingDisc)) {
+        for (obstacle, velocity) in self.moving_near(feet, range) {
+            let block = obstacle.block();
+            let half = block.half.flat();
             let radius = half.min_element();
-            let (nearest, inward) = obstacle.nearest(local.flat());
+            let (nearest, inward) = obstacle.nearest(block.local(feet).flat());
             let ends = [half - radius, radius - half].into_iter().filter(|end| *end != Vec2::ZERO);
             for centre in [nearest + inward * radius].into_iter().chain(ends) {
-                let centre = block.world(Vec3::new(centre.x, 0.0, centre.y)).flat();
-                visit(MovingDisc { centre, radius, velocity: motion.velocity });
+                visit(MovingDisc { centre: block.world(Vec3::new(centre.x, 0.0, centre.y)).flat(), radius, velocity });
             }
         }
+    }
+
+    /// For a body that stands where a moving obstacle is about to be: the shorter step aside that no wall is in the way of.
+    pub(crate) fn step_out_of_the_way(&self, location: NavLocation, feet: Vec3, radius: f32) -> Option<Vec2> {
+        self.moving_near(feet, WARNING_SECONDS * MAX_SPEED).find_map(|(obstacle, velocity)| {
+            let ahead = velocity.try_normalize()?;
+            let block = obstacle.block();
+            let heading = Vec2::new(block.cos, block.sin);
+            let extent =
+                |axis: Vec2| Vec2::new(heading.dot(axis), heading.perp_dot(axis)).abs().dot(block.half.flat()) + radius;
+            let offset = (feet - block.centre).flat();
+            let lane = extent(ahead.perp()) + LANE_MARGIN;
+            let sideways = ahead.perp_dot(offset);
+            let is_coming = (0.0..extent(ahead) + velocity.length() * WARNING_SECONDS).contains(&ahead.dot(offset));
+            let steps = [1.0, -1.0].map(|side: f32| ahead.perp() * (lane.copysign(sideways * side) - sideways));
+            let mut steps = steps.into_iter().filter(|_| is_coming && sideways.abs() < lane);
+            steps.find(|step| self.wall_along(location, *step).is_none())
+        })
     }
 }

@@ -10,7 +10,7 @@ use super::def::Block;
 use super::flight::{FlightGraph, Room};
 use super::links::Network;
 use super::mesh::{Ground, NavMesh, Search};
-use super::obstacle::Obstacles;
+use super::obstacle::{Obstacle, Obstacles};
 use super::tile::{TileKey, Tiles, between};
 use super::traveller::QueryFilter;
 use crate::base::error::Error;
@@ -224,6 +224,16 @@ impl Navigation {
     /// The tiles that an obstacle bears on.
     pub(super) fn tiles_under(&self, body: usize, block: &Block) -> Vec<TileKey> {
         self.tiles_near(body, block, self.obstacle_margin(body))
+    }
+
+    /// The obstacles at rest that bear on a tile.
+    pub(super) fn obstacles_on(&self, body: usize, key: TileKey) -> impl Iterator<Item = &Obstacle> {
+        let margin = self.obstacle_margin(body);
+        let at_rest = self.obstacles.by_id.iter().filter(|(id, _)| !self.obstacles.is_moving(**id));
+        at_rest.map(|(_, obstacle)| obstacle).filter(move |obstacle| {
+            let [first, last] = self.keys_near(body, obstacle.block().bounds(), margin);
+            (0..2).all(|axis| (first[axis]..=last[axis]).contains(&key[axis]))
+        })
     }
 
     /// How far outside a tile an obstacle can take floor from it, or be in the way of one of its generated links, in metres.

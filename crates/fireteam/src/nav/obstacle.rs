@@ -124,6 +124,16 @@ impl Obstacle {
         Block { centre: self.centre, half: self.half, sin: self.sin, cos: self.cos }
     }
 
+    /// The least and greatest corners of the box round the outline itself. The block of an outline can turn about as that trembles.
+    #[cfg(feature = "bake")]
+    pub(super) fn bounds(&self) -> [Vec3; 2] {
+        let block = self.block();
+        let corners =
+            self.corners().into_iter().map(|corner| block.world(Vec3::new(corner.x as f32, 0.0, corner.y as f32)));
+        let [min, max] = corners.fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
+        [min - Vec3::Y * self.half.y, max + Vec3::Y * self.half.y]
+    }
+
     /// Whether an obstacle from a file is safe to use.
     pub(super) fn is_sound(&self) -> bool {
         let is_sane = |corner: &Vec2| math::is_sane(corner.extend(0.0));
@@ -193,7 +203,7 @@ pub(super) struct Obstacles {
     pub(super) dirty: BTreeSet<(u8, TileKey)>,
     /// The dirty tiles, in the order that they will be rebuilt.
     pub(super) queue: VecDeque<(u8, TileKey)>,
-    /// The obstacles that each tile's generated links keep clear of: those that were near when it was last rebuilt.
+    /// The obstacles that each tile's generated links keep clear of: those that were near when they were last generated.
     #[serde(default)]
     pub(super) near_jumps: BTreeMap<(u8, TileKey), Vec<Block>>,
     /// The obstacles that have been moved lately, by their ids.
@@ -210,7 +220,6 @@ impl Obstacles {
     }
 
     /// Whether an obstacle is left out of the mesh for now.
-    #[cfg(feature = "bake")]
     pub(super) fn is_moving(&self, id: u32) -> bool {
         self.motions.get(&id).is_some_and(Motion::is_moving)
     }

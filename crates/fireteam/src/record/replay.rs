@@ -193,7 +193,8 @@ impl<'a> Replay<'a> {
             }
             Command::StepDone(hash, actors) => return self.finish(hash, &actors).map(|()| true),
             Command::SetNavigation(whole) => {
-                Navigation::from_recording(whole).map(|navigation| _ = ai.set_navigation(navigation))
+                _ = ai.set_navigation(read_navigation(whole)?);
+                Some(())
             }
             Command::ChangeNavigation(change) => {
                 let change = postcard::from_bytes(change).ok();
@@ -201,7 +202,7 @@ impl<'a> Replay<'a> {
                 changed.map(|navigation| ai.swap_navigation(Some(navigation)))
             }
             Command::SwapNavigation(whole) => {
-                let navigation = whole.map(|whole| Navigation::from_recording(whole).ok_or(ReplayError::Damaged));
+                let navigation = whole.map(read_navigation);
                 ai.swap_navigation(navigation.transpose()?);
                 Some(())
             }
@@ -239,4 +240,10 @@ impl<'a> Replay<'a> {
         let actor = own.zip(actors).find(|((_, own), recorded)| own != *recorded).map(|((actor, _), _)| actor);
         Err(ReplayError::Diverged { tick: self.tick(), actor })
     }
+}
+
+/// Any build can read the bake in a recording, but only one with the same layout can read the image after it.
+fn read_navigation(bytes: &[u8]) -> Result<Navigation, ReplayError> {
+    let (bake, image) = Navigation::bake_from_recording(bytes).ok_or(ReplayError::Damaged)?;
+    postcard::from_bytes(image).ok().and_then(|image| bake.with_image(image)).ok_or(ReplayError::OtherBuild)
 }

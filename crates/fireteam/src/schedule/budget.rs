@@ -47,7 +47,7 @@ impl Budget {
         Self { path_nodes, ..self }
     }
 
-    /// How many tiles are rebuilt round obstacles, at about 0.2 ms each. The default is 1. With 0, that is left to
+    /// How many tiles are rebuilt round obstacles, at about 0.2 ms each, or 1 ms with generated links. The default is 1. With 0, that is left to
     /// the game.
     pub fn tiles(self, tiles: u32) -> Self {
         Self { tiles, ..self }

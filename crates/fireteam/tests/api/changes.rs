@@ -194,6 +194,22 @@ fn an_obstacle_on_one_storey_leaves_the_others_alone_and_a_low_one_is_stepped_ov
 }
 
 #[test]
+fn a_hatch_closes_the_ramp_that_climbs_through_it() {
+    let mut mesh = Mesh::new();
+    let corners = [[0.0, 0.0, -1.0], [0.0, 0.0, 1.0], [12.0, 6.0, 1.0], [12.0, 6.0, -1.0]];
+    mesh.add_triangles(&corners, &[[0, 1, 2], [0, 2, 3]], 1).unwrap();
+    for half_length in [1.0, 3.0, 4.5] {
+        let mut navigation = Navigation::bake(&mesh, &BakeDef::default()).unwrap();
+        let is_open =
+            |navigation: &Navigation| navigation.is_reachable(&Traveller::default(), [0.6, 0.3, 0.0], [11.4, 5.7, 0.0]);
+        assert_eq!(is_open(&navigation), Ok(true));
+        navigation.add_obstacle(Volume::new([6.0 - half_length, 3.0, -2.0], [6.0 + half_length, 3.1, 2.0])).unwrap();
+        navigation.update(usize::MAX);
+        assert_eq!(is_open(&navigation), Ok(false));
+    }
+}
+
+#[test]
 fn a_shape_with_no_size_is_refused_and_changes_nothing() {
     let mut navigation = bake(&[]);
     for (shape, cause) in [
@@ -292,9 +308,15 @@ fn an_obstacle_that_is_put_elsewhere_or_only_trembles_stays_cut_out() {
     let mut yard = Yard::new("", bake(&[]));
     let obstacle = yard.ai.navigation_mut().unwrap().add_obstacle(cart(at(-5.0, 5.0))).unwrap();
     yard.run(0.1);
+    let mut dice = Rng::with_seed(seed());
     for tick in 0..120 {
-        let place = at(5.0 + 0.02 * (tick % 2) as f32, 5.0);
-        yard.ai.navigation_mut().unwrap().move_obstacle(obstacle, cart(place)).unwrap();
+        let place = at(5.0, 5.0);
+        let corners = [[-1.0, -0.5], [1.0, -0.5], [1.0, 0.5], [-1.0, 0.5]].map(|corner| {
+            let corner = Vec2::from_angle(0.7).rotate(corner.into()) + Vec2::new(dice.f32(), dice.f32()) * 0.02;
+            place + at(corner.x, corner.y)
+        });
+        let shape = ObstacleDef::convex(corners.into_iter().chain([place + Vec3::Y]));
+        yard.ai.navigation_mut().unwrap().move_obstacle(obstacle, shape).unwrap();
         yard.step_with(|_, to| to);
         assert!(tick < 2 || is_cut(&yard, place) && !is_cut(&yard, at(-5.0, 5.0)), "at tick {tick}");
     }

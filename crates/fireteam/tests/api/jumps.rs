@@ -136,6 +136,15 @@ fn links_follow_obstacles_and_tiles_and_a_bake_file() {
 }
 
 #[test]
+fn no_link_passes_through_an_obstacle_while_its_tiles_take_their_turns() {
+    let mut navigation = Navigation::bake(&yard(&[]), &def().tile_cells(48)).unwrap();
+    navigation.add_obstacle(Volume::new([-0.7, 0.0, -12.0], [-0.2, 4.0, 12.0])).unwrap();
+    while navigation.update(1) > 0 {
+        assert_eq!(links(&navigation), []);
+    }
+}
+
+#[test]
 fn the_game_is_given_the_arc_and_takes_the_body_across() {
     let navigation = Navigation::bake(&course(&[far(1.5, 0.0)]), &def()).unwrap();
     let baked = links(&navigation);

@@ -153,11 +153,13 @@ impl Yard {
 pub(crate) fn real_levels() -> impl Iterator<Item = (String, Mesh)> {
     let list = std::fs::read(crate::game::data("levels.json")).unwrap();
     let list: Vec<serde_json::Value> = serde_json::from_slice(&list).unwrap();
-    list.into_iter().filter(|level| level["use"].as_array().unwrap().contains(&"walk".into())).map(|level| {
-        let file = level["file"].as_str().unwrap();
-        let import = fireteam::ImportDef::default().scale(level["scale"].as_f64().unwrap_or(1.0) as f32);
-        (file.to_owned(), Mesh::load(crate::game::data(file), import).unwrap())
-    })
+    list.into_iter().filter(|level| level["use"].as_array().is_some_and(|uses| uses.contains(&"walk".into()))).map(
+        |level| {
+            let file = level["file"].as_str().unwrap();
+            let import = fireteam::ImportDef::default().scale(level["scale"].as_f64().unwrap_or(1.0) as f32);
+            (file.to_owned(), Mesh::load(crate::game::data(file), import).unwrap())
+        },
+    )
 }
 
 /// Points on the first body's mesh, spread evenly over its area.

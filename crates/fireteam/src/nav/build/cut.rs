@@ -4,11 +4,13 @@
 //! more rings, which are split into convex parts again. Corners must be whole voxels too, so an edge bends a little where the
 //! outline crosses it. Now and then that turns a sliver inside out, and the cut is tried with another margin.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use glam::{DVec2, Vec2};
 
 use super::convex::{self, side};
+use crate::base::math::{self, Flat};
 use crate::nav::BodyDef;
 use crate::nav::obstacle::{Obstacle, convex_hull, sides};
 use crate::nav::tile::{Tile, TileKey, TilePolygon};
@@ -22,8 +24,8 @@ const NUDGE: DVec2 = DVec2::new(1.234_567e-4, 0.761_803e-4);
 /// How far from its tile an outline can reach, in voxels, for the arithmetic to be exact.
 const MAX_REACH: f64 = 1e5;
 
-/// The tile without the floor that the body cannot be on for an obstacle. It is `None` where only voxels can say, as when a
-/// slope runs out through the obstacle's top.
+/// The tile without the floor that the body cannot be on for an obstacle. It is `None` where only voxels can say, as when
+/// stairs climb from beside the obstacle to far over its top.
 pub(super) fn cut(tile: &Tile, key: TileKey, cells: u16, body: &BodyDef, obstacle: &Obstacle) -> Option<Tile> {
     let origin = DVec2::from(key.map(f64::from)) * f64::from(cells);
     let (min, max) = obstacle.block().bounds();
@@ -35,17 +37,40 @@ pub(super) fn cut(tile: &Tile, key: TileKey, cells: u16, body: &BodyDef, obstacl
         let mut cutter = Cutter {
             vertices: tile.vertices.clone(),
             outline: outline.into_iter().map(|corner| corner + NUDGE).collect(),
-            heights: min.y - body.crouched..=max.y - body.step,
             weld: body.step + body.cell,
-            crossed: BTreeMap::new(),
         };
+        let overlaps = Vec::from_iter(tile.polygons.iter().map(|polygon| cutter.overlap(polygon)));
+        let chosen = choose(&overlaps, min.y - body.crouched..=max.y - body.step, body.height)?;
         let mut polygons = Vec::new();
-        let mut is_carved = tile.is_carved;
-        for polygon in &tile.polygons {
-            is_carved |= cutter.cut(polygon, &mut polygons)?;
+        for (index, (polygon, overlap)) in tile.polygons.iter().zip(&overlaps).enumerate() {
+            if chosen.contains(&index) {
+                polygons.extend(cutter.cut(polygon, overlap)?);
+            } else {
+                polygons.push(polygon.clone());
+            }
         }
+        let is_carved = tile.is_carved || !chosen.is_empty();
         Some(Tile { vertices: cutter.vertices, polygons, hash: 0, is_carved, failure: tile.failure.clone() })
     })
+}
+
+/// The polygons to cut: those with floor under the outline at these heights, and those that such floor goes on into. On a
+/// hillside, that takes some floor that is a little above or below. It is `None` if any is further than `slack` from them.
+fn choose(overlaps: &[Overlap], heights: RangeInclusive<f32>, slack: f32) -> Option<BTreeSet<usize>> {
+    let is_blocked = |overlap: &Overlap| overlap.lowest <= *heights.end() && overlap.highest >= *heights.start();
+    let mut pending = Vec::from_iter((0..overlaps.len()).filter(|index| is_blocked(&overlaps[*index])));
+    let mut chosen = BTreeSet::new();
+    while let Some(index) = pending.pop() {
+        let overlap = &overlaps[index];
+        if overlap.lowest < heights.start() - slack || overlap.highest > heights.end() + slack {
+            return None;
+        }
+        if chosen.insert(index) {
+            let shares_edge = |other: &usize| overlaps[*other].edges.iter().any(|edge| overlap.edges.contains(edge));
+            pending.extend((0..overlaps.len()).filter(shares_edge));
+        }
+    }
+    Some(chosen)
 }
 
 /// The outline that a body's middle must keep out of, in whole voxels from the origin.
@@ -85,15 +110,24 @@ struct Crossing {
     height: f32,
 }
 
+/// The part of a polygon that is inside the outline, seen from above.
+struct Overlap {
+    /// In order round the polygon. Entries and exits take turns.
+    crossings: Vec<Crossing>,
+    /// The edges that are at least partly inside, by their vertices with the lower first.
+    edges: Vec<[u16; 2]>,
+    /// Whether the whole outline is inside the polygon.
+    is_hole: bool,
+    /// The heights of the floor there. With no such part, the lowest is the higher.
+    lowest: f32,
+    highest: f32,
+}
+
 struct Cutter {
     vertices: Vec<([u16; 2], f32)>,
     outline: Vec<DVec2>,
-    /// The heights of the floors that the obstacle is in the way on.
-    heights: std::ops::RangeInclusive<f32>,
     /// Vertices in one place are one if their heights are this near.
     weld: f32,
-    /// For each edge that the outline crosses, by its vertices: whether it was cut.
-    crossed: BTreeMap<[u16; 2], bool>,
 }
 
 impl Cutter {
@@ -101,53 +135,31 @@ impl Cutter {
         DVec2::from(self.vertices[usize::from(vertex)].0.map(f64::from))
     }
 
-    /// Adds what is left of a polygon to `left`, and returns whether it has lost anything.
-    fn cut(&mut self, polygon: &TilePolygon, left: &mut Vec<TilePolygon>) -> Option<bool> {
-        let corners = Vec::from_iter(polygon.corners.iter().map(|corner| self.place(*corner)));
-        let crossings = self.crossings(polygon);
-        let covered = Vec::from_iter(corners.iter().copied().filter(|corner| is_inside(*corner, &self.outline)));
-        let inner = Vec::from_iter(self.outline.iter().copied().filter(|corner| is_inside(*corner, &corners)));
-
-        let overlap = crossings.iter().map(|crossing| crossing.at).chain(covered).chain(inner.iter().copied());
-        let verdicts = Vec::from_iter(overlap.map(|at| self.heights.contains(&self.floor(polygon, at))));
-        let is_cut = verdicts.contains(&true);
-        if is_cut && verdicts.contains(&false) {
-            return None;
-        }
-        for crossing in &crossings {
-            let [a, b] = [0, 1].map(|step| polygon.corners[(crossing.edge + step) % corners.len()]);
-            if *self.crossed.entry([a.min(b), a.max(b)]).or_insert(is_cut) != is_cut {
-                return None;
-            }
-        }
-        if !is_cut {
-            left.push(polygon.clone());
-            return Some(false);
-        }
-
+    /// What is left of a polygon.
+    fn cut(&mut self, polygon: &TilePolygon, overlap: &Overlap) -> Option<Vec<TilePolygon>> {
         let mut parts = Vec::new();
-        if crossings.is_empty() && !inner.is_empty() {
-            let hole = inner.iter().map(|corner| self.vertex(*corner, self.floor(polygon, *corner), &[]));
+        if overlap.is_hole {
+            let hole =
+                self.outline.clone().into_iter().map(|corner| self.vertex(corner, self.floor(polygon, corner), &[]));
             let hole = hole.collect::<Option<Vec<_>>>()?;
             parts = convex::round_hole(&polygon.corners, &hole, &|vertex| self.place(vertex))?;
         }
-        for (exit, entry) in sides(&crossings).filter(|(exit, _)| !exit.is_entry) {
+        for (exit, entry) in sides(&overlap.crossings).filter(|(exit, _)| !exit.is_entry) {
             let ring = self.ring(polygon, exit, entry)?;
             if ring.len() >= 3 {
                 parts.extend(convex::parts(ring, &|vertex| self.place(vertex))?);
             }
         }
-        left.extend(parts.into_iter().map(|corners| self.part(polygon, corners)));
-        Some(true)
+        Some(parts.into_iter().map(|corners| self.part(polygon, corners)).collect())
     }
 
     fn floor(&self, polygon: &TilePolygon, at: DVec2) -> f32 {
         polygon.height(at.as_vec2()).unwrap_or(self.vertices[usize::from(polygon.corners[0])].1)
     }
 
-    /// In order round the polygon. Entries and exits take turns.
-    fn crossings(&self, polygon: &TilePolygon) -> Vec<Crossing> {
+    fn overlap(&self, polygon: &TilePolygon) -> Overlap {
         let mut crossings = Vec::new();
+        let mut edges = Vec::new();
         for (edge, (start, end)) in sides(&polygon.corners).enumerate() {
             // The polygons on both sides of an edge must get the very same numbers.
             let is_forwards = start < end;
@@ -155,6 +167,7 @@ impl Cutter {
             let [from, to] = ends.map(|vertex| self.place(vertex));
             let [low, high] = ends.map(|vertex| self.vertices[usize::from(vertex)].1);
             let Some(shares) = self.clip(from, to) else { continue };
+            edges.push(ends);
             let first = crossings.len();
             for (crossing, is_entry) in shares.into_iter().zip([is_forwards, !is_forwards]) {
                 crossings.extend(crossing.map(|(share, side)| {
@@ -166,7 +179,26 @@ impl Cutter {
                 crossings[first..].reverse();
             }
         }
-        crossings
+
+        let corners = Vec::from_iter(polygon.corners.iter().map(|corner| self.place(*corner)));
+        let is_hole = edges.is_empty() && is_inside(self.outline[0], &corners);
+        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        if is_hole || !edges.is_empty() {
+            let covered = corners.iter().filter(|corner| is_inside(**corner, &self.outline));
+            let inner = self.outline.iter().filter(|corner| is_inside(**corner, &corners));
+            for at in crossings.iter().map(|crossing| &crossing.at).chain(covered).chain(inner) {
+                lowest = math::min(lowest, self.floor(polygon, *at));
+                highest = math::max(highest, self.floor(polygon, *at));
+            }
+            for point in polygon.detail.as_flattened() {
+                let at = point.flat().as_dvec2();
+                if is_inside(at, &self.outline) && is_inside(at, &corners) {
+                    lowest = math::min(lowest, point.y);
+                    highest = math::max(highest, point.y);
+                }
+            }
+        }
+        Overlap { crossings, edges, is_hole, lowest, highest }
     }
 
     /// Where a segment enters the outline and where it leaves, each as a share of the way and a side, unless it misses.

@@ -46,7 +46,7 @@ impl Navigation {
         if old == new {
             return Ok(());
         }
-        self.obstacles.motions.entry(obstacle.0).or_insert(Motion::starting_at(old.block()));
+        self.obstacles.motions.entry(obstacle.0).or_insert_with(|| Motion::starting_at(&old));
         self.obstacles.is_flight_graph_dirty = !self.def.airspaces.is_empty();
         if !self.obstacles.is_moving(obstacle.0) {
             self.mark_dirty_under(&old.block());
@@ -94,28 +94,10 @@ impl Navigation {
         for (&(body, key), [plain, tile]) in jobs.iter().zip(rebuilt) {
             self.meshes[usize::from(body)].set_plain(key, tile.is_carved.then_some(plain));
             changes[usize::from(body)].insert(key, Some(tile));
-            if self.def.bodies[usize::from(body)].jumps.is_some() {
-                let near = Vec::from_iter(self.obstacles_on(body.into(), key).map(Obstacle::block));
-                if near.is_empty() {
-                    self.obstacles.near_jumps.remove(&(body, key));
-                } else {
-                    self.obstacles.near_jumps.insert((body, key), near);
-                }
-            }
         }
         for (body, tiles) in changes.into_iter().enumerate() {
             self.replace_tiles(body, tiles);
         }
-    }
-
-    /// The obstacles at rest that bear on a tile.
-    fn obstacles_on(&self, body: usize, key: TileKey) -> impl Iterator<Item = &Obstacle> {
-        let margin = self.obstacle_margin(body);
-        let at_rest = self.obstacles.by_id.iter().filter(|(id, _)| !self.obstacles.is_moving(**id));
-        at_rest.map(|(_, obstacle)| obstacle).filter(move |obstacle| {
-            let [first, last] = self.keys_near(body, obstacle.block().bounds(), margin);
-            (0..2).all(|axis| (first[axis]..=last[axis]).contains(&key[axis]))
-        })
     }
 
     pub(in crate::nav) fn bake_tile(&self, body: usize, key: TileKey, obstacles: &[&Obstacle]) -> Arc<Tile> {

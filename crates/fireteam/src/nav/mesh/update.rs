@@ -16,8 +16,8 @@ use super::{NONE, NavMesh};
 use crate::nav::BodyDef;
 use crate::nav::tile::{Tile, TileKey, Tiles};
 
-/// The highest index that a save may give a polygon. It bounds the memory that a damaged one can ask for.
-const MAX_POLYGON: usize = 1 << 25;
+/// How many unused indices a save may leave among its polygons. It bounds the memory that a damaged one can ask for.
+const MAX_UNUSED: usize = 1 << 22;
 
 /// The index of each tile's first polygon. Movers hold polygons' indices, so these are part of an exact image.
 pub(in crate::nav) type Numbering = BTreeMap<TileKey, u32>;
@@ -43,9 +43,10 @@ impl NavMesh {
         tile_cells: u16,
     ) -> Option<Self> {
         let mut navmesh = Self::empty(body, tile_cells);
+        let limit = MAX_UNUSED + tiles.values().map(|tile| tile.polygons.len()).sum::<usize>();
         let mut used = Vec::new();
         for (key, tile) in tiles.iter().filter(|(_, tile)| !tile.polygons.is_empty()) {
-            let first = *numbering.get(key).filter(|first| (**first as usize) < MAX_POLYGON)?;
+            let first = *numbering.get(key).filter(|first| (**first as usize) < limit)?;
             used.push(first..first + tile.polygons.len() as u32);
         }
         navmesh.polygon_ranges = Ranges::with(used)?;
