@@ -1,17 +1,23 @@
-//! The built-in level, and its navigation.
+//! The built-in level, which is kept in cubes so that a change rebuilds only its own.
 
-use bevy_ecs::entity::EntityHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_transform::helper::TransformHelper;
 use bevy_transform::prelude::Transform;
-use fireteam::nav::{BakeDef, Navigation};
 use fireteam::{Error, Level, Mesh};
 
-use crate::{AiError, Fireteam};
+use crate::AiError;
+
+/// The side of a cell, in metres. More makes fewer chunks for a cast to look at, each of which takes longer to build.
+const CELL: f32 = 64.0;
+/// How the name of each cell's chunk begins.
+pub(crate) const PREFIX: &str = "bevy ";
 
 /// Fixed triangles that block sight and are walked on, placed by the entity's transform. Adding, changing or removing one builds
-/// the whole level again, and moving one does not.
+/// the level again round it, and moving one does not.
 #[derive(Component, Clone, Debug)]
 #[require(Transform)]
 pub struct LevelGeometry(pub Mesh);
@@ -25,53 +31,93 @@ impl LevelGeometry {
     }
 }
 
-/// With this resource, navigation is baked from the [`LevelGeometry`] whenever either changes. That holds up the frame, so for a
-/// large level, load a bake file and call `set_navigation` yourself.
-#[derive(Resource, Clone, Debug, Default)]
-pub struct BakeSettings(pub BakeDef);
-
 /// All the [`LevelGeometry`], for your own casts too.
 #[derive(Resource, Debug, Default)]
 pub struct BuiltInLevel(pub Level);
 
-fn gather(parts: &Query<(Entity, Ref<LevelGeometry>)>, transforms: &TransformHelper) -> Result<Mesh, Error> {
-    let mut whole = Mesh::new();
-    let mut parts = Vec::from_iter(parts);
-    parts.sort_by_key(|(entity, _)| entity.index_u32());
-    for (entity, part) in parts {
-        let placing = transforms.compute_global_transform(entity).unwrap_or_default().affine();
-        whole.append(&part.0.transformed(
-            |corner| placing.transform_point3(corner.into()).into(),
-            placing.matrix3.determinant() < 0.0,
-        )?)?;
+/// A cube of the world. It has the entities whose middles are in it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cell([i32; 3]);
+
+impl Cell {
+    fn of(mesh: &Mesh) -> Self {
+        let (min, max) = mesh.bounds().unwrap_or_default();
+        Self((Vec3::from(min).midpoint(max.into()) / CELL).round().as_ivec3().into())
     }
-    Ok(whole)
+
+    pub(crate) fn name(self) -> String {
+        format!("{PREFIX}{:?}", self.0)
+    }
+
+    pub(crate) fn corners(self) -> [Vec3; 2] {
+        [-0.5, 0.5].map(|offset| (Vec3::from(self.0.map(|at| at as f32)) + offset) * CELL)
+    }
 }
 
-/// `built_from` has the entities that are in the level. `RemovedComponents` cannot stand in for it, since that forgets a removal
-/// after two frames, and many frames may pass between fixed updates.
+#[derive(Resource, Default)]
+pub(crate) struct Cells {
+    /// The entities that are in the level. `RemovedComponents` cannot stand in for this, since that forgets a removal after two
+    /// frames, and many frames may pass between fixed updates.
+    homes: EntityHashMap<Cell>,
+    /// Each entity's triangles where they were placed, by the entity's index.
+    parts: BTreeMap<Cell, BTreeMap<u32, Mesh>>,
+    /// The cells that the navigation has yet to follow.
+    pub(crate) unbaked: BTreeSet<Cell>,
+}
+
+impl Cells {
+    pub(crate) fn all(&self) -> impl Iterator<Item = Cell> {
+        self.parts.keys().copied()
+    }
+
+    /// A cell's triangles, if it has any entity.
+    pub(crate) fn mesh(&self, cell: Cell) -> Result<Option<Mesh>, Error> {
+        let Some(parts) = self.parts.get(&cell) else { return Ok(None) };
+        let mut whole = Mesh::new();
+        parts.values().try_for_each(|part| whole.append(part))?;
+        Ok(Some(whole))
+    }
+}
+
+fn placed(mesh: &Mesh, entity: Entity, transforms: &TransformHelper) -> Result<Mesh, Error> {
+    let placing = transforms.compute_global_transform(entity).unwrap_or_default().affine();
+    mesh.transformed(|corner| placing.transform_point3(corner.into()).into(), placing.matrix3.determinant() < 0.0)
+}
+
 pub(crate) fn rebuild(
-    (mut ai, mut level): (ResMut<Fireteam>, ResMut<BuiltInLevel>),
-    settings: Option<Res<BakeSettings>>,
-    parts: Query<(Entity, Ref<LevelGeometry>)>,
-    mut built_from: Local<EntityHashSet>,
+    mut level: ResMut<BuiltInLevel>,
+    mut cells: ResMut<Cells>,
+    geometry: Query<(Entity, Ref<LevelGeometry>)>,
     transforms: TransformHelper,
     mut errors: MessageWriter<AiError>,
 ) {
-    let is_as_built = |(entity, part): (Entity, Ref<LevelGeometry>)| built_from.contains(&entity) && !part.is_changed();
-    let is_changed = parts.iter().len() != built_from.len() || !parts.iter().all(is_as_built);
-    if !is_changed && !settings.as_ref().is_some_and(|settings| settings.is_changed()) {
-        return;
+    let Cells { homes, parts, .. } = &mut *cells;
+    let mut changed = BTreeSet::new();
+    for (entity, cell) in homes.extract_if(|entity, _| !geometry.get(*entity).is_ok_and(|(_, part)| !part.is_changed()))
+    {
+        parts.entry(cell).or_default().remove(&entity.index_u32());
+        changed.insert(cell);
     }
-    *built_from = parts.iter().map(|(entity, _)| entity).collect();
-    let built = gather(&parts, &transforms).and_then(|mesh| {
-        level.0 = Level::new(&mesh);
-        match settings {
-            Some(settings) if !parts.is_empty() => ai.set_navigation(Navigation::bake(&mesh, &settings.0)?),
-            // The last part has gone, and its floor goes with it.
-            Some(settings) if is_changed => ai.set_navigation(Navigation::without_mesh(&settings.0)?),
-            _ => Ok(()),
+    for (entity, part) in &geometry {
+        homes.entry(entity).or_insert_with(|| {
+            let mesh = placed(&part.0, entity, &transforms).unwrap_or_else(|error| {
+                errors.write(AiError::logged(Some(entity), error));
+                Mesh::new()
+            });
+            let cell = Cell::of(&mesh);
+            parts.entry(cell).or_default().insert(entity.index_u32(), mesh);
+            changed.insert(cell);
+            cell
+        });
+    }
+    parts.retain(|_, parts| !parts.is_empty());
+
+    for cell in changed {
+        cells.unbaked.insert(cell);
+        match cells.mesh(cell) {
+            Ok(Some(mesh)) => level.0.add_chunk(&cell.name(), &Level::new(&mesh)),
+            Ok(None) => _ = level.0.remove_chunk(&cell.name()),
+            Err(error) => _ = errors.write(AiError::logged(None, error)),
         }
-    });
-    errors.write_batch(built.err().map(|error| AiError::logged(None, error)));
+    }
 }

@@ -8,6 +8,7 @@ mod definitions;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod level;
+mod navigation;
 mod step;
 
 use std::ops::{Deref, DerefMut};
@@ -22,7 +23,8 @@ pub use fireteam;
 use fireteam::{ActorId, Ai, AiDef, Error, Library, LibraryBuilder};
 #[cfg(feature = "gizmos")]
 pub use gizmos::Inspect;
-pub use level::{BakeSettings, BuiltInLevel, LevelGeometry};
+pub use level::{BuiltInLevel, LevelGeometry};
+pub use navigation::BakeSettings;
 pub use step::{AiEvent, CastBatch};
 
 /// Steps one [`Ai`] in `FixedUpdate`.
@@ -156,10 +158,13 @@ impl Plugin for FireteamPlugin {
             .add_message::<AiError>()
             .init_resource::<actions::Actions>()
             .init_resource::<BuiltInLevel>()
+            .init_resource::<level::Cells>()
             .configure_sets(FixedUpdate, (Sync, Step, Apply).chain())
             .add_systems(
                 FixedUpdate,
-                (level::rebuild, actors::reconcile, actors::add, actors::follow).chain().in_set(Sync),
+                (level::rebuild, navigation::follow_level, actors::reconcile, actors::add, actors::follow)
+                    .chain()
+                    .in_set(Sync),
             )
             .add_systems(FixedUpdate, (step::step, step::report_full_recording, actions::run).chain().in_set(Step))
             .add_systems(FixedUpdate, (actors::write_intents, actors::carry).chain().in_set(Apply));

@@ -115,6 +115,46 @@ fn the_navigation_goes_with_the_last_of_the_geometry() {
     assert!(!has_floor(&mut app));
 }
 
+/// Runs until there is a straight way between two points, or until there is none.
+fn wait_for_way(app: &mut App, [from, to]: [[f32; 3]; 2], is_open: bool) {
+    for _ in 0..3000 {
+        app.update();
+        let navigation = app.world().resource::<Fireteam>().navigation().unwrap();
+        if navigation.is_straight(&Default::default(), from, to).unwrap() == is_open {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    panic!("the navigation did not follow the level");
+}
+
+#[test]
+fn geometry_that_comes_and_goes_changes_its_own_chunk_and_a_load_does_not_undo_that() {
+    let mut app = app("");
+    app.init_resource::<BakeSettings>();
+    let slab = |x: f32| (LevelGeometry::cuboid(Vec3::new(40.0, 1.0, 8.0)), Transform::from_xyz(x, -0.5, 0.0));
+    let way = [[0.0; 3], [50.0, 0.0, 0.0]];
+    spawn(&mut app, slab(0.0));
+    run(&mut app, 1);
+    let mut ai = app.world_mut().resource_mut::<Fireteam>();
+    let first = ai.navigation().unwrap().chunks().next().unwrap().clone();
+    ai.navigation_mut().unwrap().add_obstacle(fireteam::nav::Volume::new([0.0, 0.0, 2.0], [1.0, 2.0, 3.0])).unwrap();
+
+    spawn(&mut app, slab(40.0));
+    wait_for_way(&mut app, way, true);
+    let wall = spawn(&mut app, (LevelGeometry::cuboid(Vec3::new(1.0, 6.0, 8.0)), Transform::from_xyz(45.0, 0.0, 0.0)));
+    wait_for_way(&mut app, way, false);
+    let save = app.world().resource::<Fireteam>().save().unwrap();
+    app.world_mut().despawn(wall);
+    wait_for_way(&mut app, way, true);
+    app.world_mut().resource_mut::<Fireteam>().load("", &save).unwrap();
+    wait_for_way(&mut app, way, true);
+
+    let navigation = app.world().resource::<Fireteam>().navigation().unwrap();
+    assert_eq!(navigation.obstacles().count(), 1);
+    assert!(navigation.chunks().count() == 2 && navigation.chunks().any(|chunk| *chunk == first));
+}
+
 #[derive(Resource, Default)]
 struct Notes(Vec<String>);
 

@@ -54,15 +54,14 @@ struct Link {
 pub(super) struct Movers<'a> {
     /// One body for each size of walker.
     bodies: Vec<BodyDef>,
-    /// The largest flyer's radius.
-    flyer_radius: Option<f32>,
+    flyer_radii: Vec<f32>,
     /// Where the first mover is written.
     pub(super) first: Option<&'a Place>,
 }
 
 impl<'a> Movers<'a> {
     pub(super) fn new(spawns: &'a [Spawn], characters: &[Character]) -> Self {
-        let mut movers = Self { bodies: Vec::new(), flyer_radius: None, first: None };
+        let mut movers = Self { bodies: Vec::new(), flyer_radii: Vec::new(), first: None };
         let mut sizes = Vec::new();
         for (spawn, character) in spawns.iter().zip(characters) {
             if character.controller.is_none() && !character.flies {
@@ -71,7 +70,7 @@ impl<'a> Movers<'a> {
             movers.first.get_or_insert(&spawn.place);
             let Character { radius, height, .. } = *character;
             if character.flies {
-                movers.flyer_radius = movers.flyer_radius.filter(|largest| *largest > radius).or(Some(radius));
+                movers.flyer_radii.push(radius);
             } else if !sizes.contains(&(radius, height)) {
                 sizes.push((radius, height));
                 movers.bodies.push(BodyDef::new(spawn.definition.as_deref().unwrap_or(""), radius, height));
@@ -113,7 +112,9 @@ impl<'a> NavSetup<'a> {
         }
         for mut fields in reader.all(&["airspace"]) {
             let spacing = fields.number("spacing", 1e-4..=1e4).unwrap_or(DEFAULT_SPACING);
-            nav_setup.airspaces.extend(volume(&mut fields).map(|volume| AirspaceDef::new(volume, spacing)));
+            let [pitch, roll] = ["pitch", "roll"].map(|name| fields.number(name, -360.0..=360.0).unwrap_or(0.0));
+            let airspace = |volume| AirspaceDef::new(volume, spacing).tilted(pitch, roll);
+            nav_setup.airspaces.extend(volume(&mut fields).map(airspace));
         }
         for mut fields in reader.all(&["jumps"]) {
             let [across, up, down] = JUMPS.map(|(name, default)| fields.number(name, 0.0..=100.0).unwrap_or(default));
@@ -200,21 +201,20 @@ impl<'a> NavSetup<'a> {
         place: &Place,
         report: &Report,
     ) -> Option<(Navigation, NavObjects)> {
-        let Movers { mut bodies, flyer_radius: flyer, first: _ } = movers;
-        if bodies.is_empty() && flyer.is_none() && self.airspaces.is_empty() {
+        let Movers { mut bodies, flyer_radii, first: _ } = movers;
+        if bodies.is_empty() && flyer_radii.is_empty() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
         let bodies = bodies.into_iter().map(|body| match self.jumps {
             Some(jumps) => body.jumps(jumps),
             None => body,
         });
-        let mut def = self.areas.iter().cloned().fold(BakeDef::new(bodies), BakeDef::area);
-        if let Some(radius) = flyer {
-            // The extra third is room for a flyer to stray from its path.
-            def = def.flight_radius(radius * 4.0 / 3.0);
-        }
+        // The extra third is room for a flyer to stray from its path.
+        let def = BakeDef::new(bodies).flight_radii(flyer_radii.iter().map(|radius| radius * 4.0 / 3.0));
+        let def = self.areas.iter().cloned().fold(def, BakeDef::area);
         let (min, max) = mesh.bounds().unwrap_or_default();
-        let whole = flyer
+        let whole = flyer_radii
+            .first()
             .filter(|_| self.airspaces.is_empty())
             .map(|_| AirspaceDef::new(Volume::new(min, [max[0], max[1] + HEADROOM, max[2]]), DEFAULT_SPACING));
         let def = self.airspaces.iter().copied().chain(whole).fold(def, BakeDef::airspace);

@@ -173,10 +173,13 @@ impl Ai {
     pub fn report_wall(&mut self, agent: ActorId, normal: impl Into<[f32; 3]>) -> Result<(), Error> {
         let normal = normal.into();
         let engine = self.command(Command::ReportWall(agent, normal))?;
-        let normal = engine.space.direction_in("normal", normal)?.flat().try_normalize();
-        let now = engine.agent(agent)?.0.clock.now(engine.state.tick);
+        let normal = engine.space.direction_in("normal", normal)?;
+        let (held, def) = engine.agent(agent)?;
+        let (now, flies) = (held.clock.now(engine.state.tick), def.flies());
         let mover = mover(engine, agent)?;
-        if let Some(normal) = normal {
+        if flies {
+            mover.touch_wall_in_flight(normal, now);
+        } else if let Some(normal) = normal.flat().try_normalize() {
             mover.touch_wall(normal, now);
         }
         Ok(())

@@ -46,10 +46,16 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    /// The first of the lanes that a probe met that is on these layers.
+    /// Whether a lane's triangle is on these layers, and is not among the `removed`, which are in order.
     #[inline(always)]
-    pub(super) fn any_hit(&self, (met, fractions): (u64, Lanes), layers: u32) -> Option<Hit> {
-        let lane = bits(met).find(|lane| self.layers[*lane] & layers != 0)?;
+    fn stops(&self, lane: usize, layers: u32, removed: &[u32]) -> bool {
+        self.layers[lane] & layers != 0 && removed.binary_search(&self.triangles[lane]).is_err()
+    }
+
+    /// The first of the lanes that a probe met that stops it.
+    #[inline(always)]
+    pub(super) fn any_hit(&self, (met, fractions): (u64, Lanes), layers: u32, removed: &[u32]) -> Option<Hit> {
+        let lane = bits(met).find(|lane| self.stops(*lane, layers, removed))?;
         Some(Hit { fraction: fractions[lane], normal: [0.0; 3], triangle: Some(self.triangles[lane]) })
     }
 
@@ -130,23 +136,27 @@ pub(super) fn ends(cast: &Cast) -> Option<(Vec3, Vec3)> {
 
 impl Bvh {
     #[inline(always)]
-    pub(super) fn cast<S: Simd>(&self, simd: S, cast: &Cast) -> Option<Hit> {
+    pub(super) fn cast<S: Simd>(&self, simd: S, cast: &Cast, removed: &[u32]) -> Option<Hit> {
         let (from, span) = ends(cast)?;
         if cast.radius > 0.0 {
             let slabs = Slabs::new(simd, from, span, cast.radius);
-            self.search(&slabs, &Sweep::new(simd, slabs, from, span, cast.radius), cast)
+            self.search(&slabs, &Sweep::new(simd, slabs, from, span, cast.radius), cast, removed)
         } else {
-            self.search(&Slabs::new(simd, from, span, 0.0), &Ray::new(simd, from, span), cast)
+            self.search(&Slabs::new(simd, from, span, 0.0), &Ray::new(simd, from, span), cast, removed)
         }
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, cast: &Cast) -> Option<Hit> {
-        if cast.any_hit { self.any(slabs, probe, cast.layers) } else { self.nearest(slabs, probe, cast.layers) }
+    fn search<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, cast: &Cast, removed: &[u32]) -> Option<Hit> {
+        if cast.any_hit {
+            self.any(slabs, probe, cast.layers, removed)
+        } else {
+            self.nearest(slabs, probe, cast.layers, removed)
+        }
     }
 
     #[inline(always)]
-    fn any<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, layers: u32) -> Option<Hit> {
+    fn any<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, layers: u32, removed: &[u32]) -> Option<Hit> {
         let mut stack = [0; STACK];
         let mut height = 1;
         while height > 0 {
@@ -161,7 +171,7 @@ impl Bvh {
                 continue;
             }
             let leaf = &self.leaves[(child ^ LEAF) as usize];
-            if let Some(hit) = leaf.any_hit(probe.meet(leaf), layers) {
+            if let Some(hit) = leaf.any_hit(probe.meet(leaf), layers, removed) {
                 return Some(hit);
             }
         }
@@ -169,7 +179,7 @@ impl Bvh {
     }
 
     #[inline(always)]
-    fn nearest<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, layers: u32) -> Option<Hit> {
+    fn nearest<S: Simd>(&self, slabs: &Slabs<S>, probe: &impl Probe<S>, layers: u32, removed: &[u32]) -> Option<Hit> {
         // Children that are still to be visited, with where the cast enters them. Of siblings, the nearest is on top.
         let mut stack = [(0, 0.0); STACK];
         let mut height = 1;
@@ -200,7 +210,7 @@ impl Bvh {
             let (met, fractions) = probe.meet(leaf);
             for lane in bits(met) {
                 let found = (fractions[lane], leaf.triangles[lane]);
-                if leaf.layers[lane] & layers != 0 && found < best {
+                if found < best && leaf.stops(lane, layers, removed) {
                     best = found;
                     place = Some((leaf, lane));
                 }

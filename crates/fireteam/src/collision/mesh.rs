@@ -114,6 +114,16 @@ impl Mesh {
         is_sound.then_some(Self { triangles, layers, windings })
     }
 
+    /// A copy with only some of the triangles.
+    pub(super) fn filtered(&self, keeps: impl Fn([Vec3; 3]) -> bool) -> Self {
+        let kept = || (0..self.triangles.len()).filter(|at| keeps(self.triangles[*at]));
+        Self {
+            triangles: kept().map(|at| self.triangles[at]).collect(),
+            layers: kept().map(|at| self.layers[at]).collect(),
+            windings: kept().map(|at| self.windings[at]).collect(),
+        }
+    }
+
     /// Adds a triangle that is known to be finite, and for which there is room. Its cross product is its normal.
     pub(crate) fn push(&mut self, corners: [Vec3; 3], layers: u32) {
         self.triangles.push(corners);

@@ -2,11 +2,15 @@
 
 mod build;
 mod bvh;
+mod edit;
 #[cfg(feature = "import")]
 mod import;
 mod mesh;
 mod packet;
+mod part;
 mod ray;
+#[cfg(feature = "bake")]
+mod shells;
 mod sweep;
 #[cfg(test)]
 mod test_mesh;
@@ -15,27 +19,33 @@ mod voxels;
 
 use fearless_simd::dispatch;
 
+pub(crate) use edit::Replaced;
 #[cfg(feature = "import")]
 pub use import::{ImportDef, UpAxis};
 pub use mesh::Mesh;
 pub(crate) use mesh::Winding;
+pub(crate) use part::{Bounds, Face, bounds_of, touch};
+#[cfg(feature = "bake")]
+pub(crate) use shells::{Shell, Shells, crossing};
 pub use voxels::Voxels;
 pub(crate) use voxels::{clip, crosses};
 
 use crate::base::error::Error;
+use crate::base::math::Vec3;
 use crate::host::{Cast, Hit, Host};
-use bvh::Bvh;
+use part::Part;
 
 /// Batches are shared between threads in pieces of this many casts. Less spreads the work more evenly, and makes more tasks.
 #[cfg(feature = "parallel")]
 const CASTS_PER_TASK: usize = 256;
 
-/// Fixed geometry that answers casts. Both sides of a triangle are solid. The default level is empty.
+/// Triangles that answer casts. Both sides of each are solid. The default level is empty, and a clone shares the triangles.
 ///
 /// It has no axes or units of its own: give it triangles and casts in the game's.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Level {
-    bvh: Bvh,
+    /// The level's own triangles, and then each chunk's in the order of their names.
+    parts: Vec<Part>,
     /// The widest instructions that this processor has. Every width gives the same bits.
     simd: fearless_simd::Level,
 }
@@ -43,14 +53,62 @@ pub struct Level {
 impl Level {
     /// Builds the level's search tree.
     pub fn new(mesh: &Mesh) -> Self {
-        Self { bvh: build::build(mesh), simd: fearless_simd::Level::new() }
+        Self::from_mesh(mesh.clone())
+    }
+
+    pub(crate) fn from_mesh(mesh: Mesh) -> Self {
+        Self { parts: vec![Part::new(mesh)], simd: fearless_simd::Level::new() }
+    }
+
+    /// The triangles that it was built from.
+    pub(crate) fn mesh(&self) -> &Mesh {
+        &self.parts[0].tree.mesh
+    }
+
+    /// The triangles that it has now.
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.parts.iter().flat_map(|part| {
+            let all = part.tree.mesh.triangles.iter().zip(0..);
+            all.filter(|(_, index)| part.removed.triangles.binary_search(index).is_err()).map(|(triangle, _)| *triangle)
+        })
+    }
+
+    /// The box round every triangle that it has had, but in chunks that are gone.
+    #[cfg(feature = "bake")]
+    pub(crate) fn bounds(&self) -> Bounds {
+        let boxes = self.parts.iter().map(|part| part.tree.bounds);
+        boxes.fold([Vec3::MAX, Vec3::MIN], |[min, max], [low, high]| [min.min(low), max.max(high)])
+    }
+
+    /// Whether it has never had a triangle, but in chunks that are gone.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.parts.len() == 1 && self.mesh().triangles.is_empty()
     }
 
     /// The nearest hit, or any hit if the cast allows that. Of equally near triangles, the first in the mesh wins.
     ///
     /// A sphere that starts in contact hits at fraction 0. A cast that is not finite hits nothing.
     pub fn cast(&self, cast: &Cast) -> Option<Hit> {
-        dispatch!(self.simd, simd => self.bvh.cast(simd, cast))
+        match &self.parts[..] {
+            [only] => self.cast_at(only, cast),
+            _ => self.cast_for_face(cast).map(|(hit, _)| hit),
+        }
+    }
+
+    #[inline]
+    fn cast_at(&self, part: &Part, cast: &Cast) -> Option<Hit> {
+        dispatch!(self.simd, simd => part.tree.bvh.cast(simd, cast, &part.removed.triangles))
+    }
+
+    /// As [`cast`](Self::cast), with the triangle that was hit.
+    pub(crate) fn cast_for_face(&self, cast: &Cast) -> Option<(Hit, Face<'_>)> {
+        let [from, to] = [cast.from, cast.to].map(Vec3::from);
+        let swept = [from.min(to) - cast.radius.abs(), from.max(to) + cast.radius.abs()];
+        let mut hits = self.parts.iter().filter(|part| touch(part.tree.bounds, swept)).filter_map(|part| {
+            let hit = self.cast_at(part, cast)?;
+            Some((hit, Face { part, index: hit.triangle? }))
+        });
+        if cast.any_hit { hits.next() } else { hits.min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction)) }
     }
 
     /// Whether anything is in the way, which is quicker to find than what is nearest.
@@ -62,38 +120,33 @@ impl Level {
     ///
     /// This is for tests, and reads every triangle. An [`Error::Inconsistent`] means a fault in fireteam.
     pub fn validate(&self) -> Result<(), Error> {
-        self.bvh.validate().map_err(Error::Inconsistent)
+        self.parts.iter().try_for_each(|part| part.tree.bvh.validate()).map_err(Error::Inconsistent)
     }
 
-    /// In order, the triangles that may touch a box.
+    /// The triangles whose boxes touch a box, in no order.
+    pub(crate) fn touching(&self, bounds: Bounds) -> impl Iterator<Item = Face<'_>> {
+        self.parts.iter().flat_map(move |part| part.touching(bounds).map(move |index| Face { part, index }))
+    }
+
+    /// The triangles whose boxes touch a box, in the order that they were given.
     #[cfg(feature = "bake")]
-    pub(crate) fn within(&self, min: crate::base::math::Vec3, max: crate::base::math::Vec3) -> Vec<u32> {
-        let mut found = Vec::new();
-        let mut pending = vec![0];
-        while let Some(child) = pending.pop() {
-            if child & bvh::LEAF != 0 {
-                found.extend(self.bvh.leaves[(child ^ bvh::LEAF) as usize].triangles);
-                continue;
-            }
-            let node = &self.bvh.nodes[child as usize];
-            let touches = |lane: &usize| {
-                (0..3).all(|axis| node.planes[axis][0][*lane] <= max[axis] && node.planes[axis][1][*lane] >= min[axis])
-            };
-            pending.extend((0..bvh::WIDTH).filter(touches).map(|lane| node.children[lane]));
+    pub(crate) fn within(&self, bounds: Bounds) -> Vec<Face<'_>> {
+        let mut faces = Vec::new();
+        for part in &self.parts {
+            let first = faces.len();
+            faces.extend(part.touching(bounds).map(|index| Face { part, index }));
+            faces[first..].sort_unstable_by_key(|face| face.index);
         }
-        found.sort_unstable();
-        found.dedup();
-        found
+        faces
     }
 
     fn cast_each(&self, casts: &[Cast], hits: &mut [Option<Hit>]) {
-        if casts.len() < packet::MIN_CASTS {
-            for (cast, hit) in casts.iter().zip(hits) {
-                *hit = self.cast(cast);
+        match &self.parts[..] {
+            [only] if casts.len() >= packet::MIN_CASTS && only.removed.triangles.is_empty() => {
+                dispatch!(self.simd, simd => only.tree.bvh.cast_packets(simd, casts, hits));
             }
-            return;
+            _ => casts.iter().zip(hits).for_each(|(cast, hit)| *hit = self.cast(cast)),
         }
-        dispatch!(self.simd, simd => self.bvh.cast_packets(simd, casts, hits));
     }
 }
 

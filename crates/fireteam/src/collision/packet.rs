@@ -90,7 +90,7 @@ impl<S: Simd> Packet<S> {
         for at in bits(meeting) {
             let ray = usize::from(self.at_leaves[at].0);
             let leaf = &bvh.leaves[self.at_leaves[at].1 as usize];
-            hits[ray] = leaf.any_hit(self.rays[ray].meet(leaf), casts[ray].layers);
+            hits[ray] = leaf.any_hit(self.rays[ray].meet(leaf), casts[ray].layers, &[]);
             met[at] = u8::from(hits[ray].is_some());
         }
         for (&(ray, _), met) in self.at_leaves[..count].iter().zip(met) {
@@ -127,7 +127,7 @@ impl Bvh {
                     packet.active[active] = ray as u8;
                     active += 1;
                 } else {
-                    *hit = self.cast(simd, cast);
+                    *hit = self.cast(simd, cast, &[]);
                 }
             }
             while active > 0 {

@@ -44,7 +44,7 @@ pub struct Hit {
     pub fraction: f32,
     /// The surface's unit normal, on the side that the cast came from. It may be zero when any hit will do.
     pub normal: [f32; 3],
-    /// For a [`Level`](crate::Level), which triangle of its mesh.
+    /// For a [`Level`](crate::Level), which triangle of its mesh, or of the chunk's that was hit.
     pub triangle: Option<u32>,
 }
 

@@ -13,6 +13,8 @@ pub(crate) struct MoverDef {
     /// The seconds for which a mover tries, when it is getting nowhere, before it is stuck.
     pub(crate) patience: f32,
     pub(crate) adjusts_from_walls: bool,
+    /// The layers that stop a flyer's feelers.
+    pub(crate) layers: u32,
     pub(crate) avoids: bool,
     pub(crate) flies: bool,
     pub(crate) moves: Moves,

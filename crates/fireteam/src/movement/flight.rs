@@ -77,6 +77,10 @@ impl Steering<'_> {
         let FlightCourse { preferred_velocity, to_steer_target } = air
             .and_then(|air| self.follow_flight_path(mover, air, max_speed, acceleration, view))
             .unwrap_or(FlightCourse::HOVER);
+        let feelers = mover.feelers.as_mut().filter(|_| self.def.adjusts_from_walls);
+        let preferred_velocity = feelers
+            .zip(air)
+            .map_or(preferred_velocity, |(feelers, air)| feelers.steer(preferred_velocity, acceleration, air, view));
 
         let stopping_line = |velocity: Vec3| velocity * (seconds + velocity.length() / (2.0 * acceleration));
         let mut others = FlyerNeighbours::new();

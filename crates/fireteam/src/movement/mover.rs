@@ -6,6 +6,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::blockers::{Blocker, Bypass};
+use super::feelers::Feelers;
 use super::links::LinkReservation;
 use super::order::{ARMS_LENGTH, GoalMotion, NEAR_ENOUGH, contact_distance};
 use super::progress::Progress;
@@ -165,7 +166,9 @@ pub(crate) struct Mover {
     pub(crate) avoided_device: Option<(DeviceId, Tick)>,
     /// How many paths the mover has asked the game for.
     pub(super) requests: u32,
-    pub(super) wall: Option<Wall>,
+    pub(super) wall: Option<Box<Wall>>,
+    /// What a flyer has found in its way, once it has looked.
+    pub(super) feelers: Option<Box<Feelers>>,
     pub(crate) is_airborne: bool,
     /// The nodes that are holding the mover in a crouch.
     pub(crate) crouched_by: SmallVec<[Owner; 2]>,
@@ -348,6 +351,13 @@ impl Mover {
             || points().zip(points().skip(1)).any(|(from, to)| changed.is_crossed(from, to))
     }
 
+    /// Whether a flyer has a path through air that has changed, or one that a change anywhere may complete.
+    pub(super) fn is_flight_touched_by(&self, changed: &Changed) -> bool {
+        let points = || [self.feet].into_iter().chain(self.path().map(|corner| corner.position));
+        changed.air() && self.trip.is_some_and(|trip| trip.at_end != Some(MoveEnd::Arrived))
+            || points().zip(points().skip(1)).any(|(from, to)| changed.is_flown_through(from, to))
+    }
+
     pub(crate) fn prefetch_corner(&self) {
         if let Some(corner) = self.corners.last() {
             crate::base::cache::prefetch(corner);
@@ -363,8 +373,8 @@ impl Mover {
     }
 
     pub(crate) fn touch_wall(&mut self, normal: Vec2, now: Tick) {
-        let along = self.wall.and_then(|wall| wall.along);
-        self.wall = Some(Wall { normal, along, touched: now });
+        let along = self.wall.as_ref().and_then(|wall| wall.along);
+        self.wall = Some(Box::new(Wall { normal, along, touched: now }));
     }
 
     /// Notes whether the game says that the body has left the ground. Landing calls for a new path.

@@ -56,13 +56,15 @@ pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut 
         std::sync::Arc::make_mut(navigation).forget_changes();
     }
     shared.topology_hash = navigation.topology_hash();
-    if changed.as_ref().is_some_and(|changed| !changed.ground() && !changed.air) {
+    if changed.as_ref().is_some_and(|changed| !changed.ground() && !changed.air()) {
         return;
     }
     for agent in step.pages.iter_mut() {
         let flies = A::mover_def(&step.defs[usize::from(agent.def_index())]).is_some_and(|def| def.flies);
         let mover = agent.legs().mover;
-        if changed.as_ref().is_none_or(|changed| if flies { changed.air } else { mover.is_touched_by(changed) }) {
+        if changed.as_ref().is_none_or(|changed| {
+            if flies { mover.is_flight_touched_by(changed) } else { mover.is_touched_by(changed) }
+        }) {
             mover.invalidate_path();
         }
     }
@@ -130,11 +132,10 @@ fn plan_walk<A: Mobile>(
 fn plan_flight<A: Mobile>(update: &mut Update<'_, A>, maps: NavQueries<'_>, pathfinder: &mut Pathfinder) -> u32 {
     let mover = update.agent.legs().mover;
     let view = &mut update.view;
-    match maps.air() {
-        Some(air) if air.fits(view.me.shape.radius) => return mover.find_flight(air, pathfinder, view),
-        Some(_) => mover.refuse_path(MoveEnd::TooLarge, view),
-        None => mover.refuse_path(MoveEnd::NoAirspace, view),
+    if let Some(air) = maps.air(view.me.shape.radius) {
+        return mover.find_flight(air, pathfinder, view);
     }
+    mover.refuse_path(if maps.has_air() { MoveEnd::TooLarge } else { MoveEnd::NoAirspace }, view);
     0
 }
 
@@ -211,7 +212,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
         let ground = ground.filter(|_| !has_game_paths);
         let steering = Steering { def, numbers, memory, ground, crowd, device_states };
         let (avoidance, due) = if def.flies {
-            steering.fly(mover, maps.air().filter(|air| air.fits(view.me.shape.radius)), view)
+            steering.fly(mover, maps.air(view.me.shape.radius), view)
         } else {
             steering.walk(mover, view)
         };

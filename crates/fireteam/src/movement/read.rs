@@ -26,13 +26,18 @@ pub(crate) fn mover(sections: &[&Node], attributes: &mut AttributeReader, report
     let acceleration = Setting::new("acceleration", "how fast its velocity changes").in_unit("metres a second squared");
     let turn_rate = Setting::new("turn-rate", "how fast its body turns").in_unit("degrees a second");
     let patience = Setting::seconds("patience", "how long it gets nowhere before it calls itself stuck");
-    let adjusts = Setting::new("adjust-from-walls", "whether it feels its way round a wall that the game reports");
+    let adjusts = Setting::new(
+        "adjust-from-walls",
+        "whether it feels its way round a wall that the game reports, or that a flyer's casts find",
+    );
+    let layers = Setting::new("layers", "the bits of the layers that a flyer looks out for");
     let mut def = MoverDef {
         speeds,
         acceleration: read(acceleration, 20.0, 0.1..=1e4),
         turn_rate: read(turn_rate, 540.0, 0.0..=1e5),
         patience: fields.number_or(patience, 0.1..=1e4, 2.0),
         adjusts_from_walls: fields.flag_or(adjusts, true),
+        layers: fields.count_or(layers, 0..=u32::MAX, u32::MAX),
         avoids: fields.flag_or(Setting::new("avoid", "whether it keeps out of the way of others"), true),
         flies: fields.flag_or(Setting::new("flies", "whether it moves through airspaces, and not on foot"), false),
         moves: Moves::NONE,

@@ -41,6 +41,7 @@ impl Mover {
             link_reservation: _,
             avoided_device: _,
             wall: _,
+            feelers: _,
             blockers: _,
             visited: _,
             unmoved: _,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::feelers::Feeling;
 use super::pass::Steered;
 use super::{AvoidanceState, DeviceState, Mobile};
 use crate::base::error::Error;
@@ -55,6 +56,7 @@ pub(crate) struct Buffers {
     pub(super) doors: OpenDoors,
     pub(super) pathfinder: Pathfinder,
     pub(super) corners: Vec<Corner>,
+    pub(super) feeling: Feeling,
     pub(super) steered: Vec<Band<Vec<Steered>>>,
 }
 

@@ -37,6 +37,7 @@ impl Walkers {
             turn_rate: Slot(2),
             patience: 2.0,
             adjusts_from_walls: true,
+            layers: u32::MAX,
             avoids: true,
             flies: false,
             moves: Moves::NONE,

@@ -12,12 +12,16 @@ use super::tile::{Tile, TileKey, Tiles, between};
 use super::traveller::{QueryFilter, REACH};
 use crate::base::hash::hash;
 use crate::base::math::Vec3;
+use crate::collision::Bounds;
 
 #[derive(Clone)]
 pub(super) struct BodyMesh {
     pub(super) tiles: Tiles,
-    /// The tiles that obstacles have been cut out of, as they were before. One that came from a file is not known.
+    /// The tiles that have changed in play, as they were baked. One that came changed from a file is not known.
     plain: Tiles,
+    /// The tiles whose triangles have changed, with no obstacles, each with the hash of what it was baked from.
+    #[cfg(feature = "bake")]
+    pub(super) edited: BTreeMap<TileKey, (u64, Arc<Tile>)>,
     pub(super) navmesh: Arc<NavMesh>,
     pub(super) attachments: LinkAttachments,
     /// The visibility graph depends on both the navmesh and the attachments.
@@ -31,7 +35,16 @@ impl BodyMesh {
     pub(super) fn new(navmesh: NavMesh, tiles: Tiles) -> Self {
         let visibility = Arc::new(VisibilityGraph::new(&navmesh));
         let attachments = LinkAttachments::default();
-        let mesh = Self { tiles, plain: Tiles::new(), navmesh: Arc::new(navmesh), attachments, visibility, hash: 0 };
+        let mesh = Self {
+            tiles,
+            plain: Tiles::new(),
+            #[cfg(feature = "bake")]
+            edited: BTreeMap::new(),
+            navmesh: Arc::new(navmesh),
+            attachments,
+            visibility,
+            hash: 0,
+        };
         Self { hash: mesh.sum(mesh.tiles.keys()), ..mesh }
     }
 
@@ -44,11 +57,19 @@ impl BodyMesh {
         keys.into_iter().map(|key| self.tile_hash(*key)).fold(0, u64::wrapping_add)
     }
 
-    /// A tile as it is with no obstacles, if that is known.
+    /// A tile as it was baked, if that is known.
     pub(super) fn plain(&self, key: TileKey) -> Option<Arc<Tile>> {
         self.tiles.get(&key).filter(|tile| !tile.is_carved).or(self.plain.get(&key)).cloned()
     }
 
+    /// Keeps what another state of this mesh knows of the tiles that have changed in this one.
+    pub(super) fn remember_plain(&mut self, other: &Self) {
+        let has_changed = |key: &&TileKey| self.tiles.get(*key).is_some_and(|tile| tile.is_carved);
+        let changed = other.tiles.keys().filter(has_changed).chain(other.plain.keys());
+        self.plain = changed.filter_map(|key| Some((*key, other.plain(*key)?))).collect();
+    }
+
+    #[cfg(feature = "bake")]
     pub(super) fn set_plain(&mut self, key: TileKey, plain: Option<Arc<Tile>>) {
         match plain {
             Some(plain) => self.plain.insert(key, plain),
@@ -93,6 +114,16 @@ impl Navigation {
             self.attach_again(body, waypoints);
         }
         self.update_links(body, given, &different);
+    }
+
+    /// Brings up to date all that was found by casts near these boxes, whose triangles have changed.
+    pub(super) fn follow_level(&mut self, body: usize, changed: &[Bounds]) {
+        let def = &self.def.bodies[body];
+        let margin = def.jumps.map_or(REACH, |jumps| jumps.reach(def) + REACH);
+        let near = |&[min, max]: &Bounds| between(&self.meshes[body].tiles, self.keys_near(body, (min, max), margin));
+        let keys = BTreeSet::from_iter(changed.iter().flat_map(near).map(|(key, _)| key));
+        self.attach_again(body, self.waypoints_near(body, &keys));
+        self.update_links(body, keys, &BTreeSet::new());
     }
 
     /// Generates the links of some tiles again, and those of every tile within reach of one that is `different`.
@@ -152,8 +183,7 @@ impl Navigation {
         let found = map_jobs(&keys, |key| {
             let obstacles = self.obstacles.near_jumps.get(&(body as u8, *key)).map_or(&[][..], Vec::as_slice);
             let navmesh = &self.meshes[body].navmesh;
-            JumpFinder { navmesh, level: &self.geometry.level, obstacles, body: body_def, def, filter: &filter }
-                .find(*key)
+            JumpFinder { navmesh, level: self.level(), obstacles, body: body_def, def, filter: &filter }.find(*key)
         });
 
         let mesh = &mut self.meshes[body];

@@ -8,7 +8,7 @@ use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 use crate::host::Space;
 
-/// How many bodies one bake can have. Each takes a mesh of its own.
+/// How many bodies one bake can have, and how many sizes of flyer. Each takes a mesh or a graph of its own.
 const MAX_BODIES: usize = 16;
 /// How many airspaces one bake can have. Joining them takes time with the square of their number.
 const MAX_AIRSPACES: usize = 256;
@@ -29,6 +29,14 @@ const MAX_JUMP_RADII: f32 = 200.0;
 const RUN_SPEED: f32 = 3.5;
 /// The default side of a tile, in voxels. More makes searches quicker, and rebuilding round an obstacle slower.
 const TILE_CELLS: u16 = 144;
+
+/// The widest gap in a floor that is always walked over, as a share of the body's radius: 0.21 m for a person. More
+/// would let a foot through.
+const FOOT_SHARE: f32 = 0.7;
+/// How far the cosine of a floor's slope may fall below the limit, so that a ramp built at exactly the limit is floor.
+const SLOPE_TOLERANCE: f32 = 1e-4;
+/// How many voxels a tile's border has beyond the radius and the widest gap. Recast needs three.
+const BORDER_PADDING: u16 = 3;
 
 /// The size of those who walk on one mesh, in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +87,25 @@ impl BodyDef {
     /// Generates links wherever the body can jump, drop or vault. Only travellers with those [`Moves`](super::Moves) take them.
     pub fn jumps(self, jumps: JumpDef) -> Self {
         Self { jumps: Some(jumps), ..self }
+    }
+
+    /// Tells whether a triangle is one that the body can stand on.
+    pub(super) fn floor_test(&self) -> impl Fn(&[Vec3; 3]) -> bool + use<> {
+        let least = math::cos(self.slope.to_radians()) - SLOPE_TOLERANCE;
+        move |&[a, b, c]| (b - a).cross(c - a).try_normalize().is_some_and(|normal| normal.y >= least)
+    }
+
+    /// In voxels: the body's radius, the widest gap that it walks over, and the border that a tile is baked with.
+    pub(super) fn widths(&self) -> [u16; 3] {
+        // A wall fills any voxel that it touches, which keeps the mesh half of one away already.
+        let radius = math::max((self.radius / self.cell - 0.5).ceil(), 1.0) as u16;
+        let gap = (FOOT_SHARE * self.radius / self.cell) as u16;
+        [radius, gap, radius + gap + BORDER_PADDING]
+    }
+
+    /// How far outside a tile a triangle can bear on it, in metres, with a voxel to spare.
+    pub(super) fn border(&self) -> f32 {
+        f32::from(self.widths()[2] + 1) * self.cell
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -226,13 +253,22 @@ impl AreaDef {
 pub struct AirspaceDef {
     pub(super) volume: Volume,
     pub(super) spacing: f32,
+    /// The pitch and the roll. They are left out when there are none, so that an upright airspace hashes as in every release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) tilt: Option<[f32; 2]>,
 }
 
 impl AirspaceDef {
     /// An airspace with samples this many metres apart. It finds every gap that is a spacing wider than the body, and at
     /// least two spacings wide. Halving the spacing makes baking about four times as slow.
     pub fn new(volume: Volume, spacing: f32) -> Self {
-        Self { volume, spacing }
+        Self { volume, spacing, tilt: None }
+    }
+
+    /// Tilts the box about its middle, as an aircraft tilts: its front up by `pitch` degrees, and then its right side down by
+    /// `roll`. With [`Volume::turned`], which comes first, it can lie any way.
+    pub fn tilted(self, pitch: f32, roll: f32) -> Self {
+        Self { tilt: Some([pitch, roll]).filter(|tilt| *tilt != [0.0; 2]), ..self }
     }
 }
 
@@ -245,6 +281,9 @@ pub struct BakeDef {
     pub(super) areas: Vec<AreaDef>,
     pub(super) airspaces: Vec<AirspaceDef>,
     pub(super) flight_radius: f32,
+    /// In order. They are left out when there are none, as [`AirspaceDef::tilt`] is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    larger_flight_radii: Vec<f32>,
     pub(super) tile_cells: u16,
     pub(super) layers: u32,
     pub(super) is_navmesh: bool,
@@ -266,6 +305,7 @@ impl BakeDef {
             areas: Vec::new(),
             airspaces: Vec::new(),
             flight_radius: FLIGHT_RADIUS,
+            larger_flight_radii: Vec::new(),
             tile_cells: TILE_CELLS,
             layers: u32::MAX,
             is_navmesh: false,
@@ -292,7 +332,21 @@ impl BakeDef {
     /// How far flight paths keep from everything, in metres. The default is 0.4. Agents fly best if it is a third more
     /// than their own radius.
     pub fn flight_radius(self, flight_radius: f32) -> Self {
-        Self { flight_radius, ..self }
+        self.flight_radii([flight_radius])
+    }
+
+    /// Bakes the airspaces for each of up to 16 [radii](Self::flight_radius). A flyer takes the smallest that it fits.
+    pub fn flight_radii(self, radii: impl IntoIterator<Item = f32>) -> Self {
+        let mut radii = Vec::from_iter(radii);
+        radii.sort_by(f32::total_cmp);
+        radii.dedup();
+        let flight_radius = if radii.is_empty() { FLIGHT_RADIUS } else { radii.remove(0) };
+        Self { flight_radius, larger_flight_radii: radii, ..self }
+    }
+
+    /// Each flight radius, from the smallest.
+    pub(super) fn flight_sizes(&self) -> impl Iterator<Item = f32> {
+        [self.flight_radius].into_iter().chain(self.larger_flight_radii.iter().copied())
     }
 
     /// A tile's side, in voxels, from 16 to 1024. The default is 144. Larger tiles make searches quicker, and the
@@ -320,7 +374,8 @@ impl BakeDef {
         check_unique("bodies", self.bodies.iter().map(|body| &body.name))?;
         check_unique("areas", self.areas.iter().map(|area| &area.name))?;
         self.space.check()?;
-        Error::check("radius", self.flight_radius, 0.01..=1000.0)?;
+        check_count("flight_radii", self.flight_sizes().count(), 1..=MAX_BODIES)?;
+        self.flight_sizes().try_for_each(|radius| Error::check("radius", radius, 0.01..=1000.0).map(drop))?;
         self.airspaces.iter().try_for_each(|airspace| super::flight::Lattice::new(airspace, &self.space).map(drop))?;
         self.bodies.iter().try_for_each(BodyDef::check)?;
         self.areas.iter().try_for_each(|area| {

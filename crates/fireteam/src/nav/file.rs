@@ -2,26 +2,29 @@
 //! The body of each is postcard. Within a bake's, all but the tiles and the rooms is CBOR, so that it can gain fields.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use fireteam_kdl::{Format, LoadError, file_error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::edits::Edits;
 use super::fingerprint::Fingerprint;
-use super::flight::{Lattice, Room};
+use super::flight::{Lattice, Patches, Room};
+use super::geometry::Geometry;
 use super::links::Network;
-use super::navigation::Geometry;
 use super::obstacle::Obstacles;
 use super::placement::Placement;
-use super::tile::Tiles;
+use super::tile::{TileKey, Tiles};
 use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::base::error::Error;
 use crate::base::math::Vec3;
 use crate::collision::{Mesh, Voxels};
+use crate::portable;
 
 const BAKE: &Format = &Format { magic: b"FTBAKE\r\n", version: 2, noun: "baked navigation" };
 const TILES: &Format = &Format { magic: b"FTTILE\r\n", version: 1, ..*BAKE };
-const DAMAGED: &str = "it is damaged or cut short: bake it again";
+pub(super) const DAMAGED: &str = "it is damaged or cut short: bake it again";
 
 /// The body of a bake file. Postcard stores the fields in this order.
 #[derive(Serialize, Deserialize)]
@@ -30,7 +33,7 @@ struct BakeFile<T, R> {
     bake: Vec<u8>,
     /// By body.
     tiles: Vec<T>,
-    /// By airspace.
+    /// By size of flyer, and then by airspace.
     rooms: R,
 }
 
@@ -54,6 +57,10 @@ struct Bake {
     network: Network,
     obstacles: Obstacles,
     warnings: Vec<String>,
+    #[serde(default)]
+    edits: portable::LevelEdits,
+    #[serde(default)]
+    patches: Arc<Patches>,
 }
 
 impl Bake {
@@ -63,11 +70,11 @@ impl Bake {
     }
 }
 
-fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
+pub(super) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
     format.seal(&crate::base::hash::encode(value))
 }
 
-fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, String> {
+pub(super) fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, String> {
     let body = format.open(bytes).map_err(|cause| if cause == Format::DAMAGED { DAMAGED.into() } else { cause })?;
     postcard::from_bytes(body).map_err(|_| DAMAGED.into())
 }
@@ -77,16 +84,19 @@ fn are_sound(tiles: &[Tiles], def: &BakeDef) -> bool {
 }
 
 impl Navigation {
-    /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links and the obstacles.
+    /// The bytes of a bake file: the settings, the loaded tiles, the airspaces, the waypoints, the links, the obstacles, and any
+    /// chunks and replaced triangles.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut copy = self.clone();
         copy.stop_obstacles();
-        let Self { def, geometry, origin, meshes, rooms, network, obstacles, warnings, .. } = copy;
-        let triangles = geometry.mesh.triangles.iter().copied();
+        let Self { def, geometry, edits, origin, meshes, air, network, obstacles, warnings, .. } = copy;
+        let triangles = geometry.level.mesh().triangles.iter().copied();
         let fingerprint = geometry.voxels.is_none().then(|| Fingerprint::new(triangles));
-        let bake = Bake { def, level: geometry.hash, fingerprint, origin, network, obstacles, warnings };
+        let (edits, patches) = (edits.stored(|_| true), air.patches().clone());
+        let bake =
+            Bake { def, level: geometry.hash, fingerprint, origin, network, obstacles, warnings, edits, patches };
         let tiles = meshes.iter().map(|body_mesh| &body_mesh.tiles).collect();
-        seal(BAKE, &BakeFile { bake: crate::base::save::encode(&bake), tiles, rooms: &*rooms })
+        seal(BAKE, &BakeFile { bake: crate::base::save::encode(&bake), tiles, rooms: air.baked_rooms() })
     }
 
     /// Loads a bake file, with no baking. `name` is what errors call it.
@@ -109,7 +119,7 @@ impl Navigation {
     pub(crate) fn to_recording(&self) -> Vec<u8> {
         let recorded = Recorded {
             bake: &self.to_bytes(),
-            triangles: Cow::Borrowed(&self.geometry.mesh.triangles),
+            triangles: Cow::Borrowed(&self.geometry.level.mesh().triangles),
             voxels: self.geometry.voxels.as_ref().map(Cow::Borrowed),
         };
         crate::base::hash::encode(&(recorded, self.image()))
@@ -125,10 +135,10 @@ impl Navigation {
         Some((Self::open(bake, |bake| bake.exactly(Geometry::from_parts(mesh, voxels))).ok()?, image))
     }
 
-    /// The triangles that were baked, in the game's space.
-    pub(crate) fn level(&self) -> Mesh {
-        let out = |corners: &[Vec3; 3]| corners.map(|corner| self.def.space.point_out(corner).into());
-        Mesh::from_triangles(self.geometry.mesh.triangles.iter().map(out).collect()).unwrap_or_default()
+    /// The level's triangles as they are now, in the game's space.
+    pub(crate) fn triangles(&self) -> Mesh {
+        let out = |corners: [Vec3; 3]| corners.map(|corner| self.def.space.point_out(corner).into());
+        Mesh::from_triangles(self.level().triangles().map(out).collect()).unwrap_or_default()
     }
 
     /// `match_level` gives the level and its placement, or `None` if the level is not the one that was baked.
@@ -139,20 +149,31 @@ impl Navigation {
         let fits = |(airspace, rooms): (_, &Vec<Room>)| {
             Lattice::new(airspace, &def.space).is_ok_and(|lattice| rooms.iter().all(|room| lattice.holds(room)))
         };
-        let rooms_are_sound = rooms.len() == def.airspaces.len() && def.airspaces.iter().zip(&rooms).all(fits);
+        let rooms_are_sound = rooms.len() == def.airspaces.len() * def.flight_sizes().count()
+            && def.airspaces.iter().cycle().zip(&rooms).all(fits);
         let is_sound = def.check().is_ok() && rooms_are_sound && are_sound(&tiles, def) && obstacles.is_sound();
         let mut network = bake.network.clone().restored().filter(|_| is_sound).ok_or(DAMAGED)?;
         let matched = match_level(&bake);
         let (placement, geometry) = matched.ok_or("its level has changed, or is at another scale: bake it again")?;
 
-        let Bake { def, mut origin, mut obstacles, warnings, .. } = bake;
+        let Bake { def, mut origin, mut obstacles, warnings, edits, patches, .. } = bake;
         let def = placement.def(&def).map_err(|error| error.to_string())?;
         if placement.quarter_turns > 0 {
+            if edits != portable::LevelEdits::default() {
+                return Err("it has chunks or replaced triangles, so its level cannot be turned: bake it again".into());
+            }
             placement.turn(&mut tiles, def.tile_cells, &mut network, &mut obstacles);
             // Tiles that were taken out of the unturned bake do not fit this one.
             origin = crate::base::hash::hash(&(origin, placement.quarter_turns));
         }
-        Ok(Self { origin, warnings, ..Self::assemble(def, geometry, (tiles, rooms), network, obstacles) })
+        let edits = Edits::none(&geometry).restored(&edits, &geometry, &def).ok_or(DAMAGED)?;
+        let assembled = Self::assemble(def, (geometry, edits), (tiles, rooms), network, obstacles);
+        let mut navigation = Self { origin, warnings, ..assembled };
+        if !patches.is_empty() {
+            navigation.air.can_take(&patches).then_some(()).ok_or(DAMAGED)?;
+            navigation.cut_air(navigation.air.blocks().to_vec(), patches);
+        }
+        Ok(navigation)
     }
 
     /// Takes out every tile that a volume touches, seen from above, and returns them for
@@ -169,7 +190,7 @@ impl Navigation {
         Ok(seal(TILES, &(self.origin, taken)))
     }
 
-    /// Puts back tiles that were taken out of this bake. Any whose obstacles may have changed are queued for rebuilding.
+    /// Puts back tiles that were taken out of this bake. Any whose obstacles or triangles may have changed are queued for rebuilding.
     pub fn load_tiles(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let (origin, tiles): (u64, Vec<Tiles>) =
             open(TILES, bytes).map_err(|message| Error::invalid("tiles", message))?;
@@ -178,7 +199,8 @@ impl Navigation {
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
             self.replace_tiles(body, tiles.iter().map(|(key, tile)| (*key, Some(tile.clone()))).collect());
-            let carved = tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key);
+            let is_edited = |key: TileKey| self.level().is_edited(self.def.tile_bounds(body, key));
+            let carved = tiles.iter().filter(|(key, tile)| tile.is_carved || is_edited(**key)).map(|(key, _)| *key);
             let covered = self.obstacles.by_id.values().flat_map(|obstacle| self.tiles_under(body, &obstacle.block()));
             let stale = carved.chain(covered.filter(|key| tiles.contains_key(key)));
             for key in stale.collect::<Vec<_>>() {

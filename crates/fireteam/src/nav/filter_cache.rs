@@ -24,7 +24,7 @@ impl Navigation {
         };
         let misfit = |at: &usize| (bulk(at) - shape.radius * shape.height).abs().to_bits();
         // The game's own polygons, or waypoints alone, say nothing of who fits.
-        let takes_anyone = self.def.is_navmesh || self.geometry.mesh.triangles.is_empty();
+        let takes_anyone = self.def.is_navmesh || self.level().is_empty();
         let largest = || (0..bodies.len()).max_by_key(|at| bulk(at).to_bits()).filter(|_| takes_anyone);
         (0..bodies.len()).filter(fits).min_by_key(misfit).or_else(largest)
     }
@@ -80,8 +80,13 @@ pub(crate) struct NavQueries<'a> {
 }
 
 impl<'a> NavQueries<'a> {
-    pub(crate) fn air(&self) -> Option<Air<'a>> {
-        Some(Air::new(self.navigation?.0)?.through(self.doors))
+    pub(crate) fn air(&self, radius: f32) -> Option<Air<'a>> {
+        Some(Air::new(self.navigation?.0, radius)?.through(self.doors))
+    }
+
+    /// Whether any airspace has been baked, for whatever size of flyer.
+    pub(crate) fn has_air(&self) -> bool {
+        self.navigation.is_some_and(|(navigation, _)| navigation.has_air())
     }
 
     /// Whether any mesh has been baked, for whatever size of body.

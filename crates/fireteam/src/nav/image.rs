@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::body_mesh::BodyMesh;
 use super::changes::Changes;
 use super::def::Block;
+use super::flight::Patches;
 use super::links::Network;
 use super::mesh::{NavMesh, Numbering};
 use super::obstacle::{Obstacle, Obstacles};
 use super::tile::{Tile, TileKey, Tiles};
 use super::{LinkDef, LinkKind, Navigation};
 use crate::base::hash::hash;
+use crate::portable;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Image {
@@ -24,13 +26,26 @@ pub(crate) struct Image {
     network: Network,
     obstacles: Obstacles,
     changes: Option<Changes>,
+    /// The chunks are only named. Their files are large, and whatever holds an image has those elsewhere.
+    level: portable::LevelEdits,
     /// The obstacles that the airspaces were last rebuilt round.
-    #[serde(rename = "sky")]
     flight_obstacles: Vec<Block>,
+    patches: Arc<Patches>,
     /// By body, those that are loaded. One that is as it was baked is left out.
     tiles: Vec<Vec<(TileKey, Option<Arc<Tile>>)>>,
     /// By body. With none, a mesh that differs is numbered afresh.
     numberings: Vec<Numbering>,
+}
+
+impl Image {
+    pub(crate) fn has_chunks(&self) -> bool {
+        !self.level.chunks.is_empty()
+    }
+
+    /// Takes the chunks' files from the record of the same save.
+    pub(crate) fn take_chunks(&mut self, record: portable::Navigation) {
+        self.level.chunks = record.level.chunks;
+    }
 }
 
 impl Network {
@@ -52,7 +67,9 @@ impl Navigation {
             obstacles: self.obstacles.clone(),
             changes: self.changes.clone(),
             numberings: self.meshes.iter().map(|mesh| mesh.navmesh.numbering()).collect(),
-            flight_obstacles: self.flight_graph.blocks().to_vec(),
+            level: self.edits.stored(|_| false),
+            flight_obstacles: self.air.blocks().to_vec(),
+            patches: self.air.patches().clone(),
             tiles: self.meshes.iter().map(|body_mesh| carved(&body_mesh.tiles)).collect(),
         }
     }
@@ -67,7 +84,7 @@ impl Navigation {
         own == other
     }
 
-    /// This, with the obstacles of another bake's image, and with each link and device that both have switched as it has that.
+    /// This, with the obstacles and the changed triangles of another bake's image, and with each link and device that both have switched as it has that.
     pub(crate) fn with_changes_of(&self, image: Image) -> Self {
         let mut new = self.clone();
         let old = &image.network;
@@ -81,6 +98,9 @@ impl Navigation {
         for device in &mut new.network.devices {
             let same = old.devices.iter().find(|other| hash(&other.stops) == hash(&device.stops));
             device.is_enabled = same.map_or(device.is_enabled, |same| same.is_enabled);
+        }
+        if let Some(edits) = self.edits.restored(&image.level, &self.geometry, &self.def) {
+            new.set_edits(edits);
         }
         new.stop_obstacles();
         new.obstacles.by_id = image.obstacles.by_id;
@@ -104,6 +124,7 @@ impl Navigation {
             && image.tiles.len() == self.meshes.len()
             && image.network.links.iter().all(|link| image.network.suits_its_device(link))
             && image.obstacles.is_sound()
+            && self.air.can_take(&image.patches)
             && image.flight_obstacles.iter().all(Block::is_sound)
             && image
                 .tiles
@@ -111,11 +132,8 @@ impl Navigation {
                 .flatten()
                 .all(|(key, tile)| is_sound(*key, tile.as_deref().unwrap_or(&Tile::default())));
         new.network = image.network.restored().filter(|_| fits)?;
-        if image.flight_obstacles != self.flight_graph.blocks() {
-            new.obstacles.by_id =
-                (0..).zip(image.flight_obstacles.iter().map(|block| Obstacle::new(*block, Vec::new()))).collect();
-            new.rebuild_flight_graph();
-        }
+        new.edits = Arc::new(self.edits.restored(&image.level, &self.geometry, &self.def)?);
+        new.cut_air(image.flight_obstacles, image.patches);
         new.obstacles = image.obstacles;
         new.changes = image.changes;
         for (body, tiles) in image.tiles.into_iter().enumerate() {
@@ -127,6 +145,7 @@ impl Navigation {
             let numbering = image.numberings.get(body);
             let is_same = tiles == old.tiles
                 && numbering.is_none_or(|numbering| *numbering == old.navmesh.numbering())
+                && new.edits.hash == self.edits.hash
                 && new.network.waypoints == self.network.waypoints
                 && new.obstacles.near_jumps == self.obstacles.near_jumps;
             if is_same {
@@ -136,21 +155,18 @@ impl Navigation {
                 Some(numbering) => NavMesh::numbered(&tiles, numbering, &self.def.bodies[body], self.def.tile_cells)?,
                 None => NavMesh::new(&tiles, &self.def.bodies[body], self.def.tile_cells),
             };
-            let carved = Vec::from_iter(tiles.iter().filter(|(_, tile)| tile.is_carved).map(|(key, _)| *key));
             new.meshes[body] = BodyMesh::new(navmesh, tiles);
-            for key in carved {
-                new.meshes[body].set_plain(key, old.plain(key));
-            }
+            new.meshes[body].remember_plain(old);
             new.link_up(body);
         }
         Some(new)
     }
 
-    /// A tile with no obstacles. Without `bake`, one that is not loaded cannot be had.
+    /// A tile as it was baked. Without `bake`, one that is not loaded cannot be had.
     fn plain_tile(&self, body: usize, key: TileKey) -> Option<Arc<Tile>> {
         let own = self.meshes[body].plain(key);
         #[cfg(feature = "bake")]
-        let own = own.or_else(|| Some(self.bake_tile(body, key, &[])));
+        let own = own.or_else(|| Some(self.bake_plain(body, key)));
         own
     }
 }

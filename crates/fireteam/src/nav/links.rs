@@ -233,7 +233,7 @@ impl Navigation {
             position,
             Traveller::default().reach,
             &self.def.bodies[body],
-            &self.geometry.level,
+            self.level(),
             |_| true,
         )
     }

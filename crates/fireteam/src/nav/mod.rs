@@ -7,12 +7,15 @@ mod body_mesh;
 #[cfg(feature = "bake")]
 mod build;
 mod changes;
+mod chunk;
 mod def;
 mod devices;
+mod edits;
 mod file;
 mod filter_cache;
 mod fingerprint;
 mod flight;
+mod geometry;
 mod image;
 mod links;
 mod mesh;
@@ -32,12 +35,14 @@ mod validate;
 
 #[cfg(feature = "bake")]
 pub use build::ObstacleId;
+pub use chunk::Chunk;
 pub use def::{AirspaceDef, AreaDef, BakeDef, BodyDef, JumpDef, Volume};
 pub(crate) use devices::{Device, Passage};
 pub use devices::{DoorDef, LiftDef};
+pub use geometry::Terrain;
 pub(crate) use image::Image;
 pub use links::{GeneratedLink, LinkDef, WaypointId};
-pub use navigation::{Navigation, Terrain};
+pub use navigation::Navigation;
 pub use obstacle::ObstacleDef;
 pub use path::{Goal, Path, PathPoint, PathStatus};
 pub use pathfinder::Pathfinder;

@@ -7,7 +7,9 @@ use super::BakeDef;
 use super::body_mesh::BodyMesh;
 use super::changes::Changes;
 use super::def::Block;
-use super::flight::{FlightGraph, Room};
+use super::edits::Edits;
+use super::flight::{Airspaces, Lattice, Room};
+use super::geometry::Geometry;
 use super::links::Network;
 use super::mesh::{Ground, NavMesh, Search};
 use super::obstacle::{Obstacle, Obstacles};
@@ -16,88 +18,12 @@ use super::traveller::QueryFilter;
 use crate::base::error::Error;
 use crate::base::hash::hash;
 use crate::base::math::Vec3;
-use crate::collision::{Level, Mesh, Voxels, Winding};
+use crate::collision::{Level, Mesh};
 
 /// How many corners' visible sets one task builds. Less spreads the work more evenly, and sets up more searches.
 const CORNERS_PER_TASK: u32 = 256;
 /// How far beyond a body's radius an obstacle can change a tile, in voxels. More rebuilds tiles that do not change.
 const OBSTACLE_MARGIN: f32 = 5.0;
-
-/// What navigation is baked from. A reference to a [`Mesh`] or to [`Voxels`] turns into one.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Terrain<'a> {
-    /// Triangles.
-    Mesh(&'a Mesh),
-    /// Cubes, which can only be flown among. They are in metres with Y up, whatever the game's space.
-    Voxels(&'a Voxels),
-}
-
-impl<'a> From<&'a Mesh> for Terrain<'a> {
-    fn from(mesh: &'a Mesh) -> Self {
-        Self::Mesh(mesh)
-    }
-}
-
-impl<'a> From<&'a Voxels> for Terrain<'a> {
-    fn from(voxels: &'a Voxels) -> Self {
-        Self::Voxels(voxels)
-    }
-}
-
-/// The level's triangles, in the library's own space.
-pub(super) struct Geometry {
-    pub(super) mesh: Mesh,
-    pub(super) level: Level,
-    pub(super) voxels: Option<Voxels>,
-    pub(super) hash: u64,
-    /// The closed surfaces, which are found when a tile is first baked.
-    #[cfg(feature = "bake")]
-    pub(super) shells: std::sync::OnceLock<super::build::Shells>,
-}
-
-impl Geometry {
-    pub(super) fn new(terrain: Terrain<'_>, def: &BakeDef) -> Result<Self, Error> {
-        Ok(match terrain {
-            Terrain::Mesh(mesh) => Self::from_parts(Self::convert(mesh, def)?, None),
-            Terrain::Voxels(voxels) => Self::from_parts(Mesh::new(), Some(voxels.clone())),
-        })
-    }
-
-    /// The triangles that are baked, in the library's own space, and counterclockwise from their fronts.
-    pub(super) fn convert(given: &Mesh, def: &BakeDef) -> Result<Mesh, Error> {
-        let mut mesh = Mesh::new();
-        for (index, corners) in given.triangles().enumerate() {
-            if given.layers[index] & def.layers == 0 {
-                continue;
-            }
-            let [a, b, c] = corners.map(|corner| def.space.point_in("mesh", corner));
-            let [a, b, c] = [a?, b?, c?];
-            let is_reversed = match given.windings[index] {
-                _ if def.is_navmesh => (b - a).cross(c - a).y < 0.0,
-                Winding::CrossProduct => def.space.is_mirrored(),
-                Winding::Game => def.space.is_clockwise(),
-            };
-            mesh.push(if is_reversed { [a, c, b] } else { [a, b, c] }, Mesh::DEFAULT_LAYER);
-        }
-        Ok(mesh)
-    }
-
-    pub(super) fn from_parts(mesh: Mesh, voxels: Option<Voxels>) -> Self {
-        Self {
-            level: Level::new(&mesh),
-            hash: Self::hash_of(&mesh, voxels.as_ref()),
-            voxels,
-            mesh,
-            #[cfg(feature = "bake")]
-            shells: std::sync::OnceLock::new(),
-        }
-    }
-
-    pub(super) fn hash_of(mesh: &Mesh, voxels: Option<&Voxels>) -> u64 {
-        hash(&(&mesh.triangles, voxels))
-    }
-}
 
 /// Where bodies of one or more sizes can go on a level.
 ///
@@ -107,13 +33,12 @@ impl Geometry {
 pub struct Navigation {
     pub(super) def: BakeDef,
     pub(super) geometry: Arc<Geometry>,
+    pub(super) edits: Arc<Edits>,
     /// A hash of all that went into the tiles. Files keep it, since a later version may have more settings to hash.
     pub(super) origin: u64,
     /// One mesh for each body.
     pub(super) meshes: Vec<BodyMesh>,
-    /// Each airspace's rooms, as they were baked.
-    pub(super) rooms: Arc<Vec<Vec<Room>>>,
-    pub(super) flight_graph: Arc<FlightGraph>,
+    pub(super) air: Airspaces,
     pub(super) network: Network,
     pub(super) obstacles: Obstacles,
     /// What has changed since movers were last told.
@@ -123,43 +48,39 @@ pub struct Navigation {
 }
 
 impl Navigation {
-    /// Navigation with no mesh, for a level that has only waypoints.
+    /// Navigation with no mesh, for a level that has only waypoints, or that is all in [chunks](super::Chunk).
     pub fn without_mesh(def: &BakeDef) -> Result<Self, Error> {
         def.check()?;
         let tiles = vec![Tiles::new(); def.bodies.len()];
-        Ok(Self::assemble(
-            def.clone(),
-            Geometry::new((&Mesh::new()).into(), def)?,
-            (tiles, vec![Vec::new(); def.airspaces.len()]),
-            Network::default(),
-            Obstacles::default(),
-        ))
+        let geometry = Geometry::new((&Mesh::new()).into(), def)?;
+        let rooms = def.flight_sizes().flat_map(|_| Lattice::all(def)).map(|lattice| vec![lattice.as_room()]).collect();
+        let edits = Edits::none(&geometry);
+        Ok(Self::assemble(def.clone(), (geometry, edits), (tiles, rooms), Network::default(), Obstacles::default()))
     }
 
     pub(super) fn assemble(
         def: BakeDef,
-        geometry: Geometry,
+        (geometry, edits): (Geometry, Edits),
         (tiles, rooms): (Vec<Tiles>, Vec<Vec<Room>>),
         network: Network,
         obstacles: Obstacles,
     ) -> Self {
         let body_mesh = |(tiles, body): (Tiles, _)| BodyMesh::new(NavMesh::new(&tiles, body, def.tile_cells), tiles);
         let meshes = tiles.into_iter().zip(&def.bodies).map(body_mesh).collect();
-        let geometry = Arc::new(geometry);
-        let rooms = Arc::new(rooms);
+        let (geometry, edits) = (Arc::new(geometry), Arc::new(edits));
         let mut navigation = Self {
             origin: hash(&(&def, geometry.hash)),
+            air: Airspaces::new(&def, Arc::new(rooms), &geometry, &edits),
             def,
             geometry,
+            edits,
             meshes,
-            rooms,
-            flight_graph: Arc::default(),
             network,
             obstacles,
             changes: None,
             warnings: Vec::new(),
         };
-        navigation.rebuild_flight_graph();
+        navigation.cut_obstacles_from_air();
         for body in 0..navigation.meshes.len() {
             navigation.link_up(body);
             let filter = QueryFilter::any(body, &navigation.def);
@@ -169,13 +90,13 @@ impl Navigation {
                 Search::default().prepare(&ground, first..corners.min(first + CORNERS_PER_TASK));
             });
         }
+        navigation.changes = None;
         navigation
     }
 
-    /// Works out again all that depends on the rooms and the obstacles.
-    pub(super) fn rebuild_flight_graph(&mut self) {
-        self.flight_graph = Arc::new(FlightGraph::new(self));
-        self.obstacles.is_flight_graph_dirty = false;
+    /// The level's triangles as they are now.
+    pub(super) fn level(&self) -> &Level {
+        &self.edits.level
     }
 
     /// The first and last keys of a body's tiles that come within `margin` metres of a box, seen from above.
@@ -199,9 +120,9 @@ impl Navigation {
         self.def.space
     }
 
-    /// How many tiles are waiting to be rebuilt round obstacles. All the airspaces together count as one.
+    /// How many tiles and blocks of air are waiting to be rebuilt. The obstacles in the air together count as one.
     pub fn stale_tiles(&self) -> usize {
-        self.obstacles.queue.len() + usize::from(self.obstacles.is_flight_graph_dirty)
+        self.obstacles.queue.len() + self.obstacles.dirty_air.len() + usize::from(self.obstacles.is_flight_graph_dirty)
     }
 
     /// Queues a tile to be rebuilt.

@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Volume;
 use super::def::Block;
+use super::flight::PatchKey;
 use super::motion::Motion;
 use super::tile::TileKey;
 use crate::base::error::Error;
@@ -209,6 +210,12 @@ pub(super) struct Obstacles {
     /// The obstacles that have been moved lately, by their ids.
     #[serde(default)]
     pub(super) motions: BTreeMap<u32, Motion>,
+    /// The dirty tiles that are not in the mesh yet.
+    #[serde(default)]
+    pub(super) arriving: BTreeSet<(u8, TileKey)>,
+    /// The blocks of air whose triangles have changed.
+    #[serde(default)]
+    pub(super) dirty_air: BTreeSet<PatchKey>,
 }
 
 impl Obstacles {

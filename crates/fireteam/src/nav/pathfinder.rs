@@ -110,7 +110,7 @@ impl Pathfinder {
     }
 
     /// The path through the airspaces from one point to another, with their radius clear all along it. An end that is too
-    /// near to a wall is moved out, on its own side. Of the traveller, only its budget and `or_partial` count.
+    /// near to a wall is moved out, on its own side. Of the traveller, only its `flight_radius`, its budget and `or_partial` count.
     pub fn fly(
         &mut self,
         navigation: &Navigation,
@@ -119,7 +119,10 @@ impl Pathfinder {
         to: impl Into<[f32; 3]>,
     ) -> Result<&Path, Error> {
         let space = &navigation.def.space;
-        let air = Air::new(navigation).ok_or_else(|| Error::invalid("navigation", "it has no airspaces"))?;
+        let air = Air::new(navigation, Error::check("flight_radius", traveller.flight_radius, 0.0..=f32::MAX)?);
+        let problem =
+            if navigation.has_air() { "its airspaces were baked for no flyer so large" } else { "it has no airspaces" };
+        let air = air.ok_or_else(|| Error::invalid("navigation", problem))?;
         let from = space.point_in("from", from.into())?;
         let to = space.point_in("to", to.into())?;
         let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::def::Block;
 use super::fingerprint::Fingerprint;
 use super::flight::Lattice;
+use super::geometry::Geometry;
 use super::links::Network;
-use super::navigation::Geometry;
 use super::obstacle::{Obstacle, Obstacles};
 use super::tile::{Tile, TileKey, TilePolygon, Tiles};
 use super::{BakeDef, Navigation, Volume};
@@ -24,7 +24,7 @@ impl Navigation {
     /// [`from_bytes`](Self::from_bytes) does this by itself when it is given an engine's own triangles.
     pub fn into_space(mut self, space: Space) -> Result<Self, Error> {
         self.def = Placement { space, quarter_turns: 0 }.def(&self.def)?;
-        self.rebuild_flight_graph();
+        self.move_airspaces();
         Ok(self)
     }
 }

@@ -62,7 +62,8 @@ impl Navigation {
     /// Describes the meshes as they are now.
     pub fn report(&self) -> BakeReport {
         let mut air = Vec::from_iter(
-            self.flight_graph
+            self.air
+                .smallest()
                 .volumes()
                 .into_iter()
                 .map(|(volume, point)| AirPart { volume, point: self.def.space.point_out(point) }),
@@ -70,7 +71,7 @@ impl Navigation {
         air.sort_by(|a, b| b.volume.total_cmp(&a.volume));
         let mut report = BakeReport {
             bodies: Vec::new(),
-            rooms: self.flight_graph.room_count(),
+            rooms: self.air.smallest().room_count(),
             air,
             warnings: self.warnings.clone(),
         };

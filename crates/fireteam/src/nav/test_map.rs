@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::geometry::Geometry;
 use super::links::Network;
 use super::mesh::Ground;
-use super::navigation::Geometry;
 use super::obstacle::Obstacles;
 use super::tile::{Area, Tile, TilePolygon, Tiles};
 use super::traveller::{QueryFilter, REACH};
@@ -160,8 +160,14 @@ pub(super) fn navigation(tiles: impl IntoIterator<Item = ([i32; 2], Tile)>) -> N
         .area(AreaDef::new("water", 1.0).water());
     let tiles: Tiles = tiles.into_iter().map(|(key, tile)| (key, Arc::new(tile))).collect();
     let geometry = Geometry::from_parts(Mesh::new(), None);
-    let navigation =
-        Navigation::assemble(def, geometry, (vec![tiles], Vec::new()), Network::default(), Obstacles::default());
+    let edits = super::edits::Edits::none(&geometry);
+    let navigation = Navigation::assemble(
+        def,
+        (geometry, edits),
+        (vec![tiles], Vec::new()),
+        Network::default(),
+        Obstacles::default(),
+    );
     navigation.validate().unwrap();
     navigation
 }

@@ -10,6 +10,8 @@ use crate::base::math::{Vec3, is_sane};
 
 /// How far from the origin a mesh can reach, in voxels. Within this, an `f32` holds each whole number exactly.
 pub(super) const MAX_CELLS: i32 = 4_000_000;
+/// How many tiles one body's mesh can be baked with. For a person, that is about four kilometres square.
+pub(super) const MAX_TILES: usize = 100_000;
 /// A detail triangle with less than half this area, in square voxels, is too thin to give a height.
 const MIN_DETAIL_AREA: f32 = 1e-3;
 
@@ -78,7 +80,7 @@ pub(super) struct Tile {
     pub(super) polygons: Vec<TilePolygon>,
     /// The hash of the vertices and polygons.
     pub(super) hash: u64,
-    /// Whether an obstacle was cut out of the tile.
+    /// Whether an obstacle was cut out of the tile, or it was baked from triangles that have changed in play.
     pub(super) is_carved: bool,
     /// Why the tile lacks floor, if it could not be baked.
     pub(super) failure: Option<String>,

@@ -87,11 +87,20 @@ pub struct Traveller {
     pub(super) reach: f32,
     pub(super) accepts_partial: bool,
     pub(super) budget: u32,
+    pub(super) flight_radius: f32,
 }
 
 impl Default for Traveller {
     fn default() -> Self {
-        Self { body: None, moves: Moves::NONE, costs: Vec::new(), reach: REACH, accepts_partial: false, budget: BUDGET }
+        Self {
+            body: None,
+            moves: Moves::NONE,
+            costs: Vec::new(),
+            reach: REACH,
+            accepts_partial: false,
+            budget: BUDGET,
+            flight_radius: 0.0,
+        }
     }
 }
 
@@ -104,6 +113,11 @@ impl Traveller {
     /// The name of the traveller's body, unless it is left to be the first.
     pub fn body_name(&self) -> Option<&str> {
         self.body.as_deref()
+    }
+
+    /// In the air, the traveller takes the smallest of the [baked radii](BakeDef::flight_radii) that is at least this, in metres.
+    pub fn flight_radius(self, flight_radius: f32) -> Self {
+        Self { flight_radius, ..self }
     }
 
     /// What the traveller can do besides walk.

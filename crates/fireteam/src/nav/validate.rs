@@ -11,7 +11,7 @@ impl Navigation {
     /// This is for tests, and reads every polygon, room and triangle. An [`Error::Inconsistent`] means a fault in
     /// fireteam, or a bake file that fireteam did not write.
     pub fn validate(&self) -> Result<(), Error> {
-        self.geometry.level.validate()?;
+        self.level().validate()?;
         self.validate_parts().map_err(Error::Inconsistent)
     }
 
@@ -31,7 +31,7 @@ impl Navigation {
         let is_queued_once = obstacles.queue.len() == obstacles.dirty.len()
             && obstacles.queue.iter().all(|job| obstacles.dirty.contains(job));
         require(is_queued_once, "the queue of tiles to rebuild differs from the set of dirty tiles")?;
-        self.flight_graph.validate()
+        self.air.validate()
     }
 }
 

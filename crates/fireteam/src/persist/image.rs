@@ -10,6 +10,7 @@ use crate::base::save;
 use crate::base::validate::require;
 use crate::library::Manifest;
 use crate::nav;
+use crate::portable::Record;
 use crate::world::{Engine, State};
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +47,14 @@ impl<'a> Image<'a> {
     pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
         let (image, rest) = postcard::take_from_bytes(bytes).ok()?;
         rest.is_empty().then_some(image)
+    }
+
+    /// Takes the chunks of navigation that it names from the record of the same save.
+    pub(super) fn with_chunks(mut self, record: &[u8]) -> Option<Self> {
+        if let Some(navigation) = self.navigation.as_mut().filter(|navigation| navigation.has_chunks()) {
+            navigation.take_chunks(save::decode::<Record>(record).ok()?.navigation?);
+        }
+        Some(self)
     }
 
     /// Checks it, and gives it the engine's navigation with its own changes.

@@ -66,7 +66,8 @@ pub(crate) fn open(engine: &Engine, bytes: &[u8]) -> Result<Opened, String> {
     } else {
         let parts: Parts<'_> = postcard::from_bytes(body).map_err(|_| Format::DAMAGED)?;
         // Whatever is wrong with an image, the record says whether the save can be loaded, and if not, why.
-        if let Some(image) = readable_image(&parts).and_then(|image| image.open(engine).ok()) {
+        if let Some(image) = readable_image(&parts).and_then(|image| image.with_chunks(parts.record)?.open(engine).ok())
+        {
             return Ok(Opened(Contents::Image(image)));
         }
         save::decode(parts.record)?

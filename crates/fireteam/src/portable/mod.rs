@@ -324,6 +324,29 @@ records! {
         obstacles_added: u32,
         /// By body.
         loaded_tiles: Vec<Vec<[i32; 2]>>,
+        #[serde(default)]
+        level: LevelEdits,
+    }
+
+    /// What has become of a bake's triangles in play.
+    #[derive(Default)]
+    struct LevelEdits {
+        chunks: Vec<Chunk>,
+        replacements: Vec<Replacement>,
+    }
+
+    struct Chunk {
+        hash: u64,
+        /// A chunk file.
+        file: serde_bytes::ByteBuf,
+    }
+
+    struct Replacement {
+        /// The chunk that it was made in. With none, it was made in the bake's own triangles.
+        chunk: Option<String>,
+        /// The boxes whose triangles were taken away.
+        cleared: Vec<[Point; 2]>,
+        added: Vec<[Point; 3]>,
     }
 
     #[derive(Default)]

@@ -234,7 +234,7 @@ fn with_asker<A: Querier, T>(
             memory: agent.memory(),
             loadout,
             ground,
-            air: maps.air().filter(|_| flies),
+            air: maps.air(view.me.shape.radius).filter(|_| flies),
             origin,
             table,
             places: view.world.places,

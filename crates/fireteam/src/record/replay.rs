@@ -155,7 +155,7 @@ impl<'a> Replay<'a> {
         contents.names.iter().for_each(|(actor, name)| trace.set_name(*actor, name));
         contents.teams.iter().for_each(|(team, name)| trace.set_team_name(*team, name));
         let level = Mesh::from_triangles(contents.level.clone()).filter(|level| level.triangles().len() > 0);
-        if let Some(level) = level.or_else(|| self.ai.navigation().map(Navigation::level)) {
+        if let Some(level) = level.or_else(|| self.ai.navigation().map(Navigation::triangles)) {
             trace.set_level(&level);
         }
         trace

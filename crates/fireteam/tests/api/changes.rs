@@ -50,7 +50,7 @@ fn random_shape(feet: Vec3, dice: &mut Rng) -> (ObstacleDef, f32) {
     }
 }
 
-fn assert_same_answers(changed: &Navigation, fresh: &Navigation, points: &[Vec3]) {
+pub(crate) fn assert_same_answers(changed: &Navigation, fresh: &Navigation, points: &[Vec3]) {
     let walker = Traveller::default();
     changed.validate().unwrap();
     assert!(changed.polygons(&walker).unwrap().eq(fresh.polygons(&walker).unwrap()));

@@ -130,7 +130,7 @@ proptest! {
 }
 
 /// Flies everyone until they have arrived, and holds them to the limits and clear of the level on the way.
-fn land_all(air: &mut Yard, seconds: f32, top_speed: f32) -> f32 {
+pub(crate) fn land_all(air: &mut Yard, seconds: f32, top_speed: f32) -> f32 {
     let mut last = vec![Vec3::ZERO; air.agents.len()];
     air.until(seconds, |air| {
         for (agent, last) in air.agents.iter().zip(&mut last) {

@@ -2,6 +2,8 @@
 #![allow(clippy::disallowed_methods)] // tests may measure with the platform's own arithmetic
 
 #[cfg(feature = "bake")]
+mod airspaces;
+#[cfg(feature = "bake")]
 mod awkward;
 #[cfg(feature = "bake")]
 mod baking;
@@ -10,6 +12,8 @@ mod bodies;
 mod casts;
 #[cfg(feature = "bake")]
 mod changes;
+#[cfg(feature = "bake")]
+mod chunks;
 #[cfg(feature = "bake")]
 mod crowds;
 mod determinism;
@@ -59,6 +63,8 @@ mod spaces;
 #[cfg(feature = "bake")]
 mod squads;
 mod tactics;
+#[cfg(feature = "bake")]
+mod terrain;
 mod tickets;
 mod traces;
 mod tree_properties;

@@ -6,26 +6,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, Vec3Swizzles};
 
-use crate::base::math::Vec3;
-use crate::nav::navigation::Geometry;
+use crate::collision::{Bounds, Level};
 
 /// A level surface that covers a whole tile.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Plane {
     height_bits: u32,
     faces_up: bool,
-    /// The shell that the plane is part of, which decides whether a floor is inside a solid.
-    shell: Option<u32>,
+    /// A hash of the shell that the plane is part of, which decides whether a floor is inside a solid.
+    shell: u64,
 }
 
 /// The planes over the square between two corners, or `None` if there is anything else over it.
-pub(super) fn planes(geometry: &Geometry, min: Vec3, max: Vec3) -> Option<BTreeSet<Plane>> {
-    let square = [min, max].map(|corner| corner.xz().as_dvec2());
+pub(super) fn planes(level: &Level, bounds: Bounds) -> Option<BTreeSet<Plane>> {
+    let square = bounds.map(|corner| corner.xz().as_dvec2());
     let mut planes = BTreeSet::new();
     // For each edge over the square: how many more triangles of its plane are on one side of it than on the other.
     let mut imbalances = BTreeMap::<_, i32>::new();
-    for index in geometry.level.within(min.with_y(f32::MIN), max.with_y(f32::MAX)) {
-        let triangle = geometry.mesh.triangles[index as usize];
+    for face in level.touching(bounds) {
+        let triangle = face.corners();
         let [a, b, c] = triangle.map(|corner| corner.xz().as_dvec2());
         let edges = [[a, b], [b, c], [c, a]];
         let sides = edges.map(|edge| side(edge, square[0]));
@@ -37,7 +36,7 @@ pub(super) fn planes(geometry: &Geometry, min: Vec3, max: Vec3) -> Option<BTreeS
             return None;
         }
 
-        let shell = geometry.shells().of(index).map(|(number, _)| number);
+        let shell = crate::base::hash::hash(&face.shell());
         let plane = Plane { height_bits: triangle[0].y.to_bits(), faces_up: side([a, b], c) < 0.0, shell };
         planes.insert(plane);
         for edge in edges.into_iter().filter(|edge| touches(*edge, square)) {
@@ -52,7 +51,7 @@ fn side([from, to]: [DVec2; 2], point: DVec2) -> f64 {
     (to - from).perp_dot(point - from)
 }
 
-fn touches(edge: [DVec2; 2], [min, max]: [DVec2; 2]) -> bool {
+pub(super) fn touches(edge: [DVec2; 2], [min, max]: [DVec2; 2]) -> bool {
     let bounds_overlap = edge[0].min(edge[1]).cmple(max).all() && edge[0].max(edge[1]).cmpge(min).all();
     let sides = [min, max, min.with_x(max.x), max.with_x(min.x)].map(|corner| side(edge, corner));
     bounds_overlap && sides.iter().any(|side| *side >= 0.0) && sides.iter().any(|side| *side <= 0.0)

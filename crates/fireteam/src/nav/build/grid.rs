@@ -1,16 +1,16 @@
 //! One tile's voxel grid: its measures, and the passes over its floor.
-#![allow(clippy::disallowed_types)] // `rerecast` takes `Vec3A`, and only adds and scales it here
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3A};
-use rerecast::{Aabb3d, AreaType, CompactHeightfield, DetailNavmesh, Heightfield, HeightfieldBuilder, PolygonNavmesh};
+use glam::Vec2;
+use rerecast::{Aabb3d, AreaType, CompactHeightfield, DetailNavmesh, PolygonNavmesh};
 
+use super::floors::Floors;
 use super::gaps::{self, Clearances};
-use super::tile_builder::TileError;
+use super::heightfield::Heightfield;
 use crate::base::math::{self, Vec3};
+use crate::collision::Level;
 use crate::nav::BodyDef;
-use crate::nav::navigation::Geometry;
 use crate::nav::obstacle::{Obstacle, sides};
 use crate::nav::tile::{Area, Tile, TileKey, TilePolygon};
 
@@ -20,15 +20,8 @@ pub(super) const FLOOR: u8 = 64;
 pub(super) const OTHER_BAND: AreaType = AreaType(128);
 /// How many corners a polygon can have. More makes fewer polygons, each of which takes longer to cross in a search.
 pub(super) const MAX_CORNERS: u16 = 12;
-/// The widest gap in a floor that is always walked over, as a share of the body's radius: 0.21 m for a person. More
-/// would let a foot through.
-const FOOT_SHARE: f32 = 0.7;
 /// A step's voxels add up to this much more than the step, so that rounding never makes one at the limit too high.
 const STEP_SLACK: f32 = 1.001;
-/// How far the cosine of a floor's slope may fall below the limit, so that a ramp built at exactly the limit is floor.
-const SLOPE_TOLERANCE: f32 = 1e-4;
-/// How many voxels a tile's border has beyond the radius and the widest gap. Recast needs three.
-const BORDER_PADDING: u16 = 3;
 /// The most voxels to a body's height. A span's headroom is a byte, which must hold the height.
 const MAX_BODY_VOXELS: f32 = 200.0;
 /// The fewest voxels to a body's height that are aimed for. More measures ceilings more finely, and makes taller grids.
@@ -36,18 +29,13 @@ const MIN_BODY_VOXELS: f32 = 16.0;
 /// How much headroom rasterising takes from between a floor and a ceiling, in voxels. More lets a body under lower ceilings.
 const HEADROOM_LOSS: f32 = 1.5;
 
-pub(super) fn floor_test(body: &BodyDef) -> impl Fn(&[Vec3; 3]) -> bool + use<> {
-    let least = math::cos(body.slope.to_radians()) - SLOPE_TOLERANCE;
-    move |&[a, b, c]| (b - a).cross(c - a).try_normalize().is_some_and(|normal| normal.y >= least)
-}
-
 /// A tile's voxels. Coordinates are from the grid's own corner, border included, so that a tile is as exact far from
 /// the origin as near it.
 #[derive(Clone, Copy)]
 pub(super) struct Grid<'a> {
     pub(super) body: &'a BodyDef,
     pub(super) origin: Vec3,
-    cells: u16,
+    pub(super) cells: u16,
     pub(super) border: u16,
     /// The body's radius, in voxels.
     pub(super) radius: u16,
@@ -61,10 +49,7 @@ pub(super) struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// A grid whose bottom is at height zero.
     pub(super) fn new(body: &'a BodyDef, key: TileKey, cells: u16) -> Self {
-        // A wall fills any voxel that it touches, which keeps the mesh half of one away already.
-        let radius = math::max((body.radius / body.cell - 0.5).ceil(), 1.0) as u16;
-        let gap = (FOOT_SHARE * body.radius / body.cell) as u16;
-        let border = radius + gap + BORDER_PADDING;
+        let [radius, gap, border] = body.widths();
         let [x, z] = key.map(|at| (f64::from(at * i32::from(cells) - i32::from(border)) * f64::from(body.cell)) as f32);
 
         let thinnest = body.height / MAX_BODY_VOXELS;
@@ -93,30 +78,16 @@ impl<'a> Grid<'a> {
         within_own(middle - rise)..within_own(middle + rise)
     }
 
-    /// Voxelises the triangles up to `height` metres above the grid's bottom, and marks where the body can stand.
-    pub(super) fn voxelise(
-        &self,
-        triangles: &[[Vec3; 3]],
-        height: f32,
-        is_navmesh: bool,
-    ) -> Result<Heightfield, TileError> {
-        let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(self.side(), height, self.side()) };
-        let builder = HeightfieldBuilder { aabb, cell_size: self.body.cell, cell_height: self.cell_height };
-        let mut field = builder.build().map_err(TileError::recast)?;
-        let is_floor = floor_test(self.body);
+    /// Voxelises the triangles up to `height` metres above the grid's bottom.
+    pub(super) fn voxelise(&self, triangles: &[[Vec3; 3]], height: f32) -> Heightfield {
+        let mut field = Heightfield::new(self.cells + 2 * self.border, height / self.cell_height, self.step);
+        let is_floor = self.body.floor_test();
+        let voxel = Vec3::new(self.body.cell, self.cell_height, self.body.cell);
         for triangle in triangles {
-            let area = AreaType(if is_floor(triangle) { FLOOR } else { 0 });
-            let corners = triangle.map(|corner| Vec3A::from(corner - self.origin));
-            field.rasterize_triangle(corners, area, self.step).map_err(TileError::recast)?;
+            field.draw(triangle.map(|corner| (corner - self.origin) / voxel), is_floor(triangle));
         }
-        let headroom = self.headroom_voxels(self.body.crouched);
-        field.filter_low_hanging_walkable_obstacles(self.step);
-        if !is_navmesh {
-            gaps::bridge(&mut field, Clearances { gap: self.gap, step: self.step, headroom })?;
-            field.filter_ledge_spans(headroom, self.steepest_rise());
-        }
-        field.filter_walkable_low_height_spans(headroom);
-        Ok(field)
+        field.step_on_to_kerbs();
+        field
     }
 
     /// How many voxels a floor may rise between the cells on the two sides of one. Stairs at the body's slope rise by
@@ -127,9 +98,26 @@ impl<'a> Grid<'a> {
         self.step + along_slope.min(self.step)
     }
 
-    /// Keeps only the floors, and links each to the neighbours that the body can step to.
-    pub(super) fn compact(&self, field: Heightfield) -> Result<CompactHeightfield, TileError> {
-        field.into_compact(self.headroom_voxels(self.body.crouched), self.step).map_err(TileError::recast)
+    /// Finds where the body can stand among voxels that are `height` metres high. It is `None` if there are too many floors.
+    pub(super) fn floors(&self, mut solid: Heightfield, height: f32, is_navmesh: bool) -> Option<Floors> {
+        let headroom = self.headroom_voxels(self.body.crouched);
+        let steepest_rise = (!is_navmesh).then(|| self.steepest_rise());
+        let clearances = Clearances { gap: self.gap, step: self.step, headroom, steepest_rise };
+        let mut is_plain = solid.plain_cells();
+        if !is_navmesh {
+            gaps::bridge(&mut solid, &mut is_plain, clearances);
+        }
+        let empty = CompactHeightfield {
+            width: solid.side as u16,
+            height: solid.side as u16,
+            walkable_height: headroom,
+            walkable_climb: self.step,
+            aabb: Aabb3d { min: Vec3::ZERO, max: Vec3::new(self.side(), height + self.body.height, self.side()) },
+            cell_size: self.body.cell,
+            cell_height: self.cell_height,
+            ..CompactHeightfield::default()
+        };
+        Floors::new(&solid, &is_plain, clearances, empty)
     }
 
     /// The height of a floor in the level, in metres.
@@ -137,27 +125,10 @@ impl<'a> Grid<'a> {
         f32::from(voxels) * self.cell_height + self.origin.y
     }
 
-    /// Removes the floor that is inside solids. A connected floor is wholly inside one or not at all, so one point of
-    /// each is tested.
-    pub(super) fn remove_floor_in_solids(&self, field: &mut CompactHeightfield, geometry: &Geometry) {
-        let mut is_visited = vec![false; field.spans.len()];
-        let mut connected = Vec::new();
-        for (x, z) in (0..field.height).flat_map(|z| (0..self.cells + 2 * self.border).map(move |x| (x, z))) {
-            for span in field.cell_at(x, z).index_range() {
-                if is_visited[span] || !field.areas[span].is_walkable() {
-                    continue;
-                }
-                flood(field, SpanPlace { x: x.into(), z: z.into(), span }, &mut is_visited, &mut connected);
-                let middle = Vec3::new(f32::from(x) + 0.5, 0.0, f32::from(z) + 0.5) * self.body.cell;
-                let feet = (self.origin + middle).with_y(self.height(field.spans[span].y));
-                let lift = self.body.crouched / 2.0;
-                if geometry.shells().is_in_solid(feet, lift, &geometry.mesh.triangles, &geometry.level) {
-                    for place in &connected {
-                        field.areas[place.span] = AreaType::NOT_WALKABLE;
-                    }
-                }
-            }
-        }
+    /// Whether a body on the floor at this height of a cell would be inside a solid.
+    pub(super) fn is_in_solid(&self, [x, z]: [u16; 2], height: u16, level: &Level) -> bool {
+        let middle = Vec3::new(f32::from(x) + 0.5, 0.0, f32::from(z) + 0.5) * self.body.cell;
+        level.is_in_solid((self.origin + middle).with_y(self.height(height)), self.body.crouched / 2.0)
     }
 
     /// The voxels of headroom that a height needs.
@@ -211,25 +182,18 @@ impl<'a> Grid<'a> {
     }
 
     /// Keeps the floor that is a radius from any wall, and marks as low what is within a radius of a low ceiling.
-    pub(super) fn erode(&self, field: &mut CompactHeightfield) {
-        let radius = self.radius;
+    pub(super) fn erode(&self, floors: &mut Floors) {
+        let CompactHeightfield { spans, areas, .. } = &floors.field;
         let standing = self.headroom_voxels(self.body.height);
-        let is_low = |field: &CompactHeightfield, span: usize| {
-            field.areas[span].0 != 0 && u16::from(field.spans[span].height()) < standing
-        };
-        if !(0..field.spans.len()).any(|span| is_low(field, span)) {
-            return field.erode_walkable_area(radius);
-        }
-        let upright = (0..field.spans.len())
-            .map(|span| if is_low(field, span) { AreaType(0) } else { field.areas[span] })
-            .collect();
-        field.erode_walkable_area(radius);
-        let crouched = std::mem::replace(&mut field.areas, upright);
-        field.erode_walkable_area(radius);
-        for (area, crouched) in
-            field.areas.iter_mut().zip(crouched).filter(|(area, crouched)| area.0 == 0 && crouched.0 != 0)
-        {
-            area.0 = crouched.0 | Area::LOW;
+        let is_low = |span: usize| u16::from(spans[span].height()) < standing;
+        let near_wall = floors.near_edges(self.radius, |span| !areas[span].is_walkable());
+        let near_low = (0..spans.len()).any(is_low).then(|| floors.near_edges(self.radius, is_low));
+        for (span, area) in floors.field.areas.iter_mut().enumerate() {
+            if near_wall[span] {
+                *area = AreaType::NOT_WALKABLE;
+            } else if near_low.as_ref().is_some_and(|near_low| near_low[span]) {
+                area.0 |= Area::LOW;
+            }
         }
     }
 
@@ -263,32 +227,5 @@ impl<'a> Grid<'a> {
                 .collect(),
             ..Tile::default()
         }
-    }
-}
-
-/// A span's column, its row, and its index in the field.
-#[derive(Clone, Copy)]
-struct SpanPlace {
-    x: i32,
-    z: i32,
-    span: usize,
-}
-
-/// Replaces `connected` with the floor that can be walked to from `start`, and marks that floor as visited.
-fn flood(field: &CompactHeightfield, start: SpanPlace, is_visited: &mut [bool], connected: &mut Vec<SpanPlace>) {
-    connected.clear();
-    connected.push(start);
-    is_visited[start.span] = true;
-    let mut done = 0;
-    while let Some(&SpanPlace { x, z, span }) = connected.get(done) {
-        for direction in 0..4 {
-            let Some(link) = field.spans[span].con(direction) else { continue };
-            let (x, z, neighbour) = field.con_indices(x, z, direction, link);
-            if !is_visited[neighbour] && field.areas[neighbour].is_walkable() {
-                is_visited[neighbour] = true;
-                connected.push(SpanPlace { x, z, span: neighbour });
-            }
-        }
-        done += 1;
     }
 }

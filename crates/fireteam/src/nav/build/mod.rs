@@ -1,15 +1,19 @@
 //! Bakes a level tile by tile, and rebuilds tiles round obstacles.
 
 mod bands;
+mod chunks;
 mod convex;
 mod cut;
 mod diagnose;
 mod flat;
+mod floors;
 mod gaps;
 mod grid;
-mod holes;
+mod heightfield;
 mod obstacles;
-mod shells;
+mod rebuild;
+mod regions;
+mod sheet;
 mod tile_builder;
 mod winding;
 
@@ -19,18 +23,16 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 pub use obstacles::ObstacleId;
 
+use super::edits::Edits;
 use super::flight::{Lattice, voxelise};
+use super::geometry::Geometry;
 use super::links::Network;
-use super::navigation::{Geometry, map_jobs};
-use super::tile::{MAX_CELLS, Tile, TileKey, Tiles};
+use super::navigation::map_jobs;
+use super::tile::{MAX_CELLS, MAX_TILES, Tile, TileKey, Tiles};
 use super::{BakeDef, BodyDef, Navigation, Terrain};
 use crate::base::error::Error;
 use crate::collision::Mesh;
-pub(super) use shells::Shells;
 use tile_builder::TileBuilder;
-
-/// How many tiles one body's mesh can have. For a person, that is about four kilometres square.
-const MAX_TILES: usize = 100_000;
 
 const INSIDE_OUT: &str = "it is inside out: its faces are reversed, so its floors look down. Flip its normals before \
     exporting it. For triangles from an engine, bake in that engine's `Space`, which knows its winding";
@@ -64,26 +66,32 @@ impl Navigation {
         cancel: &AtomicBool,
     ) -> Result<Self, Error> {
         def.check()?;
-        let geometry = right_way_out(terrain.into(), def)?;
-        let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::warnings(&geometry.mesh, body));
+        let geometry = Geometry::new(terrain.into(), def)?;
+        let level = &geometry.level;
+        if winding::is_inside_out(level, level, def) {
+            return Err(Error::invalid("level", INSIDE_OUT));
+        }
+        let warnings = def.bodies.first().map_or(Vec::new(), |body| diagnose::warnings(level.mesh(), body));
         let refuse =
             |problem: &str| Error::invalid("level", [&[problem.to_owned()], &warnings[..]].concat().join("; "));
 
         let mut jobs = Vec::new();
         for (body, body_def) in def.bodies.iter().enumerate() {
-            let keys = tiles_with_floor(&geometry.mesh, body_def, def.tile_cells);
+            let keys = tiles_with_floor(level.mesh(), body_def, def.tile_cells);
             let too_large = || {
                 refuse(&format!("it needs more than the limit of {MAX_TILES} tiles, or lies too far from the origin"))
             };
             jobs.extend(keys.ok_or_else(too_large)?.into_iter().map(|key| (body, key)));
         }
-        let baked = bake_tiles(&TileBuilder { def, geometry: &geometry, obstacles: &[] }, &jobs, progress, cancel)?;
+        let baked = bake_tiles(&TileBuilder { def, level, obstacles: &[] }, &jobs, progress, cancel)?;
         if !def.bodies.is_empty() && baked.iter().all(|tile| tile.polygons.is_empty()) {
             return Err(refuse("there is nowhere on it to stand"));
         }
-        let lattices =
-            def.airspaces.iter().map(|airspace| Lattice::new(airspace, &def.space)).collect::<Result<Vec<_>, _>>()?;
-        let rooms = map_until(cancel, &lattices, |lattice| voxelise(lattice, def.flight_radius, &geometry))?;
+        let lattices = Lattice::all(def);
+        let sizes = def.flight_sizes().flat_map(|radius| lattices.iter().map(move |lattice| (lattice, radius)));
+        let rooms = map_until(cancel, &Vec::from_iter(sizes), |&(lattice, radius)| {
+            voxelise(lattice, lattice.whole(), radius, level, geometry.voxels.as_ref())
+        })?;
         if !rooms.is_empty() && rooms.iter().all(Vec::is_empty) {
             return Err(refuse("there is no room to fly in any airspace: try a smaller spacing or radius"));
         }
@@ -91,26 +99,12 @@ impl Navigation {
         for ((body, key), tile) in jobs.into_iter().zip(baked) {
             tiles[body].insert(key, tile);
         }
+        let edits = Edits::none(&geometry);
         Ok(Self {
             warnings,
-            ..Self::assemble(def.clone(), geometry, (tiles, rooms), Network::default(), Default::default())
+            ..Self::assemble(def.clone(), (geometry, edits), (tiles, rooms), Network::default(), Default::default())
         })
     }
-}
-
-impl Geometry {
-    fn shells(&self) -> &Shells {
-        self.shells.get_or_init(|| Shells::new(&self.mesh.triangles))
-    }
-}
-
-/// The level's triangles with their fronts outwards, or an error if it is inside out.
-fn right_way_out(terrain: Terrain<'_>, def: &BakeDef) -> Result<Geometry, Error> {
-    let geometry = Geometry::new(terrain, def)?;
-    let smallest = def.bodies.iter().min_by(|a, b| a.crouched.total_cmp(&b.crouched));
-    // Flight and a game's own polygons do not depend on which side is the front.
-    let Some(body) = smallest.filter(|_| !def.is_navmesh) else { return Ok(geometry) };
-    if winding::is_inside_out(&geometry, body) { Err(Error::invalid("level", INSIDE_OUT)) } else { Ok(geometry) }
 }
 
 /// Bakes each of these tiles for its body. Tiles that hold only the same level planes share one bake.
@@ -156,7 +150,7 @@ fn map_until<J: Sync, T: Send>(
 /// The tiles that the box of some floor triangle touches, unless they are too many or too far out.
 fn tiles_with_floor(mesh: &Mesh, body: &BodyDef, tile_cells: u16) -> Option<BTreeSet<TileKey>> {
     let side = body.cell * f32::from(tile_cells);
-    let is_floor = grid::floor_test(body);
+    let is_floor = body.floor_test();
     let mut keys = BTreeSet::new();
     for &[a, b, c] in mesh.triangles.iter().filter(|triangle| is_floor(triangle)) {
         let min = a.min(b).min(c);

@@ -1,27 +1,28 @@
-//! One tile, through `rerecast`: triangles to voxels, to regions, to polygons.
+//! One tile: triangles to voxels, to floors, to regions, and then through `rerecast` to outlines and polygons.
 
 use std::collections::BTreeSet;
 use std::error::Error;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use rerecast::{BuildContoursFlags, CompactHeightfield, DetailNavmesh, Heightfield};
+use rerecast::{BuildContoursFlags, Contour, DetailNavmesh};
 
 use super::bands::{self, Band};
 use super::flat::{self, Plane};
-use super::gaps;
-use super::grid::{FLOOR, Grid, MAX_CORNERS, OTHER_BAND, floor_test};
+use super::floors::Floors;
+use super::grid::{FLOOR, Grid, MAX_CORNERS, OTHER_BAND};
+use super::regions::{self, RegionDef};
+use crate::base::hash::hash;
 use crate::base::math::{self, Vec3};
+use crate::collision::{Bounds, Face, Level, touch};
 use crate::nav::BakeDef;
 use crate::nav::def::Block;
-use crate::nav::navigation::Geometry;
-use crate::nav::obstacle::Obstacle;
+use crate::nav::obstacle::{Obstacle, sides};
 use crate::nav::tile::{Area, Tile, TileKey};
 
 /// How many voxels high one band can be. `rerecast` keeps heights in 16 bits.
 const MAX_BAND_VOXELS: f32 = 60_000.0;
-/// How many floors one band can have over one cell. `rerecast` holds at most 62.
-const MAX_FLOORS: usize = 60;
 /// How far a grid's bottom is below its lowest floor, in voxels. The fraction keeps round heights off the boundaries
 /// between voxels, where rounding would send one floor to either side.
 const BOTTOM_OFFSET: f32 = 1.9;
@@ -29,15 +30,15 @@ const BOTTOM_OFFSET: f32 = 1.9;
 /// voxels, so this is as far from any floor as can be.
 const SPLIT_OFFSET: f32 = 0.6;
 /// The smallest region that is kept, in square radii. Less keeps ledges that nobody can use.
-const MIN_REGION_AREA: u16 = 4;
+const MIN_REGION_AREA: u32 = 4;
 /// How far apart the detail mesh samples the floor, in voxel widths. Less follows bumps better, and takes more triangles.
 const DETAIL_SPACING: f32 = 8.0;
 /// How far the detail mesh may be from the floor, in voxel heights. Less takes more triangles.
-const DETAIL_ERROR: f32 = 2.0;
+pub(super) const DETAIL_ERROR: f32 = 2.0;
 /// For each try at a tile: the area in voxels below which regions are merged, and how far in voxels an outline may
 /// stray. `rerecast` now and then fails on one outline, and rarely on another of the same floor. Later tries make more
 /// polygons.
-const TRIES: [(u16, f32); 4] = [(u16::MAX, 1.3), (400, 1.0), (0, 0.8), (0, 0.0)];
+const TRIES: [(u32, f32); 4] = [(u32::MAX, 1.3), (400, 1.0), (0, 0.8), (0, 0.0)];
 
 /// Why a tile lacks some or all of its floor. The tile keeps the message.
 #[derive(Debug, thiserror::Error)]
@@ -50,8 +51,6 @@ pub(super) enum TileError {
     TooManyFloors,
     #[error("it has over 65,536 corners: use smaller tiles")]
     TooManyCorners,
-    #[error("a hole in its floor could not be cut out")]
-    UnjoinedHole,
     #[error(transparent)]
     Recast(Box<dyn Error>),
 }
@@ -65,7 +64,7 @@ impl TileError {
 /// All that a tile is baked from.
 pub(super) struct TileBuilder<'a> {
     pub(super) def: &'a BakeDef,
-    pub(super) geometry: &'a Geometry,
+    pub(super) level: &'a Level,
     pub(super) obstacles: &'a [&'a Obstacle],
 }
 
@@ -80,10 +79,12 @@ impl TileBuilder<'_> {
     /// Bakes one tile. A tile that cannot be baked, wholly or in part, says why.
     pub(super) fn bake(&self, body: usize, key: TileKey) -> Tile {
         let grid = Grid::new(&self.def.bodies[body], key, self.def.tile_cells);
-        let min = grid.origin.with_y(f32::MIN);
-        let max = (grid.origin + grid.side()).with_y(f32::MAX);
-        let indices = self.geometry.level.within(min, max);
-        let triangles: Vec<_> = indices.into_iter().map(|at| self.geometry.mesh.triangles[at as usize]).collect();
+        let bounds = self.def.tile_bounds(body, key);
+        let triangles = Vec::from_iter(self.level.within(bounds).iter().map(Face::corners));
+        let is_bare = self.obstacles.is_empty() && !self.has_area(bounds);
+        if let Some(tile) = is_bare.then(|| super::sheet::tile(&grid, &triangles, self.level)).flatten() {
+            return tile.hashed();
+        }
 
         let mut tile = Tile::default();
         let mut pending = vec![Band::WHOLE_TILE];
@@ -103,14 +104,25 @@ impl TileBuilder<'_> {
 
     /// The level planes that a tile holds, if it holds nothing else and no area touches it.
     pub(super) fn planes_alone(&self, body: usize, key: TileKey) -> Option<BTreeSet<Plane>> {
-        let grid = Grid::new(&self.def.bodies[body], key, self.def.tile_cells);
-        let min = (grid.origin - grid.body.cell).with_y(f32::MIN);
-        let max = (grid.origin + grid.side() + grid.body.cell).with_y(f32::MAX);
-        let touches_tile = |(_, block): (u8, Block)| {
-            let (block_min, block_max) = block.bounds();
-            block_min.cmple(max).all() && block_max.cmpge(min).all()
-        };
-        if self.area_blocks().any(touches_tile) { None } else { flat::planes(self.geometry, min, max) }
+        let bounds = self.def.tile_bounds(body, key);
+        if self.has_area(bounds) { None } else { flat::planes(self.level, bounds) }
+    }
+
+    /// Bakes a tile whose triangles have changed in play.
+    pub(super) fn bake_edited(&self, body: usize, key: TileKey) -> Arc<Tile> {
+        Arc::new(Tile { is_carved: true, ..self.bake(body, key) })
+    }
+
+    /// A hash of all that a tile with no obstacles is baked from.
+    pub(super) fn input_hash(&self, body: usize, key: TileKey) -> u64 {
+        let BakeDef { bodies, tile_cells, is_navmesh, .. } = self.def;
+        let faces = self.level.within(self.def.tile_bounds(body, key));
+        let faces = Vec::from_iter(faces.iter().map(|face| (face.corners(), face.shell())));
+        hash(&(&bodies[body], tile_cells, is_navmesh, Vec::from_iter(self.area_blocks()), faces))
+    }
+
+    fn has_area(&self, bounds: Bounds) -> bool {
+        self.area_blocks().any(|(_, block)| touch(block.bounds().into(), bounds))
     }
 
     /// Each area's volumes, with the number that the floor in them gets.
@@ -150,7 +162,7 @@ impl TileBuilder<'_> {
         mut grid: Grid<'_>,
         triangles: &[[Vec3; 3]],
         band: &Band,
-        merge_area: u16,
+        merge_area: u32,
         max_error: f32,
     ) -> Result<Outcome, TileError> {
         let body = grid.body;
@@ -169,33 +181,36 @@ impl TileBuilder<'_> {
         if height > MAX_BAND_VOXELS * grid.cell_height {
             return halve(&grid, band, &floors, None);
         }
-        let field = grid.voxelise(&triangles, height, self.def.is_navmesh)?;
-        let is_tall = height > MAX_FLOORS as f32 * body.crouched / 2.0;
-        if is_tall && most_floors(&field) > MAX_FLOORS {
+        let solid = grid.voxelise(&triangles, height);
+        let Some(mut found) = grid.floors(solid, height, self.def.is_navmesh) else {
             return halve(&grid, band, &floors, Some(grid.origin.y));
+        };
+        let is_carved = self.mark_floor(&grid, &mut found);
+        let has_seam = mark_other_bands(&grid, &mut found, band);
+        let min_island = MIN_REGION_AREA * u32::from(grid.radius).pow(2);
+        let def = RegionDef { border: grid.border, min_island, merge_below: merge_area };
+        let is_in_solid = |cell, height| !self.def.is_navmesh && grid.is_in_solid(cell, height, self.level);
+        if !regions::divide(&mut found, &def, is_in_solid) {
+            return Err(TileError::TooManyCorners);
         }
-
-        let mut field = grid.compact(field)?;
-        let is_carved = self.mark_floor(&grid, &mut field);
-        let tile = polygonise(&grid, field, band, merge_area, max_error)?;
+        let tile = polygonise(&grid, &found, has_seam, max_error)?;
         Ok(Outcome::Baked(Tile { is_carved, ..tile }))
     }
 
     /// Takes away the floor that the body cannot be on, and gives the rest its areas. Returns whether an obstacle took any.
-    fn mark_floor(&self, grid: &Grid<'_>, field: &mut CompactHeightfield) -> bool {
+    fn mark_floor(&self, grid: &Grid<'_>, floors: &mut Floors) -> bool {
         let body = grid.body;
         let clearance = body.cell / 2.0 + if self.def.is_navmesh { body.radius } else { 0.0 };
         let mut is_carved = false;
         for obstacle in self.obstacles {
-            is_carved |= grid.paint(field, obstacle, (body.crouched, -body.step), clearance, |_| 0);
+            is_carved |= grid.paint(&mut floors.field, obstacle, (body.crouched, -body.step), clearance, |_| 0);
         }
         if !self.def.is_navmesh {
-            grid.erode(field);
-            grid.remove_floor_in_solids(field, self.geometry);
+            grid.erode(floors);
         }
         for (number, block) in self.area_blocks() {
             grid.paint(
-                field,
+                &mut floors.field,
                 &Obstacle::new(block, Vec::new()),
                 (grid.cell_height, 2.0 * grid.cell_height),
                 0.0,
@@ -208,7 +223,7 @@ impl TileBuilder<'_> {
 
 /// From the lowest floor over the grid to the highest, of those within `reach`.
 fn floor_heights(grid: &Grid<'_>, triangles: &[[Vec3; 3]], reach: &Range<f32>) -> Option<Range<f32>> {
-    let is_floor = floor_test(grid.body);
+    let is_floor = grid.body.floor_test();
     let floors = triangles.iter().filter(|triangle| is_floor(triangle));
     floors
         .map(|triangle| overlap(&grid.floor_heights(*triangle), reach))
@@ -218,13 +233,6 @@ fn floor_heights(grid: &Grid<'_>, triangles: &[[Vec3; 3]], reach: &Range<f32>) -
 
 fn overlap(a: &Range<f32>, b: &Range<f32>) -> Range<f32> {
     math::max(a.start, b.start)..math::min(a.end, b.end)
-}
-
-/// How many floors there are over the cell that has the most.
-fn most_floors(field: &Heightfield) -> usize {
-    let cells = (0..field.height).flat_map(|z| (0..field.width).map(move |x| (x, z)));
-    let floors = cells.map(|(x, z)| gaps::spans(field, x, z).filter(|span| span.area.is_walkable()).count());
-    floors.max().unwrap_or(0)
 }
 
 /// Splits a band in the middle of its floors.
@@ -238,56 +246,36 @@ fn halve(grid: &Grid<'_>, band: &Band, floors: &Range<f32>, grid_bottom: Option<
 }
 
 /// Gives the floor above and below a band an area of its own. Returns whether there is any.
-fn mark_other_bands(grid: &Grid<'_>, field: &mut CompactHeightfield, band: &Band) -> bool {
-    for (span, area) in field.spans.iter().zip(&mut field.areas) {
+fn mark_other_bands(grid: &Grid<'_>, floors: &mut Floors, band: &Band) -> bool {
+    let mut has_seam = false;
+    for (span, area) in floors.field.spans.iter().zip(&mut floors.field.areas) {
         if area.is_walkable() && !band.heights.contains(&grid.height(span.y)) {
             *area = OTHER_BAND;
+            has_seam = true;
         }
     }
-    if !field.areas.contains(&OTHER_BAND) {
-        return false;
+    if has_seam {
+        // `rerecast` takes the edge of eroded floor for one between areas, and would leave it as jagged as the seam.
+        floors.unlink_closed();
     }
-
-    // `rerecast` takes the edge of eroded floor for one between areas, and would leave it as jagged as the seam.
-    let width = field.width;
-    for (x, z) in (0..field.height).flat_map(|z| (0..width).map(move |x| (x, z))) {
-        for span in field.cell_at(x, z).index_range() {
-            for direction in 0..4 {
-                let Some(link) = field.spans[span].con(direction) else { continue };
-                let (.., neighbour) = field.con_indices(x.into(), z.into(), direction, link);
-                if !field.areas[neighbour].is_walkable() {
-                    field.spans[span].set_con(direction, None);
-                }
-            }
-        }
-    }
-    true
+    has_seam
 }
 
-/// Turns the floor that belongs to a band into polygons.
-fn polygonise(
-    grid: &Grid<'_>,
-    mut field: CompactHeightfield,
-    band: &Band,
-    merge_area: u16,
-    max_error: f32,
-) -> Result<Tile, TileError> {
+/// Turns the regions that belong to a band into polygons.
+fn polygonise(grid: &Grid<'_>, floors: &Floors, has_seam: bool, max_error: f32) -> Result<Tile, TileError> {
     // Two bands meet corner to corner only if neither smooths the seam between them.
-    let has_seam = mark_other_bands(grid, &mut field, band);
     let flags = if has_seam { BuildContoursFlags::TESSELLATE_AREA_EDGES } else { BuildContoursFlags::empty() };
-
-    field.build_distance_field();
-    field
-        .build_regions(grid.border, MIN_REGION_AREA * grid.radius * grid.radius, merge_area)
-        .map_err(TileError::recast)?;
-    let mut outlines = field.build_contours(max_error, 1, flags);
-    outlines.contours.retain(|outline| outline.area != OTHER_BAND);
-    if !super::holes::join(&mut outlines.contours) {
-        return Err(TileError::UnjoinedHole);
-    }
+    let mut outlines = floors.field.build_contours(max_error, 1, flags);
+    outlines.contours.retain(|outline| outline.area != OTHER_BAND && !is_inside_out(outline));
     let polygons = outlines.into_polygon_mesh(MAX_CORNERS).map_err(TileError::recast)?;
     let detail =
-        DetailNavmesh::new(&polygons, &field, DETAIL_SPACING * grid.body.cell, DETAIL_ERROR * grid.cell_height);
+        DetailNavmesh::new(&polygons, &floors.field, DETAIL_SPACING * grid.body.cell, DETAIL_ERROR * grid.cell_height);
     let detail = detail.map_err(TileError::recast)?;
     Ok(grid.tile(&polygons, &detail))
+}
+
+/// Smoothing can do this to the outline of a sliver of floor.
+fn is_inside_out(outline: &Contour) -> bool {
+    let corners = Vec::from_iter(outline.vertices.iter().map(|(at, _)| [at.x, at.z].map(i64::from)));
+    sides(&corners).map(|(from, to)| from[1] * to[0] - from[0] * to[1]).sum::<i64>() < 0
 }

@@ -6,11 +6,10 @@
 
 use std::cmp::Reverse;
 
-use super::shells::{Shell, Shells};
 use crate::base::math::{self, Vec3};
+use crate::collision::{Level, Shell, Shells};
 use crate::host::Cast;
-use crate::nav::BodyDef;
-use crate::nav::navigation::Geometry;
+use crate::nav::{BakeDef, BodyDef};
 
 /// How many faces are looked at. Each takes up to 16 rays, and fewer may miss every thin solid.
 const FACES: usize = 2048;
@@ -74,9 +73,13 @@ impl Tally {
     }
 }
 
-pub(super) fn is_inside_out(geometry: &Geometry, body: &BodyDef) -> bool {
+/// Judges the faces of `own`, among the triangles of `whole`, which has them too.
+pub(super) fn is_inside_out(own: &Level, whole: &Level, def: &BakeDef) -> bool {
     use Verdict::{IndoorFloor, LoneCeiling, OpenGround, Reversed, ReversedIndoors, ThinSolid};
-    let samples = sample_faces(geometry, body);
+    let smallest = def.bodies.iter().min_by(|a, b| a.crouched.total_cmp(&b.crouched));
+    // Flight and a game's own polygons do not depend on which side is the front.
+    let Some(body) = smallest.filter(|_| !def.is_navmesh) else { return false };
+    let samples = sample_faces(own, whole, body);
     let whole_area = Tally::new(&samples, |_| true).area;
 
     let grounded = samples.iter().filter(|sample| matches!(sample.verdict, ThinSolid | OpenGround | IndoorFloor));
@@ -97,21 +100,21 @@ pub(super) fn is_inside_out(geometry: &Geometry, body: &BodyDef) -> bool {
         || reversed_indoors.outweighs(&right_indoors, LEAST_SHARE_INDOORS * whole_area)
 }
 
-fn sample_faces(geometry: &Geometry, body: &BodyDef) -> Vec<Sample> {
-    let triangles = &geometry.mesh.triangles;
-    let Some((min, max)) = geometry.mesh.bounds() else { return Vec::new() };
-    let probe = Probe { geometry, body, level_height: max[1] - min[1] + body.height };
-    let hollows_are_solids = hollows_lean_on_each_other(geometry.shells());
+fn sample_faces(own: &Level, whole: &Level, body: &BodyDef) -> Vec<Sample> {
+    let triangles = &own.mesh().triangles;
+    let [min, max] = whole.bounds();
+    let probe = Probe { level: whole, body, level_height: max.y - min.y + body.height };
+    let hollows_are_solids = hollows_lean_on_each_other(own.shells());
 
     let mut by_area: Vec<(Reverse<u32>, u32)> =
         triangles.iter().map(|triangle| Reverse(area_normal(*triangle).length().to_bits())).zip(0..).collect();
     by_area.sort_unstable();
     let mut samples = Vec::new();
-    for (_, index) in by_area.into_iter().filter(|(_, index)| !geometry.shells().is_double_sided(*index)).take(FACES) {
+    for (_, index) in by_area.into_iter().filter(|(_, index)| !own.shells().is_double_sided(*index)).take(FACES) {
         let [a, b, c] = triangles[index as usize];
         let Some(normal) = area_normal([a, b, c]).try_normalize() else { continue };
         let area = area_normal([a, b, c]).length();
-        let shell = geometry.shells().of(index).map(|(_, shell)| shell);
+        let shell = own.shells().of(index);
         for [towards_b, towards_c] in SAMPLES {
             let point = a + (b - a) * towards_b + (c - a) * towards_c;
             let verdict = match probe.judge(point, normal) {
@@ -157,7 +160,7 @@ enum Side {
 }
 
 struct Probe<'a> {
-    geometry: &'a Geometry,
+    level: &'a Level,
     body: &'a BodyDef,
     /// A vertical ray of this length leaves the level.
     level_height: f32,
@@ -194,12 +197,11 @@ impl Probe<'_> {
     /// What is first in the way from a point on a face.
     fn look(&self, point: Vec3, reach: Vec3) -> Option<Side> {
         let skin = SKIN + RELATIVE_SKIN * point.abs().max_element();
-        let hit = self.geometry.level.cast(&Cast::ray(point + reach.normalize() * skin, point + reach))?;
-        let triangle = hit.triangle?;
-        if self.geometry.shells().is_double_sided(triangle) {
+        let (_, face) = self.level.cast_for_face(&Cast::ray(point + reach.normalize() * skin, point + reach))?;
+        if face.is_double_sided() {
             return Some(Side::Both);
         }
-        let normal = area_normal(self.geometry.mesh.triangles[triangle as usize]);
+        let normal = area_normal(face.corners());
         Some(if normal.dot(reach) < 0.0 { Side::Front } else { Side::Back })
     }
 }

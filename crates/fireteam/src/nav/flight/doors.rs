@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::FlightGraph;
+use super::cuts::Cuts;
 use crate::base::math::Vec3;
 use crate::collision::crosses;
 use crate::nav::Navigation;
@@ -12,28 +13,35 @@ use crate::nav::Navigation;
 /// pick a sill, and more could miss a low hatch.
 const KNEE: f32 = 0.5;
 
-/// A cache of the flight graph without the open doors' obstacles, since building the graph again is slow.
+/// Copies of the flight graphs without the open doors' obstacles. They are kept, and follow each change.
 #[derive(Debug, Default)]
 pub(crate) struct OpenDoors {
     /// The devices that were open at the last update.
     doors: Vec<usize>,
-    /// The graph with every door shut, at the last update.
-    shut: Arc<FlightGraph>,
-    /// The graph with the open doors clear, unless no open door has an obstacle.
-    pub(in crate::nav) graph: Option<FlightGraph>,
+    /// The cuts with every door shut, at the last update.
+    shut: Option<Arc<Cuts>>,
+    graphs: Vec<FlightGraph>,
+    /// Whether any open door has an obstacle. If none has, the copies are out of date.
+    is_in_use: bool,
 }
 
 impl OpenDoors {
+    pub(super) fn graph(&self, size: usize) -> Option<&FlightGraph> {
+        self.graphs.get(size).filter(|_| self.is_in_use)
+    }
+
     /// `open` lists the devices that are open doors, in order.
     pub(crate) fn update(&mut self, navigation: &Navigation, open: impl Iterator<Item = usize> + Clone) {
-        if Arc::ptr_eq(&self.shut, &navigation.flight_graph) && open.clone().eq(self.doors.iter().copied()) {
+        let own = navigation.air.smallest();
+        let is_same = self.shut.as_ref().is_some_and(|shut| Arc::ptr_eq(shut, &own.cuts));
+        if is_same && open.clone().eq(self.doors.iter().copied()) {
             return;
         }
-        self.shut = navigation.flight_graph.clone();
+        self.shut = Some(own.cuts.clone());
         self.doors.clear();
         self.doors.extend(open);
 
-        let all = navigation.flight_graph.blocks();
+        let all = &own.cuts.blocks;
         let doors = self.doors.iter().filter_map(|door| navigation.devices().get(*door));
         let obstacles: Vec<usize> = doors
             .filter_map(|door| {
@@ -42,6 +50,17 @@ impl OpenDoors {
             })
             .collect();
         let rest = all.iter().enumerate().filter(|(at, _)| !obstacles.contains(at)).map(|(_, block)| *block);
-        self.graph = (!obstacles.is_empty()).then(|| FlightGraph::with_obstacles(navigation, rest.collect()));
+        self.is_in_use = !obstacles.is_empty();
+        if !self.graphs.first().is_some_and(|graph| Arc::ptr_eq(&graph.baked, &own.baked)) {
+            self.graphs.clear();
+        }
+        if !self.is_in_use {
+            return;
+        }
+        if self.graphs.is_empty() {
+            self.graphs.extend(navigation.air.graphs.iter().map(|graph| FlightGraph::clone(graph)));
+        }
+        let cuts = Cuts::new(rest.collect(), own.cuts.patches.clone(), own.cuts.edits.clone());
+        self.graphs.iter_mut().for_each(|graph| graph.follow(&cuts));
     }
 }

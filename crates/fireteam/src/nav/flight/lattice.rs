@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
+use crate::collision::Bounds;
 use crate::host::Space;
-use crate::nav::AirspaceDef;
 use crate::nav::def::Block;
+use crate::nav::{AirspaceDef, BakeDef};
 
 /// How many samples an airspace can have. Voxelising takes a bit of memory for each.
 const MAX_SAMPLES: f32 = 1e9;
@@ -16,8 +17,15 @@ const MAX_SIDE: f32 = 60_000.0;
 /// How far a side may exceed a whole number of spacings without gaining a sample, in spacings. This absorbs rounding.
 const SIZE_TOLERANCE: f32 = 1e-3;
 
+/// The first and the last of a box of samples.
+pub(in crate::nav) type Samples = (IVec3, IVec3);
+
+pub(super) fn overlap((min, max): Samples, (low, high): Samples) -> bool {
+    min.cmple(high).all() && max.cmpge(low).all()
+}
+
 /// A box of free samples, from `min` to `max`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(in crate::nav) struct Room {
     min: [u16; 3],
     max: [u16; 3],
@@ -68,7 +76,9 @@ impl Room {
 /// An airspace's grid of samples. In the lattice's own coordinates, the samples are at whole numbers from zero.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::nav) struct Lattice {
-    pub(super) block: Block,
+    block: Block,
+    /// The lattice's axes along the block's, unless they are the same.
+    tilt: Option<[Vec3; 3]>,
     pub(super) spacing: f32,
     pub(in crate::nav) size: IVec3,
 }
@@ -85,7 +95,44 @@ impl Lattice {
                 format!("{spacing} m makes an airspace of {size} samples, and {limits}: use a larger one"),
             ));
         }
-        Ok(Self { block, spacing, size: size.as_ivec3() })
+        let tilt = def.tilt.map(tilted_axes).transpose()?;
+        Ok(Self { block, tilt, spacing, size: size.as_ivec3() })
+    }
+
+    /// The lattices of settings that have been checked.
+    pub(in crate::nav) fn all(def: &BakeDef) -> Vec<Self> {
+        def.airspaces.iter().filter_map(|airspace| Self::new(airspace, &def.space).ok()).collect()
+    }
+
+    pub(in crate::nav) fn whole(&self) -> Samples {
+        (IVec3::ZERO, self.size - 1)
+    }
+
+    /// The one room that an empty airspace is.
+    pub(in crate::nav) fn as_room(&self) -> Room {
+        Room::new(self.whole())
+    }
+
+    pub(super) fn is_tilted(&self) -> bool {
+        self.tilt.is_some()
+    }
+
+    /// Half of the airspace's size, in metres along its own axes.
+    pub(super) fn half(&self) -> Vec3 {
+        self.block.half
+    }
+
+    /// A point, in metres from the airspace's middle and along its own axes.
+    #[inline]
+    pub(super) fn offset(&self, point: Vec3) -> Vec3 {
+        let upright = self.block.local(point);
+        self.tilt.map_or(upright, |axes| axes.map(|axis| axis.dot(upright)).into())
+    }
+
+    /// The box in the level round some samples and so many spacings beyond them.
+    pub(super) fn bounds(&self, (min, max): Samples, margin: f32) -> Bounds {
+        let corners = corners(min.as_vec3() - margin, max.as_vec3() + margin).map(|corner| self.world(corner));
+        corners.into_iter().fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)])
     }
 
     pub(in crate::nav) fn holds(&self, room: &Room) -> bool {
@@ -98,11 +145,12 @@ impl Lattice {
     }
 
     pub(super) fn local(&self, point: Vec3) -> Vec3 {
-        self.block.local(point) / self.spacing + self.middle()
+        self.offset(point) / self.spacing + self.middle()
     }
 
     pub(super) fn world(&self, local: Vec3) -> Vec3 {
-        self.block.world((local - self.middle()) * self.spacing)
+        let offset = (local - self.middle()) * self.spacing;
+        self.block.world(self.tilt.map_or(offset, |[x, y, z]| x * offset.x + y * offset.y + z * offset.z))
     }
 
     /// How far the cube round a sample reaches, in spacings.
@@ -120,6 +168,14 @@ impl Lattice {
         let high = ((max + margin).ceil() - 1.0).as_ivec3().min(self.size - 1);
         low.cmple(high).all().then_some((low, high))
     }
+}
+
+/// Right, up and back, after a pitch and then a roll.
+fn tilted_axes([pitch, roll]: [f32; 2]) -> Result<[Vec3; 3], Error> {
+    let (sin, cos) = math::sin_cos(Error::check("pitch", pitch, -1e6..=1e6)?.to_radians());
+    let (up, back) = (Vec3::new(0.0, cos, sin), Vec3::new(0.0, -sin, cos));
+    let (sin, cos) = math::sin_cos(Error::check("roll", roll, -1e6..=1e6)?.to_radians());
+    Ok([Vec3::X * cos - up * sin, Vec3::X * sin + up * cos, back])
 }
 
 pub(super) fn corners(min: Vec3, max: Vec3) -> [Vec3; 8] {

@@ -43,8 +43,8 @@ impl Air<'_> {
                 return Some(FlightLocation { room, point, is_direct: true });
             }
         }
-        // The bits of each room's squared distance, and the room, nearest first.
-        let mut near = SmallVec::<[(u32, u32); 64]>::new();
+        // The bits of each room's squared distance, its key and the room, nearest first.
+        let mut near = SmallVec::<[_; 32]>::new();
         for is_wide in [false, true] {
             for (airspace, lattice) in graph.lattices.iter().enumerate() {
                 let margin = if is_wide {
@@ -54,14 +54,14 @@ impl Air<'_> {
                 };
                 let Some(samples) = lattice.samples([point], margin) else { continue };
                 for room in graph.rooms_in(airspace, samples).filter(|room| suits(*room)) {
-                    let entry = (distance_squared(room).to_bits(), room);
+                    let entry = (distance_squared(room).to_bits(), graph.key(room), room);
                     if let Err(at @ ..TRIES) = near.binary_search(&entry) {
                         near.insert(at, entry);
                         near.truncate(TRIES);
                     }
                 }
             }
-            let mut locations = near.iter().map(|(_, room)| self.nearest_in(*room, point));
+            let mut locations = near.iter().map(|(.., room)| self.nearest_in(*room, point));
             let direct = locations.clone().find(|location| {
                 location.point.distance_squared(point) < SAME_POINT_SQUARED
                     || self.is_clear(point, location.point, self.radius())
@@ -101,10 +101,14 @@ impl Air<'_> {
 
     /// For a point that an obstacle has closed over, the nearest location outside, however far away.
     fn escape_obstacle(&self, point: Vec3) -> Option<FlightLocation> {
-        self.graph.blocks.iter().find(|block| block.local(point).abs().cmple(block.half).all())?;
-        let mut locations = Vec::from_iter((0..self.graph.rooms.len() as u32).map(|room| self.nearest_in(room, point)));
-        locations.sort_by_key(|location| location.point.distance_squared(point).to_bits());
+        self.graph.cuts.blocks.iter().find(|block| block.local(point).abs().cmple(block.half).all())?;
+        let mut locations = Vec::from_iter(self.graph.live_rooms().map(|room| self.nearest_in(room, point)));
+        locations.sort_by_key(|location| self.nearness(location, point));
         locations.into_iter().take(TRIES).find(|location| self.is_in_view(point, location.point, 0.0))
+    }
+
+    fn nearness(&self, location: &FlightLocation, point: Vec3) -> impl Ord + use<> {
+        (location.point.distance_squared(point).to_bits(), self.graph.key(location.room))
     }
 
     pub(super) fn are_connected(&self, one: u32, other: u32) -> bool {
@@ -113,9 +117,9 @@ impl Air<'_> {
 
     /// The location nearest to a point, of those that can be reached from another location.
     pub(super) fn nearest_connected(&self, point: Vec3, from: FlightLocation) -> FlightLocation {
-        let rooms = (0..self.graph.rooms.len() as u32).filter(|room| self.are_connected(*room, from.room));
+        let rooms = self.graph.live_rooms().filter(|room| self.are_connected(*room, from.room));
         let locations = rooms.map(|room| self.nearest_in(room, point));
-        locations.min_by_key(|location| location.point.distance_squared(point).to_bits()).unwrap_or(from)
+        locations.min_by_key(|location| self.nearness(location, point)).unwrap_or(from)
     }
 
     /// The nearest point at which the body fits, and that point's component.

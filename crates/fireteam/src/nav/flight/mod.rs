@@ -5,17 +5,24 @@
 //! Baking merges the free samples into a few large boxes, called rooms, and only rooms are kept. The rooms are the
 //! nodes of the flight graph.
 
+mod airspaces;
+mod buckets;
+mod cuts;
 mod doors;
 mod graph;
+mod join;
 mod lattice;
 mod locate;
 mod search;
 mod shorten;
 #[cfg(all(test, feature = "bake"))]
 mod tests;
+mod validate;
 #[cfg(feature = "bake")]
 mod voxelise;
 
+pub(super) use airspaces::Airspaces;
+pub(super) use cuts::{Patch, PatchKey, Patches};
 pub(crate) use doors::OpenDoors;
 pub(super) use graph::FlightGraph;
 pub(super) use lattice::{Lattice, Room};
@@ -31,36 +38,38 @@ use crate::host::Cast;
 /// The factor by which a flyer's radius may exceed the baked one. It absorbs the rounding of a game's units.
 const RADIUS_TOLERANCE: f32 = 1.001;
 
-/// A navigation that has airspaces.
+/// A navigation's airspaces, for one size of flyer.
 #[derive(Clone, Copy)]
 pub(crate) struct Air<'a> {
-    navigation: &'a Navigation,
     graph: &'a FlightGraph,
 }
 
+impl Navigation {
+    pub(crate) fn has_air(&self) -> bool {
+        !self.def.airspaces.is_empty()
+    }
+}
+
 impl<'a> Air<'a> {
-    pub(crate) fn new(navigation: &'a Navigation) -> Option<Self> {
-        (!navigation.def.airspaces.is_empty()).then_some(Self { navigation, graph: &navigation.flight_graph })
+    /// The airspaces at the smallest radius that a flyer fits, if they were baked for any.
+    pub(crate) fn new(navigation: &'a Navigation, radius: f32) -> Option<Self> {
+        let graph = navigation.air.graphs.iter().find(|graph| radius <= graph.radius * RADIUS_TOLERANCE)?;
+        navigation.has_air().then_some(Self { graph })
     }
 
-    /// This navigation, with the way clear through these doors.
+    /// These airspaces, with the way clear through these doors.
     pub(crate) fn through(self, doors: &'a OpenDoors) -> Self {
-        Self { graph: doors.graph.as_ref().unwrap_or(self.graph), ..self }
+        Self { graph: doors.graph(self.graph.baked.size).unwrap_or(self.graph) }
     }
 
     /// The radius that the airspaces were baked for.
     pub(crate) fn radius(&self) -> f32 {
-        self.navigation.def.flight_radius
-    }
-
-    /// Whether the airspaces were baked for a flyer of this radius.
-    pub(crate) fn fits(&self, radius: f32) -> bool {
-        radius <= self.radius() * RADIUS_TOLERANCE
+        self.graph.radius
     }
 
     /// Whether a sphere can go along a segment without touching the level or an obstacle.
     pub(crate) fn is_clear(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
-        let mut blocks = self.graph.blocks.iter();
+        let mut blocks = self.graph.cuts.blocks.iter();
         self.is_in_view(from, to, radius)
             && !blocks
                 .any(|block| crosses(block.local(from), block.local(to), -block.half - radius, block.half + radius))
@@ -68,11 +77,9 @@ impl<'a> Air<'a> {
 
     /// Whether a sphere can go along a segment without touching the level. Obstacles do not count.
     fn is_in_view(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
-        let geometry = &self.navigation.geometry;
-        match &geometry.voxels {
-            Some(voxels) => !voxels.blocks(from, to, radius),
-            None => !geometry.level.blocks(&Cast::sphere(from, to, radius)),
-        }
+        let level = &self.graph.cuts.edits.level;
+        self.graph.baked.geometry.voxels.as_ref().is_none_or(|voxels| !voxels.blocks(from, to, radius))
+            && (level.is_empty() || !level.blocks(&Cast::sphere(from, to, radius)))
     }
 
     /// Whether a path may take this straight line between two of its points.
@@ -88,10 +95,10 @@ impl<'a> Air<'a> {
             // Airspaces that nearly touch are joined, so each counts as a little larger than it is.
             let span = |lattice: &Lattice| {
                 clip(
-                    lattice.block.local(from),
-                    lattice.block.local(to),
-                    -lattice.block.half - lattice.spacing,
-                    lattice.block.half + lattice.spacing,
+                    lattice.offset(from),
+                    lattice.offset(to),
+                    -lattice.half() - lattice.spacing,
+                    lattice.half() + lattice.spacing,
                 )
             };
             let Some((_, leaves)) =

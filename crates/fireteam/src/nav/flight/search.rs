@@ -178,7 +178,7 @@ impl Frontier {
         debug_assert_eq!(visit.estimates, self.estimates.len());
         self.taken[visit.room as usize / 64] |= 1 << (visit.room % 64);
         let lattice = graph.lattice_of(visit.room);
-        let edges = graph.edges.get(visit.room);
+        let edges = graph.edges(visit.room);
         let (within, bridges) = edges.split_at(edges.partition_point(|edge| edge & BRIDGE == 0));
         let room = graph.rooms[visit.room as usize].0.bounds();
         let goal = lattice.local(self.goal);
@@ -207,7 +207,7 @@ impl Frontier {
     #[inline(always)]
     fn offer(&mut self, graph: &FlightGraph, at: usize) {
         let visit = &self.visits[at];
-        let estimates = self.estimates[visit.estimates..][..graph.edges.get(visit.room).len()].iter();
+        let estimates = self.estimates[visit.estimates..][..graph.edges(visit.room).len()].iter();
         let cheapest = estimates.fold(USED, |least, estimate| least.min(*estimate));
         if cheapest != USED {
             self.open.push(Reverse(u64::from(cheapest) << 32 | at as u64));
@@ -222,7 +222,7 @@ impl Frontier {
             let at = self.estimates[visit.estimates..].iter().position(|estimate| *estimate == (entry >> 32) as u32)?;
             self.estimates[visit.estimates + at] = USED;
             self.offer(graph, entry as u32 as usize);
-            let edge = graph.edges.get(visit.room)[at];
+            let edge = graph.edges(visit.room)[at];
             if !self.has(graph.behind(edge)) {
                 break (entry as u32, edge);
             }

@@ -37,7 +37,7 @@ fn bake(mut is_solid: impl FnMut(IVec3) -> bool) -> (Navigation, Vec<IVec3>) {
 
 fn rooms_holding(graph: &FlightGraph, cell: IVec3) -> Vec<usize> {
     let holds = |room: &Room| cell.cmpge(room.ends().0).all() && cell.cmple(room.ends().1).all();
-    (0..graph.rooms.len()).filter(|room| holds(&graph.rooms[*room].0)).collect()
+    graph.live_rooms().map(|room| room as usize).filter(|room| holds(&graph.rooms[*room].0)).collect()
 }
 
 /// The count of steps along the axes from a cell to each free cell that it is connected to.
@@ -61,9 +61,9 @@ fn each_free_sample_is_in_exactly_one_room() {
     let mut rng = Rng::for_test();
     let (navigation, free) = bake(|_| rng.unit() < 0.1);
     for cell in cells() {
-        assert_eq!(rooms_holding(&navigation.flight_graph, cell).len(), usize::from(free.contains(&cell)), "{cell}");
+        assert_eq!(rooms_holding(navigation.air.smallest(), cell).len(), usize::from(free.contains(&cell)), "{cell}");
     }
-    assert_eq!(bake(|_| false).0.flight_graph.rooms.len(), 1);
+    assert_eq!(bake(|_| false).0.air.smallest().rooms.len(), 1);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_slanted_triangle_blocks_only_the_samples_whose_cubes_it_touches() {
     let navigation = Navigation::bake(&mesh, &def()).unwrap();
     for cell in cells() {
         let is_touched = (centre(cell).element_sum() - 17.2).abs() <= 1.5;
-        assert_eq!(rooms_holding(&navigation.flight_graph, cell).is_empty(), is_touched, "{cell}");
+        assert_eq!(rooms_holding(navigation.air.smallest(), cell).is_empty(), is_touched, "{cell}");
     }
 }
 
@@ -85,7 +85,7 @@ fn an_obstacle_takes_its_samples_out_of_the_rooms() {
     navigation.update(1);
     for cell in cells() {
         let is_covered = cell.min_element() >= 4 && cell.max_element() <= 6;
-        assert_eq!(rooms_holding(&navigation.flight_graph, cell).len(), usize::from(!is_covered), "{cell}");
+        assert_eq!(rooms_holding(navigation.air.smallest(), cell).len(), usize::from(!is_covered), "{cell}");
     }
 }
 
@@ -95,7 +95,7 @@ fn components_and_paths_agree_with_a_flood_fill() {
     let mut search = FlightSearch::default();
     for density in [0.2, 0.5, 0.65] {
         let (navigation, free) = bake(|_| rng.unit() < density);
-        let air = Air::new(&navigation).unwrap();
+        let air = Air::new(&navigation, 0.0).unwrap();
         for _ in 0..30 {
             let [from, to] = [(); 2].map(|()| free[(rng.unit() * free.len() as f32) as usize]);
             let steps = flood(&free, from).get(&to.to_array()).copied();
@@ -115,7 +115,7 @@ fn components_and_paths_agree_with_a_flood_fill() {
 #[test]
 fn a_path_over_a_wall_is_shortened_to_nearly_the_taut_line() {
     let (navigation, _) = bake(|cell| cell.x == 5 && cell.y < 8);
-    let air = Air::new(&navigation).unwrap();
+    let air = Air::new(&navigation, 0.0).unwrap();
     let from = Vec3::new(0.5, 0.5, 0.5);
     let to = Vec3::new(10.5, 0.5, 11.5);
     let mut search = FlightSearch::default();
@@ -131,7 +131,7 @@ fn a_path_over_a_wall_is_shortened_to_nearly_the_taut_line() {
 fn a_small_budget_gives_a_piece_of_a_path() {
     // Each wall has a gap at the other end from the last one's.
     let (navigation, _) = bake(|cell| cell.x % 2 == 1 && cell.z != cell.x / 2 % 2 * (SIDE - 1));
-    let air = Air::new(&navigation).unwrap();
+    let air = Air::new(&navigation, 0.0).unwrap();
     let from = Vec3::splat(0.5);
     let mut search = FlightSearch::default();
     assert_eq!(search.find(air, from, Vec3::splat(10.5), false, 3).0, PathStatus::OutOfBudget);
@@ -142,11 +142,11 @@ fn a_small_budget_gives_a_piece_of_a_path() {
 #[test]
 fn the_validator_notices_a_wrong_component_and_an_overlap() {
     let (navigation, _) = bake(|cell| cell.x == 5 && cell.y < 8);
-    let mut graph = FlightGraph::new(&navigation);
+    let mut graph = navigation.air.smallest().clone();
     graph.components[1] += 1;
     assert!(graph.validate().is_err());
 
-    let mut graph = FlightGraph::new(&navigation);
+    let mut graph = navigation.air.smallest().clone();
     graph.rooms[0].0 = Room::new((IVec3::ZERO, IVec3::splat(SIDE - 1)));
     assert_eq!(graph.validate(), Err("two rooms overlap"));
 }

@@ -2,10 +2,10 @@
 
 use glam::IVec3;
 
-use super::lattice::corners;
+use super::lattice::{Samples, corners, overlap};
 use super::{Lattice, Room};
 use crate::base::math::Vec3;
-use crate::nav::navigation::Geometry;
+use crate::collision::{Level, Voxels};
 
 /// The sides of the cubes that rooms are grown from, in samples. Large seeds go first, so that open space becomes fat
 /// rooms and only what is left by the walls becomes thin ones. A larger first seed would seldom fit.
@@ -99,22 +99,31 @@ fn touches(triangle: [Vec3; 3], half: Vec3) -> bool {
     })
 }
 
-pub(in crate::nav) fn voxelise(lattice: &Lattice, radius: f32, geometry: &Geometry) -> Vec<Room> {
-    let size = lattice.size;
+/// The rooms among some of an airspace's samples.
+pub(in crate::nav) fn voxelise(
+    lattice: &Lattice,
+    region @ (first, last): Samples,
+    radius: f32,
+    level: &Level,
+    voxels: Option<&Voxels>,
+) -> Vec<Room> {
+    let size = last - first + 1;
     let clearance = lattice.clearance(radius);
     let mut taken = Taken { words: vec![0; (size.x as usize * size.y as usize * size.z as usize).div_ceil(64)], size };
-    let (min, max) = lattice.block.bounds();
-    let margin = 2.0 * clearance * lattice.spacing;
+    let bounds @ [min, max] = lattice.bounds(region, clearance + 1.0);
+    let in_region =
+        |block @ (low, high): Samples| overlap(block, region).then(|| (low.max(first) - first, high.min(last) - first));
     // A triangle has no inside, so one that lies just between two cubes must block them both. A voxel need not.
-    for index in geometry.level.within(min - margin, max + margin) {
-        let Some(triangle) = geometry.mesh.triangles.get(index as usize) else { continue };
-        if let Some(block) = lattice.samples(*triangle, clearance + 2.0 * TOLERANCE) {
-            taken.mark(&triangle.map(|corner| lattice.local(corner)), block, clearance + TOLERANCE);
+    for triangle in level.touching(bounds).map(|face| face.corners()) {
+        if let Some(block) = lattice.samples(triangle, clearance + 2.0 * TOLERANCE).and_then(in_region) {
+            taken.mark(&triangle.map(|corner| lattice.local(corner) - first.as_vec3()), block, clearance + TOLERANCE);
         }
     }
-    if let Some(voxels) = &geometry.voxels {
-        voxels.any_solid(min - margin, max + margin, |corner| {
-            if let Some(block) = lattice.samples(corners(corner, corner + 1.0), clearance - TOLERANCE) {
+    if let Some(voxels) = voxels {
+        voxels.any_solid(min, max, |corner| {
+            if let Some(block) =
+                lattice.samples(corners(corner, corner + 1.0), clearance - TOLERANCE).and_then(in_region)
+            {
                 taken.take(block);
             }
             false
@@ -134,7 +143,7 @@ pub(in crate::nav) fn voxelise(lattice: &Lattice, radius: f32, geometry: &Geomet
                     let room = taken.grow(seed);
                     debug_assert!(taken.is_free(room), "a room grows only over free samples");
                     taken.take(room);
-                    rooms.push(Room::new(room));
+                    rooms.push(Room::new((room.0 + first, room.1 + first)));
                 }
             }
         }

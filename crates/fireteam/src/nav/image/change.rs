@@ -10,9 +10,11 @@ use crate::base::math::Vec3;
 use crate::nav::body_mesh::BodyMesh;
 use crate::nav::changes::Changes;
 use crate::nav::def::Block;
+use crate::nav::flight::{Patch, PatchKey};
 use crate::nav::obstacle::{Obstacle, Obstacles};
 use crate::nav::tile::{Tile, TileKey};
 use crate::nav::{Device, LinkDef, Navigation};
+use crate::portable;
 
 /// The entries of a map that were added or changed, and with `None` those that were removed.
 #[derive(Serialize, Deserialize)]
@@ -73,8 +75,10 @@ pub(crate) struct Change {
     /// The obstacles' counters and queue, without the two maps above.
     obstacles: Obstacles,
     changes: Option<Changes>,
-    #[serde(rename = "sky")]
+    /// The level's edits, if they have changed, with the files of the new chunks.
+    level: Option<portable::LevelEdits>,
     flight_obstacles: ListChange<Block>,
+    patches: MapChange<PatchKey, Arc<Patch>>,
     /// The changes to each body's tiles.
     tiles: Vec<MapChange<TileKey, Arc<Tile>>>,
     numberings: Vec<MapChange<TileKey, u32>>,
@@ -103,9 +107,10 @@ impl Navigation {
             obstacles: Obstacles { by_id: BTreeMap::new(), near_jumps: BTreeMap::new(), ..self.obstacles.clone() },
             changes: self.changes.clone(),
             numberings: layers.clone().map(renumbered).collect(),
-            flight_obstacles: ListChange::between(before.flight_graph.blocks(), self.flight_graph.blocks(), |a, b| {
-                hash(a) == hash(b)
-            }),
+            level: (self.edits.hash != before.edits.hash)
+                .then(|| self.edits.stored(|chunk| before.edits.chunks.get(chunk.name()) != Some(chunk))),
+            patches: MapChange::between(before.air.patches(), self.air.patches(), Arc::ptr_eq),
+            flight_obstacles: ListChange::between(before.air.blocks(), self.air.blocks(), |a, b| hash(a) == hash(b)),
             tiles: layers.map(|(old, new)| MapChange::between(&old.tiles, &new.tiles, Arc::ptr_eq)).collect(),
         })
     }
@@ -126,6 +131,8 @@ impl Navigation {
             change.apply(numbering);
         }
         change.flight_obstacles.apply(&mut image.flight_obstacles);
+        change.patches.apply(Arc::make_mut(&mut image.patches));
+        image.level = change.level.unwrap_or(image.level);
 
         image.tiles.clear();
         for (body_mesh, change) in self.meshes.iter().zip(change.tiles) {

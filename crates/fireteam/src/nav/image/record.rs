@@ -34,11 +34,12 @@ impl Navigation {
             obstacles: self.obstacles.by_id.iter().map(obstacle).collect(),
             obstacles_added: self.obstacles.added,
             loaded_tiles: self.meshes.iter().map(|mesh| mesh.tiles.keys().copied().collect()).collect(),
+            level: self.edits.stored(|_| true),
         }
     }
 
     /// This with a record's changes, and whether it has the record's doors and lifts. `given` is its network as the game gave
-    /// it. With `rebuilds`, the tiles under the obstacles are rebuilt now.
+    /// it. With `rebuilds`, the tiles that have changed are rebuilt now.
     pub(crate) fn with_record(
         &self,
         saved: &portable::Navigation,
@@ -61,7 +62,9 @@ impl Navigation {
             obstacles: Obstacles::default(),
             changes: None,
             numberings: Vec::new(),
+            level: Default::default(),
             flight_obstacles: Vec::new(),
+            patches: Default::default(),
             tiles: tiles.iter().map(|keys| keys.iter().map(|key| (*key, None)).collect()).collect(),
         };
         let linked = has_same_links.then(|| self.with_image(image.clone())).flatten();
@@ -69,6 +72,7 @@ impl Navigation {
         let has_same_devices = linked.has_devices_of(&image);
 
         image.obstacles.by_id = saved.obstacles.iter().map(|obstacle| (obstacle.id, read_obstacle(obstacle))).collect();
+        image.level.clone_from(&saved.level);
         image.obstacles.added = saved.obstacles_added;
         let navigation = linked.with_changes_of(image);
         (if rebuilds { navigation.rebuilt() } else { navigation }, has_same_devices)

@@ -138,7 +138,7 @@ impl<'a> Ground<'a> {
             && self.navigation.def.areas.iter().any(|area| area.is_water)
             && self
                 .navmesh
-                .locate(point, self.reach, self.body, &self.navigation.geometry.level, |_| true)
+                .locate(point, self.reach, self.body, self.navigation.level(), |_| true)
                 .is_some_and(is_water)
     }
 
@@ -168,7 +168,7 @@ impl<'a> Ground<'a> {
 
     /// The place on the mesh that a point stands for, or failing that, the nearest waypoint within reach.
     pub(super) fn end(&self, point: Vec3) -> Option<Endpoint> {
-        let level = &self.navigation.geometry.level;
+        let level = self.navigation.level();
         if let Some(mesh_point) =
             self.navmesh.locate(point, self.reach, self.body, level, |polygon| self.is_open(polygon))
         {

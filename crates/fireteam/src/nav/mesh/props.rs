@@ -98,7 +98,7 @@ impl Ground<'_> {
             let middle = ledge + outward * (2.0 * body.radius + beyond) - Vec3::Y * (deepest + body.step) / 2.0;
             self.floor_near(middle, (deepest - body.step) / 2.0 + body.cell, None)
         })?;
-        let level = &self.navigation.geometry.level;
+        let level = self.navigation.level();
         let core = body.radius / 2.0;
         let over = feet.with_y(ledge.y);
         let knee = Vec3::Y * (body.step + core);
@@ -138,15 +138,13 @@ impl Ground<'_> {
     /// Whether a traveller at a place sees a goal, or else the solid that the goal is inside. A traveller on the other
     /// side of a wall is not near at all.
     fn sees_prop(&self, feet: Vec3, goal: Vec3) -> bool {
-        let geometry = &self.navigation.geometry;
+        let level = self.navigation.level();
         let eye = feet + Vec3::Y * (EYE_HEIGHT * self.body.height);
         let goal = goal + Vec3::Y * OFF_SURFACE;
-        let Some(hit) = geometry.level.cast(&Cast::ray(goal, eye)) else { return true };
-        let Some([a, b, c]) = hit.triangle.map(|triangle| geometry.mesh.triangles[triangle as usize]) else {
-            return false;
-        };
+        let Some((hit, face)) = level.cast_for_face(&Cast::ray(goal, eye)) else { return true };
+        let [a, b, c] = face.corners();
         let leaves_solid = (b - a).cross(c - a).dot(eye - goal) > 0.0;
         let outside = (goal + (eye - goal) * hit.fraction).move_towards(eye, self.body.cell * PAST_SURFACE);
-        leaves_solid && !geometry.level.blocks(&Cast::ray(outside, eye))
+        leaves_solid && !level.blocks(&Cast::ray(outside, eye))
     }
 }

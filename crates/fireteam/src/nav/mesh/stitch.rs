@@ -3,10 +3,13 @@
 //! Two tiles need not put their corners at the same places along their border, so edges there are cut where they
 //! overlap. Afterwards every edge is a wall, or has exactly one twin.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
 use super::navmesh::{Edge, MeshTile};
 use super::{NONE, NavMesh};
+use crate::nav::tile::Tile;
 
 /// An edge as it was baked.
 struct BakedEdge {
@@ -36,6 +39,10 @@ struct SharedSpan {
 
 /// One tile's edges as they were baked, polygon by polygon.
 pub(super) struct BakedEdges {
+    tile: Arc<Tile>,
+    /// The tile's corner in voxels, and its first polygon.
+    origin: [i32; 2],
+    first_polygon: u32,
     edges: Vec<BakedEdge>,
     /// The edges that two of the tile's own polygons share.
     inner_spans: Vec<SharedSpan>,
@@ -77,7 +84,13 @@ impl BakedEdges {
             (0..edges.len()).filter(is_on_line).collect()
         };
         let borders = [0, 1].map(|axis| [0, cells].map(|offset| on_line(axis, origin[axis] + offset)));
-        Self { edges, inner_spans, borders }
+        Self { tile: tile.clone(), origin, first_polygon: polygons.start, edges, inner_spans, borders }
+    }
+
+    /// The height of the detail mesh half way between two places on an edge.
+    fn floor_between(&self, edge: usize, ends: [[i32; 2]; 2]) -> Option<f32> {
+        let [from, to] = ends.map(|end| Vec2::from([0, 1].map(|axis| (end[axis] - self.origin[axis]) as f32)));
+        self.tile.polygons[(self.edges[edge].polygon - self.first_polygon) as usize].height(from.midpoint(to))
     }
 
     /// Each edge with its polygon, cut where the neighbouring tiles' edges end. `neighbours` is in the order of `borders`.
@@ -137,7 +150,9 @@ fn pair_border(low: &BakedEdges, high: &BakedEdges, across: usize, climb: f32) -
         let [near, far] = [from, to].map(|end| forwards.height(end) - backwards.height(end));
         // Each side only guesses at the floor between its own corners, so it is enough that they meet somewhere.
         let gap = if near * far < 0.0 { 0.0 } else { crate::base::math::min(near.abs(), far.abs()) };
-        if gap <= climb {
+        // A long edge may pass far over a hollow, or under a hill, in which its neighbour has corners.
+        let floors = || Some(low.floor_between(a, [from, to])? - high.floor_between(b, [from, to])?);
+        if gap <= climb || floors().is_some_and(|step| step.abs() <= climb) {
             let [from, to] = if is_low_forwards { [from, to] } else { [to, from] };
             let spans = [
                 SharedSpan { baked: a, ends: [from, to], neighbour: high.edges[b].polygon },

@@ -343,5 +343,6 @@ fn migrate_navigation(old: v1::Navigation, given_hash: u64) -> Navigation {
         obstacles: old.obstacles.blocks.into_iter().map(obstacle).collect(),
         obstacles_added: old.obstacles.added,
         loaded_tiles: old.tiles.into_iter().map(|tiles| tiles.into_iter().map(|(key, _)| key).collect()).collect(),
+        level: Default::default(),
     }
 }

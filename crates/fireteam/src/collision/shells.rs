@@ -6,8 +6,9 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::part::Part;
+use super::{Face, Level};
 use crate::base::math::{self, Vec3};
-use crate::collision::Level;
 
 /// How far above a shell's lowest point an opening may reach, in metres. More takes in shells with ragged bottoms, and
 /// risks taking a low doorway for one.
@@ -17,10 +18,10 @@ const DOUBLE_SIDED_SHARE: f64 = 1e-4;
 /// How many skyboxes there may be, one inside another. Each takes a pass over the triangles.
 const MAX_ENCLOSURES: usize = 4;
 
-#[derive(Clone)]
-pub(super) struct Shell {
-    pub(super) min: Vec3,
-    pub(super) max: Vec3,
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct Shell {
+    pub(crate) min: Vec3,
+    pub(crate) max: Vec3,
     /// The height of the top of the shell's highest opening.
     rim: Option<f32>,
     /// Six times the volume that the shell encloses, and negative if it faces inwards.
@@ -30,11 +31,11 @@ pub(super) struct Shell {
 impl Shell {
     const EMPTY: Self = Self { min: Vec3::MAX, max: Vec3::MIN, rim: None, volume: 0.0 };
 
-    pub(super) fn faces_outwards(&self) -> bool {
+    pub(crate) fn faces_outwards(&self) -> bool {
         self.volume > 0.0
     }
 
-    pub(super) fn is_closed_hollow(&self) -> bool {
+    pub(crate) fn is_closed_hollow(&self) -> bool {
         self.rim.is_none() && self.volume < 0.0
     }
 
@@ -42,16 +43,17 @@ impl Shell {
         self.rim.is_none() && self.volume.abs() / 6.0 <= DOUBLE_SIDED_SHARE * f64::from(self.bounds_volume())
     }
 
-    pub(super) fn bounds_volume(&self) -> f32 {
+    pub(crate) fn bounds_volume(&self) -> f32 {
         (self.max - self.min).element_product()
     }
 
-    pub(super) fn bounds_contain(&self, point: Vec3) -> bool {
+    pub(crate) fn bounds_contain(&self, point: Vec3) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 }
 
 /// A set of joined triangles.
+#[derive(Debug)]
 enum Surface {
     Shell(Shell),
     /// The surface has no inside, and its winding says nothing.
@@ -77,14 +79,15 @@ impl Surface {
     }
 }
 
-pub(in crate::nav) struct Shells {
+#[derive(Debug)]
+pub(crate) struct Shells {
     /// For each triangle, the place in `surfaces` of the surface that it is part of.
     surface_of: Vec<u32>,
     surfaces: Vec<Surface>,
 }
 
 impl Shells {
-    pub(super) fn new(triangles: &[[Vec3; 3]]) -> Self {
+    fn new(triangles: &[[Vec3; 3]]) -> Self {
         let edges = sorted_edges(triangles);
         let surface_of = number_surfaces(&edges, triangles.len());
         let count = surface_of.iter().max().map_or(0, |last| *last as usize + 1);
@@ -119,17 +122,16 @@ impl Shells {
         shells
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &Shell> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Shell> {
         self.surfaces.iter().filter_map(Surface::shell)
     }
 
-    /// The shell that a triangle is part of, with a number that is that shell's alone.
-    pub(super) fn of(&self, triangle: u32) -> Option<(u32, &Shell)> {
-        let number = self.surface_of[triangle as usize];
-        Some((number, self.surfaces[number as usize].shell()?))
+    /// The shell that a triangle is part of.
+    pub(crate) fn of(&self, triangle: u32) -> Option<&Shell> {
+        self.surfaces[self.surface_of[triangle as usize] as usize].shell()
     }
 
-    pub(super) fn is_double_sided(&self, triangle: u32) -> bool {
+    pub(crate) fn is_double_sided(&self, triangle: u32) -> bool {
         matches!(self.surfaces[self.surface_of[triangle as usize] as usize], Surface::DoubleSided)
     }
 
@@ -143,33 +145,56 @@ impl Shells {
         let inside = others.clone().filter(|(corners, _)| corners.iter().all(|corner| shell.bounds_contain(*corner)));
         (2 * inside.count() > others.count()).then_some(largest)
     }
+}
+
+impl Part {
+    fn shells(&self) -> &Shells {
+        self.tree.shells.get_or_init(|| Shells::new(&self.tree.mesh.triangles))
+    }
+}
+
+impl<'a> Face<'a> {
+    /// The shell that it is part of. One that has lost a triangle may have a way in, and is a shell no more.
+    pub(crate) fn shell(&self) -> Option<&'a Shell> {
+        let shells = self.part.shells();
+        let removed = &self.part.removed;
+        let surface_of = |triangle: &u32| shells.surface_of[*triangle as usize];
+        let opened = removed.surfaces.get_or_init(|| removed.triangles.iter().map(surface_of).collect());
+        shells.of(self.index).filter(|_| !opened.contains(&surface_of(&self.index)))
+    }
+
+    pub(crate) fn is_double_sided(&self) -> bool {
+        self.part.shells().is_double_sided(self.index)
+    }
+}
+
+impl Level {
+    /// The closed surfaces of the triangles that it was built from.
+    pub(crate) fn shells(&self) -> &Shells {
+        self.parts[0].shells()
+    }
 
     /// Whether a body that stands at `feet` would have the point `lift` metres above them inside a solid.
-    pub(super) fn is_in_solid(&self, feet: Vec3, lift: f32, triangles: &[[Vec3; 3]], level: &Level) -> bool {
-        /// A place where the line up from the feet passes through a shell.
-        struct Crossing<'a> {
-            number: u32,
-            shell: &'a Shell,
-            /// 1 where the line leaves by a face's front, and -1 where it enters.
-            sign: i32,
-        }
+    pub(crate) fn is_in_solid(&self, feet: Vec3, lift: f32) -> bool {
         let mut is_ground = true;
-        let mut crossings = Vec::new();
-        for triangle in level.within(feet.with_y(f32::MIN), feet.with_y(f32::MAX)) {
-            let Some((height, faces_up)) = crossing(triangles[triangle as usize], feet) else { continue };
+        // For each shell above: how many more times the line up from the feet leaves by a face's front than enters by one.
+        let mut windings = Vec::<(&Shell, i32)>::new();
+        for face in self.within([feet.with_y(f32::MIN), feet.with_y(f32::MAX)]) {
+            let Some((height, faces_up)) = crossing(face.corners(), feet) else { continue };
             if height > feet.y + lift {
                 let sign = if faces_up { 1 } else { -1 };
-                crossings.extend(self.of(triangle).map(|(number, shell)| Crossing { number, shell, sign }));
+                let Some(shell) = face.shell() else { continue };
+                match windings.iter_mut().find(|(other, _)| std::ptr::eq(*other, shell)) {
+                    Some((_, winding)) => *winding += sign,
+                    None => windings.push((shell, sign)),
+                }
             } else if faces_up && height < feet.y - lift {
                 is_ground = false;
             }
         }
-        crossings.sort_by_key(|crossing| crossing.number);
-
-        let windings = crossings
-            .chunk_by(|a, b| a.number == b.number)
-            .map(|crossings| (crossings[0].shell, crossings.iter().map(|crossing| crossing.sign).sum::<i32>()));
-        let around = windings.filter(|(shell, winding)| *winding != 0 && shell.bounds_contain(feet + Vec3::Y * lift));
+        let around = windings
+            .into_iter()
+            .filter(|(shell, winding)| *winding != 0 && shell.bounds_contain(feet + Vec3::Y * lift));
         // The innermost decides: a pillar in a sealed room is solid, and a vault in a block is not.
         let innermost = around.min_by_key(|(shell, _)| shell.bounds_volume().to_bits());
         // Stairs may lead up into a shell that is open below, as into an attic, unless it stands on the ground.
@@ -246,7 +271,7 @@ fn root(parents: &mut [usize], mut at: usize) -> usize {
 }
 
 /// The height at which the vertical line through a point meets a triangle, and whether the triangle faces up.
-fn crossing(triangle: [Vec3; 3], point: Vec3) -> Option<(f32, bool)> {
+pub(crate) fn crossing(triangle: [Vec3; 3], point: Vec3) -> Option<(f32, bool)> {
     let [a, b, c] = triangle.map(|corner| corner.as_dvec3() - point.with_y(0.0).as_dvec3());
     let edges = [[b, c], [c, a], [a, b]].map(|ends| ends.map(Vec3Swizzles::xz));
     let weights = DVec3::from(edges.map(|[from, to]| to.perp_dot(from)));
