@@ -21,6 +21,7 @@ mod snapshot;
 mod spikes;
 mod tactics;
 mod tree;
+mod worlds;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,7 +33,7 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 20] = [
+const CASES: [(&str, Case); 21] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
@@ -40,6 +41,7 @@ const CASES: [(&str, Case); 20] = [
     ("path-far", |_| path::race(500, f32::INFINITY)),
     ("obstacle", |_| obstacle::race()),
     ("bake", |args| bake::race(&args.data()?)),
+    ("worlds", |_| worlds::race()),
     ("crowd", |_| crowd::race()),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),

@@ -98,6 +98,7 @@ pub mod node {
 #[doc = include_str!("../../../docs/squads.md")]
 #[doc = include_str!("../../../docs/tactics.md")]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/streaming.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/keeping.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/flight.md"))]

@@ -142,6 +142,18 @@ fn inspect_counts_and_measures() {
 }
 
 #[test]
+fn jumps_join_two_floors_and_show_in_the_report() {
+    let floors = "v 0 0 0\nv 0 0 9\nv 9 0 9\nv 9 0 0\nf 1 2 3 4\nv 11 0 0\nv 11 0 9\nv 20 0 9\nv 20 0 0\nf 5 6 7 8\n";
+    let folder = Folder::with("gap.obj", floors);
+    std::fs::write(folder.0.path().join("trips.txt"), "1 0 1 19 0 8\n").unwrap();
+    assert!(folder.run("bake gap.obj --jumps 2.5,1.2,4").1.contains("generated links: jumps: "));
+    for (more, status) in [("", "unreachable"), (" --jumps 2.5,1.2,4", "found")] {
+        let line = folder.run(&format!("path gap.obj --walk --queries trips.txt{more}")).1;
+        assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["status"], status);
+    }
+}
+
+#[test]
 fn a_level_is_baked_and_asked_for_paths() {
     let folder = Folder::with("floor.obj", "v 0 0 0\nv 0 0 9\nv 9 0 9\nv 9 0 0\nf 1 2 3 4\n");
     std::fs::write(folder.0.path().join("trips.txt"), "# two\n1 0 1 8 0 8 9.9\r\n1 0 1 80 0 8\n").unwrap();

@@ -204,8 +204,8 @@ impl Level {
 
 /// One side of one triangle.
 struct Edge {
-    /// The lower number first.
-    vertices: [u32; 2],
+    /// The numbers of its two vertices, with the lower in the high half.
+    vertices: u64,
     /// Whether the triangle goes from the second vertex to the first.
     is_reversed: bool,
     triangle: u32,
@@ -213,16 +213,19 @@ struct Edge {
     top: f32,
 }
 
-/// Every edge that has a length, with those between the same two points side by side.
+/// Every edge that has a length, with those between the same two points side by side. Their order among themselves makes no difference.
 fn sorted_edges(triangles: &[[Vec3; 3]]) -> Vec<Edge> {
     let corners = triangles.as_flattened();
-    let mut by_place: Vec<([u32; 3], u32)> =
-        corners.iter().map(|corner| corner.to_array().map(f32::to_bits)).zip(0..).collect();
+    // One number sorts much quicker than four. The corner's index is in its lowest bits.
+    let key = |(corner, index): (&Vec3, u32)| {
+        corner.to_array().iter().fold(0, |key: u128, at| key << 32 | u128::from(at.to_bits())) << 32 | u128::from(index)
+    };
+    let mut by_place = Vec::from_iter(corners.iter().zip(0..).map(key));
     by_place.sort_unstable();
     let mut vertex_of = vec![0; corners.len()];
-    for (same_place, vertex) in by_place.chunk_by(|a, b| a.0 == b.0).zip(0..) {
-        for (_, corner) in same_place {
-            vertex_of[*corner as usize] = vertex;
+    for (same_place, vertex) in by_place.chunk_by(|a, b| a >> 32 == b >> 32).zip(0..) {
+        for key in same_place {
+            vertex_of[*key as u32 as usize] = vertex;
         }
     }
 
@@ -232,11 +235,12 @@ fn sorted_edges(triangles: &[[Vec3; 3]]) -> Vec<Edge> {
             let top = math::max(corners[from].y, corners[to].y);
             let [from, to]: [u32; 2] = [vertices[from], vertices[to]];
             if from != to {
-                edges.push(Edge { vertices: [from.min(to), from.max(to)], is_reversed: from > to, triangle, top });
+                let vertices = u64::from(from.min(to)) << 32 | u64::from(from.max(to));
+                edges.push(Edge { vertices, is_reversed: from > to, triangle, top });
             }
         }
     }
-    edges.sort_unstable_by_key(|edge| (edge.vertices, edge.triangle, edge.is_reversed));
+    edges.sort_unstable_by_key(|edge| edge.vertices);
     edges
 }
 

@@ -47,8 +47,8 @@ impl Budget {
         Self { path_nodes, ..self }
     }
 
-    /// How many tiles are rebuilt round obstacles, at about 0.2 ms each, or 1 ms with generated links. The default is 1. With 0, that is left to
-    /// the game.
+    /// How many tiles, and as many blocks of air, are rebuilt after a change. A tile takes about 0.2 ms, or 1 ms with generated links, or a few
+    /// if it must be baked. The default is 1. With 0, that is left to the game.
     pub fn tiles(self, tiles: u32) -> Self {
         Self { tiles, ..self }
     }

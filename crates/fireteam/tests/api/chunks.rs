@@ -216,6 +216,48 @@ fn bad_chunks_are_refused_by_name_and_change_nothing() {
     assert!(error.contains("north.chunk") && error.contains("damaged"), "{error}");
 }
 
+#[test]
+fn chunk_files_of_every_version_open() {
+    let mut navigation = Navigation::bake(&boxes(&[Lot(0).floor()]), &def()).unwrap();
+    if let Some(path) = std::env::var_os("FIRETEAM_WRITE_SAMPLE_CHUNK") {
+        let chunk = Lot(1).bake(&navigation, &[Lot(1).floor(), wall([14.0, 15.0], [0.0, 7.0])]);
+        std::fs::write(path, chunk.to_bytes()).unwrap();
+    }
+    navigation.add_chunk(&Chunk::from_bytes("v1.ftchunk", include_bytes!("../samples/v1.ftchunk")).unwrap()).unwrap();
+    navigation.update(usize::MAX);
+    let path = find(&navigation, &Traveller::default(), at(2.0, 2.0), &Goal::point(at(18.0, 2.0)));
+    assert!(path.status == PathStatus::Found && (20.0..21.0).contains(&path.length), "{path:?}");
+}
+
+#[cfg(feature = "import")]
+#[test]
+#[ignore = "needs real levels in FIRETEAM_DATA"]
+fn real_levels_in_four_chunks_have_the_paths_of_the_whole() {
+    for (name, whole) in crate::yard::real_levels() {
+        let baked = Navigation::bake(&whole, &BakeDef::default()).unwrap();
+        let empty = Navigation::without_mesh(&BakeDef::default()).unwrap();
+        let [min, max] = <[_; 2]>::from(whole.bounds().unwrap()).map(Vec3::from);
+        let middle = min.midpoint(max);
+        let mut navigation = empty.clone();
+        for corner in [min, min.with_x(max.x), min.with_z(max.z), max.with_y(min.y)] {
+            let is_own = |triangle: &[[f32; 3]; 3]| {
+                [0, 2].into_iter().all(|axis| (triangle[0][axis] < middle[axis]) == (corner[axis] < middle[axis]))
+            };
+            let mut quarter = Mesh::new();
+            whole.triangles().filter(is_own).for_each(|triangle| quarter.add_polygon(&triangle, 1).unwrap());
+            let chunk = empty.bake_chunk(&corner.to_string(), corner, middle.with_y(max.y), &quarter);
+            navigation.add_chunk(&chunk.unwrap_or_else(|error| panic!("{name}: {error}"))).unwrap();
+        }
+        navigation.update(usize::MAX);
+        navigation.validate().unwrap();
+        for pair in floor_points(&baked, 200, &mut Rng::with_seed(1)).windows(2) {
+            let [one, other] =
+                [&baked, &navigation].map(|each| find(each, &Traveller::default(), pair[0], &Goal::point(pair[1])));
+            assert!(one.status == other.status && (one.length - other.length).abs() < 0.1, "{name}: {one:?} {other:?}");
+        }
+    }
+}
+
 /// A walker and a flyer on their way through a world that changes under them.
 struct Streaming {
     yard: Yard,

@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use fireteam::nav::{AirspaceDef, BakeDef, DoorDef, Goal, Navigation, Pathfinder, Traveller, Volume};
+use fireteam::nav::{AirspaceDef, BakeDef, Chunk, DoorDef, Goal, Navigation, Pathfinder, Traveller, Volume};
 use fireteam::record::Recording;
 use fireteam::replicate::{Client, Server};
 use fireteam::tactics::{Battle, BattleDef, Map, Tile};
@@ -13,8 +13,21 @@ use fireteam::{ActorDef, Ai, AiDef, ImportDef, Level, Library, Mesh, Team, Voxel
 use fireteam_kdl::Format;
 use fireteam_sim::{Scene, World};
 
-pub(crate) const NAMES: [&str; 12] =
-    ["kdl", "scene", "obj", "gltf", "voxels", "bake", "save", "battle", "recording", "trace", "catalogue", "packet"];
+pub(crate) const NAMES: [&str; 13] = [
+    "kdl",
+    "scene",
+    "obj",
+    "gltf",
+    "voxels",
+    "bake",
+    "chunk",
+    "save",
+    "battle",
+    "recording",
+    "trace",
+    "catalogue",
+    "packet",
+];
 /// The bytes of a binary file's frame, which a fuzzer is not given.
 const FRAME: usize = 20;
 
@@ -108,6 +121,11 @@ pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
         }
         "voxels" => vec![b"voxel 9 4 70\n1 2 3\n8 3 69\n".into()],
         "bake" => vec![body(YARD.1.to_bytes())],
+        "chunk" => {
+            let mut porch = Mesh::new();
+            porch.add_box([5.0, -1.0, 3.0], [7.0, 0.0, 5.0], 1).unwrap();
+            vec![body(YARD.1.bake_chunk("porch", [5.0, -1.0, 3.0], [7.0, 2.0, 5.0], &porch).unwrap().to_bytes())]
+        }
         "save" => vec![body(ai.save().unwrap())],
         "battle" => vec![body(battle().save())],
         "recording" => {
@@ -188,6 +206,17 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
             let to = [0.0, 0.5, 8.0];
             _ = (pathfinder.find(&navigation, &anyone, from, &Goal::point(to)).is_ok(), navigation.report());
             _ = pathfinder.fly(&navigation, &anyone, from, to);
+            true
+        }),
+        "chunk" => Chunk::from_bytes("a", &framed(b"FTCHUNK\n", bytes)).is_ok_and(|chunk| {
+            let mut navigation = Navigation::clone(&YARD.1);
+            _ = (navigation.add_chunk(&chunk), navigation.update(4), navigation.report());
+            _ = Pathfinder::new().find(
+                &navigation,
+                &Traveller::default(),
+                [0.0, 0.0, 2.0],
+                &Goal::point([6.0, 0.0, 4.0]),
+            );
             true
         }),
         "save" => in_every_version(b"FTSAVE\r\n", &SAVE, bytes).iter().any(|file| {

@@ -36,13 +36,16 @@ impl Floors {
         (0..4).for_each(|direction| unlinked.set_con(direction, None));
         field.cells.reserve(side * side);
         field.spans.reserve(2 * side * side);
-        for (cell, is_plain) in is_plain.iter().enumerate() {
+        for (x, z) in (0..side).flat_map(|z| (0..side).map(move |x| (x, z))) {
             let first = field.spans.len();
-            let column = solid.column(cell);
+            let cell = z * side + x;
+            // What lies beyond the rim of the grid is not known, so the rim is a ledge.
+            let is_rim = x == 0 || z == 0 || x == side - 1 || z == side - 1;
+            let column = if is_rim { &[] } else { solid.column(cell) };
             for (at, span) in column.iter().enumerate().filter(|(_, span)| span.is_floor) {
                 let ceiling = ceiling_over(column, at);
                 let fits = ceiling - span.max >= clearances.headroom;
-                if fits && (*is_plain || !is_ledge(solid, cell, [span.max, ceiling], clearances)) {
+                if fits && (is_plain[cell] || !is_ledge(solid, cell, [span.max, ceiling], clearances)) {
                     let mut floor = CompactSpan { y: span.max, ..unlinked.clone() };
                     floor.set_height((ceiling - span.max).min(u8::MAX.into()) as u8);
                     field.spans.push(floor);
@@ -73,7 +76,7 @@ impl Floors {
     /// Links the floors of two cells, both ways.
     #[inline]
     fn link<const DIRECTION: usize>(&mut self, cell: usize, other: usize, clearances: Clearances) {
-        let [own, others] = [cell, other].map(|cell| self.field.cells[cell].index_range());
+        let (own, others) = (self.field.cells[cell].index_range(), self.field.cells[other].index_range());
         let spans = &mut self.field.spans;
         let opening = |span: &CompactSpan| (i32::from(span.y), i32::from(span.y) + i32::from(span.height()));
         for span in own.clone() {
@@ -84,7 +87,9 @@ impl Floors {
                     && ceiling.min(other_ceiling) - floor.max(other_floor) >= clearances.headroom.into()
             };
             let back = (DIRECTION + 2) % 4;
-            if let Some(neighbour) = others.clone().find(is_open).filter(|other| self.links[*other][back] == NO_LINK) {
+            if let Some(neighbour) = others.clone().find(is_open)
+                && self.links[neighbour][back] == NO_LINK
+            {
                 spans[span].set_con(DIRECTION as u8, (neighbour - others.start) as u8);
                 spans[neighbour].set_con(back as u8, (span - own.start) as u8);
                 self.links[span][DIRECTION] = neighbour as u32;
@@ -145,12 +150,10 @@ fn ceiling_over(column: &[Span], at: usize) -> u16 {
 fn is_ledge(solid: &Heightfield, cell: usize, [floor, ceiling]: [u16; 2], clearances: Clearances) -> bool {
     let Some(rise) = clearances.steepest_rise else { return false };
     let side = solid.side;
-    if [cell % side, cell / side].iter().any(|at| *at == 0 || *at == side - 1) {
-        return true;
-    }
     let is_open = |bottom: u16, top: u16| ceiling.min(top).saturating_sub(floor.max(bottom)) >= clearances.headroom;
     let (mut lowest, mut highest) = (floor, floor);
-    for column in [cell - 1, cell + 1, cell - side, cell + side].map(|cell| solid.column(cell)) {
+    for neighbour in [cell - 1, cell + 1, cell - side, cell + side] {
+        let column = solid.column(neighbour);
         if is_open(0, column.first().map_or(u16::MAX, |span| span.min)) {
             return true;
         }

@@ -67,8 +67,8 @@ impl Heightfield {
     /// The cells of the grid between two places along an axis. A stretch that ends on a line stays out of the cell beyond.
     #[inline]
     fn cells(&self, min: f32, max: f32) -> std::ops::Range<usize> {
-        let [min, max] = [min, max].map(|at| math::min(at, self.side as f32));
-        let first = min as usize;
+        let (min, max) = (math::min(min, self.side as f32), math::min(max, self.side as f32));
+        let first = min as u32 as usize;
         if max < 0.0 { 0..0 } else { first..round_up(max).max(first + 1).min(self.side) }
     }
 
@@ -82,8 +82,9 @@ impl Heightfield {
             let own = self.cells(from.x, to.x);
             let slope = (to.y - from.y) / (to.x - from.x);
             for x in own.start.max(cells.start)..own.end.min(cells.end) {
-                let enters = if x as f32 <= from.x { from.y } else { from.y + (x as f32 - from.x) * slope };
-                let leaves = if x as f32 + 1.0 >= to.x { to.y } else { from.y + (x as f32 + 1.0 - from.x) * slope };
+                let left = f32::from(x as u16);
+                let enters = if left <= from.x { from.y } else { from.y + (left - from.x) * slope };
+                let leaves = if left + 1.0 >= to.x { to.y } else { from.y + (left + 1.0 - from.x) * slope };
                 self.heights[x] = widen(widen(self.heights[x], [enters; 2]), [leaves; 2]);
             }
         }

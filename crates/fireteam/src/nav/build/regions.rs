@@ -97,12 +97,11 @@ impl Runs {
     #[inline]
     fn add(&mut self, span: usize, floors: &Floors, cell @ [x, _]: [u16; 2], border: u16) {
         let area = floors.field.areas[span];
-        let [west, north] = [WEST, NORTH].map(|direction| {
-            self.of_span
-                .get(floors.links[span][direction] as usize)
-                .filter(|run| **run != NO_LINK)
-                .map(|run| *run as usize)
-        });
+        let run_towards = |direction: usize| {
+            let run = self.of_span.get(floors.links[span][direction] as usize)?;
+            (*run != NO_LINK).then_some(*run as usize)
+        };
+        let (west, north) = (run_towards(WEST), run_towards(NORTH));
         let own = west.filter(|west| self.runs[*west].area == area && self.runs[*west].border == border);
         let own = own.unwrap_or_else(|| {
             self.end_to_end.extend(west.map(|west| [west, self.runs.len()]));
