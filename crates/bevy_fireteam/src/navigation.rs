@@ -12,7 +12,7 @@ use crate::level::{Cell, Cells, PREFIX};
 use crate::{AiError, Fireteam};
 
 /// With this resource, navigation is baked from the [`LevelGeometry`](crate::LevelGeometry). The first bake holds up the frame, as
-/// does one after this resource has changed. From then on, what changes is baked as a task, and takes effect some ticks later.
+/// does one after this resource has changed or all the geometry has gone. From then on, what changes is baked as a task, and takes effect some ticks later.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct BakeSettings(pub BakeDef);
 
@@ -35,20 +35,25 @@ fn job(cell: Cell, cells: &Cells) -> Result<Option<impl FnOnce(&Navigation) -> R
 }
 
 impl Baker {
-    fn bake_all(&mut self, ai: &mut Ai, cells: &mut Cells, def: &BakeDef) -> Result<(), Error> {
+    /// Returns the errors of the cells that could not be baked, which are left out.
+    fn bake_all(&mut self, ai: &mut Ai, cells: &mut Cells, def: &BakeDef) -> Result<Vec<Error>, Error> {
         *self = Self::default();
         cells.unbaked.clear();
         let mut navigation = Navigation::without_mesh(def)?;
-        for cell in cells.all() {
-            let Some(bake) = job(cell, cells)? else { continue };
+        let mut add = |cell: &Cell| -> Result<(), Error> {
+            let Some(bake) = job(*cell, cells)? else { return Ok(()) };
             let chunk = bake(&navigation)?;
             navigation.add_chunk(&chunk)?;
             self.chunks.insert(cell.name(), chunk);
-        }
+            Ok(())
+        };
+        // A roof looks like reversed ground until the floor under it is there.
+        let refused = Vec::from_iter(cells.all().filter(|cell| add(cell).is_err()));
+        let errors = refused.iter().filter_map(|cell| add(cell).err()).collect();
         navigation.update(usize::MAX);
         ai.set_navigation(navigation)?;
         self.has_begun = !self.chunks.is_empty();
-        Ok(())
+        Ok(errors)
     }
 
     fn bake_changes(&mut self, ai: &mut Ai, cells: &mut Cells) -> Result<(), Error> {
@@ -104,9 +109,10 @@ pub(crate) fn follow_level(
     let result = if settings.is_changed() && !is_empty || is_edited && (is_empty || !baker.has_begun) {
         baker.bake_all(&mut ai, &mut cells, &settings.0)
     } else if baker.has_begun {
-        baker.bake_changes(&mut ai, &mut cells)
+        baker.bake_changes(&mut ai, &mut cells).map(|()| Vec::new())
     } else {
-        Ok(())
+        Ok(Vec::new())
     };
-    errors.write_batch(result.err().map(|error| AiError::logged(None, error)));
+    errors
+        .write_batch(result.unwrap_or_else(|error| vec![error]).into_iter().map(|error| AiError::logged(None, error)));
 }

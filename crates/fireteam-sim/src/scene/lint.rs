@@ -270,8 +270,12 @@ impl Scene {
         }
         // A flyer follows a clear spline whether or not that is in an airspace, but it has to get there first.
         let can_join = |point: &[f32; 3]| {
-            let path =
-                pathfinder.fly(navigation, &Traveller::default().flight_radius(flyer.radius), flyer.position, *point);
+            let path = pathfinder.fly(
+                navigation,
+                &Traveller::default().flight_radius(flyer.radius * 4.0 / 3.0),
+                flyer.position,
+                *point,
+            );
             path.is_ok_and(|path| path.status == PathStatus::Found)
                 || !self.level.blocks(&Cast::sphere(flyer.position, *point, flyer.radius))
         };

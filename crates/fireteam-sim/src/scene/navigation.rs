@@ -17,6 +17,8 @@ use crate::order::NavObjects;
 const HEADROOM: f32 = 10.0;
 /// The spacing of an airspace's graph if the scene gives none, in metres. Less finds smaller gaps, and takes more memory.
 const DEFAULT_SPACING: f32 = 1.0;
+/// How many sizes of flyer a bake can have.
+const MAX_FLYER_SIZES: usize = 16;
 /// How far bodies jump if `jumps` does not say, in metres. These suit a fit person.
 const JUMPS: [(&str, f32); 3] = [("across", 2.5), ("up", 1.2), ("down", 4.0)];
 const KINDS: [(&str, LinkKind); 8] = [
@@ -201,7 +203,7 @@ impl<'a> NavSetup<'a> {
         place: &Place,
         report: &Report,
     ) -> Option<(Navigation, NavObjects)> {
-        let Movers { mut bodies, flyer_radii, first: _ } = movers;
+        let Movers { mut bodies, mut flyer_radii, first: _ } = movers;
         if bodies.is_empty() && flyer_radii.is_empty() && self.airspaces.is_empty() {
             bodies.push(BodyDef::default());
         }
@@ -209,8 +211,11 @@ impl<'a> NavSetup<'a> {
             Some(jumps) => body.jumps(jumps),
             None => body,
         });
-        // The extra third is room for a flyer to stray from its path.
-        let def = BakeDef::new(bodies).flight_radii(flyer_radii.iter().map(|radius| radius * 4.0 / 3.0));
+        // If there are too many sizes, some flyers take a larger one's. The extra third is room to stray from a path.
+        flyer_radii.sort_by(|a, b| b.total_cmp(a));
+        flyer_radii.dedup();
+        let sizes = flyer_radii.iter().step_by(flyer_radii.len().div_ceil(MAX_FLYER_SIZES).max(1));
+        let def = BakeDef::new(bodies).flight_radii(sizes.map(|radius| radius * 4.0 / 3.0));
         let def = self.areas.iter().cloned().fold(def, BakeDef::area);
         let (min, max) = mesh.bounds().unwrap_or_default();
         let whole = flyer_radii

@@ -138,8 +138,9 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     let centres = items.iter().fold(Bounds::EMPTY, |bounds, item| bounds.join(Bounds::at(item.bounds.centre())));
     // The tiny floor keeps the scale finite along an axis where every centre is the same.
     let scale = BINS as f32 / (centres.max - centres.min).max(Vec3::splat(1e-20));
-    let bin =
-        |item: &Item| ((item.bounds.centre() - centres.min) * scale).to_array().map(|at| (at as usize).min(BINS - 1));
+    let bin = |item: &Item| {
+        ((item.bounds.centre() - centres.min) * scale).to_array().map(|at| usize::from(at as u8).min(BINS - 1))
+    };
     let mut bins = [[(Bounds::EMPTY, 0_usize); BINS]; 3];
     for item in &*items {
         for (bins, at) in bins.iter_mut().zip(bin(item)) {
@@ -154,7 +155,7 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     for (axis, bins) in bins.iter().enumerate() {
         let mut above = *bins;
         for at in (0..BINS - 1).rev() {
-            above[at] = join(above[at], above[at + 1]);
+            above[at] = if bins[at].1 == 0 { above[at + 1] } else { join(above[at], above[at + 1]) };
         }
         let mut below = (Bounds::EMPTY, 0);
         for at in (0..BINS - 1).filter(|at| bins[*at].1 > 0 && above[at + 1].1 > 0) {

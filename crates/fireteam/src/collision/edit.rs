@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::part::{Bounds, Part, bounds_of, contains, touch};
+use super::part::{Bounds, Part, bounds_of, touch, union};
 use super::{Level, Mesh};
 use crate::base::error::Error;
 use crate::base::math::{LARGEST, Vec3, is_sane};
@@ -30,8 +30,8 @@ impl Level {
         self.parts.extract_if(.., |part| part.chunk.as_deref() == Some(name)).count() > 0
     }
 
-    /// Takes away the triangles that lie wholly inside the box between two corners, and adds these. If the box touches a chunk,
-    /// the new triangles go when that chunk does.
+    /// Takes away the triangles that lie wholly inside the box between two corners, and adds these. Each new triangle becomes
+    /// part of the chunk that lost triangles nearest to it, and goes when that does.
     pub fn replace_triangles(
         &mut self,
         corner: impl Into<[f32; 3]>,
@@ -43,27 +43,30 @@ impl Level {
             return Err(Error::invalid("region", format!("a corner is not finite and within {LARGEST}")));
         }
         let region = [a.min(b), a.max(b)];
-        let chunk = self.chunk_at(region);
-        self.added(chunk.as_deref()).map_or(Ok(()), |added| added.check_capacity(mesh.triangles.len()))?;
+        self.parts
+            .iter()
+            .filter(|part| part.is_added)
+            .try_for_each(|part| part.tree.mesh.check_capacity(mesh.triangles.len()))?;
 
-        for part in self.parts.iter_mut().filter(|part| touch(part.tree.bounds, region)) {
-            if !part.is_added {
-                part.clear(region);
-            } else if part.touching(region).any(|index| contains(region, part.triangle(index))) {
-                let left = part.tree.mesh.filtered(|triangle| !contains(region, triangle));
-                part.tree = Part::new(left).tree;
-            }
+        let cleared = self.parts.iter_mut().filter_map(|part| Some((part.clear(region)?, part.chunk.clone())));
+        let mut owners = Vec::from_iter(cleared);
+        if owners.is_empty() {
+            // Nothing was replaced, so the new triangles go with whatever they stand on.
+            let touched = self.parts.iter().filter(|part| part.touching(region).next().is_some());
+            owners.extend(touched.map(|part| (part.tree.bounds, part.chunk.clone())));
         }
         self.parts.retain(|part| !part.is_added || !part.tree.mesh.triangles.is_empty());
-        self.add_to(chunk, mesh)
-    }
 
-    /// Of the chunks that touch a region, the one that is nearest to its middle.
-    fn chunk_at(&self, region: Bounds) -> Option<Arc<str>> {
-        let middle = region[0].midpoint(region[1]);
-        let distance = |[min, max]: Bounds| middle.max(min).min(max).distance_squared(middle).to_bits();
-        let touching = self.parts.iter().filter(|part| part.chunk.is_some() && touch(part.tree.bounds, region));
-        touching.min_by_key(|part| distance(part.tree.bounds))?.chunk.clone()
+        let owner_of = |[a, b, c]: [Vec3; 3]| {
+            let middle = (a + b + c) / 3.0;
+            let distance = |[min, max]: Bounds| middle.max(min).min(max).distance_squared(middle).to_bits();
+            owners.iter().min_by_key(|(bounds, _)| distance(*bounds)).and_then(|(_, chunk)| chunk.clone())
+        };
+        for chunk in BTreeSet::from_iter(mesh.triangles.iter().copied().map(owner_of)) {
+            let own = mesh.filtered(|triangle| owner_of(triangle) == chunk);
+            self.add_to(chunk, &own)?;
+        }
+        Ok(())
     }
 
     fn added_part(&self, chunk: Option<&str>) -> Option<usize> {
@@ -108,19 +111,18 @@ impl Level {
         self.add_to(chunk, &Mesh::from_triangles(added.to_vec())?).ok()
     }
 
+    /// Each part of two levels, with the part that is in its place in the other.
+    pub(super) fn twins<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Part, Option<&'a Part>)> {
+        let place = |part: &'a Part| (&part.chunk, part.is_added);
+        [(self, other), (other, self)].into_iter().flat_map(move |(own, other)| {
+            let twin = move |part: &'a Part| other.parts.binary_search_by_key(&place(part), place).ok();
+            own.parts.iter().map(move |part| (part, twin(part).map(|at| &other.parts[at])))
+        })
+    }
+
     /// Boxes that hold every triangle that only one of two levels has.
     pub(crate) fn differences(&self, other: &Self) -> Vec<Bounds> {
-        let mut boxes = Vec::new();
-        for (own, other) in [(self, other), (other, self)] {
-            for part in &own.parts {
-                let first =
-                    other.parts.partition_point(|twin| (&twin.chunk, twin.is_added) < (&part.chunk, part.is_added));
-                let twin =
-                    other.parts.get(first).filter(|twin| twin.chunk == part.chunk && twin.is_added == part.is_added);
-                boxes.extend(part.differences(twin));
-            }
-        }
-        boxes
+        self.twins(other).flat_map(|(part, twin)| part.differences(twin)).collect()
     }
 
     /// Whether anything has been added or taken away in a box.
@@ -133,17 +135,22 @@ impl Level {
 impl Part {
     /// Boxes round what this part has, or has had taken away, and its twin in another level has not.
     fn differences(&self, twin: Option<&Self>) -> Vec<Bounds> {
-        let is_same_tree = twin.is_some_and(|twin| Arc::ptr_eq(&self.tree, &twin.tree));
-        if let Some(twin) = twin.filter(|_| is_same_tree) {
-            let regions = self.removed.regions.iter().filter(|_| !Arc::ptr_eq(&self.removed, &twin.removed));
-            return regions.filter(|region| !twin.removed.regions.contains(region)).copied().collect();
-        }
-        if !self.is_added {
+        let Some(twin) = twin else {
             return Vec::from_iter((!self.tree.mesh.triangles.is_empty()).then_some(self.tree.bounds));
+        };
+        let regions = self.removed.regions.iter().filter(|_| !Arc::ptr_eq(&self.removed, &twin.removed));
+        let mut boxes = Vec::from_iter(regions.filter(|region| !twin.removed.regions.contains(region)).copied());
+        if !Arc::ptr_eq(&self.tree, &twin.tree) {
+            // An edit mostly leaves a long run of triangles before it and after it.
+            let (own, others) = (&self.tree.mesh.triangles, &twin.tree.mesh.triangles);
+            let head = own.iter().zip(others).take_while(|(a, b)| a == b).count();
+            let tail = own[head..].iter().rev().zip(others[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+            let bits = |triangle: &[Vec3; 3]| triangle.map(|corner| corner.to_array().map(f32::to_bits));
+            let shared =
+                BTreeSet::from_iter(others[head..others.len() - tail].iter().filter(|_| self.is_added).map(bits));
+            let changed = own[head..own.len() - tail].iter().filter(|triangle| !shared.contains(&bits(triangle)));
+            boxes.extend(changed.copied().map(bounds_of).reduce(union));
         }
-        let bits = |triangle: &[Vec3; 3]| triangle.map(|corner| corner.to_array().map(f32::to_bits));
-        let shared = BTreeSet::from_iter(twin.iter().flat_map(|twin| &twin.tree.mesh.triangles).map(bits));
-        let own = self.tree.mesh.triangles.iter().filter(|triangle| !shared.contains(&bits(triangle)));
-        Vec::from_iter(own.copied().map(bounds_of).reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]))
+        boxes
     }
 }

@@ -11,6 +11,8 @@ mod part;
 mod ray;
 #[cfg(feature = "bake")]
 mod shells;
+#[cfg(feature = "bake")]
+mod solids;
 mod sweep;
 #[cfg(test)]
 mod test_mesh;
@@ -24,9 +26,11 @@ pub(crate) use edit::Replaced;
 pub use import::{ImportDef, UpAxis};
 pub use mesh::Mesh;
 pub(crate) use mesh::Winding;
-pub(crate) use part::{Bounds, Face, bounds_of, touch};
+pub(crate) use part::{Bounds, Face, bounds_of, touch, union};
 #[cfg(feature = "bake")]
-pub(crate) use shells::{Shell, Shells, crossing};
+pub(crate) use shells::{Shell, Shells};
+#[cfg(feature = "bake")]
+pub(crate) use solids::crossing;
 pub use voxels::Voxels;
 pub(crate) use voxels::{clip, crosses};
 
@@ -77,7 +81,7 @@ impl Level {
     #[cfg(feature = "bake")]
     pub(crate) fn bounds(&self) -> Bounds {
         let boxes = self.parts.iter().map(|part| part.tree.bounds);
-        boxes.fold([Vec3::MAX, Vec3::MIN], |[min, max], [low, high]| [min.min(low), max.max(high)])
+        boxes.fold([Vec3::MAX, Vec3::MIN], union)
     }
 
     /// Whether it has never had a triangle, but in chunks that are gone.

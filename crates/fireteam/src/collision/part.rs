@@ -17,6 +17,10 @@ pub(crate) fn touch([min, max]: Bounds, [low, high]: Bounds) -> bool {
     min.cmple(high).all() && max.cmpge(low).all()
 }
 
+pub(crate) fn union([min, max]: Bounds, [low, high]: Bounds) -> Bounds {
+    [min.min(low), max.max(high)]
+}
+
 pub(super) fn contains([min, max]: Bounds, triangle: [Vec3; 3]) -> bool {
     triangle.iter().all(|corner| corner.cmpge(min).all() && corner.cmple(max).all())
 }
@@ -35,11 +39,11 @@ pub(super) struct Tree {
 /// The triangles that replacements have taken out of a tree.
 #[derive(Debug, Default)]
 pub(super) struct Removed {
-    /// The regions that they were in.
+    /// The box round those that each replacement took.
     pub(super) regions: Vec<Bounds>,
     /// In order.
     pub(super) triangles: Vec<u32>,
-    /// The surfaces that they were part of.
+    /// The solids that they were part of.
     #[cfg(feature = "bake")]
     pub(super) surfaces: std::sync::OnceLock<std::collections::BTreeSet<u32>>,
 }
@@ -92,20 +96,24 @@ impl Part {
         })
     }
 
-    /// Takes away the triangles that are wholly inside a region.
-    pub(super) fn clear(&mut self, region: Bounds) {
+    /// Takes away the triangles that are wholly inside a region, and returns the box round them.
+    pub(super) fn clear(&mut self, region: Bounds) -> Option<Bounds> {
         let mut triangles = Vec::from_iter(self.touching(region).filter(|at| contains(region, self.triangle(*at))));
-        if triangles.is_empty() {
-            return;
+        let lost = triangles.iter().map(|at| bounds_of(self.triangle(*at))).reduce(union)?;
+        if self.is_added {
+            self.tree = Self::new(self.tree.mesh.filtered(|triangle| !contains(region, triangle))).tree;
+            return Some(lost);
         }
         triangles.extend(&self.removed.triangles);
         triangles.sort_unstable();
         self.removed = Arc::new(Removed {
-            regions: [&self.removed.regions[..], &[region]].concat(),
+            // A region may be far larger than what was in it.
+            regions: [&self.removed.regions[..], &[lost]].concat(),
             triangles,
             #[cfg(feature = "bake")]
             surfaces: std::sync::OnceLock::new(),
         });
+        Some(lost)
     }
 }
 

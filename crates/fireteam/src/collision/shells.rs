@@ -4,10 +4,6 @@
 //! bottom, as a rock or a house that stands on the ground often is. One that faces outwards is a solid. One that faces
 //! inwards is a hollow, such as a sealed room. A surface with any other opening may have a door, and is neither.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-
-use super::part::Part;
-use super::{Face, Level};
 use crate::base::math::{self, Vec3};
 
 /// How far above a shell's lowest point an opening may reach, in metres. More takes in shells with ragged bottoms, and
@@ -23,7 +19,7 @@ pub(crate) struct Shell {
     pub(crate) min: Vec3,
     pub(crate) max: Vec3,
     /// The height of the top of the shell's highest opening.
-    rim: Option<f32>,
+    pub(super) rim: Option<f32>,
     /// Six times the volume that the shell encloses, and negative if it faces inwards.
     volume: f64,
 }
@@ -82,12 +78,12 @@ impl Surface {
 #[derive(Debug)]
 pub(crate) struct Shells {
     /// For each triangle, the place in `surfaces` of the surface that it is part of.
-    surface_of: Vec<u32>,
+    pub(super) surface_of: Vec<u32>,
     surfaces: Vec<Surface>,
 }
 
 impl Shells {
-    fn new(triangles: &[[Vec3; 3]]) -> Self {
+    pub(super) fn new(triangles: &[[Vec3; 3]]) -> Self {
         let edges = sorted_edges(triangles);
         let surface_of = number_surfaces(&edges, triangles.len());
         let count = surface_of.iter().max().map_or(0, |last| *last as usize + 1);
@@ -128,7 +124,11 @@ impl Shells {
 
     /// The shell that a triangle is part of.
     pub(crate) fn of(&self, triangle: u32) -> Option<&Shell> {
-        self.surfaces[self.surface_of[triangle as usize] as usize].shell()
+        self.numbered(self.surface_of[triangle as usize])
+    }
+
+    pub(super) fn numbered(&self, surface: u32) -> Option<&Shell> {
+        self.surfaces[surface as usize].shell()
     }
 
     pub(crate) fn is_double_sided(&self, triangle: u32) -> bool {
@@ -144,61 +144,6 @@ impl Shells {
         let others = triangles.iter().zip(&self.surface_of).filter(|(_, number)| is_other(**number as usize));
         let inside = others.clone().filter(|(corners, _)| corners.iter().all(|corner| shell.bounds_contain(*corner)));
         (2 * inside.count() > others.count()).then_some(largest)
-    }
-}
-
-impl Part {
-    fn shells(&self) -> &Shells {
-        self.tree.shells.get_or_init(|| Shells::new(&self.tree.mesh.triangles))
-    }
-}
-
-impl<'a> Face<'a> {
-    /// The shell that it is part of. One that has lost a triangle may have a way in, and is a shell no more.
-    pub(crate) fn shell(&self) -> Option<&'a Shell> {
-        let shells = self.part.shells();
-        let removed = &self.part.removed;
-        let surface_of = |triangle: &u32| shells.surface_of[*triangle as usize];
-        let opened = removed.surfaces.get_or_init(|| removed.triangles.iter().map(surface_of).collect());
-        shells.of(self.index).filter(|_| !opened.contains(&surface_of(&self.index)))
-    }
-
-    pub(crate) fn is_double_sided(&self) -> bool {
-        self.part.shells().is_double_sided(self.index)
-    }
-}
-
-impl Level {
-    /// The closed surfaces of the triangles that it was built from.
-    pub(crate) fn shells(&self) -> &Shells {
-        self.parts[0].shells()
-    }
-
-    /// Whether a body that stands at `feet` would have the point `lift` metres above them inside a solid.
-    pub(crate) fn is_in_solid(&self, feet: Vec3, lift: f32) -> bool {
-        let mut is_ground = true;
-        // For each shell above: how many more times the line up from the feet leaves by a face's front than enters by one.
-        let mut windings = Vec::<(&Shell, i32)>::new();
-        for face in self.within([feet.with_y(f32::MIN), feet.with_y(f32::MAX)]) {
-            let Some((height, faces_up)) = crossing(face.corners(), feet) else { continue };
-            if height > feet.y + lift {
-                let sign = if faces_up { 1 } else { -1 };
-                let Some(shell) = face.shell() else { continue };
-                match windings.iter_mut().find(|(other, _)| std::ptr::eq(*other, shell)) {
-                    Some((_, winding)) => *winding += sign,
-                    None => windings.push((shell, sign)),
-                }
-            } else if faces_up && height < feet.y - lift {
-                is_ground = false;
-            }
-        }
-        let around = windings
-            .into_iter()
-            .filter(|(shell, winding)| *winding != 0 && shell.bounds_contain(feet + Vec3::Y * lift));
-        // The innermost decides: a pillar in a sealed room is solid, and a vault in a block is not.
-        let innermost = around.min_by_key(|(shell, _)| shell.bounds_volume().to_bits());
-        // Stairs may lead up into a shell that is open below, as into an attic, unless it stands on the ground.
-        innermost.is_some_and(|(shell, winding)| winding > 0 && (shell.rim.is_none() || is_ground))
     }
 }
 
@@ -272,18 +217,4 @@ fn root(parents: &mut [usize], mut at: usize) -> usize {
         at = parents[at];
     }
     at
-}
-
-/// The height at which the vertical line through a point meets a triangle, and whether the triangle faces up.
-pub(crate) fn crossing(triangle: [Vec3; 3], point: Vec3) -> Option<(f32, bool)> {
-    let [a, b, c] = triangle.map(|corner| corner.as_dvec3() - point.with_y(0.0).as_dvec3());
-    let edges = [[b, c], [c, a], [a, b]].map(|ends| ends.map(Vec3Swizzles::xz));
-    let weights = DVec3::from(edges.map(|[from, to]| to.perp_dot(from)));
-    let faces_up = weights.element_sum() > 0.0;
-    // A line through an edge meets exactly one of the two triangles on its sides.
-    let is_left =
-        |weight: f64, along: DVec2| if weight == 0.0 { (along.x, along.y) > (0.0, 0.0) } else { weight > 0.0 };
-    let is_inside = (0..3).all(|at| is_left(weights[at], edges[at][1] - edges[at][0]) == faces_up);
-    let height = weights.dot(DVec3::new(a.y, b.y, c.y)) / weights.element_sum();
-    (is_inside && height.is_finite()).then_some((height as f32, faces_up))
 }

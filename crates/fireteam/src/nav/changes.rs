@@ -8,7 +8,7 @@ use super::tile::TileKey;
 use super::{NavLocation, Navigation};
 use crate::base::hash::hash;
 use crate::base::math::Vec3;
-use crate::collision::{Bounds, crosses};
+use crate::collision::{Bounds, crosses, union};
 
 /// Beyond this many boxes of changed air, they become one. More takes longer to compare with each flyer's path.
 const MAX_AIR_BOXES: usize = 64;
@@ -27,7 +27,7 @@ impl Changes {
     pub(super) fn add_air(&mut self, boxes: Vec<Bounds>) {
         self.air.extend(boxes);
         if self.air.len() > MAX_AIR_BOXES {
-            let whole = self.air.drain(..).reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]);
+            let whole = self.air.drain(..).reduce(union);
             self.air.extend(whole);
         }
     }

@@ -42,6 +42,9 @@ pub(super) struct Header {
 
 impl Chunk {
     pub(super) fn new(header: Header, level: Level, tiles: TileCache) -> Self {
+        // This is slow, and here it may be on another thread.
+        #[cfg(feature = "bake")]
+        level.shells();
         let tile_hashes = Vec::from_iter(tiles.iter().map(|(key, tile)| (key, tile.hash)));
         let hash = hash(&(&header, &level.mesh().triangles, tile_hashes));
         Self(Arc::new(Contents { header, level, tiles, hash }))

@@ -335,7 +335,7 @@ impl BakeDef {
         self.flight_radii([flight_radius])
     }
 
-    /// Bakes the airspaces for each of up to 16 [radii](Self::flight_radius). A flyer takes the smallest that it fits.
+    /// Bakes the airspaces for each of up to 16 [radii](Self::flight_radius). A flyer takes the one that suits it best.
     pub fn flight_radii(self, radii: impl IntoIterator<Item = f32>) -> Self {
         let mut radii = Vec::from_iter(radii);
         radii.sort_by(f32::total_cmp);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::geometry::Geometry;
-use super::tile::{MAX_CELLS, MAX_TILES, TileKey};
+use super::tile::{MAX_CELLS, MAX_TILES, TileKey, between};
 use super::{BakeDef, Chunk, Navigation};
 use crate::base::error::Error;
 use crate::base::hash::hash;
@@ -128,6 +128,29 @@ impl Navigation {
         self.edits.chunks.values()
     }
 
+    /// The tiles that the mesh lacks in some boxes, and that have floor in the second of two levels. One that has floor in the first
+    /// too has been unloaded, and is left out.
+    pub(super) fn missing_tiles(
+        &self,
+        body: usize,
+        [before, after]: [&Level; 2],
+        boxes: &[Bounds],
+    ) -> BTreeSet<TileKey> {
+        let keys = boxes.iter().filter_map(|bounds| self.def.keys_over(body, *bounds)).flatten();
+        let absent = keys.filter(|key| !self.meshes[body].tiles.contains_key(key));
+        absent.filter(|key| self.def.has_floor(after, body, *key) && !self.def.has_floor(before, body, *key)).collect()
+    }
+
+    /// Whether a tile may differ from how it was baked, obstacles aside.
+    pub(super) fn is_edited(&self, body: usize, key: TileKey) -> bool {
+        let bounds = self.def.tile_bounds(body, key);
+        #[cfg(feature = "bake")]
+        if self.level().opened_solids().any(|solid| crate::collision::touch(solid, bounds)) {
+            return true;
+        }
+        self.level().is_edited(bounds)
+    }
+
     /// Changes the level. What is found by casts follows at once, and the tiles and the air are queued to be rebuilt.
     pub(super) fn set_edits(&mut self, edits: Edits) {
         if edits.hash == self.edits.hash {
@@ -136,23 +159,19 @@ impl Navigation {
         self.note_change();
         let old = std::mem::replace(&mut self.edits, Arc::new(edits));
         let changed = self.level().differences(&old.level);
+        #[cfg(feature = "bake")]
+        let solids = self.level().solid_differences(&old.level);
+        #[cfg(not(feature = "bake"))]
+        let solids = Vec::new();
         for body in 0..self.meshes.len() {
-            let mut touched = BTreeSet::new();
-            for &[min, max] in &changed {
-                let keys = self.keys_near(body, (min, max), self.def.bodies[body].border());
-                touched.extend(super::tile::between(&self.meshes[body].tiles, keys).map(|(key, _)| key));
-            }
-            // A tile that is missing, though there was floor in it before, has been unloaded.
-            let is_new = |key: &TileKey| {
-                !self.meshes[body].tiles.contains_key(key)
-                    && self.def.has_floor(self.level(), body, *key)
-                    && !self.def.has_floor(&old.level, body, *key)
-            };
-            let keys = changed.iter().filter_map(|bounds| self.def.keys_over(body, *bounds)).flatten();
-            let new = BTreeSet::from_iter(keys.filter(is_new));
+            let new = self.missing_tiles(body, [&old.level, self.level()], &changed);
             self.obstacles.arriving.extend(new.iter().map(|key| (body as u8, *key)));
-            for key in touched.union(&new) {
-                self.mark_dirty(body, *key);
+            let border = self.def.bodies[body].border();
+            let near =
+                |&[min, max]: &Bounds| between(&self.meshes[body].tiles, self.keys_near(body, (min, max), border));
+            let touched = Vec::from_iter(changed.iter().chain(&solids).flat_map(near).map(|(key, _)| key));
+            for key in new.into_iter().chain(touched) {
+                self.mark_dirty(body, key);
             }
             self.follow_level(body, &changed);
         }

@@ -15,7 +15,7 @@ use super::geometry::Geometry;
 use super::links::Network;
 use super::obstacle::Obstacles;
 use super::placement::Placement;
-use super::tile::{TileKey, Tiles};
+use super::tile::Tiles;
 use super::{BakeDef, Navigation, Terrain, Volume};
 use crate::base::error::Error;
 use crate::base::math::Vec3;
@@ -199,8 +199,8 @@ impl Navigation {
         }
         for (body, tiles) in tiles.into_iter().enumerate() {
             self.replace_tiles(body, tiles.iter().map(|(key, tile)| (*key, Some(tile.clone()))).collect());
-            let is_edited = |key: TileKey| self.level().is_edited(self.def.tile_bounds(body, key));
-            let carved = tiles.iter().filter(|(key, tile)| tile.is_carved || is_edited(**key)).map(|(key, _)| *key);
+            let carved =
+                tiles.iter().filter(|(key, tile)| tile.is_carved || self.is_edited(body, **key)).map(|(key, _)| *key);
             let covered = self.obstacles.by_id.values().flat_map(|obstacle| self.tiles_under(body, &obstacle.block()));
             let stale = carved.chain(covered.filter(|key| tiles.contains_key(key)));
             for key in stale.collect::<Vec<_>>() {

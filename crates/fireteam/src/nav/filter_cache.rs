@@ -81,7 +81,7 @@ pub(crate) struct NavQueries<'a> {
 
 impl<'a> NavQueries<'a> {
     pub(crate) fn air(&self, radius: f32) -> Option<Air<'a>> {
-        Some(Air::new(self.navigation?.0, radius)?.through(self.doors))
+        Some(Air::for_body(self.navigation?.0, radius)?.through(self.doors))
     }
 
     /// Whether any airspace has been baked, for whatever size of flyer.

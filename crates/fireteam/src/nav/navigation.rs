@@ -70,7 +70,7 @@ impl Navigation {
         let (geometry, edits) = (Arc::new(geometry), Arc::new(edits));
         let mut navigation = Self {
             origin: hash(&(&def, geometry.hash)),
-            air: Airspaces::new(&def, Arc::new(rooms), &geometry, &edits),
+            air: Airspaces::new(&def, &rooms, &geometry, &edits),
             def,
             geometry,
             edits,

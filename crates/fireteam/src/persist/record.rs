@@ -80,6 +80,10 @@ pub(super) fn open(engine: &Engine, mut record: Record) -> Result<Opened, String
     if record.navigation.is_some() && lacks_navigation(engine, record.actors.iter().map(|actor| &actor.definition)) {
         return Err("it was saved with navigation, and this AI has been given none".into());
     }
+    let navigations = engine.state.features.movement.navigation().zip(record.navigation.as_ref());
+    if navigations.is_some_and(|(own, saved)| !own.can_take(saved)) {
+        return Err(crate::base::save::inconsistent("its chunks or its replaced triangles cannot be read"));
+    }
     for actor in &mut record.actors {
         drop_impossible_moves(actor, engine);
     }

@@ -97,6 +97,41 @@ fn the_record_keeps_an_event_that_is_on_its_way_to_others() {
 }
 
 #[test]
+fn the_record_brings_chunks_and_replaced_triangles_and_puts_back_what_has_gone_since() {
+    let slab = |x: f32, y: f32| [[x, y - 1.0, 0.0], [x + 14.0, y, 4.0]];
+    let mesh = |slabs: &[[[f32; 3]; 2]]| {
+        let mut mesh = crate::Mesh::new();
+        slabs.iter().for_each(|[min, max]| mesh.add_box(*min, *max, 1).unwrap());
+        mesh
+    };
+    let bake = |slabs: &[_]| Navigation::bake(&mesh(slabs), &Default::default()).unwrap();
+    let [first, second, third, fourth] = [0.0, 30.0, 60.0, 90.0].map(|x| slab(x, 0.0));
+    let mut ai = empty(&library(""), &bake(&[first, second]));
+    let navigation = ai.navigation_mut().unwrap();
+    navigation.add_chunk(&navigation.bake_chunk("third", third[0], third[1], &mesh(&[third])).unwrap()).unwrap();
+    navigation.replace_triangles(first[0], first[1], &mesh(&[fourth])).unwrap();
+    let save = ai.save().unwrap();
+    let without_image = FORMAT.seal(&encode(&Parts { image: &[], ..parts(&save) }));
+
+    for level in [&[first, second][..], &[first, second, slab(-30.0, 0.0)]] {
+        let mut ai = empty(&library(""), &bake(level));
+        let navigation = ai.navigation_mut().unwrap();
+        navigation.replace_triangles(second[0], second[1], &mesh(&[])).unwrap();
+        navigation.update(usize::MAX);
+        ai.load("", &without_image).unwrap();
+        let has_floor =
+            |x: f32| ai.navigation().unwrap().nearest_point(&Default::default(), [x, 0.0, 2.0]).unwrap().is_some();
+        assert_eq!([7.0, 37.0, 67.0, 97.0].map(has_floor), [false, true, true, true]);
+    }
+
+    let mut record: Record = save::decode(parts(&save).record).unwrap();
+    record.navigation.as_mut().unwrap().level.chunks[0].file.truncate(30);
+    let damaged = FORMAT.seal(&encode(&Parts { image: &[], record: &save::encode(&record), ..parts(&save) }));
+    let error = empty(&library(""), &bake(&[first, second])).load("", &damaged).unwrap_err();
+    assert!(error.to_string().contains("chunks"), "{error}");
+}
+
+#[test]
 fn an_image_with_one_value_changed_is_passed_over_or_plays_on() {
     let library = library("");
     let (_, navigation) = level();

@@ -97,6 +97,18 @@ fn one_bake_takes_a_small_flyer_through_a_window_and_a_large_one_over_the_wall()
 }
 
 #[test]
+fn a_flyer_keeps_its_room_to_steer_though_it_would_just_fit_a_smaller_radius() {
+    let sky = AirspaceDef::new(Volume::new([-12.0, 0.0, -11.0], [12.0, 6.0, 11.0]), 0.1);
+    let def = BakeDef::new([]).flight_radii([0.4, 0.53]).airspace(sky);
+    let kind = "agent owl { body radius=0.39 height=0.78; move flies=#true }";
+    let mut air = Yard::new(kind, Navigation::bake(&yard(&window(1.0)), &def).unwrap());
+    assert_eq!(fly(air.ai.navigation().unwrap(), 0.39, WEST, EAST).status, PathStatus::Found);
+    let owl = air.add("owl", WEST);
+    air.ai.move_to(owl, MoveDef::to(EAST)).unwrap();
+    assert_eq!(air.finish(owl, 1.0), MoveResult::NoPath);
+}
+
+#[test]
 fn an_airspace_lies_as_it_is_turned_pitched_and_rolled() {
     // It is 40 m long from back to front, 10 m wide and 2 m high.
     let plank = Volume::new([-5.0, -1.0, -20.0], [5.0, 1.0, 20.0]);

@@ -169,13 +169,70 @@ fn a_wall_that_is_blown_up_is_seen_through_and_walked_through() {
 }
 
 #[test]
-fn a_tunnel_through_a_solid_has_a_floor() {
-    let mut navigation = Navigation::bake(&yard(&[wall([-3.0, 3.0], [-12.0, 12.0])]), &BakeDef::default()).unwrap();
-    for x in [-3.0, 3.0] {
-        navigation.replace_triangles([x, 0.0, -12.0], [x, 3.0, 12.0], &Mesh::new()).unwrap();
+fn a_long_tunnel_through_a_solid_has_a_floor_all_the_way_in_a_level_or_in_a_chunk() {
+    let mesh = boxes(&[([-35.0, -1.0, -3.0], [35.0, 0.0, 3.0]), wall([-30.0, 30.0], [-3.0, 3.0])]);
+    let mut chunked = Navigation::without_mesh(&BakeDef::default()).unwrap();
+    chunked.add_chunk(&chunked.bake_chunk("hill", [-35.0; 3], [35.0; 3], &mesh).unwrap()).unwrap();
+    chunked.update(usize::MAX);
+    for mut navigation in [Navigation::bake(&mesh, &BakeDef::default()).unwrap(), chunked] {
+        for x in [-30.0, 30.0] {
+            navigation.replace_triangles([x, 0.0, -3.0], [x, 3.0, 3.0], &Mesh::new()).unwrap();
+        }
+        navigation.update(usize::MAX);
+        assert!(navigation.is_straight(&Traveller::default(), at(-33.0, 0.0), at(33.0, 0.0)).unwrap());
     }
+}
+
+fn has_floor(navigation: &Navigation, feet: Vec3) -> bool {
+    navigation.nearest_point(&Traveller::default(), feet).unwrap().is_some()
+}
+
+#[test]
+fn a_skybox_is_no_solid_to_the_chunks_inside_it() {
+    let mut navigation = Navigation::bake(&boxes(&[([-20.0; 3], [30.0; 3])]), &BakeDef::default()).unwrap();
+    navigation.add_chunk(&Lot(0).bake(&navigation, &[Lot(0).floor(), wall([1.0, 5.0], [1.0, 5.0])])).unwrap();
     navigation.update(usize::MAX);
-    assert!(navigation.is_straight(&Traveller::default(), at(-8.0, 0.0), at(8.0, 0.0)).unwrap());
+    assert!(has_floor(&navigation, at(8.0, 8.0)) && !has_floor(&navigation, at(3.0, 3.0)));
+}
+
+#[test]
+fn each_chunk_keeps_its_own_share_of_a_replacement_across_two() {
+    for (gone, left) in [(Lot(0), Lot(1)), (Lot(1), Lot(0))] {
+        let mut navigation = Navigation::without_mesh(&def()).unwrap();
+        for lot in [gone, left] {
+            navigation.add_chunk(&lot.bake(&navigation, &[lot.floor()])).unwrap();
+        }
+        navigation.replace_triangles([-1.0; 3], [99.0; 3], &boxes(&[gone.floor(), left.floor()])).unwrap();
+        navigation.remove_chunk(&gone.0.to_string()).unwrap();
+        navigation.update(usize::MAX);
+        assert_eq!([gone, left].map(|lot| has_floor(&navigation, lot.corner() + at(5.0, 5.0))), [false, true]);
+    }
+}
+
+#[test]
+fn a_chunk_that_gains_a_crate_queues_only_the_tiles_round_that() {
+    let mut navigation = Navigation::without_mesh(&BakeDef::default()).unwrap();
+    let ground = ([0.0, -1.0, 0.0], [200.0, 0.0, 200.0]);
+    for (solids, tiles) in [(&[ground][..], 256), (&[ground, wall([5.0, 6.0], [5.0, 6.0])], 1)] {
+        navigation.add_chunk(&Lot(0).bake(&navigation, solids)).unwrap();
+        assert_eq!(navigation.stale_tiles(), tiles);
+        navigation.update(usize::MAX);
+    }
+    assert!(!navigation.is_straight(&Traveller::default(), at(2.0, 5.5), at(9.0, 5.5)).unwrap());
+}
+
+#[test]
+fn a_bridge_that_has_been_blown_up_comes_back_with_a_save_from_before_a_patch() {
+    let bridge = ([10.0, -1.0, 4.0], [30.0, 0.0, 6.0]);
+    let bake = |more: &[Solid]| Navigation::bake(&boxes(&[&[Lot(0).floor(), bridge], more].concat()), &def()).unwrap();
+    let save = Yard::new("", bake(&[])).ai.save().unwrap();
+    let mut later = Yard::new("", bake(&[wall([1.0, 2.0], [8.0, 9.0])]));
+    later.ai.navigation_mut().unwrap().replace_triangles(bridge.0, bridge.1, &Mesh::new()).unwrap();
+    later.run(1.0);
+    assert!(!has_floor(later.ai.navigation().unwrap(), at(25.0, 5.0)));
+    later.ai.load("", &save).unwrap();
+    later.run(1.0);
+    assert!(has_floor(later.ai.navigation().unwrap(), at(25.0, 5.0)));
 }
 
 #[test]
@@ -195,6 +252,10 @@ fn bad_chunks_are_refused_by_name_and_change_nothing() {
         let error = navigation.add_chunk(&chunk).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+
+    let mut flat = Navigation::without_mesh(&def()).unwrap();
+    let [first, second] = ["a", "b"].map(|name| flat.bake_chunk(name, Vec3::ZERO, at(SIDE, SIDE), &floor).unwrap());
+    assert!(flat.add_chunk(&first).is_ok() && flat.add_chunk(&second).is_err());
 
     let vast = boxes(&[([0.0; 3], [9e4, 1.0, 9e4])]);
     let reversed = boxes(&[Lot(0).floor(), wall([1.0, 1.2], [0.0, 9.0])]).transformed(|corner| corner, true).unwrap();

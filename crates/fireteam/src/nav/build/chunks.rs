@@ -77,7 +77,9 @@ impl Navigation {
         }
         let overlaps = |other: &&Chunk| {
             let [low, high] = other.0.header.bounds;
-            other.name() != name && (max.min(high) - min.max(low)).min_element() > OVERLAP_TOLERANCE
+            let reach_in = (max - low).min(high - min).cmpgt(Vec3::splat(OVERLAP_TOLERANCE));
+            let are_one_plane = (max.max(high) - min.min(low)).cmple(Vec3::splat(OVERLAP_TOLERANCE));
+            other.name() != name && (reach_in | are_one_plane).all()
         };
         if let Some(other) = self.chunks().find(overlaps) {
             return refuse(&format!("overlaps `{}`", fireteam_kdl::printable(other.name())));

@@ -2,6 +2,7 @@
 //!
 //! Everything here is measured in voxels from the grid's corner.
 
+use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::base::math::{self, Vec3};
@@ -40,7 +41,7 @@ impl Heightfield {
     }
 
     /// Fills every voxel that a triangle touches.
-    pub(super) fn draw(&mut self, triangle @ [a, b, c]: [Vec3; 3], is_floor: bool) {
+    pub(super) fn draw(&mut self, [a, b, c]: [Vec3; 3], is_floor: bool) {
         let (min, max) = (a.min(b).min(c), a.max(b).max(c));
         if max.y < 0.0 || min.y > self.top {
             return;
@@ -48,13 +49,15 @@ impl Heightfield {
         let level = self
             .span([min.y, max.y], is_floor)
             .filter(|span| span.max - span.min == 1 && min.y >= 0.0 && max.y <= self.top);
+        let edges = [Edge::new(a, b), Edge::new(b, c), Edge::new(c, a)];
+        let mut corners = [Vec2::ZERO; 6];
         for z in self.cells(min.z, max.z) {
-            let outline = between_lines(triangle, z as f32);
+            let outline = between_lines(&edges, f32::from(z as u16), &mut corners);
             let ends = outline.iter().map(|point| [point.x; 2]);
             let [left, right] = ends.fold([f32::MAX, f32::MIN], widen);
             let cells = self.cells(left, right);
             if level.is_none() && !cells.is_empty() {
-                self.measure(&outline, cells.clone());
+                self.measure(outline, cells.clone());
             }
             for x in cells {
                 if let Some(span) = level.or_else(|| self.span(self.heights[x], is_floor)) {
@@ -73,12 +76,21 @@ impl Heightfield {
     }
 
     /// Finds the heights of a convex outline in some cells of its row. In each cell, those are on the outline's edges.
-    fn measure(&mut self, outline: &[Vec3], cells: std::ops::Range<usize>) {
+    fn measure(&mut self, outline: &[Vec2], cells: std::ops::Range<usize>) {
         self.heights[cells.clone()].fill([f32::MAX, f32::MIN]);
+        if cells.len() == 1
+            && outline.iter().all(|point| (0.0..=1.0).contains(&(point.x - f32::from(cells.start as u16))))
+        {
+            self.heights[cells.start] = outline.iter().map(|point| [point.y; 2]).fold([f32::MAX, f32::MIN], widen);
+            return;
+        }
         let mut previous = outline[outline.len() - 1];
         for &point in outline {
             let (from, to) = if previous.x <= point.x { (previous, point) } else { (point, previous) };
             previous = point;
+            if from == to {
+                continue;
+            }
             let own = self.cells(from.x, to.x);
             let slope = (to.y - from.y) / (to.x - from.x);
             for x in own.start.max(cells.start)..own.end.min(cells.end) {
@@ -98,24 +110,25 @@ impl Heightfield {
     }
 
     /// Adds a span to a column, and merges it with those that it touches. A floor stays one if it is within a step of the new top.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, cell: usize, mut new: Span) {
         let column = &mut self.columns[cell];
-        let Some(first) = column.iter().position(|old| old.max >= new.min) else { return column.push(new) };
+        let spans = column.as_mut_slice();
+        let Some(first) = spans.iter().position(|old| old.max >= new.min) else { return column.push(new) };
         let mut end = first;
-        for old in column[first..].iter() {
+        for old in &spans[first..] {
             if old.min > new.max {
                 break;
             }
             let max = old.max.max(new.max);
-            let is_floor = [*old, new].iter().any(|span| span.is_floor && max - span.max <= self.step);
+            let is_floor = old.is_floor & (max - old.max <= self.step) | new.is_floor & (max - new.max <= self.step);
             new = Span { min: old.min.min(new.min), max, is_floor };
             end += 1;
         }
         if end == first {
             return column.insert(first, new);
         }
-        column[first] = new;
+        spans[first] = new;
         if end > first + 1 {
             column.drain(first + 1..end);
         }
@@ -131,24 +144,32 @@ impl Heightfield {
         }
     }
 
-    /// For each cell, whether its column is the same as the four beside it. Most are, and need no look at their neighbours.
+    /// Whether two columns are the same, or are open ground that is nearly level. There is then no gap or ledge between them.
+    #[inline]
+    fn are_alike(&self, one: &[Span], other: &[Span]) -> bool {
+        match (one, other) {
+            ([one], [other]) if one.is_floor && other.is_floor => one.max.abs_diff(other.max) <= self.step / 2,
+            _ => one == other,
+        }
+    }
+
+    /// For each cell, whether its column is like the four beside it. Most are, and need no look at their neighbours.
     pub(super) fn plain_cells(&self) -> Vec<bool> {
         let side = self.side;
-        let mut is_plain = vec![true; side * side];
-        for z in 0..side {
-            for cell in z * side..(z + 1) * side {
+        let mut is_plain = vec![false; side * side];
+        // Whether each column of the row in hand is like the one in the row before.
+        let mut is_like_north = vec![false; side];
+        for z in 0..side - 1 {
+            let mut is_like_west = false;
+            for (x, is_like_north) in is_like_north[..side - 1].iter_mut().enumerate() {
+                let cell = z * side + x;
                 let column = self.column(cell);
-                for (is_inside, distance) in [(cell > z * side, 1), (z > 0, side)] {
-                    if !is_inside {
-                        is_plain[cell] = false;
-                    } else if column != self.column(cell - distance) {
-                        (is_plain[cell], is_plain[cell - distance]) = (false, false);
-                    }
-                }
+                let is_like_east = self.are_alike(column, self.column(cell + 1));
+                let is_like_south = self.are_alike(column, self.column(cell + side));
+                is_plain[cell] = is_like_west & is_like_east & *is_like_north & is_like_south;
+                (is_like_west, *is_like_north) = (is_like_east, is_like_south);
             }
-            is_plain[(z + 1) * side - 1] = false;
         }
-        is_plain[(side - 1) * side..].fill(false);
         is_plain
     }
 }
@@ -165,22 +186,39 @@ fn round_up(value: f32) -> usize {
     whole as usize + usize::from((whole as f32) < value)
 }
 
-/// The outline of the part of a triangle that is in the row which starts at `z`.
-#[inline]
-fn between_lines([a, b, c]: [Vec3; 3], z: f32) -> SmallVec<[Vec3; 6]> {
-    let mut outline = SmallVec::new();
-    for [from, to] in [[a, b], [b, c], [c, a]] {
-        if math::max(from.z, to.z) < z || math::min(from.z, to.z) > z + 1.0 {
-            continue;
-        }
-        let clipped = |end: Vec3| {
-            let line = math::min(math::max(end.z, z), z + 1.0);
-            if line == end.z { end } else { from + (to - from) * ((line - from.z) / (to.z - from.z)) }
-        };
-        outline.push(clipped(from));
-        outline.push(clipped(to));
+struct Edge {
+    from: Vec3,
+    to: Vec3,
+    /// How X and Y change with Z.
+    slope: Vec2,
+}
+
+impl Edge {
+    #[inline]
+    fn new(from: Vec3, to: Vec3) -> Self {
+        Self { from, to, slope: (to - from).truncate() / (to.z - from.z) }
     }
-    outline
+
+    /// The X and Y at which an end is brought into the row that starts at `z`.
+    #[inline]
+    fn clipped(&self, end: Vec3, z: f32) -> Vec2 {
+        let line = math::min(math::max(end.z, z), z + 1.0);
+        if line == end.z { end.truncate() } else { self.from.truncate() + self.slope * (line - self.from.z) }
+    }
+}
+
+/// The outline, in X and Y, of the part of a triangle that is in the row which starts at `z`.
+#[inline]
+fn between_lines<'a>(edges: &[Edge; 3], z: f32, corners: &'a mut [Vec2; 6]) -> &'a [Vec2] {
+    let mut count = 0;
+    for edge @ Edge { from, to, .. } in edges {
+        if math::max(from.z, to.z) >= z && math::min(from.z, to.z) <= z + 1.0 {
+            corners[count] = edge.clipped(*from, z);
+            corners[count + 1] = edge.clipped(*to, z);
+            count += 2;
+        }
+    }
+    &corners[..count]
 }
 
 #[cfg(test)]

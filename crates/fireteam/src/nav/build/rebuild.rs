@@ -86,7 +86,7 @@ impl Navigation {
 
     fn uncut(&self, body: usize, key: TileKey) -> Option<Uncut> {
         let mesh = &self.meshes[body];
-        if !self.level().is_edited(self.def.tile_bounds(body, key)) {
+        if !self.is_edited(body, key) {
             let bake = || self.def.has_floor(self.level(), body, key).then(|| self.bake_plain(body, key));
             return mesh.plain(key).or_else(bake).map(Uncut::AsBaked);
         }

@@ -193,7 +193,7 @@ impl Runs {
 }
 
 /// Gives each span of floor its region, and takes away the islands that are too small or inside a solid. `is_in_solid` is given a
-/// cell and a span. Returns whether the regions were few enough to be numbered.
+/// cell and a floor's height. Returns whether the regions were few enough to be numbered.
 pub(super) fn divide(floors: &mut Floors, def: &RegionDef, is_in_solid: impl Fn([u16; 2], u16) -> bool) -> bool {
     let runs = Runs::new(floors, def.border);
     let kept = runs.kept(def, |cell, span| is_in_solid(cell, floors.field.spans[span].y));

@@ -116,8 +116,7 @@ impl TileBuilder<'_> {
     /// A hash of all that a tile with no obstacles is baked from.
     pub(super) fn input_hash(&self, body: usize, key: TileKey) -> u64 {
         let BakeDef { bodies, tile_cells, is_navmesh, .. } = self.def;
-        let faces = self.level.within(self.def.tile_bounds(body, key));
-        let faces = Vec::from_iter(faces.iter().map(|face| (face.corners(), face.shell())));
+        let faces = self.level.hash_within(self.def.tile_bounds(body, key));
         hash(&(&bodies[body], tile_cells, is_navmesh, Vec::from_iter(self.area_blocks()), faces))
     }
 

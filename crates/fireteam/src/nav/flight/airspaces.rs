@@ -24,10 +24,12 @@ impl Airspaces {
     /// `rooms` is by size and then by airspace.
     pub(in crate::nav) fn new(
         def: &BakeDef,
-        rooms: Arc<Vec<Vec<Room>>>,
+        rooms: &[Vec<Room>],
         geometry: &Arc<Geometry>,
         edits: &Arc<Edits>,
     ) -> Self {
+        let rooms =
+            Arc::new(Vec::from_iter(rooms.iter().map(|rooms| rooms.iter().flat_map(Room::in_blocks).collect())));
         let cuts = Cuts::new(Vec::new(), Arc::default(), edits.clone());
         let graph = |(size, radius): (usize, f32)| {
             let baked = Baked { geometry: geometry.clone(), rooms: rooms.clone(), size, buckets: Default::default() };
@@ -40,7 +42,7 @@ impl Airspaces {
         &self.graphs[0]
     }
 
-    pub(in crate::nav) fn baked_rooms(&self) -> &Arc<Vec<Vec<Room>>> {
+    pub(in crate::nav) fn baked_rooms(&self) -> &[Vec<Room>] {
         &self.smallest().baked.rooms
     }
 
@@ -106,7 +108,7 @@ impl Navigation {
 
     /// Joins the airspaces up afresh, as the settings have them now.
     pub(in crate::nav) fn move_airspaces(&mut self) {
-        let new = Airspaces::new(&self.def, self.air.baked_rooms().clone(), &self.geometry, &self.edits);
+        let new = Airspaces::new(&self.def, self.air.baked_rooms(), &self.geometry, &self.edits);
         let old = std::mem::replace(&mut self.air, new);
         self.cut_air(old.blocks().to_vec(), old.patches().clone());
     }

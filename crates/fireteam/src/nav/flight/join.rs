@@ -26,12 +26,20 @@ impl FlightGraph {
         let groups_before = self.local_groups(old.iter().copied());
         old.iter().for_each(|room| self.remove_room(*room));
         let added = self.add_rooms(new);
-        let mut kept = groups_before.iter().filter(|(room, _)| !old.contains(room));
-        let groups = self.local_groups(added.iter().chain(kept.clone().map(|(room, _)| room)).copied());
+        let kept = groups_before.iter().filter(|(room, _)| !old.contains(room));
 
         // Those that were joined by the old rooms must still be, and the new rooms must join nothing that was apart.
-        let mut successors = BTreeMap::new();
-        let is_unparted = kept.all(|(room, before)| *successors.entry(before).or_insert(groups[room]) == groups[room]);
+        let keeps_together = |groups: &BTreeMap<u32, u32>| {
+            let mut successors = BTreeMap::new();
+            kept.clone().all(|(room, before)| {
+                groups.get(room).is_some_and(|now| *successors.entry(before).or_insert(now) == now)
+            })
+        };
+        let mut groups = self.local_groups(added.iter().copied());
+        if !keeps_together(&groups) {
+            groups = self.local_groups(added.iter().chain(kept.clone().map(|(room, _)| room)).copied());
+        }
+        let is_unparted = keeps_together(&groups);
         let mut labels = BTreeMap::new();
         let mut labelled = groups.iter().map(|(room, group)| (group, self.components[*room as usize]));
         let is_unmerged =

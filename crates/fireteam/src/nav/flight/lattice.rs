@@ -17,6 +17,10 @@ const MAX_SIDE: f32 = 60_000.0;
 /// How far a side may exceed a whole number of spacings without gaining a sample, in spacings. This absorbs rounding.
 const SIZE_TOLERANCE: f32 = 1e-3;
 
+/// The longest side of a room in a graph, in samples. A change takes time with the neighbours of the rooms that it cuts, so more
+/// makes changes slower. Less gives searches more rooms to cross.
+const MAX_ROOM: i32 = 64;
+
 /// The first and the last of a box of samples.
 pub(in crate::nav) type Samples = (IVec3, IVec3);
 
@@ -51,6 +55,16 @@ impl Room {
 
     pub(super) fn nearest(&self, point: Vec3) -> Vec3 {
         point.max(self.bounds().0).min(self.bounds().1)
+    }
+
+    /// The room, cut along each side that is longer than [`MAX_ROOM`].
+    pub(super) fn in_blocks(&self) -> impl Iterator<Item = Self> + use<> {
+        let (min, max) = self.ends();
+        let size = max - min + 1;
+        let counts = (size + (MAX_ROOM - 1)) / MAX_ROOM;
+        let places = (0..counts.z)
+            .flat_map(move |z| (0..counts.y).flat_map(move |y| (0..counts.x).map(move |x| IVec3::new(x, y, z))));
+        places.map(move |at| Self::new((min + size * at / counts, min + size * (at + 1) / counts - 1)))
     }
 
     /// Adds to `left` the rooms that remain of this one without a block of samples.

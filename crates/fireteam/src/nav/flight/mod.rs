@@ -31,12 +31,15 @@ pub(super) use search::{FlightSearch, length};
 pub(super) use voxelise::voxelise;
 
 use super::Navigation;
-use crate::base::math::Vec3;
+use crate::base::math::{self, Vec3};
 use crate::collision::{clip, crosses};
 use crate::host::Cast;
 
 /// The factor by which a flyer's radius may exceed the baked one. It absorbs the rounding of a game's units.
 const RADIUS_TOLERANCE: f32 = 1.001;
+
+/// How many times its own radius a flyer would like the baked one to be.
+const STEERING_ROOM: f32 = 4.0 / 3.0;
 
 /// A navigation's airspaces, for one size of flyer.
 #[derive(Clone, Copy)]
@@ -54,6 +57,14 @@ impl<'a> Air<'a> {
     /// The airspaces at the smallest radius that a flyer fits, if they were baked for any.
     pub(crate) fn new(navigation: &'a Navigation, radius: f32) -> Option<Self> {
         let graph = navigation.air.graphs.iter().find(|graph| radius <= graph.radius * RADIUS_TOLERANCE)?;
+        navigation.has_air().then_some(Self { graph })
+    }
+
+    /// The airspaces for a flyer that steers: of the radii that it fits, the one that is nearest to leaving it room for that.
+    pub(crate) fn for_body(navigation: &'a Navigation, radius: f32) -> Option<Self> {
+        let fitting = navigation.air.graphs.iter().filter(|graph| radius <= graph.radius * RADIUS_TOLERANCE);
+        let best = radius * STEERING_ROOM;
+        let graph = fitting.min_by_key(|graph| math::max(graph.radius / best, best / graph.radius).to_bits())?;
         navigation.has_air().then_some(Self { graph })
     }
 

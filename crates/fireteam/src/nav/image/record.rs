@@ -33,9 +33,20 @@ impl Navigation {
             network: self.network_record().0,
             obstacles: self.obstacles.by_id.iter().map(obstacle).collect(),
             obstacles_added: self.obstacles.added,
-            loaded_tiles: self.meshes.iter().map(|mesh| mesh.tiles.keys().copied().collect()).collect(),
+            loaded_tiles: (0..self.meshes.len()).map(|body| self.loaded_tiles(body).collect()).collect(),
             level: self.edits.stored(|_| true),
         }
+    }
+
+    /// The tiles that a mesh has, or is waiting for.
+    fn loaded_tiles(&self, body: usize) -> impl Iterator<Item = [i32; 2]> {
+        let arriving = self.obstacles.arriving.iter().filter(move |(own, _)| usize::from(*own) == body);
+        self.meshes[body].tiles.keys().copied().chain(arriving.map(|(_, key)| *key))
+    }
+
+    /// Whether a record's chunks and replaced triangles can be read.
+    pub(crate) fn can_take(&self, saved: &portable::Navigation) -> bool {
+        self.edits.restored(&saved.level, &self.geometry, &self.def).is_some()
     }
 
     /// This with a record's changes, and whether it has the record's doors and lifts. `given` is its network as the game gave
@@ -52,7 +63,11 @@ impl Navigation {
         network.waypoints = saved.network.waypoints.iter().map(|point| (*point).into()).collect();
         network.links = saved.network.links.iter().map(read_link).collect();
         network.devices = saved.network.devices.iter().map(read_device).collect();
-        let own_tiles = Vec::from_iter(self.meshes.iter().map(|mesh| Vec::from_iter(mesh.tiles.keys().copied())));
+        // The record's edits are made to the level as it was baked, which has floor that this one's own may have taken away.
+        let levels = [self.level(), &self.geometry.level];
+        let edited = levels[0].differences(levels[1]);
+        let as_baked = |body: usize| self.loaded_tiles(body).chain(self.missing_tiles(body, levels, &edited)).collect();
+        let own_tiles = Vec::from_iter((0..self.meshes.len()).map(as_baked));
         let tiles = if saved.bake_hash == self.origin { &saved.loaded_tiles } else { &own_tiles };
 
         let mut image = Image {
