@@ -5,7 +5,7 @@ use std::time::Instant;
 use fastrand::Rng;
 use fireteam::Mesh;
 use fireteam::nav::{AirspaceDef, BakeDef, Navigation, Volume};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::race::Outcome;
 use crate::{Error, city};
@@ -18,7 +18,8 @@ const SPACING: u16 = 2;
 const AREA_PER_ROCK: usize = 200;
 
 fn ground(x: f32, z: f32) -> Vec3 {
-    Vec3::new(x, 12.0 * (x / 61.0).sin() * (z / 47.0).cos() + 1.5 * (x / 11.0 + z / 13.0).sin(), z)
+    let wave = |angle: f32| Vec2::from_angle(angle).y;
+    Vec3::new(x, 12.0 * wave(x / 61.0) * wave(z / 47.0) + 1.5 * wave(x / 11.0 + z / 13.0), z)
 }
 
 /// A square of rolling ground that starts this far along X.

@@ -85,7 +85,7 @@ impl Baker {
         if ai.navigation().is_none_or(|navigation| own(navigation).eq(self.chunks.values())) {
             return Ok(());
         }
-        let Some(navigation) = ai.navigation_mut() else { return Ok(()) };
+        let navigation = ai.navigation_mut()?;
         let present = BTreeMap::from_iter(own(navigation).map(|chunk| (chunk.name().to_owned(), chunk.clone())));
         present
             .keys()

@@ -269,7 +269,7 @@ impl JumpFinder<'_> {
         };
         let highest = def.up + 2.0 * body.cell;
         let is_open_above = is_open_at(highest);
-        if !is_open_above && !(highest > body.height && is_open_at(body.height / 2.0)) {
+        if !(is_open_above || highest > body.height && is_open_at(body.height / 2.0)) {
             return None;
         }
 
