@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fireteam::nav::{LinkId, ObstacleId};
-use fireteam::{Ai, Error, Notice, Relation, Team, Value};
+use fireteam::{Ai, Error, Level, Mesh, Notice, Relation, Team, Value};
 use glam::Vec3;
 
 use crate::Character;
@@ -50,6 +50,8 @@ pub(crate) enum Order {
     SetOpen(Switchable, bool),
     /// Switches on the door or lift with this index, or off if the flag is false.
     Device(usize, bool),
+    /// Puts other solids in the place of those that are wholly inside a box.
+    Replace([[f32; 3]; 2], Mesh),
     Raise(String),
     SquadGoal(String, [f32; 3]),
 }
@@ -95,6 +97,12 @@ impl NavObjects {
 }
 
 impl Order {
+    /// Does what the order does to the world's solids.
+    pub(crate) fn change_level(&self, level: &mut Level) -> Result<(), Error> {
+        let Self::Replace([min, max], mesh) = self else { return Ok(()) };
+        level.replace_triangles(*min, *max, mesh)
+    }
+
     pub(crate) fn carry_out(
         &self,
         ai: &mut Ai,
@@ -106,6 +114,9 @@ impl Order {
             Self::Relation { teams: [a, b], relation } => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::SetOpen(switchable, open) => return nav_objects.set(*switchable, *open, ai),
+            Self::Replace([min, max], mesh) => {
+                return ai.navigation_mut().map_or(Ok(()), |navigation| navigation.replace_triangles(*min, *max, mesh));
+            }
             Self::Raise(event) => {
                 nav_objects.devices.iter_mut().for_each(|device| device.on_event(event));
                 return ai.notify_all(None, Notice::new(event));

@@ -110,6 +110,9 @@ impl World<'_> {
         let scene = self.scene;
         let tick = self.ai.tick();
         self.orders_given = scene.timeline.partition_point(|line| tick > 0 && scene.tick_at(line.time) <= tick);
+        self.level.clone_from(&scene.level);
+        // An order that is refused now was refused when it was given.
+        scene.timeline[..self.orders_given].iter().for_each(|line| _ = line.order.change_level(&mut self.level));
         self.happenings.clear();
         self.battle_step = None;
     }

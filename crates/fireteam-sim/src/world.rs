@@ -92,6 +92,8 @@ pub(crate) struct Cue {
 pub struct World<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) ai: Ai,
+    /// The scene's level, as the orders that have been given have left it.
+    pub(crate) level: fireteam::Level,
     /// In a turn-based scene. The AI then has no agents, and only keeps the time.
     pub(crate) battle: Option<Battle>,
     pub(crate) battle_step: Option<Step>,
@@ -127,6 +129,7 @@ impl<'a> World<'a> {
             battle: scene.battle.as_ref().map(|setup| setup.begin(&scene.library, seed)),
             battle_step: None,
             scene,
+            level: scene.level.clone(),
             ai,
             characters,
             nav_objects: scene.nav_objects.clone(),
@@ -230,6 +233,7 @@ impl<'a> World<'a> {
         for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= next_tick)
         {
             let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
+            let refusal = refusal.or_else(|| line.order.change_level(&mut self.level).err());
             if let Order::Hurt { victim, by, amount } = line.order {
                 self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?;
             }
@@ -252,7 +256,7 @@ impl<'a> World<'a> {
         for cue in self.cues.extract_if(.., |cue| cue.end_tick <= next_tick) {
             self.ai.finish_action(cue.action, true)?;
         }
-        self.ai.step(&mut Physics { level: &scene.level, boxes: &self.device_boxes });
+        self.ai.step(&mut Physics { level: &self.level, boxes: &self.device_boxes });
         (0..self.ai.events().len()).try_for_each(|at| self.handle_event(at))?;
         self.advance_projectiles()
     }
@@ -266,7 +270,7 @@ impl<'a> World<'a> {
                     controller.update(
                         character,
                         scene.tick(),
-                        Physics { level: &scene.level, boxes: &self.device_boxes },
+                        Physics { level: &self.level, boxes: &self.device_boxes },
                         &mut self.ai,
                     )?;
                     character.controller = Some(controller);

@@ -4,6 +4,7 @@ use fireteam::Mesh;
 use fireteam_kdl::{Fields, Node};
 
 use super::{MAX_COORDINATE, Reader};
+use crate::order::Order;
 
 impl Reader<'_> {
     pub(super) fn mesh(&mut self) -> Mesh {
@@ -35,6 +36,19 @@ impl Reader<'_> {
         self.report.error(&fields.node.place, "reading a level needs the `import` feature");
         None
     }
+}
+
+/// The order `replace`: a region, and the boxes that are to stand there.
+pub(super) fn replacement(fields: &mut Fields<'_>) -> Option<Order> {
+    let nodes = fields.children(&["min", "max"], &["box"]);
+    let mut mesh = Mesh::new();
+    for node in nodes.iter().filter(|node| node.name == "box") {
+        let [min, max] = corners(&mut Fields::new(node, fields.report))?;
+        mesh.add_box(min, max, Mesh::DEFAULT_LAYER)
+            .map_err(|error| fields.report.error(&node.place, error.to_string()))
+            .ok()?;
+    }
+    Some(Order::Replace(corners_among(&nodes, fields)?, mesh))
 }
 
 pub(super) fn corners(fields: &mut Fields<'_>) -> Option<[[f32; 3]; 2]> {

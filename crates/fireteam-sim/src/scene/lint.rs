@@ -134,13 +134,15 @@ impl Scene {
         let obstructed = self.obstructed();
         let report = self.navigation().map(Navigation::report);
         let mut warnings = report.iter().flat_map(|report| report.warnings.clone()).collect::<Vec<_>>();
+        // Where solids are replaced, the way to a place depends on when it is taken.
+        let is_rebuilt = self.timeline.iter().any(|line| matches!(line.order, Order::Replace(..)));
         let mut floors = Vec::<Floor<'_>>::new();
         let mut walkers = Vec::new();
         for (index, character) in characters.iter().enumerate().filter(|_| self.battle.is_none()) {
             let mut warn =
                 |fault: String| warnings.push(format!("{}: `{}` {fault}", self.spawns[index].place, character.name));
             let Character { radius, height, .. } = *character;
-            let navigation = self.navigation().zip(report.as_ref());
+            let navigation = self.navigation().zip(report.as_ref()).filter(|_| !is_rebuilt);
             if self.is_in_wall(character, character.position) {
                 warn(format!("starts inside a wall, at {}", at(character.position)));
             } else if let Some((navigation, _)) = navigation.filter(|_| character.flies) {

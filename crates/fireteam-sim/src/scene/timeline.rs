@@ -9,7 +9,7 @@ use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::order::{Change, NavObjects, Order, Scheduled};
 
-const ORDERS: [&str; 23] = [
+const ORDERS: [&str; 24] = [
     "hurt",
     "script",
     "squad",
@@ -33,6 +33,7 @@ const ORDERS: [&str; 23] = [
     "relation",
     "open",
     "close",
+    "replace",
 ];
 const RELATIONS: [(&str, Relation); 3] =
     [("enemy", Relation::Enemy), ("neutral", Relation::Neutral), ("friend", Relation::Friend)];
@@ -128,6 +129,7 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, nav_setup: &NavSe
                 name == "enable",
             ));
         }
+        "replace" => return super::geometry::replacement(fields),
         "raise" => return Some(Order::Raise(fields.text_arg("an event")?.into())),
         "squad-goal" => {
             return Some(Order::SquadGoal(fields.text_arg("a squad's name")?.into(), fields.point(MAX_COORDINATE)?));

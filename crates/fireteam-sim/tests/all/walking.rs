@@ -40,6 +40,34 @@ fn a_walker_climbs_steps_and_a_ladder_jumps_a_gap_and_waits_for_a_gate() {
 }
 
 #[test]
+fn a_wall_that_is_replaced_lets_a_walker_through_and_a_save_has_it_as_it_was_then() {
+    let kdl = "seconds 10
+        box { min 0 -1 0; max 20 0 9 }
+        box { min 10 0 0; max 10.4 3 9 }
+        spawn me is=walker team=red { at 1 0 1.5; goal 18 0 1.5 }
+        timeline { at 1 { replace { min 10 0 0; max 10.4 3 9; box { min 10 0 0; max 10.4 3 6 } } } }";
+    let scene = Scene::parse("test.kdl", kdl, "").unwrap();
+    assert_eq!(scene.warnings(), [""; 0]);
+    let mut world = World::new(&scene, 1);
+    let mut saves = Vec::new();
+    while !world.is_over() {
+        world.step();
+        if [30, 60, 61, 200].contains(&world.ai().tick()) {
+            saves.push(world.save());
+        }
+    }
+    assert!(Vec3::from(world.characters()[0].position).distance(Vec3::new(18.0, 0.0, 1.5)) < 0.2);
+    for save in saves {
+        let mut resumed = World::new(&scene, 1);
+        resumed.load("", &save).unwrap();
+        while !resumed.is_over() {
+            resumed.step();
+        }
+        assert_eq!(resumed.state_hash(), world.state_hash());
+    }
+}
+
+#[test]
 fn a_walker_climbs_jumps_drops_and_vaults_where_the_scene_generates_links() {
     let (ends, events) = play(
         "seconds 15
