@@ -3,6 +3,7 @@
 use fireteam::trace::{Item, Shape, Topic, Trace, TraceFull};
 use fireteam::{Report, Space};
 
+use crate::order::Order;
 use crate::props::Prop;
 use crate::{Happening, World};
 
@@ -10,7 +11,7 @@ impl World<'_> {
     /// A trace with the scene's names and level, and no tick yet.
     pub fn trace(&self, title: &str) -> Trace {
         let mut trace = Trace::new(title, Space::Y_UP, self.scene.tick_rate);
-        trace.set_level(&self.scene.mesh);
+        trace.set_level(&self.level.to_mesh().unwrap_or_default());
         self.characters.iter().for_each(|character| trace.set_name(character.actor, &character.name));
         trace
     }
@@ -26,6 +27,11 @@ impl World<'_> {
         match &self.battle {
             Some(battle) => trace.capture_battle(battle, self.battle_step.as_ref())?,
             None => trace.capture(&mut self.ai)?,
+        }
+        let given = &self.scene.timeline[..self.orders_given];
+        let replacements = given.iter().filter(|line| matches!(line.order, Order::Replace(..))).count();
+        if std::mem::replace(&mut self.replacements_drawn, replacements) != replacements {
+            trace.set_level(&self.level.to_mesh().unwrap_or_default());
         }
         for character in &self.characters {
             if let Some((left, full)) = character.health.zip(character.full_health) {

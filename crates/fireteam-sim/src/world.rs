@@ -94,6 +94,8 @@ pub struct World<'a> {
     pub(crate) ai: Ai,
     /// The scene's level, as the orders that have been given have left it.
     pub(crate) level: fireteam::Level,
+    /// How many orders had replaced solids when the level was last given to a trace.
+    pub(crate) replacements_drawn: usize,
     /// In a turn-based scene. The AI then has no agents, and only keeps the time.
     pub(crate) battle: Option<Battle>,
     pub(crate) battle_step: Option<Step>,
@@ -130,6 +132,7 @@ impl<'a> World<'a> {
             battle_step: None,
             scene,
             level: scene.level.clone(),
+            replacements_drawn: 0,
             ai,
             characters,
             nav_objects: scene.nav_objects.clone(),

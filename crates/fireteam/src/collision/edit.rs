@@ -63,7 +63,7 @@ impl Level {
             owners.iter().min_by_key(|(bounds, _)| distance(*bounds)).and_then(|(_, chunk)| chunk.clone())
         };
         for chunk in BTreeSet::from_iter(mesh.triangles.iter().copied().map(owner_of)) {
-            let own = mesh.filtered(|triangle| owner_of(triangle) == chunk);
+            let own = mesh.filtered(|_, triangle| owner_of(triangle) == chunk);
             self.add_to(chunk, &own)?;
         }
         Ok(())

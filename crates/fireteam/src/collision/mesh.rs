@@ -114,9 +114,9 @@ impl Mesh {
         is_sound.then_some(Self { triangles, layers, windings })
     }
 
-    /// A copy with only some of the triangles.
-    pub(super) fn filtered(&self, keeps: impl Fn([Vec3; 3]) -> bool) -> Self {
-        let kept = || (0..self.triangles.len()).filter(|at| keeps(self.triangles[*at]));
+    /// A copy with only some of the triangles. `keeps` is given each with its index.
+    pub(super) fn filtered(&self, keeps: impl Fn(usize, [Vec3; 3]) -> bool) -> Self {
+        let kept = || (0..self.triangles.len()).filter(|at| keeps(*at, self.triangles[*at]));
         Self {
             triangles: kept().map(|at| self.triangles[at]).collect(),
             layers: kept().map(|at| self.layers[at]).collect(),

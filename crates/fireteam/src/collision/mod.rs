@@ -69,12 +69,15 @@ impl Level {
         &self.parts[0].tree.mesh
     }
 
-    /// The triangles that it has now.
-    pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.parts.iter().flat_map(|part| {
-            let all = part.tree.mesh.triangles.iter().zip(0..);
-            all.filter(|(_, index)| part.removed.triangles.binary_search(index).is_err()).map(|(triangle, _)| *triangle)
-        })
+    /// The triangles that it has now, as for [`Trace::set_level`](crate::trace::Trace::set_level).
+    pub fn to_mesh(&self) -> Result<Mesh, Error> {
+        let mut whole = Mesh::new();
+        for part in &self.parts {
+            whole.append(
+                &part.tree.mesh.filtered(|at, _| part.removed.triangles.binary_search(&(at as u32)).is_err()),
+            )?;
+        }
+        Ok(whole)
     }
 
     /// The box round every triangle that it has had, but in chunks that are gone.

@@ -101,7 +101,7 @@ impl Part {
         let mut triangles = Vec::from_iter(self.touching(region).filter(|at| contains(region, self.triangle(*at))));
         let lost = triangles.iter().map(|at| bounds_of(self.triangle(*at))).reduce(union)?;
         if self.is_added {
-            self.tree = Self::new(self.tree.mesh.filtered(|triangle| !contains(region, triangle))).tree;
+            self.tree = Self::new(self.tree.mesh.filtered(|_, triangle| !contains(region, triangle))).tree;
             return Some(lost);
         }
         triangles.extend(&self.removed.triangles);

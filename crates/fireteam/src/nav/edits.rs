@@ -128,6 +128,11 @@ impl Navigation {
         self.edits.chunks.values()
     }
 
+    /// A hash of the chunks and the replacements, if there are any.
+    pub(crate) fn edits_hash(&self) -> Option<u64> {
+        (self.edits.hash != hash_of(&portable::LevelEdits::default())).then_some(self.edits.hash)
+    }
+
     /// The tiles that the mesh lacks in some boxes, and that have floor in the second of two levels. One that has floor in the first
     /// too has been unloaded, and is left out.
     pub(super) fn missing_tiles(

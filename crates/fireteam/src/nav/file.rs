@@ -137,8 +137,8 @@ impl Navigation {
 
     /// The level's triangles as they are now, in the game's space.
     pub(crate) fn triangles(&self) -> Mesh {
-        let out = |corners: [Vec3; 3]| corners.map(|corner| self.def.space.point_out(corner).into());
-        Mesh::from_triangles(self.level().triangles().map(out).collect()).unwrap_or_default()
+        let out = |corner: [f32; 3]| self.def.space.point_out(corner.into());
+        self.level().to_mesh().and_then(|mesh| mesh.transformed(out, false)).unwrap_or_default()
     }
 
     /// `match_level` gives the level and its placement, or `None` if the level is not the one that was baked.

@@ -165,7 +165,13 @@ impl<'a> Replay<'a> {
     pub fn capture(&self, trace: &mut Trace) -> Result<(), TraceFull> {
         match &self.battle {
             Some(battle) => trace.capture_battle(battle, self.last_step.as_ref()),
-            None => trace.capture_as_it_is(&self.ai),
+            None => {
+                trace.capture_as_it_is(&self.ai)?;
+                if let Some(navigation) = self.ai.navigation() {
+                    trace.follow_level(navigation);
+                }
+                Ok(())
+            }
         }
     }
 

@@ -36,6 +36,7 @@ const STEPS_PER_MEASURE: f32 = 10.0;
 /// What was written last, to save writing it again.
 #[derive(Default)]
 pub(super) struct LastWritten {
+    pub(super) edits: Option<u64>,
     topology_hash: Option<u64>,
     actors: BTreeMap<ActorId, ActorWritten>,
 }

@@ -88,10 +88,17 @@ impl Trace {
         self.teams.insert(team, name.to_owned());
     }
 
-    /// Gives the level to draw.
+    /// Gives the level to draw. Give it again after a capture in which it has changed.
     pub fn set_level(&mut self, level: &Mesh) {
         let quantized = Quantized::new(&self.space).points(level.triangles().flatten());
         self.tape.write(Key::new(WORLD, "level", "level", "triangles"), "", None, &quantized.numbers);
+    }
+
+    /// Draws a navigation's triangles as the level, if they have changed in play since the last call.
+    pub(crate) fn follow_level(&mut self, navigation: &crate::nav::Navigation) {
+        if std::mem::replace(&mut self.last_written.edits, navigation.edits_hash()) != self.last_written.edits {
+            self.set_level(&navigation.triangles());
+        }
     }
 
     /// Keeps only the bodies of all but those that this has been called for. A large fight needs that.
