@@ -10,6 +10,8 @@ pub(crate) mod pacer;
 pub(crate) mod remap;
 pub(crate) mod rng;
 pub(crate) mod save;
+#[cfg(feature = "bake")]
+pub(crate) mod sets;
 pub(crate) mod tag;
 pub(crate) mod time;
 

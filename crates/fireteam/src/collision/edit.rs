@@ -69,21 +69,14 @@ impl Level {
         Ok(())
     }
 
-    fn added_part(&self, chunk: Option<&str>) -> Option<usize> {
-        self.parts.iter().position(|part| part.is_added && part.chunk.as_deref() == chunk)
-    }
-
-    fn added(&self, chunk: Option<&str>) -> Option<&Mesh> {
-        self.added_part(chunk).map(|at| &self.parts[at].tree.mesh)
-    }
-
     fn add_to(&mut self, chunk: Option<Arc<str>>, mesh: &Mesh) -> Result<(), Error> {
         if mesh.triangles.is_empty() {
             return Ok(());
         }
-        let mut added = self.added(chunk.as_deref()).cloned().unwrap_or_default();
+        let old = self.parts.iter().position(|part| part.is_added && part.chunk == chunk);
+        let mut added = old.map(|at| self.parts[at].tree.mesh.clone()).unwrap_or_default();
         added.append(mesh)?;
-        if let Some(at) = self.added_part(chunk.as_deref()) {
+        if let Some(at) = old {
             self.parts.remove(at);
         }
         let at = self.parts.partition_point(|part| part.chunk <= chunk);

@@ -116,11 +116,11 @@ impl Mesh {
 
     /// A copy with only some of the triangles. `keeps` is given each with its index.
     pub(super) fn filtered(&self, keeps: impl Fn(usize, [Vec3; 3]) -> bool) -> Self {
-        let kept = || (0..self.triangles.len()).filter(|at| keeps(*at, self.triangles[*at]));
+        let kept = Vec::from_iter((0..self.triangles.len()).filter(|at| keeps(*at, self.triangles[*at])));
         Self {
-            triangles: kept().map(|at| self.triangles[at]).collect(),
-            layers: kept().map(|at| self.layers[at]).collect(),
-            windings: kept().map(|at| self.windings[at]).collect(),
+            triangles: kept.iter().map(|&at| self.triangles[at]).collect(),
+            layers: kept.iter().map(|&at| self.layers[at]).collect(),
+            windings: kept.iter().map(|&at| self.windings[at]).collect(),
         }
     }
 

@@ -5,6 +5,7 @@
 //! inwards is a hollow, such as a sealed room. A surface with any other opening may have a door, and is neither.
 
 use crate::base::math::{self, Vec3};
+use crate::base::sets::Sets;
 
 /// How far above a shell's lowest point an opening may reach, in metres. More takes in shells with ragged bottoms, and
 /// risks taking a low doorway for one.
@@ -189,32 +190,23 @@ fn sorted_edges(triangles: &[[Vec3; 3]]) -> Vec<Edge> {
     edges
 }
 
-/// Numbers the sets of triangles that are joined by edges, from zero, by union-find.
+/// Numbers the sets of triangles that are joined by edges, from zero.
 fn number_surfaces(edges: &[Edge], triangles: usize) -> Vec<u32> {
-    // A triangle's parent never comes after it.
-    let mut parents: Vec<usize> = (0..triangles).collect();
+    let mut sets = Sets::new(triangles);
     for pair in edges.windows(2).filter(|pair| pair[0].vertices == pair[1].vertices) {
-        let [a, b] = [&pair[0], &pair[1]].map(|edge| root(&mut parents, edge.triangle as usize));
-        parents[a.max(b)] = a.min(b);
+        sets.join([pair[0].triangle as usize, pair[1].triangle as usize]);
     }
 
     let mut numbers = Vec::with_capacity(triangles);
     let mut count = 0;
-    for (triangle, parent) in parents.into_iter().enumerate() {
-        if parent == triangle {
+    for triangle in 0..triangles {
+        let first = sets.find(triangle);
+        if first == triangle {
             numbers.push(count);
             count += 1;
         } else {
-            numbers.push(numbers[parent]);
+            numbers.push(numbers[first]);
         }
     }
     numbers
-}
-
-fn root(parents: &mut [usize], mut at: usize) -> usize {
-    while parents[at] != at {
-        parents[at] = parents[parents[at]];
-        at = parents[at];
-    }
-    at
 }

@@ -133,7 +133,7 @@ impl Feelers {
 
 /// Whether the baked level lets a flyer go somewhere without leaving the airspaces.
 fn is_open(air: Air<'_>, from: Vec3, to: Vec3, radius: f32) -> bool {
-    air.is_clear(from, to, radius) && (air.is_inside(from, to) || !air.is_inside(from, from))
+    air.is_clear(from, to, radius) && air.keeps_inside(from, to)
 }
 
 fn right_of(ahead: Vec3) -> Vec3 {

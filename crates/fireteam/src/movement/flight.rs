@@ -260,9 +260,8 @@ impl Steering<'_> {
         if std::mem::replace(&mut trip.goal, goal) == goal && trip.planned.is_some() {
             return;
         }
-        // Only a patrol leads a flyer out of the airspaces, but a flyer that is out may go straight anywhere.
-        let may_go_straight =
-            trip.def.to == Destination::Patrol || air.is_inside(here, goal) || !air.is_inside(here, here);
+        // Only a patrol leads a flyer out of the airspaces.
+        let may_go_straight = trip.def.to == Destination::Patrol || air.keeps_inside(here, goal);
         if may_go_straight && air.is_clear(here, goal, air.radius()) {
             trip.planned = Some(goal);
             trip.at_end = Some(MoveEnd::Arrived);

@@ -130,7 +130,7 @@ impl Navigation {
     fn update_links(&mut self, body: usize, mut keys: BTreeSet<TileKey>, different: &BTreeSet<TileKey>) {
         let def = &self.def.bodies[body];
         let Some(jumps) = def.jumps.filter(|_| !keys.is_empty()) else { return };
-        let reach = (jumps.reach(def) / self.tile_side(body)).ceil() as i32;
+        let reach = (jumps.reach(def) / self.def.tile_side(body)).ceil() as i32;
         for key in different {
             let around = [-reach, reach].map(|offset| key.map(|at| at.saturating_add(offset)));
             keys.extend(between(&self.meshes[body].tiles, around).map(|(key, _)| key));

@@ -92,8 +92,10 @@ impl Navigation {
 
     /// Call this before changing the level, a mesh, its generated links or the air.
     pub(super) fn note_change(&mut self) -> &mut Changes {
-        let before = self.changing_hash();
-        self.changes.get_or_insert_with(|| Changes { before, tiles: BTreeSet::new(), air: Vec::new() })
+        let changes = self.changes.take();
+        let first = || Changes { before: self.changing_hash(), tiles: BTreeSet::new(), air: Vec::new() };
+        let changes = changes.unwrap_or_else(first);
+        self.changes.insert(changes)
     }
 
     /// Where this differs from when it had a [`topology_hash`](Self::topology_hash). `None` means that it may differ anywhere.
@@ -106,7 +108,7 @@ impl Navigation {
         }
         let area = |&(body, key): &(u8, TileKey)| {
             let margin = 2.0 * self.def.bodies.get(usize::from(body))?.radius;
-            let side = self.tile_side(body.into());
+            let side = self.def.tile_side(body.into());
             let corner = Vec3::new(key[0] as f32, 0.0, key[1] as f32) * side;
             Some((key, [corner - margin, corner + side + margin]))
         };

@@ -75,12 +75,20 @@ fn hash_of(stored: &portable::LevelEdits) -> u64 {
 }
 
 impl BakeDef {
+    /// The side of a body's tiles, in metres.
+    pub(super) fn tile_side(&self, body: usize) -> f32 {
+        self.bodies[body].cell * f32::from(self.tile_cells)
+    }
+
+    /// The keys of the tiles that a box's corners are in.
+    pub(super) fn corner_keys(&self, body: usize, bounds: Bounds) -> [TileKey; 2] {
+        bounds.map(|corner| [corner.x, corner.z].map(|at| (at / self.tile_side(body)).floor() as i32))
+    }
+
     /// The keys of a body's tiles that triangles in a box bear on, unless they are too many or too far out.
     pub(super) fn keys_over(&self, body: usize, [min, max]: Bounds) -> Option<impl Iterator<Item = TileKey> + use<>> {
         let def = &self.bodies[body];
-        let side = def.cell * f32::from(self.tile_cells);
-        let [first, last] = [min - def.border(), max + def.border()]
-            .map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
+        let [first, last] = self.corner_keys(body, [min - def.border(), max + def.border()]);
         let is_near = min.abs().max(max.abs()).with_y(0.0).max_element() / def.cell <= MAX_CELLS as f32;
         let count = || (0..2).map(|axis| u64::from(last[axis].abs_diff(first[axis])) + 1).product::<u64>();
         let keys = (first[0]..=last[0]).flat_map(move |x| (first[1]..=last[1]).map(move |z| [x, z]));
@@ -103,7 +111,7 @@ impl BakeDef {
     /// The column whose triangles bear on a tile.
     pub(super) fn tile_bounds(&self, body: usize, key: TileKey) -> Bounds {
         let def = &self.bodies[body];
-        let side = def.cell * f32::from(self.tile_cells);
+        let side = self.tile_side(body);
         let corner = Vec3::new(key[0] as f32, 0.0, key[1] as f32) * side;
         [(corner - def.border()).with_y(f32::MIN), (corner + side + def.border()).with_y(f32::MAX)]
     }
@@ -111,10 +119,8 @@ impl BakeDef {
     /// Whether the box of any floor triangle is in a tile, which is when a bake has that tile.
     pub(super) fn has_floor(&self, level: &Level, body: usize, key: TileKey) -> bool {
         let is_floor = self.bodies[body].floor_test();
-        let side = self.bodies[body].cell * f32::from(self.tile_cells);
         let is_in_tile = |triangle: [Vec3; 3]| {
-            let [first, last] =
-                bounds_of(triangle).map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
+            let [first, last] = self.corner_keys(body, bounds_of(triangle));
             (0..2).all(|axis| (first[axis]..=last[axis]).contains(&key[axis]))
         };
         let mut triangles = level.touching(self.tile_bounds(body, key)).map(|face| face.corners());

@@ -101,13 +101,7 @@ impl Navigation {
 
     /// The first and last keys of a body's tiles that come within `margin` metres of a box, seen from above.
     pub(super) fn keys_near(&self, body: usize, (min, max): (Vec3, Vec3), margin: f32) -> [TileKey; 2] {
-        [min - margin, max + margin]
-            .map(|corner| [corner.x, corner.z].map(|at| (at / self.tile_side(body)).floor() as i32))
-    }
-
-    /// The side of a body's tiles, in metres.
-    pub(super) fn tile_side(&self, body: usize) -> f32 {
-        self.def.bodies[body].cell * f32::from(self.def.tile_cells)
+        self.def.corner_keys(body, [min - margin, max + margin])
     }
 
     /// The tiles of a body's mesh that come within `margin` metres of a block, seen from above.

@@ -29,9 +29,9 @@ use super::geometry::Geometry;
 use super::links::Network;
 use super::navigation::map_jobs;
 use super::tile::{MAX_CELLS, MAX_TILES, Tile, TileKey, Tiles};
-use super::{BakeDef, BodyDef, Navigation, Terrain};
+use super::{BakeDef, Navigation, Terrain};
 use crate::base::error::Error;
-use crate::collision::Mesh;
+use crate::collision::{Mesh, bounds_of};
 use tile_builder::TileBuilder;
 
 const INSIDE_OUT: &str = "it is inside out: its faces are reversed, so its floors look down. Flip its normals before \
@@ -76,8 +76,8 @@ impl Navigation {
             |problem: &str| Error::invalid("level", [&[problem.to_owned()], &warnings[..]].concat().join("; "));
 
         let mut jobs = Vec::new();
-        for (body, body_def) in def.bodies.iter().enumerate() {
-            let keys = tiles_with_floor(level.mesh(), body_def, def.tile_cells);
+        for body in 0..def.bodies.len() {
+            let keys = tiles_with_floor(level.mesh(), def, body);
             let too_large = || {
                 refuse(&format!("it needs more than the limit of {MAX_TILES} tiles, or lies too far from the origin"))
             };
@@ -148,17 +148,15 @@ fn map_until<J: Sync, T: Send>(
 }
 
 /// The tiles that the box of some floor triangle touches, unless they are too many or too far out.
-fn tiles_with_floor(mesh: &Mesh, body: &BodyDef, tile_cells: u16) -> Option<BTreeSet<TileKey>> {
-    let side = body.cell * f32::from(tile_cells);
-    let is_floor = body.floor_test();
+fn tiles_with_floor(mesh: &Mesh, def: &BakeDef, body: usize) -> Option<BTreeSet<TileKey>> {
+    let is_floor = def.bodies[body].floor_test();
     let mut keys = BTreeSet::new();
-    for &[a, b, c] in mesh.triangles.iter().filter(|triangle| is_floor(triangle)) {
-        let min = a.min(b).min(c);
-        let max = a.max(b).max(c);
-        if min.abs().max(max.abs()).with_y(0.0).max_element() / body.cell > MAX_CELLS as f32 {
+    for &triangle in mesh.triangles.iter().filter(|triangle| is_floor(triangle)) {
+        let [min, max] = bounds_of(triangle);
+        if min.abs().max(max.abs()).with_y(0.0).max_element() / def.bodies[body].cell > MAX_CELLS as f32 {
             return None;
         }
-        let [first, last] = [min, max].map(|corner| [corner.x, corner.z].map(|at| (at / side).floor() as i32));
+        let [first, last] = def.corner_keys(body, [min, max]);
         for key in (first[0]..=last[0]).flat_map(|x| (first[1]..=last[1]).map(move |z| [x, z])) {
             if keys.insert(key) && keys.len() > MAX_TILES {
                 return None;

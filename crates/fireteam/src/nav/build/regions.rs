@@ -6,6 +6,7 @@
 use rerecast::{AreaType, RegionId};
 
 use super::floors::{Floors, NO_LINK, NORTH, WEST};
+use crate::base::sets::Sets;
 
 /// How many region numbers the tile's four borders take.
 const BORDERS: u16 = 4;
@@ -37,28 +38,6 @@ struct Contact {
     length: u16,
     /// The column after its last.
     end: u16,
-}
-
-/// Union-find. A set is named by its lowest member.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn new(count: usize) -> Self {
-        Self((0..count).collect())
-    }
-
-    fn find(&mut self, mut at: usize) -> usize {
-        while self.0[at] != at {
-            self.0[at] = self.0[self.0[at]];
-            at = self.0[at];
-        }
-        at
-    }
-
-    fn join(&mut self, pair: [usize; 2]) {
-        let [a, b] = pair.map(|at| self.find(at));
-        self.0[a.max(b)] = a.min(b);
-    }
 }
 
 #[derive(Default)]

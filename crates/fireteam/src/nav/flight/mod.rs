@@ -98,6 +98,11 @@ impl<'a> Air<'a> {
         (self.graph.lattices.len() == 1 || self.is_inside(from, to)) && self.is_clear(from, to, self.radius())
     }
 
+    /// Whether a flyer may go straight along a segment without leaving the airspaces. One that is out of them may go anywhere.
+    pub(crate) fn keeps_inside(&self, from: Vec3, to: Vec3) -> bool {
+        self.is_inside(from, to) || !self.is_inside(from, from)
+    }
+
     /// Whether a segment stays in the airspaces.
     pub(crate) fn is_inside(&self, from: Vec3, to: Vec3) -> bool {
         let lattices = &self.graph.lattices;
