@@ -68,7 +68,18 @@ impl Character {
             ai.finish_link(self.actor, false)?;
         }
         self.position = position;
-        ai.set_position(self.actor, position)
+        ai.teleport(self.actor, position)
+    }
+
+    /// Gives it another size to stand at.
+    pub(crate) fn resize(&mut self, radius: f32, height: f32, ai: &mut Ai) -> Result<(), Error> {
+        ai.resize(self.actor, radius, height)?;
+        self.radius = radius;
+        self.height = height;
+        if let Some(controller) = &mut self.controller {
+            controller.standing_height = height;
+        }
+        Ok(())
     }
 
     /// Its position after a move by `span`. The rounding error is carried over to the next move.

@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::Character;
+use crate::bodies::{self, Bodies, Momentum};
 use crate::physics::Physics;
 use crate::saves::validate::{is_in_range, is_size};
 
@@ -62,11 +63,29 @@ pub(crate) struct Controller {
     /// Its velocity apart from what it asks for: a fall, or a push.
     pub(crate) external_velocity: Vec3,
     pub(crate) traversal: Option<Traversal>,
+    /// It is at rest in a scene that has no `bodies`.
+    pub(crate) momentum: Momentum,
+}
+
+/// What one tick of a controller takes place in.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub(crate) physics: Physics<'a>,
+    pub(crate) bodies: Option<Bodies>,
+    /// The solid bodies that it may run into.
+    pub(crate) others: &'a [&'a Character],
+    pub(crate) seconds: f32,
 }
 
 impl Controller {
     pub(crate) fn new(standing_height: f32) -> Self {
-        Self { standing_height, floor_height: None, external_velocity: Vec3::ZERO, traversal: None }
+        Self {
+            standing_height,
+            floor_height: None,
+            external_velocity: Vec3::ZERO,
+            traversal: None,
+            momentum: Momentum::default(),
+        }
     }
 
     /// A generated link comes with the height of its `arc`, which the body flies along under gravity.
@@ -86,10 +105,10 @@ impl Controller {
     pub(crate) fn update(
         &mut self,
         body: &mut Character,
-        seconds: f32,
-        physics: Physics<'_>,
+        surroundings: Surroundings<'_>,
         ai: &mut Ai,
     ) -> Result<(), Error> {
+        let Surroundings { physics, bodies, others, seconds } = surroundings;
         if let Some(link) = &mut self.traversal {
             link.elapsed += seconds;
             let share = (link.elapsed / link.seconds).clamp(0.0, 1.0);
@@ -97,8 +116,7 @@ impl Controller {
                 (link.from + (link.to - link.from) * share + Vec3::Y * (4.0 * link.arc_height * share * (1.0 - share)))
                     .into();
             if share == 1.0 {
-                self.traversal = None;
-                self.floor_height = None;
+                self.detach();
                 ai.finish_link(body.actor, true)?;
             }
             return Ok(());
@@ -109,13 +127,28 @@ impl Controller {
             body.height = height;
             ai.set_size(body.actor, body.radius, height)?;
         }
-        let velocity = Vec3::from(intent.velocity) + self.external_velocity;
-        let collision_radius = body.radius * COLLISION_RADIUS;
-        if velocity == Vec3::ZERO && physics.boxes.is_empty() && self.floor_height == Some(body.position[1]) {
+        let asked = Vec3::from(intent.velocity);
+        let has_floor = self.floor_height.is_some();
+        let own = bodies.map_or(asked, |bodies| self.momentum.follow(asked, has_floor, bodies, seconds));
+        let velocity = own + self.external_velocity;
+        let mut span = velocity.with_y(0.0) * seconds;
+        span = bodies::slide_round_bodies(body, span, others, seconds, |normal| self.momentum.meet(normal));
+        let is_at_rest = velocity == Vec3::ZERO && span == Vec3::ZERO;
+        if is_at_rest && physics.is_still() && self.floor_height == Some(body.position[1]) {
             return Ok(());
         }
 
-        let mut span = velocity.with_y(0.0) * seconds;
+        if bodies.is_some() {
+            let floor = Vec3::from(body.position).with_y(self.floor_height.unwrap_or(body.position[1]));
+            let mut wall = None;
+            span = bodies::slide_along_walls(body, floor, STEP_HEIGHT * height, span, physics, |normal| {
+                self.momentum.meet(normal);
+                wall = Some(normal);
+            });
+            wall.map_or(Ok(()), |normal| ai.report_wall(body.actor, normal))?;
+        }
+        // The thin core of a full-size body stops it too, since one that starts a move in a wall feels only that wall.
+        let collision_radius = body.radius * COLLISION_RADIUS;
         let chest = Vec3::from(body.position) + Vec3::Y * (CHEST_HEIGHT * height);
         for is_last in [false, true] {
             let hit = physics.cast(&Cast::sphere(chest, chest + span, collision_radius));
@@ -178,6 +211,7 @@ impl Controller {
         is_size(self.standing_height)
             && is_in_range(self.external_velocity)
             && self.floor_height.is_none_or(|floor| is_size(floor.abs()))
+            && self.momentum.is_valid()
             && self.traversal.as_ref().is_none_or(is_link)
     }
 
@@ -187,9 +221,17 @@ impl Controller {
         }
     }
 
+    /// Knocks it off its feet, and off any link.
+    pub(crate) fn push(&mut self, velocity: Vec3) {
+        self.external_velocity += velocity;
+        self.floor_height = None;
+        self.traversal = None;
+    }
+
     /// Forgets what it was standing on or crossing, as when it is put somewhere else.
     pub(crate) fn detach(&mut self) {
         self.floor_height = None;
         self.traversal = None;
+        self.momentum = Momentum::default();
     }
 }

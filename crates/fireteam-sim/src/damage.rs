@@ -18,7 +18,8 @@ impl World<'_> {
         let mut projectiles = std::mem::take(&mut self.projectiles);
         let broad_phase = BroadPhase::new(&self.characters, projectiles.len());
         for projectile in &mut projectiles {
-            let physics = Physics { level: &self.level, boxes: &self.device_boxes };
+            let physics =
+                Physics { level: &self.level, boxes: &self.device_boxes, decks: &self.scene.decks, time: self.time() };
             if let Some(impact) =
                 projectile
                     .advance(self.scene.tick(), physics, &self.characters, &broad_phase, |actor| self.index_of(actor))
@@ -38,7 +39,8 @@ impl World<'_> {
         broad_phase: &BroadPhase,
     ) -> Result<(), Error> {
         for victim in impact.victims(projectile.splash_radius, broad_phase) {
-            let physics = Physics { level: &self.level, boxes: &self.device_boxes };
+            let physics =
+                Physics { level: &self.level, boxes: &self.device_boxes, decks: &self.scene.decks, time: self.time() };
             let share = impact.share(victim, &self.characters[victim], projectile.splash_radius, physics);
             let amount = projectile.damage * share;
             if amount > 0.0 && (self.scene.friendly_fire || !self.are_friends(projectile.shooter, victim)?) {

@@ -16,13 +16,16 @@
 #![forbid(unsafe_code)]
 
 mod battle;
+mod bodies;
 mod broad_phase;
 mod character;
 mod controller;
 mod damage;
+mod deck;
 mod devices;
 mod expectation;
 mod log;
+mod moving;
 mod order;
 mod physics;
 mod projectile;

@@ -29,6 +29,14 @@ pub(crate) enum Change {
     Teleport([f32; 3]),
     /// Adds a velocity, in metres a second.
     Push(Vec3),
+    /// Gives a number of its definition another value.
+    Tune(String, f32),
+    Resize {
+        radius: f32,
+        height: f32,
+    },
+    /// Holds its movement, or lets it go if the flag is false.
+    Hold(bool),
 }
 
 #[derive(Clone, Debug)]
@@ -147,17 +155,21 @@ impl Order {
             Change::Set(key, value) => ai.set_key(actor, key, *value),
             Change::Noise(loudness) => ai.report_noise(character.position, *loudness, Some(actor)),
             Change::Patrol(points) => ai.set_patrol(actor, points.iter().copied()),
-            Change::Teleport(_) | Change::Push(_) => {
+            Change::Tune(name, value) => ai.set_number(actor, name, *value),
+            Change::Resize { radius, height } => character.resize(*radius, *height, ai),
+            Change::Hold(is_held) => ai.hold_movement(actor, *is_held),
+            Change::Teleport(position) => {
                 // This call is refused for a character that cannot move.
                 ai.finish_link(actor, false)?;
-                if let Change::Push(velocity) = change {
-                    match &mut character.controller {
-                        Some(controller) => controller.external_velocity += *velocity,
-                        None => character.push_velocity += *velocity,
-                    }
+                character.teleport(*position, ai)
+            }
+            Change::Push(velocity) => {
+                ai.finish_link(actor, false)?;
+                match &mut character.controller {
+                    Some(controller) => controller.push(*velocity),
+                    None => character.push_velocity += *velocity,
                 }
-                let position = if let Change::Teleport(position) = change { *position } else { character.position };
-                character.teleport(position, ai)
+                Ok(())
             }
         }
     }

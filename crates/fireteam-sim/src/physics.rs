@@ -1,12 +1,17 @@
-//! What casts can hit: the level, and the doors and lifts where they are now.
+//! What casts can hit: the level, and the doors, lifts and decks where they are now.
 
 use fireteam::{Cast, Hit, Host, Level};
 use glam::Vec3;
+
+use crate::deck::Deck;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Physics<'a> {
     pub(crate) level: &'a Level,
     pub(crate) boxes: &'a [[Vec3; 2]],
+    pub(crate) decks: &'a [Deck],
+    /// The time that the decks are at.
+    pub(crate) time: f64,
 }
 
 /// Casts against a box by the slab method. A sphere is taken for a cube, and one that starts inside a box passes out of it.
@@ -39,11 +44,17 @@ fn cast_box(cast: &Cast, [min, max]: [Vec3; 2]) -> Option<Hit> {
 impl Physics<'_> {
     fn nearest(&self, cast: &Cast, on_level: Option<Hit>) -> Option<Hit> {
         let hits = self.boxes.iter().filter_map(|solid| cast_box(cast, *solid));
-        on_level.into_iter().chain(hits).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+        let on_decks = self.decks.iter().filter_map(|deck| deck.cast(cast, self.time));
+        on_level.into_iter().chain(hits).chain(on_decks).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
     pub(crate) fn cast(&self, cast: &Cast) -> Option<Hit> {
         self.nearest(cast, self.level.cast(cast))
+    }
+
+    /// Whether nothing in it moves.
+    pub(crate) fn is_still(&self) -> bool {
+        self.boxes.is_empty() && self.decks.is_empty()
     }
 
     pub(crate) fn blocks(&self, cast: &Cast) -> bool {
@@ -54,7 +65,7 @@ impl Physics<'_> {
 impl Host for Physics<'_> {
     fn cast_batch(&mut self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         self.level.cast_batch(casts, hits);
-        if !self.boxes.is_empty() {
+        if !self.is_still() {
             for (cast, hit) in casts.iter().zip(hits) {
                 *hit = self.nearest(cast, *hit);
             }

@@ -47,6 +47,9 @@ impl World<'_> {
         for &[min, max] in &self.device_boxes {
             add(Topic::Devices, "solid", Shape::Box { min: min.into(), max: max.into() });
         }
+        for outline in self.scene.decks.iter().flat_map(|deck| deck.outlines(self.time())) {
+            add(Topic::Devices, "deck", Shape::Line(outline));
+        }
         for prop in &self.scene.props {
             match *prop {
                 Prop::Marker { at, radius } => add(Topic::Game, "avoid", Shape::Disc { centre: at.into(), radius }),

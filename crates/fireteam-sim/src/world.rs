@@ -13,7 +13,6 @@ use crate::order::{NavObjects, Order};
 use crate::physics::Physics;
 use crate::projectile::Projectile;
 use crate::props::PropState;
-use crate::saves::validate::LARGEST;
 use crate::tally::Tallies;
 use crate::{Character, Scene};
 
@@ -22,9 +21,6 @@ const CHECKED: &str = "the AI refused a call for a scene that had been checked";
 
 /// The seconds that every awaited cue lasts. It stands in for the length of a game's animation or line of speech.
 const CUE_SECONDS: f32 = 1.0;
-
-/// How fast a push on a flyer dies away, in metres a second each second. Less throws the flyer further off its path.
-const DRAG: f32 = 10.0;
 
 /// What the world, and not the AI, did in a tick. Characters are given by their indices.
 #[derive(Clone, Debug, PartialEq)]
@@ -127,6 +123,11 @@ impl<'a> World<'a> {
         if let Some(navigation) = &scene.navigation {
             ai.set_navigation(navigation.clone()).expect(CHECKED);
         }
+        for deck in &scene.decks {
+            if let Some(navigation) = &deck.navigation {
+                ai.add_deck(&deck.name, navigation).and_then(|()| deck.report(0.0, &mut ai)).expect(CHECKED);
+            }
+        }
         let mut world = Self {
             battle: scene.battle.as_ref().map(|setup| setup.begin(&scene.library, seed)),
             battle_step: None,
@@ -185,7 +186,7 @@ impl<'a> World<'a> {
 
     /// The seconds that have been played.
     pub fn time(&self) -> f64 {
-        self.ai.tick() as f64 / f64::from(self.scene.tick_rate)
+        self.scene.time_at(self.ai.tick())
     }
 
     /// Whether the scene's time is up, or it has been won.
@@ -259,38 +260,10 @@ impl<'a> World<'a> {
         for cue in self.cues.extract_if(.., |cue| cue.end_tick <= next_tick) {
             self.ai.finish_action(cue.action, true)?;
         }
-        self.ai.step(&mut Physics { level: &self.level, boxes: &self.device_boxes });
+        let time = scene.time_at(next_tick);
+        self.ai.step(&mut Physics { level: &self.level, boxes: &self.device_boxes, decks: &scene.decks, time });
         (0..self.ai.events().len()).try_for_each(|at| self.handle_event(at))?;
         self.advance_projectiles()
-    }
-
-    fn move_bodies(&mut self) -> Result<(), Error> {
-        let scene = self.scene;
-        let next_tick = self.ai.tick() + 1;
-        for (character, spawn) in self.characters.iter_mut().zip(&scene.spawns) {
-            match character.controller.take() {
-                Some(mut controller) => {
-                    controller.update(
-                        character,
-                        scene.tick(),
-                        Physics { level: &self.level, boxes: &self.device_boxes },
-                        &mut self.ai,
-                    )?;
-                    character.controller = Some(controller);
-                }
-                // Nothing stops a flyer, so that a fault in steering shows.
-                None if character.flies => {
-                    let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity) + character.push_velocity;
-                    character.position = character.advanced(velocity * scene.tick()).into();
-                    character.push_velocity = character.push_velocity.move_towards(Vec3::ZERO, DRAG * scene.tick());
-                }
-                None if spawn.definition.is_some() => {}
-                None => character.position = spawn.route.place_at(next_tick as f64 / f64::from(scene.tick_rate)).into(),
-            }
-            character.position = character.position.map(|part| part.clamp(-LARGEST, LARGEST));
-            self.ai.set_position(character.actor, character.position)?;
-        }
-        Ok(())
     }
 
     /// Does a game's part for one of the step's events.

@@ -46,6 +46,12 @@ pub(crate) fn level() -> (Level, Navigation) {
     (Level::new(&mesh), navigation)
 }
 
+fn raft() -> Navigation {
+    let mut mesh = Mesh::new();
+    mesh.add_box([-3.0, -1.0, -3.0], [3.0, 0.0, 3.0], Mesh::DEFAULT_LAYER).unwrap();
+    Navigation::bake(&mesh, &BakeDef::default()).unwrap()
+}
+
 pub(crate) struct BusyGame {
     pub(crate) ai: Ai,
     level: Level,
@@ -179,6 +185,24 @@ impl BusyGame {
                 ai.set_detached(bot, true)?;
                 ai.set_team(jumper, Team(0))?;
             }
+            130 => {
+                ai.add_deck("raft", &raft())?;
+                ai.add_deck("ferry", &raft())?;
+                ai.set_deck("ferry", [-30.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0])?;
+                ai.teleport(duellist, [-30.0, 0.0, 0.0])?;
+                ai.set_aboard(duellist, Some("ferry"))?;
+                ai.move_to(duellist, MoveDef::to([-28.0, 0.0, 2.0]))?;
+                ai.hold_movement(rider, true)?;
+                ai.set_number(rifleman, "move.run", 2.0)?;
+                ai.resize(clerk, 0.2, 1.0)?;
+            }
+            140 => {
+                ai.set_deck("ferry", [-30.1, 0.0, 0.0], [1.0, 0.0, 0.1], [0.0, 1.0, 0.0])?;
+                ai.remove_deck("raft")?;
+                ai.reset(turret, ActorDef::new(Team(0)).entity(3).at([-3.0, 0.0, 2.0]))?;
+                let twin = ActorDef::new(Team(0)).entity(10).at([-7.0, 0.0, 3.0]);
+                ai.import_agent_at("", &ai.export_agent(rifleman)?, twin).unwrap();
+            }
             160 => {
                 ai.set_alive(drone, false)?;
                 ai.remove(ai.actor_of(9).unwrap())?;
@@ -186,7 +210,7 @@ impl BusyGame {
             180 => {
                 let save = ai.save()?;
                 ai.set_key(clerk, "mood", 1.0)?;
-                ai.load("", &save).unwrap();
+                ai.load_mapped("", &save, |old| Some(if old == 10 { 11 } else { old })).unwrap();
             }
             200 => _ = ai.reload(library("agent newcomer"))?,
             _ => {}

@@ -7,6 +7,7 @@ use fireteam::{ActionId, ActorId, Team};
 use glam::Vec3;
 
 use super::{WorldState, record};
+use crate::bodies::Momentum;
 use crate::controller::{Controller, Traversal};
 use crate::devices::{Device, Mechanism};
 use crate::expectation::{Monitor, Stationary};
@@ -188,7 +189,7 @@ fn load_character(character: record::Character) -> Character {
 }
 
 fn save_controller(controller: Controller) -> record::Controller {
-    let Controller { standing_height, floor_height, external_velocity, traversal } = controller;
+    let Controller { standing_height, floor_height, external_velocity, traversal, momentum } = controller;
     let traversal = traversal.map(|Traversal { from, to, arc_height, seconds, elapsed }| record::Traversal {
         from: from.into(),
         to: to.into(),
@@ -196,11 +197,19 @@ fn save_controller(controller: Controller) -> record::Controller {
         seconds,
         elapsed,
     });
-    record::Controller { standing_height, floor_height, external_velocity: external_velocity.into(), traversal }
+    record::Controller {
+        standing_height,
+        floor_height,
+        external_velocity: external_velocity.into(),
+        traversal,
+        velocity: momentum.velocity.into(),
+        asked: momentum.asked.into_iter().map(Into::into).collect(),
+    }
 }
 
 fn load_controller(controller: record::Controller) -> Controller {
-    let record::Controller { standing_height, floor_height, external_velocity, traversal } = controller;
+    let record::Controller { standing_height, floor_height, external_velocity, traversal, velocity, asked } =
+        controller;
     let traversal = traversal.map(|record::Traversal { from, to, arc_height, seconds, elapsed }| Traversal {
         from: from.into(),
         to: to.into(),
@@ -208,7 +217,8 @@ fn load_controller(controller: record::Controller) -> Controller {
         seconds,
         elapsed,
     });
-    Controller { standing_height, floor_height, external_velocity: external_velocity.into(), traversal }
+    let momentum = Momentum { velocity: velocity.into(), asked: asked.into_iter().map(Into::into).collect() };
+    Controller { standing_height, floor_height, external_velocity: external_velocity.into(), traversal, momentum }
 }
 
 fn save_projectile(projectile: Projectile) -> record::Projectile {

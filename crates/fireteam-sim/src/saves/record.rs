@@ -84,6 +84,11 @@ pub(super) struct Controller {
     /// The velocity of a fall or a push.
     pub(super) external_velocity: Vector,
     pub(super) traversal: Option<Traversal>,
+    /// In a scene with `bodies`: its own velocity, and those that it has yet to act on, oldest first.
+    #[serde(default)]
+    pub(super) velocity: Vector,
+    #[serde(default)]
+    pub(super) asked: Vec<Vector>,
 }
 
 /// A link that is being crossed.

@@ -245,7 +245,14 @@ impl Legs {
             seconds,
             elapsed,
         });
-        record::Controller { standing_height, floor_height: floor, external_velocity: drift, traversal }
+        record::Controller {
+            standing_height,
+            floor_height: floor,
+            external_velocity: drift,
+            traversal,
+            velocity: [0.0; 3],
+            asked: Vec::new(),
+        }
     }
 }
 

@@ -143,6 +143,9 @@ impl Scene {
                 |fault: String| warnings.push(format!("{}: `{}` {fault}", self.spawns[index].place, character.name));
             let Character { radius, height, .. } = *character;
             let navigation = self.navigation().zip(report.as_ref()).filter(|_| !is_rebuilt);
+            if self.deck_under(character.position.into(), 0.0).is_some() {
+                continue;
+            }
             if self.is_in_wall(character, character.position) {
                 warn(format!("starts inside a wall, at {}", at(character.position)));
             } else if let Some((navigation, _)) = navigation.filter(|_| character.flies) {

@@ -1,6 +1,7 @@
 //! A scene: a level, the characters in it, and what happens to them when.
 
 mod battle;
+mod decks;
 mod definitions;
 mod devices;
 mod files;
@@ -21,6 +22,8 @@ use fireteam::{Level, Library, LoadError, Mesh, Team};
 use fireteam_kdl::{Fields, Node, Place, Report, Source, file_error};
 use glam::Vec3;
 
+use crate::bodies::Bodies;
+use crate::deck::Deck;
 use crate::expectation::{Expectation, Victory};
 use crate::order::{NavObjects, Order, Scheduled};
 use crate::props::Prop;
@@ -50,8 +53,9 @@ const DEMOS: [(&str, &str); 8] = [
     ("tactics", include_str!("../../scenes/tactics.kdl")),
     ("tickets-vs-none", include_str!("../../scenes/tickets-vs-none.kdl")),
 ];
-const SETTINGS: [&str; 7] = ["battle", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
-const PARTS: [&str; 20] = [
+const SETTINGS: [&str; 8] = ["battle", "bodies", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
+const PARTS: [&str; 21] = [
+    "deck",
     "door",
     "lift",
     "trigger",
@@ -88,6 +92,9 @@ pub struct Scene {
     pub(crate) battle: Option<battle::Setup>,
     pub(crate) navigation: Option<Arc<Navigation>>,
     pub(crate) nav_objects: NavObjects,
+    pub(crate) decks: Vec<Deck>,
+    /// With none, a body is thin, takes any velocity at once, and passes through others.
+    pub(crate) bodies: Option<Bodies>,
     pub(crate) seconds: f32,
     pub(crate) tick_rate: u32,
     pub(crate) friendly_fire: bool,
@@ -171,6 +178,7 @@ impl Scene {
         let tick_rate =
             reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
+        let bodies = reader.setting("bodies", |fields| Some(rules::bodies(fields)));
         let victory = reader.setting("win", rules::victory);
         let expectations = rules::expectations(&reader, &roster, library.as_ref().ok());
         let respawn = reader.setting("respawn", |fields| fields.number_arg("a length of time", 0.0..=MAX_SECONDS));
@@ -182,12 +190,14 @@ impl Scene {
         match &library {
             Ok(library) => {
                 props::dry_run(&props, library, &report);
-                characters = timeline::dry_run(&timeline, &roster.spawns, library, &report).1;
+                timeline::dry_run(&timeline, &roster.spawns, library, &report);
+                characters = timeline::dry_run(&[], &roster.spawns, library, &Report::default()).1;
             }
             Err(error) => report.absorb(error.clone()),
         }
 
-        let movers = Movers::new(&roster.spawns, &characters);
+        let movers = Movers::new(&roster.spawns, &characters, &timeline);
+        let decks = decks::read(&reader, &movers.bodies);
         let place = movers.first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !nav_setup.is_empty()));
         let baked = place
             .filter(|_| report.is_clean())
@@ -206,6 +216,8 @@ impl Scene {
             level: Level::new(&mesh),
             kill_height: mesh.bounds().map_or(f32::MIN, |(min, _)| min[1] - KILL_DEPTH),
             mesh,
+            decks,
+            bodies,
             doorways,
             prop_places,
             navigation,
@@ -244,6 +256,15 @@ impl Scene {
     /// The seconds in a tick.
     pub(crate) fn tick(&self) -> f32 {
         1.0 / self.tick_rate as f32
+    }
+
+    pub(crate) fn time_at(&self, tick: u64) -> f64 {
+        tick as f64 / f64::from(self.tick_rate)
+    }
+
+    /// The deck that a point is on at a time.
+    pub(crate) fn deck_under(&self, point: Vec3, time: f64) -> Option<&Deck> {
+        self.decks.iter().find(|deck| deck.holds(point, time))
     }
 
     pub(crate) fn tick_at(&self, seconds: f32) -> u64 {

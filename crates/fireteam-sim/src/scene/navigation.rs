@@ -11,7 +11,7 @@ use super::geometry::corners;
 use super::spawns::Spawn;
 use super::{MAX_COORDINATE, Progress, Reader};
 use crate::Character;
-use crate::order::NavObjects;
+use crate::order::{Change, NavObjects, Order, Scheduled};
 
 /// With no `airspace`, flyers have the level's box and this many metres above it. More takes longer to bake.
 const HEADROOM: f32 = 10.0;
@@ -55,27 +55,39 @@ struct Link {
 /// The sizes of the characters who move, which the navigation is baked for.
 pub(super) struct Movers<'a> {
     /// One body for each size of walker.
-    bodies: Vec<BodyDef>,
+    pub(super) bodies: Vec<BodyDef>,
     flyer_radii: Vec<f32>,
     /// Where the first mover is written.
     pub(super) first: Option<&'a Place>,
 }
 
 impl<'a> Movers<'a> {
-    pub(super) fn new(spawns: &'a [Spawn], characters: &[Character]) -> Self {
+    /// `characters` are as they start. Any size that the timeline gives them counts too.
+    pub(super) fn new(spawns: &'a [Spawn], characters: &[Character], timeline: &[Scheduled]) -> Self {
         let mut movers = Self { bodies: Vec::new(), flyer_radii: Vec::new(), first: None };
+        let at_start =
+            characters.iter().enumerate().map(|(at, character)| (at, character.radius, character.height, false));
+        let later = timeline.iter().filter_map(|line| match line.order {
+            Order::Change(at, Change::Resize { radius, height }) if at < characters.len() => {
+                Some((at, radius, height, true))
+            }
+            _ => None,
+        });
         let mut sizes = Vec::new();
-        for (spawn, character) in spawns.iter().zip(characters) {
+        for (at, radius, height, is_resized) in at_start.chain(later) {
+            let character = &characters[at];
             if character.controller.is_none() && !character.flies {
                 continue;
             }
-            movers.first.get_or_insert(&spawn.place);
-            let Character { radius, height, .. } = *character;
+            movers.first.get_or_insert(&spawns[at].place);
             if character.flies {
                 movers.flyer_radii.push(radius);
             } else if !sizes.contains(&(radius, height)) {
                 sizes.push((radius, height));
-                movers.bodies.push(BodyDef::new(spawn.definition.as_deref().unwrap_or(""), radius, height));
+                let definition = spawns[at].definition.as_deref().unwrap_or("");
+                let name =
+                    if is_resized { format!("{definition} at {radius} by {height}") } else { definition.to_owned() };
+                movers.bodies.push(BodyDef::new(&name, radius, height));
             }
         }
         movers

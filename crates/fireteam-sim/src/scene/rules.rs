@@ -7,7 +7,11 @@ use fireteam_kdl::Fields;
 
 use super::spawns::Roster;
 use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
+use crate::bodies::{Bodies, MAX_LATENCY};
 use crate::expectation::{Condition, Expectation, Victory};
+
+/// The limit of `bodies` if it gives none, in metres a second each second. It is an agent's own default.
+const DEFAULT_ACCELERATION: f32 = 20.0;
 
 /// The states of each kind of agent, worked out once however many expectations name it.
 struct Labels<'a> {
@@ -18,6 +22,14 @@ struct Labels<'a> {
 impl<'a> Labels<'a> {
     fn of(&mut self, definition: &'a str) -> Option<&[String]> {
         self.known.entry(definition).or_insert_with(|| self.library?.state_labels(definition).ok()).as_deref()
+    }
+}
+
+pub(super) fn bodies(fields: &mut Fields<'_>) -> Bodies {
+    Bodies {
+        acceleration: fields.number("acceleration", 0.1..=1e4).unwrap_or(DEFAULT_ACCELERATION),
+        latency: fields.prop("latency").and_then(|entry| entry.count(fields.report, 0..=MAX_LATENCY)).unwrap_or(0),
+        is_solid: fields.flag("solid").unwrap_or(true),
     }
 }
 

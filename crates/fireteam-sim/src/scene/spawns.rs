@@ -244,7 +244,7 @@ fn direction(mut fields: Fields<'_>, from: Option<Vec3>, wanted: &str) -> Option
     direction
 }
 
-fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
+pub(super) fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
     for node in steps.children(&[], &["to", "wait"]) {
         let mut step = Fields::new(node, steps.report);
         if node.name == "to" {

@@ -9,7 +9,7 @@ use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::order::{Change, NavObjects, Order, Scheduled};
 
-const ORDERS: [&str; 24] = [
+const ORDERS: [&str; 28] = [
     "hurt",
     "script",
     "squad",
@@ -30,6 +30,10 @@ const ORDERS: [&str; 24] = [
     "noise",
     "teleport",
     "push",
+    "tune",
+    "resize",
+    "hold",
+    "release",
     "relation",
     "open",
     "close",
@@ -177,6 +181,12 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
         ),
         "teleport" => Change::Teleport(fields.point(MAX_COORDINATE)?),
         "push" => Change::Push(fields.point(100.0)?.into()),
+        "tune" => Change::Tune(fields.text_arg("a number's name")?.into(), fields.number_arg("a value", -1e9..=1e9)?),
+        "resize" => Change::Resize {
+            radius: fields.number_arg("a radius", 0.01..=100.0)?,
+            height: fields.number_arg("a height", 0.01..=100.0)?,
+        },
+        name @ ("hold" | "release") => Change::Hold(name == "hold"),
         "noise" => Change::Noise(fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
         _ => Change::Set(fields.text_arg("a key")?.into(), value(fields)?),
     })

@@ -4,9 +4,27 @@ use super::brains::{bound_script, change_controller};
 use super::{Ai, Command};
 use crate::base::error::Error;
 use crate::base::id::ActorId;
-use crate::host::{ActorDef, Relation, Shape, Team};
+use crate::host::{ActorDef, Relation, Shape, Space, Team};
 use crate::schedule::Work;
 use crate::world::Engine;
+
+fn shape_in(space: &Space, radius: f32, height: f32) -> Result<Shape, Error> {
+    Ok(Shape { radius: space.length_in("radius", radius)?, height: space.length_in("height", height)? })
+}
+
+/// Lets `start` start an agent of the definition with this index, and plays it any script that is bound to its tags.
+fn with_first_script(
+    engine: &mut Engine,
+    index: usize,
+    start: impl FnOnce(&mut Engine) -> Result<ActorId, Error>,
+) -> Result<ActorId, Error> {
+    let script = bound_script(engine, index as u16, &engine.library.0.agents[index].tags, |_| false)?;
+    let agent = start(engine)?;
+    if script.is_some() {
+        change_controller(engine, agent, |controller| controller.play(script))?;
+    }
+    Ok(agent)
+}
 
 impl Ai {
     /// Adds something that can be sensed, and that the game drives: the player, say.
@@ -18,12 +36,17 @@ impl Ai {
     pub fn add_agent(&mut self, definition: &str, def: ActorDef) -> Result<ActorId, Error> {
         let engine = self.command(Command::AddAgent(definition, def.clone()))?;
         let index = engine.library.agent_index(definition)?;
-        let script = bound_script(engine, index as u16, &engine.library.0.agents[index].tags, |_| false)?;
-        let agent = engine.add(index, &def)?;
-        if script.is_some() {
-            change_controller(engine, agent, |controller| controller.play(script))?;
-        }
-        Ok(agent)
+        with_first_script(engine, index, |engine| engine.add(index, &def))
+    }
+
+    /// Makes an actor or an agent as it would be if it had just been added with `def`, as when it comes out of a pool. It keeps
+    /// its handle and its definition.
+    ///
+    /// In the next step, all that it had begun ends with the usual events, and everyone forgets it.
+    pub fn reset(&mut self, actor: ActorId, def: ActorDef) -> Result<(), Error> {
+        let engine = self.command(Command::Reset(actor, def.clone()))?;
+        let index = usize::from(engine.actor(actor)?.0.def);
+        with_first_script(engine, index, |engine| engine.reset(actor.slot(), &def).map(|()| actor)).map(drop)
     }
 
     /// Removes an actor or an agent. Its handle is stale at once. In the next step its running actions are aborted,
@@ -49,6 +72,25 @@ impl Ai {
         let Engine { state, scratch, rate, .. } = engine;
         scratch.grid_is_current &= state.bodies[slot].position == position;
         state.bodies[slot].move_to(position, &mut state.histories[slot], state.tick.plus(1), *rate);
+        Ok(())
+    }
+
+    /// Says that an actor has been put somewhere, and has not moved there. That implies no velocity, however short the way, so
+    /// nobody leads a shot by it. An agent stands, and finds a new path for any move.
+    pub fn teleport(&mut self, actor: ActorId, position: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let position = position.into();
+        let engine = self.command(Command::Teleport(actor, position))?;
+        let flies = engine.actor(actor)?.1.flies();
+        let position = engine.space.point_in("position", position)?;
+        let slot = actor.slot();
+        let state = &mut engine.state;
+        let body = &mut state.bodies[slot];
+        body.teleport(position, &mut state.histories[slot], state.tick.plus(1));
+        let mover = &mut state.pages.agent_mut(slot).mover;
+        mover.stand_still();
+        mover.restart_from(if flies { position } else { body.above_feet(0.0) });
+        state.pages.wake(Work::Move, slot);
+        engine.scratch.grid_is_current = false;
         Ok(())
     }
 
@@ -95,20 +137,34 @@ impl Ai {
         Ok(())
     }
 
-    /// Changes an actor's size, as when it crouches. Below the height that it began with, its eye and muzzle come down too.
+    /// Changes an actor's size for a while, as when it crouches. Below its standing height, its eye and muzzle come down too.
     pub fn set_size(&mut self, actor: ActorId, radius: f32, height: f32) -> Result<(), Error> {
         let engine = self.command(Command::SetSize(actor, radius, height))?;
         let slot = engine.slot(actor)?;
-        let shape = Shape {
-            radius: engine.space.length_in("radius", radius)?,
-            height: engine.space.length_in("height", height)?,
-        };
+        let shape = shape_in(&engine.space, radius, height)?;
         if std::mem::replace(&mut engine.state.bodies[slot].shape, shape).radius != shape.radius {
             // It may now belong on the mesh of another body.
             let agent = engine.state.pages.agent_mut(slot);
             agent.has_own_size = true;
             agent.mover.invalidate_path();
         }
+        engine.scratch.grid_is_current = false;
+        Ok(())
+    }
+
+    /// Changes the size that an actor has when it stands, as when it grows. Its eye and muzzle are scaled with its height, and
+    /// it walks on the mesh of the smallest baked body that it now fits in.
+    pub fn resize(&mut self, actor: ActorId, radius: f32, height: f32) -> Result<(), Error> {
+        let engine = self.command(Command::Resize(actor, radius, height))?;
+        let slot = engine.slot(actor)?;
+        let shape = shape_in(&engine.space, radius, height)?;
+        let state = &mut engine.state;
+        state.bodies[slot].shape = shape;
+        state.bodies[slot].standing_height = shape.height;
+        let agent = state.pages.agent_mut(slot);
+        agent.has_own_size = true;
+        agent.mover.invalidate_path();
+        state.pages.wake(Work::Act, slot);
         engine.scratch.grid_is_current = false;
         Ok(())
     }

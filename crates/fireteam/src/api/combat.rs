@@ -102,6 +102,20 @@ impl Ai {
         Ok(agent.attributes.numbers[Slot(at as u16)])
     }
 
+    /// Gives one agent its own value for a [`number`](Self::number), in place of its definition's. Effects work on top of that,
+    /// and settings that name a tuning number follow it. `None` goes back to the definition's.
+    pub fn set_number(&mut self, agent: ActorId, name: &str, value: impl Into<Option<f32>>) -> Result<(), Error> {
+        let value = value.into();
+        let engine = self.command(Command::SetNumber(agent, name, value))?;
+        let (_, def) = engine.agent(agent)?;
+        let at = Error::find("number", name, def.numbers.iter().map(|number| number.name.as_str()))?;
+        let value = value.map(|value| Error::check("value", value, def.numbers[at].range.clone())).transpose()?;
+        change_attributes(engine, agent.slot(), |attributes, combat, defs| {
+            attributes.set_number(&defs[at].name, value, combat, defs)
+        });
+        Ok(())
+    }
+
     /// Starts an effect, for as long as its definition says. Applying it again replaces its level and restarts its time.
     pub fn apply_effect(&mut self, actor: ActorId, effect: &str, level: f32) -> Result<(), Error> {
         let seconds = self.library().0.symbols.combat.effect(find_effect(self.engine(), effect)?).seconds;

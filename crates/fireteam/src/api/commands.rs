@@ -45,7 +45,8 @@ macro_rules! commands {
             Restore(&'a [u8]),
             /// Another navigation, whole, or none, that an edit or a rollback has put in its place.
             SwapNavigation(Option<&'a [u8]>),
-            Load(&'a [u8]),
+            /// A save, and the entity ids in it that are to change.
+            Load(&'a [u8], Vec<(u64, Option<u64>)>),
             Reload(Sources),
             $($variant($($type),*),)*
         }
@@ -119,4 +120,14 @@ commands! {
     Reveal reveal(agent: ActorId, other: ActorId);
     SetPath set_path(agent: ActorId, request: u32, points: Cow<'a, [[f32; 3]]> => points.iter().copied());
     SetLod set_lod(agent: ActorId, lod: Lod);
+    Reset reset(actor: ActorId, def: ActorDef);
+    Teleport teleport(actor: ActorId, position: [f32; 3]);
+    Resize resize(actor: ActorId, radius: f32, height: f32);
+    HoldMovement hold_movement(agent: ActorId, held: bool);
+    SetNumber set_number(agent: ActorId, name: &'a str, value: Option<f32>);
+    Import import_bytes(bytes: &'a [u8], start: Option<ActorDef>);
+    AddDeck add_deck_file(name: &'a str, file: &'a [u8]);
+    SetDeck set_deck(name: &'a str, position: [f32; 3], facing: [f32; 3], up: [f32; 3]);
+    RemoveDeck remove_deck(name: &'a str);
+    SetAboard set_aboard(agent: ActorId, deck: Option<&'a str>);
 }

@@ -7,6 +7,7 @@ mod clocks;
 mod combat;
 mod commands;
 mod debugging;
+mod decks;
 mod moves;
 mod notices;
 mod questions;
@@ -16,6 +17,7 @@ mod saves;
 mod senses;
 mod step;
 mod tape;
+mod ways;
 
 pub use ai::{Ai, AiDef};
 pub(crate) use commands::Command;

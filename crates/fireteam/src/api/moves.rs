@@ -10,7 +10,7 @@ use super::{Ai, Command};
 use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::base::math::{Flat, Vec3};
-use crate::behavior::Order;
+use crate::behavior::{AgentDef, Order};
 use crate::host::{DeviceId, Space};
 use crate::movement::{Destination, MoveDef, Mover, spline};
 use crate::nav::{Goal, Moves, Navigation, Traveller};
@@ -32,11 +32,15 @@ pub(super) fn take_in_points(points: &[[f32; 3]], space: &Space) -> Result<Arc<[
     points.iter().map(|point| space.point_in("points", *point)).collect()
 }
 
-fn mover(engine: &mut Engine, agent: ActorId) -> Result<&mut Mover, Error> {
-    let (_, def) = engine.agent(agent)?;
-    if def.mover.is_none() {
-        return Err(Error::invalid("agent", format!("`{}` cannot move: it has no `move` section", def.name)));
+pub(super) fn check_mover(def: &AgentDef) -> Result<(), Error> {
+    match def.mover {
+        Some(_) => Ok(()),
+        None => Err(Error::invalid("agent", format!("`{}` cannot move: it has no `move` section", def.name))),
     }
+}
+
+fn mover(engine: &mut Engine, agent: ActorId) -> Result<&mut Mover, Error> {
+    check_mover(engine.agent(agent)?.1)?;
     Ok(&mut engine.state.pages.agent_mut(agent.slot()).mover)
 }
 
@@ -155,8 +159,8 @@ impl Ai {
         Ok(true)
     }
 
-    /// Says whether an agent's feet have left the ground. It asks for no velocity until they are back, and its move's
-    /// deadline waits too.
+    /// Says whether an agent's feet have left the ground. Until they are back it only brakes, and its move's deadline
+    /// waits.
     pub fn set_airborne(&mut self, agent: ActorId, airborne: bool) -> Result<(), Error> {
         let engine = self.command(Command::SetAirborne(agent, airborne))?;
         let mover = mover(engine, agent)?;
@@ -165,6 +169,29 @@ impl Ai {
             engine.state.pages.wake(Work::Move, agent.slot());
             engine.state.pages.wake(Work::Think, agent.slot());
         }
+        Ok(())
+    }
+
+    /// Lends an agent's body to the game, as for an animation that moves it, or takes it back.
+    ///
+    /// Meanwhile it asks for no velocity and no turn, its move waits without failing, and others go round it. It still senses,
+    /// thinks and shoots. Afterwards it goes on from wherever it is, at the velocity that it has.
+    pub fn hold_movement(&mut self, agent: ActorId, held: bool) -> Result<(), Error> {
+        let engine = self.command(Command::HoldMovement(agent, held))?;
+        let state = &engine.state;
+        let body = engine.body(agent)?;
+        let (own, def) = engine.agent(agent)?;
+        let position = if def.flies() { body.position } else { body.above_feet(0.0) };
+        let mut velocity = body.velocity(state.tick);
+        if let Some(deck) = own.mover.deck {
+            velocity -= state.features.movement.decks.0[usize::from(deck)]
+                .pose_at(state.tick, engine.rate)
+                .velocity_at(position);
+        }
+        let top_speed =
+            def.mover.as_ref().map_or(0.0, |mover| own.attributes.numbers[mover.speeds[own.mover.gait as usize]]);
+        mover(engine, agent)?.set_held(held, position, velocity.clamp_length_max(top_speed));
+        engine.state.pages.wake(Work::Move, agent.slot());
         Ok(())
     }
 

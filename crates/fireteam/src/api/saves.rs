@@ -8,6 +8,8 @@ use super::recorder::Recorder;
 use super::{Ai, Command};
 use crate::base::error::Error;
 use crate::base::hash::hash;
+use crate::base::id::ActorId;
+use crate::host::ActorDef;
 use crate::library::Library;
 use crate::persist::{self, Patched, WithNavigation};
 use crate::world::State;
@@ -76,12 +78,59 @@ impl Ai {
     /// [`events`](Self::events) then has the aborts. Handles are always as they were. With another bake, links or devices, those
     /// are kept, under the save's obstacles. A save that is damaged or inconsistent is refused, and that changes nothing.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<Patched, LoadError> {
-        let opened = persist::open(self.engine(), bytes).map_err(|cause| file_error(name, None, cause))?;
+        self.load_mapped(name, bytes, Some)
+    }
+
+    /// A [`load`](Self::load) for a game whose entity ids have changed. `new_entity` takes each id in the save, and gives the one
+    /// that it has now. With `None`, the actor is left with no id. Two actors cannot be given the same one.
+    pub fn load_mapped(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        mut new_entity: impl FnMut(u64) -> Option<u64>,
+    ) -> Result<Patched, LoadError> {
+        let refuse = |cause| file_error(name, None, cause);
+        let mut opened = persist::open(self.engine(), bytes).map_err(refuse)?;
+        let mut changed = Vec::new();
+        let noting = |old| {
+            let new = new_entity(old);
+            changed.extend((new != Some(old)).then_some((old, new)));
+            new
+        };
+        opened.map_entities(noting).map_err(refuse)?;
         // Like a rollback, this drops a step that is waiting for hits.
-        self.record(&Command::Load(bytes));
+        self.record(&Command::Load(bytes, changed));
         let patched = opened.install(self.engine_for_bulk_change());
         self.with_recorder(Recorder::record_events);
         Ok(patched)
+    }
+
+    /// One agent or actor as the bytes of a file, which any later version can [`import`](Self::import_agent). It stays here too,
+    /// until it is removed.
+    pub fn export_agent(&self, agent: ActorId) -> Result<Vec<u8>, Error> {
+        self.engine().check_between_steps()?;
+        Ok(persist::export(self.engine(), self.engine().slot(agent)?))
+    }
+
+    /// Adds an exported agent as it was, with a new handle. `name` is what errors call the file.
+    ///
+    /// No time has passed for it, and its brain starts from the top. It remembers those actors whose entity ids are here too.
+    /// It has no claims. It is refused if its definition is not here, or its entity id is taken.
+    pub fn import_agent(&mut self, name: &str, bytes: &[u8]) -> Result<ActorId, LoadError> {
+        self.import_bytes(bytes, None).map_err(|cause| file_error(name, None, cause))
+    }
+
+    /// Adds an exported agent to another level, with the team, the entity id and the pose of `start`.
+    ///
+    /// It keeps its size, tags, effects, numbers, ammunition and keys. It forgets all places: its contacts, patrol, orders and
+    /// position keys.
+    pub fn import_agent_at(&mut self, name: &str, bytes: &[u8], start: ActorDef) -> Result<ActorId, LoadError> {
+        self.import_bytes(bytes, Some(start)).map_err(|cause| file_error(name, None, cause))
+    }
+
+    pub(super) fn import_bytes(&mut self, bytes: &[u8], start: Option<ActorDef>) -> Result<ActorId, String> {
+        let engine = self.command(Command::Import(bytes, start.clone())).map_err(|error| error.to_string())?;
+        persist::import(engine, bytes, start.as_ref())
     }
 
     /// Changes to other definitions, between steps. An agent whose own, or whose subtrees or script, are not as they were has its

@@ -11,8 +11,9 @@ use crate::base::tag::{Tag, TagMask, TagTable};
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
 use crate::combat::{Aim, Attributes, CombatDefs, Combatant, Weapon, WeaponDef};
-use crate::host::{Body, Shape, Value, View};
+use crate::host::{Body, Focus, Shape, Value, View};
 use crate::movement::{Mover, MoverDef};
+use crate::nav::Carry;
 use crate::perception::{Memory, SenseDef, Senses};
 use crate::query::{QueryDef, QueryState};
 use crate::schedule::Clock;
@@ -310,6 +311,33 @@ impl Agent {
         inbox.retain_mut(|event| event.remap(remap));
         *muted =
             muted.iter().copied().filter_map(|mut event| remap.events.apply(&mut event).then_some(event)).collect();
+    }
+
+    /// Takes the places that it has in mind along with its deck.
+    pub(crate) fn carry(&mut self, carry: &Carry<'_>) {
+        for value in &mut self.brain.board {
+            if let Value::Position(Some(point)) = value {
+                carry.array(point);
+            }
+        }
+        if let Focus::Point(point) = &mut self.aim.focus {
+            carry.array(point);
+        }
+        if let Some(spot) = &mut self.reservations.spot {
+            carry.place(&mut spot.position);
+        }
+        self.memory.carry(carry);
+        self.mover.carry(carry);
+        self.query_state.carry(carry);
+    }
+
+    /// A new agent of the same definition to take its place. The handles of its actions and paths stay stale, and its
+    /// random choices go on from where they were.
+    pub(crate) fn successor(&self, def: &AgentDef, body: &Body) -> Self {
+        let mut new = Self { rng: self.rng.clone(), ..Self::new(self.def, def, body, 0) };
+        new.brain.actions_started = self.brain.actions_started;
+        new.mover.requests = self.mover.requests;
+        new
     }
 
     /// Checks what holds whatever its definition is, in a world with this many slots.

@@ -221,7 +221,13 @@ impl Mobile for Agent {
 
     #[inline]
     fn walker(&self, body: &Body) -> Walker {
-        Walker { def: self.def, shape: self.own_shape(body), moves: self.mover.moves, avoided_device: None }
+        Walker {
+            def: self.def,
+            shape: self.own_shape(body),
+            moves: self.mover.moves,
+            avoided_device: None,
+            deck: self.mover.deck,
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Agent, Shared};
 use crate::base::id::{ActorId, Owner};
 use crate::movement::{MoveDef, MoveEnd};
+use crate::nav::Carry;
 use crate::query::{Purpose, Request};
 use crate::schedule::{Step, Update};
 
@@ -23,6 +24,22 @@ impl Shared {
     pub(crate) fn defer(&mut self, agent: ActorId, order: Order) {
         self.orders.push((agent, order));
     }
+
+    /// Drops the orders that wait for an agent.
+    pub(crate) fn cancel_orders(&mut self, agent: ActorId) {
+        self.orders.retain(|(own, _)| *own != agent);
+    }
+
+    /// Carries the places in the orders that wait for those aboard a deck.
+    pub(crate) fn carry_orders(&mut self, is_aboard: impl Fn(ActorId) -> bool, carry: &Carry<'_>) {
+        for (_, order) in self.orders.iter_mut().filter(|(agent, _)| is_aboard(*agent)) {
+            match order {
+                Order::Move(order) => order.carry(carry),
+                Order::Ask(request) => request.carry(carry),
+                Order::Stop | Order::ReleaseSpot | Order::RequestPermit { .. } | Order::ReleasePermit => {}
+            }
+        }
+    }
 }
 
 pub(crate) fn deliver_orders(step: &mut Step<'_, Agent>, shared: &mut Shared, has_game_paths: bool) {
@@ -35,7 +52,9 @@ fn carry_out(order: Order, update: &mut Update<'_, Agent>, has_game_paths: bool)
     let Update { agent, def, view, .. } = update;
     view.pending.wakes_mover = matches!(order, Order::Move(_) | Order::Stop);
     match order {
-        Order::Move(order) if has_game_paths && !def.flies() => agent.mover.reorder(order, view),
+        Order::Move(order) if has_game_paths && !def.flies() && agent.mover.deck.is_none() => {
+            agent.mover.reorder(order, view)
+        }
         Order::Move(order) => agent.mover.order(order, Owner::Game, view),
         Order::Stop => agent.mover.end(MoveEnd::Aborted, view),
         Order::Ask(request) => {

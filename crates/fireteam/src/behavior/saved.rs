@@ -77,6 +77,7 @@ impl Agent {
                 removed: removed.map(|(_, tag)| tags.shared_name(*tag)).collect(),
             },
             effects: attributes.saved_effects(&symbols.combat),
+            numbers: attributes.own_numbers().to_vec(),
             keys: def.blackboard().iter().map(|key| key.name.clone()).zip(brain.board.iter().copied()).collect(),
             memory: memory.to_record(),
             weapon: portable::Weapon {
@@ -192,6 +193,21 @@ impl Controller {
     }
 }
 
+impl Order {
+    fn to_record(self, symbols: &Symbols) -> Option<portable::Order> {
+        Some(match self {
+            Self::Move(order) => portable::Order::Move(order.to_record()?),
+            Self::Stop => portable::Order::Stop,
+            Self::Ask(request) => portable::Order::Ask(request.to_record(&symbols.queries)),
+            Self::ReleaseSpot => portable::Order::ReleaseSpot,
+            Self::RequestPermit { target, most, hold_ticks } => {
+                portable::Order::RequestPermit { target, most, hold_ticks }
+            }
+            Self::ReleasePermit => portable::Order::ReleasePermit,
+        })
+    }
+}
+
 impl Shared {
     /// Adds the orders and the raised events that wait for the next step.
     pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad], symbols: &Symbols) {
@@ -201,17 +217,13 @@ impl Shared {
             saved.broadcasts.push(portable::Broadcast { notice: event.to_record(symbols), squad });
         }
         for (agent, order) in orders {
-            saved.actors[agent.slot()].orders.extend(match *order {
-                Order::Move(order) => order.to_record().map(portable::Order::Move),
-                Order::Stop => Some(portable::Order::Stop),
-                Order::Ask(request) => Some(portable::Order::Ask(request.to_record(&symbols.queries))),
-                Order::ReleaseSpot => Some(portable::Order::ReleaseSpot),
-                Order::RequestPermit { target, most, hold_ticks } => {
-                    Some(portable::Order::RequestPermit { target, most, hold_ticks })
-                }
-                Order::ReleasePermit => Some(portable::Order::ReleasePermit),
-            });
+            saved.actors[agent.slot()].orders.extend(order.to_record(symbols));
         }
+    }
+
+    /// An agent's orders that wait for the next step.
+    pub(crate) fn waiting_orders(&self, agent: ActorId, symbols: &Symbols) -> impl Iterator<Item = portable::Order> {
+        self.orders.iter().filter(move |(own, _)| *own == agent).filter_map(|(_, order)| order.to_record(symbols))
     }
 
     /// Takes a record's raised events, but for those whose event or squad is gone.

@@ -70,6 +70,9 @@ pub(crate) struct Attributes {
     /// The tags from the definition and the game. They are kept apart so that the game cannot remove an effect's tags.
     pub(super) own: TagSet,
     granted: TagSet,
+    /// The base values that the game has set, in order of name. Few agents have any.
+    #[expect(clippy::box_collection, reason = "a thin pointer keeps every agent small")]
+    own_numbers: Option<Box<Vec<(Name, f32)>>>,
     pub(crate) numbers: AttributeValues,
     /// Set by any change, and cleared once whatever depends on the attributes has been told.
     changed: bool,
@@ -132,6 +135,27 @@ impl Attributes {
         for tag in tags {
             self.changed |= self.granted.remove(*tag);
         }
+    }
+
+    pub(crate) fn own_numbers(&self) -> &[(Name, f32)] {
+        self.own_numbers.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    /// Gives an attribute a base value in place of its definition's, or with `None` takes that back.
+    pub(crate) fn set_number(
+        &mut self,
+        name: &Name,
+        value: Option<f32>,
+        combat_defs: &CombatDefs,
+        defs: &[AttributeDef],
+    ) {
+        let own = self.own_numbers.get_or_insert_default();
+        own.retain(|(known, _)| known != name);
+        own.extend(value.map(|value| (name.clone(), value)));
+        own.sort_by(|a, b| a.0.as_str().cmp(b.0.as_str()));
+        self.own_numbers.take_if(|own| own.is_empty());
+        self.changed = true;
+        self.compute(combat_defs, defs);
     }
 
     pub(crate) fn effects(&self) -> &[ActiveEffect] {
@@ -223,7 +247,8 @@ impl Attributes {
 
     fn compute(&mut self, combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.numbers.compute(defs, |name, base| {
-            let mut base = base;
+            let own = self.own_numbers.iter().flat_map(|own| own.iter()).find(|(known, _)| *known == name);
+            let mut base = own.map_or(base, |(_, value)| *value);
             let mut added = 0.0;
             let mut factor = 1.0;
             for active in &self.effects {

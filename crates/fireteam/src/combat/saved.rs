@@ -43,6 +43,12 @@ impl Attributes {
             Vec::from_iter(defined.iter().flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize)));
         self.swap_defined_tags(&was_defined, &is_defined);
 
+        for (name, value) in &saved.numbers {
+            require(value.is_finite(), "a number is out of range")?;
+            if attribute_defs.iter().any(|def| def.name == *name) {
+                self.set_number(name, Some(*value), defs, attribute_defs);
+            }
+        }
         for active in &saved.effects {
             require((0.0..=MAX_LEVEL).contains(&active.level), "an effect's level is out of range")?;
             let mut kind =

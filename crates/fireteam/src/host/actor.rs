@@ -158,7 +158,7 @@ pub(crate) struct Body {
     expires: Tick,
     /// The tick that `position` is for.
     moved: Tick,
-    /// The height that it began with.
+    /// Its height when it does not crouch.
     pub(crate) standing_height: f32,
     /// How far it hears a noise of loudness 1.
     pub(crate) hearing: f32,
@@ -241,6 +241,15 @@ impl Body {
             self.expires = coming.plus(ticks);
         }
         self.position = position;
+    }
+
+    /// Sets the position for tick `coming`, with no velocity and no past.
+    pub(crate) fn teleport(&mut self, position: Vec3, history: &mut PositionHistory, coming: Tick) {
+        *history = PositionHistory::default();
+        self.position = position;
+        self.velocity = Vec3::ZERO;
+        self.expires = Tick::default();
+        self.moved = coming;
     }
 
     /// Sets the velocity for tick `coming`, whatever the positions imply.

@@ -43,7 +43,7 @@ pub use space::{Axis, Space};
 pub(crate) use squad::{Squad, SquadRemoval};
 pub(crate) use team::Relations;
 pub use team::{Relation, Team};
-pub(crate) use velocity::PositionHistory;
+pub(crate) use velocity::{LONGEST_GAP, PositionHistory, TELEPORT_SPEED};
 pub(crate) use view::{Pending, View, World};
 
 pub use crate::base::value::Value;

@@ -10,9 +10,9 @@ use crate::base::math::Vec3;
 use crate::base::time::{Rate, Tick};
 
 /// A move faster than this, in metres a second, is a jump to a new place and implies no velocity.
-const TELEPORT_SPEED: f32 = 150.0;
+pub(crate) const TELEPORT_SPEED: f32 = 150.0;
 /// The longest that a velocity is believed for when no new position comes, in seconds.
-const LONGEST_GAP: f32 = 0.25;
+pub(crate) const LONGEST_GAP: f32 = 0.25;
 /// For how many seconds after a sign of unevenness the speed is smoothed. At 59 frames a second there is one each second.
 const UNEVEN: f32 = 3.0;
 /// The time constant of each of the two smoothing stages, in seconds. More is steadier, and slower to follow a change.

@@ -11,7 +11,7 @@ use crate::base::id::ActorId;
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::{Body, GridFilter, View};
-use crate::nav::{Corner, Disc, Ground};
+use crate::nav::{Corner, Disc, WorldGround};
 
 /// A body that is no agent is standing if it is slower than this many metres a second. With more, paths are planned
 /// round bodies that are about to be gone.
@@ -57,7 +57,7 @@ const ALREADY_NEAR: f32 = 0.999;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Blocker {
     actor: ActorId,
-    disc: Disc,
+    pub(super) disc: Disc,
     noted: Tick,
 }
 
@@ -124,10 +124,7 @@ impl Mover {
         };
         let stalled = trip.progress.stalled_seconds;
         let is_blocker = |body: &Body| match crowd.avoidance_of(body.id.slot(), view) {
-            None => {
-                stalled > SHUFFLING_PATIENCE * patience
-                    || body.velocity(view.world.tick).flat().length() < STANDING_SPEED
-            }
+            None => stalled > SHUFFLING_PATIENCE * patience || crowd.velocity_of(body, view).length() < STANDING_SPEED,
             Some(avoidance) => {
                 avoidance.is_idle()
                     && (stalled > IDLE_PATIENCE * patience || body.shape.radius > LARGE_RADII * view.me.shape.radius)
@@ -199,7 +196,7 @@ impl Mover {
     /// took.
     pub(super) fn plan_round_blockers(
         &mut self,
-        ground: &Ground<'_>,
+        ground: &WorldGround<'_>,
         path: &[Corner],
         view: &View<'_>,
     ) -> (Option<Vec<Corner>>, u32) {

@@ -6,14 +6,14 @@ use smallvec::SmallVec;
 
 use super::flock::FlyerState;
 use super::links::LinkReservation;
-use crate::base::math::Flat;
+use crate::base::math::{self, Flat};
 use crate::base::time::Tick;
-use crate::host::{Grid, GridFilter, Relation, View};
-use crate::nav::{Ground, MovingDisc};
+use crate::host::{Body, Grid, GridFilter, Relation, View};
+use crate::nav::{MovingDisc, Pose, WorldGround};
 
 /// How many of its nearest neighbours a mover avoids. More is smoother in a dense crowd, and slower.
 pub(super) const MAX_NEIGHBOURS: usize = 10;
-/// How far beyond its own body a mover looks for neighbours, in metres. With less, two who run at each other notice too
+/// How far beyond its own body a mover looks for neighbours, in metres, unless it needs more to stop. With less, two who run at each other notice too
 /// late.
 const NEIGHBOUR_RANGE: f32 = 3.4;
 /// Two goals are the same if the square of the metres between them is less than this. With more, a mover stops behind
@@ -42,6 +42,10 @@ pub(crate) struct AvoidanceState {
     /// After this tick the state is out of date, and the mover's body is just something in the way.
     pub(super) until: Tick,
     pub(crate) velocity: Vec2,
+    /// How far the mover's body trails behind what has been asked of it.
+    pub(super) coast: Vec2,
+    /// The seconds in which the mover can shed a metre a second.
+    pub(super) sluggishness: f32,
     /// The velocity that the mover would have if it were alone. Zero if it is idle.
     pub(super) preferred_velocity: Vec2,
     /// The general direction of the next few metres of the path. Zero if the mover is idle.
@@ -86,7 +90,7 @@ impl AvoidanceState {
 /// A body near a mover on foot, as that mover sees it.
 pub(super) struct Neighbour<'a> {
     pub(super) slot: u32,
-    /// From the mover's centre to the neighbour's.
+    /// From the mover's centre to the neighbour's, once both bodies have caught up with what has been asked of them.
     pub(super) offset: Vec2,
     /// The offset as a unit vector.
     pub(super) direction: Vec2,
@@ -103,14 +107,18 @@ pub(super) struct Neighbour<'a> {
 }
 
 impl Neighbour<'_> {
+    /// How much further off the neighbour would come to rest, if it braked now. It is below zero for one who is coming
+    /// nearer, and zero for one who is no agent, since that may stop dead.
+    #[inline]
+    pub(super) fn stopping_offset(&self) -> f32 {
+        let receding = self.velocity.dot(self.direction);
+        self.avoidance.map_or(0.0, |theirs| receding * receding.abs() * theirs.sluggishness / 2.0)
+    }
+
     /// How fast the neighbour is going away, if it is being chased and is no agent. A chaser may count on that speed,
     /// since at a low tick rate it could otherwise never close.
     pub(super) fn escape_speed(&self) -> f32 {
-        if self.is_chased && self.avoidance.is_none() {
-            crate::base::math::max(self.velocity.dot(self.direction), 0.0)
-        } else {
-            0.0
-        }
+        if self.is_chased && self.avoidance.is_none() { math::max(self.velocity.dot(self.direction), 0.0) } else { 0.0 }
     }
 }
 
@@ -121,6 +129,8 @@ pub(crate) struct Crowd<'a> {
     pub(crate) grid: &'a Grid,
     /// By slot.
     pub(crate) avoidance_states: &'a [AvoidanceState],
+    /// The deck that the mover is on, which all of its velocities are relative to.
+    pub(crate) deck: Option<&'a Pose>,
 }
 
 impl<'a> Crowd<'a> {
@@ -129,23 +139,29 @@ impl<'a> Crowd<'a> {
         Some(&self.avoidance_states[slot]).filter(|avoidance| view.world.tick <= avoidance.until)
     }
 
-    /// Finds the bodies on the mover's storey whose surfaces are nearest to it, nearest first.
-    pub(super) fn neighbours(&self, view: &View<'_>, found: &mut Neighbours<'a>) {
+    /// A body's velocity over the floor that the mover is on.
+    #[inline]
+    pub(super) fn velocity_of(&self, body: &Body, view: &View<'_>) -> Vec2 {
+        let velocity = body.velocity(view.world.tick);
+        self.deck.map_or(velocity, |deck| velocity - deck.velocity_at(body.position)).flat()
+    }
+
+    /// Finds the bodies on the mover's storey whose surfaces are nearest to it, nearest first. The mover has this `coast`,
+    /// and needs `stopping_distance` to stop.
+    pub(super) fn neighbours(&self, coast: Vec2, stopping_distance: f32, view: &View<'_>, found: &mut Neighbours<'a>) {
         let me = view.me;
+        let range = math::max(NEIGHBOUR_RANGE, 2.0 * (stopping_distance + coast.length())) + me.shape.radius;
         let bodies = view.world.bodies;
         let widest = self.grid.widest();
         let feet = me.above_feet(0.0);
         let mut nearest = [u64::MAX; MAX_NEIGHBOURS];
         let mut count = 0;
-        let filter = GridFilter::within(me.position, NEIGHBOUR_RANGE + me.shape.radius + widest).or_sample(view.draw());
+        let filter = GridFilter::within(me.position, range + widest).or_sample(view.draw());
         self.grid.each(&filter, |slot| {
             let to_surface = bodies[slot].position.flat().distance(feet.flat()) - bodies[slot].shape.radius;
             // Only a number that is not negative has bits that sort as it does.
             let entry = u64::from((to_surface + widest).abs().to_bits()) << 32 | slot as u64;
-            if slot == me.id.slot()
-                || entry > nearest[MAX_NEIGHBOURS - 1]
-                || to_surface > NEIGHBOUR_RANGE + me.shape.radius
-            {
+            if slot == me.id.slot() || entry > nearest[MAX_NEIGHBOURS - 1] || to_surface > range {
                 return;
             }
             let rise = bodies[slot].above_feet(0.0).y - feet.y;
@@ -164,7 +180,8 @@ impl<'a> Crowd<'a> {
         for slot in nearest[..count].iter().map(|entry| *entry as u32) {
             let other = &bodies[slot as usize];
             let avoidance = self.avoidance_of(slot as usize, view);
-            let offset = (other.position - me.position).flat();
+            let offset =
+                (other.position - me.position).flat() + avoidance.map_or(Vec2::ZERO, |theirs| theirs.coast) - coast;
             let distance = offset.length();
             found.push(Neighbour {
                 slot,
@@ -175,8 +192,7 @@ impl<'a> Crowd<'a> {
                     separation_direction(me.id.index, slot)
                 },
                 gap: distance - me.shape.radius - other.shape.radius,
-                velocity: avoidance
-                    .map_or_else(|| other.velocity(view.world.tick).flat(), |avoidance| avoidance.velocity),
+                velocity: avoidance.map_or_else(|| self.velocity_of(other, view), |avoidance| avoidance.velocity),
                 is_enemy: avoidance.is_none() && view.relation_to(other) == Relation::Enemy,
                 is_bypassed: false,
                 is_chased: false,
@@ -188,7 +204,7 @@ impl<'a> Crowd<'a> {
 
 /// Adds the obstacles that are moving past a walker, as bodies that will not give way.
 #[inline]
-pub(super) fn add_moving_obstacles(ground: &Ground<'_>, view: &View<'_>, found: &mut Neighbours<'_>) {
+pub(super) fn add_moving_obstacles(ground: &WorldGround<'_>, view: &View<'_>, found: &mut Neighbours<'_>) {
     let bodies = found.len();
     let feet = view.me.above_feet(0.0);
     ground.moving_obstacles(feet, NEIGHBOUR_RANGE, |MovingDisc { centre, radius, velocity }| {
@@ -212,7 +228,7 @@ pub(super) fn add_moving_obstacles(ground: &Ground<'_>, view: &View<'_>, found: 
 
 /// The direction between two bodies on the same spot. The two get opposite directions, which differ from pair to pair.
 fn separation_direction(me: u32, other: u32) -> Vec2 {
-    let (sin, cos) = crate::base::math::sin_cos(((me + other) % SEPARATION_DIRECTIONS) as f32 * GOLDEN_ANGLE);
+    let (sin, cos) = math::sin_cos(((me + other) % SEPARATION_DIRECTIONS) as f32 * GOLDEN_ANGLE);
     Vec2::new(cos, sin) * if me < other { 1.0 } else { -1.0 }
 }
 
@@ -259,7 +275,12 @@ mod tests {
         let states = [AvoidanceState::default(); 31];
         let slots = world.view(0, |view| {
             let mut found = Neighbours::new();
-            Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states }.neighbours(view, &mut found);
+            Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states, deck: None }.neighbours(
+                Vec2::ZERO,
+                0.0,
+                view,
+                &mut found,
+            );
             Vec::from_iter(found.iter().map(|other| other.slot))
         });
         assert_eq!(slots, expected);

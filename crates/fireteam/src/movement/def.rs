@@ -10,6 +10,9 @@ pub(crate) struct MoverDef {
     pub(crate) speeds: [Slot; 5],
     pub(crate) acceleration: Slot,
     pub(crate) turn_rate: Slot,
+    pub(crate) turn_radius: Slot,
+    /// The top speed backwards.
+    pub(crate) reverse: Slot,
     /// The seconds for which a mover tries, when it is getting nowhere, before it is stuck.
     pub(crate) patience: f32,
     pub(crate) adjusts_from_walls: bool,

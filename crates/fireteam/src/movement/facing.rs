@@ -24,6 +24,9 @@ impl Steering<'_> {
     ) -> Option<Vec3> {
         // A mover looks where it means to go, so that a sidestep or a nudge does not spin it round.
         let travel = mover.velocity + avoidance.preferred_velocity;
+        // One that cannot go backwards has to turn its back on its focus to get away.
+        let focus = focus
+            .filter(|focus| self.numbers[self.def.reverse] > 0.0 || focus.dot(avoidance.preferred_velocity) >= 0.0);
         let wanted = focus.or((!avoidance.is_idle()).then_some(travel))?.try_normalize()?;
         let facing = view.me.facing.flat().normalize_or(wanted);
         let sin = facing.perp_dot(wanted);

@@ -168,7 +168,7 @@ pub(super) struct Feeling {
 pub(crate) fn cast_ahead<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     let Buffers { filters, doors, feeling, .. } = buffers;
     feeling.flyers.clear();
-    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors };
+    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors, decks: &[] };
     if !maps.has_air() || step.choose(Work::Move) == 0 {
         return;
     }
@@ -225,7 +225,7 @@ fn feel_ahead<A: Mobile>(update: &mut Update<'_, A>, def: &MoverDef, maps: NavQu
 /// Takes the answers ahead, and has each flyer that is blocked try the detours that the level leaves open.
 pub(crate) fn cast_fans<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     let Buffers { filters, doors, feeling: Feeling { flyers, detours }, .. } = buffers;
-    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors };
+    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors, decks: &[] };
     let CastQueue { asked, stopped } = &mut step.buffers.casts;
     let mut answers = stopped.iter().copied();
     detours.clear();

@@ -205,7 +205,8 @@ mod tests {
         [0, 1].map(|slot| {
             world.view(slot, |view| {
                 let mut found = FlyerNeighbours::new();
-                Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states }.flyers(1.0, view, &mut found);
+                Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states, deck: None }
+                    .flyers(1.0, view, &mut found);
                 assert_eq!(found.len(), 1);
                 test(&found[0], preferred_velocities[slot], view)
             })

@@ -10,7 +10,7 @@ use super::order::GoalMotion;
 use super::{Destination, MoveEnd, Mover};
 use crate::base::math::{self, Flat, Vec3};
 use crate::host::{EventKind, View};
-use crate::nav::{Ground, LinkKind, NavLocation};
+use crate::nav::{LinkKind, NavLocation, WorldGround};
 use crate::perception::Memory;
 
 /// How wide of a corner a mover would like to pass, in radii, best first. Wider looks more natural, and makes the way
@@ -19,6 +19,10 @@ const CORNER_OFFSETS: [f32; 2] = [0.8, 0.25];
 /// Within this many metres of its steer target, a mover looks past the corner on every update. More rounds corners
 /// sooner, and costs raycasts.
 const LOOK_PAST_DISTANCE: f32 = 0.8;
+/// A vehicle looks past a corner from this many turning radii. With less, it starts its turn late.
+const VEHICLE_LOOK_PAST: f32 = 2.0;
+/// A vehicle passes a corner as wide as a body would whose radius is this share of its turning radius.
+const VEHICLE_BERTH: f32 = 0.5;
 /// How many times a second a mover that has been turned aside checks its way. More recovers sooner, and costs raycasts.
 const CHECK_RATE: f32 = 10.0;
 /// A goal that has moved by less than this many metres keeps its path. Less means more searches.
@@ -48,15 +52,6 @@ const AT_STEER_TARGET_SQUARED: f32 = 1e-3;
 /// A straight walk that meets a wall within this many metres of its end still gets there. With less, corners on the
 /// mesh's edge seem out of view.
 const EDGE_TOLERANCE: f32 = 0.02;
-/// The seconds for which a mover follows a wall after the game last reported it. With less, it turns back into the wall
-/// between reports.
-const WALL_MEMORY: f32 = 0.25;
-/// How hard a mover leans on a wall that it follows, as a share of its speed along the wall. More finds the end sooner,
-/// and loses speed.
-const WALL_LEAN: f32 = 0.3;
-/// The way along a wall is shut if the mesh allows less than this share of a radius. With more, a mover turns back at a
-/// slight bend.
-const DEAD_END_SHARE: f32 = 0.25;
 
 /// Where a mover would go if it were alone.
 #[derive(Clone, Copy, Default)]
@@ -68,10 +63,21 @@ pub(super) struct Course {
     pub(super) to_stop: f32,
 }
 
+/// A mover, as far as following a path goes.
+pub(super) struct Follower<'a> {
+    pub(super) ground: &'a WorldGround<'a>,
+    /// Where it steers from, and that place on the mesh.
+    pub(super) here: Vec2,
+    pub(super) location: Option<NavLocation>,
+    pub(super) max_speed: f32,
+    /// Zero for a mover that can turn on the spot.
+    pub(super) turn_radius: f32,
+}
+
 impl Mover {
     /// Moves the navmesh location to where the game has put the body. `max_travel` is the furthest that the body could
     /// have gone by itself.
-    pub(super) fn track(&mut self, ground: &Ground<'_>, view: &View<'_>, max_travel: f32) {
+    pub(super) fn track(&mut self, ground: &WorldGround<'_>, view: &View<'_>, max_travel: f32) {
         let feet = view.me.above_feet(0.0);
         let radius = view.me.shape.radius;
         let before = std::mem::replace(&mut self.feet, feet);
@@ -81,10 +87,10 @@ impl Mover {
         if self.leg.is_free || before == feet && self.location.is_some() {
             return;
         }
-        if let Some(location) = self.location.map(|location| ground.step(location, feet.flat())) {
+        if let Some(location) = self.location.map(|location| ground.step(location, feet)) {
             let has_climbed = (feet.y - self.checked_height).abs() > radius;
             if ground.place(location).distance_squared(feet.flat()) <= radius * radius
-                && (!has_climbed || ground.is_level_with(location, feet.y))
+                && (!has_climbed || ground.is_level_with(location, feet))
             {
                 if has_climbed {
                     self.checked_height = feet.y;
@@ -99,7 +105,7 @@ impl Mover {
     }
 
     /// Keeps up with where the goal is, and asks for a path if that matters.
-    pub(super) fn watch_goal(&mut self, ground: Option<&Ground<'_>>, memory: &Memory, view: &mut View<'_>) {
+    pub(super) fn watch_goal(&mut self, ground: Option<&WorldGround<'_>>, memory: &Memory, view: &mut View<'_>) {
         let Some(trip) = &mut self.trip else { return };
         let Some(goal) = trip.def.to.locate(memory, view) else { return self.end(MoveEnd::TargetGone, view) };
         if trip.is_paused {
@@ -107,6 +113,9 @@ impl Mover {
         }
         let goal = trip.via.unwrap_or(goal);
         trip.goal_motion = if trip.via.is_none() { trip.def.to.motion(memory, view) } else { GoalMotion::default() };
+        if let Some(ground) = ground.filter(|_| trip.goal_motion.velocity != Vec3::ZERO) {
+            trip.goal_motion.velocity -= ground.velocity_at(goal);
+        }
         if std::mem::replace(&mut trip.goal, goal) != goal
             && ground.is_some_and(|ground| ground.is_in_closed_water(goal))
         {
@@ -141,8 +150,9 @@ impl Mover {
         }
     }
 
-    /// Advances along the path from `here`, which may end the move or hand the body to the game for a link.
-    pub(super) fn follow(&mut self, ground: &Ground<'_>, here: Vec2, max_speed: f32, view: &mut View<'_>) -> Course {
+    /// Advances along the path, which may end the move or hand the body to the game for a link.
+    pub(super) fn follow(&mut self, follower: &Follower<'_>, view: &mut View<'_>) -> Course {
+        let Follower { ground, here, max_speed, .. } = *follower;
         // A longer update is cut short at a corner, so only a tick's travel counts for having got to one.
         let max_travel = max_speed * view.update_seconds();
         let step = max_speed * view.world.rate.seconds(1);
@@ -179,7 +189,7 @@ impl Mover {
                 continue;
             }
             let brakes = trip.def.brakes || trip.via.is_some();
-            if self.update_steer_target(ground, here, view) {
+            if self.update_steer_target(follower, view) {
                 continue;
             }
             let to_steer_target = self.leg.steer_target.unwrap_or(corner.position.flat()) - here;
@@ -201,7 +211,7 @@ impl Mover {
     }
 
     /// Starts on the leg after the next corner. Returns whether the game has to take the body along that leg.
-    fn pass_corner(&mut self, ground: &Ground<'_>, max_speed: f32, view: &mut View<'_>) -> bool {
+    fn pass_corner(&mut self, ground: &WorldGround<'_>, max_speed: f32, view: &mut View<'_>) -> bool {
         let Some(corner) = self.pop_corner() else { return false };
         let Some((next, _)) = self.corners.last() else { return false };
         let line = corner.link.map(|link| (corner.position.flat(), ground.link_clearance(link, view.me.shape.radius)));
@@ -243,16 +253,19 @@ impl Mover {
     }
 
     /// Sets the steer target. Returns whether the next corner has been cut out of the path.
-    fn update_steer_target(&mut self, ground: &Ground<'_>, here: Vec2, view: &View<'_>) -> bool {
-        let Some(location) = self.location else { return false };
+    fn update_steer_target(&mut self, follower: &Follower<'_>, view: &View<'_>) -> bool {
+        let Follower { ground, here, turn_radius, .. } = *follower;
+        let Some(location) = self.location.map(|own| follower.location.unwrap_or(own)) else { return false };
         let Some(&(corner, _)) = self.corners.last() else { return false };
         let is_due = self.leg.has_strayed && view.is_staggered_tick(CHECK_RATE);
+        let look_past = math::max(LOOK_PAST_DISTANCE, VEHICLE_LOOK_PAST * turn_radius);
         let is_close = self
             .leg
             .steer_target
-            .is_some_and(|steer_target| steer_target.distance_squared(here) < LOOK_PAST_DISTANCE * LOOK_PAST_DISTANCE);
+            .is_some_and(|steer_target| steer_target.distance_squared(here) < look_past * look_past);
         let at = self.corners.len() - 1;
         let radius = view.me.shape.radius;
+        let berth = math::max(radius, VEHICLE_BERTH * turn_radius);
         if at > 0 && !corner.is_free && (is_due || is_close) {
             // A short cut from afar might be through something that the path goes round on purpose.
             let is_there = here.distance(corner.position.flat()) < radius;
@@ -262,7 +275,7 @@ impl Mover {
                 (is_there || *max_cost <= 1.0 && !corner.is_pickup())
                     && !self.cuts_into_blocker(Vec3::new(steer_target.x, height, steer_target.y))
             };
-            if let Some((steer_target, _)) = self.find_steer_target(at - 1, ground, location, radius).filter(is_fair) {
+            if let Some((steer_target, _)) = self.find_steer_target(at - 1, ground, location, berth).filter(is_fair) {
                 self.pop_corner();
                 self.leg = Leg {
                     steer_target: Some(steer_target),
@@ -280,7 +293,7 @@ impl Mover {
             .is_none_or(|steer_target| steer_target.distance_squared(here) < AT_STEER_TARGET_SQUARED);
         if is_due || is_at_steer_target {
             // A mover that has got to its steer target, and still cannot see on, has to hug the corner.
-            let offset = if is_at_steer_target && self.leg.steer_target.is_some() { 0.0 } else { radius };
+            let offset = if is_at_steer_target && self.leg.steer_target.is_some() { 0.0 } else { berth };
             let found = self.find_steer_target(at, ground, location, offset);
             if let Some(trip) = self.trip.as_mut().filter(|_| found.is_none() && is_due) {
                 trip.wants_path = true;
@@ -295,9 +308,9 @@ impl Mover {
     fn find_steer_target(
         &self,
         at: usize,
-        ground: &Ground<'_>,
+        ground: &WorldGround<'_>,
         location: NavLocation,
-        radius: f32,
+        berth: f32,
     ) -> Option<(Vec2, f32)> {
         let (corner, _) = self.corners[at];
         let place = corner.position.flat();
@@ -310,7 +323,7 @@ impl Mover {
             Some((from + on).try_normalize()?.perp() * -f32::from(corner.turn))
         });
         let wide =
-            outward.into_iter().flat_map(|outward| CORNER_OFFSETS.map(|offset| place + outward * offset * radius));
+            outward.into_iter().flat_map(|outward| CORNER_OFFSETS.map(|offset| place + outward * offset * berth));
         wide.chain([place]).find_map(|steer_target| {
             Some((steer_target, straight_walk_cost(ground, location, steer_target, corner.position.y)?))
         })
@@ -330,35 +343,15 @@ impl Mover {
         }
         (from - here).normalize_or_zero()
     }
-
-    /// Turns a course along a wall that the game has reported, for as long as the course leads into that wall.
-    pub(super) fn follow_wall(&mut self, course: &mut Course, ground: &Ground<'_>, view: &View<'_>) {
-        self.wall.take_if(|wall| view.seconds_since(wall.touched) > WALL_MEMORY);
-        let Some(wall) = self.wall.as_mut().filter(|wall| course.heading.dot(wall.normal) < 0.0) else { return };
-        let side = wall.normal.perp();
-        let mut along = side * 1f32.copysign(side.dot(wall.along.unwrap_or(course.heading)));
-        let is_shut = |location| {
-            let here = ground.place(location);
-            let radius = view.me.shape.radius;
-            ground.place(ground.slide(location, here + along * radius)).distance(here) < radius * DEAD_END_SHARE
-        };
-        if self.location.is_some_and(is_shut) {
-            along = -along;
-        }
-        wall.along = Some(along);
-        // Leaning on the wall is how the mover finds the wall's end.
-        course.heading = (along - wall.normal * WALL_LEAN).normalize();
-        course.to_steer_target = f32::INFINITY;
-        self.leg.has_strayed = true;
-    }
 }
 
 /// The highest cost on the straight way to a place, if there is such a way.
-fn straight_walk_cost(ground: &Ground<'_>, from: NavLocation, place: Vec2, height: f32) -> Option<f32> {
-    let trace = ground.trace(from, place);
+fn straight_walk_cost(ground: &WorldGround<'_>, from: NavLocation, place: Vec2, height: f32) -> Option<f32> {
+    let point = Vec3::new(place.x, height, place.y);
+    let trace = ground.trace(from, point);
     // A corner is on the mesh's very edge, and rounding may put it outside.
     let is_near =
         || ground.place(trace.end).distance(place) < EDGE_TOLERANCE + 2.0 * math::resolution(place.extend(0.0));
     let arrives = trace.wall.is_none() || is_near();
-    (arrives && ground.is_level_with(trace.end, height)).then_some(trace.max_cost)
+    (arrives && ground.is_level_with(trace.end, point)).then_some(trace.max_cost)
 }

@@ -1,5 +1,7 @@
 //! Paths that the game finds: asking for one, and following it with no mesh.
 
+use glam::Vec2;
+
 use super::follow::{ARRIVAL_TOLERANCE, AT_CORNER, Course};
 use super::mover::is_teleport;
 use super::{MoveDef, MoveEnd, Mover};
@@ -84,8 +86,7 @@ impl Mover {
     }
 
     /// Advances along the game's path, which may end the move.
-    pub(super) fn follow_game_path(&mut self, max_speed: f32, view: &mut View<'_>) -> Course {
-        let here = self.feet.flat();
+    pub(super) fn follow_game_path(&mut self, here: Vec2, max_speed: f32, view: &mut View<'_>) -> Course {
         let max_travel = max_speed * view.update_seconds();
         let radius = view.me.shape.radius;
         let Some(trip) = &mut self.trip else { return Course::default() };

@@ -1,14 +1,15 @@
-//! The limits on a velocity that are never broken: not into another body, and not off the mesh.
+//! The limits on a velocity: not into another body, not off the mesh, and not off a link's line.
 //!
-//! Each of a pair may use half of the gap between them in a tick. So standing still always meets every limit, and
-//! bodies that do as they are asked cannot come to overlap, however hard a crowd presses.
+//! Each is a half-plane, which allows no more speed towards the thing than the mover can shed before it gets there.
+//! Standing still meets them all. Only the mover's acceleration outranks them.
 
 use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::crowd::Neighbour;
+use super::inertia::Inertia;
 use crate::base::math;
-use crate::nav::{Ground, NavLocation};
+use crate::nav::{NavLocation, WorldGround};
 
 /// How many walls can turn one update's move before the mover stops instead. More gets through tighter corners, and
 /// costs raycasts.
@@ -31,33 +32,95 @@ pub(super) struct Limit {
     pub(super) max: f32,
 }
 
-/// The velocity within the limits that is nearest to `wanted`.
-pub(super) fn limit_velocity(
-    wanted: Vec2,
-    others: &[Neighbour<'_>],
-    floor: Option<(&Ground<'_>, NavLocation)>,
-    seconds: f32,
-) -> Vec2 {
-    let speed = wanted.length();
-    let mut limits = SmallVec::<[Limit; 16]>::new();
+pub(super) type Limits = SmallVec<[Limit; 16]>;
+
+/// Adds the limits that neighbours set on a mover that will have no more than this speed.
+#[inline]
+pub(super) fn add_neighbours(limits: &mut Limits, others: &[Neighbour<'_>], speed: f32, inertia: Inertia) {
+    let reach = inertia.stopping_distance(speed);
     for other in others.iter().filter(|other| other.gap > HEAP_GAP) {
-        let max = math::max(other.gap, 0.0) / (2.0 * seconds) + other.escape_speed();
+        // Each of a pair may use half of the gap in one update, so that two who do as they are asked cannot overlap.
+        let mut max = math::max(other.gap, 0.0) / (2.0 * inertia.seconds);
+        let room = other.gap + other.stopping_offset();
+        if room < reach {
+            max = math::min(max, inertia.speed_to_stop_in(room));
+        }
+        max += other.escape_speed();
         if max < speed {
             limits.push(Limit { normal: other.direction, max });
         }
     }
-    let mut velocity = nearest_within(wanted, &limits);
-    let mut lift = Vec2::ZERO;
-    let Some((ground, location)) = floor.filter(|_| velocity != Vec2::ZERO) else { return velocity };
-    let here = ground.place(location);
-    for _ in 0..=MAX_WALLS {
-        let Some((end, wall)) = ground.wall_along(location, velocity * seconds) else { return velocity };
-        limits.push(Limit { normal: wall, max: math::max((ground.place(end) - here).dot(wall), 0.0) / seconds });
-        lift -= wall * LIFT_OFF;
-        velocity = nearest_within(wanted, &limits);
-        velocity += lift * velocity.length();
+}
+
+/// Where a mover is on the mesh.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint<'a> {
+    pub(super) ground: &'a WorldGround<'a>,
+    pub(super) location: NavLocation,
+    /// How far ahead the mover brakes for walls, in metres. One update's travel is always checked.
+    pub(super) look_ahead: f32,
+}
+
+/// The velocity nearest to `wanted` that the mover can get to from `current`, and that keeps the limits and the mesh.
+#[inline]
+pub(super) fn limit_velocity(
+    current: Vec2,
+    wanted: Vec2,
+    limits: &mut Limits,
+    footprint: Option<Footprint<'_>>,
+    inertia: Inertia,
+) -> Vec2 {
+    let mut velocity = nearest_within(wanted, limits);
+    if let Some(footprint) = footprint.filter(|_| velocity != Vec2::ZERO) {
+        if footprint.look_ahead > 0.0 && footprint.add_walls_ahead(limits, velocity, inertia) {
+            velocity = nearest_within(wanted, limits);
+        }
+        velocity = footprint.keep_on_mesh(limits, velocity, wanted, inertia.seconds);
     }
-    Vec2::ZERO
+    if velocity == wanted || velocity.distance(current) <= inertia.budget() {
+        return velocity;
+    }
+    inertia.furthest_towards(current, nearest_within(current, limits), velocity)
+}
+
+impl Footprint<'_> {
+    /// Adds the wall that the mover would meet within its stopping distance, and those that it would then slide into.
+    /// Returns whether there was any.
+    fn add_walls_ahead(self, limits: &mut Limits, velocity: Vec2, inertia: Inertia) -> bool {
+        let Self { ground, location, look_ahead } = self;
+        let speed = velocity.length();
+        let mut span = velocity * (math::min(inertia.stopping_distance(speed), look_ahead) / speed);
+        let mut from = location;
+        let before = limits.len();
+        for _ in 0..MAX_WALLS {
+            let Some((end, wall)) = ground.wall_along(from, span) else { break };
+            let place = ground.place(end);
+            limits.push(Limit {
+                normal: wall,
+                max: inertia.speed_to_stop_in((place - ground.place(location)).dot(wall)),
+            });
+            let along = (span - (place - ground.place(from))).dot(wall.perp());
+            span = wall.perp() * along - wall * (along.abs() * LIFT_OFF);
+            from = end;
+        }
+        limits.len() > before
+    }
+
+    /// Turns a velocity aside until one update of it ends on the mesh.
+    #[inline]
+    fn keep_on_mesh(self, limits: &mut Limits, mut velocity: Vec2, wanted: Vec2, seconds: f32) -> Vec2 {
+        let Self { ground, location, .. } = self;
+        let mut lift = Vec2::ZERO;
+        for _ in 0..=MAX_WALLS {
+            let Some((end, wall)) = ground.wall_along(location, velocity * seconds) else { return velocity };
+            let distance = (ground.place(end) - ground.place(location)).dot(wall);
+            limits.push(Limit { normal: wall, max: math::max(distance, 0.0) / seconds });
+            lift -= wall * LIFT_OFF;
+            velocity = nearest_within(wanted, limits);
+            velocity += lift * velocity.length();
+        }
+        Vec2::ZERO
+    }
 }
 
 /// The velocity within all of the limits that is nearest to `wanted`. This is a linear programme, solved a limit at a
@@ -96,7 +159,16 @@ mod tests {
     use crate::base::math::Flat;
     use crate::base::rng::Rng;
     use crate::nav::Moves;
-    use crate::nav::test_map::{TestMap, with_ground};
+    use crate::nav::test_map::{TestMap, with_world_ground};
+
+    /// What is left of a velocity for a mover that can change its own at once.
+    fn limited(wanted: Vec2, others: &[Neighbour<'_>], floor: Option<(&WorldGround<'_>, NavLocation)>) -> Vec2 {
+        let inertia = Inertia { acceleration: 1e4, seconds: 0.1 };
+        let mut limits = Limits::new();
+        add_neighbours(&mut limits, others, wanted.length(), inertia);
+        let footprint = floor.map(|(ground, location)| Footprint { ground, location, look_ahead: 0.0 });
+        limit_velocity(wanted, wanted, &mut limits, footprint, inertia)
+    }
 
     fn direction(rng: &mut Rng) -> Vec2 {
         let (sin, cos) = math::sin_cos(std::f32::consts::TAU * rng.unit());
@@ -124,7 +196,7 @@ mod tests {
     #[test]
     fn a_mover_uses_half_of_the_gap_and_keeps_its_sideways_speed() {
         let other = Neighbour::standing_at(Vec2::X * 0.8);
-        let velocity = limit_velocity(Vec2::new(5.0, 2.0), &[other], None, 0.1);
+        let velocity = limited(Vec2::new(5.0, 2.0), &[other], None);
         assert!(velocity.distance(Vec2::new(1.0, 2.0)) < 1e-4);
     }
 
@@ -132,11 +204,11 @@ mod tests {
     fn no_velocity_leads_off_the_floor() {
         let mut rng = Rng::for_test();
         let map = TestMap::random(&mut rng, 12, 10);
-        with_ground(&map.navigation(), Moves::NONE, |ground| {
+        with_world_ground(&map.navigation(), Moves::NONE, |ground| {
             for _ in 0..500 {
                 let feet = map.random_point(&mut rng);
                 let wanted = direction(&mut rng) * 10.0;
-                let velocity = limit_velocity(wanted, &[], Some((ground, ground.location(feet).unwrap())), 0.1);
+                let velocity = limited(wanted, &[], Some((ground, ground.location(feet).unwrap())));
                 let end = |velocity: Vec2| (feet.flat() + velocity * 0.1).as_dvec2();
                 assert!(map.is_clear(end(Vec2::ZERO), end(velocity)), "{velocity} from {feet}");
             }
@@ -145,9 +217,9 @@ mod tests {
 
     #[test]
     fn a_mover_slides_along_a_wall() {
-        with_ground(&TestMap::new(&["...."]).navigation(), Moves::NONE, |ground| {
+        with_world_ground(&TestMap::new(&["...."]).navigation(), Moves::NONE, |ground| {
             let location = ground.location([1.5, 0.0, 0.9].into()).unwrap();
-            let velocity = limit_velocity(Vec2::new(3.0, 3.0), &[], Some((ground, location)), 0.1);
+            let velocity = limited(Vec2::new(3.0, 3.0), &[], Some((ground, location)));
             assert!(velocity.distance(Vec2::new(3.0, 1.0)) < 0.02);
         });
     }

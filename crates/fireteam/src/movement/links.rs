@@ -3,14 +3,19 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::inertia::Inertia;
+use super::limits::{Limit, Limits};
 use super::{AvoidanceState, Crowd, Mover};
-use crate::base::math::{self, Flat};
+use crate::base::math::Flat;
 use crate::base::time::Tick;
 use crate::host::{DeviceId, LinkId, LinkKind, View};
-use crate::nav::Ground;
+use crate::nav::WorldGround;
 
 /// How many radii short of a link a mover waits. With less, whoever comes off the link has no room.
 const STAND_BACK_RADII: f32 = 5.0;
+
+/// Two starts of a link within this many metres are the same end of it. With less, a deck's rounding tells them apart.
+const SAME_END: f32 = 0.1;
 
 /// One mover's place in the queue for a link.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -18,10 +23,16 @@ pub(super) struct LinkReservation {
     /// The link, or for a link through a door, the door: the two ways through a door share one queue.
     link: Result<LinkId, DeviceId>,
     /// The end of the link that the mover starts from.
-    from: Vec2,
+    pub(super) from: Vec2,
     since: Tick,
     /// Whether the mover may go.
     is_granted: bool,
+}
+
+impl LinkReservation {
+    fn starts_at(&self, place: Vec2) -> bool {
+        self.from.distance(place) < SAME_END
+    }
 }
 
 impl Mover {
@@ -29,7 +40,7 @@ impl Mover {
     /// that is walked takes any number in one direction, or in both if it has room to pass.
     pub(super) fn waits_for_link(
         &mut self,
-        ground: &Ground<'_>,
+        ground: &WorldGround<'_>,
         here: Vec2,
         max_speed: f32,
         crowd: &Crowd<'_>,
@@ -51,7 +62,7 @@ impl Mover {
         let Some(mine) = self
             .link_reservation
             .as_mut()
-            .filter(|link_reservation| (link_reservation.link, link_reservation.from) == (link, from))
+            .filter(|link_reservation| link_reservation.link == link && link_reservation.starts_at(from))
         else {
             // Others have to see a reservation for a tick before it can count. A distant mover's longer update would
             // take it all the way to the link, so that mover waits.
@@ -66,7 +77,7 @@ impl Mover {
         mine.is_granted = mine.is_granted
             || !others.any(|(theirs, slot)| {
                 theirs.link == link
-                    && !(is_shared && theirs.from == from)
+                    && !(is_shared && theirs.starts_at(from))
                     && (theirs.is_granted || (theirs.since, slot) < (mine.since, view.me.id.index))
             });
         !mine.is_granted
@@ -81,17 +92,14 @@ impl Mover {
         }
     }
 
-    /// What is left of a velocity for a mover that may not stray far from the line of an off-mesh leg.
-    pub(super) fn keep_to_line(&self, velocity: Vec2, here: Vec2, seconds: f32) -> Vec2 {
-        let Some((start, room)) = self.leg.line else { return velocity };
-        let Some((corner, _)) = self.corners.last() else { return velocity };
+    /// Adds the limits for a mover that may not stray far from the line of an off-mesh leg.
+    #[inline]
+    pub(super) fn keep_to_line(&self, limits: &mut Limits, here: Vec2, inertia: Inertia) {
+        let Some((start, room)) = self.leg.line else { return };
+        let Some((corner, _)) = self.corners.last() else { return };
         let side = (corner.position.flat() - start).normalize_or_zero().perp();
-        let offset = (here - start).dot(side);
-        let drift = velocity.dot(side);
-        let allowed = math::min(
-            math::max(drift, math::min(-room - offset, 0.0) / seconds),
-            math::max(room - offset, 0.0) / seconds,
-        );
-        velocity + side * (allowed - drift)
+        for normal in [side, -side] {
+            limits.push(Limit { normal, max: inertia.speed_to_stop_in(room - (here - start).dot(normal)) });
+        }
     }
 }

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::blockers::{Blocker, Bypass};
 use super::feelers::Feelers;
+use super::lag::Lag;
 use super::links::LinkReservation;
 use super::order::{ARMS_LENGTH, GoalMotion, NEAR_ENOUGH, contact_distance};
 use super::progress::Progress;
+use super::walls::Wall;
 use super::{Destination, Gait, MoveDef, MoveEnd, Phase, Ride};
 use crate::base::id::Owner;
 use crate::base::id::Release;
@@ -120,15 +122,6 @@ pub(crate) struct Crossing {
     pub(super) is_orphaned: bool,
 }
 
-/// A wall that the game says a body has met.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Wall {
-    pub(super) normal: Vec2,
-    /// The way that the mover is going round the wall, once it has chosen.
-    pub(super) along: Option<Vec2>,
-    pub(super) touched: Tick,
-}
-
 /// A loop of points.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Patrol {
@@ -147,6 +140,13 @@ pub(crate) struct Mover {
     pub(crate) gait: Gait,
     /// The gait of moves that name none, and the node that keeps it.
     pub(crate) usual_gait: Option<(Gait, Owner)>,
+    pub(super) lag: Lag,
+    /// The index of the deck that the mover is on.
+    pub(crate) deck: Option<u16>,
+    /// Whether the game is moving the body, as with an animation.
+    pub(crate) is_held: bool,
+    /// Whether a vehicle is in the backward part of a three-point turn.
+    pub(super) is_backing: bool,
     pub(super) leg: Leg,
     /// What is left of the path, last first, each with the length from there to the end.
     pub(super) corners: Vec<(Corner, f32)>,
@@ -165,7 +165,7 @@ pub(crate) struct Mover {
     /// A door or a lift that was no use, and until when paths leave it out.
     pub(crate) avoided_device: Option<(DeviceId, Tick)>,
     /// How many paths the mover has asked the game for.
-    pub(super) requests: u32,
+    pub(crate) requests: u32,
     pub(super) wall: Option<Box<Wall>>,
     /// What a flyer has found in its way, once it has looked.
     pub(super) feelers: Option<Box<Feelers>>,
@@ -309,16 +309,53 @@ impl Mover {
         }
     }
 
-    pub(super) fn stand_still(&mut self) {
+    pub(crate) fn stand_still(&mut self) {
         self.velocity = Vec2::ZERO;
         self.climb = 0.0;
+        self.lag.restart(Vec2::ZERO);
     }
 
-    /// Starts afresh, but for the patrol, since the agent now moves in another way or not at all.
+    /// Has the mover look for neighbours at its next update.
+    pub(crate) fn look_round(&mut self) {
+        self.alone_until = Tick::default();
+    }
+
+    /// Lends the body to the game, or takes it back at this velocity. The move waits meanwhile.
+    pub(crate) fn set_held(&mut self, is_held: bool, feet: Vec3, velocity: Vec3) {
+        if std::mem::replace(&mut self.is_held, is_held) == is_held {
+            return;
+        }
+        self.stand_still();
+        if is_held {
+            return;
+        }
+        self.velocity = velocity.flat();
+        self.lag.restart(self.velocity);
+        if !self.leg.is_free {
+            self.restart_from(feet);
+        }
+    }
+
+    /// Has the mover find its way afresh, from a place that the game has put it in. Its move loses nothing by that.
+    pub(crate) fn restart_from(&mut self, feet: Vec3) {
+        let setbacks = self.trip.map_or(0, |trip| trip.setbacks);
+        self.discard_path();
+        self.feet = feet;
+        self.wall = None;
+        if let Some(trip) = &mut self.trip {
+            trip.setbacks = setbacks;
+            trip.progress = Progress::at(feet.flat());
+            trip.from = feet;
+            trip.asked = None;
+        }
+    }
+
+    /// Starts afresh, but for what the game has said, since the agent now moves in another way or not at all.
     pub(crate) fn reset(&mut self, view: &mut View<'_>) {
         self.end(MoveEnd::Aborted, view);
         self.end_ride(view);
-        self.patrol = std::mem::take(self).patrol;
+        let Self { patrol, is_held, deck, .. } = std::mem::take(self);
+        *self = Self { patrol, is_held, deck, ..Self::default() };
     }
 
     /// Forgets the navmesh location and the path, but keeps the destination.
@@ -368,13 +405,9 @@ impl Mover {
     pub(crate) fn needs_path(&self) -> bool {
         self.trip.is_some_and(|trip| trip.wants_path)
             && !self.is_airborne
+            && !self.is_held
             && self.crossing.is_none()
             && !self.is_aboard()
-    }
-
-    pub(crate) fn touch_wall(&mut self, normal: Vec2, now: Tick) {
-        let along = self.wall.as_ref().and_then(|wall| wall.along);
-        self.wall = Some(Box::new(Wall { normal, along, touched: now }));
     }
 
     /// Notes whether the game says that the body has left the ground. Landing calls for a new path.

@@ -2,6 +2,7 @@
 
 use super::plan::Planner;
 use super::shared::filter_cache;
+use super::steering::Walked;
 use super::{AvoidanceState, Buffers, Crowd, DeviceState, Legs, Mobile, MoveEnd, Shared, Steering};
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
@@ -44,8 +45,7 @@ pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut 
         buffers.invalidate();
     }
     step.buffers.stats.tiles_deferred = navigation.stale_tiles() as u32;
-    let open = shared.device_states.iter().enumerate().filter(|(_, state)| state.is_open).map(|(device, _)| device);
-    buffers.doors.update(navigation, open);
+    buffers.doors.update(navigation, Shared::open_doors(&shared.device_states));
     if buffers.filters.is_some() {
         return;
     }
@@ -70,14 +70,19 @@ pub(crate) fn update_navigation<A: Mobile>(step: &mut Step<'_, A>, shared: &mut 
     }
 }
 
+/// Notes where the decks are now.
+pub(crate) fn update_decks<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
+    shared.decks.update_maps::<A>(&mut buffers.decks, step.defs, step.world.tick, step.world.rate);
+}
+
 /// Finds paths for those who want one, round robin, until the budget is spent.
 pub(crate) fn find_paths<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     let due = step.choose(Work::Path);
     if due == 0 {
         return;
     }
-    let Buffers { filters, doors, pathfinder, corners, .. } = buffers;
-    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors };
+    let Buffers { filters, doors, decks, pathfinder, corners, .. } = buffers;
+    let maps = NavQueries { navigation: shared.navigation.as_deref().zip(filters.as_ref()), doors, decks };
     let chosen = std::mem::take(&mut step.buffers.chosen);
     let mut served = 0;
     let mut spent = 0u32;
@@ -90,7 +95,7 @@ pub(crate) fn find_paths<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared,
             update.schedule(Work::Path, Tick::NEVER);
             if A::mover_def(update.def).is_some_and(|def| def.flies) {
                 plan_flight(update, maps, pathfinder)
-            } else if shared.has_game_paths {
+            } else if shared.has_game_paths && update.agent.mover().deck.is_none() {
                 update.agent.legs().mover.ask_for_path(&mut update.view);
                 0
             } else {
@@ -113,12 +118,15 @@ fn plan_walk<A: Mobile>(
     corners: &mut Vec<Corner>,
 ) -> u32 {
     let Update { agent, def, view, .. } = update;
-    let avoided_device = agent.mover().avoided_device.filter(|(_, until)| view.now < *until).map(|(device, _)| device);
+    let avoided_device = agent.mover().avoided_device(view.now);
     let walker = Walker { avoided_device, ..agent.walker(view.me) };
     let Legs { mover, numbers, .. } = agent.legs();
     maps.with_ground(walker, |ground| {
         let Some((ground, def)) = ground.zip(A::mover_def(def)) else {
-            mover.refuse_path(if maps.has_ground() { MoveEnd::TooLarge } else { MoveEnd::NoNavigation }, view);
+            mover.refuse_path(
+                if maps.has_ground() || walker.deck.is_some() { MoveEnd::TooLarge } else { MoveEnd::NoNavigation },
+                view,
+            );
             return 0;
         };
         let max_speed = numbers[def.speeds[mover.gait as usize]];
@@ -158,8 +166,9 @@ pub(crate) fn steer<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buff
         maps: NavQueries {
             navigation: shared.navigation.as_deref().zip(buffers.filters.as_ref()),
             doors: &buffers.doors,
+            decks: &buffers.decks,
         },
-        crowd: Crowd { grid: step.grid, avoidance_states: &shared.avoidance_states },
+        crowd: Crowd { grid: step.grid, avoidance_states: &shared.avoidance_states, deck: None },
         device_states: &shared.device_states,
         has_game_paths: shared.has_game_paths,
     };
@@ -194,12 +203,15 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
     timers.set_distant(view.is_distant());
     // An agent that a player is driving does not step aside or turn by itself.
     let is_driven = agent.is_unattended() && agent.mover().trip.is_none();
-    if is_driven {
+    let is_held = agent.mover().is_held;
+    if is_driven || is_held {
         let mover = agent.legs().mover;
-        mover.end_ride(view);
+        if is_driven || !mover.is_aboard() {
+            mover.end_ride(view);
+        }
         mover.stand_still();
     }
-    let Some(def) = A::mover_def(def).filter(|_| !agent.is_halted() && !is_driven) else {
+    let Some(def) = A::mover_def(def).filter(|_| !agent.is_halted() && !is_driven && !is_held) else {
         update.schedule(Work::Move, Tick::NEVER);
         return Steered { slot, avoidance: AvoidanceState::default(), facing: None };
     };
@@ -209,14 +221,20 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
     let Legs { mover, numbers, memory, aim } = agent.legs();
     let mut next = Tick::NEVER;
     let steered = maps.with_ground(walker, |ground| {
-        let ground = ground.filter(|_| !has_game_paths);
+        let ground = ground.filter(|_| !has_game_paths || walker.deck.is_some());
+        let crowd = Crowd { deck: maps.pose_of(walker), ..crowd };
         let steering = Steering { def, numbers, memory, ground, crowd, device_states };
-        let (avoidance, due) = if def.flies {
-            steering.fly(mover, maps.air(view.me.shape.radius), view)
+        let Walked { avoidance, next: due, facing } = if def.flies {
+            let (avoidance, next) = steering.fly(mover, maps.air(view.me.shape.radius), view);
+            Walked { avoidance, next, facing: None }
         } else {
             steering.walk(mover, view)
         };
-        let facing = steering.turn(mover, &avoidance, aim.heading(memory, view.me), view);
+        let facing = if !def.flies && steering.is_vehicle() {
+            facing
+        } else {
+            steering.turn(mover, &avoidance, aim.heading(memory, view.me), view)
+        };
         next = if facing.is_some() { view.now.plus(1) } else { due };
         Steered { slot, avoidance, facing }
     });

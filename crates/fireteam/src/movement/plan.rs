@@ -6,7 +6,7 @@ use crate::base::hash::hash;
 use crate::base::math::{self, Flat, Vec3};
 use crate::host::Places;
 use crate::host::View;
-use crate::nav::{Air, Corner, Goal, Ground, PathStatus, Pathfinder};
+use crate::nav::{Air, Corner, Goal, PathStatus, Pathfinder, WorldGround};
 
 /// How many pickups one path weighs: those that are least out of the way as the crow flies. More makes the search
 /// slower.
@@ -20,7 +20,7 @@ const CHASE_DISTANCE: f32 = 2.0;
 
 /// What planning on foot needs of the rest of an agent, and of the world.
 pub(crate) struct Planner<'a> {
-    pub(crate) ground: &'a Ground<'a>,
+    pub(crate) ground: &'a WorldGround<'a>,
     pub(crate) pathfinder: &'a mut Pathfinder,
     pub(crate) places: &'a Places,
     /// A buffer, which ends up with the path.

@@ -28,7 +28,7 @@ const STRAIGHT_PATH: f32 = 1.05;
 /// Where a walker last made progress, and how long ago.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Progress {
-    place: Vec2,
+    pub(super) place: Vec2,
     /// The seconds for which the mover has been trying since.
     pub(super) stalled_seconds: f32,
 }

@@ -23,6 +23,9 @@ pub(crate) fn mover(sections: &[&Node], attributes: &mut AttributeReader, report
         speed("crouch", "its speed when it crouches", 1.2),
         speed("swim", "its speed in water", 1.5),
     ];
+    let reverse = speed("reverse", "the fastest that it goes backwards, whatever its gait", 100.0);
+    let turn_radius = Setting::new("turn-radius", "its tightest turn, which above 0 makes it go only along its facing")
+        .in_unit("metres");
     let acceleration = Setting::new("acceleration", "how fast its velocity changes").in_unit("metres a second squared");
     let turn_rate = Setting::new("turn-rate", "how fast its body turns").in_unit("degrees a second");
     let patience = Setting::seconds("patience", "how long it gets nowhere before it calls itself stuck");
@@ -35,6 +38,8 @@ pub(crate) fn mover(sections: &[&Node], attributes: &mut AttributeReader, report
         speeds,
         acceleration: read(acceleration, 20.0, 0.1..=1e4),
         turn_rate: read(turn_rate, 540.0, 0.0..=1e5),
+        turn_radius: read(turn_radius, 0.0, 0.0..=1000.0),
+        reverse,
         patience: fields.number_or(patience, 0.1..=1e4, 2.0),
         adjusts_from_walls: fields.flag_or(adjusts, true),
         layers: fields.count_or(layers, 0..=u32::MAX, u32::MAX),

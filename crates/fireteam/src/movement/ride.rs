@@ -12,7 +12,7 @@ use super::{MoveEnd, Mover};
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::{Claim, DeviceId, EventKind, View};
-use crate::nav::{Device, Ground, Passage};
+use crate::nav::{Device, Passage, WorldGround};
 
 /// How many metres short of a device a mover joins the queue. With less, those who come out have no room.
 const QUEUE_DISTANCE: f32 = 2.5;
@@ -101,7 +101,7 @@ impl Mover {
     /// Joins the queue for a device that is just ahead, unless the device is an open door.
     pub(super) fn look_for_device(
         &mut self,
-        ground: &Ground<'_>,
+        ground: &WorldGround<'_>,
         here: Vec2,
         max_speed: f32,
         device_states: &[DeviceState],
@@ -162,13 +162,14 @@ impl Mover {
     }
 
     /// The position and the course of a mover that is aboard. `None` means that it stands still.
-    pub(super) fn course_aboard(&mut self, view: &View<'_>) -> Option<(Vec2, Course)> {
+    pub(super) fn course_aboard(&mut self, coast: Vec2, view: &View<'_>) -> Option<(Vec2, Course)> {
         self.feet = view.me.above_feet(0.0);
         self.location = None;
-        let offset = (self.ride.filter(|ride| ride.phase != Phase::Riding)?.walking_to - self.feet).flat();
+        let here = self.feet.flat() + coast;
+        let offset = self.ride.filter(|ride| ride.phase != Phase::Riding)?.walking_to.flat() - here;
         let distance = offset.length();
         let course = Course { heading: offset.normalize_or_zero(), to_steer_target: distance, to_stop: distance };
-        Some((self.feet.flat(), course))
+        Some((here, course))
     }
 
     /// Sends a mover that is under a lift to a landing, whatever it was doing. Returns whether it was in no queue
@@ -207,6 +208,11 @@ impl Mover {
             trip.presses = 0;
         }
         self.end_ride(view);
+    }
+
+    /// The device that the mover's paths leave out at this time.
+    pub(crate) fn avoided_device(&self, now: Tick) -> Option<DeviceId> {
+        self.avoided_device.filter(|(_, until)| now < *until).map(|(device, _)| device)
     }
 
     /// Stops the wait for a device from running out, while the mover is stunned on a platform.

@@ -23,6 +23,9 @@ impl Mover {
             requests,
             crossing,
             ride,
+            is_held,
+            // The caller knows its name.
+            deck: _,
             // Nodes hold these, and end with their brain.
             usual_gait: _,
             crouched_by: _,
@@ -31,6 +34,8 @@ impl Mover {
             velocity: _,
             climb: _,
             gait: _,
+            lag: _,
+            is_backing: _,
             leg: _,
             corners: _,
             location: _,
@@ -56,6 +61,8 @@ impl Mover {
             crossing: crossing
                 .map(|crossing| portable::Crossing { deadline: crossing.deadline.0, result: crossing.result }),
             ride: ride.and_then(Ride::to_record),
+            is_held: *is_held,
+            deck: None,
         };
         let waiting = ride.filter(|ride| ride.seat.is_some() && saved.mover.ride.is_none());
         saved.unfinished.device = waiting.map(|ride| ride.passage.device.0);
@@ -72,6 +79,7 @@ impl Mover {
             patrol: Patrol { version: points.is_some().into(), points, next: saved.next_patrol_point },
             moves: saved.moves.map(Moves::from_bits),
             is_airborne: saved.is_airborne,
+            is_held: saved.is_held,
             requests: saved.path_requests,
             // The game still has the body, and will say when it is across.
             crossing: saved.crossing.as_ref().map(|crossing| Crossing {

@@ -6,12 +6,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::feelers::Feeling;
 use super::pass::Steered;
-use super::{AvoidanceState, DeviceState, Mobile};
+use super::{AvoidanceState, Decks, DeviceState, Mobile};
 use crate::base::error::Error;
 use crate::base::hash::hash;
 use crate::base::math::Vec3;
+use crate::base::time::{Rate, Tick};
 use crate::host::DeviceId;
-use crate::nav::{Corner, FilterCache, NavQueries, Navigation, OpenDoors, Pathfinder};
+use crate::nav::{Corner, DeckMap, FilterCache, NavQueries, Navigation, OpenDoors, Pathfinder};
 use crate::portable;
 use crate::schedule::Band;
 
@@ -39,6 +40,7 @@ pub(crate) struct Shared {
     pub(super) riders: Vec<u32>,
     /// Whether the devices have been replaced since the riders joined.
     pub(super) has_new_devices: bool,
+    pub(crate) decks: Decks,
 }
 
 fn write_hash<S: Serializer>(navigation: &Option<Arc<Navigation>>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -54,6 +56,8 @@ pub(crate) struct Buffers {
     /// `None` until it has been worked out for the navigation as it is.
     pub(super) filters: Option<FilterCache>,
     pub(super) doors: OpenDoors,
+    /// By deck. Any that it lacks are made at the start of a step.
+    pub(super) decks: Vec<DeckMap>,
     pub(super) pathfinder: Pathfinder,
     pub(super) corners: Vec<Corner>,
     pub(super) feeling: Feeling,
@@ -64,6 +68,7 @@ impl Buffers {
     /// Notes that the navigation or the definitions may have changed.
     pub(crate) fn invalidate(&mut self) {
         self.filters = None;
+        self.decks.clear();
     }
 }
 
@@ -78,7 +83,45 @@ impl Shared {
     }
 
     pub(crate) fn maps<'a>(&'a self, buffers: &'a Buffers) -> NavQueries<'a> {
-        NavQueries { navigation: self.navigation.as_deref().zip(buffers.filters.as_ref()), doors: &buffers.doors }
+        NavQueries {
+            navigation: self.navigation.as_deref().zip(buffers.filters.as_ref()),
+            doors: &buffers.doors,
+            decks: &buffers.decks,
+        }
+    }
+
+    /// The devices that are open doors, in order.
+    pub(super) fn open_doors(states: &[DeviceState]) -> impl Iterator<Item = usize> + Clone {
+        states.iter().enumerate().filter(|(_, state)| state.is_open).map(|(device, _)| device)
+    }
+
+    /// Calls `work` with the maps as they are between two steps, when the step's own may be out of date.
+    pub(crate) fn with_present_maps<A: Mobile, T>(
+        &self,
+        buffers: &Buffers,
+        defs: &[A::Def],
+        (tick, rate): (Tick, Rate),
+        flies: bool,
+        work: impl FnOnce(NavQueries<'_>) -> T,
+    ) -> T {
+        let navigation = self.navigation.as_deref();
+        let filters =
+            navigation.filter(|_| buffers.filters.is_none()).map(|navigation| filter_cache::<A>(navigation, defs));
+        let open = Self::open_doors(&self.device_states);
+        let doors = navigation.filter(|navigation| flies && !buffers.doors.is_for(navigation, open.clone())).map(
+            |navigation| {
+                let mut doors = OpenDoors::default();
+                doors.update(navigation, open);
+                doors
+            },
+        );
+        let mut decks = Vec::new();
+        self.decks.update_maps::<A>(&mut decks, defs, tick, rate);
+        work(NavQueries {
+            navigation: navigation.zip(filters.as_ref().or(buffers.filters.as_ref())),
+            doors: doors.as_ref().unwrap_or(&buffers.doors),
+            decks: &decks,
+        })
     }
 
     /// Takes a navigation from the game.

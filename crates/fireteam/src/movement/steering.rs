@@ -3,15 +3,18 @@
 use glam::Vec2;
 
 use super::avoid::{Avoidance, WALL_HORIZON};
-use super::crowd::{Neighbours, RightOfWay, add_moving_obstacles};
-use super::follow::Course;
-use super::limits::limit_velocity;
+use super::crowd::{Neighbour, Neighbours, RightOfWay, add_moving_obstacles};
+use super::distant::keep_apart;
+use super::follow::{Course, Follower};
+use super::inertia::Inertia;
+use super::limits::{self, Footprint, Limits, limit_velocity};
+use super::vehicle::{Target, Vehicle};
 use super::{AvoidanceState, Crowd, DeviceState, Gait, Mover, MoverDef};
 use crate::base::attribute::AttributeValues;
-use crate::base::math::{self, Flat};
+use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::host::View;
-use crate::nav::{Ground, Moves};
+use crate::nav::{Moves, NavLocation, WorldGround};
 use crate::perception::Memory;
 
 /// How many times a second an idle agent looks whether it is in anyone's way. More steps aside sooner, and costs time
@@ -28,6 +31,8 @@ const DODGE_SHARE: f32 = 0.6;
 /// A mover looks on every update while a neighbour's gap is less than this many metres. More costs searches in a loose
 /// crowd.
 const ALONE_GAP: f32 = 0.3;
+/// A distant mover that stands clear of others looks again after this many seconds. Those who move do the avoiding.
+const DISTANT_ALONE_SECONDS: f32 = 2.0;
 /// A mover crouches this many metres before the ceiling comes down. With less, the game's animation has no time to
 /// duck.
 const CROUCH_AHEAD: f32 = 0.5;
@@ -40,9 +45,6 @@ const BLOCKED_SECONDS: f32 = 0.7;
 pub(super) const REST_SPEED: f32 = 0.02;
 /// The square of [`REST_SPEED`].
 const REST_SPEED_SQUARED: f32 = 4e-4;
-/// A mover on a link stops if the limits have pushed its velocity off the link's line by more than the root of this, in
-/// metres a second. With less, rounding stops it.
-const OFF_LINE_SQUARED: f32 = 1e-4;
 /// A mover has been turned aside if its sideways speed is above this share of its top speed. Less checks the way more
 /// often.
 const STRAY_SHARE: f32 = 0.02;
@@ -56,90 +58,149 @@ pub(crate) struct Steering<'a> {
     pub(crate) def: &'a MoverDef,
     pub(crate) numbers: &'a AttributeValues,
     pub(crate) memory: &'a Memory,
-    pub(crate) ground: Option<&'a Ground<'a>>,
+    pub(crate) ground: Option<&'a WorldGround<'a>>,
     pub(crate) crowd: Crowd<'a>,
     /// By device.
     pub(crate) device_states: &'a [DeviceState],
 }
 
-impl Steering<'_> {
-    /// Works out a walker's velocity. Returns what others will see, and when the next update is due on the agent's
-    /// clock.
-    pub(crate) fn walk(&self, mover: &mut Mover, view: &mut View<'_>) -> (AvoidanceState, Tick) {
+/// What one update of a walker comes to.
+pub(super) struct Walked {
+    /// What others will see.
+    pub(super) avoidance: AvoidanceState,
+    /// When the next update is due, on the agent's clock.
+    pub(super) next: Tick,
+    /// For a vehicle, the way that it now points.
+    pub(super) facing: Option<Vec3>,
+}
+
+/// What the parts of one update share.
+struct Situation<'a> {
+    /// Where the mover steers from: the place that its body will have got to, once it has caught up.
+    here: Vec2,
+    floor: Option<(&'a WorldGround<'a>, NavLocation)>,
+    course: Course,
+    max_speed: f32,
+    inertia: Inertia,
+}
+
+impl<'a> Steering<'a> {
+    /// Works out a walker's velocity.
+    pub(super) fn walk(&self, mover: &mut Mover, view: &mut View<'_>) -> Walked {
         let before = &self.crowd.avoidance_states[view.me.id.slot()];
-        let seconds = view.update_seconds();
+        let inertia = Inertia { acceleration: self.numbers[self.def.acceleration], seconds: view.update_seconds() };
         let mut avoidance = AvoidanceState {
             goal: before.goal,
             pushes_until: before.pushes_until,
             waits_until: before.waits_until,
             last_opposed: before.last_opposed,
+            sluggishness: 1.0 / inertia.acceleration,
             ..AvoidanceState::default()
         };
         let had_trip = mover.trip.is_some();
         let feet_before = mover.feet;
-        let Some((here, course)) = self.set_course(mover, view) else {
-            mover.velocity = Vec2::ZERO;
+        let Some(situation) = self.set_course(mover, inertia, view) else {
+            mover.velocity = inertia.accelerate(mover.velocity, Vec2::ZERO);
             avoidance.link_reservation = mover.link_reservation;
-            let is_busy = had_trip || mover.crossing.is_some();
+            let is_busy = had_trip || mover.crossing.is_some() || mover.velocity != Vec2::ZERO;
             let next = if is_busy { view.now.plus(1) } else { view.next_staggered(IDLE_RATE) };
-            return (avoidance, next);
+            return Walked { avoidance, next, facing: None };
         };
-        let max_speed = self.numbers[self.def.speeds[mover.gait as usize]];
-        let acceleration = self.numbers[self.def.acceleration];
-        // The mover plans to brake at half the rate that it can, which leaves some over for steering.
-        let stoppable = math::min((acceleration * course.to_stop).sqrt(), course.to_stop / seconds);
-        // A goal that is going away has to be matched, and not stopped at.
-        let chase = mover.trip.filter(|_| mover.corners.len() == 1).map_or(0.0, |trip| trip.goal_recedes(mover.feet));
-        avoidance.preferred_velocity =
-            course.heading * math::min(math::min(max_speed, stoppable + chase), course.to_steer_target / seconds);
-        let avoids = self.def.avoids && !view.is_distant();
-        let looks = avoids && view.now >= mover.alone_until;
-        if let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_aboard()) {
-            let is_known = !looks && before.path_direction != Vec2::ZERO && !avoidance.is_idle();
-            avoidance.path_direction = if is_known {
-                before.path_direction
-            } else if avoidance.is_idle() {
-                Vec2::ZERO
-            } else if mover.is_aboard() {
-                course.heading
-            } else {
-                mover.path_direction(here)
-            };
-            avoidance.goal = trip.goal.flat();
-            let is_flowing =
-                before.path_direction == Vec2::ZERO || mover.velocity.dot(course.heading) > FLOWING_SHARE * max_speed;
-            avoidance.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
-            if before.path_direction == Vec2::ZERO {
-                // A mover that sets off has the lowest right of way, and lowest of all if it has just been moved aside.
-                let rank = if view.world.tick < before.waits_until { 0 } else { view.me.id.index + 1 };
-                avoidance.right_of_way = RightOfWay { since: Tick::default(), taken_by: rank };
-                avoidance.started_at = view.world.tick;
-            } else {
-                avoidance.right_of_way = before.right_of_way;
-                avoidance.last_handover = before.last_handover;
-                avoidance.started_at = before.started_at;
-            }
-        }
-
+        let Situation { here, course, max_speed, .. } = situation;
+        let is_vehicle = self.is_vehicle();
+        let speed = self.preferred_speed(mover, &situation, view);
+        avoidance.preferred_velocity = course.heading * math::min(speed, course.to_steer_target / inertia.seconds);
+        avoidance.coast = if view.is_distant() { Vec2::ZERO } else { mover.lag.coast() };
         avoidance.link_reservation = mover.link_reservation;
         avoidance.is_using_device = mover.ride.is_some();
+        // A vehicle that stands cannot step aside.
+        let looks = self.def.avoids && view.now >= mover.alone_until && !(is_vehicle && avoidance.is_idle());
+        join_stream(mover, &mut avoidance, before, &situation, looks, view);
+
         let mut others = Neighbours::new();
+        let mut wanted = avoidance.preferred_velocity;
         if looks {
-            self.crowd.neighbours(view, &mut others);
-            // Agents that were added with this one have shown nothing yet, and would all be taken for standing bodies.
-            if view.world.tick <= before.until {
-                mover.look_for_blockers(&others, self.def.patience, &self.crowd, view);
-            }
-            let chased_slot = mover.chased_slot();
-            for other in &mut others {
-                other.is_bypassed = mover.is_bypassing_slot(other.slot);
-                other.is_chased = chased_slot == Some(other.slot);
-            }
-            if let Some(ground) = self.ground {
-                add_moving_obstacles(ground, view, &mut others);
-            }
+            let stopping_distance = inertia.stopping_distance(mover.velocity.length());
+            self.crowd.neighbours(avoidance.coast, stopping_distance, view, &mut others);
+            wanted = if view.is_distant() {
+                avoid_from_afar(mover, &mut avoidance, &others, &situation, view)
+            } else {
+                self.avoid(mover, &mut avoidance, &mut others, &situation, view)
+            };
         }
-        let floor = self.ground.zip(mover.location);
+        // A body that has been left just off the mesh is drawn back on to it.
+        let on_mesh = self.ground.zip(mover.location).map_or(here, |(ground, location)| ground.place(location));
+        if mover.trip.is_some()
+            && mover.location.is_some()
+            && on_mesh.distance_squared(mover.feet.flat()) > OFF_MESH_SQUARED
+        {
+            let back = (on_mesh - mover.feet.flat()) * math::min(RETURN_RATE, 1.0 / inertia.seconds);
+            wanted = (wanted + back).clamp_length_max(max_speed);
+        }
+
+        let is_changing_speed = speed < max_speed || wanted.distance(mover.velocity) > inertia.budget();
+        let near = if view.is_distant() { &[] } else { &others[..] };
+        let facing = self.accelerate(mover, wanted, avoidance.is_idle(), near, &situation, view);
+        mover.leg.has_strayed |= mover.velocity.perp_dot(course.heading).abs() > STRAY_SHARE * max_speed;
+        avoidance.velocity = mover.velocity;
+        let boost = mover.boost_past_rounding(feet_before, mover.velocity.length(), inertia.seconds);
+        mover.velocity *= boost;
+
+        self.check_progress(mover, &avoidance, &others, is_changing_speed, view);
+        let is_busy = had_trip || mover.velocity != Vec2::ZERO || avoidance.urgency > 0;
+        let next = if is_busy { view.now.plus(1) } else { view.next_staggered(IDLE_RATE) };
+        // Others take a vehicle for a body that will not give way.
+        if self.def.avoids && !is_vehicle {
+            avoidance.until = view.world.tick.plus(next.since(view.now).max(view.span));
+        }
+        Walked { avoidance, next, facing }
+    }
+
+    pub(super) fn is_vehicle(&self) -> bool {
+        self.numbers[self.def.turn_radius] > 0.0
+    }
+
+    /// The speed at which a mover that was alone could make the corners ahead, and stop at the end.
+    #[inline]
+    fn preferred_speed(&self, mover: &Mover, situation: &Situation<'_>, view: &View<'_>) -> f32 {
+        let Situation { here, course, max_speed, inertia, .. } = *situation;
+        // The mover plans to brake at half the rate that it can, which leaves some over for steering.
+        let stoppable = math::min((inertia.acceleration * course.to_stop).sqrt(), course.to_stop / inertia.seconds);
+        // A goal that is going away has to be matched, and not stopped at.
+        let chase = mover.trip.filter(|_| mover.corners.len() == 1).map_or(0.0, |trip| trip.goal_recedes(mover.feet));
+        mover.cornering_speed(
+            here,
+            course.heading,
+            math::min(max_speed, stoppable + chase),
+            view.me.shape.radius,
+            inertia,
+        )
+    }
+
+    /// The velocity that the mover would like among its neighbours, to which this adds any moving obstacles.
+    #[inline]
+    fn avoid(
+        &self,
+        mover: &mut Mover,
+        avoidance: &mut AvoidanceState,
+        others: &mut Neighbours<'a>,
+        situation: &Situation<'_>,
+        view: &View<'_>,
+    ) -> Vec2 {
+        let Situation { here, floor, course, max_speed, inertia } = *situation;
+        let before = &self.crowd.avoidance_states[view.me.id.slot()];
+        // Agents that were added with this one have shown nothing yet, and would all be taken for standing bodies.
+        if view.world.tick <= before.until || self.is_vehicle() && mover.velocity != Vec2::ZERO {
+            mover.look_for_blockers(others, self.def.patience, &self.crowd, view);
+        }
+        let chased_slot = mover.chased_slot();
+        for other in others.iter_mut() {
+            other.is_bypassed = mover.is_bypassing_slot(other.slot);
+            other.is_chased = chased_slot == Some(other.slot);
+        }
+        if let Some(ground) = self.ground {
+            add_moving_obstacles(ground, view, others);
+        }
         let mut wanted = avoidance.preferred_velocity;
         if !others.is_empty() {
             let on_mesh = |velocity: Vec2| {
@@ -154,77 +215,119 @@ impl Steering<'_> {
             };
             let is_blocked = mover.trip.is_some_and(|trip| trip.progress.stalled_seconds > BLOCKED_SECONDS);
             let horizon = if avoidance.is_idle() { f32::INFINITY } else { course.to_stop / max_speed };
-            wanted = Avoidance { before, state: &mut avoidance, max_speed, horizon, is_blocked }
-                .steer(&others, on_mesh, view);
+            wanted =
+                Avoidance { before, state: avoidance, max_speed, horizon, is_blocked }.steer(others, on_mesh, view);
         }
         // Sampling would have one who stands run along ahead of a cart.
-        if let Some((ground, location)) = floor.filter(|_| looks && avoidance.is_idle())
+        if let Some((ground, location)) = floor.filter(|_| avoidance.is_idle())
             && let Some(step) = ground.step_out_of_the_way(location, mover.feet, view.me.shape.radius)
         {
             wanted = step.normalize_or_zero() * max_speed * DODGE_SHARE;
         }
-        if looks && !avoidance.is_impeded && !avoidance.is_idle() {
+        if !avoidance.is_impeded && !avoidance.is_idle() {
             let room = others.iter().fold(f32::INFINITY, |room, other| math::min(room, other.gap)) - ALONE_GAP;
-            mover.alone_until =
-                view.now.plus((math::min(room / (max_speed + FASTEST_OTHER), MAX_ALONE_SECONDS) / seconds) as u32);
+            let seconds = math::min(room / (max_speed + FASTEST_OTHER), MAX_ALONE_SECONDS);
+            mover.alone_until = view.now.plus((seconds / inertia.seconds) as u32);
         }
-        let is_changing_speed = stoppable < max_speed || wanted.distance(mover.velocity) > acceleration * seconds;
-        let wanted = mover.velocity + (wanted - mover.velocity).clamp_length_max(acceleration * seconds);
-        mover.velocity = limit_velocity(mover.keep_to_line(wanted, here, seconds), &others, floor, seconds);
-        if mover.keep_to_line(mover.velocity, here, seconds).distance_squared(mover.velocity) > OFF_LINE_SQUARED {
-            mover.velocity = Vec2::ZERO;
-        }
-        if mover.velocity.length_squared() < REST_SPEED_SQUARED
-            && avoidance.preferred_velocity.length_squared() < REST_SPEED_SQUARED
-        {
-            mover.velocity = Vec2::ZERO;
-        }
-        mover.leg.has_strayed |= mover.velocity.perp_dot(course.heading).abs() > STRAY_SHARE * max_speed;
-        avoidance.velocity = mover.velocity;
-        // A body that has been left just off the mesh is drawn back on to it.
-        if mover.trip.is_some() && here.distance_squared(mover.feet.flat()) > OFF_MESH_SQUARED {
-            let back = (here - mover.feet.flat()) * math::min(RETURN_RATE, 1.0 / seconds);
-            mover.velocity =
-                limit_velocity((mover.velocity + back).clamp_length_max(max_speed), &others, None, seconds);
-        }
-
-        let boost = mover.boost_past_rounding(feet_before, mover.velocity.length(), seconds);
-        mover.velocity *= boost;
-
-        self.check_progress(mover, &avoidance, &others, is_changing_speed, view);
-        let is_busy = had_trip || mover.velocity != Vec2::ZERO || avoidance.urgency > 0;
-        let next = if is_busy { view.now.plus(1) } else { view.next_staggered(IDLE_RATE) };
-        if avoids {
-            avoidance.until = view.world.tick.plus(next.since(view.now));
-        }
-        (avoidance, next)
+        wanted
     }
 
-    /// Where on the mesh the mover is, and where it would go from there. `None` while the game has its body.
-    fn set_course(&self, mover: &mut Mover, view: &mut View<'_>) -> Option<(Vec2, Course)> {
+    /// Brings the mover's velocity as near to `wanted` as its body and the limits allow. Returns a vehicle's new facing.
+    #[inline]
+    fn accelerate(
+        &self,
+        mover: &mut Mover,
+        wanted: Vec2,
+        is_idle: bool,
+        others: &[Neighbour<'_>],
+        situation: &Situation<'_>,
+        view: &View<'_>,
+    ) -> Option<Vec3> {
+        let Situation { here, floor, course, max_speed, inertia } = *situation;
+        let current = mover.velocity;
+        let speed = current.length();
+        let facing = view.me.facing.flat();
+        let reverse_speed = self.numbers[self.def.reverse];
+        let mut limits = Limits::new();
+        limits::add_neighbours(&mut limits, others, speed + inertia.budget(), inertia);
+        // The mesh's edge is no wall where the path leaves by it.
+        let leaves_mesh = mover.corners.last().is_some_and(|(corner, _)| corner.is_free);
+
+        if self.is_vehicle() {
+            let facing = facing.normalize_or(Vec2::NEG_Y);
+            let turn_radius = self.numbers[self.def.turn_radius];
+            let speed = current.dot(facing);
+            let vehicle =
+                Vehicle { turn_radius, reverse_speed, inertia, facing, speed, floor, others, limits: &limits };
+            let target = Target { wanted, distance: course.to_steer_target, is_goal: mover.corners.len() == 1 };
+            let (velocity, turned) = vehicle.drive(target, &mut mover.is_backing);
+            mover.velocity = velocity;
+            return (turned != facing).then_some(Vec3::new(turned.x, 0.0, turned.y));
+        }
+
+        let backwards = -wanted.dot(facing);
+        let wanted = if backwards > reverse_speed { wanted * (reverse_speed / backwards) } else { wanted };
+        let wanted = inertia.accelerate(current, wanted);
+        mover.keep_to_line(&mut limits, here, inertia);
+        let is_on_course = wanted.perp_dot(course.heading).abs() <= STRAY_SHARE * max_speed
+            && wanted.dot(course.heading) > 0.0
+            && !mover.leg.has_strayed;
+        let look_ahead = if is_on_course && (leaves_mesh || course.to_steer_target > inertia.stopping_distance(speed)) {
+            0.0
+        } else if leaves_mesh {
+            course.to_steer_target
+        } else {
+            f32::INFINITY
+        };
+        let footprint = floor.map(|(ground, location)| Footprint { ground, location, look_ahead });
+        mover.velocity = limit_velocity(current, wanted, &mut limits, footprint, inertia);
+        if is_idle && mover.velocity.length_squared() < REST_SPEED_SQUARED && speed <= inertia.budget() {
+            mover.velocity = Vec2::ZERO;
+        }
+        None
+    }
+
+    /// Where the mover is, and where it would go from there. `None` while the game has its body.
+    #[inline]
+    fn set_course(&self, mover: &mut Mover, inertia: Inertia, view: &mut View<'_>) -> Option<Situation<'a>> {
+        let observed = self.crowd.velocity_of(view.me, view);
         if mover.is_crossing(view) || mover.is_airborne {
+            mover.lag.restart(observed);
             return None;
         }
-        if mover.is_aboard() {
-            return mover.course_aboard(view);
+        let mut coast = Vec2::ZERO;
+        if !view.is_distant() {
+            mover.lag.observe(mover.velocity, observed, inertia.seconds);
+            coast = mover.lag.coast();
         }
-        let max_travel = self.numbers[self.def.speeds[mover.gait as usize]] * mover.begin_update(view);
+        let gait_speed = |mover: &Mover| self.numbers[self.def.speeds[mover.gait as usize]];
+        if mover.is_aboard() {
+            let (here, course) = mover.course_aboard(coast, view)?;
+            return Some(Situation { here, floor: None, course, max_speed: gait_speed(mover), inertia });
+        }
+        let max_travel = gait_speed(mover) * mover.begin_update(view);
         match self.ground {
             Some(ground) => mover.track(ground, view, max_travel),
             None => mover.track_without_mesh(max_travel, view),
         }
         mover.watch_goal(self.ground, self.memory, view);
         let Some(ground) = self.ground else {
-            mover.gait = if !mover.crouched_by.is_empty() {
-                Gait::Crouch
-            } else {
-                mover.trip.map_or(Gait::Walk, |trip| trip.def.gait)
-            };
-            let here = mover.feet.flat();
-            let max_speed = self.numbers[self.def.speeds[mover.gait as usize]];
-            return Some((here, mover.follow_game_path(max_speed, view)));
+            mover.choose_gait(Moves::NONE);
+            let here = mover.feet.flat() + coast;
+            let max_speed = gait_speed(mover);
+            return Some(Situation {
+                here,
+                floor: None,
+                course: mover.follow_game_path(here, max_speed, view),
+                max_speed,
+                inertia,
+            });
         };
-        let here = mover.location.map_or(mover.feet.flat(), |location| ground.place(location));
+        let coasted = |location| {
+            if coast == Vec2::ZERO { location } else { ground.slide(location, ground.place(location) + coast) }
+        };
+        let location = mover.location.map(coasted);
+        let here = location.map_or(mover.feet.flat() + coast, |location| ground.place(location));
 
         let mut needs = mover.location.map_or(mover.leg.needs, |location| ground.needs(location));
         if let Some(next) = mover.path().next().filter(|next| next.needs.contains(Moves::CROUCH))
@@ -232,22 +335,90 @@ impl Steering<'_> {
         {
             needs = needs | Moves::CROUCH;
         }
-        mover.gait = match mover.trip {
-            _ if needs.contains(Moves::SWIM) => Gait::Swim,
-            _ if needs.contains(Moves::CROUCH) || !mover.crouched_by.is_empty() => Gait::Crouch,
-            trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
-        };
-        let max_speed = self.numbers[self.def.speeds[mover.gait as usize]];
+        if coast != Vec2::ZERO
+            && let Some(location) = location
+        {
+            needs = needs | ground.needs(location);
+        }
+        mover.choose_gait(needs);
+        let max_speed = gait_speed(mover);
         if ground.has_devices() {
             mover.look_for_device(ground, here, max_speed, self.device_states, view);
         }
-        if ground.has_links() && mover.waits_for_link(ground, here, max_speed, &self.crowd, view) {
-            return Some((here, Course::default()));
+        let mut course = Course::default();
+        if !ground.has_links() || !mover.waits_for_link(ground, here, max_speed, &self.crowd, view) {
+            let turn_radius = self.numbers[self.def.turn_radius];
+            course = mover.follow(&Follower { ground, here, location, max_speed, turn_radius }, view);
+            if self.def.adjusts_from_walls {
+                mover.follow_wall(&mut course, ground, view);
+            }
         }
-        let mut course = mover.follow(ground, here, max_speed, view);
-        if self.def.adjusts_from_walls {
-            mover.follow_wall(&mut course, ground, view);
-        }
-        mover.crossing.is_none().then_some((here, course))
+        // Passing a corner may have taken the mover off the mesh, or back on to it.
+        let floor = mover.location.map(|own| (ground, location.unwrap_or(own)));
+        mover.crossing.is_none().then_some(Situation { here, floor, course, max_speed, inertia })
+    }
+}
+
+/// Fills in the stream that a mover on its way belongs to. One that does not look round keeps its last direction.
+#[inline]
+fn join_stream(
+    mover: &Mover,
+    avoidance: &mut AvoidanceState,
+    before: &AvoidanceState,
+    situation: &Situation<'_>,
+    looks: bool,
+    view: &View<'_>,
+) {
+    let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_aboard()) else { return };
+    let Situation { here, course, max_speed, .. } = *situation;
+    let is_setting_off = before.path_direction == Vec2::ZERO;
+    avoidance.path_direction = if avoidance.is_idle() {
+        Vec2::ZERO
+    } else if !looks && !is_setting_off {
+        before.path_direction
+    } else if mover.is_aboard() {
+        course.heading
+    } else {
+        mover.path_direction(here)
+    };
+    avoidance.goal = trip.goal.flat();
+    let is_flowing = is_setting_off || mover.velocity.dot(course.heading) > FLOWING_SHARE * max_speed;
+    avoidance.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
+    if is_setting_off {
+        // A mover that sets off has the lowest right of way, and lowest of all if it has just been moved aside.
+        let rank = if view.world.tick < before.waits_until { 0 } else { view.me.id.index + 1 };
+        avoidance.right_of_way = RightOfWay { since: Tick::default(), taken_by: rank };
+        avoidance.started_at = view.world.tick;
+    } else {
+        avoidance.right_of_way = before.right_of_way;
+        avoidance.last_handover = before.last_handover;
+        avoidance.started_at = before.started_at;
+    }
+}
+
+/// The velocity that a distant mover would like among its neighbours.
+fn avoid_from_afar(
+    mover: &mut Mover,
+    avoidance: &mut AvoidanceState,
+    others: &[Neighbour<'_>],
+    situation: &Situation<'_>,
+    view: &View<'_>,
+) -> Vec2 {
+    let wanted = keep_apart(avoidance.preferred_velocity, others, situation.inertia.seconds);
+    avoidance.is_impeded = wanted.distance_squared(avoidance.preferred_velocity) > REST_SPEED_SQUARED;
+    if avoidance.is_idle() && !avoidance.is_impeded && others.iter().all(|other| other.gap >= 0.0) {
+        mover.alone_until = view.after(DISTANT_ALONE_SECONDS);
+    }
+    wanted.clamp_length_max(situation.max_speed)
+}
+
+impl Mover {
+    /// Takes the gait that the floor calls for, or else the move's own.
+    fn choose_gait(&mut self, needs: Moves) {
+        self.gait = match self.trip {
+            _ if needs.contains(Moves::SWIM) => Gait::Swim,
+            _ if needs.contains(Moves::CROUCH) || !self.crouched_by.is_empty() => Gait::Crouch,
+            trip => trip.map_or(Gait::Walk, |trip| trip.def.gait),
+        };
     }
 }

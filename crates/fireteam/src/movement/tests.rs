@@ -9,7 +9,7 @@ use crate::base::id::Owner;
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::rng::Rng;
 use crate::host::testing::TestWorld;
-use crate::nav::test_map::{TestMap, at, flat, with_ground};
+use crate::nav::test_map::{TestMap, at, flat, with_world_ground};
 use crate::nav::{Moves, Navigation, Pathfinder};
 
 const SPEED: f32 = 3.0;
@@ -35,6 +35,8 @@ impl Walkers {
             speeds: [Slot(0); 5],
             acceleration: Slot(1),
             turn_rate: Slot(2),
+            turn_radius: Slot(3),
+            reverse: Slot(0),
             patience: 2.0,
             adjusts_from_walls: true,
             layers: u32::MAX,
@@ -48,7 +50,7 @@ impl Walkers {
             map,
             world: TestWorld::default(),
             def,
-            numbers: AttributeValues::new(&[SPEED, ACCELERATION, 540.0].map(attribute)),
+            numbers: AttributeValues::new(&[SPEED, ACCELERATION, 540.0, 0.0].map(attribute)),
             movers: Vec::new(),
             states: Vec::new(),
             pathfinder: Pathfinder::default(),
@@ -84,21 +86,21 @@ impl Walkers {
         world.tick = world.tick.plus(1);
         let shown = states.clone();
         let memory = Memory::default();
-        with_ground(navigation, Moves::NONE, |ground| {
+        with_world_ground(navigation, Moves::NONE, |ground| {
             for (slot, mover) in movers.iter_mut().enumerate() {
                 let Some(mover) = mover else { continue };
-                let (state, _) = world.view(slot, |view| {
+                let walked = world.view(slot, |view| {
                     let places = view.world.places;
                     let corners = &mut Vec::new();
                     mover.find_path(
                         &mut Planner { ground, pathfinder, places, corners, max_speed: SPEED, nodes: 0 },
                         view,
                     );
-                    let crowd = Crowd { grid: view.world.grid.unwrap(), avoidance_states: &shown };
+                    let crowd = Crowd { grid: view.world.grid.unwrap(), avoidance_states: &shown, deck: None };
                     Steering { def, numbers, memory: &memory, ground: Some(ground), crowd, device_states: &[] }
                         .walk(mover, view)
                 });
-                states[slot] = state;
+                states[slot] = walked.avoidance;
             }
         });
         for (body, mover) in world.bodies.iter_mut().zip(movers) {

@@ -1,17 +1,17 @@
 //! Checks movement's state, so that stepping it cannot panic.
 
-use super::shared::filter_cache;
-use super::{Mobile, Mover, Ride, Shared};
+use super::{Buffers, Mobile, Mover, Ride, Shared};
 use crate::base::math::Vec3;
+use crate::base::time::{Rate, Tick};
 use crate::base::validate::{Checked, is_place, require};
-use crate::nav::{Device, Ground, NavQueries, OpenDoors, Walker};
+use crate::nav::{Device, Walker, WorldGround};
 use crate::schedule::Pages;
 
 impl Mover {
     /// Checks what holds of a mover on any navigation.
     pub(crate) fn validate(&self) -> Checked {
         let velocity = Vec3::new(self.velocity.x, self.climb, self.velocity.y);
-        require(is_place(velocity), "a mover's velocity is out of range")?;
+        require(is_place(velocity) && self.lag.is_valid(), "a mover's velocity is out of range")?;
 
         let corners = self.corners.iter().map(|(corner, _)| corner.position);
         let goals = self.trip.iter().flat_map(|trip| [Some(trip.goal), trip.planned, trip.via]).flatten();
@@ -23,7 +23,7 @@ impl Mover {
     }
 
     /// Checks the location of a mover that goes on over the mesh that it was saved on.
-    fn validate_location(&self, ground: Option<&Ground<'_>>) -> Checked {
+    fn validate_location(&self, ground: Option<&WorldGround<'_>>) -> Checked {
         let is_on_mesh = self.location.zip(ground).is_none_or(|(location, ground)| ground.has(location));
         require(is_on_mesh, "a mover stands on a polygon that the mesh does not have")
     }
@@ -55,13 +55,17 @@ impl Shared {
         defs: &[A::Def],
         movers: impl Iterator<Item = (&'a Mover, Walker)>,
     ) -> Checked {
-        let Some(navigation) = self.navigation.as_deref() else { return Ok(()) };
-        let Some(changed) = navigation.changed_since(self.topology_hash) else { return Ok(()) };
-        let filters = filter_cache::<A>(navigation, defs);
-        let maps = NavQueries { navigation: Some((navigation, &filters)), doors: &OpenDoors::default() };
-        movers
-            .filter(|(mover, _)| mover.location.is_some_and(|location| !changed.is_under(location)))
-            .try_for_each(|(mover, walker)| maps.with_ground(walker, |ground| mover.validate_location(ground)))
+        let navigation = self.navigation.as_deref();
+        let changed = navigation.and_then(|navigation| navigation.changed_since(self.topology_hash));
+        let is_kept = |(mover, _): &(&Mover, Walker)| {
+            let is_unchanged = |location| changed.as_ref().is_some_and(|changed| !changed.is_under(location));
+            mover.location.is_some_and(|location| mover.deck.is_some() || is_unchanged(location))
+        };
+        self.with_present_maps::<A, _>(&Buffers::default(), defs, (Tick::default(), Rate(1.0)), false, |maps| {
+            movers
+                .filter(is_kept)
+                .try_for_each(|(mover, walker)| maps.with_ground(walker, |ground| mover.validate_location(ground)))
+        })
     }
 }
 

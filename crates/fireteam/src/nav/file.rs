@@ -115,14 +115,18 @@ impl Navigation {
         opened.map_err(|message| file_error(name, None, message))
     }
 
-    /// The bake, its level and its image, for a recording.
-    pub(crate) fn to_recording(&self) -> Vec<u8> {
-        let recorded = Recorded {
+    /// The bake and its level, in a form that any release can read.
+    pub(crate) fn with_level_to_bytes(&self) -> Vec<u8> {
+        crate::base::hash::encode(&Recorded {
             bake: &self.to_bytes(),
             triangles: Cow::Borrowed(&self.geometry.level.mesh().triangles),
             voxels: self.geometry.voxels.as_ref().map(Cow::Borrowed),
-        };
-        crate::base::hash::encode(&(recorded, self.image()))
+        })
+    }
+
+    /// The bake, its level and its image, for a recording.
+    pub(crate) fn to_recording(&self) -> Vec<u8> {
+        [self.with_level_to_bytes(), crate::base::hash::encode(&self.image())].concat()
     }
 
     /// The bake in what [`to_recording`](Self::to_recording) gave, which any release can read, and the image after it, which only the same

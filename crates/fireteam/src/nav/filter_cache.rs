@@ -1,7 +1,7 @@
 //! Each kind of agent's query filter, worked out once.
 
 use super::traveller::{QueryFilter, REACH};
-use super::{Air, DeviceId, Ground, Moves, Navigation, OpenDoors, Traveller};
+use super::{Air, DeviceId, Ground, Moves, Navigation, OpenDoors, Pose, Traveller, WorldGround};
 use crate::base::id::Name;
 use crate::host::Shape;
 
@@ -70,6 +70,16 @@ pub(crate) struct Walker {
     pub(crate) moves: Option<Moves>,
     /// A door or a lift that the agent will not use.
     pub(crate) avoided_device: Option<DeviceId>,
+    /// The index of the deck that the agent is on.
+    pub(crate) deck: Option<u16>,
+}
+
+/// A deck as it stands in this step.
+#[derive(Debug)]
+pub(crate) struct DeckMap {
+    pub(crate) mesh: std::sync::Arc<super::DeckMesh>,
+    pub(crate) filters: FilterCache,
+    pub(crate) pose: Pose,
 }
 
 /// The navigation, if there is any, and the caches that are worked out from it.
@@ -77,6 +87,7 @@ pub(crate) struct Walker {
 pub(crate) struct NavQueries<'a> {
     pub(crate) navigation: Option<(&'a Navigation, &'a FilterCache)>,
     pub(crate) doors: &'a OpenDoors,
+    pub(crate) decks: &'a [DeckMap],
 }
 
 impl<'a> NavQueries<'a> {
@@ -94,10 +105,18 @@ impl<'a> NavQueries<'a> {
         self.navigation.is_some_and(|(navigation, _)| !navigation.def.bodies.is_empty())
     }
 
+    /// Where a walker's deck is, if it is on one.
+    #[inline]
+    pub(crate) fn pose_of(&self, walker: Walker) -> Option<&'a Pose> {
+        walker.deck.map(|deck| &self.decks[usize::from(deck)].pose)
+    }
+
     /// Calls `work` with the ground for a walker, or with `None` if the walker fits on no mesh.
     #[inline]
-    pub(crate) fn with_ground<T>(&self, walker: Walker, work: impl FnOnce(Option<&Ground<'_>>) -> T) -> T {
-        let Some((navigation, filters)) = self.navigation else { return work(None) };
+    pub(crate) fn with_ground<T>(&self, walker: Walker, work: impl FnOnce(Option<&WorldGround<'_>>) -> T) -> T {
+        let deck = walker.deck.map(|deck| &self.decks[usize::from(deck)]);
+        let on_deck = deck.map(|deck| (&deck.mesh.navigation, &deck.filters));
+        let Some((navigation, filters)) = on_deck.or(self.navigation) else { return work(None) };
         let Some((usual, fits)) = &filters.0[usize::from(walker.def)] else { return work(None) };
         let Walker { shape, moves, avoided_device, .. } = walker;
         let own;
@@ -115,6 +134,7 @@ impl<'a> NavQueries<'a> {
             });
             own.as_ref()
         };
-        work(filter.map(|filter| Ground::new(navigation, filter, REACH)).as_ref())
+        let pose = deck.map(|deck| &deck.pose);
+        work(filter.map(|filter| WorldGround { local: Ground::new(navigation, filter, REACH), pose }).as_ref())
     }
 }

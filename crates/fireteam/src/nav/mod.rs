@@ -8,6 +8,7 @@ mod body_mesh;
 mod build;
 mod changes;
 mod chunk;
+mod deck;
 mod def;
 mod devices;
 mod edits;
@@ -32,6 +33,7 @@ pub(crate) mod test_map;
 mod tile;
 mod traveller;
 mod validate;
+mod world_ground;
 
 #[cfg(feature = "bake")]
 pub use build::ObstacleId;
@@ -52,7 +54,10 @@ pub use traveller::{Moves, Traveller};
 pub use crate::host::{DeviceId, LinkId, LinkKind};
 
 pub(crate) use changes::Changed;
-pub(crate) use filter_cache::{FilterCache, NavQueries, Walker};
+pub(crate) use deck::{Carry, DeckMesh, MIN_DECK_UP, Pose};
+pub(crate) use filter_cache::{DeckMap, FilterCache, NavQueries, Walker};
 pub(crate) use flight::{Air, OpenDoors};
-pub(crate) use mesh::{Corner, Disc, Ground, NavLocation};
+use mesh::Ground;
+pub(crate) use mesh::{Corner, Disc, NavLocation};
 pub(crate) use motion::MovingDisc;
+pub(crate) use world_ground::WorldGround;

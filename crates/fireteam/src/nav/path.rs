@@ -1,6 +1,6 @@
 //! What is asked of a pathfinder, and what it answers.
 
-use super::{LinkId, LinkKind, Moves};
+use super::{LinkId, LinkKind, Moves, Pose};
 
 /// Where a path should lead. [`Ai::goal_at`](crate::Ai::goal_at) and its neighbours make these from actors and tags.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,21 @@ impl Goal {
     pub fn pickup(mut self, pickup: impl Into<[f32; 3]>, worth: f32) -> Self {
         self.pickups.push((pickup.into(), worth));
         self
+    }
+
+    /// The same goal, in the coordinates of a deck's mesh.
+    pub(super) fn on_deck(&self, pose: &Pose) -> Self {
+        let local = |point: &[f32; 3]| pose.point_in((*point).into()).to_array();
+        let places = match &self.places {
+            Places::One(point) => Places::One(local(point)),
+            Places::Nearest(points) => Places::Nearest(points.iter().map(local).collect()),
+            Places::Moving { position, velocity, speed } => Places::Moving {
+                position: local(position),
+                velocity: pose.vector_in((*velocity).into()).into(),
+                speed: *speed,
+            },
+        };
+        Self { places, pickups: self.pickups.iter().map(|(point, worth)| (local(point), *worth)).collect() }
     }
 }
 

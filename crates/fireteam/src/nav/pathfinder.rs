@@ -4,7 +4,7 @@ use super::flight::{self, Air, FlightSearch};
 use super::mesh::{Corner, Endpoint, Ground, NavLocation, Reachability, Search};
 use super::path::Places;
 use super::traveller::{BUDGET, QueryFilter};
-use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller};
+use super::{Goal, Navigation, Path, PathPoint, PathStatus, Traveller, WorldGround};
 use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 use crate::host::Space;
@@ -125,6 +125,18 @@ impl Pathfinder {
         let air = air.ok_or_else(|| Error::invalid("navigation", problem))?;
         let from = space.point_in("from", from.into())?;
         let to = space.point_in("to", to.into())?;
+        Ok(self.find_by_air(navigation, air, traveller, from, to))
+    }
+
+    /// The path through the air between two of the library's own points, in the game's terms.
+    pub(crate) fn find_by_air(
+        &mut self,
+        navigation: &Navigation,
+        air: Air<'_>,
+        traveller: &Traveller,
+        from: Vec3,
+        to: Vec3,
+    ) -> &Path {
         let (status, nodes) = self.flight.find(air, from, to, traveller.accepts_partial, traveller.budget);
         self.copy_flight_path();
         let length = flight::length(&self.flight.points);
@@ -132,7 +144,7 @@ impl Pathfinder {
         self.path.cost = length;
         self.path.goal = 0;
         self.budget = 0;
-        Ok(self.write(navigation, nodes))
+        self.write(navigation, nodes)
     }
 
     fn copy_flight_path(&mut self) {
@@ -181,33 +193,47 @@ impl Pathfinder {
     /// The path on foot between two of the library's own points: its status, its corners, and the nodes taken.
     pub(crate) fn route(
         &mut self,
-        ground: &Ground<'_>,
+        world: &WorldGround<'_>,
         from: Vec3,
         goal: &Goal,
         accepts_partial: bool,
     ) -> (PathStatus, &[Corner], u32) {
+        let ground = &world.local;
+        let on_deck = world.pose.map(|pose| goal.on_deck(pose));
+        let goal = on_deck.as_ref().unwrap_or(goal);
         self.corners.clear();
         self.budget = BUDGET;
         let plan =
             |start| self.plan(ground, accepts_partial, start, goal, &Space::Y_UP).unwrap_or(PathStatus::GoalOffMesh);
-        let status = ground.end(from).map_or(PathStatus::StartOffMesh, plan);
+        let status = ground.end(world.point_in(from)).map_or(PathStatus::StartOffMesh, plan);
+        world.corners_out(&mut self.corners);
         (status, &self.corners, BUDGET - self.budget)
     }
 
-    pub(crate) fn reaches(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> bool {
+    /// A [`route`](Self::route) to a point, in the game's terms.
+    pub(crate) fn find_on_foot(&mut self, world: &WorldGround<'_>, from: Vec3, to: Vec3) -> &Path {
+        self.path.cost = 0.0;
+        self.path.goal = 0;
+        (self.path.status, ..) = self.route(world, from, &Goal::point(to), false);
+        self.write(world.local.navigation, BUDGET)
+    }
+
+    pub(crate) fn reaches(&mut self, world: &WorldGround<'_>, from: NavLocation, to: NavLocation) -> bool {
+        let ground = &world.local;
         self.reachable.start(ground, ground.end_at(from));
         self.reachable.includes(ground, ground.end_at(to))
     }
 
     /// The cost of the path between two locations, if a small search finds one.
-    pub(crate) fn length(&mut self, ground: &Ground<'_>, from: NavLocation, to: NavLocation) -> Option<f32> {
+    pub(crate) fn length(&mut self, world: &WorldGround<'_>, from: NavLocation, to: NavLocation) -> Option<f32> {
+        let ground = &world.local;
         let start = ground.end_at(from);
         let goal = ground.end_at(to);
         let trace = ground.trace(from, ground.place(to));
         if trace.wall.is_none() && trace.max_cost <= 1.0 && ground.is_level_with(trace.end, goal.position.y) {
             return Some(start.distance(&goal));
         }
-        if !self.reaches(ground, from, to) {
+        if !self.reaches(world, from, to) {
             return None;
         }
         let (outcome, _) = self.search.run(ground, start, goal, f32::INFINITY, CANDIDATE_BUDGET);

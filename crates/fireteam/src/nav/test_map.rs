@@ -177,3 +177,13 @@ pub(crate) fn with_ground<T>(navigation: &Navigation, moves: Moves, test: impl F
     let filter = QueryFilter { moves, ..QueryFilter::any(0, &navigation.def) };
     test(&Ground::new(navigation, &filter, REACH))
 }
+
+/// The same, as agents use it.
+pub(crate) fn with_world_ground<T>(
+    navigation: &Navigation,
+    moves: Moves,
+    test: impl FnOnce(&super::WorldGround<'_>) -> T,
+) -> T {
+    let filter = QueryFilter { moves, ..QueryFilter::any(0, &navigation.def) };
+    test(&super::WorldGround { local: Ground::new(navigation, &filter, REACH), pose: None })
+}

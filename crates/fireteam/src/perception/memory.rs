@@ -71,6 +71,20 @@ impl Memory {
         Self { records: Vec::with_capacity(if def.sight.is_some() { def.capacity } else { 0 }), ..Self::default() }
     }
 
+    /// Takes the places that it remembers along with the agent's deck.
+    pub(crate) fn carry(&mut self, carry: &crate::nav::Carry<'_>) {
+        for record in &mut self.records {
+            carry.place(&mut record.position);
+            // The point to aim at on one who is in view goes on at the velocity that was seen, which has the deck's in it.
+            if !record.is_visible() {
+                carry.place(&mut record.aim_point);
+            }
+        }
+        if let Some((place, _)) = &mut self.noise {
+            carry.place(place);
+        }
+    }
+
     /// Makes an actor's record quick to find.
     pub(crate) fn set_lookup_hint(&mut self, actor: Option<ActorId>) {
         self.lookup_hint = actor.and_then(|actor| self.find(actor)).unwrap_or(0) as u32;

@@ -30,7 +30,7 @@ pub(super) fn layout() -> u64 {
 /// An image that has been checked.
 pub(super) struct Opened {
     manifest: Manifest,
-    state: State,
+    pub(super) state: State,
 }
 
 impl<'a> Image<'a> {
@@ -49,10 +49,16 @@ impl<'a> Image<'a> {
         rest.is_empty().then_some(image)
     }
 
-    /// Takes the chunks of navigation that it names from the record of the same save.
-    pub(super) fn with_chunks(mut self, record: &[u8]) -> Option<Self> {
-        if let Some(navigation) = self.navigation.as_mut().filter(|navigation| navigation.has_chunks()) {
-            navigation.take_chunks(save::decode::<Record>(record).ok()?.navigation?);
+    /// Takes the chunks of navigation and the decks that it names from the record of the same save.
+    pub(super) fn with_files(mut self, record: &[u8]) -> Option<Self> {
+        let navigation = self.navigation.as_mut().filter(|navigation| navigation.has_chunks());
+        let decks = &mut self.state.to_mut().features.movement.decks;
+        if navigation.is_some() || !decks.0.is_empty() {
+            let record = save::decode::<Record>(record).ok()?;
+            decks.take_meshes(&record.decks).ok()?;
+            if let Some(navigation) = navigation {
+                navigation.take_chunks(record.navigation?);
+            }
         }
         Some(self)
     }

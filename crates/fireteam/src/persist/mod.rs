@@ -3,12 +3,14 @@
 //! A save has two parts. The exact [`image`] goes on bit for bit, but only a build with the same behaviour and layout can read
 //! it. The [`portable`](crate::portable) record opens in every later release, with each brain restarted.
 
+mod export;
 mod image;
 mod record;
 mod reload;
 #[cfg(all(test, feature = "bake"))]
 mod tests;
 
+pub(crate) use export::{export, import};
 use fireteam_kdl::Format;
 use image::Image;
 pub use reload::Patched;
@@ -66,8 +68,7 @@ pub(crate) fn open(engine: &Engine, bytes: &[u8]) -> Result<Opened, String> {
     } else {
         let parts: Parts<'_> = postcard::from_bytes(body).map_err(|_| Format::DAMAGED)?;
         // Whatever is wrong with an image, the record says whether the save can be loaded, and if not, why.
-        if let Some(image) = readable_image(&parts).and_then(|image| image.with_chunks(parts.record)?.open(engine).ok())
-        {
+        if let Some(image) = readable_image(&parts).and_then(|image| image.open(engine).ok()) {
             return Ok(Opened(Contents::Image(image)));
         }
         save::decode(parts.record)?
@@ -88,7 +89,7 @@ pub(crate) fn is_from_another_build(bytes: &[u8]) -> bool {
 }
 
 fn readable_image(parts: &Parts<'_>) -> Option<Image<'static>> {
-    parts.is_ours().then(|| Image::decode(parts.image)).flatten()
+    parts.is_ours().then(|| Image::decode(parts.image)?.with_files(parts.record)).flatten()
 }
 
 impl Parts<'_> {
@@ -98,6 +99,14 @@ impl Parts<'_> {
 }
 
 impl Opened {
+    /// Gives the saved actors the entity ids that `new_entity` says, or says why it cannot.
+    pub(crate) fn map_entities(&mut self, new_entity: impl FnMut(u64) -> Option<u64>) -> Result<(), String> {
+        match &mut self.0 {
+            Contents::Image(image) => image.state.map_entities(new_entity),
+            Contents::Record(record) => record.state.map_entities(new_entity),
+        }
+    }
+
     /// Gives the engine the saved state. Its events then have the aborts.
     pub(crate) fn install(self, engine: &mut Engine) -> Patched {
         match self.0 {

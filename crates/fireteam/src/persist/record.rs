@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use super::Patched;
-use super::reload::end_unfinished;
+use super::reload::LOST_SCRIPT;
 use crate::base::id::Name;
 use crate::base::math::Vec3;
 use crate::base::save;
 use crate::base::time::Tick;
-use crate::base::validate::require;
+use crate::base::validate::{Checked, require};
 use crate::behavior::Agent;
 use crate::host::{ActorDef, Body, Shape, Space, Squad};
 use crate::library::Compiled;
 use crate::portable::{self, Order, Record};
 use crate::schedule::{Budget, Work};
-use crate::world::{Engine, Features, State};
+use crate::world::{Engine, Features, State, end_unfinished};
 use crate::{movement, perception};
 
 pub(super) fn write(engine: &Engine) -> Record {
@@ -50,7 +50,16 @@ pub(super) fn write(engine: &Engine) -> Record {
         broadcasts: Vec::new(),
         navigation: None,
         device_states: Vec::new(),
+        decks: movement.decks.to_record(),
     };
+    for deck in &movement.decks.0 {
+        for slot in &deck.riders {
+            record.actors[*slot as usize].mover.deck = Some(deck.name.clone());
+        }
+    }
+    for reset in &engine.state.changes.resets {
+        record.actors[reset.slot as usize].unfinished.absorb(reset.unfinished.clone());
+    }
     perception.write_record(&mut record, squads);
     behavior.write_record(&mut record, squads, &library.symbols);
     movement.write_record(&mut record);
@@ -60,7 +69,7 @@ pub(super) fn write(engine: &Engine) -> Record {
 /// A record, and the state that has been built from it and checked.
 pub(super) struct Opened {
     actors: Vec<portable::Actor>,
-    state: State,
+    pub(super) state: State,
 }
 
 /// Whether the engine has no navigation, though one of these definitions moves.
@@ -71,12 +80,14 @@ pub(super) fn lacks_navigation<'a>(engine: &Engine, mut definitions: impl Iterat
     engine.state.features.movement.navigation().is_none() && definitions.any(moves)
 }
 
+pub(super) fn check_tick_rate(engine: &Engine, saved: u32) -> Result<(), String> {
+    let own = engine.rate.0 as u32;
+    if saved == own { Ok(()) } else { Err(format!("it was saved at {saved} ticks a second, and this AI has {own}")) }
+}
+
 /// Builds a state for this engine, or says why the record is refused.
 pub(super) fn open(engine: &Engine, mut record: Record) -> Result<Opened, String> {
-    let own_rate = engine.rate.0 as u32;
-    if record.tick_rate != own_rate {
-        return Err(format!("it was saved at {} ticks a second, and this AI has {own_rate}", record.tick_rate));
-    }
+    check_tick_rate(engine, record.tick_rate)?;
     if record.navigation.is_some() && lacks_navigation(engine, record.actors.iter().map(|actor| &actor.definition)) {
         return Err("it was saved with navigation, and this AI has been given none".into());
     }
@@ -97,7 +108,7 @@ fn definition(saved: &portable::Actor, engine: &Engine) -> u16 {
 }
 
 /// Ends the move and the ride of an actor whose definition no longer allows them.
-fn drop_impossible_moves(saved: &mut portable::Actor, engine: &Engine) {
+pub(super) fn drop_impossible_moves(saved: &mut portable::Actor, engine: &Engine) {
     let def = &engine.library.0.agents[usize::from(definition(saved, engine))];
     if def.mover.is_none() {
         saved.unfinished.has_move |= saved.orders.iter().any(|order| matches!(order, Order::Move(_)));
@@ -116,6 +127,7 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     state.seed = record.seed;
     state.budget = Budget { looks, casts, thinks, candidates, path_nodes, tiles };
     state.features.movement = movement::Shared::from_record(record, &engine.state.features.movement);
+    state.features.movement.decks = movement::Decks::from_record(&record.decks)?;
     for (a, b, relation) in &record.relations {
         state.relations.set(*a, *b, *relation);
     }
@@ -126,7 +138,8 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     let bodies = record.actors.iter().map(|saved| body(saved, library, state.tick)).collect::<Result<Vec<_>, _>>()?;
     for (saved, body) in record.actors.iter().zip(&bodies) {
         require(saved.id.slot() == state.bodies.len(), "an actor is in another's slot")?;
-        add_actor(&mut state, saved, body, &bodies, engine)?;
+        let agent = agent(saved, body, &bodies, state.tick, engine)?;
+        insert(&mut state, saved, body, agent, library)?;
     }
     for saved in &record.squads {
         add_squad(&mut state, saved)?;
@@ -140,7 +153,7 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     Ok(state)
 }
 
-fn body(saved: &portable::Actor, library: &Compiled, tick: Tick) -> Result<Body, &'static str> {
+pub(super) fn body(saved: &portable::Actor, library: &Compiled, tick: Tick) -> Result<Body, &'static str> {
     let portable::Pose { position, up, facing, radius, height, standing_height, is_centred, has_own_size: _ } =
         saved.pose;
     let body = ActorDef::new(saved.team).body(saved.id, Shape { radius, height }, &Space::Y_UP, tick.plus(1));
@@ -160,24 +173,35 @@ fn body(saved: &portable::Actor, library: &Compiled, tick: Tick) -> Result<Body,
     body.validate().map(|()| body)
 }
 
-fn add_actor(
-    state: &mut State,
+/// A saved actor's agent. `bodies` are all of those in its world.
+pub(super) fn agent(
     saved: &portable::Actor,
     body: &Body,
     bodies: &[Body],
+    tick: Tick,
     engine: &Engine,
-) -> Result<(), &'static str> {
+) -> Result<Agent, &'static str> {
     let library = &engine.library.0;
     let index = definition(saved, engine);
     let def = &library.agents[usize::from(index)];
-    let slot = saved.id.slot();
-
-    let mut agent = Agent::new(index, def, body, state.seed);
+    let mut agent = Agent::new(index, def, body, 0);
     agent.controller = library.link(&saved.brain.controller, index);
     agent.next_controller = saved.brain.next_controller.as_ref().map(|next| library.link(next, index));
-    agent.read_record(saved, def, &library.symbols, bodies, state.tick)?;
+    agent.read_record(saved, def, &library.symbols, bodies, tick).map(|()| agent)
+}
+
+/// Puts a saved actor in a state, on its deck if the state has that, and ready to start its brain.
+pub(super) fn insert(
+    state: &mut State,
+    saved: &portable::Actor,
+    body: &Body,
+    agent: Agent,
+    library: &Compiled,
+) -> Checked {
+    let slot = saved.id.slot();
     state.insert(body.clone(), agent, library);
-    state.features.behavior.read_orders(saved.id, &saved.orders, &library.symbols)?;
+    let deck = saved.mover.deck.as_ref().and_then(|name| state.features.movement.decks.find(name).ok());
+    state.board(slot, deck);
     for work in [Work::Upkeep, Work::Look, Work::Think, Work::Move, Work::Act] {
         state.pages.wake(work, slot);
     }
@@ -185,7 +209,7 @@ fn add_actor(
     if saved.is_removed {
         state.changes.removed.push(slot as u32);
     }
-    Ok(())
+    state.features.behavior.read_orders(saved.id, &saved.orders, &library.symbols)
 }
 
 fn add_squad(state: &mut State, saved: &portable::Squad) -> Result<(), &'static str> {
@@ -212,7 +236,11 @@ impl Opened {
             step.update(saved.id.slot(), |update| {
                 let lost_script =
                     saved.brain.controller.script.as_ref().filter(|_| update.agent.controller.script.is_none());
-                end_unfinished(&saved.unfinished, lost_script.map(|script| &script.name), &mut update.view);
+                end_unfinished(
+                    &saved.unfinished,
+                    lost_script.map(|script| (&script.name, LOST_SCRIPT)),
+                    &mut update.view,
+                );
                 update.view.pending.reservations_changed = saved.spot.is_some() || saved.permit.is_some();
                 if !saved.definition.is_empty() {
                     patched.note(update.view.me, update.def);

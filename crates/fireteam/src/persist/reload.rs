@@ -4,12 +4,14 @@ use crate::base::error::Error;
 use crate::base::id::{ActorId, Name, Release};
 use crate::base::remap::Remap;
 use crate::behavior::{Agent, AgentDef, Context, Controller, Tree};
-use crate::host::{ActionId, Body, Claim, DeviceId, EventKind, ScriptResult, View};
+use crate::host::Body;
 use crate::library::{Compiled, Kind, Library, Manifest};
-use crate::movement::MoveEnd;
 use crate::portable::Unfinished;
 use crate::schedule::{Update, Work};
-use crate::world::Engine;
+use crate::world::{Engine, end_unfinished};
+
+/// Why a script ends when its agent restarts under other definitions.
+pub(super) const LOST_SCRIPT: &str = "its definition is gone, or no longer fits";
 
 /// Who was disturbed by a change of definitions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -149,7 +151,7 @@ fn release_old_brain(update: &mut Update<'_, Agent>, restart: Restart) {
         ability: restart.ability,
         ..Unfinished::default()
     };
-    end_unfinished(&unfinished, restart.lost_script.as_ref(), view);
+    end_unfinished(&unfinished, restart.lost_script.as_ref().map(|script| (script, LOST_SCRIPT)), view);
 
     agent.release(Release::AllNodes, def, symbols, view);
     agent.realign(def, symbols, view);
@@ -159,33 +161,5 @@ fn release_old_brain(update: &mut Update<'_, Agent>, restart: Restart) {
     agent.mover.invalidate_path();
     for work in [Work::Upkeep, Work::Look, Work::Think, Work::Move, Work::Act] {
         timers.wake(work);
-    }
-}
-
-/// Tells the game of the end of each thing that a brain had begun before it was restarted.
-pub(super) fn end_unfinished(unfinished: &Unfinished, lost_script: Option<&Name>, view: &mut View<'_>) {
-    let Unfinished { actions, ability, has_ticket, spot, permit, has_move, device } = unfinished;
-    for serial in actions {
-        view.emit(EventKind::ActionAborted(ActionId { actor: view.me.id, serial: *serial }));
-    }
-    if let Some(ability) = ability {
-        view.emit(EventKind::AbilityEnded { ability: ability.clone(), cancelled: true });
-    }
-    if let Some(script) = lost_script {
-        let reason = "its definition is gone, or no longer fits";
-        view.emit(EventKind::ScriptEnded { script: script.clone(), result: ScriptResult::Aborted, reason });
-    }
-    let claims = [
-        has_ticket.then_some(Claim::Ticket),
-        spot.map(|spot| Claim::Spot(view.world.space.point_out(spot.into()))),
-        permit.map(Claim::Permit),
-        device.map(|device| Claim::Device(DeviceId(device))),
-    ];
-    for claim in claims.into_iter().flatten() {
-        view.emit(EventKind::Released(claim));
-    }
-    if *has_move {
-        let (result, reason) = MoveEnd::Aborted.describe();
-        view.emit(EventKind::MoveEnded { result, reason });
     }
 }

@@ -5,6 +5,7 @@
 //! It is stored as CBOR, by the names of its fields. Never rename or remove one, and give a new one `#[serde(default)]`.
 //! Points are in metres with Y up. An agent's times are ticks of its own clock.
 
+mod actor;
 #[cfg(test)]
 mod tests;
 mod v1;
@@ -46,6 +47,26 @@ records! {
         navigation: Option<Navigation>,
         /// By device.
         device_states: Vec<DeviceState>,
+        #[serde(default)]
+        decks: Vec<Deck>,
+    }
+
+    /// The body of an exported agent's file.
+    struct Export {
+        tick_rate: u32,
+        actor: Actor,
+        squad: Option<String>,
+        /// The game's ids for the actors that it knows of.
+        entities: Vec<(ActorId, u64)>,
+    }
+
+    struct Deck {
+        name: String,
+        /// Its bake and its triangles, as a recording holds a navigation.
+        file: serde_bytes::ByteBuf,
+        origin: Point,
+        up: Point,
+        facing: Point,
     }
 
     struct Budget {
@@ -77,6 +98,9 @@ records! {
         random_state: u64,
         tags: Tags,
         effects: Vec<Effect>,
+        /// The numbers that the game has set, in place of its definition's.
+        #[serde(default)]
+        numbers: Vec<(Name, f32)>,
         keys: Vec<(Name, Value)>,
         memory: Memory,
         weapon: Weapon,
@@ -178,6 +202,11 @@ records! {
         path_requests: u32,
         crossing: Option<Crossing>,
         ride: Option<Ride>,
+        /// Whether the game is moving the body.
+        #[serde(default)]
+        is_held: bool,
+        #[serde(default)]
+        deck: Option<String>,
     }
 
     /// A link that the game is taking the body across.

@@ -9,7 +9,7 @@ use crate::base::id::ActorId;
 use crate::base::math::{OFF_SURFACE, Vec3};
 use crate::combat::Loadout;
 use crate::host::{Places, Relation, View};
-use crate::nav::{Air, Ground};
+use crate::nav::{Air, WorldGround};
 use crate::perception::Memory;
 use crate::squad::{Firing, ReservationTable};
 
@@ -26,7 +26,7 @@ pub(crate) struct Asker<'a> {
     pub(crate) view: &'a View<'a>,
     pub(crate) memory: &'a Memory,
     pub(crate) loadout: Loadout<'a>,
-    pub(crate) ground: Option<&'a Ground<'a>>,
+    pub(crate) ground: Option<&'a WorldGround<'a>>,
     pub(crate) air: Option<Air<'a>>,
     /// The asker's feet, or its middle if it flies.
     pub(crate) origin: Vec3,
@@ -60,7 +60,7 @@ impl Anchor {
     /// The anchor for a position. A position on the floor is where someone might stand, so cover from it is cover from
     /// a standing eye.
     fn at(point: Vec3, asker: &Asker<'_>) -> Self {
-        let is_on = |ground: &Ground<'_>| ground.floor_near(point, ON_FLOOR, None).is_some();
+        let is_on = |ground: &WorldGround<'_>| ground.floor_near(point, ON_FLOOR, None).is_some();
         let aim_point = point + Vec3::Y * OFF_SURFACE;
         let eye = if asker.ground.is_some_and(is_on) {
             point + Vec3::Y * (EYE_SHARE * asker.standing_height)

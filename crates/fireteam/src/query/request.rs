@@ -10,6 +10,7 @@ use crate::base::math::Vec3;
 use crate::base::remap::Remap;
 use crate::base::time::Tick;
 use crate::host::Value;
+use crate::nav::Carry;
 use crate::portable;
 
 /// What a query's `target` stands for.
@@ -91,7 +92,25 @@ pub(crate) struct QueryState {
     pub(crate) kept: Option<Arc<[Candidate]>>,
 }
 
+impl Request {
+    pub(crate) fn carry(&mut self, carry: &Carry<'_>) {
+        if let Some(Subject::Point(point)) = &mut self.subject {
+            carry.place(point);
+        }
+    }
+}
+
 impl QueryState {
+    /// Takes its places along with the agent's deck.
+    pub(crate) fn carry(&mut self, carry: &Carry<'_>) {
+        if let Some(request) = &mut self.request {
+            request.carry(carry);
+        }
+        if let Some((spot, _)) = self.answer.as_mut().and_then(|answer| answer.spot.as_mut()) {
+            carry.place(spot);
+        }
+    }
+
     /// Drops the request, and any unread answer, of whoever is being released.
     pub(crate) fn release(&mut self, release: Release) {
         if release.includes(self.owner) {

@@ -9,8 +9,8 @@ use crate::base::math::{self, Vec3};
 use crate::combat::{Attributes, Weapon};
 use crate::host::testing::TestWorld;
 use crate::host::{Grid, Places};
-use crate::nav::test_map::{TestMap, at, with_ground};
-use crate::nav::{Ground, Moves, Pathfinder};
+use crate::nav::test_map::{TestMap, at, with_world_ground};
+use crate::nav::{Moves, Pathfinder, WorldGround};
 use crate::perception::Memory;
 use crate::squad::ReservationTable;
 
@@ -23,7 +23,7 @@ struct Scene<'a> {
     body: &'a str,
     /// The query's own settings.
     settings: &'a str,
-    ground: Option<&'a Ground<'a>>,
+    ground: Option<&'a WorldGround<'a>>,
     friends: &'a [Vec3],
     /// Whether the level stops a ray that starts at a point.
     is_stopped: Option<&'a dyn Fn(Vec3) -> bool>,
@@ -153,7 +153,7 @@ fn places_are_the_nearest_within_the_radius() {
 #[test]
 fn cover_is_along_the_side_of_a_wall_that_is_away_from_the_threat() {
     let map = TestMap::new(&["............", "............", "....#.......", "............", "............"]);
-    with_ground(&map.navigation(), Moves::NONE, |ground| {
+    with_world_ground(&map.navigation(), Moves::NONE, |ground| {
         let points =
             Scene { body: "cover radius=8 count=100", ground: Some(ground), ..Scene::default() }.run().passed();
         let has_point_at =
@@ -165,7 +165,7 @@ fn cover_is_along_the_side_of_a_wall_that_is_away_from_the_threat() {
 #[test]
 fn path_length_goes_round_walls_and_reachable_rejects_islands() {
     let map = TestMap::new(&["..#..#....", "..#..#....", "..#..#....", ".....#...."]);
-    with_ground(&map.navigation(), Moves::NONE, |ground| {
+    with_world_ground(&map.navigation(), Moves::NONE, |ground| {
         let run = |body| Scene { body, ground: Some(ground), ..Scene::default() }.run();
         run("places posts; reachable").assert_passed(&[[1.0, 0.0], [0.0, 2.0], [3.0, 0.0]]);
         run("places posts; path-length max=5").assert_passed(&[[1.0, 0.0], [0.0, 2.0]]);

@@ -214,7 +214,11 @@ impl<'a> Replay<'a> {
             }
             Command::Restore(save) if persist::is_from_another_build(save) => return Err(ReplayError::OtherBuild),
             Command::Restore(save) if self.battle.is_none() => ai.restore_saved(save),
-            Command::Restore(save) | Command::Load(save) => self.load(save),
+            Command::Load(save, changed) if self.battle.is_none() => {
+                let changed = std::collections::BTreeMap::from_iter(changed);
+                ai.load_mapped("", save, |old| changed.get(&old).copied().unwrap_or(Some(old))).ok().map(drop)
+            }
+            Command::Restore(save) | Command::Load(save, _) => self.load(save),
             Command::Reload(sources) => {
                 ai.reload(self.nodes.rebuild(&sources).map_err(ReplayError::Definitions)?).ok().map(drop)
             }

@@ -9,8 +9,8 @@ use crate::host::Lod;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Clock {
-    /// How many ticks it is behind the step's clock, from earlier stops.
-    lag: u32,
+    /// How many ticks it is behind the step's clock, from earlier stops. One that has come from an older world is ahead.
+    lag: i32,
     /// The step's tick on which it stopped, while it is stopped.
     stopped_at: Option<Tick>,
     pub(crate) lod: Lod,
@@ -21,19 +21,22 @@ pub(crate) struct Clock {
 impl Clock {
     /// A running clock that shows `now` on the step's `tick`.
     pub(crate) fn showing(now: Tick, tick: Tick) -> Self {
-        Self { lag: tick.since(now), ..Self::default() }
+        Self {
+            lag: (i64::from(tick.0) - i64::from(now.0)).clamp(i32::MIN.into(), i32::MAX.into()) as i32,
+            ..Self::default()
+        }
     }
 
     /// The time that it shows on this tick of the step.
     #[inline]
     pub(crate) fn now(&self, tick: Tick) -> Tick {
-        Tick(self.stopped_at.unwrap_or(tick).0 - self.lag)
+        Tick(self.stopped_at.unwrap_or(tick).0.saturating_sub_signed(self.lag))
     }
 
     /// The step's tick on which it shows this time.
     #[inline]
     pub(crate) fn step_tick(&self, own: Tick) -> Tick {
-        own.plus(self.lag)
+        if own == Tick::NEVER { own } else { Tick(own.0.saturating_add_signed(self.lag)) }
     }
 
     #[inline]
@@ -47,12 +50,15 @@ impl Clock {
             self.stopped_at.get_or_insert(tick);
             timers.page.pause(timers.index);
         } else if let Some(since) = self.stopped_at.take() {
-            self.lag += tick.since(since);
+            self.lag = self.lag.saturating_add_unsigned(tick.since(since));
             timers.page.resume(timers.index, tick.since(since));
         }
     }
 
     pub(crate) fn validate(&self, tick: Tick) -> Checked {
-        require(self.lag <= self.stopped_at.unwrap_or(tick).min(tick).0, "an agent's clock is before the start")
+        require(
+            i64::from(self.lag) <= self.stopped_at.unwrap_or(tick).min(tick).0.into(),
+            "an agent's clock is before the start",
+        )
     }
 }

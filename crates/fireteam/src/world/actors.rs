@@ -1,5 +1,8 @@
 //! An actor's life: added, paused, killed and removed.
 
+use std::collections::BTreeMap;
+
+use super::state::Reset;
 use super::{Engine, State};
 use crate::base::error::Error;
 use crate::base::id::ActorId;
@@ -10,6 +13,56 @@ use crate::library::Compiled;
 use crate::schedule::Work;
 
 impl State {
+    /// The handle that the next actor will have.
+    pub(crate) fn next_id(&self) -> ActorId {
+        match self.free_slots.last() {
+            Some(&index) => ActorId { index, generation: self.bodies[index as usize].id.generation + 1 },
+            None => ActorId { index: self.bodies.len() as u32, generation: 1 },
+        }
+    }
+
+    /// Uses up what [`next_id`](Self::next_id) gave.
+    pub(crate) fn take_id(&mut self, id: ActorId) {
+        self.free_slots.pop_if(|slot| *slot == id.index);
+    }
+
+    /// Refuses an entity id that belongs to any actor but this one.
+    pub(crate) fn check_entity(&self, entity: Option<u64>, actor: ActorId) -> Result<(), Error> {
+        match entity.and_then(|entity| self.entities.get_key_value(&entity)) {
+            Some((entity, other)) if *other != actor => {
+                Err(Error::invalid("entity", format!("{entity} already belongs to {other}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives each actor that is present the entity id that `new_entity` has for its old one.
+    pub(crate) fn map_entities(&mut self, mut new_entity: impl FnMut(u64) -> Option<u64>) -> Result<(), String> {
+        let mut old_entities = BTreeMap::new();
+        for (old, actor) in std::mem::take(&mut self.entities) {
+            let new = new_entity(old);
+            self.bodies[actor.slot()].entity = new;
+            let Some(new) = new else { continue };
+            if let Some(other) = old_entities.insert(new, old) {
+                return Err(format!("the mapping gives its entities {other} and {old} the same id, {new}"));
+            }
+            self.entities.insert(new, actor);
+        }
+        Ok(())
+    }
+
+    /// Takes an actor out of every list.
+    fn withdraw(&mut self, slot: usize) {
+        self.set_squad(slot, None);
+        self.board(slot, None);
+        let body = &mut self.bodies[slot];
+        body.present = false;
+        self.players.retain(|player| *player != body.id);
+        if let Some(entity) = body.entity {
+            self.entities.remove(&entity);
+        }
+    }
+
     /// Puts an actor in the slot of its handle, which is a free one or the one after the last. It sets no timer.
     pub(crate) fn insert(&mut self, mut body: Body, agent: Agent, library: &Compiled) {
         let slot = body.id.slot();
@@ -60,21 +113,53 @@ impl State {
 impl Engine {
     /// Adds an actor with the definition of this index.
     pub(crate) fn add(&mut self, index: usize, def: &ActorDef) -> Result<ActorId, Error> {
-        let state = &mut self.state;
-        let agent_def = &self.library.0.agents[index];
-        let id = match state.free_slots.last() {
-            Some(&index) => ActorId { index, generation: state.bodies[index as usize].id.generation + 1 },
-            None => ActorId { index: state.bodies.len() as u32, generation: 1 },
-        };
-        let def = if agent_def.flies() { &def.clone().centred() } else { def };
-        let mut body = def.body(id, agent_def.shape, &self.space, state.tick.plus(1))?;
-        body.is_player |= agent_def.is_player;
-        if let Some((entity, other)) = body.entity.and_then(|entity| state.entities.get_key_value(&entity)) {
-            return Err(Error::invalid("entity", format!("{entity} already belongs to {other}")));
-        }
+        let id = self.state.next_id();
+        let body = self.new_body(id, index, def)?;
+        self.state.take_id(id);
+        let agent = Agent::new(index as u16, &self.library.0.agents[index], &body, self.state.seed);
+        self.start(body, agent);
+        Ok(id)
+    }
 
-        state.free_slots.pop();
-        let agent = Agent::new(index as u16, agent_def, &body, state.seed);
+    /// Makes an actor as it would be if it had just been added, under the same handle.
+    pub(crate) fn reset(&mut self, slot: usize, def: &ActorDef) -> Result<(), Error> {
+        let old = self.state.bodies[slot].clone();
+        let index = usize::from(self.state.pages.agent(slot).def);
+        let mut body = self.new_body(old.id, index, def)?;
+        // Others forget it, as they do one who has died.
+        body.life = old.life.wrapping_add(1);
+
+        let Self { state, library, .. } = self;
+        let agent_def = &library.0.agents[index];
+        let agent = state.pages.agent(slot);
+        let successor = agent.successor(agent_def, &body);
+        let mut saved = agent.to_record(&old, agent_def, &library.0.symbols, state.tick);
+        saved.orders.extend(state.features.behavior.waiting_orders(old.id, &library.0.symbols));
+        let script = agent.controller.script.as_ref().map(|script| script.name.clone());
+        state.changes.resets.push(Reset { slot: slot as u32, unfinished: saved.all_unfinished(), script });
+        state.changes.deaths = true;
+        state.features.behavior.cancel_orders(old.id);
+
+        self.resume(slot);
+        self.state.withdraw(slot);
+        self.start(body, successor);
+        self.state.change_sides(slot);
+        Ok(())
+    }
+
+    fn new_body(&self, id: ActorId, index: usize, def: &ActorDef) -> Result<Body, Error> {
+        let agent_def = &self.library.0.agents[index];
+        let def = if agent_def.flies() { &def.clone().centred() } else { def };
+        let mut body = def.body(id, agent_def.shape, &self.space, self.state.tick.plus(1))?;
+        body.is_player |= agent_def.is_player;
+        self.state.check_entity(body.entity, id).map(|()| body)
+    }
+
+    /// Puts a new agent in its slot, and sets its timers.
+    fn start(&mut self, body: Body, agent: Agent) {
+        let id = body.id;
+        let state = &mut self.state;
+        let agent_def = &self.library.0.agents[usize::from(agent.def)];
         state.insert(body, agent, &self.library.0);
         let sight = agent_def.senses.sight.as_ref();
         let first_look =
@@ -85,20 +170,13 @@ impl Engine {
         timers.set(Work::Move, if agent_def.mover.is_some() { Tick::default() } else { Tick::NEVER });
         timers.set(Work::Think, if agent_def.tree.is_some() { Tick::default() } else { Tick::NEVER });
         self.scratch.grid_is_current = false;
-        Ok(id)
     }
 
     pub(crate) fn remove(&mut self, slot: usize) {
         self.resume(slot);
         self.set_alive(slot, false);
         let state = &mut self.state;
-        state.set_squad(slot, None);
-        let body = &mut state.bodies[slot];
-        body.present = false;
-        state.players.retain(|player| *player != body.id);
-        if let Some(entity) = body.entity {
-            state.entities.remove(&entity);
-        }
+        state.withdraw(slot);
         state.pages.wake(Work::Upkeep, slot);
         state.changes.removed.push(slot as u32);
     }
@@ -141,7 +219,8 @@ impl Engine {
         timers.set_distant(false);
         timers.wake(Work::Move);
         if was_distant {
-            timers.wake(Work::Look);
+            self.state.pages.agent_mut(slot).mover.look_round();
+            self.state.pages.wake(Work::Look, slot);
         }
     }
 

@@ -1,11 +1,15 @@
 //! The engine behind an `Ai`: its actors, its state, and a step that is a list of passes.
 
 mod actors;
+mod decks;
 mod passes;
 mod squads;
 mod state;
 mod step;
+mod unfinished;
 mod validate;
+
+pub(crate) use unfinished::end_unfinished;
 
 pub(crate) use state::{Features, State};
 pub(crate) use step::Clock;

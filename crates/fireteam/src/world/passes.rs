@@ -2,7 +2,7 @@
 //!
 //! A pass that asks for casts stops the step. The pass after it finds the answers in the queue.
 
-use super::Engine;
+use super::{Engine, end_unfinished};
 use crate::host::EventKind;
 use crate::perception::Stimulus;
 use crate::{behavior, combat, movement, perception, query, squad};
@@ -41,6 +41,8 @@ macro_rules! own {
 passes! {
     "grid": index_bodies,
     "navigation": own!(movement::update_navigation),
+    "navigation": own!(movement::update_decks),
+    "orders": finish_changes,
     "orders": deliver_orders,
     "upkeep": spread_changes,
     "upkeep": |engine| behavior::upkeep(&mut engine.split().0),
@@ -82,6 +84,27 @@ fn index_bodies(engine: &mut Engine) {
     if !std::mem::replace(&mut engine.scratch.grid_is_current, true) {
         engine.scratch.grid.index(&engine.state.bodies);
     }
+}
+
+/// Does the part of the game's resets, and of its decks' moves, that only a step can do.
+fn finish_changes(engine: &mut Engine) {
+    if engine.state.changes.resets.is_empty() && engine.state.changes.carried_spots.is_empty() {
+        return;
+    }
+    let resets = std::mem::take(&mut engine.state.changes.resets);
+    let mut carried_spots = std::mem::take(&mut engine.state.changes.carried_spots);
+    let (mut step, ..) = engine.split();
+    for reset in resets {
+        step.update(reset.slot as usize, |update| {
+            let script = reset.script.as_ref().map(|script| (script, "the agent was reset"));
+            end_unfinished(&reset.unfinished, script, &mut update.view);
+            update.view.pending.reservations_changed = true;
+        });
+    }
+    for slot in carried_spots.drain(..) {
+        step.update(slot as usize, |update| update.view.pending.reservations_changed = true);
+    }
+    engine.state.changes.carried_spots = carried_spots;
 }
 
 fn deliver_orders(engine: &mut Engine) {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::ActorId;
+use crate::base::id::{ActorId, Name};
 use crate::base::remap::Remap;
 use crate::base::time::Tick;
 use crate::behavior::Agent;
 use crate::host::{Body, Places, PositionHistory, Relations, Squad};
 use crate::library::Compiled;
+use crate::portable::Unfinished;
 use crate::schedule::{Budget, Pages};
 use crate::{behavior, movement, perception, query, squad};
 
@@ -63,6 +64,17 @@ pub(crate) struct Changes {
     pub(crate) deaths: bool,
     /// The slots that become free once their agents have wound down.
     pub(crate) removed: Vec<u32>,
+    pub(crate) resets: Vec<Reset>,
+    /// The slots whose reserved spots have moved with a deck.
+    pub(super) carried_spots: Vec<u32>,
+}
+
+/// What an agent had begun when it was reset. The next step tells the game of the end of each.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Reset {
+    pub(crate) slot: u32,
+    pub(crate) unfinished: Unfinished,
+    pub(crate) script: Option<Name>,
 }
 
 impl State {

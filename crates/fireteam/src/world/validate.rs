@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use super::state::Changes;
 use super::{Features, State};
 use crate::base::validate::{Checked, require};
 use crate::behavior::{Agent, Controller};
@@ -29,6 +30,7 @@ impl State {
         perception.validate(self.squads.len())?;
         squad.validate(slots)?;
         movement.validate(slots)?;
+        movement.decks.validate((0..slots).map(|slot| self.pages.agent(slot).mover.deck))?;
 
         for (slot, body) in self.bodies.iter().enumerate() {
             let agent = self.pages.agent(slot);
@@ -62,7 +64,9 @@ impl State {
     /// The lists of slots and of actors.
     fn validate_slots(&self) -> Checked {
         let body = |slot: &u32| self.bodies.get(*slot as usize);
-        require(self.changes.sides.iter().all(|slot| body(slot).is_some()), "a list has an actor that is not there")?;
+        let Changes { sides, resets, carried_spots, .. } = &self.changes;
+        let mut listed = sides.iter().chain(carried_spots).chain(resets.iter().map(|reset| &reset.slot));
+        require(listed.all(|slot| body(slot).is_some()), "a list has an actor that is not there")?;
         let mut vacant = BTreeSet::new();
         for slot in self.free_slots.iter().chain(&self.changes.removed) {
             require(

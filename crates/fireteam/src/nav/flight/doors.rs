@@ -30,13 +30,17 @@ impl OpenDoors {
         self.graphs.get(size).filter(|_| self.is_in_use)
     }
 
-    /// `open` lists the devices that are open doors, in order.
+    /// Whether it is up to date. `open` lists the devices that are open doors, in order.
+    pub(crate) fn is_for(&self, navigation: &Navigation, open: impl Iterator<Item = usize>) -> bool {
+        let is_same = self.shut.as_ref().is_some_and(|shut| Arc::ptr_eq(shut, &navigation.air.smallest().cuts));
+        is_same && open.eq(self.doors.iter().copied())
+    }
+
     pub(crate) fn update(&mut self, navigation: &Navigation, open: impl Iterator<Item = usize> + Clone) {
-        let own = navigation.air.smallest();
-        let is_same = self.shut.as_ref().is_some_and(|shut| Arc::ptr_eq(shut, &own.cuts));
-        if is_same && open.clone().eq(self.doors.iter().copied()) {
+        if self.is_for(navigation, open.clone()) {
             return;
         }
+        let own = navigation.air.smallest();
         self.shut = Some(own.cuts.clone());
         self.doors.clear();
         self.doors.extend(open);

@@ -29,7 +29,7 @@ pub(crate) use search::Corner;
 pub(super) use search::Search;
 pub(super) use update::Numbering;
 pub(super) use visibility::VisibilityGraph;
-pub(crate) use walk::NavLocation;
+pub(crate) use walk::{NavLocation, Trace};
 
 use glam::DVec2;
 

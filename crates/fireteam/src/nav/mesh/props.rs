@@ -2,6 +2,9 @@
 
 use std::f32::consts::TAU;
 
+use glam::Vec2;
+
+use super::NavLocation;
 use super::{Endpoint, Ground, NONE, Reachability};
 use crate::base::math::OFF_SURFACE;
 use crate::base::math::{self, Flat, Vec3};
@@ -29,6 +32,10 @@ const LEAN: f32 = 1.5;
 const STEP_OFF: std::ops::RangeInclusive<f64> = 0.1..=0.9;
 /// The height of the eyes that must see a prop, as a share of the body's height.
 const EYE_HEIGHT: f32 = 0.9;
+/// A step is looked for this many metres above the feet. With less, a bump in the floor is taken for one.
+const TOE_HEIGHT: f32 = 0.05;
+/// A face is the front of a step if its normal has less than this upward part. With more, so is a ramp.
+const RISER_UP: f32 = 0.7;
 
 impl Ground<'_> {
     /// The polygons of a polygon's island and their area, unless the area is more than `most` square metres.
@@ -81,6 +88,18 @@ impl Ground<'_> {
             }
         }
         best.map(|(_, ends)| ends)
+    }
+
+    /// Whether what is just ahead of these feet is a step of the level's own, which the mesh goes on over.
+    pub(crate) fn is_step_ahead(&self, location: NavLocation, feet: Vec3, direction: Vec2) -> bool {
+        let body = self.body;
+        let level = self.navigation.level();
+        let reach = Vec3::new(direction.x, 0.0, direction.y) * (body.radius + body.cell);
+        let ray = |height: f32| Cast::ray(feet + Vec3::Y * height, feet + Vec3::Y * height + reach);
+        let has_riser = level.cast(&ray(TOE_HEIGHT)).is_some_and(|hit| hit.normal[1] < RISER_UP);
+        has_riser
+            && !level.blocks(&ray(body.step + body.cell))
+            && self.wall_along(location, direction * body.cell).is_none()
     }
 
     /// The nearest landing for a traveller on a prop that is too narrow to have any mesh on top.

@@ -51,7 +51,7 @@ pub(crate) struct Trace {
     /// The highest cost of any area that the line crossed.
     pub(crate) max_cost: f32,
     /// Whether the line kept to the area that it began in.
-    is_one_area: bool,
+    pub(in crate::nav) is_one_area: bool,
 }
 
 /// Where a line leaves a polygon.

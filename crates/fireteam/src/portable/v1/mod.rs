@@ -59,6 +59,7 @@ impl SaveV1 {
         let device_state =
             |old: v1::Bearing| DeviceState { is_open: old.is_open, platform: old.platform, last_platform: old.before };
         Ok(Record {
+            decks: Vec::new(),
             tick_rate,
             tick: state.tick,
             seed: state.seed,
@@ -94,6 +95,7 @@ impl Manifest {
         let removed = self.marks.iter().zip(0..u64::BITS).filter(|(_, bit)| body.disowned >> bit & 1 != 0);
         let owned = agent.traits.own.iter().filter_map(|(tag, count)| Some((name(&self.tags, tag.id)?, *count)));
         Ok(Actor {
+            numbers: Vec::new(),
             id: body.id,
             entity: body.entity,
             definition: kind.name.clone(),
@@ -253,6 +255,8 @@ fn mover(old: &v1::Mover) -> Mover {
     Mover {
         patrol: old.patrol.points.clone().unwrap_or_default(),
         next_patrol_point: None,
+        is_held: false,
+        deck: None,
         moves: old.moves,
         is_airborne: old.is_airborne,
         path_requests: old.requests,

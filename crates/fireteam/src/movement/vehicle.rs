@@ -1,0 +1,211 @@
+//! Drives a body that has a turning radius. It goes only along its facing, and turns only as it goes.
+//!
+//! It turns towards where it wants to go, at up to full lock. Where that arc is blocked it backs up on the other lock,
+//! which keeps turning it the same way. One that cannot reverse turns the long way round, or drives on until it has room.
+
+use std::f32::consts::TAU;
+
+use glam::Vec2;
+
+use super::crowd::Neighbour;
+use super::inertia::Inertia;
+use super::limits::Limit;
+use crate::base::math;
+use crate::nav::{NavLocation, WorldGround};
+
+/// The share of its acceleration that a vehicle may spend on turning. With more, it cannot brake in a bend.
+const TURNING_SHARE: f32 = 0.6;
+/// A vehicle is at full lock until it is within this many radians of its course. With less, it weaves.
+const FULL_LOCK_ANGLE: f32 = 0.2;
+/// An arc is tried against walls in chords of this many radians. More is quicker, and strays further inside the arc.
+const CHORD_ANGLE: f32 = 0.25;
+/// A vehicle with less than this many metres of its arc left has come to the end of it. With less, it creeps.
+const END_OF_ARC: f32 = 0.05;
+/// A vehicle backs up until its target is this share of its turning radius outside of the turning circle. With less, it
+/// has to back up again.
+const CIRCLE_MARGIN: f32 = 1.1;
+/// A vehicle backs all the way to a goal that is within this many turning radii behind it. With more, it reverses where it
+/// could have turned.
+const BACK_UP_RADII: f32 = 2.0;
+/// A goal is behind if the cosine of its bearing is below this.
+const BEHIND_COS: f32 = -0.7;
+/// A body that is slower than this many metres a second is in a vehicle's way. A quicker one is waited for.
+const STANDING_SPEED: f32 = 0.2;
+
+/// One update of one vehicle.
+pub(super) struct Vehicle<'a> {
+    pub(super) turn_radius: f32,
+    /// Its top speed in reverse.
+    pub(super) reverse_speed: f32,
+    pub(super) inertia: Inertia,
+    /// A unit vector.
+    pub(super) facing: Vec2,
+    /// Its speed along its facing, which is below zero in reverse.
+    pub(super) speed: f32,
+    pub(super) floor: Option<(&'a WorldGround<'a>, NavLocation)>,
+    pub(super) others: &'a [Neighbour<'a>],
+    pub(super) limits: &'a [Limit],
+}
+
+/// Where a vehicle is going.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    /// The velocity that it would take if it could.
+    pub(super) wanted: Vec2,
+    /// How far that velocity is meant to take it.
+    pub(super) distance: f32,
+    /// Whether the move ends there.
+    pub(super) is_goal: bool,
+}
+
+/// What a vehicle does with its wheel and its pedals.
+#[derive(Clone, Copy, Default)]
+struct Controls {
+    /// Below zero in reverse.
+    speed: f32,
+    /// How much its facing turns to the right for each metre, forwards or backwards, in radians.
+    curvature: f32,
+}
+
+impl Vehicle<'_> {
+    /// Returns the next velocity and facing. `is_backing` says whether it is in the backward part of a three-point turn.
+    pub(super) fn drive(&self, target: Target, is_backing: &mut bool) -> (Vec2, Vec2) {
+        let controls = match target.wanted.try_normalize() {
+            Some(course) => self.choose(course, target, is_backing),
+            None => Controls::default(),
+        };
+        let travel = self.facing * controls.speed.signum();
+        let allowed = |most: f32, limit: &Limit| {
+            let closing = limit.normal.dot(travel);
+            if closing * most > limit.max { limit.max / closing } else { most }
+        };
+        let wanted = self.limits.iter().fold(controls.speed.abs(), allowed).copysign(controls.speed);
+
+        // The acceleration goes first to the turn, and what is left of it to the speed.
+        let Inertia { seconds, .. } = self.inertia;
+        let budget = self.inertia.budget();
+        let pace = self.speed.abs();
+        let turn = controls.curvature * pace * seconds;
+        let turn = turn.clamp(-1.0, 1.0) * math::min(TURNING_SHARE * budget / (pace * turn.abs()), 1.0);
+        let sideways = turn * (pace + budget);
+        let most = math::max(budget * budget - sideways * sideways, 0.0).sqrt();
+        let speed = self.speed + (wanted - self.speed).clamp(-most, most);
+        let facing = rotated(self.facing, turn * math::min(speed.abs() / pace, 1.0)).normalize();
+        (facing * speed, facing)
+    }
+
+    fn choose(&self, course: Vec2, target: Target, is_backing: &mut bool) -> Controls {
+        let top_speed = target.wanted.length();
+        let reverse_speed = math::min(self.reverse_speed, top_speed);
+        let sin = self.facing.perp_dot(course);
+        let cos = self.facing.dot(course);
+        let bearing = math::atan2(sin, cos);
+        let lock = bearing.signum() / self.turn_radius;
+        let margin = if *is_backing { CIRCLE_MARGIN } else { 1.0 };
+        let is_inside_circle = target.distance < 2.0 * margin * self.turn_radius * sin.abs();
+
+        let is_just_behind = target.is_goal && cos < BEHIND_COS && target.distance < BACK_UP_RADII * self.turn_radius;
+        if is_just_behind && !is_inside_circle && reverse_speed > 0.0 {
+            let bearing = math::atan2(-sin, -cos);
+            let room = self.room(-1.0, bearing, target.distance);
+            if room == f32::INFINITY {
+                return self.along(-reverse_speed, self.pursuit(bearing, target.distance), room);
+            }
+        }
+
+        let ahead = self.room(1.0, bearing, target.distance);
+        let can_turn = ahead == f32::INFINITY && !is_inside_circle;
+        if reverse_speed == 0.0 && !can_turn {
+            let long_way = bearing - TAU.copysign(bearing);
+            if self.room(1.0, long_way, f32::INFINITY) == f32::INFINITY {
+                return self.along(top_speed, -lock, f32::INFINITY);
+            }
+            let straight = self.room_straight_on(self.inertia.stopping_distance(top_speed) + END_OF_ARC);
+            if straight > self.turn_radius || is_inside_circle {
+                return self.along(top_speed, 0.0, straight);
+            }
+        }
+
+        *is_backing = reverse_speed > 0.0 && !can_turn && (*is_backing || is_inside_circle || ahead < END_OF_ARC);
+        if *is_backing {
+            let behind = self.room(-1.0, bearing, f32::INFINITY);
+            if behind >= END_OF_ARC {
+                return self.along(-reverse_speed, lock, behind);
+            }
+            *is_backing = false;
+        }
+        self.along(top_speed, self.pursuit(bearing, target.distance), ahead)
+    }
+
+    /// The curvature that brings a target at this bearing and distance dead ahead.
+    fn pursuit(&self, bearing: f32, distance: f32) -> f32 {
+        let settling = math::min(FULL_LOCK_ANGLE * self.turn_radius, distance / 3.0);
+        let settling = math::max(settling, self.speed.abs() * self.inertia.seconds);
+        (bearing / math::max(settling, f32::EPSILON)).clamp(-1.0 / self.turn_radius, 1.0 / self.turn_radius)
+    }
+
+    /// Follows a curve at up to `speed`, and slowly enough to hold the curve and to stop within `room`.
+    fn along(&self, speed: f32, curvature: f32, room: f32) -> Controls {
+        let grip = (TURNING_SHARE * self.inertia.acceleration / curvature.abs()).sqrt();
+        let most = math::min(grip, self.inertia.speed_to_stop_in(room));
+        Controls { speed: speed.clamp(-most, most), curvature }
+    }
+
+    /// How far the vehicle can go at full lock before it meets a wall or a standing body. It is infinite if the vehicle can
+    /// turn through `angle`, or go `length`. `gear` is 1 for forwards and -1 for backwards.
+    fn room(&self, gear: f32, angle: f32, length: f32) -> f32 {
+        let angle = math::min(angle.abs(), length / self.turn_radius).copysign(angle);
+        let chords = (angle.abs() / CHORD_ANGLE) as u32 + 1;
+        let turn = angle / chords as f32;
+        let chord = turn.abs() * self.turn_radius;
+        let spans = (0..chords).map(|at| rotated(self.facing, turn * (at as f32 + 0.5)) * (gear * chord));
+        self.room_along(spans)
+    }
+
+    fn room_straight_on(&self, length: f32) -> f32 {
+        self.room_along([self.facing * math::max(length, 2.0 * self.turn_radius)].into_iter())
+    }
+
+    fn room_along(&self, spans: impl Iterator<Item = Vec2>) -> f32 {
+        let mut floor = self.floor;
+        let mut offset = Vec2::ZERO;
+        let mut gone = 0.0;
+        for span in spans {
+            let standing = self.others.iter().filter(|other| other.velocity.length() < STANDING_SPEED);
+            let mut free =
+                standing.fold(f32::INFINITY, |free, other| math::min(free, distance_to(other, offset, span)));
+            if let Some((ground, location)) = &mut floor {
+                let from = ground.place(*location);
+                let (end, is_stopped) = ground.walk(*location, span);
+                *location = end;
+                if is_stopped {
+                    free = math::min(free, ground.place(end).distance(from));
+                }
+            }
+            if free <= span.length() {
+                return gone + free;
+            }
+            offset += span;
+            gone += span.length();
+        }
+        f32::INFINITY
+    }
+}
+
+/// How far a mover goes from an offset, along a span's direction, before it touches a neighbour.
+fn distance_to(other: &Neighbour<'_>, from: Vec2, span: Vec2) -> f32 {
+    let touching = other.offset.length() - other.gap;
+    let direction = span.normalize_or_zero();
+    let along = (other.offset - from).dot(direction);
+    let aside = (other.offset - from).perp_dot(direction);
+    if along <= 0.0 || aside.abs() >= touching {
+        return f32::INFINITY;
+    }
+    math::max(along - (touching * touching - aside * aside).sqrt(), 0.0)
+}
+
+/// A direction, turned to the right by some radians.
+fn rotated(direction: Vec2, angle: f32) -> Vec2 {
+    let (sin, cos) = math::sin_cos(angle);
+    direction * cos + direction.perp() * sin
+}

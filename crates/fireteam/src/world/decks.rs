@@ -1,0 +1,66 @@
+//! Moves a deck, with all that those aboard have in mind.
+
+use super::{Engine, State};
+use crate::base::id::ActorId;
+use crate::base::math::{Flat, Vec3};
+use crate::nav::{Carry, Pose};
+use crate::schedule::Work;
+
+impl State {
+    /// Puts an actor on the deck with this index, or on the level.
+    pub(crate) fn board(&mut self, slot: usize, deck: Option<usize>) {
+        let mover = &mut self.pages.agent_mut(slot).mover;
+        if mover.deck.map(usize::from) != deck {
+            self.features.movement.board(slot, mover, deck, self.bodies[slot].above_feet(0.0));
+            self.pages.wake(Work::Move, slot);
+        }
+    }
+}
+
+impl Engine {
+    pub(crate) fn place_deck(&mut self, index: usize, to: Pose) {
+        let State { tick, bodies, pages, features, changes, .. } = &mut self.state;
+        let deck = &mut features.movement.decks.0[index];
+        let from = deck.place(to, tick.plus(1), self.rate);
+        if from == to {
+            return;
+        }
+        let mesh = deck.mesh().clone();
+        let carry = Carry { mesh: &mesh, from, to };
+        let riders = std::mem::take(&mut deck.riders);
+        for slot in riders.iter().map(|slot| *slot as usize) {
+            let body = &mut bodies[slot];
+            if body.up == Vec3::Y {
+                let mut facing = body.facing.flat();
+                carry.turn(&mut facing);
+                body.facing = Vec3::new(facing.x, body.facing.y, facing.y).normalize();
+            } else {
+                body.facing = to.vector_out(from.vector_in(body.facing)).normalize();
+                body.up = to.vector_out(from.vector_in(body.up)).normalize();
+            }
+            let agent = pages.agent_mut(slot);
+            agent.carry(&carry);
+            features.movement.carry_avoidance(slot, &carry, body.position.y);
+            if agent.reservations.spot.is_some() {
+                changes.carried_spots.push(slot as u32);
+            }
+        }
+        let is_aboard = |agent: ActorId| pages.agent(agent.slot()).mover.deck == Some(index as u16);
+        features.behavior.carry_orders(is_aboard, &carry);
+        features.movement.decks.0[index].riders = riders;
+    }
+
+    /// Removes a deck, and leaves those aboard on the level. The last deck takes its index.
+    pub(crate) fn remove_deck(&mut self, index: usize) {
+        let state = &mut self.state;
+        for slot in state.features.movement.decks.0[index].riders.clone() {
+            state.board(slot as usize, None);
+        }
+        let decks = &mut state.features.movement.decks.0;
+        decks.swap_remove(index);
+        for slot in decks.get(index).iter().flat_map(|deck| &deck.riders) {
+            state.pages.agent_mut(*slot as usize).mover.deck = Some(index as u16);
+        }
+        self.scratch.features.movement.invalidate();
+    }
+}
