@@ -4,6 +4,7 @@ mod battles;
 mod bots;
 mod devices;
 mod hard;
+mod heavy;
 mod play;
 mod saves;
 mod scenes;

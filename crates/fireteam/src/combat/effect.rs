@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::{CombatDefs, Owner};
 use crate::base::attribute::{AttributeDef, AttributeValues};
@@ -71,8 +72,7 @@ pub(crate) struct Attributes {
     pub(super) own: TagSet,
     granted: TagSet,
     /// The base values that the game has set, in order of name. Few agents have any.
-    #[expect(clippy::box_collection, reason = "a thin pointer keeps every agent small")]
-    own_numbers: Option<Box<Vec<(Name, f32)>>>,
+    own_numbers: ThinVec<(Name, f32)>,
     pub(crate) numbers: AttributeValues,
     /// Set by any change, and cleared once whatever depends on the attributes has been told.
     changed: bool,
@@ -138,7 +138,7 @@ impl Attributes {
     }
 
     pub(crate) fn own_numbers(&self) -> &[(Name, f32)] {
-        self.own_numbers.as_deref().map_or(&[], Vec::as_slice)
+        &self.own_numbers
     }
 
     /// Gives an attribute a base value in place of its definition's, or with `None` takes that back.
@@ -149,11 +149,10 @@ impl Attributes {
         combat_defs: &CombatDefs,
         defs: &[AttributeDef],
     ) {
-        let own = self.own_numbers.get_or_insert_default();
+        let own = &mut self.own_numbers;
         own.retain(|(known, _)| known != name);
         own.extend(value.map(|value| (name.clone(), value)));
         own.sort_by(|a, b| a.0.as_str().cmp(b.0.as_str()));
-        self.own_numbers.take_if(|own| own.is_empty());
         self.changed = true;
         self.compute(combat_defs, defs);
     }
@@ -247,7 +246,7 @@ impl Attributes {
 
     fn compute(&mut self, combat_defs: &CombatDefs, defs: &[AttributeDef]) {
         self.numbers.compute(defs, |name, base| {
-            let own = self.own_numbers.iter().flat_map(|own| own.iter()).find(|(known, _)| *known == name);
+            let own = self.own_numbers.iter().find(|(known, _)| *known == name);
             let mut base = own.map_or(base, |(_, value)| *value);
             let mut added = 0.0;
             let mut factor = 1.0;

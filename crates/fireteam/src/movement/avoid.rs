@@ -3,7 +3,7 @@
 //! Movers who are going the same way are a *stream*, and queue behind each other. When two streams meet, the one that
 //! took the *right of way* later goes on, and the other keeps clear of it. A mover that has been held up for long enough
 //! takes the right of way, which then spreads through its stream. In a passage, everyone keeps to the right. Idle agents
-//! are walked round, and step aside only when that cannot be done.
+//! are walked round, and step aside only when that cannot be done. A far smaller body gives way to a larger in every case.
 //!
 //! This file decides which neighbours are obstacles. `sampling.rs` picks a velocity among those obstacles, and
 //! `limits.rs` then makes sure that no bodies overlap.
@@ -67,7 +67,7 @@ const OVERTAKE_SHARE: f32 = 0.8;
 /// An idle agent steps aside for a friend that is no agent if their gap is less than this many metres. With more, it
 /// fidgets whenever the player walks by.
 const STEP_ASIDE_GAP: f32 = 0.5;
-/// An idle agent expects whoever is pushing it to come at no more than this share of its own top speed. With more, it
+/// An idle or a small agent expects whoever is pushing it to come at no more than this share of its own top speed. With more, it
 /// may find no velocity that gets clear.
 const PUSHER_SPEED_SHARE: f32 = 0.7;
 
@@ -398,6 +398,11 @@ impl Avoidance<'_> {
         match other.avoidance {
             None if other.slot == OBSTACLE_SLOT => Some(other.velocity),
             None => (!is_idle || !other.is_enemy && other.gap < STEP_ASIDE_GAP).then_some(other.velocity),
+            // The small keep out of the way of the large, whoever has the right of way.
+            Some(theirs) if other.size.is_gt() && !theirs.is_idle() => {
+                Some(theirs.preferred_velocity.clamp_length_max(PUSHER_SPEED_SHARE * self.max_speed))
+            }
+            Some(_) if other.size.is_lt() => None,
             Some(theirs) if is_idle => (now < theirs.pushes_until && !theirs.is_idle())
                 .then(|| theirs.preferred_velocity.clamp_length_max(PUSHER_SPEED_SHARE * self.max_speed)),
             Some(theirs) if theirs.is_idle() => (now >= self.before.pushes_until).then_some(other.velocity),
@@ -414,6 +419,8 @@ impl Avoidance<'_> {
     #[inline]
     fn gaps_from(&self, other: &Neighbour<'_>, theirs: &AvoidanceState, view: &View<'_>) -> Option<Gaps> {
         match (self.state.is_idle(), theirs.is_idle()) {
+            _ if other.size.is_lt() => None,
+            (_, false) if other.size.is_gt() => Some(YIELDING_GAPS),
             (false, false) if !self.is_in_stream_with(theirs) => {
                 Some(if self.has_right_of_way(other, theirs, view) { RIGHT_OF_WAY_GAPS } else { YIELDING_GAPS })
             }

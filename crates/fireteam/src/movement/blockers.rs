@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::crowd::Neighbour;
+use super::crowd::{Neighbour, compare_sizes};
 use super::{Crowd, Destination, Mover};
 use crate::base::id::ActorId;
 use crate::base::math::{self, Flat, Vec3};
@@ -16,9 +16,6 @@ use crate::nav::{Corner, Disc, WorldGround};
 /// A body that is no agent is standing if it is slower than this many metres a second. With more, paths are planned
 /// round bodies that are about to be gone.
 const STANDING_SPEED: f32 = 0.2;
-/// An idle agent that is this many times as wide as the walker is planned round, and not asked to step aside. With
-/// more, small agents shove giants.
-const LARGE_RADII: f32 = 2.0;
 /// The share of its patience for which a walker gets nowhere before it plans round a body that shuffles on the spot.
 /// Less plans round passers-by.
 const SHUFFLING_PATIENCE: f32 = 0.15;
@@ -70,6 +67,13 @@ pub(super) struct Bypass {
     extent: Extent,
     /// Whether the path was planned round the blockers.
     is_followed: bool,
+}
+
+impl Bypass {
+    /// Whether the path is clear of blockers, or goes round them.
+    pub(super) fn has_way(&self) -> bool {
+        self.blocked_since.is_none() || self.is_followed
+    }
 }
 
 /// How far out of its way a walker will go.
@@ -127,7 +131,8 @@ impl Mover {
             None => stalled > SHUFFLING_PATIENCE * patience || crowd.velocity_of(body, view).length() < STANDING_SPEED,
             Some(avoidance) => {
                 avoidance.is_idle()
-                    && (stalled > IDLE_PATIENCE * patience || body.shape.radius > LARGE_RADII * view.me.shape.radius)
+                    && (stalled > IDLE_PATIENCE * patience
+                        || compare_sizes(body.shape.radius, view.me.shape.radius).is_gt())
             }
         };
         let bodies = others.iter().map(|other| &view.world.bodies[other.slot as usize]);

@@ -1,10 +1,13 @@
 //! What movers show each other for local avoidance, and the search for a mover's neighbours.
 
+use std::cmp::Ordering;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::flock::FlyerState;
+use super::inertia::BRAKING_SHARE;
 use super::links::LinkReservation;
 use crate::base::math::{self, Flat};
 use crate::base::time::Tick;
@@ -25,6 +28,8 @@ const SAME_SPOT: f32 = 1e-4;
 const GOLDEN_ANGLE: f32 = 2.4;
 /// How many different directions pairs on the same spot part in. With few, a heap of bodies leaves in clumps.
 const SEPARATION_DIRECTIONS: u32 = 64;
+/// A body that is this many times as wide as another never gives way to it. With more, small agents shove giants.
+const LARGE_RADII: f32 = 2.0;
 /// The slot of a neighbour that is part of a moving obstacle. No actor has it.
 pub(super) const OBSTACLE_SLOT: u32 = u32::MAX;
 
@@ -98,6 +103,8 @@ pub(super) struct Neighbour<'a> {
     pub(super) gap: f32,
     pub(super) velocity: Vec2,
     pub(super) is_enemy: bool,
+    /// How it compares with the mover, if one of the two is far wider.
+    pub(super) size: Ordering,
     /// Whether the mover's path already goes round this neighbour.
     pub(super) is_bypassed: bool,
     /// Whether this neighbour is the actor that the move is going to.
@@ -112,7 +119,9 @@ impl Neighbour<'_> {
     #[inline]
     pub(super) fn stopping_offset(&self) -> f32 {
         let receding = self.velocity.dot(self.direction);
-        self.avoidance.map_or(0.0, |theirs| receding * receding.abs() * theirs.sluggishness / 2.0)
+        // The worst case is that one who goes away brakes as hard as it can, and one who comes only as hard as it plans to.
+        let share = if receding > 0.0 { 1.0 } else { BRAKING_SHARE };
+        self.avoidance.map_or(0.0, |theirs| receding * receding.abs() * theirs.sluggishness / (2.0 * share))
     }
 
     /// How fast the neighbour is going away, if it is being chased and is no agent. A chaser may count on that speed,
@@ -194,6 +203,7 @@ impl<'a> Crowd<'a> {
                 gap: distance - me.shape.radius - other.shape.radius,
                 velocity: avoidance.map_or_else(|| self.velocity_of(other, view), |avoidance| avoidance.velocity),
                 is_enemy: avoidance.is_none() && view.relation_to(other) == Relation::Enemy,
+                size: compare_sizes(other.shape.radius, me.shape.radius),
                 is_bypassed: false,
                 is_chased: false,
                 avoidance,
@@ -216,6 +226,7 @@ pub(super) fn add_moving_obstacles(ground: &WorldGround<'_>, view: &View<'_>, fo
             gap: offset.length() - radius - view.me.shape.radius,
             velocity,
             is_enemy: false,
+            size: Ordering::Equal,
             is_bypassed: false,
             is_chased: false,
             avoidance: None,
@@ -224,6 +235,12 @@ pub(super) fn add_moving_obstacles(ground: &WorldGround<'_>, view: &View<'_>, fo
     if found.len() > bodies {
         found.sort_by(|a, b| a.gap.total_cmp(&b.gap));
     }
+}
+
+/// Two radii are equal unless one is far larger.
+#[inline]
+pub(super) fn compare_sizes(radius: f32, other: f32) -> Ordering {
+    (radius > LARGE_RADII * other).cmp(&(other > LARGE_RADII * radius))
 }
 
 /// The direction between two bodies on the same spot. The two get opposite directions, which differ from pair to pair.
@@ -243,6 +260,7 @@ impl Neighbour<'_> {
             gap: offset.length() - 0.6,
             velocity: Vec2::ZERO,
             is_enemy: false,
+            size: Ordering::Equal,
             is_bypassed: false,
             is_chased: false,
             avoidance: None,

@@ -194,7 +194,7 @@ impl Mover {
         let Self {
             trip,
             velocity,
-            lag,
+            response,
             leg,
             corners,
             feet,
@@ -232,7 +232,7 @@ impl Mover {
         carry.point(feet);
         *checked_height += feet.y - height;
         carry.turn(velocity);
-        lag.carry(carry);
+        response.carry(carry);
         if let Some(trip) = trip {
             trip.def.carry(carry);
             [&mut trip.goal].into_iter().chain(&mut trip.planned).for_each(|point| carry.place(point));
@@ -245,7 +245,7 @@ impl Mover {
         let starts =
             leg.line.iter_mut().map(|(start, _)| start).chain(link_reservation.iter_mut().map(|held| &mut held.from));
         starts.for_each(|start| carry.flat_point(start, height));
-        let passed = corners.iter_mut().map(|(corner, _)| &mut corner.position).chain(visited);
+        let passed = corners.iter_mut().map(|(corner, _)| &mut corner.position).chain(visited.iter_mut());
         passed.chain(blockers.iter_mut().map(|blocker| &mut blocker.disc.feet)).for_each(|point| carry.point(point));
         if let Some(wall) = wall {
             [&mut wall.normal].into_iter().chain(&mut wall.along).for_each(|direction| carry.turn(direction));

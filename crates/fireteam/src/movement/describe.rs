@@ -28,6 +28,7 @@ format!("{left:.1} m left, going at {speed:.1} m/s and asking for {asked:.1}, of
         let details = Vec::from_iter(progress.into_iter().chain(waiting_for(mover, shared, say)));
         lines.push(format!("to {}: {}", say.point(trip.goal), details.join(", ")));
     }
+    lines.extend(def.and_then(|def| mover.response.describe(numbers[def.acceleration])));
     if let Some((why, tick)) = mover.last {
         let (_, reason) = why.describe();
         lines.push(format!("{}, a move ended: {reason}", say.ago(tick)));
@@ -51,6 +52,9 @@ pub(crate) fn items(mover: &Mover, shared: &Shared, say: &Describer<'_>, items: 
 
 /// What a move is waiting for, if anything.
 fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<String> {
+    if mover.is_held {
+        return Some("waiting while the game is moving its body".to_owned());
+    }
     if mover.crossing.is_some() {
         return Some("waiting for the game to finish a link".to_owned());
     }
@@ -62,6 +66,9 @@ fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<St
     }
     if mover.path().len() == 0 {
         return Some("waiting for a path".to_owned());
+    }
+    if mover.is_backing {
+        return Some("backing up to make a turn".to_owned());
     }
     shared.avoidance_states[say.view.me.id.slot()].is_impeded.then(|| "giving way to others".to_owned())
 }

@@ -7,7 +7,7 @@ use crate::base::math::{self, Flat};
 
 /// The share of its acceleration with which a mover plans to stop short of a wall or a body. With more, it has nothing
 /// over for a second one.
-const BRAKING_SHARE: f32 = 0.7;
+pub(super) const BRAKING_SHARE: f32 = 0.7;
 /// The share of its acceleration with which a mover plans to slow for a corner, and to turn it. With more, it brakes
 /// later and has less over for steering.
 const CORNERING_SHARE: f32 = 0.5;
@@ -50,9 +50,16 @@ impl Inertia {
         math::min(distance / self.seconds, math::max(braked, 0.0))
     }
 
-    /// The velocity after one update, on the way from `current` to `wanted`. Turning comes before speeding up.
+    /// The velocity after one update, on the way from `current` to `wanted`.
     #[inline]
     pub(super) fn accelerate(self, current: Vec2, wanted: Vec2) -> Vec2 {
+        let is_within_reach = current.distance_squared(wanted) <= self.budget() * self.budget();
+        if is_within_reach { wanted } else { current + (wanted - current).clamp_length_max(self.budget()) }
+    }
+
+    /// The same, but turning comes before speeding up.
+    #[inline]
+    pub(super) fn turn_first(self, current: Vec2, wanted: Vec2) -> Vec2 {
         let budget = self.budget();
         let mut change = wanted - current;
         if change.length_squared() <= budget * budget {
@@ -139,7 +146,7 @@ mod tests {
         let mut velocity = Vec2::X * 2.0;
         let mut wide = 0.0;
         for _ in 0..60 {
-            let next = HEAVY.accelerate(velocity, Vec2::Y * 6.0);
+            let next = HEAVY.turn_first(velocity, Vec2::Y * 6.0);
             assert!(next.distance(velocity) <= HEAVY.budget() * 1.001);
             velocity = next;
             wide += velocity.x * HEAVY.seconds;

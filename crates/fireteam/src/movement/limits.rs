@@ -43,7 +43,9 @@ pub(super) fn add_neighbours(limits: &mut Limits, others: &[Neighbour<'_>], spee
         let mut max = math::max(other.gap, 0.0) / (2.0 * inertia.seconds);
         let room = other.gap + other.stopping_offset();
         if room < reach {
-            max = math::min(max, inertia.speed_to_stop_in(room));
+            // Between two neighbours it cannot swerve, so it must also be able to stop by braking alone.
+            let straight = 2.0 * inertia.acceleration * math::max(room, 0.0) / speed;
+            max = math::min(max, math::min(inertia.speed_to_stop_in(room), straight));
         }
         max += other.escape_speed();
         if max < speed {
@@ -70,14 +72,25 @@ pub(super) fn limit_velocity(
     footprint: Option<Footprint<'_>>,
     inertia: Inertia,
 ) -> Vec2 {
-    let mut velocity = nearest_within(wanted, limits);
-    if let Some(footprint) = footprint.filter(|_| velocity != Vec2::ZERO) {
+    let mut within_limits = |next: Vec2| {
+        let mut velocity = nearest_within(next, limits);
+        let Some(footprint) = footprint.filter(|_| velocity != Vec2::ZERO) else { return velocity };
         if footprint.look_ahead > 0.0 && footprint.add_walls_ahead(limits, velocity, inertia) {
-            velocity = nearest_within(wanted, limits);
+            velocity = nearest_within(next, limits);
         }
-        velocity = footprint.keep_on_mesh(limits, velocity, wanted, inertia.seconds);
+        footprint.keep_on_mesh(limits, velocity, next, inertia.seconds)
+    };
+    let turned = inertia.turn_first(current, wanted);
+    let mut velocity = within_limits(turned);
+    if velocity == turned {
+        return velocity;
     }
-    if velocity == wanted || velocity.distance(current) <= inertia.budget() {
+    // One who slides along something must not spend its acceleration on turning back into it.
+    let straight = inertia.accelerate(current, wanted);
+    if straight != turned {
+        velocity = within_limits(straight);
+    }
+    if velocity.distance(current) <= inertia.budget() {
         return velocity;
     }
     inertia.furthest_towards(current, nearest_within(current, limits), velocity)

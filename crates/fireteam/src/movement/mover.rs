@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::blockers::{Blocker, Bypass};
 use super::feelers::Feelers;
-use super::lag::Lag;
 use super::links::LinkReservation;
 use super::order::{ARMS_LENGTH, GoalMotion, NEAR_ENOUGH, contact_distance};
 use super::progress::Progress;
+use super::response::Response;
 use super::walls::Wall;
 use super::{Destination, Gait, MoveDef, MoveEnd, Phase, Ride};
 use crate::base::id::Owner;
@@ -20,7 +22,6 @@ use crate::base::time::Tick;
 use crate::host::{DeviceId, EventKind, View};
 use crate::nav::{Changed, Corner, Moves, NavLocation};
 use crate::perception::Memory;
-use smallvec::SmallVec;
 
 /// A move may take this many times as long as its path does at full speed. With less, ordinary detours time out. With
 /// more, a hopeless move is noticed late.
@@ -140,7 +141,7 @@ pub(crate) struct Mover {
     pub(crate) gait: Gait,
     /// The gait of moves that name none, and the node that keeps it.
     pub(crate) usual_gait: Option<(Gait, Owner)>,
-    pub(super) lag: Lag,
+    pub(super) response: Response,
     /// The index of the deck that the mover is on.
     pub(crate) deck: Option<u16>,
     /// Whether the game is moving the body, as with an animation.
@@ -180,9 +181,9 @@ pub(crate) struct Mover {
     pub(crate) patrol: Patrol,
     /// The bodies that the mover has found standing in its way. They outlast a move, so that a blocked door is not
     /// tried again.
-    pub(super) blockers: Vec<Blocker>,
+    pub(super) blockers: ThinVec<Blocker>,
     /// Where this move has passed its pickups.
-    pub(super) visited: Vec<Vec3>,
+    pub(super) visited: ThinVec<Vec3>,
     /// The metres that the mover has asked to go since its position last changed.
     pub(super) unmoved: f32,
 }
@@ -312,7 +313,7 @@ impl Mover {
     pub(crate) fn stand_still(&mut self) {
         self.velocity = Vec2::ZERO;
         self.climb = 0.0;
-        self.lag.restart(Vec2::ZERO);
+        self.response.restart(Vec2::ZERO);
     }
 
     /// Has the mover look for neighbours at its next update.
@@ -330,7 +331,7 @@ impl Mover {
             return;
         }
         self.velocity = velocity.flat();
-        self.lag.restart(self.velocity);
+        self.response.restart(self.velocity);
         if !self.leg.is_free {
             self.restart_from(feet);
         }

@@ -84,7 +84,7 @@ impl Steering<'_> {
         let is_flowing = view.world.rate.seconds(view.world.tick.since(avoidance.last_flow)) < STANDSTILL_SECONDS;
         let is_queueing = avoidance.is_impeded
             && is_flowing
-            && !others.iter().any(|other| other.avoidance.is_none() && other.gap < radius)
+            && (trip.bypass.has_way() || !others.iter().any(|other| other.avoidance.is_none() && other.gap < radius))
             && others.iter().any(|other| other.avoidance.is_some());
         let spent = if is_queueing || is_changing_speed { seconds * WAITING_SHARE } else { seconds };
         trip.time_left -= spent;

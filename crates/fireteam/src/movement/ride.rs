@@ -317,7 +317,8 @@ impl Mover {
             },
             // Someone may be standing on the landing, so being out of the shaft and next to the landing will do.
             Phase::Leaving => {
-                let is_out = (from.platform - feet).flat().length() > device.radius + view.me.shape.radius;
+                let inward = (from.platform - feet).flat();
+                let is_out = inward.length() > device.radius + view.me.shape.radius && self.velocity.dot(inward) <= 0.0;
                 if is_there
                     || is_late
                     || is_out && (ride.walking_to - feet).flat().length() < NEAR_LANDING_RADII * view.me.shape.radius

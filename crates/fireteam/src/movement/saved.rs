@@ -34,7 +34,7 @@ impl Mover {
             velocity: _,
             climb: _,
             gait: _,
-            lag: _,
+            response: _,
             is_backing: _,
             leg: _,
             corners: _,

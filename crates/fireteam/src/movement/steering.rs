@@ -4,7 +4,6 @@ use glam::Vec2;
 
 use super::avoid::{Avoidance, WALL_HORIZON};
 use super::crowd::{Neighbour, Neighbours, RightOfWay, add_moving_obstacles};
-use super::distant::keep_apart;
 use super::follow::{Course, Follower};
 use super::inertia::Inertia;
 use super::limits::{self, Footprint, Limits, limit_velocity};
@@ -31,8 +30,6 @@ const DODGE_SHARE: f32 = 0.6;
 /// A mover looks on every update while a neighbour's gap is less than this many metres. More costs searches in a loose
 /// crowd.
 const ALONE_GAP: f32 = 0.3;
-/// A distant mover that stands clear of others looks again after this many seconds. Those who move do the avoiding.
-const DISTANT_ALONE_SECONDS: f32 = 2.0;
 /// A mover crouches this many metres before the ceiling comes down. With less, the game's animation has no time to
 /// duck.
 const CROUCH_AHEAD: f32 = 0.5;
@@ -75,20 +72,21 @@ pub(super) struct Walked {
 }
 
 /// What the parts of one update share.
-struct Situation<'a> {
+pub(super) struct Situation<'a> {
     /// Where the mover steers from: the place that its body will have got to, once it has caught up.
-    here: Vec2,
-    floor: Option<(&'a WorldGround<'a>, NavLocation)>,
-    course: Course,
-    max_speed: f32,
-    inertia: Inertia,
+    pub(super) here: Vec2,
+    pub(super) floor: Option<(&'a WorldGround<'a>, NavLocation)>,
+    pub(super) course: Course,
+    pub(super) max_speed: f32,
+    pub(super) inertia: Inertia,
 }
 
 impl<'a> Steering<'a> {
     /// Works out a walker's velocity.
     pub(super) fn walk(&self, mover: &mut Mover, view: &mut View<'_>) -> Walked {
         let before = &self.crowd.avoidance_states[view.me.id.slot()];
-        let inertia = Inertia { acceleration: self.numbers[self.def.acceleration], seconds: view.update_seconds() };
+        let acceleration = mover.response.acceleration(self.numbers[self.def.acceleration]);
+        let inertia = Inertia { acceleration, seconds: view.update_seconds() };
         let mut avoidance = AvoidanceState {
             goal: before.goal,
             pushes_until: before.pushes_until,
@@ -110,7 +108,7 @@ impl<'a> Steering<'a> {
         let is_vehicle = self.is_vehicle();
         let speed = self.preferred_speed(mover, &situation, view);
         avoidance.preferred_velocity = course.heading * math::min(speed, course.to_steer_target / inertia.seconds);
-        avoidance.coast = if view.is_distant() { Vec2::ZERO } else { mover.lag.coast() };
+        avoidance.coast = if view.is_distant() { Vec2::ZERO } else { mover.response.coast() };
         avoidance.link_reservation = mover.link_reservation;
         avoidance.is_using_device = mover.ride.is_some();
         // A vehicle that stands cannot step aside.
@@ -123,7 +121,7 @@ impl<'a> Steering<'a> {
             let stopping_distance = inertia.stopping_distance(mover.velocity.length());
             self.crowd.neighbours(avoidance.coast, stopping_distance, view, &mut others);
             wanted = if view.is_distant() {
-                avoid_from_afar(mover, &mut avoidance, &others, &situation, view)
+                mover.keep_apart(&mut avoidance, &others, &situation, view)
             } else {
                 self.avoid(mover, &mut avoidance, &mut others, &situation, view)
             };
@@ -267,11 +265,12 @@ impl<'a> Steering<'a> {
 
         let backwards = -wanted.dot(facing);
         let wanted = if backwards > reverse_speed { wanted * (reverse_speed / backwards) } else { wanted };
-        let wanted = inertia.accelerate(current, wanted);
         mover.keep_to_line(&mut limits, here, inertia);
-        let is_on_course = wanted.perp_dot(course.heading).abs() <= STRAY_SHARE * max_speed
-            && wanted.dot(course.heading) > 0.0
-            && !mover.leg.has_strayed;
+        let is_along = |velocity: Vec2| {
+            velocity.perp_dot(course.heading).abs() <= STRAY_SHARE * max_speed && velocity.dot(course.heading) >= 0.0
+        };
+        let is_on_course =
+            is_along(current) && is_along(wanted) && course.heading != Vec2::ZERO && !mover.leg.has_strayed;
         let look_ahead = if is_on_course && (leaves_mesh || course.to_steer_target > inertia.stopping_distance(speed)) {
             0.0
         } else if leaves_mesh {
@@ -292,13 +291,13 @@ impl<'a> Steering<'a> {
     fn set_course(&self, mover: &mut Mover, inertia: Inertia, view: &mut View<'_>) -> Option<Situation<'a>> {
         let observed = self.crowd.velocity_of(view.me, view);
         if mover.is_crossing(view) || mover.is_airborne {
-            mover.lag.restart(observed);
+            mover.response.restart(observed);
             return None;
         }
         let mut coast = Vec2::ZERO;
         if !view.is_distant() {
-            mover.lag.observe(mover.velocity, observed, inertia.seconds);
-            coast = mover.lag.coast();
+            mover.response.observe(mover.velocity, observed, inertia.seconds);
+            coast = mover.response.coast();
         }
         let gait_speed = |mover: &Mover| self.numbers[self.def.speeds[mover.gait as usize]];
         if mover.is_aboard() {
@@ -394,22 +393,6 @@ fn join_stream(
         avoidance.last_handover = before.last_handover;
         avoidance.started_at = before.started_at;
     }
-}
-
-/// The velocity that a distant mover would like among its neighbours.
-fn avoid_from_afar(
-    mover: &mut Mover,
-    avoidance: &mut AvoidanceState,
-    others: &[Neighbour<'_>],
-    situation: &Situation<'_>,
-    view: &View<'_>,
-) -> Vec2 {
-    let wanted = keep_apart(avoidance.preferred_velocity, others, situation.inertia.seconds);
-    avoidance.is_impeded = wanted.distance_squared(avoidance.preferred_velocity) > REST_SPEED_SQUARED;
-    if avoidance.is_idle() && !avoidance.is_impeded && others.iter().all(|other| other.gap >= 0.0) {
-        mover.alone_until = view.after(DISTANT_ALONE_SECONDS);
-    }
-    wanted.clamp_length_max(situation.max_speed)
 }
 
 impl Mover {

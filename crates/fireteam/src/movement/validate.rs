@@ -11,7 +11,7 @@ impl Mover {
     /// Checks what holds of a mover on any navigation.
     pub(crate) fn validate(&self) -> Checked {
         let velocity = Vec3::new(self.velocity.x, self.climb, self.velocity.y);
-        require(is_place(velocity) && self.lag.is_valid(), "a mover's velocity is out of range")?;
+        require(is_place(velocity) && self.response.is_valid(), "a mover's velocity is out of range")?;
 
         let corners = self.corners.iter().map(|(corner, _)| corner.position);
         let goals = self.trip.iter().flat_map(|trip| [Some(trip.goal), trip.planned, trip.via]).flatten();

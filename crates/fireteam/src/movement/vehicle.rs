@@ -17,6 +17,8 @@ use crate::nav::{NavLocation, WorldGround};
 const TURNING_SHARE: f32 = 0.6;
 /// A vehicle is at full lock until it is within this many radians of its course. With less, it weaves.
 const FULL_LOCK_ANGLE: f32 = 0.2;
+/// The most that a vehicle turns in one update, in radians. With more, a distant one cuts far inside its arc.
+const MAX_TURN: f32 = 1.0;
 /// An arc is tried against walls in chords of this many radians. More is quicker, and strays further inside the arc.
 const CHORD_ANGLE: f32 = 0.25;
 /// A vehicle with less than this many metres of its arc left has come to the end of it. With less, it creeps.
@@ -85,12 +87,16 @@ impl Vehicle<'_> {
         let Inertia { seconds, .. } = self.inertia;
         let budget = self.inertia.budget();
         let pace = self.speed.abs();
-        let turn = controls.curvature * pace * seconds;
-        let turn = turn.clamp(-1.0, 1.0) * math::min(TURNING_SHARE * budget / (pace * turn.abs()), 1.0);
+        let sharpest = if pace > 0.0 { math::min(TURNING_SHARE * budget / pace, MAX_TURN) } else { 0.0 };
+        let turn = (controls.curvature * pace * seconds).clamp(-sharpest, sharpest);
         let sideways = turn * (pace + budget);
         let most = math::max(budget * budget - sideways * sideways, 0.0).sqrt();
         let speed = self.speed + (wanted - self.speed).clamp(-most, most);
-        let facing = rotated(self.facing, turn * math::min(speed.abs() / pace, 1.0)).normalize();
+        let facing = if turn == 0.0 {
+            self.facing
+        } else {
+            rotated(self.facing, turn * math::min(speed.abs() / pace, 1.0)).normalize()
+        };
         (facing * speed, facing)
     }
 

@@ -137,12 +137,15 @@ fn an_image_with_one_value_changed_is_passed_over_or_plays_on() {
     let (_, navigation) = level();
     let saves = saves();
     let images = saves.iter().map(|save| Value::serialized(&Image::decode(parts(save).image).unwrap()).unwrap());
+    let spoilt = |save: &Vec<u8>| save::encode(&Record { tick_rate: 0, ..save::decode(parts(save).record).unwrap() });
+    let records = Vec::from_iter(saves.iter().map(spoilt));
     mutation::assert_no_change_panics(images.collect(), |index, image| {
         let Ok(image) = image.deserialized::<Image<'_>>() else { return false };
         let mut ai = empty(&library, &navigation);
-        // With no record to fall back on, it is refused unless the image is taken.
+        // The record has the decks' files. It is of another tick rate, so the save is refused unless the image is taken.
+        let record = &records[index];
         if ai
-            .load("", &FORMAT.seal(&encode(&Parts { image: &encode(&image), record: &[], ..parts(&saves[index]) })))
+            .load("", &FORMAT.seal(&encode(&Parts { image: &encode(&image), record, ..parts(&saves[index]) })))
             .is_err()
         {
             return false;

@@ -90,7 +90,7 @@ fn opposing_streams_get_through_a_door_and_nobody_overlaps() {
         yard.until(seconds, |yard| {
             yard.agents.iter().zip(&goals).all(|(agent, goal)| yard.position(*agent).distance(*goal) < 0.6)
         });
-        assert!(yard.closest > 0.59, "{}", yard.closest);
+        assert!(yard.closest > 0.59, "{door} m at {tick_rate} Hz: {}", yard.closest);
     }
 }
 

@@ -16,6 +16,8 @@ mod changes;
 mod chunks;
 #[cfg(feature = "bake")]
 mod crowds;
+#[cfg(feature = "bake")]
+mod decks;
 mod determinism;
 #[cfg(feature = "bake")]
 mod drone;
@@ -34,6 +36,8 @@ mod import;
 #[cfg(feature = "bake")]
 mod jumps;
 mod layers;
+#[cfg(feature = "bake")]
+mod life_cycle;
 mod load_errors;
 #[cfg(feature = "bake")]
 mod lod;

@@ -21,6 +21,7 @@ fn choice(own: &AvoidanceState, theirs: Option<&AvoidanceState>, gap: f32) -> Ve
     world.add(0, [0.0; 3]);
     world.view(0, |view| {
         let other = Neighbour {
+            size: std::cmp::Ordering::Equal,
             slot: 1,
             offset: Vec2::X * (gap + 2.0 * view.me.shape.radius),
             direction: Vec2::X,
