@@ -2,9 +2,10 @@
 
 use fireteam::{ActorId, Ai, Error, Event, EventKind, Gait};
 use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
-use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, QueryFilter, SharedShape, Vector};
+use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld, QueryFilter, SharedShape, Vector};
 
 use crate::casts::CHARACTER;
+use crate::sweep::Sweeper;
 
 /// The gap that the controller keeps round the capsule, in metres. With less, it catches on the seams between triangles.
 const SKIN: f32 = 0.02;
@@ -20,8 +21,9 @@ const CROUCH: f32 = 2.0 / 3.0;
 const AIRBORNE_SECONDS: f32 = 0.2;
 /// A body has met a wall if it makes less than this share of its move. With more, so has one that brushes a corner.
 const BLOCKED_SHARE: f32 = 0.5;
-/// A surface is a wall if its normal has less than this upward or downward part.
-const WALL_NORMAL: f32 = 0.7;
+/// How much further the controller moves a body off what it has hit, for each metre from the origin. With less, rounding
+/// leaves a distant body stuck in the floor.
+const NUDGE_PER_METRE: f32 = 2e-6;
 /// The speed across a link, in metres a second.
 const LINK_SPEED: f32 = 4.0;
 
@@ -175,28 +177,36 @@ impl Character {
         let Some(collider) = world.colliders.get(self.collider) else { return Ok(self.feet) };
         let filter =
             QueryFilter::new().exclude_sensors().exclude_collider(self.collider).groups(collider.collision_groups());
-        let fall = world.gravity * (self.seconds_in_air + seconds) * seconds;
-        let mut wall = None;
-        let movement = self.controller.move_shape(
+        let mut controller = self.controller;
+        controller.normal_nudge_factor += NUDGE_PER_METRE * self.feet.abs().max_element();
+        let sweeper = Sweeper {
+            controller,
+            queries: world.query_pipeline_with_filter(filter),
+            shape: collider.shape(),
+            rise: self.height / 2.0,
             seconds,
-            &world.query_pipeline_with_filter(filter),
-            collider.shape(),
-            &Pose::from_translation(self.feet + Vector::Y * self.height / 2.0),
-            span + fall,
-            |collision| {
-                // Agents avoid each other by themselves.
-                let is_character = world.colliders[collision.handle].user_data == CHARACTER;
-                if !is_character && collision.hit.normal1.y.abs() < WALL_NORMAL {
-                    wall = Some(collision.hit.normal1);
-                }
-            },
-        );
-        self.seconds_in_air = if movement.grounded { 0.0 } else { self.seconds_in_air + seconds };
-        if let Some(normal) = wall.filter(|_| movement.translation.dot(span) < BLOCKED_SHARE * span.length_squared()) {
-            ai.report_wall(self.agent, normal)?;
+        };
+
+        let step = STEP * self.standing_height;
+        let had_floor = self.seconds_in_air == 0.0;
+        let mut moved = sweeper.slide(self.feet, span + world.gravity * (self.seconds_in_air + seconds) * seconds);
+        let mut wall =
+            moved.wall.filter(|_| (moved.feet - self.feet).dot(span) < BLOCKED_SHARE * span.length_squared());
+        if had_floor && !moved.has_floor {
+            // The controller's own snap lets go at the crest of a hill.
+            moved =
+                Some(sweeper.slide(moved.feet, Vector::NEG_Y * step)).filter(|down| down.has_floor).unwrap_or(moved);
+        } else if let Some(normal) = wall.filter(|_| had_floor)
+            && let Some(above) = sweeper.step_up(moved.feet, normal, step, TREAD * self.radius)
+        {
+            moved = above;
+            wall = None;
         }
+
+        self.seconds_in_air = if moved.has_floor { 0.0 } else { self.seconds_in_air + seconds };
         ai.set_airborne(self.agent, self.seconds_in_air > AIRBORNE_SECONDS)?;
-        Ok(self.feet + movement.translation)
+        wall.map_or(Ok(()), |normal| ai.report_wall(self.agent, normal))?;
+        Ok(moved.feet)
     }
 }
 

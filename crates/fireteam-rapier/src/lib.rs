@@ -5,6 +5,7 @@
 mod casts;
 mod character;
 mod level;
+mod sweep;
 
 pub use casts::{Casts, user_data};
 pub use character::Character;

@@ -12,7 +12,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::crowd::{AvoidanceState, MAX_NEIGHBOURS, Neighbour, OBSTACLE_SLOT, RightOfWay};
-use super::limits::Limit;
+use super::limits::{HEAP_GAP, Limit};
 use super::sampling::{COLLISION_TIME_BIAS, Obstacle, Sampler};
 use crate::base::math;
 use crate::base::rng::Rng;
@@ -319,7 +319,7 @@ impl Avoidance<'_> {
     ) -> Vec2 {
         // The nearest neighbour comes last, and so counts most.
         let mut limits = SmallVec::<[Limit; MAX_NEIGHBOURS]>::new();
-        for other in others.iter().rev().filter(|other| (OVERLAP_GAP..NEAR_GAP).contains(&other.gap)) {
+        for other in others.iter().rev().filter(|other| (HEAP_GAP..NEAR_GAP).contains(&other.gap)) {
             limits.push(Limit { normal: other.direction, max: self.max_closing_speed(other, view) });
         }
         let obey = |velocity: Vec2| {

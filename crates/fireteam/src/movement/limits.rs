@@ -19,7 +19,7 @@ const MAX_WALLS: usize = 3;
 const LIFT_OFF: f32 = 1e-3;
 /// A neighbour whose gap is less than this many metres sets no limit, since in a heap of bodies every way out is into
 /// someone. Nearer to zero, a slight overlap lets bodies pass through each other.
-const HEAP_GAP: f32 = -0.1;
+pub(super) const HEAP_GAP: f32 = -0.1;
 /// Two limits are parallel if the sine between them is less than this. With less, rounding decides where they cross.
 const PARALLEL_SIN: f32 = 1e-5;
 

@@ -76,6 +76,7 @@ impl Steering<'_> {
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
         let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
         let is_aboard = mover.is_aboard();
+        let wall = mover.wall.as_deref().copied();
         let Some(trip) =
             mover.trip.as_mut().filter(|trip| (!avoidance.is_idle() || is_rooted) && !trip.is_paused && !is_aboard)
         else {
@@ -86,11 +87,13 @@ impl Steering<'_> {
             && is_flowing
             && (trip.bypass.has_way() || !others.iter().any(|other| other.avoidance.is_none() && other.gap < radius))
             && others.iter().any(|other| other.avoidance.is_some());
-        let spent = if is_queueing || is_changing_speed { seconds * WAITING_SHARE } else { seconds };
+        let spent = if is_queueing || is_changing_speed && wall.is_none() { seconds * WAITING_SHARE } else { seconds };
         trip.time_left -= spent;
         let enough = self.least_progress(avoidance.preferred_velocity.length(), radius);
         let moved = here - trip.progress.place;
-        let gained = if avoidance.is_impeded && !is_queueing {
+        let gained = if let Some(step) = wall.filter(|wall| wall.is_step) {
+            -moved.dot(step.normal)
+        } else if avoidance.is_impeded && !is_queueing {
             moved.dot(avoidance.preferred_velocity.normalize_or_zero())
         } else {
             moved.length()

@@ -18,9 +18,11 @@ const WALL_LEAN: f32 = 0.3;
 /// The way along a wall is shut if the mesh allows less than this share of a radius. With more, a mover turns back at a
 /// slight bend.
 const DEAD_END_SHARE: f32 = 0.25;
-/// The seconds for which a mover tries to climb a step that its body has caught on, before it looks for a way round. With
-/// more, it has too little patience left for that.
-const STEP_SECONDS: f32 = 0.8;
+/// The seconds for which a mover tries to climb a step that its body has caught on. With more, it has patience for only one
+/// try.
+const STEP_SECONDS: f32 = 0.7;
+/// The seconds for which it then edges along the step. With more, it seems to have lost its way.
+const EDGING_SECONDS: f32 = 0.3;
 /// A body that has risen by this many metres has got up the step that it had caught on.
 const CLIMBED: f32 = 0.1;
 
@@ -29,6 +31,8 @@ pub(super) struct Wall {
     pub(super) normal: Vec2,
     /// The way that the mover is going round the wall, once it has chosen.
     pub(super) along: Option<Vec2>,
+    /// Whether it is a step that the mesh goes on over.
+    pub(super) is_step: bool,
     /// When the mover met it, and the height of the feet then. Each step of a flight is met anew.
     met: Tick,
     height: f32,
@@ -38,7 +42,7 @@ pub(super) struct Wall {
 
 impl Mover {
     pub(crate) fn touch_wall(&mut self, normal: Vec2, now: Tick) {
-        let fresh = Wall { normal, along: None, met: now, height: self.feet.y, touched: now };
+        let fresh = Wall { normal, along: None, is_step: false, met: now, height: self.feet.y, touched: now };
         let wall = self.wall.get_or_insert_with(|| Box::new(fresh));
         if self.feet.y > wall.height + CLIMBED {
             **wall = fresh;
@@ -52,9 +56,10 @@ impl Mover {
         self.wall.take_if(|wall| view.seconds_since(wall.touched) > WALL_MEMORY);
         let Some(wall) = self.wall.as_mut().filter(|wall| course.heading.dot(wall.normal) < 0.0) else { return };
         let radius = view.me.shape.radius;
-        // A controller that has caught on a step gets up it best when it comes straight on.
-        let is_step = |location| ground.is_step_ahead(location, self.feet, -wall.normal);
-        if view.seconds_since(wall.met) < STEP_SECONDS && self.location.is_some_and(is_step) {
+        // A controller that has caught on a step gets up it best when it comes straight on. Between tries, the mover edges
+        // along the step.
+        wall.is_step = self.location.is_some_and(|location| ground.is_step_ahead(location, self.feet, -wall.normal));
+        if wall.is_step && view.seconds_since(wall.met) % (STEP_SECONDS + EDGING_SECONDS) < STEP_SECONDS {
             course.heading = -wall.normal;
             self.leg.has_strayed = true;
             return;
