@@ -100,6 +100,7 @@ pub mod node {
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/streaming.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/moving.md"))]
+#[cfg_attr(feature = "bake", doc = include_str!("../../../docs/bodies.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/keeping.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/flight.md"))]
 #[cfg_attr(feature = "bake", doc = include_str!("../../../docs/devices.md"))]

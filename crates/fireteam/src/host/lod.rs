@@ -25,7 +25,7 @@ pub enum Lod {
     Full,
     /// It thinks, steers and aims twice a second, and keeps its velocity in between. It looks on every fourth of those
     /// turns, its position queries are coarser, and its memories and `timeout`s last a second longer. It keeps to the mesh or
-    /// the airspace, but walks through others, and fires at most once in a turn.
+    /// the airspace, queues but does not steer round others, and fires at most once in a turn.
     Distant,
     /// It stands still, senses nothing, and its clock stops, as in a pause. Others still sense it. The dead do not sleep.
     Asleep,

@@ -20,7 +20,7 @@ const QUEUE_SECONDS: f32 = 1.0;
 /// The cosines and sines of the turns that are tried each way when the way ahead is taken: 25°, 50° and 75°.
 const TURNS: [(f32, f32); 3] = [(0.906, 0.423), (0.643, 0.766), (0.259, 0.966)];
 /// A turn must gain this many metres more than going straight. With less, a crowd at its goal never settles.
-const WORTH_A_TURN: f32 = 0.15;
+const WORTH_A_TURN: f32 = 0.05;
 
 /// One distant walker's choice of stride.
 struct Stride<'a> {
@@ -29,6 +29,9 @@ struct Stride<'a> {
     here: Vec2,
     others: &'a [Neighbour<'a>],
     seconds: f32,
+    /// The stride at its top speed.
+    longest: f32,
+    /// Whether it waits behind those who have other goals.
     queues: bool,
 }
 
@@ -42,10 +45,13 @@ impl Mover {
         view: &View<'_>,
     ) -> Vec2 {
         let seconds = situation.inertia.seconds;
+        // One who stands is not moved by those who pass through it.
+        let is_parted_from = |other: &&Neighbour<'_>| {
+            other.gap < 0.0 && (!avoidance.is_idle() || other.avoidance.is_none_or(AvoidanceState::is_idle))
+        };
+        let apart: Vec2 =
+            others.iter().filter(is_parted_from).map(|other| other.direction * (other.gap - GAP) / 2.0).sum();
         let end = if avoidance.is_idle() {
-            let is_standing = |other: &&Neighbour<'_>| other.avoidance.is_none_or(AvoidanceState::is_idle);
-            let overlapping = others.iter().filter(|other| other.gap < 0.0).filter(is_standing);
-            let apart: Vec2 = overlapping.map(|other| other.direction * (other.gap - GAP) / 2.0).sum();
             if apart == Vec2::ZERO && others.iter().all(|other| other.velocity == Vec2::ZERO) {
                 self.alone_until = view.after(ALONE_SECONDS);
             }
@@ -54,8 +60,10 @@ impl Mover {
             let shown = others.iter().filter_map(|other| other.avoidance).filter(|theirs| !theirs.is_idle());
             avoidance.last_flow = shown.fold(avoidance.last_flow, |latest, theirs| latest.max(theirs.last_flow));
             let queues = self.trip.is_none_or(|trip| trip.progress.stalled_seconds < QUEUE_SECONDS);
-            Stride { own: avoidance, slot: view.me.id.index, here: situation.here, others, seconds, queues }
+            let longest = situation.max_speed * seconds;
+            Stride { longest, own: avoidance, slot: view.me.id.index, here: situation.here, others, seconds, queues }
                 .best(situation)
+                + apart
         };
         avoidance.is_impeded = end != avoidance.preferred_velocity * seconds;
         if avoidance.is_impeded {
@@ -109,7 +117,7 @@ impl Stride<'_> {
         // The furthest come first, since stopping short of one may end in a nearer one.
         for other in self.others.iter().rev() {
             let stride = other.avoidance.map_or(Vec2::ZERO, |theirs| theirs.preferred_velocity * self.seconds);
-            let is_queued_behind = self.queues && self.is_behind(other);
+            let is_queued_behind = self.is_behind(other);
             if !is_queued_behind && stride != Vec2::ZERO {
                 continue;
             }
@@ -122,7 +130,7 @@ impl Stride<'_> {
                 }
                 let half_chord = (reach * reach - aside * aside).sqrt();
                 // One who cannot be passed in one stride is walked through.
-                let ends_inside = length < along + half_chord && along - half_chord > GAP;
+                let ends_inside = length < along + half_chord && 2.0 * half_chord < self.longest;
                 if is_queued_behind || ends_inside {
                     length = math::min(length, math::max(along - half_chord, 0.0));
                 }
@@ -143,6 +151,6 @@ impl Stride<'_> {
         } else {
             return false;
         };
-        lead > 0.0 || lead == 0.0 && other.slot > self.slot
+        (self.queues || theirs.shares_goal_with(self.own)) && (lead > 0.0 || lead == 0.0 && other.slot > self.slot)
     }
 }

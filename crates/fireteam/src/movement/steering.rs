@@ -111,8 +111,9 @@ impl<'a> Steering<'a> {
         avoidance.coast = if view.is_distant() { Vec2::ZERO } else { mover.response.coast() };
         avoidance.link_reservation = mover.link_reservation;
         avoidance.is_using_device = mover.ride.is_some();
+        let is_alone = view.now < mover.alone_until && (avoidance.is_idle() || !view.is_distant());
         // A vehicle that stands cannot step aside.
-        let looks = self.def.avoids && view.now >= mover.alone_until && !(is_vehicle && avoidance.is_idle());
+        let looks = self.def.avoids && !is_alone && !(is_vehicle && avoidance.is_idle());
         join_stream(mover, &mut avoidance, before, &situation, looks, view);
 
         let mut others = Neighbours::new();

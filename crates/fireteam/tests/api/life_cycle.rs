@@ -197,6 +197,11 @@ fn an_exported_agent_goes_on_in_another_ai() {
 }
 
 #[test]
+fn an_agent_file_of_version_1_opens() {
+    assert_imports(include_bytes!("../samples/v1.ftagent"));
+}
+
+#[test]
 fn an_agent_that_goes_to_another_level_keeps_what_it_is_and_forgets_where_it_was() {
     let (game, _) = veteran();
     let bytes = game.ai.export_agent(game.me).unwrap();
@@ -265,6 +270,7 @@ fn distant_agents_are_apart_whenever_they_come_back() {
         overlaps(&yard)
     }));
     assert!(counts.iter().all(|count| *count <= 2), "{counts:?}");
+    yard.run(20.0);
     yard.closest = f32::INFINITY;
     yard.run(2.0);
     assert!(

@@ -13,7 +13,7 @@ use fireteam::{ActorDef, Ai, AiDef, ImportDef, Level, Library, Mesh, Team, Voxel
 use fireteam_kdl::Format;
 use fireteam_sim::{Scene, World};
 
-pub(crate) const NAMES: [&str; 13] = [
+pub(crate) const NAMES: [&str; 14] = [
     "kdl",
     "scene",
     "obj",
@@ -22,6 +22,7 @@ pub(crate) const NAMES: [&str; 13] = [
     "bake",
     "chunk",
     "save",
+    "agent",
     "battle",
     "recording",
     "trace",
@@ -127,6 +128,7 @@ pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
             vec![body(YARD.1.bake_chunk("porch", [5.0, -1.0, 3.0], [7.0, 2.0, 5.0], &porch).unwrap().to_bytes())]
         }
         "save" => vec![body(ai.save().unwrap())],
+        "agent" => ai.actors().map(|actor| body(ai.export_agent(actor).unwrap())).collect(),
         "battle" => vec![body(battle().save())],
         "recording" => {
             let mut ai = Ai::new(
@@ -223,6 +225,10 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
             let mut ai = empty();
             ai.load("a", file).map(|_| play(&mut ai, 7)).is_ok()
         }),
+        "agent" => {
+            let mut ai = empty();
+            ai.import_agent("a", &framed(b"FTAGNT\r\n", bytes)).map(|_| play(&mut ai, 7)).is_ok()
+        }
         "battle" => in_every_version(b"FTTURN\r\n", &BATTLE, bytes).iter().any(|file| {
             let mut battle = battle();
             battle.load("a", file).map(|()| (0..9).for_each(|_| _ = battle.step())).is_ok()
