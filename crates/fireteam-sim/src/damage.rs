@@ -128,6 +128,9 @@ impl World<'_> {
                 .copied()
                 .max_by_key(clearance)
                 .unwrap_or(scene.spawns[at].route.place_at(0.0));
+            let place = scene
+                .deck_under(place, 0.0)
+                .map_or(place, |deck| deck.carried(place, 0.0, scene.time_at(self.ai.tick() + 1)));
             let character = &mut self.characters[at];
             character.set_health(character.full_health, &mut self.ai)?;
             character.teleport(place.into(), &mut self.ai)?;

@@ -83,7 +83,20 @@ fn a_sprinter_stays_on_a_catwalk_round_right_angles_whatever_its_body_is_like() 
             play(&format!("{catwalk}\n{bodies}\n{sprinter}\n{}", spawn("a", "sprinter", [-19.0, 0.0], [-3.75, 4.6])));
         assert!(outcome.track.iter().any(|[.., velocity]| velocity.length() > 5.9));
         assert!(outcome.track.iter().all(|[place, ..]| place.y > -0.05), "{bodies}, {acceleration}");
-        println!("{bodies} {acceleration}: {}", outcome.seconds);
+    }
+}
+
+#[test]
+fn a_delay_is_never_taken_for_a_loss_of_grip() {
+    let catwalk = "box { min -20 -1 -0.75; max 0.75 0 0.75 }; box { min -0.75 -1 0; max 0.75 0 12 }; seconds 9";
+    for (latency, start) in
+        [2, 3, 6, 12].into_iter().flat_map(|latency| [4.0, 9.0, 13.0, 19.0].map(|start| (latency, start)))
+    {
+        let sprinter = spawn("a", "sprinter", [-start, 0.0], [0.0, 11.0]);
+        let outcome = play(&format!(
+            "{catwalk}; bodies latency={latency}; agent sprinter extends=walker {{ tuning speed=6 }}\n{sprinter}"
+        ));
+        assert!(outcome.track.iter().all(|[place, ..]| place.y > -0.05 && place.z < 11.3), "{latency} from {start}");
     }
 }
 
@@ -109,7 +122,6 @@ fn solid_crowds_clear_a_door_from_one_side_or_both() {
         let crowd = String::from_iter((0..40).map(walker));
         let slow = "agent slow extends=walker { move acceleration=8 }";
         let outcome = play(&format!("{YARD}; seconds 45; {HEAVY}; {slow}\n{}{crowd}", doorway(1.2)));
-        println!("{is_two_way} {kind}: {}", outcome.seconds);
         assert!(outcome.seconds < seconds && outcome.gap > -0.02, "{} s, {} m", outcome.seconds, outcome.gap);
     }
 }
@@ -132,7 +144,6 @@ fn a_giant_and_a_swarm_of_rats_share_a_yard_and_a_gate() {
         let giant = spawn("giant", "giant", [-10.0, 0.0], [14.0, 0.0]);
         let rats = String::from_iter((0..30).map(rat));
         let outcome = play(&format!("{YARD}; seconds 25; {HEAVY}\n{kinds}\n{walls}{giant}{people}{rats}"));
-        println!("{} {rats_stay}: {}", walls.len(), outcome.seconds);
         assert!(outcome.seconds < 18.0 && outcome.gap > -0.02, "{} s, {} m", outcome.seconds, outcome.gap);
     }
 }
@@ -161,7 +172,6 @@ fn drive(reverse: f32, level: &str, [x, z]: [f32; 2]) -> (usize, f64) {
             .map(f32::signum),
     );
     gears.dedup();
-    println!("{reverse} {x} {z}: {} {}", gears.len() - 1, outcome.seconds);
     (gears.len() - 1, outcome.seconds)
 }
 
@@ -179,6 +189,22 @@ fn a_vehicle_keeps_to_its_turning_radius_and_reverses_only_where_it_must_and_may
     let corner =
         "box { min -30 0 3.5; max 12 3 30 }; box { min -30 0 -4; max 20 3 -3.5 }; box { min 19 0 -4; max 20 3 30 }";
     assert_eq!([drive(2.0, corner, [15.5, 25.0]).0, drive(0.0, corner, [15.5, 25.0]).0], [0, 0]);
+}
+
+#[test]
+fn a_vehicle_backs_out_of_an_alley_lines_up_with_a_door_and_reaches_a_goal_under_its_nose() {
+    let alley = "box { min -15 0 1.6; max 6 3 2 }; box { min -15 0 -2; max 6 3 -1.6 }; box { min 5 0 -2; max 6 3 2 }";
+    assert!(drive(2.0, alley, [-22.0, 0.0]).1 < 15.0);
+    for z in [0.0, 6.0, -12.0] {
+        let [near, far] = [z - 2.0, z + 2.0];
+        let wall = format!("box {{ min 10 0 {far}; max 10.4 4 30 }}; box {{ min 10 0 -30; max 10.4 4 {near} }}");
+        assert!(
+            drive(2.0, &format!("{wall}; door gate {{ min 10 0 {near}; max 10.4 3.5 {far} }}"), [22.0, -8.0]).1 < 30.0
+        );
+    }
+    for (reverse, goal) in [(2.0, [1.0, 0.3]), (0.0, [1.0, 0.3]), (0.0, [0.3, 1.0])] {
+        assert!(drive(reverse, "", goal).1 < 12.0);
+    }
 }
 
 #[test]

@@ -175,7 +175,7 @@ impl Ai {
     /// Lends an agent's body to the game, as for an animation that moves it, or takes it back.
     ///
     /// Meanwhile it asks for no velocity and no turn, its move waits without failing, and others go round it. It still senses,
-    /// thinks and shoots. Afterwards it goes on from wherever it is, at the velocity that it has.
+    /// thinks and shoots. Afterwards it goes on from wherever it is, at the velocity that it has, up to its gait's speed.
     pub fn hold_movement(&mut self, agent: ActorId, held: bool) -> Result<(), Error> {
         let engine = self.command(Command::HoldMovement(agent, held))?;
         let state = &engine.state;
@@ -187,6 +187,9 @@ impl Ai {
             velocity -= state.features.movement.decks.0[usize::from(deck)]
                 .pose_at(state.tick, engine.rate)
                 .velocity_at(position);
+        }
+        if !def.flies() {
+            velocity.y = 0.0;
         }
         let top_speed =
             def.mover.as_ref().map_or(0.0, |mover| own.attributes.numbers[mover.speeds[own.mover.gait as usize]]);

@@ -1,6 +1,7 @@
 //! An agent: its shared definition, and its own state, which has a part from each feature.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::{Brain, BrainEvent, Controller, Key, KeyDef, Op, Tree};
 use crate::base::attribute::{AttributeDef, AttributeValues, Slot};
@@ -110,10 +111,10 @@ pub(crate) struct Agent {
     /// What the game has asked for since the last step.
     pub(crate) next_controller: Option<Controller>,
     /// The events that wait for its next think, and how many more have found no room since its last.
-    pub(super) inbox: Vec<BrainEvent>,
+    pub(super) inbox: ThinVec<BrainEvent>,
     pub(super) dropped: u32,
     /// The events that it ignores.
-    pub(super) muted: Box<[u16]>,
+    pub(super) muted: ThinVec<u16>,
 }
 
 impl Agent {
@@ -139,9 +140,9 @@ impl Agent {
             wielded: None,
             controller: Controller::default(),
             next_controller: None,
-            inbox: Vec::new(),
+            inbox: ThinVec::new(),
             dropped: 0,
-            muted: Box::default(),
+            muted: ThinVec::new(),
             attributes,
         }
     }

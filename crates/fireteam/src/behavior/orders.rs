@@ -30,9 +30,9 @@ impl Shared {
         self.orders.retain(|(own, _)| *own != agent);
     }
 
-    /// Carries the places in the orders that wait for those aboard a deck.
-    pub(crate) fn carry_orders(&mut self, is_aboard: impl Fn(ActorId) -> bool, carry: &Carry<'_>) {
-        for (_, order) in self.orders.iter_mut().filter(|(agent, _)| is_aboard(*agent)) {
+    /// Carries the places in the orders that wait for an agent on a deck.
+    pub(crate) fn carry_orders(&mut self, agent: ActorId, carry: &Carry<'_>) {
+        for (_, order) in self.orders.iter_mut().filter(|(own, _)| *own == agent) {
             match order {
                 Order::Move(order) => order.carry(carry),
                 Order::Ask(request) => request.carry(carry),

@@ -53,6 +53,11 @@ impl Deck {
         self.mesh.as_ref().expect("a loaded state has been given its decks' meshes")
     }
 
+    /// Where it was last put.
+    pub(crate) fn pose(&self) -> Pose {
+        self.pose
+    }
+
     /// Sets the pose for tick `coming`. Returns the one that it had.
     pub(crate) fn place(&mut self, pose: Pose, coming: Tick, rate: Rate) -> Pose {
         if self.placed != coming {
@@ -119,9 +124,8 @@ impl Decks {
     pub(crate) fn from_record(saved: &[portable::Deck]) -> Result<Self, &'static str> {
         require(saved.len() <= MAX_DECKS, "it has too many decks")?;
         let deck = |saved: &portable::Deck| {
-            let [origin, up, facing] = [saved.origin, saved.up, saved.facing].map(Vec3::from);
-            require(up.is_normalized() && facing.is_normalized(), "a deck's pose is impossible")?;
-            Ok(Deck::new(&saved.name, DeckMesh::open(&saved.file)?, Pose::new(origin, up, facing)))
+            let pose = Pose::from_record([saved.origin, saved.up, saved.facing])?;
+            Ok(Deck::new(&saved.name, DeckMesh::open(&saved.file)?, pose))
         };
         saved.iter().map(deck).collect::<Result<_, _>>().map(Self)
     }
@@ -216,7 +220,7 @@ impl Mover {
             usual_gait: _,
             deck: _,
             is_held: _,
-            is_backing: _,
+            is_making_room: _,
             span: _,
             alone_until: _,
             crossing: _,

@@ -67,8 +67,8 @@ fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<St
     if mover.path().len() == 0 {
         return Some("waiting for a path".to_owned());
     }
-    if mover.is_backing {
-        return Some("backing up to make a turn".to_owned());
+    if mover.is_making_room {
+        return Some("making room to turn".to_owned());
     }
     shared.avoidance_states[say.view.me.id.slot()].is_impeded.then(|| "giving way to others".to_owned())
 }

@@ -23,6 +23,12 @@ const LOOK_PAST_DISTANCE: f32 = 0.8;
 const VEHICLE_LOOK_PAST: f32 = 2.0;
 /// A vehicle passes a corner as wide as a body would whose radius is this share of its turning radius.
 const VEHICLE_BERTH: f32 = 0.5;
+/// A vehicle lines up with a link from this many turning radii. With less, it comes in at a slant and has to back up.
+const RUN_UP_RADII: f32 = 4.0;
+/// It then steers for a point this many turning radii further along the link's line. With less, it weaves.
+const RUN_UP_LOOK_AHEAD: f32 = 0.6;
+/// It is lined up within this many of its body's radii. It must be less than the half radius at which a link starts.
+const LINED_UP_RADII: f32 = 0.35;
 /// How many times a second a mover that has been turned aside checks its way. More recovers sooner, and costs raycasts.
 const CHECK_RATE: f32 = 10.0;
 /// A goal that has moved by less than this many metres keeps its path. Less means more searches.
@@ -61,6 +67,8 @@ pub(super) struct Course {
     pub(super) to_steer_target: f32,
     /// The distance along the path to where the mover must stop.
     pub(super) to_stop: f32,
+    /// Whether a vehicle is on the line of the link ahead, and so can drive off the mesh along it.
+    pub(super) is_lined_up: bool,
 }
 
 /// A mover, as far as following a path goes.
@@ -192,7 +200,9 @@ impl Mover {
             if self.update_steer_target(follower, view) {
                 continue;
             }
-            let to_steer_target = self.leg.steer_target.unwrap_or(corner.position.flat()) - here;
+            let run_up = self.run_up(follower, view.me.shape.radius);
+            let to_steer_target =
+                run_up.map(|(point, _)| point).or(self.leg.steer_target).unwrap_or(corner.position.flat()) - here;
             let hands_over = corner.link.is_some_and(|link| ground.link_kind(link) != LinkKind::Walk);
             let to_stop = if hands_over {
                 distance
@@ -205,9 +215,29 @@ impl Mover {
                 heading: to_steer_target.normalize_or_zero(),
                 to_steer_target: to_steer_target.length(),
                 to_stop,
+                is_lined_up: run_up.is_none_or(|(_, is_lined_up)| is_lined_up),
             };
         }
         Course::default()
+    }
+
+    /// For a vehicle that is near a link that is walked, such as a doorway: a point on the link's line to steer for, so that it
+    /// comes in straight, and whether it is on that line.
+    #[inline]
+    fn run_up(&self, follower: &Follower<'_>, radius: f32) -> Option<(Vec2, bool)> {
+        let Follower { ground, here, location, turn_radius, .. } = *follower;
+        let [.., (end, _), (start, _)] = self.corners[..] else { return None };
+        if turn_radius == 0.0 || start.link.is_none_or(|link| ground.link_kind(link) != LinkKind::Walk) {
+            return None;
+        }
+        let direction = (end.position - start.position).flat().try_normalize()?;
+        let offset = start.position.flat() - here;
+        let ahead = offset.dot(direction) - RUN_UP_LOOK_AHEAD * turn_radius;
+        let point = start.position.flat() - direction * ahead;
+        let on_mesh = if ahead > 0.0 { point } else { start.position.flat() - direction * AT_CORNER };
+        let is_near = offset.length() < RUN_UP_RADII * turn_radius;
+        (is_near && ground.wall_along(location?, on_mesh - here).is_none())
+            .then_some((point, offset.perp_dot(direction).abs() < LINED_UP_RADII * radius))
     }
 
     /// Starts on the leg after the next corner. Returns whether the game has to take the body along that leg.

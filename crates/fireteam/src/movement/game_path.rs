@@ -112,7 +112,12 @@ impl Mover {
                 if whole > math::max(within, AT_CORNER) + math::resolution(self.feet) + slack {
                     let to_stop =
                         if trip.def.brakes { whole - math::max(within - BRAKING_OVERLAP, 0.0) } else { f32::INFINITY };
-                    return Course { heading: offset.normalize_or_zero(), to_steer_target: offset.length(), to_stop };
+                    return Course {
+                        heading: offset.normalize_or_zero(),
+                        to_steer_target: offset.length(),
+                        to_stop,
+                        is_lined_up: true,
+                    };
                 }
                 let is_elsewhere =
                     left == 0.0 && (corner.position.y - self.feet.y).abs() > view.me.shape.height + within;

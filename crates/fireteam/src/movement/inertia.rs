@@ -50,21 +50,30 @@ impl Inertia {
         math::min(distance / self.seconds, math::max(braked, 0.0))
     }
 
+    /// Whether one update can take one velocity to another.
+    #[inline]
+    pub(super) fn can_reach(self, current: Vec2, wanted: Vec2) -> bool {
+        current.distance_squared(wanted) <= self.budget() * self.budget()
+    }
+
     /// The velocity after one update, on the way from `current` to `wanted`.
     #[inline]
     pub(super) fn accelerate(self, current: Vec2, wanted: Vec2) -> Vec2 {
-        let is_within_reach = current.distance_squared(wanted) <= self.budget() * self.budget();
-        if is_within_reach { wanted } else { current + (wanted - current).clamp_length_max(self.budget()) }
+        if self.can_reach(current, wanted) {
+            wanted
+        } else {
+            current + (wanted - current).clamp_length_max(self.budget())
+        }
     }
 
     /// The same, but turning comes before speeding up.
     #[inline]
     pub(super) fn turn_first(self, current: Vec2, wanted: Vec2) -> Vec2 {
-        let budget = self.budget();
-        let mut change = wanted - current;
-        if change.length_squared() <= budget * budget {
+        if self.can_reach(current, wanted) {
             return wanted;
         }
+        let budget = self.budget();
+        let mut change = wanted - current;
         let ahead = wanted.normalize_or_zero();
         if current.dot(ahead) >= 0.0 {
             let most = math::max(SPEED_UP_SHARE * ahead.perp_dot(change).abs(), budget);
@@ -101,8 +110,11 @@ impl Mover {
     ) -> f32 {
         let [.., _, (next, after_next)] = self.corners[..] else { return max_speed };
         let twice_rate = 2.0 * CORNERING_SHARE * inertia.acceleration;
-        let whole = here.distance(next.position.flat()) + after_next;
         let mut speed_squared = max_speed * max_speed;
+        if twice_rate * twice_rate * here.distance_squared(next.position.flat()) >= speed_squared * speed_squared {
+            return max_speed;
+        }
+        let whole = here.distance(next.position.flat()) + after_next;
         for pair in self.corners.windows(2).rev() {
             let [(to, beyond), (corner, left)] = [pair[0], pair[1]];
             let braking = twice_rate * (whole - left);

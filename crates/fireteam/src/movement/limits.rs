@@ -37,6 +37,9 @@ pub(super) type Limits = SmallVec<[Limit; 16]>;
 /// Adds the limits that neighbours set on a mover that will have no more than this speed.
 #[inline]
 pub(super) fn add_neighbours(limits: &mut Limits, others: &[Neighbour<'_>], speed: f32, inertia: Inertia) {
+    if others.is_empty() {
+        return;
+    }
     let reach = inertia.stopping_distance(speed);
     for other in others.iter().filter(|other| other.gap > HEAP_GAP) {
         // Each of a pair may use half of the gap in one update, so that two who do as they are asked cannot overlap.
@@ -90,7 +93,7 @@ pub(super) fn limit_velocity(
     if straight != turned {
         velocity = within_limits(straight);
     }
-    if velocity.distance(current) <= inertia.budget() {
+    if inertia.can_reach(current, velocity) {
         return velocity;
     }
     inertia.furthest_towards(current, nearest_within(current, limits), velocity)

@@ -146,8 +146,8 @@ pub(crate) struct Mover {
     pub(crate) deck: Option<u16>,
     /// Whether the game is moving the body, as with an animation.
     pub(crate) is_held: bool,
-    /// Whether a vehicle is in the backward part of a three-point turn.
-    pub(super) is_backing: bool,
+    /// Whether a vehicle is going away from where it is bound, to get room to turn.
+    pub(super) is_making_room: bool,
     pub(super) leg: Leg,
     /// What is left of the path, last first, each with the length from there to the end.
     pub(super) corners: Vec<(Corner, f32)>,
@@ -262,10 +262,15 @@ impl Mover {
     /// What to multiply a velocity by, for it to move the body at all. Far from the origin, a game that adds a slow
     /// velocity to a position in single precision leaves the body where it was. `before` is the position at the last
     /// update.
+    #[inline]
     pub(super) fn boost_past_rounding(&mut self, before: Vec3, speed: f32, seconds: f32) -> f32 {
+        if before != self.feet || speed == 0.0 {
+            self.unmoved = 0.0;
+            return 1.0;
+        }
         let resolution = math::resolution(self.feet);
         let step = speed * seconds;
-        self.unmoved = if before == self.feet && step > 0.0 { self.unmoved + step } else { 0.0 };
+        self.unmoved += step;
         if self.unmoved < 2.0 * resolution || step >= resolution || step == 0.0 {
             return 1.0;
         }
@@ -302,7 +307,7 @@ impl Mover {
 
     fn halt(&mut self, view: &mut View<'_>) {
         self.stand_still();
-        if !view.me.alive || !self.is_aboard() {
+        if !view.me.alive || !self.is_on_lift() {
             self.end_ride(view);
         }
         if !view.me.alive && self.crossing.take().is_some() {
@@ -331,6 +336,7 @@ impl Mover {
             return;
         }
         self.velocity = velocity.flat();
+        self.climb = velocity.y;
         self.response.restart(self.velocity);
         if !self.leg.is_free {
             self.restart_from(feet);
@@ -408,7 +414,7 @@ impl Mover {
             && !self.is_airborne
             && !self.is_held
             && self.crossing.is_none()
-            && !self.is_aboard()
+            && !self.is_on_lift()
     }
 
     /// Notes whether the game says that the body has left the ground. Landing calls for a new path.

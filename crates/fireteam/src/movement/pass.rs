@@ -206,7 +206,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
     let is_held = agent.mover().is_held;
     if is_driven || is_held {
         let mover = agent.legs().mover;
-        if is_driven || !mover.is_aboard() {
+        if is_driven || !mover.is_on_lift() {
             mover.end_ride(view);
         }
         mover.stand_still();

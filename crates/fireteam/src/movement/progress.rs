@@ -21,6 +21,8 @@ const PROGRESS_SHARE: f32 = 0.25;
 /// A mover has stalled behind others at its goal if it makes less than this share of its preferred velocity. With more,
 /// a crowd gathers loosely.
 const STALLED_SHARE: f32 = 0.1;
+/// A vehicle whose body is faster than this many metres a second is not stuck. With less, one that shivers is not.
+const DRIVING_SPEED: f32 = 0.3;
 /// A path is straight if it is less than this many times the distance to its goal. With more, a mover takes a crowd
 /// behind a wall for having arrived.
 const STRAIGHT_PATH: f32 = 1.05;
@@ -74,11 +76,13 @@ impl Steering<'_> {
         let seconds = view.update_seconds();
         let radius = view.me.shape.radius;
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
-        let remaining = mover.remaining(here).unwrap_or(f32::INFINITY);
-        let is_aboard = mover.is_aboard();
+        let next_corner = mover.corners.last().copied();
+        // A vehicle in a three-point turn gets somewhere by turning.
+        let is_driving = self.is_vehicle() && self.crowd.velocity_of(view.me, view).length() > DRIVING_SPEED;
+        let is_on_lift = mover.is_on_lift();
         let wall = mover.wall.as_deref().copied();
         let Some(trip) =
-            mover.trip.as_mut().filter(|trip| (!avoidance.is_idle() || is_rooted) && !trip.is_paused && !is_aboard)
+            mover.trip.as_mut().filter(|trip| (!avoidance.is_idle() || is_rooted) && !trip.is_paused && !is_on_lift)
         else {
             return;
         };
@@ -98,7 +102,7 @@ impl Steering<'_> {
         } else {
             moved.length()
         };
-        if gained > enough {
+        if gained > enough || is_driving {
             trip.progress = Progress::at(here);
         } else {
             trip.progress.stalled_seconds += if is_queueing { 0.0 } else { seconds };
@@ -114,9 +118,12 @@ impl Steering<'_> {
         let has_stalled = mover.velocity.dot(avoidance.preferred_velocity)
             < STALLED_SHARE * avoidance.preferred_velocity.length_squared();
         let is_taken = standing.clone().any(covers_goal) || has_stalled && standing.clone().any(is_rival);
-        let is_in_sight_of_goal = remaining < here.distance(avoidance.goal) * STRAIGHT_PATH;
+        let is_in_sight_of_goal = || {
+            let remaining = next_corner.map(|(corner, left)| here.distance(corner.position.flat()) + left);
+            remaining.is_some_and(|remaining| remaining < here.distance(avoidance.goal) * STRAIGHT_PATH)
+        };
         let end =
-            if is_in_sight_of_goal && is_taken { Some(MoveEnd::Crowded) } else { trip.failure(self.def.patience) };
+            if is_taken && is_in_sight_of_goal() { Some(MoveEnd::Crowded) } else { trip.failure(self.def.patience) };
         if let Some(why) = end {
             mover.end(why, view);
         }

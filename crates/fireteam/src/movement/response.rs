@@ -4,6 +4,8 @@
 //! been told to stop, so a mover steers from where its body will then be. It may also have less *grip* than the
 //! definition's acceleration, and a mover then plans with what it has.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -21,15 +23,21 @@ const LAG_MEMORY: f32 = 1.5;
 const SAME_VELOCITY: f32 = 0.04;
 /// A mover asks for this many times the grip that it knows of, so that it finds out when there is more.
 const GRIP_HEADROOM: f32 = 1.1;
-/// A body may be slipping if it gains less than this share of what is added to the velocity asked of it.
-const SLIPPING_SHARE: f32 = 0.75;
+/// A body may be slipping if it gains a share of what is asked of it that is in this range. Below it, the body has yet to
+/// start.
+const SLIPPING_SHARES: Range<f32> = 0.1..0.75;
 /// A body that gains a little more on each tick is smoothing, and not slipping. Its gain grows by at least this share of
 /// what it falls behind by.
 const SMOOTHING_GROWTH: f32 = 0.02;
 /// A slipping body gains along its shortfall, to within this cosine. One that is sliding round something does not.
 const SLIPPING_COS: f32 = 0.95;
-/// How much of the way the grip goes to what a slipping body shows, in one update. With more, one bump costs it its grip.
-const GRIP_LEARNING: f32 = 0.4;
+/// A body that has shown more grip before must slip for this many seconds beyond its lag. With less, a body that is still
+/// acting on a gentler intent seems to slip.
+const SLIP_SECONDS: f32 = 0.1;
+/// A change of velocity that is this many times what the definition's acceleration gives is a push or a crash.
+const JOLT: f32 = 2.0;
+/// The seconds after a jolt or a slip in which the body's shortfall says nothing of its lag.
+const UPSET_SECONDS: f32 = 1.0;
 /// The least grip that is believed, as a share of the definition's acceleration.
 const MIN_GRIP_SHARE: f32 = 0.15;
 
@@ -37,67 +45,113 @@ const MIN_GRIP_SHARE: f32 = 0.15;
 pub(super) struct Response {
     /// In seconds.
     lag: f32,
-    /// In metres a second each second. It is zero unless the body has been seen to slip.
+    /// For how many seconds more nothing is learnt of the lag.
+    upset: f32,
+    /// The highest acceleration that the body has shown, or that it has now if it has been seen to slip.
     grip: f32,
-    /// The body's velocity at the last update, and how much that had changed.
+    has_slipped: bool,
+    /// For how many seconds it has seemed to slip.
+    slipping: f32,
+    /// The body's velocity at the last update, and its acceleration.
     observed: Vec2,
-    gained: f32,
+    observed_rate: f32,
     /// The velocity that had then been asked of it.
     asked: Vec2,
 }
 
+/// What a body did in one update, along the way that its velocity changed.
+struct Sample {
+    seconds: f32,
+    /// Its acceleration, and that of the update before.
+    rate: f32,
+    last_rate: f32,
+    /// The acceleration of what was asked of it.
+    asked_rate: f32,
+    /// How far its velocity is behind what was asked, and the same in any direction.
+    behind: f32,
+    shortfall: f32,
+}
+
 impl Response {
-    /// Takes in the velocity that was asked for over the last `seconds`, and the one that the body had.
+    /// Takes in the velocity that was asked for over the last `seconds`, and the one that the body had. `defined` is the
+    /// definition's acceleration.
     #[inline]
-    pub(super) fn observe(&mut self, asked: Vec2, observed: Vec2, seconds: f32) {
-        let gain = observed - std::mem::replace(&mut self.observed, observed);
-        let asked_gain = asked - std::mem::replace(&mut self.asked, asked);
+    pub(super) fn observe(&mut self, asked: Vec2, observed: Vec2, defined: f32, seconds: f32) {
+        let change = observed - std::mem::replace(&mut self.observed, observed);
+        let asked_change = asked - std::mem::replace(&mut self.asked, asked);
         let shortfall = asked - observed;
         let is_trailing = shortfall.length_squared() > SAME_VELOCITY * SAME_VELOCITY;
-        if !is_trailing && self.lag == 0.0 && self.grip == 0.0 {
+        if !is_trailing && self.lag == 0.0 && !self.has_slipped {
             return;
         }
-        let gained = gain.length();
-        let last_gained = std::mem::replace(&mut self.gained, gained);
-        let is_catching_up = is_trailing && shortfall.dot(gain) > 0.0;
-        let is_keeping_up = !is_trailing && asked_gain.length_squared() > SAME_VELOCITY * SAME_VELOCITY;
-        // Any other change is a bump or a push, and teaches nothing.
-        if gained == 0.0 || !is_catching_up && !is_keeping_up {
-            return;
+        let direction = change.normalize_or_zero();
+        let rate = change.length() / seconds;
+        let sample = Sample {
+            seconds,
+            rate,
+            last_rate: std::mem::replace(&mut self.observed_rate, rate),
+            asked_rate: asked_change.dot(direction) / seconds,
+            behind: shortfall.dot(direction),
+            shortfall: shortfall.length(),
+        };
+        let is_jolted = rate > JOLT * defined && sample.behind < 0.0;
+        self.upset = if is_jolted { UPSET_SECONDS } else { math::max(self.upset - seconds, 0.0) };
+        let is_following = if is_trailing { sample.behind > 0.0 } else { sample.asked_rate * seconds > SAME_VELOCITY };
+        if is_following && rate > 0.0 {
+            self.learn_grip(&sample);
+            self.learn_lag(&sample);
+        } else {
+            self.slipping = 0.0;
         }
+    }
 
-        // While a body catches up, the distance that it loses is its lag times the velocity that it gains.
-        let behind = shortfall.dot(gain) / gained;
-        let lag = (behind * seconds / gained).clamp(0.0, MAX_LAG);
-        let added = asked_gain.dot(gain) / gained;
+    /// A body slips if its acceleration stays the same, and well short of what is asked.
+    fn learn_grip(&mut self, sample: &Sample) {
+        let Sample { seconds, rate, last_rate, asked_rate, behind, shortfall } = *sample;
+        let seems_to_slip = SLIPPING_SHARES.contains(&(rate / asked_rate))
+            && (rate - last_rate).abs() < SMOOTHING_GROWTH * (asked_rate - rate)
+            && behind > SLIPPING_COS * shortfall;
+        self.slipping = if seems_to_slip { self.slipping + seconds } else { 0.0 };
+        let has_shown_no_more = self.grip < GRIP_HEADROOM * rate;
+        if seems_to_slip && has_shown_no_more || self.slipping > self.lag + SLIP_SECONDS {
+            self.grip = rate;
+            self.has_slipped = true;
+            self.upset = UPSET_SECONDS;
+        }
+        // A single jolt shows no grip.
+        self.grip = math::max(self.grip, math::min(rate, last_rate));
+    }
+
+    /// While a body speeds up, it is behind by its lag times its acceleration.
+    fn learn_lag(&mut self, sample: &Sample) {
+        let lag = (sample.behind / sample.rate).clamp(0.0, MAX_LAG);
         // Once no more is asked, the shortfall dwindles whatever the lag is.
-        if added > 0.0 || lag > self.lag {
-            self.lag += (lag - self.lag) * math::min(gained / LAG_MEMORY, 1.0);
-        }
-
-        let is_slipping = gained < SLIPPING_SHARE * added
-            && (gained - last_gained).abs() < SMOOTHING_GROWTH * (added - gained)
-            && behind > SLIPPING_COS * shortfall.length();
-        if is_slipping {
-            let known = if self.grip == 0.0 { added / seconds } else { self.grip };
-            self.grip = known + (gained / seconds - known) * GRIP_LEARNING;
-        }
-        if self.grip > 0.0 {
-            // A single jolt shows no grip.
-            self.grip = math::max(self.grip, math::min(gained, last_gained) / seconds);
+        if self.upset == 0.0 && self.slipping == 0.0 && (sample.asked_rate > 0.0 || lag > self.lag) {
+            self.lag += (lag - self.lag) * math::min(sample.rate * sample.seconds / LAG_MEMORY, 1.0);
         }
     }
 
     /// The acceleration to plan with, for a mover whose definition has this one.
     #[inline]
     pub(super) fn acceleration(&self, defined: f32) -> f32 {
-        if self.grip == 0.0 { defined } else { (GRIP_HEADROOM * self.grip).clamp(MIN_GRIP_SHARE * defined, defined) }
+        if self.has_slipped { (GRIP_HEADROOM * self.grip).clamp(MIN_GRIP_SHARE * defined, defined) } else { defined }
+    }
+
+    /// In seconds.
+    #[inline]
+    pub(super) fn lag(&self) -> f32 {
+        self.lag
     }
 
     /// How far the body would still go if it were told to stand.
     #[inline]
     pub(super) fn coast(&self) -> Vec2 {
-        if self.lag < SHORTEST_LAG { Vec2::ZERO } else { self.observed * self.lag }
+        if self.lag < SHORTEST_LAG {
+            return Vec2::ZERO;
+        }
+        // It is on its way to the velocity that was asked, unless something holds it back.
+        let catching_up = (self.asked - self.observed).clamp_length_max(self.observed_rate * self.lag);
+        (self.observed + catching_up / 2.0) * self.lag
     }
 
     /// Notes that the body has been given this velocity by something other than its mover.
@@ -121,7 +175,11 @@ impl Response {
 
     pub(super) fn is_valid(&self) -> bool {
         let is_size = |number: f32| (0.0..=f32::MAX).contains(&number);
-        (0.0..=MAX_LAG).contains(&self.lag) && is_size(self.grip) && self.observed.is_finite() && self.asked.is_finite()
+        (0.0..=MAX_LAG).contains(&self.lag)
+            && is_size(self.grip)
+            && is_size(self.observed_rate)
+            && self.observed.is_finite()
+            && self.asked.is_finite()
     }
 }
 
@@ -139,7 +197,8 @@ mod tests {
             let (last, most) = (asked[asked.len() - 1], response.acceleration(20.0) * TICK);
             asked.push(last + (if tick < 180 { 6.0 } else { 0.0 } - last).clamp(-most, most));
             speed = body(&asked, speed);
-            response.observe(Vec2::X * asked[asked.len() - 1], Vec2::X * speed, TICK);
+            let noise = (tick * 7 % 5) as f32 * 1e-5;
+            response.observe(Vec2::X * asked[asked.len() - 1], Vec2::X * (speed + noise), 20.0, TICK);
         }
         (response.lag, response.acceleration(20.0))
     }
@@ -169,6 +228,7 @@ mod tests {
 
     #[test]
     fn a_body_that_is_held_back_teaches_nothing() {
-        assert_eq!(learnt(|_, _| 0.0), (0.0, 20.0));
+        let (lag, acceleration) = learnt(|_, _| 0.0);
+        assert!(lag < SHORTEST_LAG && acceleration == 20.0);
     }
 }

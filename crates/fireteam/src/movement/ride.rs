@@ -157,18 +157,23 @@ impl Mover {
     }
 
     /// Whether the mover has left the mesh for a platform.
-    pub(super) fn is_aboard(&self) -> bool {
+    pub(super) fn is_on_lift(&self) -> bool {
         self.ride.is_some_and(|ride| ride.phase >= Phase::Boarding)
     }
 
-    /// The position and the course of a mover that is aboard. `None` means that it stands still.
-    pub(super) fn course_aboard(&mut self, coast: Vec2, view: &View<'_>) -> Option<(Vec2, Course)> {
+    /// The position and the course of a mover that is on a lift. `None` means that it stands still.
+    pub(super) fn course_on_lift(&mut self, coast: Vec2, view: &View<'_>) -> Option<(Vec2, Course)> {
         self.feet = view.me.above_feet(0.0);
         self.location = None;
         let here = self.feet.flat() + coast;
         let offset = self.ride.filter(|ride| ride.phase != Phase::Riding)?.walking_to.flat() - here;
         let distance = offset.length();
-        let course = Course { heading: offset.normalize_or_zero(), to_steer_target: distance, to_stop: distance };
+        let course = Course {
+            heading: offset.normalize_or_zero(),
+            to_steer_target: distance,
+            to_stop: distance,
+            is_lined_up: true,
+        };
         Some((here, course))
     }
 

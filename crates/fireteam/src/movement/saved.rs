@@ -35,7 +35,7 @@ impl Mover {
             climb: _,
             gait: _,
             response: _,
-            is_backing: _,
+            is_making_room: _,
             leg: _,
             corners: _,
             location: _,

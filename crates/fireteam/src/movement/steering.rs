@@ -107,7 +107,9 @@ impl<'a> Steering<'a> {
         let Situation { here, course, max_speed, .. } = situation;
         let is_vehicle = self.is_vehicle();
         let speed = self.preferred_speed(mover, &situation, view);
-        avoidance.preferred_velocity = course.heading * math::min(speed, course.to_steer_target / inertia.seconds);
+        let would_pass_target = speed * inertia.seconds > course.to_steer_target;
+        avoidance.preferred_velocity =
+            course.heading * if would_pass_target { course.to_steer_target / inertia.seconds } else { speed };
         avoidance.coast = if view.is_distant() { Vec2::ZERO } else { mover.response.coast() };
         avoidance.link_reservation = mover.link_reservation;
         avoidance.is_using_device = mover.ride.is_some();
@@ -137,7 +139,7 @@ impl<'a> Steering<'a> {
             wanted = (wanted + back).clamp_length_max(max_speed);
         }
 
-        let is_changing_speed = speed < max_speed || wanted.distance(mover.velocity) > inertia.budget();
+        let is_changing_speed = speed < max_speed || !inertia.can_reach(mover.velocity, wanted);
         let near = if view.is_distant() { &[] } else { &others[..] };
         let facing = self.accelerate(mover, wanted, avoidance.is_idle(), near, &situation, view);
         mover.leg.has_strayed |= mover.velocity.perp_dot(course.heading).abs() > STRAY_SHARE * max_speed;
@@ -163,17 +165,18 @@ impl<'a> Steering<'a> {
     #[inline]
     fn preferred_speed(&self, mover: &Mover, situation: &Situation<'_>, view: &View<'_>) -> f32 {
         let Situation { here, course, max_speed, inertia, .. } = *situation;
-        // The mover plans to brake at half the rate that it can, which leaves some over for steering.
-        let stoppable = math::min((inertia.acceleration * course.to_stop).sqrt(), course.to_stop / inertia.seconds);
-        // A goal that is going away has to be matched, and not stopped at.
-        let chase = mover.trip.filter(|_| mover.corners.len() == 1).map_or(0.0, |trip| trip.goal_recedes(mover.feet));
-        mover.cornering_speed(
-            here,
-            course.heading,
-            math::min(max_speed, stoppable + chase),
-            view.me.shape.radius,
-            inertia,
-        )
+        let mut speed = max_speed;
+        // The mover plans to brake at half the rate that it can, which leaves some over for steering. One who lags has to
+        // come in more gently still, or it would swing round its goal.
+        let reaction = math::max(inertia.seconds, mover.response.lag());
+        if course.to_stop * inertia.acceleration < max_speed * max_speed || course.to_stop < max_speed * reaction {
+            let stoppable = math::min((inertia.acceleration * course.to_stop).sqrt(), course.to_stop / reaction);
+            // A goal that is going away has to be matched, and not stopped at.
+            let chase =
+                mover.trip.filter(|_| mover.corners.len() == 1).map_or(0.0, |trip| trip.goal_recedes(mover.feet));
+            speed = math::min(max_speed, stoppable + chase);
+        }
+        mover.cornering_speed(here, course.heading, speed, view.me.shape.radius, inertia)
     }
 
     /// The velocity that the mover would like among its neighbours, to which this adds any moving obstacles.
@@ -189,7 +192,7 @@ impl<'a> Steering<'a> {
         let Situation { here, floor, course, max_speed, inertia } = *situation;
         let before = &self.crowd.avoidance_states[view.me.id.slot()];
         // Agents that were added with this one have shown nothing yet, and would all be taken for standing bodies.
-        if view.world.tick <= before.until || self.is_vehicle() && mover.velocity != Vec2::ZERO {
+        if view.world.tick <= before.until || self.is_vehicle() && before.path_direction != Vec2::ZERO {
             mover.look_for_blockers(others, self.def.patience, &self.crowd, view);
         }
         let chased_slot = mover.chased_slot();
@@ -216,6 +219,13 @@ impl<'a> Steering<'a> {
             let horizon = if avoidance.is_idle() { f32::INFINITY } else { course.to_stop / max_speed };
             wanted =
                 Avoidance { before, state: avoidance, max_speed, horizon, is_blocked }.steer(others, on_mesh, view);
+        }
+        // A vehicle cannot sidestep, so one that is held up makes its own room.
+        if self.is_vehicle()
+            && avoidance.is_impeded
+            && (mover.is_making_room || mover.trip.is_some_and(|trip| trip.progress.stalled_seconds > BLOCKED_SECONDS))
+        {
+            wanted = avoidance.preferred_velocity;
         }
         // Sampling would have one who stands run along ahead of a cart.
         if let Some((ground, location)) = floor.filter(|_| avoidance.is_idle())
@@ -258,8 +268,13 @@ impl<'a> Steering<'a> {
             let speed = current.dot(facing);
             let vehicle =
                 Vehicle { turn_radius, reverse_speed, inertia, facing, speed, floor, others, limits: &limits };
-            let target = Target { wanted, distance: course.to_steer_target, is_goal: mover.corners.len() == 1 };
-            let (velocity, turned) = vehicle.drive(target, &mut mover.is_backing);
+            let target = Target {
+                wanted,
+                distance: course.to_steer_target,
+                is_goal: mover.corners.len() == 1,
+                leaves_mesh: leaves_mesh && course.is_lined_up,
+            };
+            let (velocity, turned) = vehicle.drive(target, &mut mover.is_making_room);
             mover.velocity = velocity;
             return (turned != facing).then_some(Vec3::new(turned.x, 0.0, turned.y));
         }
@@ -297,12 +312,12 @@ impl<'a> Steering<'a> {
         }
         let mut coast = Vec2::ZERO;
         if !view.is_distant() {
-            mover.response.observe(mover.velocity, observed, inertia.seconds);
+            mover.response.observe(mover.velocity, observed, self.numbers[self.def.acceleration], inertia.seconds);
             coast = mover.response.coast();
         }
         let gait_speed = |mover: &Mover| self.numbers[self.def.speeds[mover.gait as usize]];
-        if mover.is_aboard() {
-            let (here, course) = mover.course_aboard(coast, view)?;
+        if mover.is_on_lift() {
+            let (here, course) = mover.course_on_lift(coast, view)?;
             return Some(Situation { here, floor: None, course, max_speed: gait_speed(mover), inertia });
         }
         let max_travel = gait_speed(mover) * mover.begin_update(view);
@@ -349,7 +364,7 @@ impl<'a> Steering<'a> {
         if !ground.has_links() || !mover.waits_for_link(ground, here, max_speed, &self.crowd, view) {
             let turn_radius = self.numbers[self.def.turn_radius];
             course = mover.follow(&Follower { ground, here, location, max_speed, turn_radius }, view);
-            if self.def.adjusts_from_walls {
+            if self.def.adjusts_from_walls && turn_radius == 0.0 {
                 mover.follow_wall(&mut course, ground, view);
             }
         }
@@ -369,14 +384,14 @@ fn join_stream(
     looks: bool,
     view: &View<'_>,
 ) {
-    let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_aboard()) else { return };
+    let Some(trip) = mover.trip.as_ref().filter(|trip| !trip.is_paused || mover.is_on_lift()) else { return };
     let Situation { here, course, max_speed, .. } = *situation;
     let is_setting_off = before.path_direction == Vec2::ZERO;
     avoidance.path_direction = if avoidance.is_idle() {
         Vec2::ZERO
     } else if !looks && !is_setting_off {
         before.path_direction
-    } else if mover.is_aboard() {
+    } else if mover.is_on_lift() {
         course.heading
     } else {
         mover.path_direction(here)

@@ -25,7 +25,12 @@ const CHORD_ANGLE: f32 = 0.25;
 const END_OF_ARC: f32 = 0.05;
 /// A vehicle backs up until its target is this share of its turning radius outside of the turning circle. With less, it
 /// has to back up again.
-const CIRCLE_MARGIN: f32 = 1.1;
+const CIRCLE_MARGIN: f32 = 1.25;
+/// A vehicle that would miss its target by less than this many metres goes on. With less, it backs up for a hair's breadth.
+const NEAR_MISS: f32 = 0.05;
+/// A vehicle backs out of a lane in which it can move sideways by less than this many turning radii. With less, it takes a
+/// dozen moves to turn round in one.
+const NARROW_RADII: f32 = 0.6;
 /// A vehicle backs all the way to a goal that is within this many turning radii behind it. With more, it reverses where it
 /// could have turned.
 const BACK_UP_RADII: f32 = 2.0;
@@ -58,6 +63,8 @@ pub(super) struct Target {
     pub(super) distance: f32,
     /// Whether the move ends there.
     pub(super) is_goal: bool,
+    /// Whether the way there may leave the mesh, by a link.
+    pub(super) leaves_mesh: bool,
 }
 
 /// What a vehicle does with its wheel and its pedals.
@@ -70,10 +77,11 @@ struct Controls {
 }
 
 impl Vehicle<'_> {
-    /// Returns the next velocity and facing. `is_backing` says whether it is in the backward part of a three-point turn.
-    pub(super) fn drive(&self, target: Target, is_backing: &mut bool) -> (Vec2, Vec2) {
+    /// Returns the next velocity and facing. `is_making_room` says whether it is going away from its target, to
+    /// get room to turn.
+    pub(super) fn drive(&self, target: Target, is_making_room: &mut bool) -> (Vec2, Vec2) {
         let controls = match target.wanted.try_normalize() {
-            Some(course) => self.choose(course, target, is_backing),
+            Some(course) => self.choose(course, target, is_making_room),
             None => Controls::default(),
         };
         let travel = self.facing * controls.speed.signum();
@@ -100,18 +108,19 @@ impl Vehicle<'_> {
         (facing * speed, facing)
     }
 
-    fn choose(&self, course: Vec2, target: Target, is_backing: &mut bool) -> Controls {
+    fn choose(&self, course: Vec2, target: Target, is_making_room: &mut bool) -> Controls {
         let top_speed = target.wanted.length();
         let reverse_speed = math::min(self.reverse_speed, top_speed);
         let sin = self.facing.perp_dot(course);
         let cos = self.facing.dot(course);
         let bearing = math::atan2(sin, cos);
         let lock = bearing.signum() / self.turn_radius;
-        let margin = if *is_backing { CIRCLE_MARGIN } else { 1.0 };
-        let is_inside_circle = target.distance < 2.0 * margin * self.turn_radius * sin.abs();
+        let circle = self.turn_radius * if *is_making_room { CIRCLE_MARGIN } else { 1.0 };
+        let from_centre = Vec2::new(target.distance * cos, target.distance * sin.abs() - circle).length();
+        let is_inside_circle = from_centre < circle - if *is_making_room { 0.0 } else { NEAR_MISS };
 
-        let is_just_behind = target.is_goal && cos < BEHIND_COS && target.distance < BACK_UP_RADII * self.turn_radius;
-        if is_just_behind && !is_inside_circle && reverse_speed > 0.0 {
+        let is_near = target.is_goal && target.distance < BACK_UP_RADII * self.turn_radius && !is_inside_circle;
+        if reverse_speed > 0.0 && cos < BEHIND_COS && (is_near || self.is_in_narrow_lane()) {
             let bearing = math::atan2(-sin, -cos);
             let room = self.room(-1.0, bearing, target.distance);
             if room == f32::INFINITY {
@@ -119,28 +128,46 @@ impl Vehicle<'_> {
             }
         }
 
-        let ahead = self.room(1.0, bearing, target.distance);
+        let ahead = math::min(self.room(1.0, bearing, target.distance), self.room_once_turned(course, target));
         let can_turn = ahead == f32::INFINITY && !is_inside_circle;
+        *is_making_room = !can_turn && (*is_making_room || is_inside_circle || ahead < END_OF_ARC);
         if reverse_speed == 0.0 && !can_turn {
+            let straight = self.room_straight_on(self.inertia.stopping_distance(top_speed) + END_OF_ARC);
             let long_way = bearing - TAU.copysign(bearing);
-            if self.room(1.0, long_way, f32::INFINITY) == f32::INFINITY {
+            let has_to_turn = !is_inside_circle || straight < self.turn_radius;
+            if has_to_turn && self.room(1.0, long_way, f32::INFINITY) == f32::INFINITY {
                 return self.along(top_speed, -lock, f32::INFINITY);
             }
-            let straight = self.room_straight_on(self.inertia.stopping_distance(top_speed) + END_OF_ARC);
             if straight > self.turn_radius || is_inside_circle {
                 return self.along(top_speed, 0.0, straight);
             }
         }
-
-        *is_backing = reverse_speed > 0.0 && !can_turn && (*is_backing || is_inside_circle || ahead < END_OF_ARC);
-        if *is_backing {
-            let behind = self.room(-1.0, bearing, f32::INFINITY);
+        if *is_making_room && reverse_speed > 0.0 {
+            let behind = self.room(-1.0, bearing.signum() * math::max(bearing.abs(), CHORD_ANGLE), f32::INFINITY);
             if behind >= END_OF_ARC {
-                return self.along(-reverse_speed, lock, behind);
+                return self.along(
+                    -reverse_speed,
+                    if is_inside_circle { lock } else { self.pursuit(bearing, target.distance) },
+                    behind,
+                );
             }
-            *is_backing = false;
+            *is_making_room = false;
         }
         self.along(top_speed, self.pursuit(bearing, target.distance), ahead)
+    }
+
+    fn is_in_narrow_lane(&self) -> bool {
+        let most = NARROW_RADII * self.turn_radius;
+        let [left, right] = [-most, most].map(|side| self.room_along([self.facing.perp() * side].into_iter()));
+        left + right < most
+    }
+
+    /// How far the vehicle can go on its course, as far as it has to look. It is infinite if that is clear.
+    fn room_once_turned(&self, course: Vec2, target: Target) -> f32 {
+        let length = math::max(self.inertia.stopping_distance(self.speed.abs()), self.turn_radius);
+        let span = course * math::max(math::min(target.distance - END_OF_ARC, length), 0.0);
+        let floor = self.floor.filter(|_| !target.leaves_mesh);
+        Self { floor, ..*self }.room_along([span].into_iter())
     }
 
     /// The curvature that brings a target at this bearing and distance dead ahead.

@@ -12,8 +12,10 @@ use crate::base::validate::is_place;
 
 /// The cosine of the most that a deck can tilt. Much beyond 45°, its floor cannot be walked as seen from above.
 pub(crate) const MIN_DECK_UP: f32 = 0.7;
-/// How far outside the box of a deck's triangles a place still goes along with the deck, in metres: beside it, and above it.
-const MARGIN: Vec3 = Vec3::new(0.5, 0.5, 0.5);
+/// How far outside the box of a deck's triangles a place still goes along with the deck, in metres. With more, a train picks up
+/// places on the platform.
+const MARGIN: Vec3 = Vec3::splat(0.05);
+/// The same, for a place above the deck.
 const HEADROOM: f32 = 3.0;
 /// A carried place is rounded to this many parts of a metre on its deck. It then comes out the same after every move, so
 /// it never drifts. With more, rounding far from the origin can tip it into the next part.
@@ -48,6 +50,13 @@ impl Pose {
     pub(crate) fn new(origin: Vec3, up: Vec3, facing: Vec3) -> Self {
         let Frame { right, up, forward } = Frame::new(up, facing);
         Self { place: Transform { origin, axes: [right, up, -forward] }, rate: Transform::default() }
+    }
+
+    /// A pose from the [`parts`](Self::parts) in a file.
+    pub(crate) fn from_record(parts: [[f32; 3]; 3]) -> Result<Self, &'static str> {
+        let [origin, up, facing] = parts.map(Vec3::from);
+        let pose = (up.is_normalized() && facing.is_normalized()).then(|| Self::new(origin, up, facing));
+        pose.filter(Self::is_valid).ok_or("a deck's pose is impossible")
     }
 
     /// What [`new`](Self::new) takes.

@@ -4,10 +4,12 @@ use fireteam_kdl::Format;
 
 use super::record;
 use crate::base::id::ActorId;
+use crate::base::rng::Rng;
 use crate::base::save;
 use crate::base::validate::require;
 use crate::behavior;
 use crate::host::{ActorDef, Lod, Shape};
+use crate::nav::{Carry, Pose};
 use crate::portable::{self, Export};
 use crate::world::Engine;
 
@@ -20,7 +22,9 @@ pub(crate) fn export(engine: &Engine, slot: usize) -> Vec<u8> {
     let symbols = &library.0.symbols;
     let mut actor = agent.to_record(body, &library.0.agents[usize::from(agent.def)], symbols, state.tick);
     actor.orders.extend(state.features.behavior.waiting_orders(body.id, symbols));
-    actor.mover.deck = agent.mover.deck.map(|deck| state.features.movement.decks.0[usize::from(deck)].name.clone());
+    let deck = agent.mover.deck.map(|deck| &state.features.movement.decks.0[usize::from(deck)]);
+    actor.mover.deck = deck.map(|deck| deck.name.clone());
+    let deck_pose = deck.map(|deck| deck.pose().parts().map(Into::into));
     actor.leave_world();
     let mut entities = Vec::new();
     actor.map_actors(|other| {
@@ -30,12 +34,12 @@ pub(crate) fn export(engine: &Engine, slot: usize) -> Vec<u8> {
     entities.sort_unstable();
     entities.dedup();
     let squad = body.squad.map(|squad| state.squads[usize::from(squad)].name.clone());
-    save::seal(&FORMAT, &Export { tick_rate: engine.rate.0 as u32, actor, squad, entities })
+    save::seal(&FORMAT, &Export { tick_rate: engine.rate.0 as u32, actor, squad, entities, deck_pose })
 }
 
 /// Adds an exported agent, as it was or else at a new `start`. It changes nothing if it is refused.
 pub(crate) fn import(engine: &mut Engine, bytes: &[u8], start: Option<&ActorDef>) -> Result<ActorId, String> {
-    let Export { tick_rate, mut actor, squad, entities } = save::open(&FORMAT, bytes)?;
+    let Export { tick_rate, mut actor, squad, entities, deck_pose } = save::open(&FORMAT, bytes)?;
     record::check_tick_rate(engine, tick_rate)?;
     if !actor.definition.is_empty() {
         engine.library.agent_index(&actor.definition).map_err(|error| error.to_string())?;
@@ -52,6 +56,10 @@ pub(crate) fn import(engine: &mut Engine, bytes: &[u8], start: Option<&ActorDef>
     }
     engine.state.check_entity(actor.entity, id).map_err(|error| error.to_string())?;
     record::drop_impossible_moves(&mut actor, engine);
+    let decks = &engine.state.features.movement.decks;
+    let deck = actor.mover.deck.as_ref().map(|name| decks.find(name)).transpose().map_err(|error| error.to_string())?;
+    let deck = deck.map(|deck| (decks.0[deck].mesh().clone(), decks.0[deck].pose()));
+    let saved_pose = deck_pose.map(Pose::from_record).transpose().map_err(save::inconsistent)?;
 
     let library = engine.library.clone();
     let state = &engine.state;
@@ -70,6 +78,12 @@ pub(crate) fn import(engine: &mut Engine, bytes: &[u8], start: Option<&ActorDef>
     record::insert(state, &actor, &body, agent, &library.0).expect("its orders have been checked");
     state.pages.timers(id.slot()).set_distant(false);
     state.set_squad(id.slot(), squad);
+    // Its deck has gone on without it.
+    if let Some(((mesh, to), from)) = deck.zip(saved_pose) {
+        let carry = Carry { mesh: &mesh, from, to };
+        carry.point(&mut state.bodies[id.slot()].position);
+        state.carry(id.slot(), &carry);
+    }
     engine.scratch.grid_is_current = false;
     Ok(id)
 }
@@ -91,6 +105,8 @@ fn restart(actor: &mut portable::Actor, start: &ActorDef, engine: &Engine) -> Re
     actor.team = body.team;
     actor.is_player |= body.is_player;
     actor.is_paused = false;
+    // One file may be imported many times over.
+    actor.random_state = Rng::new(engine.state.seed, actor.id).state();
     actor.lod = Lod::Full;
     actor.forget_places();
     Ok(())

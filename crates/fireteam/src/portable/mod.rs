@@ -58,6 +58,9 @@ records! {
         squad: Option<String>,
         /// The game's ids for the actors that it knows of.
         entities: Vec<(ActorId, u64)>,
+        /// The origin, the up and the facing of the deck that it is on.
+        #[serde(default)]
+        deck_pose: Option<[Point; 3]>,
     }
 
     struct Deck {

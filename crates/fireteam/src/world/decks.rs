@@ -1,7 +1,6 @@
 //! Moves a deck, with all that those aboard have in mind.
 
 use super::{Engine, State};
-use crate::base::id::ActorId;
 use crate::base::math::{Flat, Vec3};
 use crate::nav::{Carry, Pose};
 use crate::schedule::Work;
@@ -15,39 +14,42 @@ impl State {
             self.pages.wake(Work::Move, slot);
         }
     }
+
+    /// Takes along with its deck what an agent has in mind, and the way that it faces.
+    pub(crate) fn carry(&mut self, slot: usize, carry: &Carry<'_>) {
+        let body = &mut self.bodies[slot];
+        if body.up == Vec3::Y {
+            let mut facing = body.facing.flat();
+            carry.turn(&mut facing);
+            body.facing = Vec3::new(facing.x, body.facing.y, facing.y).normalize();
+        } else {
+            body.facing = carry.to.vector_out(carry.from.vector_in(body.facing)).normalize();
+            body.up = carry.to.vector_out(carry.from.vector_in(body.up)).normalize();
+        }
+        let agent = self.pages.agent_mut(slot);
+        agent.carry(carry);
+        self.features.behavior.carry_orders(body.id, carry);
+        self.features.movement.carry_avoidance(slot, carry, body.position.y);
+        if agent.reservations.spot.is_some() {
+            self.changes.carried_spots.push(slot as u32);
+        }
+    }
 }
 
 impl Engine {
     pub(crate) fn place_deck(&mut self, index: usize, to: Pose) {
-        let State { tick, bodies, pages, features, changes, .. } = &mut self.state;
-        let deck = &mut features.movement.decks.0[index];
-        let from = deck.place(to, tick.plus(1), self.rate);
+        let state = &mut self.state;
+        let deck = &mut state.features.movement.decks.0[index];
+        let from = deck.place(to, state.tick.plus(1), self.rate);
         if from == to {
             return;
         }
         let mesh = deck.mesh().clone();
-        let carry = Carry { mesh: &mesh, from, to };
         let riders = std::mem::take(&mut deck.riders);
-        for slot in riders.iter().map(|slot| *slot as usize) {
-            let body = &mut bodies[slot];
-            if body.up == Vec3::Y {
-                let mut facing = body.facing.flat();
-                carry.turn(&mut facing);
-                body.facing = Vec3::new(facing.x, body.facing.y, facing.y).normalize();
-            } else {
-                body.facing = to.vector_out(from.vector_in(body.facing)).normalize();
-                body.up = to.vector_out(from.vector_in(body.up)).normalize();
-            }
-            let agent = pages.agent_mut(slot);
-            agent.carry(&carry);
-            features.movement.carry_avoidance(slot, &carry, body.position.y);
-            if agent.reservations.spot.is_some() {
-                changes.carried_spots.push(slot as u32);
-            }
+        for slot in &riders {
+            state.carry(*slot as usize, &Carry { mesh: &mesh, from, to });
         }
-        let is_aboard = |agent: ActorId| pages.agent(agent.slot()).mover.deck == Some(index as u16);
-        features.behavior.carry_orders(is_aboard, &carry);
-        features.movement.decks.0[index].riders = riders;
+        state.features.movement.decks.0[index].riders = riders;
     }
 
     /// Removes a deck, and leaves those aboard on the level. The last deck takes its index.

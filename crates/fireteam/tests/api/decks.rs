@@ -154,6 +154,23 @@ fn a_save_has_the_deck_and_goes_on_bit_for_bit() {
 }
 
 #[test]
+fn one_who_is_streamed_out_comes_back_to_its_place_on_the_deck() {
+    let mut ship = Ship::new(0.1);
+    let sailor = ship.add("walker", at(1.0, 9.0));
+    ship.ai.set_key(sailor, "goal", ship.world(at(1.0, -9.0)).to_array()).unwrap();
+    let stored = ship.ai.export_agent(sailor).unwrap();
+    ship.ai.remove(ship.crew.pop().unwrap().0).unwrap();
+    ship.sail(5.0);
+    let sailor = ship.ai.import_agent("", &stored).unwrap();
+    assert!(Vec3::from(ship.ai.position(sailor).unwrap()).distance(ship.world(at(1.0, 9.0))) < 0.01);
+    ship.crew.push((sailor, at(1.0, 9.0)));
+    ship.sail(8.0);
+    assert!(ship.crew[0].1.distance(at(1.0, -9.0)) < 0.2);
+    let ashore = Ai::new(ship.ai.library().clone(), AiDef::default()).import_agent("", &stored);
+    assert!(ashore.unwrap_err().to_string().contains("ship"));
+}
+
+#[test]
 fn bad_decks_are_refused_and_those_aboard_a_removed_one_are_on_the_level() {
     let mut ai = Ai::new(library(""), AiDef::default());
     ai.set_navigation(bake(&[])).unwrap();

@@ -278,5 +278,9 @@ fn distant_agents_are_apart_whenever_they_come_back() {
         "{}",
         yard.closest
     );
-    assert!(yard.agents.iter().all(|agent| yard.ai.velocity(*agent).unwrap() == [0.0; 3]));
+    let places = |yard: &Yard| Vec::from_iter(yard.agents.iter().map(|agent| yard.position(*agent)));
+    let before = places(&yard);
+    yard.run(5.0);
+    let moved = Vec::from_iter(places(&yard).iter().zip(before).map(|(now, then)| now.distance(then)));
+    assert!(moved.iter().all(|moved| *moved < 0.1), "{moved:?}");
 }
