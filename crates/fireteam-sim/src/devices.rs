@@ -9,7 +9,7 @@ use crate::Character;
 /// How thick a lift's platform is, in metres.
 const PLATFORM_THICKNESS: f32 = 0.2;
 /// A body within this many metres of an open door keeps it open. Less would shut it on someone who is passing through.
-const DOOR_SENSOR_RANGE: f32 = 0.8;
+const DOOR_SENSOR_RANGE: f32 = 0.5;
 /// The seconds that a lift stands at a stop before it answers another call. Less leaves a rider no time to step off.
 const DWELL: f32 = 0.2;
 
@@ -70,7 +70,8 @@ impl Device {
         match &mut self.mechanism {
             Mechanism::Door { bounds: [min, max], seconds_to_open, openness, held_for, .. } => {
                 let is_near = |body: &Character| {
-                    body.is_alive() && body.centre().clamp(*min, *max).distance(body.centre()) < DOOR_SENSOR_RANGE
+                    body.is_alive()
+                        && body.centre().clamp(*min, *max).distance(body.centre()) < DOOR_SENSOR_RANGE + body.radius
                 };
                 let is_held = *openness == 1.0 && characters.iter().any(is_near);
                 *held_for -= tick;

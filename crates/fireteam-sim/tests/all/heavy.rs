@@ -202,6 +202,9 @@ fn a_vehicle_backs_out_of_an_alley_lines_up_with_a_door_and_reaches_a_goal_under
             drive(2.0, &format!("{wall}; door gate {{ min 10 0 {near}; max 10.4 3.5 {far} }}"), [22.0, -8.0]).1 < 30.0
         );
     }
+    // This door shuts before it has lined up.
+    let wall = "box { min 5 0 8; max 5.4 4 30 }; box { min 5 0 -30; max 5.4 4 4 }";
+    assert!(drive(2.0, &format!("{wall}; door gate stays=1 {{ min 5 0 4; max 5.4 3.5 8 }}"), [22.0, -8.0]).1 < 35.0);
     for (reverse, goal) in [(2.0, [1.0, 0.3]), (0.0, [1.0, 0.3]), (0.0, [0.3, 1.0])] {
         assert!(drive(reverse, "", goal).1 < 12.0);
     }

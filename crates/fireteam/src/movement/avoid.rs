@@ -317,6 +317,9 @@ impl Avoidance<'_> {
         on_mesh: impl Fn(Vec2) -> Vec2,
         view: &View<'_>,
     ) -> Vec2 {
+        if others.first().is_none_or(|nearest| nearest.gap >= NEAR_GAP) {
+            return wanted;
+        }
         // The nearest neighbour comes last, and so counts most.
         let mut limits = SmallVec::<[Limit; MAX_NEIGHBOURS]>::new();
         for other in others.iter().rev().filter(|other| (HEAP_GAP..NEAR_GAP).contains(&other.gap)) {

@@ -75,6 +75,14 @@ pub(super) fn limit_velocity(
     footprint: Option<Footprint<'_>>,
     inertia: Inertia,
 ) -> Vec2 {
+    // Most movers are in the open, on a course that is known to be clear.
+    let is_clear = |footprint: Footprint<'_>| {
+        footprint.look_ahead == 0.0
+            && footprint.ground.wall_along(footprint.location, wanted * inertia.seconds).is_none()
+    };
+    if limits.is_empty() && inertia.can_reach(current, wanted) && footprint.is_none_or(is_clear) {
+        return wanted;
+    }
     let mut within_limits = |next: Vec2| {
         let mut velocity = nearest_within(next, limits);
         let Some(footprint) = footprint.filter(|_| velocity != Vec2::ZERO) else { return velocity };

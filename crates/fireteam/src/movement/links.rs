@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inertia::Inertia;
 use super::limits::{Limit, Limits};
-use super::{AvoidanceState, Crowd, Mover};
+use super::{AvoidanceState, Crowd, DeviceState, Mover};
 use crate::base::math::Flat;
 use crate::base::time::Tick;
 use crate::host::{DeviceId, LinkId, LinkKind, View};
@@ -16,6 +16,10 @@ const STAND_BACK_RADII: f32 = 5.0;
 
 /// Two starts of a link within this many metres are the same end of it. With less, a deck's rounding tells them apart.
 const SAME_END: f32 = 0.1;
+
+/// A mover that has got nowhere for this many seconds at a shut door has been shut out. With less, so has one that is slipping
+/// through as the door starts to close.
+const SHUT_OUT_SECONDS: f32 = 0.5;
 
 /// One mover's place in the queue for a link.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -81,6 +85,17 @@ impl Mover {
                     && (theirs.is_granted || (theirs.since, slot) < (mine.since, view.me.id.index))
             });
         !mine.is_granted
+    }
+
+    /// Has a mover that a door has shut on find its way afresh, which calls the door again.
+    pub(super) fn notice_shut_door(&mut self, device_states: &[DeviceState]) {
+        let Some(LinkReservation { link: Err(door), .. }) = self.link_reservation.filter(|_| self.leg.is_free) else {
+            return;
+        };
+        let is_shut = device_states.get(door.0 as usize).is_none_or(|state| !state.is_open);
+        if is_shut && self.trip.is_some_and(|trip| trip.progress.stalled_seconds > SHUT_OUT_SECONDS) {
+            self.restart_from(self.feet);
+        }
     }
 
     /// Leaves the queue for a link that the mover is not yet on, so that nobody waits for a mover whose clock has

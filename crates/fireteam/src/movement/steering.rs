@@ -21,7 +21,7 @@ use crate::perception::Memory;
 const IDLE_RATE: f32 = 10.0;
 /// A mover that is in nobody's way looks for neighbours again after at most this many seconds. More saves searches, and
 /// starts to avoid later.
-const MAX_ALONE_SECONDS: f32 = 0.07;
+const MAX_ALONE_SECONDS: f32 = 0.11;
 /// A mover also looks again before anyone who comes at this many metres a second could be near. With less, a faster
 /// body can run into it unseen.
 const FASTEST_OTHER: f32 = 12.0;
@@ -254,9 +254,9 @@ impl<'a> Steering<'a> {
     ) -> Option<Vec3> {
         let Situation { here, floor, course, max_speed, inertia } = *situation;
         let current = mover.velocity;
-        let speed = current.length();
         let facing = view.me.facing.flat();
         let reverse_speed = self.numbers[self.def.reverse];
+        let speed = current.length();
         let mut limits = Limits::new();
         limits::add_neighbours(&mut limits, others, speed + inertia.budget(), inertia);
         // The mesh's edge is no wall where the path leaves by it.
@@ -320,6 +320,7 @@ impl<'a> Steering<'a> {
             let (here, course) = mover.course_on_lift(coast, view)?;
             return Some(Situation { here, floor: None, course, max_speed: gait_speed(mover), inertia });
         }
+        mover.notice_shut_door(self.device_states);
         let max_travel = gait_speed(mover) * mover.begin_update(view);
         match self.ground {
             Some(ground) => mover.track(ground, view, max_travel),

@@ -71,7 +71,7 @@ impl WorldGround<'_> {
         (trace.end, trace.wall.is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wall_along(&self, from: NavLocation, span: Vec2) -> Option<(NavLocation, Vec2)> {
         let (end, wall) = self.local.wall_along(from, self.pose.map_or(span, |pose| pose.span_in(span)))?;
         Some((end, self.wall_out(wall)))

@@ -7,7 +7,7 @@ use super::navmesh::Edge;
 use super::{Endpoint, Ground, NONE, side};
 use crate::base::math::{self, Vec3};
 use crate::nav::Moves;
-use crate::nav::tile::TileKey;
+use crate::nav::tile::{Area, TileKey};
 
 /// A slide leaves its wall by this share of its length, so that rounding cannot take it back through.
 const LIFT_OFF: f64 = 1e-4;
@@ -28,11 +28,14 @@ pub(crate) struct NavLocation {
     /// No edge of the polygon is nearer than this, in voxels. A shorter move need not look at the mesh. Zero is always right.
     #[serde(skip)]
     clearance: f32,
+    /// The polygon's area, if that is at hand. On a large mesh, looking it up misses the cache.
+    #[serde(skip)]
+    area: Option<Area>,
 }
 
 impl NavLocation {
     pub(super) fn new(polygon: u32, at: DVec2) -> Self {
-        Self { polygon, at, clearance: 0.0 }
+        Self { polygon, at, clearance: 0.0, area: None }
     }
 
     /// Whether the location is in a tile or on its border.
@@ -84,8 +87,9 @@ impl Ground<'_> {
     }
 
     /// The moves that a traveller needs to be at a location.
+    #[inline]
     pub(crate) fn needs(&self, location: NavLocation) -> Moves {
-        self.filter.needs(self.navmesh.polygons[location.polygon as usize].area)
+        self.filter.needs(location.area.unwrap_or_else(|| self.navmesh.polygons[location.polygon as usize].area))
     }
 
     /// Goes straight towards a place, given in metres, as far as the place or the first wall.
@@ -117,7 +121,8 @@ impl Ground<'_> {
             inside * inside.abs() / (edge.from.distance_squared(edge.to) + ROUNDING)
         });
         let nearest_squared = math::max(gaps.fold(MAX_CLEARANCE_SQUARED, math::min), 0.0);
-        NavLocation { clearance: math::max(nearest_squared.sqrt() - ROUNDING, 0.0), ..end }
+        let area = Some(self.navmesh.polygons[end.polygon as usize].area);
+        NavLocation { clearance: math::max(nearest_squared.sqrt() - ROUNDING, 0.0), area, ..end }
     }
 
     /// Goes straight towards a place, given in metres, and goes on along any wall in the way.
