@@ -21,7 +21,7 @@ use crate::perception::Memory;
 const IDLE_RATE: f32 = 10.0;
 /// A mover that is in nobody's way looks for neighbours again after at most this many seconds. More saves searches, and
 /// starts to avoid later.
-const MAX_ALONE_SECONDS: f32 = 0.11;
+const MAX_ALONE_SECONDS: f32 = 0.07;
 /// A mover also looks again before anyone who comes at this many metres a second could be near. With less, a faster
 /// body can run into it unseen.
 const FASTEST_OTHER: f32 = 12.0;

@@ -23,6 +23,9 @@ const MAX_TURN: f32 = 1.0;
 const CHORD_ANGLE: f32 = 0.25;
 /// A vehicle with less than this many metres of its arc left has come to the end of it. With less, it creeps.
 const END_OF_ARC: f32 = 0.05;
+/// A wall that turns a vehicle aside by less than this share of the way is only grazed. With less, one that runs along a wall
+/// can go neither on nor back.
+const GRAZE_SHARE: f32 = 0.02;
 /// A vehicle backs up until its target is this share of its turning radius outside of the turning circle. With less, it
 /// has to back up again.
 const CIRCLE_MARGIN: f32 = 1.25;
@@ -209,11 +212,16 @@ impl Vehicle<'_> {
                 standing.fold(f32::INFINITY, |free, other| math::min(free, distance_to(other, offset, span)));
             if let Some((ground, location)) = &mut floor {
                 let from = ground.place(*location);
-                let (end, is_stopped) = ground.walk(*location, span);
-                *location = end;
+                let (mut end, is_stopped) = ground.walk(*location, span);
                 if is_stopped {
-                    free = math::min(free, ground.place(end).distance(from));
+                    let slid = ground.slide(*location, from + span);
+                    if ground.place(slid).distance(from + span) < GRAZE_SHARE * span.length() {
+                        end = slid;
+                    } else {
+                        free = math::min(free, ground.place(end).distance(from));
+                    }
                 }
+                *location = end;
             }
             if free <= span.length() {
                 return gone + free;
