@@ -94,6 +94,14 @@ impl Place {
         &self.source.name
     }
 
+    /// The place of a byte of the quoted `text` that is written here. With escapes before that byte, it is this place.
+    pub fn within(&self, text: &str, offset: usize) -> Self {
+        let rest = &self.source.text[self.offset..];
+        let start = rest.find('"').map(|quote| quote + 1);
+        let start = start.filter(|start| text.get(..offset).is_some_and(|before| rest[*start..].starts_with(before)));
+        start.map_or_else(|| self.clone(), |start| Self::new(&self.source, self.offset + start + offset))
+    }
+
     pub(crate) fn offset(&self) -> usize {
         self.offset
     }

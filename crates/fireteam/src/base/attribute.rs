@@ -31,6 +31,8 @@ pub(crate) enum Operand {
     Myself,
     /// The nearest player, wherever that really is.
     Player,
+    /// The expression with this index in the agent's tree. Only a node's context can work that out.
+    Expression(u32),
 }
 
 impl Operand {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AnyTask, Context, Params, Status};
+use super::{AnyTask, Argument, Context, Params, Status};
 use crate::base::attribute::Operand;
 use crate::base::id::Name;
 use crate::host::{Action, ActionCall, EventKind, MAX_ACTION_ARGS, Value};
@@ -28,13 +28,13 @@ pub(super) struct ActionDef {
 /// One use of an `action`. Its one word is the serial number of the run.
 pub(super) struct GameAction {
     call: Arc<ActionCall>,
-    operands: Vec<Operand>,
+    arguments: Vec<Argument>,
 }
 
 impl GameAction {
     pub(super) fn load(def: &ActionDef, params: &mut Params<'_>) -> Self {
         let mut call = ActionCall { name: def.name.clone(), value_names: Vec::new(), texts: Vec::new() };
-        let mut operands = Vec::new();
+        let mut arguments = Vec::new();
         for (name, param) in &def.params {
             match param {
                 ActionParam::Text { default: None } => call.texts.push((name.clone(), params.required(name))),
@@ -43,20 +43,20 @@ impl GameAction {
                 }
                 ActionParam::Value { default, required } => {
                     let bound = if *required { params.needed(name.into()) } else { params.named(name.into()) };
-                    let operand = bound.and_then(|bound| params.read_operand(bound, *default));
-                    operands.push(operand.unwrap_or(Operand::Literal(*default)));
+                    let argument = bound.and_then(|bound| params.read_argument(bound, *default));
+                    arguments.push(argument.unwrap_or(Argument { source: Operand::Literal(*default), is_bool: false }));
                     call.value_names.push(name.clone());
                 }
             }
         }
-        Self { call: Arc::new(call), operands }
+        Self { call: Arc::new(call), arguments }
     }
 
     fn start(&self, cx: &mut Context<'_>) -> u32 {
         let id = cx.start_action();
         let mut values = [Value::Bool(false); MAX_ACTION_ARGS];
-        for (value, operand) in values.iter_mut().zip(&self.operands) {
-            *value = cx.agent.read(*operand, &cx.view).given_out(cx.view.world.space);
+        for (value, argument) in values.iter_mut().zip(&self.arguments) {
+            *value = cx.value(*argument).given_out(cx.view.world.space);
         }
         cx.view.emit(EventKind::ActionStarted(Action { id, call: self.call.clone(), values }));
         id.serial

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::sightlines::Subjects;
 use super::{Finding, KeyDef, Plain, Tree};
@@ -16,6 +17,8 @@ pub(super) enum Cause {
     Passed(Option<Finding>),
     Lapsed(Option<Finding>),
     TimedOut,
+    /// A utility selector has found a better child.
+    Outscored,
     /// A decorator closed, as when a claim or a permit is lost.
     Closed,
     Halted,
@@ -48,6 +51,9 @@ pub(crate) struct Brain {
     pub(super) change: Option<Change>,
     #[serde(skip)]
     pub(super) failure: Option<Failure>,
+    /// What an expression read when it caused the last abort.
+    #[serde(skip)]
+    pub(super) terms: ThinVec<f32>,
 }
 
 impl Brain {

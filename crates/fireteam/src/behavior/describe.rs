@@ -1,7 +1,9 @@
 //! Says what a brain is running, and why it last changed its mind.
 
 use super::brain::{Change, Failure};
-use super::{Agent, AgentDef, Brain, Cause, Finding, Note, Op, Tree};
+use super::utility::Words;
+use super::{Agent, AgentDef, Brain, Cause, Finding, Note, Op, Test, Tree};
+use crate::base::math::LARGEST;
 use crate::host::item::{Item, Topic};
 use crate::host::{Describer, Past, Value};
 
@@ -37,7 +39,25 @@ fn quote(tree: &Tree, node: u16) -> String {
 pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Option<Past> {
     let Change { by, tick, cause } = brain.change?;
     let node = quote(tree, by);
+    let terms = match tree.nodes[usize::from(by)].op {
+        Op::Guard { test: Test { expression: Some(expression), .. }, .. } => {
+            &tree.expressions[expression as usize].terms[..]
+        }
+        _ => &[],
+    };
     let found = |finding| match finding {
+        _ if !terms.is_empty() => {
+            let mut values = Vec::new();
+            for (term, value) in terms.iter().zip(&brain.terms) {
+                let shown = format!(
+                    "{} was {}",
+                    term.text,
+                    if term.is_test { (*value != 0.0).to_string() } else { number(*value) }
+                );
+                values.extend((!values.contains(&shown)).then_some(shown));
+            }
+            format!(": {}", values.join(", "))
+        }
         Some(Finding::Key(value)) => format!(": its key was {}", say.value(value)),
         Some(Finding::Distance(metres)) => format!(": the distance was {metres:.1} m"),
         Some(Finding::Remark(words)) => format!(": {words}"),
@@ -48,6 +68,7 @@ pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Op
     let text = match cause {
         Cause::Passed(finding) => format!("{node} began to pass and took over{}", found(finding)),
         Cause::Lapsed(finding) => format!("{node} stopped passing{}", found(finding)),
+        Cause::Outscored => format!("{node} left a child that no longer scored best"),
         Cause::TimedOut => format!("{node} ran out"),
         Cause::Closed if holds_something => format!("{node} lost what it held"),
         Cause::Closed => format!("{node} stopped its body"),
@@ -56,6 +77,38 @@ pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Op
         Cause::Halted => "a stun or death aborted everything".to_owned(),
     };
     Some(Past { tick, text })
+}
+
+/// A value of an expression, to two places at most.
+fn number(value: f32) -> String {
+    if value >= LARGEST { "unknown or endless".to_owned() } else { ((value * 100.0).round() / 100.0 + 0.0).to_string() }
+}
+
+/// Each utility selector's last scores, with a `>` before the child that is running.
+pub(crate) fn scores(brain: &Brain, tree: &Tree) -> Vec<Past> {
+    let scores_of = |at: usize| {
+        let Op::Utility(_) = tree.nodes[at].op else { return None };
+        let words = Words(tree.nodes[at].word as usize);
+        let child = |(index, child): (usize, usize)| {
+            let mark = if brain.is_running(child) { ">" } else { "" };
+            let remark = if words.has_failed(index, brain) { " (has failed)" } else { "" };
+            format!("{mark}{} {}{remark}", child_name(tree, child), number(words.last_score(index, brain)))
+        };
+        let children = Vec::from_iter(tree.children(at).enumerate().map(child));
+        Some(Past {
+            tick: words.scored_at(brain)?,
+            text: format!("{} scored {}", quote(tree, at as u16), children.join(", ")),
+        })
+    };
+    (0..tree.nodes.len()).filter_map(scores_of).collect()
+}
+
+/// A short name for a utility selector's child: its label, or else its line as far as its properties.
+fn child_name(tree: &Tree, child: usize) -> String {
+    match &tree.nodes[child].op {
+        Op::State(label) => label.to_string(),
+        _ => Vec::from_iter(tree.notes[child].text.split(' ').take_while(|word| !word.contains('='))).join(" "),
+    }
 }
 
 /// The last time that a task failed.

@@ -125,8 +125,13 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         self.running_tasks += 2;
     }
 
+    /// Whether the walk is on its way to a task that has ended, so that no branch may be left.
+    pub(super) fn has_ended_task(&self) -> bool {
+        self.ended.is_some()
+    }
+
     /// Asks for a turn at the brain's rate.
-    fn poll(&mut self) {
+    pub(super) fn poll(&mut self) {
         self.wake_at(self.cx.view.next_staggered(self.tree.rate));
     }
 
@@ -166,6 +171,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 let child = if fresh { self.draw(node, weights) } else { self.running_child(node) };
                 child.map_or(Flow::Failure, |child| self.run(child))
             }
+            Op::Utility(utility) => self.utility(node, utility),
             Op::Guard { test, aborts_self, .. } => self.guard(node, test, *aborts_self),
             Op::Cooldown { .. } if fresh && !self.is_open(node) => return Flow::Failure,
             Op::Cooldown { .. } => match (fresh && !self.would_enter(body), self.run(body)) {
@@ -284,8 +290,20 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     pub(super) fn interrupt(&mut self, node: usize, by: usize, cause: Cause) {
         if self.is_running(node) {
             self.cx.agent.brain.change = Some(Change { by: by as u16, tick: self.cx.now(), cause });
+            if let Op::Guard { test: Test { expression: Some(expression), .. }, .. } = self.tree.nodes[by].op {
+                self.note_terms(expression);
+            }
             self.abort(node);
         }
+    }
+
+    /// Keeps the values that an expression has just read, for explanations.
+    #[cold]
+    fn note_terms(&mut self, expression: u32) {
+        let mut terms = std::mem::take(&mut self.cx.agent.brain.terms);
+        terms.clear();
+        terms.extend(self.tree.expressions[expression as usize].term_values(self.cx));
+        self.cx.agent.brain.terms = terms;
     }
 
     fn sequence(&mut self, node: usize, fresh: bool) -> Flow {
@@ -344,7 +362,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     }
 
     /// Whether the guards on the way into a node would let it start.
-    fn would_enter(&self, node: usize) -> bool {
+    pub(super) fn would_enter(&self, node: usize) -> bool {
         let mut entrances = self.tree.entrances(node).peekable();
         match &self.tree.nodes[node].op {
             Op::Invert | Op::Try => true,

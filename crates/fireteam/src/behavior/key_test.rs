@@ -2,15 +2,14 @@
 
 use fireteam_kdl::{Fact, Setting};
 
-use super::{Condition, Context, Key, Number, Params};
-use crate::base::attribute::Operand;
+use super::{Argument, Condition, Context, Key, Number, Params};
 use crate::host::Value;
 
 /// A key that is named in the place of a condition.
 pub(super) struct KeyTest {
     key: Key<Value>,
     /// With none, it tests that the key is true, not zero, or set.
-    comparisons: Vec<(Comparison, Operand)>,
+    comparisons: Vec<(Comparison, Argument)>,
 }
 
 type Comparison = fn(Value, Value) -> bool;
@@ -46,7 +45,7 @@ impl Condition for KeyTest {
                     .error(&format!("`{name}` needs a key of type number, and this one has type {}", like.type_name()));
                 continue;
             }
-            comparisons.extend(params.read_operand(bound, like).map(|operand| (comparison, operand)));
+            comparisons.extend(params.read_argument(bound, like).map(|argument| (comparison, argument)));
         }
         Self { key, comparisons }
     }
@@ -55,9 +54,7 @@ impl Condition for KeyTest {
         match cx.get(self.key) {
             Value::Bool(value) if self.comparisons.is_empty() => value,
             value if self.comparisons.is_empty() => value != value.cleared(),
-            value => {
-                self.comparisons.iter().all(|(compare, operand)| compare(value, cx.agent.read(*operand, &cx.view)))
-            }
+            value => self.comparisons.iter().all(|(compare, argument)| compare(value, cx.value(*argument))),
         }
     }
 }

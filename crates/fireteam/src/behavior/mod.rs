@@ -11,6 +11,7 @@ mod context;
 mod controller;
 pub(crate) mod describe;
 mod event;
+mod expression;
 mod features;
 mod interpreter;
 mod key_test;
@@ -26,6 +27,7 @@ mod script;
 mod sightlines;
 mod task;
 mod tree;
+mod utility;
 mod validate;
 
 use serde::{Deserialize, Serialize};

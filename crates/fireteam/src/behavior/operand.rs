@@ -88,7 +88,7 @@ impl<T> Clone for Key<T> {
 
 impl<T> Copy for Key<T> {}
 
-/// A numeric parameter: a literal, a `$tuning` number or a key. Read it with [`Context::number`](super::Context::number).
+/// A numeric parameter: a literal, a `$tuning` number, a key or an expression. Read it with [`Context::number`](super::Context::number).
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
     pub(super) source: Operand,
@@ -103,7 +103,11 @@ impl Number {
 
 /// A parameter that is a literal, a `$tuning` number or a key, of any type. Read it with [`Context::value`](super::Context::value).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Argument(pub(super) Operand);
+pub struct Argument {
+    pub(super) source: Operand,
+    /// Whether it is a switch, if it is an expression.
+    pub(super) is_bool: bool,
+}
 
 /// A parameter that says where to go or look: a key that holds an actor or a position, `player`, or three numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -164,6 +168,9 @@ impl Agent {
             Operand::Key(slot) => self.brain.board[usize::from(slot)],
             Operand::Myself => view.me.id.into(),
             Operand::Player => nearest_player(view).into(),
+            Operand::Expression(_) => {
+                unreachable!("only numbers and arguments are expressions, and a context reads those")
+            }
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::expression::Expression;
 use super::task::AnyDecorator;
+use super::utility::Utility;
 use super::{AnyCondition, AnyTask, EventFilter, KeyDef, Number};
 use crate::base::attribute::Operand;
 use crate::base::id::Name;
@@ -20,6 +22,8 @@ pub(crate) struct Test {
     pub(crate) key: Option<u16>,
     /// Which of the tree's sightlines it reads, if any.
     pub(crate) sightline: Option<u8>,
+    /// Which of the tree's expressions it reads, if any, so that a change of branch can give the values.
+    pub(crate) expression: Option<u32>,
 }
 
 pub(crate) struct Jump {
@@ -58,6 +62,7 @@ pub(crate) enum Op {
     },
     /// A weight for each child.
     Random(Vec<Number>),
+    Utility(Box<Utility>),
     /// A `when` or an `unless` with a body. Its state is the last result of its test.
     Guard {
         test: Test,
@@ -112,6 +117,7 @@ impl Op {
             Self::Parallel { waits } => usize::from(*waits),
             Self::Machine(_) | Self::Step(_) | Self::Raise { .. } | Self::WaitFor(_) => 1,
             Self::Cooldown { .. } | Self::Script(_) | Self::MachineState(_) => 2,
+            Self::Utility(utility) => utility.words(),
             Self::Task(task) => task.words(),
             _ => 0,
         }
@@ -119,7 +125,7 @@ impl Op {
 
     /// Whether its words matter while it is not running.
     fn remembers(&self) -> bool {
-        matches!(self, Self::Guard { .. } | Self::Cooldown { .. } | Self::Service(_))
+        matches!(self, Self::Guard { .. } | Self::Cooldown { .. } | Self::Service(_) | Self::Utility(_))
     }
 
     pub(crate) fn preempts(&self) -> bool {
@@ -166,6 +172,7 @@ pub(crate) struct Tree {
     /// What it wants a line of sight to, and the scripts that it can play.
     pub(crate) sightlines: Vec<Operand>,
     pub(crate) scripts: Vec<u16>,
+    pub(crate) expressions: Vec<Expression>,
 }
 
 impl Tree {
@@ -236,7 +243,7 @@ impl Tree {
         let (skip, take) = match self.nodes[node].op {
             Op::Selector => (0, usize::MAX),
             Op::Service(_) => (1, 1),
-            Op::Random(_) | Op::Decorator(_) | Op::Machine(_) | Op::Script(_) => (0, 0),
+            Op::Random(_) | Op::Utility(_) | Op::Decorator(_) | Op::Machine(_) | Op::Script(_) => (0, 0),
             _ => (0, 1),
         };
         self.children(node).skip(skip).take(take)

@@ -115,9 +115,14 @@ fn summary(Subject { agent, def, tree, say, .. }: &Subject<'_>) -> String {
 }
 
 fn reasons(Subject { agent, tree, say, .. }: &Subject<'_>) -> Vec<String> {
-    use behavior::describe::{last_change, last_failure, passed_over};
+    use behavior::describe::{last_change, last_failure, passed_over, scores};
 
     let Some(tree) = tree else { return Vec::new() };
     let past = [last_change(&agent.brain, tree, say), last_failure(&agent.brain, tree)];
-    past.into_iter().flatten().map(|past| say.past(past)).chain(passed_over(&agent.brain, tree)).collect()
+    past.into_iter()
+        .flatten()
+        .chain(scores(&agent.brain, tree))
+        .map(|past| say.past(past))
+        .chain(passed_over(&agent.brain, tree))
+        .collect()
 }

@@ -87,6 +87,11 @@ fn why_items(Subject { agent, symbols, tree, say, .. }: &Subject<'_>, items: &mu
         let tick = Some(agent.clock.step_tick(past.tick).0.into());
         items.push(Item { tick, ..Item::new(Topic::Why, name, past.text) });
     }
+    let scores = tree.iter().flat_map(|tree| behavior::describe::scores(&agent.brain, tree));
+    for (index, past) in scores.enumerate() {
+        let name = if index == 0 { "scores".to_owned() } else { format!("scores {}", index + 1) };
+        items.push(Item::new(Topic::Why, name, past.text));
+    }
     let passed = tree.and_then(|tree| behavior::describe::passed_over(&agent.brain, tree).into_iter().next());
     items.extend(passed.map(|text| Item::new(Topic::Why, "passed over", text)));
 }

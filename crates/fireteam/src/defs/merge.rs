@@ -2,21 +2,57 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fireteam_kdl::{Node, Report};
+use fireteam_kdl::{Entry, Fields, Node, Report};
+
+use super::syntax::dollar_names;
 
 /// Nodes inside a section that are merged with the parent's, property by property, as the sections of an agent are. Any
 /// other node replaces the parent's.
 const MERGED: [&str; 6] = ["tuning", "pivot", "muzzle", "offset", "ability", "params"];
 
 /// Nodes that are told apart by their first argument as well as their name.
-const TITLED: [&str; 10] = ["ability", "cost", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
+const TITLED: [&str; 11] =
+    ["replace", "ability", "cost", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
 
 fn identity(node: &Node) -> (&str, Option<&str>) {
     (&node.name, node.title().filter(|_| TITLED.contains(&node.name.as_str())))
 }
 
+/// Whether a node of a brain replaces a labelled state. An action of the same name has no braces.
+pub(crate) fn is_replacement(node: &Node) -> bool {
+    node.name == "replace" && !node.children.is_empty()
+}
+
+/// Takes out of a parent each section or ability that the child's `remove` nodes name, and returns the child without those.
+fn remove(parent: &mut Node, child: &Node, report: &Report) -> Node {
+    for node in child.children.iter().filter(|node| node.name == "remove") {
+        let mut fields = Fields::new(node, report);
+        let Some(section) = fields.text_arg("a section, or `ability` and its name") else { continue };
+        let title = if section == "ability" { fields.text_arg("an ability's name") } else { None };
+        let is_named = |node: &Node| identity(node) == (section, title);
+        if parent.children.iter().any(is_named) {
+            parent.children.retain(|node| !is_named(node));
+        } else if let Some(title) = title {
+            let abilities = parent.children.iter().filter(|node| node.name == "ability").filter_map(Node::title);
+            report.unknown(&node.place, "inherited ability", title, abilities);
+        } else if section != "ability" {
+            report.unknown(
+                &node.place,
+                "inherited section",
+                section,
+                parent.children.iter().map(|node| node.name.as_str()),
+            );
+        }
+    }
+    let mut rest = child.clone();
+    rest.children.retain(|node| node.name != "remove");
+    rest
+}
+
 /// `sections` names the sections of an agent.
 pub(super) fn merge(mut parent: Node, child: &Node, sections: &[&str], report: &Report) -> Node {
+    let rest = (child.name == "agent").then(|| remove(&mut parent, child, report));
+    let child = rest.as_ref().unwrap_or(child);
     if child.name == "agent" {
         check_tuning(&parent, child, report);
         check_abilities(&parent, child, report);
@@ -30,7 +66,7 @@ pub(super) fn merge(mut parent: Node, child: &Node, sections: &[&str], report: &
         ["brain", "query", "script"].contains(&child.name.as_str())
             || child.name == "tree" && !["params", "locals"].contains(&node.name.as_str())
     };
-    if child.children.iter().any(is_body) {
+    if child.children.iter().any(|node| is_body(node) && !(child.name == "brain" && is_replacement(node))) {
         parent.children.retain(|node| !is_body(node));
     }
 
@@ -63,7 +99,7 @@ fn check_tuning(parent: &Node, child: &Node, report: &Report) {
     let (Some(inherited), Some(own)) = (inherited, own) else { return };
     let mut mentioned = BTreeSet::new();
     child.walk(&mut |node| {
-        mentioned.extend(node.args.iter().chain(&node.props).filter_map(|e| e.as_text()?.strip_prefix('$')))
+        mentioned.extend(node.args.iter().chain(&node.props).filter_map(Entry::as_text).flat_map(dollar_names))
     });
     for prop in own.props.iter().filter(|prop| inherited.prop(&prop.name).is_none() && !mentioned.contains(&*prop.name))
     {

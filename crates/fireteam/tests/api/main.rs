@@ -23,6 +23,7 @@ mod determinism;
 mod drone;
 mod effects;
 mod explain;
+mod expressions;
 #[cfg(feature = "bake")]
 mod flight;
 #[cfg(feature = "bake")]
@@ -33,6 +34,7 @@ mod game;
 mod host;
 #[cfg(feature = "import")]
 mod import;
+mod inheritance;
 #[cfg(feature = "bake")]
 mod jumps;
 mod layers;
@@ -74,6 +76,7 @@ mod traces;
 mod tree_properties;
 mod trees;
 mod turret;
+mod utility;
 mod weapons;
 #[cfg(feature = "bake")]
 mod yard;

@@ -13,8 +13,9 @@ use fireteam::{ActorDef, Ai, AiDef, ImportDef, Level, Library, Mesh, Team, Voxel
 use fireteam_kdl::Format;
 use fireteam_sim::{Scene, World};
 
-pub(crate) const NAMES: [&str; 14] = [
+pub(crate) const NAMES: [&str; 15] = [
     "kdl",
+    "expression",
     "scene",
     "obj",
     "gltf",
@@ -44,6 +45,11 @@ agent a extends=rifleman { upgrades u; hearing; brain { service pick-target { ma
     state two extends=one { parallel { claim q into=spot { move-to spot }; permit max=1 { fire Weapon } } }
 } } } }"#;
 const STAND_IN: &str = "{ tuning range=9 damage=1; move; sight; ability gun tag=Weapon; blackboard { position spot };";
+const EXPRESSIONS: [&str; 3] = [
+    "not (-n + 2.5 * $range / $given <= 1) or target == self and sees(player) != #true",
+    "curve(distance(spot, target), 0, 1, 9, 0) + if(can-fire(Weapon), min(n, ammo(Weapon)), pow(abs(n), floor(2)))",
+    "clamp(angle(target, self), awareness(target), speed(self)) * enemies(9) - squadmates(n) / since-seen(target)",
+];
 const SCENES: [&str; 2] = [
     "seconds 9; tick-rate 30; respawn 1; win kills 2; box { min -3 -1 -3; max 3 0 3 }; pickup 1 0 1 health=5
 trigger { min 0 0 0; max 1 1 1 }; expect a survives; relation red blue enemy
@@ -113,6 +119,7 @@ pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
     let body = |file: Vec<u8>| file[FRAME..].to_vec();
     match reader {
         "kdl" => vec![KDL.replace("extends=rifleman {", STAND_IN).into()],
+        "expression" => EXPRESSIONS.map(Into::into).into(),
         "scene" => SCENES.map(Into::into).into(),
         "obj" => vec![b"v 0 0 0\nv 4 0 0\nv 4 0 4\nv 2 0 1\nv 0 0 4 # a\nf 1/1 2//2 3 4 -1\nf 1 \\\n2 3".into()],
         "gltf" => {
@@ -191,6 +198,14 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
             play(&mut ai, 12);
             true
         }),
+        "expression" => {
+            let around = [
+                r#"tree t { params given=1; set n #""#,
+                r##""# }; agent a { tuning range=9; sight; ability gun tag=Weapon
+                blackboard { number n; position spot }; brain { try { pick-target }; run t given="n + 1" } }"##,
+            ];
+            read("kdl", &[around[0].as_bytes(), bytes, around[1].as_bytes()].concat())
+        }
         // These would have it read files, or bake for minutes.
         "scene" if ["level", "include", "move"].iter().any(|word| fireteam_kdl::decode(bytes).contains(word)) => false,
         "scene" => Scene::parse("a", bytes, "").is_ok_and(|scene| {

@@ -1,6 +1,7 @@
 //! Small scenes, played as a game would play them under the default settings.
 #![allow(clippy::disallowed_methods)] // tests may measure with the platform's own arithmetic
 
+mod choices;
 mod moving;
 mod senses;
 mod weapons;

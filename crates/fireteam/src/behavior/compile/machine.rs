@@ -103,6 +103,8 @@ impl TreeBuilder<'_, '_, '_> {
         let (states, shared): (Vec<_>, Vec<_>) =
             fields.children(&[], &["state", "on", "ignore"]).into_iter().partition(|node| node.name == "state");
         fields.excuse();
+        let replaced = Vec::from_iter(states.into_iter().map(|state| self.replacements.apply(state)));
+        let states = Vec::from_iter(replaced.iter().map(|state| &**state));
         if states.is_empty() {
             report.error(&machine.place, "`machine` needs at least one `state` in braces");
         }

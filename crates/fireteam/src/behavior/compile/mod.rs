@@ -3,6 +3,7 @@
 mod keys;
 mod machine;
 mod node;
+mod replace;
 mod scope;
 mod script;
 
@@ -13,6 +14,7 @@ pub(crate) use keys::blackboard;
 use keys::{MAX_KEYS, keys};
 use machine::JumpScope;
 use node::{Loaded, NamedTask, defaults};
+use replace::Replacements;
 use scope::Mentions;
 pub(crate) use scope::Scope;
 pub(super) use scope::{Bound, Frame};
@@ -21,7 +23,7 @@ use super::action::ActionDef;
 use super::task::DecoratorTask;
 use super::{MAX_NODES, Node, Note, Number, Op, Params, Registry, Tree};
 use crate::base::attribute::NOT_NEGATIVE;
-use crate::defs::{Catalog, definition};
+use crate::defs::{Catalog, definition, is_replacement};
 
 /// The sections of an agent that this reads.
 pub(crate) const SECTIONS: &[&str] = &["blackboard", "brain"];
@@ -95,9 +97,12 @@ impl<'a> TreeCompiler<'a> {
         let rate =
             Setting::new("rate", "how often it tests what wakes no brain, such as `near`").in_unit("times a second");
         let rate = fields.number_or(rate, 0.01..=1000.0, RATE);
-        let body: Vec<&Written> = fields.any_children().iter().collect();
+        let (replacements, body): (Vec<_>, Vec<_>) =
+            fields.any_children().iter().partition(|node| is_replacement(node));
         let mut builder = TreeBuilder::new(self, scope, rate);
+        builder.replacements = Replacements::read(&replacements, builder.scope.report);
         builder.body(node, &body, Position::default());
+        builder.replacements.check_used(builder.tree.labels(), builder.scope.report);
         builder.finish()
     }
 
@@ -111,6 +116,16 @@ impl<'a> TreeCompiler<'a> {
             }
         }
     }
+}
+
+const WEIGHT: Setting<'_> = Setting::new("weight", "how likely it is to be drawn");
+const SCORE: Setting<'_> = Setting::new("score", "how good a choice it is, where 0 rules it out");
+
+/// A child's weight or score.
+struct Rank {
+    number: Number,
+    /// Whether it can change without waking the brain.
+    is_polled: bool,
 }
 
 /// Where in a tree a node is being compiled.
@@ -135,6 +150,7 @@ struct TreeBuilder<'b, 'a, 's> {
     calls: Vec<&'a str>,
     /// What the decorators round this node hold, each with the decorator's place.
     held: Vec<(&'static str, String)>,
+    replacements: Replacements,
     overflowed: bool,
 }
 
@@ -147,14 +163,15 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
             jump_scopes: Vec::new(),
             calls: Vec::new(),
             held: Vec::new(),
+            replacements: Replacements::default(),
             overflowed: false,
         }
     }
 
     fn finish(mut self) -> Tree {
         self.tree.lay_out();
-        let Mentions { sightlines, scripts } = self.scope.mentions.take();
-        Tree { keys: self.scope.keys.clone(), sightlines, scripts, ..self.tree }
+        let Mentions { sightlines, scripts, expressions } = self.scope.mentions.take();
+        Tree { keys: self.scope.keys.clone(), sightlines, scripts, expressions, ..self.tree }
     }
 
     /// Adds a node, then its children through `children`.
@@ -181,10 +198,10 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
             [] => {
                 self.scope.report.error(&parent.place, format!("`{}` needs at least one node in braces", parent.name))
             }
-            [only] => _ = self.node(only, position, false),
+            [only] => _ = self.node(only, position, None),
             _ => self.add(Op::Sequence, parent, String::new(), position, |this, position| {
                 for (at, node) in nodes.iter().enumerate() {
-                    this.node(node, Position { outranks: position.outranks && at == 0, ..position }, false);
+                    this.node(node, Position { outranks: position.outranks && at == 0, ..position }, None);
                 }
             }),
         }
@@ -210,17 +227,23 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
         false
     }
 
-    /// Adds a written node, and returns its weight if it is `weighted`, as the children of `random` are.
-    fn node(&mut self, node: &Written, position: Position<'_>, weighted: bool) -> Number {
-        let mut weight = Number::literal(1.0);
+    /// Adds a written node, and returns its weight or its score if its parent goes by one.
+    fn node(&mut self, node: &Written, position: Position<'_>, rank: Option<Setting<'_>>) -> Rank {
+        let node = &*self.replacements.apply(node);
+        let mut weight = Rank { number: Number::literal(1.0), is_polled: false };
         self.compiler.nodes += 1;
         if !self.has_room(node, position.depth) {
             return weight;
         }
         let mut params = Params::new(node, self.scope, position.frame);
-        if weighted {
-            weight = params.number(Setting::new("weight", "how likely it is to be drawn"), Some(1.0), NOT_NEGATIVE);
+        if let Some(setting) = rank {
+            if setting.name() == SCORE.name() && node.prop(SCORE.name()).is_none() {
+                params.error("each child of `utility` needs a `score=`");
+            }
+            weight.number = params.number(setting, Some(1.0), NOT_NEGATIVE);
+            weight.is_polled = std::mem::take(&mut params.is_polled);
             params.key = None;
+            params.expression = None;
         }
         let mut text = node.to_string();
         text.truncate(text.floor_char_boundary(MAX_LINE));
@@ -311,22 +334,28 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
         if let Some((name, task)) = service {
             self.add(Op::Task(task), node, name, position, |_, _| {});
         }
-        let (is_selector, is_random) = match self.tree.nodes[at].op {
+        let (is_selector, rank) = match self.tree.nodes[at].op {
             Op::Check(_) | Op::Until(_) => return,
             _ if children.is_empty() => return self.body(node, &children, position),
-            Op::Sequence | Op::Parallel { .. } => (false, false),
-            Op::Selector => (true, false),
-            Op::Random(_) => (false, true),
+            Op::Sequence | Op::Parallel { .. } => (false, None),
+            Op::Selector => (true, None),
+            Op::Random(_) => (false, Some(WEIGHT)),
+            Op::Utility(_) => (false, Some(SCORE)),
             _ => return self.body(node, &children, position),
         };
         for (index, child) in children.iter().enumerate() {
             let outranks = match is_selector {
                 true => position.outranks || index + 1 < children.len(),
-                false => position.outranks && index == 0 && !is_random,
+                false => position.outranks && index == 0 && rank.is_none(),
             };
-            let weight = self.node(child, Position { outranks, ..position }, is_random);
-            if let Op::Random(weights) = &mut self.tree.nodes[at].op {
-                weights.push(weight);
+            let Rank { number, is_polled } = self.node(child, Position { outranks, ..position }, rank);
+            match &mut self.tree.nodes[at].op {
+                Op::Random(weights) => weights.push(number),
+                Op::Utility(utility) => {
+                    utility.scores.push(number);
+                    utility.is_polled |= is_polled;
+                }
+                _ => {}
             }
         }
     }

@@ -7,18 +7,21 @@ use fireteam_kdl::{Fields, Node as Written, Report, Setting, Value};
 use super::{Bound, Frame, Position, TreeCompiler};
 use crate::base::attribute::NOT_NEGATIVE;
 use crate::behavior::action::GameAction;
+use crate::behavior::expression::ExpressionTest;
 use crate::behavior::key_test::{KeyTest, Switch};
 use crate::behavior::registry::NodeLoader;
 use crate::behavior::task::AnyDecorator;
+use crate::behavior::utility::Utility;
 use crate::behavior::{AnyCondition, AnyTask, Condition, Op, Params, Registry, Test};
 use crate::defs::is_preset;
 
 /// The name and the help of each node that gives a tree its shape.
-pub(super) const STRUCTURE: [(&str, &str); 15] = [
+pub(super) const STRUCTURE: [(&str, &str); 16] = [
     ("sequence", "runs its children in order, until one fails"),
     ("selector", "tries its children in order, until one does not fail"),
     ("parallel", "runs its first child, with the rest looping beside it"),
     ("random", "runs one child, drawn by each one's `weight=`"),
+    ("utility", "runs the child with the highest `score=`"),
     ("when", "runs its body while a test passes, or with no body, just tests"),
     ("unless", "runs its body while a test fails, or with no body, just tests"),
     ("wait-until", "waits for a test to pass"),
@@ -126,6 +129,22 @@ impl<'a> TreeCompiler<'a> {
                 Some(Op::Parallel { waits: params.choice_or(finish, &[("abort", false), ("wait", true)], false) })
             }
             "random" => Some(Op::Random(Vec::new())),
+            "utility" => {
+                let inertia = Setting::new("inertia", "by how much another child must beat the running one");
+                let least_time = Setting::seconds("at-least", "how long a child runs before another can take over");
+                Some(Op::Utility(Box::new(Utility {
+                    scores: Vec::new(),
+                    inertia: params.number(inertia, Some(0.1), NOT_NEGATIVE),
+                    least_time: params.number(least_time, Some(0.5), NOT_NEGATIVE),
+                    is_polled: params.is_polled,
+                })))
+            }
+            "on" | "ignore" | "enter" | "exit" => {
+                let advice = if name == "on" { ": put it in one, or wait for the event with `wait-for`" } else { "" };
+                report.error(&node.place, format!("`{name}` belongs in a `machine` or one of its states{advice}"));
+                params.fields.excuse();
+                return (None, None);
+            }
             "when" | "unless" if node.children.is_empty() => self.test(params, name == "when").map(Op::Check),
             "when" | "unless" => self.test(params, name == "when").map(|test| {
                 let mode = abort_mode(params, &ABORTS, Abort::Both, position);
@@ -203,11 +222,14 @@ impl<'a> TreeCompiler<'a> {
         let (entry, frame) =
             first.or_else(|| params.fields.arg("a condition or a key")).and_then(|entry| params.bind(entry))?;
         let name = entry.text(params.scope.report)?;
-        let condition: Box<dyn AnyCondition> = if name.starts_with('$') {
+        let registered = self.registry_at(params.fields.node).conditions.get(name);
+        let condition: Box<dyn AnyCondition> = if registered.is_none() && params.is_expression((entry, frame)) {
+            Box::new(ExpressionTest::load(params))
+        } else if name.starts_with('$') {
             Box::new(Switch::load(params))
         } else if params.visible_keys(frame).any(|(key, _)| key == name) {
             Box::new(KeyTest::load(params))
-        } else if let Some(load) = self.registry_at(params.fields.node).conditions.get(name) {
+        } else if let Some(load) = registered {
             params.fields.optional_arg();
             load(params)
         } else {
@@ -217,7 +239,8 @@ impl<'a> TreeCompiler<'a> {
             }
             return None;
         };
-        Some(Test { polled: condition.is_polled(), condition, wanted, key: params.key, sightline: params.sightline })
+        let Params { key, sightline, expression, is_polled, .. } = *params;
+        Some(Test { polled: condition.is_polled() || is_polled, condition, wanted, key, sightline, expression })
     }
 }
 

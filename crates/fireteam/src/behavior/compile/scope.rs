@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use fireteam_kdl::{Entry, Report};
 
 use crate::base::attribute::Operand;
+use crate::behavior::expression::Expression;
 use crate::behavior::{AgentDef, KeyDef, Symbols};
 
 /// The names that one agent's tree can use.
@@ -32,6 +33,7 @@ impl<'a> Scope<'a> {
 pub(crate) struct Mentions {
     pub(crate) sightlines: Vec<Operand>,
     pub(crate) scripts: Vec<u16>,
+    pub(crate) expressions: Vec<Expression>,
 }
 
 /// The names that one use of a subtree adds.

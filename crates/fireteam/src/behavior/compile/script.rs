@@ -134,6 +134,6 @@ impl TreeBuilder<'_, '_, '_> {
 
     fn step(&mut self, node: &Written, step: Step, position: Position<'_>) {
         // It has no line of its own in an explanation, so its child takes its depth.
-        self.add(Op::Step(step), node, String::new(), position, |this, _| _ = this.node(node, position, false));
+        self.add(Op::Step(step), node, String::new(), position, |this, _| _ = this.node(node, position, None));
     }
 }

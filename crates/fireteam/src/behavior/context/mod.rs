@@ -9,6 +9,7 @@ pub use movement::Patrol;
 pub use squad::Ticket;
 
 use super::{Agent, AgentDef, Argument, EventId, Key, KeyType, Number, ScriptId, Status, Symbols};
+use crate::base::attribute::Operand;
 use crate::base::id::{ActorId, Name, Owner, Release};
 use crate::base::math;
 use crate::base::time::Tick;
@@ -92,13 +93,20 @@ impl Context<'_> {
 
     /// A parameter's present value, kept within the range that it was loaded with.
     pub fn number(&self, number: Number) -> f32 {
-        let value = f32::from_value(self.agent.read(number.source, &self.view)).unwrap_or(0.0);
+        let value = match number.source {
+            Operand::Expression(index) => self.evaluate(index),
+            source => f32::from_value(self.agent.read(source, &self.view)).unwrap_or(0.0),
+        };
         math::min(math::max(value, number.range.0), number.range.1)
     }
 
     /// A parameter's present value.
     pub fn value(&self, argument: Argument) -> Value {
-        self.agent.read(argument.0, &self.view)
+        match argument.source {
+            Operand::Expression(index) if argument.is_bool => Value::Bool(self.evaluate(index) != 0.0),
+            Operand::Expression(index) => Value::Number(self.evaluate(index)),
+            source => self.agent.read(source, &self.view),
+        }
     }
 
     /// What a key holds.
@@ -190,6 +198,12 @@ impl Context<'_> {
         let result = work(&mut cx);
         update.view.pending = cx.view.pending;
         result
+    }
+
+    #[inline(never)]
+    fn evaluate(&self, expression: u32) -> f32 {
+        let tree = self.agent.tree(self.def).expect("a node runs only while its tree is in charge");
+        tree.expressions[expression as usize].value(self)
     }
 
     /// Notes a new run of one of the game's actions.

@@ -9,10 +9,11 @@ pub use types::Param;
 use types::sealed::Raw;
 
 use super::compile::{Bound, Frame, Scope};
+use super::expression::Wanted;
 use super::{Argument, Key, KeyType, Number, Place};
 use crate::base::attribute::{ANY, Operand};
 use crate::base::id::ActorId;
-use crate::defs::find_tuning;
+use crate::defs::{find_tuning, syntax};
 use crate::host::Value;
 
 /// A node's arguments and properties, as [`Task::load`](super::Task::load) is given them.
@@ -28,6 +29,9 @@ pub struct Params<'a> {
     pub(super) key: Option<u16>,
     /// Which of the tree's sightlines the node reads.
     pub(super) sightline: Option<u8>,
+    /// The last expression that was read, and whether any reads something that wakes no brain.
+    pub(super) expression: Option<u32>,
+    pub(super) is_polled: bool,
 }
 
 impl Params<'_> {
@@ -131,8 +135,8 @@ impl Params<'_> {
         self.fields.declare(setting, || Fact::Takes("a value or a key".into()));
         // If the key was at fault, its type is not known.
         let bound = self.needed(setting).filter(|_| self.key.is_some());
-        let operand = bound.and_then(|bound| self.read_operand(bound, self.initial(key.slot)));
-        Argument(operand.unwrap_or(Operand::Key(key.slot)))
+        let argument = bound.and_then(|bound| self.read_argument(bound, self.initial(key.slot)));
+        argument.unwrap_or(Argument { source: Operand::Key(key.slot), is_bool: false })
     }
 
     /// Reports an error if the agent has no `move` section.
@@ -162,7 +166,15 @@ impl Params<'_> {
 
 impl<'a> Params<'a> {
     pub(super) fn new(node: &'a Node, scope: &'a Scope<'a>, frame: Option<&'a Frame<'a>>) -> Self {
-        Self { fields: Fields::new(node, scope.report), scope, frame, key: None, sightline: None }
+        Self {
+            fields: Fields::new(node, scope.report),
+            scope,
+            frame,
+            key: None,
+            sightline: None,
+            expression: None,
+            is_polled: false,
+        }
     }
 
     /// A choice that has a default.
@@ -206,6 +218,7 @@ impl<'a> Params<'a> {
         let (entry, frame) = bound;
         let source = match entry.as_text() {
             None => Operand::number(entry.quantity(self.scope.report, range.clone(), unit)?),
+            Some(_) if self.is_expression(bound) => self.read_expression(bound, Wanted::Number)?,
             Some(text) if text.starts_with('$') => {
                 if self.scope.is_detached {
                     return None;
@@ -223,17 +236,44 @@ impl<'a> Params<'a> {
         self.read_key(bound, "actor or position", is_place).map(|slot| Place(Operand::Key(slot)))
     }
 
-    /// A literal, a `$tuning` number or a key, of the same type as `like`.
-    pub(super) fn read_operand(&mut self, bound: Bound<'a>, like: Value) -> Option<Operand> {
-        match (&bound.0.value, like) {
+    /// Whether an entry is an expression. A key's or a tuning number's whole name is not, whatever is in it.
+    pub(super) fn is_expression(&self, (entry, frame): Bound<'a>) -> bool {
+        let is_named = |text: &str| match text.strip_prefix('$') {
+            Some(tuning) => self.scope.agent.find_attribute(tuning).is_some(),
+            None => self.visible_keys(frame).any(|(key, _)| key == text),
+        };
+        entry.as_text().is_some_and(|text| syntax::is_expression(text) && !is_named(text))
+    }
+
+    /// Whether an entry is `player`, and no key has that name.
+    pub(super) fn is_player(&self, (entry, frame): Bound<'a>) -> bool {
+        entry.as_text() == Some("player") && self.visible_keys(frame).all(|(name, _)| name != "player")
+    }
+
+    /// The point that starts with this entry, and goes on in the next two arguments.
+    pub(super) fn read_point(&mut self, (entry, _): Bound<'a>) -> [f32; 3] {
+        let mut next =
+            || self.fields.arg("three numbers: x y z").and_then(|entry| self.bind(entry)).map(|(entry, _)| entry);
+        let entries = [Some(entry), next(), next()];
+        entries.map(|entry| entry.and_then(|entry| entry.number(self.scope.report, ANY)).unwrap_or(0.0))
+    }
+
+    /// A literal, a `$tuning` number, a key or an expression, of the same type as `like`.
+    pub(super) fn read_argument(&mut self, bound: Bound<'a>, like: Value) -> Option<Argument> {
+        let source = match (&bound.0.value, like) {
             (_, Value::Number(_)) => self.read_number(bound, ANY, "").map(|number| number.source),
+            (_, Value::Bool(_)) if self.is_expression(bound) => self.read_expression(bound, Wanted::Test),
+            (_, Value::Actor(_)) if self.is_player(bound) => Some(Operand::Player),
+            (Written::Number(_), Value::Position(_)) => Some(Operand::Literal(self.read_point(bound).into())),
             (Written::Text(_), _) => {
                 self.read_key(bound, like.type_name(), |held| held.same_type(&like)).map(Operand::Key)
             }
             (_, Value::Bool(_)) => bound.0.flag(self.scope.report).map(|flag| Operand::Literal(flag.into())),
             (Written::Null, _) => Some(Operand::Literal(like.cleared())),
             _ => bound.0.mismatch(self.scope.report, &format!("a key of type {}", like.type_name())),
-        }
+        };
+        self.is_polled |= source == Some(Operand::Player);
+        Some(Argument { source: source?, is_bool: matches!(like, Value::Bool(_)) })
     }
 
     /// The keys that a name in this frame can mean. A local hides one of the agent's.
@@ -256,7 +296,12 @@ impl<'a> Params<'a> {
         let report = self.scope.report;
         let name = entry.as_text().or_else(|| entry.mismatch(report, "the name of a key"))?;
         let Some((_, slot)) = self.visible_keys(frame).find(|(known, _)| *known == name) else {
-            if !self.scope.is_detached {
+            if name == "player" && !self.scope.is_detached {
+                report.error(
+                    &entry.place,
+                    "this needs a key, and `player` is none: put it in an actor key first, as with `set target player`",
+                );
+            } else if !self.scope.is_detached {
                 report.unknown(&entry.place, "key", name, self.visible_keys(frame).map(|(known, _)| known));
             }
             return None;

@@ -82,15 +82,10 @@ fn effect<'a>((entry, _): Bound<'a>, params: &mut Params<'a>) -> Option<Effect> 
 }
 
 fn place<'a>(bound: Bound<'a>, params: &mut Params<'a>) -> Option<Place> {
-    let (entry, frame) = bound;
-    if let Written::Number(_) = entry.value {
-        let mut next =
-            || params.fields.arg("three numbers: x y z").and_then(|entry| params.bind(entry)).map(|(entry, _)| entry);
-        let entries = [Some(entry), next(), next()];
-        let point = entries.map(|entry| entry.and_then(|entry| entry.number(params.scope.report, ANY)).unwrap_or(0.0));
-        return Some(Place(Operand::Literal(point.into())));
+    if let Written::Number(_) = bound.0.value {
+        return Some(Place(Operand::Literal(params.read_point(bound).into())));
     }
-    if entry.as_text() == Some("player") && params.visible_keys(frame).all(|(name, _)| name != "player") {
+    if params.is_player(bound) {
         return Some(Place(Operand::Player));
     }
     params.read_place_key(bound)
