@@ -75,8 +75,8 @@ impl Deck {
         character.position = after.into();
         if let Some(controller) = &mut character.controller {
             controller.floor_height = controller.floor_height.map(|floor| after.y + (floor - before.y));
-            let turned = |velocity: Vec3| self.pose_at(to).vector_out(self.pose_at(from).vector_in(velocity));
-            controller.momentum.velocity = turned(controller.momentum.velocity);
+            let local = self.pose_at(from).vector_in(controller.momentum.velocity);
+            controller.momentum.velocity = self.pose_at(to).vector_out(local);
         }
     }
 

@@ -12,7 +12,7 @@ fn child(inside: &str) -> String {
 }
 
 fn error(inside: &str) -> String {
-    Library::builder().source("bad.kdl", &child(inside)).build().unwrap_err().to_string()
+    Library::builder().source("bad.kdl", child(inside)).build().unwrap_err().to_string()
 }
 
 #[test]
