@@ -44,6 +44,7 @@ impl Account {
 
     /// Takes in the last tick.
     pub(crate) fn follow(&mut self, world: &World<'_>) {
+        self.reported.resize(world.characters().len(), Reported::default());
         for event in world.ai().events() {
             if let Some(line) = world.index_of(event.actor).and_then(|at| self.reported[at].describe(event, world)) {
                 self.say(world, &format!("{} {line}", world.name_of(event.actor)));
@@ -56,6 +57,7 @@ impl Account {
         for happening in world.happenings() {
             match happening {
                 Happening::Died { victim, by, .. } => self.say(world, &format!("{} kills {}", name(by), name(victim))),
+                Happening::Spawned { who, by, .. } => self.say(world, &format!("{} spawns {}", name(by), name(who))),
                 Happening::Respawned { who, .. } => self.say(world, &format!("{} respawns", name(who))),
                 Happening::PickedUp { by, .. } => self.say(world, &format!("{} takes a pickup", name(by))),
                 Happening::Triggered { by, event, .. } => self.say(world, &format!("{} sets off `{event}`", name(by))),

@@ -36,12 +36,17 @@ struct Run {
 
 fn play(scene: &Scene, seed: u64) -> Run {
     let mut world = World::new(scene, seed);
+    // Those who are spawned in play differ from run to run.
+    let own = world.characters().len();
     while !world.is_over() {
         world.step();
     }
     Run {
         winner: world.leader().map(str::to_owned),
-        figures: world.characters().iter().map(|character| FIGURES.map(|(_, figure)| figure(character))).collect(),
+        figures: world.characters()[..own]
+            .iter()
+            .map(|character| FIGURES.map(|(_, figure)| figure(character)))
+            .collect(),
         unmet: world.disappointments().first().map(|first| format!("seed {seed}: {first}")),
     }
 }

@@ -138,6 +138,11 @@ impl Node {
         Self { name: name.to_owned(), place, args: Vec::new(), props: Vec::new(), children: Vec::new(), end: 0 }
     }
 
+    /// Whether another node is written inside this one's braces.
+    pub fn encloses(&self, other: &Self) -> bool {
+        self.place.file() == other.place.file() && (self.place.offset()..self.end).contains(&other.place.offset())
+    }
+
     /// A copy with only its name and place.
     pub fn bare(&self) -> Self {
         Self { place: self.place.clone(), end: self.end, ..Self::nowhere(&self.name) }

@@ -18,7 +18,7 @@ pub struct Character {
     pub actor: ActorId,
     /// Where its feet are, or a flyer's middle.
     pub position: [f32; 3],
-    /// What is left of its health. A puppet has none to lose, and cannot die.
+    /// What is left of its health. A brain with no body has none to lose, nor has a puppet that was given none.
     pub health: Option<f32>,
     /// All the damage that it has taken.
     pub damage_taken: f32,
@@ -44,12 +44,21 @@ pub struct Character {
     pub(crate) flies: bool,
     /// Only an agent that walks has a controller.
     pub(crate) controller: Option<Controller>,
+    /// Whether a puppet has been put somewhere, and stands there.
+    pub(crate) is_off_route: bool,
+    /// While a puppet crouches, the height at which it stands.
+    pub(crate) crouched_from: Option<f32>,
 }
 
 impl Character {
     /// Whether it is still in the fight.
     pub fn is_alive(&self) -> bool {
         self.health.is_none_or(|health| health > 0.0)
+    }
+
+    /// Whether it is alive, and has a body.
+    pub(crate) fn is_in_play(&self) -> bool {
+        self.is_alive() && (self.health.is_some() || self.height > 0.0)
     }
 
     /// Sets its health, and the agent's number key named `health` if it has one.
@@ -67,6 +76,7 @@ impl Character {
             controller.detach();
             ai.finish_link(self.actor, false)?;
         }
+        self.is_off_route = true;
         self.position = position;
         ai.teleport(self.actor, position)
     }
@@ -74,6 +84,7 @@ impl Character {
     /// Gives it another size to stand at.
     pub(crate) fn resize(&mut self, radius: f32, height: f32, ai: &mut Ai) -> Result<(), Error> {
         ai.resize(self.actor, radius, height)?;
+        self.crouched_from = None;
         self.radius = radius;
         self.height = height;
         if let Some(controller) = &mut self.controller {

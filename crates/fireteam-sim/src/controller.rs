@@ -21,7 +21,7 @@ const COLLISION_RADIUS: f32 = 0.5;
 /// The share of its height that a body steps up or down. More would let it walk up low walls.
 const STEP_HEIGHT: f32 = 0.3;
 /// The share of its height that a body crouches to.
-const CROUCH_HEIGHT: f32 = 2.0 / 3.0;
+pub(crate) const CROUCH_HEIGHT: f32 = 2.0 / 3.0;
 /// The share of its height at which a body is tested against walls. Less would catch on steps, and more would miss low walls.
 const CHEST_HEIGHT: f32 = 0.6;
 /// A move into a wall by less than this many metres counts as along it, so that rounding does not stop a slide.

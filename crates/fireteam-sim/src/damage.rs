@@ -42,8 +42,22 @@ impl World<'_> {
             let physics =
                 Physics { level: &self.level, boxes: &self.device_boxes, decks: &self.scene.decks, time: self.time() };
             let share = impact.share(victim, &self.characters[victim], projectile.splash_radius, physics);
-            let amount = projectile.damage * share;
-            if amount > 0.0 && (self.scene.friendly_fire || !self.are_friends(projectile.shooter, victim)?) {
+            let mut amount = projectile.damage * share;
+            if amount < 0.0 {
+                self.heal(victim, projectile.shooter, -amount)?;
+            } else if amount > 0.0
+                && self.characters[victim].is_in_play()
+                && (self.scene.friendly_fire || !self.are_friends(projectile.shooter, victim)?)
+            {
+                let is_struck = impact.struck == Some(victim);
+                let from =
+                    if is_struck { -projectile.direction } else { impact.position - self.characters[victim].centre() };
+                amount *= self.share_taken(victim, from);
+                if amount <= 0.0 {
+                    self.happenings.push(Happening::Blocked { victim, by: projectile.shooter });
+                    self.ai.report_damage(self.characters[victim].actor, self.characters[projectile.shooter].actor)?;
+                    continue;
+                }
                 let push = projectile.direction * amount.clamp(0.0, MAX_MOMENTUM);
                 let place = impact.position.clamp(Vec3::splat(-LARGEST), Vec3::splat(LARGEST));
                 let mut hit = Notice::new("took-hit").at(place).momentum(push);
@@ -55,6 +69,30 @@ impl World<'_> {
             }
         }
         Ok(())
+    }
+
+    /// What an agent's tuning numbers `shield-arc` and `damage-taken` leave of a blow that comes from a direction.
+    fn share_taken(&self, victim: usize, from: Vec3) -> f32 {
+        let actor = self.characters[victim].actor;
+        let is_shielded = self.ai.number(actor, "shield-arc").is_ok_and(|arc| {
+            let facing = self.ai.intent(actor).map_or(Vec3::ZERO, |intent| intent.facing.into());
+            let cos = facing.with_y(0.0).normalize_or_zero().dot(from.with_y(0.0).normalize_or_zero());
+            arc > 0.0 && cos >= libm::cosf(arc.clamp(0.0, 360.0).to_radians() / 2.0)
+        });
+        if is_shielded { 0.0 } else { self.ai.number(actor, "damage-taken").unwrap_or(1.0) }
+    }
+
+    /// Gives health back to one who is alive and has lost some.
+    fn heal(&mut self, patient: usize, by: usize, most: f32) -> Result<(), Error> {
+        let character = &mut self.characters[patient];
+        let Some((left, full)) =
+            character.health.zip(character.full_health).filter(|(left, full)| 0.0 < *left && left < full)
+        else {
+            return Ok(());
+        };
+        let health = (left + most).clamp(left, full);
+        self.happenings.push(Happening::Healed { patient, by, amount: health - left });
+        character.set_health(Some(health), &mut self.ai)
     }
 
     fn are_friends(&self, one: usize, other: usize) -> Result<bool, Error> {
@@ -113,13 +151,14 @@ impl World<'_> {
         let scene = self.scene;
         let time = self.time();
         let Some(seconds) = scene.respawn else { return Ok(()) };
-        for at in 0..self.characters.len() {
+        // Those who were spawned in play do not come back.
+        for at in 0..scene.spawns.len() {
             if self.characters[at].is_alive() || time < self.characters[at].died_at + f64::from(seconds) {
                 continue;
             }
             // The respawn place that is furthest from the living is chosen.
             let clearance = |place: &Vec3| {
-                let others = self.characters.iter().filter(|other| other.is_alive());
+                let others = self.characters.iter().filter(|other| other.is_in_play());
                 others.map(|other: &Character| place.distance(other.position.into()).to_bits()).min()
             };
             let place = scene

@@ -70,7 +70,7 @@ impl Device {
         match &mut self.mechanism {
             Mechanism::Door { bounds: [min, max], seconds_to_open, openness, held_for, .. } => {
                 let is_near = |body: &Character| {
-                    body.is_alive()
+                    body.is_in_play()
                         && body.centre().clamp(*min, *max).distance(body.centre()) < DOOR_SENSOR_RANGE + body.radius
                 };
                 let is_held = *openness == 1.0 && characters.iter().any(is_near);

@@ -1,21 +1,15 @@
-//! Who has won, and whether a run went as its scene expects.
+//! Whether a run went as its scene expects.
 
-use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use fireteam::{Event, EventKind, Relation};
+use fireteam::{Ai, Detail, Error, EventKind, Report, Value};
+use fireteam_kdl::Value as Written;
 use glam::Vec3;
 
 use crate::{Character, World};
 
 /// A character who stays within this many metres of one position is not moving. Less would let shuffling on the spot pass.
 const STATIONARY_RADIUS: f32 = 1.0;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Victory {
-    LastStanding,
-    Kills(f32),
-    Score(f32),
-}
 
 /// What an `expect` line asks for. Characters are given by their indices.
 #[derive(Clone, Debug)]
@@ -34,6 +28,85 @@ pub(crate) enum Condition {
     /// The character enters the state with this label.
     Enters(usize, String),
     Wins(String),
+    /// An expression of a character's is true, or is not, on every tick of some seconds, or on any.
+    Holds {
+        who: usize,
+        expression: String,
+        quantifier: Quantifier,
+        during: RangeInclusive<f32>,
+    },
+    Logs(Count),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    Always,
+    Never,
+    Ever,
+}
+
+/// How many of the log's lines of one type there should be.
+#[derive(Clone, Debug)]
+pub(crate) struct Count {
+    /// The index of a character, or else the name of a team.
+    pub(crate) of: Result<usize, String>,
+    pub(crate) kind: String,
+    /// The fields that a line must have to count.
+    pub(crate) fields: Vec<(String, Written)>,
+    pub(crate) wanted: RangeInclusive<u32>,
+    pub(crate) during: RangeInclusive<f32>,
+}
+
+impl Count {
+    fn includes(&self, report: &Report, world: &World<'_>) -> bool {
+        let Some(actor) =
+            report.actor.filter(|_| report.kind == self.kind.as_str()).and_then(|actor| world.index_of(actor))
+        else {
+            return false;
+        };
+        let has = |(name, wanted): &(String, Written)| {
+            report.details.iter().any(|(own, detail)| {
+                *own == name.as_str()
+                    && match (detail, wanted) {
+                        (Detail::Text(text), Written::Text(wanted)) => *text == wanted.as_str(),
+                        (Detail::Value(Value::Actor(Some(actor))), Written::Text(wanted)) => {
+                            world.name_of(*actor) == wanted
+                        }
+                        (Detail::Value(Value::Actor(None) | Value::Position(None)), Written::Null) => true,
+                        (Detail::Value(Value::Number(number)), Written::Number(wanted)) => *number == *wanted as f32,
+                        (Detail::Value(Value::Bool(flag)), Written::Bool(wanted)) => flag == wanted,
+                        _ => false,
+                    }
+            })
+        };
+        self.of.as_ref().map_or_else(|team| world.characters[actor].team == *team, |who| *who == actor)
+            && self.fields.iter().all(has)
+    }
+}
+
+/// Whether an expression of a character's is true. It can name any character, their keys and `health`, and the `time`.
+pub(crate) fn evaluate(
+    ai: &Ai,
+    characters: &[Character],
+    who: usize,
+    expression: &str,
+    time: f64,
+) -> Result<bool, Error> {
+    let find = |name: &str| characters.iter().find(|character| character.name == name);
+    let own = |character: &Character, name: &str| match name {
+        "health" => character.health.map(Value::Number),
+        _ => ai.key(character.actor, name).ok(),
+    };
+    let names = |name: &str| {
+        let others = || name.split_once('.').and_then(|(owner, key)| own(find(owner)?, key));
+        let time = (name == "time").then_some(Value::Number(time as f32));
+        find(name)
+            .map(|character| character.actor.into())
+            .or_else(others)
+            .or_else(|| own(&characters[who], name))
+            .or(time)
+    };
+    Ok(ai.evaluate(characters[who].actor, expression, names)? != 0.0)
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +125,8 @@ pub(crate) struct Monitor {
     pub(crate) happened_at: Option<f64>,
     /// Only `keeps-moving` uses this.
     pub(crate) stationary: Option<Stationary>,
+    /// Only `logs` uses this.
+    pub(crate) count: u32,
 }
 
 /// A position that a character has stayed near, and since when.
@@ -62,7 +137,11 @@ pub(crate) struct Stationary {
 }
 
 impl Monitor {
-    pub(crate) fn update(&mut self, condition: &Condition, characters: &[Character], events: &[Event], time: f64) {
+    /// `reports` are the lines of the last tick's log.
+    fn update(&mut self, condition: &Condition, world: &World<'_>, reports: &[Report]) {
+        let characters = world.characters();
+        let events = world.ai().events();
+        let time = world.time();
         if self.happened_at.is_some() {
             return;
         }
@@ -85,58 +164,35 @@ impl Monitor {
                 of(who).any(|kind| matches!(kind, EventKind::StateEntered { state, .. } if *state == label.as_str()))
             }
             Condition::Wins(_) => false,
+            Condition::Holds { who, ref expression, quantifier, ref during } => {
+                let is_true = || evaluate(world.ai(), characters, who, expression, time) == Ok(true);
+                during.contains(&(time as f32)) && is_true() != (quantifier == Quantifier::Always)
+            }
+            Condition::Logs(ref count) => {
+                if count.during.contains(&(time as f32)) {
+                    let lines = reports.iter().filter(|report| count.includes(report, world)).count();
+                    self.count = self.count.saturating_add(lines as u32);
+                }
+                false
+            }
         };
         self.happened_at = has_happened.then_some(time);
     }
 }
 
 impl World<'_> {
-    /// Each team's count of whatever wins the scene.
-    fn standings(&self, victory: Victory) -> BTreeMap<&str, f32> {
-        let mut standings = BTreeMap::new();
-        for character in self.characters().iter().filter(|character| character.health.is_some()) {
-            *standings.entry(character.team.as_str()).or_insert(0.0) += match victory {
-                Victory::LastStanding => f32::from(character.is_alive()),
-                Victory::Kills(_) => character.kills as f32,
-                Victory::Score(_) => character.score,
-            };
+    /// Takes the last tick into each monitor.
+    pub(crate) fn watch_expectations(&mut self) {
+        let expectations = &self.scene.expectations;
+        let mut reports = Vec::new();
+        if expectations.iter().any(|expectation| matches!(expectation.condition, Condition::Logs(_))) {
+            reports.extend(self.all_reports());
         }
-        standings
-    }
-
-    /// Whether any two who are alive, and can die, are enemies.
-    fn has_enemies(&self) -> bool {
-        let living = self.characters().iter().filter(|character| character.health.is_some() && character.is_alive());
-        let mut teams = Vec::from_iter(living.filter_map(|character| self.ai().team(character.actor).ok()));
-        teams.sort_unstable();
-        let mut sides = teams.chunk_by(|a, b| a == b);
-        let is_enemy = |a, b| self.ai().relation(a, b) == Relation::Enemy;
-        let all = sides.clone();
-        sides
-            .any(|side| all.clone().any(|other| is_enemy(side[0], other[0]) && (side[0] != other[0] || side.len() > 1)))
-    }
-
-    pub(crate) fn is_won(&self) -> bool {
-        self.scene.victory.is_some_and(|victory| match victory {
-            Victory::LastStanding => {
-                self.characters().iter().any(|character| character.deaths > 0) && !self.has_enemies()
-            }
-            Victory::Kills(enough) | Victory::Score(enough) => {
-                self.standings(victory).into_values().any(|count| count >= enough)
-            }
-        })
-    }
-
-    /// The team that is ahead by the scene's `win` rule, which at the end is the winner. `None` is a draw, as it always is
-    /// with no rule.
-    pub fn leader(&self) -> Option<&str> {
-        if let Some(battle) = &self.battle {
-            return battle.leader().map(|team| self.team_name(team));
+        let mut monitors = std::mem::take(&mut self.monitors);
+        for (monitor, expectation) in monitors.iter_mut().zip(expectations) {
+            monitor.update(&expectation.condition, self, &reports);
         }
-        let mut standings = Vec::from_iter(self.standings(self.scene.victory?));
-        standings.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (team, count) = *standings.first()?;
-        standings.get(1).is_none_or(|(_, next)| *next < count).then_some(team)
+        self.monitors = monitors;
     }
 
     /// The scene's expectations that have not been met, each with its line and what happened.
@@ -151,6 +207,16 @@ impl World<'_> {
                     format!("it got there at {time:.2} s")
                 }
                 (Condition::Fires(_) | Condition::Enters(..), None) => "it never did".into(),
+                (Condition::Holds { quantifier: Quantifier::Ever, .. }, None) => "it never was so".into(),
+                (Condition::Holds { quantifier: Quantifier::Always, .. }, Some(time)) => {
+                    format!("it was not so at {time:.2} s")
+                }
+                (Condition::Holds { quantifier: Quantifier::Never, .. }, Some(time)) => {
+                    format!("it was so at {time:.2} s")
+                }
+                (Condition::Logs(count), _) if !count.wanted.contains(&monitor.count) => {
+                    format!("the count was {}", monitor.count)
+                }
                 (Condition::Unharmed(_), Some(time)) => format!("it was hurt at {time:.2} s"),
                 (Condition::Survives(_), Some(time)) => format!("it died at {time:.2} s"),
                 (Condition::KeepsMoving(..), Some(time)) => format!("it had been standing about at {time:.2} s"),

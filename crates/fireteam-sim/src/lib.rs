@@ -30,11 +30,14 @@ mod order;
 mod physics;
 mod projectile;
 mod props;
+mod puppet;
 mod route;
 mod saves;
 mod scene;
+mod summons;
 mod tally;
 mod tracing;
+mod victory;
 mod world;
 
 pub use character::Character;

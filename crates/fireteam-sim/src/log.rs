@@ -27,6 +27,8 @@ pub struct Sighting<'a> {
     agent: Option<AgentStatus<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     health: Option<f32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    crouched: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -39,7 +41,7 @@ struct AgentStatus<'a> {
 impl<'a> Sighting<'a> {
     /// An actor that is not an agent.
     pub fn new(name: &'a str, position: [f32; 3]) -> Self {
-        Self { name, pos: position, agent: None, health: None }
+        Self { name, pos: position, agent: None, health: None, crouched: false }
     }
 
     /// Adds an agent's aim and state.
@@ -145,6 +147,8 @@ impl World<'_> {
         let actors = Vec::from_iter(self.characters().iter().map(|character| Sighting {
             pos: character.position,
             health: character.health,
+            crouched: character.crouched_from.is_some()
+                || character.controller.as_ref().is_some_and(|own| character.height < own.standing_height),
             ..log.sighting(self.ai(), character.actor)
         }));
         let projectiles = Vec::from_iter(self.projectiles.iter().map(|projectile| projectile.position.into()));
@@ -153,9 +157,14 @@ impl World<'_> {
             &projectiles,
             &Vec::from_iter(self.device_boxes.iter().map(|solid| solid.map(Into::into))),
         )?;
+        self.all_reports().try_for_each(|report| log.report(&report))
+    }
+
+    /// All that happened in the last tick.
+    pub(crate) fn all_reports(&self) -> impl Iterator<Item = Report> {
         let battle_report = self.battle().zip(self.battle_step()).and_then(|(battle, step)| battle.report(step));
         let events = self.ai().events().iter().map(fireteam::Event::report);
-        battle_report.into_iter().chain(events).chain(self.reports()).try_for_each(|report| log.report(&report))
+        battle_report.into_iter().chain(events).chain(self.reports())
     }
 
     /// Writes the log's last line.

@@ -23,9 +23,9 @@ impl World<'_> {
         let is_solid = scene.bodies.is_some_and(|bodies| bodies.is_solid);
         let broad_phase = is_solid.then(|| BroadPhase::new(&self.characters, self.characters.len()));
         let physics = Physics { level: &self.level, boxes: &self.device_boxes, decks: &scene.decks, time };
-        for (at, spawn) in scene.spawns.iter().enumerate() {
+        for at in 0..self.characters.len() {
             let (before, rest) = self.characters.split_at_mut(at);
-            let (character, after) = rest.split_first_mut().expect("each spawn has a character");
+            let (character, after) = rest.split_first_mut().expect("the index is a character's");
             match character.controller.take() {
                 Some(mut controller) => {
                     let reach = character.radius + character.height + CLOSING_SPEED * seconds;
@@ -34,7 +34,7 @@ impl World<'_> {
                         .filter(|other| *other != at)
                         .map(|other| before.get(other).unwrap_or_else(|| &after[other - at - 1]));
                     let others =
-                        Vec::from_iter(near.filter(|other| other.is_alive() && !other.flies && character.is_alive()));
+                        Vec::from_iter(near.filter(|other| other.is_in_play() && !other.flies && character.is_alive()));
                     let surroundings = Surroundings { physics, bodies: scene.bodies, others: &others, seconds };
                     controller.update(character, surroundings, &mut self.ai)?;
                     character.controller = Some(controller);
@@ -45,11 +45,12 @@ impl World<'_> {
                     character.position = character.advanced(velocity * seconds).into();
                     character.push_velocity = character.push_velocity.move_towards(Vec3::ZERO, DRAG * seconds);
                 }
-                None if spawn.definition.is_some() => {}
+                None if !scene.is_puppet(at) || character.is_off_route || !character.is_alive() => {}
                 // The route of a puppet who starts on a deck is drawn on that deck.
                 None => {
-                    let place = spawn.route.place_at(time);
-                    let deck = scene.deck_under(spawn.route.place_at(0.0), 0.0);
+                    let route = &scene.spawns[at].route;
+                    let place = route.place_at(time);
+                    let deck = scene.deck_under(route.start(), 0.0);
                     character.position = deck.map_or(place, |deck| deck.carried(place, 0.0, time)).into();
                 }
             }
@@ -66,8 +67,8 @@ impl World<'_> {
             return Ok(());
         }
         let before = self.time();
-        for (character, spawn) in self.characters.iter_mut().zip(&scene.spawns) {
-            if spawn.definition.is_none() || character.flies {
+        for (at, character) in self.characters.iter_mut().enumerate() {
+            if scene.is_puppet(at) || character.flies {
                 continue;
             }
             let deck = scene.deck_under(character.position.into(), before);

@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use crate::Character;
 use crate::devices::Device;
+use crate::puppet::Mark;
 use crate::scene::Switchable;
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,15 @@ pub(crate) enum Change {
     },
     /// Holds its movement, or lets it go if the flag is false.
     Hold(bool),
+    /// Has a puppet crouch, or stand if the flag is false.
+    Crouch(bool),
+    Face(Vec3),
+    /// Turns a puppet to a direction.
+    Turn(Vec3),
+    /// Tells the AI that a puppet's route has put it somewhere.
+    Arrive,
+    /// Sets an actor key to the character with this index.
+    SetActor(String, usize),
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +59,11 @@ pub(crate) enum Order {
         by: usize,
         amount: f32,
     },
-    Relation {
+    /// A shot from the puppet with this index, which the world fires itself.
+Shoot(usize, Mark),
+/// A stimulus of this kind, and the index of the character who has caused it.
+Post(String, [f32; 3], Option<usize>),
+Relation {
         teams: [Team; 2],
         relation: Relation,
     },
@@ -71,6 +85,8 @@ pub(crate) struct Scheduled {
     pub(crate) order: Order,
     pub(crate) text: String,
     pub(crate) place: fireteam_kdl::Place,
+    /// The index of the puppet whose route it is a step of.
+    pub(crate) route_of: Option<usize>,
 }
 
 /// The handles of a scene's links and of those of its obstacles that are in place, and its doors and lifts.
@@ -118,7 +134,13 @@ impl Order {
         nav_objects: &mut NavObjects,
     ) -> Result<(), Error> {
         let (character, change) = match self {
-            Self::Hurt { .. } => return Ok(()),
+            Self::Hurt { .. } | Self::Shoot(..) => return Ok(()),
+            Self::Post(kind, position, by) => {
+                return ai.post_stimulus(kind, *position, by.map(|by| characters[by].actor)).map(drop);
+            }
+            Self::Change(at, Change::SetActor(key, other)) => {
+                return ai.set_key(characters[*at].actor, key, characters[*other].actor);
+            }
             Self::Relation { teams: [a, b], relation } => return ai.set_relation(*a, *b, *relation),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::SetOpen(switchable, open) => return nav_objects.set(*switchable, *open, ai),
@@ -158,9 +180,16 @@ impl Order {
             Change::Tune(name, value) => ai.set_number(actor, name, *value),
             Change::Resize { radius, height } => character.resize(*radius, *height, ai),
             Change::Hold(is_held) => ai.hold_movement(actor, *is_held),
+            Change::Crouch(is_crouched) => character.set_crouched(*is_crouched, ai),
+            Change::Face(point) => character.face(*point, ai),
+            Change::Turn(direction) => ai.set_facing(actor, *direction),
+            Change::Arrive => ai.teleport(actor, character.position),
+            Change::SetActor(..) => Ok(()),
             Change::Teleport(position) => {
-                // This call is refused for a character that cannot move.
-                ai.finish_link(actor, false)?;
+                // This call is refused for an agent that cannot move.
+                if ai.definition(actor)?.is_some() {
+                    ai.finish_link(actor, false)?;
+                }
                 character.teleport(*position, ai)
             }
             Change::Push(velocity) => {

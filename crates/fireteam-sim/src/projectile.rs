@@ -6,6 +6,7 @@ use glam::Vec3;
 use crate::Character;
 use crate::broad_phase::BroadPhase;
 use crate::physics::Physics;
+use crate::puppet::Gun;
 use crate::saves::validate::{is_direction, is_size};
 
 /// A burst is judged from this far short of what it hit, in metres, so that the surface does not shield everyone.
@@ -84,6 +85,27 @@ impl Projectile {
         }
     }
 
+    /// A shot from a puppet's gun.
+    pub(crate) fn bullet(shooter: usize, position: Vec3, direction: Vec3, gun: &Gun) -> Self {
+        Self {
+            shooter,
+            target: None,
+            tag: Name::default(),
+            motion: Motion::Hitscan,
+            damage: gun.damage,
+            direction,
+            range: gun.range,
+            speed: 0.0,
+            gravity: 0.0,
+            turn_rate: 0.0,
+            radius: 0.0,
+            splash_radius: 0.0,
+            position,
+            velocity: Vec3::ZERO,
+            seconds_left: 0.0,
+        }
+    }
+
     /// Whether a projectile from a save is safe to advance.
     pub(crate) fn is_valid(&self) -> bool {
         let sizes = [self.range, self.speed, self.turn_rate, self.radius, self.splash_radius, self.seconds_left];
@@ -122,7 +144,7 @@ impl Projectile {
         let from = self.position;
         let wall = physics.cast(&Cast::ray(from, from + span)).map(|hit| (hit.fraction, None));
         let near = broad_phase.near(from, span, self.radius).into_iter();
-        let others = near.filter(|at| *at != self.shooter && characters[*at].is_alive());
+        let others = near.filter(|at| *at != self.shooter && characters[*at].is_in_play());
         let bodies = others.filter_map(|at| Some((characters[at].sweep_sphere(from, span, self.radius)?, Some(at))));
         let first = wall.into_iter().chain(bodies).min_by(|a, b| a.0.total_cmp(&b.0));
         self.position = from + span * first.map_or(1.0, |(fraction, _)| fraction);

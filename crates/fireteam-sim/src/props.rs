@@ -106,7 +106,7 @@ impl PropState {
     ) -> Result<(), Error> {
         for (at, prop) in props.iter().enumerate() {
             for (index, character) in characters.iter_mut().enumerate() {
-                let is_inside = character.is_alive()
+                let is_inside = character.is_in_play()
                     && self.ready_at[at] <= time
                     && match prop {
                         Prop::Trigger { volume: [min, max], .. } => {

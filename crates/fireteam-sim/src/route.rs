@@ -13,13 +13,22 @@ impl Route {
         Self { stops: vec![(0.0, start)] }
     }
 
-    fn end(&self) -> (f64, Vec3) {
+    pub(crate) fn start(&self) -> Vec3 {
+        self.stops[0].1
+    }
+
+    /// When and where it ends so far.
+    pub(crate) fn end(&self) -> (f64, Vec3) {
         self.stops[self.stops.len() - 1]
     }
 
     pub(crate) fn go(&mut self, to: Vec3, speed: f32) {
         let (time, from) = self.end();
         self.stops.push((time + f64::from(from.distance(to) / speed), to));
+    }
+
+    pub(crate) fn teleport(&mut self, to: Vec3) {
+        self.stops.push((self.end().0, to));
     }
 
     pub(crate) fn wait(&mut self, seconds: f32) {

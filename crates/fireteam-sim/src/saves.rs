@@ -21,6 +21,7 @@ use crate::expectation::Monitor;
 use crate::order::NavObjects;
 use crate::projectile::Projectile;
 use crate::props::PropState;
+use crate::summons::MAX_SUMMONED;
 use crate::tally::Tallies;
 use crate::world::Cue;
 use crate::{Character, World};
@@ -138,18 +139,18 @@ impl World<'_> {
         let is_same = |(saved, own): (&Character, &Character)| {
             saved.name == own.name && saved.actor == own.actor && saved.flies == own.flies
         };
-        state.characters.len() == self.characters.len()
-            && state.characters.iter().zip(&self.characters).all(is_same)
+        let own = self.scene.spawns.len();
+        (own..=own + MAX_SUMMONED).contains(&state.characters.len())
+            && state.characters.iter().zip(&self.characters[..own]).all(is_same)
             && state.props.count() == self.props.count()
-            && state.projectiles.iter().all(|projectile| projectile.shooter < self.characters.len())
+            && state.projectiles.iter().all(|projectile| projectile.shooter < state.characters.len())
     }
 
-    /// The name of each character's definition.
+    /// The name of the definition of each of the scene's own characters.
     fn definitions(&self) -> Vec<Option<String>> {
         match &self.battle {
             Some(battle) => battle.field().units.iter().map(|unit| Some(unit.definition.to_string())).collect(),
-            None => self
-                .characters
+            None => self.characters[..self.scene.spawns.len()]
                 .iter()
                 .map(|character| self.ai.definition(character.actor).ok()?.map(str::to_owned))
                 .collect(),
@@ -206,7 +207,7 @@ impl World<'_> {
         self.set_state(state);
 
         // A restarted agent's definition may have changed its full health, or whether it walks.
-        for (character, own) in self.characters.iter_mut().zip(before.state.characters) {
+        for (character, own) in self.characters.iter_mut().zip(before.state.characters).take(self.scene.spawns.len()) {
             if patched.restarted.contains(&character.actor) {
                 character.full_health = own.full_health;
                 character.controller = own.controller.map(|fresh| character.controller.take().unwrap_or(fresh));

@@ -50,8 +50,10 @@ impl World<'_> {
             tallies[shooter].shots = tallies[shooter].shots.saturating_add(1);
         }
         for happening in &self.happenings {
-            if let Happening::Damaged { by, .. } = *happening {
-                tallies[by].hits = tallies[by].hits.saturating_add(1);
+            match *happening {
+                Happening::Damaged { by, .. } => tallies[by].hits = tallies[by].hits.saturating_add(1),
+                Happening::Fired { by, .. } => tallies[by].shots = tallies[by].shots.saturating_add(1),
+                _ => {}
             }
         }
     }

@@ -24,6 +24,9 @@ impl World<'_> {
     /// Adds the world as it is, with what happened in the last tick. It fails once the trace has reached its limit.
     pub fn capture(&mut self, trace: &mut Trace) -> Result<(), TraceFull> {
         self.teams.iter().for_each(|(name, team)| trace.set_team_name(*team, name));
+        for newcomer in &self.characters[self.scene.spawns.len()..] {
+            trace.set_name(newcomer.actor, &newcomer.name);
+        }
         match &self.battle {
             Some(battle) => trace.capture_battle(battle, self.battle_step.as_ref())?,
             None => trace.capture(&mut self.ai)?,
@@ -78,6 +81,20 @@ impl World<'_> {
                 Report::new(actor(victim), "damaged").with("by", actor(by)).with("amount", *amount)
             }
             Happening::Died { victim, by } => Report::new(actor(victim), "died").with("by", actor(by)),
+            Happening::Healed { patient, by, amount } => {
+                Report::new(actor(patient), "healed").with("by", actor(by)).with("amount", *amount)
+            }
+            Happening::Blocked { victim, by } => Report::new(actor(victim), "blocked").with("by", actor(by)),
+            Happening::Fired { by, target, origin, direction } => Report::new(actor(by), "fired")
+                .with("target", target.as_ref().map(actor))
+                .with("origin", *origin)
+                .with("direction", *direction)
+                .with("ability", "gun")
+                .with("projectile", ""),
+            Happening::Spawned { who, by } => Report::new(actor(who), "spawned").with("by", actor(by)),
+            Happening::SpawnRefused { by, refusal } => {
+                Report::new(actor(by), "spawn-refused").with("refusal", refusal.as_str())
+            }
             Happening::Respawned { who } => Report::new(actor(who), "respawned"),
             Happening::PickedUp { by, at } => Report::new(actor(by), "picked-up").with("at", *at),
             Happening::Triggered { by, event } => Report::new(actor(by), "triggered").with("event", event.as_str()),

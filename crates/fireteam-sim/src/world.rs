@@ -44,6 +44,52 @@ pub enum Happening {
         /// Whose shot it was, or itself after a fall.
         by: usize,
     },
+    /// A character was given health back by a shot.
+    #[non_exhaustive]
+    Healed {
+        /// Who was healed.
+        patient: usize,
+        /// Whose shot it was.
+        by: usize,
+        /// The health that it gained.
+        amount: f32,
+    },
+    /// A shot did no harm, for a shield or for armour.
+    #[non_exhaustive]
+    Blocked {
+        /// Whom it hit.
+        victim: usize,
+        /// Whose shot it was.
+        by: usize,
+    },
+    /// A puppet fired.
+    #[non_exhaustive]
+    Fired {
+        /// The puppet.
+        by: usize,
+        /// Whom it aimed at.
+        target: Option<usize>,
+        /// The muzzle.
+        origin: [f32; 3],
+        /// A unit vector.
+        direction: [f32; 3],
+    },
+    /// An agent was added, at another's request.
+    #[non_exhaustive]
+    Spawned {
+        /// The newcomer.
+        who: usize,
+        /// Who asked for it.
+        by: usize,
+    },
+    /// A request to spawn an agent was not served.
+    #[non_exhaustive]
+    SpawnRefused {
+        /// Who asked.
+        by: usize,
+        /// Why not.
+        refusal: String,
+    },
     /// A character came back to life.
     #[non_exhaustive]
     Respawned {
@@ -163,7 +209,7 @@ impl<'a> World<'a> {
         self.ai.start_profiling(clock);
     }
 
-    /// Everyone, in the scene's order.
+    /// Everyone: the scene's own in its order, and then those who have been spawned in play.
     pub fn characters(&self) -> &[Character] {
         &self.characters
     }
@@ -210,10 +256,7 @@ impl<'a> World<'a> {
             }
             None => self.try_step().expect(CHECKED),
         }
-        let time = self.time();
-        for (monitor, expectation) in self.monitors.iter_mut().zip(&self.scene.expectations) {
-            monitor.update(&expectation.condition, &self.characters, self.ai.events(), time);
-        }
+        self.watch_expectations();
         self.count_tallies();
         self.is_decided = self.is_won();
     }
@@ -234,18 +277,8 @@ impl<'a> World<'a> {
         self.move_bodies()?;
         self.kill_fallen()?;
         self.respawn()?;
-        for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= next_tick)
-        {
-            let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
-            let refusal = refusal.or_else(|| line.order.change_level(&mut self.level).err());
-            if let Order::Hurt { victim, by, amount } = line.order {
-                self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?;
-            }
-            self.orders_given += 1;
-            if line.time > 0.0 || refusal.is_some() {
-                self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });
-            }
-        }
+        self.give_orders()?;
+        self.fire_guns()?;
         // Obstacles that are there from the start are baked in before anyone plans a path.
         if next_tick == 1 && self.ai.navigation().is_some_and(|navigation| navigation.stale_tiles() > 0) {
             self.ai.navigation_mut()?.update(usize::MAX);
@@ -264,6 +297,36 @@ impl<'a> World<'a> {
         self.ai.step(&mut Physics { level: &self.level, boxes: &self.device_boxes, decks: &scene.decks, time });
         (0..self.ai.events().len()).try_for_each(|at| self.handle_event(at))?;
         self.advance_projectiles()
+    }
+
+    /// Gives the timeline's orders for the coming tick.
+    fn give_orders(&mut self) -> Result<(), Error> {
+        let scene = self.scene;
+        let next_tick = self.ai.tick() + 1;
+        for line in scene.timeline[self.orders_given..].iter().take_while(|line| scene.tick_at(line.time) <= next_tick)
+        {
+            self.orders_given += 1;
+            if line
+                .route_of
+                .map(|at| &self.characters[at])
+                .is_some_and(|puppet| puppet.is_off_route || !puppet.is_alive())
+            {
+                continue;
+            }
+            let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
+            let refusal = refusal.or_else(|| line.order.change_level(&mut self.level).err());
+            match line.order {
+                Order::Hurt { victim, by, amount } => {
+                    self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?
+                }
+                Order::Shoot(puppet, mark) => self.shoot(puppet, mark)?,
+                _ => {}
+            }
+            if line.time > 0.0 && line.route_of.is_none() || refusal.is_some() {
+                self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });
+            }
+        }
+        Ok(())
     }
 
     /// Does a game's part for one of the step's events.
@@ -296,6 +359,7 @@ impl<'a> World<'a> {
                 }
             }
             &EventKind::Requested(Request::Teleport(place)) => character.teleport(place, &mut self.ai)?,
+            EventKind::Requested(request @ Request::Spawn { .. }) => self.summon(index, &request.clone())?,
             EventKind::Requested(Request::Team(name)) => {
                 let next = Team(self.teams.len() as u16);
                 character.team = name.to_string();

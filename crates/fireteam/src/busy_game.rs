@@ -5,7 +5,8 @@ use crate::nav::{AirspaceDef, BakeDef, DoorDef, LiftDef, LinkDef, LinkKind, Move
 use crate::*;
 
 const DEFINITIONS: &str = "tags Veteran; events alarm; action salute
-    effect rage { multiply move.run 1.5 }
+    stimulus flare danger=2
+effect rage { multiply move.run 1.5 }
     projectile tracer kind=straight
     query nearby { grid radius=3; distance best=0 worst=5 }
     agent clerk {
@@ -157,6 +158,9 @@ impl BusyGame {
                 ai.activate(duellist, "pistol")?;
                 ai.report_noise([-2.0, 0.0, 2.0], 1.0, Some(hero))?;
                 ai.reveal(rider, clerk)?;
+                let [flare, dud] = [[-9.0, 0.0, 2.0]; 2].map(|at| ai.post_stimulus("flare", at, Some(hero)).unwrap());
+                ai.move_stimulus(flare, [-9.0, 0.0, 1.0])?;
+                ai.end_stimulus(dud)?;
                 ai.set_muted(clerk, "took-hit", true)?;
                 ai.play_script(clerk, "tour")?;
                 ai.set_lod(bot, Lod::Distant)?;

@@ -23,6 +23,8 @@ mod squad;
 
 mod movement;
 
+mod formation;
+
 mod query;
 
 pub mod tactics;
@@ -61,7 +63,8 @@ pub use debug::Explanation;
 pub use fireteam_kdl::{Diagnostic, LoadError};
 pub use host::{
     Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Focus, Gait, Hit, Host, Lod,
-    MoveResult, Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, Team, Value,
+    MoveResult, Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, StimulusId,
+    Team, Value,
 };
 pub use library::{Library, LibraryBuilder};
 pub use movement::MoveDef;
@@ -81,10 +84,12 @@ pub mod node {
     pub use crate::base::tag::Tag;
     pub use crate::base::time::Tick;
     pub use crate::behavior::{
-        Ability, Argument, Condition, Context, Decorator, EventId, Finding, Key, KeyType, Number, Param, Params,
-        Patrol, Place, Plain, QueryId, ScriptId, Sightline, Status, Task, Ticket, TicketId,
+        Ability, AgentId, Argument, Condition, Context, Decorator, EventId, Finding, Key, KeyType, Number, Param,
+        Params, Patrol, Place, Plain, QueryId, ScriptId, Sightline, Status, StimulusKindId, Task, Ticket, TicketId,
+        TokenPool, TokenTerms, Who,
     };
     pub use crate::combat::Effect;
+    pub use crate::formation::{Formation, FormationShape};
     pub use crate::query::Purpose;
 }
 

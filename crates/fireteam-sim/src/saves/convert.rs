@@ -106,6 +106,8 @@ fn save_character(character: Character) -> record::Character {
         kills,
         deaths,
         score,
+        is_off_route,
+        crouched_from,
         full_health,
         died_at,
         is_player,
@@ -138,6 +140,8 @@ fn save_character(character: Character) -> record::Character {
         kills,
         deaths,
         score,
+        is_off_route,
+        crouched_from,
     }
 }
 
@@ -163,6 +167,8 @@ fn load_character(character: record::Character) -> Character {
         kills,
         deaths,
         score,
+        is_off_route,
+        crouched_from,
     } = character;
     Character {
         name,
@@ -175,6 +181,8 @@ fn load_character(character: record::Character) -> Character {
         kills,
         deaths,
         score,
+        is_off_route,
+        crouched_from,
         full_health,
         died_at,
         is_player,
@@ -388,17 +396,17 @@ fn load_cue(record::Cue { end_tick, actor, serial }: record::Cue) -> Cue {
 }
 
 fn save_monitor(line: String, monitor: Monitor) -> record::Expectation {
-    let Monitor { happened_at, stationary } = monitor;
+    let Monitor { happened_at, stationary, count } = monitor;
     let stationary =
         stationary.map(|Stationary { position, since }| record::Stationary { position: position.into(), since });
-    record::Expectation { line, happened_at, stationary }
+    record::Expectation { line, happened_at, stationary, count }
 }
 
 fn load_monitor(expectation: record::Expectation) -> (String, Monitor) {
-    let record::Expectation { line, happened_at, stationary } = expectation;
+    let record::Expectation { line, happened_at, stationary, count } = expectation;
     let stationary =
         stationary.map(|record::Stationary { position, since }| Stationary { position: position.into(), since });
-    (line, Monitor { happened_at, stationary })
+    (line, Monitor { happened_at, stationary, count })
 }
 
 fn save_tallies(Tallies { by_character, since }: Tallies) -> record::Tallies {

@@ -73,6 +73,11 @@ pub(super) struct Character {
     pub(super) kills: u32,
     pub(super) deaths: u32,
     pub(super) score: f32,
+    /// For a puppet: whether it has left its route, and while it crouches, the height at which it stands.
+    #[serde(default)]
+    pub(super) is_off_route: bool,
+    #[serde(default)]
+    pub(super) crouched_from: Option<f32>,
 }
 
 /// The character controller of one who walks.
@@ -213,6 +218,8 @@ pub(super) struct Expectation {
     pub(super) line: String,
     pub(super) happened_at: Option<f64>,
     pub(super) stationary: Option<Stationary>,
+    #[serde(default)]
+    pub(super) count: u32,
 }
 
 /// A position that a character has stayed near, and since when.

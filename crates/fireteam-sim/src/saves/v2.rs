@@ -211,6 +211,8 @@ impl ActorId {
 impl Character {
     fn migrate(self) -> record::Character {
         record::Character {
+            is_off_route: false,
+            crouched_from: None,
             name: self.name,
             team: self.team,
             actor: self.actor.migrate(),
@@ -318,7 +320,7 @@ impl Props {
 impl Watch {
     fn migrate(self, line: String) -> record::Expectation {
         let stationary = self.lingers.map(|(position, since)| record::Stationary { position, since });
-        record::Expectation { line, happened_at: self.happened, stationary }
+        record::Expectation { line, happened_at: self.happened, stationary, count: 0 }
     }
 }
 

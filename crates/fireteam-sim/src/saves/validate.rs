@@ -50,7 +50,7 @@ impl WorldState {
 
 fn is_valid(character: &Character) -> bool {
     let healths = character.health.into_iter().chain(character.full_health).map(f32::abs);
-    healths.chain([character.radius, character.height]).all(is_size)
+    healths.chain([character.radius, character.height]).chain(character.crouched_from).all(is_size)
         && (!character.is_alive() || character.full_health.is_none_or(is_size))
         && is_in_range(character.position.into())
         && is_in_range(character.push_velocity)
@@ -82,7 +82,7 @@ impl World<'_> {
     /// Checks that the AI which has been loaded has the scene's characters and links, and can take the calls for `state`.
     pub(super) fn validate_ai(&self, state: &WorldState, restarted: &[fireteam::ActorId]) -> Checked {
         let actors = self.ai.actors().map(|actor| (actor, self.index_of(actor)));
-        let characters = self.characters.iter().enumerate().map(|(at, character)| (character.actor, Some(at)));
+        let characters = state.characters.iter().enumerate().map(|(at, character)| (character.actor, Some(at)));
         require(actors.eq(characters), "its actors are not its characters")?;
 
         let links =
@@ -92,11 +92,20 @@ impl World<'_> {
             "its links are not the scene's",
         )?;
 
-        for (saved, own) in state.characters.iter().zip(&self.characters) {
+        let (own, summoned) = state.characters.split_at(self.scene.spawns.len());
+        for saved in summoned {
+            let walks = self.ai.number(saved.actor, "move.run").is_ok() && !saved.flies;
+            let is_alike = saved.controller.is_some() == walks && self.ai.flies(saved.actor) == Ok(saved.flies);
+            require(
+                is_alike && self.ai.intent(saved.actor).is_ok(),
+                "one who was spawned in play is of another kind now",
+            )?;
+        }
+        for (saved, own) in own.iter().zip(&self.characters) {
             let walks_alike = saved.controller.is_some() == own.controller.is_some() || restarted.contains(&own.actor);
             require(walks_alike, "a character has lost or gained its ability to walk")?;
         }
         let units = self.battle.as_ref().map(|battle| battle.field().units.len());
-        require(units.is_none_or(|units| units == self.characters.len()), "its units are not its characters")
+        require(units.is_none_or(|units| units == state.characters.len()), "its units are not its characters")
     }
 }

@@ -6,7 +6,7 @@ use fireteam_kdl::Fields;
 use glam::Vec3;
 
 use super::geometry::corners;
-use super::spawns::read_route;
+use super::routes::read_route;
 use super::{MAX_COORDINATE, Reader};
 use crate::deck::Deck;
 use crate::route::Route;

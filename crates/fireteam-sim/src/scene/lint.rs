@@ -143,7 +143,7 @@ impl Scene {
                 |fault: String| warnings.push(format!("{}: `{}` {fault}", self.spawns[index].place, character.name));
             let Character { radius, height, .. } = *character;
             let navigation = self.navigation().zip(report.as_ref()).filter(|_| !is_rebuilt);
-            if self.deck_under(character.position.into(), 0.0).is_some() {
+            if self.deck_under(character.position.into(), 0.0).is_some() || !character.is_in_play() {
                 continue;
             }
             if self.is_in_wall(character, character.position) {
@@ -202,7 +202,7 @@ impl Scene {
                 warnings.push(format!("{place}: nobody can reach this pickup"));
             }
         }
-        for line in &self.timeline {
+        for line in self.timeline.iter().filter(|line| line.route_of.is_none()) {
             if line.time > self.seconds {
                 warnings.push(format!("{}: this is at {} s, after the scene has ended", line.place, line.time));
             } else if let Order::Places(name, points) = &line.order

@@ -6,9 +6,11 @@ mod definitions;
 mod devices;
 mod files;
 mod geometry;
+mod lines;
 mod lint;
 mod navigation;
 mod props;
+mod routes;
 mod rules;
 mod spawns;
 mod timeline;
@@ -24,12 +26,14 @@ use glam::Vec3;
 
 use crate::bodies::Bodies;
 use crate::deck::Deck;
-use crate::expectation::{Expectation, Victory};
+use crate::expectation::Expectation;
 use crate::order::{NavObjects, Order, Scheduled};
 use crate::props::Prop;
+use crate::victory::Victory;
 pub(crate) use navigation::Switchable;
 use navigation::{Movers, NavSetup};
-use spawns::{Roster, Spawn};
+use spawns::Roster;
+pub(crate) use spawns::Spawn;
 
 /// How far from the origin anything in a scene can be, in metres.
 const MAX_COORDINATE: f32 = 1e6;
@@ -180,23 +184,27 @@ impl Scene {
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
         let bodies = reader.setting("bodies", |fields| Some(rules::bodies(fields)));
         let victory = reader.setting("win", rules::victory);
-        let expectations = rules::expectations(&reader, &roster, library.as_ref().ok());
+
         let respawn = reader.setting("respawn", |fields| fields.number_arg("a length of time", 0.0..=MAX_SECONDS));
         let respawn_places = timeline.iter().find_map(|line| match &line.order {
             Order::Places(name, points) if name == "respawn" => Some(points.iter().copied().map(Vec3::from).collect()),
             _ => None,
         });
-        let mut characters = Vec::new();
+        // The navigation is baked for those who may be spawned in play too.
+        let mut cast = roster.spawns.clone();
+        let mut start = None;
         match &library {
             Ok(library) => {
                 props::dry_run(&props, library, &report);
                 timeline::dry_run(&timeline, &roster.spawns, library, &report);
-                characters = timeline::dry_run(&[], &roster.spawns, library, &Report::default()).1;
+                spawns::add_summonable(&mut cast, library);
+                start = Some(timeline::dry_run(&[], &cast, library, &Report::default()));
             }
             Err(error) => report.absorb(error.clone()),
         }
 
-        let movers = Movers::new(&roster.spawns, &characters, &timeline);
+        let expectations = rules::expectations(&reader, &roster, start.as_ref());
+        let movers = Movers::new(&cast, start.as_ref().map_or(&[], |(_, characters)| characters), &timeline);
         let decks = decks::read(&reader, &movers.bodies);
         let place = movers.first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !nav_setup.is_empty()));
         let baked = place
@@ -251,6 +259,11 @@ impl Scene {
     /// The files that it was read from, but for a level's own buffers.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// Whether the character with this index is a puppet.
+    pub(crate) fn is_puppet(&self, character: usize) -> bool {
+        self.spawns.get(character).is_some_and(|spawn| spawn.definition.is_none())
     }
 
     /// The seconds in a tick.

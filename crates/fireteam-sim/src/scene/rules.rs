@@ -1,14 +1,18 @@
 //! How a scene is won, and what it expects.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use fireteam::Library;
-use fireteam_kdl::Fields;
+use fireteam::{Ai, Library};
+use fireteam_kdl::{Entry, Fields};
 
+use super::lines::LINES;
 use super::spawns::Roster;
 use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
+use crate::Character;
 use crate::bodies::{Bodies, MAX_LATENCY};
-use crate::expectation::{Condition, Expectation, Victory};
+use crate::expectation::{self, Condition, Count, Expectation, Quantifier};
+use crate::victory::Victory;
 
 /// The limit of `bodies` if it gives none, in metres a second each second. It is an agent's own default.
 const DEFAULT_ACCELERATION: f32 = 20.0;
@@ -47,12 +51,24 @@ pub(super) fn victory(fields: &mut Fields<'_>) -> Option<Victory> {
     }
 }
 
-pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Option<&Library>) -> Vec<Expectation> {
+/// `start` has the scene's characters in an AI, unless the definitions are at fault.
+pub(super) fn expectations(
+    reader: &Reader<'_>,
+    roster: &Roster<'_>,
+    start: Option<&(Ai, Vec<Character>)>,
+) -> Vec<Expectation> {
+    let library = start.map(|(ai, _)| ai.library());
     let mut labels = Labels { library, known: BTreeMap::new() };
     let read = |mut fields: Fields<'_>| {
         let condition = condition(&mut fields, roster, &mut labels);
         if condition.is_none() {
             fields.excuse();
+        }
+        if let Some((Condition::Holds { who, expression, .. }, (ai, characters))) = condition.as_ref().zip(start)
+            && *who < characters.len()
+            && let Err(error) = expectation::evaluate(ai, characters, *who, expression, 0.0)
+        {
+            reader.report.error(&fields.node.args[2].place, error.to_string());
         }
         Some(Expectation {
             condition: condition?,
@@ -66,14 +82,39 @@ pub(super) fn expectations(reader: &Reader<'_>, roster: &Roster<'_>, library: Op
 fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut Labels<'a>) -> Option<Condition> {
     let report = fields.report;
     let subject = fields.arg("a name, and then what is expected of it")?;
-    let verbs = ["reaches", "unharmed", "survives", "keeps-moving", "fires", "enters", "wins"];
+    let verbs = [
+        "reaches",
+        "unharmed",
+        "survives",
+        "keeps-moving",
+        "fires",
+        "enters",
+        "wins",
+        "always",
+        "never",
+        "ever",
+        "logs",
+    ];
     let verb = verbs
         [fields.arg("what is expected, such as `survives`")?.position(report, "expectation", verbs.into_iter())?];
     if verb == "wins" {
         return roster.team(subject, report).and(subject.as_text()).map(|team| Condition::Wins(team.to_owned()));
     }
+    if verb == "logs" {
+        return count(fields, subject, roster).map(Condition::Logs);
+    }
     let who = roster.character(subject, report)?;
     Some(match verb {
+        "always" | "never" | "ever" => Condition::Holds {
+            who,
+            expression: fields.text_arg("an expression in quotes")?.to_owned(),
+            quantifier: match verb {
+                "always" => Quantifier::Always,
+                "never" => Quantifier::Never,
+                _ => Quantifier::Ever,
+            },
+            during: during(fields),
+        },
         "unharmed" => Condition::Unharmed(who),
         "fires" | "enters" if !roster.spawns[who].is_agent => {
             return subject.mismatch(report, &format!("a real-time agent for `{verb}`"));
@@ -93,4 +134,37 @@ fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut L
             by: fields.number("by", 0.0..=MAX_SECONDS).unwrap_or(f32::INFINITY),
         },
     })
+}
+
+/// The seconds for which an expectation is watched.
+fn during(fields: &mut Fields<'_>) -> RangeInclusive<f32> {
+    let after = fields.number("after", 0.0..=MAX_SECONDS).unwrap_or(0.0);
+    let before = fields.number("before", 0.0..=MAX_SECONDS);
+    // The lines that have a field `by` give it a name.
+    let by = fields
+        .node
+        .prop("by")
+        .filter(|entry| entry.as_text().is_none() || fields.node.args[1].as_text() != Some("logs"));
+    let end = by.and_then(|_| fields.number("by", 0.0..=MAX_SECONDS)).or(before).unwrap_or(f32::INFINITY);
+    if end < after {
+        fields.report.error(&fields.node.place, "this ends before its `after`");
+    }
+    after..=end
+}
+
+fn count(fields: &mut Fields<'_>, subject: &Entry, roster: &Roster<'_>) -> Option<Count> {
+    let report = fields.report;
+    let of = match subject.as_text().filter(|name| roster.is_team_alone(name)) {
+        Some(team) => Err(team.to_owned()),
+        None => Ok(roster.character(subject, report)?),
+    };
+    let kind = fields.arg("a type of line in the log, such as `fired`")?;
+    let (kind, known) = LINES[kind.position(report, "type of line", LINES.iter().map(|(kind, _)| *kind))?];
+    let during = during(fields);
+    let [least, most] = ["at-least", "at-most"].map(|name| fields.count(name, 0..=1_000_000_000));
+    let wanted = least.unwrap_or(u32::from(most.is_none()))..=most.unwrap_or(u32::MAX);
+    let given = known.iter().filter_map(|name| fields.prop(*name));
+    let given = given.filter(|entry| entry.name != "by" || entry.as_text().is_some());
+    let fields = given.map(|entry| (entry.name.clone(), entry.value.clone())).collect();
+    Some(Count { of, kind: kind.to_owned(), fields, wanted, during })
 }

@@ -1,17 +1,19 @@
 //! A scene's puppets and agents, and their teams.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fireteam::tactics::Tile;
-use fireteam::{ActorDef, Ai, Error, Team};
+use fireteam::{ActorDef, Ai, Error, Library, Team};
 use fireteam_kdl::{Entry, Fields, Node, Place, Report};
 use glam::Vec3;
 
 use super::battle::UnitSetup;
 use super::definitions::Agents;
+use super::routes::{Act, read_puppet_route};
 use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::controller::Controller;
+use crate::puppet::Gun;
 use crate::route::Route;
 
 const MAX_CHARACTERS: usize = 60_000;
@@ -23,7 +25,7 @@ const DEFAULT_PUPPET_SPEED: f32 = 3.5;
 const WALL_MOUNT_LIMIT: f32 = 0.7;
 
 /// A character as the scene gives it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Spawn {
     name: String,
     pub(super) place: Place,
@@ -37,21 +39,61 @@ pub(crate) struct Spawn {
     up: Vec3,
     health: Option<f32>,
     pub(crate) route: Route,
+    pub(crate) gun: Gun,
+}
+
+/// Adds one of each kind of agent that any of these can spawn in play, one through another.
+pub(super) fn add_summonable(spawns: &mut Vec<Spawn>, library: &Library) {
+    let mut known = BTreeSet::new();
+    let mut next = 0;
+    while let Some(summoner) = spawns.get(next) {
+        next += 1;
+        let Some(definition) = summoner.definition.clone().filter(|definition| known.insert(definition.clone())) else {
+            continue;
+        };
+        let place = summoner.place.clone();
+        for other in library.spawned_by(&definition).unwrap_or_default() {
+            let spawn = Spawn::summoned(String::new(), &other, (Team(0), ""), Vec3::ZERO, Vec3::NEG_Z);
+            spawns.push(Spawn { place: place.clone(), ..spawn });
+        }
+    }
 }
 
 impl Spawn {
+    /// An agent that another has asked for. Its team comes with its name.
+    pub(crate) fn summoned(
+        name: String,
+        definition: &str,
+        (team, team_name): (Team, &str),
+        at: Vec3,
+        facing: Vec3,
+    ) -> Self {
+        Self {
+            name,
+            place: Node::nowhere("spawn").place,
+            definition: Some(definition.to_owned()),
+            is_agent: true,
+            team,
+            team_name: team_name.to_owned(),
+            facing,
+            up: Vec3::Y,
+            health: None,
+            route: Route::new(at),
+            gun: Gun::default(),
+        }
+    }
     /// Adds it to an AI, with its index as its entity id.
     pub(crate) fn add_to(&self, index: usize, ai: &mut Ai) -> Result<Character, Error> {
-        let position = self.route.place_at(0.0).into();
+        let position = self.route.start().into();
         let def = ActorDef::new(self.team).entity(index as u64).at(position).facing(self.facing).up(self.up);
         let actor = match &self.definition {
             Some(definition) => ai.add_agent(definition, def)?,
             None => ai.add_actor(def.player())?,
         };
-        let health =
-            self.definition.as_ref().map(|_| self.health.or(ai.number(actor, "health").ok()).unwrap_or(DEFAULT_HEALTH));
-        ai.set_alive(actor, health.is_none_or(|health| health > 0.0))?;
         let (radius, height) = ai.size(actor)?;
+        let is_mortal = self.definition.is_some() && (radius > 0.0 || height > 0.0);
+        let health = self.health.or(is_mortal.then(|| ai.number(actor, "health").unwrap_or(DEFAULT_HEALTH)));
+        ai.set_alive(actor, health.is_none_or(|health| health > 0.0))?;
         let mut character = Character {
             name: self.name.clone(),
             team: self.team_name.clone(),
@@ -61,6 +103,8 @@ impl Spawn {
             score: 0.0,
             full_health: health,
             died_at: 0.0,
+            is_off_route: false,
+            crouched_from: None,
             is_player: ai.is_player(actor)?,
             push_velocity: Vec3::ZERO,
             rounding_error: Vec3::ZERO,
@@ -83,6 +127,8 @@ pub(super) struct Roster<'a> {
     pub(super) spawns: Vec<Spawn>,
     /// The nodes in the characters' braces that stand for orders, such as `tags` and `patrol`.
     pub(super) initial_orders: Vec<(usize, &'a Node)>,
+    /// The steps of the puppets' routes that stand for orders.
+    pub(super) acts: Vec<Act<'a>>,
     names: BTreeMap<&'a str, usize>,
     pub(super) teams: BTreeMap<&'a str, Team>,
     /// How each team's name was first written, by its lower case.
@@ -117,6 +163,11 @@ impl<'a> Roster<'a> {
 
     pub(super) fn team(&self, entry: &Entry, report: &Report) -> Option<Team> {
         find(&self.teams, "team", entry, report)
+    }
+
+    /// Whether a name is a team's, and no character's.
+    pub(super) fn is_team_alone(&self, name: &str) -> bool {
+        self.teams.contains_key(name) && !self.names.contains_key(name)
     }
 
     pub(super) fn character(&self, entry: &Entry, report: &Report) -> Option<usize> {
@@ -156,6 +207,7 @@ impl<'a> Roster<'a> {
             up: Vec3::Y,
             health: None,
             route,
+            gun: Gun::default(),
         };
         (spawn, definition)
     }
@@ -188,15 +240,16 @@ impl<'a> Roster<'a> {
         }
 
         let nodes = match is_puppet {
-            true => fields.children(&["at", "look-at", "route"], &["tags"]),
-            false => {
-                fields.children(&["at", "look-at", "up", "goal", "patrol", "script", "squad"], &["tags", "upgrade"])
-            }
+            true => fields.children(&["at", "look-at", "route", "gun", "squad"], &["tags"]),
+            false => fields.children(
+                &["at", "look-at", "up", "goal", "patrol", "script", "squad", "leader"],
+                &["tags", "upgrade", "set"],
+            ),
         };
         self.initial_orders.extend(
             nodes
                 .iter()
-                .filter(|node| !["at", "look-at", "up", "route"].contains(&node.name.as_str()))
+                .filter(|node| !["at", "look-at", "up", "route", "gun"].contains(&node.name.as_str()))
                 .map(|node| (index, *node)),
         );
         let child = |name: &str| nodes.iter().find(|node| node.name == name).map(|node| Fields::new(node, report));
@@ -208,7 +261,7 @@ impl<'a> Roster<'a> {
         if is_puppet {
             let speed = fields.number("speed", 0.001..=1e4).unwrap_or(DEFAULT_PUPPET_SPEED);
             if let Some(steps) = child("route") {
-                read_route(steps, speed, &mut route);
+                self.acts.extend(read_puppet_route(steps, index, speed, child("look-at").is_none(), &mut route));
             }
         }
         let up = child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y);
@@ -219,7 +272,8 @@ impl<'a> Roster<'a> {
             // A character on a wall looks out from it.
             facing: look.unwrap_or(if up.y.abs() < WALL_MOUNT_LIMIT { up } else { Vec3::NEG_Z }),
             up,
-            health: if is_puppet { None } else { fields.number("health", 0.001..=1e9) },
+            health: fields.number("health", 0.001..=1e9),
+            gun: child("gun").map_or(Gun::default(), gun),
             route,
             ..spawn
         }
@@ -244,15 +298,13 @@ fn direction(mut fields: Fields<'_>, from: Option<Vec3>, wanted: &str) -> Option
     direction
 }
 
-pub(super) fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
-    for node in steps.children(&[], &["to", "wait"]) {
-        let mut step = Fields::new(node, steps.report);
-        if node.name == "to" {
-            if let Some(to) = step.point(MAX_COORDINATE) {
-                route.go(to.into(), speed);
-            }
-        } else if let Some(seconds) = step.number_arg("a length of time", 0.0..=MAX_SECONDS) {
-            route.wait(seconds);
-        }
+fn gun(mut fields: Fields<'_>) -> Gun {
+    let usual = Gun::default();
+    Gun {
+        damage: fields.number("damage", 0.0..=1e9).unwrap_or(usual.damage),
+        range: fields.number("range", 0.0..=MAX_COORDINATE).unwrap_or(usual.range),
+        loudness: fields.number("loudness", 0.0..=1e6).unwrap_or(usual.loudness),
+        error: fields.number("error", 0.0..=180.0).unwrap_or(usual.error),
+        every: fields.number("every", 0.0..=MAX_SECONDS),
     }
 }

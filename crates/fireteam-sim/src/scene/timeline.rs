@@ -1,15 +1,21 @@
 //! Reads a scene's orders: those that set it up, and those on its timeline.
 
-use fireteam::{Ai, AiDef, Error, Library, Relation, Value};
+use fireteam::{Ai, AiDef, Error, Library, Relation};
 use fireteam_kdl::{Fields, Node, Report, Value as Written};
 
 use super::navigation::NavSetup;
+use super::routes::{self, Act};
 use super::spawns::{Roster, Spawn};
 use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::order::{Change, NavObjects, Order, Scheduled};
 
-const ORDERS: [&str; 28] = [
+const ORDERS: [&str; 33] = [
+    "crouch",
+    "stand",
+    "face",
+    "shoot",
+    "post",
     "hurt",
     "script",
     "squad",
@@ -51,10 +57,11 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, nav_setup: 
             order,
             text: node.to_string(),
             place: node.place.clone(),
+            route_of: None,
         }));
     };
     for (at, node) in &roster.initial_orders {
-        for change in initial_changes(Fields::new(node, report)) {
+        for change in initial_changes(Fields::new(node, report), roster) {
             add(0.0, node, Some(Order::Change(*at, change)));
         }
     }
@@ -93,12 +100,25 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, nav_setup: 
             add(time, node, order(&mut fields, roster, nav_setup));
         }
     }
+    for Act { puppet, time, node, change } in &roster.acts {
+        let order = change.clone().map(|change| Order::Change(*puppet, change));
+        let Some(order) = order.or_else(|| routes::act(&mut Fields::new(node, report), *puppet, roster)) else {
+            continue;
+        };
+        timeline.push(Scheduled {
+            time: *time,
+            order,
+            text: node.to_string(),
+            place: node.place.clone(),
+            route_of: Some(*puppet),
+        });
+    }
     timeline.sort_by(|a, b| a.time.total_cmp(&b.time));
     timeline
 }
 
 /// What a node in a character's braces gives it to start with.
-fn initial_changes(mut fields: Fields<'_>) -> Vec<Change> {
+fn initial_changes(mut fields: Fields<'_>, roster: &Roster<'_>) -> Vec<Change> {
     let report = fields.report;
     let node = fields.node;
     let mut names = |change: fn(String) -> Change| {
@@ -109,6 +129,11 @@ fn initial_changes(mut fields: Fields<'_>) -> Vec<Change> {
         "upgrade" => names(Change::Upgrade),
         "script" => Vec::from_iter(fields.text_arg("a script's name").map(|name| Change::Script(name.into()))),
         "squad" => Vec::from_iter(fields.text_arg("a squad's name").map(|name| Change::Squad(name.into()))),
+        "leader" => {
+            let leader = fields.arg("a character's name").and_then(|entry| roster.character(entry, report));
+            Vec::from_iter(leader.map(|leader| Change::SetActor("leader".into(), leader)))
+        }
+        "set" => Vec::from_iter(set(&mut fields, 1, roster)),
         "goal" => Vec::from_iter(fields.point(MAX_COORDINATE).map(|point| Change::Set("goal".into(), point.into()))),
         _ => {
             let points = fields.children(&[], &["point"]).into_iter();
@@ -134,6 +159,10 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, nav_setup: &NavSe
             ));
         }
         "replace" => return super::geometry::replacement(fields),
+        "post" => {
+            let by = fields.prop("by").and_then(|entry| roster.character(entry, report));
+            return Some(Order::Post(fields.text_arg("a kind of stimulus")?.into(), fields.point(MAX_COORDINATE)?, by));
+        }
         "raise" => return Some(Order::Raise(fields.text_arg("an event")?.into())),
         "squad-goal" => {
             return Some(Order::SquadGoal(fields.text_arg("a squad's name")?.into(), fields.point(MAX_COORDINATE)?));
@@ -154,6 +183,12 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, nav_setup: &NavSe
             by: by.map_or(who, |entry| roster.character(entry, report))?,
             amount: amount?,
         });
+    }
+    if routes::is_act(fields.node) {
+        if who.is_none() {
+            fields.excuse();
+        }
+        return routes::act(fields, who?, roster);
     }
     let change = change(fields, roster);
     if change.is_none() {
@@ -187,20 +222,22 @@ fn change<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>) -> Option<Change
             height: fields.number_arg("a height", 0.01..=100.0)?,
         },
         name @ ("hold" | "release") => Change::Hold(name == "hold"),
-        "noise" => Change::Noise(fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
-        _ => Change::Set(fields.text_arg("a key")?.into(), value(fields)?),
+        _ => set(fields, 2, roster)?,
     })
 }
 
-fn value(fields: &mut Fields<'_>) -> Option<Value> {
-    if fields.node.args.len() == 5 {
-        return fields.point(MAX_COORDINATE).map(Value::from);
+/// Reads a key and its value, which is the argument with the index `first` and any after that.
+fn set(fields: &mut Fields<'_>, first: usize, roster: &Roster<'_>) -> Option<Change> {
+    let key = fields.text_arg("a key")?.into();
+    if fields.node.args.len() == first + 3 {
+        return Some(Change::Set(key, fields.point(MAX_COORDINATE)?.into()));
     }
     let entry = fields.arg("a value")?;
     match entry.value {
-        Written::Bool(flag) => Some(flag.into()),
-        Written::Number(_) => entry.number(fields.report, -1e9..=1e9).map(Value::from),
-        _ => entry.mismatch(fields.report, "#true, #false, a number or x y z"),
+        Written::Bool(flag) => Some(Change::Set(key, flag.into())),
+        Written::Number(_) => Some(Change::Set(key, entry.number(fields.report, -1e9..=1e9)?.into())),
+        Written::Text(_) => Some(Change::SetActor(key, roster.character(entry, fields.report)?)),
+        _ => entry.mismatch(fields.report, "#true, #false, a number, a character's name or x y z"),
     }
 }
 

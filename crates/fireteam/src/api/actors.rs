@@ -203,6 +203,7 @@ impl Ai {
         let slot = engine.slot(actor)?;
         let squad = squad.map(|name| engine.state.squad_named(name)).transpose()?;
         engine.state.set_squad(slot, squad);
+        engine.state.take_squad_keys(slot, &engine.library.0);
         Ok(())
     }
 

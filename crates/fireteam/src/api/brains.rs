@@ -8,7 +8,7 @@ use super::{Ai, Command};
 use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::base::tag::Tag;
-use crate::behavior::{AgentDef, Controller, Order, Program};
+use crate::behavior::{Controller, KeyChange, Order, Program};
 use crate::host::{ActionId, Value};
 use crate::schedule::Work;
 use crate::world::Engine;
@@ -66,37 +66,54 @@ pub(super) fn defer(engine: &mut Engine, agent: ActorId, order: Order) -> bool {
     is_able
 }
 
-fn find_key(def: &AgentDef, name: &str) -> Result<usize, Error> {
+/// An actor that is no agent has the keys that any agent of the library publishes.
+fn find_key(engine: &Engine, actor: ActorId, name: &str) -> Result<usize, Error> {
+    let (agent, def) = engine.actor(actor)?;
+    if agent.def == 0 {
+        return def.find_key(name).filter(|at| def.keys[*at].published.is_some()).ok_or(Error::NotAnAgent(actor));
+    }
     Error::find("key", name, def.blackboard().iter().map(|key| key.name.as_str()))
 }
 
 impl Ai {
     /// Writes one of an agent's blackboard keys. If that changes it, the agent thinks in the next step.
+    ///
+    /// A key that the agent shares changes for its whole squad. An actor that is no agent has each key that any agent publishes.
     pub fn set_key(&mut self, agent: ActorId, key: &str, value: impl Into<Value>) -> Result<(), Error> {
         let value = value.into();
         let engine = self.command(Command::SetKey(agent, key, value))?;
-        let at = find_key(engine.agent(agent)?.1, key)?;
+        let at = find_key(engine, agent, key)?;
         let value = value.taken_in(&engine.space)?;
         if let Value::Actor(Some(other)) = value {
             engine.body(other)?;
         }
-        let held = &mut engine.agent_mut(agent)?.brain.board[at];
+        let Engine { state, library, .. } = engine;
+        let slot = agent.slot();
+        let def = &library.0.agents[usize::from(state.pages.agent(slot).def)];
+        let held = &mut state.pages.agent_mut(slot).brain.board[at];
         if !value.same_type(held) {
             return Err(Error::invalid(
                 "value",
                 format!("the key `{key}` has type {}, not {}", held.type_name(), value.type_name()),
             ));
         }
-        if std::mem::replace(held, value) != value {
-            engine.state.pages.wake(Work::Think, agent.slot());
+        if std::mem::replace(held, value) == value {
+            return Ok(());
+        }
+        state.pages.wake(Work::Think, slot);
+        if def.keys[at].is_squads {
+            state.change_squad_key(slot, at as u16, KeyChange::Set(value), &library.0);
+        }
+        if def.keys[at].published.is_some() {
+            state.publish_attributes(slot, &library.0);
         }
         Ok(())
     }
 
     /// What one of an agent's blackboard keys holds.
     pub fn key(&self, agent: ActorId, key: &str) -> Result<Value, Error> {
-        let (agent, def) = self.engine().agent(agent)?;
-        Ok(agent.brain.board[find_key(def, key)?].given_out(&self.engine().space))
+        let at = find_key(self.engine(), agent, key)?;
+        Ok(self.engine().actor(agent)?.0.brain.board[at].given_out(&self.engine().space))
     }
 
     /// The labels of the `state` branches that an agent is in, outermost first: `combat`, then `aiming`, say.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ai, Notice};
 use crate::base::id::ActorId;
 use crate::defs::Sources;
-use crate::host::{ActionId, ActorDef, DeviceId, Focus, Lod, Relation, Team, Value};
+use crate::host::{ActionId, ActorDef, DeviceId, Focus, Lod, Relation, StimulusId, Team, Value};
 use crate::movement::MoveDef;
 use crate::nav::Moves;
 use crate::query::Question;
@@ -130,4 +130,7 @@ commands! {
     SetDeck set_deck(name: &'a str, position: [f32; 3], facing: [f32; 3], up: [f32; 3]);
     RemoveDeck remove_deck(name: &'a str);
     SetAboard set_aboard(agent: ActorId, deck: Option<&'a str>);
+    PostStimulus post_stimulus(kind: &'a str, position: [f32; 3], cause: Option<ActorId>);
+    MoveStimulus move_stimulus(stimulus: StimulusId, position: [f32; 3]);
+    EndStimulus end_stimulus(stimulus: StimulusId);
 }

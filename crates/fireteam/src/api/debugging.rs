@@ -4,6 +4,7 @@ use super::Ai;
 use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::debug::{self, Explanation};
+use crate::host::Value;
 use crate::host::item::Item;
 use crate::movement;
 use crate::world::Engine;
@@ -27,6 +28,17 @@ impl Ai {
     /// are not asked about. `name` gives the game's name for any actor.
     pub fn inspect(&self, actor: ActorId, name: impl Fn(ActorId) -> String) -> Result<Vec<Item>, Error> {
         debug::inspect(self.engine(), actor, &name)
+    }
+
+    /// The value of an expression for an actor, where a test is 1 or 0. It is for tests and consoles: it is compiled at each
+    /// call, and reads others as they really are. `names` gives the value of any name that is none of the actor's keys.
+    pub fn evaluate(
+        &self,
+        actor: ActorId,
+        expression: &str,
+        names: impl Fn(&str) -> Option<Value>,
+    ) -> Result<f32, Error> {
+        debug::evaluate(self.engine(), actor, expression, &names)
     }
 
     /// Each door and lift, as the game has said that it stands.

@@ -82,6 +82,10 @@ impl Ai {
         if let Some(other) = event.who.filter(|_| event.event == BuiltIn::TookHit as u16) {
             engine.state.features.perception.post(Stimulus::Reveal { agent: actor, other, sense: Sense::Damage });
         }
+        if event.event == BuiltIn::TookHit as u16 {
+            let victim = engine.state.pages.agent_mut(slot);
+            victim.memory.hit_at = Some(victim.clock.now(engine.state.tick));
+        }
         event.deliver(&mut engine.state.pages, slot);
         Ok(())
     }

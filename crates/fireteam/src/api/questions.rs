@@ -8,7 +8,7 @@ use super::moves::{gather_points, take_in_points};
 use super::{Ai, Command};
 use crate::base::error::Error;
 use crate::base::id::ActorId;
-use crate::behavior::{KeyDef, Order};
+use crate::behavior::Order;
 use crate::query::{Candidate, Purpose, Question, Request, Subject};
 use crate::world::Engine;
 
@@ -22,12 +22,10 @@ impl Ai {
         let (own, def) = engine.agent(agent)?;
         let queries = &engine.library.0.symbols.queries;
         let query = Error::find("query", question.query, queries.iter().map(|query| query.name.as_str()))?;
-        if let Some(lack) = queries[query].lack(&def.numbers, def.blackboard().iter().map(KeyDef::parts)) {
-            return Err(Error::invalid("query", lack));
-        }
+        def.check_query(query as u16, &engine.library.0.symbols).map_err(|lack| Error::invalid("query", lack))?;
         let subject = match question.subject {
             Some(Subject::Point(point)) => Some(Subject::Point(engine.space.point_in("about", point.into())?)),
-            Some(Subject::Actor(actor)) => Some(Subject::Actor(engine.body(actor)?.id)),
+            Some(Subject::Actor(actor) | Subject::Player(actor)) => Some(Subject::Actor(engine.body(actor)?.id)),
             None => own.target().map(Subject::Actor),
         };
         let purpose = match question.leave {
@@ -112,6 +110,16 @@ impl Ai {
         engine.agent(agent)?;
         defer(engine, agent, Order::ReleasePermit);
         Ok(())
+    }
+
+    /// The pool of each token that an agent holds.
+    pub fn tokens(&self, agent: ActorId) -> Result<impl Iterator<Item = &str>, Error> {
+        Ok(self.engine().agent(agent)?.0.holdings.tokens_held().map(|pool| pool.as_str()))
+    }
+
+    /// The role that an agent has in its squad.
+    pub fn role(&self, agent: ActorId) -> Result<Option<&str>, Error> {
+        Ok(self.engine().agent(agent)?.0.holdings.role().map(|(_, name)| name.as_str()))
     }
 
     /// The kind of the ticket that an agent holds.

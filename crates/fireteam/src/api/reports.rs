@@ -95,12 +95,18 @@ impl Ai {
         Ok(self.engine().body(actor)?.team)
     }
 
+    /// The name of an actor's squad.
+    pub fn squad(&self, actor: ActorId) -> Result<Option<&str>, Error> {
+        let squad = self.engine().body(actor)?.squad;
+        Ok(squad.map(|squad| self.engine().state.squads[usize::from(squad)].name.as_str()))
+    }
+
     /// Whether an actor is a player.
     pub fn is_player(&self, actor: ActorId) -> Result<bool, Error> {
         Ok(self.engine().body(actor)?.is_player)
     }
 
-    /// An actor's radius and height.
+    /// An actor's radius and height. Both are zero for a brain with no body.
     pub fn size(&self, actor: ActorId) -> Result<(f32, f32), Error> {
         self.engine().body(actor).map(|body| {
             (self.engine().space.length_out(body.shape.radius), self.engine().space.length_out(body.shape.height))

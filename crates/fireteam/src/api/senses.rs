@@ -4,8 +4,9 @@ use super::{Ai, Command, Notice};
 use crate::base::attribute::NOT_NEGATIVE;
 use crate::base::error::Error;
 use crate::base::id::ActorId;
-use crate::host::Sense;
+use crate::host::{Sense, StimulusId};
 use crate::perception::{Contact, Stimulus};
+use crate::world::Engine;
 
 impl Ai {
     /// Makes a noise. An agent hears it within its hearing radius times `loudness`, unless solids are in the way, and takes `source` to be there.
@@ -24,6 +25,34 @@ impl Ai {
         let loudness = Error::check("loudness", loudness, NOT_NEGATIVE)?;
         engine.state.features.perception.post(Stimulus::Noise { position, loudness, source });
         Ok(())
+    }
+
+    /// Posts a stimulus of a kind that the library declares, such as a body or a live grenade. Each agent that can sense it
+    /// notices it once. `cause` is whoever it is owed to.
+    pub fn post_stimulus(
+        &mut self,
+        kind: &str,
+        position: impl Into<[f32; 3]>,
+        cause: Option<ActorId>,
+    ) -> Result<StimulusId, Error> {
+        let position = position.into();
+        let Engine { library, state, space, rate, .. } = self.command(Command::PostStimulus(kind, position, cause))?;
+        let kinds = &library.0.symbols.stimuli;
+        let kind = &kinds[Error::find("stimulus", kind, kinds.iter().map(|kind| kind.name.as_str()))?];
+        let position = space.point_in("position", position)?;
+        Ok(state.features.perception.sources.post(kind, position, cause, kind.expiry(state.tick, *rate)))
+    }
+
+    /// Moves a stimulus, as when a grenade rolls. Those who can sense it there learn of that. Returns whether it was still there.
+    pub fn move_stimulus(&mut self, stimulus: StimulusId, position: impl Into<[f32; 3]>) -> Result<bool, Error> {
+        let position = position.into();
+        let Engine { state, space, .. } = self.command(Command::MoveStimulus(stimulus, position))?;
+        Ok(state.features.perception.sources.move_to(stimulus, space.point_in("position", position)?))
+    }
+
+    /// Ends a stimulus before its life is over. Everyone forgets it in the next step. Returns whether it was still there.
+    pub fn end_stimulus(&mut self, stimulus: StimulusId) -> Result<bool, Error> {
+        Ok(self.command(Command::EndStimulus(stimulus))?.state.features.perception.sources.end(stimulus))
     }
 
     /// Says that `attacker` has hurt `victim`, whose damage sense then learns where the attacker is.

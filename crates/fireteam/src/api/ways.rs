@@ -53,10 +53,7 @@ impl Ai {
     pub fn can_go_straight(&self, agent: ActorId, to: impl Into<[f32; 3]>) -> Result<bool, Error> {
         let radius = self.engine().body(agent)?.shape.radius;
         self.with_way(agent, to.into(), |way, from, to| match way {
-            Way::Ground(ground) => ground.location(from).is_some_and(|from| {
-                let trace = ground.trace(from, to);
-                trace.wall.is_none() && ground.is_level_with(trace.end, to)
-            }),
+            Way::Ground(ground) => ground.location(from).is_some_and(|from| ground.is_straight(from, to)),
             Way::Air(air) => air.is_clear(from, to, radius),
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::value::Value;
+use super::value::{Value, ValueType};
 use crate::base::id::Name;
 use crate::base::math::{LARGEST, Vec3};
 
@@ -33,6 +33,16 @@ pub(crate) enum Operand {
     Player,
     /// The expression with this index in the agent's tree. Only a node's context can work that out.
     Expression(u32),
+    /// A key that another actor publishes.
+    Published {
+        /// The key that holds that actor. With none, it is the nearest player.
+        owner: Option<u16>,
+        /// The index among the library's published keys.
+        key: u16,
+        holds: ValueType,
+    },
+    /// The candidate that a position query is measuring.
+    Candidate,
 }
 
 impl Operand {
@@ -40,6 +50,11 @@ impl Operand {
 
     pub(crate) fn number(value: f32) -> Self {
         Self::Literal(Value::Number(value))
+    }
+
+    /// Whether it can change without waking the brain.
+    pub(crate) fn is_polled(self) -> bool {
+        matches!(self, Self::Player | Self::Published { .. })
     }
 
     /// The number that a literal or a `$tuning` name stands for. Any other operand needs an agent to be read.

@@ -20,6 +20,27 @@ pub enum Value {
     Position(Option<[f32; 3]>),
 }
 
+/// The type of a [`Value`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ValueType {
+    Bool,
+    Number,
+    Actor,
+    Position,
+}
+
+impl ValueType {
+    /// The false, zero or unset value of this type.
+    pub(crate) fn unset(self) -> Value {
+        match self {
+            Self::Bool => Value::Bool(false),
+            Self::Number => Value::Number(0.0),
+            Self::Actor => Value::Actor(None),
+            Self::Position => Value::Position(None),
+        }
+    }
+}
+
 impl Value {
     /// The word that declares a key of this type.
     pub(crate) fn type_name(&self) -> &'static str {
@@ -37,12 +58,21 @@ impl Value {
 
     /// The false, zero or unset value of the same type.
     pub(crate) fn cleared(&self) -> Self {
+        self.value_type().unset()
+    }
+
+    pub(crate) fn value_type(&self) -> ValueType {
         match self {
-            Self::Bool(_) => Self::Bool(false),
-            Self::Number(_) => Self::Number(0.0),
-            Self::Actor(_) => Self::Actor(None),
-            Self::Position(_) => Self::Position(None),
+            Self::Bool(_) => ValueType::Bool,
+            Self::Number(_) => ValueType::Number,
+            Self::Actor(_) => ValueType::Actor,
+            Self::Position(_) => ValueType::Position,
         }
+    }
+
+    /// The actor that it holds, if any.
+    pub(crate) fn actor(self) -> Option<ActorId> {
+        if let Self::Actor(actor) = self { actor } else { None }
     }
 }
 

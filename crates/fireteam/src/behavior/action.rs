@@ -44,7 +44,10 @@ impl GameAction {
                 ActionParam::Value { default, required } => {
                     let bound = if *required { params.needed(name.into()) } else { params.named(name.into()) };
                     let argument = bound.and_then(|bound| params.read_argument(bound, *default));
-                    arguments.push(argument.unwrap_or(Argument { source: Operand::Literal(*default), is_bool: false }));
+                    arguments.push(
+                        argument
+                            .unwrap_or(Argument { source: Operand::Literal(*default), holds: default.value_type() }),
+                    );
                     call.value_names.push(name.clone());
                 }
             }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
-use super::{Brain, BrainEvent, Controller, Key, KeyDef, Op, Tree};
+use super::measures::Measures;
+use super::{Brain, BrainEvent, Controller, Key, KeyDef, Message, Op, Tree};
 use crate::base::attribute::{AttributeDef, AttributeValues, Slot};
 use crate::base::id::{ActorId, Name, Owner, Release};
 use crate::base::remap::Remap;
@@ -12,13 +13,14 @@ use crate::base::tag::{Tag, TagMask, TagTable};
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
 use crate::combat::{Aim, Attributes, CombatDefs, Combatant, Weapon, WeaponDef};
+use crate::formation::SlotRequest;
 use crate::host::{Body, Focus, Shape, Value, View};
-use crate::movement::{Mover, MoverDef};
+use crate::movement::{Destination, Mover, MoverDef};
 use crate::nav::Carry;
-use crate::perception::{Memory, SenseDef, Senses};
+use crate::perception::{Memory, SenseDef, Senses, StimulusKind};
 use crate::query::{QueryDef, QueryState};
 use crate::schedule::Clock;
-use crate::squad::{Reservations, TicketKind};
+use crate::squad::{Holdings, PoolDef, Reservations, TicketKind};
 
 /// The definitions that all of a library's agents share, and refer to by index. Each list is in order of name.
 pub(crate) struct Symbols {
@@ -30,6 +32,11 @@ pub(crate) struct Symbols {
     pub(crate) scripts: Vec<Name>,
     pub(crate) tickets: Vec<TicketKind>,
     pub(crate) queries: Vec<QueryDef>,
+    pub(crate) agents: Vec<Name>,
+    /// The keys that any agent publishes.
+    pub(crate) published: Vec<KeyDef>,
+    pub(crate) pools: Vec<PoolDef>,
+    pub(crate) stimuli: Vec<StimulusKind>,
 }
 
 impl Symbols {
@@ -42,6 +49,9 @@ pub(crate) struct AgentDef {
     pub(crate) name: Name,
     pub(crate) shape: Shape,
     pub(crate) is_player: bool,
+    pub(crate) is_bodiless: bool,
+    /// Whether it publishes any key.
+    pub(crate) publishes: bool,
     pub(crate) tags: Vec<Tag>,
     pub(crate) numbers: Vec<AttributeDef>,
     /// Their values with no effects.
@@ -56,6 +66,7 @@ pub(crate) struct AgentDef {
     /// The indices of the upgrades that it offers.
     pub(crate) upgrades: Vec<u16>,
     pub(crate) tree: Option<Tree>,
+    pub(crate) measures: Measures,
 }
 
 impl AgentDef {
@@ -104,6 +115,8 @@ pub(crate) struct Agent {
     pub(super) rng: Rng,
     pub(crate) mover: Mover,
     pub(crate) reservations: Reservations,
+    pub(crate) holdings: Holdings,
+    pub(crate) slot_request: Option<Box<SlotRequest>>,
     pub(crate) query_state: QueryState,
     /// The tag that `change-weapon` last chose.
     pub(super) wielded: Option<Tag>,
@@ -115,6 +128,9 @@ pub(crate) struct Agent {
     pub(super) dropped: u32,
     /// The events that it ignores.
     pub(super) muted: ThinVec<u16>,
+    /// What it has said to others in this step.
+    #[serde(skip)]
+    pub(crate) messages: ThinVec<Message>,
 }
 
 impl Agent {
@@ -136,7 +152,10 @@ impl Agent {
             rng: Rng::new(seed, body.id),
             mover: Mover::default(),
             reservations: Reservations::default(),
-            query_state: QueryState::default(),
+            holdings: Holdings::default(),
+            slot_request: None,
+            query_state: QueryState::new(def.tree.as_ref().is_some_and(|tree| tree.notes_views)),
+            messages: ThinVec::new(),
             wielded: None,
             controller: Controller::default(),
             next_controller: None,
@@ -153,6 +172,11 @@ impl Agent {
             Value::Actor(target) => target,
             _ => None,
         }
+    }
+
+    /// The wielded weapon stands for any tag that it is under.
+    pub(super) fn narrow(&self, tag: Tag) -> Tag {
+        self.wielded.filter(|wielded| wielded.is_a(tag)).unwrap_or(tag)
     }
 
     /// Its tags as senses filter by them. A player, and an agent that thinks, moves or sees, counts as a `Character`.
@@ -198,19 +222,25 @@ impl Agent {
         // After a stun or death nothing is left to wake, and effects run their course.
         let goes_on = release != Release::Everyone;
         let (aim, weapon, mut shooter) = self.arms(def, symbols);
-        if release.includes(weapon.owner) {
-            weapon.release(&mut shooter, view);
+        // An ability that is past its commit point outlasts the node that began it.
+        let honours_commitment = matches!(release, Release::Node(_));
+        if release.includes(weapon.owner) || !honours_commitment && weapon.is_committed() {
+            weapon.release(honours_commitment, &mut shooter, view);
             view.pending.wakes_weapon |= goes_on;
         }
+        aim.is_locked &= weapon.is_committed();
         if release.includes(aim.owner) {
             aim.release(&mut shooter, view);
             // A task that had the aim before may want it back.
             view.pending.wakes_brain |= goes_on;
         }
 
+        let is_committed = weapon.is_committed();
         let Self {
             attributes,
             reservations,
+            holdings,
+            slot_request,
             query_state,
             mover,
             memory,
@@ -233,11 +263,14 @@ impl Agent {
             inbox: _,
             dropped: _,
             muted: _,
+            messages: _,
         } = self;
         if goes_on {
             attributes.remove(|held| release.includes(held.owner), &symbols.combat, &def.numbers);
         }
         reservations.release(release, view);
+        holdings.release(release, is_committed, view);
+        slot_request.take_if(|request| release.includes(request.owner));
         query_state.release(release);
         mover.release(release, memory, view);
     }
@@ -284,6 +317,7 @@ impl Agent {
             wielded,
             inbox,
             muted,
+            memory,
             // The caller finds these again by name.
             def: _,
             controller: _,
@@ -297,7 +331,9 @@ impl Agent {
             clock: _,
             stunned_until: _,
             brain: _,
-            memory: _,
+            holdings: _,
+            slot_request: _,
+            messages: _,
             aim: _,
             rng: _,
             mover: _,
@@ -308,6 +344,8 @@ impl Agent {
         attributes.numbers.share(&def.plain_numbers);
         reservations.remap(remap);
         query_state.remap(remap);
+        query_state.notes_views |= def.tree.as_ref().is_some_and(|tree| tree.notes_views);
+        memory.retain_stimuli(&symbols.stimuli);
         *wielded = wielded.and_then(|tag| remap.tag(tag));
         inbox.retain_mut(|event| event.remap(remap));
         *muted =
@@ -327,6 +365,10 @@ impl Agent {
         if let Some(spot) = &mut self.reservations.spot {
             carry.place(&mut spot.position);
         }
+        if let Some(SlotRequest { anchor: Destination::Point(point), .. }) = self.slot_request.as_deref_mut() {
+            carry.place(point);
+        }
+        self.weapon.carry(carry);
         self.memory.carry(carry);
         self.mover.carry(carry);
         self.query_state.carry(carry);
@@ -347,6 +389,7 @@ impl Agent {
         require(!self.runs_own_tree || self.controller.is_plain(), "an agent is running two brains")?;
         self.memory.validate(slots)?;
         self.reservations.validate(slots)?;
+        self.holdings.validate()?;
         self.mover.validate()
     }
 }

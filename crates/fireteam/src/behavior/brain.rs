@@ -19,6 +19,8 @@ pub(super) enum Cause {
     TimedOut,
     /// A utility selector has found a better child.
     Outscored,
+    /// Its squad has given it another role.
+    Reassigned,
     /// A decorator closed, as when a claim or a permit is lost.
     Closed,
     Halted,

@@ -1,30 +1,103 @@
-//! Events that a brain has raised for its squad or for everyone, which the others handle in the next step.
+//! What a brain says to others. It is sent at the end of the step, and they act on it in the next.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, BrainEvent, Shared, Symbols};
-use crate::base::id::Name;
-use crate::host::{Audience, Body};
+use super::{Agent, BrainEvent, Context, Number, Place, Shared, Who};
+use crate::base::id::ActorId;
+use crate::base::math::{LARGEST, Vec3};
+use crate::base::tag::Tag;
+use crate::host::{Audience, Body, EventKind, Relation, StimulusId, Team, Value};
 use crate::schedule::{Pages, Step, Work};
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Message {
+    Broadcast(Broadcast),
+    /// A change to a key that the agent shares with its squad.
+    Key(u16, KeyChange),
+    /// Posts a stimulus of the kind with this index.
+    Stimulus(u16, Vec3),
+    /// Tells the squad that a stimulus has been dealt with.
+    Dismiss(StimulusId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum KeyChange {
+    Set(Value),
+    /// It is kept apart so that all of those who add in one step count.
+    Add(f32),
+}
+
+impl KeyChange {
+    pub(crate) fn apply(self, old: Value) -> Value {
+        match (self, old) {
+            (Self::Set(new), _) => new,
+            (Self::Add(amount), Value::Number(number)) => Value::Number((number + amount).clamp(-LARGEST, LARGEST)),
+            (Self::Add(_), _) => old,
+        }
+    }
+}
+
+/// An event that has been raised for others. They must meet each of its conditions.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Broadcast {
+pub(crate) struct Broadcast {
     pub(super) event: BrainEvent,
-    /// With none, it is for everyone.
+    pub(super) raiser: Option<ActorId>,
     pub(super) squad: Option<u16>,
+    pub(super) friends_of: Option<Team>,
+    /// A centre and a radius.
+    pub(super) reach: Option<(Vec3, f32)>,
+}
+
+/// A `raise` node.
+pub(crate) struct Raise {
+    pub(super) event: u16,
+    pub(super) audience: Audience,
+    pub(super) within: Option<Number>,
+    pub(super) others_only: bool,
+    /// Whether the raiser handles it only in its next think.
+    pub(super) is_queued: bool,
+    pub(super) who: Option<Who>,
+    pub(super) place: Option<Place>,
+    pub(super) amount: Number,
+    pub(super) kind: Option<Tag>,
+}
+
+impl Raise {
+    /// Tells the game and any others, and returns the event for the raiser to handle.
+    pub(super) fn announce(&self, cx: &mut Context<'_>) -> BrainEvent {
+        let me = cx.view.me;
+        let event = BrainEvent {
+            event: self.event,
+            who: self.who.map_or(Some(me.id), |who| cx.actor(who)),
+            place: self.place.map_or(Some(me.position), |place| cx.position_of(place).map(Vec3::from)),
+            amount: cx.number(self.amount),
+            kind: self.kind,
+            momentum: None,
+        };
+        cx.view.emit(EventKind::Raised {
+            event: cx.symbols.events[usize::from(self.event)].clone(),
+            audience: self.audience,
+            who: event.who,
+            place: event.place.map(|place| cx.view.world.space.point_out(place)),
+            amount: event.amount,
+        });
+        let is_for_squad = self.audience == Audience::Squad;
+        if self.audience != Audience::Itself && (me.squad.is_some() || !is_for_squad) {
+            cx.send(Message::Broadcast(Broadcast {
+                event,
+                raiser: Some(me.id),
+                squad: me.squad.filter(|_| is_for_squad),
+                friends_of: (self.audience == Audience::Friends).then_some(me.team),
+                reach: self.within.map(|within| (me.position, cx.number(within))),
+            }));
+        }
+        event
+    }
 }
 
 impl Shared {
-    /// Keeps an event that `raiser` has raised, if it is for anyone else.
-    pub(crate) fn broadcast(&mut self, raiser: &Body, name: &Name, audience: Audience, symbols: &Symbols) {
-        let squad = match audience {
-            Audience::Everyone => None,
-            Audience::Squad if raiser.squad.is_some() => raiser.squad,
-            _ => return,
-        };
-        let event = symbols.events.iter().position(|known| known == name).unwrap_or(0) as u16;
-        let event = BrainEvent { event, who: Some(raiser.id), place: Some(raiser.position), ..BrainEvent::default() };
-        self.broadcasts.push(Broadcast { event, squad });
+    pub(crate) fn broadcast(&mut self, broadcast: Broadcast) {
+        self.broadcasts.push(broadcast);
     }
 }
 
@@ -38,11 +111,19 @@ impl BrainEvent {
 }
 
 pub(crate) fn deliver_broadcasts(step: &mut Step<'_, Agent>, shared: &mut Shared) {
-    for Broadcast { event, squad } in shared.broadcasts.drain(..) {
-        for (slot, body) in step.world.bodies.iter().enumerate() {
-            if Some(body.id) != event.who && (squad.is_none() || body.squad == squad) {
-                event.deliver(step.pages, slot);
+    let world = step.world;
+    for Broadcast { event, raiser, squad, friends_of, reach } in shared.broadcasts.drain(..) {
+        let mut deliver = |body: &Body| {
+            let is_addressed = Some(body.id) != raiser
+                && friends_of.is_none_or(|team| world.relations.get(team, body.team) == Relation::Friend)
+                && reach.is_none_or(|(centre, radius)| body.position.distance(centre) <= radius);
+            if is_addressed {
+                event.deliver(step.pages, body.id.slot());
             }
+        };
+        match squad.map(|squad| &world.squads[usize::from(squad)]) {
+            Some(squad) => squad.members.iter().for_each(|member| deliver(&world.bodies[member.slot()])),
+            None => world.bodies.iter().for_each(deliver),
         }
     }
 }

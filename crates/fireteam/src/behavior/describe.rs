@@ -69,6 +69,7 @@ pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Op
         Cause::Passed(finding) => format!("{node} began to pass and took over{}", found(finding)),
         Cause::Lapsed(finding) => format!("{node} stopped passing{}", found(finding)),
         Cause::Outscored => format!("{node} left a child that no longer scored best"),
+        Cause::Reassigned => format!("{node} changed its role"),
         Cause::TimedOut => format!("{node} ran out"),
         Cause::Closed if holds_something => format!("{node} lost what it held"),
         Cause::Closed => format!("{node} stopped its body"),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Context, Key};
+use super::{Agent, Context, Key, Symbols};
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::tag::Tag;
@@ -119,7 +119,7 @@ impl Agent {
     }
 
     /// Posts what the events from `first` on, which it has just sent to the game, mean to its own brain.
-    pub(crate) fn overhear(&mut self, first: usize, view: &mut View<'_>) {
+    pub(crate) fn overhear(&mut self, first: usize, symbols: &Symbols, view: &mut View<'_>) {
         let point = |point: &[f32; 3]| view.world.space.point_in("", *point).ok();
         for event in &view.events[first..] {
             let last_seen = |other: &ActorId| self.memory.contact(*other).map(|record| record.position);
@@ -133,6 +133,12 @@ impl Agent {
                 EventKind::LinkReached { to, .. } => (BuiltIn::PrepareLink, None, point(to)),
                 EventKind::Claimed(Claim::Device(_)) => (BuiltIn::PrepareLink, None, None),
                 EventKind::DeviceArrived { .. } => (BuiltIn::MoverFinished, None, None),
+                EventKind::Stimulated { kind, position, source, .. } => {
+                    let event = symbols.events.iter().position(|name| name == kind).unwrap_or(0) as u16;
+                    view.pending.wakes_brain |=
+                        self.post(BrainEvent { event, who: *source, place: point(position), ..BrainEvent::default() });
+                    continue;
+                }
                 _ => continue,
             };
             view.pending.wakes_brain |= self.post(BrainEvent { who, place, amount, ..event.into() });

@@ -1,6 +1,7 @@
 //! Gives each feature the parts of an [`Agent`] that its trait asks for.
 
-use super::{Agent, AgentDef, Symbols};
+use super::{Agent, AgentDef, Knowledge, Symbols};
+use crate::base::attribute::Operand;
 use crate::base::cache::prefetch;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Vec3};
@@ -8,13 +9,14 @@ use crate::base::rng::Rng;
 use crate::base::tag::Tag;
 use crate::base::time::Tick;
 use crate::combat::{Aim, Combatant, Loadout, Shooter, Weapon};
+use crate::formation::{Follower, SlotRequest};
 use crate::host::{Body, Pending, Shape, Value, View};
 use crate::movement::{Legs, Mobile, Mover, MoverDef};
-use crate::nav::Walker;
-use crate::perception::{Memory, Observer, SenseDef, Senses, SightlineBits};
-use crate::query::{Querier, QueryDef, QueryState};
+use crate::nav::{NavQueries, Walker};
+use crate::perception::{Memory, Observer, SenseDef, Senses, SightlineBits, StimulusKind};
+use crate::query::{Querier, QueryDef, QueryState, Subject, Surroundings};
 use crate::schedule::{Clock, Scheduled, Update, Work};
-use crate::squad::{Reservations, Teammate, TicketKind};
+use crate::squad::{Holdings, Reservations, Teammate, TicketKind};
 
 impl Scheduled for Agent {
     type Def = AgentDef;
@@ -38,7 +40,7 @@ impl Scheduled for Agent {
     #[inline(always)]
     fn finish_update(update: &mut Update<'_, Self>, first_event: usize) -> bool {
         if update.agent.listens {
-            update.agent.overhear(first_event, &mut update.view);
+            update.agent.overhear(first_event, update.symbols, &mut update.view);
         }
         let attributes_changed = update.agent.attributes.take_changed();
         if attributes_changed {
@@ -62,7 +64,15 @@ impl Scheduled for Agent {
         if wakes_query {
             update.timers.wake(Work::Query);
         }
-        attributes_changed
+        attributes_changed || wakes_brain && update.def.publishes && update.agent.has_news(update.def, &update.view)
+    }
+}
+
+impl Agent {
+    /// Whether a key that it publishes has changed since others were last shown it.
+    #[cold]
+    fn has_news(&self, def: &AgentDef, view: &View<'_>) -> bool {
+        !self.published_keys(def).eq(view.world.published[view.me.id.slot()].keys.iter().copied())
     }
 }
 
@@ -97,6 +107,11 @@ impl Observer for Agent {
         let recovers = if agent.stunned_until > view.now { agent.stunned_until } else { Tick::NEVER };
         let forgets = agent.memory.due(&agent.senses(def), view);
         update.schedule(Work::Upkeep, forgets.min(agent.attributes.due()).min(recovers));
+    }
+
+    #[inline]
+    fn stimulus_kinds(symbols: &Symbols) -> &[StimulusKind] {
+        &symbols.stimuli
     }
 
     #[inline]
@@ -141,6 +156,14 @@ impl Combatant for Agent {
     #[inline]
     fn memory_mut(&mut self) -> &mut Memory {
         &mut self.memory
+    }
+
+    fn can_go_straight(&self, to: Vec3, maps: NavQueries<'_>, body: &Body) -> bool {
+        maps.with_ground(self.walker(body), |ground| {
+            ground.is_none_or(|ground| {
+                ground.location(body.above_feet(0.0)).is_some_and(|from| ground.is_straight(from, to))
+            })
+        })
     }
 
     #[inline]
@@ -194,6 +217,29 @@ impl Teammate for Agent {
         self.attributes.has(tag)
     }
 
+    #[inline]
+    fn holdings(&self) -> &Holdings {
+        &self.holdings
+    }
+
+    #[inline]
+    fn holdings_mut(&mut self) -> &mut Holdings {
+        &mut self.holdings
+    }
+
+    #[inline]
+    fn has_holdings(&self) -> bool {
+        !self.holdings.is_empty() || self.slot_request.is_some()
+    }
+
+    fn is_attacking(&self) -> bool {
+        self.weapon.active().is_some()
+    }
+
+    fn hold_fire(&mut self, view: &View<'_>) {
+        self.weapon.starts_from = view.now.plus(view.span);
+    }
+
     fn known_position(&self, other: ActorId) -> Option<Vec3> {
         Some(self.memory.contact(other)?.position)
     }
@@ -216,7 +262,13 @@ impl Mobile for Agent {
 
     #[inline]
     fn legs(&mut self) -> Legs<'_> {
-        Legs { mover: &mut self.mover, numbers: &self.attributes.numbers, memory: &self.memory, aim: &mut self.aim }
+        Legs {
+            mover: &mut self.mover,
+            numbers: &self.attributes.numbers,
+            memory: &self.memory,
+            aim: &mut self.aim,
+            weapon: &self.weapon,
+        }
     }
 
     #[inline]
@@ -242,7 +294,34 @@ impl Mobile for Agent {
     }
 }
 
+impl Follower for Agent {
+    fn slot_request(&self) -> Option<&SlotRequest> {
+        self.slot_request.as_deref()
+    }
+
+    fn slot_request_mut(&mut self) -> Option<&mut SlotRequest> {
+        self.slot_request.as_deref_mut()
+    }
+}
+
 impl Querier for Agent {
+    fn measure(
+        update: &Update<'_, Self>,
+        surroundings: &Surroundings<'_>,
+        expression: usize,
+        point: Vec3,
+    ) -> Option<f32> {
+        let Update { agent, def, symbols, view, .. } = update;
+        let request = agent.query_state.request?;
+        let target = request.subject.map_or(Value::Actor(None), Subject::value);
+        let known = Knowledge::new(agent, def, symbols, view, Some(surroundings));
+        let measures = def.measures(request.query, symbols).ok()?;
+        Some(measures[expression].value(&Knowledge { candidate: Some((point, target)), ..known }))
+    }
+
+    fn player(&self, view: &View<'_>) -> Option<ActorId> {
+        self.read(Operand::Player, view).actor()
+    }
     fn queries(symbols: &Symbols) -> &[QueryDef] {
         &symbols.queries
     }

@@ -172,6 +172,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 child.map_or(Flow::Failure, |child| self.run(child))
             }
             Op::Utility(utility) => self.utility(node, utility),
+            Op::Roles(roles) => self.roles(node, roles),
             Op::Guard { test, aborts_self, .. } => self.guard(node, test, *aborts_self),
             Op::Cooldown { .. } if fresh && !self.is_open(node) => return Flow::Failure,
             Op::Cooldown { .. } => match (fresh && !self.would_enter(body), self.run(body)) {
@@ -210,7 +211,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             Op::Step(step) => self.step(node, fresh, step),
             Op::Label => Flow::Success,
             Op::Goto(jump) => self.goto(node, jump),
-            Op::Raise { event, audience, is_queued } => self.raise(node, *event, *audience, *is_queued),
+            Op::Raise(raise) => self.raise(node, raise),
             Op::WaitFor(_) if !fresh && self.cx.agent.brain.read(self.word(node)) => Flow::Success,
             Op::WaitFor(_) => {
                 self.cx.agent.brain.write(self.word(node), &false);
@@ -266,6 +267,10 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 }
                 self.cx.view.emit(EventKind::StateExited { state: label.clone(), aborted });
             }
+            Op::Roles(_) => {
+                self.cx.node = node as u16;
+                self.cx.release();
+            }
             Op::Cooldown { seconds, .. } => {
                 let word = self.word(node);
                 let ready = self.cx.after(self.cx.number(*seconds));
@@ -302,7 +307,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     fn note_terms(&mut self, expression: u32) {
         let mut terms = std::mem::take(&mut self.cx.agent.brain.terms);
         terms.clear();
-        terms.extend(self.tree.expressions[expression as usize].term_values(self.cx));
+        terms.extend(self.tree.expressions[expression as usize].term_values(&self.cx.knowledge()));
         self.cx.agent.brain.terms = terms;
     }
 

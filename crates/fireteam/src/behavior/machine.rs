@@ -4,10 +4,11 @@
 //! machine or the state, which does the aborting. So nothing is ever aborted in the middle of its own turn.
 
 use super::brain::Change;
+use super::broadcast::Raise;
 use super::interpreter::{Flow, Interpreter};
 use super::{BrainEvent, BuiltIn, Cause, Jump, Op};
 use crate::base::id::Name;
-use crate::host::{Audience, EventKind};
+use crate::host::EventKind;
 
 /// How many jumps and raised events one think can have. The rest wait for the next tick.
 pub(super) const MAX_JUMPS: usize = 32;
@@ -262,7 +263,7 @@ impl Interpreter<'_, '_> {
         Flow::Running
     }
 
-    pub(super) fn raise(&mut self, node: usize, event: u16, audience: Audience, is_queued: bool) -> Flow {
+    pub(super) fn raise(&mut self, node: usize, raise: &Raise) -> Flow {
         // Its word says whether it has had its say, and is only waiting to be aborted.
         if self.is_running(node) && self.cx.agent.brain.read(self.word(node)) {
             return Flow::Success;
@@ -272,14 +273,11 @@ impl Interpreter<'_, '_> {
         if !may_raise {
             return Flow::Running;
         }
-        self.cx.view.emit(EventKind::Raised { event: self.cx.symbols.events[usize::from(event)].clone(), audience });
-        let brain_event = BrainEvent {
-            event,
-            who: Some(self.cx.me()),
-            place: Some(self.cx.view.me.position),
-            ..BrainEvent::default()
-        };
-        if is_queued {
+        let brain_event = raise.announce(self.cx);
+        if raise.others_only {
+            return Flow::Success;
+        }
+        if raise.is_queued {
             self.cx.view.pending.wakes_brain |= self.cx.agent.post(brain_event);
         } else if self.dispatch(&brain_event, Offer::First) {
             self.cx.view.pending.wakes_brain = true;

@@ -15,13 +15,16 @@ mod expression;
 mod features;
 mod interpreter;
 mod key_test;
+mod knowledge;
 mod machine;
+mod measures;
 mod operand;
 mod orders;
 mod params;
 mod pass;
 mod plain;
 mod registry;
+mod roles;
 mod saved;
 mod script;
 mod sightlines;
@@ -34,13 +37,18 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use agent::{Agent, AgentDef, Symbols};
 use brain::{Brain, Cause};
-pub(crate) use broadcast::deliver_broadcasts;
-pub use context::{Context, Patrol, Ticket};
+pub(crate) use broadcast::{KeyChange, Message, deliver_broadcasts};
+pub use context::{Context, Patrol, Ticket, TokenTerms};
 pub(crate) use controller::{Controller, Program};
 use event::EventFilter;
 pub(crate) use event::{BrainEvent, BuiltIn};
+pub(crate) use expression::Expression;
+pub(crate) use knowledge::Knowledge;
 pub(crate) use operand::KeyDef;
-pub use operand::{Ability, Argument, EventId, Key, KeyType, Number, Place, QueryId, ScriptId, Sightline, TicketId};
+pub use operand::{
+    Ability, AgentId, Argument, EventId, Key, KeyType, Number, Place, QueryId, ScriptId, Sightline, StimulusKindId,
+    TicketId, TokenPool, Who,
+};
 pub(crate) use orders::{Order, deliver_orders};
 pub use params::{Param, Params};
 pub(crate) use pass::{think, upkeep};

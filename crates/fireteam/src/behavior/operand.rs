@@ -2,22 +2,33 @@
 
 use std::marker::PhantomData;
 
-use super::Agent;
+use super::compile::Scope;
+use super::{Agent, AgentDef};
 use crate::base::attribute::Operand;
 use crate::base::id::{ActorId, Name};
 use crate::base::tag::Tag;
-use crate::host::{Value, View};
+use crate::base::value::ValueType;
+use crate::host::{Published, Value, View};
+use crate::squad::Amount;
 
 #[derive(Clone, Debug)]
 pub(crate) struct KeyDef {
     pub(crate) name: Name,
     /// Its first value, which also gives its type.
     pub(crate) initial: Value,
+    /// Whether the agent's squad has one value of it.
+    pub(crate) is_squads: bool,
+    /// Its index among the library's published keys, if others may read it.
+    pub(crate) published: Option<u16>,
 }
 
 impl KeyDef {
+    pub(super) fn new(name: &str, initial: Value) -> Self {
+        Self { name: name.into(), initial, is_squads: false, published: None }
+    }
+
     pub(super) fn target() -> Self {
-        Self { name: "target".into(), initial: Value::Actor(None) }
+        Self::new("target", Value::Actor(None))
     }
 
     pub(crate) fn parts(&self) -> (&str, Value) {
@@ -105,8 +116,23 @@ impl Number {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Argument {
     pub(super) source: Operand,
-    /// Whether it is a switch, if it is an expression.
-    pub(super) is_bool: bool,
+    /// The type that its value is given as. An expression can give a switch, and an actor a position.
+    pub(super) holds: ValueType,
+}
+
+/// A parameter that says who: an actor key, `player`, `self`, or another's key. Read it with [`Context::actor`](super::Context::actor).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Who(pub(super) Operand);
+
+impl Who {
+    /// The agent's `target`.
+    pub const TARGET: Self = Self(Operand::TARGET);
+}
+
+impl From<Who> for Place {
+    fn from(who: Who) -> Self {
+        Self(who.0)
+    }
 }
 
 /// A parameter that says where to go or look: a key that holds an actor or a position, `player`, or three numbers.
@@ -117,7 +143,7 @@ impl Place {
     /// The agent's `target`.
     pub const TARGET: Self = Self(Operand::TARGET);
 
-    /// Whether it is `player`, whose moves wake no brain.
+    /// Whether it is `player`, who is known wherever it is.
     pub fn is_player(self) -> bool {
         self.0 == Operand::Player
     }
@@ -158,6 +184,39 @@ pub struct QueryId(pub(super) u16);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TicketId(pub(super) u16);
 
+/// A parameter that names one of the library's agents, for the game to spawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AgentId(pub(super) u16);
+
+/// A parameter that names one of the library's kinds of stimulus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StimulusKindId(pub(super) u16);
+
+/// A parameter that names one of the library's pools of tokens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TokenPool {
+    pub(super) index: u16,
+    pub(super) size: Operand,
+    pub(super) cooldown: Operand,
+}
+
+impl TokenPool {
+    /// The pool with this index, with the agent's own tuning numbers for any that it names.
+    pub(super) fn new(index: usize, scope: &Scope<'_>) -> Result<Self, String> {
+        let def = &scope.symbols.pools[index];
+        let operand = |amount: &Amount| match amount {
+            Amount::Tuning(name) if !scope.is_detached => {
+                let lack =
+                    || format!("the pool `{}` needs the tuning number `{name}`, which this agent lacks", def.name);
+                scope.agent.find_attribute(name).map(Operand::Tuning).ok_or_else(lack)
+            }
+            Amount::Tuning(_) => Ok(Operand::number(0.0)),
+            Amount::Number(number) => Ok(Operand::number(*number)),
+        };
+        Ok(Self { index: index as u16, size: operand(&def.size)?, cooldown: operand(&def.cooldown)? })
+    }
+}
+
 impl Agent {
     /// An operand's present value.
     #[inline]
@@ -168,9 +227,31 @@ impl Agent {
             Operand::Key(slot) => self.brain.board[usize::from(slot)],
             Operand::Myself => view.me.id.into(),
             Operand::Player => nearest_player(view).into(),
-            Operand::Expression(_) => {
-                unreachable!("only numbers and arguments are expressions, and a context reads those")
-            }
+            Operand::Published { owner, key, holds } => self.read_published(owner, key, view).unwrap_or(holds.unset()),
+            Operand::Expression(_) | Operand::Candidate => unreachable!("only an expression or a context reads these"),
+        }
+    }
+
+    #[cold]
+    fn read_published(&self, owner: Option<u16>, key: u16, view: &View<'_>) -> Option<Value> {
+        let owner = owner.map_or(Operand::Player, Operand::Key);
+        let body = self.watched(owner, self.read(owner, view).actor()?, view)?;
+        view.world.published[body.id.slot()].key(key)
+    }
+
+    /// Each key that it publishes, with its index among the library's.
+    pub(super) fn published_keys<'a>(&'a self, def: &'a AgentDef) -> impl Iterator<Item = (u16, Value)> + 'a {
+        def.blackboard().iter().zip(&self.brain.board).filter_map(|(key, value)| Some((key.published?, *value)))
+    }
+
+    /// Copies what others can learn by watching it.
+    pub(crate) fn publish(&self, def: &AgentDef, published: &mut Published) {
+        published.sight = def.senses.sight.as_ref().map_or(0.0, |sight| self.attributes.numbers[sight.radius]);
+        published.tags.clear();
+        published.tags.extend(self.attributes.tags().map(|(tag, _)| tag));
+        if def.publishes || !published.keys.is_empty() {
+            published.keys.clear();
+            published.keys.extend(self.published_keys(def));
         }
     }
 }

@@ -9,13 +9,14 @@ use crate::base::time::Tick;
 use crate::combat::Combatant;
 use crate::host::ScriptResult;
 use crate::perception::{Looking, Memory, Observer};
+use crate::query::Surroundings;
 use crate::schedule::{Prefetch, Step, Update, Work, selection};
 
 /// Ends the effects, stuns and memories that have run out, and stops those who have been stunned or have died.
-pub(crate) fn upkeep(step: &mut Step<'_, Agent>) {
+pub(crate) fn upkeep(step: &mut Step<'_, Agent>, surroundings: &Surroundings<'_>) {
     step.choose(Work::Upkeep);
     step.update_chosen::<Looking>(|update| {
-        if Context::lend(update, update_vitals) {
+        if Context::lend(update, Some(surroundings), update_vitals) {
             for work in [Work::Look, Work::Think, Work::Move, Work::Act] {
                 update.timers.wake(work);
             }
@@ -91,6 +92,7 @@ impl Prefetch<Agent> for Thinking {
 pub(crate) fn think(
     step: &mut Step<'_, Agent>,
     shared: &mut Shared,
+    surroundings: &Surroundings<'_>,
     script: impl Fn(u16, u16) -> Option<Arc<Program>> + Sync,
 ) {
     let due = step.choose(Work::Think);
@@ -98,14 +100,18 @@ pub(crate) fn think(
     shared.next_think = dropped.unwrap_or(shared.next_think);
     step.buffers.stats.thinks = step.chosen_count();
     step.buffers.stats.thinks_deferred = due - step.buffers.stats.thinks;
-    step.update_chosen::<Thinking>(|update| think_once(update, &script));
+    step.update_chosen::<Thinking>(|update| think_once(update, surroundings, &script));
 }
 
 #[inline]
-fn think_once(update: &mut Update<'_, Agent>, script: &impl Fn(u16, u16) -> Option<Arc<Program>>) {
+fn think_once(
+    update: &mut Update<'_, Agent>,
+    surroundings: &Surroundings<'_>,
+    script: &impl Fn(u16, u16) -> Option<Arc<Program>>,
+) {
     let was_woken = update.timers.take_woken();
     let mut needs_look = false;
-    let next = Context::lend(update, |cx| {
+    let next = Context::lend(update, Some(surroundings), |cx| {
         if cx.agent.halted {
             return None;
         }

@@ -8,7 +8,7 @@ use crate::base::id::{ActorId, Name, Owner};
 use crate::base::rng::Rng;
 use crate::base::time::Tick;
 use crate::base::validate::Checked;
-use crate::host::{Body, Space, Squad};
+use crate::host::{Body, Form, Space, Squad};
 use crate::movement::{MoveDef, Mover};
 use crate::perception::Memory;
 use crate::portable;
@@ -38,6 +38,11 @@ impl Agent {
             next_controller,
             inbox,
             muted,
+            holdings,
+            // Nodes hold this, and end with their brain.
+            slot_request: _,
+            // It is empty between steps.
+            messages: _,
             // These are worked out again.
             def: _,
             halted: _,
@@ -63,7 +68,7 @@ impl Agent {
                 radius: body.shape.radius,
                 height: body.shape.height,
                 standing_height: body.standing_height,
-                is_centred: body.centred,
+                is_centred: body.form == Form::Centred,
                 has_own_size: *has_own_size,
             },
             clock: clock.now(tick).0,
@@ -103,6 +108,7 @@ impl Agent {
                     .map(|(serial, _)| *serial)
                     .collect(),
                 ability: weapon.active().map(|at| def.weapon.abilities[at].name.clone()),
+                tokens: holdings.tokens_held().cloned().collect(),
                 ..portable::Unfinished::default()
             },
         };
@@ -138,6 +144,7 @@ impl Agent {
         self.memory = Memory::from_record(&saved.memory, &def.senses, bodies);
         self.mover = Mover::from_record(&saved.mover, Tick(saved.clock));
         self.reservations = Reservations::from_record(saved);
+        self.memory.retain_stimuli(&symbols.stimuli);
 
         let keys = saved.keys.iter().filter(|(_, value)| value.taken_in(&Space::Y_UP).is_ok());
         self.restart_brain(keys.map(|(name, value)| (name, *value)), def);
@@ -212,9 +219,14 @@ impl Shared {
     /// Adds the orders and the raised events that wait for the next step.
     pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad], symbols: &Symbols) {
         let Self { orders, broadcasts, next_think: _ } = self;
-        for Broadcast { event, squad } in broadcasts {
-            let squad = squad.map(|squad| squads[usize::from(squad)].name.clone());
-            saved.broadcasts.push(portable::Broadcast { notice: event.to_record(symbols), squad });
+        for Broadcast { event, raiser, squad, friends_of, reach } in broadcasts {
+            saved.broadcasts.push(portable::Broadcast {
+                notice: event.to_record(symbols),
+                squad: squad.map(|squad| squads[usize::from(squad)].name.clone()),
+                raiser: *raiser,
+                friends_of: *friends_of,
+                reach: reach.map(|(centre, radius)| (centre.into(), radius)),
+            });
         }
         for (agent, order) in orders {
             saved.actors[agent.slot()].orders.extend(order.to_record(symbols));
@@ -233,7 +245,13 @@ impl Shared {
                 Some(name) => Some(Squad::find(squads, name)?),
                 None => None,
             };
-            Some(Broadcast { event: BrainEvent::from_record(&saved.notice, symbols)?, squad })
+            Some(Broadcast {
+                event: BrainEvent::from_record(&saved.notice, symbols)?,
+                raiser: saved.raiser.or(saved.notice.who),
+                squad,
+                friends_of: saved.friends_of,
+                reach: saved.reach.map(|(centre, radius)| (centre.into(), radius)),
+            })
         };
         self.broadcasts.extend(saved.iter().filter_map(read));
     }

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use super::broadcast::Raise;
 use super::expression::Expression;
+use super::roles::Role;
 use super::task::AnyDecorator;
 use super::utility::Utility;
 use super::{AnyCondition, AnyTask, EventFilter, KeyDef, Number};
 use crate::base::attribute::Operand;
 use crate::base::id::Name;
-use crate::host::Audience;
+
 use std::sync::Arc;
 
 /// How many nodes one brain can have, with its subtrees written out.
@@ -63,6 +65,8 @@ pub(crate) enum Op {
     /// A weight for each child.
     Random(Vec<Number>),
     Utility(Box<Utility>),
+    /// A role for each child.
+    Roles(Vec<Role>),
     /// A `when` or an `unless` with a body. Its state is the last result of its test.
     Guard {
         test: Test,
@@ -101,11 +105,7 @@ pub(crate) enum Op {
     /// It just succeeds.
     Label,
     Goto(Jump),
-    Raise {
-        event: u16,
-        audience: Audience,
-        is_queued: bool,
-    },
+    Raise(Box<Raise>),
     /// Its state is whether the event has come.
     WaitFor(EventFilter),
 }
@@ -115,7 +115,7 @@ impl Op {
         match self {
             Self::Guard { .. } | Self::Timeout(_) | Self::Repeat(_) | Self::Service(_) => 1,
             Self::Parallel { waits } => usize::from(*waits),
-            Self::Machine(_) | Self::Step(_) | Self::Raise { .. } | Self::WaitFor(_) => 1,
+            Self::Machine(_) | Self::Step(_) | Self::Raise(_) | Self::WaitFor(_) => 1,
             Self::Cooldown { .. } | Self::Script(_) | Self::MachineState(_) => 2,
             Self::Utility(utility) => utility.words(),
             Self::Task(task) => task.words(),
@@ -173,6 +173,10 @@ pub(crate) struct Tree {
     pub(crate) sightlines: Vec<Operand>,
     pub(crate) scripts: Vec<u16>,
     pub(crate) expressions: Vec<Expression>,
+    /// The definitions that it asks the game to spawn, by their indices in `Symbols::agents`.
+    pub(crate) spawns: Vec<u16>,
+    /// Whether it asks a query that needs to know what its squad has been looking at.
+    pub(crate) notes_views: bool,
 }
 
 impl Tree {
@@ -243,7 +247,7 @@ impl Tree {
         let (skip, take) = match self.nodes[node].op {
             Op::Selector => (0, usize::MAX),
             Op::Service(_) => (1, 1),
-            Op::Random(_) | Op::Utility(_) | Op::Decorator(_) | Op::Machine(_) | Op::Script(_) => (0, 0),
+            Op::Random(_) | Op::Utility(_) | Op::Roles(_) | Op::Decorator(_) | Op::Machine(_) | Op::Script(_) => (0, 0),
             _ => (0, 1),
         };
         self.children(node).skip(skip).take(take)

@@ -1,8 +1,9 @@
-//! The life cycle of an ability: ordered, wind-up, burst, recovery, cooldown and reload.
+//! The life cycle of an ability: ordered, tell, wind-up, burst, recovery, cooldown and reload.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::commit::{Lunge, Stage};
 use super::refusal::check_target;
 use super::{
     AbilityDef, Aim, Attributes, Ballistics, CombatDefs, CueTime, Loadout, Owner, ProjectileDef, Refusal, Shooter,
@@ -37,18 +38,27 @@ pub(crate) struct Active {
     pub(crate) ability: u8,
     pub(crate) shots_left: u32,
     pub(crate) has_fired: bool,
-    /// When the next shot or the end is due. Where the game decides that moment, this is when waiting for the game
+    pub(crate) stage: Stage,
+    /// Whether it is past its commit point.
+    pub(crate) is_committed: bool,
+    /// When the next stage, shot or the end is due. Where the game decides that moment, this is when waiting for the game
     /// times out.
-    next: Tick,
+    pub(super) next: Tick,
     /// Shots that the game has released since the last tick.
     released: u32,
     /// Whether the game has ended the ability since the last tick.
-    ended: bool,
+    pub(super) ended: bool,
 }
 
 impl Active {
     pub(super) fn is_shot_due(&self, ability: &AbilityDef, now: Tick) -> bool {
-        self.shots_left > 0 && if ability.game_releases { self.released > 0 } else { now >= self.next }
+        let is_released = if ability.game_releases { self.released > 0 } else { now >= self.next };
+        self.stage == Stage::Strike && self.shots_left > 0 && is_released
+    }
+
+    /// Whether what is due may wait for a refusal to pass.
+    pub(super) fn may_wait_out(&self, refusal: Refusal, view: &View<'_>) -> bool {
+        refusal.is_temporary() && !self.ended && view.seconds_since(self.next) <= SHOT_WAIT_SECONDS
     }
 }
 
@@ -111,6 +121,12 @@ pub(crate) struct Weapon {
     #[serde(skip)]
     pub(super) aimed_for: Option<AimedFor>,
     pub(super) cues: SmallVec<[DelayedCue; 2]>,
+    /// An order that waits for a committed ability to end.
+    pub(super) queued: Option<Tag>,
+    /// No ability starts before this.
+    pub(crate) starts_from: Tick,
+    /// The last lunge. Few agents have any.
+    pub(super) lunge: Option<Box<Lunge>>,
 }
 
 impl Weapon {
@@ -124,7 +140,10 @@ impl Weapon {
             last_order,
             abilities,
             progress,
+            queued,
             // These have no index of a library.
+            starts_from: _,
+            lunge: _,
             owner: _,
             probed_target: _,
             obstructed_since: _,
@@ -134,6 +153,7 @@ impl Weapon {
             cues: _,
         } = self;
         *last_order = last_order.and_then(|tag| remap.tag(tag));
+        *queued = queued.and_then(|tag| remap.tag(tag));
         for state in abilities {
             state.projectile = state.projectile.and_then(|at| remap.projectiles.get(at));
         }
@@ -229,9 +249,13 @@ impl Weapon {
         matches!(self.progress, Progress::Waiting(_) | Progress::Active(_))
     }
 
-    /// Asks for an ability. The weapon must not be busy.
+    /// Asks for an ability. The weapon must be idle, or committed to an ability that nobody owns.
     pub(crate) fn order(&mut self, tag: Tag, owner: Owner) {
-        self.progress = Progress::Waiting(tag);
+        if self.is_committed() {
+            self.queued = Some(tag);
+        } else {
+            self.progress = Progress::Waiting(tag);
+        }
         self.last_order = Some(tag);
         self.owner = owner;
     }
@@ -254,9 +278,11 @@ impl Weapon {
         true
     }
 
-    /// Stops whatever the weapon is doing, now.
-    pub(crate) fn release(&mut self, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+    /// Stops whatever the weapon is doing, now, unless it honours a commitment and has one.
+    pub(crate) fn release(&mut self, honours_commitment: bool, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
+        self.queued = None;
         match self.progress {
+            Progress::Active(active) if active.is_committed && honours_commitment => {}
             Progress::Active(active) => self.finish(active, Err(Refusal::Interrupted), shooter, view),
             _ => _ = self.end(),
         }
@@ -292,7 +318,9 @@ impl Weapon {
             }
             view.pending.wakes_brain |= state.ready <= view.now && view.now.since(state.ready) < view.span;
         }
-        if let Progress::Waiting(tag) = self.progress {
+        if let Progress::Waiting(tag) = self.progress
+            && view.now >= self.starts_from
+        {
             match shooter.loadout(self).choose(tag, aim, view) {
                 Ok(at) if self.cleared_to_fire == Some(at as u8) => self.start(at, shooter, view),
                 // The ability's shot is yet to be probed, or was unsafe. This draw gives the next shot another error.
@@ -337,11 +365,18 @@ impl Weapon {
         shooter.attributes.grant(&ability.grants);
         // An effect may have shrunk the magazine below what is spent. The shot that was promised still goes.
         let rounds = self.rounds(at, ability, shooter.attributes).map_or(u32::MAX, |rounds| rounds.max(1));
+        let (stage, next) = match ability.tell {
+            Some(tell) => (Stage::Tell, ability.deadline(tell, false, shooter, view)),
+            None if ability.commits => (Stage::Tell, view.now),
+            None => (Stage::Strike, ability.deadline(ability.wind_up, ability.game_releases, shooter, view)),
+        };
         self.progress = Progress::Active(Active {
             ability: at as u8,
             shots_left: ability.shots_in_burst(&shooter.attributes.numbers).min(rounds),
             has_fired: false,
-            next: ability.deadline(ability.wind_up, ability.game_releases, shooter, view),
+            stage,
+            is_committed: false,
+            next,
             released: 0,
             ended: false,
         });
@@ -359,17 +394,25 @@ impl Weapon {
     ) -> Option<Result<(), Refusal>> {
         let at = usize::from(active.ability);
         let ability = &shooter.def.abilities[at];
+        if active.stage != Stage::Strike {
+            if let Err(refusal) = self.prepare(active, aim, shooter, view) {
+                return Some(Err(refusal));
+            }
+            if active.stage != Stage::Strike {
+                return None;
+            }
+        }
         while active.shots_left > 0 {
-            if let Err(refusal) = self.check_can_continue(at, aim, shooter, view) {
+            if !active.is_committed
+                && let Err(refusal) = self.check_can_continue(at, aim, shooter, view)
+            {
                 return Some(Err(refusal));
             }
             if !active.is_shot_due(ability, view.now) {
                 return (active.ended || view.now >= active.next).then_some(Err(Refusal::Interrupted));
             }
-            if let Err(refusal) = self.shoot(at, aim, shooter, view) {
-                let waits =
-                    refusal.is_temporary() && !active.ended && view.seconds_since(active.next) <= SHOT_WAIT_SECONDS;
-                return (!waits).then_some(Err(refusal));
+            if let Err(refusal) = self.shoot(active, aim, shooter, view) {
+                return (!active.may_wait_out(refusal, view)).then_some(Err(refusal));
             }
             active.shots_left -= 1;
             active.released = active.released.saturating_sub(1);
@@ -384,7 +427,13 @@ impl Weapon {
 
     /// Whether a running ability may go on. This is checked on every tick up to the last shot, so that no shot leaves a
     /// barrel that has turned away. A blow that has been swung goes on wherever its target steps.
-    fn check_can_continue(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>, view: &View<'_>) -> Result<(), Refusal> {
+    pub(super) fn check_can_continue(
+        &self,
+        at: usize,
+        aim: &Aim,
+        shooter: &Shooter<'_>,
+        view: &View<'_>,
+    ) -> Result<(), Refusal> {
         let loadout = shooter.loadout(self);
         let ability = &shooter.def.abilities[at];
         if loadout.projectile(at).kind != ProjectileKind::Melee {
@@ -398,7 +447,7 @@ impl Weapon {
     }
 
     /// Whether this tick's aim and probe let a shot go. A blow that has been swung needs neither.
-    fn check_line(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>) -> Result<(), Refusal> {
+    pub(super) fn check_line(&self, at: usize, aim: &Aim, shooter: &Shooter<'_>) -> Result<(), Refusal> {
         let state = &self.abilities[at];
         if aim.goal.is_none() || shooter.loadout(self).projectile(at).kind == ProjectileKind::Melee {
             return Ok(());
@@ -409,10 +458,19 @@ impl Weapon {
         if is_on_line { Ok(()) } else { Err(Refusal::Turning) }
     }
 
-    /// Fires one shot, unless the shot would be useless or unsafe.
-    fn shoot(&mut self, at: usize, aim: &Aim, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> Result<(), Refusal> {
+    /// Fires one shot, unless the shot would be useless or unsafe and the ability has not committed.
+    fn shoot(
+        &mut self,
+        active: &Active,
+        aim: &Aim,
+        shooter: &mut Shooter<'_>,
+        view: &mut View<'_>,
+    ) -> Result<(), Refusal> {
+        let at = usize::from(active.ability);
         let ability = &shooter.def.abilities[at];
-        self.check_line(at, aim, shooter)?;
+        if !active.is_committed {
+            self.check_line(at, aim, shooter)?;
+        }
         let loadout = Loadout {
             weapon: self,
             def: shooter.def,
@@ -420,8 +478,11 @@ impl Weapon {
             combat_defs: shooter.combat_defs,
             memory: shooter.memory,
         };
-        let trajectory = loadout.draw_shot(at, aim, shooter.rng, view)?;
-        if self.cleared_to_fire != Some(at as u8) {
+        let trajectory = match active.is_committed {
+            true => loadout.draw_committed_shot(at, aim, shooter.rng, view),
+            false => loadout.draw_shot(at, aim, shooter.rng, view)?,
+        };
+        if !active.is_committed && self.cleared_to_fire != Some(at as u8) {
             return Err(Refusal::FriendInBlast);
         }
         view.emit(EventKind::Fired(loadout.describe_shot(at, &trajectory, aim, view)));
@@ -439,10 +500,11 @@ impl Weapon {
             let of_wind_up = |cue: u8| ability.cues[usize::from(cue)].on == CueTime::Start;
             self.cues.retain(|delayed| delayed.ability != active.ability || !of_wind_up(delayed.cue));
         }
-        if active.has_fired || result.is_ok() {
+        if active.has_fired || active.is_committed || result.is_ok() {
             self.abilities[at].ready = ability.deadline(ability.cooldown, false, shooter, view);
         }
-        self.progress = result.map_or_else(Progress::Failed, |()| Progress::Done);
+        let outcome = result.map_or_else(Progress::Failed, |()| Progress::Done);
+        self.progress = self.queued.take().map_or(outcome, Progress::Waiting);
         view.pending.wakes_brain = true;
         view.emit(EventKind::AbilityEnded { ability: ability.name.clone(), cancelled: result.is_err() });
         self.cue(at, CueTime::End, shooter, view);
@@ -458,7 +520,7 @@ impl Weapon {
         self.cue(at, CueTime::Reload, shooter, view);
     }
 
-    fn cue(&mut self, at: usize, on: CueTime, shooter: &Shooter<'_>, view: &mut View<'_>) {
+    pub(super) fn cue(&mut self, at: usize, on: CueTime, shooter: &Shooter<'_>, view: &mut View<'_>) {
         let ability = &shooter.def.abilities[at];
         for (index, cue) in ability.cues.iter().enumerate().filter(|(_, cue)| cue.on == on) {
             let due = view.after(cue.delay / shooter.attributes.numbers[ability.rate]);
@@ -481,7 +543,7 @@ impl AbilityDef {
     }
 
     /// The end of a stage that starts now.
-    fn deadline(&self, seconds: Slot, game_decides: bool, shooter: &Shooter<'_>, view: &View<'_>) -> Tick {
+    pub(super) fn deadline(&self, seconds: Slot, game_decides: bool, shooter: &Shooter<'_>, view: &View<'_>) -> Tick {
         let numbers = &shooter.attributes.numbers;
         view.after(if game_decides { self.timeout } else { numbers[seconds] / numbers[self.rate] })
     }

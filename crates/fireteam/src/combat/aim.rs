@@ -34,6 +34,8 @@ pub(crate) struct Aim {
     pub(crate) goal: Option<Goal>,
     /// Whether the barrel is within tolerance of a place, or of a contact that is in view.
     pub(crate) aligned: bool,
+    /// Whether an ability has committed, so that the goal stays as it was then.
+    pub(crate) is_locked: bool,
 }
 
 impl AimDef {
@@ -108,8 +110,10 @@ impl Aim {
 
     /// The way that a body that can turn should face.
     pub(crate) fn heading(&self, memory: &Memory, body: &Body) -> Option<Vec2> {
-        let goal = self.goal.filter(|_| self.focus != Focus::None)?;
-        let Some(record) = self.target().filter(|_| goal.leads_far).and_then(|target| memory.contact(target)) else {
+        let goal = self.goal.filter(|_| self.focus != Focus::None || self.is_locked)?;
+        let Some(record) =
+            self.target().filter(|_| goal.leads_far && !self.is_locked).and_then(|target| memory.contact(target))
+        else {
             return Some(goal.direction.flat());
         };
         let straight = (record.position - body.position).flat();
@@ -123,10 +127,12 @@ impl Aim {
         let gun = Gun::new(def, view.me, numbers);
         let mount = gun.mount;
         let record = self.target().and_then(|target| shooter.memory.contact(target));
-        self.goal = self.tracked(shooter.memory, view).and_then(|target| {
-            let target = gun.point_to_hit(target, ballistics.projectile, view);
-            gun.solve(&target, ballistics, || Some(mount.turned(self.yaw, self.pitch)))
-        });
+        if !self.is_locked {
+            self.goal = self.tracked(shooter.memory, view).and_then(|target| {
+                let target = gun.point_to_hit(target, ballistics.projectile, view);
+                gun.solve(&target, ballistics, || Some(mount.turned(self.yaw, self.pitch)))
+            });
+        }
         let ideal = self.goal.map(|goal| {
             let (yaw, pitch) = mount.angles(goal.direction);
             Angles { yaw: yaw.unwrap_or(self.yaw), pitch }
@@ -154,7 +160,7 @@ impl Aim {
     pub(crate) fn release(&mut self, shooter: &mut Shooter<'_>, view: &mut View<'_>) {
         self.focus = Focus::None;
         self.owner = Owner::Game;
-        self.goal = None;
+        self.goal.take_if(|_| !self.is_locked);
         self.set_aligned(false, shooter, view);
     }
 

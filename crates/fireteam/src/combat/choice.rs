@@ -112,7 +112,9 @@ impl<'a> Loadout<'a> {
         let numbers = &self.attributes.numbers;
         let projectile = self.projectile(at);
         let target = gun.point_to_hit(target, projectile, view);
-        if gun.gap_to(&target) > numbers[self.def.abilities[at].range] {
+        let ability = &self.def.abilities[at];
+        let gap = gun.gap_to(&target);
+        if gap > ability.reach(numbers) || ability.is_too_close(gap, numbers) && self.weapon.active() != Some(at) {
             return SmallVec::new();
         }
         let arcs: &[bool] = if projectile.gravity > 0.0 { &[false, true] } else { &[false] };

@@ -87,6 +87,13 @@ pub(crate) enum CueTime {
     Shot,
     End,
     Reload,
+    Commit,
+}
+
+#[derive(Debug)]
+pub(crate) struct LungeDef {
+    pub(crate) distance: Slot,
+    pub(crate) speed: Slot,
 }
 
 #[derive(Debug)]
@@ -115,9 +122,14 @@ pub(crate) struct AbilityDef {
     pub(crate) avoids_self: bool,
     pub(crate) damage: Slot,
     pub(crate) range: Slot,
+    pub(crate) min_range: Option<Slot>,
+    pub(crate) lunge: Option<LungeDef>,
+    /// Whether the end of its tell is a commit point.
+    pub(crate) commits: bool,
     pub(crate) loudness: Slot,
     /// Divides each of the times below.
     pub(crate) rate: Slot,
+    pub(crate) tell: Option<Slot>,
     pub(crate) wind_up: Slot,
     pub(crate) burst: Slot,
     pub(crate) interval: Slot,

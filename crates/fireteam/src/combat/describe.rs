@@ -1,5 +1,6 @@
 //! Says where an agent is aiming, why it is or is not firing, and what effects it has.
 
+use super::commit::Stage;
 use super::{AbilityDef, Aim, Attributes, CombatDefs, Focus, Loadout, Progress, Refusal};
 use crate::base::attribute::{AttributeDef, AttributeValues, Slot};
 use crate::base::math::{self, Vec3};
@@ -92,6 +93,10 @@ impl Weapons<'_> {
             (Progress::Active(active), _) if usize::from(active.ability) == at => {
                 let stage = if active.shots_left == 0 {
                     "recovering"
+                } else if active.stage == Stage::Tell {
+                    "giving its tell"
+                } else if active.stage == Stage::Lunge {
+                    "lunging"
                 } else if ability.game_releases {
                     "waiting for the game to release the shot"
                 } else if active.has_fired {
@@ -99,7 +104,7 @@ impl Weapons<'_> {
                 } else {
                     "winding up"
                 };
-                stage.to_owned()
+                format!("{stage}{}", if active.is_committed { ", and committed" } else { "" })
             }
             (_, Ok(())) => match self.running_task {
                 Some(task) => format!("ready, but not told to fire: its brain is at `{task}`"),

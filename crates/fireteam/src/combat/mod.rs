@@ -3,6 +3,7 @@
 mod ability;
 mod aim;
 mod choice;
+mod commit;
 mod def;
 pub(crate) mod describe;
 mod effect;
@@ -23,6 +24,7 @@ mod trajectory;
 pub(crate) use ability::{Progress, Weapon};
 pub(crate) use aim::Aim;
 pub(crate) use choice::Loadout;
+pub(crate) use commit::Lunge;
 pub(crate) use def::{
     AbilityDef, AimDef, CombatDefs, CueDef, CueTime, ProjectileDef, Requirement, UpgradeDef, WeaponDef,
 };
@@ -37,8 +39,10 @@ pub(crate) use trajectory::Trajectory;
 
 use crate::base::attribute::AttributeDef;
 use crate::base::id::Owner;
+use crate::base::math::Vec3;
 use crate::base::rng::Rng;
-use crate::host::Focus;
+use crate::host::{Body, Focus};
+use crate::nav::NavQueries;
 use crate::perception::Memory;
 use crate::schedule::Scheduled;
 
@@ -52,6 +56,9 @@ pub(crate) trait Combatant: Scheduled {
     ) -> (&'a mut Aim, &'a mut Weapon, Shooter<'a>);
 
     fn memory_mut(&mut self) -> &mut Memory;
+
+    /// Whether it could walk to a point without turning. With no navmesh, it could.
+    fn can_go_straight(&self, to: Vec3, maps: NavQueries<'_>, body: &Body) -> bool;
 
     /// Whether an agent's body can come round after its aim.
     fn can_turn(def: &Self::Def) -> bool;

@@ -3,6 +3,7 @@
 use super::Combatant;
 use super::probe::{Probe, Probes};
 use crate::host::Cast;
+use crate::nav::NavQueries;
 use crate::schedule::{Band, PAGE_SIZE, Prefetch, Step, Update, Work};
 
 /// A body comes round after its aim once that is more than this many radians to one side. With less, it would never settle.
@@ -46,13 +47,13 @@ impl<A: Combatant> Prefetch<A> for Acting {
 }
 
 /// Turns each aim. A weapon that needs no casts runs too, and the rest make the batch.
-pub(crate) fn aim<A: Combatant>(step: &mut Step<'_, A>, buffers: &mut Buffers) {
+pub(crate) fn aim<A: Combatant>(step: &mut Step<'_, A>, buffers: &mut Buffers, maps: NavQueries<'_>) {
     step.fit_bands(&mut buffers.bands);
     for Band(band) in &mut buffers.bands {
         band.clear();
     }
     step.buffers.stats.acts = step.choose(Work::Act);
-    step.update_chosen_with::<Acting, _>(&mut buffers.bands, turn_aim);
+    step.update_chosen_with::<Acting, _>(&mut buffers.bands, |update, band| turn_aim(update, band, maps));
     for Band(band) in &mut buffers.bands {
         step.buffers.casts.asked.append(&mut band.casts);
     }
@@ -74,7 +75,7 @@ pub(crate) fn fire<A: Combatant>(step: &mut Step<'_, A>, buffers: &mut Buffers) 
     });
 }
 
-fn turn_aim<A: Combatant>(update: &mut Update<'_, A>, band: &mut BandShots) {
+fn turn_aim<A: Combatant>(update: &mut Update<'_, A>, band: &mut BandShots, maps: NavQueries<'_>) {
     let Update { agent, def, symbols, view, timers } = update;
     let is_halted = agent.is_halted();
     let (aim, weapon, mut shooter) = agent.arms(def, symbols);
@@ -92,12 +93,18 @@ fn turn_aim<A: Combatant>(update: &mut Update<'_, A>, band: &mut BandShots) {
     let Some(probe) = weapon.probe(aim, &shooter, &mut band.probes, view) else {
         return run_weapon(update, is_turning);
     };
+    let target = aim.target().and_then(|target| view.world.living(target)?.entity);
+    if let Some(place) = shooter.loadout(weapon).lunge_goal(aim, view)
+        && !agent.can_go_straight(place, maps, view.me)
+    {
+        let (aim, weapon, shooter) = agent.arms(def, symbols);
+        band.probes.refuse_lunges(&probe, &shooter.loadout(weapon), aim, view);
+    }
     let rays = &band.probes.rays[first..];
     if rays.is_empty() {
         take_probe(update, &probe, &band.probes);
         return run_weapon(update, is_turning);
     }
-    let target = aim.target().and_then(|target| view.world.living(target)?.entity);
     band.casts.extend(rays.iter().map(|[from, to]| view.sight_cast(*from, *to, A::layers(def), target)));
     band.waiting.push((view.me.id.slot(), probe));
 }
@@ -116,6 +123,7 @@ fn run_weapon<A: Combatant>(update: &mut Update<'_, A>, is_turning: bool) {
     let Update { agent, def, symbols, view, .. } = update;
     let (aim, weapon, mut shooter) = agent.arms(def, symbols);
     let due = weapon.update(aim, &mut shooter, view);
-    let next = if is_turning { view.now.plus(1) } else { due };
+    let was_locked = std::mem::replace(&mut aim.is_locked, weapon.is_committed());
+    let next = if is_turning || was_locked { view.now.plus(1) } else { due };
     update.schedule(Work::Act, next);
 }

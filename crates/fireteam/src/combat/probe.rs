@@ -61,12 +61,33 @@ impl Probes {
         self.stopped.reserve(room);
     }
 
+    /// Rules out the abilities that would have to lunge to reach the focus.
+    pub(super) fn refuse_lunges(&mut self, probe: &Probe, loadout: &Loadout<'_>, aim: &Aim, view: &View<'_>) {
+        let gap = aim.tracked(loadout.memory, view).map_or(0.0, |target| loadout.gun(view).gap_to(&target));
+        for trajectory in &mut self.trajectories[probe.trajectories.clone()] {
+            if gap > loadout.attributes.numbers[loadout.def.abilities[trajectory.ability].range]
+                && loadout.def.abilities[trajectory.ability].lunge.is_some()
+            {
+                trajectory.refusal = Some(Refusal::NoRun);
+            }
+        }
+    }
+
     fn is_stopped(&self, rays: &Range<usize>) -> bool {
         self.stopped.get(rays.clone()).is_some_and(|stopped| stopped.contains(&true))
     }
 }
 
 impl Loadout<'_> {
+    /// The place on the floor that a lunge would have to get to, for an agent that has one.
+    pub(super) fn lunge_goal(&self, aim: &Aim, view: &View<'_>) -> Option<Vec3> {
+        let ability = self.def.abilities.iter().find(|ability| ability.lunge.is_some())?;
+        let record = self.memory.contact(aim.target()?)?;
+        let body = view.world.living(record.actor)?;
+        let feet = record.position + (body.above_feet(0.0) - body.position);
+        Some(feet.move_towards(view.me.above_feet(0.0), self.attributes.numbers[ability.range]))
+    }
+
     /// The ability that would start or fire on this tick, if its trajectory were clear.
     fn about_to_fire(&self, aim: &Aim, view: &View<'_>) -> Option<usize> {
         match self.weapon.progress {

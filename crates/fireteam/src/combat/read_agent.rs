@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use fireteam_kdl::{Fact, Fields, Node, Report, Setting};
 
+use super::def::LungeDef;
 use super::read_shared::{find_effect, find_projectile, requirement};
 use super::{AbilityDef, AimDef, CombatDefs, CueDef, CueTime, WeaponDef};
 use crate::base::attribute::{ANY, AttributeDef, NOT_NEGATIVE, Slot};
@@ -116,6 +117,38 @@ fn ability(mut fields: Fields<'_>, attributes: &mut AttributeReader, defs: &Comb
     let avoids_self = avoids("avoid-self", "whether it holds fire when it would harm the shooter");
     let timeout = fields.number_or(Setting::seconds("timeout", "how long the game is waited for"), NOT_NEGATIVE, 5.0);
 
+    // These take up a number only in the abilities that have them.
+    let mut optional = |setting: Setting<'_>, default, range: RangeInclusive<f32>, needs: &str| {
+        let is_given = fields.node.prop(needs).is_some();
+        if !is_given {
+            fields.declare(setting, || Fact::Number(range.clone()));
+            fields.declare(setting, || Fact::Tunable);
+            fields.declare(setting, || Fact::default(default));
+            if let Some(entry) = fields.prop(setting) {
+                report.error(&entry.place, format!("`{}` needs `{needs}=`", setting.name()));
+            }
+        }
+        is_given.then(|| attributes.read(&mut fields, name, setting, default, range))
+    };
+    let min_range =
+        optional(Setting::metres("min-range", "the nearest that it starts at"), 0.0, 0.0..=1e6, "min-range");
+    let tell = optional(
+        Setting::seconds("tell", "the warning before it commits, while it still follows its target"),
+        0.0,
+        NOT_NEGATIVE,
+        "tell",
+    );
+    let distance =
+        optional(Setting::metres("lunge", "how far the body dashes once it has committed"), 0.0, 0.0..=1e4, "lunge");
+    let speed =
+        optional(Setting::new("lunge-speed", "how fast it dashes").in_unit("metres a second"), 8.0, 0.1..=1e3, "lunge");
+    let lunge = distance.zip(speed).map(|(distance, speed)| LungeDef { distance, speed });
+    let commit =
+        Setting::new("commit", "whether it has a commit point, as it does by default with a `tell` or a `lunge`");
+    let commits = fields.flag(commit).unwrap_or(tell.is_some() || lunge.is_some());
+    if lunge.is_some() && !commits {
+        report.error(&fields.node.place, "a `lunge` starts at the commit point, so it cannot have `commit=#false`");
+    }
     let mut read =
         |setting, default, range: RangeInclusive<f32>| attributes.read(&mut fields, name, setting, default, range);
     AbilityDef {
@@ -143,6 +176,10 @@ fn ability(mut fields: Fields<'_>, attributes: &mut AttributeReader, defs: &Comb
             0.0..=1e6,
         ),
         reload: read(Setting::seconds("reload", "how long a reload takes"), 2.0, NOT_NEGATIVE),
+        min_range,
+        tell,
+        lunge,
+        commits,
         game_releases,
         game_ends,
         clearance,
@@ -156,8 +193,13 @@ fn ability(mut fields: Fields<'_>, attributes: &mut AttributeReader, defs: &Comb
 
 fn cue(mut fields: Fields<'_>) -> CueDef {
     fields.help("sends the game a cue of this kind and name");
-    let times =
-        [("start", CueTime::Start), ("shot", CueTime::Shot), ("end", CueTime::End), ("reload", CueTime::Reload)];
+    let times = [
+        ("start", CueTime::Start),
+        ("shot", CueTime::Shot),
+        ("end", CueTime::End),
+        ("reload", CueTime::Reload),
+        ("commit", CueTime::Commit),
+    ];
     let mut word = || fields.text_arg("a kind and a name, as in `cue sound bang`").unwrap_or("").into();
     let kind = word();
     let name = word();

@@ -23,6 +23,10 @@ pub(crate) enum Refusal {
     Cooling,
     Reloading,
     Interrupted,
+    /// The target is within the ability's least range.
+    TooClose,
+    /// There is no straight way for a lunge.
+    NoRun,
 }
 
 impl Refusal {
@@ -41,6 +45,8 @@ impl Refusal {
             Self::Cooling => "it is cooling down",
             Self::Reloading => "it is reloading",
             Self::Interrupted => "it was interrupted",
+            Self::TooClose => "the target is nearer than its least range",
+            Self::NoRun => "it has no straight run at the target",
         }
     }
 
@@ -99,6 +105,10 @@ pub(super) fn check_target(loadout: &Loadout<'_>, at: usize, aim: &Aim, view: &V
     };
     let gun = loadout.gun(view);
     let gap = gun.gap_to(&gun.point_to_hit(target, loadout.projectile(at), view));
-    let in_range = gap <= loadout.attributes.numbers[loadout.def.abilities[at].range];
+    let ability = &loadout.def.abilities[at];
+    if ability.is_too_close(gap, &loadout.attributes.numbers) && loadout.weapon.active() != Some(at) {
+        return Err(Refusal::TooClose);
+    }
+    let in_range = gap <= ability.reach(&loadout.attributes.numbers);
     if in_range && aim.goal.is_none_or(|goal| goal.reaches) { Ok(()) } else { Err(Refusal::OutOfRange) }
 }

@@ -33,7 +33,7 @@ const MAX_FAN_GAPS: u32 = 16;
 pub(super) struct Safety<'a> {
     pub(super) ability: &'a AbilityDef,
     pub(super) projectile: &'a Projectile,
-    /// Whether the blast heals, and so need not be kept from anyone.
+    /// Whether the shot heals, and so need not be kept from anyone.
     pub(super) heals: bool,
     /// Who is meant to be hit, friend or not.
     pub(super) target: Option<ActorId>,
@@ -77,7 +77,7 @@ impl Safety<'_> {
     /// Whether `test` is true of any friend who could come within `reach` of a trajectory.
     fn any_friend(&self, trajectory: &Trajectory, reach: f32, mut test: impl FnMut(Bystander) -> bool) -> bool {
         let view = self.view;
-        let Some(grid) = view.world.grid.filter(|_| self.ability.avoids_friends) else { return false };
+        let Some(grid) = view.world.grid.filter(|_| self.ability.avoids_friends && !self.heals) else { return false };
         let centre = trajectory.origin.midpoint(trajectory.point(trajectory.length));
         let extent = trajectory.rays().fold(0.0, |extent, [from, _]| math::max(extent, from.distance(centre)));
         let radius = extent + reach + grid.largest() + FASTEST_FRIEND * trajectory.seconds(trajectory.length);

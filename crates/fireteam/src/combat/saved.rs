@@ -76,8 +76,11 @@ impl Weapon {
             cleared_to_fire: _,
             aimed_for: _,
             cues: _,
+            queued: _,
+            starts_from: _,
+            lunge: _,
         } = self;
-        let Aim { focus, owner: aim_owner, yaw, pitch, goal: _, aligned: _ } = *aim;
+        let Aim { focus, owner: aim_owner, yaw, pitch, goal: _, aligned: _, is_locked: _ } = *aim;
         let abilities = def.abilities.iter().zip(abilities).map(|(ability, state)| {
             let AbilityState { ready, reloaded, spent, projectile, obstruction: _, takes_other_arc: _ } = *state;
             portable::Ability {

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use super::gun::Gun;
 use super::safety::Safety;
 use super::{Aim, Loadout, Refusal, Target, Trajectory};
 use crate::base::id::ActorId;
@@ -40,6 +41,32 @@ impl<'a> Loadout<'a> {
         trajectory.meets(&known, target.velocity, margin)
     }
 
+    /// Draws the line of an ability's next shot, as far as it could go.
+    fn draw_line(&self, at: usize, gun: &Gun, aim: &Aim, rng: &mut Rng) -> Trajectory {
+        let numbers = &self.attributes.numbers;
+        let projectile = self.projectile(at);
+        let barrel = gun.mount.turned(aim.yaw, aim.pitch);
+        let origin = gun.pivot + barrel.offset(aim.goal.map_or(gun.muzzle, |goal| goal.start));
+        let direction = spread(&barrel, numbers.radians(self.def.aim.error), rng);
+
+        let range = numbers[self.def.abilities[at].range];
+        let to_goal = aim.goal.map_or(range, |goal| goal.trajectory(projectile).length);
+
+        let length = match projectile.kind {
+            ProjectileKind::Instant | ProjectileKind::Melee => range,
+            ProjectileKind::Splash => to_goal,
+            _ => math::min(OVERSHOOT * math::max(range, to_goal), projectile.speed * projectile.lifetime),
+        };
+        Trajectory::new(origin, direction, length, projectile)
+    }
+
+    /// Draws a shot that goes whatever is in its way. A blow still swings past a friend if it can.
+    pub(super) fn draw_committed_shot(&self, at: usize, aim: &Aim, rng: &mut Rng, view: &View<'_>) -> Trajectory {
+        let safe = self.draw_shot(at, aim, &mut rng.clone(), view);
+        let line = self.draw_line(at, &self.gun(view), aim, rng);
+        safe.unwrap_or(line)
+    }
+
     /// Draws an ability's next shot, and follows it to its end. The shot is refused if it would harm the shooter's own
     /// side.
     pub(super) fn draw_shot(
@@ -49,23 +76,11 @@ impl<'a> Loadout<'a> {
         rng: &mut Rng,
         view: &View<'_>,
     ) -> Result<Trajectory, Refusal> {
-        let numbers = &self.attributes.numbers;
         let projectile = self.projectile(at);
         let safety = self.safety(at, aim.target(), view);
         let gun = self.gun(view);
-        let barrel = gun.mount.turned(aim.yaw, aim.pitch);
-        let origin = gun.pivot + barrel.offset(aim.goal.map_or(gun.muzzle, |goal| goal.start));
-        let direction = spread(&barrel, numbers.radians(self.def.aim.error), rng);
-
-        let range = numbers[self.def.abilities[at].range];
-        let to_goal = aim.goal.map_or(range, |goal| goal.trajectory(projectile).length);
         let has_fuse = projectile.kind == ProjectileKind::Splash;
-        let length = match projectile.kind {
-            ProjectileKind::Instant | ProjectileKind::Melee => range,
-            ProjectileKind::Splash => to_goal,
-            _ => math::min(OVERSHOOT * math::max(range, to_goal), projectile.speed * projectile.lifetime),
-        };
-        let mut trajectory = Trajectory::new(origin, direction, length, projectile);
+        let mut trajectory = self.draw_line(at, &gun, aim, rng);
 
         // Anyone in the way sets a blast off, so for a shot with a blast it is not only the target that counts.
         let matters = |record: &&MemoryRecord| safety.has_harmful_blast() || Some(record.actor) == aim.target();
@@ -94,7 +109,9 @@ impl<'a> Loadout<'a> {
             ability: ability.name.clone(),
             tag: self.combat_defs.tags.shared_name(ability.tag),
             projectile: self.projectile(at).in_space(space),
-            target: aim.target(),
+            target: aim.target().filter(|target| {
+                self.memory.contact(*target).is_some_and(|record| !aim.is_locked || record.is_freshly_seen(view.now))
+            }),
             origin: space.point_out(trajectory.origin),
             direction: space.direction_out(trajectory.direction),
             aim_point: space

@@ -60,6 +60,8 @@ pub(crate) fn explain(
     Subject::with(engine, actor, names, |subject| {
         let Subject { agent, def, symbols, tree, movement, say } = *subject;
         let mut claims = squad::describe::lines(&agent.reservations, &symbols.tickets, say);
+        claims.extend(squad::describe::holdings(&agent.holdings).into_iter().map(|(_, text)| text));
+        claims.extend(agent.slot_request.as_ref().map(|request| request.describe(say)));
         claims.extend(
             query::describe::last_answer(&agent.query_state, &symbols.queries, say).map(|answer| say.past(answer)),
         );
@@ -75,7 +77,10 @@ pub(crate) fn explain(
             summary: summary(subject),
             running: tree.map_or(Vec::new(), |tree| behavior::describe::running(&agent.brain, tree)),
             reasons: reasons(subject),
-            contacts: perception::describe::lines(agent, def, say),
+            contacts: perception::describe::lines(agent, def, say)
+                .into_iter()
+                .chain(agent.memory.stimulus_lines(say))
+                .collect(),
             moving: movement::describe::lines(
                 &agent.mover,
                 def.mover.as_ref(),

@@ -1,8 +1,10 @@
 //! Puts the features' debug text together, as an explanation for people and as items to draw.
 
+mod evaluate;
 mod explain;
 mod inspect;
 
+pub(crate) use evaluate::evaluate;
 pub use explain::Explanation;
 pub(crate) use explain::explain;
 pub(crate) use inspect::{inspect, inspect_body};

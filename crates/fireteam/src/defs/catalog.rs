@@ -26,6 +26,8 @@ pub(crate) const KEYWORDS: &[&str] = &[
     "events",
     "script",
     "ticket",
+    "tokens",
+    "stimulus",
     "unit",
     "doctrine",
 ];
@@ -166,7 +168,12 @@ fn expand(node: &Node, written: &Definitions, sections: &[&str], room: &mut usiz
         report.error(&node.place, format!("with what they inherit, the definitions pass the limit of {limit} MiB"));
         return empty();
     }
-    let root = lineage.pop().unwrap_or(node).clone();
+    let mut root = lineage.pop().unwrap_or(node).clone();
+    if root.name == "agent" {
+        for removal in root.children.extract_if(.., |child| child.name == "remove") {
+            report.error(&removal.place, "`remove` takes away what an agent inherits, and this one has no `extends=`");
+        }
+    }
     let mut merged = lineage.into_iter().rev().fold(root, |parent, child| merge(parent, child, sections, report));
     merged.props.retain(|prop| prop.name != "extends");
     merged

@@ -47,6 +47,7 @@ pub(crate) struct BodySection {
     /// The height of the eye above the feet.
     pub(crate) eye: f32,
     pub(crate) is_player: bool,
+    pub(crate) is_bodiless: bool,
 }
 
 impl BodySection {
@@ -65,6 +66,9 @@ impl BodySection {
             Self::USUAL_EYE * (height / usual.height),
         );
         let is_player = fields.flag_or(Setting::new("player", "whether it counts as a player"), false);
-        Self { shape: Shape { radius, height }, eye, is_player }
+        let none = Setting::new("none", "whether it is a brain alone, which nobody can sense, hit or bump into");
+        let is_bodiless = fields.flag_or(none, false);
+        let shape = if is_bodiless { Shape { radius: 0.0, height: 0.0 } } else { Shape { radius, height } };
+        Self { shape, eye, is_player, is_bodiless }
     }
 }

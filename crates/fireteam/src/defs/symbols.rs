@@ -39,12 +39,13 @@ pub(crate) fn declare_tags(catalog: &Catalog, report: &Report) -> TagTable {
     table
 }
 
-/// An event exists once something raises it or an `events` node declares it. The built-in ones come first.
+/// An event exists once something raises it, a stimulus has its name, or an `events` node declares it. The built-in ones come first.
 pub(crate) fn declare_events(catalog: &Catalog, built_in: &[&'static str], report: &Report) -> Vec<Name> {
     let mut names = BTreeSet::new();
     catalog.walk(&mut |node| {
         let entries = match node.name.as_str() {
             "events" => Fields::new(node, report).rest(),
+            "stimulus" => node.args.get(..1).unwrap_or_default(),
             "raise" => node.prop("event").or(node.args.first()).map_or(&[][..], std::slice::from_ref),
             _ => &[],
         };

@@ -95,7 +95,7 @@ impl ActorDef {
             up: self.up.map_or(Ok(Vec3::Y), |up| space.direction_in("up", up))?,
             shape: Shape { radius, height },
             standing_height: height,
-            centred: self.centred,
+            form: if self.centred { Form::Centred } else { Form::Standing },
             velocity: Vec3::ZERO,
             expires: Tick::default(),
             moved: now,
@@ -128,6 +128,17 @@ pub(crate) struct Outline {
     pub(crate) radius: f32,
 }
 
+/// What an actor's position is the position of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Form {
+    /// Its feet.
+    Standing,
+    /// The middle of its body.
+    Centred,
+    /// A brain alone, which nobody can sense, hit or bump into.
+    Bodiless,
+}
+
 /// What every agent may read of an actor. It stays frozen while agents work in parallel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[repr(C, align(64))] // two cache lines, of which the first is all that a glance reads
@@ -147,7 +158,7 @@ pub(crate) struct Body {
     /// False once it is removed.
     pub(crate) present: bool,
     pub(crate) alive: bool,
-    pub(crate) centred: bool,
+    pub(crate) form: Form,
 
     pub(crate) entity: Option<u64>,
     /// The tags that the game has removed from it, which its friends then no longer presume.
@@ -165,18 +176,24 @@ pub(crate) struct Body {
 }
 
 impl Body {
+    /// Whether it is alive, and has a body to be sensed by.
+    pub(crate) fn is_in_play(&self) -> bool {
+        self.alive && self.form != Form::Bodiless
+    }
+
     /// The point that is `height` metres above its feet.
     pub(crate) fn above_feet(&self, height: f32) -> Vec3 {
-        self.position + self.up * (height - if self.centred { self.shape.height / 2.0 } else { 0.0 })
+        self.position + self.up * (height - if self.form == Form::Centred { self.shape.height / 2.0 } else { 0.0 })
+    }
+
+    /// Whether the game has made it shorter than it stands.
+    pub(crate) fn is_crouched(&self) -> bool {
+        self.shape.height < self.standing_height
     }
 
     /// What a height on its body comes to, when it has been made shorter.
     pub(crate) fn scaled_for_crouch(&self, height: f32) -> f32 {
-        if self.shape.height < self.standing_height {
-            height * self.shape.height / self.standing_height
-        } else {
-            height
-        }
+        if self.is_crouched() { height * self.shape.height / self.standing_height } else { height }
     }
 
     /// Its shape at its full height, to which one who crouches may come back at any moment.

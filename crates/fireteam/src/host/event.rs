@@ -2,7 +2,7 @@
 
 use super::{
     Action, ActionId, Audience, Claim, DeviceId, LinkId, LinkKind, MoveResult, Report, Request, ScriptResult, Sense,
-    Shot,
+    Shot, StimulusId,
 };
 use crate::base::id::{ActorId, Name};
 
@@ -267,7 +267,18 @@ events! {
         event: Name,
         /// Who is to handle it. Others do so in the next step.
         audience: Audience,
-    } => log("raised").with("event", event).with_word("to", audience);
+        /// Whom it is about.
+        who: Option<ActorId>,
+        /// Where it is about.
+        place: Option<[f32; 3]>,
+        /// The number that came with it.
+        amount: f32,
+    } => log("raised")
+        .with("event", event)
+        .with_word("to", audience)
+        .with("who", *who)
+        .with("where", *place)
+        .with("amount", *amount);
 
     /// A script took over.
     #[non_exhaustive]
@@ -321,4 +332,38 @@ events! {
 
     /// The game should stop an action that it has not finished.
     ActionAborted(action: ActionId) => log("action-aborted");
+
+    /// An ability's tell is over. Its aim is fixed, and only a stun or death can stop it now.
+    #[non_exhaustive]
+    AbilityCommitted {
+        /// Its name.
+        ability: Name,
+    } => log("ability-committed").with("ability", ability);
+
+    /// The agent has been granted a token.
+    #[non_exhaustive]
+    TokenTaken {
+        /// The name of its pool.
+        pool: Name,
+    } => log("token-taken").with("pool", pool);
+
+    /// The agent holds a token no more. Each `TokenTaken` gets exactly one of these.
+    #[non_exhaustive]
+    TokenReturned {
+        /// The name of its pool.
+        pool: Name,
+    } => log("token-returned").with("pool", pool);
+
+    /// The agent has noticed a stimulus. It does so once for each.
+    #[non_exhaustive]
+    Stimulated {
+        /// Which one.
+        stimulus: StimulusId,
+        /// The name of its kind.
+        kind: Name,
+        /// Where the agent takes it to be.
+        position: [f32; 3],
+        /// Who caused it, if anyone did.
+        source: Option<ActorId>,
+    } => log("stimulated").with("kind", kind).with("position", *position).with("source", *source);
 }

@@ -120,7 +120,7 @@ impl Grid {
     pub(crate) fn index(&mut self, bodies: &[Body]) {
         let mut largest = 0.0;
         let mut widest = 0.0;
-        let entries = bodies.iter().filter(|body| body.alive).map(|body| {
+        let entries = bodies.iter().filter(|body| body.is_in_play()).map(|body| {
             largest = math::max(largest, body.shape.radius + body.shape.height);
             widest = math::max(widest, body.shape.radius);
             GridEntry { position: body.position, slot: body.id.index, team: body.team }

@@ -51,6 +51,7 @@ pub enum Audience {
     Itself,
     Squad,
     Everyone,
+    Friends,
 }
 
 /// Something that only the game can do for an agent.
@@ -63,7 +64,23 @@ pub enum Request {
     Jump,
     /// Move it to the team that the game knows by this name.
     Team(Name),
+    /// Add an agent to its team and its squad.
+    #[non_exhaustive]
+    Spawn {
+        /// What [`Ai::add_agent`](crate::Ai::add_agent) takes.
+        definition: Name,
+        /// Where the newcomer's feet are to be, or a flyer's middle.
+        position: [f32; 3],
+        /// The way that the newcomer is to face.
+        facing: [f32; 3],
+        /// The target of the agent that asks, which the newcomer should be [told of](crate::Ai::reveal).
+        target: Option<ActorId>,
+    },
 }
+
+/// A stimulus that has been [posted](crate::Ai::post_stimulus).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct StimulusId(pub(crate) u64);
 
 /// How a script came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]

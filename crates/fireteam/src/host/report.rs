@@ -68,6 +68,7 @@ impl Report {
             Request::Teleport(place) => self.with("teleport", *place),
             Request::Jump => self.with("jump", true),
             Request::Team(team) => self.with("team", team),
+            Request::Spawn { definition, position, .. } => self.with("spawn", definition).with("at", *position),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::ActorId;
+use super::Value;
+use crate::base::id::{ActorId, Name};
 use crate::base::math::Vec3;
 use crate::base::time::Tick;
 
@@ -14,6 +15,8 @@ pub(crate) struct Squad {
     pub(crate) goal: Option<Vec3>,
     /// Whom it is after, and when a member last reported that actor.
     pub(crate) enemy: Option<(ActorId, Tick)>,
+    /// The keys that its members share. Each member that has one keeps a copy.
+    pub(crate) keys: Vec<(Name, Value)>,
 }
 
 /// Says that the squad at `freed` is gone, and that the one at `moved` has taken its index.

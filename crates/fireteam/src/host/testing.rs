@@ -28,7 +28,8 @@ impl TestWorld {
         grid.index(&self.bodies);
         let world = World {
             bodies: &self.bodies,
-            grid: Some(&grid),
+            published: &[],
+grid: Some(&grid),
             relations: &Relations::default(),
             players: &[],
             squads: &[],

@@ -1,6 +1,6 @@
 //! What one agent is given to work with during a pass.
 
-use super::{Body, Cast, Event, EventKind, Grid, Places, Relation, Relations, Space, Squad};
+use super::{Body, Cast, Event, EventKind, Grid, Places, Published, Relation, Relations, Space, Squad};
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::time::{Rate, Tick};
@@ -9,6 +9,8 @@ use crate::base::time::{Rate, Tick};
 #[derive(Clone, Copy)]
 pub(crate) struct World<'a> {
     pub(crate) bodies: &'a [Body],
+    /// By slot, as the bodies are.
+    pub(crate) published: &'a [Published],
     /// `None` between steps, when it may be out of date.
     pub(crate) grid: Option<&'a Grid>,
     pub(crate) relations: &'a Relations,
@@ -52,6 +54,8 @@ pub(crate) struct Pending {
     /// A position query has been asked.
     pub(crate) wakes_query: bool,
     pub(crate) reservations_changed: bool,
+    /// The brain has raised an event for others, or written a key of its squad's.
+    pub(crate) has_messages: bool,
     /// How many times a full memory has had to drop or turn away a contact.
     pub(crate) crowded_out: u32,
 }

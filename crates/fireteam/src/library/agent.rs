@@ -39,11 +39,32 @@ fn compile(name: &str, mut fields: Fields<'_>, symbols: &mut Symbols, trees: &mu
     let senses = perception::read::senses(&nodes, &absent, &body, &mut attributes, &mut symbols.combat.tags, report);
     let weapon = combat::read_weapon(&nodes, &absent, &body, &mut attributes, &symbols.combat, report);
     let mover = movement::read::mover(&nodes, &mut attributes, report);
-    let keys = compile::blackboard(section(&nodes, "blackboard", &absent, report));
+    let mut keys = compile::blackboard(section(&nodes, "blackboard", &absent, report), &symbols.published);
+    if name.is_empty() {
+        // The game gives these to players and other plain actors, for agents to read.
+        for key in &symbols.published {
+            if key.name == "target" { keys[0] = key.clone() } else { keys.push(key.clone()) }
+        }
+    }
+    let needs_body = |node: &&&Node| ["move", "sight", "hearing", "damage", "ability"].contains(&node.name.as_str());
+    for node in nodes.iter().filter(needs_body).filter(|_| body.is_bodiless) {
+        report.error(&node.place, format!("an agent with no body can have no `{}`", node.name));
+    }
+    if let Some(ability) = weapon.abilities.iter().find(|ability| ability.lunge.is_some())
+        && mover.as_ref().is_none_or(|mover| mover.flies)
+    {
+        report.error(
+            &fields.node.place,
+            format!("`{}` has a `lunge`, which is for an agent that moves on foot", ability.name),
+        );
+    }
     let mut def = AgentDef {
         name: name.into(),
         shape: body.shape,
         is_player: body.is_player,
+        is_bodiless: body.is_bodiless,
+        publishes: keys.iter().any(|key| key.published.is_some()),
+        measures: Default::default(),
         tags: tags_of(&nodes, "tags", symbols.tags(), report),
         shared_keys: keys.len(),
         keys,

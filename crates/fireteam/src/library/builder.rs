@@ -9,12 +9,12 @@ use fireteam_kdl::{LoadError, Report, Source};
 use super::program::Programs;
 use super::{Compiled, Library, Manifest, agent};
 use crate::base::hash::hash;
-use crate::behavior::compile::TreeCompiler;
+use crate::behavior::compile::{TreeCompiler, published_keys};
 use crate::behavior::{BuiltIn, Condition, Decorator, Registry, Symbols, Task};
 use crate::combat::{self, CombatDefs};
 use crate::defs::{self, Catalog, PRESETS, Sources};
 use crate::query::{self, Probe, UserMeasure};
-use crate::{nodes, squad, tactics};
+use crate::{nodes, perception, squad, tactics};
 
 /// Gathers the files and Rust nodes of a [`Library`]. Their order does not matter.
 #[derive(Clone)]
@@ -102,6 +102,10 @@ impl LibraryBuilder {
             character: 0,
             events: defs::declare_events(&catalog, &BuiltIn::NAMES, report),
             scripts: catalog.names("script").map(Into::into).collect(),
+            agents: catalog.names("agent").map(Into::into).collect(),
+            published: published_keys(&catalog, report),
+            pools: squad::read::pools(&catalog, report),
+            stimuli: perception::read::stimuli(&catalog, &BuiltIn::NAMES, report),
             tickets: squad::read::tickets(&catalog, &tags, report),
             queries: query::read::queries(&catalog, &measures, report),
             combat: CombatDefs::read(&catalog, tags, report),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Compiled;
+use crate::base::hash::hash;
 use crate::base::id::Name;
 use crate::base::remap::{Remap, Table};
 use crate::behavior::{AgentDef, Symbols, Tree};
@@ -35,12 +36,25 @@ pub(crate) struct Manifest {
 
 impl Manifest {
     pub(super) fn new(fingerprint: u64, catalog: &Catalog, agents: &[AgentDef], symbols: &Symbols) -> Self {
-        let Symbols { combat, events, tickets, queries, character: _, scripts: _ } = symbols;
+        // The state has no index of those that are passed over, or works it out again.
+        let Symbols {
+            combat,
+            events,
+            tickets,
+            queries,
+            character: _,
+            scripts: _,
+            agents: _,
+            published: _,
+            pools: _,
+            stimuli: _,
+        } = symbols;
         let kind = |def: &AgentDef| Kind {
             name: def.name.clone(),
-            hash: catalog
-                .get("agent", &def.name)
-                .map_or(0, |node| catalog.brain_hash(node, def.tree.as_ref().map(Tree::layout))),
+            hash: catalog.get("agent", &def.name).map_or_else(
+                || hash(&Vec::from_iter(def.keys.iter().map(|key| &key.name))),
+                |node| catalog.brain_hash(node, def.tree.as_ref().map(Tree::layout)),
+            ),
             keys: def.blackboard().iter().map(|key| key.name.clone()).collect(),
             abilities: def.weapon.abilities.iter().map(|ability| ability.name.clone()).collect(),
             tags: def.tags.iter().map(|tag| combat.tags.shared_name(*tag)).collect(),

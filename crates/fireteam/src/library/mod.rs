@@ -53,13 +53,27 @@ impl Library {
     /// The states that one kind of agent can enter, in alphabetical order: those of its brain, and of each script and
     /// tree here that it can be given. It compiles those, so it is for tools and loading, not for every frame.
     pub fn state_labels(&self, definition: &str) -> Result<Vec<String>, Error> {
+        self.gather(definition, |tree, names| names.extend(tree.labels().map(Name::to_string)))
+    }
+
+    /// The agents that one kind of agent can ask the game to spawn, in alphabetical order, so that the game can load what
+    /// they need. Like [`state_labels`](Self::state_labels), it is for loading.
+    pub fn spawned_by(&self, definition: &str) -> Result<Vec<String>, Error> {
+        let name = |index: &u16| self.0.symbols.agents[usize::from(*index)].to_string();
+        self.gather(definition, |tree, names| names.extend(tree.spawns.iter().map(name)))
+    }
+
+    /// The names that `add` finds in all the trees that one kind of agent can run.
+    fn gather(&self, definition: &str, add: impl Fn(&Tree, &mut BTreeSet<String>)) -> Result<Vec<String>, Error> {
         let agent = self.agent_index(definition)?;
         let recipes = ["script", "tree"].into_iter().flat_map(|kind| self.0.names(kind).map(move |name| (kind, name)));
         let programs =
             Vec::from_iter(recipes.filter_map(|(kind, name)| self.0.program(agent as u16, kind, name)?.ok()));
-        let trees = self.0.agents[agent].tree.iter().chain(programs.iter().map(|program| &program.tree));
-        let labels = BTreeSet::from_iter(trees.flat_map(Tree::labels).map(Name::as_str));
-        Ok(labels.into_iter().map(str::to_owned).collect())
+        let mut names = BTreeSet::new();
+        for tree in self.0.agents[agent].tree.iter().chain(programs.iter().map(|program| &program.tree)) {
+            add(tree, &mut names);
+        }
+        Ok(names.into_iter().collect())
     }
 
     pub(crate) fn agent_index(&self, definition: &str) -> Result<usize, Error> {

@@ -64,7 +64,7 @@ impl Steering<'_> {
         let had_trip = mover.trip.is_some();
         let velocity = Vec3::new(mover.velocity.x, mover.climb, mover.velocity.y);
         mover.gait = mover.trip.map_or(Gait::Walk, |trip| trip.def.gait);
-        let max_speed = self.numbers[self.def.speeds[mover.gait as usize]];
+        let max_speed = mover.capped(self.numbers[self.def.speeds[mover.gait as usize]]);
         let acceleration = self.numbers[self.def.acceleration];
         let max_travel = velocity.length() * mover.begin_update(view);
         let before = std::mem::replace(&mut mover.feet, here);

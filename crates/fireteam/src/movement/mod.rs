@@ -19,6 +19,7 @@ mod game_path;
 mod inertia;
 mod limits;
 mod links;
+mod lunge;
 mod mover;
 mod order;
 mod pass;
@@ -52,7 +53,7 @@ pub(crate) use shared::{Buffers, Shared};
 use steering::Steering;
 
 use crate::base::attribute::AttributeValues;
-use crate::combat::Aim;
+use crate::combat::{Aim, Weapon};
 use crate::host::{Body, Gait, Shape};
 use crate::nav::Walker;
 use crate::perception::Memory;
@@ -85,4 +86,6 @@ pub(crate) struct Legs<'a> {
     pub(crate) memory: &'a Memory,
     /// The body turns to face the aim's goal, and the aim keeps its direction as the body turns.
     pub(crate) aim: &'a mut Aim,
+    /// An ability may have the body lunge.
+    pub(crate) weapon: &'a Weapon,
 }

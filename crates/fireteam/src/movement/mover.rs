@@ -253,6 +253,15 @@ impl Mover {
         view.pending.wakes_brain = true;
     }
 
+    /// A gait's speed, or the move's own top speed if that is less.
+    #[inline]
+    pub(super) fn capped(&self, speed: f32) -> f32 {
+        self.trip
+            .as_ref()
+            .and_then(|trip| trip.def.top_speed)
+            .map_or(speed, |most| math::min(speed, math::max(most, MIN_DEADLINE_SPEED)))
+    }
+
     /// Returns the seconds for which the body may have kept its last velocity.
     pub(super) fn begin_update(&mut self, view: &View<'_>) -> f32 {
         let last_span = std::mem::replace(&mut self.span, view.span as u16);

@@ -83,6 +83,7 @@ pub struct MoveDef {
     pub(crate) intercepts: bool,
     /// The hash of the name of a set of places to pass on the way, and how many metres more each is worth.
     pub(crate) pickups: Option<(u64, f32)>,
+    pub(super) top_speed: Option<f32>,
 }
 
 impl MoveDef {
@@ -105,6 +106,7 @@ impl MoveDef {
             accepts_partial: false,
             intercepts: false,
             pickups: None,
+            top_speed: None,
         }
     }
 
@@ -116,6 +118,11 @@ impl MoveDef {
     /// Goes at this gait, except where it has to crouch or swim.
     pub fn gait(self, gait: Gait) -> Self {
         Self { gait, ..self }
+    }
+
+    /// Goes no faster than this, whatever its gait, as to keep pace with someone.
+    pub fn at_most(self, speed: f32) -> Self {
+        Self { top_speed: Some(speed), ..self }
     }
 
     /// Arrives at full speed, ready for the next order.
@@ -149,7 +156,8 @@ impl MoveDef {
             Some((places, worth)) => Some((places, space.length_in("worth", worth)?)),
             None => None,
         };
-        Ok(Self { to, within, pickups, ..self })
+        let top_speed = self.top_speed.map(|speed| space.length_in("speed", speed)).transpose()?;
+        Ok(Self { to, within, pickups, top_speed, ..self })
     }
 }
 

@@ -218,7 +218,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
 
     let Surroundings { maps, crowd, device_states, has_game_paths } = *surroundings;
     let walker = agent.walker(view.me);
-    let Legs { mover, numbers, memory, aim } = agent.legs();
+    let Legs { mover, numbers, memory, aim, weapon } = agent.legs();
     let mut next = Tick::NEVER;
     let steered = maps.with_ground(walker, |ground| {
         let ground = ground.filter(|_| !has_game_paths || walker.deck.is_some());
@@ -227,6 +227,10 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
         let Walked { avoidance, next: due, facing } = if def.flies {
             let (avoidance, next) = steering.fly(mover, maps.air(view.me.shape.radius), view);
             Walked { avoidance, next, facing: None }
+        } else if aim.is_locked
+            && let Some(lunge) = weapon.lunge().filter(|_| mover.can_lunge())
+        {
+            steering.lunge(mover, lunge, view)
         } else {
             steering.walk(mover, view)
         };

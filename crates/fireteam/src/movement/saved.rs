@@ -132,22 +132,22 @@ impl Ride {
 
 impl MoveDef {
     pub(crate) fn to_record(self) -> Option<portable::Move> {
-        let Self { to, within, gait, brakes, accepts_partial, intercepts, pickups } = self;
+        let Self { to, within, gait, brakes, accepts_partial, intercepts, pickups, top_speed } = self;
         let to = match to {
             Destination::Point(point) => portable::Subject::Point(point.into()),
             Destination::Actor(actor) | Destination::Player(actor) => portable::Subject::Actor(actor),
             Destination::Patrol => return None,
         };
-        Some(portable::Move { to, within, gait, brakes, accepts_partial, intercepts, via: pickups })
+        Some(portable::Move { to, within, gait, brakes, accepts_partial, intercepts, via: pickups, top_speed })
     }
 
     pub(crate) fn from_record(saved: &portable::Move) -> Result<Self, &'static str> {
-        let portable::Move { to, within, gait, brakes, accepts_partial, intercepts, via } = *saved;
+        let portable::Move { to, within, gait, brakes, accepts_partial, intercepts, via, top_speed } = *saved;
         let to = match to {
             portable::Subject::Point(point) => Destination::Point(point.into()),
             portable::Subject::Actor(actor) => Destination::Actor(actor),
         };
-        let order = Self { to, within, gait, brakes, accepts_partial, intercepts, pickups: via };
+        let order = Self { to, within, gait, brakes, accepts_partial, intercepts, pickups: via, top_speed };
         order.taken_in(&Space::Y_UP).map_err(|_| "a move is out of range")
     }
 }

@@ -243,7 +243,7 @@ impl<'a> Steering<'a> {
 
     /// Brings the mover's velocity as near to `wanted` as its body and the limits allow. Returns a vehicle's new facing.
     #[inline]
-    fn accelerate(
+    pub(super) fn accelerate(
         &self,
         mover: &mut Mover,
         wanted: Vec2,
@@ -330,7 +330,7 @@ impl<'a> Steering<'a> {
         let Some(ground) = self.ground else {
             mover.choose_gait(Moves::NONE);
             let here = mover.feet.flat() + coast;
-            let max_speed = gait_speed(mover);
+            let max_speed = mover.capped(gait_speed(mover));
             return Some(Situation {
                 here,
                 floor: None,
@@ -357,7 +357,7 @@ impl<'a> Steering<'a> {
             needs = needs | ground.needs(location);
         }
         mover.choose_gait(needs);
-        let max_speed = gait_speed(mover);
+        let max_speed = mover.capped(gait_speed(mover));
         if ground.has_devices() {
             mover.look_for_device(ground, here, max_speed, self.device_states, view);
         }

@@ -64,6 +64,12 @@ impl WorldGround<'_> {
         Trace { wall: trace.wall.map(|wall| self.wall_out(wall)), ..trace }
     }
 
+    /// Whether a straight walk from a location gets to a point, on that point's storey.
+    pub(crate) fn is_straight(&self, from: NavLocation, to: Vec3) -> bool {
+        let trace = self.trace(from, to);
+        trace.wall.is_none() && self.is_level_with(trace.end, to)
+    }
+
     /// Where a span from a location ends, and whether a wall has stopped it.
     pub(crate) fn walk(&self, from: NavLocation, span: Vec2) -> (NavLocation, bool) {
         let span = self.pose.map_or(span, |pose| pose.span_in(span));

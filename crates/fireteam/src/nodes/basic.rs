@@ -187,7 +187,7 @@ impl Task for Add {
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        cx.set(self.key, cx.get(self.key) + cx.number(self.amount) * cx.number(self.times));
+        cx.add(self.key, cx.number(self.amount) * cx.number(self.times));
         Status::Success
     }
 }

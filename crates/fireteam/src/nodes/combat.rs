@@ -1,8 +1,8 @@
 //! Nodes that aim, fire and apply effects.
 
 use super::{ANY, UNTIL_WOKEN};
-use crate::node::{Ability, Condition, Context, Effect, Key, Number, Params, Place, Setting, Status, Tag, Task};
-use crate::{ActorId, Focus};
+use crate::node::{Ability, Condition, Context, Effect, Number, Params, Place, Setting, Status, Tag, Task, Who};
+use crate::{Focus, Value};
 
 /// The highest level of an effect.
 const MAX_LEVEL: f32 = 1000.0;
@@ -14,20 +14,35 @@ fn level(params: &mut Params<'_>) -> Number {
     params.number(Setting::new("level", "how many times over the effect's changes apply"), Some(1.0), 0.0..=MAX_LEVEL)
 }
 
-pub(crate) struct AimAt(Place);
+/// Aims at a place, and returns how to wait. `is_blind` is whether a hidden contact's last known place may be fired at.
+fn aim(place: Place, is_blind: bool, cx: &mut Context<'_>) -> Status {
+    let focus = if is_blind { cx.blind_focus_on(place) } else { cx.focus_on(place) };
+    let Some(focus) = focus else { return Status::Failure("the key holds no contact or position") };
+    cx.aim_at(focus);
+    // The moves of an actor who is not in view wake no brain.
+    let follows_actor = matches!((focus, cx.resolve(place)), (Focus::Point(_), Value::Actor(_)));
+    if follows_actor || place.is_player() { Status::Running } else { UNTIL_WOKEN }
+}
+
+pub(crate) struct AimAt {
+    place: Place,
+    is_blind: bool,
+}
 
 impl Task for AimAt {
     const HELP: &'static str = "aims at a contact or a position until it is aborted";
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self(params.required(Setting::new("key", "what to aim at")))
+        Self {
+            place: params.required(Setting::new("key", "what to aim at")),
+            is_blind: params
+                .switch(Setting::new("blind", "whether it may fire at where a hidden contact was last known to be")),
+        }
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        let Some(focus) = cx.focus_on(self.0) else { return Status::Failure("the key holds no contact or position") };
-        cx.aim_at(focus);
-        if self.0.is_player() { Status::Running } else { UNTIL_WOKEN }
+        aim(self.place, self.is_blind, cx)
     }
 }
 
@@ -50,27 +65,42 @@ impl Task for Rest {
     }
 }
 
-pub(crate) struct Fire(Ability);
+pub(crate) struct Fire {
+    ability: Ability,
+    at: Option<Place>,
+}
+
+impl Fire {
+    /// Keeps the aim on any place of its own, and says how the ability stands.
+    fn follow(&self, cx: &mut Context<'_>) -> Status {
+        match (cx.activation(), self.at) {
+            (Status::Sleeping(_), Some(at)) => aim(at, true, cx),
+            (status, _) => status,
+        }
+    }
+}
 
 impl Task for Fire {
     const HELP: &'static str = "runs an ability to its end, once one is ready";
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
-        Self(params.required(ABILITY))
+        let at = Setting::new("at", "what it aims at; for a hidden contact, that is where it was last known to be");
+        Self { ability: params.required(ABILITY), at: params.place_key(at) }
     }
 
     fn start(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        cx.activate(self.0.tag());
-        cx.activation()
+        cx.activate(self.ability.tag());
+        self.follow(cx)
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        cx.activation()
+        self.follow(cx)
     }
 }
 
-pub(crate) struct KeepFiring(Option<Ability>);
+/// Its tags are in the order that they are tried.
+pub(crate) struct KeepFiring(Vec<Ability>);
 
 impl Task for KeepFiring {
     const HELP: &'static str = "fires whenever the aim is on its focus, until it is aborted";
@@ -80,12 +110,10 @@ impl Task for KeepFiring {
         if !params.switch(Setting::new("if-armed", "whether an agent with no ability may have this node")) {
             params.require_weapon();
         }
-        Self(
-            params.optional(Setting::new(
-                "ability",
-                "the tag of the abilities; the default is the wielded one, or else any",
-            )),
-        )
+        let first = params
+            .optional(Setting::new("ability", "the tag of the abilities; the default is the wielded one, or else any"));
+        let more = params.rest(Setting::new("tags", "other tags, of which it takes the first that can fire"));
+        Self(first.into_iter().chain(more).collect())
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
@@ -95,7 +123,8 @@ impl Task for KeepFiring {
         if !cx.is_aligned() || matches!(cx.activation(), Status::Sleeping(_)) {
             return Status::Running;
         }
-        let ready = match self.0.map(Ability::tag).or(cx.wielded()) {
+        let ready = match cx.wielded() {
+            _ if !self.0.is_empty() => self.0.iter().map(|ability| ability.tag()).find(|tag| cx.can_activate(*tag)),
             Some(tag) => cx.can_activate(tag).then_some(tag),
             None => cx.abilities().find(|tag| cx.can_activate(*tag)),
         };
@@ -243,7 +272,7 @@ impl Condition for CanFire {
 }
 
 /// It is polled, because range depends on the agent's own moves.
-pub(crate) struct CanHit(Key<Option<ActorId>>);
+pub(crate) struct CanHit(Who);
 
 impl Condition for CanHit {
     const HELP: &'static str = "passes if an ability could hit a contact where that is";
@@ -253,6 +282,6 @@ impl Condition for CanHit {
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        cx.get(self.0).is_some_and(|actor| cx.can_hit(actor))
+        cx.actor(self.0).is_some_and(|actor| cx.can_hit(actor))
     }
 }

@@ -4,9 +4,12 @@
 
 pub(crate) mod basic;
 pub(crate) mod combat;
+pub(crate) mod formation;
 pub(crate) mod movement;
 pub(crate) mod perception;
 pub(crate) mod squad;
+pub(crate) mod stimuli;
+pub(crate) mod tokens;
 
 use std::ops::RangeInclusive;
 
@@ -24,7 +27,7 @@ const UNTIL_WOKEN: Status = Status::Sleeping(Tick::NEVER);
 /// Adds every built-in node to a builder.
 macro_rules! register {
     ($builder:expr) => {{
-        use $crate::nodes::{basic, combat, movement, perception, squad};
+        use $crate::nodes::{basic, combat, formation, movement, perception, squad, stimuli, tokens};
         $builder
             .task::<basic::Wait>("wait")
             .task::<basic::Hold>("hold")
@@ -83,6 +86,17 @@ macro_rules! register {
             .decorator::<squad::Claim>("claim")
             .decorator::<squad::Permit>("permit")
             .condition::<squad::HasTicket>("has-ticket")
+            .task::<squad::Spawn>("spawn")
+            .task::<squad::Pick>("pick")
+            .decorator::<tokens::Token>("token")
+            .decorator::<tokens::SharedCooldown>("shared-cooldown")
+            .condition::<tokens::TokenFree>("token-free")
+            .task::<formation::KeepFormation>("keep-formation")
+            .condition::<formation::InFormation>("in-formation")
+            .task::<stimuli::Post>("post")
+            .task::<stimuli::Locate>("locate-stimulus")
+            .task::<stimuli::Dismiss>("dismiss")
+            .condition::<stimuli::Noticed>("noticed")
     }};
 }
 

@@ -4,10 +4,10 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::basic::request;
 use super::{NOT_NEGATIVE, UNTIL_WOKEN};
-use crate::node::{Condition, Context, Key, Number, Params, Place, Plain, Setting, Status, Task, Tick};
+use crate::node::{Condition, Context, Number, Params, Place, Plain, Setting, Status, Task, Tick, Who};
 use crate::{ActorId, Gait, MoveDef, Name, Request};
 
-const GAITS: [(&str, Gait); 4] =
+pub(super) const GAITS: [(&str, Gait); 4] =
     [("walk", Gait::Walk), ("run", Gait::Run), ("sprint", Gait::Sprint), ("crouch", Gait::Crouch)];
 
 /// The seconds that the game has to begin a jump. One that has no jumping need not say so, and more would hold it up longer.
@@ -117,7 +117,7 @@ impl Task for MoveTo {
 }
 
 pub(crate) struct MoveToward {
-    who: Key<Option<ActorId>>,
+    who: Who,
     manner: Manner,
 }
 
@@ -136,8 +136,8 @@ impl Task for MoveToward {
 
     fn update(&self, state: &mut (bool, Option<ActorId>), cx: &mut Context<'_>) -> Status {
         let (has_begun, actor) = state;
-        *actor = cx.get(self.who).or(*actor);
-        self.manner.pursue(actor.map(MoveDef::toward), has_begun, cx)
+        *actor = cx.actor(self.who).or(*actor);
+        self.manner.pursue(cx.order_to(self.who.into()).or(actor.map(MoveDef::toward)), has_begun, cx)
     }
 }
 

@@ -3,7 +3,9 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{LARGEST, NOT_NEGATIVE};
-use crate::node::{Condition, Context, Finding, Key, Number, Params, Place, Setting, Sightline, Status, Task, Tick};
+use crate::node::{
+    Condition, Context, Finding, Key, Number, Params, Place, Setting, Sightline, Status, Task, Tick, Who,
+};
 use crate::{ActorId, Contact, Focus, Relation};
 
 /// A hidden target is waited for only if it was in view for this many times `patience`. With less, a runner behind a fence
@@ -97,7 +99,7 @@ impl Task for PickTarget {
 }
 
 pub(crate) struct Locate {
-    who: Key<Option<ActorId>>,
+    who: Who,
     into: Key<Option<[f32; 3]>>,
     up: Number,
 }
@@ -115,10 +117,10 @@ impl Task for Locate {
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        let Some(contact) = cx.get(self.who).and_then(|actor| cx.contact(actor)) else {
+        let Some(position) = cx.position_of(self.who.into()) else {
             return Status::Failure("that is not a contact");
         };
-        cx.set(self.into, Some((Vec3::from(contact.position) + Vec3::Y * cx.number(self.up)).into()));
+        cx.set(self.into, Some((Vec3::from(position) + Vec3::Y * cx.number(self.up)).into()));
         Status::Success
     }
 }
@@ -167,7 +169,7 @@ impl Task for LocateSelf {
     }
 }
 
-pub(crate) struct Forget(Key<Option<ActorId>>);
+pub(crate) struct Forget(Who);
 
 impl Task for Forget {
     const HELP: &'static str = "forgets a contact";
@@ -178,7 +180,7 @@ impl Task for Forget {
     }
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
-        if let Some(actor) = cx.get(self.0) {
+        if let Some(actor) = cx.actor(self.0) {
             cx.forget(actor);
         }
         Status::Success
@@ -246,7 +248,7 @@ impl Condition for HasTarget {
     }
 }
 
-pub(crate) struct Sees(Key<Option<ActorId>>);
+pub(crate) struct Sees(Who);
 
 impl Condition for Sees {
     const HELP: &'static str = "passes if a contact is in view";
@@ -257,17 +259,17 @@ impl Condition for Sees {
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        cx.get(self.0).and_then(|actor| cx.contact(actor)).is_some_and(|contact| contact.visible)
+        cx.actor(self.0).and_then(|actor| cx.contact(actor)).is_some_and(|contact| contact.visible)
     }
 
     fn finding(&self, cx: &Context<'_>) -> Option<Finding> {
-        cx.describe_sight(cx.get(self.0)?).map(Finding::Remark)
+        cx.describe_sight(cx.actor(self.0)?).map(Finding::Remark)
     }
 }
 
 /// It is polled, because time passes.
 pub(crate) struct Lost {
-    who: Key<Option<ActorId>>,
+    who: Who,
     seconds: Number,
 }
 
@@ -286,12 +288,12 @@ impl Condition for Lost {
     }
 
     fn holds(&self, cx: &Context<'_>) -> bool {
-        let contact = cx.get(self.who).and_then(|actor| cx.contact(actor));
+        let contact = cx.actor(self.who).and_then(|actor| cx.contact(actor));
         contact.is_none_or(|contact| !contact.visible && contact.age >= cx.number(self.seconds))
     }
 
     fn finding(&self, cx: &Context<'_>) -> Option<Finding> {
-        cx.describe_sight(cx.get(self.who)?).map(Finding::Remark)
+        cx.describe_sight(cx.actor(self.who)?).map(Finding::Remark)
     }
 }
 

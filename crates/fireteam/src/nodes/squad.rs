@@ -1,11 +1,12 @@
 //! Nodes that find and claim places, wait for a permit to attack, take tickets, and read the squad.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::{NOT_NEGATIVE, UNTIL_WOKEN};
 use crate::node::{
-    Condition, Context, Decorator, Key, Number, Params, Place, Plain, Purpose, QueryId, Setting, Status, Task, Tick,
-    TicketId,
+    AgentId, Condition, Context, Decorator, Key, Number, Params, Place, Plain, Purpose, QueryId, Setting, Status, Task,
+    Tick, TicketId, Who,
 };
 use crate::{ActorId, Relation, Value};
 
@@ -175,7 +176,7 @@ impl Decorator for Claim {
 }
 
 pub(crate) struct Permit {
-    target: Key<Option<ActorId>>,
+    target: Who,
     most: Number,
     turn: Number,
 }
@@ -187,7 +188,7 @@ impl Task for Permit {
     fn load(params: &mut Params<'_>) -> Self {
         let turn = Setting::seconds("turn", "how long it may hold the permit while another waits");
         Self {
-            target: params.actor_key(Setting::new("about", "the key that holds whom it would attack")),
+            target: params.who(Setting::new("about", "whom it would attack")),
             most: params.number(
                 Setting::new("max", "how many of its team may hold one, or 0 for any number"),
                 None,
@@ -198,7 +199,7 @@ impl Task for Permit {
     }
 
     fn update(&self, is_open: &mut bool, cx: &mut Context<'_>) -> Status {
-        let Some(target) = cx.get(self.target).filter(|target| cx.is_alive(*target)) else {
+        let Some(target) = cx.actor(self.target).filter(|target| cx.is_alive(*target)) else {
             return Status::Failure("the key holds nobody to attack");
         };
         let most = (cx.number(self.most) + 0.5) as u32;
@@ -345,5 +346,90 @@ impl Task for Count {
         };
         cx.set(self.into, count as f32);
         Status::Success
+    }
+}
+
+pub(crate) struct Spawn {
+    agent: AgentId,
+    at: Place,
+}
+
+impl Task for Spawn {
+    const HELP: &'static str = "asks the game to add an agent to its team and its squad";
+    type State = Tick;
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self {
+            agent: params.required(Setting::new("agent", "the name of the newcomer's definition")),
+            at: params.required(Setting::new("at", "where")),
+        }
+    }
+
+    fn start(&self, done: &mut Tick, cx: &mut Context<'_>) -> Status {
+        let Some(position) = cx.position_of(self.at) else { return Status::Failure("the key holds no place") };
+        cx.request_spawn(self.agent, position);
+        *done = cx.now().plus(1);
+        Status::Sleeping(*done)
+    }
+
+    fn update(&self, done: &mut Tick, cx: &mut Context<'_>) -> Status {
+        cx.sleep_until(*done)
+    }
+}
+
+pub(crate) struct Pick {
+    into: Key<Option<ActorId>>,
+    /// The relation of the contacts that it picks among. With none, it picks among its squad.
+    among: Option<Relation>,
+    score: Number,
+    inertia: Number,
+}
+
+impl Task for Pick {
+    const HELP: &'static str = "puts in a key whoever scores best, and fails if nobody scores above 0";
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        let groups = [
+            ("squad", None),
+            ("enemies", Some(Relation::Enemy)),
+            ("friends", Some(Relation::Friend)),
+            ("neutrals", Some(Relation::Neutral)),
+        ];
+        Self {
+            into: params
+                .required(Setting::new("into", "the key, which holds each in turn while the score is worked out")),
+            among: params
+                .required_choice(Setting::new("among", "the rest of its squad, or some of its contacts"), &groups)
+                .flatten(),
+            score: params.number(Setting::new("score", "how good a choice that one is"), None, NOT_NEGATIVE),
+            inertia: params.number(
+                Setting::new("inertia", "by how much another must beat the one that the key holds"),
+                Some(0.0),
+                NOT_NEGATIVE,
+            ),
+        }
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        let all: SmallVec<[ActorId; 16]> = match self.among {
+            Some(relation) => {
+                cx.contacts().filter(|contact| contact.relation == relation).map(|contact| contact.actor).collect()
+            }
+            None => cx.squadmates().map(|(actor, _)| actor).collect(),
+        };
+        let held = cx.get(self.into);
+        let mut best = (0.0, None);
+        for actor in all.into_iter().map(Some) {
+            let mut score = cx.number_if(self.into, actor, self.score);
+            if score > 0.0 && actor == held {
+                score += cx.number(self.inertia);
+            }
+            if score > best.0 {
+                best = (score, actor);
+            }
+        }
+        cx.set(self.into, best.1);
+        if best.1.is_some() { Status::Success } else { Status::Failure("nobody scored above 0") }
     }
 }

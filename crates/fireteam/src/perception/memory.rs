@@ -1,7 +1,9 @@
 //! The life of a contact: suspected, noticed, visible, remembered, forgotten.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
+use super::sources::KnownStimulus;
 use super::{BodyPoint, MemoryRecord, SenseDef, Sight};
 use crate::base::attribute::AttributeValues;
 use crate::base::cache::prefetch;
@@ -64,6 +66,10 @@ pub(crate) struct Memory {
     pub(super) noise: Option<(Vec3, Tick)>,
     /// When the agent may next tell its friends of its target.
     pub(super) next_share: Tick,
+    /// When the agent was last hit, by anyone or anything.
+    pub(crate) hit_at: Option<Tick>,
+    /// The stimuli that it has noticed and that are still there, oldest first.
+    pub(super) stimuli: ThinVec<KnownStimulus>,
 }
 
 impl Memory {
@@ -294,6 +300,8 @@ impl Memory {
 
     pub(crate) fn clear(&mut self, view: &mut View<'_>) {
         self.noise = None;
+        self.hit_at = None;
+        self.stimuli.clear();
         while !self.records.is_empty() {
             self.forget(0, view);
         }

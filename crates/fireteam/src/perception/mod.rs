@@ -14,6 +14,7 @@ mod saved;
 mod sharing;
 mod sight;
 mod sightline;
+mod sources;
 mod stimuli;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ pub(crate) use looks::{cast_first_looks, cast_second_looks, see, wake_for_change
 pub(crate) use memory::{Memory, Senses};
 pub(crate) use sharing::{deliver_sightings, update_squad_enemies};
 pub(crate) use sightline::SightlineBits;
+pub(crate) use sources::{StimulusKind, cast_for_stimuli, notice_stimuli};
 pub(crate) use stimuli::{Stimulus, deliver_stimuli};
 
 use crate::base::cache::prefetch;
@@ -55,6 +57,8 @@ pub(crate) trait Observer: Scheduled {
     /// Sets the agent's timer for the next thing that runs out, after a change of memory.
     fn schedule_upkeep(update: &mut Update<'_, Self>);
 
+    fn stimulus_kinds(symbols: &Self::Symbols) -> &[StimulusKind];
+
     /// The direction of its barrel, which a sight cone may follow.
     fn aim_direction(&self, body: &Body) -> Vec3;
 
@@ -74,6 +78,7 @@ pub(crate) struct Shared {
     /// What waits for the next step, in the order that it came.
     stimuli: Vec<Stimulus>,
     sightings: Vec<sharing::SharedSighting>,
+    pub(crate) sources: sources::Sources,
     /// The slot that is first in line to look when the budget is short.
     next_look: u32,
 }
@@ -81,6 +86,7 @@ pub(crate) struct Shared {
 #[derive(Debug, Default)]
 pub(crate) struct Buffers {
     hearing: hearing::Hearing,
+    offers: Vec<sources::Offer>,
     looks: Vec<Band<looks::BandLooks>>,
     look_casts: Vec<looks::LookCast>,
 }
@@ -97,8 +103,10 @@ impl Shared {
         }
     }
 
-    pub(crate) fn validate(&self, squads: usize) -> Checked {
-        let Self { stimuli: _, sightings, next_look: _ } = self;
+    pub(crate) fn validate(&self, slots: usize, squads: usize) -> Checked {
+        let Self { stimuli: _, sightings, sources, next_look: _ } = self;
+        let mut knowers = sources.all.iter().flat_map(|source| &source.known_to);
+        require(knowers.all(|agent| agent.slot() < slots), "a stimulus is known to an actor that is not there")?;
         let mut addressed = sightings.iter().filter_map(|sighting| sighting.squad);
         require(addressed.all(|squad| usize::from(squad) < squads), "a message is for a squad that is not there")
     }
@@ -131,6 +139,6 @@ fn stimulate<A: Observer>(
 }
 
 /// The middle of an agent's sight cone.
-fn gaze(agent: &impl Observer, sight: &SightDef, body: &Body) -> Vec3 {
+pub(crate) fn gaze(agent: &impl Observer, sight: &SightDef, body: &Body) -> Vec3 {
     if sight.follows_aim { agent.aim_direction(body) } else { body.facing }
 }

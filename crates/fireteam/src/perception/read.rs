@@ -1,12 +1,14 @@
-//! Reads an agent's `sight`, `hearing`, `damage`, `share` and `memory`.
+//! Reads an agent's `sight`, `hearing`, `damage`, `share` and `memory`, and each `stimulus`.
 
 use fireteam_kdl::{Fields, Node, Report, Setting};
 
 use super::def::{BodyPoint, DamageDef, Filter, HearingDef, MAX_CONTACTS, MAX_POINTS, SenseDef, ShareDef, SightDef};
+use super::sources::{Medium, StimulusKind};
 use crate::base::attribute::NOT_NEGATIVE;
+use crate::base::math::LARGEST;
 use crate::base::tag::{MAX_MASKED_TAGS, TagMask, TagTable};
-use crate::defs::{AttributeReader, BodySection, section, tags};
-use crate::host::Sense;
+use crate::defs::{AttributeReader, BodySection, Catalog, definition, section, tags};
+use crate::host::{Relation, Sense};
 
 /// The sections of an agent that this reads.
 pub(crate) const SECTIONS: &[&str] = &["sight", "hearing", "damage", "share", "memory"];
@@ -144,4 +146,33 @@ fn tag_mask(nodes: &[&Node], name: &str, table: &mut TagTable, report: &Report) 
         }
     }
     mask
+}
+
+/// Reads every `stimulus`, in order of name. Each is also an event, so it cannot have the name of a `built_in` one.
+pub(crate) fn stimuli(catalog: &Catalog, built_in: &[&str], report: &Report) -> Vec<StimulusKind> {
+    let read = |(name, node): (&str, &Node)| {
+        if built_in.contains(&name) {
+            report.error(&node.place, format!("`{name}` is a built-in event: give the stimulus another name"));
+        }
+        stimulus(name, definition(node, report))
+    };
+    catalog.all("stimulus").map(read).collect()
+}
+
+fn stimulus(name: &str, mut fields: Fields<'_>) -> StimulusKind {
+    fields.help("a kind of thing to be noticed, and the event that noticing one raises");
+    let media = [("sight", Medium::Sight), ("hearing", Medium::Hearing), ("touch", Medium::Touch)];
+    let relations = [("anyone", None), ("enemies", Some(Relation::Enemy)), ("friends", Some(Relation::Friend))];
+    let strength = Setting::new(
+        "strength",
+        "how many times an agent's radius of sight or hearing it carries, or for touch, how many metres",
+    );
+    StimulusKind {
+        name: name.into(),
+        medium: fields.choice_or_first(Setting::new("sense", "how it is noticed"), &media),
+        strength: fields.number_or(strength, 0.0..=1e4, 1.0),
+        life: fields.number_or(Setting::seconds("life", "how long it is there"), NOT_NEGATIVE, LARGEST),
+        danger: fields.number_or(Setting::metres("danger", "how far from it there is danger"), 0.0..=1e4, 0.0),
+        relation: fields.choice_or_first(Setting::new("for", "who notices it, as they stand to its cause"), &relations),
+    }
 }

@@ -1,17 +1,30 @@
 //! Perception's part of the portable record.
 
 use super::sharing::SharedSighting;
+use super::sources::{KnownStimulus, Source, Sources};
 use super::{Memory, MemoryRecord, SenseDef, Shared, Sight, Stimulus};
+use crate::base::math::is_sane;
 use crate::base::time::Tick;
-use crate::host::{Body, Sense, Squad};
+use crate::host::{Body, Sense, Squad, StimulusId};
 use crate::portable;
 
 impl Memory {
     pub(crate) fn to_record(&self) -> portable::Memory {
-        let Self { records, noise, lookup_hint: _, cursor: _, next_share: _ } = self;
+        let Self { records, noise, hit_at, stimuli, lookup_hint: _, cursor: _, next_share: _ } = self;
         portable::Memory {
             contacts: records.iter().map(MemoryRecord::to_record).collect(),
             noise: noise.map(|(position, heard)| (position.into(), heard.0)),
+            hit_at: hit_at.map(|tick| tick.0),
+            stimuli: stimuli
+                .iter()
+                .cloned()
+                .map(|KnownStimulus { id, kind, position, danger }| portable::KnownStimulus {
+                    id: id.0,
+                    kind,
+                    position: position.into(),
+                    danger,
+                })
+                .collect(),
         }
     }
 
@@ -20,6 +33,14 @@ impl Memory {
         let mut memory = Self::new(def);
         memory.records.extend(saved.contacts.iter().map(|contact| MemoryRecord::from_record(contact, bodies)));
         memory.noise = saved.noise.map(|(position, heard)| (position.into(), Tick(heard)));
+        memory.hit_at = saved.hit_at.map(Tick);
+        let known = |portable::KnownStimulus { id, kind, position, danger }| KnownStimulus {
+            id: StimulusId(id),
+            kind,
+            position: position.into(),
+            danger,
+        };
+        memory.stimuli = saved.stimuli.iter().cloned().map(known).collect();
         memory
     }
 }
@@ -105,7 +126,18 @@ impl MemoryRecord {
 
 impl Shared {
     pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad]) {
-        let Self { stimuli, sightings, next_look: _ } = self;
+        let Self { stimuli, sightings, sources, next_look: _ } = self;
+        let source = |Source { id, kind, position, cause, expires, known_to, is_fresh }| portable::Source {
+            id: id.0,
+            kind,
+            position: position.into(),
+            cause,
+            expires: expires.0,
+            known_to,
+            is_fresh,
+        };
+        saved.sources =
+            portable::Sources { posted: sources.posted, all: sources.all.iter().cloned().map(source).collect() };
         let stimulus = |stimulus: &Stimulus| match *stimulus {
             Stimulus::Noise { position, loudness, source } => {
                 portable::Stimulus::Noise { position: position.into(), loudness, source }
@@ -123,7 +155,19 @@ impl Shared {
             }
             portable::Stimulus::Reveal { agent, other, sense } => Stimulus::Reveal { agent, other, sense },
         };
+        let source = |portable::Source { id, kind, position, cause, expires, known_to, is_fresh }| Source {
+            id: StimulusId(id),
+            kind,
+            position: position.into(),
+            cause,
+            expires: Tick(expires),
+            known_to,
+            is_fresh,
+        };
+        let all =
+            saved.sources.all.iter().filter(|saved| is_sane(saved.position.into())).cloned().map(source).collect();
         Self {
+            sources: Sources { posted: saved.sources.posted, all },
             stimuli: saved.stimuli.iter().map(stimulus).collect(),
             sightings: saved.sightings.iter().map(|sighting| SharedSighting::from_record(sighting, squads)).collect(),
             next_look: 0,

@@ -8,7 +8,7 @@ use crate::base::rng::Rng;
 use crate::base::save;
 use crate::base::validate::require;
 use crate::behavior;
-use crate::host::{ActorDef, Lod, Shape};
+use crate::host::{ActorDef, Form, Lod, Shape};
 use crate::nav::{Carry, Pose};
 use crate::portable::{self, Export};
 use crate::world::Engine;
@@ -78,6 +78,7 @@ pub(crate) fn import(engine: &mut Engine, bytes: &[u8], start: Option<&ActorDef>
     record::insert(state, &actor, &body, agent, &library.0).expect("its orders have been checked");
     state.pages.timers(id.slot()).set_distant(false);
     state.set_squad(id.slot(), squad);
+    state.take_squad_keys(id.slot(), &library.0);
     // Its deck has gone on without it.
     if let Some(((mesh, to), from)) = deck.zip(saved_pose) {
         let carry = Carry { mesh: &mesh, from, to };
@@ -100,7 +101,7 @@ fn restart(actor: &mut portable::Actor, start: &ActorDef, engine: &Engine) -> Re
     pose.radius = body.shape.radius;
     pose.height = body.shape.height;
     pose.standing_height = body.shape.height;
-    pose.is_centred |= body.centred;
+    pose.is_centred |= body.form == Form::Centred;
     actor.entity = body.entity;
     actor.team = body.team;
     actor.is_player |= body.is_player;

@@ -10,7 +10,7 @@ use crate::base::save;
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
 use crate::behavior::Agent;
-use crate::host::{ActorDef, Body, Shape, Space, Squad};
+use crate::host::{ActorDef, Body, Form, Shape, Space, Squad};
 use crate::library::Compiled;
 use crate::portable::{self, Order, Record};
 use crate::schedule::{Budget, Work};
@@ -19,14 +19,15 @@ use crate::{movement, perception};
 
 pub(super) fn write(engine: &Engine) -> Record {
     let State { tick, seed, budget, bodies, pages, relations, squads, places, features, .. } = &engine.state;
-    let Features { behavior, perception, movement, squad: _, query: _ } = features;
+    let Features { behavior, perception, movement, squad: reservations, formation: _, query: _ } = features;
     let Budget { looks, casts, thinks, candidates, path_nodes, tiles } = *budget;
     let library = &engine.library.0;
     let actor = |body: &Body| {
         let agent = pages.agent(body.id.slot());
         agent.to_record(body, &library.agents[usize::from(agent.def)], &library.symbols, *tick)
     };
-    let squad = |Squad { name, members, goal, enemy }: &Squad| portable::Squad {
+    let squad = |Squad { name, members, goal, enemy, keys }: &Squad| portable::Squad {
+        keys: keys.clone(),
         name: name.clone(),
         members: members.clone(),
         goal: goal.map(Into::into),
@@ -51,6 +52,8 @@ pub(super) fn write(engine: &Engine) -> Record {
         navigation: None,
         device_states: Vec::new(),
         decks: movement.decks.to_record(),
+        cooling_tokens: Vec::new(),
+        sources: portable::Sources::default(),
     };
     for deck in &movement.decks.0 {
         for slot in &deck.riders {
@@ -63,6 +66,7 @@ pub(super) fn write(engine: &Engine) -> Record {
     perception.write_record(&mut record, squads);
     behavior.write_record(&mut record, squads, &library.symbols);
     movement.write_record(&mut record);
+    reservations.write_record(&mut record);
     record
 }
 
@@ -144,7 +148,11 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     for saved in &record.squads {
         add_squad(&mut state, saved)?;
     }
+    for slot in 0..state.bodies.len() {
+        state.take_squad_keys(slot, library);
+    }
     state.features.perception = perception::Shared::from_record(record, &state.squads);
+    state.features.squad.read_record(record);
     state.features.behavior.read_broadcasts(&record.broadcasts, &state.squads, &library.symbols);
     state.changes.deaths = true;
 
@@ -166,7 +174,7 @@ pub(super) fn body(saved: &portable::Actor, library: &Compiled, tick: Tick) -> R
     body.up = up.into();
     body.facing = facing.into();
     body.standing_height = standing_height;
-    body.centred = is_centred;
+    body.form = if is_centred { Form::Centred } else { Form::Standing };
     let tags = library.symbols.tags();
     body.removed_tags =
         saved.tags.removed.iter().filter_map(|name| tags.bit(tags.find(name)?)).fold(0, |mask, bit| mask | bit);
@@ -220,6 +228,7 @@ fn add_squad(state: &mut State, saved: &portable::Squad) -> Result<(), &'static 
     state.squads.push(Squad {
         name: saved.name.clone(),
         members: saved.members.clone(),
+        keys: saved.keys.iter().filter(|(_, value)| value.taken_in(&Space::Y_UP).is_ok()).cloned().collect(),
         goal: saved.goal.map(Into::into),
         enemy: saved.enemy.map(|(enemy, reported)| (enemy, Tick(reported))),
     });

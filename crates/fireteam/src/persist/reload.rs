@@ -70,7 +70,7 @@ pub(crate) fn reload(engine: &mut Engine, library: Library) -> Patched {
     engine.prepare_for_updates();
     let (mut step, ..) = engine.split();
     for slot in changed {
-        step.update(slot, |update| Context::lend(update, |cx| cx.with_tree(Tree::halt)));
+        step.update(slot, |update| Context::lend(update, None, |cx| cx.with_tree(Tree::halt)));
     }
     engine.publish();
     engine.library = library;
@@ -84,6 +84,8 @@ struct Restart {
     lost_script: Option<Name>,
     /// Whether it flew before.
     flew: bool,
+    /// A plain actor restarts too, when the library's published keys change.
+    was_agent: bool,
 }
 
 /// Takes the state from the library that `old` describes to the engine's. With the same definitions, it changes nothing.
@@ -94,11 +96,15 @@ pub(super) fn patch(engine: &mut Engine, old: &Manifest) -> Patched {
     for slot in 0..state.bodies.len() {
         restarts.extend(patch_agent(slot, state.pages.agent_mut(slot), old, &remap, library));
         state.bodies[slot].removed_tags = remap.tag_mask.bits(state.bodies[slot].removed_tags);
+        state.fit_form(slot, library);
         state.publish_attributes(slot, library);
         if old.fingerprint != library.fingerprint {
             state.pages.wake(Work::Upkeep, slot);
             state.pages.wake(Work::Think, slot);
         }
+    }
+    for restart in &restarts {
+        state.take_squad_keys(restart.slot, library);
     }
     state.features.remap(&remap);
 
@@ -106,7 +112,9 @@ pub(super) fn patch(engine: &mut Engine, old: &Manifest) -> Patched {
     let (mut step, ..) = engine.split();
     for restart in restarts {
         step.update(restart.slot, |update| {
-            patched.note(update.view.me, update.def);
+            if restart.was_agent {
+                patched.note(update.view.me, update.def);
+            }
             release_old_brain(update, restart);
         });
     }
@@ -134,6 +142,7 @@ fn patch_agent(slot: usize, agent: &mut Agent, old: &Manifest, remap: &Remap, li
         ability: agent.weapon.active().and_then(|at| kind.abilities.get(at)).cloned(),
         lost_script: script.filter(|_| agent.controller.script.is_none()),
         flew: kind.flies,
+        was_agent: !kind.name.is_empty(),
     };
     agent.rebind(&kind.keys, &kind.abilities, def);
     agent.remap(remap, def, &library.symbols);

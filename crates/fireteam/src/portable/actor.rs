@@ -38,6 +38,7 @@ impl Actor {
         self.spot = None;
         self.permit = None;
         self.unfinished = Unfinished::default();
+        self.memory.stimuli.clear();
         self.mover.crossing = None;
         self.mover.ride = None;
         self.mover.is_held = false;
@@ -72,7 +73,8 @@ impl Actor {
 impl Unfinished {
     /// Adds what `other` has.
     pub(crate) fn absorb(&mut self, other: Self) {
-        let Self { actions, ability, has_ticket, spot, permit, has_move, device } = other;
+        let Self { actions, ability, has_ticket, spot, permit, has_move, device, tokens } = other;
+        self.tokens.extend(tokens);
         self.actions.extend(actions);
         self.ability = self.ability.take().or(ability);
         self.has_ticket |= has_ticket;

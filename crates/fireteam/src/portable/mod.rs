@@ -49,6 +49,48 @@ records! {
         device_states: Vec<DeviceState>,
         #[serde(default)]
         decks: Vec<Deck>,
+        #[serde(default)]
+        cooling_tokens: Vec<CoolingToken>,
+        #[serde(default)]
+        sources: Sources,
+    }
+
+    /// A token that has been returned, and cannot be taken again yet.
+    struct CoolingToken {
+        pool: Name,
+        team: Team,
+        /// Tells apart the team's pools of that name: an actor's bits, or the hash of a squad's name.
+        subject: u64,
+        /// On the step's clock.
+        until: u32,
+    }
+
+    /// The stimuli that have been posted, and are still there.
+    #[derive(Default)]
+    struct Sources {
+        posted: u64,
+        all: Vec<Source>,
+    }
+
+    struct Source {
+        id: u64,
+        kind: Name,
+        position: Point,
+        cause: Option<ActorId>,
+        /// On the step's clock.
+        expires: u32,
+        /// Those who have noticed it, or have been told that it is dealt with.
+        known_to: Vec<ActorId>,
+        /// Whether it has been posted or moved since the last step.
+        is_fresh: bool,
+    }
+
+    /// A stimulus that an agent has noticed.
+    struct KnownStimulus {
+        id: u64,
+        kind: Name,
+        position: Point,
+        danger: f32,
     }
 
     /// The body of an exported agent's file.
@@ -150,6 +192,10 @@ records! {
         contacts: Vec<Contact>,
         /// Where the last noise was, and when.
         noise: Option<(Point, u32)>,
+        #[serde(default)]
+        hit_at: Option<u32>,
+        #[serde(default)]
+        stimuli: Vec<KnownStimulus>,
     }
 
     struct Contact {
@@ -293,6 +339,8 @@ records! {
         intercepts: bool,
         /// The hash of the name of a set of places to pass, and the metres that each is worth.
         via: Option<(u64, f32)>,
+        #[serde(default)]
+        top_speed: Option<f32>,
     }
 
     struct Question {
@@ -314,6 +362,9 @@ records! {
         has_move: bool,
         /// A door or a lift at which it had a place, and was not yet aboard.
         device: Option<u32>,
+        /// The pool of each token that it held.
+        #[serde(default)]
+        tokens: Vec<Name>,
     }
 
     struct Squad {
@@ -322,6 +373,8 @@ records! {
         goal: Option<Point>,
         /// With the step's tick on which it was last reported.
         enemy: Option<(ActorId, u32)>,
+        #[serde(default)]
+        keys: Vec<(Name, Value)>,
     }
 
     /// A sighting on its way to friends.
@@ -342,8 +395,16 @@ records! {
     /// An event that a brain has raised for others.
     struct Broadcast {
         notice: Notice,
-        /// With none, it is for everyone.
+        /// With none, it is for everyone who meets the other conditions.
         squad: Option<String>,
+        /// With none, the raiser is the notice's `who`.
+        #[serde(default)]
+        raiser: Option<ActorId>,
+        #[serde(default)]
+        friends_of: Option<Team>,
+        /// A centre and a radius.
+        #[serde(default)]
+        reach: Option<(Point, f32)>,
     }
 
     /// What has become of the navigation in play.

@@ -1,17 +1,24 @@
-//! The tests of a candidate that need rays: `sees`, `covered` and `can-hit`.
+//! The tests of a candidate that need rays: `sees`, `covered`, `can-hit`, `since-seen` and `exposure`.
 
 use smallvec::SmallVec;
 
 use super::context::{Anchor, QueryContext};
 use super::{Measure, Test};
 use crate::base::attribute::Operand;
-use crate::base::math::{self, Vec3};
+use crate::base::math::{self, LARGEST, Vec3};
 use crate::combat::Target;
 use crate::host::Cast;
+use crate::nav::Pathfinder;
 
 /// A recheck of `can-hit` is from where the asker really stands, once the asker is within this many metres of its spot.
 /// With less, an agent keeps a spot that it stands beside and cannot shoot from.
 const AT_SPOT: f32 = 0.5;
+
+/// A way is tested for exposure every so many metres, but at no more than the second number of points. More of them cost casts.
+const EXPOSURE_STEP: f32 = 1.5;
+const MAX_EXPOSURE_POINTS: usize = 16;
+/// The share of its height at which a body is tested for exposure.
+const CHEST_SHARE: f32 = 0.7;
 
 /// A test's rays, in groups. What they mean is up to the test.
 #[derive(Default)]
@@ -19,6 +26,8 @@ struct Rays {
     ends: SmallVec<[[Vec3; 2]; 4]>,
     /// How many rays each group has.
     groups: SmallVec<[usize; 2]>,
+    /// For a measure of time or length, what each ray stands for if it gets through.
+    values: SmallVec<[f32; 4]>,
     /// The entity that the rays are about, which does not stop them.
     other: Option<u64>,
 }
@@ -28,6 +37,23 @@ impl Rays {
         let before = self.ends.len();
         self.ends.extend(ends);
         self.groups.push(self.ends.len() - before);
+    }
+
+    /// Adds rays to an eye from points that are evenly spaced along a way, each with the metres that it stands for.
+    fn add_way(&mut self, way: &[Vec3], lift: Vec3, eye: Vec3) {
+        let length: f32 = way.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+        let count = ((length / EXPOSURE_STEP).ceil() as usize).min(MAX_EXPOSURE_POINTS);
+        let step = length / count as f32;
+        let mut next = step / 2.0;
+        for ends in way.windows(2) {
+            let stretch = ends[0].distance(ends[1]);
+            while next < stretch && self.ends.len() < count {
+                self.ends.push([ends[0].move_towards(ends[1], next) + lift, eye]);
+                self.values.push(step);
+                next += step;
+            }
+            next -= stretch;
+        }
     }
 }
 
@@ -39,7 +65,7 @@ fn sides(from: Vec3, to: Vec3, width: f32) -> impl Iterator<Item = Vec3> {
 
 impl QueryContext<'_> {
     /// A test's rays for one candidate. `None` for a test that needs no rays, or that does not apply.
-    fn rays(&self, test: &Test, point: Vec3) -> Option<Rays> {
+    fn rays(&self, test: &Test, point: Vec3, pathfinder: &mut Pathfinder) -> Option<Rays> {
         if self.is_recheck && test.measure.is_from_asker() {
             return None;
         }
@@ -67,6 +93,24 @@ impl QueryContext<'_> {
                 self.add_trajectories(&mut rays, point, &anchor, spare(width))?;
                 anchor
             }
+            Measure::SinceSeen { height } => {
+                let view = self.asker.view;
+                let end = point + Vec3::Y * height.unwrap_or(self.asker.standing_height / 2.0);
+                for from in self.asker.viewpoints.facing(end, view) {
+                    rays.ends.push([from.eye, end]);
+                    rays.values.push(view.world.rate.seconds(view.world.tick.since(from.tick)));
+                }
+                return Some(rays);
+            }
+            Measure::Exposure { to, height } => {
+                let anchor = self.anchor(to)?;
+                let lift = Vec3::Y * height.unwrap_or(CHEST_SHARE * self.asker.standing_height);
+                match self.way(self.asker.origin, point, pathfinder) {
+                    Some(way) => rays.add_way(&way, lift, anchor.eye),
+                    None => rays.values.push(LARGEST),
+                }
+                anchor
+            }
             _ => return None,
         };
         rays.other = anchor.actor.and_then(|actor| self.asker.view.world.living(actor)?.entity);
@@ -91,15 +135,36 @@ impl QueryContext<'_> {
         Some(())
     }
 
-    pub(super) fn add_casts(&self, test: &Test, point: Vec3, casts: &mut Vec<Cast>) {
-        let Some(Rays { ends, other, .. }) = self.rays(test, point) else { return };
+    pub(super) fn add_casts(&self, test: &Test, point: Vec3, pathfinder: &mut Pathfinder, casts: &mut Vec<Cast>) {
+        let Some(Rays { ends, other, .. }) = self.rays(test, point, pathfinder) else { return };
         casts.extend(ends.iter().map(|[from, to]| self.asker.view.sight_cast(*from, *to, self.asker.layers, other)));
     }
 
-    /// Takes a test's answers from the front of `stopped`, and returns 1 for yes or 0 for no.
-    pub(super) fn read_casts(&self, test: &Test, point: Vec3, stopped: &mut &[bool]) -> Option<f32> {
+    /// Takes a test's answers from the front of `stopped`, and returns its measure, which for yes or no is 1 or 0.
+    pub(super) fn read_casts(
+        &self,
+        test: &Test,
+        point: Vec3,
+        pathfinder: &mut Pathfinder,
+        stopped: &mut &[bool],
+    ) -> Option<f32> {
+        let rays = self.rays(test, point, pathfinder)?;
+        if let Measure::SinceSeen { .. } | Measure::Exposure { .. } = test.measure {
+            let answers = stopped.split_off(..rays.ends.len())?;
+            let mut clear = rays
+                .values
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| answers.get(*at) != Some(&true))
+                .map(|(_, value)| *value);
+            return Some(if let Measure::SinceSeen { .. } = test.measure {
+                clear.next().unwrap_or(LARGEST)
+            } else {
+                clear.sum()
+            });
+        }
         let mut passes = false;
-        for count in self.rays(test, point)?.groups {
+        for count in rays.groups {
             let group = stopped.split_off(..count)?;
             passes |= match test.measure {
                 Measure::Covered { is_whole: true, .. } => !group.contains(&false),

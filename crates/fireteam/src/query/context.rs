@@ -1,8 +1,12 @@
 //! What a query runs against: the asker, and the anchors and numbers that its names stand for. EQS calls these contexts.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 
+use super::doorways::{self, Doorway};
 use super::generate::SiteLocation;
+use super::viewpoints::Viewpoints;
 use super::{Measure, Purpose, QueryDef, Request, Subject};
 use crate::base::attribute::Operand;
 use crate::base::id::ActorId;
@@ -20,6 +24,9 @@ const ON_FLOOR: f32 = 0.25;
 const EYE_SHARE: f32 = 0.9;
 /// The aim point on a friend is at this share of its height. Lower needs a clearer view of it.
 const CHEST_SHARE: f32 = 0.7;
+
+/// The tests of rooms know of the doorways within this many metres of the asker, or of the place whose room counts. More costs time.
+const DOORWAY_RANGE: f32 = 30.0;
 
 /// What a query needs of the agent that asks, and of the world.
 pub(crate) struct Asker<'a> {
@@ -41,6 +48,9 @@ pub(crate) struct Asker<'a> {
     pub(crate) number: &'a dyn Fn(&str) -> f32,
     /// Looks up one of the asker's keys.
     pub(crate) key: &'a dyn Fn(&str) -> Option<Subject>,
+    /// Works out one of the query's expressions at a point.
+    pub(crate) expression: &'a dyn Fn(usize, Vec3) -> Option<f32>,
+    pub(crate) viewpoints: &'a Viewpoints,
     pub(crate) reserved_spot: Option<Vec3>,
     pub(crate) keeps_candidates: bool,
 }
@@ -81,6 +91,7 @@ pub(super) struct QueryContext<'a> {
     tuning: SmallVec<[f32; 8]>,
     /// The target, and then the keys.
     pub(super) anchors: SmallVec<[Option<Anchor>; 3]>,
+    doorways: OnceCell<Vec<Doorway>>,
 }
 
 impl<'a> QueryContext<'a> {
@@ -89,11 +100,12 @@ impl<'a> QueryContext<'a> {
         let subjects = std::iter::once(request.subject).chain(query.keys.iter().map(|key| (asker.key)(key)));
         let anchor = |subject| match subject {
             Subject::Point(point) => Some(Anchor::at(point, asker)),
-            Subject::Actor(actor) => {
+            Subject::Actor(actor) | Subject::Player(actor) => {
                 let body = asker.view.world.living(actor)?;
-                // A friend is where it really is. Anyone else is where the asker remembers.
+                // A friend or `player` is where it really is. Anyone else is where the asker remembers.
                 let mut shift = Vec3::ZERO;
-                let aim_point = if asker.view.relation_to(body) == Relation::Friend {
+                let aim_point = if asker.view.relation_to(body) == Relation::Friend || subject == Subject::Player(actor)
+                {
                     body.above_feet(CHEST_SHARE * body.shape.height)
                 } else {
                     let record = asker.memory.contact(actor)?;
@@ -114,10 +126,25 @@ impl<'a> QueryContext<'a> {
             is_recheck: request.purpose == Purpose::Recheck,
             is_reservation: matches!(request.purpose, Purpose::Claim(_)),
             asker_location: None,
+            doorways: OnceCell::new(),
             tuning: tuning.collect(),
             anchors: subjects.map(|subject| anchor(subject?)).collect(),
         };
         Self { asker_location: context.site(asker.origin).location, ..context }
+    }
+
+    pub(super) fn doorways(&self) -> &[Doorway] {
+        self.doorways.get_or_init(|| {
+            let Asker { ground, origin, view, .. } = *self.asker;
+            let rooms = self.query.tests.iter().filter_map(|test| match test.measure {
+                Measure::SameRoom(of) => self.anchor(of),
+                _ => None,
+            });
+            let furthest = rooms.fold(0.0, |most, anchor| crate::base::math::max(most, anchor.feet.distance(origin)));
+            ground.map_or(Vec::new(), |ground| {
+                doorways::find(ground, origin, furthest + DOORWAY_RANGE, view.me.shape.radius)
+            })
+        })
     }
 
     pub(super) fn amount(&self, amount: Operand) -> f32 {

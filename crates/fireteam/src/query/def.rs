@@ -40,6 +40,10 @@ pub(crate) enum GeneratorKind {
         spacing: f32,
         from: Operand,
     },
+    /// The middle of each, or with an `inset`, a point that far to each side.
+    Doorways {
+        inset: f32,
+    },
 }
 
 #[derive(Debug)]
@@ -74,8 +78,12 @@ pub(crate) enum Measure {
     Distance(Operand),
     /// The angle at the first anchor, between the second anchor and the candidate.
     Angle(Operand, Operand),
+    Danger,
+    /// The index among the query's expressions.
+    Expression(usize),
     Reachable,
     Spacing,
+    DoorwayDistance,
     /// Whether a candidate is out of allies' fire lanes. With `own`, its own fire lane has to be clear of allies too.
     Lanes {
         width: f32,
@@ -98,7 +106,16 @@ pub(crate) enum Measure {
         within: f32,
         is_whole: bool,
     },
+    SinceSeen {
+        height: Option<f32>,
+    },
+    /// How many metres of the way to a candidate are in an anchor's sight.
+    Exposure {
+        to: Operand,
+        height: Option<f32>,
+    },
     PathLength,
+    SameRoom(Operand),
 }
 
 /// When a measure is taken.
@@ -116,21 +133,39 @@ impl Measure {
     /// Whether the measure is from where the asker is, which changes as the asker goes to the spot.
     pub(super) fn is_from_asker(&self) -> bool {
         match self {
-            Self::Distance(anchor) | Self::Sees { of: anchor, .. } | Self::Covered { from: anchor, .. } => {
-                *anchor == Operand::Myself
-            }
+            Self::Distance(anchor)
+            | Self::SameRoom(anchor)
+            | Self::Sees { of: anchor, .. }
+            | Self::Covered { from: anchor, .. } => *anchor == Operand::Myself,
             Self::Angle(at, from) => *at == Operand::Myself || *from == Operand::Myself,
-            Self::PathLength => true,
-            Self::Reachable | Self::Spacing | Self::Lanes { .. } | Self::User(_) | Self::CanHit { .. } => false,
+            // One who stands on a spot has seen it.
+            Self::PathLength | Self::Exposure { .. } | Self::SinceSeen { .. } => true,
+            Self::Danger
+            | Self::Expression(_)
+            | Self::DoorwayDistance
+            | Self::Reachable
+            | Self::Spacing
+            | Self::Lanes { .. }
+            | Self::User(_)
+            | Self::CanHit { .. } => false,
         }
     }
 
     pub(super) fn stage(&self) -> Stage {
         match self {
-            Self::Distance(_) | Self::Angle(..) => Stage::Sort,
-            Self::Reachable | Self::Spacing | Self::Lanes { .. } | Self::User(_) => Stage::Look,
-            Self::Sees { .. } | Self::CanHit { .. } | Self::Covered { .. } => Stage::Cast,
-            Self::PathLength => Stage::Search,
+            Self::Distance(_) | Self::Angle(..) | Self::Danger => Stage::Sort,
+            Self::Expression(_)
+            | Self::DoorwayDistance
+            | Self::Reachable
+            | Self::Spacing
+            | Self::Lanes { .. }
+            | Self::User(_) => Stage::Look,
+            Self::Sees { .. }
+            | Self::CanHit { .. }
+            | Self::Covered { .. }
+            | Self::SinceSeen { .. }
+            | Self::Exposure { .. } => Stage::Cast,
+            Self::PathLength | Self::SameRoom(_) => Stage::Search,
         }
     }
 }
@@ -192,6 +227,8 @@ pub(crate) struct QueryDef {
     pub(crate) tuning: Vec<(Name, RangeInclusive<f32>)>,
     /// The keys that the asker must have.
     pub(crate) keys: Vec<Name>,
+    /// The text of each `value` test, which is compiled for each kind of agent that asks.
+    pub(crate) expressions: Vec<fireteam_kdl::Entry>,
 }
 
 impl QueryDef {
@@ -199,6 +236,11 @@ impl QueryDef {
         self.tests
             .get(usize::from(test))
             .map_or(if test == super::job::CLAIMED { "claimed" } else { "no floor" }, |test| &test.text)
+    }
+
+    /// Whether it needs to know where the asker's squad has looked.
+    pub(crate) fn needs_views(&self) -> bool {
+        self.tests.iter().any(|test| matches!(test.measure, Measure::SinceSeen { .. }))
     }
 
     /// How many candidates a budget counts the query as.
@@ -216,7 +258,7 @@ impl QueryDef {
         let places =
             keys.filter(|(_, value)| matches!(value, Value::Actor(_) | Value::Position(_))).map(|(name, _)| name);
         let number = self.tuning.iter().map(|(name, _)| name).find(|name| tuning.clone().all(|known| **name != known));
-        let key = || self.keys.iter().find(|name| places.clone().all(|known| **name != known));
+        let key = || self.keys.iter().find(|name| **name != "player" && places.clone().all(|known| **name != known));
         let lacks = |kind: &str, name: &Name, hint: String| {
             format!("the query `{}` needs the {kind} `{name}`, which this agent lacks{hint}", self.name)
         };

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::context::QueryContext;
-use super::{Generator, GeneratorKind};
+use super::{Generator, GeneratorKind, doorways};
 use crate::base::attribute::Operand;
 use crate::base::math::{self, Flat, Vec3};
 use crate::nav::NavLocation;
@@ -77,6 +77,15 @@ impl QueryContext<'_> {
             }
             GeneratorKind::Places(name) => {
                 near.extend(self.asker.places.get(name.as_str()).iter().flat_map(|points| points.iter()))
+            }
+            GeneratorKind::Doorways { inset } => {
+                let Some(ground) = self.asker.ground else { return };
+                for doorway in doorways::find(ground, centre, radius, self.asker.view.me.shape.radius) {
+                    let Some(middle) = ground.location(doorway.middle()) else { continue };
+                    near.extend(
+                        [*inset, -*inset].map(|inset| ground.feet(ground.walk(middle, doorway.through() * inset).0)),
+                    );
+                }
             }
             GeneratorKind::Cover { spacing, from } => self.along_walls(centre, radius, *spacing, *from, near),
         }

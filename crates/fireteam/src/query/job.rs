@@ -124,7 +124,7 @@ impl<'a> Work<'a> {
         let context = &self.context;
         for (at, test) in context.query.tests.iter().enumerate().filter(|(_, test)| test.measure.stage() == stage) {
             let value = match stage {
-                Stage::Cast => context.read_casts(test, item.site.point, &mut stopped),
+                Stage::Cast => context.read_casts(test, item.site.point, self.pathfinder, &mut stopped),
                 _ => context.measure(test, item.site, self.allies, self.pathfinder),
             };
             let Some(value) = value else { continue };
@@ -155,7 +155,7 @@ impl<'a> Work<'a> {
         if passes {
             item.progress = Progress::Cast(casts.len() as u32);
             for test in &self.context.query.tests {
-                self.context.add_casts(test, item.site.point, casts);
+                self.context.add_casts(test, item.site.point, self.pathfinder, casts);
             }
         }
         passes

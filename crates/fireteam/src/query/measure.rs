@@ -1,11 +1,13 @@
 //! Takes one measure of one candidate, and filters and scores by it.
 
+use smallvec::SmallVec;
+
 use super::allies::Ally;
 use super::context::QueryContext;
 use super::generate::{Site, SiteLocation};
 use super::{Curve, Measure, Probe, Score, Test};
 use crate::base::math::{self, Flat, LARGEST, Vec3};
-use crate::nav::Pathfinder;
+use crate::nav::{Goal, PathStatus, Pathfinder};
 
 impl QueryContext<'_> {
     /// Takes any measure that needs no cast. `None` if the measure refers to a key that is not set, and so does not apply.
@@ -51,8 +53,32 @@ impl QueryContext<'_> {
                 let value = measure(&Probe { point: point.into(), asker: me.id, origin: asker.origin.into(), target });
                 if value.is_nan() { 0.0 } else { value.clamp(-LARGEST, LARGEST) }
             }
-            Measure::Sees { .. } | Measure::CanHit { .. } | Measure::Covered { .. } => return None,
+            Measure::Danger => asker.memory.danger_at(point),
+            Measure::Expression(index) => (asker.expression)(*index, point)?,
+            Measure::DoorwayDistance => self
+                .doorways()
+                .iter()
+                .fold(LARGEST, |least, doorway| math::min(least, doorway.middle().distance(point))),
+            Measure::SameRoom(of) => {
+                let way = self.way(self.anchor(*of)?.feet, point, pathfinder);
+                let is_crossed =
+                    |ends: &[Vec3]| self.doorways().iter().any(|doorway| doorway.is_crossed(ends[0], ends[1]));
+                way.is_some_and(|way| !way.windows(2).any(is_crossed)).into()
+            }
+            Measure::Sees { .. }
+            | Measure::CanHit { .. }
+            | Measure::Covered { .. }
+            | Measure::SinceSeen { .. }
+            | Measure::Exposure { .. } => return None,
         })
+    }
+
+    /// The ends and the corners of the asker's path between two points. With no navmesh, the way is straight.
+    pub(super) fn way(&self, from: Vec3, to: Vec3, pathfinder: &mut Pathfinder) -> Option<SmallVec<[Vec3; 16]>> {
+        let Some(ground) = self.asker.ground else { return Some(SmallVec::from_slice(&[from, to])) };
+        let (status, corners, _) = pathfinder.route(ground, from, &Goal::point(to), false);
+        (status == PathStatus::Found)
+            .then(|| [from].into_iter().chain(corners.iter().map(|corner| corner.position)).collect())
     }
 
     pub(super) fn passes(&self, test: &Test, value: f32) -> bool {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Asker;
 use super::job::{Pathfinders, QueryBatch};
+use super::viewpoints::Viewpoints;
 use super::{Purpose, Querier, QueryDef, Request, Subject};
 use crate::base::cache::prefetch;
 use crate::base::id::Owner;
@@ -25,6 +26,35 @@ const START_STEP: u32 = 37;
 pub(crate) struct Shared {
     /// The slot that is first in line when the budget is short.
     next_query: u32,
+    pub(super) viewpoints: Viewpoints,
+}
+
+/// What a brain or a query can ask of the world, besides what its agent senses.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub(crate) maps: NavQueries<'a>,
+    pub(crate) pathfinders: &'a Pathfinders,
+    pub(crate) squad: &'a squad::Shared,
+}
+
+/// All that the queries of one step read.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    surroundings: Surroundings<'a>,
+    table: ReservationTable<'a>,
+    viewpoints: &'a Viewpoints,
+}
+
+impl<'a> Setting<'a> {
+    fn new(surroundings: Surroundings<'a>, shared: &'a Shared, squad_buffers: &'a squad::Buffers) -> Self {
+        Self { surroundings, table: surroundings.squad.table(squad_buffers), viewpoints: &shared.viewpoints }
+    }
+}
+
+impl Buffers {
+    pub(crate) fn surroundings<'a>(&'a self, maps: NavQueries<'a>, squad: &'a squad::Shared) -> Surroundings<'a> {
+        Surroundings { maps, pathfinders: &self.pathfinders, squad }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -72,13 +102,13 @@ pub(crate) fn start_queries<A: Querier>(
     buffers.askers.extend(selection::slots(&step.buffers.chosen).map(|slot| (0, slot as u32)));
 
     squad.index_spots(step.world.bodies, squad_buffers);
-    let table = squad.table(squad_buffers);
+    let setting = Setting::new(Surroundings { maps, pathfinders: &buffers.pathfinders, squad }, shared, squad_buffers);
     step.fit_bands(&mut buffers.batches);
     for Band(batch) in &mut buffers.batches {
         batch.clear();
     }
     step.update_chosen_with::<Asking, _>(&mut buffers.batches, |update, batch| {
-        with_asker(update, maps, table, |query, request, asker| {
+        with_asker(update, setting, |query, request, asker| {
             buffers.pathfinders.lend(|pathfinder| batch.open(update.slot(), query, request, asker, pathfinder));
         });
     });
@@ -117,9 +147,11 @@ fn gather_casts<A: Querier>(step: &mut Step<'_, A>, buffers: &mut Buffers) {
 /// Takes in a round's answers, and makes the batch for round `next`, if there is one.
 pub(crate) fn continue_queries<A: Querier>(
     step: &mut Step<'_, A>,
+    shared: &Shared,
     buffers: &mut Buffers,
     maps: NavQueries<'_>,
-    table: ReservationTable<'_>,
+    squad: &squad::Shared,
+    squad_buffers: &squad::Buffers,
     next: usize,
 ) {
     if buffers.askers.is_empty() {
@@ -129,9 +161,10 @@ pub(crate) fn continue_queries<A: Querier>(
     for (answer, is_stopped) in answers.zip(&step.buffers.casts.stopped) {
         *answer = *is_stopped;
     }
+    let setting = Setting::new(Surroundings { maps, pathfinders: &buffers.pathfinders, squad }, shared, squad_buffers);
     step.choose_slots(buffers.batches.iter().flat_map(|Band(batch)| batch.unfinished(next)));
     step.update_chosen_with::<Asking, _>(&mut buffers.batches, |update, batch| {
-        with_asker(update, maps, table, |query, request, asker| {
+        with_asker(update, setting, |query, request, asker| {
             buffers.pathfinders.lend(|pathfinder| batch.go_on(update.slot(), next, query, request, asker, pathfinder));
         });
     });
@@ -141,12 +174,13 @@ pub(crate) fn continue_queries<A: Querier>(
 /// Gives the answers. Whoever has the best spot in view goes first, so that one who is standing on it keeps it.
 pub(crate) fn finish_queries<A: Querier>(
     step: &mut Step<'_, A>,
+    shared: &Shared,
     buffers: &mut Buffers,
     maps: NavQueries<'_>,
     squad: &mut squad::Shared,
     squad_buffers: &mut squad::Buffers,
 ) {
-    let Buffers { batches, askers, granted, .. } = buffers;
+    let Buffers { batches, askers, granted, pathfinders } = buffers;
     let band_size = step.band_size();
     for (rank, slot) in askers.iter_mut() {
         let Band(batch) = &batches[*slot as usize / band_size];
@@ -156,8 +190,8 @@ pub(crate) fn finish_queries<A: Querier>(
     granted.clear();
     for slot in askers.drain(..).map(|(_, slot)| slot as usize) {
         let Band(batch) = &mut batches[slot / band_size];
-        let table = squad.table(squad_buffers);
-        if step.update(slot, |update| answer(update, batch, maps, table, granted)) {
+        let setting = Setting::new(Surroundings { maps, pathfinders, squad }, shared, squad_buffers);
+        if step.update(slot, |update| answer(update, batch, setting, granted)) {
             squad.note_grant(slot, *step.agent(slot).reservations(), squad_buffers);
             granted.push(slot as u32);
         }
@@ -168,14 +202,13 @@ pub(crate) fn finish_queries<A: Querier>(
 fn answer<A: Querier>(
     update: &mut Update<'_, A>,
     batch: &mut QueryBatch,
-    maps: NavQueries<'_>,
-    table: ReservationTable<'_>,
+    setting: Setting<'_>,
     granted: &[u32],
 ) -> bool {
     let slot = update.slot();
     let mut rng = update.agent.rng().clone();
     let mut kept = Vec::new();
-    let closed = with_asker(update, maps, table, |query, request, asker| {
+    let closed = with_asker(update, setting, |query, request, asker| {
         let closed = batch.close(slot, query, request, asker, granted, || rng.unit())?;
         kept = batch.take_kept(slot, query, asker.view);
         Some(closed)
@@ -195,6 +228,7 @@ fn answer<A: Querier>(
     let owner = state.owner;
     let was_recheck = state.request.take().is_some_and(|request| request.purpose == Purpose::Recheck);
     state.answer = Some(answer);
+    state.notes_views |= A::queries(symbols)[usize::from(answer.query)].needs_views();
     state.is_unread = owner != Owner::Game;
     if state.kept.is_some() && !was_recheck {
         state.kept = Some(kept.into());
@@ -214,11 +248,12 @@ fn answer<A: Querier>(
 /// Lends `work` what the agent's query needs, if it still has one.
 fn with_asker<A: Querier, T>(
     update: &Update<'_, A>,
-    maps: NavQueries<'_>,
-    table: ReservationTable<'_>,
+    setting: Setting<'_>,
     work: impl FnOnce(&QueryDef, &Request, &Asker<'_>) -> T,
 ) -> Option<T> {
     let Update { agent, def, symbols, view, .. } = update;
+    let Setting { surroundings, table, viewpoints } = setting;
+    let maps = surroundings.maps;
     let request = agent.query_state().request.as_ref()?;
     let loadout = agent.loadout(def, symbols);
     let flies = A::mover_def(def).is_some_and(|def| def.flies);
@@ -242,7 +277,9 @@ fn with_asker<A: Querier, T>(
             standing_height: view.me.standing_height,
             layers: A::sense_def(def).layers(),
             number: &|name| agent.tuning(def, name).unwrap_or(0.0),
-            key: &|name| Subject::of(agent.key(def, name)?),
+            key: &|name| agent.key(def, name).map_or_else(|| agent.player(view).map(Subject::Player), Subject::of),
+            expression: &|index, point| A::measure(update, &surroundings, index, point),
+            viewpoints,
             reserved_spot: agent.reservations().spot.map(|spot| spot.position),
             keeps_candidates: agent.query_state().kept.is_some(),
         };

@@ -10,10 +10,10 @@ use super::{Curve, Generator, GeneratorKind, Measure, QueryDef, Score, Test, Use
 use crate::base::attribute::{ANY, NOT_NEGATIVE, Operand, Slot};
 use crate::base::id::Name;
 use crate::base::math::LARGEST;
-use crate::defs::{Catalog, definition, is_preset};
+use crate::defs::{Catalog, definition, is_preset, syntax};
 
 /// Each generator's name and help.
-pub(crate) const GENERATORS: [(&str, &str); 8] = [
+pub(crate) const GENERATORS: [(&str, &str); 9] = [
     ("here", "offers where the asker stands"),
     ("vacated", "offers the spots that friends have just left"),
     ("ring", "offers points on circles"),
@@ -22,10 +22,17 @@ pub(crate) const GENERATORS: [(&str, &str); 8] = [
     ("contacts", "offers where the asker's contacts are"),
     ("places", "offers the game's hand-placed points of the set that it names"),
     ("cover", "offers points along walls"),
+    ("doorways", "offers the doorways of the level, or points on both sides of them"),
 ];
 
 /// Each built-in measure's name and help.
-pub(crate) const MEASURES: [(&str, &str); 9] = [
+pub(crate) const MEASURES: [(&str, &str); 15] = [
+    ("value", "measures the expression that follows, in which `point` is the candidate"),
+    ("since-seen", "measures the time since the asker or its squad last saw a candidate"),
+    ("exposure", "measures how much of the asker's way to a candidate is in an enemy's sight"),
+    ("danger", "measures how deep a candidate is in the danger of any stimulus that the asker knows of, from 0 to 1"),
+    ("doorway-distance", "measures how far a candidate is from the nearest doorway"),
+    ("same-room", "tests that the way from a place to a candidate goes through no doorway"),
     ("distance", "measures the straight line from a candidate"),
     ("angle", "measures the angle between a candidate and a second place, as seen from a third"),
     ("path-length", "measures the cost of the asker's path to a candidate, which on plain ground is its length"),
@@ -71,6 +78,7 @@ fn query(name: &str, mut fields: Fields<'_>, own: &BTreeMap<String, UserMeasure>
         needs_target: false,
         tuning: Vec::new(),
         keys: Vec::new(),
+        expressions: Vec::new(),
     };
 
     let built_in = GENERATORS.into_iter().chain(MEASURES);
@@ -133,7 +141,7 @@ impl Reader<'_, '_> {
     /// `self`, `target` or a key, for a setting that has a meaning even when the query has no target.
     fn optional_place(&mut self, name: &str, help: &str, default: Operand) -> Operand {
         let setting = Setting::new(name, help);
-        self.fields.declare(setting, || Fact::Takes("`self`, `target` or a key".into()));
+        self.fields.declare(setting, || Fact::Takes("`self`, `target`, `player` or a key".into()));
         self.fields.declare(setting, || Fact::default(if default == Operand::Myself { "self" } else { "target" }));
         match self.fields.text(setting) {
             None => default,
@@ -183,6 +191,16 @@ impl Reader<'_, '_> {
                 (side * side, GeneratorKind::Grid { side })
             }
             "vacated" => (self.count("count", MOST, 4), GeneratorKind::Vacated),
+            "doorways" => {
+                let inset = Setting::metres(
+                    "inset",
+                    "how far to each side of a doorway the points are; with 0, there is one in its middle",
+                );
+                (
+                    self.count("count", MOST, 16),
+                    GeneratorKind::Doorways { inset: self.fields.number_or(inset, LENGTH, 0.0) },
+                )
+            }
             "contacts" => (self.count("count", MOST, 8), GeneratorKind::Contacts),
             "places" => {
                 let name = self.fields.text_arg("the name of a set of places").unwrap_or("");
@@ -229,6 +247,21 @@ impl Reader<'_, '_> {
             }
             "path-length" => Measure::PathLength,
             "spacing" => Measure::Spacing,
+            "danger" => Measure::Danger,
+            "value" => self.expression(),
+            "doorway-distance" => Measure::DoorwayDistance,
+            "same-room" => Measure::SameRoom(self.place("as", "the place whose room it must be in", Operand::TARGET)),
+            "since-seen" => Measure::SinceSeen {
+                height: self
+                    .fields
+                    .number(height("how far above the candidate it is tested; the default is the waist's"), LENGTH),
+            },
+            "exposure" => Measure::Exposure {
+                to: self.place("to", "whose sight counts", Operand::TARGET),
+                height: self
+                    .fields
+                    .number(height("how far above the way it is tested; the default is the chest's"), LENGTH),
+            },
             "reachable" => Measure::Reachable,
             "lanes" => Measure::Lanes {
                 width: self.fields.number_or(
@@ -268,16 +301,36 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Its names are checked for each kind of agent that asks the query, and its syntax here.
+    fn expression(&mut self) -> Measure {
+        let report = self.fields.report;
+        let entry = self.fields.arg("an expression in quotes");
+        if let Some((entry, text)) = entry.and_then(|entry| Some((entry, entry.text(report)?))) {
+            if let Err(fault) = syntax::parse(text) {
+                report.error(&entry.place.within(text, fault.at), fault.message);
+            }
+            self.query.expressions.push(entry.clone());
+        }
+        Measure::Expression(self.query.expressions.len().saturating_sub(1))
+    }
+
     fn test(&mut self, user: Option<&UserMeasure>) -> Test {
         let measure = user.map_or_else(|| self.measure(), |user| Measure::User(user.clone()));
         let unit = match measure {
-            Measure::Distance(_) | Measure::PathLength | Measure::Spacing | Measure::Lanes { .. } => "metres",
+            Measure::Distance(_)
+            | Measure::PathLength
+            | Measure::Spacing
+            | Measure::Lanes { .. }
+            | Measure::Exposure { .. }
+            | Measure::DoorwayDistance => "metres",
+            Measure::SinceSeen { .. } => "seconds",
             Measure::Angle(..) => "degrees",
             _ => "",
         };
         let is_boolean = matches!(
             measure,
             Measure::Reachable
+                | Measure::SameRoom(_)
                 | Measure::Lanes { .. }
                 | Measure::Sees { .. }
                 | Measure::CanHit { .. }
@@ -290,7 +343,15 @@ impl Reader<'_, '_> {
                 .in_unit(unit);
         let slack = if has_slack { self.fields.number_or(slack, LENGTH, 0.0) } else { 0.0 };
 
+        // An expression with no limits and no scores is a test.
+        let is_bare = ["min", "max", "best", "worst"].iter().all(|name| self.fields.node.prop(name).is_none());
+        let is_test = matches!(measure, Measure::Expression(_)) && is_bare;
         let test = Test { measure, min: None, max: None, slack, score: None, text: line(self.fields.node) };
+        if is_test {
+            let [least, one, zero] = [f32::MIN_POSITIVE, 1.0, 0.0].map(Operand::number);
+            let score = weight.map(|weight| Score { weight, worst: zero, best: one, curve: Curve::Linear });
+            return Test { min: score.is_none().then_some(least), score, ..test };
+        }
         if is_boolean { self.finish_boolean_test(test, weight) } else { self.limits_and_score(test, weight, unit) }
     }
 

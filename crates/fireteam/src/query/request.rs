@@ -19,9 +19,18 @@ pub(crate) enum Subject {
     /// A contact, or a friend.
     Actor(ActorId),
     Point(Vec3),
+    /// An actor, wherever it really is.
+    Player(ActorId),
 }
 
 impl Subject {
+    pub(crate) fn value(self) -> Value {
+        match self {
+            Self::Actor(actor) | Self::Player(actor) => actor.into(),
+            Self::Point(point) => point.to_array().into(),
+        }
+    }
+
     /// The actor or the position that a key holds.
     pub(crate) fn of(value: Value) -> Option<Self> {
         match value {
@@ -87,6 +96,8 @@ pub(crate) struct QueryState {
     pub(crate) answer: Option<Answer>,
     /// Whether the answer has yet to be read by the node that asked.
     pub(crate) is_unread: bool,
+    /// Whether it asks any query that needs to know where it and its squad have looked.
+    pub(crate) notes_views: bool,
     /// The last query's candidates, if the game has asked for them to be kept. They change no result.
     #[serde(skip)]
     pub(crate) kept: Option<Arc<[Candidate]>>,
@@ -101,6 +112,9 @@ impl Request {
 }
 
 impl QueryState {
+    pub(crate) fn new(notes_views: bool) -> Self {
+        Self { notes_views, ..Self::default() }
+    }
     /// Takes its places along with the agent's deck.
     pub(crate) fn carry(&mut self, carry: &Carry<'_>) {
         if let Some(request) = &mut self.request {
@@ -121,7 +135,7 @@ impl QueryState {
     }
 
     pub(crate) fn remap(&mut self, remap: &Remap) {
-        let Self { request, answer, owner: _, is_unread: _, kept: _ } = self;
+        let Self { request, answer, owner: _, is_unread: _, notes_views: _, kept: _ } = self;
         request.take_if(|request| !remap.queries.apply(&mut request.query));
         answer.take_if(|answer| !remap.queries.apply(&mut answer.query));
     }
@@ -130,7 +144,7 @@ impl QueryState {
 impl Request {
     pub(crate) fn to_record(self, queries: &[QueryDef]) -> portable::Question {
         let about = self.subject.map(|subject| match subject {
-            Subject::Actor(actor) => portable::Subject::Actor(actor),
+            Subject::Actor(actor) | Subject::Player(actor) => portable::Subject::Actor(actor),
             Subject::Point(point) => portable::Subject::Point(point.into()),
         });
         let leave = match self.purpose {

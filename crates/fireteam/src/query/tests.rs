@@ -79,7 +79,9 @@ impl Scene<'_> {
                 layers: 1,
                 number: &|_| 0.0,
                 key: &|_| None,
-                reserved_spot: None,
+                expression: &|_, _| None,
+viewpoints: &Default::default(),
+reserved_spot: None,
                 keeps_candidates: !self.is_lazy,
             };
             let mut batch = QueryBatch::default();

@@ -31,6 +31,8 @@ pub(crate) struct Outbox {
     pub(crate) reservations_changed: Vec<u32>,
     /// The slots whose tags or attributes have changed.
     pub(crate) attributes_changed: Vec<u32>,
+    /// The slots whose brains have messages for others.
+    pub(crate) senders: Vec<u32>,
     pub(crate) crowded_out: u32,
 }
 
@@ -61,10 +63,11 @@ impl Buffers {
     pub(crate) fn clear(&mut self) {
         self.casts.asked.clear();
         self.stats = Stats::default();
-        for Outbox { events, reservations_changed, attributes_changed, crowded_out } in &mut self.outboxes {
+        for Outbox { events, reservations_changed, attributes_changed, senders, crowded_out } in &mut self.outboxes {
             events.clear();
             reservations_changed.clear();
             attributes_changed.clear();
+            senders.clear();
             *crowded_out = 0;
         }
     }
@@ -128,6 +131,9 @@ impl<'a, A: Scheduled> Frozen<'a, A> {
         }
         if update.view.pending.reservations_changed {
             outbox.reservations_changed.push(slot as u32);
+        }
+        if update.view.pending.has_messages {
+            outbox.senders.push(slot as u32);
         }
         outbox.crowded_out += update.view.pending.crowded_out;
         result

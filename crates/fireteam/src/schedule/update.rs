@@ -28,7 +28,7 @@ pub(crate) trait Scheduled: Send + Sized {
         !self.is_halted() && !self.clock().is_stopped()
     }
 
-    /// Ends an update, whose events start at `first_event`. Returns whether the agent's tags or attributes have changed.
+    /// Ends an update, whose events start at `first_event`. Returns whether the agent's tags, attributes or published keys have changed.
     fn finish_update(update: &mut Update<'_, Self>, first_event: usize) -> bool;
 }
 

@@ -107,8 +107,10 @@ impl Board {
             let kind = &A::ticket_kinds(step.symbols)[usize::from(index)];
             let ticket = |subject: u64| Ticket { team, kind: index, subject };
             let relation = if kind.about == About::Ally { Relation::Friend } else { Relation::Enemy };
-            let others =
-                world.bodies.iter().filter(|body| body.alive && world.relations.get(team, body.team) == relation);
+            let others = world
+                .bodies
+                .iter()
+                .filter(|body| body.is_in_play() && world.relations.get(team, body.team) == relation);
             if matches!(kind.about, About::Ally | About::Enemy) {
                 let is_wanted = |body: &&Body| {
                     let is_raised = shared.tickets.binary_search(&ticket(body.id.to_bits())).is_ok();

@@ -1,6 +1,6 @@
 //! Says what an agent has reserved.
 
-use super::{Reservations, TicketKind};
+use super::{Holdings, Reservations, TicketKind};
 use crate::host::Describer;
 use crate::host::item::{Item, Shape, Topic};
 
@@ -42,4 +42,22 @@ fn ticket(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>) -> Opti
     let held = own.assignment()?;
     let subject = held.who.map_or_else(|| say.point(held.place), say.names);
     Some(format!("holds the ticket {}, for {subject}", kinds[usize::from(held.ticket.kind)].name))
+}
+
+/// A name and a line for each token that an agent holds or wants, and for its role.
+pub(crate) fn holdings(own: &Holdings) -> Vec<(String, String)> {
+    let tokens = own.tokens.iter().map(|request| {
+        let pool = &request.key.pool;
+        let text = match request.is_held() {
+            true => format!("holds a token of {pool}"),
+            false => format!("waits for a token of {pool}, of which there are {}", request.terms.size),
+        };
+        (format!("token {pool}"), text)
+    });
+    let role = own.roles.as_ref().map(|roles| {
+        let scores = Vec::from_iter(roles.bids.iter().map(|bid| format!("{} {:.2}", bid.name, bid.score))).join(", ");
+        let held = own.role().map_or("no role".to_owned(), |(_, name)| format!("the role {name}"));
+        ("role".to_owned(), format!("has {held}, and scores {scores}"))
+    });
+    tokens.chain(role).collect()
 }

@@ -1,4 +1,4 @@
-//! What teammates reserve so as to keep out of each other's way: spots to stand on, permits to attack, and tickets.
+//! What teammates reserve so as to keep out of each other's way: spots to stand on, permits to attack, tokens, roles and tickets.
 //!
 //! An agent holds its own [`Reservations`], and can give one up in any pass. Only a serial pass grants one. Others read the
 //! copies in the [`ReservationTable`]. The game knows a reservation as a `Claim`.
@@ -6,28 +6,35 @@
 mod board;
 pub(crate) mod describe;
 mod fire_lane;
+mod holdings;
 mod permit;
 pub(crate) mod read;
 mod reservations;
+mod roles;
 mod saved;
 mod table;
 mod ticket;
+mod tokens;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use board::assign_tickets;
 pub(crate) use fire_lane::FireLane;
+pub(crate) use holdings::{Holdings, RoleBid, Terms};
 pub(crate) use permit::assign_permits;
 pub(crate) use reservations::{Firing, Reservations, Spot};
+pub(crate) use roles::assign_roles;
 pub(crate) use table::{ReservationTable, review_reservations, sync_table};
 pub(crate) use ticket::{About, Bidder, Fit, MAX_TICKET_KINDS, Offer, Ticket, TicketKind, make_offers};
+pub(crate) use tokens::{Amount, PoolDef, PoolKey, assign_tokens};
 
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::remap::Remap;
 use crate::base::tag::Tag;
+use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
-use crate::host::Grid;
+use crate::host::{Grid, View};
 use crate::schedule::Scheduled;
 
 /// The parts of an agent that reservations may touch.
@@ -35,6 +42,19 @@ pub(crate) trait Teammate: Scheduled {
     fn reservations(&self) -> &Reservations;
 
     fn reservations_mut(&mut self) -> &mut Reservations;
+
+    fn holdings(&self) -> &Holdings;
+
+    fn holdings_mut(&mut self) -> &mut Holdings;
+
+    /// Whether it has or wants a token, a role, or a slot in a formation.
+    fn has_holdings(&self) -> bool;
+
+    /// Whether one of its abilities is under way.
+    fn is_attacking(&self) -> bool;
+
+    /// Keeps any ability from starting before its brain has learnt that it has lost a token or a permit.
+    fn hold_fire(&mut self, view: &View<'_>);
 
     fn ticket_kinds(symbols: &Self::Symbols) -> &[TicketKind];
 
@@ -61,6 +81,12 @@ pub(crate) struct Shared {
     vacated: Vec<table::VacatedSpot>,
     /// The tickets that are raised, in order.
     tickets: Vec<Ticket>,
+    /// The slots of those who have or want a token, a role or a slot in a formation, in order.
+    holders: Vec<u32>,
+    /// The pool of each token that is held.
+    tokens_held: Vec<PoolKey>,
+    /// The pool of each token that is out of use, and until when.
+    cooling: Vec<(PoolKey, Tick)>,
 }
 
 #[derive(Debug, Default)]
@@ -70,6 +96,8 @@ pub(crate) struct Buffers {
     spots_are_current: bool,
     permit_queue: Vec<permit::Waiter>,
     board: board::Board,
+    token_queue: Vec<tokens::Entry>,
+    casting: roles::Casting,
 }
 
 impl Buffers {
@@ -87,18 +115,37 @@ impl Shared {
         }
     }
 
+    pub(crate) fn holders(&self) -> &[u32] {
+        &self.holders
+    }
+
     pub(crate) fn note_death(&mut self) {
         self.may_have_lapsed = true;
     }
 
     pub(crate) fn remap(&mut self, remap: &Remap) {
-        let Self { table, tickets, is_in_use: _, may_have_lapsed: _, longest_lane: _, vacated: _ } = self;
+        let Self {
+            table,
+            tickets,
+            is_in_use: _,
+            may_have_lapsed: _,
+            longest_lane: _,
+            vacated: _,
+            holders: _,
+            tokens_held: _,
+            cooling: _,
+        } = self;
         table.iter_mut().for_each(|copy| copy.remap(remap));
         tickets.retain_mut(|ticket| remap.tickets.apply(&mut ticket.kind));
     }
 
     pub(crate) fn validate(&self, slots: usize) -> Checked {
         require(self.table.len() == slots, "its tables differ in length")?;
+        let is_in_order = self.holders.is_sorted_by(|a, b| a < b);
+        require(
+            is_in_order && self.holders.iter().all(|slot| (*slot as usize) < slots),
+            "a list has an actor that is not there",
+        )?;
         self.table.iter().try_for_each(|copy| copy.validate(slots))
     }
 }

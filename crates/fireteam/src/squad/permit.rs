@@ -19,6 +19,8 @@ pub(super) struct Waiter {
     hold_ticks: u32,
     /// One who is paused keeps its place, and holds nobody up.
     is_paused: bool,
+    /// A holder who is in mid-attack keeps its permit until that is over.
+    is_attacking: bool,
 }
 
 pub(crate) fn assign_permits<A: Teammate>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
@@ -36,6 +38,9 @@ pub(crate) fn assign_permits<A: Teammate>(step: &mut Step<'_, A>, shared: &mut S
         most: permit.most,
         hold_ticks: permit.hold_ticks,
         is_paused: !permit.is_held && step.agent(body.id.slot()).clock().is_stopped(),
+        is_attacking: permit.is_held
+            && step.agent(body.id.slot()).is_attacking()
+            && !step.agent(body.id.slot()).clock().is_stopped(),
     };
     let queue = &mut buffers.permit_queue;
     queue.clear();
@@ -56,7 +61,10 @@ pub(crate) fn assign_permits<A: Teammate>(step: &mut Step<'_, A>, shared: &mut S
     for rivals in queue.chunk_by(|a, b| a.team == b.team && a.target == b.target) {
         rotate(rivals, now, |slot, is_held| {
             step.update(slot as usize, |update| {
-                update.agent.reservations_mut().set_permit_held(is_held, &mut update.view)
+                update.agent.reservations_mut().set_permit_held(is_held, &mut update.view);
+                if !is_held {
+                    update.agent.hold_fire(&update.view);
+                }
             });
         });
     }
@@ -64,23 +72,19 @@ pub(crate) fn assign_permits<A: Teammate>(step: &mut Step<'_, A>, shared: &mut S
 
 /// Moves one sorted queue on, and tells `set_held` of each slot that gains or loses its permit.
 fn rotate(queue: &[Waiter], now: Tick, mut set_held: impl FnMut(u32, bool)) {
-    let (mut holders, waiters) = queue.split_at(queue.partition_point(|waiter| !waiter.is_waiting));
+    let (holders, waiters) = queue.split_at(queue.partition_point(|waiter| !waiter.is_waiting));
     let mut held = holders.len() as u32;
+    let mut holders = holders.iter().filter(|holder| !holder.is_attacking).peekable();
     // The cap may have been lowered.
-    while let [holder, rest @ ..] = holders
-        && held > holder.most
-    {
+    while let Some(holder) = holders.next_if(|holder| held > holder.most) {
         set_held(holder.slot, false);
-        holders = rest;
         held -= 1;
     }
     for waiter in waiters {
-        while let [holder, rest @ ..] = holders
-            && held >= waiter.most
-            && now.since(holder.since) >= holder.hold_ticks
+        while let Some(holder) =
+            holders.next_if(|holder| held >= waiter.most && now.since(holder.since) >= holder.hold_ticks)
         {
             set_held(holder.slot, false);
-            holders = rest;
             held -= 1;
         }
         if held < waiter.most && !waiter.is_paused {
@@ -96,7 +100,17 @@ mod tests {
 
     fn waiter(slot: u32, most: u32) -> Waiter {
         let target = ActorId::from_bits(1);
-        Waiter { team: Team(0), target, is_waiting: true, since: Tick(0), slot, most, hold_ticks: 10, is_paused: false }
+        Waiter {
+            team: Team(0),
+            target,
+            is_waiting: true,
+            since: Tick(0),
+            slot,
+            most,
+            hold_ticks: 10,
+            is_paused: false,
+            is_attacking: false,
+        }
     }
 
     /// Who holds a permit after each of these ticks.

@@ -1,8 +1,11 @@
-//! Reads each `ticket`.
+//! Reads each `ticket`, and each pool of `tokens`.
+
+use std::collections::BTreeMap;
 
 use fireteam_kdl::{Fact, Fields, Report, Setting};
 
-use super::{About, Fit, MAX_TICKET_KINDS, TicketKind};
+use super::tokens::PoolScope;
+use super::{About, Amount, Fit, MAX_TICKET_KINDS, PoolDef, TicketKind};
 use crate::base::attribute::NOT_NEGATIVE;
 use crate::base::math::{self, LARGEST};
 use crate::base::tag::TagTable;
@@ -62,4 +65,54 @@ fn ticket(name: &str, mut fields: Fields<'_>, tags: &TagTable) -> TicketKind {
     fields.declare(needs, || Fact::Takes("a tag".into()));
     fields.declare(places, || Fact::default(PLACES));
     kind
+}
+
+/// How many pools of tokens and shared cooldowns there can be.
+const MAX_POOLS: usize = 60_000;
+
+/// Reads every `tokens`, in order of name. A `shared-cooldown` whose name is none of those has a pool of one for each squad.
+pub(crate) fn pools(catalog: &Catalog, report: &Report) -> Vec<PoolDef> {
+    let mut pools =
+        BTreeMap::from_iter(catalog.all("tokens").map(|(name, node)| (name, pool(name, definition(node, report)))));
+    catalog.walk(&mut |node| {
+        let name = node.prop("name").or(node.args.first()).and_then(|entry| entry.as_text());
+        let Some(name) = name.filter(|name| node.name == "shared-cooldown" && !name.starts_with('$')) else { return };
+        if pools.len() == MAX_POOLS {
+            return report.error(&node.place, format!("there are more than the limit of {MAX_POOLS} pools of tokens"));
+        }
+        let size = Amount::Number(1.0);
+        pools.entry(name).or_insert(PoolDef {
+            name: name.into(),
+            scope: PoolScope::Squad,
+            size,
+            cooldown: Amount::Number(0.0),
+        });
+    });
+    pools.into_values().collect()
+}
+
+fn pool(name: &str, mut fields: Fields<'_>) -> PoolDef {
+    fields.help("a pool of tokens, which rations some kind of attack");
+    let scopes = [("target", PoolScope::Target), ("squad", PoolScope::Squad), ("team", PoolScope::Team)];
+    PoolDef {
+        name: name.into(),
+        scope: fields.choice_or_first(Setting::new("for", "what has one such pool"), &scopes),
+        size: amount(&mut fields, Setting::new("size", "how many tokens it has"), 1.0),
+        cooldown: amount(
+            &mut fields,
+            Setting::seconds("cooldown", "how long a token is out of use after it is returned"),
+            0.0,
+        ),
+    }
+}
+
+fn amount(fields: &mut Fields<'_>, setting: Setting<'_>, default: f32) -> Amount {
+    fields.declare(setting, || Fact::Number(NOT_NEGATIVE));
+    fields.declare(setting, || Fact::Tunable);
+    fields.declare(setting, || Fact::default(default));
+    let Some(entry) = fields.prop(setting) else { return Amount::Number(default) };
+    match entry.as_text().and_then(|text| text.strip_prefix('$')) {
+        Some(name) => Amount::Tuning(name.into()),
+        None => Amount::Number(entry.quantity(fields.report, NOT_NEGATIVE, setting.unit()).unwrap_or(default)),
+    }
 }

@@ -1,7 +1,7 @@
 //! The reservations' part of the portable record. The game's are kept, and those of nodes end with their brain.
 
 use super::reservations::Permit;
-use super::{Firing, Reservations, Spot};
+use super::{Firing, PoolKey, Reservations, Shared, Spot};
 use crate::base::id::Owner;
 use crate::base::time::Tick;
 use crate::portable;
@@ -50,5 +50,23 @@ impl Reservations {
             owner: Owner::Game,
         });
         Self { spot, permit, bid: None }
+    }
+}
+
+impl Shared {
+    pub(crate) fn write_record(&self, saved: &mut portable::Record) {
+        let cooling = |(PoolKey { subject, team, pool }, until): (PoolKey, Tick)| portable::CoolingToken {
+            pool,
+            team,
+            subject,
+            until: until.0,
+        };
+        saved.cooling_tokens = self.cooling.iter().cloned().map(cooling).collect();
+    }
+
+    pub(crate) fn read_record(&mut self, saved: &portable::Record) {
+        let cooling =
+            |portable::CoolingToken { pool, team, subject, until }| (PoolKey { subject, team, pool }, Tick(until));
+        self.cooling = saved.cooling_tokens.iter().cloned().map(cooling).collect();
     }
 }

@@ -83,7 +83,13 @@ impl Shared {
 pub(crate) fn sync_table<A: Teammate>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     for outbox in &mut step.buffers.outboxes {
         for slot in outbox.reservations_changed.drain(..).map(|slot| slot as usize) {
-            shared.copy(slot, *step.pages.agent(slot).reservations(), &step.world, buffers);
+            let agent = step.pages.agent(slot);
+            shared.copy(slot, *agent.reservations(), &step.world, buffers);
+            if agent.has_holdings()
+                && let Err(at) = shared.holders.binary_search(&(slot as u32))
+            {
+                shared.holders.insert(at, slot as u32);
+            }
         }
     }
 }

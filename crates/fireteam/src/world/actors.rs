@@ -8,7 +8,7 @@ use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::base::time::Tick;
 use crate::behavior::Agent;
-use crate::host::{ActorDef, Body, Lod, PositionHistory};
+use crate::host::{ActorDef, Body, Lod, PositionHistory, Published};
 use crate::library::Compiled;
 use crate::schedule::Work;
 
@@ -74,6 +74,7 @@ impl State {
         if slot == self.bodies.len() {
             self.bodies.push(body);
             self.histories.push(PositionHistory::default());
+            self.published.push(Published::default());
         } else {
             debug_assert!(!self.bodies[slot].present);
             self.bodies[slot] = body;
@@ -82,6 +83,7 @@ impl State {
         self.pages.insert(slot, agent);
         self.features.movement.reset_slot(slot);
         self.features.squad.add_slot(slot);
+        self.fit_form(slot, library);
         self.publish_attributes(slot, library);
     }
 

@@ -21,7 +21,7 @@ use crate::behavior::{Agent, AgentDef};
 use crate::host::{Body, Event, Grid, Space, World};
 use crate::library::Library;
 use crate::schedule::{self, Step};
-use crate::{combat, movement, perception, query, squad};
+use crate::{combat, formation, movement, perception, query, squad};
 
 pub(crate) struct Engine {
     pub(crate) library: Library,
@@ -49,7 +49,8 @@ pub(crate) struct FeatureBuffers {
     combat: combat::Buffers,
     squad: squad::Buffers,
     pub(crate) movement: movement::Buffers,
-    query: query::Buffers,
+    formation: formation::Buffers,
+    pub(crate) query: query::Buffers,
 }
 
 impl Engine {
@@ -113,9 +114,10 @@ impl Engine {
 
     /// The world as it stands between steps.
     pub(crate) fn world(&self) -> World<'_> {
-        let State { bodies, relations, players, squads, places, tick, .. } = &self.state;
+        let State { bodies, published, relations, players, squads, places, tick, .. } = &self.state;
         World {
             bodies,
+            published,
             grid: None,
             relations,
             players,
@@ -130,10 +132,12 @@ impl Engine {
     /// Splits it into what a pass needs: the agents, and each feature's state and buffers.
     #[inline]
     pub(crate) fn split(&mut self) -> (Step<'_, Agent>, &mut Features, &mut FeatureBuffers) {
-        let State { bodies, relations, players, squads, places, tick, budget, pages, features, .. } = &mut self.state;
+        let State { bodies, published, relations, players, squads, places, tick, budget, pages, features, .. } =
+            &mut self.state;
         let Scratch { grid, schedule, features: buffers, .. } = &mut self.scratch;
         let world = World {
             bodies,
+            published,
             grid: Some(grid),
             relations,
             players,

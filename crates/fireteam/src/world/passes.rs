@@ -5,7 +5,7 @@
 use super::{Engine, end_unfinished};
 use crate::host::EventKind;
 use crate::perception::Stimulus;
-use crate::{behavior, combat, movement, perception, query, squad};
+use crate::{behavior, combat, formation, movement, perception, query, squad};
 
 pub(super) struct Pass {
     /// What a profile calls it. Passes that follow each other may share a name.
@@ -45,7 +45,7 @@ passes! {
     "orders": finish_changes,
     "orders": deliver_orders,
     "upkeep": spread_changes,
-    "upkeep": |engine| behavior::upkeep(&mut engine.split().0),
+    "upkeep": upkeep,
     "upkeep": own!(squad::review_reservations),
     "upkeep": |engine| engine.state.free_removed(),
     "sharing": update_squad_enemies,
@@ -54,11 +54,14 @@ passes! {
     "hearing": own!(perception::deliver_stimuli),
     "hearing": own!(perception::cast_bent_sounds),
     "hearing": own!(perception::hear),
+    "stimuli": own!(perception::cast_for_stimuli),
+    "stimuli": own!(perception::notice_stimuli),
     "sight": own!(perception::cast_first_looks),
     "sight": own!(perception::cast_second_looks),
     "sight": own!(perception::see),
     "think": think,
     "think": own!(squad::sync_table),
+    "queries": note_viewpoints,
     "queries": start_queries,
     "queries": continue_queries::<1>,
     "queries": continue_queries::<2>,
@@ -66,6 +69,9 @@ passes! {
     "queries": finish_queries,
     "claims": own!(squad::assign_permits),
     "claims": own!(squad::assign_tickets),
+    "claims": own!(squad::assign_tokens),
+    "claims": own!(squad::assign_roles),
+    "formations": assign_slots,
     "devices": own!(movement::work_devices),
     "paths": own!(movement::find_paths),
     "feelers": own!(movement::cast_ahead),
@@ -147,8 +153,25 @@ fn think(engine: &mut Engine) {
     let script = |script: u16, agent: u16| {
         library.0.program(agent, "script", &library.0.symbols.scripts[usize::from(script)])?.ok()
     };
-    let (mut step, shared, _) = engine.split();
-    behavior::think(&mut step, &mut shared.behavior, script);
+    let (mut step, shared, buffers) = engine.split();
+    let surroundings = buffers.query.surroundings(shared.movement.maps(&buffers.movement), &shared.squad);
+    behavior::think(&mut step, &mut shared.behavior, &surroundings, script);
+}
+
+fn upkeep(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    behavior::upkeep(&mut step, &buffers.query.surroundings(shared.movement.maps(&buffers.movement), &shared.squad));
+}
+
+fn assign_slots(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let maps = shared.movement.maps(&buffers.movement);
+    formation::assign_slots(&mut step, &mut shared.formation, &mut buffers.formation, maps, shared.squad.holders());
+}
+
+fn note_viewpoints(engine: &mut Engine) {
+    let (step, shared, _) = engine.split();
+    query::note_viewpoints(&step, &mut shared.query);
 }
 
 fn start_queries(engine: &mut Engine) {
@@ -160,13 +183,13 @@ fn start_queries(engine: &mut Engine) {
 fn continue_queries<const ROUND: usize>(engine: &mut Engine) {
     let (mut step, shared, buffers) = engine.split();
     let maps = shared.movement.maps(&buffers.movement);
-    query::continue_queries(&mut step, &mut buffers.query, maps, shared.squad.table(&buffers.squad), ROUND);
+    query::continue_queries(&mut step, &shared.query, &mut buffers.query, maps, &shared.squad, &buffers.squad, ROUND);
 }
 
 fn finish_queries(engine: &mut Engine) {
     let (mut step, shared, buffers) = engine.split();
     let maps = shared.movement.maps(&buffers.movement);
-    query::finish_queries(&mut step, &mut buffers.query, maps, &mut shared.squad, &mut buffers.squad);
+    query::finish_queries(&mut step, &shared.query, &mut buffers.query, maps, &mut shared.squad, &mut buffers.squad);
 }
 
 fn turn_bodies(Engine { state, scratch, .. }: &mut Engine) {
@@ -174,8 +197,8 @@ fn turn_bodies(Engine { state, scratch, .. }: &mut Engine) {
 }
 
 fn aim(engine: &mut Engine) {
-    let (mut step, _, buffers) = engine.split();
-    combat::aim(&mut step, &mut buffers.combat);
+    let (mut step, shared, buffers) = engine.split();
+    combat::aim(&mut step, &mut buffers.combat, shared.movement.maps(&buffers.movement));
 }
 
 fn fire(engine: &mut Engine) {
@@ -189,30 +212,19 @@ impl Engine {
         let (mut step, shared, buffers) = self.split();
         squad::sync_table(&mut step, &mut shared.squad, &mut buffers.squad);
 
-        let Self { library, state, scratch, .. } = self;
+        let Self { library, state, scratch, rate, .. } = self;
         for outbox in &mut scratch.schedule.outboxes {
             for slot in outbox.attributes_changed.drain(..) {
                 state.publish_attributes(slot as usize, &library.0);
             }
+            for slot in outbox.senders.drain(..) {
+                state.send_messages(slot as usize, &library.0, *rate);
+            }
             for event in &outbox.events {
-                match &event.kind {
-                    EventKind::Fired(shot) => {
-                        let position = state.bodies[event.actor.slot()].position;
-                        state.features.perception.post(Stimulus::Noise {
-                            position,
-                            loudness: shot.loudness,
-                            source: Some(event.actor),
-                        });
-                    }
-                    EventKind::Raised { event: name, audience } => {
-                        state.features.behavior.broadcast(
-                            &state.bodies[event.actor.slot()],
-                            name,
-                            *audience,
-                            &library.0.symbols,
-                        );
-                    }
-                    _ => {}
+                if let EventKind::Fired(shot) = &event.kind {
+                    let position = state.bodies[event.actor.slot()].position;
+                    let noise = Stimulus::Noise { position, loudness: shot.loudness, source: Some(event.actor) };
+                    state.features.perception.post(noise);
                 }
             }
             scratch.events.append(&mut outbox.events);

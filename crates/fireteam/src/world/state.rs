@@ -9,11 +9,11 @@ use crate::base::id::{ActorId, Name};
 use crate::base::remap::Remap;
 use crate::base::time::Tick;
 use crate::behavior::Agent;
-use crate::host::{Body, Places, PositionHistory, Relations, Squad};
+use crate::host::{Body, Form, Places, PositionHistory, Published, Relations, Squad};
 use crate::library::Compiled;
 use crate::portable::Unfinished;
 use crate::schedule::{Budget, Pages};
-use crate::{behavior, movement, perception, query, squad};
+use crate::{behavior, formation, movement, perception, query, squad};
 
 /// A snapshot clones this, and the hash and a save's image serialise it, so a new field is covered by all three. No later
 /// release has to understand its layout.
@@ -22,8 +22,9 @@ pub(crate) struct State {
     pub(crate) tick: Tick,
     pub(crate) seed: u64,
     pub(crate) budget: Budget,
-    /// By slot, as are the histories and the pages' agents.
+    /// By slot, as are the next three.
     pub(crate) bodies: Vec<Body>,
+    pub(crate) published: Vec<Published>,
     pub(crate) histories: Vec<PositionHistory>,
     pub(crate) pages: Pages<Agent>,
     pub(super) free_slots: Vec<u32>,
@@ -43,13 +44,14 @@ pub(crate) struct Features {
     pub(crate) perception: perception::Shared,
     pub(crate) squad: squad::Shared,
     pub(crate) movement: movement::Shared,
+    pub(crate) formation: formation::Shared,
     pub(crate) query: query::Shared,
 }
 
 impl Features {
     /// Changes their indices to those of another library.
     pub(crate) fn remap(&mut self, remap: &Remap) {
-        let Self { behavior, squad, perception: _, movement: _, query: _ } = self;
+        let Self { behavior, squad, perception: _, movement: _, formation: _, query: _ } = self;
         behavior.remap(remap);
         squad.remap(remap);
     }
@@ -86,10 +88,26 @@ impl State {
         }
     }
 
-    /// Copies to an actor's body what others may read of its tags and attributes.
+    /// Takes away an actor's body or gives it one, as its definition says.
+    pub(crate) fn fit_form(&mut self, slot: usize, library: &Compiled) {
+        let def = &library.agents[usize::from(self.pages.agent(slot).def)];
+        let body = &mut self.bodies[slot];
+        if def.is_bodiless != (body.form == Form::Bodiless) {
+            body.form = match def.is_bodiless {
+                true => Form::Bodiless,
+                false if def.flies() => Form::Centred,
+                false => Form::Standing,
+            };
+            body.shape = def.shape;
+            body.standing_height = def.shape.height;
+        }
+    }
+
+    /// Copies what others may read of an actor's tags, attributes and keys.
     pub(crate) fn publish_attributes(&mut self, slot: usize, library: &Compiled) {
         let agent = self.pages.agent(slot);
         let def = &library.agents[usize::from(agent.def)];
+        agent.publish(def, &mut self.published[slot]);
         let body = &mut self.bodies[slot];
         let tag_mask = agent.tag_mask(def, body, &library.symbols);
         body.hearing = def.senses.hearing.as_ref().map_or(0.0, |hearing| agent.attributes.numbers[hearing.radius]);

@@ -8,7 +8,7 @@ use crate::portable::Unfinished;
 /// Tells the game of the end of each thing that a brain had begun before it was restarted. `script` has the name of
 /// one that is cut short, and why.
 pub(crate) fn end_unfinished(unfinished: &Unfinished, script: Option<(&Name, &'static str)>, view: &mut View<'_>) {
-    let Unfinished { actions, ability, has_ticket, spot, permit, has_move, device } = unfinished;
+    let Unfinished { actions, ability, has_ticket, spot, permit, has_move, device, tokens } = unfinished;
     for serial in actions {
         view.emit(EventKind::ActionAborted(ActionId { actor: view.me.id, serial: *serial }));
     }
@@ -26,6 +26,9 @@ pub(crate) fn end_unfinished(unfinished: &Unfinished, script: Option<(&Name, &'s
     ];
     for claim in claims.into_iter().flatten() {
         view.emit(EventKind::Released(claim));
+    }
+    for pool in tokens {
+        view.emit(EventKind::TokenReturned { pool: pool.clone() });
     }
     if *has_move {
         let (result, reason) = MoveEnd::Aborted.describe();

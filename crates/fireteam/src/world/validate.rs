@@ -16,7 +16,7 @@ impl State {
     /// Checks what holds whatever the navigation is, and whatever the definitions are if there are this many.
     pub(crate) fn validate(&self, definitions: usize) -> Checked {
         let slots = self.bodies.len();
-        require(self.histories.len() == slots, "its tables differ in length")?;
+        require(self.histories.len() == slots && self.published.len() == slots, "its tables differ in length")?;
         self.pages.validate(slots)?;
         require(
             self.bodies.iter().enumerate().all(|(slot, body)| body.id.slot() == slot),
@@ -25,10 +25,11 @@ impl State {
         self.validate_slots()?;
         self.validate_squads()?;
 
-        let Features { behavior, perception, squad, movement, query: _ } = &self.features;
+        let Features { behavior, perception, squad, movement, formation, query: _ } = &self.features;
         behavior.validate(slots, self.squads.len())?;
-        perception.validate(self.squads.len())?;
+        perception.validate(slots, self.squads.len())?;
         squad.validate(slots)?;
+        formation.validate(slots)?;
         movement.validate(slots)?;
         movement.decks.validate((0..slots).map(|slot| self.pages.agent(slot).mover.deck))?;
 

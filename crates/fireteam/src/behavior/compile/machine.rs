@@ -3,6 +3,8 @@
 use fireteam_kdl::{Fields, Node as Written, Setting};
 
 use super::{Position, TreeBuilder};
+use crate::base::attribute::{ANY, NOT_NEGATIVE};
+use crate::behavior::broadcast::Raise;
 use crate::behavior::{EventFilter, EventId, Jump, Op, Params};
 use crate::host::Audience;
 
@@ -16,8 +18,12 @@ pub(super) const NODES: [(&str, &str); 6] = [
     ("wait-for", "waits for an event"),
 ];
 const PARTS: [&str; 4] = ["enter", "exit", "on", "ignore"];
-const AUDIENCES: [(&str, Audience); 3] =
-    [("self", Audience::Itself), ("squad", Audience::Squad), ("everyone", Audience::Everyone)];
+const AUDIENCES: [(&str, Audience); 4] = [
+    ("self", Audience::Itself),
+    ("squad", Audience::Squad),
+    ("friends", Audience::Friends),
+    ("everyone", Audience::Everyone),
+];
 
 /// How many states one can extend, one through another.
 const MAX_ANCESTORS: usize = 32;
@@ -44,6 +50,28 @@ fn filter(params: &mut Params<'_>) -> EventFilter {
     }
 }
 
+fn raise(params: &mut Params<'_>, position: Position<'_>) -> Raise {
+    let event = event(params);
+    let audience = params.choice_or(Setting::new("to", "who is to handle it"), &AUDIENCES, Audience::Itself);
+    let within =
+        params.optional_number(Setting::metres("within", "how near others must be to handle it"), NOT_NEGATIVE);
+    let others_only = params.switch(Setting::new("others-only", "whether the raiser is left out"));
+    if audience == Audience::Itself && (others_only || within.is_some()) {
+        params.error("this is for the agent alone: add `to=squad`, `to=friends` or `to=everyone`");
+    }
+    Raise {
+        event,
+        audience,
+        within,
+        others_only,
+        is_queued: position.is_exiting,
+        who: params.optional(Setting::new("who", "the handler's `who`; the default is the raiser")),
+        place: params.place_key(Setting::new("where", "the handler's `where`; the default is the raiser's position")),
+        amount: params.number(Setting::new("amount", "the handler's `amount`"), Some(0.0), ANY),
+        kind: params.optional(Setting::new("kind", "a tag for the handler's `kind`")),
+    }
+}
+
 /// What one of [`NODES`] does, unless it is at fault. The states and labels are filled in later.
 pub(super) fn op(params: &mut Params<'_>, jump_scopes: &[JumpScope], position: Position<'_>) -> Option<Op> {
     let node = params.fields.node;
@@ -52,11 +80,7 @@ pub(super) fn op(params: &mut Params<'_>, jump_scopes: &[JumpScope], position: P
         |params: &mut Params<'_>| params.optional(REASON).unwrap_or(position.handling.unwrap_or("goto").into());
     let lost = "this is in no machine or script that it could leave, or is in an `exit`";
     match node.name.as_str() {
-        "raise" => Some(Op::Raise {
-            event: event(params),
-            audience: params.choice_or(Setting::new("to", "who is to handle it"), &AUDIENCES, Audience::Itself),
-            is_queued: position.is_exiting,
-        }),
+        "raise" => Some(Op::Raise(Box::new(raise(params, position)))),
         "wait-for" => Some(Op::WaitFor(filter(params))),
         "machine" | "script" => {
             params.fields.any_children();

@@ -4,20 +4,21 @@ mod keys;
 mod machine;
 mod node;
 mod replace;
+mod roles;
 mod scope;
 mod script;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fireteam_kdl::{Fields, Node as Written, Report, Setting};
-pub(crate) use keys::blackboard;
 use keys::{MAX_KEYS, keys};
+pub(crate) use keys::{blackboard, published_keys};
 use machine::JumpScope;
 use node::{Loaded, NamedTask, defaults};
 use replace::Replacements;
 use scope::Mentions;
 pub(crate) use scope::Scope;
-pub(super) use scope::{Bound, Frame};
+pub(super) use scope::{Bound, Frame, unknown_name};
 
 use super::action::ActionDef;
 use super::task::DecoratorTask;
@@ -30,6 +31,13 @@ pub(crate) const SECTIONS: &[&str] = &["blackboard", "brain"];
 
 /// How much of a node's line of KDL is kept for explanations, in bytes.
 const MAX_LINE: usize = 120;
+
+/// A node's line of KDL, as explanations give it.
+fn line(node: &Written) -> String {
+    let mut text = node.to_string();
+    text.truncate(text.floor_char_boundary(MAX_LINE));
+    text
+}
 
 /// The name and the help of each node that is part of the language, and has no Rust type.
 pub(crate) fn keywords() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -102,7 +110,7 @@ impl<'a> TreeCompiler<'a> {
         let mut builder = TreeBuilder::new(self, scope, rate);
         builder.replacements = Replacements::read(&replacements, builder.scope.report);
         builder.body(node, &body, Position::default());
-        builder.replacements.check_used(builder.tree.labels(), builder.scope.report);
+        builder.replacements.check_used(builder.tree.labels(), node, builder.scope.report);
         builder.finish()
     }
 
@@ -170,8 +178,8 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
 
     fn finish(mut self) -> Tree {
         self.tree.lay_out();
-        let Mentions { sightlines, scripts, expressions } = self.scope.mentions.take();
-        Tree { keys: self.scope.keys.clone(), sightlines, scripts, expressions, ..self.tree }
+        let Mentions { sightlines, scripts, expressions, spawns, notes_views } = self.scope.mentions.take();
+        Tree { keys: self.scope.keys.clone(), sightlines, scripts, expressions, spawns, notes_views, ..self.tree }
     }
 
     /// Adds a node, then its children through `children`.
@@ -245,8 +253,7 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
             params.key = None;
             params.expression = None;
         }
-        let mut text = node.to_string();
-        text.truncate(text.floor_char_boundary(MAX_LINE));
+        let text = line(node);
 
         let loaded = self.compiler.load(&node.name, &mut params);
         if let Some((_, help)) = keywords().find(|(name, _)| *name == node.name && loaded.is_none()) {
@@ -337,6 +344,7 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
         let (is_selector, rank) = match self.tree.nodes[at].op {
             Op::Check(_) | Op::Until(_) => return,
             _ if children.is_empty() => return self.body(node, &children, position),
+            Op::Roles(_) => return self.roles(&children, position),
             Op::Sequence | Op::Parallel { .. } => (false, None),
             Op::Selector => (true, None),
             Op::Random(_) => (false, Some(WEIGHT)),
@@ -392,7 +400,7 @@ impl<'b, 'a, 's> TreeBuilder<'b, 'a, 's> {
         for node in fields.any_children() {
             match node.name.as_str() {
                 "params" => {}
-                "locals" => locals.extend(keys(Fields::new(node, self.scope.report), &[])),
+                "locals" => locals.extend(keys(Fields::new(node, self.scope.report))),
                 _ => body.push(node),
             }
         }

@@ -16,12 +16,13 @@ use crate::behavior::{AnyCondition, AnyTask, Condition, Op, Params, Registry, Te
 use crate::defs::is_preset;
 
 /// The name and the help of each node that gives a tree its shape.
-pub(super) const STRUCTURE: [(&str, &str); 16] = [
+pub(super) const STRUCTURE: [(&str, &str); 17] = [
     ("sequence", "runs its children in order, until one fails"),
     ("selector", "tries its children in order, until one does not fail"),
     ("parallel", "runs its first child, with the rest looping beside it"),
     ("random", "runs one child, drawn by each one's `weight=`"),
     ("utility", "runs the child with the highest `score=`"),
+    ("roles", "runs the child that is the agent's role in its squad"),
     ("when", "runs its body while a test passes, or with no body, just tests"),
     ("unless", "runs its body while a test fails, or with no body, just tests"),
     ("wait-until", "waits for a test to pass"),
@@ -139,6 +140,18 @@ impl<'a> TreeCompiler<'a> {
                     is_polled: params.is_polled,
                 })))
             }
+            "roles" => Some(Op::Roles(Vec::new())),
+            "role" | "replace" => {
+                let message = match name {
+                    "role" => "`role` belongs in the braces of `roles`",
+                    _ => {
+                        "`replace` belongs in the braces of `brain`, and needs the state's new nodes in braces of its own"
+                    }
+                };
+                report.error(&node.place, message);
+                params.fields.excuse();
+                return (None, None);
+            }
             "on" | "ignore" | "enter" | "exit" => {
                 let advice = if name == "on" { ": put it in one, or wait for the event with `wait-for`" } else { "" };
                 report.error(&node.place, format!("`{name}` belongs in a `machine` or one of its states{advice}"));
@@ -223,22 +236,23 @@ impl<'a> TreeCompiler<'a> {
             first.or_else(|| params.fields.arg("a condition or a key")).and_then(|entry| params.bind(entry))?;
         let name = entry.text(params.scope.report)?;
         let registered = self.registry_at(params.fields.node).conditions.get(name);
-        let condition: Box<dyn AnyCondition> = if registered.is_none() && params.is_expression((entry, frame)) {
-            Box::new(ExpressionTest::load(params))
-        } else if name.starts_with('$') {
-            Box::new(Switch::load(params))
-        } else if params.visible_keys(frame).any(|(key, _)| key == name) {
-            Box::new(KeyTest::load(params))
-        } else if let Some(load) = registered {
-            params.fields.optional_arg();
-            load(params)
-        } else {
-            let known = params.visible_keys(frame).map(|(key, _)| key).chain(self.registry.condition_names());
-            if !params.scope.is_detached {
-                params.scope.report.unknown(&entry.place, "condition or key", name, known);
-            }
-            return None;
-        };
+        let condition: Box<dyn AnyCondition> =
+            if registered.is_none() && (params.is_expression((entry, frame)) || params.is_no_key((entry, frame))) {
+                Box::new(ExpressionTest::load(params))
+            } else if name.starts_with('$') {
+                Box::new(Switch::load(params))
+            } else if params.scope.visible_keys(frame).any(|(key, _)| key == name) {
+                Box::new(KeyTest::load(params))
+            } else if let Some(load) = registered {
+                params.fields.optional_arg();
+                load(params)
+            } else {
+                let known = params.scope.visible_keys(frame).map(|(key, _)| key).chain(self.registry.condition_names());
+                if !params.scope.is_detached {
+                    params.scope.report.unknown(&entry.place, "condition or key", name, known);
+                }
+                return None;
+            };
         let Params { key, sightline, expression, is_polled, .. } = *params;
         Some(Test { polled: condition.is_polled() || is_polled, condition, wanted, key, sightline, expression })
     }

@@ -34,8 +34,10 @@ impl Replacements {
 
     /// A node, with its new body if it is a state that is replaced.
     pub(super) fn apply<'n>(&self, node: &'n Node) -> Cow<'n, Node> {
-        let Some(replacement) =
-            self.0.iter().find(|replacement| node.name == "state" && replacement.title() == node.title())
+        let Some(replacement) = self
+            .0
+            .iter()
+            .find(|replacement| ["state", "role"].contains(&node.name.as_str()) && replacement.title() == node.title())
         else {
             return Cow::Borrowed(node);
         };
@@ -44,11 +46,12 @@ impl Replacements {
         Cow::Owned(replaced)
     }
 
-    /// Reports each that names none of the brain's labels.
-    pub(super) fn check_used<'a>(&self, labels: impl Iterator<Item = &'a Name>, report: &Report) {
+    /// Reports each of the brain's own that names none of its labels. One that it inherits may be for a state that is inside
+    /// another which it replaces.
+    pub(super) fn check_used<'a>(&self, labels: impl Iterator<Item = &'a Name>, brain: &Node, report: &Report) {
         let labels = Vec::from_iter(labels.map(Name::as_str));
         for (node, label) in self.0.iter().filter_map(|node| Some((node, node.title()?))) {
-            if !labels.contains(&label) {
+            if !labels.contains(&label) && brain.encloses(node) {
                 report.unknown(&node.place, "state", label, labels.iter().copied());
             }
         }

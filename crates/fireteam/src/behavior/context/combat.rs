@@ -46,8 +46,7 @@ impl Context<'_> {
     /// Whether an ability that the agent's tags allow could hit this contact where it is, given its range, its
     /// projectile and the aim's limits, and has not lately been kept from it. For an agent with none, whether it could aim at it.
     pub fn can_hit(&self, actor: ActorId) -> bool {
-        let loadout = self.agent.loadout(self.def, self.symbols);
-        self.agent.memory.contact(actor).is_some_and(|record| loadout.can_hit(record, &self.view))
+        self.knowledge().can_hit(actor)
     }
 
     /// Whether the aim was on its focus, and that in view, at the end of the last step.
@@ -62,7 +61,7 @@ impl Context<'_> {
 
     /// Whether an ability with this tag could start now.
     pub fn can_activate(&self, tag: Tag) -> bool {
-        self.agent.loadout(self.def, self.symbols).choose(self.narrow(tag), &self.agent.aim, &self.view).is_ok()
+        self.agent.loadout(self.def, self.symbols).choose(self.agent.narrow(tag), &self.agent.aim, &self.view).is_ok()
     }
 
     /// How this node's [`activate`](Self::activate) stands.
@@ -92,12 +91,12 @@ impl Context<'_> {
     }
 
     /// Takes the weapon, and starts the first ability with this tag that the agent's tags allow, as soon as it has
-    /// cooled down and reloaded. It is cancelled if this node exits first.
+    /// cooled down and reloaded. It is cancelled if this node exits before its commit point.
     pub fn activate(&mut self, tag: Tag) {
         let owner = self.owner();
-        let tag = self.narrow(tag);
+        let tag = self.agent.narrow(tag);
         let (_, weapon, mut shooter) = self.agent.arms(self.def, self.symbols);
-        weapon.release(&mut shooter, &mut self.view);
+        weapon.release(true, &mut shooter, &mut self.view);
         weapon.order(tag, owner);
         self.view.pending.wakes_weapon = true;
     }
@@ -117,10 +116,5 @@ impl Context<'_> {
     /// The tag that was last given to [`wield`](Self::wield).
     pub fn wielded(&self) -> Option<Tag> {
         self.agent.wielded
-    }
-
-    /// The wielded weapon stands for any tag that it is under.
-    fn narrow(&self, tag: Tag) -> Tag {
-        self.agent.wielded.filter(|wielded| wielded.is_a(tag)).unwrap_or(tag)
     }
 }

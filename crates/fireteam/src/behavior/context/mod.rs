@@ -4,16 +4,23 @@ mod combat;
 mod movement;
 mod senses;
 mod squad;
+mod tokens;
 
 pub use movement::Patrol;
 pub use squad::Ticket;
+pub use tokens::TokenTerms;
 
-use super::{Agent, AgentDef, Argument, EventId, Key, KeyType, Number, ScriptId, Status, Symbols};
+use super::{
+    Agent, AgentDef, AgentId, Argument, EventId, Key, KeyChange, KeyType, Knowledge, Message, Number, ScriptId, Status,
+    Symbols, Who,
+};
 use crate::base::attribute::Operand;
 use crate::base::id::{ActorId, Name, Owner, Release};
-use crate::base::math;
+use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
+use crate::base::value::ValueType;
 use crate::host::{ActionId, EventKind, Request, Space, Value, View};
+use crate::query::Surroundings;
 use crate::schedule::Update;
 
 /// One agent, during one of its nodes' turns.
@@ -25,6 +32,7 @@ pub struct Context<'a> {
     pub(super) def: &'a AgentDef,
     pub(super) symbols: &'a Symbols,
     pub(super) view: View<'a>,
+    surroundings: Option<&'a Surroundings<'a>>,
     /// The task whose turn it is.
     pub(super) node: u16,
     /// Whether the script has succeeded, once it is over.
@@ -71,14 +79,32 @@ impl Context<'_> {
 
     /// Writes a key. A value of another type, or one that is not finite, is ignored.
     pub fn set<T: KeyType>(&mut self, key: Key<T>, value: T) {
-        let held = &mut self.agent.brain.board[usize::from(key.slot)];
-        if let Ok(value) = value.into().taken_in(&Space::Y_UP)
-            && value.same_type(held)
-            && value != *held
-        {
-            *held = value;
-            self.view.pending.wakes_brain = true;
+        if let Ok(value) = value.into().taken_in(&Space::Y_UP) {
+            self.change_key(key.slot, KeyChange::Set(value));
         }
+    }
+
+    /// Adds to a key. If the squad shares that key, all who add to it in one step count.
+    pub fn add(&mut self, key: Key<f32>, amount: f32) {
+        if amount.is_finite() {
+            self.change_key(key.slot, KeyChange::Add(amount));
+        }
+    }
+
+    /// The actor that a parameter stands for now.
+    pub fn actor(&self, who: Who) -> Option<ActorId> {
+        self.agent.read(who.0, &self.view).actor()
+    }
+
+    /// What a parameter's value would be, if a key held this.
+    pub fn number_if<T: KeyType>(&mut self, key: Key<T>, value: T, number: Number) -> f32 {
+        let slot = usize::from(key.slot);
+        let held = self.agent.brain.board[slot];
+        let supposed = value.into().taken_in(&Space::Y_UP).ok().filter(|value| value.same_type(&held));
+        self.agent.brain.board[slot] = supposed.unwrap_or(held);
+        let result = self.number(number);
+        self.agent.brain.board[slot] = held;
+        result
     }
 
     /// Succeeds if this tick has come, and otherwise sleeps until it does.
@@ -103,8 +129,11 @@ impl Context<'_> {
     /// A parameter's present value.
     pub fn value(&self, argument: Argument) -> Value {
         match argument.source {
-            Operand::Expression(index) if argument.is_bool => Value::Bool(self.evaluate(index) != 0.0),
+            Operand::Expression(index) if argument.holds == ValueType::Bool => Value::Bool(self.evaluate(index) != 0.0),
             Operand::Expression(index) => Value::Number(self.evaluate(index)),
+            source if argument.holds == ValueType::Position => {
+                self.knowledge().position(source).map(<[f32; 3]>::from).into()
+            }
             source => self.agent.read(source, &self.view),
         }
     }
@@ -163,6 +192,21 @@ impl Context<'_> {
         self.view.emit(EventKind::Requested(request));
     }
 
+    /// Asks the game to add an agent at a point. It is to face this agent's target, or else as this agent does.
+    pub fn request_spawn(&mut self, agent: AgentId, position: [f32; 3]) {
+        let space = self.view.world.space;
+        let position = Vec3::from(position);
+        let to_target =
+            self.knowledge().position(Operand::TARGET).and_then(|target| (target - position).flat().try_normalize());
+        let facing = to_target.map_or(self.view.me.facing, |level| Vec3::new(level.x, 0.0, level.y));
+        self.view.emit(EventKind::Requested(Request::Spawn {
+            definition: self.symbols.agents[usize::from(agent.0)].clone(),
+            position: space.point_out(position),
+            facing: space.direction_out(facing),
+            target: self.agent.target(),
+        }));
+    }
+
     /// Switches one event off for the agent, or on again.
     pub fn set_muted(&mut self, event: EventId, muted: bool) {
         self.agent.mute(event.0, muted);
@@ -184,13 +228,18 @@ impl Context<'_> {
 impl Context<'_> {
     /// Lends `work` a context for the agent that is being updated.
     #[inline(always)]
-    pub(crate) fn lend<T>(update: &mut Update<'_, Agent>, work: impl FnOnce(&mut Context<'_>) -> T) -> T {
+    pub(crate) fn lend<T>(
+        update: &mut Update<'_, Agent>,
+        surroundings: Option<&Surroundings<'_>>,
+        work: impl FnOnce(&mut Context<'_>) -> T,
+    ) -> T {
         let view = View { events: &mut *update.view.events, ..update.view };
         let mut cx = Context {
             agent: update.agent,
             def: update.def,
             symbols: update.symbols,
             view,
+            surroundings,
             node: 0,
             outcome: None,
             next_script: None,
@@ -203,7 +252,32 @@ impl Context<'_> {
     #[inline(never)]
     fn evaluate(&self, expression: u32) -> f32 {
         let tree = self.agent.tree(self.def).expect("a node runs only while its tree is in charge");
-        tree.expressions[expression as usize].value(self)
+        tree.expressions[expression as usize].value(&self.knowledge())
+    }
+
+    #[inline]
+    pub(super) fn knowledge(&self) -> Knowledge<'_> {
+        Knowledge::new(self.agent, self.def, self.symbols, &self.view, self.surroundings)
+    }
+
+    #[inline]
+    fn change_key(&mut self, slot: u16, change: KeyChange) {
+        let held = &mut self.agent.brain.board[usize::from(slot)];
+        let value = change.apply(*held);
+        if !value.same_type(held) || value == *held {
+            return;
+        }
+        *held = value;
+        self.view.pending.wakes_brain = true;
+        if self.def.blackboard().get(usize::from(slot)).is_some_and(|key| key.is_squads) {
+            self.send(Message::Key(slot, change));
+        }
+    }
+
+    #[cold]
+    pub(super) fn send(&mut self, message: Message) {
+        self.agent.messages.push(message);
+        self.view.pending.has_messages = true;
     }
 
     /// Notes a new run of one of the game's actions.
@@ -215,7 +289,7 @@ impl Context<'_> {
     }
 
     /// The task whose turn it is, as the owner of something that it is taking.
-    fn owner(&mut self) -> Owner {
+    pub(super) fn owner(&mut self) -> Owner {
         self.agent.brain.has_held = true;
         Owner::Node(self.node)
     }

@@ -5,6 +5,7 @@ use crate::base::id::Owner;
 use crate::base::math::Vec3;
 use crate::base::time::Tick;
 use crate::behavior::{Place, Status};
+use crate::formation::{Formation, SlotRequest};
 use crate::host::{Gait, MoveResult, Space, Value};
 use crate::movement::{ARMS_LENGTH, Destination, MoveDef, MoveEnd, contact_distance};
 use crate::query::Querier;
@@ -68,6 +69,36 @@ impl Context<'_> {
             (MoveResult::Arrived, _) => Status::Success,
             (_, reason) => Status::Failure(reason),
         }
+    }
+
+    /// Keeps the agent in a slot of a formation round a place, until this node exits. It fails if the place is not known, or
+    /// there is no way to the slot.
+    pub fn join_formation(&mut self, around: Place, formation: Formation) -> Status {
+        let anchor = self.order_to(around).map(|order| order.to).filter(|_| self.position_of(around).is_some());
+        let Some(anchor) = anchor else { return Status::Failure("the key holds nobody and nowhere to form up on") };
+        if matches!(anchor, Destination::Actor(actor) if actor == self.me()) {
+            return Status::Failure("it cannot form up on itself");
+        }
+        let owner = self.owner();
+        let formation = formation.limited();
+        self.view.pending.reservations_changed |= self.agent.slot_request.is_none();
+        let new = || Box::new(SlotRequest { owner, anchor, formation, slot: None, is_in_place: false });
+        let request = self.agent.slot_request.get_or_insert_with(new);
+        if request.owner != owner {
+            return Status::Failure("another node is keeping it in a formation");
+        }
+        request.anchor = anchor;
+        request.formation = formation;
+        let mover = &self.agent.mover;
+        match mover.last.filter(|_| mover.owner == owner && mover.trip.is_none()).map(|(end, _)| end.describe()) {
+            Some((MoveResult::NoPath, reason)) => Status::Failure(reason),
+            _ => Status::Running,
+        }
+    }
+
+    /// Whether the agent is within a metre of its slot in a formation.
+    pub fn is_in_formation(&self) -> bool {
+        self.agent.slot_request.as_ref().is_some_and(|request| request.is_in_place)
     }
 
     /// Whether the game says that its feet are off the ground.

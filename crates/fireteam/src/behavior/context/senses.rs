@@ -2,11 +2,12 @@
 
 use super::Context;
 use crate::base::id::ActorId;
-use crate::behavior::{Place, Sightline};
+use crate::base::math::is_sane;
+use crate::behavior::{Message, Place, Sightline, StimulusKindId};
 use crate::host::{Focus, Space, Value};
 use crate::perception::Contact;
 
-/// The share of its height at which a player who is out of view is aimed at.
+/// The share of its height at which a friend or a player who is out of view is aimed at.
 const CHEST_HEIGHT: f32 = 0.7;
 
 impl Context<'_> {
@@ -55,14 +56,9 @@ impl Context<'_> {
         self.agent.read(place.0, &self.view)
     }
 
-    /// Where a place is: a position, a contact's last known one, or a player's true one.
+    /// Where a place is: a position, a contact's last known one, or the true one of a friend or of `player`.
     pub fn position_of(&self, place: Place) -> Option<[f32; 3]> {
-        match self.resolve(place) {
-            Value::Actor(Some(actor)) if place.is_player() => Some(self.view.world.living(actor)?.position.into()),
-            Value::Actor(Some(actor)) => Some(self.agent.memory.contact(actor)?.position.into()),
-            Value::Position(point) => point,
-            _ => None,
-        }
+        self.knowledge().position(place.0).map(Into::into)
     }
 
     /// A place as something to aim at, if [`position_of`](Self::position_of) knows where it is.
@@ -73,11 +69,41 @@ impl Context<'_> {
             _ => return None,
         };
         let contact = self.agent.memory.contact(actor);
-        if place.is_player() && !contact.is_some_and(|record| record.is_visible()) {
-            let body = self.view.world.living(actor)?;
+        if !contact.is_some_and(|record| record.is_visible())
+            && let Some(body) = self.knowledge().familiar(place.0)
+        {
             return Some(Focus::Point(body.above_feet(CHEST_HEIGHT * body.shape.height).into()));
         }
         contact.map(|_| Focus::Actor(actor))
+    }
+
+    /// A place as something to fire at. For a contact who is out of view, that is the point where it was last known to be.
+    pub fn blind_focus_on(&self, place: Place) -> Option<Focus> {
+        let hidden = self.knowledge().contact(place.0).filter(|record| !record.is_freshly_seen(self.now()));
+        match self.focus_on(place)? {
+            focus @ Focus::Actor(_) => Some(hidden.map_or(focus, |record| Focus::Point(record.aim_point.into()))),
+            focus => Some(focus),
+        }
+    }
+
+    /// Where the latest stimulus of a kind is, of those that the agent has noticed and that are still there.
+    pub fn stimulus(&self, kind: StimulusKindId) -> Option<[f32; 3]> {
+        Some(self.agent.memory.stimulus(&self.symbols.stimuli[usize::from(kind.0)].name)?.position.into())
+    }
+
+    /// Forgets that [stimulus](Self::stimulus), and tells the squad that it has been dealt with.
+    pub fn dismiss_stimulus(&mut self, kind: StimulusKindId) {
+        let Some(known) = self.agent.memory.stimulus(&self.symbols.stimuli[usize::from(kind.0)].name) else { return };
+        let id = known.id;
+        self.view.pending.wakes_brain |= self.agent.memory.forget_stimulus(id);
+        self.send(Message::Dismiss(id));
+    }
+
+    /// Posts a stimulus, which others can notice from the next step on.
+    pub fn post_stimulus(&mut self, kind: StimulusKindId, position: [f32; 3]) {
+        if is_sane(position.into()) {
+            self.send(Message::Stimulus(kind.0, position.into()));
+        }
     }
 
     /// Whether nothing was in the way of this line at the last look, whichever way the agent was facing.

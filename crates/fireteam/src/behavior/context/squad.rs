@@ -5,7 +5,7 @@ use crate::base::id::{ActorId, Owner};
 use crate::base::math::{self, LARGEST};
 use crate::base::time::Tick;
 use crate::behavior::{Place, QueryId, Status, TicketId};
-use crate::host::Squad;
+use crate::host::{Squad, Value};
 use crate::query::{Purpose, Request, Subject};
 
 /// A ticket that an agent holds.
@@ -24,7 +24,10 @@ impl Context<'_> {
     /// Asks a position query, once the agent's one question is free, and on a later turn gives the spot that was picked, if any
     /// passed. Until then, the error is what the node should return. A spot that is claimed is held until this node exits.
     pub fn ask(&mut self, query: QueryId, about: Place, purpose: Purpose) -> Result<Option<[f32; 3]>, Status> {
-        let subject = Subject::of(self.resolve(about));
+        let subject = match self.resolve(about) {
+            Value::Actor(player) if about.is_player() => player.map(Subject::Player),
+            value => Subject::of(value),
+        };
         let owner = self.owner();
         let state = &mut self.agent.query_state;
         if state.owner == owner && std::mem::take(&mut state.is_unread) {
@@ -89,10 +92,7 @@ impl Context<'_> {
 
     /// The other living members of the agent's squad, and where they are.
     pub fn squadmates(&self) -> impl Iterator<Item = (ActorId, [f32; 3])> + '_ {
-        let members = self.squad().into_iter().flat_map(|squad| &squad.members);
-        let others =
-            members.filter(|member| **member != self.me()).filter_map(|member| self.view.world.living(*member));
-        others.map(|body| (body.id, body.position.into()))
+        self.knowledge().squadmates().map(|body| (body.id, body.position.into()))
     }
 
     fn squad(&self) -> Option<&Squad> {

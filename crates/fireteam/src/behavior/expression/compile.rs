@@ -1,19 +1,19 @@
-//! Checks an expression's names and types, and compiles it.
+//! Checks an expression's types, and compiles it.
 
 use std::ops::RangeInclusive;
 
-use fireteam_kdl::{Value as Written, hint};
+use fireteam_kdl::{Entry, Report, Value as Written};
 
+use super::names::Extra;
 use super::{Expression, Function, Instruction, Reading, Term};
-use crate::base::attribute::{Operand, Slot};
-use crate::base::tag::Tag;
-use crate::behavior::Params;
-use crate::behavior::compile::{Bound, Frame};
+use crate::base::attribute::Operand;
+use crate::behavior::compile::{Bound, Frame, Scope};
+use crate::behavior::{AgentDef, Params, Symbols};
 use crate::defs::syntax::{self, Fault, Form, Operator, Syntax};
 use crate::host::Value;
 
 /// Each function of numbers, with how many arguments it takes and how it is written.
-const FUNCTIONS: [(&str, Function, RangeInclusive<usize>, &str); 8] = [
+pub(super) const FUNCTIONS: [(&str, Function, RangeInclusive<usize>, &str); 8] = [
     ("min", Function::Min, 2..=usize::MAX, "min(A, B, …)"),
     ("max", Function::Max, 2..=usize::MAX, "max(A, B, …)"),
     ("abs", Function::Abs, 1..=1, "abs(X)"),
@@ -22,22 +22,6 @@ const FUNCTIONS: [(&str, Function, RangeInclusive<usize>, &str); 8] = [
     ("clamp", Function::Clamp, 3..=3, "clamp(X, LOW, HIGH)"),
     ("if", Function::If, 3..=3, "if(TEST, THEN, ELSE)"),
     ("curve", Function::Curve, 5..=usize::MAX, "curve(X, X1, Y1, X2, Y2, …)"),
-];
-
-/// Each function that reads something, with how many arguments it takes and how it is written.
-const READINGS: [(&str, RangeInclusive<usize>, &str); 12] = [
-    ("distance", 1..=2, "distance(PLACE) or distance(PLACE, PLACE)"),
-    ("angle", 1..=2, "angle(PLACE) or angle(ACTOR, PLACE)"),
-    ("speed", 1..=1, "speed(ACTOR)"),
-    ("awareness", 1..=1, "awareness(ACTOR)"),
-    ("sees", 1..=1, "sees(ACTOR)"),
-    ("since-seen", 1..=1, "since-seen(ACTOR)"),
-    ("can-hit", 1..=1, "can-hit(ACTOR)"),
-    ("enemies", 1..=1, "enemies(METRES)"),
-    ("squadmates", 1..=1, "squadmates(METRES)"),
-    ("has-tag", 1..=1, "has-tag(TAG)"),
-    ("can-fire", 1..=1, "can-fire(ABILITY)"),
-    ("ammo", 1..=1, "ammo(ABILITY)"),
 ];
 
 /// How many subtrees' arguments one expression can draw in, one through another or side by side.
@@ -62,14 +46,11 @@ impl<'a> Params<'a> {
     ) -> Option<Operand> {
         let text = entry.as_text()?;
         let report = |fault: Fault| self.scope.report.error(&entry.place.within(text, fault.at), fault.message);
-        let syntax = syntax::parse(text).map_err(report).ok()?;
         // A subtree that no agent uses has no keys to check against.
         if self.scope.is_detached {
-            return None;
+            return syntax::parse(text).map_err(report).ok().and(None);
         }
-        let mut compiler = Compiler { params: self, text, frame, arguments: 0, expression: Expression::default() };
-        compiler.typed(&syntax, wanted).map_err(report).ok()?;
-        let expression = compiler.expression;
+        let expression = Expression::compile(text, self.scope, frame, Extra::None, wanted).map_err(report).ok()?;
         self.is_polled |= expression.is_polled();
         let expressions = &mut self.scope.mentions.borrow_mut().expressions;
         expressions.push(expression);
@@ -78,17 +59,58 @@ impl<'a> Params<'a> {
     }
 }
 
-struct Compiler<'p, 'a> {
-    params: &'p Params<'a>,
+impl Expression {
+    fn compile<'a>(
+        text: &'a str,
+        scope: &'a Scope<'a>,
+        frame: Option<&'a Frame<'a>>,
+        extra: Extra<'a>,
+        wanted: Wanted,
+    ) -> Result<Self, Fault> {
+        let mut compiler = Compiler { scope, extra, text, frame, arguments: 0, expression: Self::default() };
+        compiler.typed(&syntax::parse(text)?, wanted)?;
+        Ok(compiler.expression)
+    }
+
+    /// Compiles a measure of a position query for one kind of agent.
+    pub(crate) fn measure(entry: &Entry, def: &AgentDef, symbols: &Symbols) -> Result<Self, String> {
+        let report = Report::default();
+        let text = entry.as_text().unwrap_or("");
+        let compiled = Self::compile(text, &Scope::new(def, symbols, &report), None, Extra::Candidate, Wanted::Number);
+        compiled.map_err(|fault| format!("at {}, {}", entry.place.within(text, fault.at), fault.message))
+    }
+
+    /// Compiles the game's text, in which `names` gives the value of any name that is no key.
+    pub(crate) fn with_names(
+        text: &str,
+        def: &AgentDef,
+        symbols: &Symbols,
+        names: &dyn Fn(&str) -> Option<Value>,
+    ) -> Result<Self, Fault> {
+        let report = Report::default();
+        Self::compile(text, &Scope::new(def, symbols, &report), None, Extra::Given(names), Wanted::Number)
+    }
+}
+
+pub(super) struct Compiler<'a> {
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) extra: Extra<'a>,
     /// The text that is being compiled, and the frame that its names belong to.
     text: &'a str,
-    frame: Option<&'a Frame<'a>>,
+    pub(super) frame: Option<&'a Frame<'a>>,
     /// How many subtrees' arguments have been drawn in.
     arguments: usize,
     expression: Expression,
 }
 
-impl<'a> Compiler<'_, 'a> {
+impl<'a> Compiler<'a> {
+    /// Compiles an argument of a reading, which the reading works out itself.
+    pub(super) fn nested(&mut self, syntax: &Syntax<'_>) -> Result<Expression, Fault> {
+        let outer = std::mem::take(&mut self.expression);
+        let result = self.number(syntax);
+        let inner = std::mem::replace(&mut self.expression, outer);
+        result.map(|_| inner)
+    }
     fn typed(&mut self, syntax: &Syntax<'_>, wanted: Wanted) -> Result<(), Fault> {
         let found = self.compile(syntax)?;
         self.check(found, wanted, syntax.span.clone())
@@ -123,7 +145,7 @@ impl<'a> Compiler<'_, 'a> {
             Form::Number(number) => self.emit(Instruction::Push(*number), Type::Number),
             Form::Name(name) => self.name(name, at),
             Form::Not(inner) => self.typed(inner, Wanted::Test).and_then(|()| self.emit(Instruction::Not, Type::Test)),
-            Form::Minus(inner) => self.number(inner).and_then(|()| self.emit(Instruction::Minus, Type::Number)),
+            Form::Minus(inner) => self.number(inner).and_then(|_| self.emit(Instruction::Minus, Type::Number)),
             Form::Chain(first, rest) => self.chain(first, rest),
             Form::Call(name, arguments) => match FUNCTIONS.iter().find(|(known, ..)| known == name) {
                 Some((_, function, counts, usage)) => {
@@ -134,7 +156,8 @@ impl<'a> Compiler<'_, 'a> {
                     self.function(*function, arguments)
                 }
                 None => {
-                    let (reading, result) = self.reading(name, arguments, at)?;
+                    let reading = self.reading(name, arguments, at)?;
+                    let result = if reading.is_test() { Type::Test } else { Type::Number };
                     self.emit_term(&self.text[syntax.span.clone()], reading, result)
                 }
             },
@@ -142,14 +165,14 @@ impl<'a> Compiler<'_, 'a> {
     }
 
     /// Compiles an operand of arithmetic, which an actor or a position cannot be.
-    fn number(&mut self, syntax: &Syntax<'_>) -> Result<(), Fault> {
+    fn number(&mut self, syntax: &Syntax<'_>) -> Result<Type, Fault> {
         if self.place(syntax).is_ok() {
             let name = &self.text[syntax.span.clone()];
             let message =
                 format!("`{name}` is an actor or a position, and a number is needed here, such as `distance({name})`");
             return Err(Fault::new(syntax.span.start, message));
         }
-        self.typed(syntax, Wanted::Number)
+        self.compile(syntax)
     }
 
     fn chain(&mut self, first: &Syntax<'_>, mut rest: &[(Operator, Syntax<'_>)]) -> Result<Type, Fault> {
@@ -170,7 +193,7 @@ impl<'a> Compiler<'_, 'a> {
                 Type::Test
             }
             [(operator, _), ..] if is_logic(*operator) => self.compile(first)?,
-            _ => self.number(first).map(|()| Type::Number)?,
+            _ => self.number(first).map(|_| Type::Number)?,
         };
         for (operator, operand) in rest {
             if is_logic(*operator) {
@@ -188,10 +211,13 @@ impl<'a> Compiler<'_, 'a> {
     }
 
     fn function(&mut self, function: Function, arguments: &[Syntax<'_>]) -> Result<Type, Fault> {
+        // A choice between two tests is a test.
+        let mut result = if function == Function::If { Type::Test } else { Type::Number };
         for (index, argument) in arguments.iter().enumerate() {
-            match function {
-                Function::If if index == 0 => self.typed(argument, Wanted::Test)?,
-                _ => self.number(argument)?,
+            if function == Function::If && index == 0 {
+                self.typed(argument, Wanted::Test)?;
+            } else if self.number(argument)? == Type::Number {
+                result = Type::Number;
             }
         }
         let literal =
@@ -200,11 +226,11 @@ impl<'a> Compiler<'_, 'a> {
         if let Some(pair) = xs.windows(2).find(|pair| function == Function::Curve && pair[1].0 < pair[0].0) {
             return Err(Fault::new(pair[1].1, "a curve's points must be in order of their first numbers"));
         }
-        self.emit(Instruction::Call(function, arguments.len() as u16), Type::Number)
+        self.emit(Instruction::Call(function, arguments.len() as u16), result)
     }
 
     /// The argument of a subtree that a `$name` stands for, if it does.
-    fn argument(frame: Option<&'a Frame<'a>>, name: &str) -> Option<Bound<'a>> {
+    pub(super) fn argument(frame: Option<&'a Frame<'a>>, name: &str) -> Option<Bound<'a>> {
         let name = name.strip_prefix('$')?;
         frame?.args.iter().find(|(known, _)| *known == name).map(|(_, bound)| *bound)
     }
@@ -245,124 +271,4 @@ impl<'a> Compiler<'_, 'a> {
         self.frame = outer_frame;
         result
     }
-
-    /// A key, a tuning number, `self` or `player`, with a value of its type.
-    fn operand(&self, name: &str, frame: Option<&'a Frame<'a>>, at: usize) -> Result<(Operand, Value), Fault> {
-        let numbers = &self.params.scope.agent.numbers;
-        if let Some(tuning) = name.strip_prefix('$') {
-            let names = numbers.iter().map(|number| number.name.as_str());
-            let slot = names.clone().position(|known| known == tuning);
-            let slot = slot.ok_or_else(|| unknown("tuning number", tuning, names, at))?;
-            return Ok((Operand::Tuning(Slot(slot as u16)), Value::Number(0.0)));
-        }
-        let keys = || self.params.visible_keys(frame);
-        match keys().find(|(known, _)| *known == name) {
-            Some((_, slot)) => Ok((Operand::Key(slot), self.params.initial(slot))),
-            None if name == "self" => Ok((Operand::Myself, Value::Actor(None))),
-            None if name == "player" => Ok((Operand::Player, Value::Actor(None))),
-            None if name == "true" || name == "false" => Err(Fault::new(at, format!("write `#{name}` for `{name}`"))),
-            None => match READINGS.iter().find(|(known, ..)| *known == name) {
-                Some((.., usage)) => Err(Fault::new(at, format!("this is written `{usage}`"))),
-                None => Err(unknown("key", name, keys().map(|(known, _)| known), at)),
-            },
-        }
-    }
-
-    /// A bare name, or the one that a subtree's argument gives in its place, with the frame that it belongs to.
-    fn word<'s>(&self, syntax: &Syntax<'s>, wanted: &str) -> Result<(&'s str, Option<&'a Frame<'a>>), Fault>
-    where
-        'a: 's,
-    {
-        let fault = || Fault::new(syntax.span.start, format!("{wanted} is needed here"));
-        let Form::Name(name) = syntax.form else { return Err(fault()) };
-        match Self::argument(self.frame, name) {
-            Some((entry, frame)) => Ok((entry.as_text().ok_or_else(fault)?, frame)),
-            None => Ok((name, self.frame)),
-        }
-    }
-
-    /// A name whose type `suits`.
-    fn named(&self, syntax: &Syntax<'_>, wanted: &str, suits: fn(Value) -> bool) -> Result<(Operand, Value), Fault> {
-        let at = syntax.span.start;
-        let (name, frame) = self.word(syntax, wanted)?;
-        let (operand, like) = self.operand(name, frame, at)?;
-        let mismatch =
-            || Fault::new(at, format!("`{name}` has type {}, and {wanted} is needed here", like.type_name()));
-        suits(like).then_some((operand, like)).ok_or_else(mismatch)
-    }
-
-    fn place(&self, syntax: &Syntax<'_>) -> Result<(Operand, Value), Fault> {
-        self.named(syntax, "an actor or a position", |like| matches!(like, Value::Actor(_) | Value::Position(_)))
-    }
-
-    fn actor(&self, syntax: &Syntax<'_>) -> Result<Operand, Fault> {
-        self.named(syntax, "an actor", |like| matches!(like, Value::Actor(_))).map(|(operand, _)| operand)
-    }
-
-    fn metres(&self, syntax: &Syntax<'_>) -> Result<Operand, Fault> {
-        let given = match syntax.form {
-            Form::Number(number) => Some(number),
-            Form::Name(name) => Self::argument(self.frame, name).and_then(|(entry, _)| match entry.value {
-                Written::Number(number) => Some(number as f32),
-                _ => None,
-            }),
-            _ => None,
-        };
-        let named = || self.named(syntax, "a number, a key or a `$` name", |like| matches!(like, Value::Number(_)));
-        given.map_or_else(|| named().map(|(operand, _)| operand), |number| Ok(Operand::number(number)))
-    }
-
-    fn tag(&self, syntax: &Syntax<'_>) -> Result<Tag, Fault> {
-        let (name, _) = self.word(syntax, "a tag")?;
-        let tags = self.params.scope.symbols.tags();
-        tags.find(name).ok_or_else(|| unknown("tag", name, tags.names(), syntax.span.start))
-    }
-
-    fn ability(&self, syntax: &Syntax<'_>) -> Result<Tag, Fault> {
-        let scope = self.params.scope;
-        let own = || scope.agent.weapon.abilities.iter().map(|ability| ability.tag);
-        let (name, _) = self.word(syntax, "the tag of an ability")?;
-        let tag = scope.symbols.tags().find(name).filter(|tag| own().any(|own| own.is_a(*tag)));
-        tag.ok_or_else(|| {
-            unknown("ability tag", name, own().map(|tag| scope.symbols.tags().name(tag)), syntax.span.start)
-        })
-    }
-
-    fn reading(&self, name: &str, arguments: &[Syntax<'_>], at: usize) -> Result<(Reading, Type), Fault> {
-        let Some((_, counts, usage)) = READINGS.iter().find(|(known, ..)| *known == name) else {
-            let names = FUNCTIONS.iter().map(|(name, ..)| *name).chain(READINGS.iter().map(|(name, ..)| *name));
-            return Err(unknown("function", name, names, at));
-        };
-        if !counts.contains(&arguments.len()) {
-            return Err(Fault::new(at, format!("this is written `{usage}`")));
-        }
-        let reading = match (name, arguments) {
-            ("distance", [to]) => Reading::Distance(Operand::Myself, self.place(to)?.0),
-            ("distance", [from, to]) => Reading::Distance(self.place(from)?.0, self.place(to)?.0),
-            ("angle", [to]) => Reading::Angle(Operand::Myself, self.place(to)?.0),
-            ("angle", [from, to]) => Reading::Angle(self.actor(from)?, self.place(to)?.0),
-            ("speed", [who]) => Reading::Speed(self.actor(who)?),
-            ("awareness", [who]) => Reading::Awareness(self.actor(who)?),
-            ("sees", [who]) => Reading::Sees(self.actor(who)?),
-            ("since-seen", [who]) => Reading::SinceSeen(self.actor(who)?),
-            ("can-hit", [who]) => Reading::CanHit(self.actor(who)?),
-            ("enemies", [range]) => Reading::Enemies(self.metres(range)?),
-            ("squadmates", [range]) => Reading::Squadmates(self.metres(range)?),
-            ("has-tag", [tag]) => Reading::HasTag(self.tag(tag)?),
-            ("can-fire", [ability]) => Reading::CanFire(self.ability(ability)?),
-            _ => Reading::Ammo(self.ability(&arguments[0])?),
-        };
-        let is_test =
-            matches!(reading, Reading::Sees(_) | Reading::CanHit(_) | Reading::HasTag(_) | Reading::CanFire(_));
-        Ok((reading, if is_test { Type::Test } else { Type::Number }))
-    }
-}
-
-fn unknown<'n>(kind: &str, name: &str, known: impl IntoIterator<Item = &'n str>, at: usize) -> Fault {
-    let known = Vec::from_iter(known);
-    let advice = match name.split_once('-') {
-        Some((first, _)) if known.contains(&first) => "; to subtract, put a space on each side of the `-`".to_owned(),
-        _ => hint(name, known),
-    };
-    Fault::new(at, format!("unknown {kind} `{name}`{advice}"))
 }

@@ -1,13 +1,14 @@
 //! Expressions, as compiled: a flat list of instructions for a stack of numbers. A test is 1 or 0.
 
 mod compile;
+mod names;
 mod reading;
 
 pub(super) use compile::Wanted;
 use reading::Reading;
 use smallvec::SmallVec;
 
-use super::{Condition, Context, Number, Params};
+use super::{Condition, Context, Knowledge, Number, Params};
 use crate::base::math::{self, LARGEST};
 use crate::defs::syntax::Operator;
 
@@ -56,12 +57,12 @@ impl Expression {
         self.terms.iter().any(|term| term.reading.is_polled())
     }
 
-    pub(super) fn term_values(&self, cx: &Context<'_>) -> impl Iterator<Item = f32> {
-        self.terms.iter().map(|term| term.reading.read(cx))
+    pub(super) fn term_values(&self, known: &Knowledge<'_>) -> impl Iterator<Item = f32> {
+        self.terms.iter().map(|term| term.reading.read(known))
     }
 
     /// Its value, which is finite.
-    pub(super) fn value(&self, cx: &Context<'_>) -> f32 {
+    pub(crate) fn value(&self, known: &Knowledge<'_>) -> f32 {
         let mut stack = SmallVec::<[f32; 32]>::new();
         for instruction in &self.code {
             let count = match *instruction {
@@ -74,7 +75,7 @@ impl Expression {
             let arguments = &stack[first..];
             let value = match *instruction {
                 Instruction::Push(number) => number,
-                Instruction::Term(term) => self.terms[usize::from(term)].reading.read(cx),
+                Instruction::Term(term) => self.terms[usize::from(term)].reading.read(known),
                 Instruction::Not => f32::from(arguments[0] == 0.0),
                 Instruction::Minus => -arguments[0],
                 Instruction::Apply(operator) => apply(operator, arguments[0], arguments[1]),

@@ -1,121 +1,133 @@
 //! What an expression can read. Of others, it reads only what the agent knows.
 
+use super::Expression;
 use crate::base::attribute::Operand;
-use crate::base::id::ActorId;
+use crate::base::id::Name;
 use crate::base::math::{self, Flat, LARGEST, Vec3};
 use crate::base::tag::Tag;
-use crate::behavior::{Context, Place};
-use crate::host::{Body, Relation, Sense, Value};
+use crate::behavior::{Knowledge, TokenPool};
+use crate::host::{Relation, Sense, Value};
 use crate::perception::MemoryRecord;
+use crate::query::Querier;
 
 /// A distance or a time that is not known. It is more than any that is, so `distance(target) < 10` fails with no target.
 const UNKNOWN: f32 = LARGEST;
 /// An angle that is not known, in degrees. It is the widest that there is.
 const UNKNOWN_ANGLE: f32 = 180.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) enum Reading {
     /// A number, or whether a switch is on or an actor or a position is set.
     Value(Operand),
     /// Whether two actors or two positions are the same.
     Same(Operand, Operand),
     Distance(Operand, Operand),
+    PathDistance(Operand, Operand),
     /// How far from the first's facing the second is.
     Angle(Operand, Operand),
+    /// How far the second is above the first.
+    Height(Operand, Operand),
     Speed(Operand),
+    Crouches(Operand),
     Awareness(Operand),
     Sees(Operand),
     SinceSeen(Operand),
+    SinceHit,
     CanHit(Operand),
-    Enemies(Operand),
-    Squadmates(Operand),
-    HasTag(Tag),
+    /// How many are within a radius.
+    Enemies(Expression),
+    Squadmates(Expression),
+    HasTag(Operand, Tag),
     CanFire(Tag),
     Ammo(Tag),
+    TokenFree(TokenPool),
+    Noticed(Name),
+    Danger(Operand),
 }
 
 impl Reading {
     /// Whether it can change without waking the brain.
-    pub(super) fn is_polled(self) -> bool {
-        match self {
-            Self::Value(one) | Self::Sees(one) => one == Operand::Player,
-            Self::Same(one, other) => [one, other].contains(&Operand::Player),
-            Self::HasTag(_) => false,
+    pub(super) fn is_polled(&self) -> bool {
+        match *self {
+            Self::Value(one) | Self::Sees(one) => one.is_polled(),
+            Self::Same(one, other) => one.is_polled() || other.is_polled(),
+            Self::HasTag(who, _) => who != Operand::Myself,
+            Self::Noticed(_) => false,
             _ => true,
         }
     }
 
-    pub(super) fn read(self, cx: &Context<'_>) -> f32 {
-        let value = |operand| cx.agent.read(operand, &cx.view);
-        let is_within = |range, position: [f32; 3]| matches!(value(range), Value::Number(range) if cx.view.me.position.distance(position.into()) <= range);
-        match self {
-            Self::Value(operand) => match value(operand) {
+    pub(super) fn is_test(&self) -> bool {
+        use Reading::{CanFire, CanHit, Crouches, HasTag, Noticed, Same, Sees, TokenFree};
+        matches!(
+            self,
+            Same(..) | Crouches(_) | Sees(_) | CanHit(_) | HasTag(..) | CanFire(_) | TokenFree(_) | Noticed(_)
+        )
+    }
+
+    pub(super) fn read(&self, known: &Knowledge<'_>) -> f32 {
+        let Knowledge { agent, def, symbols, view, .. } = *known;
+        let ends = |from, to| known.position(from).zip(known.position(to));
+        match *self {
+            Self::Value(operand) => match known.value(operand) {
                 Value::Number(number) => number,
                 other => f32::from(other != other.cleared()),
             },
-            Self::Same(one, other) => f32::from(value(one) == value(other)),
-            Self::Distance(from, to) => {
-                position(from, cx).zip(position(to, cx)).map_or(UNKNOWN, |(from, to)| from.distance(to))
+            Self::Same(one, other) => f32::from(known.value(one) == known.value(other)),
+            Self::Distance(from, to) => ends(from, to).map_or(UNKNOWN, |(from, to)| from.distance(to)),
+            Self::PathDistance(from, to) => {
+                ends(from, to).and_then(|(from, to)| known.path_distance(from, to)).unwrap_or(UNKNOWN)
             }
-            Self::Angle(from, to) => angle(from, to, cx).unwrap_or(UNKNOWN_ANGLE),
-            Self::Speed(who) => watched(who, cx).map_or(0.0, |body| body.velocity(cx.view.world.tick).length()),
+            Self::Angle(from, to) => angle(from, to, known).unwrap_or(UNKNOWN_ANGLE),
+            Self::Height(from, to) => ends(from, to).map_or(0.0, |(from, to)| to.y - from.y),
+            Self::Speed(who) => known.watched(who).map_or(0.0, |body| body.velocity(view.world.tick).length()),
+            Self::Crouches(who) => f32::from(known.watched(who).is_some_and(|body| body.is_crouched())),
             Self::Awareness(who) => {
-                let record = actor(who, cx).and_then(|actor| cx.agent.memory.find(actor));
-                record.map_or(0.0, |at| cx.agent.memory.records()[at].awareness)
+                let record = known.actor(who).and_then(|actor| agent.memory.find(actor));
+                record.map_or(0.0, |at| agent.memory.records()[at].awareness)
             }
-            Self::Sees(who) => f32::from(contact(who, cx).is_some_and(MemoryRecord::is_visible)),
-            Self::SinceSeen(who) => match contact(who, cx).filter(|record| record.has_sensed(Sense::Sight)) {
+            Self::Sees(who) => f32::from(known.contact(who).is_some_and(MemoryRecord::is_visible)),
+            Self::SinceSeen(who) => match known.contact(who).filter(|record| record.has_sensed(Sense::Sight)) {
                 Some(record) if record.is_visible() => 0.0,
-                Some(record) => cx.seconds_since(record.seen_at),
+                Some(record) => view.seconds_since(record.seen_at),
                 None => UNKNOWN,
             },
-            Self::CanHit(who) => f32::from(actor(who, cx).is_some_and(|actor| cx.can_hit(actor))),
-            Self::Enemies(range) => {
-                let enemies = cx.contacts().filter(|contact| contact.relation == Relation::Enemy && contact.visible);
-                enemies.filter(|contact| is_within(range, contact.position)).count() as f32
+            Self::SinceHit => agent.memory.hit_at.map_or(UNKNOWN, |tick| view.seconds_since(tick)),
+            Self::CanHit(who) => f32::from(known.actor(who).is_some_and(|actor| known.can_hit(actor))),
+            Self::Enemies(ref radius) => {
+                let enemies =
+                    agent.memory.contacts().filter(|record| record.relation == Relation::Enemy && record.is_visible());
+                count_within(radius, enemies.map(|record| record.position), known)
             }
-            Self::Squadmates(range) => {
-                cx.squadmates().filter(|(_, position)| is_within(range, *position)).count() as f32
+            Self::Squadmates(ref radius) => count_within(radius, known.squadmates().map(|body| body.position), known),
+            Self::HasTag(Operand::Myself, tag) => f32::from(agent.attributes.has(tag)),
+            Self::HasTag(who, tag) => {
+                f32::from(known.watched(who).is_some_and(|body| view.world.published[body.id.slot()].has(tag)))
             }
-            Self::HasTag(tag) => f32::from(cx.has_tag(tag)),
-            Self::CanFire(tag) => f32::from(cx.can_activate(tag)),
+            Self::CanFire(tag) => {
+                f32::from(agent.loadout(def, symbols).choose(agent.narrow(tag), &agent.aim, view).is_ok())
+            }
             Self::Ammo(tag) => {
-                let abilities = cx.def.weapon.abilities.iter().enumerate().filter(|(_, ability)| ability.tag.is_a(tag));
-                let rounds = abilities.map(|(at, ability)| cx.agent.weapon.rounds(at, ability, &cx.agent.attributes));
+                let abilities = def.weapon.abilities.iter().enumerate().filter(|(_, ability)| ability.tag.is_a(tag));
+                let rounds = abilities.map(|(at, ability)| agent.weapon.rounds(at, ability, &agent.attributes));
                 rounds.map(|rounds| rounds.map_or(LARGEST, |rounds| rounds as f32)).sum()
             }
+            Self::TokenFree(pool) => f32::from(known.is_token_free(pool, known.actor(Operand::TARGET))),
+            Self::Noticed(ref kind) => f32::from(agent.memory.stimulus(kind).is_some()),
+            Self::Danger(place) => known.position(place).map_or(0.0, |point| agent.memory.danger_at(point)),
         }
     }
 }
 
-fn actor(who: Operand, cx: &Context<'_>) -> Option<ActorId> {
-    if let Value::Actor(actor) = cx.agent.read(who, &cx.view) { actor } else { None }
-}
-
-fn contact<'a>(who: Operand, cx: &'a Context<'_>) -> Option<&'a MemoryRecord> {
-    cx.agent.memory.contact(actor(who, cx)?)
-}
-
-/// The body of the agent itself or of a friend, whose whereabouts it always knows.
-fn friend<'a>(who: Operand, cx: &Context<'a>) -> Option<&'a Body> {
-    let body = cx.view.world.living(actor(who, cx)?)?;
-    (body.id == cx.me() || cx.view.relation_to(body) == Relation::Friend).then_some(body)
-}
-
-/// The body of a friend, or of a contact that is in view.
-fn watched<'a>(who: Operand, cx: &Context<'a>) -> Option<&'a Body> {
-    let in_view = || contact(who, cx).filter(|record| record.is_freshly_seen(cx.now()));
-    friend(who, cx).or_else(|| cx.view.world.living(in_view()?.actor))
-}
-
-fn position(place: Operand, cx: &Context<'_>) -> Option<Vec3> {
-    friend(place, cx).map(|body| body.position).or_else(|| cx.position_of(Place(place)).map(Vec3::from))
+fn count_within(radius: &Expression, points: impl Iterator<Item = Vec3>, known: &Knowledge<'_>) -> f32 {
+    let radius = radius.value(known);
+    points.filter(|point| known.view.me.position.distance(*point) <= radius).count() as f32
 }
 
 /// In degrees, seen from above.
-fn angle(from: Operand, to: Operand, cx: &Context<'_>) -> Option<f32> {
-    let body = watched(from, cx)?;
+fn angle(from: Operand, to: Operand, known: &Knowledge<'_>) -> Option<f32> {
+    let body = known.watched(from)?;
     let facing = body.facing.flat();
-    let offset = (position(to, cx)? - body.position).flat();
+    let offset = (known.position(to)? - body.position).flat();
     Some(math::atan2(facing.perp_dot(offset).abs(), facing.dot(offset)).to_degrees())
 }

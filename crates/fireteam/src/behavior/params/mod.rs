@@ -8,11 +8,12 @@ use fireteam_kdl::{Entry, Fact, Fields, Node, Setting, Value as Written};
 pub use types::Param;
 use types::sealed::Raw;
 
-use super::compile::{Bound, Frame, Scope};
+use super::compile::{Bound, Frame, Scope, unknown_name};
 use super::expression::Wanted;
-use super::{Argument, Key, KeyType, Number, Place};
+use super::{Argument, Key, KeyType, Number, Place, Who};
 use crate::base::attribute::{ANY, Operand};
 use crate::base::id::ActorId;
+use crate::base::value::ValueType;
 use crate::defs::{find_tuning, syntax};
 use crate::host::Value;
 
@@ -122,10 +123,17 @@ impl Params<'_> {
         self.optional(setting).unwrap_or(Key::TARGET)
     }
 
-    /// An actor or position key that may be given as `name=key`.
+    /// An actor that is `target` unless it is given.
+    pub fn who<'s>(&mut self, setting: impl Into<Setting<'s>>) -> Who {
+        let setting = setting.into();
+        self.fields.declare(setting, || Fact::default("target"));
+        self.optional(setting).unwrap_or(Who::TARGET)
+    }
+
+    /// An actor or position key, or `player`, that may be given as `name=key`.
     pub fn place_key<'s>(&mut self, setting: impl Into<Setting<'s>>) -> Option<Place> {
         let setting = setting.into();
-        self.fields.declare(setting, || Fact::Takes("an actor or position key".into()));
+        self.fields.declare(setting, || Fact::Takes("an actor or position key, or `player`".into()));
         self.named(setting).and_then(|bound| self.read_place_key(bound))
     }
 
@@ -136,7 +144,7 @@ impl Params<'_> {
         // If the key was at fault, its type is not known.
         let bound = self.needed(setting).filter(|_| self.key.is_some());
         let argument = bound.and_then(|bound| self.read_argument(bound, self.initial(key.slot)));
-        argument.unwrap_or(Argument { source: Operand::Key(key.slot), is_bool: false })
+        argument.unwrap_or(Argument { source: Operand::Key(key.slot), holds: ValueType::Actor })
     }
 
     /// Reports an error if the agent has no `move` section.
@@ -226,28 +234,52 @@ impl<'a> Params<'a> {
                 let args = frame.iter().flat_map(|frame| frame.args.iter().map(|(name, ..)| *name));
                 Operand::Tuning(find_tuning(entry, &self.scope.agent.numbers, args, &range, self.scope.report)?)
             }
-            Some(_) => Operand::Key(self.read_key(bound, f32::NAME, |value| f32::from_value(value).is_some())?),
+            Some(_) => self.read_operand(bound, f32::NAME, |value| f32::from_value(value).is_some())?,
         };
         Some(Number { source, range: range.into_inner() })
     }
 
     fn read_place_key(&mut self, bound: Bound<'a>) -> Option<Place> {
         let is_place = |value| matches!(value, Value::Actor(_) | Value::Position(_));
-        self.read_key(bound, "actor or position", is_place).map(|slot| Place(Operand::Key(slot)))
+        self.read_operand(bound, "actor or position", is_place).map(Place)
+    }
+
+    /// A name that is only read, and so may be `self`, `player` or another's key as well as a key.
+    pub(super) fn read_operand(
+        &mut self,
+        bound: Bound<'a>,
+        wanted: &str,
+        suits: impl Fn(Value) -> bool,
+    ) -> Option<Operand> {
+        let (entry, frame) = bound;
+        let Some(name) = entry.as_text().filter(|_| self.is_no_key(bound)) else {
+            return self.read_key(bound, wanted, suits).map(Operand::Key);
+        };
+        let fault = match self.scope.find(name, frame)? {
+            Ok((operand, like)) if suits(like) => {
+                self.is_polled |= operand.is_polled();
+                return Some(operand);
+            }
+            Ok((_, like)) => format!("`{name}` has type {}, and this needs {wanted}", like.type_name()),
+            Err(fault) => fault,
+        };
+        self.scope.report.error(&entry.place, fault);
+        None
     }
 
     /// Whether an entry is an expression. A key's or a tuning number's whole name is not, whatever is in it.
     pub(super) fn is_expression(&self, (entry, frame): Bound<'a>) -> bool {
         let is_named = |text: &str| match text.strip_prefix('$') {
             Some(tuning) => self.scope.agent.find_attribute(tuning).is_some(),
-            None => self.visible_keys(frame).any(|(key, _)| key == text),
+            None => self.scope.visible_keys(frame).any(|(key, _)| key == text),
         };
         entry.as_text().is_some_and(|text| syntax::is_expression(text) && !is_named(text))
     }
 
-    /// Whether an entry is `player`, and no key has that name.
-    pub(super) fn is_player(&self, (entry, frame): Bound<'a>) -> bool {
-        entry.as_text() == Some("player") && self.visible_keys(frame).all(|(name, _)| name != "player")
+    /// Whether an entry is `self`, `player` or another's key.
+    pub(super) fn is_no_key(&self, (entry, frame): Bound<'a>) -> bool {
+        let found = entry.as_text().and_then(|name| self.scope.find(name, frame));
+        !matches!(found, None | Some(Ok((Operand::Key(_), _))))
     }
 
     /// The point that starts with this entry, and goes on in the next two arguments.
@@ -263,23 +295,15 @@ impl<'a> Params<'a> {
         let source = match (&bound.0.value, like) {
             (_, Value::Number(_)) => self.read_number(bound, ANY, "").map(|number| number.source),
             (_, Value::Bool(_)) if self.is_expression(bound) => self.read_expression(bound, Wanted::Test),
-            (_, Value::Actor(_)) if self.is_player(bound) => Some(Operand::Player),
+
             (Written::Number(_), Value::Position(_)) => Some(Operand::Literal(self.read_point(bound).into())),
-            (Written::Text(_), _) => {
-                self.read_key(bound, like.type_name(), |held| held.same_type(&like)).map(Operand::Key)
-            }
+            (Written::Text(_), Value::Position(_)) => self.read_place_key(bound).map(|place| place.0),
+            (Written::Text(_), _) => self.read_operand(bound, like.type_name(), |held| held.same_type(&like)),
             (_, Value::Bool(_)) => bound.0.flag(self.scope.report).map(|flag| Operand::Literal(flag.into())),
             (Written::Null, _) => Some(Operand::Literal(like.cleared())),
             _ => bound.0.mismatch(self.scope.report, &format!("a key of type {}", like.type_name())),
         };
-        self.is_polled |= source == Some(Operand::Player);
-        Some(Argument { source: source?, is_bool: matches!(like, Value::Bool(_)) })
-    }
-
-    /// The keys that a name in this frame can mean. A local hides one of the agent's.
-    pub(super) fn visible_keys(&self, frame: Option<&'a Frame<'a>>) -> impl Iterator<Item = (&'a str, u16)> + use<'a> {
-        let shared = self.scope.agent.blackboard().iter().map(|key| key.name.as_str()).zip(0..);
-        frame.into_iter().flat_map(|frame| frame.locals.iter().copied()).chain(shared)
+        Some(Argument { source: source?, holds: like.value_type() })
     }
 
     /// The value that a key starts with, which gives its type.
@@ -295,20 +319,20 @@ impl<'a> Params<'a> {
     ) -> Option<u16> {
         let report = self.scope.report;
         let name = entry.as_text().or_else(|| entry.mismatch(report, "the name of a key"))?;
-        let Some((_, slot)) = self.visible_keys(frame).find(|(known, _)| *known == name) else {
-            if name == "player" && !self.scope.is_detached {
+        let Some((_, slot)) = self.scope.visible_keys(frame).find(|(known, _)| *known == name) else {
+            if self.is_no_key((entry, frame)) {
+                report.error(&entry.place, format!("this needs a key of the agent's own, and `{name}` is none"));
+            } else if !self.scope.is_detached {
                 report.error(
                     &entry.place,
-                    "this needs a key, and `player` is none: put it in an actor key first, as with `set target player`",
+                    unknown_name("key", name, self.scope.visible_keys(frame).map(|(known, _)| known)),
                 );
-            } else if !self.scope.is_detached {
-                report.unknown(&entry.place, "key", name, self.visible_keys(frame).map(|(known, _)| known));
             }
             return None;
         };
         if !suits(self.initial(slot)) {
             let others =
-                self.visible_keys(frame).filter(|(_, slot)| suits(self.initial(*slot))).map(|(known, _)| known);
+                self.scope.visible_keys(frame).filter(|(_, slot)| suits(self.initial(*slot))).map(|(known, _)| known);
             let actual = self.initial(slot).type_name();
             let hint = fireteam_kdl::hint(name, others);
             report.error(&entry.place, format!("the key `{name}` has type {actual}, and this needs {wanted}{hint}"));

@@ -7,9 +7,13 @@ use crate::base::attribute::{ANY, Operand};
 use crate::base::id::Name;
 use crate::base::tag::Tag;
 use crate::behavior::compile::Bound;
-use crate::behavior::{Ability, EventId, Key, KeyDef, KeyType, Number, Place, QueryId, ScriptId, Sightline, TicketId};
+use crate::behavior::{
+    Ability, AgentId, EventId, Key, KeyType, Number, Place, QueryId, ScriptId, Sightline, StimulusKindId, TicketId,
+    TokenPool, Who,
+};
 use crate::combat::{Effect, find_effect};
 use crate::defs::find_tag;
+use crate::host::Value;
 
 pub(super) mod sealed {
     /// One parameter, found but not yet read.
@@ -22,8 +26,8 @@ pub(super) mod sealed {
     }
 }
 
-/// A type that a parameter can have: `bool`, [`Name`], [`Tag`], [`Effect`], [`Number`], a [`Key`], [`Place`], [`Sightline`],
-/// [`Ability`], [`EventId`], [`ScriptId`], [`QueryId`] or [`TicketId`].
+/// A type that a parameter can have: `bool`, [`Name`], [`Tag`], [`Effect`], [`Number`], a [`Key`], [`Who`], [`Place`], [`Sightline`],
+/// [`Ability`], [`AgentId`], [`EventId`], [`ScriptId`], [`QueryId`], [`StimulusKindId`], [`TicketId`] or [`TokenPool`].
 pub trait Param: sealed::Read {}
 
 impl<T: sealed::Read> Param for T {}
@@ -61,6 +65,10 @@ params! {
     ScriptId, "a script", ScriptId::default(), script;
     QueryId, "a query", QueryId::default(), query;
     TicketId, "a ticket", TicketId::default(), ticket;
+    Who, "an actor key, or `player`", Who::TARGET, who;
+    AgentId, "an agent", AgentId::default(), agent;
+    StimulusKindId, "a stimulus", StimulusKindId::default(), stimulus;
+    TokenPool, "a pool of tokens", TokenPool { index: 0, size: Operand::TARGET, cooldown: Operand::TARGET }, pool;
 }
 
 impl<T: KeyType> sealed::Read for Key<T> {
@@ -85,9 +93,7 @@ fn place<'a>(bound: Bound<'a>, params: &mut Params<'a>) -> Option<Place> {
     if let Written::Number(_) = bound.0.value {
         return Some(Place(Operand::Literal(params.read_point(bound).into())));
     }
-    if params.is_player(bound) {
-        return Some(Place(Operand::Player));
-    }
+
     params.read_place_key(bound)
 }
 
@@ -139,14 +145,38 @@ fn query<'a>((entry, _): Bound<'a>, params: &mut Params<'a>) -> Option<QueryId> 
     let scope = params.scope;
     let queries = &scope.symbols.queries;
     let index = entry.position(scope.report, "query", queries.iter().map(|query| query.name.as_str()))?;
-    let lack = queries[index].lack(&scope.agent.numbers, scope.agent.blackboard().iter().map(KeyDef::parts));
-    if let Some(lack) = lack.filter(|_| !scope.is_detached) {
+    if !scope.is_detached
+        && let Err(lack) = scope.agent.check_query(index as u16, scope.symbols)
+    {
         params.error(&lack);
     }
+    scope.mentions.borrow_mut().notes_views |= queries[index].needs_views();
     Some(QueryId(index as u16))
 }
 
 fn ticket<'a>((entry, _): Bound<'a>, params: &mut Params<'a>) -> Option<TicketId> {
     let names = params.scope.symbols.tickets.iter().map(|kind| kind.name.as_str());
     Some(TicketId(entry.position(params.scope.report, "ticket", names)? as u16))
+}
+
+fn who<'a>(bound: Bound<'a>, params: &mut Params<'a>) -> Option<Who> {
+    params.read_operand(bound, "actor", |value| matches!(value, Value::Actor(_))).map(Who)
+}
+
+fn agent<'a>((entry, _): Bound<'a>, params: &mut Params<'a>) -> Option<AgentId> {
+    let names = params.scope.symbols.agents.iter().map(Name::as_str);
+    let index = entry.position(params.scope.report, "agent", names)? as u16;
+    params.scope.mentions.borrow_mut().spawns.push(index);
+    Some(AgentId(index))
+}
+
+fn stimulus<'a>((entry, _): Bound<'a>, params: &mut Params<'a>) -> Option<StimulusKindId> {
+    let names = params.scope.symbols.stimuli.iter().map(|kind| kind.name.as_str());
+    Some(StimulusKindId(entry.position(params.scope.report, "stimulus", names)? as u16))
+}
+
+fn pool<'a>((entry, _): Bound<'a>, params: &mut Params<'a>) -> Option<TokenPool> {
+    let names = params.scope.symbols.pools.iter().map(|pool| pool.name.as_str());
+    let index = entry.position(params.scope.report, "pool of tokens", names)?;
+    TokenPool::new(index, params.scope).map_err(|lack| params.error(&lack)).ok()
 }

@@ -46,7 +46,13 @@ impl SaveV1 {
                 v1::Stimulus::Sign { agent, other, sense } => stimuli.push(Stimulus::Reveal { agent, other, sense }),
                 v1::Stimulus::Raised(event, squad) => {
                     let squad = squad_name(squad)?;
-                    broadcasts.extend(manifest.notice(&event).map(|notice| Broadcast { notice, squad }));
+                    broadcasts.extend(manifest.notice(&event).map(|notice| Broadcast {
+                        notice,
+                        squad,
+                        raiser: None,
+                        friends_of: None,
+                        reach: None,
+                    }));
                 }
             }
         }
@@ -59,6 +65,8 @@ impl SaveV1 {
         let device_state =
             |old: v1::Bearing| DeviceState { is_open: old.is_open, platform: old.platform, last_platform: old.before };
         Ok(Record {
+            cooling_tokens: Vec::new(),
+            sources: Sources::default(),
             decks: Vec::new(),
             tick_rate,
             tick: state.tick,
@@ -127,7 +135,12 @@ impl Manifest {
             },
             effects: agent.traits.effects.iter().filter_map(|effect| self.effect(effect)).collect(),
             keys: kind.keys.iter().cloned().zip(agent.brain.board.iter().copied()).collect(),
-            memory: Memory { contacts: agent.memory.records.iter().map(contact).collect(), noise: agent.memory.noise },
+            memory: Memory {
+                contacts: agent.memory.records.iter().map(contact).collect(),
+                noise: agent.memory.noise,
+                hit_at: None,
+                stimuli: Vec::new(),
+            },
             weapon: self.weapon(&agent, kind),
             mover: mover(&agent.mover),
             brain: self.brain(&agent),
@@ -284,7 +297,7 @@ fn move_order(old: &v1::MoveDef) -> Option<Order> {
         v1::Destination::Patrol => return None,
     };
     let v1::MoveDef { within, gait, brakes, accepts_partial, .. } = *old;
-    Some(Order::Move(Move { to, within, gait, brakes, accepts_partial, intercepts: false, via: None }))
+    Some(Order::Move(Move { to, within, gait, brakes, accepts_partial, intercepts: false, via: None, top_speed: None }))
 }
 
 fn spot(old: &v1::Spot) -> Spot {
@@ -300,6 +313,7 @@ fn unfinished(agent: &v1::Agent, kind: &v1::Kind) -> Unfinished {
     let v1::Stake { spot, permit, job } = &agent.stake;
     let waits_at_device = agent.mover.ride.as_ref().filter(|old| old.seat.is_some() && ride(old).is_none());
     Unfinished {
+        tokens: Vec::new(),
         actions: agent.brain.actions.iter().filter(|(_, result)| result.is_none()).map(|(serial, _)| *serial).collect(),
         ability: match &agent.weapon.progress {
             v1::Progress::Active(active) => name(&kind.abilities, active.ability),

@@ -1,0 +1,99 @@
+//! Rings, wedges, lines and files.
+
+use super::*;
+
+/// Some members, who start in a block at +Z, and a puppet whom they form up on.
+fn formed(count: usize, formation: &str, puppet: &str, more: &str) -> Play {
+    let spawn = |at: usize| format!("spawn m{at} is=member team=red {{ at {} 0 {} }}\n", (at % 8) as f32 - 3.5, 14 + at / 8);
+    expect(&format!(
+        "bodies acceleration=12 latency=2
+        agent member {{ move; brain {{ keep-formation {formation} around=player }} }}
+        puppet hero team=red {puppet}
+        {}{more}",
+        String::from_iter((0..count).map(spawn))
+    ))
+}
+
+impl Play {
+    /// Where each member is from the puppet.
+    fn offsets(&self, seconds: f32) -> Vec<Vec3> {
+        self.names[1..].iter().map(|name| self.at(name, seconds) - self.at("hero", seconds)).collect()
+    }
+}
+
+/// The widest angle between two neighbours, in degrees.
+fn widest_gap(offsets: &[Vec3]) -> f32 {
+    let mut bearings = Vec::from_iter(offsets.iter().map(|offset| offset.z.atan2(offset.x).to_degrees()));
+    bearings.sort_by(f32::total_cmp);
+    bearings.push(bearings[0] + 360.0);
+    bearings.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max)
+}
+
+#[test]
+fn six_come_from_one_side_and_go_round_to_make_an_even_ring_and_then_stand_still() {
+    let play = formed(6, "ring radius=3", "{ at 0 0 0 }", "seconds 14");
+    let offsets = play.offsets(12.0);
+    assert!(offsets.iter().all(|offset| (offset.length() - 3.0).abs() < 0.5), "{offsets:?}");
+    assert!(widest_gap(&offsets) < 75.0, "{offsets:?}");
+    assert_eq!(offsets, play.offsets(14.0));
+    assert!((0..6).all(|at| play.nearest(&format!("m{at}"), [0.0; 3]) > 1.8));
+}
+
+#[test]
+fn sixty_fill_ring_after_ring() {
+    let play = formed(60, "ring radius=3", "{ at 0 0 0 }", "seconds 30");
+    let offsets = play.offsets(30.0);
+    assert!(offsets.iter().all(|offset| (2.4..8.2).contains(&offset.length())), "{offsets:?}");
+    assert!(widest_gap(&offsets) < 25.0, "{offsets:?}");
+}
+
+#[test]
+fn a_ring_keeps_to_the_floor_that_there_is_and_an_arc_to_its_side_of_the_target() {
+    let walled = formed(4, "ring radius=3", "{ at 0 0 0 }", "seconds 12; box { min -25 0 -2; max 25 3 -1 }");
+    assert!(walled.offsets(12.0).iter().all(|offset| offset.z > -0.8 && offset.length() > 2.3), "{:?}", walled.offsets(12.0));
+    let behind = formed(3, "ring radius=3 arc=120 bearing=180", "{ at 0 0 0; route { wait 9; face -9 0 0 } }", "seconds 18");
+    assert!(behind.offsets(9.0).iter().all(|offset| offset.z > 1.5), "{:?}", behind.offsets(9.0));
+    assert!(behind.offsets(18.0).iter().all(|offset| offset.x > 1.5), "{:?}", behind.offsets(18.0));
+}
+
+#[test]
+fn a_ring_that_spins_goes_round_at_an_even_pace() {
+    let play = formed(5, "ring radius=3 spin=20", "{ at 0 0 0 }", "seconds 20");
+    for second in 12..20 {
+        for (before, after) in play.offsets(second as f32).iter().zip(play.offsets(second as f32 + 1.0)) {
+            assert!((before.angle_between(after).to_degrees() - 20.0).abs() < 5.0, "{before} {after}");
+        }
+    }
+}
+
+#[test]
+fn a_wedge_keeps_pace_falls_into_file_at_a_door_and_forms_again_in_the_same_order() {
+    let wall = "seconds 30; box { min -25 0 -0.2; max -0.7 3 0.2 }; box { min 0.7 0 -0.2; max 25 3 0.2 }";
+    let play = formed(4, "wedge spacing=2", "speed=1.5 { at 0 0 12; route { wait 3; to 0 0 -22 } }", wall);
+    let before = play.offsets(7.0);
+    let mut sides = Vec::from_iter(before.iter().map(|offset| (offset.x / 1.414).round() as i32));
+    sides.sort_unstable();
+    assert_eq!(sides, [-2, -1, 1, 2], "{before:?}");
+    for seconds in [24.0, 25.0, 30.0] {
+        let after = play.offsets(seconds);
+        assert!(before.iter().zip(&after).all(|(before, after)| before.distance(*after) < 0.6), "{before:?} {after:?}");
+    }
+    let through = |name: &String| play.track(name).position(|place| place.z < 0.0).unwrap();
+    let mut ticks = Vec::from_iter(play.names.iter().map(through));
+    ticks.sort_unstable();
+    assert!(ticks.windows(2).all(|pair| (30..100).contains(&(pair[1] - pair[0]))), "{ticks:?}");
+    for name in &play.names[1..] {
+        let paces = Vec::from_iter((0..12).map(|step| 22.0 + step as f32 * 0.25).map(|time| 4.0 * play.at(name, time).distance(play.at(name, time + 0.25))));
+        assert!(paces.iter().all(|pace| (pace - 1.5).abs() < 0.2), "{paces:?}");
+    }
+}
+
+#[test]
+fn a_file_follows_its_leader_round_a_corner_and_closes_up_after_a_death() {
+    let more = "seconds 22; box { min 1.5 0 -8; max 20 3 10 }; timeline { at 16 { hurt m1 500 } }";
+    let play = formed(3, "file", "speed=2.5 { at 0 0 12; route { wait 3; to 0 0 -10; to 12 0 -10 } }", more);
+    let mut alive = play.offsets(22.0);
+    alive.remove(1);
+    alive.sort_by(|a, b| b.x.total_cmp(&a.x));
+    assert!(alive[0].distance(Vec3::X * -1.5) < 0.55 && alive[1].distance(Vec3::X * -3.0) < 0.55, "{alive:?}");
+}
