@@ -60,10 +60,10 @@ pub(crate) enum Order {
         amount: f32,
     },
     /// A shot from the puppet with this index, which the world fires itself.
-Shoot(usize, Mark),
-/// A stimulus of this kind, and the index of the character who has caused it.
-Post(String, [f32; 3], Option<usize>),
-Relation {
+    Shoot(usize, Mark),
+    /// A stimulus of this kind, and the index of the character who has caused it.
+    Post(String, [f32; 3], Option<usize>),
+    Relation {
         teams: [Team; 2],
         relation: Relation,
     },

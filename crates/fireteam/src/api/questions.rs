@@ -124,7 +124,7 @@ impl Ai {
 
     /// The kind of the ticket that an agent holds.
     pub fn ticket(&self, agent: ActorId) -> Result<Option<&str>, Error> {
-        let held = self.engine().agent(agent)?.0.reservations.assignment();
+        let held = self.engine().agent(agent)?.0.holdings.assignment();
         Ok(held.map(|held| self.library().0.symbols.tickets[usize::from(held.ticket.kind)].name.as_str()))
     }
 }

@@ -312,7 +312,7 @@ impl Agent {
         let Self {
             attributes,
             weapon,
-            reservations,
+            holdings,
             query_state,
             wielded,
             inbox,
@@ -331,7 +331,7 @@ impl Agent {
             clock: _,
             stunned_until: _,
             brain: _,
-            holdings: _,
+            reservations: _,
             slot_request: _,
             messages: _,
             aim: _,
@@ -342,7 +342,7 @@ impl Agent {
         let granted = weapon.remap(remap).map_or(&[][..], |at| &def.weapon.abilities[usize::from(at)].grants);
         attributes.remap(remap, granted, &symbols.combat, &def.numbers);
         attributes.numbers.share(&def.plain_numbers);
-        reservations.remap(remap);
+        holdings.remap(remap);
         query_state.remap(remap);
         query_state.notes_views |= def.tree.as_ref().is_some_and(|tree| tree.notes_views);
         memory.retain_stimuli(&symbols.stimuli);

@@ -39,7 +39,7 @@ pub(crate) struct Brain {
     words: SmallVec<[u32; 10]>,
     pub(crate) board: SmallVec<[Value; 8]>,
     /// The serial number of each game action that is running, and its result if that has come.
-    pub(crate) actions: SmallVec<[(u32, Option<bool>); 2]>,
+    pub(crate) actions: ThinVec<(u32, Option<bool>)>,
     pub(crate) actions_started: u32,
     /// What the last look found of its tree's sightlines.
     pub(super) sightlines: SightlineBits,

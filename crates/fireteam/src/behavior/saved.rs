@@ -108,6 +108,7 @@ impl Agent {
                     .map(|(serial, _)| *serial)
                     .collect(),
                 ability: weapon.active().map(|at| def.weapon.abilities[at].name.clone()),
+                has_ticket: holdings.assignment().is_some(),
                 tokens: holdings.tokens_held().cloned().collect(),
                 ..portable::Unfinished::default()
             },

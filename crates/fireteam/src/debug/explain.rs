@@ -59,8 +59,10 @@ pub(crate) fn explain(
     engine.agent(actor)?;
     Subject::with(engine, actor, names, |subject| {
         let Subject { agent, def, symbols, tree, movement, say } = *subject;
-        let mut claims = squad::describe::lines(&agent.reservations, &symbols.tickets, say);
-        claims.extend(squad::describe::holdings(&agent.holdings).into_iter().map(|(_, text)| text));
+        let mut claims = squad::describe::lines(&agent.reservations, say);
+        claims.extend(
+            squad::describe::holdings(&agent.holdings, &symbols.tickets, say).into_iter().map(|(_, text)| text),
+        );
         claims.extend(agent.slot_request.as_ref().map(|request| request.describe(say)));
         claims.extend(
             query::describe::last_answer(&agent.query_state, &symbols.queries, say).map(|answer| say.past(answer)),

@@ -17,8 +17,8 @@ pub(crate) fn inspect(engine: &Engine, actor: ActorId, names: &dyn Fn(ActorId) -
             subject.weapons().items(&mut items);
             perception::describe::items(agent, def, say, &mut items);
             movement::describe::items(&agent.mover, movement, say, &mut items);
-            squad::describe::items(&agent.reservations, &symbols.tickets, say, &mut items);
-            let holdings = squad::describe::holdings(&agent.holdings).into_iter();
+            squad::describe::items(&agent.reservations, say, &mut items);
+            let holdings = squad::describe::holdings(&agent.holdings, &symbols.tickets, say).into_iter();
             items.extend(holdings.map(|(name, text)| Item::new(Topic::Claims, name, text)));
             items.extend(agent.slot_request.as_ref().map(|request| request.item(say)));
             items.extend(agent.memory.stimulus_items(say));

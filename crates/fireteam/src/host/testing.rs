@@ -29,7 +29,7 @@ impl TestWorld {
         let world = World {
             bodies: &self.bodies,
             published: &[],
-grid: Some(&grid),
+            grid: Some(&grid),
             relations: &Relations::default(),
             players: &[],
             squads: &[],

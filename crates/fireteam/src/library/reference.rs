@@ -148,6 +148,8 @@ fn page() -> String {
     part("[Tests](trees.md#tests)", BRAIN, with(each(nodes.condition_names(), "when %"), &[("KEY", "when n")]));
     part("[Tasks](trees.md#tasks)", BRAIN, each(nodes.task_names(), "%"));
 
+    part("In [`roles`](teamwork.md#roles)", &BRAIN.replace('%', "roles { % }"), each(["role"], "%"));
+    part("[Tokens](teamwork.md#tokens) and [stimuli](stimuli.md)", "%", each(["tokens", "stimulus"], "% a"));
     part("[Position queries](squads.md#position-queries)", "%", each(["query"], "% a"));
     part("Their generators", "query a { % }", each(query::read::GENERATORS.map(|(name, _)| name), "%"));
     part("Their tests", "query a { % }", each(query::read::MEASURES.map(|(name, _)| name), "%"));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+
 use thin_vec::ThinVec;
 
 use super::blockers::{Blocker, Bypass};
@@ -172,7 +172,7 @@ pub(crate) struct Mover {
     pub(super) feelers: Option<Box<Feelers>>,
     pub(crate) is_airborne: bool,
     /// The nodes that are holding the mover in a crouch.
-    pub(crate) crouched_by: SmallVec<[Owner; 2]>,
+    pub(crate) crouched_by: ThinVec<Owner>,
     /// What the game says the mover can do, in place of what its definition says.
     pub(crate) moves: Option<Moves>,
     pub(crate) owner: Owner,

@@ -80,8 +80,8 @@ impl Scene<'_> {
                 number: &|_| 0.0,
                 key: &|_| None,
                 expression: &|_, _| None,
-viewpoints: &Default::default(),
-reserved_spot: None,
+                viewpoints: &Default::default(),
+                reserved_spot: None,
                 keeps_candidates: !self.is_lazy,
             };
             let mut batch = QueryBatch::default();

@@ -1,6 +1,6 @@
 //! The board of tickets in real time: raises and retires them, and assigns them to the agents who are bidding.
 
-use super::reservations::Assignment;
+use super::bid::Assignment;
 use super::{About, Bidder, Buffers, Offer, Shared, Teammate, Ticket, TicketKind, make_offers};
 use crate::base::hash::hash;
 use crate::base::id::ActorId;
@@ -45,11 +45,11 @@ fn known_place<A: Teammate>(step: &Step<'_, A>, raised: &[(Ticket, Vec3)], ticke
 
 pub(crate) fn assign_tickets<A: Teammate>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     let is_due = step.world.tick.0.is_multiple_of(step.world.rate.period(REVIEW_RATE));
-    if !is_due || !shared.is_in_use && shared.tickets.is_empty() {
+    if !is_due || shared.holders.is_empty() && shared.tickets.is_empty() {
         return;
     }
     let board = &mut buffers.board;
-    board.gather_bids(shared, step.world.bodies);
+    board.gather_bids(step, &shared.holders);
     board.raise_tickets(step, shared);
 
     let Board { bidders, tickets, offers, .. } = board;
@@ -61,7 +61,7 @@ pub(crate) fn assign_tickets<A: Teammate>(step: &mut Step<'_, A>, shared: &mut S
         let kind = &kinds[usize::from(ticket.kind)];
         let body = &step.world.bodies[slot as usize];
         let agent = step.agent(slot as usize);
-        let is_qualified = agent.reservations().bid?.kinds >> ticket.kind & 1 != 0
+        let is_qualified = agent.holdings().bid.as_ref()?.kinds >> ticket.kind & 1 != 0
             && kind.needs.is_none_or(|tag| agent.has_tag(tag))
             && actor(kinds, ticket) != Some(body.id)
             && !agent.clock().is_stopped();
@@ -79,18 +79,16 @@ pub(crate) fn assign_tickets<A: Teammate>(step: &mut Step<'_, A>, shared: &mut S
                 place: known_place(step, tickets, ticket, bidder.index)?,
             })
         });
-        step.update(bidder.index as usize, |update| {
-            update.agent.reservations_mut().assign(assignment, &mut update.view)
-        });
+        step.update(bidder.index as usize, |update| update.agent.holdings_mut().assign(assignment, &mut update.view));
     }
 }
 
 impl Board {
-    fn gather_bids(&mut self, shared: &Shared, bodies: &[Body]) {
+    fn gather_bids<A: Teammate>(&mut self, step: &Step<'_, A>, holders: &[u32]) {
         self.bidders.clear();
         self.wanted.clear();
-        for (body, copy) in bodies.iter().zip(&shared.table) {
-            let Some(bid) = copy.bid else { continue };
+        for body in holders.iter().map(|slot| &step.world.bodies[*slot as usize]) {
+            let Some(bid) = &step.agent(body.id.slot()).holdings().bid else { continue };
             let held = bid.held.map(|held| held.ticket).filter(|ticket| ticket.team == body.team);
             self.bidders.push(Bidder { index: body.id.index, team: body.team, held });
             self.wanted.extend(math::bits(bid.kinds).map(|kind| (body.team, kind as u16)));

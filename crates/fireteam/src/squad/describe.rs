@@ -5,15 +5,15 @@ use crate::host::Describer;
 use crate::host::item::{Item, Shape, Topic};
 
 /// The lines of an explanation.
-pub(crate) fn lines(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>) -> Vec<String> {
+pub(crate) fn lines(own: &Reservations, say: &Describer<'_>) -> Vec<String> {
     let spot = own.spot.map(|spot| {
         let verb = if spot.is_reached { "holds" } else { "has claimed" };
         format!("{verb} the spot at {}", say.point(spot.position))
     });
-    [spot, permit(own, say), ticket(own, kinds, say)].into_iter().flatten().collect()
+    [spot, permit(own, say)].into_iter().flatten().collect()
 }
 
-pub(crate) fn items(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>, items: &mut Vec<Item>) {
+pub(crate) fn items(own: &Reservations, say: &Describer<'_>, items: &mut Vec<Item>) {
     if let Some(spot) = own.spot {
         let disc = Shape::Disc {
             centre: say.space().point_out(spot.position),
@@ -25,7 +25,6 @@ pub(crate) fn items(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_
         }
     }
     items.extend(permit(own, say).map(|text| Item::new(Topic::Claims, "permit", text)));
-    items.extend(ticket(own, kinds, say).map(|text| Item::new(Topic::Claims, "ticket", text)));
 }
 
 fn permit(own: &Reservations, say: &Describer<'_>) -> Option<String> {
@@ -38,14 +37,14 @@ fn permit(own: &Reservations, say: &Describer<'_>) -> Option<String> {
     })
 }
 
-fn ticket(own: &Reservations, kinds: &[TicketKind], say: &Describer<'_>) -> Option<String> {
+fn ticket(own: &Holdings, kinds: &[TicketKind], say: &Describer<'_>) -> Option<String> {
     let held = own.assignment()?;
     let subject = held.who.map_or_else(|| say.point(held.place), say.names);
     Some(format!("holds the ticket {}, for {subject}", kinds[usize::from(held.ticket.kind)].name))
 }
 
-/// A name and a line for each token that an agent holds or wants, and for its role.
-pub(crate) fn holdings(own: &Holdings) -> Vec<(String, String)> {
+/// A name and a line for each token that an agent holds or wants, and for its role and its ticket.
+pub(crate) fn holdings(own: &Holdings, kinds: &[TicketKind], say: &Describer<'_>) -> Vec<(String, String)> {
     let tokens = own.tokens.iter().map(|request| {
         let pool = &request.key.pool;
         let text = match request.is_held() {
@@ -59,5 +58,5 @@ pub(crate) fn holdings(own: &Holdings) -> Vec<(String, String)> {
         let held = own.role().map_or("no role".to_owned(), |(_, name)| format!("the role {name}"));
         ("role".to_owned(), format!("has {held}, and scores {scores}"))
     });
-    tokens.chain(role).collect()
+    tokens.chain(role).chain(ticket(own, kinds, say).map(|text| ("ticket".to_owned(), text))).collect()
 }

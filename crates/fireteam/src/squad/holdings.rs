@@ -1,9 +1,11 @@
-//! The tokens that one agent holds or is waiting for, and its bids for roles.
+//! The tokens that one agent holds or is waiting for, and its bids for roles and tickets. Few agents have any, so they take
+//! little room in one that has none.
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use super::PoolKey;
+use super::bid::Bid;
 use crate::base::id::{Name, Owner, Release};
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
@@ -86,12 +88,13 @@ pub(super) struct RoleBids {
 pub(crate) struct Holdings {
     pub(super) tokens: ThinVec<TokenRequest>,
     pub(super) roles: Option<Box<RoleBids>>,
+    pub(super) bid: Option<Box<Bid>>,
 }
 
 impl Holdings {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.tokens.is_empty() && self.roles.is_none()
+        self.tokens.is_empty() && self.roles.is_none() && self.bid.is_none()
     }
 
     /// The pool of each token that is held.
@@ -158,6 +161,7 @@ impl Holdings {
         if self.is_empty() {
             return;
         }
+        self.release_bid(release, view);
         self.roles.take_if(|roles| release.includes(roles.owner));
         self.tokens.retain(|request| request.stage != Stage::Waiting || !release.includes(request.owner));
         for request in self.tokens.iter_mut().filter(|request| request.is_held() && release.includes(request.owner)) {

@@ -3,6 +3,7 @@
 //! An agent holds its own [`Reservations`], and can give one up in any pass. Only a serial pass grants one. Others read the
 //! copies in the [`ReservationTable`]. The game knows a reservation as a `Claim`.
 
+mod bid;
 mod board;
 pub(crate) mod describe;
 mod fire_lane;
@@ -47,7 +48,7 @@ pub(crate) trait Teammate: Scheduled {
 
     fn holdings_mut(&mut self) -> &mut Holdings;
 
-    /// Whether it has or wants a token, a role, or a slot in a formation.
+    /// Whether it has or wants a token, a ticket, a role, or a slot in a formation.
     fn has_holdings(&self) -> bool;
 
     /// Whether one of its abilities is under way.
@@ -81,7 +82,7 @@ pub(crate) struct Shared {
     vacated: Vec<table::VacatedSpot>,
     /// The tickets that are raised, in order.
     tickets: Vec<Ticket>,
-    /// The slots of those who have or want a token, a role or a slot in a formation, in order.
+    /// The slots of those who have or want a token, a ticket, a role or a slot in a formation, in order.
     holders: Vec<u32>,
     /// The pool of each token that is held.
     tokens_held: Vec<PoolKey>,
@@ -125,8 +126,8 @@ impl Shared {
 
     pub(crate) fn remap(&mut self, remap: &Remap) {
         let Self {
-            table,
             tickets,
+            table: _,
             is_in_use: _,
             may_have_lapsed: _,
             longest_lane: _,
@@ -135,7 +136,7 @@ impl Shared {
             tokens_held: _,
             cooling: _,
         } = self;
-        table.iter_mut().for_each(|copy| copy.remap(remap));
+
         tickets.retain_mut(|ticket| remap.tickets.apply(&mut ticket.kind));
     }
 

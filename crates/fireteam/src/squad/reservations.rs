@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FireLane, Ticket};
+use super::FireLane;
 use crate::base::id::{ActorId, Owner, Release};
 use crate::base::math::Vec3;
-use crate::base::remap::Remap;
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
 use crate::host::{Claim, EventKind, View, World};
@@ -55,28 +54,10 @@ pub(crate) struct Permit {
     pub(crate) owner: Owner,
 }
 
-/// An agent's bid for tickets.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Bid {
-    /// A bit for each kind that it would take.
-    pub(super) kinds: u64,
-    pub(super) held: Option<Assignment>,
-    owner: Owner,
-}
-
-/// A ticket that an agent holds, with its subject as the agent knows it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Assignment {
-    pub(crate) ticket: Ticket,
-    pub(crate) who: Option<ActorId>,
-    pub(crate) place: Vec3,
-}
-
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Reservations {
     pub(crate) spot: Option<Spot>,
     pub(crate) permit: Option<Permit>,
-    pub(super) bid: Option<Bid>,
 }
 
 impl Reservations {
@@ -129,40 +110,8 @@ impl Reservations {
         view.pending.reservations_changed |= self.permit.take().is_some();
     }
 
-    /// Starts to bid for tickets. Returns false if another owner is bidding.
-    pub(crate) fn request_tickets(&mut self, kinds: u64, owner: Owner, view: &mut View<'_>) -> bool {
-        view.pending.reservations_changed |= self.bid.is_none();
-        self.bid.get_or_insert(Bid { kinds, held: None, owner }).owner == owner
-    }
-
-    pub(crate) fn assignment(&self) -> Option<Assignment> {
-        self.bid?.held
-    }
-
-    /// Gives it a ticket or none, or tells it where the subject of the one that it has is now.
-    pub(super) fn assign(&mut self, new: Option<Assignment>, view: &mut View<'_>) {
-        let Some(bid) = self.bid.as_mut().filter(|bid| bid.held != new) else { return };
-        let old = std::mem::replace(&mut bid.held, new);
-        view.pending.wakes_brain = true;
-        view.pending.reservations_changed = true;
-        if old.map(|held| held.ticket) == new.map(|held| held.ticket) {
-            return;
-        }
-        if old.is_some() {
-            view.emit(EventKind::Released(Claim::Ticket));
-        }
-        if new.is_some() {
-            view.emit(EventKind::Claimed(Claim::Ticket));
-        }
-    }
-
     pub(crate) fn release(&mut self, release: Release, view: &mut View<'_>) {
-        let Self { spot, permit, bid } = *self;
-        if bid.is_some_and(|bid| release.includes(bid.owner)) {
-            self.assign(None, view);
-            self.bid = None;
-            view.pending.reservations_changed = true;
-        }
+        let Self { spot, permit } = *self;
         if spot.is_some_and(|spot| release.includes(spot.owner)) {
             self.release_spot(view);
         }
@@ -172,21 +121,13 @@ impl Reservations {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        let Self { spot, permit, bid } = self;
-        spot.is_none() && permit.is_none() && bid.is_none()
-    }
-
-    pub(crate) fn remap(&mut self, remap: &Remap) {
-        let Self { bid, spot: _, permit: _ } = self;
-        if let Some(bid) = bid {
-            bid.kinds = remap.tickets.bits(bid.kinds);
-            bid.held.take_if(|held| !remap.tickets.apply(&mut held.ticket.kind));
-        }
+        let Self { spot, permit } = self;
+        spot.is_none() && permit.is_none()
     }
 
     /// Checks them for a world with this many slots.
     pub(crate) fn validate(&self, slots: usize) -> Checked {
-        let Self { permit, spot: _, bid: _ } = self;
+        let Self { permit, spot: _ } = self;
         require(
             permit.is_none_or(|permit| permit.target.slot() < slots),
             "an agent knows of an actor that is not there",

@@ -8,7 +8,7 @@ use crate::portable;
 
 impl Reservations {
     pub(crate) fn write_record(&self, saved: &mut portable::Actor) {
-        let Self { spot, permit, bid } = *self;
+        let Self { spot, permit } = *self;
         match spot {
             Some(Spot { position, firing, leave, is_reached, owner: Owner::Game }) => {
                 let fire_lane = firing.map(|Firing { muzzle_height, target, aim_point }| portable::FireLane {
@@ -26,7 +26,6 @@ impl Reservations {
             }
             _ => saved.unfinished.permit = permit.filter(|permit| permit.is_held).map(|permit| permit.target),
         }
-        saved.unfinished.has_ticket = bid.is_some_and(|bid| bid.held.is_some());
     }
 
     pub(crate) fn from_record(saved: &portable::Actor) -> Self {
@@ -49,7 +48,7 @@ impl Reservations {
             since: Tick(permit.since),
             owner: Owner::Game,
         });
-        Self { spot, permit, bid: None }
+        Self { spot, permit }
     }
 }
 

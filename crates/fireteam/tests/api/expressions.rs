@@ -135,7 +135,9 @@ fn an_error_has_the_column_of_its_cause() {
         (r#"wait "curve(n, 5, 0, 2, 1)""#, "2, 1", "in order"),
         (r#"when "a == true""#, "true", "write `#true`"),
         (r#"when "a or spot == friend""#, "spot", "use `distance`"),
-        ("forget player", "player", "`set target player`"),
+        ("clear player", "player", "a key of the agent's own"),
+        (r#"wait "n-1""#, "\"n-1", "a space on each side"),
+        ("replace idle", "replace", "in braces of its own"),
         ("on took-hit { hold }", "on", "belongs in a `machine`"),
     ] {
         let (column, found) = error(line);

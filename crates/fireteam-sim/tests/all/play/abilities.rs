@@ -24,9 +24,15 @@ const SLAM: &str = "tell=1 wind-up=0.5";
 
 #[test]
 fn a_target_who_steps_aside_in_the_tell_is_followed_and_one_who_does_so_after_the_commit_point_is_missed() {
-    let early = brute(SLAM, FIRE, "at 0 0 -6; route { wait 0.4; to 2 0 -6 }", "expect brute logs ability-committed after=1 by=1.3");
+    let early = brute(
+        SLAM,
+        FIRE,
+        "at 0 0 -6; route { wait 0.4; to 2 0 -6 }",
+        "expect brute logs ability-committed after=1 by=1.3",
+    );
     assert_eq!(early.hits_on("hero").len(), 1);
-    let late = brute(SLAM, FIRE, "at 0 0 -6; route { wait 1.25; to 2 0 -6 }", "expect brute logs fired after=1.5 by=1.8");
+    let late =
+        brute(SLAM, FIRE, "at 0 0 -6; route { wait 1.25; to 2 0 -6 }", "expect brute logs fired after=1.5 by=1.8");
     assert_eq!(late.hits_on("hero"), [0.0; 0]);
 }
 
@@ -41,7 +47,12 @@ fn a_brain_can_call_off_a_tell_but_only_a_stun_stops_what_has_committed() {
 #[test]
 fn an_order_that_comes_during_a_committed_ability_waits_for_its_end() {
     let more = "expect brute logs ability-ended cancelled=#true at-most=0";
-    let play = brute("commit=#true wind-up=1; ability other tag=Other", "try { timeout 0.5 { fire Weapon at=target } }; fire Other at=target; hold", "at 0 0 -6", more);
+    let play = brute(
+        "commit=#true wind-up=1; ability other tag=Other",
+        "try { timeout 0.5 { fire Weapon at=target } }; fire Other at=target; hold",
+        "at 0 0 -6",
+        more,
+    );
     assert_eq!(Vec::from_iter(play.shots("brute").iter().map(|shot| shot.ability.as_str())), ["blow", "other"]);
 }
 
@@ -82,7 +93,12 @@ fn keep_firing_takes_the_first_of_its_abilities_that_the_range_allows() {
 #[test]
 fn fire_at_a_hidden_target_goes_to_where_it_was_last_seen() {
     let wall = "box { min 1 0 -9; max 9 3 -8.5 }; expect brute logs fired target=#null; expect hero unharmed";
-    let play = brute("", "wait-until lost target for=1; fire Weapon at=target", "at 0 0 -10; route { wait 0.5; to 6 0 -10 }", wall);
+    let play = brute(
+        "",
+        "wait-until lost target for=1; fire Weapon at=target",
+        "at 0 0 -10; route { wait 0.5; to 6 0 -10 }",
+        wall,
+    );
     let aim_point = Vec3::from(play.shots("brute")[0].aim_point);
     assert!(aim_point.x < 2.0 && (aim_point.z + 10.0).abs() < 0.5, "{aim_point}");
 }

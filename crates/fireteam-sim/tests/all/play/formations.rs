@@ -4,7 +4,8 @@ use super::*;
 
 /// Some members, who start in a block at +Z, and a puppet whom they form up on.
 fn formed(count: usize, formation: &str, puppet: &str, more: &str) -> Play {
-    let spawn = |at: usize| format!("spawn m{at} is=member team=red {{ at {} 0 {} }}\n", (at % 8) as f32 - 3.5, 14 + at / 8);
+    let spawn =
+        |at: usize| format!("spawn m{at} is=member team=red {{ at {} 0 {} }}\n", (at % 8) as f32 - 3.5, 14 + at / 8);
     expect(&format!(
         "bodies acceleration=12 latency=2
         agent member {{ move; brain {{ keep-formation {formation} around=player }} }}
@@ -50,8 +51,13 @@ fn sixty_fill_ring_after_ring() {
 #[test]
 fn a_ring_keeps_to_the_floor_that_there_is_and_an_arc_to_its_side_of_the_target() {
     let walled = formed(4, "ring radius=3", "{ at 0 0 0 }", "seconds 12; box { min -25 0 -2; max 25 3 -1 }");
-    assert!(walled.offsets(12.0).iter().all(|offset| offset.z > -0.8 && offset.length() > 2.3), "{:?}", walled.offsets(12.0));
-    let behind = formed(3, "ring radius=3 arc=120 bearing=180", "{ at 0 0 0; route { wait 9; face -9 0 0 } }", "seconds 18");
+    assert!(
+        walled.offsets(12.0).iter().all(|offset| offset.z > -0.8 && offset.length() > 2.3),
+        "{:?}",
+        walled.offsets(12.0)
+    );
+    let behind =
+        formed(3, "ring radius=3 arc=120 bearing=180", "{ at 0 0 0; route { wait 9; face -9 0 0 } }", "seconds 18");
     assert!(behind.offsets(9.0).iter().all(|offset| offset.z > 1.5), "{:?}", behind.offsets(9.0));
     assert!(behind.offsets(18.0).iter().all(|offset| offset.x > 1.5), "{:?}", behind.offsets(18.0));
 }
@@ -83,7 +89,11 @@ fn a_wedge_keeps_pace_falls_into_file_at_a_door_and_forms_again_in_the_same_orde
     ticks.sort_unstable();
     assert!(ticks.windows(2).all(|pair| (30..100).contains(&(pair[1] - pair[0]))), "{ticks:?}");
     for name in &play.names[1..] {
-        let paces = Vec::from_iter((0..12).map(|step| 22.0 + step as f32 * 0.25).map(|time| 4.0 * play.at(name, time).distance(play.at(name, time + 0.25))));
+        let paces = Vec::from_iter(
+            (0..12)
+                .map(|step| 22.0 + step as f32 * 0.25)
+                .map(|time| 4.0 * play.at(name, time).distance(play.at(name, time + 0.25))),
+        );
         assert!(paces.iter().all(|pace| (pace - 1.5).abs() < 0.2), "{paces:?}");
     }
 }

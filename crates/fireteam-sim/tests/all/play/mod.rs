@@ -5,12 +5,12 @@ mod abilities;
 mod choices;
 mod designs;
 mod formations;
+mod moving;
 mod puppets;
 mod queries;
+mod senses;
 mod squads;
 mod tokens;
-mod moving;
-mod senses;
 mod weapons;
 
 use fireteam::{EventKind, MoveResult, Shot};
@@ -31,34 +31,34 @@ struct Play {
     /// By character, at the end.
     facings: Vec<Vec3>,
     explanations: Vec<String>,
-/// The scene's expectations that were not met.
-unmet: Vec<String>,
+    /// The scene's expectations that were not met.
+    unmet: Vec<String>,
 }
 
 /// Plays a scene on the floor, and checks that it meets its expectations, and that it goes on alike from a save.
 fn expect(kdl: &str) -> Play {
-let play = play(kdl);
-assert!(play.unmet.is_empty(), "{:#?}\n{}", play.unmet, play.explanations.join("\n"));
-let scene = Scene::parse("test.kdl", format!("{FLOOR}\n{kdl}"), "").unwrap();
-let mut first = World::new(&scene, 1);
-while first.time() < f64::from(scene.seconds()) / 2.0 && !first.is_over() {
-first.step();
-}
-first.ai().validate().unwrap();
-let mut second = World::new(&scene, 2);
-second.load("save", &first.save()).unwrap();
-while !first.is_over() {
-first.step();
-second.step();
-}
-assert_eq!(first.state_hash(), second.state_hash());
-assert_eq!(second.disappointments(), [""; 0]);
-play
+    let play = play(kdl);
+    assert!(play.unmet.is_empty(), "{:#?}\n{}", play.unmet, play.explanations.join("\n"));
+    let scene = Scene::parse("test.kdl", format!("{FLOOR}\n{kdl}"), "").unwrap();
+    let mut first = World::new(&scene, 1);
+    while first.time() < f64::from(scene.seconds()) / 2.0 && !first.is_over() {
+        first.step();
+    }
+    first.ai().validate().unwrap();
+    let mut second = World::new(&scene, 2);
+    second.load("save", &first.save()).unwrap();
+    while !first.is_over() {
+        first.step();
+        second.step();
+    }
+    assert_eq!(first.state_hash(), second.state_hash());
+    assert_eq!(second.disappointments(), [""; 0]);
+    play
 }
 
 /// The errors of a scene that does not load.
 fn errors(kdl: &str) -> String {
-Scene::parse("test.kdl", kdl, "").unwrap_err().to_string()
+    Scene::parse("test.kdl", kdl, "").unwrap_err().to_string()
 }
 
 /// Plays a scene on a floor 50 m square.
@@ -68,7 +68,7 @@ fn play(kdl: &str) -> Play {
 
 fn play_bare(kdl: &str) -> Play {
     let scene = Scene::parse("test.kdl", kdl, "").unwrap_or_else(|error| panic!("{error}"));
-let mut world = World::new(&scene, 1);
+    let mut world = World::new(&scene, 1);
     let mut events = Vec::new();
     let mut hits = Vec::new();
     let mut places = Vec::new();
@@ -81,7 +81,7 @@ let mut world = World::new(&scene, 1);
         for happening in world.happenings() {
             if let Happening::Damaged { victim, by, .. } = happening {
                 let [victim, by] = [victim, by].map(|at| world.characters()[*at].name.clone());
-hits.push((time, victim, by));
+                hits.push((time, victim, by));
             }
         }
         places.push(world.characters().iter().map(|character| character.position.into()).collect());
@@ -92,7 +92,7 @@ hits.push((time, victim, by));
     let explanations =
         actors().map(|actor| world.ai().explain(actor).map_or(String::new(), |it| it.to_string())).collect();
     let names = world.characters().iter().map(|character| character.name.clone()).collect();
-Play { names, events, hits, places, facings, explanations, unmet: world.disappointments() }
+    Play { names, events, hits, places, facings, explanations, unmet: world.disappointments() }
 }
 
 impl Play {
@@ -147,22 +147,28 @@ impl Play {
     }
 
     /// Where someone was at a time.
-fn at(&self, name: &str, seconds: f32) -> Vec3 {
-self.places[(seconds * 60.0) as usize - 1][self.index(name)]
-}
+    fn at(&self, name: &str, seconds: f32) -> Vec3 {
+        self.places[(seconds * 60.0) as usize - 1][self.index(name)]
+    }
 
-/// The most abilities that were ever under way at once.
-fn most_attacks(&self) -> i32 {
-let change = |(_, _, kind): &(f32, String, EventKind)| match kind {
-EventKind::AbilityStarted { .. } => 1,
-EventKind::AbilityEnded { .. } => -1,
-_ => 0,
-};
-let by_tick = self.events.chunk_by(|a, b| a.0 == b.0).map(|events| events.iter().map(change).sum::<i32>());
-by_tick.scan(0, |count, change| { *count += change; Some(*count) }).max().unwrap_or(0)
-}
+    /// The most abilities that were ever under way at once.
+    fn most_attacks(&self) -> i32 {
+        let change = |(_, _, kind): &(f32, String, EventKind)| match kind {
+            EventKind::AbilityStarted { .. } => 1,
+            EventKind::AbilityEnded { .. } => -1,
+            _ => 0,
+        };
+        let by_tick = self.events.chunk_by(|a, b| a.0 == b.0).map(|events| events.iter().map(change).sum::<i32>());
+        by_tick
+            .scan(0, |count, change| {
+                *count += change;
+                Some(*count)
+            })
+            .max()
+            .unwrap_or(0)
+    }
 
-fn explain(&self, name: &str) -> &str {
+    fn explain(&self, name: &str) -> &str {
         &self.explanations[self.index(name)]
     }
 }

@@ -28,7 +28,8 @@ fn an_expression_measures_and_filters() {
     let query = r#"ring radius=9 rings=9; value "distance(point, target) > taste * 2 - 0.1"; value "distance(point, target)" best=0 worst=9"#;
     let end = picks(query, "0 0 9", "puppet hero team=blue { at 0 0 0 }");
     assert!((end.length() - 6.0).abs() < 0.2, "{end}");
-    let error = errors("query q { here\n value \"1 < moood\" }\nagent a { blackboard { number mood }; brain { find-spot q } }");
+    let error =
+        errors("query q { here\n value \"1 < moood\" }\nagent a { blackboard { number mood }; brain { find-spot q } }");
     assert!(error.contains("test.kdl:2") && error.contains("did you mean `mood`"), "{error}");
 }
 
@@ -55,10 +56,17 @@ fn a_hidden_way_is_preferred_to_a_shorter_one_in_the_open() {
 fn doorways_are_found_and_a_gap_beside_a_crate_is_none() {
     let level = format!("{ROOMS}\npuppet hero team=blue {{ at 6 0 6 }}");
     assert!(picks("doorways radius=20; distance best=0 worst=30", "-3 0 7", &level).length() < 0.5);
-    assert!(picks("doorways radius=20; distance best=30 worst=0", "-3 0 7", &level).distance(Vec3::new(-8.2, 0.0, -10.0)) < 0.5);
+    assert!(
+        picks("doorways radius=20; distance best=30 worst=0", "-3 0 7", &level).distance(Vec3::new(-8.2, 0.0, -10.0))
+            < 0.5
+    );
     let inside = picks("doorways radius=20 inset=1.5; same-room as=target", "-3 0 7", &level);
     assert!(inside.distance(Vec3::X * 1.5) < 0.5, "{inside}");
-    let clear = picks("grid radius=6 side=13; same-room as=self; doorway-distance min=3; distance to=target best=0 worst=30", "-3 0 0", &level);
+    let clear = picks(
+        "grid radius=6 side=13; same-room as=self; doorway-distance min=3; distance to=target best=0 worst=30",
+        "-3 0 0",
+        &level,
+    );
     assert!(clear.x < 0.0 && clear.length() > 2.9, "{clear}");
 }
 

@@ -4,7 +4,8 @@ use super::*;
 
 /// Five gunners round a puppet, each with this brain once it has a target.
 fn gunners(pool: &str, brain: &str, more: &str) -> String {
-    let spawns = (0..5).map(|at| format!("spawn g{at} is=gunner team=red {{ at {} 0 8; squad one; set rank {at} }}\n", at * 2 - 4));
+    let spawns = (0..5)
+        .map(|at| format!("spawn g{at} is=gunner team=red {{ at {} 0 8; squad one; set rank {at} }}\n", at * 2 - 4));
     format!(
         "seconds 12
         {pool}
@@ -67,13 +68,15 @@ fn turns_go_round_and_neither_a_token_nor_a_permit_is_lost_in_mid_attack() {
 
 #[test]
 fn one_who_will_not_wait_does_something_else_and_can_hold_two_tokens() {
-    let brain = "selector { token shot wait=#false { token taunt { cue bark mine; hold } }; state idle { hold } }";
+    let brain = "sequence { wait \"rank / 5\"; selector { token shot wait=#false { token taunt { cue bark mine; hold } }; state idle { hold } } }";
     let more = "expect red logs cue at-least=1 at-most=1
         expect red logs state-entered state=idle at-least=4 at-most=4
         expect g4 always \"not token-free(shot)\" after=1
         expect g0 always \"token-free(shot)\" after=1";
     let play = expect(&gunners("tokens shot; tokens taunt for=team", brain, more));
-    assert!(play.explain("g0").contains("holds a token of shot") && play.explain("g0").contains("holds a token of taunt"));
+    assert!(
+        play.explain("g0").contains("holds a token of shot") && play.explain("g0").contains("holds a token of taunt")
+    );
 }
 
 #[test]
@@ -84,7 +87,7 @@ fn each_target_has_its_own_pool_and_a_death_frees_a_token() {
         expect far logs token-taken by=1
         expect g0 logs token-returned after=3 by=3.1
         expect g1 logs token-taken after=3 by=3.1";
-    expect(&gunners("tokens shot", "token shot { hold }", more));
+    expect(&gunners("tokens shot", "sequence { wait \"rank / 5\"; token shot { hold } }", more));
 }
 
 #[test]
@@ -99,5 +102,8 @@ fn a_shared_cooldown_lets_one_of_a_squad_speak_at_a_time() {
 #[test]
 fn a_misspelt_pool_and_a_missing_tuning_number_are_load_errors() {
     assert!(errors(&gunners("tokens shot", "token shoot { hold }", "")).contains("did you mean `shot`"));
-    assert!(errors(&gunners("tokens shot size=$many", "token shot { hold }", "")).contains("needs the tuning number `many`"));
+    assert!(
+        errors(&gunners("tokens shot size=$many", "token shot { hold }", ""))
+            .contains("needs the tuning number `many`")
+    );
 }

@@ -71,12 +71,12 @@ impl Context<'_> {
     pub fn request_tickets(&mut self, kinds: &[TicketId]) -> bool {
         let owner = self.owner();
         let bits = kinds.iter().fold(0, |bits, kind| bits | 1 << kind.0);
-        self.agent.reservations.request_tickets(bits, owner, &mut self.view)
+        self.agent.holdings.request_tickets(bits, owner, &mut self.view)
     }
 
     /// The ticket that the agent holds.
     pub fn ticket(&self) -> Option<Ticket> {
-        let held = self.agent.reservations.assignment()?;
+        let held = self.agent.holdings.assignment()?;
         Some(Ticket { kind: TicketId(held.ticket.kind), who: held.who, position: held.place.into() })
     }
 
