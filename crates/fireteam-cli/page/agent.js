@@ -141,7 +141,7 @@ function mind(view, { track, definition, team, state, health, feet, wanted, erro
     isCut && make("p.dim", "This page was cut by agent, and has only this one's body."),
     section("Why", ...reasons(view, track)),
     section("Weapons", weapons),
-    section("Contacts", facts(view, all("contacts"))),
+    section("Contacts", facts(view, [...all("contacts"), ...all("hearing"), ...all("search")])),
     brain(view, track),
     section("Moving", facts(view, all("moving"))),
     section("Claims", facts(view, all("claims"))),

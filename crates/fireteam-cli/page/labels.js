@@ -1,11 +1,11 @@
-// Names, states and health bars, drawn flat over the world.
+// Names, states, and bars for health and awareness, drawn flat over the world.
 
 /** @import { Body } from "./bodies.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { View } from "./view.js" */
 import { css, pen } from "./dom.js";
 import { GOLD, GOOD } from "./overlays.js";
-import { UP, add } from "./vector.js";
+import { UP, add, mix } from "./vector.js";
 
 /**
  * A label that would cover another is left out, and the selected agent's comes first.
@@ -13,7 +13,7 @@ import { UP, add } from "./vector.js";
  * @param {View} view
  * @param {Body[]} bodies
  */
-export function drawLabels(camera, { selected, layers }, bodies) {
+export function drawLabels(camera, { selected, layers, tick }, bodies) {
   const context = pen(camera.canvas);
   /** @type {{ x: number, y: number, width: number }[]} */
   const taken = [];
@@ -26,6 +26,13 @@ export function drawLabels(camera, { selected, layers }, bodies) {
       context.fillRect(x - 15, y, 30, 5);
       context.fillStyle = css(body.share > 0.35 ? GOOD : GOLD);
       context.fillRect(x - 14, y + 1, 28 * body.share, 3);
+    }
+    const awareness = Number(body.track.one("body", "awareness", tick)?.text ?? 0);
+    if (awareness > 0) {
+      context.fillStyle = "#0b0e13";
+      context.fillRect(x - 21, y - 27, 42, 7);
+      context.fillStyle = css(mix([1, 1, 1], [1, 0.25, 0.15], awareness));
+      context.fillRect(x - 20, y - 26, 40 * awareness, 5);
     }
     const error = isMe && layers.has("aim") && body.error !== null ? ` ${body.error.toFixed(1)}°` : "";
     const [name, state] = [body.track.name.slice(0, 24), ` ${body.state.split(" > ").at(-1)?.slice(0, 24)}${error}`.trimEnd()];

@@ -14,6 +14,7 @@ const WHITE = [1, 1, 1];
 export const GOLD = [1, 0.78, 0.34];
 export const GOOD = [0.4, 0.92, 0.56];
 const TEAL = [0.25, 0.8, 0.85];
+const VIOLET = [0.8, 0.6, 1];
 /** The seconds for which a shot's line shows. */
 const TRACER = 0.15;
 /** In a candidate's table, the score of a test that was not taken. One that only filters has -1. */
@@ -70,6 +71,19 @@ function drawShape(sketch, { slot, numbers }, colour) {
 }
 
 /**
+ * A level slice of a box, at a share of its height.
+ * @param {Sketch} sketch
+ * @param {Int32Array} numbers
+ * @param {number} share
+ * @param {Colour} colour
+ */
+function drawSlab(sketch, numbers, share, colour) {
+  const [min, max] = points(numbers);
+  const y = min[1] + (max[1] - min[1]) * share;
+  sketch.fan(sketch.washes, [[min[0], y, min[2]], [max[0], y, min[2]], [max[0], y, max[2]], [min[0], y, max[2]]], colour);
+}
+
+/**
  * Its slice through the plane that the agent looks along, which fades towards the rim.
  * @param {Sketch} sketch
  * @param {Int32Array} numbers
@@ -113,6 +127,11 @@ export function drawMind(sketch, { layers, tick, selected, trace }, body) {
     const start = entry.slot.name === "path" ? [body.build === "flyer" ? body.centre : body.feet] : [];
     sketch.line([...start, ...points(entry.numbers)].map((corner) => add(corner, UP, 0.1)), fade(body.colour, strength), 2);
   }
+  for (const { numbers } of shown("hearing")) {
+    const way = points(numbers).map((corner) => add(corner, UP, 0.5));
+    sketch.line(way, fade(VIOLET, Math.max(strength, 0.5)), 2);
+    sketch.line(circle(way[way.length - 1], 0.6, UP), VIOLET, 2);
+  }
   for (const entry of shown("claims")) drawShape(sketch, entry, fade(body.colour, entry.slot.form === "line" ? strength / 3 : strength));
   for (const entry of body.track.all("game", tick)) drawShape(sketch, entry, GOLD);
   if (layers.has("aim") && body.barrel && body.wanted) {
@@ -137,7 +156,18 @@ export function drawWorld(sketch, { trace, tick, layers }, bodies) {
     }
   }
   for (const { numbers } of trace.world.all("shots", tick)) sketch.ball(point(numbers), 0.12, [1.6, 1.4, 0.7]);
-  for (const entry of trace.world.all("game", tick)) drawShape(sketch, entry, entry.text === "health" ? GOOD : GOLD);
+  for (const entry of trace.world.all("game", tick)) {
+    if (entry.text === "shade") drawSlab(sketch, entry.numbers, 0.03, [0, 0, 0.04, 0.55]);
+    else drawShape(sketch, entry, entry.text === "health" ? GOOD : GOLD);
+  }
+  for (const entry of trace.world.all("sight", tick)) {
+    if (entry.slot.form === "box") for (const share of [0.3, 0.65, 1]) drawSlab(sketch, entry.numbers, share, fade(GOOD, 0.12));
+    else drawShape(sketch, entry, fade(WHITE, 0.4));
+  }
+  for (const { numbers, text } of layers.has("search") ? trace.world.all("search", tick) : []) {
+    const colour = text === "likely" ? [1, 0.45, 0.2, 0.6] : [1, 0.8, 0.4, 0.28];
+    for (const at of points(numbers)) sketch.fan(sketch.washes, circle(add(at, UP, 0.1), 0.5, UP, 6), colour);
+  }
   for (const entry of layers.has("devices") ? trace.world.all("devices", tick) : []) {
     drawShape(sketch, entry, entry.text === "off" ? [1, 0.3, 0.3] : entry.slot.form === "box" ? [0.75, 0.58, 0.28] : GOLD);
   }

@@ -8,6 +8,8 @@ export const LAYERS = [
   ["Airspace", "airspace"],
   ["Paths", "moving"],
   ["Sight", "sight"],
+  ["Sounds", "hearing"],
+  ["Search", "search"],
   ["Last known", "contacts"],
   ["Claims", "claims"],
   ["Aim", "aim"],
@@ -27,7 +29,7 @@ export class View {
   selected = null;
   /** @type {Break | null} */
   stop = null;
-  layers = new Set(["moving", "sight", "contacts", "claims", "aim", "query", "devices", "battle"]);
+  layers = new Set(["moving", "sight", "hearing", "search", "contacts", "claims", "aim", "query", "devices", "battle"]);
   isFollowing = false;
   isCut = false;
   /** The height of the cut. */

@@ -26,6 +26,8 @@ pub(crate) enum Change {
     Set(String, Value),
     /// A noise of this loudness at its feet.
     Noise(f32),
+    /// A noise of this loudness somewhere else, which is nobody's.
+    Throw([f32; 3], f32),
     Patrol(Vec<[f32; 3]>),
     Teleport([f32; 3]),
     /// Adds a velocity, in metres a second.
@@ -176,6 +178,7 @@ impl Order {
             Change::Effect(name, level) => ai.apply_effect(actor, name, *level),
             Change::Set(key, value) => ai.set_key(actor, key, *value),
             Change::Noise(loudness) => ai.report_noise(character.position, *loudness, Some(actor)),
+            Change::Throw(place, loudness) => ai.report_noise(*place, *loudness, None),
             Change::Patrol(points) => ai.set_patrol(actor, points.iter().copied()),
             Change::Tune(name, value) => ai.set_number(actor, name, *value),
             Change::Resize { radius, height } => character.resize(*radius, *height, ai),

@@ -1,8 +1,8 @@
-//! Things that act on whoever walks into them: triggers, avoid markers and pickups.
+//! Things that act on whoever walks into them: triggers, avoid markers, pickups, shade and haze.
 
 use std::collections::BTreeSet;
 
-use fireteam::{Ai, Error, Notice};
+use fireteam::{Ai, Error, Haze, Notice};
 use glam::Vec3;
 
 use crate::{Character, Happening};
@@ -27,6 +27,16 @@ pub(crate) enum Prop {
         radius: f32,
     },
     Pickup(Pickup),
+    /// A box in which everyone has this visibility.
+    Shade {
+        volume: [Vec3; 2],
+        light: f32,
+    },
+    /// A box of smoke or foliage.
+    Haze {
+        volume: [Vec3; 2],
+        clarity: f32,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +78,30 @@ impl Pickup {
     }
 }
 
+/// Tells the AI of the hazes at the start, and of each change in the light that a character is in.
+fn light(props: &[Prop], characters: &[Character], ai: &mut Ai) -> Result<(), Error> {
+    for (at, prop) in props.iter().enumerate() {
+        if let Prop::Haze { volume: [min, max], clarity } = *prop
+            && ai.tick() == 0
+        {
+            ai.set_haze(&format!("haze {at}"), Some(Haze::cuboid(min, max).clarity(clarity)))?;
+        }
+    }
+    let shades = props.iter().filter_map(|prop| match prop {
+        Prop::Shade { volume, light } => Some((volume, *light)),
+        _ => None,
+    });
+    for character in characters.iter().take_while(|_| shades.clone().next().is_some()) {
+        let around =
+            shades.clone().filter(|([min, max], _)| character.centre().clamp(*min, *max) == character.centre());
+        let light = around.map(|(_, light)| light).min_by(f32::total_cmp).unwrap_or(1.0);
+        if ai.visibility(character.actor)? != light {
+            ai.set_visibility(character.actor, light)?;
+        }
+    }
+    Ok(())
+}
+
 /// How a scene's props stand in one run.
 #[derive(Clone, Debug)]
 pub(crate) struct PropState {
@@ -104,6 +138,7 @@ impl PropState {
         ai: &mut Ai,
         happenings: &mut Vec<Happening>,
     ) -> Result<(), Error> {
+        light(props, characters, ai)?;
         for (at, prop) in props.iter().enumerate() {
             for (index, character) in characters.iter_mut().enumerate() {
                 let is_inside = character.is_in_play()
@@ -114,6 +149,7 @@ impl PropState {
                         }
                         Prop::Marker { at, radius } => character.distance_to(*at) < *radius,
                         Prop::Pickup(pickup) => pickup.is_taken_by(character),
+                        Prop::Shade { .. } | Prop::Haze { .. } => false,
                     };
                 if !is_inside {
                     self.overlaps.remove(&(at, index));
@@ -130,6 +166,7 @@ impl PropState {
                         Prop::Marker { at, radius } => {
                             ai.notify(character.actor, Notice::new("startled").at(*at).amount(*radius))?
                         }
+                        Prop::Shade { .. } | Prop::Haze { .. } => {}
                         Prop::Pickup(pickup) => {
                             pickup.give(character, ai)?;
                             self.ready_at[at] = time + f64::from(pickup.respawn);

@@ -60,7 +60,10 @@ impl World<'_> {
                     let corners = [min, min.with_x(max.x), max.with_y(min.y), min.with_z(max.z), min];
                     add(Topic::Game, "trigger", Shape::Line(corners.map(Into::into).into()));
                 }
-                Prop::Pickup(_) => {}
+                Prop::Shade { volume: [min, max], .. } => {
+                    add(Topic::Game, "shade", Shape::Box { min: min.into(), max: max.into() })
+                }
+                Prop::Pickup(_) | Prop::Haze { .. } => {}
             }
         }
         for pickup in self.props.pickups(&self.scene.props, self.time()) {

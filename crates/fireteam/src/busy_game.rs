@@ -161,6 +161,8 @@ impl BusyGame {
                 let [flare, dud] = [[-9.0, 0.0, 2.0]; 2].map(|at| ai.post_stimulus("flare", at, Some(hero)).unwrap());
                 ai.move_stimulus(flare, [-9.0, 0.0, 1.0])?;
                 ai.end_stimulus(dud)?;
+                ai.set_visibility(hero, 0.8)?;
+                ai.set_haze("smoke", Some(crate::Haze::sphere([-9.0, 1.0, 2.0], 1.5)))?;
                 ai.set_muted(clerk, "took-hit", true)?;
                 ai.play_script(clerk, "tour")?;
                 ai.set_lod(bot, Lod::Distant)?;

@@ -25,6 +25,8 @@ mod movement;
 
 mod formation;
 
+mod search;
+
 mod query;
 
 pub mod tactics;
@@ -68,7 +70,7 @@ pub use host::{
 };
 pub use library::{Library, LibraryBuilder};
 pub use movement::MoveDef;
-pub use perception::Contact;
+pub use perception::{Contact, Haze};
 pub use persist::Patched;
 pub use query::{Candidate, Probe, Question};
 pub use schedule::{Budget, Stats};
@@ -91,6 +93,8 @@ pub mod node {
     pub use crate::combat::Effect;
     pub use crate::formation::{Formation, FormationShape};
     pub use crate::query::Purpose;
+    pub use crate::search::SearchOrders;
+    pub use crate::squad::Bark;
 }
 
 /// The manual's Rust examples, as tests.

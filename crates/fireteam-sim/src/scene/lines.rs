@@ -49,6 +49,7 @@ pub(super) const LINES: &[(&str, &[&str])] = &[
     ("state-entered", &["state"]),
     ("state-exited", &["state", "aborted"]),
     ("stimulated", &["kind", "source"]),
+    ("suspected", &["other", "threshold"]),
     ("token-returned", &["pool"]),
     ("token-taken", &["pool"]),
     ("transition", &["from", "to", "reason"]),

@@ -47,9 +47,10 @@ const DEFAULT_SECONDS: f32 = 30.0;
 const DEFAULT_TICK_RATE: u32 = 60;
 /// The steps in a second of a battle that does not say. It only sets the pace at which the battle is shown.
 const DEFAULT_BATTLE_TICK_RATE: u32 = 4;
-const DEMOS: [(&str, &str); 8] = [
+const DEMOS: [(&str, &str); 9] = [
     ("turret", include_str!("../../scenes/turret.kdl")),
     ("squad", include_str!("../../scenes/squad.kdl")),
+    ("stealth", include_str!("../../scenes/stealth.kdl")),
     ("drone", include_str!("../../scenes/drone.kdl")),
     ("script", include_str!("../../scenes/script.kdl")),
     ("lift", include_str!("../../scenes/lift.kdl")),
@@ -58,7 +59,9 @@ const DEMOS: [(&str, &str); 8] = [
     ("tickets-vs-none", include_str!("../../scenes/tickets-vs-none.kdl")),
 ];
 const SETTINGS: [&str; 8] = ["battle", "bodies", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
-const PARTS: [&str; 21] = [
+const PARTS: [&str; 23] = [
+    "shade",
+    "haze",
     "deck",
     "door",
     "lift",

@@ -1,4 +1,4 @@
-//! Reads a scene's triggers, avoid markers and pickups.
+//! Reads a scene's triggers, avoid markers, pickups, shades and hazes.
 
 use fireteam::nav::{AreaDef, Volume};
 use fireteam::{ActorDef, Ai, AiDef, Error, Library, Notice, Team};
@@ -23,12 +23,13 @@ pub(super) fn read<'a>(reader: &Reader<'a>) -> Vec<(Prop, &'a Place)> {
                 let event = text("event").unwrap_or("triggered".into());
                 let audience = text("for");
                 let is_once = fields.flag("once") == Some(true);
-                Prop::Trigger {
-                    event,
-                    audience,
-                    is_once,
-                    volume: corners(&mut fields).map(|ends| ends.map(Vec3::from)).map(|[a, b]| [a.min(b), a.max(b)])?,
-                }
+                Prop::Trigger { event, audience, is_once, volume: volume(&mut fields)? }
+            }
+            "shade" => {
+                Prop::Shade { light: fields.number("light", 0.0..=10.0).unwrap_or(0.2), volume: volume(&mut fields)? }
+            }
+            "haze" => {
+                Prop::Haze { clarity: fields.number("clarity", 0.0..=1.0).unwrap_or(0.5), volume: volume(&mut fields)? }
             }
             "avoid" => Prop::Marker {
                 radius: fields.number("radius", 0.0..=1e4).unwrap_or(2.0),
@@ -55,7 +56,13 @@ pub(super) fn read<'a>(reader: &Reader<'a>) -> Vec<(Prop, &'a Place)> {
         };
         Some((prop, &fields.node.place))
     };
-    reader.all(&["trigger", "avoid", "pickup"]).into_iter().filter_map(read).collect()
+    reader.all(&["trigger", "avoid", "pickup", "shade", "haze"]).into_iter().filter_map(read).collect()
+}
+
+/// A box's least and greatest corners.
+fn volume(fields: &mut Fields<'_>) -> Option<[Vec3; 2]> {
+    let [one, other] = corners(fields)?.map(Vec3::from);
+    Some([one.min(other), one.max(other)])
 }
 
 /// Ground that paths keep off, so that nobody is startled by the same marker again and again.
@@ -75,10 +82,16 @@ pub(super) fn avoid_area(props: &[(Prop, &Place)]) -> Option<AreaDef> {
 /// Tries every name in the props on an AI that is then thrown away.
 pub(super) fn dry_run(props: &[(Prop, &Place)], library: &Library, report: &Report) {
     let mut ai = Ai::new(library.clone(), AiDef::default());
+    let mut hazes = 0;
     let mut tried = |prop: &Prop| -> Result<(), Error> {
         match prop {
             Prop::Trigger { event, audience, .. } => ai.notify_all(audience.as_deref(), Notice::new(event)),
-            Prop::Marker { .. } => Ok(()),
+            Prop::Marker { .. } | Prop::Shade { .. } => Ok(()),
+            // This counts them against the limit.
+            Prop::Haze { volume: [min, max], .. } => {
+                hazes += 1;
+                ai.set_haze(&hazes.to_string(), Some(fireteam::Haze::cuboid(*min, *max)))
+            }
             Prop::Pickup(Pickup { effect, kind, .. }) => {
                 let actor = ai.add_actor(ActorDef::new(Team(0)))?;
                 if let Some(effect) = effect {

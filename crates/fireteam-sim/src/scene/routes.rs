@@ -10,7 +10,7 @@ use crate::puppet::Mark;
 use crate::route::Route;
 
 /// The steps of a puppet's route that take no time, and that the timeline has as orders too.
-const ACTS: [&str; 5] = ["crouch", "stand", "face", "noise", "shoot"];
+const ACTS: [&str; 6] = ["crouch", "stand", "face", "noise", "throw", "shoot"];
 
 /// A step of a puppet's route that is an order.
 pub(super) struct Act<'a> {
@@ -69,6 +69,7 @@ fn read_step(step: &mut Fields<'_>, speed: f32, route: &mut Route) {
 pub(super) fn act(fields: &mut Fields<'_>, who: usize, roster: &Roster<'_>) -> Option<Order> {
     let change = match fields.node.name.as_str() {
         "noise" => Change::Noise(fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
+        "throw" => Change::Throw(fields.point(MAX_COORDINATE)?, fields.number("loudness", 0.0..=1e6).unwrap_or(1.0)),
         name if roster.spawns[who].is_agent => {
             fields.report.error(&fields.node.place, format!("`{name}` is for a puppet: an agent's brain does that"));
             fields.excuse();

@@ -261,7 +261,13 @@ impl<'a> Roster<'a> {
         if is_puppet {
             let speed = fields.number("speed", 0.001..=1e4).unwrap_or(DEFAULT_PUPPET_SPEED);
             if let Some(steps) = child("route") {
-                self.acts.extend(read_puppet_route(steps, index, speed, child("look-at").is_none(), &mut route));
+                self.acts.extend(read_puppet_route(
+                    steps,
+                    index,
+                    speed,
+                    nodes.iter().all(|node| node.name != "look-at"),
+                    &mut route,
+                ));
             }
         }
         let up = child("up").and_then(|fields| direction(fields, Some(Vec3::ZERO), "a direction")).unwrap_or(Vec3::Y);

@@ -10,7 +10,7 @@ use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::order::{Change, NavObjects, Order, Scheduled};
 
-const ORDERS: [&str; 33] = [
+const ORDERS: &[&str] = &[
     "crouch",
     "stand",
     "face",
@@ -34,6 +34,7 @@ const ORDERS: [&str; 33] = [
     "effect",
     "set",
     "noise",
+    "throw",
     "teleport",
     "push",
     "tune",
@@ -95,7 +96,7 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, nav_setup: 
     for moment in reader.all(&["timeline"]).iter_mut().flat_map(|fields| fields.children(&[], &["at"])) {
         let mut moment = Fields::new(moment, report);
         let time = moment.number_arg("a time in seconds", 0.0..=MAX_SECONDS).unwrap_or(0.0);
-        for node in moment.children(&[], &ORDERS) {
+        for node in moment.children(&[], ORDERS) {
             let mut fields = Fields::new(node, report);
             add(time, node, order(&mut fields, roster, nav_setup));
         }

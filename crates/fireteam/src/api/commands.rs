@@ -10,6 +10,7 @@ use crate::defs::Sources;
 use crate::host::{ActionId, ActorDef, DeviceId, Focus, Lod, Relation, StimulusId, Team, Value};
 use crate::movement::MoveDef;
 use crate::nav::Moves;
+use crate::perception::Haze;
 use crate::query::Question;
 use crate::schedule::Budget;
 
@@ -133,4 +134,6 @@ commands! {
     PostStimulus post_stimulus(kind: &'a str, position: [f32; 3], cause: Option<ActorId>);
     MoveStimulus move_stimulus(stimulus: StimulusId, position: [f32; 3]);
     EndStimulus end_stimulus(stimulus: StimulusId);
+    SetVisibility set_visibility(actor: ActorId, visibility: f32);
+    SetHaze set_haze(name: &'a str, haze: Option<Haze>);
 }

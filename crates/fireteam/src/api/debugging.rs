@@ -46,6 +46,12 @@ impl Ai {
         movement::describe::device_items(&self.engine().state.features.movement, &self.engine().space)
     }
 
+    /// Each haze, and for each search, the places where its target could be.
+    pub fn inspect_senses(&self) -> Vec<Item> {
+        let Engine { state, space, .. } = self.engine();
+        state.features.perception.clarity.items(space).chain(state.features.search.items(space)).collect()
+    }
+
     /// Checks between steps that the whole state agrees with itself. It is slow, so it is for tests: an error is a fault in fireteam.
     pub fn validate(&self) -> Result<(), Error> {
         let Engine { state, library, .. } = self.engine();

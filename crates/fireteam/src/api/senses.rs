@@ -5,7 +5,7 @@ use crate::base::attribute::NOT_NEGATIVE;
 use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::host::{Sense, StimulusId};
-use crate::perception::{Contact, Stimulus};
+use crate::perception::{Contact, Haze, Stimulus};
 use crate::world::Engine;
 
 impl Ai {
@@ -84,9 +84,31 @@ impl Ai {
             .map(|record| record.contact(agent.clock.now(engine.state.tick), engine.rate, &engine.space)))
     }
 
-    /// How near an agent is to noticing another actor, from 0 to 1, as for a stealth game's meter.
+    /// How near an agent is to noticing another actor, from 0 to 1, as for a stealth game's meter. It moves on every tick, not just at each look.
     pub fn awareness(&self, agent: ActorId, other: ActorId) -> Result<f32, Error> {
-        let mut records = self.engine().agent(agent)?.0.memory.records().iter();
-        Ok(records.find(|record| record.actor == other).map_or(0.0, |record| record.awareness))
+        let engine = self.engine();
+        let (agent, def) = engine.agent(agent)?;
+        let period = def.senses.sight.as_ref().map_or(1, |sight| engine.rate.period(sight.rate));
+        let record = agent.memory.records().iter().find(|record| record.actor == other);
+        Ok(record.map_or(0.0, |record| record.smooth_awareness(agent.clock.now(engine.state.tick), period)))
+    }
+
+    /// Says how well an actor shows, for the light that it is in or its camouflage. Full light is 1, which is the default.
+    /// It can be from 0 to 10.
+    pub fn set_visibility(&mut self, actor: ActorId, visibility: f32) -> Result<(), Error> {
+        let engine = self.command(Command::SetVisibility(actor, visibility))?;
+        engine.body(actor)?;
+        engine.state.features.perception.clarity.set_visibility(actor, visibility)
+    }
+
+    /// What [`set_visibility`](Self::set_visibility) last gave an actor.
+    pub fn visibility(&self, actor: ActorId) -> Result<f32, Error> {
+        self.engine().body(actor).map(|_| self.engine().state.features.perception.clarity.visibility(actor))
+    }
+
+    /// Adds smoke or foliage under a name, changes the haze of that name, or with `None` removes it.
+    pub fn set_haze(&mut self, name: &str, haze: Option<Haze>) -> Result<(), Error> {
+        let Engine { state, space, .. } = self.command(Command::SetHaze(name, haze))?;
+        state.features.perception.clarity.set_haze(name, haze, space)
     }
 }

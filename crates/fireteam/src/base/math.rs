@@ -140,3 +140,15 @@ pub(crate) const OFF_SURFACE: f32 = 0.1;
 /// The speed below which an ally counts as standing still, in metres a second. With more, one who is only slowing down
 /// would hold up a shot or a claim.
 pub(crate) const STANDING: f32 = 0.5;
+
+/// The height at `x` of the straight lines through some points. It is level before the first and after the last.
+pub(crate) fn curve(x: f32, points: &[[f32; 2]]) -> f32 {
+    match points.iter().position(|[next_x, _]| x < *next_x) {
+        Some(0) => points[0][1],
+        Some(next) => {
+            let [[from_x, from_y], [to_x, to_y]] = [points[next - 1], points[next]];
+            from_y + (to_y - from_y) * (x - from_x) / (to_x - from_x)
+        }
+        None => points[points.len() - 1][1],
+    }
+}

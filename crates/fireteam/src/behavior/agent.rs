@@ -20,6 +20,7 @@ use crate::nav::Carry;
 use crate::perception::{Memory, SenseDef, Senses, StimulusKind};
 use crate::query::{QueryDef, QueryState};
 use crate::schedule::Clock;
+use crate::search::SearchRequest;
 use crate::squad::{Holdings, PoolDef, Reservations, TicketKind};
 
 /// The definitions that all of a library's agents share, and refer to by index. Each list is in order of name.
@@ -117,6 +118,7 @@ pub(crate) struct Agent {
     pub(crate) reservations: Reservations,
     pub(crate) holdings: Holdings,
     pub(crate) slot_request: Option<Box<SlotRequest>>,
+    pub(crate) search_request: Option<Box<SearchRequest>>,
     pub(crate) query_state: QueryState,
     /// The tag that `change-weapon` last chose.
     pub(super) wielded: Option<Tag>,
@@ -154,6 +156,7 @@ impl Agent {
             reservations: Reservations::default(),
             holdings: Holdings::default(),
             slot_request: None,
+            search_request: None,
             query_state: QueryState::new(def.tree.as_ref().is_some_and(|tree| tree.notes_views)),
             messages: ThinVec::new(),
             wielded: None,
@@ -241,6 +244,7 @@ impl Agent {
             reservations,
             holdings,
             slot_request,
+            search_request,
             query_state,
             mover,
             memory,
@@ -271,6 +275,7 @@ impl Agent {
         reservations.release(release, view);
         holdings.release(release, is_committed, view);
         slot_request.take_if(|request| release.includes(request.owner));
+        search_request.take_if(|request| release.includes(request.owner));
         query_state.release(release);
         mover.release(release, memory, view);
     }
@@ -333,6 +338,7 @@ impl Agent {
             brain: _,
             reservations: _,
             slot_request: _,
+            search_request: _,
             messages: _,
             aim: _,
             rng: _,

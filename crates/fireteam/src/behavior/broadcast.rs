@@ -9,8 +9,9 @@ use crate::base::tag::Tag;
 use crate::host::{Audience, Body, EventKind, Relation, StimulusId, Team, Value};
 use crate::schedule::{Pages, Step, Work};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Message {
+    Bark(crate::squad::Bark),
     Broadcast(Broadcast),
     /// A change to a key that the agent shares with its squad.
     Key(u16, KeyChange),

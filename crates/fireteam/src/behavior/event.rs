@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, Context, Key, Symbols};
-use crate::base::id::ActorId;
+use crate::base::id::{ActorId, Name};
 use crate::base::math::Vec3;
 use crate::base::tag::Tag;
 use crate::host::{Claim, EventKind, Sense, View};
@@ -121,27 +121,26 @@ impl Agent {
     /// Posts what the events from `first` on, which it has just sent to the game, mean to its own brain.
     pub(crate) fn overhear(&mut self, first: usize, symbols: &Symbols, view: &mut View<'_>) {
         let point = |point: &[f32; 3]| view.world.space.point_in("", *point).ok();
+        let named = |name: &Name| symbols.events.iter().position(|known| known == name).unwrap_or(0) as u16;
         for event in &view.events[first..] {
             let last_seen = |other: &ActorId| self.memory.contact(*other).map(|record| record.position);
             let amount = if let EventKind::Heard { loudness, .. } = event.kind { loudness } else { 0.0 };
             let (event, who, place) = match &event.kind {
-                EventKind::Sighted { other } => (BuiltIn::saw(*other, view), Some(*other), last_seen(other)),
+                EventKind::Sighted { other } => (BuiltIn::saw(*other, view) as u16, Some(*other), last_seen(other)),
                 EventKind::LostSight { other } if self.target() == Some(*other) => {
-                    (BuiltIn::EnemyNotVisible, Some(*other), last_seen(other))
+                    (BuiltIn::EnemyNotVisible as u16, Some(*other), last_seen(other))
                 }
-                EventKind::Heard { position, source, .. } => (BuiltIn::HeardNoise, *source, point(position)),
-                EventKind::LinkReached { to, .. } => (BuiltIn::PrepareLink, None, point(to)),
-                EventKind::Claimed(Claim::Device(_)) => (BuiltIn::PrepareLink, None, None),
-                EventKind::DeviceArrived { .. } => (BuiltIn::MoverFinished, None, None),
-                EventKind::Stimulated { kind, position, source, .. } => {
-                    let event = symbols.events.iter().position(|name| name == kind).unwrap_or(0) as u16;
-                    view.pending.wakes_brain |=
-                        self.post(BrainEvent { event, who: *source, place: point(position), ..BrainEvent::default() });
-                    continue;
+                EventKind::Heard { position, source, .. } => (BuiltIn::HeardNoise as u16, *source, point(position)),
+                EventKind::LinkReached { to, .. } => (BuiltIn::PrepareLink as u16, None, point(to)),
+                EventKind::Claimed(Claim::Device(_)) => (BuiltIn::PrepareLink as u16, None, None),
+                EventKind::DeviceArrived { .. } => (BuiltIn::MoverFinished as u16, None, None),
+                EventKind::Stimulated { kind, position, source, .. } => (named(kind), *source, point(position)),
+                EventKind::Suspected { other, threshold, position } => {
+                    (named(threshold), Some(*other), point(position))
                 }
                 _ => continue,
             };
-            view.pending.wakes_brain |= self.post(BrainEvent { who, place, amount, ..event.into() });
+            view.pending.wakes_brain |= self.post(BrainEvent { event, who, place, amount, ..BrainEvent::default() });
         }
     }
 

@@ -16,6 +16,7 @@ use crate::nav::{NavQueries, Walker};
 use crate::perception::{Memory, Observer, SenseDef, Senses, SightlineBits, StimulusKind};
 use crate::query::{Querier, QueryDef, QueryState, Subject, Surroundings};
 use crate::schedule::{Clock, Scheduled, Update, Work};
+use crate::search::{SearchRequest, Searcher};
 use crate::squad::{Holdings, Reservations, Teammate, TicketKind};
 
 impl Scheduled for Agent {
@@ -229,7 +230,7 @@ impl Teammate for Agent {
 
     #[inline]
     fn has_holdings(&self) -> bool {
-        !self.holdings.is_empty() || self.slot_request.is_some()
+        !self.holdings.is_empty() || self.slot_request.is_some() || self.search_request.is_some()
     }
 
     fn is_attacking(&self) -> bool {
@@ -301,6 +302,16 @@ impl Follower for Agent {
 
     fn slot_request_mut(&mut self) -> Option<&mut SlotRequest> {
         self.slot_request.as_deref_mut()
+    }
+}
+
+impl Searcher for Agent {
+    fn search_request(&self) -> Option<&SearchRequest> {
+        self.search_request.as_deref()
+    }
+
+    fn search_request_mut(&mut self) -> Option<&mut SearchRequest> {
+        self.search_request.as_deref_mut()
     }
 }
 

@@ -378,6 +378,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
     fn is_open(&self, node: usize) -> bool {
         match &self.tree.nodes[node].op {
             Op::Guard { test, .. } | Op::Check(test) => self.passes(test) != Some(false),
+            Op::Decorator(decorator) => decorator.may_start(self.cx),
             Op::Cooldown { .. } => self.cx.now() >= self.cx.agent.brain.read(self.word(node) + 1),
             _ => true,
         }

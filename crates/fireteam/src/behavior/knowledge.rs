@@ -4,7 +4,8 @@ use super::{Agent, AgentDef, Symbols};
 use crate::base::attribute::Operand;
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
-use crate::host::{Body, Relation, Value, View};
+use crate::base::tag::Tag;
+use crate::host::{Body, Focus, Relation, Value, View};
 use crate::movement::Mobile;
 use crate::perception::MemoryRecord;
 use crate::query::{Querier, Surroundings};
@@ -80,6 +81,15 @@ impl<'a> Knowledge<'a> {
     pub(super) fn can_hit(&self, actor: ActorId) -> bool {
         let loadout = self.agent.loadout(self.def, self.symbols);
         self.agent.memory.contact(actor).is_some_and(|record| loadout.can_hit(record, self.view))
+    }
+
+    pub(super) fn can_fire(&self, tag: Tag) -> bool {
+        let loadout = self.agent.loadout(self.def, self.symbols);
+        let tag = self.agent.narrow(tag);
+        let is_unaimed = matches!(self.agent.aim.focus, Focus::None | Focus::Rest);
+        loadout.choose(tag, &self.agent.aim, self.view).is_ok()
+            && !(is_unaimed
+                && self.contact(Operand::TARGET).is_some_and(|target| !loadout.has_range(tag, target, self.view)))
     }
 
     /// The other members of the agent's squad who are alive, and have bodies.

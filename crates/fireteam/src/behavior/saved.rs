@@ -41,6 +41,7 @@ impl Agent {
             holdings,
             // Nodes hold this, and end with their brain.
             slot_request: _,
+            search_request: _,
             // It is empty between steps.
             messages: _,
             // These are worked out again.

@@ -128,6 +128,12 @@ pub trait Decorator: Task {
     /// What it holds, such as "permit", if an agent can hold only one. It is then an error to put it inside another that holds the same.
     const HOLDS: Option<&'static str> = None;
 
+    /// Whether it is worth starting now. If not, a `utility` or a guard interrupts nothing for it.
+    fn is_ready(&self, cx: &Context<'_>) -> bool {
+        let _ = cx;
+        true
+    }
+
     /// Whether the body may run, after the task's turn. If not, a body that is running is aborted, and starts afresh later.
     fn is_open(&self, state: &Self::State) -> bool {
         let _ = state;
@@ -203,6 +209,7 @@ impl<T: Task> AnyTask for T {
 /// A [`Decorator`] whose state is in the agent's words, from `word` on.
 pub(crate) trait AnyDecorator: AnyTask {
     fn held(&self) -> Option<&'static str>;
+    fn may_start(&self, cx: &Context<'_>) -> bool;
     fn admits(&self, word: usize, cx: &Context<'_>) -> bool;
     fn after_body(&self, succeeded: bool, word: usize, cx: &mut Context<'_>) -> Status;
 }
@@ -210,6 +217,10 @@ pub(crate) trait AnyDecorator: AnyTask {
 impl<T: Decorator> AnyDecorator for T {
     fn held(&self) -> Option<&'static str> {
         T::HOLDS
+    }
+
+    fn may_start(&self, cx: &Context<'_>) -> bool {
+        self.is_ready(cx)
     }
 
     fn admits(&self, word: usize, cx: &Context<'_>) -> bool {

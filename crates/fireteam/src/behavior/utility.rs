@@ -9,7 +9,7 @@ use crate::base::time::Tick;
 
 /// A child that fails is left out for the first of these seconds, and for twice as long each time that it fails again, up to
 /// the second. With less, it keeps interrupting the next best. With more, a passing failure is held against it for long.
-const RETRY_SECONDS: [f32; 2] = [1.0, 16.0];
+const RETRY_SECONDS: [f32; 2] = [1.0, 2.0];
 
 pub(crate) struct Utility {
     /// By child.

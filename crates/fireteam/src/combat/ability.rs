@@ -14,7 +14,7 @@ use crate::base::id::{ActorId, Name};
 use crate::base::remap::Remap;
 use crate::base::tag::Tag;
 use crate::base::time::Tick;
-use crate::host::{EventKind, ProjectileKind, View};
+use crate::host::{EventKind, Focus, ProjectileKind, Relation, View};
 
 /// The seconds for which a shot waits for a friend to pass or the aim to come back, before its burst is given up. With
 /// less, a burst ends at each flicker. With more, the agent stands idle with a blocked shot.
@@ -106,7 +106,7 @@ pub(super) struct AimedFor {
 pub(crate) struct Weapon {
     pub(crate) owner: Owner,
     pub(crate) progress: Progress,
-    /// The tag of the last order, which is the likeliest for the next order too.
+    /// The tag of the last order that was not for a friend or a place. It is the likeliest for the next attack too.
     pub(super) last_order: Option<Tag>,
     pub(super) abilities: SmallVec<[AbilityState; 2]>,
     /// The target that the abilities' obstructions are about.
@@ -256,7 +256,6 @@ impl Weapon {
         } else {
             self.progress = Progress::Waiting(tag);
         }
-        self.last_order = Some(tag);
         self.owner = owner;
     }
 
@@ -317,6 +316,12 @@ impl Weapon {
                 view.pending.wakes_brain = true;
             }
             view.pending.wakes_brain |= state.ready <= view.now && view.now.since(state.ready) < view.span;
+        }
+        if let Progress::Waiting(tag) = self.progress {
+            let contact = aim.target().and_then(|target| shooter.memory.contact(target));
+            let is_aside = matches!(aim.focus, Focus::Point(_))
+                || contact.is_some_and(|record| record.relation == Relation::Friend);
+            self.last_order = if is_aside { self.last_order } else { Some(tag) };
         }
         if let Progress::Waiting(tag) = self.progress
             && view.now >= self.starts_from

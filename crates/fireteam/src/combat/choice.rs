@@ -83,6 +83,12 @@ impl<'a> Loadout<'a> {
         Err(why)
     }
 
+    /// Whether any ability with this tag has the range for a contact.
+    pub(crate) fn has_range(&self, tag: Tag, record: &MemoryRecord, view: &View<'_>) -> bool {
+        let gap = self.gun(view).gap_to(&Target::contact(record, view));
+        self.def.abilities.iter().any(|ability| ability.tag.is_a(tag) && gap <= ability.reach(&self.attributes.numbers))
+    }
+
     /// The tags that the aim grants while it is aligned.
     pub(super) fn aligned_tags(&self) -> &'a [Tag] {
         self.def.aim.effect.map_or(&[], |effect| &self.combat_defs.effect(effect).grants)
@@ -95,9 +101,13 @@ impl<'a> Loadout<'a> {
 
     /// The abilities that the next order could start, as far as tags go.
     pub(super) fn candidates(&self) -> impl Iterator<Item = usize> {
-        (0..self.def.abilities.len()).filter(|at| {
+        let order = match self.weapon.progress {
+            Progress::Waiting(tag) => Some(tag),
+            _ => self.weapon.last_order,
+        };
+        (0..self.def.abilities.len()).filter(move |at| {
             let ability = &self.def.abilities[*at];
-            self.weapon.last_order.is_none_or(|tag| ability.tag.is_a(tag)) && self.allows(ability)
+            order.is_none_or(|tag| ability.tag.is_a(tag)) && self.allows(ability)
         })
     }
 

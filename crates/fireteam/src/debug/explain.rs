@@ -58,12 +58,14 @@ pub(crate) fn explain(
 ) -> Result<Explanation, Error> {
     engine.agent(actor)?;
     Subject::with(engine, actor, names, |subject| {
-        let Subject { agent, def, symbols, tree, movement, say } = *subject;
+        let Subject { agent, def, symbols, tree, movement, features, say } = *subject;
         let mut claims = squad::describe::lines(&agent.reservations, say);
         claims.extend(
             squad::describe::holdings(&agent.holdings, &symbols.tickets, say).into_iter().map(|(_, text)| text),
         );
         claims.extend(agent.slot_request.as_ref().map(|request| request.describe(say)));
+        claims.extend(agent.search_request.as_ref().map(|request| features.search.describe(request, say)));
+        let sound = perception::describe::sound_item(actor, &engine.scratch.features.perception, say);
         claims.extend(
             query::describe::last_answer(&agent.query_state, &symbols.queries, say).map(|answer| say.past(answer)),
         );
@@ -79,8 +81,9 @@ pub(crate) fn explain(
             summary: summary(subject),
             running: tree.map_or(Vec::new(), |tree| behavior::describe::running(&agent.brain, tree)),
             reasons: reasons(subject),
-            contacts: perception::describe::lines(agent, def, say)
+            contacts: perception::describe::lines(agent, def, &features.perception.clarity, say)
                 .into_iter()
+                .chain(sound.map(|item| format!("the last sound {}", item.text)))
                 .chain(agent.memory.stimulus_lines(say))
                 .collect(),
             moving: movement::describe::lines(

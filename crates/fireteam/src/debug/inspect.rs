@@ -12,10 +12,13 @@ pub(crate) fn inspect(engine: &Engine, actor: ActorId, names: &dyn Fn(ActorId) -
     let mut items = inspect_body(engine, actor)?;
     items.extend(device_item(engine, actor, names));
     Subject::with(engine, actor, names, |subject| {
-        let Subject { agent, def, symbols, movement, say, .. } = *subject;
+        let Subject { agent, def, symbols, movement, features, say, .. } = *subject;
         if say.view.me.alive {
             subject.weapons().items(&mut items);
-            perception::describe::items(agent, def, say, &mut items);
+            perception::describe::items(agent, def, &features.perception.clarity, say, &mut items);
+            items.extend(perception::describe::sound_item(actor, &engine.scratch.features.perception, say));
+            let search = agent.search_request.as_ref().map(|request| features.search.describe(request, say));
+            items.extend(search.map(|text| Item::new(Topic::Search, "search", text)));
             movement::describe::items(&agent.mover, movement, say, &mut items);
             squad::describe::items(&agent.reservations, say, &mut items);
             let holdings = squad::describe::holdings(&agent.holdings, &symbols.tickets, say).into_iter();

@@ -16,7 +16,7 @@ use crate::combat::describe::Weapons;
 use crate::host::{Describer, Pending, View};
 use crate::movement;
 use crate::query::Querier;
-use crate::world::Engine;
+use crate::world::{Engine, Features};
 
 /// One actor that is being described.
 struct Subject<'a> {
@@ -26,6 +26,7 @@ struct Subject<'a> {
     /// The tree that it is running.
     tree: Option<&'a Tree>,
     movement: &'a movement::Shared,
+    features: &'a Features,
     say: &'a Describer<'a>,
 }
 
@@ -48,7 +49,15 @@ impl Subject<'_> {
         };
         let symbols = &engine.library.0.symbols;
         let movement = &engine.state.features.movement;
-        Ok(work(&Subject { agent, def, symbols, tree: agent.tree(def), movement, say: &Describer { view, names } }))
+        Ok(work(&Subject {
+            agent,
+            def,
+            symbols,
+            tree: agent.tree(def),
+            movement,
+            features: &engine.state.features,
+            say: &Describer { view, names },
+        }))
     }
 
     fn weapons(&self) -> Weapons<'_> {

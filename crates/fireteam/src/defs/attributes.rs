@@ -72,6 +72,10 @@ impl AttributeReader {
             Some(text) if text.starts_with('$') => {
                 find_tuning(entry, &self.defs, std::iter::empty(), &range, fields.report).map(Operand::Tuning)
             }
+            Some(text) if text.contains(['+', '*', '/', '(']) => entry.mismatch(
+                fields.report,
+                "a number or a `$tuning` name, since only a brain's nodes and a query's `value` take expressions",
+            ),
             _ => entry.quantity(fields.report, range.clone(), setting.unit()).map(Operand::number),
         });
         self.push(&format!("{prefix}.{}", setting.name()), base.unwrap_or(default), range)

@@ -11,8 +11,20 @@ use super::syntax::dollar_names;
 const MERGED: [&str; 6] = ["tuning", "pivot", "muzzle", "offset", "ability", "params"];
 
 /// Nodes that are told apart by their first argument as well as their name.
-const TITLED: [&str; 11] =
-    ["replace", "ability", "cost", "set", "add", "multiply", "bool", "number", "actor", "position", "text"];
+const TITLED: [&str; 12] = [
+    "replace",
+    "threshold",
+    "ability",
+    "cost",
+    "set",
+    "add",
+    "multiply",
+    "bool",
+    "number",
+    "actor",
+    "position",
+    "text",
+];
 
 fn identity(node: &Node) -> (&str, Option<&str>) {
     (&node.name, node.title().filter(|_| TITLED.contains(&node.name.as_str())))

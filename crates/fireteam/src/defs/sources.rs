@@ -4,7 +4,8 @@ use fireteam_kdl::Node;
 use serde::{Deserialize, Serialize};
 
 /// The name and the text of each built-in file.
-pub(crate) const PRESETS: [(&str, &str); 6] = [
+pub(crate) const PRESETS: [(&str, &str); 7] = [
+    ("presets/guard.kdl", include_str!("../../presets/guard.kdl")),
     ("presets/bot.kdl", include_str!("../../presets/bot.kdl")),
     ("presets/drone.kdl", include_str!("../../presets/drone.kdl")),
     ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),

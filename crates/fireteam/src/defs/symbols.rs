@@ -39,21 +39,20 @@ pub(crate) fn declare_tags(catalog: &Catalog, report: &Report) -> TagTable {
     table
 }
 
-/// An event exists once something raises it, a stimulus has its name, or an `events` node declares it. The built-in ones come first.
+/// An event exists once something raises it, a stimulus or a threshold has its name, or an `events` node declares it. The built-in ones come first.
 pub(crate) fn declare_events(catalog: &Catalog, built_in: &[&'static str], report: &Report) -> Vec<Name> {
     let mut names = BTreeSet::new();
-    catalog.walk(&mut |node| {
-        let entries = match node.name.as_str() {
-            "events" => Fields::new(node, report).rest(),
-            "stimulus" => node.args.get(..1).unwrap_or_default(),
-            "raise" => node.prop("event").or(node.args.first()).map_or(&[][..], std::slice::from_ref),
-            _ => &[],
-        };
-        for (entry, name) in entries.iter().filter_map(|entry| Some((entry, entry.text(report)?))) {
-            if !built_in.contains(&name) && !name.starts_with('$') && names.insert(name) && names.len() > MAX_EVENTS {
-                report.error(&entry.place, format!("there are more than the limit of {MAX_EVENTS} events"));
-            }
-        }
+    let mut entries = Vec::from_iter(catalog.all("stimulus").filter_map(|(_, node)| node.args.first()));
+    catalog.walk(&mut |node| match node.name.as_str() {
+        "events" => entries.extend(Fields::new(node, report).rest()),
+        "memory" => entries.extend(node.children.iter().filter_map(|threshold| threshold.args.first())),
+        "raise" => entries.extend(node.prop("event").or(node.args.first())),
+        _ => {}
     });
+    for (entry, name) in entries.iter().filter_map(|entry| Some((entry, entry.text(report)?))) {
+        if !built_in.contains(&name) && !name.starts_with('$') && names.insert(name) && names.len() > MAX_EVENTS {
+            report.error(&entry.place, format!("there are more than the limit of {MAX_EVENTS} events"));
+        }
+    }
     built_in.iter().copied().chain(names).map(Into::into).collect()
 }

@@ -31,6 +31,10 @@ const TURN_DELAY: f32 = 1.5;
 /// A member that is ahead of a moving slot by up to this many metres waits for it. From further, it goes back.
 const WAITING_DISTANCE: f32 = 8.0;
 
+/// A column follows a leader who has stopped or doubled back once that has gone this many metres. With less, a player who
+/// shuffles has it run about.
+const LEAST_TRAVEL: f32 = 1.2;
+
 /// Tells one formation from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Key {
@@ -48,6 +52,8 @@ struct Group {
     /// The seconds for which the anchor has faced another way.
     turned_for: f32,
     trail: Trail,
+    /// Where a column's leader last stopped, until it has gone far enough from there to be followed.
+    stood_at: Option<Vec3>,
 }
 
 /// The formations that have members, in order.
@@ -99,7 +105,10 @@ pub(crate) fn assign_slots<A: Follower>(
         let Some(anchor) = locate_anchor(step, askers) else { continue };
         let at = shared.0.binary_search_by_key(&key, |group| group.key).unwrap_or_else(|at| {
             let facing = anchor.facing.unwrap_or((anchor.feet - body.position).flat().normalize_or(Vec2::X));
-            shared.0.insert(at, Group { key, members: Vec::new(), facing, turned_for: 0.0, trail: Trail::default() });
+            shared.0.insert(
+                at,
+                Group { key, members: Vec::new(), facing, turned_for: 0.0, trail: Trail::default(), stood_at: None },
+            );
             at
         });
         let group = &mut shared.0[at];
@@ -109,6 +118,8 @@ pub(crate) fn assign_slots<A: Follower>(
             let velocity = anchor.velocity - floor.velocity_at(anchor.feet).flat();
             let is_moving = anchor.facing.is_some() && velocity.length() > STANDING;
             let anchor = Anchor { velocity: if is_moving { velocity } else { Vec2::ZERO }, ..anchor };
+            let anchor =
+                if formation.shape == FormationShape::Ring { anchor } else { group.steady(anchor, floor, seconds) };
             let feet = |member: ActorId| step.world.bodies[member.slot()].above_feet(0.0);
             group.turn(&formation, anchor, seconds);
             group.enrol(askers, &formation, anchor, feet);
@@ -126,8 +137,16 @@ pub(crate) fn assign_slots<A: Follower>(
             }
             anchor.velocity
         });
+        // Those who have no room wait in a queue, as near as they can get.
+        let mut stand_off = if formation.shape == FormationShape::Ring { formation.radius } else { formation.spacing };
         for member in members.iter() {
-            step.update(member.slot_of_agent, |update| send(update, member, velocity));
+            match member.places {
+                Some(places) => step.update(member.slot_of_agent, |update| send(update, member.feet, places, velocity)),
+                None => {
+                    step.update(member.slot_of_agent, |update| queue(update, member.feet, anchor.feet, stand_off));
+                    stand_off += formation.spacing / 2.0;
+                }
+            }
         }
     }
 }
@@ -155,6 +174,17 @@ fn locate_anchor<A: Follower>(step: &Step<'_, A>, askers: &[(Key, ActorId)]) -> 
 }
 
 impl Group {
+    /// The anchor as a column takes it, which is standing until it has gone some way.
+    fn steady(&mut self, anchor: Anchor, floor: Floor<'_>, seconds: f32) -> Anchor {
+        if anchor.velocity.dot(self.facing) <= 0.0 && self.stood_at.is_none() {
+            self.stood_at = Some(anchor.feet);
+        }
+        self.stood_at = self
+            .stood_at
+            .map(|place| place + floor.velocity_at(place) * seconds)
+            .filter(|place| place.distance(anchor.feet) < LEAST_TRAVEL);
+        self.stood_at.map_or(anchor, |feet| Anchor { feet, velocity: Vec2::ZERO, ..anchor })
+    }
     /// A column faces the way that its anchor goes. Otherwise a formation comes round after its anchor's facing, with a delay.
     fn turn(&mut self, formation: &Formation, anchor: Anchor, seconds: f32) {
         if formation.shape != FormationShape::Ring && anchor.velocity != Vec2::ZERO {
@@ -208,23 +238,43 @@ impl Group {
     }
 }
 
-/// Tells a member of its slot, and orders its legs there unless they are busy for another. `travel` is the anchor's velocity.
-fn send<A: Follower>(update: &mut Update<'_, A>, member: &Member, travel: Vec2) {
+/// Has a member that has no slot come to within `stand_off` metres of the anchor.
+fn queue<A: Follower>(update: &mut Update<'_, A>, feet: Vec3, anchor: Vec3, stand_off: f32) {
+    let Update { agent, view, .. } = update;
+    let Some(request) = agent.slot_request_mut() else { return };
+    request.slot = None;
+    view.pending.wakes_brain |= std::mem::take(&mut request.is_in_place);
+    let owner = request.owner;
+    let mover = agent.legs().mover;
+    let is_resting = mover.last.is_some_and(|(_, tick)| view.seconds_since(tick) < REST_TIME);
+    let is_near = feet.distance(anchor) <= stand_off + if mover.trip.is_none() { SET_OFF_DISTANCE } else { 0.0 };
+    if mover.trip.is_some() && mover.owner != owner || mover.trip.is_none() && (is_near || is_resting) {
+        return;
+    }
+    if is_near {
+        return mover.end(MoveEnd::Aborted, view);
+    }
+    mover.order(MoveDef::to(anchor).or_partial(), owner, view);
+    view.pending.wakes_mover = true;
+}
+
+/// Tells a member of its slot, and orders its legs to its goal unless they are busy for another. `travel` is the anchor's velocity.
+fn send<A: Follower>(update: &mut Update<'_, A>, feet: Vec3, [slot, goal]: [Vec3; 2], travel: Vec2) {
     let Update { agent, def, view, .. } = update;
     let Some(request) = agent.slot_request_mut() else { return };
-    request.slot = member.places.map(|[slot, _]| slot);
-    let is_in_place = request.slot.is_some_and(|slot| (slot - member.feet).flat().length() <= IN_PLACE_DISTANCE);
+    request.slot = Some(slot);
+    let is_in_place = (slot - feet).flat().length() <= IN_PLACE_DISTANCE;
     view.pending.wakes_brain |= std::mem::replace(&mut request.is_in_place, is_in_place) != is_in_place;
     let SlotRequest { owner, formation, .. } = *request;
     let Legs { mover, numbers, .. } = agent.legs();
     let Some(def) = A::mover_def(def).filter(|_| mover.owner == owner || mover.trip.is_none()) else { return };
 
-    let lift = if def.flies { Vec3::Y * (view.me.position.y - member.feet.y) } else { Vec3::ZERO };
-    let goal = member.places.map_or(member.feet, |[_, goal]| goal);
-    let offset = (goal - member.feet).flat();
-    let distance = goal.distance(member.feet);
+    let lift = if def.flies { Vec3::Y * (view.me.position.y - feet.y) } else { Vec3::ZERO };
+
+    let offset = (goal - feet).flat();
+    let distance = goal.distance(feet);
     let is_ahead = offset.dot(travel) < 0.0 && distance < WAITING_DISTANCE && formation.shape != FormationShape::Ring;
-    if is_ahead || member.places.is_none() {
+    if is_ahead {
         return mover.end(MoveEnd::Aborted, view);
     }
     let is_moving = travel != Vec2::ZERO || formation.spin != 0.0;
@@ -234,7 +284,7 @@ fn send<A: Follower>(update: &mut Update<'_, A>, member: &Member, travel: Vec2) 
         return;
     }
     let speed_of = |gait: Gait| numbers[def.speeds[gait as usize]];
-    let way = math::max(distance, mover.remaining(member.feet.flat()).unwrap_or(0.0) - travel.length() * LEAD_TIME);
+    let way = math::max(distance, mover.remaining(feet.flat()).unwrap_or(0.0) - travel.length() * LEAD_TIME);
     let pace = if is_moving { way / LEAD_TIME } else { math::max(way / LEAD_TIME, speed_of(Gait::Walk)) };
     let gait = match formation.gait {
         Gait::Run | Gait::Sprint if pace <= speed_of(Gait::Walk) => Gait::Walk,

@@ -14,7 +14,9 @@ use crate::base::math::{self, Flat, Vec3};
 const SAMPLES: usize = 32;
 /// A direction has room for a ring if there is this share of its radius. With less, some stand much nearer than the rest.
 const ENOUGH_ROOM: f32 = 0.8;
-/// The most rings. Anyone for whom they have no room stays where it is.
+/// A ring that spins goes on past props that block up to this many directions. With more, it is cut by a wall and bunches there.
+const SAMPLES_PASSED: usize = 9;
+/// The most rings. Anyone for whom they have no room waits outside.
 const MAX_RINGS: usize = 16;
 /// A member is sent at most this many radians round at a time. With more, it cuts across the middle.
 const LONGEST_SWEEP: f32 = 0.9;
@@ -58,7 +60,8 @@ pub(super) fn lay_out(
         let capacity = (open.len() as f32 * rings.pitch * radius / formation.spacing) as usize;
         let count = capacity.max(open.len().min(1)).min(members.len());
         let (own, rest) = members.split_at_mut(count);
-        if open.len() == SAMPLES && formation.arc >= 360.0 {
+        let needed = if formation.spin == 0.0 { SAMPLES } else { SAMPLES - SAMPLES_PASSED };
+        if open.len() >= needed && formation.arc >= 360.0 {
             rings.close_circle(radius, own);
         } else if count > 0 {
             rings.spread(radius, &open, own);
@@ -121,7 +124,16 @@ impl Rings<'_> {
         let sweep = math::wrap(bearing + spin - present);
         let on_the_way = on_ring(present + sweep.clamp(-LONGEST_SWEEP, LONGEST_SWEEP));
         let has_room = |point: Vec3| point.distance(self.anchor.feet) >= ENOUGH_ROOM * radius;
-        let next = if has_room(on_the_way) { on_the_way } else { on_ring(bearing + spin) };
-        member.places = Some([on_ring(bearing), self.floor.walk(next, self.anchor.velocity * LEAD_TIME)]);
+        // Where a prop is in the way, it makes for the first room beyond that.
+        let beyond = |bearing: f32| {
+            let onward =
+                (0..=SAMPLES_PASSED).map(|passed| on_ring(bearing + (passed as f32 * self.pitch).copysign(spin)));
+            onward
+                .take(if spin == 0.0 { 1 } else { usize::MAX })
+                .find(|point| has_room(*point))
+                .unwrap_or(on_ring(bearing))
+        };
+        let next = if has_room(on_the_way) { on_the_way } else { beyond(bearing + spin) };
+        member.places = Some([beyond(bearing), self.floor.walk(next, self.anchor.velocity * LEAD_TIME)]);
     }
 }

@@ -366,4 +366,15 @@ events! {
         /// Who caused it, if anyone did.
         source: Option<ActorId>,
     } => log("stimulated").with("kind", kind).with("position", *position).with("source", *source);
+
+    /// The agent's awareness of someone whom it has yet to notice has risen past one of its definition's thresholds.
+    #[non_exhaustive]
+    Suspected {
+        /// Who it is.
+        other: ActorId,
+        /// The threshold's name.
+        threshold: Name,
+        /// Where the agent takes that one to be.
+        position: [f32; 3],
+    } => log("suspected").with("other", *other).with("threshold", threshold).with("position", *position);
 }

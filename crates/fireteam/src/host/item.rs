@@ -31,6 +31,10 @@ pub enum Topic {
     Shots,
     /// Anything else of the game's.
     Game,
+    /// The way that the last sound took to it.
+    Hearing,
+    /// Where a squad thinks that its target could be, and each searcher's part.
+    Search,
 }
 
 /// Something to draw, in the game's space.
@@ -40,6 +44,8 @@ pub enum Topic {
 pub enum Shape {
     /// A place.
     Point([f32; 3]),
+    /// Places that are not joined.
+    Points(Vec<[f32; 3]>),
     /// Places that are joined in order.
     Line(Vec<[f32; 3]>),
     /// A line along a unit vector.

@@ -70,8 +70,27 @@ impl LibraryBuilder {
 
     /// Compiles everything, or reports all that is wrong with it.
     pub fn build(self) -> Result<Library, LoadError> {
+        let mut presets = if self.has_presets { PRESETS.to_vec() } else { Vec::new() };
+        let refusal = match self.try_build(&presets) {
+            Ok(library) => return Ok(library),
+            Err(refusal) => refusal,
+        };
+        // A preset that the game's own definitions have taken the ground from under is left out, if nothing needs it.
+        let mut error = refusal.clone();
+        while presets.extract_if(.., |(name, _)| error.diagnostics().iter().any(|found| found.file() == *name)).count()
+            > 0
+        {
+            match self.try_build(&presets) {
+                Ok(library) => return Ok(library),
+                Err(next) => error = next,
+            }
+        }
+        Err(refusal)
+    }
+
+    fn try_build(&self, presets: &[(&str, &str)]) -> Result<Library, LoadError> {
         let report = Report::default();
-        let library = self.compile(&report);
+        let library = self.clone().compile(presets, &report);
         report.finish().map(|()| library)
     }
 
@@ -82,7 +101,7 @@ impl LibraryBuilder {
     }
 
     /// The library means nothing unless the report stays clean.
-    pub(super) fn compile(self, report: &Report) -> Library {
+    pub(super) fn compile(self, presets: &[(&str, &str)], report: &Report) -> Library {
         let Self { has_presets, files, registry, measures } = self;
         let texts = files.iter().flatten().map(|source| (source.name().to_owned(), source.text().to_owned()));
         let sources = Arc::new(Sources { has_presets, files: texts.collect() });
@@ -93,7 +112,7 @@ impl LibraryBuilder {
                 Vec::new()
             }
         };
-        let presets = PRESETS.iter().filter(|_| has_presets).map(|(name, text)| Source::new(name, text.as_bytes()));
+        let presets = presets.iter().map(|(name, text)| Source::new(name, text.as_bytes()));
         let catalog =
             Catalog::new(presets.flat_map(parse), files.into_iter().flat_map(parse), &agent::sections(), report);
 
@@ -105,7 +124,7 @@ impl LibraryBuilder {
             agents: catalog.names("agent").map(Into::into).collect(),
             published: published_keys(&catalog, report),
             pools: squad::read::pools(&catalog, report),
-            stimuli: perception::read::stimuli(&catalog, &BuiltIn::NAMES, report),
+            stimuli: perception::read::stimuli(&catalog, &BuiltIn::NAMES, &tags, report),
             tickets: squad::read::tickets(&catalog, &tags, report),
             queries: query::read::queries(&catalog, &measures, report),
             combat: CombatDefs::read(&catalog, tags, report),

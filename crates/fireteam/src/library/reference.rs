@@ -80,7 +80,7 @@ fn helps<'a>(facts: &[&'a Fact]) -> impl DoubleEndedIterator<Item = &'a str> {
 /// The rows for one node, whose KDL stands in the place of the `%` in `context`.
 fn rows(context: &str, Sample { title, kdl }: &Sample) -> String {
     let text = context.replace('%', &format!("\n{kdl}\n"));
-    let mut schema = Report::schema(|report| drop(Library::builder().source("a", text).compile(report)));
+    let mut schema = Report::schema(|report| drop(Library::builder().source("a", text).compile(&[], report)));
     schema.retain(|(place, ..)| place.to_string() == "a:2");
     let facts_of =
         |setting: &str| Vec::from_iter(schema.iter().filter(|(_, name, _)| name == setting).map(|(.., fact)| fact));

@@ -90,6 +90,10 @@ impl Shared {
         }
     }
 
+    pub(crate) fn is_door_open(&self, door: DeviceId) -> bool {
+        self.device_states.get(door.0 as usize).is_some_and(|state| state.is_open)
+    }
+
     /// The devices that are open doors, in order.
     pub(super) fn open_doors(states: &[DeviceState]) -> impl Iterator<Item = usize> + Clone {
         states.iter().enumerate().filter(|(_, state)| state.is_open).map(|(device, _)| device)

@@ -3,7 +3,8 @@
 use super::traveller::{QueryFilter, REACH};
 use super::{Air, DeviceId, Ground, Moves, Navigation, OpenDoors, Pose, Traveller, WorldGround};
 use crate::base::id::Name;
-use crate::host::Shape;
+use crate::base::math::{self, Vec3};
+use crate::host::{Cast, Shape};
 
 /// A body fits a baked one that is smaller by up to this share of a voxel, which the bake cannot tell apart. More lets
 /// bodies clip walls.
@@ -27,6 +28,21 @@ impl Navigation {
         let takes_anyone = self.def.is_navmesh || self.level().is_empty();
         let largest = || (0..bodies.len()).max_by_key(|at| bulk(at).to_bits()).filter(|_| takes_anyone);
         (0..bodies.len()).filter(fits).min_by_key(misfit).or_else(largest)
+    }
+
+    /// Calls `work` with the ground of the smallest baked body, with nothing closed to it, if there is any such body.
+    pub(crate) fn with_open_ground<T>(&self, work: impl FnOnce(Option<&WorldGround<'_>>) -> T) -> T {
+        let smallest = (0..self.def.bodies.len()).min_by_key(|at| self.def.bodies[*at].radius.to_bits());
+        let filter = smallest.map(|body| QueryFilter::any(body, &self.def));
+        work(filter.as_ref().map(|filter| WorldGround { local: Ground::new(self, filter, REACH), pose: None }).as_ref())
+    }
+
+    /// The metres of a line from where it first meets the baked level to where it last leaves it, if it does.
+    pub(crate) fn thickness_between(&self, from: Vec3, to: Vec3, layers: u32) -> Option<f32> {
+        // The game's own polygons have no walls.
+        let level = Some(self.level()).filter(|_| !self.def.is_navmesh)?;
+        let share = |from: Vec3, to: Vec3| Some(level.cast(&Cast { layers, ..Cast::ray(from, to) })?.fraction);
+        Some(math::max(1.0 - share(from, to)? - share(to, from)?, 0.0) * from.distance(to))
     }
 
     /// A traveller who finds the same paths as an agent of this shape, moves and costs.

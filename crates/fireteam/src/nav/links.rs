@@ -155,6 +155,11 @@ impl Network {
         require(restored.exits == self.exits, "the waypoints' exits are out of step with the links")
     }
 
+    /// Every link that leaves a waypoint, with the waypoint that it leads to.
+    pub(super) fn links_from(&self, from: u32) -> impl Iterator<Item = (&LinkDef, u32)> {
+        self.exits[from as usize].iter().map(|&(link, to)| (&self.links[link as usize], to))
+    }
+
     /// The links that this traveller can leave a waypoint by.
     pub(super) fn exits<'a>(&'a self, from: u32, filter: &'a QueryFilter) -> impl Iterator<Item = Exit> + 'a {
         let open = self.exits[from as usize].iter().filter(|(link, _)| filter.allows_link(&self.links[*link as usize]));

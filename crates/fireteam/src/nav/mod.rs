@@ -58,6 +58,6 @@ pub(crate) use deck::{Carry, DeckMesh, MIN_DECK_UP, Pose};
 pub(crate) use filter_cache::{DeckMap, FilterCache, NavQueries, Walker};
 pub(crate) use flight::{Air, OpenDoors};
 use mesh::Ground;
-pub(crate) use mesh::{Corner, Disc, NavLocation};
+pub(crate) use mesh::{Corner, Disc, Flood, FloodLink, NavLocation};
 pub(crate) use motion::MovingDisc;
 pub(crate) use world_ground::WorldGround;

@@ -107,6 +107,12 @@ impl WorldGround<'_> {
             .walls_near(self.point_in(centre), radius, |from, to| visit(self.point_out(from), self.point_out(to)));
     }
 
+    /// The places to stand on the two sides of each door.
+    pub(crate) fn doors(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        let doors = self.local.navigation.devices().iter().filter(|device| !device.is_lift);
+        doors.map(|door| [0, 1].map(|side| self.point_out(door.stops[side].landing)))
+    }
+
     pub(crate) fn recovery_point(&self, feet: Vec3) -> Option<Vec3> {
         self.local.recovery_point(self.point_in(feet)).map(|point| self.point_out(point))
     }

@@ -2,11 +2,13 @@
 //!
 //! They use the public API alone. `tests/api/own_nodes.rs` compiles this folder outside the crate to keep that so.
 
+pub(crate) mod bark;
 pub(crate) mod basic;
 pub(crate) mod combat;
 pub(crate) mod formation;
 pub(crate) mod movement;
 pub(crate) mod perception;
+pub(crate) mod search;
 pub(crate) mod squad;
 pub(crate) mod stimuli;
 pub(crate) mod tokens;
@@ -27,7 +29,7 @@ const UNTIL_WOKEN: Status = Status::Sleeping(Tick::NEVER);
 /// Adds every built-in node to a builder.
 macro_rules! register {
     ($builder:expr) => {{
-        use $crate::nodes::{basic, combat, formation, movement, perception, squad, stimuli, tokens};
+        use $crate::nodes::{bark, basic, combat, formation, movement, perception, search, squad, stimuli, tokens};
         $builder
             .task::<basic::Wait>("wait")
             .task::<basic::Hold>("hold")
@@ -35,6 +37,7 @@ macro_rules! register {
             .task::<basic::Fail>("fail")
             .task::<basic::Chance>("chance")
             .task::<basic::Cue>("cue")
+            .task::<bark::Say>("bark")
             .task::<basic::Set>("set")
             .task::<basic::Clear>("clear")
             .task::<basic::Add>("add")
@@ -46,6 +49,8 @@ macro_rules! register {
             .task::<perception::Locate>("locate")
             .task::<perception::LocateNoise>("locate-noise")
             .task::<perception::LocateSelf>("locate-self")
+            .task::<perception::LocateSuspect>("locate-suspect")
+            .task::<search::SearchFor>("search-for")
             .task::<perception::Forget>("forget")
             .task::<perception::Scan>("scan")
             .condition::<perception::HasTarget>("has-target")

@@ -142,6 +142,23 @@ impl Task for LocateNoise {
     }
 }
 
+pub(crate) struct LocateSuspect(Key<Option<[f32; 3]>>);
+
+impl Task for LocateSuspect {
+    const HELP: &'static str = "copies the position of the enemy whom it is nearest to noticing";
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        Self(params.required(Setting::new("into", "the key that is given the position")))
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        let Some(position) = cx.suspect() else { return Status::Failure("it suspects nobody") };
+        cx.set(self.0, Some(position));
+        Status::Success
+    }
+}
+
 pub(crate) struct LocateSelf {
     into: Key<Option<[f32; 3]>>,
     ahead: Number,

@@ -35,7 +35,7 @@ pub(crate) struct Locate {
 }
 
 impl Task for Locate {
-    const HELP: &'static str = "copies the position of the last stimulus of a kind that it has noticed";
+    const HELP: &'static str = "copies the position of the first stimulus of a kind that it has noticed";
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {
@@ -55,7 +55,7 @@ impl Task for Locate {
 pub(crate) struct Dismiss(StimulusKindId);
 
 impl Task for Dismiss {
-    const HELP: &'static str = "forgets the last stimulus of a kind, and tells the squad that it has been dealt with";
+    const HELP: &'static str = "forgets the first stimulus of a kind, and tells the squad that it has been dealt with";
     type State = ();
 
     fn load(params: &mut Params<'_>) -> Self {

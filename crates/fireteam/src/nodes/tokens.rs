@@ -82,6 +82,9 @@ impl Task for Token {
 }
 
 impl Decorator for Token {
+    fn is_ready(&self, cx: &Context<'_>) -> bool {
+        self.waits || cx.is_token_free(self.pool, cx.actor(self.about))
+    }
     fn is_open(&self, (_, held): &Holding) -> bool {
         held.is_some()
     }
@@ -120,6 +123,9 @@ impl Task for SharedCooldown {
 }
 
 impl Decorator for SharedCooldown {
+    fn is_ready(&self, cx: &Context<'_>) -> bool {
+        cx.is_token_free(self.pool, cx.actor(Who::TARGET))
+    }
     fn is_open(&self, (_, held): &Holding) -> bool {
         held.is_some()
     }

@@ -17,6 +17,7 @@ pub(crate) enum Sight {
     TooFar,
     Filtered,
     Stunned,
+    TooFaint,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +39,10 @@ pub(crate) struct MemoryRecord {
     pub(crate) velocity: Vec3,
     /// From 0 to 1.
     pub(crate) awareness: f32,
+    /// How much the last look changed that.
+    pub(super) last_gain: f32,
+    /// How many of the points on its body showed at the last look, if they were all tried.
+    pub(super) points_shown: u8,
     /// When the reaction delay ends.
     pub(crate) reacts_at: Tick,
     /// When it last came into view, when it was last seen, and when it was last looked for.
@@ -130,6 +135,7 @@ impl Sight {
             Self::TooFar => "too far to see",
             Self::Filtered => "passed over by the sight's filter",
             Self::Stunned => "lost in a stun",
+            Self::TooFaint => "too faint to make out",
         }
     }
 }

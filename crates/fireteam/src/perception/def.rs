@@ -1,5 +1,6 @@
 //! An agent's senses, as compiled.
 
+use super::awareness::{Factor, Threshold};
 use crate::base::attribute::Slot;
 use crate::base::math::Vec3;
 use crate::base::tag::TagMask;
@@ -73,6 +74,13 @@ pub(crate) struct SightDef {
     pub(crate) half_angle: Slot,
     /// The seconds that it takes to notice someone at the edge of the radius.
     pub(crate) build_up: Slot,
+    /// What an alert agent's awareness builds faster by, and for how many seconds it stays alert.
+    pub(super) alerted: Slot,
+    pub(super) alert_time: f32,
+    /// The least that visibility and haze can leave of someone who is seen at all.
+    pub(super) faintest: f32,
+    /// The curves that the definition gives, each as points in order.
+    pub(super) curves: Vec<(Factor, Vec<[f32; 2]>)>,
     /// Looks a second.
     pub(crate) rate: f32,
     /// Whether the cone turns with the aim. Otherwise it stays about the body's facing.
@@ -88,6 +96,10 @@ pub(crate) struct HearingDef {
     pub(crate) radius: Slot,
     /// Whether solids make no difference to it.
     pub(crate) passes_walls: bool,
+    /// The awareness of its maker that a noise of loudness 1 gives. With none, any noise gives the maker away.
+    pub(super) gain: Option<Slot>,
+    /// How far out the place of the faintest sound can be.
+    pub(super) blur: Slot,
     pub(crate) filter: Filter,
 }
 
@@ -116,6 +128,10 @@ pub(crate) struct SenseDef {
     /// How long a contact is remembered after it was last sensed.
     pub(crate) duration: Slot,
     pub(crate) reaction: Slot,
+    /// How long a suspicion lasts before it fades, and how long a whole one takes to. With none, it fades as sight builds it.
+    pub(super) fade_delay: f32,
+    pub(super) fade: Option<f32>,
+    pub(super) thresholds: Vec<Threshold>,
     pub(crate) dominant: Sense,
     pub(crate) capacity: usize,
 }

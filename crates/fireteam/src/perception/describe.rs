@@ -1,11 +1,16 @@
 //! Says whom an agent knows of, and why it has not noticed the rest.
 
-use super::{MemoryRecord, Observer, Sight, gaze};
+use super::awareness::{Appearance, Eye, Factor};
+use super::{Buffers, Clarity, MemoryRecord, Observer, Sight, gaze};
+use crate::base::id::ActorId;
 use crate::host::item::{Item, Shape, Topic};
 use crate::host::{Body, Describer, Relation, Sense};
 
 /// How many others that it knows nothing of are named.
 const UNNOTICED: usize = 3;
+
+/// For how many seconds the way that a sound took is shown.
+const WAY_TIME: f32 = 1.5;
 
 fn word(relation: Relation) -> &'static str {
     match relation {
@@ -16,7 +21,7 @@ fn word(relation: Relation) -> &'static str {
 }
 
 /// The lines of an explanation: one for each contact, and then for the nearest that it has not noticed.
-pub(crate) fn lines<A: Observer>(agent: &A, def: &A::Def, say: &Describer<'_>) -> Vec<String> {
+pub(crate) fn lines<A: Observer>(agent: &A, def: &A::Def, clarity: &Clarity, say: &Describer<'_>) -> Vec<String> {
     let distance = |position| say.view.me.position.distance(position);
     let mut lines = Vec::new();
     for record in agent.memory().records() {
@@ -32,15 +37,79 @@ pub(crate) fn lines<A: Observer>(agent: &A, def: &A::Def, say: &Describer<'_>) -
             line += &format!("; not noticed yet, awareness {:.2}", record.awareness);
         }
         lines.push(line);
+        lines.extend(progress(agent, def, record, clarity, say).map(|text| format!("  {text}")));
     }
-    for (other, why) in unnoticed(agent, def, say) {
+    for (other, why) in unnoticed(agent, def, clarity, say) {
         lines.push(format!("{}, {why}; {:.1} m away", say.name(other.id), distance(other.position)));
     }
     lines
 }
 
-/// Adds the sight cone and the contacts.
-pub(crate) fn items<A: Observer>(agent: &A, def: &A::Def, say: &Describer<'_>, items: &mut Vec<Item>) {
+/// How fast the awareness of one who is not noticed yet is building, factor by factor, or when it fades.
+fn progress<A: Observer>(
+    agent: &A,
+    def: &A::Def,
+    record: &MemoryRecord,
+    clarity: &Clarity,
+    say: &Describer<'_>,
+) -> Option<String> {
+    let view = &say.view;
+    let senses = agent.senses(def);
+    let sight = senses.def.sight.as_ref().filter(|_| record.awareness < 1.0)?;
+    let other = view.world.living(record.actor)?;
+    if !record.is_visible() {
+        let left = senses.def.fade_delay - view.seconds_since(record.sensed_at);
+        return Some(if left > 0.0 {
+            format!("that begins to fade in {left:.1} s")
+        } else {
+            "that is fading".to_owned()
+        });
+    }
+
+    let eye = Eye { position: senses.def.eye_of(view.me), gaze: gaze(agent, sight, view.me) };
+    let appearance = Appearance::new(other, record.points_shown, eye, sight, clarity, view);
+    let is_alert = agent.memory().is_alert(sight, view);
+    let mut parts = Vec::new();
+    for ((factor, ..), measure) in Factor::ALL.into_iter().zip(appearance.measures) {
+        let value = sight.factor(factor, measure, senses.numbers[sight.radius]);
+        let measure = match factor {
+            Factor::Distance => format!("{measure:.1} m"),
+            Factor::Angle => format!("{measure:.0}°"),
+            Factor::Speed => format!("{measure:.1} m/s"),
+            Factor::Exposure | Factor::Stance | Factor::Visibility => format!("{:.0}%", 100.0 * measure),
+        };
+        if value != 1.0 || sight.curve(factor).is_some() {
+            parts.push(format!("{} {measure} ×{value:.2}", <&str>::from(factor)));
+        }
+    }
+    parts.extend((appearance.haze < 1.0).then(|| format!("haze ×{:.2}", appearance.haze)));
+    parts.extend(is_alert.then(|| format!("alert ×{:.2}", senses.numbers[sight.alerted])));
+    let build_up = senses.numbers[sight.build_up];
+    let rate = sight.keenness(&appearance, is_alert, &senses) / crate::base::math::max(build_up, f32::EPSILON);
+    Some(format!("it builds by {rate:.2} a second: build-up {build_up} s, {}", parts.join(", ")))
+}
+
+/// The way that the last sound took to an agent, if that was lately.
+pub(crate) fn sound_item(agent: ActorId, buffers: &Buffers, say: &Describer<'_>) -> Option<Item> {
+    let world = say.view.world;
+    let way = buffers.hearing.ways.iter().rfind(|way| way.listener == agent)?;
+    let points =
+        [say.view.me.above_feet(0.0)].into_iter().chain(way.arrival.corners.iter().copied()).chain([way.source]);
+    let text = format!("came {:.1} m, with its losses, of the {:.1} m that it carries", way.arrival.length, way.range);
+    let item = Item::new(Topic::Hearing, "last sound", text)
+        .shape(Shape::Line(points.map(|point| world.space.point_out(point)).collect()));
+    (world.rate.seconds(world.tick.since(way.tick)) <= WAY_TIME)
+        .then_some(Item { tick: Some(way.tick.0.into()), ..item })
+}
+
+/// Adds the sight cone, the contacts, and how near it is to noticing an enemy.
+pub(crate) fn items<A: Observer>(
+    agent: &A,
+    def: &A::Def,
+    clarity: &Clarity,
+    say: &Describer<'_>,
+    items: &mut Vec<Item>,
+) {
     let senses = agent.senses(def);
     let space = say.space();
     if let Some(sight) = senses.def.sight.as_ref().filter(|_| !agent.is_halted()) {
@@ -56,8 +125,15 @@ pub(crate) fn items<A: Observer>(agent: &A, def: &A::Def, say: &Describer<'_>, i
         let item = Item::new(Topic::Contacts, say.name(record.actor), text).at(record.position, space);
         let tick = (!record.is_visible()).then(|| agent.clock().step_tick(record.sensed_at).0.into());
         items.push(Item { tick, ..item });
+        let progress = progress(agent, def, record, clarity, say);
+        items.extend(
+            progress.map(|text| Item::new(Topic::Contacts, format!("awareness of {}", say.name(record.actor)), text)),
+        );
     }
-    for (other, why) in unnoticed(agent, def, say) {
+    if let Some(suspect) = agent.memory().suspect() {
+        items.push(Item::new(Topic::Body, "awareness", format!("{:.2}", suspect.awareness)));
+    }
+    for (other, why) in unnoticed(agent, def, clarity, say) {
         items.push(Item::new(Topic::Contacts, say.name(other.id), why));
     }
 }
@@ -81,7 +157,12 @@ fn status(record: &MemoryRecord, say: &Describer<'_>) -> String {
 
 /// For one that can see and knows of no enemy: the nearest that it would look out for, enemies first, and why it has
 /// not seen each.
-fn unnoticed<'a, A: Observer>(agent: &A, def: &A::Def, say: &Describer<'a>) -> Vec<(&'a Body, String)> {
+fn unnoticed<'a, A: Observer>(
+    agent: &A,
+    def: &A::Def,
+    clarity: &Clarity,
+    say: &Describer<'a>,
+) -> Vec<(&'a Body, String)> {
     let view = &say.view;
     let senses = agent.senses(def);
     let is_at_ease = !agent.is_halted() && agent.memory().contacts().all(|record| record.relation != Relation::Enemy);
@@ -108,6 +189,13 @@ fn unnoticed<'a, A: Observer>(agent: &A, def: &A::Def, say: &Describer<'a>) -> V
     let why = |other: &Body| match sight.judge(other, radius, &in_cone, view) {
         Sight::TooFar => format!("beyond its sight radius of {radius} m"),
         Sight::OutsideCone => format!("outside its sight cone of {half_angle}° each way"),
+        Sight::Blocked if sight.is_too_faint(other, senses.def.eye_of(view.me), clarity, view) => {
+            format!(
+                "too faint: its visibility of {:.2}, after any haze, is below {}",
+                clarity.visibility(other.id),
+                sight.faintest
+            )
+        }
         Sight::Blocked => "in its sight cone, so hidden behind something, or not looked for yet".to_owned(),
         verdict => verdict.describe().to_owned(),
     };

@@ -30,8 +30,9 @@ impl Earshot {
         Self { ear, source, spare: range - distance, is_close }
     }
 
-    /// The points at which it could bend, over a low thing or round a small one or a corner, and still be in range.
-    pub(crate) fn bends(&self) -> impl Iterator<Item = Vec3> {
+    /// The points at which it could bend and still be in range: over a low thing, round a small one, or round a corner. Each comes
+    /// with whether it is a corner.
+    pub(crate) fn bends(&self) -> impl Iterator<Item = (Vec3, bool)> {
         let middle = self.ear.midpoint(self.source);
         let direct = self.ear.distance(self.source);
         let side = (self.source - self.ear).cross(Vec3::Y).normalize_or(Vec3::X);
@@ -39,6 +40,7 @@ impl Earshot {
         let offsets = [Vec3::Y * SMALL_BEND, side * SMALL_BEND, side * -SMALL_BEND, corner, -corner];
         let is_in_range =
             move |bend: &Vec3| bend.distance(self.ear) + bend.distance(self.source) <= direct + self.spare;
-        offsets.into_iter().map(move |offset| middle + offset).filter(is_in_range)
+        let bends = offsets.map(|offset| middle + offset).into_iter().zip([false, false, false, true, true]);
+        bends.filter(move |(bend, _)| is_in_range(bend))
     }
 }

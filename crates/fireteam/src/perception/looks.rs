@@ -1,13 +1,14 @@
 //! The passes for sight, which gather the step's sight checks into batches of casts.
 //!
-//! The first batch tries the best point on each body. A second tries the other points of those that were hidden.
+//! The first batch tries the best point on each body. A second tries the other points of those that were hidden, or whose exposure counts.
 
 use std::ops::Range;
 
+use super::awareness::Eye;
 use super::sharing::{self, SharedSighting};
 use super::sight::Check;
 use super::sightline::{Sightline, SightlineBits};
-use super::{Buffers, Looking, Observer, Shared, Sight, gaze};
+use super::{Buffers, Clarity, Looking, Observer, Shared, Sight, gaze};
 use crate::base::math::{self, Vec3};
 use crate::base::time::Tick;
 use crate::host::Cast;
@@ -20,7 +21,7 @@ const MANY_CHANGES: usize = 32;
 #[derive(Clone, Debug)]
 struct Look {
     slot: u32,
-    eye: Vec3,
+    eye: Eye,
     entity: Option<u64>,
     layers: u32,
     /// Where this look's checks and sightlines are in the lists of its band.
@@ -122,7 +123,9 @@ pub(crate) fn cast_second_looks<A: Observer>(step: &mut Step<'_, A>, _: &mut Sha
 /// Takes the second batch's answers, and tells each agent what it has seen.
 pub(crate) fn see<A: Observer>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
     take_answers(&step.buffers.casts.stopped, buffers);
-    step.update_chosen_with::<Looking, _>(&mut buffers.looks, finish_look);
+    step.update_chosen_with::<Looking, _>(&mut buffers.looks, |update, band| {
+        finish_look(update, band, &shared.clarity)
+    });
     for Band(band) in &mut buffers.looks {
         shared.sightings.append(&mut band.sightings);
     }
@@ -135,7 +138,7 @@ fn make_batch<A: Observer>(step: &mut Step<'_, A>, buffers: &mut Buffers, batch:
     for (Band(looks), band) in buffers.looks.iter().zip(0..) {
         for look in looks.looks.iter().filter(|look| selection::contains(chosen, look.slot as usize)) {
             let Some(sight) = &A::sense_def(&step.defs[usize::from(look.def)]).sight else { continue };
-            let from = space.point_out(look.eye);
+            let from = space.point_out(look.eye.position);
             let mut cast = |to: Vec3, other: Option<u64>, index: usize, point: Option<u8>| {
                 let ignore = [look.entity, other];
                 casts.push(Cast {
@@ -155,10 +158,12 @@ fn make_batch<A: Observer>(step: &mut Step<'_, A>, buffers: &mut Buffers, batch:
                     cast(*end, line.entity, index, None);
                 }
             }
-            for index in look.checks.clone().filter(|index| looks.checks[*index].sight == Sight::Blocked) {
+            let is_open =
+                |check: &Check| check.sight == Sight::Blocked || check.sight == Sight::Visible && check.counts_points;
+            for index in look.checks.clone().filter(|index| is_open(&looks.checks[*index])) {
                 let Check { outline, entity, .. } = &looks.checks[index];
                 for point in if batch == Batch::First { 0..1 } else { 1..sight.points.len() } {
-                    cast(sight.points[point].on(outline, look.eye), *entity, index, Some(point as u8));
+                    cast(sight.points[point].on(outline, look.eye.position), *entity, index, Some(point as u8));
                 }
             }
         }
@@ -174,6 +179,7 @@ fn take_answers(stopped: &[bool], buffers: &mut Buffers) {
             continue;
         };
         let check = &mut band.checks[cast.index as usize];
+        check.points_shown += 1;
         if check.sight == Sight::Blocked {
             check.sight = Sight::Visible;
             check.point = point;
@@ -211,7 +217,7 @@ fn plan_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
 
     band.looks.push(Look {
         slot: view.me.id.index,
-        eye,
+        eye: Eye { position: eye, gaze: facing },
         entity: view.me.entity,
         layers: sight.layers,
         checks: first_check..band.checks.len(),
@@ -222,7 +228,7 @@ fn plan_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
     });
 }
 
-fn finish_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
+fn finish_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks, clarity: &Clarity) {
     let Some((sight, look)) = A::sense_def(update.def).sight.as_ref().zip(band.of(update.slot())) else {
         return update.schedule(Work::Look, Tick::NEVER);
     };
@@ -233,7 +239,8 @@ fn finish_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
     if !checks.is_empty() {
         let mut sighting = None;
         A::change_memory(update, |memory, senses, view| {
-            memory.see(sight, checks, look.cursor, senses, view);
+            memory.cursor = look.cursor;
+            memory.see(sight, checks, look.eye, clarity, senses, view);
             sighting = sharing::share_target(memory, senses, view);
         });
         A::schedule_upkeep(update);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
+use super::awareness::Threshold;
 use super::sources::KnownStimulus;
 use super::{BodyPoint, MemoryRecord, SenseDef, Sight};
 use crate::base::attribute::AttributeValues;
@@ -68,6 +69,8 @@ pub(crate) struct Memory {
     pub(super) next_share: Tick,
     /// When the agent was last hit, by anyone or anything.
     pub(crate) hit_at: Option<Tick>,
+    /// When it last forgot an enemy that it had noticed.
+    pub(super) lost_enemy_at: Option<Tick>,
     /// The stimuli that it has noticed and that are still there, oldest first.
     pub(super) stimuli: ThinVec<KnownStimulus>,
 }
@@ -165,6 +168,8 @@ impl Memory {
             aim_point: Vec3::ZERO,
             velocity: Vec3::ZERO,
             awareness: 0.0,
+            last_gain: 0.0,
+            points_shown: 0,
             reacts_at: Tick::NEVER,
             appeared_at: view.now,
             seen_at: view.now,
@@ -184,6 +189,9 @@ impl Memory {
     pub(super) fn forget(&mut self, at: usize, view: &mut View<'_>) {
         let record = self.records.remove(at);
         if record.is_noticed {
+            if record.relation == Relation::Enemy {
+                self.lost_enemy_at = Some(view.now);
+            }
             view.emit(EventKind::Forgot { other: record.actor });
             view.pending.wakes_brain = true;
         }
@@ -224,16 +232,25 @@ impl Memory {
             source: source.map(|body| body.id),
         });
         if let Some(source) = source {
-            self.learn(source, position, Sense::Hearing, senses, view);
+            let gain = senses.def.hearing.as_ref().and_then(|hearing| hearing.gain);
+            self.learn(
+                source,
+                position,
+                Sense::Hearing,
+                gain.map_or(1.0, |gain| senses.numbers[gain] * loudness),
+                senses,
+                view,
+            );
         }
     }
 
-    /// Takes in a stimulus, other than a sighting, which says that `other` is at `position`.
+    /// Takes in a stimulus, other than a sighting, which says that `other` is at `position`, and adds `gain` to the awareness.
     pub(crate) fn learn(
         &mut self,
         other: &Body,
         position: Vec3,
         sense: Sense,
+        gain: f32,
         senses: &Senses<'_>,
         view: &mut View<'_>,
     ) {
@@ -250,7 +267,7 @@ impl Memory {
         if sense == Sense::Damage {
             record.attacker_until = view.after(ATTACKER_TIME);
         }
-        record.become_aware(1.0, senses, view);
+        record.become_aware(gain, senses, view);
         view.pending.wakes_brain |= record.is_noticed;
     }
 
@@ -305,6 +322,7 @@ impl Memory {
         while !self.records.is_empty() {
             self.forget(0, view);
         }
+        self.lost_enemy_at = None;
     }
 }
 
@@ -324,7 +342,15 @@ impl MemoryRecord {
     }
 
     pub(super) fn become_aware(&mut self, gain: f32, senses: &Senses<'_>, view: &mut View<'_>) {
-        self.awareness = (self.awareness + gain).clamp(0.0, 1.0);
+        let before = self.awareness;
+        self.awareness = (before + gain).clamp(0.0, 1.0);
+        // One who is noticed outright was never just suspected.
+        let is_passed =
+            |threshold: &&Threshold| before < threshold.level && (threshold.level..1.0).contains(&self.awareness);
+        for threshold in senses.def.thresholds.iter().filter(is_passed) {
+            let position = view.world.space.point_out(self.position);
+            view.emit(EventKind::Suspected { other: self.actor, threshold: threshold.event.clone(), position });
+        }
         if self.awareness == 1.0 && self.reacts_at == Tick::NEVER {
             self.reacts_at = view.after(senses.numbers[senses.def.reaction]);
         }

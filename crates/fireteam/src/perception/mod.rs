@@ -2,6 +2,8 @@
 //!
 //! Each sense has a file for its passes: `looks`, `hearing` and `sharing`. `stimuli` delivers what the game reports.
 
+mod awareness;
+mod clarity;
 mod contact;
 mod def;
 pub(crate) mod describe;
@@ -9,6 +11,7 @@ mod earshot;
 mod hearing;
 mod looks;
 mod memory;
+mod propagation;
 pub(crate) mod read;
 mod saved;
 mod sharing;
@@ -21,6 +24,8 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use clarity::Clarity;
+pub use clarity::Haze;
 pub use contact::Contact;
 pub(crate) use contact::{MemoryRecord, Sight};
 pub(crate) use def::SenseDef;
@@ -28,6 +33,7 @@ use def::{BodyPoint, SightDef};
 pub(crate) use hearing::{cast_bent_sounds, hear};
 pub(crate) use looks::{cast_first_looks, cast_second_looks, see, wake_for_changes};
 pub(crate) use memory::{Memory, Senses};
+pub(crate) use propagation::Acoustics;
 pub(crate) use sharing::{deliver_sightings, update_squad_enemies};
 pub(crate) use sightline::SightlineBits;
 pub(crate) use sources::{StimulusKind, cast_for_stimuli, notice_stimuli};
@@ -79,6 +85,7 @@ pub(crate) struct Shared {
     stimuli: Vec<Stimulus>,
     sightings: Vec<sharing::SharedSighting>,
     pub(crate) sources: sources::Sources,
+    pub(crate) clarity: Clarity,
     /// The slot that is first in line to look when the budget is short.
     next_look: u32,
 }
@@ -89,6 +96,13 @@ pub(crate) struct Buffers {
     offers: Vec<sources::Offer>,
     looks: Vec<Band<looks::BandLooks>>,
     look_casts: Vec<looks::LookCast>,
+}
+
+impl Buffers {
+    /// Forgets the sounds that were kept for drawing, as when the state has been replaced.
+    pub(crate) fn invalidate(&mut self) {
+        self.hearing.ways.clear();
+    }
 }
 
 impl Shared {
@@ -104,7 +118,7 @@ impl Shared {
     }
 
     pub(crate) fn validate(&self, slots: usize, squads: usize) -> Checked {
-        let Self { stimuli: _, sightings, sources, next_look: _ } = self;
+        let Self { stimuli: _, sightings, sources, clarity: _, next_look: _ } = self;
         let mut knowers = sources.all.iter().flat_map(|source| &source.known_to);
         require(knowers.all(|agent| agent.slot() < slots), "a stimulus is known to an actor that is not there")?;
         let mut addressed = sightings.iter().filter_map(|sighting| sighting.squad);

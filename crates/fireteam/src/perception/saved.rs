@@ -10,11 +10,12 @@ use crate::portable;
 
 impl Memory {
     pub(crate) fn to_record(&self) -> portable::Memory {
-        let Self { records, noise, hit_at, stimuli, lookup_hint: _, cursor: _, next_share: _ } = self;
+        let Self { records, noise, hit_at, lost_enemy_at, stimuli, lookup_hint: _, cursor: _, next_share: _ } = self;
         portable::Memory {
             contacts: records.iter().map(MemoryRecord::to_record).collect(),
             noise: noise.map(|(position, heard)| (position.into(), heard.0)),
             hit_at: hit_at.map(|tick| tick.0),
+            lost_enemy_at: lost_enemy_at.map(|tick| tick.0),
             stimuli: stimuli
                 .iter()
                 .cloned()
@@ -34,6 +35,7 @@ impl Memory {
         memory.records.extend(saved.contacts.iter().map(|contact| MemoryRecord::from_record(contact, bodies)));
         memory.noise = saved.noise.map(|(position, heard)| (position.into(), Tick(heard)));
         memory.hit_at = saved.hit_at.map(Tick);
+        memory.lost_enemy_at = saved.lost_enemy_at.map(Tick);
         let known = |portable::KnownStimulus { id, kind, position, danger }| KnownStimulus {
             id: StimulusId(id),
             kind,
@@ -66,6 +68,8 @@ impl MemoryRecord {
             senses: _,
             // The next look works these out again, or the brain does.
             checked_at: _,
+            last_gain: _,
+            points_shown: _,
             fresh_until: _,
             life: _,
             dominant_until: _,
@@ -107,6 +111,8 @@ impl MemoryRecord {
             aim_point: saved.aim_point.into(),
             velocity: saved.velocity.into(),
             awareness: saved.awareness,
+            last_gain: 0.0,
+            points_shown: 0,
             reacts_at: Tick(saved.reacts_at),
             appeared_at: Tick(saved.appeared_at),
             seen_at: Tick(saved.seen_at),
@@ -126,7 +132,8 @@ impl MemoryRecord {
 
 impl Shared {
     pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad]) {
-        let Self { stimuli, sightings, sources, next_look: _ } = self;
+        let Self { stimuli, sightings, sources, clarity, next_look: _ } = self;
+        clarity.write_record(saved);
         let source = |Source { id, kind, position, cause, expires, known_to, is_fresh }| portable::Source {
             id: id.0,
             kind,
@@ -170,6 +177,7 @@ impl Shared {
             sources: Sources { posted: saved.sources.posted, all },
             stimuli: saved.stimuli.iter().map(stimulus).collect(),
             sightings: saved.sightings.iter().map(|sighting| SharedSighting::from_record(sighting, squads)).collect(),
+            clarity: super::Clarity::from_record(saved),
             next_look: 0,
         }
     }

@@ -81,7 +81,7 @@ pub(crate) fn deliver_sightings<A: Observer>(step: &mut Step<'_, A>, shared: &mu
                 let enemy =
                     view.world.living(sighting.other).filter(|other| view.relation_to(other) == Relation::Enemy);
                 if let Some(enemy) = enemy.filter(|_| !knows_better) {
-                    memory.learn(enemy, sighting.position, Sense::Told, senses, view);
+                    memory.learn(enemy, sighting.position, Sense::Told, 1.0, senses, view);
                 }
             });
         }

@@ -1,7 +1,8 @@
 //! A look, in two halves: choosing whom to check, and taking in what the casts found.
 
+use super::awareness::{Appearance, Eye, Factor};
 use super::memory::Rank;
-use super::{Memory, MemoryRecord, Senses, Sight, SightDef};
+use super::{Clarity, Memory, MemoryRecord, Senses, Sight, SightDef};
 use crate::base::cache::prefetch;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Vec3};
@@ -24,14 +25,25 @@ pub(super) struct Check {
     pub(super) sight: Sight,
     /// Which of the body's points was seen.
     pub(super) point: u8,
+    /// Whether every point is to be tried, and how many have been seen.
+    pub(super) counts_points: bool,
+    pub(super) points_shown: u8,
     /// Copies, so that making the casts need not go back to the body.
     pub(super) outline: Outline,
     pub(super) entity: Option<u64>,
 }
 
 impl Check {
-    fn new(other: &Body, sight: Sight) -> Self {
-        Self { other: other.id, sight, point: 0, outline: other.outline(), entity: other.entity }
+    fn new(other: &Body, sight: Sight, counts_points: bool) -> Self {
+        Self {
+            other: other.id,
+            sight,
+            point: 0,
+            counts_points,
+            points_shown: 0,
+            outline: other.outline(),
+            entity: other.entity,
+        }
     }
 }
 
@@ -78,7 +90,7 @@ impl SightDef {
 }
 
 impl Memory {
-    /// Lists whom to check: everyone on record, and some strangers. Returns the cursor for [`see`](Self::see).
+    /// Lists whom to check: everyone on record, and some strangers. Returns what the cursor becomes, if the look is made.
     pub(super) fn look(
         &self,
         sight: &SightDef,
@@ -93,6 +105,7 @@ impl Memory {
         let half_angle = senses.numbers[sight.half_angle];
         let in_cone = sight.cone(eye, facing, half_angle);
 
+        let counts_points = sight.curve(Factor::Exposure).is_some();
         let bodies = view.world.bodies;
         self.records.iter().for_each(|record| prefetch(&bodies[record.actor.slot()]));
         // A bit for each slot that is on record, shared with every 64th, saves looking most strangers up.
@@ -100,7 +113,11 @@ impl Memory {
         for record in &self.records {
             let Some(other) = view.world.living(record.actor) else { continue };
             let reach = if record.is_tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
-            checks.push(Check::new(other, sight.judge(other, reach, &in_cone, view)));
+            checks.push(Check::new(
+                other,
+                sight.judge(other, reach, &in_cone, view),
+                counts_points && !record.is_noticed,
+            ));
         }
 
         // With a full memory, there is no use in looking at someone who would not be kept.
@@ -126,7 +143,7 @@ impl Memory {
             }
         });
         for slot in nearest.slots().chain(in_turn.slots().filter(|slot| nearest.slots().all(|near| near != *slot))) {
-            checks.push(Check::new(&bodies[slot as usize], Sight::Blocked));
+            checks.push(Check::new(&bodies[slot as usize], Sight::Blocked, counts_points));
         }
         in_turn.slots().last().map_or(self.cursor, |slot| slot + 1)
     }
@@ -136,27 +153,36 @@ impl Memory {
         &mut self,
         sight: &SightDef,
         checks: &[Check],
-        cursor: u32,
+        eye: Eye,
+        clarity: &Clarity,
         senses: &Senses<'_>,
         view: &mut View<'_>,
     ) {
-        self.cursor = cursor;
         let rate = view.world.rate;
         let now = view.now;
         let build_up = senses.numbers[sight.build_up];
         let period = rate.period(view.look_rate(sight.rate)) + view.span - 1;
-        // The awareness that the time since a record's last check is worth. Looks need not come evenly.
-        let pace = |record: &mut MemoryRecord| {
+        // The seconds since a record's last check. Looks need not come evenly.
+        let elapsed = |record: &mut MemoryRecord| {
             let last = std::mem::replace(&mut record.checked_at, now);
-            let ticks = if last == Tick::NEVER || record.sight == Sight::Stunned { period } else { now.since(last) };
-            if build_up > 0.0 { rate.seconds(ticks) / build_up } else { 1.0 }
+            rate.seconds(if last == Tick::NEVER || record.sight == Sight::Stunned { period } else { now.since(last) })
         };
+
         let seen = checks.iter().filter(|check| check.sight == Sight::Visible);
         seen.for_each(|check| prefetch(&view.world.bodies[check.other.slot()]));
         for check in checks {
             let other = &view.world.bodies[check.other.slot()];
-            if check.sight != Sight::Visible {
-                self.miss(check, pace, view);
+            let is_dimmed = check.sight == Sight::Visible && !clarity.is_perfect();
+            let verdict = if is_dimmed && sight.is_too_faint(other, eye.position, clarity, view) {
+                Sight::TooFaint
+            } else {
+                check.sight
+            };
+            if verdict != Sight::Visible {
+                if let Some(at) = self.find(check.other) {
+                    let seconds = elapsed(&mut self.records[at]);
+                    self.miss(at, verdict, seconds, senses.def.fade.unwrap_or(build_up), senses, view);
+                }
                 continue;
             }
             let found = self.find(other.id);
@@ -164,8 +190,9 @@ impl Memory {
             else {
                 continue;
             };
+            let is_alert = !self.records[at].is_noticed && self.is_alert(sight, view);
             let record = &mut self.records[at];
-            let pace = pace(record);
+            let seconds = elapsed(record);
             if !record.is_visible() {
                 record.appeared_at = now;
                 record.is_handled = false;
@@ -177,28 +204,34 @@ impl Memory {
             record.sight = Sight::Visible;
             record.seen_at = now;
             record.is_tracked = true;
-            record.aim_point = sight.points[usize::from(check.point)].on(&check.outline, senses.def.eye_of(view.me));
+            record.aim_point = sight.points[usize::from(check.point)].on(&check.outline, eye.position);
             record.radius = other.shape.radius;
             record.velocity = other.velocity(view.world.tick);
             record.locate(other.position, Sense::Sight, senses.def, view);
             if !record.is_noticed {
-                // Up to twice as fast when close.
-                let radius = math::max(senses.numbers[sight.radius], f32::EPSILON);
-                let nearness = math::max(1.0 - view.me.position.distance(other.position) / radius, 0.0);
-                record.become_aware(pace * (1.0 + nearness), senses, view);
+                record.points_shown = check.points_shown;
+                let keenness = sight.keenness(
+                    &Appearance::new(other, check.points_shown, eye, sight, clarity, view),
+                    is_alert,
+                    senses,
+                );
+                let before = record.awareness;
+                record.become_aware(if build_up > 0.0 { seconds / build_up * keenness } else { 1.0 }, senses, view);
+                record.last_gain = record.awareness - before;
             }
         }
         // Positions have moved on, so a choice between contacts may come out differently.
         view.pending.wakes_brain |= self.contacts().next().is_some();
     }
 
-    fn miss(&mut self, check: &Check, pace: impl Fn(&mut MemoryRecord) -> f32, view: &mut View<'_>) {
-        let Some(at) = self.find(check.other) else { return };
+    /// Notes that a look has not found the actor of a record, `seconds` after the last. A whole suspicion fades in `fade` seconds.
+    fn miss(&mut self, at: usize, why: Sight, seconds: f32, fade: f32, senses: &Senses<'_>, view: &mut View<'_>) {
         let record = &mut self.records[at];
-        let pace = pace(record);
-        record.lose(check.sight, view);
-        if record.awareness < 1.0 {
-            record.awareness -= pace;
+        record.lose(why, view);
+        record.last_gain = 0.0;
+        if record.awareness < 1.0 && view.seconds_since(record.sensed_at) >= senses.def.fade_delay {
+            record.last_gain = if fade > 0.0 { -math::min(seconds / fade, 1.0) } else { -1.0 };
+            record.awareness += record.last_gain;
             if record.awareness <= 0.0 {
                 self.forget(at, view);
             }

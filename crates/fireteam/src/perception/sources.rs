@@ -2,19 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::earshot::Earshot;
-use super::{Buffers, Memory, Observer, Shared, gaze};
+use super::{Buffers, Clarity, Memory, Observer, Shared, gaze};
 use crate::base::id::{ActorId, Name};
 use crate::base::math::{self, OFF_SURFACE, Vec3};
+use crate::base::tag::Tag;
 use crate::base::time::{Rate, Tick};
 use crate::host::item::{Item, Topic};
-use crate::host::{Body, Cast, Describer, EventKind, GridFilter, Relation, StimulusId};
+use crate::host::{Body, Cast, Describer, EventKind, GridFilter, Relation, StimulusId, View, World};
 use crate::schedule::Step;
 
 /// How many stimuli there can be at once. One more ends the oldest.
 pub(super) const MAX_SOURCES: usize = 4096;
 /// How many times a second a stimulus is offered to those who have yet to notice it. More costs casts.
 const OFFER_RATE: f32 = 5.0;
+
+/// How far above the floor a dead body is looked for, in metres. Lower, a kerb would hide it.
+const BODY_HEIGHT: f32 = 0.2;
 
 /// How a stimulus is noticed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +40,10 @@ pub(crate) struct StimulusKind {
     pub(super) danger: f32,
     /// What one must be to its cause to notice it. With none, anyone does.
     pub(super) relation: Option<Relation>,
+    /// A tag that one must have to notice it.
+    pub(super) only: Option<Tag>,
+    /// Whether each who dies leaves one.
+    pub(super) is_left_at_death: bool,
 }
 
 impl StimulusKind {
@@ -116,6 +123,35 @@ impl Sources {
         self.find(id).map(|source| source.expires = Tick::default()).is_some()
     }
 
+    /// Posts the stimuli that are left by one who has died, unless there is nobody of a kind to notice them.
+    pub(crate) fn leave_body(&mut self, body: &Body, kinds: &[StimulusKind], world: &World<'_>) {
+        let has_audience =
+            |kind: &StimulusKind| kind.only.is_none_or(|tag| world.published.iter().any(|shown| shown.has(tag)));
+        for kind in kinds.iter().filter(|kind| kind.is_left_at_death && has_audience(kind)) {
+            self.post(kind, body.above_feet(BODY_HEIGHT), Some(body.id), kind.expiry(world.tick, world.rate));
+        }
+    }
+
+    /// Ends those again, for one who has been revived or removed.
+    pub(crate) fn clear_body(&mut self, actor: ActorId, kinds: &[StimulusKind]) {
+        for source in self.all.iter_mut().filter(|source| source.cause == Some(actor)) {
+            if find_kind(kinds, &source.kind).is_some_and(|kind| kind.is_left_at_death) {
+                source.expires = Tick::default();
+            }
+        }
+    }
+
+    /// The stimuli that sound on this tick, each with its index and its kind.
+    pub(super) fn sounding<'a>(
+        &'a self,
+        kinds: &'a [StimulusKind],
+        now: Tick,
+    ) -> impl Iterator<Item = (usize, &'a Source, &'a StimulusKind)> {
+        let fresh = self.all.iter().enumerate().filter(move |(_, source)| source.is_fresh && now < source.expires);
+        let known = fresh.filter_map(|(index, source)| Some((index, source, find_kind(kinds, &source.kind)?)));
+        known.filter(|(.., kind)| kind.medium == Medium::Hearing)
+    }
+
     /// Keeps an agent from noticing a stimulus from now on.
     pub(crate) fn dismiss(&mut self, id: StimulusId, agent: ActorId) {
         if let Some(source) = self.find(id) {
@@ -134,9 +170,28 @@ pub(crate) struct KnownStimulus {
 }
 
 impl Memory {
-    /// The stimulus of a kind that was noticed last.
+    /// The stimulus of a kind that was noticed first. It stays the same until it is dealt with.
     pub(crate) fn stimulus(&self, kind: &Name) -> Option<&KnownStimulus> {
-        self.stimuli.iter().rfind(|known| known.kind == *kind)
+        self.stimuli.iter().find(|known| known.kind == *kind)
+    }
+
+    /// Takes in a stimulus that has reached the agent, and that seems to be at `position`.
+    pub(super) fn notice(&mut self, source: &mut Source, position: Vec3, kinds: &[StimulusKind], view: &mut View<'_>) {
+        let id = source.id;
+        view.pending.wakes_brain = true;
+        if source.make_known_to(view.me.id) {
+            let danger = find_kind(kinds, &source.kind).map_or(0.0, |kind| kind.danger);
+            self.stimuli.push(KnownStimulus { id, kind: source.kind.clone(), position, danger });
+            let position = view.world.space.point_out(position);
+            view.emit(EventKind::Stimulated {
+                stimulus: id,
+                kind: source.kind.clone(),
+                position,
+                source: source.cause,
+            });
+        } else if let Some(known) = self.stimuli.iter_mut().find(|known| known.id == id) {
+            known.position = position;
+        }
     }
 
     /// Returns whether it was known.
@@ -175,12 +230,12 @@ fn find_kind<'a>(kinds: &'a [StimulusKind], name: &Name) -> Option<&'a StimulusK
     kinds.binary_search_by(|kind| kind.name.cmp(name)).ok().map(|at| &kinds[at])
 }
 
-/// One way in which one stimulus might reach one agent. It does if none of the way's casts is stopped.
+/// One stimulus that reaches one agent, unless its cast is stopped.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Offer {
     source: usize,
     slot: u32,
-    casts: usize,
+    has_cast: bool,
 }
 
 /// Ends the stimuli whose time is up, and casts to those who might notice the rest.
@@ -201,13 +256,11 @@ pub(crate) fn cast_for_stimuli<A: Observer>(step: &mut Step<'_, A>, shared: &mut
     let mut largest_radius = None;
     let mut nearby = std::mem::take(&mut step.buffers.slots);
     for (index, source) in sources.iter_mut().enumerate() {
-        let Some(kind) = find_kind(kinds, &source.kind) else { continue };
         let is_fresh = std::mem::take(&mut source.is_fresh);
-        let is_due = kind.medium != Medium::Hearing && source.id.0 % period == u64::from(world.tick.0) % period;
-        if !is_fresh && !is_due {
-            continue;
-        }
-        let radii = world.bodies.iter().zip(world.published).map(|(body, shown)| math::max(body.hearing, shown.sight));
+        let is_due = is_fresh || source.id.0 % period == u64::from(world.tick.0) % period;
+        let kind = is_due.then(|| find_kind(kinds, &source.kind)).flatten();
+        let Some(kind) = kind.filter(|kind| kind.medium != Medium::Hearing) else { continue };
+        let radii = world.published.iter().map(|shown| shown.sight);
         let scale = match kind.medium {
             Medium::Touch => 1.0,
             _ => *largest_radius.get_or_insert_with(|| radii.fold(0.0, math::max)),
@@ -218,7 +271,8 @@ pub(crate) fn cast_for_stimuli<A: Observer>(step: &mut Step<'_, A>, shared: &mut
         for slot in nearby.drain(..) {
             let body = &world.bodies[slot as usize];
             if (is_fresh || source.known_to.binary_search(&body.id).is_err()) && is_for(body, source, kind, step) {
-                add_offers(step, body, source, kind, |casts| buffers.offers.push(Offer { source: index, slot, casts }));
+                let has_cast = try_to_reach(step, body, source, kind, &shared.clarity);
+                buffers.offers.extend(has_cast.map(|has_cast| Offer { source: index, slot, has_cast }));
             }
         }
     }
@@ -226,80 +280,55 @@ pub(crate) fn cast_for_stimuli<A: Observer>(step: &mut Step<'_, A>, shared: &mut
 }
 
 /// Whether an agent is one to notice a stimulus. It minds one of its own only if that is dangerous.
-fn is_for<A: Observer>(body: &Body, source: &Source, kind: &StimulusKind, step: &Step<'_, A>) -> bool {
+pub(super) fn is_for<A: Observer>(body: &Body, source: &Source, kind: &StimulusKind, step: &Step<'_, A>) -> bool {
     let cause = source.cause.and_then(|cause| step.world.bodies.get(cause.slot()).filter(|other| other.id == cause));
     let relation = cause.map(|cause| step.world.relations.get(body.team, cause.team));
     let agent = step.agent(body.id.slot());
     agent.def_index() != 0
         && agent.is_awake()
+        && kind.only.is_none_or(|tag| step.world.published[body.id.slot()].has(tag))
         && (source.cause != Some(body.id) || kind.danger > 0.0)
         && kind.relation.zip(relation).is_none_or(|(wanted, relation)| wanted == relation)
 }
 
-/// Asks for the casts of each way in which a stimulus could reach an agent, and tells `offer` how many each has.
-fn add_offers<A: Observer>(
+/// If a stimulus could reach an agent by sight or touch, says whether that takes a cast, and asks for it.
+fn try_to_reach<A: Observer>(
     step: &mut Step<'_, A>,
     body: &Body,
     source: &Source,
     kind: &StimulusKind,
-    mut offer: impl FnMut(usize),
-) {
+    clarity: &Clarity,
+) -> Option<bool> {
+    if kind.medium == Medium::Touch {
+        return (body.capsule().gap_to(source.position) <= kind.strength).then_some(false);
+    }
     let agent = step.pages.agent(body.id.slot());
     let senses = agent.senses(&step.defs[usize::from(agent.def_index())]);
+    let sight = senses.def.sight.as_ref()?;
     let eye = senses.def.eye_of(body);
-    let distance = body.position.distance(source.position);
+    let point = (source.position + Vec3::Y * OFF_SURFACE).move_towards(eye, OFF_SURFACE);
+    let reach = kind.strength * senses.numbers[sight.radius] * clarity.between(eye, point);
+    let angle = || math::angle_between(gaze(agent, sight, body), (point - eye).normalize_or(body.facing));
+    if body.position.distance(source.position) > reach || angle() > senses.numbers.radians(sight.half_angle) {
+        return None;
+    }
+
     let space = step.world.space;
     let cause = source.cause.and_then(|cause| step.world.bodies.get(cause.slot())?.entity);
-    let mut cast = |ends: &[[Vec3; 2]]| {
-        step.buffers.casts.asked.extend(ends.iter().map(|[from, to]| Cast {
-            layers: senses.def.layers(),
-            any_hit: true,
-            ignore: [body.entity, cause],
-            ..Cast::ray(space.point_out(*from), space.point_out(*to))
-        }));
-        offer(ends.len());
-    };
-    match (kind.medium, &senses.def.sight) {
-        (Medium::Touch, _) if body.capsule().gap_to(source.position) <= kind.strength => cast(&[]),
-        (Medium::Sight, Some(sight)) if distance <= kind.strength * senses.numbers[sight.radius] => {
-            let point = (source.position + Vec3::Y * OFF_SURFACE).move_towards(eye, OFF_SURFACE);
-            let angle = math::angle_between(gaze(agent, sight, body), (point - eye).normalize_or(body.facing));
-            if angle <= senses.numbers.radians(sight.half_angle) {
-                cast(&[[eye, point]]);
-            }
-        }
-        (Medium::Hearing, _) if body.hearing > 0.0 && distance <= kind.strength * body.hearing => {
-            let earshot = Earshot::new(eye, source.position, distance, kind.strength * body.hearing);
-            if earshot.is_close || senses.def.hearing.as_ref().is_some_and(|hearing| hearing.passes_walls) {
-                return cast(&[]);
-            }
-            cast(&[[eye, earshot.source]]);
-            earshot.bends().for_each(|bend| cast(&[[eye, bend], [earshot.source, bend]]));
-        }
-        _ => {}
-    }
+    let ray = Cast::ray(space.point_out(eye), space.point_out(point));
+    step.buffers.casts.asked.push(Cast { layers: sight.layers, any_hit: true, ignore: [body.entity, cause], ..ray });
+    Some(true)
 }
 
 /// Takes the answers, and tells each agent of what has reached it.
 pub(crate) fn notice_stimuli<A: Observer>(step: &mut Step<'_, A>, shared: &mut Shared, buffers: &mut Buffers) {
-    let mut stopped = &step.buffers.casts.stopped[..];
-    buffers.offers.retain(|offer| !stopped.split_off(..offer.casts).unwrap_or_default().contains(&true));
+    let mut stopped = step.buffers.casts.stopped.iter();
+    buffers.offers.retain(|offer| !offer.has_cast || stopped.next() == Some(&false));
+    let kinds = A::stimulus_kinds(step.symbols);
     for Offer { source, slot, .. } in buffers.offers.drain(..) {
         let source = &mut shared.sources.all[source];
-        let danger = find_kind(A::stimulus_kinds(step.symbols), &source.kind).map_or(0.0, |kind| kind.danger);
-        let is_news = source.make_known_to(step.world.bodies[slot as usize].id);
-        let Source { id, ref kind, position, cause, .. } = *source;
         step.update(slot as usize, |update| {
-            A::change_memory(update, |memory, _, view| {
-                view.pending.wakes_brain = true;
-                if is_news {
-                    memory.stimuli.push(KnownStimulus { id, kind: kind.clone(), position, danger });
-                    let position = view.world.space.point_out(position);
-                    view.emit(EventKind::Stimulated { stimulus: id, kind: kind.clone(), position, source: cause });
-                } else if let Some(known) = memory.stimuli.iter_mut().find(|known| known.id == id) {
-                    known.position = position;
-                }
-            });
+            A::change_memory(update, |memory, _, view| memory.notice(source, source.position, kinds, view));
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Buffers, Observer, Shared, hearing, stimulate};
+use super::{Buffers, Observer, Shared, stimulate};
 use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::host::Sense;
@@ -39,7 +39,10 @@ pub(crate) fn deliver_stimuli<A: Observer>(step: &mut Step<'_, A>, shared: &mut 
             }
         }
     }
-    buffers.hearing.cast(step, hearing::Way::Straight);
+    for (index, source, kind) in shared.sources.sounding(A::stimulus_kinds(step.symbols), step.world.tick) {
+        buffers.hearing.spread_stimulus(step, index, source, kind);
+    }
+    buffers.hearing.cast(step, false);
 }
 
 fn reveal<A: Observer>(step: &mut Step<'_, A>, agent: ActorId, other: ActorId, sense: Sense) {
@@ -48,7 +51,7 @@ fn reveal<A: Observer>(step: &mut Step<'_, A>, agent: ActorId, other: ActorId, s
     }
     stimulate(step, agent.slot(), |memory, senses, view| {
         if let Some(other) = view.world.living(other) {
-            memory.learn(other, other.position, sense, senses, view);
+            memory.learn(other, other.position, sense, 1.0, senses, view);
         }
     });
 }

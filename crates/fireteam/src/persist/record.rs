@@ -19,8 +19,8 @@ use crate::{movement, perception};
 
 pub(super) fn write(engine: &Engine) -> Record {
     let State { tick, seed, budget, bodies, pages, relations, squads, places, features, .. } = &engine.state;
-    let Features { behavior, perception, movement, squad: reservations, formation: _, query: _ } = features;
-    let Budget { looks, casts, thinks, candidates, path_nodes, tiles } = *budget;
+    let Features { behavior, perception, movement, squad: reservations, search, formation: _, query: _ } = features;
+    let Budget { looks, casts, thinks, candidates, path_nodes, tiles, searchers } = *budget;
     let library = &engine.library.0;
     let actor = |body: &Body| {
         let agent = pages.agent(body.id.slot());
@@ -37,7 +37,7 @@ pub(super) fn write(engine: &Engine) -> Record {
         tick_rate: engine.rate.0 as u32,
         tick: tick.0,
         seed: *seed,
-        budget: portable::Budget { looks, casts, thinks, candidates, path_nodes, tiles },
+        budget: portable::Budget { looks, casts, thinks, candidates, path_nodes, tiles, searchers: Some(searchers) },
         has_game_paths: false,
         actors: bodies.iter().map(actor).collect(),
         relations: relations.unusual().collect(),
@@ -54,6 +54,9 @@ pub(super) fn write(engine: &Engine) -> Record {
         decks: movement.decks.to_record(),
         cooling_tokens: Vec::new(),
         sources: portable::Sources::default(),
+        visibilities: Vec::new(),
+        hazes: Vec::new(),
+        searches: search.to_record(),
     };
     for deck in &movement.decks.0 {
         for slot in &deck.riders {
@@ -125,11 +128,12 @@ pub(super) fn drop_impossible_moves(saved: &mut portable::Actor, engine: &Engine
 
 fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     let library = &engine.library.0;
-    let portable::Budget { looks, casts, thinks, candidates, path_nodes, tiles } = record.budget;
+    let portable::Budget { looks, casts, thinks, candidates, path_nodes, tiles, searchers } = record.budget;
+    let searchers = searchers.unwrap_or(Budget::default().searchers);
     let mut state = State::default();
     state.tick = Tick(record.tick);
     state.seed = record.seed;
-    state.budget = Budget { looks, casts, thinks, candidates, path_nodes, tiles };
+    state.budget = Budget { looks, casts, thinks, candidates, path_nodes, tiles, searchers };
     state.features.movement = movement::Shared::from_record(record, &engine.state.features.movement);
     state.features.movement.decks = movement::Decks::from_record(&record.decks)?;
     for (a, b, relation) in &record.relations {
@@ -153,6 +157,7 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     }
     state.features.perception = perception::Shared::from_record(record, &state.squads);
     state.features.squad.read_record(record);
+    state.features.search = crate::search::Shared::from_record(&record.searches, state.tick);
     state.features.behavior.read_broadcasts(&record.broadcasts, &state.squads, &library.symbols);
     state.changes.deaths = true;
 

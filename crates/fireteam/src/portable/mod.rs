@@ -53,6 +53,48 @@ records! {
         cooling_tokens: Vec<CoolingToken>,
         #[serde(default)]
         sources: Sources,
+        #[serde(default)]
+        visibilities: Vec<(ActorId, f32)>,
+        #[serde(default)]
+        hazes: Vec<Haze>,
+        #[serde(default)]
+        searches: Vec<Search>,
+    }
+
+    struct Haze {
+        name: String,
+        min: Point,
+        max: Point,
+        /// Whether it is the ball inside that box.
+        is_round: bool,
+        clarity: f32,
+    }
+
+    /// Where some searchers think that their target could be.
+    struct Search {
+        team: Team,
+        /// The hash of their squad's name.
+        squad: Option<u64>,
+        subject: Option<ActorId>,
+        /// The last sign: where, which way it was going, and when on the step's clock.
+        origin: Point,
+        velocity: Point,
+        signed_at: u32,
+        radius: f32,
+        speed: f32,
+        /// Nearest to the origin first. The target can have got to the first `reached`.
+        cells: Vec<SearchCell>,
+        reached: u32,
+    }
+
+    struct SearchCell {
+        position: Point,
+        distance: f32,
+        /// The index of the cell before it on the way there.
+        parent: u16,
+        weight: f32,
+        escape: f32,
+        unseen: f32,
     }
 
     /// A token that has been returned, and cannot be taken again yet.
@@ -121,6 +163,8 @@ records! {
         candidates: u32,
         path_nodes: u32,
         tiles: u32,
+        #[serde(default)]
+        searchers: Option<u32>,
     }
 
     struct Actor {
@@ -194,6 +238,8 @@ records! {
         noise: Option<(Point, u32)>,
         #[serde(default)]
         hit_at: Option<u32>,
+        #[serde(default)]
+        lost_enemy_at: Option<u32>,
         #[serde(default)]
         stimuli: Vec<KnownStimulus>,
     }

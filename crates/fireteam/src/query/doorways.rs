@@ -11,6 +11,8 @@ const WIDEST: f32 = 2.6;
 const PROP_GIRTH: f32 = 14.0;
 /// Doorways whose middles are within these metres are one, as the two faces of a thick wall's are.
 const SAME_DOORWAY: f32 = 1.6;
+/// Two gaps are in one wall if the cosine between them is above this.
+const PARALLEL: f32 = 0.9;
 /// Two walls are on one storey within these metres of height.
 const SAME_STOREY: f32 = 1.0;
 /// Two ends of walls are joined within these metres.
@@ -49,7 +51,8 @@ struct Wall {
     end: Vec3,
     /// The index of the wall that starts at its end.
     next: Option<usize>,
-    is_prop: bool,
+    /// If it is a prop's, the lowest index among that prop's walls.
+    prop: Option<usize>,
 }
 
 impl Wall {
@@ -65,7 +68,7 @@ impl Wall {
 
 fn walls(ground: &WorldGround<'_>, centre: Vec3, radius: f32) -> Vec<Wall> {
     let mut walls = Vec::new();
-    ground.walls_near(centre, radius, |start, end| walls.push(Wall { start, end, next: None, is_prop: false }));
+    ground.walls_near(centre, radius, |start, end| walls.push(Wall { start, end, next: None, prop: None }));
     walls.retain(|wall| wall.span() != Vec2::ZERO);
     let bits = |wall: &Wall| [wall.start, wall.end].map(|end| end.to_array().map(f32::to_bits));
     walls.sort_unstable_by(|a, b| a.start.x.total_cmp(&b.start.x).then(bits(a).cmp(&bits(b))));
@@ -80,11 +83,13 @@ fn walls(ground: &WorldGround<'_>, centre: Vec3, radius: f32) -> Vec<Wall> {
     }
     for at in 0..walls.len() {
         let mut girth = 0.0;
+        let mut lowest = at;
         let mut round = std::iter::successors(walls[at].next, |wall| walls[*wall].next).take_while(|wall| {
             girth += walls[*wall].span().length() + JOINED;
+            lowest = lowest.min(*wall);
             girth < PROP_GIRTH
         });
-        walls[at].is_prop = round.any(|wall| wall == at);
+        walls[at].prop = round.any(|wall| wall == at).then_some(lowest);
     }
     walls
 }
@@ -94,7 +99,7 @@ pub(super) fn find(ground: &WorldGround<'_>, centre: Vec3, radius: f32, body_rad
     let walls = walls(ground, centre, radius + WIDEST);
     let widest = WIDEST - 2.0 * body_radius;
     let mut gaps = Vec::new();
-    for wall in walls.iter().filter(|wall| !wall.is_prop) {
+    for wall in &walls {
         let Some(next) = wall.next.map(|next| &walls[next]).filter(|next| wall.span().perp_dot(next.span()) < 0.0)
         else {
             continue;
@@ -107,19 +112,35 @@ pub(super) fn find(ground: &WorldGround<'_>, centre: Vec3, radius: f32, body_rad
             let is_opposite = span.dot(wall.span()) >= -JOINED * wall.span().length()
                 && span.dot(next.span()) <= JOINED * next.span().length()
                 && span.dot(other.span().perp()) < -0.5 * span.length() * other.span().length();
-            (is_opposite && span.length() <= widest && (point.y - corner.y).abs() < SAME_STOREY).then_some(point)
+            (is_opposite && span.length() <= widest && (point.y - corner.y).abs() < SAME_STOREY)
+                .then_some((point, other.prop))
         };
-        let opposite = walls.iter().filter(|other| !other.is_prop).filter_map(across);
-        gaps.extend(
-            opposite.min_by_key(|point| point.distance_squared(corner).to_bits()).map(|point| Doorway([corner, point])),
-        );
+        let opposite = walls.iter().filter(|other| other.prop.is_none() || wall.prop.is_none()).filter_map(across);
+        let nearest = opposite.min_by_key(|(point, _)| point.distance_squared(corner).to_bits());
+        gaps.extend(nearest.map(|(point, prop)| (Doorway([corner, point]), prop.or(wall.prop))));
     }
-    gaps.sort_by_key(|gap| gap.0[0].distance_squared(gap.0[1]).to_bits());
-    let mut found: Vec<Doorway> = Vec::new();
-    for gap in gaps {
+    gaps.sort_by_key(|(gap, _)| gap.0[0].distance_squared(gap.0[1]).to_bits());
+
+    // A door is a hole in the mesh, so it is no gap.
+    let door = |[one, other]: [Vec3; 2]| {
+        let across = (other - one).cross(Vec3::Y).normalize_or(Vec3::X) * (WIDEST / 2.0);
+        Doorway([one.midpoint(other) - across, one.midpoint(other) + across])
+    };
+    let mut found = Vec::from_iter(ground.doors().map(door).filter(|door| door.middle().distance(centre) <= radius));
+    for (gap, prop) in &gaps {
+        // What has a gap at each end is the wall between two doorways, and no prop.
+        let has_twin = |(other, its): &(Doorway, Option<usize>)| {
+            its == prop
+                && other.through().dot(gap.through()).abs() > PARALLEL
+                && (other.middle() - gap.middle()).flat().perp_dot(gap.through()).abs() > SAME_DOORWAY
+        };
         let is_new = found.iter().all(|other| other.middle().distance(gap.middle()) > SAME_DOORWAY);
-        if is_new && gap.middle().distance(centre) <= radius && opens_out(ground, &gap) {
-            found.push(gap);
+        if is_new
+            && gap.middle().distance(centre) <= radius
+            && (prop.is_none() || gaps.iter().any(has_twin))
+            && opens_out(ground, gap)
+        {
+            found.push(*gap);
         }
     }
     found

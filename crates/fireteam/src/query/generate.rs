@@ -81,10 +81,14 @@ impl QueryContext<'_> {
             GeneratorKind::Doorways { inset } => {
                 let Some(ground) = self.asker.ground else { return };
                 for doorway in doorways::find(ground, centre, radius, self.asker.view.me.shape.radius) {
-                    let Some(middle) = ground.location(doorway.middle()) else { continue };
-                    near.extend(
-                        [*inset, -*inset].map(|inset| ground.feet(ground.walk(middle, doorway.through() * inset).0)),
-                    );
+                    // A door's middle is off the mesh, so each side is found from a little way in.
+                    let side = |inset: f32| {
+                        let way = doorway.through() * inset;
+                        let first = way.clamp_length_max(0.5);
+                        let start = ground.location(doorway.middle() + Vec3::new(first.x, 0.0, first.y))?;
+                        Some(ground.feet(ground.walk(start, doorway.middle().flat() + way - ground.place(start)).0))
+                    };
+                    near.extend([*inset, -*inset].into_iter().filter_map(side));
                 }
             }
             GeneratorKind::Cover { spacing, from } => self.along_walls(centre, radius, *spacing, *from, near),

@@ -13,11 +13,20 @@ pub struct Budget {
     pub(crate) candidates: u32,
     pub(crate) path_nodes: u32,
     pub(crate) tiles: u32,
+    pub(crate) searchers: u32,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { looks: u32::MAX, casts: u32::MAX, thinks: u32::MAX, candidates: 1200, path_nodes: 4000, tiles: 1 }
+        Self {
+            looks: u32::MAX,
+            casts: u32::MAX,
+            thinks: u32::MAX,
+            candidates: 1200,
+            path_nodes: 4000,
+            tiles: 1,
+            searchers: 4,
+        }
     }
 }
 
@@ -51,6 +60,12 @@ impl Budget {
     /// if it must be baked. The default is 1. With 0, that is left to the game.
     pub fn tiles(self, tiles: u32) -> Self {
         Self { tiles, ..self }
+    }
+
+    /// How many searchers may look over their squad's picture, with up to 96 casts each. The default is 4, which is five looks a
+    /// second for 48 searchers at 60 ticks a second.
+    pub fn searchers(self, searchers: u32) -> Self {
+        Self { searchers, ..self }
     }
 }
 

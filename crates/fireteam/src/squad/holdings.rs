@@ -27,7 +27,7 @@ pub(crate) struct Terms {
 pub(super) enum Stage {
     Waiting,
     Held,
-    /// Its node has ended, and it is held until the attack that was committed to is over.
+    /// Its node has ended or has turned to another pool, and it is held until the attack that is under way is over.
     Finishing,
     /// The next pass starts its cooldown, and drops the request.
     Returned,
@@ -41,6 +41,8 @@ pub(super) struct TokenRequest {
     /// When it began to wait, or to hold, on the step's clock.
     pub(super) since: Tick,
     owner: Owner,
+    /// Another of the agent's nodes that it serves, and that keeps it if the owner ends first.
+    sharer: Option<Owner>,
 }
 
 impl TokenRequest {
@@ -108,21 +110,32 @@ impl Holdings {
 
     /// Joins the queue for a token, or changes the terms, and says whether the token is held. An owner asks for one at a time.
     pub(crate) fn request_token(&mut self, key: PoolKey, terms: Terms, owner: Owner, view: &mut View<'_>) -> bool {
+        if self.holds_token(&key) {
+            self.tokens.retain(|request| request.stage != Stage::Waiting || request.owner != owner);
+        }
         if let Some(request) = self.tokens.iter_mut().find(|request| request.owner == owner && request.is_wanted()) {
             if request.key == key {
                 request.terms = terms;
                 return request.is_held();
             }
             if request.is_held() {
-                request.set_stage(Stage::Returned, view);
+                request.set_stage(Stage::Finishing, view);
             }
             self.tokens.retain(|request| request.stage != Stage::Waiting || request.owner != owner);
         }
         // One token serves all of the agent's nodes that ask for it.
-        if self.holds_token(&key) {
+        if let Some(held) = self.tokens.iter_mut().find(|request| request.stage == Stage::Held && request.key == key) {
+            held.sharer = Some(owner);
             return true;
         }
-        self.tokens.push(TokenRequest { key, terms, stage: Stage::Waiting, since: view.world.tick, owner });
+        self.tokens.push(TokenRequest {
+            key,
+            terms,
+            stage: Stage::Waiting,
+            since: view.world.tick,
+            owner,
+            sharer: None,
+        });
         view.pending.reservations_changed = true;
         false
     }
@@ -163,6 +176,10 @@ impl Holdings {
         }
         self.release_bid(release, view);
         self.roles.take_if(|roles| release.includes(roles.owner));
+        for request in &mut self.tokens {
+            request.sharer.take_if(|sharer| release.includes(*sharer));
+            request.owner = request.sharer.take_if(|_| release.includes(request.owner)).unwrap_or(request.owner);
+        }
         self.tokens.retain(|request| request.stage != Stage::Waiting || !release.includes(request.owner));
         for request in self.tokens.iter_mut().filter(|request| request.is_held() && release.includes(request.owner)) {
             request.set_stage(if is_committed { Stage::Finishing } else { Stage::Returned }, view);

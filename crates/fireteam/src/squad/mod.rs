@@ -3,6 +3,7 @@
 //! An agent holds its own [`Reservations`], and can give one up in any pass. Only a serial pass grants one. Others read the
 //! copies in the [`ReservationTable`]. The game knows a reservation as a `Claim`.
 
+mod barks;
 mod bid;
 mod board;
 pub(crate) mod describe;
@@ -19,6 +20,8 @@ mod tokens;
 
 use serde::{Deserialize, Serialize};
 
+pub use barks::Bark;
+pub(crate) use barks::speak;
 pub(crate) use board::assign_tickets;
 pub(crate) use fire_lane::FireLane;
 pub(crate) use holdings::{Holdings, RoleBid, Terms};
@@ -71,6 +74,7 @@ pub(crate) trait Teammate: Scheduled {
 /// What reservations keep for all agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Shared {
+    pub(crate) voices: barks::Voices,
     /// A copy of each agent's own, by slot.
     table: Vec<Reservations>,
     /// Whether any of those may have something in it.
@@ -127,6 +131,7 @@ impl Shared {
     pub(crate) fn remap(&mut self, remap: &Remap) {
         let Self {
             tickets,
+            voices: _,
             table: _,
             is_in_use: _,
             may_have_lapsed: _,

@@ -18,6 +18,8 @@ use crate::query::Candidate;
 /// How many times a second the bodies of actors who are not followed are captured. More moves them more smoothly, and
 /// fills the trace sooner.
 const UNFOLLOWED_RATE: u32 = 10;
+/// How many times a second hazes and searches' pictures are captured. A picture is large.
+const PICTURE_RATE: u32 = 3;
 /// An airspace with more boxes than this is not drawn. With more, the page is slow to open.
 const MAX_ROOMS: usize = 20_000;
 /// In how many straight pieces a generated link's arc is drawn. More is smoother, and makes a larger trace.
@@ -38,6 +40,8 @@ const STEPS_PER_MEASURE: f32 = 10.0;
 pub(super) struct LastWritten {
     pub(super) edits: Option<u64>,
     topology_hash: Option<u64>,
+    /// The tape's slots for hazes and searches.
+    senses: Vec<u32>,
     actors: BTreeMap<ActorId, ActorWritten>,
 }
 
@@ -82,6 +86,11 @@ impl Trace {
         }
         for item in &ai.inspect_devices() {
             self.show(WORLD, item);
+        }
+        if ai.tick().is_multiple_of((self.tape.tick_rate() / PICTURE_RATE).max(1).into()) || is_first {
+            self.last_written.senses = ai.inspect_senses().iter().map(|item| self.show(WORLD, item)).collect();
+        } else {
+            self.last_written.senses.iter().for_each(|slot| self.tape.renew(*slot));
         }
         let actors = Vec::from_iter(ai.actors());
         let mut before = std::mem::take(&mut self.last_written.actors);

@@ -52,6 +52,7 @@ impl<'a> Quantized<'a> {
         let Some(shape) = shape else { return ("", self) };
         match *shape {
             Shape::Point(point) => ("point", self.points([point])),
+            Shape::Points(ref points) => ("points", self.points(points.iter().copied())),
             Shape::Line(ref points) => ("line", self.points(points.iter().copied())),
             Shape::Ray { from, direction, length } => ("ray", self.points([from]).direction(direction).length(length)),
             Shape::Disc { centre, radius } => ("disc", self.points([centre]).length(radius)),

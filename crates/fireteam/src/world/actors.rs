@@ -8,7 +8,7 @@ use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::base::time::Tick;
 use crate::behavior::Agent;
-use crate::host::{ActorDef, Body, Lod, PositionHistory, Published};
+use crate::host::{ActorDef, Body, Form, Lod, PositionHistory, Published};
 use crate::library::Compiled;
 use crate::schedule::Work;
 
@@ -55,6 +55,7 @@ impl State {
     fn withdraw(&mut self, slot: usize) {
         self.set_squad(slot, None);
         self.board(slot, None);
+        self.features.perception.clarity.forget(self.bodies[slot].id);
         let body = &mut self.bodies[slot];
         body.present = false;
         self.players.retain(|player| *player != body.id);
@@ -143,6 +144,7 @@ impl Engine {
         state.features.behavior.cancel_orders(old.id);
 
         self.resume(slot);
+        self.clear_body(slot);
         self.state.withdraw(slot);
         self.start(body, successor);
         self.state.change_sides(slot);
@@ -177,6 +179,7 @@ impl Engine {
     pub(crate) fn remove(&mut self, slot: usize) {
         self.resume(slot);
         self.set_alive(slot, false);
+        self.clear_body(slot);
         let state = &mut self.state;
         state.withdraw(slot);
         state.pages.wake(Work::Upkeep, slot);
@@ -193,9 +196,21 @@ impl Engine {
             *life = life.wrapping_add(1);
             self.state.pages.agent_mut(slot).has_died = true;
             self.state.changes.deaths = true;
+            let (step, features, _) = self.split();
+            let body = &step.world.bodies[slot];
+            if body.form != Form::Bodiless {
+                features.perception.sources.leave_body(body, &step.symbols.stimuli, &step.world);
+            }
+        } else {
+            self.clear_body(slot);
         }
         self.state.pages.wake(Work::Upkeep, slot);
         self.scratch.grid_is_current = false;
+    }
+
+    /// Ends the stimuli that an actor left when it died.
+    fn clear_body(&mut self, slot: usize) {
+        self.state.features.perception.sources.clear_body(self.state.bodies[slot].id, &self.library.0.symbols.stimuli);
     }
 
     pub(crate) fn set_paused(&mut self, slot: usize, is_paused: bool) {

@@ -21,7 +21,7 @@ use crate::behavior::{Agent, AgentDef};
 use crate::host::{Body, Event, Grid, Space, World};
 use crate::library::Library;
 use crate::schedule::{self, Step};
-use crate::{combat, formation, movement, perception, query, squad};
+use crate::{combat, formation, movement, perception, query, search, squad};
 
 pub(crate) struct Engine {
     pub(crate) library: Library,
@@ -45,7 +45,8 @@ pub(crate) struct Scratch {
 
 #[derive(Default)]
 pub(crate) struct FeatureBuffers {
-    perception: perception::Buffers,
+    pub(crate) perception: perception::Buffers,
+    search: search::Buffers,
     combat: combat::Buffers,
     squad: squad::Buffers,
     pub(crate) movement: movement::Buffers,
@@ -160,6 +161,7 @@ impl Engine {
         let Scratch { grid_is_current, schedule, features, events, grid: _, progress: _ } = &mut self.scratch;
         *grid_is_current = false;
         schedule.clear();
+        features.perception.invalidate();
         features.squad.invalidate();
         features.movement.invalidate();
         events.clear();

@@ -4,8 +4,8 @@
 
 use super::{Engine, end_unfinished};
 use crate::host::EventKind;
-use crate::perception::Stimulus;
-use crate::{behavior, combat, formation, movement, perception, query, squad};
+use crate::perception::{Acoustics, Stimulus};
+use crate::{behavior, combat, formation, movement, perception, query, search, squad};
 
 pub(super) struct Pass {
     /// What a profile calls it. Passes that follow each other may share a name.
@@ -53,7 +53,7 @@ passes! {
     "sharing": deliver_broadcasts,
     "hearing": own!(perception::deliver_stimuli),
     "hearing": own!(perception::cast_bent_sounds),
-    "hearing": own!(perception::hear),
+    "hearing": hear,
     "stimuli": own!(perception::cast_for_stimuli),
     "stimuli": own!(perception::notice_stimuli),
     "sight": own!(perception::cast_first_looks),
@@ -71,7 +71,10 @@ passes! {
     "claims": own!(squad::assign_tickets),
     "claims": own!(squad::assign_tokens),
     "claims": own!(squad::assign_roles),
+    "barks": own!(squad::speak),
     "formations": assign_slots,
+    "search": begin_sweeps,
+    "search": finish_sweeps,
     "devices": own!(movement::work_devices),
     "paths": own!(movement::find_paths),
     "feelers": own!(movement::cast_ahead),
@@ -148,6 +151,16 @@ fn deliver_broadcasts(engine: &mut Engine) {
     behavior::deliver_broadcasts(&mut step, &mut shared.behavior);
 }
 
+fn hear(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let movement = &shared.movement;
+    let acoustics = Acoustics {
+        navigation: movement.navigation().map(|navigation| &**navigation),
+        is_door_open: &|door| movement.is_door_open(door),
+    };
+    perception::hear(&mut step, &mut shared.perception, &mut buffers.perception, acoustics);
+}
+
 fn think(engine: &mut Engine) {
     let library = engine.library.clone();
     let script = |script: u16, agent: u16| {
@@ -167,6 +180,19 @@ fn assign_slots(engine: &mut Engine) {
     let (mut step, shared, buffers) = engine.split();
     let maps = shared.movement.maps(&buffers.movement);
     formation::assign_slots(&mut step, &mut shared.formation, &mut buffers.formation, maps, shared.squad.holders());
+}
+
+fn begin_sweeps(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let maps = shared.movement.maps(&buffers.movement);
+    search::enrol(&mut step, &mut shared.search, &mut buffers.search, maps, shared.squad.holders());
+    search::cast_sweeps(&mut step, &mut shared.search, &mut buffers.search);
+}
+
+fn finish_sweeps(engine: &mut Engine) {
+    let (mut step, shared, buffers) = engine.split();
+    let maps = shared.movement.maps(&buffers.movement);
+    search::finish_sweeps(&mut step, &mut shared.search, &mut buffers.search, maps, &shared.perception.clarity);
 }
 
 fn note_viewpoints(engine: &mut Engine) {

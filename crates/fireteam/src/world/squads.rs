@@ -81,6 +81,7 @@ impl State {
                     let expires = kind.expiry(self.tick, rate);
                     self.features.perception.sources.post(kind, position, Some(self.bodies[slot].id), expires);
                 }
+                Message::Bark(bark) => self.features.squad.voices.ask(self.bodies[slot].id, bark, self.tick, rate),
                 Message::Dismiss(id) => self.dismiss_stimulus(slot, id),
             }
         }

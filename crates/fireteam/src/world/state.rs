@@ -13,7 +13,7 @@ use crate::host::{Body, Form, Places, PositionHistory, Published, Relations, Squ
 use crate::library::Compiled;
 use crate::portable::Unfinished;
 use crate::schedule::{Budget, Pages};
-use crate::{behavior, formation, movement, perception, query, squad};
+use crate::{behavior, formation, movement, perception, query, search, squad};
 
 /// A snapshot clones this, and the hash and a save's image serialise it, so a new field is covered by all three. No later
 /// release has to understand its layout.
@@ -45,13 +45,14 @@ pub(crate) struct Features {
     pub(crate) squad: squad::Shared,
     pub(crate) movement: movement::Shared,
     pub(crate) formation: formation::Shared,
+    pub(crate) search: search::Shared,
     pub(crate) query: query::Shared,
 }
 
 impl Features {
     /// Changes their indices to those of another library.
     pub(crate) fn remap(&mut self, remap: &Remap) {
-        let Self { behavior, squad, perception: _, movement: _, formation: _, query: _ } = self;
+        let Self { behavior, squad, perception: _, movement: _, formation: _, search: _, query: _ } = self;
         behavior.remap(remap);
         squad.remap(remap);
     }

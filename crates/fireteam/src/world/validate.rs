@@ -25,11 +25,12 @@ impl State {
         self.validate_slots()?;
         self.validate_squads()?;
 
-        let Features { behavior, perception, squad, movement, formation, query: _ } = &self.features;
+        let Features { behavior, perception, squad, movement, formation, search, query: _ } = &self.features;
         behavior.validate(slots, self.squads.len())?;
         perception.validate(slots, self.squads.len())?;
         squad.validate(slots)?;
         formation.validate(slots)?;
+        search.validate(slots)?;
         movement.validate(slots)?;
         movement.decks.validate((0..slots).map(|slot| self.pages.agent(slot).mover.deck))?;
 

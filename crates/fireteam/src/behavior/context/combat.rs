@@ -8,7 +8,6 @@ use crate::base::time::Tick;
 use crate::behavior::Status;
 use crate::combat::{Combatant, Effect, MAX_LEVEL, Progress};
 use crate::host::{EventKind, Focus};
-use crate::query::Querier;
 
 impl Context<'_> {
     /// Whether the agent has this tag, or one under it.
@@ -59,9 +58,9 @@ impl Context<'_> {
         self.agent.aim.is_at_rest(&self.def.weapon.aim, self.view.me, &self.agent.attributes.numbers)
     }
 
-    /// Whether an ability with this tag could start now.
+    /// Whether an ability with this tag could start now. While nothing is aimed at, any target must be within its range.
     pub fn can_activate(&self, tag: Tag) -> bool {
-        self.agent.loadout(self.def, self.symbols).choose(self.agent.narrow(tag), &self.agent.aim, &self.view).is_ok()
+        self.knowledge().can_fire(tag)
     }
 
     /// How this node's [`activate`](Self::activate) stands.

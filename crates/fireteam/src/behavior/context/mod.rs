@@ -2,6 +2,7 @@
 
 mod combat;
 mod movement;
+mod search;
 mod senses;
 mod squad;
 mod tokens;

@@ -31,6 +31,11 @@ impl Context<'_> {
         self.agent.memory.last_noise().map(Into::into)
     }
 
+    /// Where the enemy is whom the agent is nearest to noticing, as it last glimpsed or heard that one.
+    pub fn suspect(&self) -> Option<[f32; 3]> {
+        self.agent.memory.suspect().map(|record| record.position.into())
+    }
+
     /// Where the agent's eye is.
     pub fn eye(&self) -> [f32; 3] {
         self.def.senses.eye_of(self.view.me).into()
@@ -86,7 +91,7 @@ impl Context<'_> {
         }
     }
 
-    /// Where the latest stimulus of a kind is, of those that the agent has noticed and that are still there.
+    /// Where the first stimulus of a kind is, of those that the agent has noticed and that are still there.
     pub fn stimulus(&self, kind: StimulusKindId) -> Option<[f32; 3]> {
         Some(self.agent.memory.stimulus(&self.symbols.stimuli[usize::from(kind.0)].name)?.position.into())
     }

@@ -80,6 +80,11 @@ impl Context<'_> {
         Some(Ticket { kind: TicketId(held.ticket.kind), who: held.who, position: held.place.into() })
     }
 
+    /// Has the agent say a line when its friends are quiet, as a cue of kind `bark`.
+    pub fn bark(&mut self, bark: crate::squad::Bark) {
+        self.send(crate::behavior::Message::Bark(bark));
+    }
+
     /// The goal that the game has given the agent's squad.
     pub fn squad_goal(&self) -> Option<[f32; 3]> {
         self.squad()?.goal.map(Into::into)

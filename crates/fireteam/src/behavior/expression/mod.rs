@@ -116,19 +116,7 @@ fn call(function: Function, arguments: &[f32]) -> f32 {
         Function::Pow => libm::powf(first, arguments[1]),
         Function::Clamp => math::min(math::max(first, arguments[1]), arguments[2]),
         Function::If => arguments[if first == 0.0 { 2 } else { 1 }],
-        Function::Curve => curve(first, arguments[1..].as_chunks().0),
-    }
-}
-
-/// The height at `x` of the straight lines through some points. It is level before the first and after the last.
-fn curve(x: f32, points: &[[f32; 2]]) -> f32 {
-    match points.iter().position(|[next_x, _]| x < *next_x) {
-        Some(0) => points[0][1],
-        Some(next) => {
-            let [[from_x, from_y], [to_x, to_y]] = [points[next - 1], points[next]];
-            from_y + (to_y - from_y) * (x - from_x) / (to_x - from_x)
-        }
-        None => points[points.len() - 1][1],
+        Function::Curve => math::curve(first, arguments[1..].as_chunks().0),
     }
 }
 

@@ -13,7 +13,8 @@ use crate::defs::syntax::{Fault, Form, Syntax};
 use crate::host::Value;
 
 /// Each function that reads something, with how many arguments it takes and how it is written.
-const READINGS: [(&str, RangeInclusive<usize>, &str); 19] = [
+const READINGS: [(&str, RangeInclusive<usize>, &str); 20] = [
+    ("suspicion", 0..=0, "suspicion()"),
     ("distance", 1..=2, "distance(PLACE) or distance(PLACE, PLACE)"),
     ("path-distance", 1..=2, "path-distance(PLACE) or path-distance(PLACE, PLACE)"),
     ("angle", 1..=2, "angle(PLACE) or angle(ACTOR, PLACE)"),
@@ -172,6 +173,7 @@ impl<'a> Compiler<'a> {
             ("token-free", [pool]) => Reading::TokenFree(self.pool(pool)?),
             ("noticed", [kind]) => Reading::Noticed(self.stimulus(kind)?),
             ("danger", [place]) => Reading::Danger(self.place(place)?.0),
+            ("suspicion", _) => Reading::Suspicion,
             _ => Reading::SinceHit,
         })
     }

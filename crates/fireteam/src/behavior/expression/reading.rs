@@ -8,7 +8,6 @@ use crate::base::tag::Tag;
 use crate::behavior::{Knowledge, TokenPool};
 use crate::host::{Relation, Sense, Value};
 use crate::perception::MemoryRecord;
-use crate::query::Querier;
 
 /// A distance or a time that is not known. It is more than any that is, so `distance(target) < 10` fails with no target.
 const UNKNOWN: f32 = LARGEST;
@@ -30,6 +29,8 @@ pub(super) enum Reading {
     Speed(Operand),
     Crouches(Operand),
     Awareness(Operand),
+    /// The highest awareness of an enemy who is not noticed yet.
+    Suspicion,
     Sees(Operand),
     SinceSeen(Operand),
     SinceHit,
@@ -66,7 +67,7 @@ impl Reading {
     }
 
     pub(super) fn read(&self, known: &Knowledge<'_>) -> f32 {
-        let Knowledge { agent, def, symbols, view, .. } = *known;
+        let Knowledge { agent, def, view, .. } = *known;
         let ends = |from, to| known.position(from).zip(known.position(to));
         match *self {
             Self::Value(operand) => match known.value(operand) {
@@ -86,6 +87,7 @@ impl Reading {
                 let record = known.actor(who).and_then(|actor| agent.memory.find(actor));
                 record.map_or(0.0, |at| agent.memory.records()[at].awareness)
             }
+            Self::Suspicion => agent.memory.suspect().map_or(0.0, |record| record.awareness),
             Self::Sees(who) => f32::from(known.contact(who).is_some_and(MemoryRecord::is_visible)),
             Self::SinceSeen(who) => match known.contact(who).filter(|record| record.has_sensed(Sense::Sight)) {
                 Some(record) if record.is_visible() => 0.0,
@@ -104,9 +106,7 @@ impl Reading {
             Self::HasTag(who, tag) => {
                 f32::from(known.watched(who).is_some_and(|body| view.world.published[body.id.slot()].has(tag)))
             }
-            Self::CanFire(tag) => {
-                f32::from(agent.loadout(def, symbols).choose(agent.narrow(tag), &agent.aim, view).is_ok())
-            }
+            Self::CanFire(tag) => f32::from(known.can_fire(tag)),
             Self::Ammo(tag) => {
                 let abilities = def.weapon.abilities.iter().enumerate().filter(|(_, ability)| ability.tag.is_a(tag));
                 let rounds = abilities.map(|(at, ability)| agent.weapon.rounds(at, ability, &agent.attributes));

@@ -6,6 +6,7 @@
 mod buckets;
 mod bypass;
 mod components;
+mod flood;
 mod jumps;
 mod locate;
 mod navmesh;
@@ -21,6 +22,7 @@ mod visibility;
 mod walk;
 
 pub(crate) use bypass::Disc;
+pub(crate) use flood::{Flood, FloodLink};
 pub(super) use jumps::JumpFinder;
 pub(super) use locate::MeshPoint;
 pub(super) use navmesh::NavMesh;

@@ -67,6 +67,9 @@ impl SaveV1 {
         Ok(Record {
             cooling_tokens: Vec::new(),
             sources: Sources::default(),
+            visibilities: Vec::new(),
+            hazes: Vec::new(),
+            searches: Vec::new(),
             decks: Vec::new(),
             tick_rate,
             tick: state.tick,
@@ -139,6 +142,7 @@ impl Manifest {
                 contacts: agent.memory.records.iter().map(contact).collect(),
                 noise: agent.memory.noise,
                 hit_at: None,
+                lost_enemy_at: None,
                 stimuli: Vec::new(),
             },
             weapon: self.weapon(&agent, kind),
