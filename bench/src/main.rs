@@ -13,6 +13,7 @@ mod loading;
 mod obstacle;
 mod path;
 mod plot;
+mod presets;
 mod race;
 mod ray;
 mod replication;
@@ -33,7 +34,7 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 21] = [
+const CASES: [(&str, Case); 23] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
@@ -45,6 +46,8 @@ const CASES: [(&str, Case); 21] = [
     ("crowd", |_| crowd::race()),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
+    ("stealth", |args| presets::stealth(&args.data()?)),
+    ("trooper", |args| presets::trooper(&args.data()?)),
     ("growth", |args| scale::growth(args.plot.as_deref())),
     ("heap", |_| scale::heap()),
     ("spikes", |_| spikes::race()),

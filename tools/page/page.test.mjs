@@ -56,7 +56,7 @@ function visit(title, address, check) {
 
 visit("every demo plays, and has an agent to look at", "fireteam-demo.html#t=0", async (page, shows) => {
   const scenes = await page.locator("#scene option").allTextContents();
-  assert.equal(scenes.length, 8);
+  assert.equal(scenes.length, 14);
   for (const scene of scenes) {
     await page.selectOption("#scene", scene);
     await shows("#panel h1", scene);

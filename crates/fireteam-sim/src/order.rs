@@ -24,6 +24,8 @@ pub(crate) enum Change {
     Untag(String),
     Effect(String, f32),
     Set(String, Value),
+    /// Makes a key false, zero or unset.
+    Clear(String),
     /// A noise of this loudness at its feet.
     Noise(f32),
     /// A noise of this loudness somewhere else, which is nobody's.
@@ -77,6 +79,8 @@ pub(crate) enum Order {
     /// Puts other solids in the place of those that are wholly inside a box.
     Replace([[f32; 3]; 2], Mesh),
     Raise(String),
+    /// Gives every agent this effect.
+    Difficulty(String),
     SquadGoal(String, [f32; 3]),
 }
 
@@ -144,6 +148,7 @@ impl Order {
                 return ai.set_key(characters[*at].actor, key, characters[*other].actor);
             }
             Self::Relation { teams: [a, b], relation } => return ai.set_relation(*a, *b, *relation),
+            Self::Difficulty(effect) => return ai.set_difficulty(Some(effect)),
             Self::Places(name, points) => return ai.set_places(name, points.iter().copied()),
             Self::SetOpen(switchable, open) => return nav_objects.set(*switchable, *open, ai),
             Self::Replace([min, max], mesh) => {
@@ -177,6 +182,15 @@ impl Order {
             Change::Untag(tag) => ai.remove_tag(actor, tag).map(drop),
             Change::Effect(name, level) => ai.apply_effect(actor, name, *level),
             Change::Set(key, value) => ai.set_key(actor, key, *value),
+            Change::Clear(key) => {
+                let cleared = match ai.key(actor, key)? {
+                    Value::Bool(_) => Value::Bool(false),
+                    Value::Number(_) => Value::Number(0.0),
+                    Value::Actor(_) => Value::Actor(None),
+                    _ => Value::Position(None),
+                };
+                ai.set_key(actor, key, cleared)
+            }
             Change::Noise(loudness) => ai.report_noise(character.position, *loudness, Some(actor)),
             Change::Throw(place, loudness) => ai.report_noise(*place, *loudness, None),
             Change::Patrol(points) => ai.set_patrol(actor, points.iter().copied()),

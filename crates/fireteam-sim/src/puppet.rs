@@ -121,6 +121,16 @@ impl World<'_> {
 
         puppet.face(point, &mut self.ai)?;
         self.ai.report_noise(puppet.position, gun.loudness, Some(puppet.actor))?;
+        let physics =
+            Physics { level: &self.level, boxes: &self.device_boxes, decks: &self.scene.decks, time: self.time() };
+        let reach = physics.cast(&Cast::ray(origin, origin + direction * gun.range)).map_or(1.0, |hit| hit.fraction)
+            * gun.range;
+        self.ai.report_shot(origin, origin + direction * reach, Some(puppet.actor))?;
+        self.ai.set_key(
+            puppet.actor,
+            "target",
+            fireteam::Value::Actor(target.map(|target| self.characters[target].actor)),
+        )?;
         self.projectiles.push(Projectile::bullet(at, origin, direction, &gun));
         self.happenings.push(Happening::Fired { by: at, target, origin: origin.into(), direction: direction.into() });
         Ok(())

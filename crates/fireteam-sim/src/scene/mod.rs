@@ -47,10 +47,15 @@ const DEFAULT_SECONDS: f32 = 30.0;
 const DEFAULT_TICK_RATE: u32 = 60;
 /// The steps in a second of a battle that does not say. It only sets the pace at which the battle is shown.
 const DEFAULT_BATTLE_TICK_RATE: u32 = 4;
-const DEMOS: [(&str, &str); 9] = [
+const DEMOS: [(&str, &str); 14] = [
     ("turret", include_str!("../../scenes/turret.kdl")),
     ("squad", include_str!("../../scenes/squad.kdl")),
     ("stealth", include_str!("../../scenes/stealth.kdl")),
+    ("troopers", include_str!("../../scenes/troopers.kdl")),
+    ("pack", include_str!("../../scenes/pack.kdl")),
+    ("companion", include_str!("../../scenes/companion.kdl")),
+    ("boss", include_str!("../../scenes/boss.kdl")),
+    ("director", include_str!("../../scenes/director.kdl")),
     ("drone", include_str!("../../scenes/drone.kdl")),
     ("script", include_str!("../../scenes/script.kdl")),
     ("lift", include_str!("../../scenes/lift.kdl")),
@@ -58,7 +63,8 @@ const DEMOS: [(&str, &str); 9] = [
     ("tactics", include_str!("../../scenes/tactics.kdl")),
     ("tickets-vs-none", include_str!("../../scenes/tickets-vs-none.kdl")),
 ];
-const SETTINGS: [&str; 8] = ["battle", "bodies", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
+const SETTINGS: [&str; 9] =
+    ["difficulty", "battle", "bodies", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
 const PARTS: [&str; 23] = [
     "shade",
     "haze",
@@ -252,6 +258,11 @@ impl Scene {
     /// Its navigation, without its obstacles. There is none unless someone moves, or it has areas or links.
     pub fn navigation(&self) -> Option<&Navigation> {
         self.navigation.as_deref()
+    }
+
+    /// Its solids, as they are at the start.
+    pub fn level(&self) -> &Level {
+        &self.level
     }
 
     /// How long it lasts, unless it is won sooner.

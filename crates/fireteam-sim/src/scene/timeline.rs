@@ -35,6 +35,7 @@ const ORDERS: &[&str] = &[
     "set",
     "noise",
     "throw",
+    "difficulty",
     "teleport",
     "push",
     "tune",
@@ -90,7 +91,7 @@ pub(super) fn read<'a>(reader: &Reader<'a>, roster: &mut Roster<'a>, nav_setup: 
     for (switchable, node) in &nav_setup.closed {
         add(0.0, node, Some(Order::SetOpen(*switchable, false)));
     }
-    for mut fields in reader.all(&["relation", "squad-goal"]) {
+    for mut fields in reader.all(&["relation", "squad-goal", "difficulty"]) {
         add(0.0, fields.node, order(&mut fields, roster, nav_setup));
     }
     for moment in reader.all(&["timeline"]).iter_mut().flat_map(|fields| fields.children(&[], &["at"])) {
@@ -164,6 +165,7 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, nav_setup: &NavSe
             let by = fields.prop("by").and_then(|entry| roster.character(entry, report));
             return Some(Order::Post(fields.text_arg("a kind of stimulus")?.into(), fields.point(MAX_COORDINATE)?, by));
         }
+        "difficulty" => return Some(Order::Difficulty(fields.text_arg("an effect's name, such as `easy`")?.into())),
         "raise" => return Some(Order::Raise(fields.text_arg("an event")?.into())),
         "squad-goal" => {
             return Some(Order::SquadGoal(fields.text_arg("a squad's name")?.into(), fields.point(MAX_COORDINATE)?));
@@ -235,10 +237,10 @@ fn set(fields: &mut Fields<'_>, first: usize, roster: &Roster<'_>) -> Option<Cha
     }
     let entry = fields.arg("a value")?;
     match entry.value {
+        Written::Null => Some(Change::Clear(key)),
         Written::Bool(flag) => Some(Change::Set(key, flag.into())),
         Written::Number(_) => Some(Change::Set(key, entry.number(fields.report, -1e9..=1e9)?.into())),
         Written::Text(_) => Some(Change::SetActor(key, roster.character(entry, fields.report)?)),
-        _ => entry.mismatch(fields.report, "#true, #false, a number, a character's name or x y z"),
     }
 }
 

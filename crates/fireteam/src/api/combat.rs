@@ -135,6 +135,23 @@ impl Ai {
         Ok(())
     }
 
+    /// Gives every agent an effect such as the presets' `easy` or `hard`, in place of the last that was set so. Agents that are
+    /// added later get it too.
+    pub fn set_difficulty(&mut self, effect: Option<&str>) -> Result<(), Error> {
+        let engine = self.command(Command::SetDifficulty(effect))?;
+        if let Some(effect) = effect {
+            find_effect(engine, effect)?;
+        }
+        let Engine { state, library, .. } = engine;
+        let earlier = std::mem::replace(&mut state.difficulty, effect.map(Into::into));
+        for slot in 0..state.bodies.len() {
+            if state.bodies[slot].present {
+                state.fit_difficulty(slot, earlier.as_ref(), &library.0);
+            }
+        }
+        Ok(())
+    }
+
     /// Ends an effect that was applied, and says whether the actor had it.
     pub fn remove_effect(&mut self, actor: ActorId, effect: &str) -> Result<bool, Error> {
         let engine = self.command(Command::RemoveEffect(actor, effect))?;

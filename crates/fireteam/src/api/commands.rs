@@ -136,4 +136,6 @@ commands! {
     EndStimulus end_stimulus(stimulus: StimulusId);
     SetVisibility set_visibility(actor: ActorId, visibility: f32);
     SetHaze set_haze(name: &'a str, haze: Option<Haze>);
+    ReportShot report_shot(from: [f32; 3], to: [f32; 3], shooter: Option<ActorId>);
+    SetDifficulty set_difficulty(effect: Option<&'a str>);
 }

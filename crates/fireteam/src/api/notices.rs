@@ -83,8 +83,7 @@ impl Ai {
             engine.state.features.perception.post(Stimulus::Reveal { agent: actor, other, sense: Sense::Damage });
         }
         if event.event == BuiltIn::TookHit as u16 {
-            let victim = engine.state.pages.agent_mut(slot);
-            victim.memory.hit_at = Some(victim.clock.now(engine.state.tick));
+            engine.state.feel_hit(slot, event.amount, engine.rate);
         }
         event.deliver(&mut engine.state.pages, slot);
         Ok(())

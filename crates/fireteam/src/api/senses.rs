@@ -63,6 +63,32 @@ impl Ai {
         self.notify(victim, Notice::new("took-hit").by(attacker))
     }
 
+    /// Says that a shot which was no agent's has gone along a line, up to whatever stopped it. Those whom it came near get a
+    /// `near-miss`, and their aim is spoilt. The AI does this itself for its agents' shots.
+    pub fn report_shot(
+        &mut self,
+        from: impl Into<[f32; 3]>,
+        to: impl Into<[f32; 3]>,
+        shooter: Option<ActorId>,
+    ) -> Result<(), Error> {
+        let [from, to] = [from.into(), to.into()];
+        let engine = self.command(Command::ReportShot(from, to, shooter))?;
+        if let Some(shooter) = shooter {
+            engine.body(shooter)?;
+        }
+        let line = [engine.space.point_in("from", from)?, engine.space.point_in("to", to)?];
+        for slot in 0..engine.state.bodies.len() {
+            engine.state.feel_shot(slot, line, shooter, engine.rate);
+        }
+        Ok(())
+    }
+
+    /// How hard pressed a player is, from 0 to 1. It rises with hits, near misses and enemies who die close by, and drains in quiet.
+    pub fn stress(&self, player: ActorId) -> Result<f32, Error> {
+        let engine = self.engine();
+        Ok(engine.state.published[engine.slot(player)?].stress.level(engine.state.tick, engine.rate))
+    }
+
     /// Tells an agent where another actor is, whatever its senses and filters. It is then remembered like any contact.
     pub fn reveal(&mut self, agent: ActorId, other: ActorId) -> Result<(), Error> {
         let engine = self.command(Command::Reveal(agent, other))?;

@@ -51,6 +51,8 @@ pub(crate) struct AgentDef {
     pub(crate) shape: Shape,
     pub(crate) is_player: bool,
     pub(crate) is_bodiless: bool,
+    /// For a brain with no body, the index of the first agent on foot that it spawns.
+    pub(crate) surveys_for: Option<u16>,
     /// Whether it publishes any key.
     pub(crate) publishes: bool,
     pub(crate) tags: Vec<Tag>,
@@ -204,6 +206,10 @@ impl Agent {
             view.pending.wakes_brain = true;
         }
         self.memory.set_lookup_hint(self.aim.target().or(target));
+        if let Some(spot) = &mut self.reservations.spot {
+            view.pending.reservations_changed |=
+                spot.follow_target(|actor| Some(self.memory.contact(actor)?.aim_point));
+        }
     }
 
     /// Its size when it stands, if the game has given it one in place of its definition's.

@@ -23,11 +23,12 @@ pub(crate) enum BuiltIn {
     MoverFinished,
     Done,
     Failed,
+    NearMiss,
 }
 
 impl BuiltIn {
     /// The last three are the game's to raise.
-    pub(crate) const NAMES: [&str; 12] = [
+    pub(crate) const NAMES: [&str; 13] = [
         "saw-player",
         "saw-creature",
         "enemy-not-visible",
@@ -37,6 +38,7 @@ impl BuiltIn {
         "mover-finished",
         "done",
         "failed",
+        "near-miss",
         "got-item",
         "startled",
         "triggered",

@@ -330,6 +330,11 @@ impl Querier for Agent {
         Some(measures[expression].value(&Knowledge { candidate: Some((point, target)), ..known }))
     }
 
+    fn surveyor(&self, def: &AgentDef, body: &Body) -> Walker {
+        let own = self.walker(body);
+        def.surveys_for.map_or(own, |def| Walker { def, shape: None, ..own })
+    }
+
     fn player(&self, view: &View<'_>) -> Option<ActorId> {
         self.read(Operand::Player, view).actor()
     }

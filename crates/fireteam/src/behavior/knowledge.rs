@@ -6,7 +6,7 @@ use crate::base::id::ActorId;
 use crate::base::math::Vec3;
 use crate::base::tag::Tag;
 use crate::host::{Body, Focus, Relation, Value, View};
-use crate::movement::Mobile;
+
 use crate::perception::MemoryRecord;
 use crate::query::{Querier, Surroundings};
 
@@ -105,7 +105,7 @@ impl<'a> Knowledge<'a> {
         if let Some(air) = maps.air(self.view.me.shape.radius).filter(|_| self.def.flies()) {
             return pathfinders.lend(|pathfinder| pathfinder.length_by_air(air, from, to));
         }
-        maps.with_ground(self.agent.walker(self.view.me), |ground| {
+        maps.with_ground(self.agent.surveyor(self.def, self.view.me), |ground| {
             let Some(ground) = ground else { return Some(from.distance(to)) };
             let [from, to] = [ground.location(from)?, ground.location(to)?];
             pathfinders.lend(|pathfinder| pathfinder.length(ground, from, to))
@@ -114,7 +114,10 @@ impl<'a> Knowledge<'a> {
 }
 
 fn is_familiar(who: Operand, body: &Body, view: &View<'_>) -> bool {
-    who == Operand::Player || body.id == view.me.id || view.relation_to(body) == Relation::Friend
+    who == Operand::Player
+        || view.always_knows(body)
+        || body.id == view.me.id
+        || view.relation_to(body) == Relation::Friend
 }
 
 impl Agent {

@@ -6,6 +6,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::gun::{Goal, Gun, MAX_LEAD_TURN};
+use super::skill::Hand;
 use super::{AimDef, Ballistics, Owner, Shooter, Target};
 use crate::base::attribute::AttributeValues;
 use crate::base::id::ActorId;
@@ -36,6 +37,7 @@ pub(crate) struct Aim {
     pub(crate) aligned: bool,
     /// Whether an ability has committed, so that the goal stays as it was then.
     pub(crate) is_locked: bool,
+    pub(super) hand: Hand,
 }
 
 impl AimDef {
@@ -152,7 +154,12 @@ impl Aim {
             ideal == Some(self.angles()) || error() <= numbers.radians(def.tolerance)
         };
         let in_view = record.is_none_or(|record| record.is_freshly_seen(view.now));
-        self.set_aligned(in_view && self.goal.is_some_and(on_goal), shooter, view);
+        let is_on_goal = self.goal.is_some_and(on_goal);
+        if let Some(skill) = def.skill {
+            self.hand.update(numbers[skill], record.filter(|_| in_view), shooter.memory, view);
+        }
+        let is_ready = in_view && !self.hand.is_reacting_to(self.target(), view.now);
+        self.set_aligned(is_ready && is_on_goal, shooter, view);
         !is_there || matches!(self.focus, Focus::Actor(_) | Focus::Point(_))
     }
 

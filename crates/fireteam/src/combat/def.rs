@@ -29,6 +29,10 @@ impl CombatDefs {
         self.effects[..self.named_effects].iter().map(|effect| effect.name.as_str())
     }
 
+    pub(crate) fn find_effect(&self, name: &str) -> Option<Effect> {
+        self.effect_names().position(|known| known == name).map(|at| Effect(at as u16))
+    }
+
     pub(crate) fn projectile_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.projectiles.iter().map(|def| def.projectile.name.as_str())
     }
@@ -71,6 +75,8 @@ pub(crate) struct AimDef {
     pub(crate) tolerance: Slot,
     pub(crate) error: Slot,
     pub(crate) lead: Slot,
+    /// From 0 to 1, for one who aims as a human does.
+    pub(crate) skill: Option<Slot>,
     /// From the feet, along the mount's axes.
     pub(crate) pivot: [Slot; 3],
     /// From the pivot, along the barrel's axes.

@@ -64,6 +64,8 @@ impl Weapons<'_> {
             |target| loadout.memory.contact(target).is_none_or(|record| !record.is_freshly_seen(say.view.now));
         if aim.aligned {
             "aligned"
+        } else if aim.hand.is_reacting_to(aim.target(), say.view.now) {
+            "still reacting"
         } else if !loadout.def.aim.covers(direction, &say.view.me.frame(), &loadout.attributes.numbers) {
             "beyond its limits"
         } else if aim.target().is_some_and(is_unseen) {
@@ -82,7 +84,11 @@ impl Weapons<'_> {
         };
         let Some(goal) = self.aim.goal else { return Some(format!("aim: on {focus}, whose place it does not know")) };
         let error = math::angle_between(self.aim.barrel(self.say.view.me).forward, goal.direction).to_degrees();
-        Some(format!("aim: on {focus}, {error:.1}° off, {}", self.alignment(goal.direction)))
+        let skill = self.loadout.def.aim.skill.map(|skill| self.loadout.attributes.numbers[skill]);
+        let spread = skill.map_or(String::new(), |skill| {
+            format!("; at a skill of {skill}, shots now stray by {:.1}°", self.aim.hand.error(skill))
+        });
+        Some(format!("aim: on {focus}, {error:.1}° off, {}{spread}", self.alignment(goal.direction)))
     }
 
     /// Why an ability is or is not firing.

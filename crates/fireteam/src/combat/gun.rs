@@ -116,9 +116,8 @@ impl Gun {
             return target;
         }
         let Some(body) = target.actor.and_then(|actor| view.world.living(actor)) else { return target };
-        let capsule = body.capsule();
-        let to_known_place = (target.point - capsule.nearest_on_axis(target.point)).reject_from_normalized(body.up);
-        Target { point: capsule.moved(to_known_place).nearest_on_axis(self.pivot), ..target }
+        let known = target.point + body.up * (body.position - target.point).dot(body.up);
+        Target { point: body.capsule_at(known).nearest_on_axis(self.pivot), ..target }
     }
 
     /// How far it is from the muzzle to the target's surface, once the barrel points that way.

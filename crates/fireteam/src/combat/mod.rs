@@ -17,6 +17,7 @@ mod refusal;
 mod safety;
 mod saved;
 mod shot;
+mod skill;
 #[cfg(test)]
 mod tests;
 mod trajectory;

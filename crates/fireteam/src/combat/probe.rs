@@ -84,7 +84,7 @@ impl Loadout<'_> {
         let ability = self.def.abilities.iter().find(|ability| ability.lunge.is_some())?;
         let record = self.memory.contact(aim.target()?)?;
         let body = view.world.living(record.actor)?;
-        let feet = record.position + (body.above_feet(0.0) - body.position);
+        let feet = body.above_feet_at(record.position, 0.0);
         Some(feet.move_towards(view.me.above_feet(0.0), self.attributes.numbers[ability.range]))
     }
 

@@ -56,6 +56,11 @@ fn aim(mut fields: Fields<'_>, body: &BodySection, attributes: &mut AttributeRea
     let muzzle = vector("muzzle", "where shots leave, from the pivot along the barrel's axes", 0.0);
     let offset = vector("offset", "where it aims, from the point that it sees on the target", 0.0);
 
+    let human = Setting::new(
+        "human",
+        "whether it reacts, settles and lags as a person does; it does by default if it has a `skill`",
+    );
+    let is_human = fields.flag(human).unwrap_or(fields.node.prop("skill").is_some());
     let mut read = |setting, default, range| attributes.read(&mut fields, "aim", setting, default, range);
     let rate = |name, help| Setting::new(name, help).in_unit("degrees a second");
     let def = AimDef {
@@ -73,6 +78,8 @@ fn aim(mut fields: Fields<'_>, body: &BodySection, attributes: &mut AttributeRea
         tolerance: read(Setting::degrees("tolerance", "how near its target counts as aligned"), 3.0, 0.01..=180.0),
         error: read(Setting::degrees("error", "how far a shot may stray from the barrel's line"), 0.0, 0.0..=180.0),
         lead: read(Setting::new("lead", "the share of a target's movement that it allows for"), 1.0, 0.0..=2.0),
+        skill: Some(read(Setting::new("skill", "how well a human aims, from 0 to 1"), 0.5, 0.0..=1.0))
+            .filter(|_| is_human),
         pivot,
         muzzle,
         offset,

@@ -1,10 +1,10 @@
 //! One shot as it would really leave the barrel, with the aim's error.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use super::gun::Gun;
 use super::safety::Safety;
-use super::{Aim, Loadout, Refusal, Target, Trajectory};
+use super::{Aim, Loadout, Refusal, Target, Trajectory, skill};
 use crate::base::id::ActorId;
 use crate::base::math::{self, Frame, Vec3};
 use crate::base::rng::Rng;
@@ -37,17 +37,50 @@ impl<'a> Loadout<'a> {
     fn strikes(trajectory: &Trajectory, record: &MemoryRecord, margin: f32, view: &View<'_>) -> Option<f32> {
         let body = view.world.living(record.actor).filter(|_| record.is_visible())?;
         let target = Target::contact(record, view);
-        let known = body.capsule().moved(record.position + (target.point - record.aim_point) - body.position);
+        let known = body.capsule_at(record.position + (target.point - record.aim_point));
         trajectory.meets(&known, target.velocity, margin)
     }
 
+    /// Draws the direction of a shot from `origin`.
+    fn draw_direction(
+        &self,
+        at: usize,
+        origin: Vec3,
+        barrel: &Frame,
+        aim: &Aim,
+        rng: &mut Rng,
+        view: &View<'_>,
+    ) -> Vec3 {
+        let numbers = &self.attributes.numbers;
+        let error = numbers.radians(self.def.aim.error);
+        let Some(skill) = self.def.aim.skill.map(|skill| numbers[skill]) else { return spread(barrel, error, rng) };
+        let direction = spread(barrel, math::min(error + aim.hand.error(skill).to_radians(), PI), rng);
+
+        let projectile = self.projectile(at);
+        let record = aim.target().and_then(|target| self.memory.contact(target)).filter(|record| record.is_visible());
+        let is_straight = projectile.gravity == 0.0 && projectile.kind != ProjectileKind::Melee;
+        let Some((record, goal)) = record.zip(aim.goal).filter(|_| is_straight) else { return direction };
+        let direction = (direction * origin.distance(goal.point) + aim.hand.lag(skill, record)).normalize_or(direction);
+        // A burst that was brought nearer would hurt more.
+        match view.world.living(record.actor).filter(|_| projectile.splash == 0.0) {
+            Some(body) => skill::show_miss(
+                origin,
+                direction,
+                goal.point,
+                (record.aim_point - body.above_feet_at(record.position, 0.0)).dot(body.up),
+                body,
+            ),
+            None => direction,
+        }
+    }
+
     /// Draws the line of an ability's next shot, as far as it could go.
-    fn draw_line(&self, at: usize, gun: &Gun, aim: &Aim, rng: &mut Rng) -> Trajectory {
+    fn draw_line(&self, at: usize, gun: &Gun, aim: &Aim, rng: &mut Rng, view: &View<'_>) -> Trajectory {
         let numbers = &self.attributes.numbers;
         let projectile = self.projectile(at);
         let barrel = gun.mount.turned(aim.yaw, aim.pitch);
         let origin = gun.pivot + barrel.offset(aim.goal.map_or(gun.muzzle, |goal| goal.start));
-        let direction = spread(&barrel, numbers.radians(self.def.aim.error), rng);
+        let direction = self.draw_direction(at, origin, &barrel, aim, rng, view);
 
         let range = numbers[self.def.abilities[at].range];
         let to_goal = aim.goal.map_or(range, |goal| goal.trajectory(projectile).length);
@@ -63,7 +96,7 @@ impl<'a> Loadout<'a> {
     /// Draws a shot that goes whatever is in its way. A blow still swings past a friend if it can.
     pub(super) fn draw_committed_shot(&self, at: usize, aim: &Aim, rng: &mut Rng, view: &View<'_>) -> Trajectory {
         let safe = self.draw_shot(at, aim, &mut rng.clone(), view);
-        let line = self.draw_line(at, &self.gun(view), aim, rng);
+        let line = self.draw_line(at, &self.gun(view), aim, rng, view);
         safe.unwrap_or(line)
     }
 
@@ -80,7 +113,7 @@ impl<'a> Loadout<'a> {
         let safety = self.safety(at, aim.target(), view);
         let gun = self.gun(view);
         let has_fuse = projectile.kind == ProjectileKind::Splash;
-        let mut trajectory = self.draw_line(at, &gun, aim, rng);
+        let mut trajectory = self.draw_line(at, &gun, aim, rng, view);
 
         // Anyone in the way sets a blast off, so for a shot with a blast it is not only the target that counts.
         let matters = |record: &&MemoryRecord| safety.has_harmful_blast() || Some(record.actor) == aim.target();

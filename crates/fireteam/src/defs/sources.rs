@@ -4,8 +4,13 @@ use fireteam_kdl::Node;
 use serde::{Deserialize, Serialize};
 
 /// The name and the text of each built-in file.
-pub(crate) const PRESETS: [(&str, &str); 7] = [
+pub(crate) const PRESETS: [(&str, &str); 12] = [
+    ("presets/brawler.kdl", include_str!("../../presets/brawler.kdl")),
+    ("presets/companion.kdl", include_str!("../../presets/companion.kdl")),
+    ("presets/difficulty.kdl", include_str!("../../presets/difficulty.kdl")),
+    ("presets/director.kdl", include_str!("../../presets/director.kdl")),
     ("presets/guard.kdl", include_str!("../../presets/guard.kdl")),
+    ("presets/trooper.kdl", include_str!("../../presets/trooper.kdl")),
     ("presets/bot.kdl", include_str!("../../presets/bot.kdl")),
     ("presets/drone.kdl", include_str!("../../presets/drone.kdl")),
     ("presets/rifleman.kdl", include_str!("../../presets/rifleman.kdl")),

@@ -3,6 +3,7 @@
 //! A node only asks for a slot. One pass lays each formation out on the navmesh, and sends its members to their slots.
 
 mod column;
+mod escort;
 mod pass;
 mod ring;
 mod trail;
@@ -10,6 +11,7 @@ mod trail;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use escort::Escort;
 pub(crate) use pass::{Buffers, Shared, assign_slots};
 
 use crate::base::id::Owner;

@@ -151,7 +151,7 @@ pub(crate) fn assign_slots<A: Follower>(
     }
 }
 
-/// The anchor as it is, if any member can see it or always knows of it. Otherwise, where it was last known to be.
+/// The anchor as it is, if the members always know of it. Otherwise, as the last of them to sense it found it.
 fn locate_anchor<A: Follower>(step: &Step<'_, A>, askers: &[(Key, ActorId)]) -> Option<Anchor> {
     let (key, first) = askers[0];
     let still = |feet: Vec3| Anchor { feet, velocity: Vec2::ZERO, facing: None };
@@ -162,15 +162,15 @@ fn locate_anchor<A: Follower>(step: &Step<'_, A>, askers: &[(Key, ActorId)]) -> 
         Destination::Patrol => return None,
     };
     let records = askers.iter().filter_map(|(_, member)| step.agent(member.slot()).memory().contact(body.id));
-    let is_known = matches!(destination, Destination::Player(_))
+    let facing = Some(body.facing.flat().normalize_or(Vec2::X));
+    if matches!(destination, Destination::Player(_))
         || step.world.relations.get(key.team, body.team) == Relation::Friend
-        || records.clone().any(|record| record.is_visible());
-    let feet = body.above_feet(0.0);
-    if is_known {
-        let facing = Some(body.facing.flat().normalize_or(Vec2::X));
-        return Some(Anchor { feet, velocity: body.velocity(step.world.tick).flat(), facing });
+    {
+        return Some(Anchor { feet: body.above_feet(0.0), velocity: body.velocity(step.world.tick).flat(), facing });
     }
-    records.max_by_key(|record| record.sensed_at).map(|record| still(record.position + (feet - body.position)))
+    let record = records.max_by_key(|record| (record.is_visible(), record.sensed_at))?;
+    let feet = body.above_feet_at(record.position, 0.0);
+    Some(if record.is_visible() { Anchor { feet, velocity: record.velocity.flat(), facing } } else { still(feet) })
 }
 
 impl Group {

@@ -183,7 +183,12 @@ impl Body {
 
     /// The point that is `height` metres above its feet.
     pub(crate) fn above_feet(&self, height: f32) -> Vec3 {
-        self.position + self.up * (height - if self.form == Form::Centred { self.shape.height / 2.0 } else { 0.0 })
+        self.above_feet_at(self.position, height)
+    }
+
+    /// That point, if its position were the one that someone remembers. Not even the rounding depends on where it really is.
+    pub(crate) fn above_feet_at(&self, position: Vec3, height: f32) -> Vec3 {
+        position + self.up * (height - if self.form == Form::Centred { self.shape.height / 2.0 } else { 0.0 })
     }
 
     /// Whether the game has made it shorter than it stands.
@@ -207,17 +212,22 @@ impl Body {
     }
 
     pub(crate) fn capsule(&self) -> Capsule {
-        self.capsule_of(self.shape)
+        self.capsule_at(self.position)
+    }
+
+    /// Its capsule, if its position were this.
+    pub(crate) fn capsule_at(&self, position: Vec3) -> Capsule {
+        self.capsule_of(position, self.shape)
     }
 
     /// Its capsule at its full height.
     pub(crate) fn standing_capsule(&self) -> Capsule {
-        self.capsule_of(self.standing())
+        self.capsule_of(self.position, self.standing())
     }
 
-    fn capsule_of(&self, Shape { radius, height }: Shape) -> Capsule {
+    fn capsule_of(&self, position: Vec3, Shape { radius, height }: Shape) -> Capsule {
         let cap = crate::base::math::min(radius, height / 2.0);
-        Capsule { base: self.above_feet(cap), top: self.above_feet(height - cap), radius }
+        Capsule { base: self.above_feet_at(position, cap), top: self.above_feet_at(position, height - cap), radius }
     }
 
     pub(crate) fn frame(&self) -> Frame {

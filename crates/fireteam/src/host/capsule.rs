@@ -17,10 +17,6 @@ fn share_along(from: Vec3, to: Vec3, point: Vec3) -> f32 {
 }
 
 impl Capsule {
-    pub(crate) fn moved(self, offset: Vec3) -> Self {
-        Self { base: self.base + offset, top: self.top + offset, ..self }
-    }
-
     /// The point of its axis that is nearest to another.
     pub(crate) fn nearest_on_axis(&self, point: Vec3) -> Vec3 {
         self.base + (self.top - self.base) * share_along(self.base, self.top, point)

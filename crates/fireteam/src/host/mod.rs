@@ -37,7 +37,7 @@ pub use intent::{Focus, Gait};
 pub use kinds::{Audience, Claim, DeviceId, LinkId, LinkKind, MoveResult, Request, ScriptResult, Sense, StimulusId};
 pub use lod::Lod;
 pub(crate) use places::Places;
-pub(crate) use published::Published;
+pub(crate) use published::{Published, Stress};
 pub(crate) use queue::CastQueue;
 pub use report::{Detail, Report};
 pub use shot::{Projectile, ProjectileKind, Shot};

@@ -131,6 +131,11 @@ impl View<'_> {
         Cast { layers, any_hit: true, ignore: [self.me.entity, other], ..ray }
     }
 
+    /// Whether it knows all about another with no sense, as a brain with no body does of the players.
+    pub(crate) fn always_knows(&self, other: &Body) -> bool {
+        other.is_player && self.me.form == super::Form::Bodiless
+    }
+
     pub(crate) fn relation_to(&self, other: &Body) -> Relation {
         self.world.relations.get(self.me.team, other.team)
     }

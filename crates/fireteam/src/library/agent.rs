@@ -23,7 +23,12 @@ pub(super) fn compile_all(
 ) -> Vec<AgentDef> {
     let blank = Node::nowhere("agent");
     let nodes = std::iter::once(("", &blank)).chain(catalog.all("agent"));
-    let agents = Vec::from_iter(nodes.map(|(name, node)| compile(name, definition(node, report), symbols, trees)));
+    let mut agents = Vec::from_iter(nodes.map(|(name, node)| compile(name, definition(node, report), symbols, trees)));
+    for at in 0..agents.len() {
+        let spawned = agents[at].tree.iter().filter(|_| agents[at].is_bodiless).flat_map(|tree| &tree.spawns);
+        let walks = |index: &u16| agents[usize::from(*index)].mover.as_ref().is_some_and(|mover| !mover.flies);
+        agents[at].surveys_for = spawned.map(|index| index + 1).find(walks);
+    }
     let tags = symbols.tags();
     symbols.character = tags.find("Character").and_then(|tag| tags.bit(tag)).unwrap_or(0);
     trees.check_unused(|| Scope::new(&agents[0], symbols, report));
@@ -63,6 +68,7 @@ fn compile(name: &str, mut fields: Fields<'_>, symbols: &mut Symbols, trees: &mu
         shape: body.shape,
         is_player: body.is_player,
         is_bodiless: body.is_bodiless,
+        surveys_for: None,
         publishes: keys.iter().any(|key| key.published.is_some()),
         measures: Default::default(),
         tags: tags_of(&nodes, "tags", symbols.tags(), report),

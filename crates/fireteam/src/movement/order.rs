@@ -49,7 +49,7 @@ impl Destination {
             Destination::Player(actor) => view.world.living(actor).map(|other| other.above_feet(0.0)),
             Destination::Actor(actor) => view.world.living(actor).and_then(|other| match view.relation_to(other) {
                 Relation::Friend => Some(other.above_feet(0.0)),
-                _ => memory.contact(actor).map(|record| record.position + (other.above_feet(0.0) - other.position)),
+                _ => memory.contact(actor).map(|record| other.above_feet_at(record.position, 0.0)),
             }),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::movement::GAITS;
 use crate::Gait;
-use crate::node::{Condition, Context, Formation, FormationShape, Number, Params, Place, Setting, Status, Task};
+use crate::node::{Condition, Context, Formation, FormationShape, Number, Params, Place, Setting, Status, Task, Who};
 
 const SHAPES: [(&str, FormationShape); 4] = [
     ("ring", FormationShape::Ring),
@@ -93,5 +93,27 @@ impl Condition for InFormation {
 
     fn holds(&self, cx: &Context<'_>) -> bool {
         cx.is_in_formation()
+    }
+}
+
+pub(crate) struct Follow {
+    leader: Who,
+    distance: Number,
+}
+
+impl Task for Follow {
+    const HELP: &'static str = "keeps beside a leader, at its pace and out of its way, until it is aborted";
+    type State = ();
+
+    fn load(params: &mut Params<'_>) -> Self {
+        params.require_legs();
+        Self {
+            leader: params.required(Setting::new("key", "whom it follows")),
+            distance: params.number(Setting::metres("distance", "how far off it keeps"), Some(2.5), 0.1..=1000.0),
+        }
+    }
+
+    fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
+        cx.follow(self.leader.into(), cx.number(self.distance))
     }
 }

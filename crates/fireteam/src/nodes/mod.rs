@@ -98,6 +98,7 @@ macro_rules! register {
             .condition::<tokens::TokenFree>("token-free")
             .task::<formation::KeepFormation>("keep-formation")
             .condition::<formation::InFormation>("in-formation")
+            .task::<formation::Follow>("follow")
             .task::<stimuli::Post>("post")
             .task::<stimuli::Locate>("locate-stimulus")
             .task::<stimuli::Dismiss>("dismiss")

@@ -377,10 +377,17 @@ impl Task for Spawn {
     }
 }
 
+/// Whom `pick` chooses among.
+#[derive(Clone, Copy)]
+enum Group {
+    Squad,
+    Players,
+    Contacts(Relation),
+}
+
 pub(crate) struct Pick {
     into: Key<Option<ActorId>>,
-    /// The relation of the contacts that it picks among. With none, it picks among its squad.
-    among: Option<Relation>,
+    among: Group,
     score: Number,
     inertia: Number,
 }
@@ -391,17 +398,21 @@ impl Task for Pick {
 
     fn load(params: &mut Params<'_>) -> Self {
         let groups = [
-            ("squad", None),
-            ("enemies", Some(Relation::Enemy)),
-            ("friends", Some(Relation::Friend)),
-            ("neutrals", Some(Relation::Neutral)),
+            ("squad", Group::Squad),
+            ("players", Group::Players),
+            ("enemies", Group::Contacts(Relation::Enemy)),
+            ("friends", Group::Contacts(Relation::Friend)),
+            ("neutrals", Group::Contacts(Relation::Neutral)),
         ];
         Self {
             into: params
                 .required(Setting::new("into", "the key, which holds each in turn while the score is worked out")),
             among: params
-                .required_choice(Setting::new("among", "the rest of its squad, or some of its contacts"), &groups)
-                .flatten(),
+                .required_choice(
+                    Setting::new("among", "the rest of its squad, the players, or some of its contacts"),
+                    &groups,
+                )
+                .unwrap_or(Group::Squad),
             score: params.number(Setting::new("score", "how good a choice that one is"), None, NOT_NEGATIVE),
             inertia: params.number(
                 Setting::new("inertia", "by how much another must beat the one that the key holds"),
@@ -413,10 +424,11 @@ impl Task for Pick {
 
     fn update(&self, (): &mut (), cx: &mut Context<'_>) -> Status {
         let all: SmallVec<[ActorId; 16]> = match self.among {
-            Some(relation) => {
+            Group::Players => cx.players().collect(),
+            Group::Contacts(relation) => {
                 cx.contacts().filter(|contact| contact.relation == relation).map(|contact| contact.actor).collect()
             }
-            None => cx.squadmates().map(|(actor, _)| actor).collect(),
+            Group::Squad => cx.squadmates().map(|(actor, _)| actor).collect(),
         };
         let held = cx.get(self.into);
         let mut best = (0.0, None);

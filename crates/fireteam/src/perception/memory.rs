@@ -69,6 +69,8 @@ pub(crate) struct Memory {
     pub(super) next_share: Tick,
     /// When the agent was last hit, by anyone or anything.
     pub(crate) hit_at: Option<Tick>,
+    /// When an enemy's shot last hit it or came near.
+    pub(crate) shot_at: Option<Tick>,
     /// When it last forgot an enemy that it had noticed.
     pub(super) lost_enemy_at: Option<Tick>,
     /// The stimuli that it has noticed and that are still there, oldest first.
@@ -261,7 +263,7 @@ impl Memory {
         let Some(at) = self.admit(other, rank, senses, view) else { return };
         let record = &mut self.records[at];
         if record.locate(position, sense, senses.def, view) && !record.is_visible() {
-            record.aim_point = position + (BodyPoint::CHEST.on(&other.outline(), position) - other.position);
+            record.aim_point = other.above_feet_at(position, BodyPoint::CHEST.height * other.shape.height);
         }
         record.is_tracked |= sense != Sense::Hearing;
         if sense == Sense::Damage {
@@ -318,6 +320,7 @@ impl Memory {
     pub(crate) fn clear(&mut self, view: &mut View<'_>) {
         self.noise = None;
         self.hit_at = None;
+        self.shot_at = None;
         self.stimuli.clear();
         while !self.records.is_empty() {
             self.forget(0, view);

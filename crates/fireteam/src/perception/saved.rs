@@ -10,11 +10,13 @@ use crate::portable;
 
 impl Memory {
     pub(crate) fn to_record(&self) -> portable::Memory {
-        let Self { records, noise, hit_at, lost_enemy_at, stimuli, lookup_hint: _, cursor: _, next_share: _ } = self;
+        let Self { records, noise, hit_at, shot_at, lost_enemy_at, stimuli, lookup_hint: _, cursor: _, next_share: _ } =
+            self;
         portable::Memory {
             contacts: records.iter().map(MemoryRecord::to_record).collect(),
             noise: noise.map(|(position, heard)| (position.into(), heard.0)),
             hit_at: hit_at.map(|tick| tick.0),
+            shot_at: shot_at.map(|tick| tick.0),
             lost_enemy_at: lost_enemy_at.map(|tick| tick.0),
             stimuli: stimuli
                 .iter()
@@ -35,6 +37,7 @@ impl Memory {
         memory.records.extend(saved.contacts.iter().map(|contact| MemoryRecord::from_record(contact, bodies)));
         memory.noise = saved.noise.map(|(position, heard)| (position.into(), Tick(heard)));
         memory.hit_at = saved.hit_at.map(Tick);
+        memory.shot_at = saved.shot_at.map(Tick);
         memory.lost_enemy_at = saved.lost_enemy_at.map(Tick);
         let known = |portable::KnownStimulus { id, kind, position, danger }| KnownStimulus {
             id: StimulusId(id),

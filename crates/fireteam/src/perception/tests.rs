@@ -13,12 +13,16 @@ use crate::host::{EventKind, Sense};
 fn senses() -> (SenseDef, AttributeValues) {
     let filter = Filter { relations: [true, false, false], needs: 0, ignores: 0, presumes: 0 };
     let attribute = |value| AttributeDef { name: "".into(), base: Operand::number(value), range: ANY };
-    let values = AttributeValues::new(&[20.0, 90.0, 1.0, 5.0, 0.0].map(attribute));
+    let values = AttributeValues::new(&[20.0, 90.0, 1.0, 5.0, 0.0, 1.0].map(attribute));
     let sight = SightDef {
         radius: Slot(0),
         lose_radius: Slot(0),
         half_angle: Slot(1),
         build_up: Slot(2),
+        alerted: Slot(5),
+        alert_time: 0.0,
+        faintest: 0.05,
+        curves: Vec::new(),
         rate: 10.0,
         follows_aim: false,
         layers: 1,
@@ -29,11 +33,14 @@ fn senses() -> (SenseDef, AttributeValues) {
         eye: 1.6,
         body_height: 1.8,
         sight: Some(sight),
-        hearing: Some(HearingDef { radius: Slot(0), passes_walls: false, filter }),
+        hearing: Some(HearingDef { radius: Slot(0), passes_walls: false, gain: None, blur: Slot(4), filter }),
         damage: Some(DamageDef { witnesses: false, filter }),
         share: None,
         duration: Slot(3),
         reaction: Slot(4),
+        fade_delay: 0.0,
+        fade: None,
+        thresholds: Vec::new(),
         dominant: Sense::Sight,
         capacity: 2,
     };
@@ -81,7 +88,8 @@ fn awareness_builds_up_to_twice_as_fast_when_close() {
             world.view(0, |view| {
                 let mut checks = checks(&memory, &senses, view);
                 checks[0].sight = Sight::Visible;
-                memory.see(def.sight.as_ref().unwrap(), &checks, 0, &senses, view);
+                let eye = awareness::Eye { position: Vec3::Y * 1.6, gaze: Vec3::NEG_Z };
+                memory.see(def.sight.as_ref().unwrap(), &checks, eye, &Clarity::default(), &senses, view);
             });
             memory.contacts().count() == 1
         })
@@ -113,7 +121,7 @@ fn a_contact_is_forgotten_on_the_tick_that_is_due_and_no_sooner() {
     let mut world = world(&[[5.0, 0.0, 0.0]]);
     let mut memory = Memory::new(&def);
     let due = world.view(0, |view| {
-        memory.learn(&view.world.bodies[1], Vec3::X, Sense::Damage, &senses, view);
+        memory.learn(&view.world.bodies[1], Vec3::X, Sense::Damage, 1.0, &senses, view);
         memory.due(&senses, view)
     });
     assert_eq!(due.since(world.tick), 300);
@@ -133,7 +141,7 @@ fn no_bend_makes_a_sound_travel_further_than_its_range() {
     for _ in 0..200 {
         let [ear, source] = [(); 2].map(|()| Vec3::new(rng.unit(), 0.0, rng.unit()) * 10.0);
         let earshot = Earshot::new(ear, source, ear.distance(source), 12.0);
-        for bend in earshot.bends() {
+        for (bend, _) in earshot.bends() {
             assert!(bend.distance(ear) + bend.distance(earshot.source) <= 12.1);
             bends += 1;
         }

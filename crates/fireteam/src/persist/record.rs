@@ -10,7 +10,7 @@ use crate::base::save;
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
 use crate::behavior::Agent;
-use crate::host::{ActorDef, Body, Form, Shape, Space, Squad};
+use crate::host::{ActorDef, Body, Form, Shape, Space, Squad, Stress};
 use crate::library::Compiled;
 use crate::portable::{self, Order, Record};
 use crate::schedule::{Budget, Work};
@@ -57,6 +57,13 @@ pub(super) fn write(engine: &Engine) -> Record {
         visibilities: Vec::new(),
         hazes: Vec::new(),
         searches: search.to_record(),
+        stresses: bodies
+            .iter()
+            .zip(&engine.state.published)
+            .filter(|(_, shown)| shown.stress.peak > 0.0)
+            .map(|(body, shown)| (body.id, shown.stress.peak, shown.stress.risen_at.0))
+            .collect(),
+        difficulty: engine.state.difficulty.clone(),
     };
     for deck in &movement.decks.0 {
         for slot in &deck.riders {
@@ -156,6 +163,11 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
         state.take_squad_keys(slot, library);
     }
     state.features.perception = perception::Shared::from_record(record, &state.squads);
+    state.difficulty.clone_from(&record.difficulty);
+    for &(actor, peak, risen_at) in record.stresses.iter().filter(|(_, peak, _)| (0.0..=1.0).contains(peak)) {
+        state.published.get_mut(actor.slot()).ok_or("an actor that is not there has stress")?.stress =
+            Stress { peak, risen_at: Tick(risen_at) };
+    }
     state.features.squad.read_record(record);
     state.features.search = crate::search::Shared::from_record(&record.searches, state.tick);
     state.features.behavior.read_broadcasts(&record.broadcasts, &state.squads, &library.symbols);

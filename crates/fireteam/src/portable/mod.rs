@@ -59,6 +59,12 @@ records! {
         hazes: Vec<Haze>,
         #[serde(default)]
         searches: Vec<Search>,
+        /// Each player's that has any, with the step's tick on which it last rose.
+        #[serde(default)]
+        stresses: Vec<(ActorId, f32, u32)>,
+        /// The name of an effect.
+        #[serde(default)]
+        difficulty: Option<Name>,
     }
 
     struct Haze {
@@ -238,6 +244,8 @@ records! {
         noise: Option<(Point, u32)>,
         #[serde(default)]
         hit_at: Option<u32>,
+        #[serde(default)]
+        shot_at: Option<u32>,
         #[serde(default)]
         lost_enemy_at: Option<u32>,
         #[serde(default)]

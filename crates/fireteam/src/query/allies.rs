@@ -23,14 +23,8 @@ pub(super) struct Ally {
 }
 
 impl Ally {
-    pub(super) fn on(spot: &Spot, body: &Body, world: &crate::host::World<'_>) -> Self {
-        Self {
-            actor: body.id,
-            feet: spot.position,
-            shape: body.standing(),
-            lane: spot.lane(world),
-            is_reservation: true,
-        }
+    pub(super) fn on(spot: &Spot, body: &Body) -> Self {
+        Self { actor: body.id, feet: spot.position, shape: body.standing(), lane: spot.lane(), is_reservation: true }
     }
 }
 
@@ -82,7 +76,7 @@ impl QueryContext<'_> {
         };
         table.spots.each_body(&within(radius + outside), view.world.bodies, |body| {
             let spot = table.by_slot[body.id.slot()].spot.as_ref().filter(|_| is_friend(body));
-            allies.extend(spot.map(|spot| Ally::on(spot, body, view.world)).filter(matters));
+            allies.extend(spot.map(|spot| Ally::on(spot, body)).filter(matters));
         });
         let Some(grid) = view.world.grid else { return };
         grid.each_body(&within(radius).or_sample(view.draw()), view.world.bodies, |body| {

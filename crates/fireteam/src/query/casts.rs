@@ -1,4 +1,4 @@
-//! The tests of a candidate that need rays: `sees`, `covered`, `can-hit`, `since-seen` and `exposure`.
+//! The tests of a candidate that need rays: `sees`, `covered`, `can-hit`, `in-players-sight`, `since-seen` and `exposure`.
 
 use smallvec::SmallVec;
 
@@ -19,6 +19,11 @@ const EXPOSURE_STEP: f32 = 1.5;
 const MAX_EXPOSURE_POINTS: usize = 16;
 /// The share of its height at which a body is tested for exposure.
 const CHEST_SHARE: f32 = 0.7;
+
+/// The share of its height at which a player's eye is taken to be.
+const EYE_SHARE: f32 = 0.9;
+/// The metres above a candidate at which a player would see someone who stood there.
+const SHOWING_HEIGHTS: [f32; 2] = [1.0, 1.8];
 
 /// A test's rays, in groups. What they mean is up to the test.
 #[derive(Default)]
@@ -92,6 +97,17 @@ impl QueryContext<'_> {
                 let anchor = self.anchor(Operand::TARGET)?;
                 self.add_trajectories(&mut rays, point, &anchor, spare(width))?;
                 anchor
+            }
+            Measure::InPlayersSight => {
+                let world = self.asker.view.world;
+                for player in world.players.iter().filter_map(|player| world.living(*player)) {
+                    // The rays end just clear of the player's own body.
+                    let eye = player.above_feet(EYE_SHARE * player.shape.height);
+                    for start in SHOWING_HEIGHTS.map(|height| point + Vec3::Y * height) {
+                        rays.add_group(std::iter::once([start, eye.move_towards(start, 2.0 * player.shape.radius)]));
+                    }
+                }
+                return Some(rays);
             }
             Measure::SinceSeen { height } => {
                 let view = self.asker.view;

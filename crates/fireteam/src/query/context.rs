@@ -103,19 +103,19 @@ impl<'a> QueryContext<'a> {
             Subject::Actor(actor) | Subject::Player(actor) => {
                 let body = asker.view.world.living(actor)?;
                 // A friend or `player` is where it really is. Anyone else is where the asker remembers.
-                let mut shift = Vec3::ZERO;
+                let mut position = body.position;
                 let aim_point = if asker.view.relation_to(body) == Relation::Friend || subject == Subject::Player(actor)
                 {
                     body.above_feet(CHEST_SHARE * body.shape.height)
                 } else {
                     let record = asker.memory.contact(actor)?;
-                    shift = record.position - body.position;
+                    position = record.position;
                     record.aim_point
                 };
                 Some(Anchor {
-                    feet: body.above_feet(0.0) + shift,
+                    feet: body.above_feet_at(position, 0.0),
                     aim_point,
-                    eye: body.above_feet(EYE_SHARE * body.shape.height) + shift,
+                    eye: body.above_feet_at(position, EYE_SHARE * body.shape.height),
                     actor: Some(actor),
                 })
             }

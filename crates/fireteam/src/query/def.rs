@@ -109,6 +109,8 @@ pub(crate) enum Measure {
     SinceSeen {
         height: Option<f32>,
     },
+    /// Whether any player has a line to the waist or the head of someone who stands there.
+    InPlayersSight,
     /// How many metres of the way to a candidate are in an anchor's sight.
     Exposure {
         to: Operand,
@@ -147,6 +149,7 @@ impl Measure {
             | Self::Spacing
             | Self::Lanes { .. }
             | Self::User(_)
+            | Self::InPlayersSight
             | Self::CanHit { .. } => false,
         }
     }
@@ -164,6 +167,7 @@ impl Measure {
             | Self::CanHit { .. }
             | Self::Covered { .. }
             | Self::SinceSeen { .. }
+            | Self::InPlayersSight
             | Self::Exposure { .. } => Stage::Cast,
             Self::PathLength | Self::SameRoom(_) => Stage::Search,
         }

@@ -341,9 +341,11 @@ impl QueryBatch {
                 .iter()
                 .map(|slot| *slot as usize)
                 .filter(|slot| view.relation_to(&view.world.bodies[*slot]) == Relation::Friend);
-            self.allies.extend(friends.filter_map(|slot| {
-                Some(Ally::on(asker.table.by_slot[slot].spot.as_ref()?, &view.world.bodies[slot], view.world))
-            }));
+            self.allies.extend(
+                friends.filter_map(|slot| {
+                    Some(Ally::on(asker.table.by_slot[slot].spot.as_ref()?, &view.world.bodies[slot]))
+                }),
+            );
             options.retain(|item| context.suits(item.site, &self.allies[first..]));
             self.allies.truncate(first);
             spot = Some(Spot {

@@ -69,6 +69,7 @@ impl QueryContext<'_> {
             | Measure::CanHit { .. }
             | Measure::Covered { .. }
             | Measure::SinceSeen { .. }
+            | Measure::InPlayersSight
             | Measure::Exposure { .. } => return None,
         })
     }

@@ -41,6 +41,8 @@ use crate::squad::Teammate;
 pub(crate) trait Querier: Observer + Mobile + Teammate {
     fn queries(symbols: &Self::Symbols) -> &[QueryDef];
 
+    /// Whose navmesh it judges places and ways by. For a brain with no body, that is the first agent on foot that it spawns.
+    fn surveyor(&self, def: &Self::Def, body: &crate::host::Body) -> crate::nav::Walker;
     fn query_state(&self) -> &QueryState;
 
     fn query_state_mut(&mut self) -> &mut QueryState;

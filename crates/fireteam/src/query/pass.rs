@@ -263,7 +263,7 @@ fn with_asker<A: Querier, T>(
     let numbers = &loadout.attributes.numbers;
     let muzzle =
         (numbers[aim.pivot[1]] + numbers[aim.muzzle[1]]) * view.me.scale(aim.body_height) - (origin.y - feet.y);
-    Some(maps.with_ground(agent.walker(view.me), |ground| {
+    Some(maps.with_ground(agent.surveyor(def, view.me), |ground| {
         let asker = Asker {
             view,
             memory: agent.memory(),
@@ -277,7 +277,11 @@ fn with_asker<A: Querier, T>(
             standing_height: view.me.standing_height,
             layers: A::sense_def(def).layers(),
             number: &|name| agent.tuning(def, name).unwrap_or(0.0),
-            key: &|name| agent.key(def, name).map_or_else(|| agent.player(view).map(Subject::Player), Subject::of),
+            key: &|name| {
+                agent
+                    .key(def, name)
+                    .map_or_else(|| agent.player(view).map(Subject::Player), |value| Subject::of(value, view))
+            },
             expression: &|index, point| A::measure(update, &surroundings, index, point),
             viewpoints,
             reserved_spot: agent.reservations().spot.map(|spot| spot.position),

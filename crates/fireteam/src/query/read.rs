@@ -26,7 +26,8 @@ pub(crate) const GENERATORS: [(&str, &str); 9] = [
 ];
 
 /// Each built-in measure's name and help.
-pub(crate) const MEASURES: [(&str, &str); 15] = [
+pub(crate) const MEASURES: [(&str, &str); 16] = [
+    ("in-players-sight", "tests that any player could see someone who stood at a candidate"),
     ("value", "measures the expression that follows, in which `point` is the candidate"),
     ("since-seen", "measures the time since the asker or its squad last saw a candidate"),
     ("exposure", "measures how much of the asker's way to a candidate is in an enemy's sight"),
@@ -248,6 +249,7 @@ impl Reader<'_, '_> {
             "path-length" => Measure::PathLength,
             "spacing" => Measure::Spacing,
             "danger" => Measure::Danger,
+            "in-players-sight" => Measure::InPlayersSight,
             "value" => self.expression(),
             "doorway-distance" => Measure::DoorwayDistance,
             "same-room" => Measure::SameRoom(self.place("as", "the place whose room it must be in", Operand::TARGET)),
@@ -331,6 +333,7 @@ impl Reader<'_, '_> {
             measure,
             Measure::Reachable
                 | Measure::SameRoom(_)
+                | Measure::InPlayersSight
                 | Measure::Lanes { .. }
                 | Measure::Sees { .. }
                 | Measure::CanHit { .. }

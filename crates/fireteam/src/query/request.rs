@@ -9,7 +9,7 @@ use crate::base::id::{ActorId, Name, Owner, Release};
 use crate::base::math::Vec3;
 use crate::base::remap::Remap;
 use crate::base::time::Tick;
-use crate::host::Value;
+use crate::host::{Value, View};
 use crate::nav::Carry;
 use crate::portable;
 
@@ -32,8 +32,11 @@ impl Subject {
     }
 
     /// The actor or the position that a key holds.
-    pub(crate) fn of(value: Value) -> Option<Self> {
+    pub(crate) fn of(value: Value, view: &View<'_>) -> Option<Self> {
         match value {
+            Value::Actor(Some(actor)) if view.world.living(actor).is_some_and(|body| view.always_knows(body)) => {
+                Some(Self::Player(actor))
+            }
             Value::Actor(actor) => actor.map(Self::Actor),
             Value::Position(point) => point.map(|point| Self::Point(point.into())),
             _ => None,

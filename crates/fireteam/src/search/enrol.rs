@@ -40,7 +40,10 @@ impl Search {
         // A bare place has the time at which it was asked about, which is no news of anyone.
         let is_news = match sign.subject {
             Some(_) => seconds(self.sign.tick, sign.tick) > STALE_TIME || moved > NEW_SIGN_DISTANCE,
-            None => (is_newcomer || sign.radius > self.sign.radius) && self.picture.is_exhausted() || moved > SHARING_DISTANCE,
+            None => {
+                (is_newcomer || sign.radius > self.sign.radius) && self.picture.is_exhausted()
+                    || moved > SHARING_DISTANCE
+            }
         };
         is_news && sign.tick > self.sign.tick && seconds(self.begun_at, step.world.tick) >= RESTART_TIME
     }

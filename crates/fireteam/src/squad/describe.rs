@@ -20,7 +20,7 @@ pub(crate) fn items(own: &Reservations, say: &Describer<'_>, items: &mut Vec<Ite
             radius: say.space().length_out(2.0 * say.view.me.shape.radius),
         };
         items.push(Item::new(Topic::Claims, "spot", if spot.is_reached { "held" } else { "claimed" }).shape(disc));
-        if let Some(lane) = spot.lane(say.view.world) {
+        if let Some(lane) = spot.lane() {
             items.push(Item::new(Topic::Claims, "fire lane", "").shape(say.line([lane.from, lane.to])));
         }
     }

@@ -7,10 +7,10 @@ use crate::base::id::{ActorId, Owner, Release};
 use crate::base::math::Vec3;
 use crate::base::time::Tick;
 use crate::base::validate::{Checked, require};
-use crate::host::{Claim, EventKind, View, World};
+use crate::host::{Claim, EventKind, View};
 
-/// A fire lane ends at this share of its target's height, which is where a shot is usually aimed.
-const CHEST_HEIGHT: f32 = 0.7;
+/// A lane is moved once its target has gone this many metres. With less, the table of spots is rebuilt more often.
+const LANE_STEP: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Spot {
@@ -27,17 +27,26 @@ pub(crate) struct Spot {
 pub(crate) struct Firing {
     pub(crate) muzzle_height: f32,
     pub(crate) target: Option<ActorId>,
-    /// Where the target was when the spot was found.
+    /// Where the spot's holder last knew the target to be.
     pub(crate) aim_point: Vec3,
 }
 
 impl Spot {
-    /// The lane follows its target, as it would for teammates who call out where they are shooting.
-    pub(crate) fn lane(&self, world: &World<'_>) -> Option<FireLane> {
-        let Firing { muzzle_height, target, aim_point } = self.firing?;
-        let target = target.and_then(|target| world.living(target));
-        let to = target.map_or(aim_point, |body| body.above_feet(CHEST_HEIGHT * body.shape.height));
-        Some(FireLane { from: self.position + Vec3::Y * muzzle_height, to })
+    pub(crate) fn lane(&self) -> Option<FireLane> {
+        let Firing { muzzle_height, aim_point, .. } = self.firing?;
+        Some(FireLane { from: self.position + Vec3::Y * muzzle_height, to: aim_point })
+    }
+
+    /// Has its lane follow what its holder knows of the target, as for teammates who call out where they are shooting. Returns
+    /// whether the lane has moved.
+    pub(crate) fn follow_target(&mut self, known_point: impl FnOnce(ActorId) -> Option<Vec3>) -> bool {
+        let Some(firing) = &mut self.firing else { return false };
+        let point = firing
+            .target
+            .and_then(known_point)
+            .filter(|point| point.distance_squared(firing.aim_point) > LANE_STEP * LANE_STEP);
+        firing.aim_point = point.unwrap_or(firing.aim_point);
+        point.is_some()
     }
 }
 

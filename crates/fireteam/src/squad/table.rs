@@ -65,7 +65,7 @@ impl Shared {
 
     /// Copies one agent's reservations to the table.
     pub(crate) fn copy(&mut self, slot: usize, new: Reservations, world: &World<'_>, buffers: &mut Buffers) {
-        let lane = new.spot.and_then(|spot| spot.lane(world)).map_or(0.0, |lane| lane.from.distance(lane.to));
+        let lane = new.spot.and_then(|spot| spot.lane()).map_or(0.0, |lane| lane.from.distance(lane.to));
         self.longest_lane = math::max(self.longest_lane, lane);
         self.may_have_lapsed |= new.permit.is_some_and(|permit| world.living(permit.target).is_none());
         self.is_in_use = true;
@@ -103,7 +103,7 @@ pub(crate) fn review_reservations<A: Teammate>(step: &mut Step<'_, A>, shared: &
         return;
     }
     if world.tick.0.is_multiple_of(world.rate.period(MEASURE_RATE)) {
-        shared.longest_lane = longest_lane(&shared.table, &world);
+        shared.longest_lane = longest_lane(&shared.table);
     }
 
     let may_have_lapsed = std::mem::take(&mut shared.may_have_lapsed);
@@ -136,7 +136,7 @@ fn is_at(spot: &Spot, body: &Body) -> bool {
 }
 
 /// Lanes follow their targets, so their lengths change.
-fn longest_lane(table: &[Reservations], world: &World<'_>) -> f32 {
-    let lanes = table.iter().filter_map(|reservations| reservations.spot.as_ref()?.lane(world));
+fn longest_lane(table: &[Reservations]) -> f32 {
+    let lanes = table.iter().filter_map(|reservations| reservations.spot.as_ref()?.lane());
     lanes.fold(0.0, |longest, lane| math::max(longest, lane.from.distance_squared(lane.to))).sqrt()
 }

@@ -8,7 +8,7 @@ use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::base::time::Tick;
 use crate::behavior::Agent;
-use crate::host::{ActorDef, Body, Form, Lod, PositionHistory, Published};
+use crate::host::{ActorDef, Body, Form, Lod, PositionHistory, Published, Stress};
 use crate::library::Compiled;
 use crate::schedule::Work;
 
@@ -80,12 +80,14 @@ impl State {
             debug_assert!(!self.bodies[slot].present);
             self.bodies[slot] = body;
             self.histories[slot] = PositionHistory::default();
+            self.published[slot].stress = Stress::default();
         }
         self.pages.insert(slot, agent);
         self.features.movement.reset_slot(slot);
         self.features.squad.add_slot(slot);
         self.fit_form(slot, library);
         self.publish_attributes(slot, library);
+        self.fit_difficulty(slot, None, library);
     }
 
     /// Stops or restarts an agent's clock, after a change of its pause or its level of detail.
@@ -196,6 +198,7 @@ impl Engine {
             *life = life.wrapping_add(1);
             self.state.pages.agent_mut(slot).has_died = true;
             self.state.changes.deaths = true;
+            self.state.feel_death(slot, self.rate);
             let (step, features, _) = self.split();
             let body = &step.world.bodies[slot];
             if body.form != Form::Bodiless {

@@ -3,6 +3,7 @@
 mod actors;
 mod decks;
 mod passes;
+mod pressure;
 mod squads;
 mod state;
 mod step;

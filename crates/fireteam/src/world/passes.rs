@@ -3,7 +3,7 @@
 //! A pass that asks for casts stops the step. The pass after it finds the answers in the queue.
 
 use super::{Engine, end_unfinished};
-use crate::host::EventKind;
+use crate::host::{EventKind, ProjectileKind};
 use crate::perception::{Acoustics, Stimulus};
 use crate::{behavior, combat, formation, movement, perception, query, search, squad};
 
@@ -238,7 +238,7 @@ impl Engine {
         let (mut step, shared, buffers) = self.split();
         squad::sync_table(&mut step, &mut shared.squad, &mut buffers.squad);
 
-        let Self { library, state, scratch, rate, .. } = self;
+        let Self { library, state, scratch, space, rate } = self;
         for outbox in &mut scratch.schedule.outboxes {
             for slot in outbox.attributes_changed.drain(..) {
                 state.publish_attributes(slot as usize, &library.0);
@@ -251,6 +251,9 @@ impl Engine {
                     let position = state.bodies[event.actor.slot()].position;
                     let noise = Stimulus::Noise { position, loudness: shot.loudness, source: Some(event.actor) };
                     state.features.perception.post(noise);
+                    if shot.damage >= 0.0 && shot.projectile.kind != ProjectileKind::Melee {
+                        state.spread_shot(event.actor, shot, &scratch.grid, &mut scratch.schedule.slots, space, *rate);
+                    }
                 }
             }
             scratch.events.append(&mut outbox.events);

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::{ActorId, Name};
+use crate::base::id::{ActorId, Name, Owner};
 use crate::base::remap::Remap;
 use crate::base::time::Tick;
 use crate::behavior::Agent;
 use crate::host::{Body, Form, Places, PositionHistory, Published, Relations, Squad};
 use crate::library::Compiled;
 use crate::portable::Unfinished;
-use crate::schedule::{Budget, Pages};
+use crate::schedule::{Budget, Pages, Work};
 use crate::{behavior, formation, movement, perception, query, search, squad};
 
 /// A snapshot clones this, and the hash and a save's image serialise it, so a new field is covered by all three. No later
@@ -33,6 +33,8 @@ pub(crate) struct State {
     pub(crate) players: Vec<ActorId>,
     pub(crate) squads: Vec<Squad>,
     pub(crate) places: Arc<Places>,
+    /// The name of an effect that every agent has.
+    pub(crate) difficulty: Option<Name>,
     pub(crate) changes: Changes,
     pub(crate) features: Features,
 }
@@ -102,6 +104,23 @@ impl State {
             body.shape = def.shape;
             body.standing_height = def.shape.height;
         }
+    }
+
+    /// Gives an agent the effect for the difficulty, in place of an earlier one's.
+    pub(crate) fn fit_difficulty(&mut self, slot: usize, earlier: Option<&Name>, library: &Compiled) {
+        let combat = &library.symbols.combat;
+        let [old, new] = [earlier, self.difficulty.as_ref()].map(|name| name.and_then(|name| combat.find_effect(name)));
+        if old.is_none() && new.is_none() || self.pages.agent(slot).def == 0 {
+            return;
+        }
+        let agent = self.pages.agent_mut(slot);
+        let numbers = &library.agents[usize::from(agent.def)].numbers;
+        agent.attributes.remove(|held| Some(held.effect) == old && held.owner == Owner::Game, combat, numbers);
+        if let Some(new) = new {
+            agent.attributes.apply(new, Owner::Game, 1.0, Tick::NEVER, combat, numbers);
+        }
+        self.pages.wake(Work::Upkeep, slot);
+        self.publish_attributes(slot, library);
     }
 
     /// Copies what others may read of an actor's tags, attributes and keys.

@@ -102,3 +102,30 @@ fn fire_at_a_hidden_target_goes_to_where_it_was_last_seen() {
     let aim_point = Vec3::from(play.shots("brute")[0].aim_point);
     assert!(aim_point.x < 2.0 && (aim_point.z + 10.0).abs() < 0.5, "{aim_point}");
 }
+
+#[test]
+fn a_rifleman_who_has_healed_a_friend_still_judges_its_spot_by_its_rifle() {
+    expect(
+        "seconds 8; projectile touch kind=melee
+        agent medic extends=rifleman {
+            ability medkit tag=Heal projectile=touch damage=-30 range=1.5
+            blackboard { actor leader }
+            brain { fire Heal at=leader; service pick-target { parallel { run take-position; aim-at target; run shoot } } }
+        }
+        spawn doc is=medic team=red { at 0 0 0; leader patient }
+        puppet patient team=red { at 1.2 0 0 }; puppet hero team=blue { at 0 0 -10 }
+        expect doc logs fired ability=medkit
+        expect doc logs fired ability=rifle
+        expect doc always \"distance(hero) > 8\"",
+    );
+}
+
+#[test]
+fn a_blow_cannot_fire_at_a_far_target_just_because_nothing_is_aimed_at_yet() {
+    expect(
+        "seconds 2; projectile fist kind=melee
+        agent thug { sight; ability punch projectile=fist range=1; brain { pick-target; wait-until can-fire punch; cue sound now; hold } }
+        spawn thug is=thug team=red { at 0 0 0 }; puppet hero team=blue { at 0 0 -14 }
+        expect thug logs cue at-most=0",
+    );
+}

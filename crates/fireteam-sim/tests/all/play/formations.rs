@@ -107,3 +107,42 @@ fn a_file_follows_its_leader_round_a_corner_and_closes_up_after_a_death() {
     alive.sort_by(|a, b| b.x.total_cmp(&a.x));
     assert!(alive[0].distance(Vec3::X * -1.5) < 0.55 && alive[1].distance(Vec3::X * -3.0) < 0.55, "{alive:?}");
 }
+
+#[test]
+fn those_for_whom_a_formation_has_no_room_close_up_all_the_same() {
+    for shape in ["wedge", "ring radius=4"] {
+        let spawn = |number: i32| {
+            format!(
+                "spawn m{number} is=member team=red {{ at {} 0 20 }}\nexpect m{number} always \"distance(boss) < 8\" after=11\n",
+                2 * number
+            )
+        };
+        expect(&format!(
+            "seconds 12; agent member {{ move; brain {{ keep-formation {shape} around=player }} }}
+            box {{ min -2 0 -10; max -1 3 -4 }}; box {{ min 1 0 -10; max 2 3 -4 }}; box {{ min -2 0 -11; max 2 3 -10 }}
+            puppet boss team=red {{ at 0 0 -9.5; look-at 0 0 9 }}; {}",
+            (0..4).map(spawn).collect::<String>()
+        ));
+    }
+}
+
+#[test]
+fn a_ring_goes_on_spinning_past_a_post() {
+    let play = expect(
+        "seconds 20; agent member { move; brain { keep-formation ring around=player radius=4 spin=20 } }
+        box { min 1.8 0 -0.2; max 2.2 3 0.2 }; puppet boss team=red { at 0 0 0 }
+        spawn a is=member team=red { at 0 0 4 }; spawn b is=member team=red { at 0 0 -4 }",
+    );
+    assert!(play.nearest("a", [0.0, 0.0, -4.0]) < 1.0 && play.nearest("b", [0.0, 0.0, 4.0]) < 1.0);
+}
+
+#[test]
+fn a_wedge_stands_while_its_leader_shuffles() {
+    let play = expect(&format!(
+        "seconds 10; agent member {{ move; brain {{ keep-formation wedge around=player turns=#false }} }}
+        puppet boss team=red {{ at 0 0 0; look-at 0 0 -50; route {{ wait 3; {} }} }}
+        spawn a is=member team=red {{ at 1 0 2 }}",
+        "to 0.5 0 0; wait 0.3; to 0 0 0; wait 0.3; ".repeat(5)
+    ));
+    assert!(play.track("a").skip(180).all(|place| place.distance(play.end("a")) < 0.05));
+}

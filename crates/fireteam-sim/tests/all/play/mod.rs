@@ -4,12 +4,14 @@
 mod abilities;
 mod choices;
 mod designs;
+mod fights;
 mod formations;
 mod moving;
 mod puppets;
 mod queries;
 mod senses;
 mod squads;
+mod stealth;
 mod tokens;
 mod weapons;
 
@@ -119,6 +121,19 @@ impl Play {
     fn entered(&self, name: &str, label: &str) -> Option<f32> {
         let is_it = |kind: &EventKind| matches!(kind, EventKind::StateEntered { state, .. } if *state == label);
         self.events_of(name).find(|(_, kind)| is_it(kind)).map(|(time, _)| time)
+    }
+
+    /// Each bark, with its time and its speaker.
+    fn barks(&self) -> Vec<(f32, &str, &str)> {
+        let mut barks = Vec::new();
+        for (time, speaker, event) in &self.events {
+            if let EventKind::Cue { kind, name, .. } = event
+                && *kind == "bark"
+            {
+                barks.push((*time, speaker.as_str(), name.as_str()));
+            }
+        }
+        barks
     }
 
     fn moves(&self, name: &str) -> Vec<MoveResult> {

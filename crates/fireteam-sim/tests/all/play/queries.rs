@@ -107,3 +107,19 @@ fn a_stimulus_is_noticed_once_by_its_own_sense_and_not_at_all_once_a_squadmate_h
         expect first never "noticed(bottle)" after=7.1"#,
     );
 }
+
+#[test]
+fn a_door_and_two_openings_close_together_are_doorways() {
+    let door = "box { min -25 0 0; max -0.8 3 0.4 }; box { min 0.8 0 0; max 25 3 0.4 }; door d { min -0.8 0 0.1; max 0.8 3 0.3 }";
+    let pair =
+        "box { min -25 0 0; max -0.8 3 0.4 }; box { min 0.8 0 0; max 3.8 3 0.4 }; box { min 5.4 0 0; max 25 3 0.4 }";
+    for walls in [door, pair] {
+        expect(&format!(
+            "seconds 1; {walls}
+            query way-in {{ doorways inset=1.5; same-room as=self not=#true; distance best=0 worst=20 }}
+            agent scout {{ move; blackboard {{ position spot; position beyond 0 0 -1.3 }}; brain {{ find-spot way-in into=spot; hold }} }}
+            spawn s is=scout team=red {{ at 0 0 5 }}
+            expect s ever \"distance(spot, beyond) < 0.5\""
+        ));
+    }
+}

@@ -107,3 +107,37 @@ fn a_misspelt_pool_and_a_missing_tuning_number_are_load_errors() {
             .contains("needs the tuning number `many`")
     );
 }
+
+#[test]
+fn a_token_is_kept_to_the_end_of_a_committed_attack_though_the_target_changes() {
+    let play = expect(
+        "seconds 6; tokens turn
+        agent bull { sight; ability gore tell=0.3 wind-up=2; brain { wait-until target; token turn { fire gore at=target }; hold } }
+        spawn a is=bull team=red { at 0 0 0; set target one }
+        spawn b is=bull team=red { at 4 0 0; set target one }
+        puppet one team=blue { at 2 0 -6 }; puppet other team=blue { at -5 0 -6 }
+        timeline { at 1 { set a target other } }",
+    );
+    assert_eq!(play.most_attacks(), 1);
+}
+
+#[test]
+fn a_token_that_serves_two_nodes_stays_with_the_one_that_ends_last() {
+    expect(
+        "seconds 3; tokens t for=team cooldown=5
+        agent two { brain { parallel finish=wait { token t { wait 0.5 }; token t { cue sound begin; wait 2; cue sound end } }; hold } }
+        spawn a is=two team=red { at 0 0 0 }
+        expect a logs cue name=end by=2.2
+        expect a logs token-returned at-least=1 at-most=1",
+    );
+}
+
+#[test]
+fn a_shut_shared_cooldown_interrupts_nothing_in_a_utility() {
+    expect(
+        "seconds 3
+        agent one { brain { utility { shared-cooldown nade 9 score=2 { wait 0.1 }; sequence score=1 { wait 2.5; cue sound done } } } }
+        spawn a is=one team=red { at 0 0 0 }
+        expect a logs cue name=done",
+    );
+}

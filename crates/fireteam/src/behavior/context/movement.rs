@@ -2,12 +2,12 @@
 
 use super::Context;
 use crate::base::id::Owner;
-use crate::base::math::Vec3;
+use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::behavior::{Place, Status};
-use crate::formation::{Formation, SlotRequest};
+use crate::formation::{Escort, Formation, SlotRequest};
 use crate::host::{Gait, MoveResult, Space, Value};
-use crate::movement::{ARMS_LENGTH, Destination, MoveDef, MoveEnd, contact_distance};
+use crate::movement::{ARMS_LENGTH, Destination, Mobile, MoveDef, MoveEnd, contact_distance};
 use crate::query::Querier;
 
 /// A chaser closes to this share of its range. The rest is left for a target that is moving.
@@ -94,6 +94,38 @@ impl Context<'_> {
             Some((MoveResult::NoPath, reason)) => Status::Failure(reason),
             _ => Status::Running,
         }
+    }
+
+    /// Steers the agent to keep about `distance` metres from a leader, at its pace and out of its way. Call it on each turn. A
+    /// leader who is neither a friend, nor `player`, nor in view is sought where it was last known to be.
+    pub fn follow(&mut self, leader: Place, distance: f32) -> Status {
+        let Some(position) = self.position_of(leader) else { return Status::Failure("the key holds nobody to follow") };
+        let distance = math::min(math::max(0.1, distance), 1000.0);
+        let me = self.view.me;
+        let Some((body, def)) = self.knowledge().watched(leader.0).zip(self.def.mover.as_ref()) else {
+            if self.agent.mover.trip.is_some() || me.position.distance(position.into()) > distance + 1.0 {
+                self.move_to(MoveDef::to(position).within(distance).or_partial());
+            }
+            return Status::Running;
+        };
+
+        let is_mine = self.agent.mover.owner == Owner::Node(self.node) && self.agent.mover.trip.is_some();
+        let remaining = is_mine.then(|| self.agent.mover.remaining(me.above_feet(0.0).flat()).unwrap_or(0.0));
+        let escort = Escort { follower: me, leader: body, distance, remaining, now: self.view.world.tick };
+        let course = self
+            .surroundings
+            .and_then(|around| around.maps.with_ground(self.agent.walker(me), |ground| escort.course(ground)));
+        match course {
+            Some(course) => {
+                let is_enough = |gait: &Gait| course.pace <= self.agent.attributes.numbers[def.speeds[*gait as usize]];
+                let gait = [Gait::Walk, Gait::Run].into_iter().find(is_enough).unwrap_or(Gait::Sprint);
+                let lift = if def.flies { Vec3::Y * body.shape.height } else { Vec3::ZERO };
+                self.move_to(MoveDef::to(course.goal + lift).within(0.2).gait(gait).at_most(course.pace).or_partial());
+            }
+            None if is_mine => self.agent.mover.end(MoveEnd::Arrived, &mut self.view),
+            None => {}
+        }
+        Status::Running
     }
 
     /// Whether the agent is within a metre of its slot in a formation.

@@ -26,7 +26,7 @@ impl Context<'_> {
     pub fn ask(&mut self, query: QueryId, about: Place, purpose: Purpose) -> Result<Option<[f32; 3]>, Status> {
         let subject = match self.resolve(about) {
             Value::Actor(player) if about.is_player() => player.map(Subject::Player),
-            value => Subject::of(value),
+            value => Subject::of(value, &self.view),
         };
         let owner = self.owner();
         let state = &mut self.agent.query_state;
@@ -98,6 +98,11 @@ impl Context<'_> {
     /// The other living members of the agent's squad, and where they are.
     pub fn squadmates(&self) -> impl Iterator<Item = (ActorId, [f32; 3])> + '_ {
         self.knowledge().squadmates().map(|body| (body.id, body.position.into()))
+    }
+
+    /// Every living player. Only a brain with no body knows where they are without sensing them.
+    pub fn players(&self) -> impl Iterator<Item = ActorId> + '_ {
+        self.view.world.players.iter().copied().filter(|player| self.is_alive(*player))
     }
 
     fn squad(&self) -> Option<&Squad> {

@@ -13,7 +13,11 @@ use crate::defs::syntax::{Fault, Form, Syntax};
 use crate::host::Value;
 
 /// Each function that reads something, with how many arguments it takes and how it is written.
-const READINGS: [(&str, RangeInclusive<usize>, &str); 20] = [
+const READINGS: [(&str, RangeInclusive<usize>, &str); 24] = [
+    ("since-shot-at", 0..=0, "since-shot-at()"),
+    ("alive", 1..=1, "alive(ACTOR)"),
+    ("stress", 1..=1, "stress(ACTOR)"),
+    ("friends", 1..=1, "friends(METRES)"),
     ("suspicion", 0..=0, "suspicion()"),
     ("distance", 1..=2, "distance(PLACE) or distance(PLACE, PLACE)"),
     ("path-distance", 1..=2, "path-distance(PLACE) or path-distance(PLACE, PLACE)"),
@@ -173,6 +177,10 @@ impl<'a> Compiler<'a> {
             ("token-free", [pool]) => Reading::TokenFree(self.pool(pool)?),
             ("noticed", [kind]) => Reading::Noticed(self.stimulus(kind)?),
             ("danger", [place]) => Reading::Danger(self.place(place)?.0),
+            ("since-shot-at", _) => Reading::SinceShotAt,
+            ("alive", [who]) => Reading::Alive(self.actor(who)?),
+            ("stress", [who]) => Reading::Stress(self.actor(who)?),
+            ("friends", [radius]) => Reading::Friends(self.nested(radius)?),
             ("suspicion", _) => Reading::Suspicion,
             _ => Reading::SinceHit,
         })

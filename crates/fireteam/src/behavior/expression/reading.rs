@@ -34,10 +34,14 @@ pub(super) enum Reading {
     Sees(Operand),
     SinceSeen(Operand),
     SinceHit,
+    SinceShotAt,
+    Alive(Operand),
+    Stress(Operand),
     CanHit(Operand),
     /// How many are within a radius.
     Enemies(Expression),
     Squadmates(Expression),
+    Friends(Expression),
     HasTag(Operand, Tag),
     CanFire(Tag),
     Ammo(Tag),
@@ -59,10 +63,18 @@ impl Reading {
     }
 
     pub(super) fn is_test(&self) -> bool {
-        use Reading::{CanFire, CanHit, Crouches, HasTag, Noticed, Same, Sees, TokenFree};
+        use Reading::{Alive, CanFire, CanHit, Crouches, HasTag, Noticed, Same, Sees, TokenFree};
         matches!(
             self,
-            Same(..) | Crouches(_) | Sees(_) | CanHit(_) | HasTag(..) | CanFire(_) | TokenFree(_) | Noticed(_)
+            Same(..)
+                | Alive(_)
+                | Crouches(_)
+                | Sees(_)
+                | CanHit(_)
+                | HasTag(..)
+                | CanFire(_)
+                | TokenFree(_)
+                | Noticed(_)
         )
     }
 
@@ -95,6 +107,19 @@ impl Reading {
                 None => UNKNOWN,
             },
             Self::SinceHit => agent.memory.hit_at.map_or(UNKNOWN, |tick| view.seconds_since(tick)),
+            Self::SinceShotAt => agent.memory.shot_at.map_or(UNKNOWN, |tick| view.seconds_since(tick)),
+            Self::Alive(who) => f32::from(known.actor(who).is_some_and(|actor| view.world.living(actor).is_some())),
+            Self::Stress(who) => known.watched(who).map_or(0.0, |body| {
+                view.world.published[body.id.slot()].stress.level(view.world.tick, view.world.rate)
+            }),
+            Self::Friends(ref radius) => {
+                let others = view.world.bodies.iter().filter(|body| body.is_in_play() && body.id != view.me.id);
+                count_within(
+                    radius,
+                    others.filter(|body| view.relation_to(body) == Relation::Friend).map(|body| body.position),
+                    known,
+                )
+            }
             Self::CanHit(who) => f32::from(known.actor(who).is_some_and(|actor| known.can_hit(actor))),
             Self::Enemies(ref radius) => {
                 let enemies =
