@@ -38,7 +38,7 @@ fn a_deathmatch_goes_through_every_state_and_is_won() {
             .iter()
             .filter(|character| Some(character.team.as_str()) == world.leader())
             .map(|character| character.kills);
-        assert!(kills.sum::<u32>() >= 12 && world.time() < 90.0);
+        assert!(kills.sum::<u32>() >= 12 && world.time() < f64::from(scene.seconds()));
         seen.extend(states);
     }
     for state in ["roaming", "hunting", "charging", "strafing", "staking-out", "retreating", "dead"] {

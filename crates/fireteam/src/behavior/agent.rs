@@ -126,7 +126,7 @@ pub(crate) struct Agent {
     pub(super) wielded: Option<Tag>,
     pub(crate) controller: Controller,
     /// What the game has asked for since the last step.
-    pub(crate) next_controller: Option<Controller>,
+    pub(crate) next_controller: Option<Box<Controller>>,
     /// The events that wait for its next think, and how many more have found no room since its last.
     pub(super) inbox: ThinVec<BrainEvent>,
     pub(super) dropped: u32,

@@ -74,7 +74,7 @@ impl Agent {
 
     /// The controller as it will be after the next step, to change.
     pub(crate) fn next_controller_mut(&mut self) -> &mut Controller {
-        self.next_controller.get_or_insert_with(|| self.controller.clone())
+        self.next_controller.get_or_insert_with(|| Box::new(self.controller.clone()))
     }
 }
 

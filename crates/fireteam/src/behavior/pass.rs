@@ -33,7 +33,7 @@ fn update_vitals(cx: &mut Context<'_>) -> bool {
     let was_halted = cx.agent.halted;
     let is_halted = !me.alive || cx.view.now < cx.agent.stunned_until;
     if let Some(controller) = cx.agent.next_controller.take() {
-        cx.change_controller(controller, ScriptResult::Aborted, "the game stopped or replaced it");
+        cx.change_controller(*controller, ScriptResult::Aborted, "the game stopped or replaced it");
     }
 
     let is_corpse = !me.alive && me.present;

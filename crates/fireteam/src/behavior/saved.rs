@@ -93,7 +93,7 @@ impl Agent {
             mover: portable::Mover::default(),
             brain: portable::Brain {
                 controller: controller.to_record(),
-                next_controller: next_controller.as_ref().map(Controller::to_record),
+                next_controller: next_controller.as_deref().map(Controller::to_record),
                 muted: muted.iter().map(|event| symbols.events[usize::from(*event)].clone()).collect(),
                 inbox: inbox.iter().map(|event| event.to_record(symbols)).collect(),
                 actions_started: brain.actions_started,

@@ -58,7 +58,7 @@ fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<St
     if mover.crossing.is_some() {
         return Some("waiting for the game to finish a link".to_owned());
     }
-    if let Some(ride) = mover.ride {
+    if let Some(ride) = mover.ride() {
         return Some(format!("{} at device {}", <&str>::from(ride.phase), ride.passage.device.0));
     }
     if mover.is_airborne {
@@ -82,12 +82,12 @@ pub(crate) fn last_failure(mover: &Mover) -> Option<Past> {
 
 /// The door or the lift that a mover is queueing for or using.
 pub(crate) fn awaited_device(mover: &Mover) -> Option<DeviceId> {
-    Some(mover.ride?.passage.device)
+    Some(mover.ride()?.passage.device)
 }
 
 /// The door or the lift whose queue a mover has got to the front of.
 pub(crate) fn held_device(mover: &Mover) -> Option<DeviceId> {
-    Some(mover.ride.filter(|ride| ride.phase != Phase::Queued)?.passage.device)
+    Some(mover.ride().filter(|ride| ride.phase != Phase::Queued)?.passage.device)
 }
 
 /// Each door and lift, as the game has said that it stands.

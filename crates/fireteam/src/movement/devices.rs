@@ -33,7 +33,7 @@ pub(crate) fn work_devices<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Share
 
     for (place, slot) in riders.iter().map(|slot| *slot as usize).enumerate() {
         let agent = step.agent(slot);
-        let Some(ride) = agent.mover().ride.filter(|_| !agent.clock().is_stopped()) else { continue };
+        let Some(ride) = agent.mover().ride().filter(|_| !agent.clock().is_stopped()) else { continue };
         let index = ride.passage.device.0 as usize;
         let queue = queue_status(step, riders, place, &ride, &devices[index]);
         step.update(slot, |update| {
@@ -66,7 +66,9 @@ fn queue_status<A: Mobile>(
     let mut is_driver = true;
     for (place, slot) in riders.iter().enumerate().filter(|(place, _)| *place != own_place) {
         let agent = step.agent(*slot as usize);
-        let Some(ride) = agent.mover().ride.filter(|ride| ride.passage.device == own.passage.device) else { continue };
+        let Some(ride) = agent.mover().ride().filter(|ride| ride.passage.device == own.passage.device) else {
+            continue;
+        };
         let Some(seat) = ride.seat else {
             may_join &= place > own_place || ride.phase != Phase::Queued || agent.clock().is_stopped();
             continue;

@@ -162,7 +162,7 @@ pub(crate) struct Mover {
     pub(super) alone_until: Tick,
     pub(crate) crossing: Option<Crossing>,
     pub(super) link_reservation: Option<LinkReservation>,
-    pub(crate) ride: Option<Ride>,
+    pub(crate) ride: Option<Box<Ride>>,
     /// A door or a lift that was no use, and until when paths leave it out.
     pub(crate) avoided_device: Option<(DeviceId, Tick)>,
     /// How many paths the mover has asked the game for.
@@ -230,7 +230,7 @@ impl Mover {
         if matches!(why, MoveEnd::Arrived | MoveEnd::Crowded) && self.trip.is_some_and(|trip| trip.via.is_some()) {
             return self.pause();
         }
-        let is_for_button = self.ride.is_some_and(|ride| ride.phase == Phase::Calling);
+        let is_for_button = self.ride().is_some_and(|ride| ride.phase == Phase::Calling);
         if is_for_button && matches!(why, MoveEnd::Unreachable | MoveEnd::GoalOffMesh) {
             return self.give_up_device(view);
         }

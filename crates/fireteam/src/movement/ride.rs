@@ -98,6 +98,15 @@ pub(crate) struct QueueStatus {
 }
 
 impl Mover {
+    pub(super) fn ride(&self) -> Option<Ride> {
+        self.ride.as_deref().copied()
+    }
+
+    /// Only the start of a ride allocates.
+    fn set_ride(&mut self, ride: Ride) {
+        **self.ride.get_or_insert_with(|| Box::new(ride)) = ride;
+    }
+
     /// Joins the queue for a device that is just ahead, unless the device is an open door.
     pub(super) fn look_for_device(
         &mut self,
@@ -128,8 +137,15 @@ impl Mover {
     }
 
     fn start_ride(&mut self, passage: Passage, phase: Phase, goal_height: f32, now: Tick) {
-        self.ride =
-            Some(Ride { passage, phase, seat: None, walking_to: self.feet, goal_height, since: now, next_call: now });
+        self.set_ride(Ride {
+            passage,
+            phase,
+            seat: None,
+            walking_to: self.feet,
+            goal_height,
+            since: now,
+            next_call: now,
+        });
     }
 
     /// Makes the move go somewhere else first and wait there, or with `None`, go on.
@@ -158,7 +174,7 @@ impl Mover {
 
     /// Whether the mover has left the mesh for a platform.
     pub(super) fn is_on_lift(&self) -> bool {
-        self.ride.is_some_and(|ride| ride.phase >= Phase::Boarding)
+        self.ride().is_some_and(|ride| ride.phase >= Phase::Boarding)
     }
 
     /// The position and the course of a mover that is on a lift. `None` means that it stands still.
@@ -166,7 +182,7 @@ impl Mover {
         self.feet = view.me.above_feet(0.0);
         self.location = None;
         let here = self.feet.flat() + coast;
-        let offset = self.ride.filter(|ride| ride.phase != Phase::Riding)?.walking_to.flat() - here;
+        let offset = self.ride().filter(|ride| ride.phase != Phase::Riding)?.walking_to.flat() - here;
         let distance = offset.length();
         let course = Course {
             heading: offset.normalize_or_zero(),
@@ -208,7 +224,7 @@ impl Mover {
 
     /// Leaves the queue, and looks for a way that does without the device.
     pub(super) fn give_up_device(&mut self, view: &mut View<'_>) {
-        self.avoided_device = self.ride.map(|ride| (ride.passage.device, view.after(AVOID_SECONDS)));
+        self.avoided_device = self.ride().map(|ride| (ride.passage.device, view.after(AVOID_SECONDS)));
         if let Some(trip) = &mut self.trip {
             trip.presses = 0;
         }
@@ -236,7 +252,7 @@ impl Mover {
         goal: Option<Vec3>,
         view: &mut View<'_>,
     ) {
-        let Some(mut ride) = self.ride else { return };
+        let Some(mut ride) = self.ride() else { return };
         let id = ride.passage.device;
         let feet = view.me.above_feet(0.0);
         let stop = device_state.stop(device);
@@ -342,7 +358,7 @@ impl Mover {
         } else if ride.phase != before {
             ride.next_call = view.now;
         }
-        self.ride = Some(ride);
+        self.set_ride(ride);
     }
 }
 

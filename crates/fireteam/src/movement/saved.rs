@@ -60,11 +60,11 @@ impl Mover {
             path_requests: *requests,
             crossing: crossing
                 .map(|crossing| portable::Crossing { deadline: crossing.deadline.0, result: crossing.result }),
-            ride: ride.and_then(Ride::to_record),
+            ride: ride.as_deref().copied().and_then(Ride::to_record),
             is_held: *is_held,
             deck: None,
         };
-        let waiting = ride.filter(|ride| ride.seat.is_some() && saved.mover.ride.is_none());
+        let waiting = ride.as_deref().filter(|ride| ride.seat.is_some() && saved.mover.ride.is_none());
         saved.unfinished.device = waiting.map(|ride| ride.passage.device.0);
         match trip {
             Some(trip) if *owner == Owner::Game => saved.orders.extend(trip.def.to_record().map(portable::Order::Move)),
@@ -87,7 +87,7 @@ impl Mover {
                 result: crossing.result,
                 is_orphaned: true,
             }),
-            ride: saved.ride.as_ref().map(|ride| Ride::from_record(ride, now)),
+            ride: saved.ride.as_ref().map(|ride| Box::new(Ride::from_record(ride, now))),
             ..Self::default()
         }
     }

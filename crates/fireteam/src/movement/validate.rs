@@ -40,7 +40,7 @@ impl Shared {
     pub(crate) fn validate_rides<A: Mobile>(&self, pages: &Pages<A>) -> Checked {
         let Some(navigation) = &self.navigation else { return Ok(()) };
         for slot in 0..self.avoidance_states.len() {
-            let Some(ride) = pages.agent(slot).mover().ride else { continue };
+            let Some(ride) = pages.agent(slot).mover().ride() else { continue };
             // The next step ends every ride on devices that have been replaced.
             if !(self.has_new_devices && self.riders.contains(&(slot as u32))) {
                 ride.validate(navigation.devices())?;

@@ -211,7 +211,7 @@ pub(super) fn agent(
     let def = &library.agents[usize::from(index)];
     let mut agent = Agent::new(index, def, body, 0);
     agent.controller = library.link(&saved.brain.controller, index);
-    agent.next_controller = saved.brain.next_controller.as_ref().map(|next| library.link(next, index));
+    agent.next_controller = saved.brain.next_controller.as_ref().map(|next| Box::new(library.link(next, index)));
     agent.read_record(saved, def, &library.symbols, bodies, tick).map(|()| agent)
 }
 

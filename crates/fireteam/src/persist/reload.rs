@@ -129,7 +129,7 @@ fn patch_agent(slot: usize, agent: &mut Agent, old: &Manifest, remap: &Remap, li
     let resumable_controller = resumable_controller(agent, kind, index, library);
     let script = agent.controller.script.as_ref().map(|script| script.name.clone());
     agent.def = index;
-    agent.next_controller = agent.next_controller.as_ref().map(|next| library.link(&next.to_record(), index));
+    agent.next_controller = agent.next_controller.as_ref().map(|next| Box::new(library.link(&next.to_record(), index)));
     if let Some(controller) = resumable_controller {
         agent.controller = controller;
         agent.remap(remap, def, &library.symbols);

@@ -22,6 +22,7 @@ impl State {
             self.bodies.iter().enumerate().all(|(slot, body)| body.id.slot() == slot),
             "an actor is in another's slot",
         )?;
+        require(self.players.iter().all(|player| player.slot() < slots), "a player is not among its actors")?;
         self.validate_slots()?;
         self.validate_squads()?;
 

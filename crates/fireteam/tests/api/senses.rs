@@ -181,7 +181,8 @@ fn awareness_builds_faster_when_near_and_fades_unseen() {
     let mut game = watcher("sight build-up=2");
     let enemy = game.enemy([0.0, 0.0, -19.9]);
     game.run(60);
-    assert!((game.ai.awareness(game.me, enemy).unwrap() - 0.5).abs() < 0.01);
+    // The meter spreads each look's gain over the time to the next look.
+    assert!((0.45..0.51).contains(&game.ai.awareness(game.me, enemy).unwrap()));
     game.ai.set_position(enemy, BEHIND).unwrap();
     assert_eq!((game.run(70).as_str(), game.ai.awareness(game.me, enemy)), ("", Ok(0.0)));
 }

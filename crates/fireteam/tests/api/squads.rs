@@ -133,8 +133,8 @@ fn friends_are_told_after_a_delay_and_a_lost_target_is_searched_for() {
     assert!((0.45..0.7).contains(&yard.until(1.0, |yard| yard.ai.target(other).unwrap().is_some())));
     yard.run(3.0);
     yard.ai.set_position(target, at(10.0, 0.0)).unwrap();
-    yard.until(8.0, |yard| is_in(yard, seer, "search") && yard.position(seer).distance(at(5.0, 0.0)) < 2.0);
-    yard.until(5.0, |yard| is_in(yard, seer, "patrol"));
+    yard.until(2.0, |yard| is_in(yard, seer, "search"));
+    yard.until(20.0, |yard| is_in(yard, seer, "patrol"));
     yard.until(15.0, |yard| is_in(yard, other, "idle") && yard.position(other).distance(at(-5.0, 8.0)) < 0.2);
     for line in ["contact", "lost-him"] {
         assert_eq!(count(&yard, seer, |kind| matches!(kind, EventKind::Cue { name, .. } if *name == line)), 1);

@@ -45,12 +45,12 @@ fn scores_that_jostle_do_not_make_it_dither() {
 }
 
 #[test]
-fn a_child_that_fails_gives_way_and_is_tried_less_and_less_often() {
+fn a_child_that_fails_gives_way_and_is_tried_again_every_two_seconds() {
     let mut game = chooser("", "sequence score=9 { cue x try; fail }; state right score=y { hold }");
     assert_eq!(game.run(30), "try +right");
     assert!(game.explain().contains("sequence 9 (has failed), >right 0.4"), "{}", game.explain());
-    game.run(60 * 50);
-    assert_eq!(Vec::from_iter(game.ticks("try").iter().map(|tick| tick / 60)), [0, 1, 3, 7, 15, 31, 47]);
+    game.run(60 * 10);
+    assert_eq!(Vec::from_iter(game.ticks("try").iter().map(|tick| tick / 60)), [0, 1, 3, 5, 7, 9]);
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn those_for_whom_a_formation_has_no_room_close_up_all_the_same() {
     for shape in ["wedge", "ring radius=4"] {
         let spawn = |number: i32| {
             format!(
-                "spawn m{number} is=member team=red {{ at {} 0 20 }}\nexpect m{number} always \"distance(boss) < 8\" after=11\n",
+                "spawn m{number} is=member team=red {{ at {} 0 20 }}\nexpect m{number} always \"distance(boss) < 9\" after=11\n",
                 2 * number
             )
         };

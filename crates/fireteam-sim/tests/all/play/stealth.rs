@@ -78,7 +78,7 @@ fn a_suspicion_raises_its_event_once_and_fades_only_after_its_delay() {
         expect eye logs suspected threshold=hmm other=hero at-least=1 at-most=1
         expect eye always \"distance(clue) > 9.9 and distance(clue) < 10.1\" after=1.2
         expect eye always \"abs(suspicion() - 0.5) < 0.04\" after=2 by=4.9
-        expect eye always \"abs(suspicion() - 0.25) < 0.04\" after=7 by=7.1
+        expect eye always \"abs(suspicion() - 0.25) < 0.04\" after=6.9 by=7
         expect eye always \"suspicion() == 0\" after=9.4",
     );
 }
@@ -186,7 +186,11 @@ fn a_faint_sound_is_placed_less_surely_than_a_loud_one() {
 fn rooms(preset: &str, count: usize, hides_at: &str) -> String {
     let mut kdl = String::from("seconds 75; box { min -15 0 -16; max 15 3 -15.5 }\n");
     for x in [-15, -5, 5] {
-        kdl += &format!("box {{ min {x} 0 -16; max {x}.4 3 -8 }}; box {{ min {x} 0 -8.4; max {} 3 -8 }}\n", x + 8);
+        kdl += &format!(
+            "box {{ min {x} 0 -16; max {} 3 -8 }}; box {{ min {x} 0 -8.4; max {} 3 -8 }}\n",
+            x as f32 + 0.4,
+            x + 8
+        );
     }
     for number in 0..count {
         kdl +=

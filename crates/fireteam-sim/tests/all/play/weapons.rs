@@ -34,7 +34,7 @@ fn a_rifleman_whose_muzzle_is_behind_cover_steps_clear() {
     ] {
         let play = play(&format!(
             "seconds 8; box {{ {cover} }}
-            agent gunner extends=rifleman {{ aim error=0 {{ muzzle {muzzle} }} }}
+            agent gunner extends=rifleman {{ aim human=#false error=0 {{ muzzle {muzzle} }} }}
             spawn gun is=gunner team=red {{ at 0 0 0 }}
             puppet hero team=blue {{ at 0 0 -12 }}"
         ));

@@ -209,7 +209,7 @@ impl Flood {
         let last_turn = entry.sides.and_then(|[right, left]| {
             let is_past_right = side(apex, right.position, to) < 0.0;
             let is_past_left = side(apex, left.position, to) > 0.0;
-            is_past_right.then_some(right).or(is_past_left.then_some(left))
+            is_past_right.then_some(right).or(is_past_left.then_some(left)).filter(|turn| turn.position != apex)
         });
         let via = last_turn.map_or(apex, |turn| turn.position);
         Way { length: distance + apex.distance(via) + via.distance(to), apex: entry.apex, last_turn }
