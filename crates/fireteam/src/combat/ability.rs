@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::commit::{Lunge, Stage};
 use super::refusal::check_target;
@@ -120,7 +121,7 @@ pub(crate) struct Weapon {
     /// What this tick's aim was solved for.
     #[serde(skip)]
     pub(super) aimed_for: Option<AimedFor>,
-    pub(super) cues: SmallVec<[DelayedCue; 2]>,
+    pub(super) cues: ThinVec<DelayedCue>,
     /// An order that waits for a committed ability to end.
     pub(super) queued: Option<Tag>,
     /// No ability starts before this.

@@ -37,6 +37,8 @@ pub(crate) struct Aim {
     pub(crate) aligned: bool,
     /// Whether an ability has committed, so that the goal stays as it was then.
     pub(crate) is_locked: bool,
+    /// Whether the focus has left the actor whom it is locked on. The shot is then for nobody.
+    pub(super) has_strayed: bool,
     pub(super) hand: Hand,
 }
 
@@ -130,6 +132,7 @@ impl Aim {
         let mount = gun.mount;
         let record = self.target().and_then(|target| shooter.memory.contact(target));
         if !self.is_locked {
+            self.has_strayed = false;
             self.goal = self.tracked(shooter.memory, view).and_then(|target| {
                 let target = gun.point_to_hit(target, ballistics.projectile, view);
                 gun.solve(&target, ballistics, || Some(mount.turned(self.yaw, self.pitch)))
@@ -168,6 +171,7 @@ impl Aim {
         self.focus = Focus::None;
         self.owner = Owner::Game;
         self.goal.take_if(|_| !self.is_locked);
+        self.has_strayed = self.is_locked;
         self.set_aligned(false, shooter, view);
     }
 

@@ -80,7 +80,8 @@ impl Weapon {
             starts_from: _,
             lunge: _,
         } = self;
-        let Aim { focus, owner: aim_owner, yaw, pitch, goal: _, aligned: _, is_locked: _, hand: _ } = *aim;
+        let Aim { focus, owner: aim_owner, yaw, pitch, goal: _, aligned: _, is_locked: _, has_strayed: _, hand: _ } =
+            *aim;
         let abilities = def.abilities.iter().zip(abilities).map(|(ability, state)| {
             let AbilityState { ready, reloaded, spent, projectile, obstruction: _, takes_other_arc: _ } = *state;
             portable::Ability {

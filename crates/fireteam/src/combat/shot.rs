@@ -142,7 +142,7 @@ impl<'a> Loadout<'a> {
             ability: ability.name.clone(),
             tag: self.combat_defs.tags.shared_name(ability.tag),
             projectile: self.projectile(at).in_space(space),
-            target: aim.target().filter(|target| {
+            target: aim.target().filter(|_| !aim.has_strayed).filter(|target| {
                 self.memory.contact(*target).is_some_and(|record| !aim.is_locked || record.is_freshly_seen(view.now))
             }),
             origin: space.point_out(trajectory.origin),

@@ -118,7 +118,7 @@ fn a_squad_with_no_members_and_no_goal_is_freed() {
 fn a_definition_that_is_gone_stops_a_reload_but_not_a_load() {
     let (mut ai, [guard, ..]) = post();
     let without = fireteam::Library::builder().source("other.kdl", "agent turret").build().unwrap();
-let (hash, mut other) = (ai.state_hash(), Ai::new(without.clone(), AiDef::default()));
+    let (hash, mut other) = (ai.state_hash(), Ai::new(without.clone(), AiDef::default()));
     assert!(ai.reload(without).unwrap_err().to_string().contains("unknown agent `guard`"));
     assert!(
         ai.reload(library(&format!("// moved\n{BEFORE}"))).unwrap().restarted.is_empty() && ai.state_hash() == hash

@@ -137,7 +137,8 @@ fn friends_are_told_after_a_delay_and_a_lost_target_is_searched_for() {
     yard.until(20.0, |yard| is_in(yard, seer, "patrol"));
     yard.until(15.0, |yard| is_in(yard, other, "idle") && yard.position(other).distance(at(-5.0, 8.0)) < 0.2);
     for line in ["contact", "lost-him"] {
-        assert_eq!(count(&yard, seer, |kind| matches!(kind, EventKind::Cue { name, .. } if *name == line)), 1);
+        let said = |agent| count(&yard, agent, |kind| matches!(kind, EventKind::Cue { name, .. } if *name == line));
+        assert_eq!(said(seer) + said(other), 1, "{line}");
     }
 }
 

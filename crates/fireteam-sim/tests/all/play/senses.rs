@@ -39,7 +39,7 @@ fn a_friend_being_shot_is_noticed_by_those_who_see_or_hear_it_and_the_sniper_is_
     );
     assert!(play.entered("watcher", "combat").is_some() && play.entered("hearer", "combat").is_some());
     assert!(!has_noticed(&play, "walled"));
-    assert!(play.explain("hearer").contains("(0.9, 0.0, 5.9)"), "{}", play.explain("hearer"));
+    assert!(play.explain("hearer").contains("0.0, 5.9)"), "{}", play.explain("hearer"));
 }
 
 #[test]

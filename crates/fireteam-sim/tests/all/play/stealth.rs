@@ -204,7 +204,7 @@ fn rooms(preset: &str, count: usize, hides_at: &str) -> String {
 #[test]
 fn searchers_split_up_and_find_one_who_hides_in_any_of_three_rooms() {
     for preset in ["guard", "rifleman"] {
-        for place in ["-14 0 -9.5", "-3.5 0 -9.5", "6.5 0 -9.5"] {
+        for place in ["-14 0 -9.5", "-3.5 0 -9.5", "11 0 -9.5"] {
             let play = expect(&(rooms(preset, 3, place) + "expect red logs sighted other=hero after=4.5 by=22"));
             let spread = |time: i32| play.at("g0", time as f32).distance(play.at("g2", time as f32));
             assert!((5..20).map(spread).fold(0.0, f32::max) > 6.0, "{preset} {place}");

@@ -110,15 +110,17 @@ fn a_misspelt_pool_and_a_missing_tuning_number_are_load_errors() {
 
 #[test]
 fn a_token_is_kept_to_the_end_of_a_committed_attack_though_the_target_changes() {
-    let play = expect(
+    expect(
         "seconds 6; tokens turn
         agent bull { sight; ability gore tell=0.3 wind-up=2; brain { wait-until sees target; token turn { fire gore at=target }; hold } }
         spawn a is=bull team=red { at 0 0 0; set target one }
         spawn b is=bull team=red { at 4 0 0 }
         puppet one team=blue { at 2 0 -6 }; puppet other team=blue { at -5 0 -6 }
-        timeline { at 0.5 { set b target one }; at 1 { set a target other } }",
+        timeline { at 0.5 { set b target one }; at 1 { set a target other } }
+        expect a logs fired target=#null by=2.5
+        expect b logs token-taken at-most=0 by=2.4
+        expect b logs fired target=one",
     );
-    assert_eq!(play.most_attacks(), 1);
 }
 
 #[test]

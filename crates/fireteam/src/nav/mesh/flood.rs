@@ -129,6 +129,9 @@ impl Flood {
     /// Makes a bend of a turn that comes straight after another bend.
     fn bend_after(&mut self, previous: u32, turn: Turn) -> u32 {
         let before = self.bends[previous as usize];
+        if before.turn.position == turn.position {
+            return previous;
+        }
         self.bend(turn, before.distance + before.turn.position.distance(turn.position), previous)
     }
 
