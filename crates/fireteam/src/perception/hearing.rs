@@ -323,8 +323,9 @@ impl Hearing {
             let range = hidden.map(|listener| listener.range).reduce(math::max);
             let range = range.filter(|_| !sound.is_of_battle || battle_floods < BATTLE_FLOODS);
             let flooded = ground.zip(range).and_then(|(ground, range)| {
-                acoustics.spread(&mut self.flood, ground, ground.location(sound.position)?, range);
-                Some(ground)
+                let (floor, drop) = propagation::floor_under(sound.position, range, ground)?;
+                acoustics.spread(&mut self.flood, ground, floor, range - drop);
+                Some((ground, drop))
             });
             battle_floods += u32::from(sound.is_of_battle && range.is_some());
 
@@ -335,8 +336,10 @@ impl Hearing {
                     Some(Arrival::straight(distance))
                 } else {
                     let layers = A::sense_def(step.def_of(step.agent(listener.slot))).layers();
-                    let round =
-                        flooded.and_then(|ground| propagation::along_mesh(&self.flood, ground, body.above_feet(0.0)));
+                    let round = flooded.and_then(|(ground, drop)| {
+                        let way = propagation::along_mesh(&self.flood, ground, body.above_feet(0.0))?;
+                        Some(Arrival { length: way.length + drop, ..way })
+                    });
                     let through = range.and_then(|_| {
                         acoustics.through_wall([earshot.ear, earshot.source], distance, own_range, layers)
                     });

@@ -16,6 +16,10 @@ const LOSS_PER_METRE: f32 = 25.0;
 /// A sound that has come round a corner seems to be this many metres beyond it, so that one who goes there can see round.
 const BEYOND_OPENING: f32 = 1.5;
 
+/// The floor under a sound is looked for at steps of this many metres, and so many of them. Longer steps could miss a storey.
+const DROP_STEP: f32 = 1.5;
+const MAX_DROPS: f32 = 16.0;
+
 /// What sound needs of the navigation.
 #[derive(Clone, Copy)]
 pub(crate) struct Acoustics<'a> {
@@ -66,6 +70,12 @@ impl Acoustics<'_> {
         let thickness = navigation.thickness_between(ends[0], ends[1], layers)?;
         Some(Arrival::straight(distance + WALL_LOSS + LOSS_PER_METRE * thickness))
     }
+}
+
+/// Where a sound joins the mesh, and how far it has come down to there from high in the air, which is at most `range`.
+pub(super) fn floor_under(place: Vec3, range: f32, ground: &WorldGround<'_>) -> Option<(NavLocation, f32)> {
+    let mut drops = (0..=math::min(range / DROP_STEP, MAX_DROPS) as u8).map(|step| f32::from(step) * DROP_STEP);
+    drops.find_map(|drop| Some((ground.location(place - Vec3::Y * drop)?, drop)))
 }
 
 /// The way over the mesh to a listener's feet, after [`Acoustics::spread`].

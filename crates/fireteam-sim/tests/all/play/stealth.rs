@@ -302,3 +302,51 @@ fn a_game_that_replaces_what_a_preset_is_built_on_still_loads() {
     play("seconds 1; agent rifleman { sight }; spawn own is=rifleman team=red { at 0 0 0 }");
     assert!(errors("agent rifleman { sight }; agent mine extends=guard").contains("presets/guard.kdl"));
 }
+
+#[test]
+fn a_sound_from_behind_a_block_comes_round_its_near_corner_and_one_from_high_up_through_the_doorway() {
+    let heard = |level: &str, at: &str| {
+        let play = play(&format!(
+            "seconds 2; agent ear extends=guard {{ hearing blur=0 }}; spawn ear is=ear team=red {{ at 0 0 0 }}; {level}
+            puppet hero team=blue {{ at 0 500 0 }}; timeline {{ at 1 {{ throw hero {at} loudness=3 }} }}"
+        ));
+        let place = |(_, _, kind): &(f32, String, EventKind)| match kind {
+            EventKind::Heard { position, .. } => Some(Vec3::from(*position)),
+            _ => None,
+        };
+        play.events.iter().find_map(place).unwrap()
+    };
+    assert!(heard("box { min -1.6 0 2; max 1.6 6 8 }", "0 0 10").z < 4.0);
+    assert!(heard("box { min -25 0 4; max 4 9 5 }; box { min 6 0 4; max 25 9 5 }", "-2 4 9").x > 3.0);
+}
+
+#[test]
+fn noise_after_noise_does_not_hold_a_guard_for_ever() {
+    let bottles =
+        (0..15).map(|number| format!("at {} {{ throw hero {} 0 -9 }}\n", 1 + 6 * number, 8 - 16 * (number % 2)));
+    expect(&format!(
+        "seconds 90; spawn g is=guard team=red {{ at 0 0 0 }}; puppet hero team=blue {{ at 0 500 0 }}
+        timeline {{ {} }}; expect g logs cue name=not-again by=60",
+        bottles.collect::<String>()
+    ));
+}
+
+#[test]
+fn a_guard_searches_for_a_partner_who_never_reports_back() {
+    expect(
+        "seconds 45; box { min -25 0 4; max 4 9 5 }; box { min 6 0 4; max 25 9 5 }; puppet hero team=blue { at 0 500 0 }
+        spawn near is=guard team=red { at 0 0 0; squad pair }
+        spawn far is=guard team=red { at -2 0 -14; squad pair }
+        timeline { at 1 { throw hero 5 0 12 }; at 5 { teleport near 0 900 0 } }
+        expect far logs cue name=saw-something at-most=0
+        expect far logs state-entered state=search",
+    );
+}
+
+#[test]
+fn a_guard_that_is_shot_from_the_dark_closes_in_and_fires_back() {
+    expect(
+        "seconds 20; spawn g is=guard team=red { at 0 0 0 }; shade light=0.02 { min -25 0 -25; max 25 3 25 }
+        puppet hero team=blue { at 0 0 -10; gun damage=1 every=2 }; expect g logs fired",
+    );
+}

@@ -42,6 +42,8 @@ struct Entry {
     apex: u32,
     /// The funnel's right and left sides. There are none if the apex is on this polygon.
     sides: Option<[Turn; 2]>,
+    /// The right and left ends of the edge that it is entered by. A way may go round one of those after a side.
+    portal: Option<[Turn; 2]>,
 }
 
 /// The way to one point.
@@ -49,8 +51,8 @@ struct Entry {
 pub(crate) struct Way {
     pub(crate) length: f32,
     apex: u32,
-    /// A side of the funnel that it goes round.
-    last_turn: Option<Turn>,
+    /// What it goes round after the apex, in order.
+    turns: [Option<Turn>; 2],
 }
 
 /// A placed link, as a flood is asked about it.
@@ -104,7 +106,7 @@ impl Flood {
         self.index.resize(ground.navmesh.polygons.len(), NONE);
 
         let apex = self.bend(Turn { position: ground.feet(from), is_corner: false }, 0.0, NONE);
-        self.offer(Entry { polygon: from.polygon, parent: NONE, apex, sides: None }, 0.0, range);
+        self.offer(Entry { polygon: from.polygon, parent: NONE, apex, sides: None, portal: None }, 0.0, range);
         while let Some(Reverse((_, offer))) = self.open.pop().filter(|_| self.reached.len() < MAX_POLYGONS) {
             let entry = self.offers[offer as usize];
             if self.find(entry.polygon).is_some() {
@@ -135,6 +137,11 @@ impl Flood {
         self.bend(turn, before.distance + before.turn.position.distance(turn.position), previous)
     }
 
+    /// Makes bends of a way's last turns, after the bend `previous`. Returns the last.
+    fn bend_along(&mut self, previous: u32, way: Way) -> u32 {
+        way.turns.into_iter().flatten().fold(previous, |previous, turn| self.bend_after(previous, turn))
+    }
+
     fn offer(&mut self, entry: Entry, distance: f32, range: f32) {
         if distance <= range {
             self.open.push(Reverse((distance.to_bits(), self.offers.len() as u32)));
@@ -155,7 +162,8 @@ impl Flood {
                 is_corner: edge.corner != NONE,
             });
             let (apex, sides) = self.narrow(entry, [right, left]);
-            let onward = Entry { polygon: edge.neighbour, parent, apex, sides: Some(sides) };
+            let onward =
+                Entry { polygon: edge.neighbour, parent, apex, sides: Some(sides), portal: Some([right, left]) };
 
             let span = left.position - right.position;
             let share = (self.bends[apex as usize].turn.position - right.position).dot(span)
@@ -169,10 +177,12 @@ impl Flood {
         let Some([old_right, old_left]) = entry.sides else { return (entry.apex, portal) };
         let apex = self.bends[entry.apex as usize].turn.position;
         if side(apex, old_right.position, left.position) <= 0.0 {
-            return (self.bend_after(entry.apex, old_right), portal);
+            let bend = self.bend_after(entry.apex, old_right);
+            return (self.bend_along(bend, self.way(entry, left.position)), portal);
         }
         if side(apex, old_left.position, right.position) >= 0.0 {
-            return (self.bend_after(entry.apex, old_left), portal);
+            let bend = self.bend_after(entry.apex, old_left);
+            return (self.bend_along(bend, self.way(entry, right.position)), portal);
         }
         let right = if side(apex, old_right.position, right.position) >= 0.0 { right } else { old_right };
         let left = if side(apex, old_left.position, left.position) <= 0.0 { left } else { old_left };
@@ -198,24 +208,35 @@ impl Flood {
                 let [start, end] =
                     [near, far].map(|end| Turn { position: ground.navmesh.point(end.at, end.height), is_corner: true });
                 let way = self.way(entry, start.position);
-                let before = way.last_turn.map_or(way.apex, |turn| self.bend_after(way.apex, turn));
+                let before = self.bend_along(way.apex, way);
                 let takeoff = self.bend(start, way.length, before);
                 let distance = way.length + start.position.distance(end.position) + extra;
                 let apex = self.bend(end, distance, takeoff);
-                self.offer(Entry { polygon: far.polygon, parent, apex, sides: None }, distance, range);
+                self.offer(Entry { polygon: far.polygon, parent, apex, sides: None, portal: None }, distance, range);
             }
         }
     }
 
     fn way(&self, entry: &Entry, to: Vec3) -> Way {
         let Bend { turn: Turn { position: apex, .. }, distance, .. } = self.bends[entry.apex as usize];
-        let last_turn = entry.sides.and_then(|[right, left]| {
-            let is_past_right = side(apex, right.position, to) < 0.0;
-            let is_past_left = side(apex, left.position, to) > 0.0;
-            is_past_right.then_some(right).or(is_past_left.then_some(left)).filter(|turn| turn.position != apex)
-        });
-        let via = last_turn.map_or(apex, |turn| turn.position);
-        Way { length: distance + apex.distance(via) + via.distance(to), apex: entry.apex, last_turn }
+        // The turn on one hand that is in the way from a point, if there is one. The right hand is 0.
+        let blocking = |from: Vec3, pair: Option<[Turn; 2]>, hand: usize| {
+            let turn = pair?[hand];
+            let offset = side(from, turn.position, to);
+            (if hand == 0 { offset < 0.0 } else { offset > 0.0 }).then_some(turn)
+        };
+        let round = |hand: usize| {
+            let first = blocking(apex, entry.sides, hand)?;
+            Some([Some(first), blocking(first.position, entry.portal, hand)])
+        };
+        let turns = round(0).or_else(|| round(1)).unwrap_or_default();
+        let mut length = distance;
+        let mut from = apex;
+        for next in turns.iter().flatten().map(|turn| turn.position).chain([to]) {
+            length += from.distance(next);
+            from = next;
+        }
+        Way { length, apex: entry.apex, turns }
     }
 
     /// The way to a location, if the flood reached its polygon.
@@ -227,8 +248,10 @@ impl Flood {
     pub(crate) fn corners(&self, way: Way) -> impl Iterator<Item = Vec3> {
         let bends =
             std::iter::successors(self.bends.get(way.apex as usize), |bend| self.bends.get(bend.previous as usize));
-        way.last_turn
+        way.turns
             .into_iter()
+            .rev()
+            .flatten()
             .chain(bends.map(|bend| bend.turn))
             .filter(|turn| turn.is_corner)
             .map(|turn| turn.position)
