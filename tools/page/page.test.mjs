@@ -36,6 +36,21 @@ writeFileSync(
 );
 run("run", "guard.kdl", "--html", "guard.html");
 
+writeFileSync(
+  join(folder, "claims.kdl"),
+  `seconds 3
+  box { min -9 -1 -9; max 9 0 9 }
+  query post { places posts; distance best=0 worst=20 }
+  agent claimer { move; brain { claim post { hold } } }
+  place posts 0 0 0
+  place posts 0 0 6
+  spawn first is=claimer team=red { at -1 0 0 }
+  spawn second is=claimer team=red { at 2 0 0 }
+  timeline { at 1 { hurt first 30 } }`,
+);
+run("run", "claims.kdl", "--html", "claims.html", "--record", "claims.ftrecord");
+run("replay", "claims.ftrecord", "--html", "recorded.html");
+
 /** Opens a page offline, and fails on any error, dialog or request. */
 function visit(title, address, check) {
   test(title, async () => {
@@ -103,7 +118,7 @@ visit("it breaks on a state and on a node", "guard.html#t=1", async (page, shows
 
 visit("a name made of HTML stays text", `guard.html#t=1&agent=${encodeURIComponent(HOSTILE)}`, async (page, shows) => {
   await shows("#panel h1", HOSTILE);
-  await shows("#panel td", "<b>red</b>");
+  await shows("#panel p", "<b>red</b>");
   assert.equal(await page.locator("img").count(), 0);
 });
 
@@ -120,3 +135,40 @@ visit("a battle has its steps, heat and tickets", "fireteam-demo.html#scene=demo
   await shows("[aria-label='Heat map']", "objective");
   await shows("[aria-label=Tickets]", "holders");
 });
+
+visit("a lost spot says who took it, and the last query has its name, its age and its pick", "claims.html#t=0.5&agent=second", async (_, shows) => {
+  await shows("[aria-label='Last query']", /post \d.\d\d s ago.*and was picked.*claimed by first/);
+});
+
+visit("the panel keeps the keyboard, and a menu keeps no shortcut", "guard.html#t=3", async (page, shows) => {
+  await page.focus("#panel .link");
+  await page.keyboard.press("Enter");
+  await shows("#panel h1", "Everyone");
+  await page.keyboard.press("Tab");
+  const focused = () => page.evaluate(() => document.activeElement.className);
+  const before = await focused();
+  await page.keyboard.press("ArrowRight");
+  await shows("#clock", "tick 181");
+  assert.ok(before.includes("link") && (await focused()) === before);
+  await page.focus("#break");
+  await page.selectOption("#break", "any change of state");
+  await page.keyboard.press("p");
+  await shows("#clock", "tick 121");
+  assert.match(page.url(), /t=2.0167/);
+});
+
+visit("the diagram has the running path and the value that decided", "guard.html#t=3", async (page, shows) => {
+  await page.keyboard.press("b");
+  await shows("#diagram g.running", "state calm");
+  await shows("#diagram g", /when alarm.*stopped passing/s);
+});
+
+visit("the four answers are above the fold", "fireteam-demo.html#scene=demo:squad&t=9&agent=ash", async (page) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
+  const [why, panel] = await Promise.all(["[aria-label=Why] p", "aside"].map((part) => page.locator(part).first().boundingBox()));
+  assert.ok(why.y + why.height < panel.y + panel.height);
+});
+
+visit("the winner is shown", "fireteam-demo.html#scene=demo:bots&t=999", (_, shows) => shows("#result", /Team (red|blue) wins/));
+
+visit("a recording has health", "recorded.html#t=3", (_, shows) => shows("[aria-label=Actors] td", /^70$/));

@@ -6,7 +6,7 @@
 /** @import { View } from "./view.js" */
 import { battleSections } from "./battle.js";
 import { link, make, row, section, swatch, table } from "./dom.js";
-import { candidatesOf, heat } from "./overlays.js";
+import { heat, queryOf } from "./overlays.js";
 import { FIELD, ROW } from "./trace.js";
 import { point } from "./vector.js";
 
@@ -37,7 +37,7 @@ function facts(view, entries) {
 }
 
 /**
- * The last of each kind of reason, with a few more changes of branch, so that a flicker shows.
+ * The last of each kind of reason, the latest first, and a few earlier changes of branch, so that a flicker shows.
  * @param {View} view
  * @param {Track} track
  */
@@ -95,21 +95,25 @@ function brain(view, track) {
  * @param {View} view
  * @param {Candidate} candidate
  */
-export function candidateTerms({ trace }, { at, score, rejection, terms }) {
-  const verdict = rejection ? make("p", `${trace.place(at)} is rejected by `, make("code", rejection)) : make("p", swatch(heat(score)), `${trace.place(at)} scores ${score.toFixed(2)}`);
+export function candidateTerms({ trace }, { at, score, rejection, terms, isPicked }) {
+  const passed = [swatch(heat(score)), `${trace.place(at)} scores ${score.toFixed(2)}`, isPicked && make("b", ", and was picked")];
+  const verdict = make("p", ...(rejection ? [`${trace.place(at)} is rejected: `, make("code", rejection)] : passed));
   const rows = terms.map((term) => row(term.test, Math.abs(term.measure) > 1e7 ? "endless" : String(term.measure), term.score >= 0 && (term.score / 100).toFixed(2)));
   return make("div", verdict, rows.length > 0 && table(["test", "measured", "score"], rows));
 }
 
 /**
  * @param {View} view
- * @param {Candidate[]} candidates
+ * @param {Track} track
  */
-function query(view, candidates) {
+function query(view, track) {
+  const { name, tick, candidates } = queryOf(track, view.tick) ?? { tick: 0, candidates: [] };
   if (!candidates.length) return null;
   const causes = [...new Set(candidates.map((candidate) => candidate.rejection))];
-  const rows = causes.map((cause) => row(cause ? make("span", "rejected by ", make("code", cause)) : "passed", String(candidates.filter((other) => other.rejection === cause).length)));
-  return section("Last query", candidateTerms(view, candidates[0]), table([`${candidates.length} candidates: point at one for its terms`, ""], rows));
+  const rows = causes.map((cause) => row(cause ? make("span", "rejected: ", make("code", cause)) : "passed", String(candidates.filter((other) => other.rejection === cause).length)));
+  const heading = link(make("p", name && make("code", name), make("span.dim", ` ${ago(view, tick)}`)), () => view.seek(tick));
+  const shown = candidates.find((candidate) => candidate.isPicked) ?? candidates[0];
+  return section("Last query", heading, candidateTerms(view, shown), table([`${candidates.length} candidates: point at one for its terms`, ""], rows));
 }
 
 /**
@@ -132,20 +136,20 @@ function events(view, track) {
 function mind(view, { track, definition, team, state, health, feet, wanted, error, build }) {
   /** @type {(topic: string) => Entry[]} */
   const all = (topic) => track.all(topic, view.tick);
-  const about = [["is", [definition || "driven by the game", team].join(", ")], ["state", state], ["health", health], ["at", view.trace.place(feet)]];
+  const about = [definition || "driven by the game", team, health && `health ${health}`, `at ${view.trace.place(feet)}`].filter(Boolean);
   const weapons = facts(view, all("aim").filter((entry) => entry.slot.form !== "ray"));
   if (wanted) weapons.append(row("aim", `${error?.toFixed(1)}° off, ${wanted.verdict}`));
   const isCut = build !== "actor" && !view.trace.map && !track.slots("keys").length;
   return [
-    table([], about.filter(([, text]) => text).map((cells) => row(...cells))),
+    make("p.about", state && make("b", `${state} · `), about.join(" · ")),
     isCut && make("p.dim", "This page was cut by agent, and has only this one's body."),
-    section("Why", ...reasons(view, track)),
     section("Weapons", weapons),
     section("Contacts", facts(view, [...all("contacts"), ...all("hearing"), ...all("search")])),
-    brain(view, track),
     section("Moving", facts(view, all("moving"))),
+    section("Why", ...reasons(view, track)),
     section("Claims", facts(view, all("claims"))),
-    query(view, candidatesOf(track, view.tick)),
+    brain(view, track),
+    query(view, track),
     section("Blackboard", facts(view, all("keys"))),
     section("Tags", facts(view, all("tags"))),
     section("From the game", facts(view, all("game"))),
@@ -173,6 +177,8 @@ export function panel(view, bodies) {
     ? make("h1", body && swatch(body.colour), selected.name, link(make("button", "Everyone"), () => view.set({ selected: null })))
     : make("h1", trace.title);
   const own = body ? mind(view, body) : [selected && make("p.dim", "It is not in the world at this time.")];
-  const parts = [title, ...own, ...(trace.map ? battleSections(view) : []), !selected && roster(view, bodies), events(view, selected)];
+  const result = !selected && trace.world.one("game", "result", trace.last);
+  const ending = result && link(make("p", make("b", result.text), make("span.dim", ` at ${trace.seconds(result.tick)}`)), () => view.seek(result.tick));
+  const parts = [title, ending, ...own, ...(trace.map ? battleSections(view) : []), !selected && roster(view, bodies), events(view, selected)];
   return parts.filter((part) => part instanceof HTMLElement);
 }

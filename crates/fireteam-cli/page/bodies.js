@@ -58,6 +58,8 @@ export function bodyOf(trace, track, time) {
     share: full > 0 ? Math.min(left / full, 1) : null,
     error: barrel && wanted && degrees(barrel.direction, wanted.direction),
     isDead: state === "dead",
+    isWindingUp: track.one("body", "wind-up", tick) !== null,
+    awareness: Number(track.one("body", "awareness", tick)?.text ?? 0),
   };
 }
 
@@ -66,7 +68,8 @@ export function bodyOf(trace, track, time) {
  * @param {Body} body
  * @param {boolean} isPlain Whether there are so many that each must be cheap.
  */
-export function drawBody(sketch, { feet, up, facing, radius, height, centre, colour, barrel, build, isDead }, isPlain) {
+export function drawBody(sketch, { feet, up, facing, radius, height, centre, colour: own, barrel, build, isDead, isWindingUp }, isPlain) {
+  const colour = isWindingUp && !isDead ? mix(own, [1.5, 1.3, 0.5], 0.7) : own;
   const [top, pale] = [add(feet, up, height), mix(colour, [1, 1, 1], 0.45)];
   const [right, forward] = across(up, facing);
   if (isDead) {
@@ -91,6 +94,12 @@ export function drawBody(sketch, { feet, up, facing, radius, height, centre, col
     const head = add(top, up, -radius * 0.62);
     sketch.ball(head, radius * 0.66, pale);
     sketch.rod(head, add(head, forward, radius * 0.75), radius * 0.3, STEEL);
+    // Its hands are held before it, or up for a blow.
+    for (const side of [-1, 1]) {
+      const shoulder = add(add(feet, up, height * 0.7), right, side * radius * 1.05);
+      const hand = isWindingUp ? add(shoulder, up, height * 0.36) : add(add(shoulder, forward, radius * 1.2), up, -height * 0.1);
+      sketch.rod(shoulder, hand, radius * 0.24, pale, 5);
+    }
   }
   if (barrel) sketch.rod(barrel.from, add(barrel.from, barrel.direction, radius * (build === "mount" ? 3.6 : 2.6)), radius * 0.22, STEEL);
 }

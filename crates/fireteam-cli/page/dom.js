@@ -26,16 +26,50 @@ export function make(name, ...children) {
 }
 
 /**
- * It acts on the press, since the panel may be built again before the release.
+ * It acts on the press, since the panel may be built again before the release. The keyboard can reach it too.
  * @param {HTMLElement} element
  * @param {() => void} action
  */
 export function link(element, action) {
   element.classList.add("link");
   element.onpointerdown = action;
+  element.tabIndex = 0;
+  element.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  };
   element.onclick = (event) => (event.detail === 0 ? action() : undefined);
   return element;
 }
+
+/**
+ * Gives an element new children. If one of its links had the keyboard, the link in the same place of the same section now has it.
+ * @param {HTMLElement} element
+ * @param {HTMLElement[]} children
+ */
+export function refill(element, children) {
+  /** @type {(title: string | null | undefined) => HTMLElement[]} */
+  const links = (title) => [.../** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll(".link"))].filter((one) => titleOf(one) === title);
+  /** @type {(one: Element) => string | null | undefined} */
+  const titleOf = (one) => one.closest("section")?.getAttribute("aria-label");
+  const focused = document.activeElement;
+  const title = focused && titleOf(focused);
+  const at = focused instanceof HTMLElement && focused.matches(":focus-visible") ? links(title).indexOf(focused) : -1;
+  element.replaceChildren(...children);
+  if (at >= 0) (links(title)[at] ?? links(title).at(-1) ?? links(undefined)[0])?.focus({ preventScroll: true });
+}
+
+/** @type {(element: HTMLElement, isOn: boolean) => void} */
+export const press = (element, isOn) => element.setAttribute("aria-pressed", String(isOn));
+
+/**
+ * @param {string} id
+ * @param {string} label
+ * @param {() => void} action
+ */
+export const makeButton = (id, label, action) => Object.assign(make("button", label), { id, onclick: action });
 
 /** @type {(colour: number[]) => string} */
 export const css = ([red, green, blue, alpha = 1]) => `rgb(${red * 255} ${green * 255} ${blue * 255} / ${alpha})`;

@@ -8,14 +8,14 @@ import { GOLD, GOOD } from "./overlays.js";
 import { UP, add, mix } from "./vector.js";
 
 /**
- * A label that would cover another is left out, and the selected agent's comes first.
+ * A label that would cover another is left out, and the selected agent's comes first. Returns the middle and the width of each.
  * @param {Camera} camera
  * @param {View} view
  * @param {Body[]} bodies
  */
-export function drawLabels(camera, { selected, layers, tick }, bodies) {
+export function drawLabels(camera, { selected, layers }, bodies) {
   const context = pen(camera.canvas);
-  /** @type {{ x: number, y: number, width: number }[]} */
+  /** @type {{ x: number, y: number, width: number, body: Body }[]} */
   const taken = [];
   for (const body of [...bodies].sort((a, b) => Number(b.track === selected) - Number(a.track === selected))) {
     const [head, isMe] = [camera.project(add(body.centre, UP, body.height / 2)), body.track === selected];
@@ -27,7 +27,7 @@ export function drawLabels(camera, { selected, layers, tick }, bodies) {
       context.fillStyle = css(body.share > 0.35 ? GOOD : GOLD);
       context.fillRect(x - 14, y + 1, 28 * body.share, 3);
     }
-    const awareness = Number(body.track.one("body", "awareness", tick)?.text ?? 0);
+    const { awareness } = body;
     if (awareness > 0) {
       context.fillStyle = "#0b0e13";
       context.fillRect(x - 21, y - 27, 42, 7);
@@ -38,7 +38,7 @@ export function drawLabels(camera, { selected, layers, tick }, bodies) {
     const [name, state] = [body.track.name.slice(0, 24), ` ${body.state.split(" > ").at(-1)?.slice(0, 24)}${error}`.trimEnd()];
     const [lead, width] = [context.measureText(name).width, context.measureText(name + state).width + 10];
     if (taken.some((other) => Math.abs(other.y - y) < 16 && Math.abs(other.x - x) < (other.width + width) / 2)) continue;
-    taken.push({ x, y, width });
+    taken.push({ x, y, width, body });
     context.beginPath();
     context.roundRect(x - width / 2, y - 18, width, 16, 4);
     context.fillStyle = "#0b0e13c8";
@@ -50,4 +50,5 @@ export function drawLabels(camera, { selected, layers, tick }, bodies) {
     context.fillStyle = "#c9d2df";
     context.fillText(state, x - width / 2 + 5 + lead, y - 6);
   }
+  return taken.map((label) => ({ ...label, y: label.y - 10 }));
 }

@@ -1,15 +1,19 @@
-// Loads the traces, wires up the controls, and keeps the page as the view says.
+// Wires up the controls, and keeps the page as the view says.
 
 /** @import { Break } from "./view.js" */
+/** @import { Trace } from "./trace.js" */
 import { panel } from "./agent.js";
-import { find, make, swatch } from "./dom.js";
+import { diagram } from "./diagram.js";
+import { find, make, press, refill, swatch } from "./dom.js";
 import { Stage } from "./stage.js";
 import { LANES, Timeline, breaksOf } from "./timeline.js";
-import { Trace } from "./trace.js";
 import { LAYERS, View } from "./view.js";
 
-/** How often the panel and the address are brought up to date while playing, in milliseconds. */
+/** How often the panel is brought up to date while playing, and the marks of a growing trace, in milliseconds. */
 const PANEL_PERIOD = 160;
+const MARKS_PERIOD = 1000;
+/** Browsers refuse a page that changes its address too often. It can do so this many times at once, and then once in each period. */
+const ADDRESS_BURST = 15;
 const ADDRESS_PERIOD = 400;
 /** The furthest that the camera is when it starts to follow, in metres. */
 const CLOSE_UP = 22;
@@ -18,10 +22,32 @@ const CLOSE_UP = 22;
 const button = (id) => find(id, HTMLButtonElement);
 /** @type {(id: string) => HTMLSelectElement} */
 const menu = (id) => find(id, HTMLSelectElement);
-/** @type {(element: HTMLElement, isOn: boolean) => void} */
-const press = (element, isOn) => element.setAttribute("aria-pressed", String(isOn));
+/**
+ * Whether a control that has the keyboard needs a key for itself.
+ * @param {KeyboardEvent} event
+ */
+function isControlsOwn({ target, key }) {
+  if (!(target instanceof Element) || key === "Escape") return false;
+  if (target.matches("input[type=number]")) return true;
+  return key === " " ? target.matches("button:focus-visible") : key.startsWith("Arrow") && target.matches("input, #diagram");
+}
 
-class Page {
+/**
+ * Runs a page's start, and shows why if that fails.
+ * @param {() => Promise<void>} start
+ */
+export async function launch(start) {
+  const status = find("status", HTMLElement);
+  try {
+    await start();
+    status.hidden = true;
+  } catch (error) {
+    status.textContent = `This page cannot be shown: ${error instanceof Error ? error.message : error}`;
+    throw error;
+  }
+}
+
+export class Page {
   /** @type {Break[]} */
   #breaks = [];
   /**
@@ -31,7 +57,10 @@ class Page {
   #setting = [];
   #drawn = 0;
   #told = 0;
-  #addressTimer = 0;
+  #marked = { at: 0, last: 0 };
+  /** The time up to which the address's allowance of changes has been spent. */
+  #addressSpent = 0;
+  #diagramOf = "";
 
   /** @param {Trace[]} traces */
   constructor(traces) {
@@ -61,6 +90,10 @@ class Page {
       ["previous", "p", () => view.jump(-1)],
       ["next", "n", () => view.jump(1)],
       ["cut", "c", () => view.set({ isCut: !view.isCut })],
+      ["draw", "b", () => {
+        if (!view.selected) view.cycle(1);
+        view.set({ showsDiagram: !view.showsDiagram });
+      }],
       ["top", "t", () => {
         camera.isTop = !camera.isTop;
         view.set({});
@@ -84,22 +117,26 @@ class Page {
     addEventListener("keydown", (event) => {
       const command = commands.find(([, key]) => key === event.key.toLowerCase());
       if (!command || event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"))) return;
-      // A control that was reached with the keyboard keeps its own keys.
-      const isOwn = event.target instanceof Element && event.target.matches(event.key === " " ? "button:focus-visible, select" : "select, input");
-      if (isOwn && event.key !== "Escape") return;
+      if (view.player || isControlsOwn(event)) return;
       event.preventDefault();
       command[2]();
     });
   }
 
   #enterScene() {
-    const { view, view: { trace, layers } } = this;
+    const { trace } = this.view;
     const { min, max } = this.stage.frame();
     Object.assign(find("height", HTMLInputElement), { min: Math.floor(min[1]), max: Math.ceil(max[1] + 3) });
     menu("scene").value = trace.title;
     document.title = `${trace.title} · fireteam`;
+    find("layers", HTMLElement).replaceChildren();
+  }
+
+  #offerLayers() {
+    const { view, view: { trace, layers } } = this;
     const tracks = [trace.world, ...trace.actors];
-    const offered = LAYERS.filter(([, topic]) => tracks.some((track) => track.slots(topic).some((slot) => slot.form && slot.stream.length > 6)));
+    const offered = LAYERS.filter(([, topic]) => tracks.some((track) => track.slots(topic).some((slot) => slot.form && slot.size > 6)));
+    if (offered.length === find("layers", HTMLElement).childElementCount) return;
     find("layers", HTMLElement).replaceChildren(...offered.map(([name, topic]) => {
       const chip = make("button", name);
       press(chip, layers.has(topic));
@@ -130,44 +167,81 @@ class Page {
     press(button("follow"), view.isFollowing);
     press(button("cut"), view.isCut);
     Object.assign(find("height", HTMLInputElement), { hidden: !view.isCut, value: view.height });
-    find("panel", HTMLElement).replaceChildren(...panel(view, this.stage.bodies));
-    // Browsers refuse a page that changes its address too often.
-    if (this.#addressTimer) return;
-    this.#addressTimer = window.setTimeout(() => {
-      this.#addressTimer = 0;
-      history.replaceState(null, "", view.address());
-    }, ADDRESS_PERIOD);
+    press(button("draw"), view.showsDiagram);
+    refill(find("panel", HTMLElement), panel(view, this.stage.bodies));
+    const result = view.trace.world.one("game", "result", view.tick)?.text;
+    Object.assign(find("result", HTMLElement), { hidden: !result, textContent: result });
+    this.#showDiagram();
+  }
+
+  #showDiagram() {
+    const { selected, tick, showsDiagram, showsWholeTree } = this.view;
+    const frame = find("diagram", HTMLElement);
+    frame.hidden = !showsDiagram || !selected?.one("brain", "running", tick);
+    const subject = frame.hidden ? "" : [selected?.name, showsWholeTree, ...(selected?.all("brain", tick).map((entry) => entry.tick) ?? [])].join();
+    if (selected && subject && subject !== this.#diagramOf) {
+      frame.replaceChildren(diagram(selected, tick, showsWholeTree, frame.clientWidth));
+      if (!this.#diagramOf) frame.querySelector("g.running")?.scrollIntoView({ inline: "center", block: "nearest" });
+    }
+    this.#diagramOf = subject;
   }
 
   /** @param {number} now In milliseconds. */
+  #showAddress(now) {
+    const { view } = this;
+    // Playing leaves some of the allowance for whatever is done next.
+    const spent = Math.max(this.#addressSpent, now) + ADDRESS_PERIOD;
+    if (view.player || spent > now + ADDRESS_PERIOD * (view.isPlaying ? 1 : ADDRESS_BURST) || location.hash === view.address()) return;
+    this.#addressSpent = spent;
+    history.replaceState(null, "", view.address());
+  }
+
+  /**
+   * Sets up whatever depends on the scene, the selection, the break or the size, if any has changed.
+   * @param {number} now In milliseconds.
+   */
+  #keepUp(now) {
+    const { view } = this;
+    if (view.trace !== this.#setting[0]) this.#enterScene();
+    if (view.player) {
+      this.#setting = [view.trace];
+      return;
+    }
+    const setting = () => [view.trace, view.selected, view.stop, innerWidth];
+    const hasGrown = view.trace.last !== this.#marked.last && now - this.#marked.at > MARKS_PERIOD && document.activeElement !== menu("break");
+    if (hasGrown || setting().some((part, at) => part !== this.#setting[at])) {
+      this.#offerLayers();
+      this.#listBreaks();
+      this.#marked = { at: now, last: view.trace.last };
+    }
+    this.#setting = setting();
+  }
+
+  /**
+   * Draws one frame, if anything has changed.
+   * @param {number} now In milliseconds.
+   */
   frame(now) {
     const { view } = this;
     if (view.isPlaying) view.advance(Math.min(now - this.#drawn, 250) / 1000);
     this.#drawn = now;
     if (view.isPlaying || view.isStale) {
-      const setting = () => [view.trace, view.selected, view.stop, innerWidth];
-      if (view.trace !== this.#setting[0]) this.#enterScene();
-      if (setting().some((part, at) => part !== this.#setting[at])) this.#listBreaks();
-      this.#setting = setting();
+      this.#keepUp(now);
       this.stage.draw();
-      this.timeline.draw();
       find("clock", HTMLElement).textContent = `${view.trace.seconds(view.tick)} · tick ${view.tick}`;
-      if (view.isStale || now - this.#told > PANEL_PERIOD) {
+      if (!view.player) this.timeline.draw();
+      if (!view.player && (view.isStale || now - this.#told > PANEL_PERIOD)) {
         this.#showControls();
         this.#told = now;
       }
       view.isStale = false;
     }
-    requestAnimationFrame((time) => this.frame(time));
+    this.#showAddress(now);
   }
 }
 
-const status = find("status", HTMLElement);
-try {
-  const traces = await Promise.all(find("traces", HTMLElement).textContent.split("\n").map(Trace.unpack));
-  new Page(traces).frame(0);
-  status.hidden = true;
-} catch (error) {
-  status.textContent = `This page cannot be shown: ${error instanceof Error ? error.message : error}`;
-  throw error;
+/** @param {(now: number) => void} draw It is called for each frame from now on. */
+export function animate(draw) {
+  draw(performance.now());
+  requestAnimationFrame(() => animate(draw));
 }

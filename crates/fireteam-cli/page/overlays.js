@@ -147,12 +147,15 @@ export function drawMind(sketch, { layers, tick, selected, trace }, body) {
  * @param {View} view
  * @param {Body[]} bodies
  */
-export function drawWorld(sketch, { trace, tick, layers }, bodies) {
+export function drawWorld(sketch, { trace, tick, layers, player }, bodies) {
   const ticks = Math.ceil(TRACER * trace.rate);
   for (const body of bodies) {
     const slots = body.track.slots("event").filter((slot) => ["fired", "acted", "reacted"].includes(slot.name));
-    for (const shot of slots.flatMap((slot) => slot.between(tick - ticks + 1, tick))) {
-      sketch.line(points(shot.numbers), fade(mix(body.colour, [1, 0.95, 0.7], 0.65), 1 - (tick - shot.tick) / ticks), 3);
+    for (const shot of [...slots, ...body.track.slots("shots")].flatMap((slot) => slot.between(tick - ticks + 1, tick))) {
+      // A line that starts at the eye would not show.
+      const hip = add(add([0, 0, 0], across(UP, body.facing)[0], 0.2), UP, -0.25);
+      const corners = points(shot.numbers).map((corner, at) => (at === 0 && body.build === "actor" ? add(corner, hip) : corner));
+      sketch.line(corners, fade(mix(body.colour, [1, 0.95, 0.7], 0.65), 1 - (tick - shot.tick) / ticks), 3);
     }
   }
   for (const { numbers } of trace.world.all("shots", tick)) sketch.ball(point(numbers), 0.12, [1.6, 1.4, 0.7]);
@@ -164,26 +167,26 @@ export function drawWorld(sketch, { trace, tick, layers }, bodies) {
     if (entry.slot.form === "box") for (const share of [0.3, 0.65, 1]) drawSlab(sketch, entry.numbers, share, fade(GOOD, 0.12));
     else drawShape(sketch, entry, fade(WHITE, 0.4));
   }
-  for (const { numbers, text } of layers.has("search") ? trace.world.all("search", tick) : []) {
+  for (const { numbers, text } of layers.has("search") && !player ? trace.world.all("search", tick) : []) {
     const colour = text === "likely" ? [1, 0.45, 0.2, 0.6] : [1, 0.8, 0.4, 0.28];
     for (const at of points(numbers)) sketch.fan(sketch.washes, circle(add(at, UP, 0.1), 0.5, UP, 6), colour);
   }
-  for (const entry of layers.has("devices") ? trace.world.all("devices", tick) : []) {
+  for (const entry of layers.has("devices") || player ? trace.world.all("devices", tick) : []) {
     drawShape(sketch, entry, entry.text === "off" ? [1, 0.3, 0.3] : entry.slot.form === "box" ? [0.75, 0.58, 0.28] : GOLD);
   }
 }
 
 /**
- * Those of an agent's last position query, best first.
+ * An agent's last position query, with its candidates best first.
  * @param {Track} track
  * @param {number} tick
  */
-export function candidatesOf(track, tick) {
+export function queryOf(track, tick) {
   const entry = track.one("query", "candidates", tick);
-  if (!entry) return [];
-  const [tests, rejections] = entry.text.split(ROW).map((row) => (row ? row.split(FIELD) : []));
+  if (!entry) return null;
+  const [tests, rejections, [name, pick] = []] = entry.text.split(ROW).map((row) => (row ? row.split(FIELD) : []));
   const count = entry.numbers.length / (5 + 2 * tests.length);
-  return Array.from({ length: count }, (_, at) => {
+  const candidates = Array.from({ length: count }, (_, at) => {
     /** @type {(column: number) => number} */
     const cell = (column) => entry.numbers[column * count + at];
     const terms = tests.map((test, index) => ({ test, score: cell(5 + 2 * index), measure: cell(6 + 2 * index) / 10 }));
@@ -193,19 +196,22 @@ export function candidatesOf(track, tick) {
       /** @type {string | undefined} */
       rejection: rejections[cell(4) - 1],
       terms: terms.filter((term) => term.score !== UNTAKEN),
+      isPicked: pick === String(at),
     };
   });
+  return { name, tick: entry.since ?? entry.tick, candidates };
 }
 
-/** @typedef {ReturnType<typeof candidatesOf>[number]} Candidate */
+/** @typedef {NonNullable<ReturnType<typeof queryOf>>["candidates"][number]} Candidate */
 
 /**
  * @param {Sketch} sketch
  * @param {Candidate[]} candidates
  */
 export function drawCandidates(sketch, candidates) {
-  for (const { at, score, rejection } of candidates) {
+  for (const { at, score, rejection, isPicked } of candidates) {
     const centre = add(at, UP, 0.12);
+    if (isPicked) sketch.line(circle(centre, 0.42), WHITE, 3);
     if (!rejection) sketch.fan(sketch.washes, circle(centre, 0.27, UP, 12), fade(heat(score), 0.95));
     for (const arm of rejection ? [[0.14, 0, 0.14], [0.14, 0, -0.14]] : []) sketch.line([add(centre, arm), add(centre, arm, -1)], [1, 0.5, 0.5, 0.65]);
   }

@@ -6,6 +6,9 @@ import { across, matrix, unit } from "./vector.js";
 
 const SUN = unit([0.5, -0.72, -0.5]);
 const SHADOW_SIZE = 2048;
+/** The colour behind everything, in first person and otherwise. */
+const SKY = [0.36, 0.45, 0.58];
+const VOID = [0.067, 0.082, 0.11];
 
 const SHARED = `#version 300 es
 precision highp float;
@@ -46,17 +49,20 @@ in vec4 colour;
 out vec4 pixel;
 void main() { if (place.y > cut) discard; pixel = vec4(colour.rgb, colour.a * strength); }`;
 
-// A solid whose alpha is zero is part of the level, and has a grid of metres on its floors.
+// A solid whose alpha is zero is part of the level, and has a grid of metres on its floors. In first person, `eye.w` is 1: walls
+// then have courses, the eye has a lamp, and distance is hazy, so that a room with no sun still shows its shape.
 const LIT = `
 uniform highp sampler2DShadow shadows;
 uniform vec3 rays;
 uniform float texel;
+uniform vec4 eye;
 in vec3 place;
 in vec4 colour;
 out vec4 pixel;
 void main() {
   vec3 normal = normalize(cross(dFdx(place), dFdy(place)));
   vec2 spread = fwidth(place.xz);
+  float course = 1.0 - min(abs(fract(place.y) - 0.5) / max(fwidth(place.y), 1e-5), 1.0);
   if (place.y > cut) discard;
   vec3 inSun = (sun * vec4(place + normal * texel * 2.5, 1.0)).xyz * 0.5 + 0.5;
   float open = 0.0;
@@ -71,11 +77,15 @@ void main() {
     float line = (1.0 - min(min(grid.x, grid.y), 1.0)) * (1.0 - smoothstep(0.05, 0.3, length(spread)));
     float rise = place.y - strength, lift = 0.55 * smoothstep(0.0, 2.2, rise) + 0.03 * clamp(rise, -10.0, 8.0);
     albedo *= mix(vec3(1.95, 1.75, 1.5), 1.0 + 0.16 * line + lift * vec3(1.25, 1.1, 0.9), level);
+    albedo *= 1.0 - 0.12 * eye.w * course * (1.0 - level);
     albedo = mix(albedo, vec3(0.9, 0.72, 0.35), step(cut - 0.05, place.y) * (1.0 - level));
   }
   vec3 light = mix(vec3(0.14, 0.15, 0.19), vec3(0.33, 0.38, 0.5), normal.y * 0.5 + 0.5) + 0.06 * normal.z;
   light += vec3(1.0, 0.92, 0.76) * max(dot(normal, -rays), 0.0) * open;
-  pixel = vec4(albedo * sqrt(light), 1.0);
+  vec3 toEye = eye.xyz - place;
+  float range = length(toEye);
+  light += eye.w * (0.25 + 0.8 * abs(dot(normal, toEye)) / range / (1.0 + 0.08 * range) + 0.07 * normal.x);
+  pixel = vec4(mix(albedo * sqrt(light), vec3(${SKY}), eye.w * min(range / 110.0, 0.6)), 1.0);
 }`;
 
 /** How many numbers each attribute has, by the kind of vertex. */
@@ -165,7 +175,9 @@ export class Renderer {
     const gl = this.gl;
     const lens = camera.update();
     const reach = camera.distance * 1.1 + 4;
-    const sun = matrix({ eye: camera.target, axes: [...across(SUN), SUN], zoom: [1 / reach, 1 / reach], near: -reach - 60, far: reach + 60, isFlat: true });
+    // A sun that moved with each step would make the shadows crawl.
+    const middle = camera.isEye ? camera.target.map((part) => Math.round(part / 8) * 8) : camera.target;
+    const sun = matrix({ eye: middle, axes: [...across(SUN), SUN], zoom: [1 / reach, 1 / reach], near: -reach - 60, far: reach + 60, isFlat: true });
     /**
      * @param {Kind} kind
      * @param {Batch[]} batches
@@ -178,6 +190,7 @@ export class Renderer {
       gl.uniformMatrix4fv(uniform("lens"), false, from);
       gl.uniformMatrix4fv(uniform("sun"), false, sun);
       gl.uniform3fv(uniform("rays"), SUN);
+      gl.uniform4fv(uniform("eye"), [...camera.lens.eye, Number(camera.isEye)]);
       gl.uniform2fv(uniform("size"), camera.lens.size);
       gl.uniform1f(uniform("texel"), (2 * reach) / SHADOW_SIZE);
       gl.uniform1f(uniform("strength"), strength);
@@ -200,13 +213,15 @@ export class Renderer {
     if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, width, height);
-    gl.clearColor(0.067, 0.082, 0.11, 1);
+    const [red, green, blue] = camera.isEye ? SKY : VOID;
+    gl.clearColor(red, green, blue, 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     pass("solids", [this.scenery], floor);
-    // A body shows faintly through the level, and so does a line through anything.
+    // But for in first person, a body shows faintly through the level, and so does a line through anything.
+    const showThrough = camera.isEye ? [] : [this.action];
     gl.depthMask(false);
     gl.depthFunc(gl.GREATER);
-    pass("solids", [this.action], 0.13, this.programs.washes);
+    pass("solids", showThrough, 0.13, this.programs.washes);
     gl.depthMask(true);
     gl.depthFunc(gl.LESS);
     pass("solids", [this.action], floor);
@@ -214,7 +229,7 @@ export class Renderer {
     pass("washes", both, 1);
     pass("lines", both, 1);
     gl.depthFunc(gl.GREATER);
-    pass("lines", [this.action], 0.2);
+    pass("lines", showThrough, 0.2);
     gl.depthFunc(gl.LESS);
   }
 }

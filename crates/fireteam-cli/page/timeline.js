@@ -25,6 +25,7 @@ export function breaksOf({ trace, selected }) {
   for (const slot of trace.events(selected)) {
     if (slot.name === "state-entered") slot.between(0, Infinity).forEach(({ text, tick }) => note(`state ${text}`, tick));
     else slot.ticks.forEach((tick) => note(`event ${slot.name}`, tick));
+    if (slot.name === "state-entered" || slot.name === "state-exited") slot.ticks.forEach((tick) => note("any change of state", tick));
   }
   const breaks = [...found].map(([label, ticks]) => ({ label, ticks: [...ticks].sort((a, b) => a - b) }));
   return breaks.sort((a, b) => a.label.localeCompare(b.label));

@@ -2,8 +2,9 @@
 
 export const FIELD = "\u001f";
 export const ROW = "\u001e";
-/** The bytes of the frame round a file's body. */
+/** The bytes of the frame round a file's body. A piece's body starts with the length of the rest. */
 const HEADER = 20;
+const PIECE_HEADER = HEADER + 4;
 
 /** @typedef {{ slot: Slot, tick: number, text: string, since: number | null, numbers: Int32Array }} Entry */
 
@@ -45,44 +46,63 @@ class Reader {
 
 /** One thing about one actor, through time. Its stream is decoded when it is first asked for. */
 export class Slot {
-  /** @type {{ ticks: number[], heads: number[], numbers: Int32Array } | undefined} */
-  #decoded;
+  /**
+   * The parts of its stream that have yet to be decoded.
+   * @type {Uint8Array[]}
+   */
+  #waiting = [];
+  #decoded = { ticks: /** @type {number[]} */ ([]), heads: /** @type {number[]} */ ([]), numbers: new Int32Array(), end: 0 };
+  /** The bytes of its stream. */
+  size = 0;
 
   /**
    * @param {Track} track
    * @param {string[]} words Its topic, name and form.
-   * @param {Uint8Array} stream
    * @param {string[]} strings
    */
-  constructor(track, words, stream, strings) {
+  constructor(track, words, strings) {
     this.track = track;
     this.topic = words[0];
     this.name = words[1];
     this.form = words[2];
-    this.stream = stream;
     this.strings = strings;
   }
 
+  /** @param {Uint8Array} stream */
+  extend(stream) {
+    this.#waiting.push(stream);
+    this.size += stream.length;
+  }
+
   #decode() {
-    const reader = new Reader(this.stream);
-    const numbers = new Int32Array(this.stream.length);
-    const [ticks, heads] = /** @type {number[][]} */ ([[], []]);
-    for (let tick = 0, end = 0, before = 0; reader.at < this.stream.length; ) {
-      ticks.push((tick += reader.whole()));
-      const [text, since, count] = [reader.whole(), reader.whole(), reader.whole()];
-      heads.push(text, since, end, count);
-      for (let at = 0; at < count; at++, end++) {
-        const base = count === before ? numbers[end - count] : at < 3 ? 0 : numbers[end - 3];
-        numbers[end] = reader.signed() + (this.form === "table" ? 0 : base);
-      }
-      before = count;
+    const decoded = this.#decoded;
+    if (!this.#waiting.length) return decoded;
+    const { ticks, heads } = decoded;
+    // Each number takes a byte at least.
+    if (decoded.numbers.length < this.size) {
+      const larger = new Int32Array(Math.max(this.size, 2 * decoded.numbers.length));
+      larger.set(decoded.numbers);
+      decoded.numbers = larger;
     }
-    return { ticks, heads, numbers };
+    const { numbers } = decoded;
+    for (const reader of this.#waiting.splice(0).map((stream) => new Reader(stream))) {
+      while (reader.at < reader.bytes.length) {
+        const before = heads.at(-1) ?? 0;
+        ticks.push((ticks.at(-1) ?? 0) + reader.whole());
+        const [text, since, count] = [reader.whole(), reader.whole(), reader.whole()];
+        heads.push(text, since, decoded.end, count);
+        for (let at = 0; at < count; at++, decoded.end++) {
+          const base = count === before ? numbers[decoded.end - count] : at < 3 ? 0 : numbers[decoded.end - 3];
+          numbers[decoded.end] = reader.signed() + (this.form === "table" ? 0 : base);
+        }
+      }
+    }
+    return decoded;
   }
 
   /** Those on which it changed. */
   get ticks() {
-    return (this.#decoded ??= this.#decode()).ticks;
+    return this.#decode().ticks;
   }
 
   /**
@@ -105,7 +125,7 @@ export class Slot {
    * @returns {Entry | null}
    */
   entry(index) {
-    const { ticks, heads, numbers } = (this.#decoded ??= this.#decode());
+    const { ticks, heads, numbers } = this.#decode();
     if (!heads[4 * index]) return null;
     const [text, since, start, count] = heads.slice(4 * index, 4 * index + 4);
     return {
@@ -164,31 +184,81 @@ export class Track {
 }
 
 export class Trace {
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
-    const reader = new Reader(bytes.subarray(HEADER));
+  title = "";
+  rate = 1;
+  first = 0;
+  last = 0;
+  world = new Track("");
+  /** @type {Track[]} */
+  actors = [];
+  /**
+   * A battle's rows of tiles.
+   * @type {string[] | null}
+   */
+  map = null;
+  /**
+   * In order of first appearance.
+   * @type {string[]}
+   */
+  teams = [];
+  /** Each of the page's axes, in the game's space. */
+  axes = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+  /** @type {string[]} */
+  #strings = [];
+  /** @type {Slot[]} */
+  #slots = [];
+  /** The start of a piece whose end has yet to come. */
+  #unread = new Uint8Array();
+
+  /**
+   * Takes in a file's body, or a piece's, which has more of earlier slots' streams at its end.
+   * @param {Uint8Array} body
+   */
+  #read(body) {
+    const reader = new Reader(body);
     const decoder = new TextDecoder();
     const text = () => decoder.decode(reader.run());
+    const word = () => this.#strings[reader.whole()];
     this.title = text();
     this.rate = reader.whole();
-    const hasTicks = reader.whole();
-    this.first = hasTicks && reader.whole();
-    this.last = hasTicks && reader.whole();
-    const strings = reader.list(text);
-    this.world = new Track("");
-    this.actors = reader.list(() => new Track(strings[reader.whole()]));
-    reader.list(() => {
+    if (reader.whole()) [this.first, this.last] = [reader.whole(), reader.whole()];
+    reader.list(() => this.#strings.push(text()));
+    reader.list(() => this.actors.push(new Track(word())));
+    const added = reader.list(() => {
       const track = this.actors[reader.whole() - 1] ?? this.world;
-      const slot = new Slot(track, [0, 1, 2].map(() => strings[reader.whole()]), reader.run(), strings);
+      const slot = new Slot(track, [word(), word(), word()], this.#strings);
+      slot.extend(reader.run());
       if (!track.topics.has(slot.topic)) track.topics.set(slot.topic, []);
       track.slots(slot.topic).push(slot);
+      this.#slots.push(slot);
+      return slot;
     });
-    /** A battle's rows of tiles. */
+    const extended = reader.list(() => {
+      const slot = this.#slots[reader.whole()];
+      slot.extend(reader.run());
+      return slot;
+    });
+    const teams = [...added, ...extended].filter(({ topic, name }) => topic === "body" && name === "team");
+    if (teams.length) this.teams = [...new Set([...this.teams, ...teams.flatMap((slot) => slot.between(0, this.last).map(({ text }) => text))])];
     this.map = this.world.one("battle", "map", this.last)?.text.trim().split("\n") ?? null;
-    /** In order of first appearance. */
-    this.teams = [...new Set(this.actors.flatMap((actor) => actor.slots("body")).filter((slot) => slot.name === "team").flatMap((slot) => slot.between(0, this.last).map(({ text }) => text)))];
-    /** Each of the page's axes, in the game's space. */
-    this.axes = this.world.one("space", "axes", this.last)?.text.split(FIELD).map(Number) ?? [1, 0, 0, 0, 1, 0, 0, 0, 1];
+    this.axes = this.world.one("space", "axes", this.last)?.text.split(FIELD).map(Number) ?? this.axes;
+  }
+
+  /**
+   * Takes in more of a trace that comes in pieces. The bytes may end anywhere.
+   * @param {Uint8Array} more
+   */
+  grow(more) {
+    let bytes = new Uint8Array(this.#unread.length + more.length);
+    bytes.set(this.#unread);
+    bytes.set(more, this.#unread.length);
+    while (bytes.length >= PIECE_HEADER) {
+      const end = PIECE_HEADER + new DataView(bytes.buffer, bytes.byteOffset).getUint32(HEADER, true);
+      if (end > bytes.length) break;
+      this.#read(bytes.subarray(PIECE_HEADER, end));
+      bytes = bytes.subarray(end);
+    }
+    this.#unread = bytes;
   }
 
   /** @param {string} packed zlib, in base 64. */
@@ -196,7 +266,9 @@ export class Trace {
     const binary = atob(packed);
     const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return new Trace(new Uint8Array(await new Response(stream).arrayBuffer()));
+    const trace = new Trace();
+    trace.#read(new Uint8Array(await new Response(stream).arrayBuffer()).subarray(HEADER));
+    return trace;
   }
 
   /**

@@ -35,6 +35,14 @@ export class View {
   /** The height of the cut. */
   height = 0;
   showsWholeTree = false;
+  showsDiagram = false;
+  /** Whether the trace is still growing. Playing then stays at its end. */
+  isGrowing = false;
+  /**
+   * While someone fights: their track. The view then has only what a player should see.
+   * @type {Track | null}
+   */
+  player = null;
   /** Whether the page no longer shows this. */
   isStale = true;
 
@@ -65,8 +73,11 @@ export class View {
    */
   advance(seconds) {
     const time = this.time + seconds * this.speed * this.trace.rate;
-    const end = this.stop?.ticks.find((tick) => tick > this.tick) ?? this.trace.last;
-    if (time >= end) this.seek(end);
+    const stop = this.stop?.ticks.find((tick) => tick > this.tick);
+    const end = stop ?? this.trace.last;
+    // What has just come is shown at once.
+    if (this.isGrowing && stop === undefined && end - time < this.trace.rate / 2 && this.speed >= 1) this.time = end;
+    else if (time >= end) this.seek(end);
     else this.time = time;
   }
 

@@ -12,7 +12,7 @@ use fireteam::{ImportDef, LoadError, Mesh, UpAxis};
 #[command(
     name = "fireteam",
     version,
-    after_help = "Examples:\n  fireteam demo\n  fireteam new arena\n  fireteam run arena/scene.kdl --html arena.html\n\n\
+    after_help = "Examples:\n  fireteam play\n  fireteam demo\n  fireteam new arena\n  fireteam run arena/scene.kdl --html arena.html\n\n\
         Exit status: 0 done, 1 bad input or a failed expectation, 2 bad usage."
 )]
 pub(crate) struct Args {
@@ -28,6 +28,15 @@ pub(crate) enum Command {
         /// Where to write the page
         #[arg(long, value_name = "FILE", default_value = "fireteam-demo.html")]
         html: PathBuf,
+    },
+    /// Fight the enemies of a scene in your browser, and tune them as you do
+    #[command(after_help = "Examples:\n  fireteam play\n  fireteam play arena/scene.kdl")]
+    Play(PlayArgs),
+    /// Be a language server for an editor, on standard input and output
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
     },
     /// Start a folder with a scene and an enemy to edit
     #[command(after_help = "Examples:\n  fireteam new arena\n  fireteam new siege --level castle.glb --scale 0.01")]
@@ -117,6 +126,15 @@ pub(crate) struct RunArgs {
 }
 
 #[derive(Parser)]
+pub(crate) struct PlayArgs {
+    /// A KDL file, or demo:NAME [default: choose among the built-in scenes]
+    pub(crate) scene: Option<PathBuf>,
+    /// The port to serve the page on, at 127.0.0.1 [default: any that is free]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub(crate) port: u16,
+}
+
+#[derive(Parser)]
 pub(crate) struct ReplayArgs {
     /// A file from `run --record`, or of the bytes from `Recording::to_bytes`
     pub(crate) recording: PathBuf,
@@ -186,8 +204,11 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 #[derive(Parser)]
 pub(crate) struct ViewArgs {
-    /// A file of the bytes from `Trace::to_bytes`
+    /// A file of the bytes from `Trace::to_bytes`, or of those from each `Trace::take_piece`
     pub(crate) trace: PathBuf,
+    /// Serve the page, and show a file of pieces as it grows, until Ctrl-C
+    #[arg(long, conflicts_with_all = ["html", "from", "to", "only"])]
+    pub(crate) follow: bool,
     /// Where to write the page [default: beside the trace, ending in .html]
     #[arg(long, value_name = "FILE")]
     pub(crate) html: Option<PathBuf>,

@@ -7,6 +7,8 @@ mod args;
 mod bake;
 mod batch;
 mod inspect;
+mod live;
+mod lsp;
 mod net;
 mod new;
 mod output;
@@ -18,7 +20,6 @@ mod run;
 mod terminal;
 mod watch;
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -46,6 +47,9 @@ fn main() -> ExitCode {
     let outcome = match args.command {
         Command::Demo { html } => demo(&html),
         Command::New(args) => new::new(&args),
+        Command::Play(args) => live::play(&args),
+        Command::Lsp { stdio: _ } => lsp::serve(),
+        Command::View(args) if args.follow => live::follow(&args.trace),
         Command::View(args) => page::view(&args),
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => run::run(&args),
@@ -117,11 +121,8 @@ fn demo(html: &Path) -> Outcome {
         traces.extend(played.trace);
     }
     text += &page::write(&page, &traces)?;
-    let has_display =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    if std::io::stdout().is_terminal() && (has_display || cfg!(any(windows, target_os = "macos"))) {
-        // With no browser to be had, the path is still there to read.
-        _ = open::that_detached(&html);
-    }
-    Ok(text + "Open that in a browser, and click an agent to see why it does what it does.\n")
+    page::open(html.as_os_str());
+    Ok(
+        text + "Open that in a browser, and click an agent to see why it does what it does. To fight them yourself: fireteam play\n"
+    )
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use fireteam::nav::{BakeDef, Goal, Navigation, Pathfinder, Traveller};
 
+use fireteam::{Cast, Level};
+
 use crate::args::NewArgs;
 use crate::output::Outputs;
 use crate::terminal::{self, shown};
@@ -14,6 +16,14 @@ const YARD: &str = "box { min -16 -1 -16; max 16 0 16 }\nbox { min -4 0 -5; max 
 const SPREAD: f32 = 12.0;
 /// How many random places are tried for each point of a route. More spreads the points further apart.
 const CANDIDATES: usize = 8;
+
+/// From how many points a floor is judged to be a roof. Solids are looked for from the first of these metres above and below
+/// each, to the second.
+const ROOF_SAMPLES: u64 = 24;
+const HEADROOM: f32 = 1.8;
+const FAR: f32 = 1000.0;
+/// A floor with less than this share of the largest's area is too small to be chosen over a roof.
+const LEAST_SHARE: f32 = 0.05;
 
 /// Where a new scene has its characters.
 struct Placement {
@@ -46,7 +56,7 @@ impl Placement {
         let navigation = baked.map_err(|error| named(error.to_string()))?;
         let report = navigation.report();
         report.warnings.iter().for_each(|warning| terminal::warn(warning));
-        let middle = report.bodies[0].islands.first().ok_or_else(|| named("it has no floor to stand on".into()))?.point;
+        let middle = main_floor(&navigation, &Level::new(&mesh)).ok_or_else(|| named("it has no floor to stand on".into()))?;
         // Each point is the furthest from the last among a few random places.
         let mut seeds = 0..;
         let mut next = |last: [f32; 3]| {
@@ -82,6 +92,20 @@ impl Placement {
             .into_iter()
             .fold(include_str!("../starter/scene.kdl").to_owned(), |text, (mark, part)| text.replace(mark, part))
     }
+}
+
+/// A point on a level's largest floor that is no roof. Most of a roof has open sky above it, and another floor well below.
+fn main_floor(navigation: &Navigation, level: &Level) -> Option<[f32; 3]> {
+    let islands = &navigation.report().bodies[0].islands;
+    let has_solid = |[x, y, z]: [f32; 3], from: f32, to: f32| level.blocks(&Cast::ray([x, y + from, z], [x, y + to, z]));
+    let share = |point: [f32; 3], test: &dyn Fn([f32; 3]) -> bool| {
+        let samples = (0..ROOF_SAMPLES).filter_map(|seed| navigation.random_point(&Traveller::default(), point, FAR, seed).ok()?);
+        samples.filter(|sample| test(*sample)).count() as f32 / ROOF_SAMPLES as f32
+    };
+    let is_roof = |point| share(point, &|at| !has_solid(at, HEADROOM, FAR) && has_solid(at, -HEADROOM, -FAR)) > 0.5;
+    let largest = islands.first()?;
+    let large = islands.iter().take_while(|island| island.area >= LEAST_SHARE * largest.area);
+    Some(large.map(|island| island.point).find(|point| !is_roof(*point)).unwrap_or(largest.point))
 }
 
 /// A file's path from a folder, so that the two can be moved together.
@@ -120,6 +144,6 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
     outputs.add(&scene, "scene")?.write(placement.scene(&level).as_bytes())?;
     let [page, scene, enemy] = [scene.with_extension("html"), scene, enemy].map(|path| quoted(&path));
     Ok(format!(
-        "Wrote {scene} and {enemy}. Edit them, and watch the fight with:\n  fireteam run {scene} --html {page} --watch\n"
+        "Wrote {scene} and {enemy}. Edit them while you fight, or while you watch:\n  fireteam play {scene}\n  fireteam run {scene} --html {page} --watch\n"
     ))
 }

@@ -1,5 +1,8 @@
 //! Writes the replay page: one file with its style, its modules and its traces inside it.
 
+use std::ffi::OsStr;
+use std::io::IsTerminal;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fireteam::trace::Trace;
 use fireteam_kdl::{hint, printable};
@@ -16,7 +19,12 @@ macro_rules! modules {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../page/", $name)))),*] };
 }
 
-const MODULES: [(&str, &str); 15] = modules![
+/// The modules that only the page in a file has, and those that only a served one has. The first of each starts it.
+const FILE_MODULES: [(&str, &str); 1] = modules!["replay.js"];
+const LIVE_MODULES: [(&str, &str); 5] = modules!["live.js", "controls.js", "hud.js", "play.js", "tuning.js"];
+const MODULES: [(&str, &str); 17] = modules![
+    "diagram.js",
+    "level.js",
     "agent.js",
     "battle.js",
     "bodies.js",
@@ -36,18 +44,40 @@ const MODULES: [(&str, &str); 15] = modules![
 
 /// Users' text is only ever inside the traces, which are packed, so none of it can be taken for markup.
 fn html(traces: &[Trace]) -> String {
-    // A module at a data address has no folder, so the import map gives each one a bare name.
-    let modules = MODULES.map(|(name, source)| {
-        let source = BASE64_STANDARD.encode(source.replace("from \"./", "from \"page/"));
-        format!("\"page/{name}\":\"data:text/javascript;base64,{source}\"")
-    });
     let packed = traces
         .iter()
         .map(|trace| BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&trace.to_bytes(), 6)));
+    assemble(&FILE_MODULES, "'none'", &Vec::from_iter(packed).join("\n"))
+}
+
+/// The page that is fed through a socket on this port.
+pub(crate) fn live_html(port: u16) -> String {
+    assemble(&LIVE_MODULES, &format!("ws://127.0.0.1:{port} ws://localhost:{port}"), "")
+}
+
+/// `sockets` is all that the page may connect to.
+fn assemble(own_modules: &[(&str, &str)], sockets: &str, traces: &str) -> String {
+    // A module at a data address has no folder, so the import map gives each one a bare name.
+    let modules = own_modules.iter().chain(&MODULES).map(|(name, source)| {
+        let source = BASE64_STANDARD.encode(source.replace("from \"./", "from \"page/"));
+        format!("\"page/{name}\":\"data:text/javascript;base64,{source}\"")
+    });
     include_str!("../page/index.html")
         .replace("/*STYLE*/", include_str!("../page/style.css"))
-        .replace("/*MODULES*/", &modules.join(","))
-        .replace("/*TRACES*/", &Vec::from_iter(packed).join("\n"))
+        .replace("/*SOCKETS*/", sockets)
+        .replace("/*ENTRY*/", own_modules[0].0)
+        .replace("/*MODULES*/", &Vec::from_iter(modules).join(","))
+        .replace("/*TRACES*/", traces)
+}
+
+/// Shows a page in the browser, if the program was run from a terminal on a desktop.
+pub(crate) fn open(page: &OsStr) {
+    let has_display =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    if std::io::stdout().is_terminal() && (has_display || cfg!(any(windows, target_os = "macos"))) {
+        // With no browser to be had, its address is still there to read.
+        _ = open::that_detached(page);
+    }
 }
 
 /// Writes the page, and returns a line that gives its path and size.

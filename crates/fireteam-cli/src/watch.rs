@@ -64,14 +64,28 @@ fn stamps(files: &[PathBuf]) -> Vec<Option<Stamp>> {
     files.iter().map(stamp).collect()
 }
 
-/// Waits until the run's files have stopped changing, and returns them with their stamps.
-fn settled_inputs(args: &RunArgs) -> (Vec<PathBuf>, Vec<Option<Stamp>>) {
-    loop {
-        let files = run::inputs(args);
-        let before = stamps(&files);
-        std::thread::sleep(POLL);
-        if run::inputs(args) == files && stamps(&files) == before {
-            return (files, before);
+/// Some files as they were at one time.
+pub(crate) struct Watched {
+    files: Vec<PathBuf>,
+    stamps: Vec<Option<Stamp>>,
+}
+
+impl Watched {
+    /// The files that `inputs` lists, once they have stopped changing. Take this before reading them, so that no change is missed.
+    pub(crate) fn settled(inputs: impl Fn() -> Vec<PathBuf>) -> Self {
+        loop {
+            let files = inputs();
+            let before = stamps(&files);
+            std::thread::sleep(POLL);
+            if inputs() == files && stamps(&files) == before {
+                return Self { files, stamps: before };
+            }
+        }
+    }
+
+    pub(crate) fn wait_for_change(&self) {
+        while stamps(&self.files) == self.stamps {
+            std::thread::sleep(POLL);
         }
     }
 }
@@ -82,15 +96,12 @@ pub(crate) fn watch(args: &RunArgs) -> Outcome {
     }
     RunOutputs::check(args)?;
     loop {
-        // The stamps are from before the run, so that a change during it is not missed.
-        let (files, before) = settled_inputs(args);
+        let watched = Watched::settled(|| run::inputs(args));
         match run::run(args) {
             Ok(account) => terminal::print(&account)?,
             Err(error) => terminal::tell(error),
         }
         terminal::tell("Watching for changes. Ctrl-C stops.");
-        while stamps(&files) == before {
-            std::thread::sleep(POLL);
-        }
+        watched.wait_for_change();
     }
 }

@@ -3,12 +3,14 @@
 //!
 //! This crate is internal. Of its items, only those that `fireteam` re-exports are stable.
 
+mod edit;
 mod error;
 mod fields;
 mod file;
 mod format;
 mod outline;
 mod parse;
+mod reference;
 mod report;
 mod schema;
 mod source;
@@ -22,6 +24,7 @@ pub use file::read_file;
 pub use format::Format;
 pub use outline::MAX_DEPTH;
 pub use parse::parse;
+pub use reference::{NodeHelp, SettingHelp};
 pub use report::Report;
 pub use schema::{Fact, Schema, Setting};
 pub use source::{MAX_BYTES, Place, Source};

@@ -102,7 +102,8 @@ impl Place {
         start.map_or_else(|| self.clone(), |start| Self::new(&self.source, self.offset + start + offset))
     }
 
-    pub(crate) fn offset(&self) -> usize {
+    /// How many bytes of its file's text come before it.
+    pub fn offset(&self) -> usize {
         self.offset
     }
 

@@ -64,10 +64,25 @@ impl Character {
     /// Sets its health, and the agent's number key named `health` if it has one.
     pub(crate) fn set_health(&mut self, health: Option<f32>, ai: &mut Ai) -> Result<(), Error> {
         self.health = health;
+        self.record_health(ai)?;
         match (health, ai.key(self.actor, "health")) {
             (Some(health), Ok(fireteam::Value::Number(_))) => ai.set_key(self.actor, "health", health),
             _ => Ok(()),
         }
+    }
+
+    pub(crate) fn record_health(&self, ai: &mut Ai) -> Result<(), Error> {
+        self.health.zip(self.full_health).map_or(Ok(()), |(health, full)| ai.record_health(self.actor, health, full))
+    }
+
+    /// Gives it another full health, of which it keeps the same share.
+    pub(crate) fn set_full_health(&mut self, full: f32, ai: &mut Ai) -> Result<(), Error> {
+        let Some((left, before)) = self.health.zip(self.full_health).filter(|(_, before)| full > 0.0 && *before > 0.0)
+        else {
+            return Ok(());
+        };
+        self.full_health = Some(full);
+        self.set_health(Some(left / before * full), ai)
     }
 
     /// Puts it somewhere else, off any link that it was on.

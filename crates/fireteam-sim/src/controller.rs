@@ -11,7 +11,7 @@ use crate::physics::Physics;
 use crate::saves::validate::{is_in_range, is_size};
 
 /// In metres a second each second.
-const GRAVITY: f32 = 9.81;
+pub(crate) const GRAVITY: f32 = 9.81;
 /// The fastest fall, in metres a second. More lengthens the cast for the floor.
 const TERMINAL_SPEED: f32 = 50.0;
 /// The upward speed at the start of a jump, in metres a second. It clears about 0.8 m.
@@ -108,9 +108,8 @@ impl Controller {
         surroundings: Surroundings<'_>,
         ai: &mut Ai,
     ) -> Result<(), Error> {
-        let Surroundings { physics, bodies, others, seconds } = surroundings;
         if let Some(link) = &mut self.traversal {
-            link.elapsed += seconds;
+            link.elapsed += surroundings.seconds;
             let share = (link.elapsed / link.seconds).clamp(0.0, 1.0);
             body.position =
                 (link.from + (link.to - link.from) * share + Vec3::Y * (4.0 * link.arc_height * share * (1.0 - share)))
@@ -127,7 +126,24 @@ impl Controller {
             body.height = height;
             ai.set_size(body.actor, body.radius, height)?;
         }
-        let asked = Vec3::from(intent.velocity);
+        let mut walls = Vec::new();
+        if !self.advance(body, intent.velocity.into(), surroundings, &mut walls) {
+            return Ok(());
+        }
+        walls.into_iter().try_for_each(|normal| ai.report_wall(body.actor, normal))?;
+        ai.set_airborne(body.actor, self.floor_height.is_none())
+    }
+
+    /// Moves a body that asks for a velocity, and adds the normals of the walls that it meets. Returns whether it was not at rest.
+    pub(crate) fn advance(
+        &mut self,
+        body: &mut Character,
+        asked: Vec3,
+        surroundings: Surroundings<'_>,
+        walls: &mut Vec<Vec3>,
+    ) -> bool {
+        let Surroundings { physics, bodies, others, seconds } = surroundings;
+        let height = body.height;
         let has_floor = self.floor_height.is_some();
         let own = bodies.map_or(asked, |bodies| self.momentum.follow(asked, has_floor, bodies, seconds));
         let velocity = own + self.external_velocity;
@@ -135,7 +151,7 @@ impl Controller {
         span = bodies::slide_round_bodies(body, span, others, seconds, |normal| self.momentum.meet(normal));
         let is_at_rest = velocity == Vec3::ZERO && span == Vec3::ZERO;
         if is_at_rest && physics.is_still() && self.floor_height == Some(body.position[1]) {
-            return Ok(());
+            return false;
         }
 
         if bodies.is_some() {
@@ -145,7 +161,7 @@ impl Controller {
                 self.momentum.meet(normal);
                 wall = Some(normal);
             });
-            wall.map_or(Ok(()), |normal| ai.report_wall(body.actor, normal))?;
+            walls.extend(wall);
         }
         // The thin core of a full-size body stops it too, since one that starts a move in a wall feels only that wall.
         let collision_radius = body.radius * COLLISION_RADIUS;
@@ -155,13 +171,13 @@ impl Controller {
             let wall = hit.and_then(|hit| Vec3::from(hit.normal).with_y(0.0).try_normalize());
             if let Some(normal) = wall.filter(|normal| normal.dot(span) < -WALL_TOLERANCE) {
                 span = if is_last { Vec3::ZERO } else { span.reject_from_normalized(normal) };
-                ai.report_wall(body.actor, normal)?;
+                walls.push(normal);
             }
         }
         let mut feet = body.advanced(span);
         self.snap_to_floor(&mut feet, velocity.length(), collision_radius, seconds, physics);
         body.position = feet.into();
-        ai.set_airborne(body.actor, self.floor_height.is_none())
+        true
     }
 
     /// Brings the feet to the floor, or lets them fall.

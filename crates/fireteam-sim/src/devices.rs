@@ -13,6 +13,9 @@ const DOOR_SENSOR_RANGE: f32 = 0.5;
 /// The seconds that a lift stands at a stop before it answers another call. Less leaves a rider no time to step off.
 const DWELL: f32 = 0.2;
 
+/// From how many metres a player can use a door or a lift.
+const REACH: f32 = 2.5;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mechanism {
     /// A door that slides up.
@@ -56,6 +59,19 @@ impl Device {
             Mechanism::Lift { calls, stops, .. } if stop < stops.len() && !calls.contains(&stop) => calls.push(stop),
             Mechanism::Lift { .. } => {}
         }
+    }
+
+    /// What one who stands here would call it to, and how far off that is. A rider sends a lift to its next stop.
+    pub(crate) fn within_reach(&self, feet: Vec3) -> Option<(usize, f32)> {
+        let (stop, distance) = match &self.mechanism {
+            Mechanism::Door { bounds: [min, max], .. } => (0, feet.clamp(*min, *max).distance(feet)),
+            Mechanism::Lift { half_width, stops, platform, .. } => {
+                let (at, nearest) = stops.iter().enumerate().min_by_key(|(_, stop)| stop.distance(feet).to_bits())?;
+                let is_aboard = nearest == platform && (feet - *platform).abs().max_element() <= *half_width;
+                ((at + usize::from(is_aboard)) % stops.len(), nearest.distance(feet) - half_width)
+            }
+        };
+        (distance <= REACH && self.is_enabled).then_some((stop, distance))
     }
 
     /// Opens a door that is set to open on this event.

@@ -28,6 +28,7 @@ mod log;
 mod moving;
 mod order;
 mod physics;
+pub mod play;
 mod projectile;
 mod props;
 mod puppet;

@@ -26,6 +26,7 @@ impl World<'_> {
         for at in 0..self.characters.len() {
             let (before, rest) = self.characters.split_at_mut(at);
             let (character, after) = rest.split_first_mut().expect("the index is a character's");
+            let led = self.lead.as_ref().filter(|lead| lead.puppet == at);
             match character.controller.take() {
                 Some(mut controller) => {
                     let reach = character.radius + character.height + CLOSING_SPEED * seconds;
@@ -44,6 +45,9 @@ impl World<'_> {
                     let velocity = Vec3::from(self.ai.intent(character.actor)?.velocity) + character.push_velocity;
                     character.position = character.advanced(velocity * seconds).into();
                     character.push_velocity = character.push_velocity.move_towards(Vec3::ZERO, DRAG * seconds);
+                }
+                None if led.is_some() => {
+                    character.position = led.map_or(character.position, |lead| lead.position.into())
                 }
                 None if !scene.is_puppet(at) || character.is_off_route || !character.is_alive() => {}
                 // The route of a puppet who starts on a deck is drawn on that deck.

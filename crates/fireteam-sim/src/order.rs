@@ -65,6 +65,14 @@ pub(crate) enum Order {
     },
     /// A shot from the puppet with this index, which the world fires itself.
     Shoot(usize, Mark),
+    /// Has the puppet with this index use the nearest door or lift.
+    Use(usize),
+    /// Adds an agent, which the world does itself.
+    Spawn {
+        definition: String,
+        team: String,
+        at: Vec3,
+    },
     /// A stimulus of this kind, and the index of the character who has caused it.
     Post(String, [f32; 3], Option<usize>),
     Relation {
@@ -141,6 +149,16 @@ impl Order {
     ) -> Result<(), Error> {
         let (character, change) = match self {
             Self::Hurt { .. } | Self::Shoot(..) => return Ok(()),
+            Self::Spawn { definition, .. } => return ai.library().tuning(definition).map(drop),
+            Self::Use(at) => {
+                let feet = Vec3::from(characters[*at].position);
+                let near =
+                    nav_objects.devices.iter_mut().filter_map(|device| Some((device.within_reach(feet)?, device)));
+                if let Some(((stop, _), device)) = near.min_by(|((_, a), _), ((_, b), _)| a.total_cmp(b)) {
+                    device.call(stop);
+                }
+                return Ok(());
+            }
             Self::Post(kind, position, by) => {
                 return ai.post_stimulus(kind, *position, by.map(|by| characters[by].actor)).map(drop);
             }
@@ -194,7 +212,10 @@ impl Order {
             Change::Noise(loudness) => ai.report_noise(character.position, *loudness, Some(actor)),
             Change::Throw(place, loudness) => ai.report_noise(*place, *loudness, None),
             Change::Patrol(points) => ai.set_patrol(actor, points.iter().copied()),
-            Change::Tune(name, value) => ai.set_number(actor, name, *value),
+            Change::Tune(name, value) => {
+                ai.set_number(actor, name, *value)?;
+                if name == "health" { character.set_full_health(*value, ai) } else { Ok(()) }
+            }
             Change::Resize { radius, height } => character.resize(*radius, *height, ai),
             Change::Hold(is_held) => ai.hold_movement(actor, *is_held),
             Change::Crouch(is_crouched) => character.set_crouched(*is_crouched, ai),

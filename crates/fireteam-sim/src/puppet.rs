@@ -55,14 +55,14 @@ impl Character {
         direction.map_or(Ok(()), |direction| ai.set_facing(self.actor, direction))
     }
 
-    fn muzzle(&self) -> Vec3 {
+    pub(crate) fn muzzle(&self) -> Vec3 {
         Vec3::from(self.position) + Vec3::Y * (MUZZLE_HEIGHT * self.height)
     }
 }
 
 impl World<'_> {
     /// The best point on another that a puppet has a line to.
-    fn point_in_view(&self, puppet: &Character, other: &Character) -> Option<Vec3> {
+    pub(crate) fn point_in_view(&self, puppet: &Character, other: &Character) -> Option<Vec3> {
         let physics =
             Physics { level: &self.level, boxes: &self.device_boxes, decks: &self.scene.decks, time: self.time() };
         let points = AIM_HEIGHTS.map(|share| other.centre() + other.up * (share * other.height));

@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 
+/// A time that is within this share of a tick of one is on it.
+const TICK_TOLERANCE: f64 = 1e-6;
+
 /// Places, with the times at which they are reached. Between two, the puppet moves in a straight line.
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
@@ -25,6 +28,13 @@ impl Route {
     pub(crate) fn go(&mut self, to: Vec3, speed: f32) {
         let (time, from) = self.end();
         self.stops.push((time + f64::from(from.distance(to) / speed), to));
+    }
+
+    /// Gets there exactly on a tick.
+    pub(crate) fn go_in_ticks(&mut self, to: Vec3, ticks: u32, tick_rate: u32) {
+        let rate = f64::from(tick_rate);
+        let tick = (self.end().0 * rate - TICK_TOLERANCE).ceil() + f64::from(ticks);
+        self.stops.push((tick / rate, to));
     }
 
     pub(crate) fn teleport(&mut self, to: Vec3) {

@@ -118,6 +118,15 @@ impl World<'_> {
         self.battle_step = None;
     }
 
+    /// Goes on with another world's fight, in a scene that differs from that one's only in its definitions.
+    pub(crate) fn take_over(&mut self, other: &mut World<'_>) -> Result<Patched, fireteam::Error> {
+        let patched = other.ai.reload(self.scene.library.clone())?;
+        std::mem::swap(&mut self.ai, &mut other.ai);
+        self.set_state(other.state());
+        self.replacements_drawn = other.replacements_drawn;
+        Ok(patched)
+    }
+
     /// Copies it, for rollback.
     pub fn snapshot(&self) -> WorldSnapshot {
         WorldSnapshot { ai: self.ai.snapshot().expect(BETWEEN), battle: self.battle.clone(), state: self.state() }
@@ -225,16 +234,23 @@ impl World<'_> {
             Some(battle) => self.recording = Some(Recording::of_battle(battle, self.scene.tick_rate)),
             None => self.ai.start_recording().expect(BETWEEN),
         }
+        for character in self.characters.iter().filter(|_| self.battle.is_none()) {
+            _ = character.record_health(&mut self.ai);
+        }
     }
 
     /// Stops recording, and returns what there is, with the scene's names and level.
     pub fn stop_recording(&mut self) -> Option<Recording> {
-        let mut recording = self.recording.take().or_else(|| self.ai.stop_recording())?;
+        let recording = self.recording.take().or_else(|| self.ai.stop_recording())?;
+        Some(self.with_names(recording))
+    }
+
+    pub(crate) fn with_names(&self, mut recording: Recording) -> Recording {
         self.characters.iter().for_each(|character| recording.set_name(character.actor, &character.name));
         self.teams.iter().for_each(|(name, team)| recording.set_team_name(*team, name));
         if self.scene.navigation.is_none() {
             recording.set_level(&self.scene.mesh);
         }
-        Some(recording)
+        recording
     }
 }

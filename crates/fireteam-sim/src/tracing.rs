@@ -1,7 +1,8 @@
 //! What the world adds to a trace.
 
 use fireteam::trace::{Item, Shape, Topic, Trace, TraceFull};
-use fireteam::{Report, Space};
+use fireteam::{Cast, Report, Space};
+use glam::Vec3;
 
 use crate::order::Order;
 use crate::props::Prop;
@@ -72,7 +73,18 @@ impl World<'_> {
         for projectile in &self.projectiles {
             add(Topic::Shots, "projectile", Shape::Point(projectile.position.into()));
         }
-        self.reports().for_each(|report| trace.add_report(&report));
+        for happening in &self.happenings {
+    if let Happening::Fired { by, origin, direction, .. } = *happening {
+        let end = Vec3::from(origin) + Vec3::from(direction) * self.scene.spawns[by].gun.range;
+        let share = self.level.cast(&Cast::ray(origin, end)).map_or(1.0, |hit| hit.fraction);
+        let line = Shape::Line(vec![origin, Vec3::from(origin).lerp(end, share).into()]);
+        trace.add(self.characters[by].actor, &Item::new(Topic::Shots, "tracer", "").shape(line));
+    }
+}
+self.reports().for_each(|report| trace.add_report(&report));
+        if let Some(result) = self.result() {
+            trace.add(None, &Item::new(Topic::Game, "result", result));
+        }
         Ok(())
     }
 

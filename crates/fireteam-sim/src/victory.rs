@@ -50,6 +50,12 @@ impl World<'_> {
         })
     }
 
+    /// Who has won, in words, once a scene that can be won is over.
+    pub(crate) fn result(&self) -> Option<String> {
+        let is_decided = self.is_over() && (self.scene.victory.is_some() || self.battle.is_some());
+        is_decided.then(|| self.leader().map_or("It is a draw".to_owned(), |team| format!("Team {team} wins")))
+    }
+
     /// The team that is ahead by the scene's `win` rule, which at the end is the winner. `None` is a draw, as it always is
     /// with no rule.
     pub fn leader(&self) -> Option<&str> {

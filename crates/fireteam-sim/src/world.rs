@@ -129,6 +129,14 @@ pub(crate) struct Cue {
     pub(crate) action: ActionId,
 }
 
+/// What a person has a puppet do in one tick, in the place of its route.
+#[derive(Clone, Debug)]
+pub(crate) struct Lead {
+    pub(crate) puppet: usize,
+    pub(crate) position: Vec3,
+    pub(crate) orders: Vec<Order>,
+}
+
 /// One run of a scene.
 #[derive(Debug)]
 pub struct World<'a> {
@@ -158,6 +166,8 @@ pub struct World<'a> {
     /// A battle's recording. The AI keeps its own.
     pub(crate) recording: Option<Recording>,
     pub(crate) happenings: Vec<Happening>,
+    /// It is for the coming tick alone.
+    pub(crate) lead: Option<Lead>,
 }
 
 impl<'a> World<'a> {
@@ -194,6 +204,7 @@ impl<'a> World<'a> {
             recording: None,
             orders_given: 0,
             happenings: Vec::new(),
+            lead: None,
         };
         world.copy_units();
         world
@@ -313,20 +324,28 @@ impl<'a> World<'a> {
             {
                 continue;
             }
-            let refusal = line.order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
-            let refusal = refusal.or_else(|| line.order.change_level(&mut self.level).err());
-            match line.order {
-                Order::Hurt { victim, by, amount } => {
-                    self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?
-                }
-                Order::Shoot(puppet, mark) => self.shoot(puppet, mark)?,
-                _ => {}
-            }
+            let refusal = self.give_order(&line.order)?;
             if line.time > 0.0 && line.route_of.is_none() || refusal.is_some() {
                 self.happenings.push(Happening::Ordered { order: line.text.clone(), refusal });
             }
         }
+        for order in self.lead.take().into_iter().flat_map(|lead| lead.orders) {
+            self.give_order(&order)?;
+        }
         Ok(())
+    }
+
+    /// Returns why the AI refused the order, if it did.
+    fn give_order(&mut self, order: &Order) -> Result<Option<Error>, Error> {
+        let refusal = order.carry_out(&mut self.ai, &mut self.characters, &mut self.nav_objects).err();
+        let refusal = refusal.or_else(|| order.change_level(&mut self.level).err());
+        match *order {
+            Order::Hurt { victim, by, amount } => self.hurt(victim, by, amount, fireteam::Notice::new("took-hit"))?,
+            Order::Shoot(puppet, mark) => self.shoot(puppet, mark)?,
+            Order::Spawn { ref definition, ref team, at } if refusal.is_none() => self.place(definition, team, at)?,
+            _ => {}
+        }
+        Ok(refusal)
     }
 
     /// Does a game's part for one of the step's events.
@@ -361,9 +380,11 @@ impl<'a> World<'a> {
             &EventKind::Requested(Request::Teleport(place)) => character.teleport(place, &mut self.ai)?,
             EventKind::Requested(request @ Request::Spawn { .. }) => self.summon(index, &request.clone())?,
             EventKind::Requested(Request::Team(name)) => {
-                let next = Team(self.teams.len() as u16);
-                character.team = name.to_string();
-                self.ai.set_team(character.actor, *self.teams.entry(character.team.clone()).or_insert(next))?;
+                let name = name.to_string();
+                let actor = character.actor;
+                character.team.clone_from(&name);
+                let team = self.team_named(&name);
+                self.ai.set_team(actor, team)?;
             }
             _ => {}
         }

@@ -164,6 +164,7 @@ impl BusyGame {
                 ai.set_visibility(hero, 0.8)?;
                 ai.report_shot([-9.0, 1.0, 2.0], [9.0, 1.0, 2.0], Some(hero))?;
                 ai.set_difficulty(Some("hard"))?;
+                ai.record_health(hero, 40.0, 100.0)?;
                 ai.set_haze("smoke", Some(crate::Haze::sphere([-9.0, 1.0, 2.0], 1.5)))?;
                 ai.set_muted(clerk, "took-hit", true)?;
                 ai.play_script(clerk, "tour")?;

@@ -62,7 +62,7 @@ pub use base::pacer::Pacer;
 pub use collision::{ImportDef, UpAxis};
 pub use collision::{Level, Mesh, Voxels};
 pub use debug::Explanation;
-pub use fireteam_kdl::{Diagnostic, LoadError};
+pub use fireteam_kdl::{Diagnostic, LoadError, NodeHelp, SettingHelp};
 pub use host::{
     Action, ActionId, ActorDef, Audience, Axis, Cast, Claim, Detail, Event, EventKind, Focus, Gait, Hit, Host, Lod,
     MoveResult, Projectile, ProjectileKind, Relation, Report, Request, ScriptResult, Sense, Shot, Space, StimulusId,

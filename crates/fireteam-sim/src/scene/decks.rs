@@ -6,7 +6,7 @@ use fireteam_kdl::Fields;
 use glam::Vec3;
 
 use super::geometry::corners;
-use super::routes::read_route;
+use super::routes::{Pace, read_route};
 use super::{MAX_COORDINATE, Reader};
 use crate::deck::Deck;
 use crate::route::Route;
@@ -26,7 +26,7 @@ pub(super) fn read(reader: &Reader<'_>, bodies: &[BodyDef]) -> Vec<Deck> {
             fields.excuse();
             continue;
         }
-        let Some(deck) = deck(&mut fields, bodies) else { continue };
+        let Some(deck) = deck(&mut fields, bodies, reader.tick_rate) else { continue };
         if decks.iter().any(|other| other.name == deck.name) {
             reader.report.error(place, format!("there is already a deck named `{}`", deck.name));
         }
@@ -35,7 +35,7 @@ pub(super) fn read(reader: &Reader<'_>, bodies: &[BodyDef]) -> Vec<Deck> {
     decks
 }
 
-fn deck(fields: &mut Fields<'_>, bodies: &[BodyDef]) -> Option<Deck> {
+fn deck(fields: &mut Fields<'_>, bodies: &[BodyDef], tick_rate: u32) -> Option<Deck> {
     let report = fields.report;
     let place = &fields.node.place;
     let name = fields.text_arg("the deck's name");
@@ -48,7 +48,7 @@ fn deck(fields: &mut Fields<'_>, bodies: &[BodyDef]) -> Option<Deck> {
     let start = children("at").next().and_then(|mut at| at.point(MAX_COORDINATE));
     let mut route = Route::new(start.map_or(Vec3::ZERO, Vec3::from));
     if let Some(steps) = children("route").next() {
-        read_route(steps, speed, &mut route);
+        read_route(steps, Pace { speed, tick_rate }, &mut route);
     }
     let boxes = Vec::from_iter(children("box").map(|mut solid| corners(&mut solid)));
     let boxes = boxes.into_iter().collect::<Option<Vec<_>>>()?;

@@ -34,7 +34,7 @@ impl Reader<'_> {
             let Some(path) = self.path(&mut fields) else { continue };
             let name = path.display().to_string();
             let bytes = match index {
-                ..MAX_INCLUDES => read_file(&path, MAX_BYTES as u64),
+                ..MAX_INCLUDES => self.purpose.unsaved(&path).map_or_else(|| read_file(&path, MAX_BYTES as u64), Ok),
                 _ => Err(format!("a scene can include at most {MAX_INCLUDES} files")),
             };
             match bytes {

@@ -26,7 +26,11 @@ impl Reader<'_> {
         use fireteam::{ImportDef, UpAxis};
         let scale = fields.number("scale", 1e-6..=1e6).unwrap_or(1.0);
         let up = fields.choice("up", &[("y", UpAxis::Y), ("z", UpAxis::Z)]).unwrap_or_default();
-        let loaded = Mesh::load(self.path(fields)?, ImportDef::default().scale(scale).up(up));
+        let path = self.path(fields)?;
+        if matches!(self.purpose, super::Purpose::Check(_)) && path.is_file() {
+            return None;
+        }
+        let loaded = Mesh::load(path, ImportDef::default().scale(scale).up(up));
         loaded.inspect_err(|error| self.report.error(&fields.node.place, error.to_string())).ok()
     }
 

@@ -6,6 +6,7 @@ mod definitions;
 mod devices;
 mod files;
 mod geometry;
+mod help;
 mod lines;
 mod lint;
 mod navigation;
@@ -32,13 +33,15 @@ use crate::props::Prop;
 use crate::victory::Victory;
 pub(crate) use navigation::Switchable;
 use navigation::{Movers, NavSetup};
+pub(crate) use routes::ACTS;
+pub(crate) use rules::{PlayerDef, player};
 use spawns::Roster;
 pub(crate) use spawns::Spawn;
 
 /// How far from the origin anything in a scene can be, in metres.
-const MAX_COORDINATE: f32 = 1e6;
+pub(crate) const MAX_COORDINATE: f32 = 1e6;
 /// The longest length of time that a scene can give, in seconds: a day.
-const MAX_SECONDS: f32 = 86_400.0;
+pub(crate) const MAX_SECONDS: f32 = 86_400.0;
 /// How far below the level a character dies, in metres. Less might kill one who is only being thrown about.
 const KILL_DEPTH: f32 = 50.0;
 /// How long a real-time scene lasts if it does not say, in seconds.
@@ -63,8 +66,8 @@ const DEMOS: [(&str, &str); 14] = [
     ("tactics", include_str!("../../scenes/tactics.kdl")),
     ("tickets-vs-none", include_str!("../../scenes/tickets-vs-none.kdl")),
 ];
-const SETTINGS: [&str; 9] =
-    ["difficulty", "battle", "bodies", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
+const SETTINGS: [&str; 10] =
+    ["player", "difficulty", "battle", "bodies", "jumps", "win", "respawn", "seconds", "tick-rate", "friendly-fire"];
 const PARTS: [&str; 23] = [
     "shade",
     "haze",
@@ -94,6 +97,22 @@ const PARTS: [&str; 23] = [
 /// A callback that is told how many tiles are baked, and how many there are.
 type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
+/// What a scene is read for.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    Run,
+    /// Its navigation is baked for whoever a player may add too.
+    Play,
+    /// Only its errors are wanted, at once, so no level is read and nothing is baked. The function gives an editor's text of a file.
+    Check(&'a dyn Fn(&Path) -> Option<Vec<u8>>),
+}
+
+impl Purpose<'_> {
+    fn unsaved(self, path: &Path) -> Option<Vec<u8>> {
+        if let Self::Check(unsaved) = self { unsaved(path) } else { None }
+    }
+}
+
 /// A scene that has been read and checked, ready for any number of [`World`](crate::World)s.
 #[derive(Debug)]
 pub struct Scene {
@@ -122,6 +141,8 @@ pub struct Scene {
     pub(crate) respawn_places: Vec<Vec3>,
     /// The orders, sorted by time. How the scene starts out is in it too, at time zero.
     pub(crate) timeline: Vec<Scheduled>,
+    /// The agents that a player can add.
+    pub(crate) placeable: Vec<String>,
     files: Vec<PathBuf>,
     /// Where each door is written, and its width.
     doorways: Vec<(Place, f32)>,
@@ -137,10 +158,13 @@ impl Scene {
 
     /// A built-in scene.
     pub fn demo(name: &str) -> Result<Self, LoadError> {
-        let label = format!("demo:{name}");
-        let unknown =
-            || file_error(&label, None, format!("there is no such scene{}", fireteam_kdl::hint(name, Self::demos())));
-        Self::parse(&label, DEMOS.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?.1, "")
+        Self::parse(&format!("demo:{name}"), Self::demo_text(name)?, "")
+    }
+
+    pub(crate) fn demo_text(name: &str) -> Result<&'static str, LoadError> {
+        let cause = || format!("there is no such scene{}", fireteam_kdl::hint(name, Self::demos()));
+        let found = DEMOS.iter().find(|(known, _)| *known == name);
+        found.map(|(_, text)| *text).ok_or_else(|| file_error(&format!("demo:{name}"), None, cause()))
     }
 
     /// Reads a scene file, and the files that it names. A file of definitions alone is a scene with nobody in it.
@@ -157,23 +181,40 @@ impl Scene {
         let name = path.display().to_string();
         let bytes = fireteam_kdl::read_file(path, fireteam_kdl::MAX_BYTES as u64)
             .map_err(|message| file_error(&name, None, message))?;
-        let mut scene = Self::read(&name, &bytes, path.parent().unwrap_or(Path::new("")), &progress)?;
+        let mut scene = Self::read(&name, &bytes, path.parent().unwrap_or(Path::new("")), Purpose::Run, &progress)?;
         scene.files.push(path.to_owned());
         Ok(scene)
     }
 
     /// Reads a scene from its text. `name` is what errors call it, and its paths are relative to `folder`.
     pub fn parse(name: &str, kdl: impl AsRef<[u8]>, folder: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::read(name, kdl.as_ref(), folder.as_ref(), &|_, _| {})
+        Self::read(name, kdl.as_ref(), folder.as_ref(), Purpose::Run, &|_, _| {})
     }
 
-    fn read(name: &str, kdl: &[u8], folder: &Path, progress: Progress<'_>) -> Result<Self, LoadError> {
+    /// Finds the errors in a scene's text quickly, for an editor: all but those in its levels and in its bake. `unsaved` gives the text
+    /// of any included file that is being edited.
+    pub fn check(path: &Path, kdl: &str, unsaved: &dyn Fn(&Path) -> Option<Vec<u8>>) -> Result<(), LoadError> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Self::read(&path.display().to_string(), kdl.as_bytes(), folder, Purpose::Check(unsaved), &|_, _| {}).map(drop)
+    }
+
+    pub(crate) fn read(
+        name: &str,
+        kdl: &[u8],
+        folder: &Path,
+        purpose: Purpose<'_>,
+        progress: Progress<'_>,
+    ) -> Result<Self, LoadError> {
         let source = Source::new(name, kdl)?;
         let report = Report::default();
         let mut root = Node::nowhere("scene");
         root.children = fireteam_kdl::parse(&source, &report);
         let nodes = Fields::new(&root, &report).children(&SETTINGS, &[&PARTS[..], Library::KEYWORDS].concat());
-        let mut reader = Reader { nodes, report: &report, folder, files: Vec::new() };
+        let mut reader = Reader::new(nodes, &report, folder, purpose);
+        let tick_rate =
+            reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
+        reader.tick_rate = tick_rate.unwrap_or(DEFAULT_TICK_RATE);
+        reader.setting("player", |fields| Some(rules::player(fields)));
 
         let (library, agents) = reader.library(&source);
         let mesh = reader.mesh();
@@ -188,8 +229,6 @@ impl Scene {
         nav_setup.areas.extend(props::avoid_area(&props));
         let timeline = timeline::read(&reader, &mut roster, &nav_setup);
         let seconds = reader.setting("seconds", |fields| fields.number_arg("a length of time", 0.0..=MAX_SECONDS));
-        let tick_rate =
-            reader.setting("tick-rate", |fields| fields.arg("a number of ticks a second")?.count(&report, 1..=1000));
         let friendly_fire = reader.setting("friendly-fire", |fields| fields.arg("#true or #false")?.flag(&report));
         let bodies = reader.setting("bodies", |fields| Some(rules::bodies(fields)));
         let victory = reader.setting("win", rules::victory);
@@ -202,10 +241,21 @@ impl Scene {
         // The navigation is baked for those who may be spawned in play too.
         let mut cast = roster.spawns.clone();
         let mut start = None;
+        let mut placeable = Vec::new();
         match &library {
             Ok(library) => {
                 props::dry_run(&props, library, &report);
                 timeline::dry_run(&timeline, &roster.spawns, library, &report);
+                if matches!(purpose, Purpose::Play) {
+                    placeable = spawns::placeable(library);
+                }
+                let ordered = timeline.iter().filter_map(|line| match &line.order {
+                    Order::Spawn { definition, .. } => Some(definition),
+                    _ => None,
+                });
+                let place = reader.nodes.first().map_or(&root.place, |node| &node.place);
+                let newcomers = ordered.chain(&placeable).filter(|name| agents.names.contains(*name));
+                cast.extend(newcomers.map(|definition| Spawn::stand_in(definition, place)));
                 spawns::add_summonable(&mut cast, library);
                 start = Some(timeline::dry_run(&[], &cast, library, &Report::default()));
             }
@@ -217,7 +267,7 @@ impl Scene {
         let decks = decks::read(&reader, &movers.bodies);
         let place = movers.first.or(reader.nodes.first().map(|node| &node.place).filter(|_| !nav_setup.is_empty()));
         let baked = place
-            .filter(|_| report.is_clean())
+            .filter(|_| report.is_clean() && !matches!(purpose, Purpose::Check(_)))
             .and_then(|place| nav_setup.bake(&mesh, movers, progress, place, &report));
         let (navigation, nav_objects) =
             baked.map(|(navigation, nav_objects)| (Arc::new(navigation), nav_objects)).unzip();
@@ -251,6 +301,7 @@ impl Scene {
             friendly_fire: friendly_fire.unwrap_or(false),
             spawns,
             timeline,
+            placeable,
             files,
         })
     }
@@ -305,9 +356,14 @@ struct Reader<'a> {
     report: &'a Report,
     folder: &'a Path,
     files: Vec<PathBuf>,
+    purpose: Purpose<'a>,
+    tick_rate: u32,
 }
 
 impl<'a> Reader<'a> {
+    fn new(nodes: Vec<&'a Node>, report: &'a Report, folder: &'a Path, purpose: Purpose<'a>) -> Self {
+        Self { nodes, report, folder, files: Vec::new(), purpose, tick_rate: DEFAULT_TICK_RATE }
+    }
     /// The nodes with any of these names, in the file's order.
     fn all(&self, names: &[&str]) -> Vec<Fields<'a>> {
         self.nodes

@@ -10,7 +10,15 @@ use crate::puppet::Mark;
 use crate::route::Route;
 
 /// The steps of a puppet's route that take no time, and that the timeline has as orders too.
-const ACTS: [&str; 6] = ["crouch", "stand", "face", "noise", "throw", "shoot"];
+pub(crate) const ACTS: [&str; 7] = ["crouch", "stand", "face", "noise", "throw", "shoot", "use"];
+
+/// How a route's steps are timed.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    /// In metres a second, for a step that does not say.
+    pub(super) speed: f32,
+    pub(super) tick_rate: u32,
+}
 
 /// A step of a puppet's route that is an order.
 pub(super) struct Act<'a> {
@@ -21,9 +29,9 @@ pub(super) struct Act<'a> {
     pub(super) change: Option<Change>,
 }
 
-pub(super) fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
+pub(super) fn read_route(mut steps: Fields<'_>, pace: Pace, route: &mut Route) {
     for node in steps.children(&[], &["to", "wait"]) {
-        read_step(&mut Fields::new(node, steps.report), speed, route);
+        read_step(&mut Fields::new(node, steps.report), pace, route);
     }
 }
 
@@ -31,7 +39,7 @@ pub(super) fn read_route(mut steps: Fields<'_>, speed: f32, route: &mut Route) {
 pub(super) fn read_puppet_route<'a>(
     mut steps: Fields<'a>,
     puppet: usize,
-    speed: f32,
+    pace: Pace,
     turns: bool,
     route: &mut Route,
 ) -> Vec<Act<'a>> {
@@ -43,7 +51,7 @@ pub(super) fn read_puppet_route<'a>(
             act(None);
             continue;
         }
-        read_step(&mut Fields::new(node, steps.report), speed, route);
+        read_step(&mut Fields::new(node, steps.report), pace, route);
         if node.name == "teleport" {
             act(Some(Change::Arrive));
         } else if let Some(direction) = (route.end().1 - from).with_y(0.0).try_normalize().filter(|_| turns) {
@@ -53,15 +61,17 @@ pub(super) fn read_puppet_route<'a>(
     acts
 }
 
-fn read_step(step: &mut Fields<'_>, speed: f32, route: &mut Route) {
+fn read_step(step: &mut Fields<'_>, pace: Pace, route: &mut Route) {
     if step.node.name == "wait" {
         return route.wait(step.number_arg("a length of time", 0.0..=MAX_SECONDS).unwrap_or(0.0));
     }
     let to = step.point(MAX_COORDINATE).map_or(route.end().1, Vec3::from);
-    if step.node.name == "to" {
-        route.go(to, step.number("speed", 0.001..=1e4).unwrap_or(speed));
-    } else {
+    if step.node.name != "to" {
         route.teleport(to);
+    } else if let Some(ticks) = step.count("ticks", 1..=u32::MAX) {
+        route.go_in_ticks(to, ticks, pace.tick_rate);
+    } else {
+        route.go(to, step.number("speed", 0.001..=1e4).unwrap_or(pace.speed));
     }
 }
 
@@ -75,6 +85,7 @@ pub(super) fn act(fields: &mut Fields<'_>, who: usize, roster: &Roster<'_>) -> O
             fields.excuse();
             return None;
         }
+        "use" => return Some(Order::Use(who)),
         "face" => Change::Face(fields.point(MAX_COORDINATE)?.into()),
         "shoot" if fields.node.args.len() >= 3 => {
             return Some(Order::Shoot(who, Mark::Point(fields.point(MAX_COORDINATE)?.into())));

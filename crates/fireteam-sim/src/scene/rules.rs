@@ -17,6 +17,29 @@ use crate::victory::Victory;
 /// The limit of `bodies` if it gives none, in metres a second each second. It is an agent's own default.
 const DEFAULT_ACCELERATION: f32 = 20.0;
 
+/// What a person has, who plays a scene.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlayerDef {
+    pub(crate) health: f32,
+    /// Of a run, in metres a second.
+    pub(crate) speed: f32,
+    pub(crate) damage: f32,
+    /// The least seconds between shots.
+    pub(crate) every: f32,
+    pub(crate) loudness: f32,
+}
+
+/// Reads a scene's `player` node.
+pub(crate) fn player(fields: &mut Fields<'_>) -> PlayerDef {
+    PlayerDef {
+        health: fields.number_or("health", 0.001..=1e9, 150.0),
+        speed: fields.number_or("speed", 0.001..=30.0, 4.5),
+        damage: fields.number_or("damage", 0.0..=1e9, 20.0),
+        every: fields.number_or("every", 0.0..=MAX_SECONDS, 0.2),
+        loudness: fields.number_or("loudness", 0.0..=1e6, 1.5),
+    }
+}
+
 /// The states of each kind of agent, worked out once however many expectations name it.
 struct Labels<'a> {
     library: Option<&'a Library>,

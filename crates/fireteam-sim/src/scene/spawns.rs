@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::battle::UnitSetup;
 use super::definitions::Agents;
-use super::routes::{Act, read_puppet_route};
+use super::routes::{Act, Pace, read_puppet_route};
 use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::controller::Controller;
@@ -53,13 +53,29 @@ pub(super) fn add_summonable(spawns: &mut Vec<Spawn>, library: &Library) {
         };
         let place = summoner.place.clone();
         for other in library.spawned_by(&definition).unwrap_or_default() {
-            let spawn = Spawn::summoned(String::new(), &other, (Team(0), ""), Vec3::ZERO, Vec3::NEG_Z);
-            spawns.push(Spawn { place: place.clone(), ..spawn });
+            spawns.push(Spawn::stand_in(&other, &place));
         }
     }
 }
 
+/// The agents that a player can add to a fight: the scene's own kinds, and then the presets that fight on foot.
+pub(super) fn placeable(library: &Library) -> Vec<String> {
+    let presets = Library::builder().presets().build();
+    let is_own = |name: &&str| presets.iter().all(|presets| presets.agents().all(|preset| preset != *name));
+    let fighters = ["guard", "trooper", "brawler", "rifleman", "bot", "turret"];
+    let fighters = fighters.into_iter().filter(|name| library.tuning(name).is_ok());
+    library.agents().filter(is_own).chain(fighters).map(str::to_owned).collect()
+}
+
 impl Spawn {
+    /// One of a kind that may be added in play, so that the navigation is baked for it.
+    pub(super) fn stand_in(definition: &str, place: &Place) -> Self {
+        Self {
+            place: place.clone(),
+            ..Self::summoned(String::new(), definition, (Team(0), ""), Vec3::ZERO, Vec3::NEG_Z)
+        }
+    }
+
     /// An agent that another has asked for. Its team comes with its name.
     pub(crate) fn summoned(
         name: String,
@@ -139,7 +155,7 @@ impl<'a> Roster<'a> {
     pub(super) fn read(reader: &Reader<'a>, agents: &Agents) -> Self {
         let mut roster = Self::default();
         for mut fields in reader.all(&["puppet", "spawn"]) {
-            let spawn = roster.read_spawn(&mut fields, agents);
+            let spawn = roster.read_spawn(&mut fields, agents, reader.tick_rate);
             roster.spawns.push(spawn);
         }
         if let Some(extra) = roster.spawns.get(MAX_CHARACTERS) {
@@ -229,7 +245,7 @@ impl<'a> Roster<'a> {
         Some(UnitSetup { definition: definition?.1.to_owned(), team, tile: Tile::new(x? as i16, y? as i16) })
     }
 
-    fn read_spawn(&mut self, fields: &mut Fields<'a>, agents: &Agents) -> Spawn {
+    fn read_spawn(&mut self, fields: &mut Fields<'a>, agents: &Agents, tick_rate: u32) -> Spawn {
         let node = fields.node;
         let report = fields.report;
         let index = self.spawns.len();
@@ -264,7 +280,7 @@ impl<'a> Roster<'a> {
                 self.acts.extend(read_puppet_route(
                     steps,
                     index,
-                    speed,
+                    Pace { speed, tick_rate },
                     nodes.iter().all(|node| node.name != "look-at"),
                     &mut route,
                 ));

@@ -10,7 +10,9 @@ use super::{MAX_COORDINATE, MAX_SECONDS, Reader};
 use crate::Character;
 use crate::order::{Change, NavObjects, Order, Scheduled};
 
-const ORDERS: &[&str] = &[
+pub(super) const ORDERS: &[&str] = &[
+    "spawn",
+    "use",
     "crouch",
     "stand",
     "face",
@@ -159,6 +161,14 @@ fn order<'a>(fields: &mut Fields<'a>, roster: &mut Roster<'a>, nav_setup: &NavSe
                 fields.arg("a door's or a lift's name")?.position(report, "door or lift", names)?,
                 name == "enable",
             ));
+        }
+        "spawn" => {
+            let definition = fields.text_arg("an agent's name")?.into();
+            let at = fields.point(MAX_COORDINATE)?.into();
+            let team = fields
+                .required(fireteam_kdl::Setting::new("team", "the team that it joins"))
+                .and_then(|entry| entry.text(report));
+            return Some(Order::Spawn { definition, at, team: team?.into() });
         }
         "replace" => return super::geometry::replacement(fields),
         "post" => {

@@ -138,4 +138,5 @@ commands! {
     SetHaze set_haze(name: &'a str, haze: Option<Haze>);
     ReportShot report_shot(from: [f32; 3], to: [f32; 3], shooter: Option<ActorId>);
     SetDifficulty set_difficulty(effect: Option<&'a str>);
+    RecordHealth record_health(actor: ActorId, health: f32, full: f32);
 }

@@ -10,6 +10,11 @@ use crate::movement;
 use crate::world::Engine;
 
 impl Ai {
+    /// Puts an actor's health in the recording that is being made, for the replay page. Call it when that changes. It changes
+    /// nothing else.
+    pub fn record_health(&mut self, actor: ActorId, health: f32, full: f32) -> Result<(), Error> {
+        self.command(super::Command::RecordHealth(actor, health, full))?.body(actor).map(drop)
+    }
     /// What an agent is doing and why. Actors are called by their entity ids, or else their handles.
     pub fn explain(&self, agent: ActorId) -> Result<Explanation, Error> {
         self.explain_with_names(agent, |actor| self.usual_name(actor))

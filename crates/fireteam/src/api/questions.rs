@@ -45,7 +45,7 @@ impl Ai {
 
     /// The candidates of an agent's last query, best first and the rejected last.
     pub fn candidates(&self, agent: ActorId) -> Result<&[Candidate], Error> {
-        Ok(self.engine().agent(agent)?.0.query_state.kept.as_deref().unwrap_or_default())
+        Ok(self.engine().agent(agent)?.0.query_state.kept.as_ref().map_or(&[], |weighed| &weighed.candidates))
     }
 
     /// Gives the hand-placed points that the generator `places NAME` offers, in place of any before.

@@ -116,7 +116,12 @@ impl Ai {
         self.recorder.as_ref().is_some_and(|recorder| recorder.tape.is_full())
     }
 
+    pub(crate) fn copy_tape(&self) -> Option<(Arc<Sources>, Tape)> {
+        self.recorder.as_ref().map(|recorder| (recorder.sources.clone(), recorder.tape.clone()))
+    }
+
     /// Stops recording, and gives the definitions that it began with and the tape.
+
     pub(crate) fn take_tape(&mut self) -> Option<(Arc<Sources>, Tape)> {
         self.with_recorder(Recorder::record_edits);
         self.recorder.take().map(|recorder| (recorder.sources, recorder.tape))

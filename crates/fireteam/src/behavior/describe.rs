@@ -24,21 +24,31 @@ pub(crate) fn running_task<'a>(brain: &Brain, tree: &'a Tree) -> Option<&'a str>
     (0..tree.nodes.len()).find(is_shown_task).map(|at| tree.notes[at].text.as_str())
 }
 
-/// A node's line and where that is. A decorator's task has no line of its own, nor has the step round a script's node.
-fn quote(tree: &Tree, node: u16) -> String {
+/// The node that has another's line. A decorator's task has no line of its own, nor has the step round a script's node.
+fn shown_node(tree: &Tree, node: u16) -> usize {
     let at = usize::from(node);
-    let Note { text, place, .. } = &tree.notes[match tree.nodes[at].op {
+    match tree.nodes[at].op {
         Op::Step(_) => at + 1,
         _ if tree.notes[at].text.is_empty() => at.saturating_sub(1),
         _ => at,
-    }];
+    }
+}
+
+/// A node's line and where that is.
+fn quote(tree: &Tree, node: u16) -> String {
+    let Note { text, place, .. } = &tree.notes[shown_node(tree, node)];
     format!("`{text}` ({place})")
 }
 
 /// The last time that a branch was aborted.
 pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Option<Past> {
-    let Change { by, tick, cause } = brain.change?;
-    let node = quote(tree, by);
+    let change = brain.change?;
+    let node = if matches!(change.cause, Cause::Halted) { String::new() } else { quote(tree, change.by) + " " };
+    Some(Past { tick: change.tick, text: node + &change_text(change, brain, tree, say) })
+}
+
+/// What the node that made a change did, with the values that it read.
+fn change_text(Change { by, cause, .. }: Change, brain: &Brain, tree: &Tree, say: &Describer<'_>) -> String {
     let terms = match tree.nodes[usize::from(by)].op {
         Op::Guard { test: Test { expression: Some(expression), .. }, .. } => {
             &tree.expressions[expression as usize].terms[..]
@@ -65,19 +75,33 @@ pub(crate) fn last_change(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Op
     };
     let holds_something =
         matches!(&tree.nodes[usize::from(by)].op, Op::Decorator(decorator) if decorator.held().is_some());
-    let text = match cause {
-        Cause::Passed(finding) => format!("{node} began to pass and took over{}", found(finding)),
-        Cause::Lapsed(finding) => format!("{node} stopped passing{}", found(finding)),
-        Cause::Outscored => format!("{node} left a child that no longer scored best"),
-        Cause::Reassigned => format!("{node} changed its role"),
-        Cause::TimedOut => format!("{node} ran out"),
-        Cause::Closed if holds_something => format!("{node} lost what it held"),
-        Cause::Closed => format!("{node} stopped its body"),
-        Cause::Jumped => format!("{node} changed its state"),
-        Cause::Handled => format!("{node} interrupted its state"),
+    match cause {
+        Cause::Passed(finding) => format!("began to pass and took over{}", found(finding)),
+        Cause::Lapsed(finding) => format!("stopped passing{}", found(finding)),
+        Cause::Outscored => "left a child that no longer scored best".to_owned(),
+        Cause::Reassigned => "changed its role".to_owned(),
+        Cause::TimedOut => "ran out".to_owned(),
+        Cause::Closed if holds_something => "lost what it held".to_owned(),
+        Cause::Closed => "stopped its body".to_owned(),
+        Cause::Jumped => "changed its state".to_owned(),
+        Cause::Handled => "interrupted its state".to_owned(),
         Cause::Halted => "a stun or death aborted everything".to_owned(),
-    };
-    Some(Past { tick, text })
+    }
+}
+
+/// What has decided the running branch, by node: the last change, the last failure, and the scores of utility selectors' children.
+pub(crate) fn verdicts(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Vec<(usize, String)> {
+    let change = brain.change.map(|change| (shown_node(tree, change.by), change_text(change, brain, tree, say)));
+    let failure = brain.failure.map(|failure| (shown_node(tree, failure.node), format!("failed: {}", failure.reason)));
+    let mut verdicts = Vec::from_iter(change.into_iter().chain(failure));
+    for (at, node) in tree.nodes.iter().enumerate() {
+        let words = Words(node.word as usize);
+        if matches!(node.op, Op::Utility(_)) && words.scored_at(brain).is_some() {
+            let score = |(index, child)| (child, format!("scored {}", number(words.last_score(index, brain))));
+            verdicts.extend(tree.children(at).enumerate().map(score));
+        }
+    }
+    verdicts
 }
 
 /// A value of an expression, to two places at most.

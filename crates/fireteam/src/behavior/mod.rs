@@ -43,6 +43,7 @@ pub(crate) use controller::{Controller, Program};
 use event::EventFilter;
 pub(crate) use event::{BrainEvent, BuiltIn};
 pub(crate) use expression::Expression;
+pub(crate) use expression::READINGS;
 pub(crate) use knowledge::Knowledge;
 pub(crate) use operand::KeyDef;
 pub use operand::{

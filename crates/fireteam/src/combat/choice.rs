@@ -86,7 +86,9 @@ impl<'a> Loadout<'a> {
     /// Whether any ability with this tag has the range for a contact.
     pub(crate) fn has_range(&self, tag: Tag, record: &MemoryRecord, view: &View<'_>) -> bool {
         let gap = self.gun(view).gap_to(&Target::contact(record, view));
-        self.def.abilities.iter().any(|ability| ability.tag.is_a(tag) && gap <= ability.reach(&self.attributes.numbers))
+        let numbers = &self.attributes.numbers;
+        let mut abilities = self.def.abilities.iter().filter(|ability| ability.tag.is_a(tag));
+        abilities.any(|ability| gap <= ability.reach(numbers) && !ability.is_too_close(gap, numbers))
     }
 
     /// The tags that the aim grants while it is aligned.

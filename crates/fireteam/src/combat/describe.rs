@@ -17,7 +17,16 @@ pub(crate) struct Weapons<'a> {
     pub(crate) loadout: Loadout<'a>,
     /// The line of the first task that the brain is running.
     pub(crate) running_task: Option<&'a str>,
+    /// What keeps it from firing, whatever its abilities could do.
+    pub(crate) restraint: Option<String>,
     pub(crate) say: &'a Describer<'a>,
+}
+
+impl super::Weapon {
+    /// Whether something has told it to fire.
+    pub(crate) fn is_ordered(&self) -> bool {
+        matches!(self.progress, Progress::Waiting(_) | Progress::Active(_))
+    }
 }
 
 impl Weapons<'_> {
@@ -52,6 +61,16 @@ impl Weapons<'_> {
         items.push(Item::new(Topic::Aim, "barrel", "").shape(ray(barrel.forward)));
         if let Some(goal) = aim.goal {
             items.push(Item::new(Topic::Aim, "wanted", self.alignment(goal.direction)).shape(ray(goal.direction)));
+        }
+        if let Progress::Active(active) = loadout.weapon.progress
+            && !active.has_fired
+            && active.shots_left > 0
+        {
+            items.push(Item::new(
+                Topic::Body,
+                "wind-up",
+                loadout.def.abilities[usize::from(active.ability)].name.as_str(),
+            ));
         }
         for (at, ability) in loadout.def.abilities.iter().enumerate() {
             items.push(Item::new(Topic::Aim, format!("ability {}", ability.name), self.ability(at)));
@@ -112,6 +131,7 @@ impl Weapons<'_> {
                 };
                 format!("{stage}{}", if active.is_committed { ", and committed" } else { "" })
             }
+            _ if self.restraint.is_some() => format!("holds fire: {}", self.restraint.as_deref().unwrap_or_default()),
             (_, Ok(())) => match self.running_task {
                 Some(task) => format!("ready, but not told to fire: its brain is at `{task}`"),
                 None => "ready, but not told to fire".to_owned(),

@@ -33,6 +33,17 @@ pub(crate) fn inspect(engine: &Engine, actor: ActorId, names: &dyn Fn(ActorId) -
     Ok(items)
 }
 
+/// What has decided an agent's running branch, by node.
+pub(crate) fn verdicts(
+    engine: &Engine,
+    actor: ActorId,
+    names: &dyn Fn(ActorId) -> String,
+) -> Result<Vec<(usize, String)>, Error> {
+    Subject::with(engine, actor, names, |Subject { agent, tree, say, .. }| {
+        tree.map_or(Vec::new(), |tree| behavior::describe::verdicts(&agent.brain, tree, say))
+    })
+}
+
 /// Just what anyone could see of an actor.
 pub(crate) fn inspect_body(engine: &Engine, actor: ActorId) -> Result<Vec<Item>, Error> {
     let body = engine.body(actor)?;

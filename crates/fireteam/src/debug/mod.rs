@@ -7,16 +7,16 @@ mod inspect;
 pub(crate) use evaluate::evaluate;
 pub use explain::Explanation;
 pub(crate) use explain::explain;
-pub(crate) use inspect::{inspect, inspect_body};
+pub(crate) use inspect::{inspect, inspect_body, verdicts};
 
 use crate::base::error::Error;
 use crate::base::id::ActorId;
 use crate::behavior::{self, Agent, AgentDef, Symbols, Tree};
 use crate::combat::describe::Weapons;
 use crate::host::{Describer, Pending, View};
-use crate::movement;
 use crate::query::Querier;
 use crate::world::{Engine, Features};
+use crate::{movement, squad};
 
 /// One actor that is being described.
 struct Subject<'a> {
@@ -60,12 +60,33 @@ impl Subject<'_> {
         }))
     }
 
+    /// What keeps the agent from firing whatever its abilities could do, if anything does.
+    fn restraint(&self) -> Option<String> {
+        let Self { agent, def, say, .. } = *self;
+        if !say.view.me.alive || agent.halted {
+            return Some(if say.view.me.alive { "it is stunned" } else { "it is dead" }.to_owned());
+        }
+        if let Some(wait) = squad::describe::awaited_permit(&agent.reservations, say) {
+            return Some(format!("it {wait}"));
+        }
+        if agent.weapon.is_ordered() || agent.memory.sees_an_enemy() {
+            return None;
+        }
+        let states = Vec::from_iter(agent.states(def)).join(" > ");
+        Some(match agent.search_request {
+            Some(_) => "it is searching, with no enemy in view".to_owned(),
+            None if states.is_empty() => "it has no enemy in view".to_owned(),
+            None => format!("it is in state {states}, with no enemy in view"),
+        })
+    }
+
     fn weapons(&self) -> Weapons<'_> {
         let running_task = self.tree.and_then(|tree| behavior::describe::running_task(&self.agent.brain, tree));
         Weapons {
             aim: &self.agent.aim,
             loadout: self.agent.loadout(self.def, self.symbols),
             running_task,
+            restraint: self.restraint(),
             say: self.say,
         }
     }

@@ -6,6 +6,7 @@ mod manifest;
 mod program;
 #[cfg(test)]
 mod reference;
+mod schema;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use builder::LibraryBuilder;
 pub(crate) use manifest::{Kind, Manifest};
 
+use crate::base::attribute::Slot;
 use crate::base::error::Error;
 use crate::base::id::Name;
 use crate::behavior::{AgentDef, Symbols, Tree};
@@ -40,6 +42,9 @@ impl Library {
     /// The nodes that a file of definitions can have at its top level.
     pub const KEYWORDS: &[&str] = crate::defs::KEYWORDS;
 
+    /// The name and the text of each file that [`presets`](LibraryBuilder::presets) adds.
+    pub const PRESETS: &[(&str, &str)] = &crate::defs::PRESETS;
+
     /// Starts a library with nothing in it.
     pub fn builder() -> LibraryBuilder {
         LibraryBuilder::new()
@@ -48,6 +53,13 @@ impl Library {
     /// The names that [`Ai::add_agent`](crate::Ai::add_agent) takes.
     pub fn agents(&self) -> impl Iterator<Item = &str> {
         self.0.agents.iter().skip(1).map(|agent| agent.name.as_str())
+    }
+
+    /// The `tuning` numbers of one kind of agent, with their values.
+    pub fn tuning(&self, definition: &str) -> Result<impl Iterator<Item = (&str, f32)> + use<'_>, Error> {
+        let def = &self.0.agents[self.agent_index(definition)?];
+        let numbers = def.numbers.iter().zip(0..).take_while(|(number, _)| !number.name.contains('.'));
+        Ok(numbers.map(|(number, slot)| (number.name.as_str(), def.plain_numbers[Slot(slot)])))
     }
 
     /// The states that one kind of agent can enter, in alphabetical order: those of its brain, and of each script and

@@ -93,6 +93,12 @@ pub(crate) fn held_device(mover: &Mover) -> Option<DeviceId> {
 /// Each door and lift, as the game has said that it stands.
 pub(crate) fn device_items(shared: &Shared, space: &Space) -> Vec<Item> {
     let devices = shared.navigation.as_deref().map_or(&[][..], Navigation::devices);
+    // Doors and lifts are each counted from 1.
+    let name = |index: usize| {
+        let is_lift = devices[index].is_lift;
+        let number = devices[..=index].iter().filter(|other| other.is_lift == is_lift).count();
+        format!("{} {number}", if is_lift { "lift" } else { "door" })
+    };
     let item = |(index, (device, state)): (usize, (&Device, &DeviceState))| {
         let text = if !device.is_enabled {
             "off"
@@ -109,7 +115,7 @@ pub(crate) fn device_items(shared: &Shared, space: &Space) -> Vec<Item> {
             }
             None => Shape::Line(device.stops.iter().map(|stop| space.point_out(stop.landing)).collect()),
         };
-        Item::new(Topic::Devices, format!("device {index}"), text).shape(shape)
+        Item::new(Topic::Devices, name(index), text).shape(shape)
     };
     devices.iter().zip(&shared.device_states).enumerate().map(item).collect()
 }

@@ -120,6 +120,10 @@ impl Memory {
             || self.contacts().any(|record| record.relation == Relation::Enemy)
     }
 
+    pub(crate) fn sees_an_enemy(&self) -> bool {
+        self.contacts().any(|record| record.relation == Relation::Enemy && record.is_visible())
+    }
+
     /// The enemy that the agent is nearest to noticing.
     pub(crate) fn suspect(&self) -> Option<&MemoryRecord> {
         let suspects = self.records.iter().filter(|record| !record.is_noticed && record.relation == Relation::Enemy);

@@ -67,7 +67,7 @@ pub(crate) fn senses(
 
 fn sight(mut fields: Fields<'_>, attributes: &mut AttributeReader, tags: &mut TagTable) -> SightDef {
     fields.help("lets the agent see");
-    let nodes = fields.children(&Factor::ALL.map(|(_, name, _)| name), &[&FILTER_NODES[..], &["point"]].concat());
+    let nodes = fields.children(&curve_names(), &[&FILTER_NODES[..], &["point"]].concat());
     let radius = Setting::metres("radius", "how far off it notices someone");
     let radius = attributes.read(&mut fields, "sight", radius, 20.0, NOT_NEGATIVE);
     let lose_radius = Setting::metres("lose-radius", "how far off it loses someone that it is tracking");
@@ -108,6 +108,10 @@ fn sight(mut fields: Fields<'_>, attributes: &mut AttributeReader, tags: &mut Ta
         points: if points.is_empty() { BodyPoint::USUAL.to_vec() } else { points },
         filter: filter(&nodes, &mut fields, tags),
     }
+}
+
+pub(crate) fn curve_names() -> [&'static str; 6] {
+    Factor::ALL.map(|(_, name, _)| name)
 }
 
 /// Reads a node such as `by-distance`, if this is one.

@@ -128,6 +128,14 @@ impl QueryContext<'_> {
             })
     }
 
+    /// The first of these friends who keeps a candidate from being claimed.
+    pub(super) fn rival(&self, site: Site, allies: &[Ally]) -> Option<ActorId> {
+        let among = |is_in_the_way: &dyn Fn(&[Ally]) -> bool| allies.chunks(1).find(|ally| is_in_the_way(ally));
+        among(&|ally| self.is_taken(site.point, ally))
+            .or_else(|| among(&|ally| !self.suits(site, ally)))
+            .map(|ally| ally[0].actor)
+    }
+
     /// Whether a candidate still passes the tests of spacing and fire lanes with these further friends about.
     pub(super) fn suits(&self, site: Site, allies: &[Ally]) -> bool {
         let mut tests =

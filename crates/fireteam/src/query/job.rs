@@ -16,7 +16,7 @@ use super::generate::Site;
 use super::request::{Rejections, Tally};
 use super::{Answer, Candidate, GeneratorKind, Purpose, QueryDef, Request, Test};
 use crate::base::attribute::Operand;
-use crate::base::id::Owner;
+use crate::base::id::{ActorId, Owner};
 use crate::base::math::{self, Vec3};
 use crate::host::{Cast, Relation, View};
 use crate::nav::Pathfinder;
@@ -88,6 +88,9 @@ struct Job {
     allies: Range<usize>,
     /// For each candidate as it was made, the tests so far, if they are to be kept.
     kept: Vec<TestLog>,
+    /// If they are, the number of the candidate that was picked, and of each that a friend had claimed.
+    pick: Option<u16>,
+    rivals: Vec<(u16, ActorId)>,
 }
 
 /// The queries of one band of agents, during one step.
@@ -248,7 +251,14 @@ impl QueryBatch {
             &mut self.allies,
         );
         let kept = vec![Vec::new(); if asker.keeps_candidates { items.len() } else { 0 }];
-        let mut job = Job { slot, items: first..first + items.len(), allies: first_ally..self.allies.len(), kept };
+        let mut job = Job {
+            slot,
+            items: first..first + items.len(),
+            allies: first_ally..self.allies.len(),
+            kept,
+            pick: None,
+            rivals: Vec::new(),
+        };
 
         let mut work = Work::new(context, &self.allies[first_ally..], &mut job, pathfinder);
         for item in items.iter_mut().filter(|item| item.progress == Progress::Untried) {
@@ -325,9 +335,18 @@ impl QueryBatch {
         granted: &[u32],
         draw: impl FnOnce() -> f32,
     ) -> Option<(Answer, Option<Spot>)> {
-        let job = self.jobs.iter().find(|job| job.slot == slot)?;
+        let job = self.jobs.iter_mut().find(|job| job.slot == slot)?;
         let items = &mut self.items[job.items.clone()];
         sort(items);
+        if !job.kept.is_empty() {
+            let context = QueryContext::new(query, request, asker);
+            let claimed = items.iter().filter(|item| item.progress == Progress::Rejected(CLAIMED));
+            job.rivals.extend(
+                claimed.filter_map(|item| {
+                    Some((item.number, context.rival(item.site, &self.allies[job.allies.clone()])?))
+                }),
+            );
+        }
         let mut options: SmallVec<[&Item; 16]> =
             items.iter().filter(|item| item.progress == Progress::Passed && !item.is_outscored).collect();
         let view = asker.view;
@@ -346,6 +365,10 @@ impl QueryBatch {
                     Some(Ally::on(asker.table.by_slot[slot].spot.as_ref()?, &view.world.bodies[slot]))
                 }),
             );
+            let passed = items.iter().filter(|item| !job.kept.is_empty() && item.progress == Progress::Passed);
+            job.rivals.extend(
+                passed.filter_map(|item| Some((item.number, context.rival(item.site, &self.allies[first..])?))),
+            );
             options.retain(|item| context.suits(item.site, &self.allies[first..]));
             self.allies.truncate(first);
             spot = Some(Spot {
@@ -360,6 +383,7 @@ impl QueryBatch {
         let near_best = options.iter().take_while(|item| item.score >= options[0].score - query.tolerance).count();
         let pick =
             options.get(if query.tolerance > 0.0 && near_best > 1 { (draw() * near_best as f32) as usize } else { 0 });
+        job.pick = pick.map(|item| item.number);
         let answer = Answer {
             query: request.query,
             spot: pick.map(|item| (item.site.point, item.shown_score())),
@@ -375,14 +399,19 @@ impl QueryBatch {
         let Some(job) = self.jobs.iter_mut().find(|job| job.slot == slot && !job.kept.is_empty()) else {
             return Vec::new();
         };
-        let candidate = |item: &Item| Candidate {
-            position: view.world.space.point_out(item.site.point),
-            score: item.shown_score(),
-            tests: std::mem::take(&mut job.kept[usize::from(item.number)]),
-            rejection: match item.progress {
-                Progress::Rejected(test) => Some(query.rejection(test).into()),
-                _ => None,
-            },
+        let candidate = |item: &Item| {
+            let claimed_by = job.rivals.iter().find(|(number, _)| *number == item.number).map(|(_, rival)| *rival);
+            Candidate {
+                position: view.world.space.point_out(item.site.point),
+                score: item.shown_score(),
+                tests: std::mem::take(&mut job.kept[usize::from(item.number)]),
+                rejection: match item.progress {
+                    Progress::Rejected(test) => Some(query.rejection(test).into()),
+                    _ => claimed_by.map(|_| query.rejection(CLAIMED).into()),
+                },
+                claimed_by,
+                is_picked: job.pick == Some(item.number),
+            }
         };
         let mut candidates: Vec<Candidate> = self.items[job.items.clone()].iter().map(candidate).collect();
         candidates.sort_by_key(|candidate| candidate.rejection.is_some());

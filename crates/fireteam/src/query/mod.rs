@@ -23,6 +23,7 @@ pub(crate) use def::{QueryDef, UserMeasure};
 pub(crate) use job::ROUNDS;
 pub(crate) use pass::{Buffers, Shared, Surroundings, continue_queries, finish_queries, start_queries};
 use request::Answer;
+pub(crate) use request::Weighed;
 pub use request::{Candidate, Purpose, Question};
 pub(crate) use request::{QueryState, Request, Subject};
 pub(crate) use viewpoints::note_viewpoints;

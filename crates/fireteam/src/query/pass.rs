@@ -1,11 +1,13 @@
 //! The passes for position queries: rounds of casts, and then the answers and grants, one at a time.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::context::Asker;
 use super::job::{Pathfinders, QueryBatch};
 use super::viewpoints::Viewpoints;
-use super::{Purpose, Querier, QueryDef, Request, Subject};
+use super::{Purpose, Querier, QueryDef, Request, Subject, Weighed};
 use crate::base::cache::prefetch;
 use crate::base::id::Owner;
 use crate::base::time::Tick;
@@ -231,7 +233,8 @@ fn answer<A: Querier>(
     state.notes_views |= A::queries(symbols)[usize::from(answer.query)].needs_views();
     state.is_unread = owner != Owner::Game;
     if state.kept.is_some() && !was_recheck {
-        state.kept = Some(kept.into());
+        let query = A::queries(symbols)[usize::from(answer.query)].name.clone();
+        state.kept = Some(Arc::new(Weighed { query, tick: view.world.tick, candidates: kept }));
     }
     if owner == Owner::Game {
         let query = A::queries(symbols)[usize::from(answer.query)].name.clone();

@@ -103,7 +103,7 @@ pub(crate) struct QueryState {
     pub(crate) notes_views: bool,
     /// The last query's candidates, if the game has asked for them to be kept. They change no result.
     #[serde(skip)]
-    pub(crate) kept: Option<Arc<[Candidate]>>,
+    pub(crate) kept: Option<Arc<Weighed>>,
 }
 
 impl Request {
@@ -200,6 +200,15 @@ impl<'a> Question<'a> {
     }
 }
 
+/// All that a query weighed. Before any has run, its name is empty.
+#[derive(Debug, Default)]
+pub(crate) struct Weighed {
+    pub(crate) query: Name,
+    /// When it was answered, on the step's clock.
+    pub(crate) tick: Tick,
+    pub(crate) candidates: Vec<Candidate>,
+}
+
 /// One of the places that a query weighed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -212,4 +221,8 @@ pub struct Candidate {
     pub tests: Vec<(Name, f32, Option<f32>)>,
     /// Why the candidate would not do: a test's line, `no floor` or `claimed`.
     pub rejection: Option<Name>,
+    /// For one that is `claimed`, the friend whose spot is in its way.
+    pub claimed_by: Option<ActorId>,
+    /// Whether it was the answer. With `random=`, that need not be the best.
+    pub is_picked: bool,
 }

@@ -49,6 +49,12 @@ struct Contents {
 }
 
 impl Ai {
+    /// A copy of what has been recorded so far. The recording goes on.
+    pub fn recording(&self) -> Option<Recording> {
+        let (sources, tape) = self.copy_tape()?;
+        Some(Recording::new(sources.as_ref().clone(), self.space(), self.tick_rate(), tape))
+    }
+
     /// Stops recording, and returns what there is. [`Recording::is_full`] says whether its end is missing.
     pub fn stop_recording(&mut self) -> Option<Recording> {
         let (sources, tape) = self.take_tape()?;

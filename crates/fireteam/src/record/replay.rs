@@ -53,6 +53,8 @@ pub struct Replay<'a> {
     /// How many steps the battle has played, and the last.
     battle_steps: u64,
     last_step: Option<Step>,
+    /// What is left of each actor's health, and the whole, as the game has recorded them.
+    healths: std::collections::BTreeMap<ActorId, (f32, f32)>,
 }
 
 impl Recording {
@@ -107,6 +109,7 @@ impl Recording {
             battle,
             battle_steps: 0,
             last_step: None,
+            healths: Default::default(),
         })
     }
 }
@@ -167,6 +170,9 @@ impl<'a> Replay<'a> {
             Some(battle) => trace.capture_battle(battle, self.last_step.as_ref()),
             None => {
                 trace.capture_as_it_is(&self.ai)?;
+                for (actor, (health, full)) in self.healths.iter().filter(|(actor, _)| self.ai.team(**actor).is_ok()) {
+                    trace.add_health(*actor, *health, *full);
+                }
                 if let Some(navigation) = self.ai.navigation() {
                     trace.follow_level(navigation);
                 }
@@ -186,6 +192,9 @@ impl<'a> Replay<'a> {
 
     /// Returns whether that ended a tick.
     fn apply(&mut self, command: Command<'_>) -> Result<bool, ReplayError> {
+        if let Command::RecordHealth(actor, health, full) = command {
+            self.healths.insert(actor, (health, full));
+        }
         let ai = &mut self.ai;
         // A call that was refused when it was recorded is refused again.
         let Err(command) = command.call(ai) else { return Ok(false) };

@@ -27,6 +27,10 @@ pub(crate) fn items(own: &Reservations, say: &Describer<'_>, items: &mut Vec<Ite
     items.extend(permit(own, say).map(|text| Item::new(Topic::Claims, "permit", text)));
 }
 
+pub(crate) fn awaited_permit(own: &Reservations, say: &Describer<'_>) -> Option<String> {
+    permit(own, say).filter(|_| own.permit.is_some_and(|permit| !permit.is_held))
+}
+
 fn permit(own: &Reservations, say: &Describer<'_>) -> Option<String> {
     let permit = own.permit?;
     let target = say.name(permit.target);

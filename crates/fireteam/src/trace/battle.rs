@@ -29,6 +29,7 @@ impl Trace {
             return Ok(());
         }
         self.space = Space::Y_UP;
+        self.is_battle = true;
         if next == 0 {
             self.tape.write(Key::new(WORLD, "battle", "map", ""), &field.map.to_string(), None, &[]);
         }

@@ -1,6 +1,7 @@
 //! Takes one tick of an [`Ai`] into a trace.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::numbers::{Quantized, round_to_int};
 use super::tape::{Key, TABLE, WORLD};
@@ -13,7 +14,7 @@ use crate::behavior::Tree;
 use crate::debug;
 use crate::host::{EventKind, ProjectileKind, Value};
 use crate::nav::{Navigation, Traveller};
-use crate::query::Candidate;
+use crate::query::{Candidate, Weighed};
 
 /// How many times a second the bodies of actors who are not followed are captured. More moves them more smoothly, and
 /// fills the trace sooner.
@@ -50,7 +51,7 @@ struct ActorWritten {
     /// The actor's items, each with its slot in the tape.
     items: Vec<(Item, u32)>,
     tree: Option<u64>,
-    candidates: Vec<Candidate>,
+    candidates: Option<Arc<Weighed>>,
 }
 
 impl Trace {
@@ -171,34 +172,44 @@ impl Trace {
             }
             let slot = self.tape.write(Key::new(track, "brain", "running", TABLE), "", None, &nodes);
             self.tape.renew(slot);
+
+            let verdicts = debug::verdicts(ai.engine(), actor, &|other| self.name(other)).unwrap_or_default();
+            let rows = Vec::from_iter(verdicts.iter().map(|(node, text)| format!("{node}{FIELD}{text}")));
+            self.tape.write(Key::new(track, "brain", "verdicts", ""), &rows.join(ROW), None, &[]);
         }
-        if let Ok(candidates) = ai.candidates(actor)
-            && candidates != written.candidates
+        if let Ok((agent, _)) = ai.engine().actor(actor)
+            && let Some(weighed) = agent.query_state.kept.as_ref().filter(|weighed| !weighed.query.is_empty())
+            && written.candidates.as_ref().is_none_or(|known| !Arc::ptr_eq(known, weighed))
         {
-            written.candidates = candidates.to_vec();
-            self.tabulate(track, candidates, ai.tick() as u32);
+            written.candidates = Some(weighed.clone());
+            self.tabulate(track, weighed);
         }
     }
 
-    /// Writes a query's candidates. The text is a row of tests and a row of rejections. The numbers are a column for
+    /// Writes a query's candidates. The text is a row of tests, a row of rejections, and a row with the query's name and the index of its
+    /// pick. The numbers are a column for
     /// each of x, y, z, the score and the rejection, and then for each test, its score and what it measured, in tenths.
-    fn tabulate(&mut self, track: u32, candidates: &[Candidate], tick: u32) {
+    fn tabulate(&mut self, track: u32, Weighed { query, tick, candidates }: &Weighed) {
+        let rejection_of = |candidate: &Candidate| match candidate.claimed_by {
+            Some(rival) => Some(format!("claimed by {}", self.name(rival))),
+            None => candidate.rejection.as_ref().map(Name::to_string),
+        };
         let mut tests: Vec<&Name> = Vec::new();
-        let mut rejections: Vec<&Name> = Vec::new();
+        let mut rejections: Vec<String> = Vec::new();
         for candidate in candidates {
             for (test, ..) in &candidate.tests {
                 if !tests.contains(&test) {
                     tests.push(test);
                 }
             }
-            rejections.extend(candidate.rejection.as_ref().filter(|rejection| !rejections.contains(rejection)));
+            rejections.extend(rejection_of(candidate).filter(|rejection| !rejections.contains(rejection)));
         }
         let row = |candidate: &Candidate| {
             let mut row = Quantized::new(&self.space).points([candidate.position]).numbers;
             for centimetres in &mut row {
                 *centimetres = round_to_int(*centimetres as f32 / POSITION_STEP);
             }
-            let rejection = rejections.iter().position(|known| Some(*known) == candidate.rejection.as_ref());
+            let rejection = rejection_of(candidate).and_then(|own| rejections.iter().position(|known| *known == own));
             row.extend(rejection.map_or([round_to_int(candidate.score * STEPS_PER_SCORE), 0], |at| [0, at as i32 + 1]));
             for test in &tests {
                 let taken = candidate.tests.iter().find(|(known, ..)| known == *test);
@@ -214,10 +225,11 @@ impl Trace {
         let rows = Vec::from_iter(candidates.iter().map(row));
         let numbers =
             Vec::from_iter((0..5 + 2 * tests.len()).flat_map(|column| rows.iter().map(move |row| row[column])));
-        let text = [tests, rejections]
-            .map(|names| Vec::from_iter(names.iter().map(|name| name.as_str())).join(FIELD))
-            .join(ROW);
-        self.tape.write(Key::new(track, "query", "candidates", TABLE), &text, Some(tick), &numbers);
+        let pick =
+            candidates.iter().position(|candidate| candidate.is_picked).map_or(String::new(), |at| at.to_string());
+        let tests = Vec::from_iter(tests.iter().map(|name| name.as_str()));
+        let text = [tests.join(FIELD), rejections.join(FIELD), [query.as_str(), &pick].join(FIELD)].join(ROW);
+        self.tape.write(Key::new(track, "query", "candidates", TABLE), &text, Some(tick.0), &numbers);
     }
 
     fn draw_navigation(&mut self, navigation: &Navigation) {

@@ -3,6 +3,7 @@
 mod battle;
 mod capture;
 mod numbers;
+mod pieces;
 mod tape;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,6 +53,8 @@ pub struct Trace {
     taken: BTreeSet<String>,
     /// Whether the last capture was taken, so that there is a tick to add to.
     is_open: bool,
+    /// Whether it is of a battle, whose places are tiles.
+    is_battle: bool,
     /// How many bytes the trace may have.
     limit: usize,
     last_written: capture::LastWritten,
@@ -73,6 +76,7 @@ impl Trace {
             tracks: BTreeMap::new(),
             taken: BTreeSet::new(),
             is_open: false,
+            is_battle: false,
             limit: MAX_BYTES,
             last_written: Default::default(),
         }
@@ -152,8 +156,11 @@ impl Trace {
         FORMAT.seal(&self.tape.to_bytes())
     }
 
-    /// Reads a trace file. `name` is what errors call it.
+    /// Reads a trace file, or one of [pieces](Self::take_piece). `name` is what errors call it.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, LoadError> {
+        if bytes.starts_with(pieces::FORMAT.magic) {
+            return Self::from_pieces(bytes).map_err(|cause| file_error(name, None, cause));
+        }
         let tape = FORMAT.open(bytes).and_then(|body| Tape::from_bytes(body).ok_or(Format::DAMAGED.into()));
         Ok(Self::around(tape.map_err(|cause| file_error(name, None, cause))?, Space::Y_UP))
     }
@@ -229,7 +236,7 @@ impl Trace {
                 // Each different text is stored, and a place differs nearly every time.
                 Detail::Value(Value::Position(point)) if line.is_empty() => {
                     let [x, y, z] = self.space.point_out(self.space.point_in("", (*point)?).ok()?.round());
-                    format!("({x}, {y}, {z})")
+                    if self.is_battle { format!("({x}, {z})") } else { format!("({x}, {y}, {z})") }
                 }
                 Detail::Value(_) => return None,
             };

@@ -47,6 +47,9 @@ struct Slot {
     /// For a thing that has to be renewed, when it last was.
     #[serde(skip)]
     renewed: Option<u32>,
+    /// How much of the stream has been given out in pieces.
+    #[serde(skip)]
+    taken: usize,
 }
 
 /// What a number is stored as a difference from.
@@ -118,6 +121,28 @@ pub(super) struct Tape {
     expiring: Vec<u32>,
     #[serde(skip)]
     bytes: usize,
+    #[serde(skip)]
+    taken: Counts,
+}
+
+/// How many pieces, strings, tracks and slots have been given out or taken in.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    pieces: u32,
+    strings: usize,
+    tracks: usize,
+    slots: usize,
+}
+
+/// What a tape has gained since the last piece.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Growth {
+    /// The span so far, with just the new strings, tracks and slots.
+    additions: Tape,
+    /// The index of each earlier slot that has changed, and what its stream has gained.
+    streams: Vec<(u32, Vec<u8>)>,
+    /// How many pieces came before.
+    number: u32,
 }
 
 impl Tape {
@@ -267,8 +292,57 @@ impl Tape {
         crate::base::hash::encode(&finished)
     }
 
+    pub(super) fn take_growth(&mut self) -> Growth {
+        self.sweep();
+        let before = self.taken;
+        let additions = Self {
+            ticks: self.ticks,
+            strings: self.strings[before.strings..].to_vec(),
+            tracks: self.tracks[before.tracks..].to_vec(),
+            slots: self.slots[before.slots..].to_vec(),
+            ..Self::new(&self.title, self.tick_rate)
+        };
+        let mut streams = Vec::new();
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            if index < before.slots && slot.taken < slot.stream.len() {
+                streams.push((index as u32, slot.stream[slot.taken..].to_vec()));
+            }
+            slot.taken = slot.stream.len();
+        }
+        self.taken = Counts {
+            pieces: before.pieces + 1,
+            strings: self.strings.len(),
+            tracks: self.tracks.len(),
+            slots: self.slots.len(),
+        };
+        Growth { additions, streams, number: before.pieces }
+    }
+
+    /// Takes in the next piece, or returns `None` if this is another.
+    pub(super) fn grow(&mut self, Growth { additions, streams, number }: Growth) -> Option<()> {
+        if number != self.taken.pieces {
+            return None;
+        }
+        self.taken.pieces += 1;
+        self.title = additions.title;
+        self.tick_rate = additions.tick_rate;
+        self.ticks = additions.ticks;
+        self.strings.extend(additions.strings);
+        self.tracks.extend(additions.tracks);
+        self.slots.extend(additions.slots);
+        for (index, more) in streams {
+            self.slots.get_mut(index as usize)?.stream.extend(more);
+        }
+        Some(())
+    }
+
     pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let tape: Self = postcard::from_bytes(bytes).ok()?;
+        postcard::from_bytes::<Self>(bytes).ok()?.checked()
+    }
+
+    /// A tape that has been read, made ready for use if it is well formed.
+    pub(super) fn checked(self) -> Option<Self> {
+        let tape = self;
         let is_string = |at: &u32| (*at as usize) < tape.strings.len();
         let is_sound = |slot: &Slot| {
             let mut has_texts = true;

@@ -308,3 +308,28 @@ fn the_boss_goes_through_its_phases_and_is_open_to_harm_after_a_charge() {
     }
     assert_eq!(Vec::from_iter(taken), [0, 7, 28]);
 }
+
+#[test]
+fn a_brawler_strikes_one_who_stands_on_a_crate_and_easy_leaves_a_lone_attacker_its_turn() {
+    expect(
+        "seconds 12; difficulty easy; agent loner extends=brawler { tuning at-once=1 }
+        box { min -0.6 0 -0.6; max 0.6 1.2 0.6 }; puppet hero team=blue { at 0 1.2 0 }
+        spawn b is=loner team=red { at 0 0 9 }; expect hero logs damaged at-least=2",
+    );
+}
+
+#[test]
+fn a_companion_turns_to_a_fight_behind_it() {
+    expect(
+        "seconds 8; puppet hero team=blue { at 0 0 0 }; spawn pal is=companion team=blue { at 2 0 1; leader hero }
+        puppet foe team=red { at -3 0 12; route { wait 1; shoot hero; wait 1; shoot hero } }; expect pal logs fired target=foe",
+    );
+}
+
+#[test]
+fn the_director_rests_a_player_whom_it_cannot_press() {
+    expect(
+        "seconds 40; spawn d is=director team=red { at 0 0 0 }; puppet hero team=blue { at 0 0 0 }
+        expect d logs state-entered state=rest after=33 by=35.1",
+    );
+}

@@ -2,6 +2,7 @@
 
 mod compile;
 mod names;
+pub(crate) use names::READINGS;
 mod reading;
 
 pub(super) use compile::Wanted;

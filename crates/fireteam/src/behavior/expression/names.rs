@@ -13,7 +13,7 @@ use crate::defs::syntax::{Fault, Form, Syntax};
 use crate::host::Value;
 
 /// Each function that reads something, with how many arguments it takes and how it is written.
-const READINGS: [(&str, RangeInclusive<usize>, &str); 24] = [
+pub(crate) const READINGS: [(&str, RangeInclusive<usize>, &str); 24] = [
     ("since-shot-at", 0..=0, "since-shot-at()"),
     ("alive", 1..=1, "alive(ACTOR)"),
     ("stress", 1..=1, "stress(ACTOR)"),
