@@ -56,7 +56,8 @@ impl Placement {
         let navigation = baked.map_err(|error| named(error.to_string()))?;
         let report = navigation.report();
         report.warnings.iter().for_each(|warning| terminal::warn(warning));
-        let middle = main_floor(&navigation, &Level::new(&mesh)).ok_or_else(|| named("it has no floor to stand on".into()))?;
+        let middle =
+            main_floor(&navigation, &Level::new(&mesh)).ok_or_else(|| named("it has no floor to stand on".into()))?;
         // Each point is the furthest from the last among a few random places.
         let mut seeds = 0..;
         let mut next = |last: [f32; 3]| {
@@ -97,9 +98,11 @@ impl Placement {
 /// A point on a level's largest floor that is no roof. Most of a roof has open sky above it, and another floor well below.
 fn main_floor(navigation: &Navigation, level: &Level) -> Option<[f32; 3]> {
     let islands = &navigation.report().bodies[0].islands;
-    let has_solid = |[x, y, z]: [f32; 3], from: f32, to: f32| level.blocks(&Cast::ray([x, y + from, z], [x, y + to, z]));
+    let has_solid =
+        |[x, y, z]: [f32; 3], from: f32, to: f32| level.blocks(&Cast::ray([x, y + from, z], [x, y + to, z]));
     let share = |point: [f32; 3], test: &dyn Fn([f32; 3]) -> bool| {
-        let samples = (0..ROOF_SAMPLES).filter_map(|seed| navigation.random_point(&Traveller::default(), point, FAR, seed).ok()?);
+        let samples = (0..ROOF_SAMPLES)
+            .filter_map(|seed| navigation.random_point(&Traveller::default(), point, FAR, seed).ok()?);
         samples.filter(|sample| test(*sample)).count() as f32 / ROOF_SAMPLES as f32
     };
     let is_roof = |point| share(point, &|at| !has_solid(at, HEADROOM, FAR) && has_solid(at, -HEADROOM, -FAR)) > 0.5;
@@ -146,4 +149,14 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
     Ok(format!(
         "Wrote {scene} and {enemy}. Edit them while you fight, or while you watch:\n  fireteam play {scene}\n  fireteam run {scene} --html {page} --watch\n"
     ))
+}
+
+#[test]
+fn a_new_scene_starts_under_a_roof_that_is_larger_than_the_floor() {
+    let mut mesh = fireteam::Mesh::new();
+    mesh.add_box([-8.0, -1.0, -8.0], [8.0, 0.0, 8.0], 1).unwrap();
+    mesh.add_box([-9.0, 4.0, -9.0], [9.0, 4.3, 9.0], 1).unwrap();
+    let navigation = Navigation::bake(&mesh, &BakeDef::default()).unwrap();
+    assert!(navigation.report().bodies[0].islands[0].point[1] > 4.0);
+    assert!(main_floor(&navigation, &Level::new(&mesh)).unwrap()[1] < 1.0);
 }

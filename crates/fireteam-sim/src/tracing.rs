@@ -74,14 +74,14 @@ impl World<'_> {
             add(Topic::Shots, "projectile", Shape::Point(projectile.position.into()));
         }
         for happening in &self.happenings {
-    if let Happening::Fired { by, origin, direction, .. } = *happening {
-        let end = Vec3::from(origin) + Vec3::from(direction) * self.scene.spawns[by].gun.range;
-        let share = self.level.cast(&Cast::ray(origin, end)).map_or(1.0, |hit| hit.fraction);
-        let line = Shape::Line(vec![origin, Vec3::from(origin).lerp(end, share).into()]);
-        trace.add(self.characters[by].actor, &Item::new(Topic::Shots, "tracer", "").shape(line));
-    }
-}
-self.reports().for_each(|report| trace.add_report(&report));
+            if let Happening::Fired { by, origin, direction, .. } = *happening {
+                let end = Vec3::from(origin) + Vec3::from(direction) * self.scene.spawns[by].gun.range;
+                let share = self.level.cast(&Cast::ray(origin, end)).map_or(1.0, |hit| hit.fraction);
+                let line = Shape::Line(vec![origin, Vec3::from(origin).lerp(end, share).into()]);
+                trace.add(self.characters[by].actor, &Item::new(Topic::Shots, "tracer", "").shape(line));
+            }
+        }
+        self.reports().for_each(|report| trace.add_report(&report));
         if let Some(result) = self.result() {
             trace.add(None, &Item::new(Topic::Game, "result", result));
         }

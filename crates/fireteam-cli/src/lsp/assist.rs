@@ -333,3 +333,22 @@ impl<'a> Cursor<'a> {
         offers
     }
 }
+
+#[test]
+fn every_place_in_a_file_that_is_cut_short_anywhere_gets_an_answer() {
+    let schema = [fireteam::Library::schema(), fireteam_sim::Scene::schema()].concat();
+    let text = "agent é extends=é { /* 👀 */ tuning a=1 \\\r\n \"b\"=2; brain { when \"$a > \\\" x\" { run ; } } } } {{ // ß\n=\nspawn x is=é";
+    let mut answers = 0;
+    for (end, _) in text.char_indices() {
+        let file = File { path: "a.kdl".into(), is_preset: false, outline: Outline::new(&text[..end]).into() };
+        let files = [file];
+        let workspace = Workspace::default();
+        for (row, column) in (0..4).flat_map(|row| (0..60).map(move |column| (row, column))) {
+            let cursor = Cursor::new(&schema, &workspace, &files, files[0].outline.offset(row, column));
+            answers += usize::from(!cursor.hover().is_null())
+                + usize::from(!cursor.definition().is_null())
+                + cursor.offers().len().min(1);
+        }
+    }
+    assert!(answers > 10_000);
+}

@@ -3,5 +3,6 @@
 mod live;
 mod manual;
 mod outputs;
+mod play;
 mod program;
 mod queries;

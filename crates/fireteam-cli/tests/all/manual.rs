@@ -34,14 +34,14 @@ fn every_kdl_example_loads_and_does_as_it_expects() {
     assert!(examples >= 20);
 }
 
-/// `serve` and `join` wait for each other, and have tests of their own.
+/// `serve`, `join` and `play` wait for others, and have tests of their own.
 #[test]
 fn every_command_of_the_program_runs() {
     let folder = tempfile::tempdir().unwrap();
     let mut commands = 0;
     for (_, text) in pages() {
         for args in blocks(&text, "sh").flat_map(str::lines).filter_map(|line| line.strip_prefix("fireteam ")) {
-            let help = (args.starts_with("serve") || args.starts_with("join")).then_some("--help");
+            let help = ["serve", "join", "play"].iter().any(|command| args.starts_with(command)).then_some("--help");
             let mut command = Command::new(env!("CARGO_BIN_EXE_fireteam"));
             let output = command.args(args.split(' ').chain(help)).current_dir(&folder).output().unwrap();
             assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));

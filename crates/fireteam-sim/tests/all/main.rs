@@ -6,6 +6,7 @@ mod devices;
 mod hard;
 mod heavy;
 mod play;
+mod played;
 mod saves;
 mod scenes;
 mod traces;

@@ -19,6 +19,8 @@ pub(crate) struct Weapons<'a> {
     pub(crate) running_task: Option<&'a str>,
     /// What keeps it from firing, whatever its abilities could do.
     pub(crate) restraint: Option<String>,
+    /// Why it has not been told to fire, if that is for want of an enemy.
+    pub(crate) idleness: Option<String>,
     pub(crate) say: &'a Describer<'a>,
 }
 
@@ -114,7 +116,15 @@ impl Weapons<'_> {
     fn ability(&self, at: usize) -> String {
         let Loadout { weapon, def, attributes, .. } = self.loadout;
         let ability = &def.abilities[at];
-        let status = match (weapon.progress, self.loadout.check(at, self.aim, &self.say.view)) {
+        let check = self.loadout.check(at, self.aim, &self.say.view);
+// With no enemy to aim at, these refusals follow, and are not the cause.
+let is_for_want_of_aim = match check {
+    Err(Refusal::Needs(tag)) => self.loadout.aligned_tags().contains(&tag),
+    Ok(()) | Err(Refusal::Unseen | Refusal::Turning | Refusal::Obstructed | Refusal::OutOfRange) => true,
+    Err(_) => false,
+};
+let cause = self.restraint.as_deref().or(self.idleness.as_deref().filter(|_| is_for_want_of_aim));
+let status = match (weapon.progress, check) {
             (Progress::Active(active), _) if usize::from(active.ability) == at => {
                 let stage = if active.shots_left == 0 {
                     "recovering"
@@ -131,7 +141,7 @@ impl Weapons<'_> {
                 };
                 format!("{stage}{}", if active.is_committed { ", and committed" } else { "" })
             }
-            _ if self.restraint.is_some() => format!("holds fire: {}", self.restraint.as_deref().unwrap_or_default()),
+            _ if cause.is_some() => format!("holds fire: {}", cause.unwrap_or_default()),
             (_, Ok(())) => match self.running_task {
                 Some(task) => format!("ready, but not told to fire: its brain is at `{task}`"),
                 None => "ready, but not told to fire".to_owned(),

@@ -62,14 +62,17 @@ impl Subject<'_> {
 
     /// What keeps the agent from firing whatever its abilities could do, if anything does.
     fn restraint(&self) -> Option<String> {
-        let Self { agent, def, say, .. } = *self;
+        let Self { agent, say, .. } = *self;
         if !say.view.me.alive || agent.halted {
             return Some(if say.view.me.alive { "it is stunned" } else { "it is dead" }.to_owned());
         }
-        if let Some(wait) = squad::describe::awaited_permit(&agent.reservations, say) {
-            return Some(format!("it {wait}"));
-        }
-        if agent.weapon.is_ordered() || agent.memory.sees_an_enemy() {
+        squad::describe::awaited_permit(&agent.reservations, say).map(|wait| format!("it {wait}"))
+    }
+
+    /// Why nothing has told the agent to fire, if that is for want of an enemy.
+    fn idleness(&self) -> Option<String> {
+        let Self { agent, def, .. } = *self;
+        if self.tree.is_none() || agent.weapon.is_ordered() || agent.memory.sees_an_enemy() {
             return None;
         }
         let states = Vec::from_iter(agent.states(def)).join(" > ");
@@ -86,7 +89,7 @@ impl Subject<'_> {
             aim: &self.agent.aim,
             loadout: self.agent.loadout(self.def, self.symbols),
             running_task,
-            restraint: self.restraint(),
+            restraint: self.restraint(), idleness: self.idleness(),
             say: self.say,
         }
     }

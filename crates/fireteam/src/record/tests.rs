@@ -108,12 +108,12 @@ fn every_command_in_the_table_is_recorded_and_replayed() {
                 needed.insert(name);
             }
         }
-        // These change no state: one checks it, one only fills `candidates`, and the navigation that one removes is given again.
+        // These change no state: one checks it, two are only for the page, and the navigation that one removes is given again.
         needed.extend(
             commands
                 .iter()
                 .map(|(name, _)| *name)
-                .filter(|name| ["StepDone", "KeepCandidates", "SwapNavigation"].contains(name)),
+                .filter(|name| ["StepDone", "KeepCandidates", "RecordHealth", "SwapNavigation"].contains(name)),
         );
     }
     let missing = Vec::from_iter(crate::api::Command::VARIANTS.iter().filter(|name| !needed.contains(**name)));

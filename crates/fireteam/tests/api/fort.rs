@@ -53,7 +53,9 @@ pub(crate) fn facts(ai: &Ai) -> String {
     for link in ai.navigation().unwrap().links() {
         say(format!("{link:?}"));
     }
-    for item in ai.inspect_devices() {
+    for (index, mut item) in ai.inspect_devices().into_iter().enumerate() {
+    // The stored account has the wording of its release.
+    item.name = format!("device {index}");
         say(format!("{} is {}: {:?}", item.name, item.text, item.shape));
     }
     for actor in ai.actors() {

@@ -161,3 +161,21 @@ fn a_hit_is_remembered_whoever_dealt_it_and_a_path_is_longer_than_the_line() {
         expect it always "distance(far) == 8 and abs(path-distance(far) - 14.5) < 0.5""#,
     );
 }
+
+#[test]
+fn a_weapon_says_when_it_waits_for_a_permit_is_stunned_or_has_nobody_in_view() {
+    let scene = |timeline: &str| {
+        play(&format!(
+            "seconds 2.8; agent one extends=rifleman {{ tuning attackers=1 }}; puppet hero team=blue {{ at 0 0 -9 }}
+            spawn a is=one team=red {{ at -2 0 0 }}; spawn b is=one team=red {{ at 2 0 0 }}; timeline {{ {timeline} }}"
+        ))
+    };
+    for (timeline, cause) in [
+        ("", "it waits for a permit"),
+        ("at 2 { stun a 9 }", "it is stunned"),
+        ("at 0.3 { teleport hero 0 900 0 }", "with no enemy in view"),
+    ] {
+        let told = scene(timeline).explanations.concat();
+        assert!(told.lines().any(|line| line.contains("rifle: holds fire") && line.contains(cause)), "{told}");
+    }
+}

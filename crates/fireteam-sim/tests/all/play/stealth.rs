@@ -336,8 +336,8 @@ fn a_guard_searches_for_a_partner_who_never_reports_back() {
     expect(
         "seconds 45; box { min -25 0 4; max 4 9 5 }; box { min 6 0 4; max 25 9 5 }; puppet hero team=blue { at 0 500 0 }
         spawn near is=guard team=red { at 0 0 0; squad pair }
-        spawn far is=guard team=red { at -2 0 -14; squad pair }
-        timeline { at 1 { throw hero 5 0 12 }; at 5 { teleport near 0 900 0 } }
+        spawn far is=guard team=red { at -2 0 -9; squad pair }
+        timeline { at 1 { throw hero 5 0 12 }; at 5 { detach near } }
         expect far logs cue name=saw-something at-most=0
         expect far logs state-entered state=search",
     );
