@@ -5,6 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { launch, serve } from "./harness.mjs";
 
 const PRESSES = 40;
+/** It fails if the median is more. */
+const MOST_FRAMES = 3;
 
 /** It runs in the page, and notes the frames and the milliseconds that each press takes to move the camera. */
 function watchCamera() {
@@ -51,6 +53,7 @@ try {
   for (const measure of ["frames", "milliseconds"]) {
     const sorted = delays.map((delay) => Math.round(delay[measure])).sort((a, b) => a - b);
     console.log(`${measure}: median ${sorted[sorted.length >> 1]}, worst ${sorted.at(-1)}, of ${sorted.length} presses`);
+    if (measure === "frames" && !(sorted[sorted.length >> 1] <= MOST_FRAMES)) process.exitCode = 1;
   }
 } finally {
   await browser.close();

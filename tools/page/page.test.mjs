@@ -172,3 +172,5 @@ visit("the four answers are above the fold", "fireteam-demo.html#scene=demo:squa
 visit("the winner is shown", "fireteam-demo.html#scene=demo:bots&t=999", (_, shows) => shows("#result", /Team (red|blue) wins/));
 
 visit("a recording has health", "recorded.html#t=3", (_, shows) => shows("[aria-label=Actors] td", /^70$/));
+
+visit("a lift is called a lift", "fireteam-demo.html#scene=demo:lift&t=12&agent=ada", (_, shows) => shows("[aria-label=Events]", "device-called lift 1"));

@@ -96,6 +96,17 @@ function pack(boxes) {
 }
 
 /**
+ * A state has many handlers. Those that have had no part are put under one node.
+ * @param {Node[]} nodes
+ */
+function withHandlersGathered(nodes) {
+  const idle = nodes.filter((node) => argumentOf(node, "on") && !matters(node));
+  if (idle.length < 2) return nodes;
+  const source = idle.map(({ text }) => text).join("\n");
+  return [...nodes.filter((node) => !idle.includes(node)), { text: `${idle.length} handlers`, source, isRunning: false, verdict: [], children: idle }];
+}
+
+/**
  * A branch that has had no part in the last decisions is folded, unless the whole is asked for.
  * @param {Node} node
  * @param {boolean} isWhole
@@ -103,9 +114,9 @@ function pack(boxes) {
  */
 function measure(node, isWhole) {
   const isOpen = isWhole || node.isRunning || node.children.some(matters);
-  const children = isOpen ? node.children.map((child) => measure(child, isWhole)) : [];
+  const children = isOpen ? (isWhole ? node.children : withHandlersGathered(node.children)).map((child) => measure(child, isWhole)) : [];
   const most = matters(node) ? LONG : SHORT;
-  const label = (node.text.length > most ? `${node.text.slice(0, most - 1)}…` : node.text) + (children.length < node.children.length ? " +" : "");
+  const label = (node.text.length > most ? `${node.text.slice(0, most - 1)}…` : node.text) + (!isOpen && node.children.length ? " +" : "");
   const width = LETTER * label.length + GAP;
   const own = Math.max(width, ...node.verdict.map((line) => LETTER * line.length)) + GAP;
   const { offsets, outline } = pack(children);
@@ -139,7 +150,7 @@ class Drawing {
     const frame = shape("rect", { x: x - width / 2, y, width, height: 19, rx: argumentOf(node, "state") ? 9 : 3 });
     const verdict = node.verdict.map((line, at) => shape("text", { class: "verdict", x, y: y + 31 + at * LINE }, line));
     const parts = [shape("title", {}, `${node.text}\n${node.source}`), frame, shape("text", { x, y: y + 13 }, label), ...verdict];
-    this.boxes.push(shape("g", { class: node.isRunning ? "running" : "" }, ...parts));
+    this.boxes.push(shape("g", { class: `${node.isRunning ? "running" : ""} ${argumentOf(node, "state") ? "state" : ""}` }, ...parts));
 
     const below = this.tops[row + 1];
     const middles = offsets.map((offset) => x + offset);
@@ -159,8 +170,7 @@ class Drawing {
    * @param {number} y
    */
   #transitions(state, from, states, middles, y) {
-    const handlers = states.map(({ node }) => node).filter((node) => argumentOf(node, "on"));
-    const goals = [state, ...handlers].flatMap(descendants).map((node) => argumentOf(node, "goto")).filter(Boolean);
+    const goals = descendants(state).map((node) => argumentOf(node, "goto")).filter(Boolean);
     for (const to of middles.filter((middle, at) => middle !== from && goals.includes(argumentOf(states[at].node, "state")))) {
       this.edges.push(shape("path", { class: "goto", d: `M${from} ${y}C${from} ${y - 50} ${to} ${y - 50} ${to} ${y}m-4 -7l4 7l4 -7` }));
     }

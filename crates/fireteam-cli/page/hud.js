@@ -80,7 +80,7 @@ export class Hud {
     if (flash) {
       const glow = context.createRadialGradient(x, y, height / 3, x, y, width * 0.7);
       glow.addColorStop(0, css([1, 0.1, 0.05, 0]));
-      glow.addColorStop(1, css([1, 0.1, 0.05, 0.45 * flash.left]));
+      glow.addColorStop(1, css([1, 0.1, 0.05, 0.25 * flash.left]));
       context.fillStyle = glow;
       context.fillRect(0, 0, width, height);
     }

@@ -18,6 +18,7 @@ const NOTE_TIME = 6000;
  * @property {[string, number]} reload
  * @property {string[]} scenes
  * @property {string[]} placeable
+ * @property {boolean} hasPlaced
  * @property {Slider[]} sliders
  * @typedef {{ type: "start", tab: number } | ({ type: "status" } & Status) | { type: "note", text: string } | { type: "file", name: string, base64: string }} Notice
  */
@@ -31,7 +32,7 @@ export class Connection {
   tab = -1;
   trace = new Trace();
   /** @type {Status} */
-  status = { player: null, driver: null, ending: null, error: null, reload: ["", 0], scenes: [], placeable: [], sliders: [] };
+  status = { player: null, driver: null, ending: null, error: null, reload: ["", 0], scenes: [], placeable: [], hasPlaced: false, sliders: [] };
 
   constructor() {
     Object.assign(find("live", HTMLElement), { hidden: false }).append(this.#note, this.#error);
@@ -78,7 +79,7 @@ await launch(async () => {
   const page = new Page(traces);
   const { view } = page;
   const play = connection.status.player === null ? null : new Play(page, connection);
-  view.set({ isGrowing: true, isPlaying: !play, time: view.trace.last });
+  view.set({ isGrowing: !play, isPlaying: !play, time: view.trace.last });
   let last = view.trace.last;
   animate((now) => {
     const { trace } = connection;

@@ -84,7 +84,7 @@ export class Page {
     const { view, stage: { camera } } = this;
     /** @type {[id: string | null, key: string, action: () => void][]} */
     const commands = [
-      ["play", " ", () => view.set({ isPlaying: !view.isPlaying, time: view.tick === view.trace.last ? 0 : view.tick })],
+      ["play", " ", () => view.set({ isPlaying: !view.isPlaying, time: view.tick === view.trace.last && !view.isPlaying ? 0 : view.tick })],
       ["back", "arrowleft", () => view.seek(view.tick - 1)],
       ["on", "arrowright", () => view.seek(view.tick + 1)],
       ["previous", "p", () => view.jump(-1)],
@@ -181,7 +181,7 @@ export class Page {
     const subject = frame.hidden ? "" : [selected?.name, showsWholeTree, ...(selected?.all("brain", tick).map((entry) => entry.tick) ?? [])].join();
     if (selected && subject && subject !== this.#diagramOf) {
       frame.replaceChildren(diagram(selected, tick, showsWholeTree, frame.clientWidth));
-      if (!this.#diagramOf) frame.querySelector("g.running")?.scrollIntoView({ inline: "center", block: "nearest" });
+      if (!this.#diagramOf) (frame.querySelector("g.running.state") ?? frame.querySelector("g.running"))?.scrollIntoView({ inline: "center", block: "nearest" });
     }
     this.#diagramOf = subject;
   }

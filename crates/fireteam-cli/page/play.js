@@ -31,6 +31,8 @@ export class Play {
   #tabs = ["Tune", "Inspect"].map((name) => makeButton(name.toLowerCase(), name, () => (this.#tab = name)));
   #tab = "Tune";
   #drawn = 0;
+  /** The trace that the camera was last set up for. */
+  #framed = /** @type {unknown} */ (null);
   /** The trace, the status and the selection that the page was last set up for. */
   #shown = /** @type {unknown[]} */ ([]);
 
@@ -53,6 +55,7 @@ export class Play {
     Object.assign(find("actions", HTMLElement), { hidden: false }).append(
       makeButton("fight", "Fight (Enter)", () => (this.controls.isOn ? connection.send({ type: "pause" }) : this.#fight())),
       this.#placing,
+      makeButton("clear", "Clear placed", () => connection.send({ type: "clear" })),
       makeButton("keep-scene", "Keep as a scene", () => connection.send({ type: "keep-scene" })),
       makeButton("keep-recording", "Keep as a recording", () => connection.send({ type: "keep-recording" })),
     );
@@ -66,9 +69,10 @@ export class Play {
 
   /** @param {KeyboardEvent} event */
   #heedKey(event) {
-    const isTyped = event.target instanceof Element && event.target.matches("input[type=number]");
+    if (event.key === "Escape") this.#stopPlacing();
+    const isTyped = event.target instanceof Element && event.target.matches("input[type=number], select");
     if (isTyped || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    const isOnControl = event.target instanceof Element && event.target.matches(":is(button, select):focus-visible");
+    const isOnControl = event.target instanceof Element && event.target.matches("button:focus-visible");
     if (event.code === "KeyR") this.#restart();
     else if (event.code === "KeyV") this.#changeView();
     else if (event.code === "Escape" && this.controls.isOn) this.connection.send({ type: "pause" });
@@ -83,8 +87,7 @@ export class Play {
   #fight() {
     if (this.connection.status.ending) this.connection.send({ type: "restart" });
     this.connection.send({ type: "resume" });
-    this.#placing.value = "";
-    this.#choosePlacing();
+    this.#stopPlacing();
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     this.#holdMouse();
   }
@@ -100,6 +103,11 @@ export class Play {
     if (controls.isFirstPerson && controls.isOn) this.#holdMouse();
     else document.exitPointerLock();
     if (!controls.isOn) this.connection.note(controls.isFirstPerson ? "You will play in first person" : "You will play from above");
+  }
+
+  #stopPlacing() {
+    this.#placing.value = "";
+    this.#choosePlacing();
   }
 
   #choosePlacing() {
@@ -156,7 +164,8 @@ export class Play {
 
   #showStatus() {
     const { connection, view: { trace } } = this;
-    const { ending, driver, scenes, placeable } = connection.status;
+    const { ending, driver, scenes, placeable, hasPlaced } = connection.status;
+    find("clear", HTMLElement).hidden = !hasPlaced;
     this.#heading.textContent = ending ?? (driver !== null ? "Another tab is playing" : trace.last > 0 ? "Paused" : trace.title);
     this.#resume.textContent = `${ending ? "Try again" : trace.last > 0 ? "Go on" : "Fight"} (Enter)`;
     find("fight", HTMLElement).textContent = this.controls.isOn ? "Pause (Esc)" : this.#resume.textContent;
@@ -206,6 +215,13 @@ export class Play {
 
   afterFrame() {
     const { view, stage: { camera, bodies } } = this;
+    if (view.trace !== this.#framed && !view.player) {
+      // The menu has the bottom of the view, so the camera stands back and has the fight above it.
+      camera.distance *= 1.7;
+      camera.target = add(camera.target, [Math.sin(camera.yaw), 0, Math.cos(camera.yaw)], camera.distance * 0.16);
+      view.set({});
+    }
+    this.#framed = view.trace;
     const player = bodies.find((body) => body.track === view.player);
     if (player) this.#hud.draw(view, camera, player, bodies);
   }

@@ -77,7 +77,8 @@ impl Character {
 
     /// Gives it another full health, of which it keeps the same share.
     pub(crate) fn set_full_health(&mut self, full: f32, ai: &mut Ai) -> Result<(), Error> {
-        let Some((left, before)) = self.health.zip(self.full_health).filter(|(_, before)| full > 0.0 && *before > 0.0)
+        let Some((left, before)) =
+            self.health.zip(self.full_health).filter(|(_, before)| full > 0.0 && *before > 0.0 && *before != full)
         else {
             return Ok(());
         };

@@ -11,6 +11,8 @@ pub(super) enum Request {
     Resume,
     Pause,
     Restart,
+    /// Starts again without the enemies that were placed.
+    Clear,
     /// It is sent on each change, and several times a second besides.
     Controls(Controls),
     /// Changes to a built-in scene.
@@ -70,6 +72,8 @@ pub(super) struct Status {
     /// The built-in scenes, if they are on offer.
     pub(super) scenes: Vec<&'static str>,
     pub(super) placeable: Vec<String>,
+    #[serde(rename = "hasPlaced")]
+    pub(super) has_placed: bool,
     pub(super) sliders: Vec<Slider>,
 }
 

@@ -126,8 +126,17 @@ impl Session {
         self.server.add(&self.fight.take_piece());
     }
 
-    fn restart(&mut self, stage: Arc<Stage>, tuning: Tuning) {
-        self.fight = Fight::new(stage, tuning);
+    /// Starts again, with the sliders as they are and the enemies that were placed.
+    fn restart(&mut self, stage: Arc<Stage>) {
+        let tuning = stage.still_tuned(self.fight.stage(), self.fight.tuning());
+        let mut fight = Fight::new(stage, tuning);
+        // One whose definition is gone is left out.
+        self.fight.placed().for_each(|(agent, at)| _ = fight.place(agent, at));
+        self.begin(fight);
+    }
+
+    fn begin(&mut self, fight: Fight) {
+        self.fight = fight;
         self.server.start_over();
         self.publish();
     }
@@ -137,8 +146,7 @@ impl Session {
         let text = match self.fight.reload(&stage) {
             Ok(()) => "Reloaded".to_owned(),
             Err(cause) => {
-                let tuning = stage.still_tuned(self.fight.stage(), self.fight.tuning());
-                self.restart(stage, tuning);
+                self.restart(stage);
                 format!("Reloaded, and started again: {cause}")
             }
         };
@@ -154,7 +162,8 @@ impl Session {
                 self.next_tick = Instant::now();
             }
             Request::Pause => self.driver = None,
-            Request::Restart => self.restart(self.fight.stage().clone(), self.fight.tuning().clone()),
+            Request::Restart => self.restart(self.fight.stage().clone()),
+            Request::Clear => self.begin(Fight::new(self.fight.stage().clone(), self.fight.tuning().clone())),
             Request::Controls(controls) => {
                 if let Some(driver) = self.driver.as_mut().filter(|driver| driver.tab == tab.number) {
                     driver.heard_at = Instant::now();
@@ -164,7 +173,7 @@ impl Session {
             }
             Request::Scene { name } if self.offers_demos => {
                 self.driver = None;
-                self.restart(Stage::demo(&name)?.into(), Tuning::new());
+                self.begin(Fight::new(Stage::demo(&name)?.into(), Tuning::new()));
             }
             Request::Scene { .. } => return Err("this is playing a file, and offers no other scenes".into()),
             Request::Tune { agent, number, value } => self.fight.tune(&agent, &number, value)?,
@@ -218,7 +227,10 @@ impl Session {
             );
         }
         file.write(&rewrite.after)?;
-        Ok(format!("Wrote {}", shown(&rewrite.path)))
+        let variant = rewrite
+            .variant
+            .map_or(String::new(), |variant| format!(": `{agent}` is a preset, so the numbers are `{variant}`'s"));
+        Ok(format!("Wrote {}{variant}", shown(&rewrite.path)))
     }
 
     fn status(&self) -> Status {
@@ -240,6 +252,7 @@ impl Session {
             reload: self.reload.clone(),
             scenes: Stage::demos().filter(|_| self.offers_demos).collect(),
             placeable: stage.placeable().to_vec(),
+            has_placed: fight.placed().next().is_some(),
             sliders,
         }
     }

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use fireteam::LoadError;
 
-use super::{Fight, word};
+use super::{Fight, word, words};
+use crate::order::{Change, Order};
 use crate::{Scene, World};
 
 /// A fight as a scene.
@@ -24,13 +25,35 @@ impl Fight {
         Some(world.with_names(world.ai.recording()?).to_bytes())
     }
 
+    /// An order as a timeline has it. That cannot name a newcomer, nor what the files have since lost.
+    fn written(&self, order: &Order) -> Option<String> {
+        let stage = self.stage();
+        let name = |at: usize| (at < stage.scene.spawns.len()).then(|| word(&self.world().characters[at].name));
+        match order {
+            Order::Hurt { victim, amount, .. } => Some(format!("hurt {} {amount}", name(*victim)?)),
+            Order::Spawn { definition, team, at } if stage.placeable().contains(definition) => {
+                Some(format!("spawn {} {} team={}", word(definition), words(*at), word(team)))
+            }
+            Order::Change(at, Change::Tune(number, value))
+                if stage.tuning(self.definition_of(*at)?).any(|(known, _)| known == number) =>
+            {
+                Some(format!("tune {} {} {value}", name(*at)?, word(number)))
+            }
+            _ => None,
+        }
+    }
+
     /// The scene of the fight so far. It is run once, to find what it should expect.
     pub fn to_scene(&self) -> Result<KeptScene, LoadError> {
         let script = &self.stage().script;
         let route = format!("\n{}    ", self.player.route);
         let mut text = script.heading() + &script.text(&route, &format!("{:.4}", self.world().time()));
-        if !self.timeline.is_empty() {
-            _ = writeln!(text, "timeline {{\n{}}}", self.timeline);
+        let line = |(tick, order): &(u64, Order)| {
+            Some(format!("    at {:.4} {{ {} }}\n", self.stage().scene.time_at(*tick), self.written(order)?))
+        };
+        let timeline = String::from_iter(self.timeline.iter().filter_map(line));
+        if !timeline.is_empty() {
+            _ = writeln!(text, "timeline {{\n{timeline}}}");
         }
 
         let scene = Scene::parse(script.name(), &text, &script.folder)?;

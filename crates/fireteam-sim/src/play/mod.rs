@@ -8,7 +8,7 @@ mod stage;
 mod write_back;
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+
 use std::sync::Arc;
 
 use fireteam::trace::{Item, Shape, Topic, Trace};
@@ -50,10 +50,8 @@ pub struct Fight {
     tuning: Tuning,
     /// How many of the characters have been given that tuning.
     tuned: usize,
-    /// The orders for the coming tick that are not the player's own.
-    orders: Vec<Order>,
-    /// All such orders so far, as lines of a timeline.
-    timeline: String,
+    /// The orders that are no steps of the player's route, each with its tick. The last may be for the coming one.
+    timeline: Vec<(u64, Order)>,
 }
 
 impl Fight {
@@ -65,7 +63,7 @@ impl Fight {
         let world = staged.borrow_dependent();
         let player = Player::new(stage, world);
         let trace = world.trace(stage.title());
-        let mut fight = Self { staged, player, trace, tuning, tuned: 0, orders: Vec::new(), timeline: String::new() };
+        let mut fight = Self { staged, player, trace, tuning, tuned: 0, timeline: Vec::new() };
         fight.capture();
         fight
     }
@@ -121,7 +119,13 @@ impl Fight {
         }
         self.staged.with_dependent_mut(|_, world| {
             let mut lead = self.player.lead(controls, world);
-            lead.orders.splice(..0, self.orders.drain(..));
+            let tick = world.ai.tick() + 1;
+            if lead.position.y < world.scene.kill_height && world.characters[lead.puppet].is_alive() {
+                self.timeline
+                    .push((tick, Order::Hurt { victim: lead.puppet, by: lead.puppet, amount: self.player.def.health }));
+            }
+            let due = &self.timeline[self.timeline.partition_point(|(own, _)| *own < tick)..];
+            lead.orders.splice(..0, due.iter().map(|(_, order)| order.clone()));
             world.lead = Some(lead);
             world.step();
         });
@@ -163,14 +167,24 @@ impl Fight {
         let own = world.ai.team(world.characters[self.stage().player].actor).unwrap_or_default();
         let enemies = world.teams.iter().find(|(_, team)| world.ai.relation(own, **team) == Relation::Enemy);
         let team = enemies.map_or("placed enemies", |(name, _)| name).to_owned();
-        self.note(&format!("spawn {} {} team={}", word(definition), words(at.into()), word(&team)));
-        self.orders.push(Order::Spawn { definition: definition.to_owned(), team, at: at.into() });
+        self.order(Order::Spawn { definition: definition.to_owned(), team, at: at.into() });
         Ok(())
+    }
+
+    /// The enemies that have been placed, each with its kind and its place.
+    pub fn placed(&self) -> impl Iterator<Item = (&str, [f32; 3])> {
+        self.timeline.iter().filter_map(|(_, order)| match order {
+            Order::Spawn { definition, at, .. } => Some((definition.as_str(), (*at).into())),
+            _ => None,
+        })
     }
 
     /// Goes on with the stage as its files now have it. If that has other characters or props, it cannot, and changes nothing.
     pub fn reload(&mut self, stage: &Arc<Stage>) -> Result<(), String> {
         let before = self.stage().clone();
+        if stage.roster != before.roster {
+            return Err("a `spawn` or a `puppet` has changed".to_owned());
+        }
         let mut staged = StagedWorld::new(stage.clone(), |stage| World::new(&stage.scene, SEED));
         staged.with_dependent_mut(|_, world| {
             if stage.setting == before.setting {
@@ -181,7 +195,11 @@ impl Fight {
                     .map_err(|error| error.to_string());
             }
             let loaded = world.load("", &self.staged.borrow_dependent().save());
-            loaded.map_err(|_| "the scene has other characters, doors or props now".to_owned())?;
+            loaded.map_err(|_| "the scene has other doors or props now".to_owned())?;
+            // A full health that the definition has changed is scaled to later, with what is left of it.
+            for (character, old) in world.characters.iter_mut().zip(&self.staged.borrow_dependent().characters) {
+                character.full_health = old.full_health;
+            }
             world.start_recording();
             self.trace.set_level(&world.level.to_mesh().unwrap_or_default());
             Ok(())
@@ -190,6 +208,17 @@ impl Fight {
         self.staged = staged;
         self.tuning = stage.still_tuned(&before, &self.tuning);
         self.player.def = stage.player_def;
+        // A slider's value that has yet to be given must not overtake the file's in its turn.
+        let now = self.world().ai.tick();
+        let mut timeline = std::mem::take(&mut self.timeline);
+        timeline.retain(|(tick, order)| match order {
+            Order::Change(at, Change::Tune(number, _)) if *tick > now => self
+                .definition_of(*at)
+                .and_then(|definition| self.tuning.get(definition))
+                .is_some_and(|numbers| numbers.contains_key(number)),
+            _ => true,
+        });
+        self.timeline = timeline;
         Ok(())
     }
 
@@ -199,17 +228,12 @@ impl Fight {
     }
 
     fn order_tuning(&mut self, character: usize, number: &str, value: f32) {
-        // A timeline cannot name a newcomer.
-        if character < self.stage().scene.spawns.len() {
-            self.note(&format!("tune {} {} {value}", word(&self.world().characters[character].name), word(number)));
-        }
-        self.orders.push(Order::Change(character, Change::Tune(number.to_owned(), value)));
+        self.order(Order::Change(character, Change::Tune(number.to_owned(), value)));
     }
 
-    /// Notes an order for the coming tick.
-    fn note(&mut self, order: &str) {
-        let time = self.stage().scene.time_at(self.world().ai.tick() + 1);
-        _ = writeln!(self.timeline, "    at {time:.4} {{ {order} }}");
+    /// Gives an order on the coming tick.
+    fn order(&mut self, order: Order) {
+        self.timeline.push((self.world().ai.tick() + 1, order));
     }
 
     /// Adds the tick to the trace, with what the player can see.
@@ -237,10 +261,16 @@ impl Fight {
 /// Fits each agent's body to its new definition, and lets a number that a file has changed overtake a slider's.
 fn refit(world: &mut World<'_>, before: &Stage, after: &Stage) -> Result<(), Error> {
     let World { ai, characters, .. } = world;
+    characters[after.player].set_full_health(after.player_def.health, ai)?;
     for character in characters {
         let actor = character.actor;
         let Some(definition) = ai.definition(actor)?.map(str::to_owned) else { continue };
         character.flies = ai.flies(actor)?;
+        if let Some((radius, height)) =
+            after.size(&definition).filter(|size| Some(*size) != before.size(&definition) && size.0 > 0.0)
+        {
+            character.resize(radius, height, ai)?;
+        }
         let walks = !character.flies && ai.number(actor, "move.run").is_ok();
         character.controller = walks.then(|| character.controller.take().unwrap_or(Controller::new(character.height)));
         for (number, value) in after.tuning(&definition).filter(|new| before.tuning(&definition).all(|old| old != *new))

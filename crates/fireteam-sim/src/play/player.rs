@@ -137,11 +137,7 @@ impl Player {
         acts.extend(self.act(controls, world, tick));
         self.note(tick, position, &acts);
 
-        let mut orders = Vec::from_iter(acts.into_iter().map(|(order, _)| order));
-        if position.y < scene.kill_height {
-            orders.push(Order::Hurt { victim: self.index, by: self.index, amount: body.health.unwrap_or(0.0) });
-        }
-        Lead { puppet: self.index, position, orders }
+        Lead { puppet: self.index, position, orders: acts.into_iter().map(|(order, _)| order).collect() }
     }
 
     /// Where its body gets to.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fireteam::nav::Traveller;
-use fireteam::{Library, LoadError};
+use fireteam::{ActorDef, Ai, AiDef, Library, LoadError, Team};
 use fireteam_kdl::{Entry, Fields, MAX_BYTES, Node, Report, Source, file_error, read_file};
 use glam::Vec3;
 
@@ -26,8 +26,9 @@ pub struct Stage {
     /// The index of the player's character.
     pub(super) player: usize,
     pub(super) player_def: PlayerDef,
-    /// A hash of all but the definitions.
+    /// Hashes of all but the definitions, and of just the characters as they start.
     pub(super) setting: u64,
+    pub(super) roster: u64,
     pub(super) script: Script,
     /// The scene's file and those that it includes, as they were read. A built-in scene has none.
     pub(super) files: Vec<(PathBuf, Vec<u8>)>,
@@ -191,12 +192,17 @@ impl Stage {
         let scene = script.read()?;
         let player = scene.spawns.iter().position(|spawn| spawn.definition.is_none()).unwrap_or_default();
 
-        let mut hasher = DefaultHasher::new();
-        for node in script.nodes.iter().filter(|node| !Library::KEYWORDS.contains(&node.name.as_str())) {
-            node.walk(&mut |node| (node.to_string(), node.children.len()).hash(&mut hasher));
-        }
-        scene.navigation().map(|navigation| navigation.to_bytes()).hash(&mut hasher);
-        Ok(Self { scene, player, player_def: script.player_def(), setting: hasher.finish(), script, files })
+        let hash = |is_wanted: fn(&str) -> bool| {
+            let mut hasher = DefaultHasher::new();
+            for node in script.nodes.iter().filter(|node| is_wanted(&node.name)) {
+                node.walk(&mut |node| (node.to_string(), node.children.len()).hash(&mut hasher));
+            }
+            hasher
+        };
+        let roster = hash(|name| ["spawn", "puppet"].contains(&name)).finish();
+        let mut setting = hash(|name| !Library::KEYWORDS.contains(&name));
+        scene.navigation().map(|navigation| navigation.to_bytes()).hash(&mut setting);
+        Ok(Self { scene, player, player_def: script.player_def(), setting: setting.finish(), roster, script, files })
     }
 
     /// Its file's name, or `demo:NAME`.
@@ -217,6 +223,13 @@ impl Stage {
     /// The tuning numbers of a kind of agent, as the files have them.
     pub fn tuning(&self, definition: &str) -> impl Iterator<Item = (&str, f32)> + use<'_> {
         self.scene.library.tuning(definition).into_iter().flatten()
+    }
+
+    /// The radius and the height of a kind of agent.
+    pub(super) fn size(&self, definition: &str) -> Option<(f32, f32)> {
+        let mut ai = Ai::new(self.scene.library.clone(), AiDef::default());
+        let agent = ai.add_agent(definition, ActorDef::new(Team(0))).ok()?;
+        ai.size(agent).ok()
     }
 
     /// What is left of some sliders' values, once those numbers are dropped that this has changed since an `earlier` stage.

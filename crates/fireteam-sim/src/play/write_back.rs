@@ -7,6 +7,7 @@ use std::sync::Arc;
 use fireteam_kdl::{Entry, Node, Report, Source, Value};
 
 use super::{Stage, word};
+use crate::Scene;
 
 /// A file as it was read, and as it should be.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct Rewrite {
     pub before: Vec<u8>,
     /// The bytes to write.
     pub after: Vec<u8>,
+    /// For a preset, the new agent that has the numbers.
+    pub variant: Option<String>,
 }
 
 /// A file that is being changed.
@@ -127,6 +130,16 @@ impl Stage {
         }
         let draft = draft
             .ok_or_else(|| format!("{}: give `{definition}` a plain `tuning` line, and try again", path.display()))?;
-        Ok(Rewrite { path: path.clone(), before: before.clone(), after: draft.bytes })
+        let scene = &self.files[0];
+        let scene_text = fireteam_kdl::decode(if *path == scene.0 { &draft.bytes } else { &scene.1 });
+        Scene::check(&scene.0, &scene_text, &|other| (other == path).then(|| draft.bytes.clone())).map_err(
+            |error| format!("Nothing was written, since it would not load: {}", error.diagnostics()[0].message()),
+        )?;
+        Ok(Rewrite {
+            path: path.clone(),
+            before: before.clone(),
+            after: draft.bytes,
+            variant: own.is_none().then_some(agent),
+        })
     }
 }

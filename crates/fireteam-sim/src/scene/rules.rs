@@ -1,10 +1,10 @@
 //! How a scene is won, and what it expects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use fireteam::{Ai, Library};
-use fireteam_kdl::{Entry, Fields};
+use fireteam_kdl::{Entry, Fields, Report};
 
 use super::lines::LINES;
 use super::spawns::Roster;
@@ -124,7 +124,7 @@ fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut L
         return roster.team(subject, report).and(subject.as_text()).map(|team| Condition::Wins(team.to_owned()));
     }
     if verb == "logs" {
-        return count(fields, subject, roster).map(Condition::Logs);
+        return count(fields, subject, roster, labels).map(Condition::Logs);
     }
     let who = roster.character(subject, report)?;
     Some(match verb {
@@ -175,7 +175,29 @@ fn during(fields: &mut Fields<'_>) -> RangeInclusive<f32> {
     after..=end
 }
 
-fn count(fields: &mut Fields<'_>, subject: &Entry, roster: &Roster<'_>) -> Option<Count> {
+/// Refuses a name that no line could have, since a count of none would then pass whatever happened.
+fn check_name<'a>(entry: &Entry, roster: &'a Roster<'_>, labels: &mut Labels<'a>, report: &Report) {
+    let Some(name) = entry.as_text() else { return };
+    // Those who are spawned in play have a `#` in their names, and may have states of their own.
+    if ["target", "other", "by", "who", "source", "permit"].contains(&entry.name.as_str()) && !name.contains('#') {
+        roster.character(entry, report);
+    } else if entry.name == "state" {
+        let mut known = BTreeSet::new();
+        for definition in roster.spawns.iter().filter_map(|spawn| spawn.definition.as_deref()) {
+            known.extend(labels.of(definition).unwrap_or_default().iter().cloned());
+        }
+        if !known.contains(name) && fireteam_kdl::nearest(name, known.iter().map(String::as_str)).is_some() {
+            report.unknown(&entry.place, "state", name, known.iter().map(String::as_str));
+        }
+    }
+}
+
+fn count<'a>(
+    fields: &mut Fields<'_>,
+    subject: &Entry,
+    roster: &'a Roster<'_>,
+    labels: &mut Labels<'a>,
+) -> Option<Count> {
     let report = fields.report;
     let of = match subject.as_text().filter(|name| roster.is_team_alone(name)) {
         Some(team) => Err(team.to_owned()),
@@ -188,6 +210,7 @@ fn count(fields: &mut Fields<'_>, subject: &Entry, roster: &Roster<'_>) -> Optio
     let wanted = least.unwrap_or(u32::from(most.is_none()))..=most.unwrap_or(u32::MAX);
     let given = known.iter().filter_map(|name| fields.prop(*name));
     let given = given.filter(|entry| entry.name != "by" || entry.as_text().is_some());
+    let given = given.inspect(|entry| check_name(entry, roster, labels, report));
     let fields = given.map(|entry| (entry.name.clone(), entry.value.clone())).collect();
     Some(Count { of, kind: kind.to_owned(), fields, wanted, during })
 }

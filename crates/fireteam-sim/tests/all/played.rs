@@ -140,3 +140,32 @@ fn numbers_are_written_back_however_the_agent_is_laid_out() {
     let variant = "agent my-guard extends=guard {\n    tuning range=14.5\n}\n\nspawn foe is=my-guard";
     assert_eq!(written(&YARD.replace("sentry", "guard"), "guard"), YARD.replace("spawn foe is=sentry", variant));
 }
+
+#[test]
+fn a_file_overtakes_a_slider_that_was_moved_while_paused_and_changes_bodies_and_the_players_health() {
+    let folder = Folder::new();
+    let mut fight =
+        Fight::new(folder.stage(&format!("{YARD}agent sentry {{ move; tuning health=90 old=1 }}")), BTreeMap::new());
+    fight.tune("sentry", "old", 2.0).unwrap();
+    run(&mut fight, 0.1, "{}");
+    fight.tune("sentry", "health", 250.0).unwrap();
+    fight
+        .reload(&folder.stage(&format!(
+            "{YARD}player health=999; agent sentry {{ move; tuning health=40; body radius=1 height=3 }}"
+        )))
+        .unwrap();
+    run(&mut fight, 0.1, "{}");
+    let size = fight.world().ai().size(fight.world().characters()[0].actor).unwrap();
+    assert_eq!((health(&fight, 0), health(&fight, 1), size), (40.0, 999.0, (1.0, 3.0)));
+
+    run(&mut fight, 10.0, r#"{"heading": [1, 0]}"#);
+    assert_eq!(fight.ending().as_deref(), Some("You died"));
+    assert!(fight.to_scene().unwrap().text.contains("expect hero logs died"));
+}
+
+#[test]
+fn a_number_that_would_not_load_is_not_written() {
+    let stage = Folder::new().stage(&format!("{YARD}agent sentry extends=rifleman"));
+    let refusal = stage.write_back("sentry", &BTreeMap::from([("sight".to_owned(), 60.0)])).unwrap_err();
+    assert!(refusal.contains("is less than `sight.radius`"), "{refusal}");
+}

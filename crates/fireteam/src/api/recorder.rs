@@ -121,7 +121,6 @@ impl Ai {
     }
 
     /// Stops recording, and gives the definitions that it began with and the tape.
-
     pub(crate) fn take_tape(&mut self) -> Option<(Arc<Sources>, Tape)> {
         self.with_recorder(Recorder::record_edits);
         self.recorder.take().map(|recorder| (recorder.sources, recorder.tape))

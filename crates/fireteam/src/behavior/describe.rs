@@ -7,6 +7,9 @@ use crate::base::math::LARGEST;
 use crate::host::item::{Item, Topic};
 use crate::host::{Describer, Past, Value};
 
+/// For how many seconds a failure counts as having decided what runs.
+const FRESH_FAILURE: f32 = 1.0;
+
 /// The running nodes from the root down, indented, each with its file and line.
 pub(crate) fn running(brain: &Brain, tree: &Tree) -> Vec<String> {
     let shown = tree.notes.iter().enumerate().filter(|(at, note)| brain.is_running(*at) && !note.text.is_empty());
@@ -89,10 +92,11 @@ fn change_text(Change { by, cause, .. }: Change, brain: &Brain, tree: &Tree, say
     }
 }
 
-/// What has decided the running branch, by node: the last change, the last failure, and the scores of utility selectors' children.
+/// What has decided the running branch, by node: the last change, a fresh failure, and the scores of utility selectors' children.
 pub(crate) fn verdicts(brain: &Brain, tree: &Tree, say: &Describer<'_>) -> Vec<(usize, String)> {
     let change = brain.change.map(|change| (shown_node(tree, change.by), change_text(change, brain, tree, say)));
-    let failure = brain.failure.map(|failure| (shown_node(tree, failure.node), format!("failed: {}", failure.reason)));
+    let failure = brain.failure.filter(|failure| say.view.seconds_since(failure.tick) <= FRESH_FAILURE);
+    let failure = failure.map(|failure| (shown_node(tree, failure.node), format!("failed: {}", failure.reason)));
     let mut verdicts = Vec::from_iter(change.into_iter().chain(failure));
     for (at, node) in tree.nodes.iter().enumerate() {
         let words = Words(node.word as usize);

@@ -11,6 +11,9 @@ use crate::host::item::{Item, Shape, Topic};
 /// How long the barrel's line is drawn when it has no goal, in metres.
 const BARREL_LENGTH: f32 = 1.5;
 
+/// A wind-up of less than these seconds is not shown, since it would only flicker.
+const READABLE_TIME: f32 = 0.2;
+
 /// Describes one agent's aim and weapon.
 pub(crate) struct Weapons<'a> {
     pub(crate) aim: &'a Aim,
@@ -68,11 +71,11 @@ impl Weapons<'_> {
             && !active.has_fired
             && active.shots_left > 0
         {
-            items.push(Item::new(
-                Topic::Body,
-                "wind-up",
-                loadout.def.abilities[usize::from(active.ability)].name.as_str(),
-            ));
+            let ability = &loadout.def.abilities[usize::from(active.ability)];
+            let is_readable = active.is_committed
+                || active.stage == Stage::Tell
+                || loadout.attributes.numbers[ability.wind_up] >= READABLE_TIME;
+            items.extend(is_readable.then(|| Item::new(Topic::Body, "wind-up", ability.name.as_str())));
         }
         for (at, ability) in loadout.def.abilities.iter().enumerate() {
             items.push(Item::new(Topic::Aim, format!("ability {}", ability.name), self.ability(at)));
@@ -117,14 +120,14 @@ impl Weapons<'_> {
         let Loadout { weapon, def, attributes, .. } = self.loadout;
         let ability = &def.abilities[at];
         let check = self.loadout.check(at, self.aim, &self.say.view);
-// With no enemy to aim at, these refusals follow, and are not the cause.
-let is_for_want_of_aim = match check {
-    Err(Refusal::Needs(tag)) => self.loadout.aligned_tags().contains(&tag),
-    Ok(()) | Err(Refusal::Unseen | Refusal::Turning | Refusal::Obstructed | Refusal::OutOfRange) => true,
-    Err(_) => false,
-};
-let cause = self.restraint.as_deref().or(self.idleness.as_deref().filter(|_| is_for_want_of_aim));
-let status = match (weapon.progress, check) {
+        // With no enemy to aim at, these refusals follow, and are not the cause.
+        let is_for_want_of_aim = match check {
+            Err(Refusal::Needs(tag)) => self.loadout.aligned_tags().contains(&tag),
+            Ok(()) | Err(Refusal::Unseen | Refusal::Turning | Refusal::Obstructed | Refusal::OutOfRange) => true,
+            Err(_) => false,
+        };
+        let cause = self.restraint.as_deref().or(self.idleness.as_deref().filter(|_| is_for_want_of_aim));
+        let status = match (weapon.progress, check) {
             (Progress::Active(active), _) if usize::from(active.ability) == at => {
                 let stage = if active.shots_left == 0 {
                     "recovering"

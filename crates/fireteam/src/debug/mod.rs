@@ -89,7 +89,8 @@ impl Subject<'_> {
             aim: &self.agent.aim,
             loadout: self.agent.loadout(self.def, self.symbols),
             running_task,
-            restraint: self.restraint(), idleness: self.idleness(),
+            restraint: self.restraint(),
+            idleness: self.idleness(),
             say: self.say,
         }
     }

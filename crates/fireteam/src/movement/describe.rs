@@ -50,6 +50,14 @@ pub(crate) fn items(mover: &Mover, shared: &Shared, say: &Describer<'_>, items: 
     items.push(item("path", "").shape(say.line(mover.path().map(|corner| corner.position))));
 }
 
+/// Doors and lifts are each counted from 1.
+fn device_name(shared: &Shared, index: usize) -> String {
+    let devices = shared.navigation.as_deref().map_or(&[][..], Navigation::devices);
+    let is_lift = devices.get(index).is_some_and(|device| device.is_lift);
+    let number = devices.iter().take(index + 1).filter(|other| other.is_lift == is_lift).count();
+    format!("{} {number}", if is_lift { "lift" } else { "door" })
+}
+
 /// What a move is waiting for, if anything.
 fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<String> {
     if mover.is_held {
@@ -59,7 +67,11 @@ fn waiting_for(mover: &Mover, shared: &Shared, say: &Describer<'_>) -> Option<St
         return Some("waiting for the game to finish a link".to_owned());
     }
     if let Some(ride) = mover.ride() {
-        return Some(format!("{} at device {}", <&str>::from(ride.phase), ride.passage.device.0));
+        return Some(format!(
+            "{} at {}",
+            <&str>::from(ride.phase),
+            device_name(shared, ride.passage.device.0 as usize)
+        ));
     }
     if mover.is_airborne {
         return Some("waiting to land".to_owned());
@@ -93,12 +105,7 @@ pub(crate) fn held_device(mover: &Mover) -> Option<DeviceId> {
 /// Each door and lift, as the game has said that it stands.
 pub(crate) fn device_items(shared: &Shared, space: &Space) -> Vec<Item> {
     let devices = shared.navigation.as_deref().map_or(&[][..], Navigation::devices);
-    // Doors and lifts are each counted from 1.
-    let name = |index: usize| {
-        let is_lift = devices[index].is_lift;
-        let number = devices[..=index].iter().filter(|other| other.is_lift == is_lift).count();
-        format!("{} {number}", if is_lift { "lift" } else { "door" })
-    };
+
     let item = |(index, (device, state)): (usize, (&Device, &DeviceState))| {
         let text = if !device.is_enabled {
             "off"
@@ -115,7 +122,7 @@ pub(crate) fn device_items(shared: &Shared, space: &Space) -> Vec<Item> {
             }
             None => Shape::Line(device.stops.iter().map(|stop| space.point_out(stop.landing)).collect()),
         };
-        Item::new(Topic::Devices, name(index), text).shape(shape)
+        Item::new(Topic::Devices, device_name(shared, index), text).shape(shape)
     };
     devices.iter().zip(&shared.device_states).enumerate().map(item).collect()
 }

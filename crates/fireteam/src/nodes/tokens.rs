@@ -1,4 +1,6 @@
 //! Nodes that ration attacks and other acts, with tokens and shared cooldowns.
+// The built-in nodes keep to the public API, in which `TokenTerms` has no literal.
+#![allow(clippy::field_reassign_with_default)]
 
 use super::{ANY, NOT_NEGATIVE};
 use crate::node::{

@@ -41,6 +41,8 @@ const STEPS_PER_MEASURE: f32 = 10.0;
 pub(super) struct LastWritten {
     pub(super) edits: Option<u64>,
     topology_hash: Option<u64>,
+    /// The name of each door and lift.
+    pub(super) devices: Vec<String>,
     /// The tape's slots for hazes and searches.
     senses: Vec<u32>,
     actors: BTreeMap<ActorId, ActorWritten>,
@@ -85,8 +87,10 @@ impl Trace {
             self.last_written.topology_hash = Some(topology_hash);
             self.draw_navigation(navigation);
         }
-        for item in &ai.inspect_devices() {
-            self.show(WORLD, item);
+        self.last_written.devices.clear();
+        for item in ai.inspect_devices() {
+            self.show(WORLD, &item);
+            self.last_written.devices.push(item.name);
         }
         if ai.tick().is_multiple_of((self.tape.tick_rate() / PICTURE_RATE).max(1).into()) || is_first {
             self.last_written.senses = ai.inspect_senses().iter().map(|item| self.show(WORLD, item)).collect();

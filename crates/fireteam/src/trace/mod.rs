@@ -232,6 +232,9 @@ impl Trace {
                 Detail::Text(text) => text.to_string(),
                 Detail::Value(Value::Bool(flag)) => return flag.then(|| name.to_string()),
                 Detail::Value(Value::Actor(actor)) => self.name((*actor)?),
+                Detail::Value(Value::Number(number)) if *name == "device" => {
+                    return self.last_written.devices.get(*number as usize).cloned();
+                }
                 Detail::Value(Value::Number(number)) => ((number * 100.0).round() / 100.0).to_string(),
                 // Each different text is stored, and a place differs nearly every time.
                 Detail::Value(Value::Position(point)) if line.is_empty() => {

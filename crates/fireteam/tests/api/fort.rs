@@ -54,8 +54,8 @@ pub(crate) fn facts(ai: &Ai) -> String {
         say(format!("{link:?}"));
     }
     for (index, mut item) in ai.inspect_devices().into_iter().enumerate() {
-    // The stored account has the wording of its release.
-    item.name = format!("device {index}");
+        // The stored account has the wording of its release.
+        item.name = format!("device {index}");
         say(format!("{} is {}: {:?}", item.name, item.text, item.shape));
     }
     for actor in ai.actors() {

@@ -62,3 +62,12 @@ fn a_slip_in_an_expectation_is_a_load_error() {
     assert!(fault("expect it always \"distance(hero) > 1\"").contains("at its character 10, unknown key `hero`"));
     assert!(fault("timeline { at 1 { crouch it } }").contains("is for a puppet"));
 }
+
+#[test]
+fn a_count_of_a_misspelt_name_is_refused_and_does_not_pass_as_none() {
+    let told = super::errors(
+        "spawn gun is=turret team=red { at 0 0 0 }; puppet hero team=blue { at 0 0 -5 }
+        expect gun logs fired target=heor at-most=0; expect gun logs state-entered state=combta at-most=0",
+    );
+    assert!(told.contains("did you mean `hero`") && told.contains("did you mean `combat`"), "{told}");
+}
