@@ -96,14 +96,25 @@ function pack(boxes) {
 }
 
 /**
- * A state has many handlers. Those that have had no part are put under one node.
- * @param {Node[]} nodes
+ * A node's children, with each run of those that have had no part put under one. The options of a choice are all kept, but for
+ * a machine's handlers.
+ * @param {Node} node
  */
-function withHandlersGathered(nodes) {
-  const idle = nodes.filter((node) => argumentOf(node, "on") && !matters(node));
-  if (idle.length < 2) return nodes;
-  const source = idle.map(({ text }) => text).join("\n");
-  return [...nodes.filter((node) => !idle.includes(node)), { text: `${idle.length} handlers`, source, isRunning: false, verdict: [], children: idle }];
+function gathered({ text, children }) {
+  const isChoice = ["selector", "utility", "machine", "roles"].includes(text.split(" ")[0]);
+  /** @type {(child: Node) => boolean} */
+  const isIdle = (child) => !matters(child) && (!isChoice || Boolean(argumentOf(child, "on")));
+  /** @type {Node[][]} */
+  const runs = [];
+  for (const child of children) {
+    const last = runs.at(-1);
+    if (last && isIdle(last[0]) && isIdle(child)) last.push(child);
+    else runs.push([child]);
+  }
+  return runs.map((run) => {
+    const source = run.map((child) => child.text).join("\n");
+    return run.length === 1 ? run[0] : { text: `${run.length} more`, source, isRunning: false, verdict: [], children: run };
+  });
 }
 
 /**
@@ -114,7 +125,7 @@ function withHandlersGathered(nodes) {
  */
 function measure(node, isWhole) {
   const isOpen = isWhole || node.isRunning || node.children.some(matters);
-  const children = isOpen ? (isWhole ? node.children : withHandlersGathered(node.children)).map((child) => measure(child, isWhole)) : [];
+  const children = isOpen ? (isWhole ? node.children : gathered(node)).map((child) => measure(child, isWhole)) : [];
   const most = matters(node) ? LONG : SHORT;
   const label = (node.text.length > most ? `${node.text.slice(0, most - 1)}…` : node.text) + (!isOpen && node.children.length ? " +" : "");
   const width = LETTER * label.length + GAP;

@@ -181,7 +181,9 @@ export class Page {
     const subject = frame.hidden ? "" : [selected?.name, showsWholeTree, ...(selected?.all("brain", tick).map((entry) => entry.tick) ?? [])].join();
     if (selected && subject && subject !== this.#diagramOf) {
       frame.replaceChildren(diagram(selected, tick, showsWholeTree, frame.clientWidth));
-      if (!this.#diagramOf) (frame.querySelector("g.running.state") ?? frame.querySelector("g.running"))?.scrollIntoView({ inline: "center", block: "nearest" });
+      const isNew = !this.#diagramOf.startsWith(`${selected.name},`);
+      const state = frame.querySelector("g.running.state") ?? frame.querySelector("g.running");
+      state?.scrollIntoView({ inline: isNew ? "center" : "nearest", block: "nearest" });
     }
     this.#diagramOf = subject;
   }

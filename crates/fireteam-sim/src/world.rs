@@ -307,7 +307,9 @@ impl<'a> World<'a> {
         let time = scene.time_at(next_tick);
         self.ai.step(&mut Physics { level: &self.level, boxes: &self.device_boxes, decks: &scene.decks, time });
         (0..self.ai.events().len()).try_for_each(|at| self.handle_event(at))?;
-        self.advance_projectiles()
+        self.advance_projectiles()?;
+        let reports = Vec::from_iter(self.reports().take_while(|_| self.ai.is_recording()));
+        reports.iter().try_for_each(|report| self.ai.record_report(report))
     }
 
     /// Gives the timeline's orders for the coming tick.

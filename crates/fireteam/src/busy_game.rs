@@ -165,6 +165,7 @@ impl BusyGame {
                 ai.report_shot([-9.0, 1.0, 2.0], [9.0, 1.0, 2.0], Some(hero))?;
                 ai.set_difficulty(Some("hard"))?;
                 ai.record_health(hero, 40.0, 100.0)?;
+                ai.record_report(&crate::Report::new(hero, "sneezed"))?;
                 ai.set_haze("smoke", Some(crate::Haze::sphere([-9.0, 1.0, 2.0], 1.5)))?;
                 ai.set_muted(clerk, "took-hit", true)?;
                 ai.play_script(clerk, "tour")?;

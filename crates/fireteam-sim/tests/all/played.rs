@@ -169,3 +169,17 @@ fn a_number_that_would_not_load_is_not_written() {
     let refusal = stage.write_back("sentry", &BTreeMap::from([("sight".to_owned(), 60.0)])).unwrap_err();
     assert!(refusal.contains("is less than `sight.radius`"), "{refusal}");
 }
+
+#[test]
+fn a_replay_has_the_players_shots_and_the_deaths_on_their_own_ticks() {
+    let mut fight = Fight::new(Folder::new().stage(&format!("{YARD}agent sentry")), BTreeMap::new());
+    run(&mut fight, 1.0, r#"{"aim": [0, 1, -9], "fire": true}"#);
+    let recording = fireteam::record::Recording::from_bytes("", &fight.to_recording().unwrap()).unwrap();
+    let mut replay = recording.replay(fireteam::Library::builder(), Default::default()).unwrap();
+    let mut told = Vec::new();
+    while replay.step().unwrap() {
+        told.extend(replay.reports().map(|report| format!("{} {}", replay.tick(), report.kind)));
+    }
+    assert_eq!(told[..2], ["1 fired", "1 damaged"]);
+    assert_eq!(told[told.len() - 3..], ["49 fired", "49 damaged", "49 died"]);
+}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ai, Notice};
 use crate::base::id::ActorId;
 use crate::defs::Sources;
-use crate::host::{ActionId, ActorDef, DeviceId, Focus, Lod, Relation, StimulusId, Team, Value};
+use crate::host::{ActionId, ActorDef, DeviceId, Focus, Lod, Relation, Report, StimulusId, Team, Value};
 use crate::movement::MoveDef;
 use crate::nav::Moves;
 use crate::perception::Haze;
@@ -139,4 +139,5 @@ commands! {
     ReportShot report_shot(from: [f32; 3], to: [f32; 3], shooter: Option<ActorId>);
     SetDifficulty set_difficulty(effect: Option<&'a str>);
     RecordHealth record_health(actor: ActorId, health: f32, full: f32);
+    RecordReport record_report(report: Cow<'a, Report> => &report);
 }

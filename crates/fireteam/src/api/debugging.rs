@@ -10,6 +10,12 @@ use crate::movement;
 use crate::world::Engine;
 
 impl Ai {
+    /// Puts an event of the game's own in the recording that is being made, such as a player's shot or a death. A replay has it
+    /// among the last step's. It changes nothing else.
+    pub fn record_report(&mut self, report: &crate::host::Report) -> Result<(), Error> {
+        self.command(super::Command::RecordReport(std::borrow::Cow::Borrowed(report))).map(drop)
+    }
+
     /// Puts an actor's health in the recording that is being made, for the replay page. Call it when that changes. It changes
     /// nothing else.
     pub fn record_health(&mut self, actor: ActorId, health: f32, full: f32) -> Result<(), Error> {

@@ -148,7 +148,21 @@ impl<'a> Replay<'a> {
     /// What happened in the last tick.
     pub fn reports(&self) -> impl Iterator<Item = Report> + '_ {
         let step = self.battle.as_ref().zip(self.last_step.as_ref()).and_then(|(battle, step)| battle.report(step));
-        step.into_iter().chain(self.ai.events().iter().map(Event::report))
+        step.into_iter().chain(self.ai.events().iter().map(Event::report)).chain(self.game_reports())
+    }
+
+    /// The events that the game recorded after the last step, and before it began the next.
+    fn game_reports(&self) -> impl Iterator<Item = Report> + '_ {
+        let mut rest = if self.battle.is_none() { self.rest } else { &[] };
+        let commands = std::iter::from_fn(move || {
+            let (command, after) = postcard::take_from_bytes::<Command<'_>>(rest).ok()?;
+            rest = after;
+            Some(command)
+        });
+        commands.take_while(|command| !matches!(command, Command::BeginStep)).filter_map(|command| match command {
+            Command::RecordReport(report) => Some(report.into_owned()),
+            _ => None,
+        })
     }
 
     /// A trace with the recording's names and level, and no tick yet.
@@ -170,6 +184,7 @@ impl<'a> Replay<'a> {
             Some(battle) => trace.capture_battle(battle, self.last_step.as_ref()),
             None => {
                 trace.capture_as_it_is(&self.ai)?;
+                self.game_reports().for_each(|report| trace.add_report(&report));
                 for (actor, (health, full)) in self.healths.iter().filter(|(actor, _)| self.ai.team(**actor).is_ok()) {
                     trace.add_health(*actor, *health, *full);
                 }

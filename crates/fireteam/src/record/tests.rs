@@ -108,13 +108,10 @@ fn every_command_in_the_table_is_recorded_and_replayed() {
                 needed.insert(name);
             }
         }
-        // These change no state: one checks it, two are only for the page, and the navigation that one removes is given again.
-        needed.extend(
-            commands
-                .iter()
-                .map(|(name, _)| *name)
-                .filter(|name| ["StepDone", "KeepCandidates", "RecordHealth", "SwapNavigation"].contains(name)),
-        );
+        // These change no state: one checks it, three are only for the page, and the navigation that one removes is given again.
+        needed.extend(commands.iter().map(|(name, _)| *name).filter(|name| {
+            ["StepDone", "KeepCandidates", "RecordHealth", "RecordReport", "SwapNavigation"].contains(name)
+        }));
     }
     let missing = Vec::from_iter(crate::api::Command::VARIANTS.iter().filter(|name| !needed.contains(**name)));
     assert!(missing.is_empty(), "`BusyGame` must give these commands, to some effect: {missing:?}");

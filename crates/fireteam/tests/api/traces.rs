@@ -41,3 +41,10 @@ fn a_trace_is_read_back_and_cut() {
     let refusal = |bytes: &[u8]| Trace::from_bytes("a", bytes).unwrap_err().to_string();
     assert!(refusal(&bytes[..bytes.len() - 1]).contains("cut short") && refusal(b"hello").contains("not a trace"));
 }
+
+#[test]
+fn pieces_of_the_first_version_open() {
+    let read = Trace::from_bytes("a", include_bytes!("../samples/v1-pieces.fttrace")).unwrap();
+    assert_eq!(Vec::from_iter(read.names()), ["floor-gun", "wall-gun", "roof-gun", "mortar", "runner"]);
+    assert_eq!(read.span(), (0.0, 19.0 / 60.0));
+}
