@@ -27,4 +27,5 @@ set_target_properties(fireteam::shared PROPERTIES IMPORTED_NO_SONAME ON IMPORTED
 
 find_package(Threads REQUIRED)
 target_link_libraries(fireteam::static INTERFACE
-    Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:m> "$<$<PLATFORM_ID:Windows>:ntdll;userenv;ws2_32>")
+    Threads::Threads ${CMAKE_DL_LIBS} "$<$<PLATFORM_ID:Linux>:m;stdc++>" $<$<PLATFORM_ID:Darwin>:c++>
+    "$<$<PLATFORM_ID:Windows>:ntdll;userenv;ws2_32>")

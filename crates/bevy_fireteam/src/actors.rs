@@ -78,10 +78,6 @@ impl Deref for AiIntent {
     }
 }
 
-/// Has the plugin move and turn an agent as it asks, with no physics, along the navigation's floor. It must have no parent.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct Kinematic;
-
 /// The last refusal, so that one that goes on is reported once.
 #[derive(Component, PartialEq)]
 pub(crate) struct Refused(Error);
@@ -120,7 +116,7 @@ pub(crate) fn add(
     actors.sort_by_key(|(entity, ..)| entity.index_u32());
     for (entity, actor, agent, refused) in actors {
         let [position, facing, up] = pose(&transforms, entity);
-        let def = actor.def.clone().entity(entity.to_bits()).at(position).facing(facing).up(up);
+        let def = actor.def.clone().entity(ai.ids.id(entity)).at(position).facing(facing).up(up);
         let added = match agent {
             Some(Agent(definition)) => ai.add_agent(definition, def),
             None => ai.add_actor(def),
@@ -143,11 +139,19 @@ type Concerned = Or<(With<Actor>, With<ActorHandle>)>;
 /// Makes the AI's actors the world's again, after a despawn, a clone, a load or a rollback.
 pub(crate) fn reconcile(
     mut ai: ResMut<Fireteam>,
-    actors: Query<(), With<Actor>>,
+    actors: Query<Option<&Agent>, With<Actor>>,
     handles: Query<(Entity, Option<&ActorHandle>), Concerned>,
     mut commands: Commands,
 ) {
-    let is_gone = |actor: &ActorId| ai.entity_of(*actor).is_some_and(|entity| !actors.contains(entity));
+    // In a save from another run, an entity's bits may have been those of something else.
+    let is_same = |actor: ActorId, agent: Option<&Agent>| {
+        ai.definition(actor).ok().flatten().is_none_or(|own| agent.is_some_and(|Agent(wanted)| wanted == own))
+    };
+    let has_entity = |actor: ActorId| {
+        let agent = ai.entity_of(actor).and_then(|entity| actors.get(entity).ok());
+        agent.is_some_and(|agent| is_same(actor, agent))
+    };
+    let is_gone = |actor: &ActorId| matches!(ai.entity(*actor), Ok(Some(_))) && !has_entity(*actor);
     for actor in Vec::from_iter(ai.actors().filter(is_gone)) {
         _ = ai.remove(actor);
     }
@@ -192,24 +196,6 @@ pub(crate) fn write_intents(
             (Ok(intent), Some(mut held)) => _ = held.set_if_neq(AiIntent(intent)),
             (Ok(intent), None) => _ = commands.entity(entity).try_insert(AiIntent(intent)),
             (Err(_), _) => {}
-        }
-    }
-}
-
-pub(crate) fn carry(ai: Res<Fireteam>, mut bodies: Query<(&mut Transform, &ActorHandle, &AiIntent), With<Kinematic>>) {
-    let anyone = fireteam::nav::Traveller::default().moves(fireteam::nav::Moves::CROUCH);
-    for (mut transform, ActorHandle(handle), intent) in &mut bodies {
-        let velocity = Vec3::from(intent.velocity);
-        if velocity != Vec3::ZERO {
-            transform.translation += velocity / ai.tick_rate() as f32;
-            let ground = ai.navigation().filter(|_| ai.flies(*handle) == Ok(false));
-            if let Some(floor) = ground.and_then(|ground| ground.nearest_point(&anyone, transform.translation).ok()?) {
-                transform.translation.y = floor[1];
-            }
-        }
-        if transform.forward().distance_squared(intent.facing.into()) > 1e-10 {
-            let up = transform.up();
-            transform.look_to(Vec3::from(intent.facing), up);
         }
     }
 }

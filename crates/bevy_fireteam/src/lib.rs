@@ -4,27 +4,37 @@
 
 mod actions;
 mod actors;
+#[cfg(feature = "avian3d")]
+pub mod avian;
+mod bodies;
 mod definitions;
+mod devices;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod level;
 mod navigation;
+mod saves;
 mod step;
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 pub use actions::{ActionCall, ActionPhase, ActionStatus};
-pub use actors::{Actor, ActorHandle, Agent, AiIntent, Kinematic};
+pub use actors::{Actor, ActorHandle, Agent, AiIntent};
 use bevy_app::{App, FixedUpdate, Plugin};
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
+pub use bodies::Kinematic;
 pub use definitions::{DefinitionFiles, Definitions};
+pub use devices::{Door, Lift, Link};
 pub use fireteam;
+use fireteam::nav::Navigation;
 use fireteam::{ActorId, Ai, AiDef, Error, Library, LibraryBuilder};
 #[cfg(feature = "gizmos")]
 pub use gizmos::Inspect;
 pub use level::{BuiltInLevel, LevelGeometry};
 pub use navigation::BakeSettings;
+pub use saves::SaveId;
 pub use step::{AiEvent, CastBatch};
 
 /// Steps one [`Ai`] in `FixedUpdate`.
@@ -74,17 +84,31 @@ pub enum FireteamSystems {
 
 /// The [`Ai`], for all that the components do not cover. An actor that you add to it yourself must have no entity id.
 #[derive(Resource, Debug)]
-pub struct Fireteam(Ai);
+pub struct Fireteam {
+    ai: Ai,
+    ids: saves::EntityIds,
+    /// How many navigations it has been given.
+    navigations: u32,
+    /// Whether the world has yet to be made as a save has it.
+    is_resuming: bool,
+}
 
 impl Fireteam {
     /// An entity's handle. It has one from its first fixed update on.
     pub fn actor(&self, entity: Entity) -> Result<ActorId, Error> {
-        self.actor_of(entity.to_bits()).ok_or(Error::StaleActor(ActorId::from_bits(0)))
+        self.actor_of(self.ids.id(entity)).ok_or(Error::StaleActor(ActorId::from_bits(0)))
     }
 
     /// A handle's entity.
     pub fn entity_of(&self, actor: ActorId) -> Option<Entity> {
-        Entity::try_from_bits(self.entity(actor).ok()??)
+        self.ids.entity(self.entity(actor).ok()??)
+    }
+
+    /// Does as [`Ai::set_navigation`], and adds each [`Link`], [`Door`] and [`Lift`] to it at the next fixed update.
+    pub fn set_navigation(&mut self, navigation: impl Into<Arc<Navigation>>) -> Result<(), Error> {
+        self.ai.set_navigation(navigation)?;
+        self.navigations += 1;
+        Ok(())
     }
 }
 
@@ -92,13 +116,13 @@ impl Deref for Fireteam {
     type Target = Ai;
 
     fn deref(&self) -> &Ai {
-        &self.0
+        &self.ai
     }
 }
 
 impl DerefMut for Fireteam {
     fn deref_mut(&mut self) -> &mut Ai {
-        &mut self.0
+        &mut self.ai
     }
 }
 
@@ -159,15 +183,23 @@ impl Plugin for FireteamPlugin {
             .init_resource::<actions::Actions>()
             .init_resource::<BuiltInLevel>()
             .init_resource::<level::Cells>()
+            .init_resource::<devices::Devices>()
+            .init_resource::<devices::Platforms>()
             .configure_sets(FixedUpdate, (Sync, Step, Apply).chain())
             .add_systems(
                 FixedUpdate,
-                (level::rebuild, navigation::follow_level, actors::reconcile, actors::add, actors::follow)
+                (
+                    (level::rebuild, navigation::follow_level, devices::register, devices::report).chain(),
+                    (saves::identify, actors::reconcile, saves::place, actors::add, actors::follow).chain(),
+                )
                     .chain()
                     .in_set(Sync),
             )
             .add_systems(FixedUpdate, (step::step, step::report_full_recording, actions::run).chain().in_set(Step))
-            .add_systems(FixedUpdate, (actors::write_intents, actors::carry).chain().in_set(Apply));
+            .add_systems(
+                FixedUpdate,
+                (actors::write_intents, devices::call, bodies::pose, bodies::carry).chain().in_set(Apply),
+            );
         #[cfg(feature = "gizmos")]
         app.add_systems(bevy_app::Update, gizmos::draw.run_if(any_with_component::<Inspect>));
     }
@@ -181,7 +213,8 @@ impl Plugin for FireteamPlugin {
             }
             Library::builder().build().expect("an empty library has no errors")
         });
-        app.insert_resource(Fireteam(Ai::new(library, self.def.clone().tick_rate(rate.round() as u32))));
+        let ai = Ai::new(library, self.def.clone().tick_rate(rate.round() as u32));
+        app.insert_resource(Fireteam { ai, ids: saves::EntityIds::default(), navigations: 0, is_resuming: false });
         definitions::install(app, self.library.clone(), &self.files);
     }
 }

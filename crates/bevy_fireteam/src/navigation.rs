@@ -36,7 +36,7 @@ fn job(cell: Cell, cells: &Cells) -> Result<Option<impl FnOnce(&Navigation) -> R
 
 impl Baker {
     /// Returns the errors of the cells that could not be baked, which are left out.
-    fn bake_all(&mut self, ai: &mut Ai, cells: &mut Cells, def: &BakeDef) -> Result<Vec<Error>, Error> {
+    fn bake_all(&mut self, ai: &mut Fireteam, cells: &mut Cells, def: &BakeDef) -> Result<Vec<Error>, Error> {
         *self = Self::default();
         cells.unbaked.clear();
         let mut navigation = Navigation::without_mesh(def)?;

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemId;
-use fireteam::{ActorId, Ai, Cast, EventKind, Hit, StepStatus};
+use fireteam::{ActorId, Cast, EventKind, Hit, StepStatus};
 
 use crate::{AiError, BuiltInLevel, Fireteam};
 
@@ -22,14 +22,16 @@ pub struct AiEvent {
 #[derive(Debug, Default)]
 pub struct CastBatch {
     casts: Vec<Cast>,
+    /// The entities that each must ignore.
+    ignored: Vec<[Option<Entity>; 2]>,
     hits: Vec<Option<Hit>>,
 }
 
 impl CastBatch {
     /// Answers each one. It comes with the entities whose colliders must not stop it.
     pub fn answer(&mut self, mut cast: impl FnMut(&Cast, [Option<Entity>; 2]) -> Option<Hit>) {
-        for (asked, hit) in self.casts.iter().zip(&mut self.hits) {
-            *hit = cast(asked, asked.ignore.map(|entity| Entity::try_from_bits(entity?)));
+        for ((asked, ignored), hit) in self.casts.iter().zip(&self.ignored).zip(&mut self.hits) {
+            *hit = cast(asked, *ignored);
         }
     }
 }
@@ -37,9 +39,9 @@ impl CastBatch {
 #[derive(Resource)]
 pub(crate) struct Physics(pub(crate) SystemId<InMut<'static, CastBatch>>);
 
-pub(crate) fn events(ai: &Ai) -> Vec<AiEvent> {
+pub(crate) fn events(ai: &Fireteam) -> Vec<AiEvent> {
     let message = |event: &fireteam::Event| {
-        Some(AiEvent { entity: Entity::try_from_bits(event.entity?)?, actor: event.actor, kind: event.kind.clone() })
+        Some(AiEvent { entity: ai.ids.entity(event.entity?)?, actor: event.actor, kind: event.kind.clone() })
     };
     ai.events().iter().filter_map(message).collect()
 }
@@ -48,8 +50,10 @@ pub(crate) fn step(world: &mut World, mut batch: Local<CastBatch>) {
     if let Some(&Physics(system)) = world.get_resource() {
         let mut status = world.resource_mut::<Fireteam>().begin_step();
         while status == Ok(StepStatus::NeedsHits) {
-            let CastBatch { casts, hits } = &mut *batch;
-            world.resource::<Fireteam>().casts().clone_into(casts);
+            let (CastBatch { casts, ignored, hits }, ai) = (&mut *batch, world.resource::<Fireteam>());
+            ai.casts().clone_into(casts);
+            ignored.clear();
+            ignored.extend(casts.iter().map(|cast| cast.ignore.map(|id| ai.ids.entity(id?))));
             hits.clear();
             hits.resize(casts.len(), None);
             if let Err(error) = world.run_system_with(system, &mut *batch) {

@@ -52,8 +52,8 @@ static void bad_calls(FtHandle library) {
     EXPECT(compile("agnet a", &other) == FT_RESULT_BAD_FILE && says("game.kdl:1"));
     EXPECT(ft_ai_create(library, NULL, &ai) == FT_RESULT_INVALID && says("NULL"));
     EXPECT(ft_ai_create(library, &(FtAiDef){0}, &ai) == FT_RESULT_INVALID && says("size"));
-    uint32_t oldest = sizeof oldest;
-    OK(ft_ai_create(library, (const void *)&oldest, &ai));
+    EXPECT(ft_ai_create(library, &(FtAiDef){.size = sizeof(FtAiDef) - 8}, &ai) == FT_RESULT_INVALID && says("size"));
+    OK(ft_ai_create(library, &SIZED(FtAiDef, .seed = 0), &ai));
     EXPECT(ft_actor_add(ai, "turet", &SIZED(FtActorDef, .team = 1), &gun) == FT_RESULT_UNKNOWN && says("`turret`"));
     OK(ft_actor_add(ai, "turret", &SIZED(FtActorDef, .team = 1), &gun));
     EXPECT(ft_actor_set_position(ai, gun, (FtVec3){NAN, 0, 0}) == FT_RESULT_INVALID && says("position"));
@@ -91,8 +91,11 @@ static void actions_and_saves(FtHandle library) {
 
     OK(ft_actor_of(copy, 9, &again));
     OK(ft_agent_finish_action(copy, again, event.token, 1, NULL));
-    OK(ft_event_text(copy, until(copy, FT_EVENT_KIND_CUE, &event), "name", words, sizeof words, NULL));
-    EXPECT(again == host && strcmp(words, "hello") == 0);
+    FtCueEvent cue = SIZED(FtCueEvent, .awaited = 0);
+    size_t place = until(copy, FT_EVENT_KIND_CUE, &event);
+    EXPECT(ft_event_fired(copy, place, &SIZED(FtFiredEvent, .damage = 0)) == FT_RESULT_INVALID && says("Cue"));
+    OK(ft_event_cue(copy, place, &cue));
+    EXPECT(again == host && strcmp(cue.kind, "speech") == 0 && strcmp(cue.name, "hello") == 0);
     OK(ft_destroy(ai));
     OK(ft_destroy(copy));
 }
@@ -125,6 +128,14 @@ static void navigation(FtHandle library) {
         for (int tick = 0; tick < 20; tick++) OK(ft_ai_step(ai, 0));
         OK(ft_agent_intent(ai, walker, &intent));
         EXPECT(intent.velocity.x > 100 && fabsf(intent.velocity.y) > 100);
+
+        // An obstacle across the whole floor is the AI's alone.
+        FtObstacle fence;
+        size_t corners;
+        OK(ft_ai_add_obstacle(ai, (FtVec3){100, -400, 0}, (FtVec3){120, 400, 200}, &fence));
+        OK(ft_navigation_update(ai, 100, &corners));
+        OK(ft_navigation_find_path(ai, from, to, 0, NULL, 0, &corners));
+        EXPECT(corners == 0 && ft_navigation_find_path(baked, from, to, 0, NULL, 0, &corners) == FT_RESULT_TOO_SMALL);
         OK(ft_destroy(ai));
     }
     OK(ft_destroy(baked));
@@ -177,8 +188,13 @@ static void replication(FtHandle library) {
         for (size_t at = 0; at < count; at++) shots += acts[at].kind == FT_ACT_KIND_FIRED;
     }
     OK(ft_client_replicas(client, &seen, 1, &count));
-    OK(ft_client_text(client, 0, "state", words, sizeof words, NULL));
-    EXPECT(shots > 0 && seen.actor == gun && seen.aligned && strcmp(words, "combat") == 0);
+    EXPECT(shots > 0 && seen.actor == gun && seen.aligned && strcmp(seen.state, "combat") == 0);
+
+    const char *states[8];
+    FtContact contact = SIZED(FtContact, .age = 0);
+    OK(ft_agent_states(ai, gun, states, 8, &count));
+    OK(ft_agent_contacts(ai, gun, &contact, 1, NULL));
+    EXPECT(count > 1 && strcmp(states[0], "combat") == 0 && contact.actor == player && contact.visible);
     OK(ft_destroy(client));
     OK(ft_destroy(server));
     OK(ft_destroy(ai));

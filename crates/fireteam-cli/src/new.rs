@@ -136,7 +136,7 @@ pub(crate) fn new(args: &NewArgs) -> Outcome {
         .map_err(|error| format!("{}: cannot make the folder: {error}", shown(&args.folder)))?;
     let level = match &args.level {
         Some(level) => {
-            let path = relative(&level.canonicalize()?, &args.folder.canonicalize()?);
+            let path = relative(&dunce::canonicalize(level)?, &dunce::canonicalize(&args.folder)?);
             let path = serde_json::to_string(&path.to_string_lossy().replace('\\', "/"))?;
             format!("level {path}{}", args.import.properties())
         }

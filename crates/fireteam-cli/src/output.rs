@@ -57,7 +57,7 @@ impl Outputs {
             if file.file_name().is_some_and(|name| name.len() > MAX_NAME) {
                 return Err(io::Error::other(format!("its name is longer than the limit of {MAX_NAME} bytes")));
             }
-            if self.taken.contains(file) {
+            if self.taken.iter().any(|taken| destination::is_same_name(taken, file)) {
                 return Err(io::Error::other("two outputs are given this file"));
             }
             // This shows that its folder can be written to.

@@ -58,6 +58,8 @@ pub use api::{Ai, AiDef, Intent, Notice, Snapshot, StepStatus, Upgrade};
 pub use base::error::Error;
 pub use base::id::{ActorId, Name};
 pub use base::pacer::Pacer;
+#[cfg(feature = "parallel")]
+pub use base::threads::use_global_pool;
 #[cfg(feature = "import")]
 pub use collision::{ImportDef, UpAxis};
 pub use collision::{Level, Mesh, Voxels};

@@ -39,13 +39,17 @@ pub(super) struct Workspace {
 
 /// The same for any two paths to one file.
 fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn path_of(uri: &str) -> PathBuf {
     let path = percent_decode_str(uri.strip_prefix("file://").unwrap_or(uri)).decode_utf8_lossy();
-    // An address has a slash before a drive's letter.
-    real(Path::new(if cfg!(windows) { path.trim_start_matches('/') } else { &path }))
+    match path.strip_prefix('/') {
+        // An address has a slash before a drive's letter, and none before the name of a server.
+        Some(from_drive) if cfg!(windows) => real(Path::new(from_drive)),
+        None if cfg!(windows) && uri.starts_with("file://") => real(Path::new(&format!("//{path}"))),
+        _ => real(Path::new(&*path)),
+    }
 }
 
 impl File {
@@ -94,7 +98,10 @@ impl Workspace {
         let copies = is_preset.then(|| self.presets.get_or_init(copy_presets).as_ref()).flatten();
         let path = copies.map_or(path.to_owned(), |copies| copies.path().join(path));
         let path = path.to_string_lossy().replace('\\', "/");
-        format!("file:///{}", utf8_percent_encode(path.trim_start_matches(['/', '?']), ESCAPED))
+        match path.strip_prefix("//?/UNC/") {
+            Some(on_server) => format!("file://{}", utf8_percent_encode(on_server, ESCAPED)),
+            None => format!("file:///{}", utf8_percent_encode(path.trim_start_matches(['/', '?']), ESCAPED)),
+        }
     }
 
     /// A file as the editor has it, or else as it is saved.

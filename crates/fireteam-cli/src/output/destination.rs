@@ -1,7 +1,7 @@
 //! Works out where the bytes for a path will really go.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use same_file::Handle;
 
@@ -22,6 +22,9 @@ pub(super) enum Destination {
 
 impl Destination {
     pub(super) fn of(path: &Path) -> io::Result<Self> {
+        if is_windows_device(path) {
+            return Ok(Self::Stream);
+        }
         let descriptors = Path::new("/dev/fd").canonicalize().ok();
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
@@ -46,6 +49,18 @@ impl Destination {
         }
         Err(io::Error::other("its links go round in a circle"))
     }
+}
+
+/// Such as `NUL`, `CON` or a named pipe. With its folder's full path before it, `NUL` would be a file that nothing can delete.
+fn is_windows_device(path: &Path) -> bool {
+    let is_device = |part| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
+    std::path::absolute(path).is_ok_and(|path| path.components().next().is_some_and(is_device))
+}
+
+/// Whether two files in folders that have no links in their paths are one. Windows and macOS take no notice of case.
+pub(super) fn is_same_name(one: &Path, other: &Path) -> bool {
+    let folded = |path: &Path| path.to_string_lossy().to_lowercase();
+    one == other || cfg!(any(windows, target_os = "macos")) && folded(one) == folded(other)
 }
 
 /// A path's folder, with no links in it, and its last part.

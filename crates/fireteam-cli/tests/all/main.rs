@@ -6,3 +6,4 @@ mod outputs;
 mod play;
 mod program;
 mod queries;
+mod windows;

@@ -159,6 +159,13 @@ impl Ai {
         Ok(true)
     }
 
+    /// Where an agent's link ends, while it is waiting for [`finish_link`](Self::finish_link), as it may be after a load. If its
+    /// move has been aborted meanwhile, this is where its feet are.
+    pub fn link_end(&self, agent: ActorId) -> Result<Option<[f32; 3]>, Error> {
+        let (engine, feet) = (self.engine(), self.engine().body(agent)?.above_feet(0.0));
+        Ok(engine.agent(agent)?.0.mover.link_end(feet).map(|end| engine.space.point_out(end)))
+    }
+
     /// Says whether an agent's feet have left the ground. Until they are back it only brakes, and its move's deadline
     /// waits.
     pub fn set_airborne(&mut self, agent: ActorId, airborne: bool) -> Result<(), Error> {

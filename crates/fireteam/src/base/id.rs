@@ -41,6 +41,24 @@ impl fmt::Debug for ActorId {
     }
 }
 
+/// Gives a handle that is one number its `to_bits` and `from_bits`.
+macro_rules! as_bits {
+    ($handle:ty, $bits:ty) => {
+        impl $handle {
+            /// The handle as a number, for a script or another language to hold.
+            pub const fn to_bits(self) -> $bits {
+                self.0
+            }
+
+            /// The handle that [`to_bits`](Self::to_bits) gave this number for.
+            pub const fn from_bits(bits: $bits) -> Self {
+                Self(bits)
+            }
+        }
+    };
+}
+pub(crate) use as_bits;
+
 /// A name from a definition. It reads as a `str`, and cloning it allocates nothing.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name(Arc<str>);

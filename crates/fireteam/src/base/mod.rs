@@ -17,4 +17,6 @@ pub(crate) mod time;
 
 pub(crate) mod validate;
 
+#[cfg(feature = "parallel")]
+pub(crate) mod threads;
 pub(crate) mod value;

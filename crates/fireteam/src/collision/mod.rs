@@ -166,7 +166,7 @@ impl Default for Level {
 impl Host for &Level {
     fn cast_batch(&mut self, casts: &[Cast], hits: &mut [Option<Hit>]) {
         #[cfg(feature = "parallel")]
-        if casts.len() > CASTS_PER_TASK && rayon::current_num_threads() > 1 {
+        if casts.len() > CASTS_PER_TASK && crate::base::threads::has_workers() {
             use rayon::prelude::*;
             let tasks = casts.par_chunks(CASTS_PER_TASK).zip(hits.par_chunks_mut(CASTS_PER_TASK));
             return tasks.for_each(|(casts, hits)| self.cast_each(casts, hits));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::{ActorId, Name};
+use crate::base::id::{ActorId, Name, as_bits};
 
 /// How an agent learnt of another actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -23,6 +23,8 @@ pub enum Sense {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkId(pub(crate) u32);
 
+as_bits!(LinkId, u32);
+
 impl LinkId {
     /// The kinds of generated link. The top two bits of such a link's id count through these from one.
     const GENERATED: [LinkKind; 3] = [LinkKind::Jump, LinkKind::Drop, LinkKind::Vault];
@@ -41,6 +43,8 @@ impl LinkId {
 /// A door or a lift of a [`Navigation`](crate::nav::Navigation).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DeviceId(pub(crate) u32);
+
+as_bits!(DeviceId, u32);
 
 /// Whom a brain raises an event for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -81,6 +85,8 @@ pub enum Request {
 /// A stimulus that has been [posted](crate::Ai::post_stimulus).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct StimulusId(pub(crate) u64);
+
+as_bits!(StimulusId, u64);
 
 /// How a script came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]

@@ -1,6 +1,6 @@
 //! Queueing for off-mesh links, and keeping to a link's line.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::inertia::Inertia;
@@ -40,6 +40,12 @@ impl LinkReservation {
 }
 
 impl Mover {
+    /// While the game has the body on a link: the far end, or with no move left to say where that is, `feet`.
+    pub(crate) fn link_end(&self, feet: Vec3) -> Option<Vec3> {
+        let crossing = self.crossing.filter(|crossing| crossing.result.is_none())?;
+        Some(self.path().next().filter(|_| !crossing.is_orphaned).map_or(feet, |corner| corner.position))
+    }
+
     /// Whether the mover must stand back from the link ahead. The game takes one body at a time across a link. A link
     /// that is walked takes any number in one direction, or in both if it has room to pass.
     pub(super) fn waits_for_link(

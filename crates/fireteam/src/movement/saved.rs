@@ -55,7 +55,7 @@ impl Mover {
         saved.mover = portable::Mover {
             patrol: points.map(|point| point.to_array()).collect(),
             next_patrol_point: patrol.next,
-            moves: moves.map(Moves::bits),
+            moves: moves.map(Moves::to_bits),
             is_airborne: *is_airborne,
             path_requests: *requests,
             crossing: crossing

@@ -6,6 +6,7 @@ use super::mesh::MeshPoint;
 use super::traveller::{MAX_COST, QueryFilter};
 use super::{Device, Moves, Navigation, Passage, Traveller};
 use crate::base::error::Error;
+use crate::base::id::as_bits;
 use crate::base::math::{Vec3, is_sane};
 use crate::base::validate::{Checked, require};
 use crate::host::{LinkId, LinkKind};
@@ -13,6 +14,8 @@ use crate::host::{LinkId, LinkKind};
 /// A waypoint of a [`Navigation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WaypointId(pub(super) u32);
+
+as_bits!(WaypointId, u32);
 
 /// An off-mesh link: a connection between two waypoints that the mesh does not know of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -168,7 +168,11 @@ impl fmt::Debug for Navigation {
 #[cfg(feature = "parallel")]
 pub(super) fn map_jobs<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync + Send) -> Vec<T> {
     use rayon::prelude::*;
-    jobs.par_iter().map(work).collect()
+    if crate::base::threads::has_workers() {
+        jobs.par_iter().map(work).collect()
+    } else {
+        jobs.iter().map(work).collect()
+    }
 }
 
 /// Does each job, and returns the results in order.

@@ -24,12 +24,13 @@ pub(super) const BUDGET: u32 = 200_000;
 pub struct Moves(u32);
 
 impl Moves {
-    /// The set as the portable record stores it.
-    pub(crate) fn bits(self) -> u32 {
+    /// The set as a number, for a script or another language to hold.
+    pub const fn to_bits(self) -> u32 {
         self.0
     }
 
-    pub(crate) fn from_bits(bits: u32) -> Self {
+    /// The set that [`to_bits`](Self::to_bits) gave this number for.
+    pub const fn from_bits(bits: u32) -> Self {
         Self(bits)
     }
 

@@ -239,7 +239,7 @@ impl<'a, A: Scheduled> Step<'a, A> {
         };
 
         #[cfg(feature = "parallel")]
-        if selection::count(chosen) >= WORTH_THREADS && rayon::current_num_threads() > 1 {
+        if selection::count(chosen) >= WORTH_THREADS && crate::base::threads::has_workers() {
             use rayon::prelude::*;
             let all = self.pages.0.par_chunks_mut(size).zip(&mut self.buffers.outboxes).zip(bands);
             all.enumerate()

@@ -1,6 +1,7 @@
 //! Adds, moves and removes obstacles.
 
 use crate::base::error::Error;
+use crate::base::id::as_bits;
 use crate::nav::motion::Motion;
 use crate::nav::obstacle::Obstacle;
 use crate::nav::{Navigation, ObstacleDef};
@@ -9,17 +10,7 @@ use crate::nav::{Navigation, ObstacleDef};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct ObstacleId(u32);
 
-impl ObstacleId {
-    /// The handle as a number, for a script or another language to hold.
-    pub const fn to_bits(self) -> u32 {
-        self.0
-    }
-
-    /// The handle that [`to_bits`](Self::to_bits) gave this number for.
-    pub const fn from_bits(bits: u32) -> Self {
-        Self(bits)
-    }
-}
+as_bits!(ObstacleId, u32);
 
 impl Navigation {
     /// Adds something to be walked or flown round, such as a crate or a shut door. Paths heed it once [`update`](Self::update)

@@ -117,7 +117,7 @@ fn write_link(link: &LinkDef) -> portable::Link {
         waypoints: ends.map(|end| end.0),
         is_two_way: two_way,
         passage: passage.map(|passage| (passage.device.0, [passage.from, passage.to])),
-        needs: needs.bits(),
+        needs: needs.to_bits(),
         max_radius,
         max_height,
         cost,

@@ -191,7 +191,7 @@ impl Components {
                 let jumps = navmesh.jumps_of(gate).iter().map(|jump| (jump.to.polygon, jump.needs));
                 for (next, moves) in walks.chain(jumps).filter(|(next, _)| self.of(*next) != self.of(gate)) {
                     let area = navmesh.polygons[next as usize].area.0;
-                    exits.push(Exit { from: self.of(gate), to: self.of(next), area, moves: moves.bits() });
+                    exits.push(Exit { from: self.of(gate), to: self.of(next), area, moves: moves.to_bits() });
                 }
             }
             exits.sort_unstable();

@@ -1,0 +1,102 @@
+//! Ids that last from one run of the game to the next, and taking up a save.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use bevy_transform::prelude::Transform;
+use fireteam::{ActorId, Error, LoadError, Patched};
+
+use crate::bodies::Body;
+use crate::{Actor, ActorHandle, AiError, AiEvent, Fireteam};
+
+/// The game's own number for an [`Actor`], which is spawned with it. A save knows the actor by this, so it loads in another run of
+/// the game, where entities are not the same. No two may share one.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[component(immutable)]
+pub struct SaveId(pub u32);
+
+/// Turns entities into the AI's entity ids and back. That of an entity with a [`SaveId`] has it in its upper half, over a lower
+/// half that no entity's bits have. Any other's is its bits.
+#[derive(Debug, Default)]
+pub(crate) struct EntityIds {
+    entities: BTreeMap<SaveId, Entity>,
+    ids: EntityHashMap<SaveId>,
+}
+
+impl EntityIds {
+    pub(crate) fn id(&self, entity: Entity) -> u64 {
+        self.ids.get(&entity).map_or(entity.to_bits(), |id| u64::from(id.0) << 32)
+    }
+
+    pub(crate) fn entity(&self, id: u64) -> Option<Entity> {
+        Entity::try_from_bits(id).or_else(|| self.entities.get(&SaveId((id >> 32) as u32)).copied())
+    }
+}
+
+impl Fireteam {
+    /// Loads a save, as [`Ai::load`](fireteam::Ai::load) does. At the next fixed update, each entity that it knows of is put where
+    /// it was, on its team, and alive or dead. `name` is what errors call the file.
+    ///
+    /// Call it once the level and the definitions are there, and the entities have been spawned or are about to be. An actor that
+    /// has no entity at that update is removed.
+    pub fn resume(&mut self, name: &str, save: &[u8]) -> Result<Patched, LoadError> {
+        let patched = self.load(name, save)?;
+        self.is_resuming = true;
+        Ok(patched)
+    }
+
+    /// The id that an actor was spawned with. After a load, use it to spawn again those that the level does not start with.
+    pub fn save_id(&self, actor: ActorId) -> Option<SaveId> {
+        let id = self.entity(actor).ok()??;
+        Entity::try_from_bits(id).is_none().then_some(SaveId((id >> 32) as u32))
+    }
+}
+
+/// Learns which entity has each id. A despawned one keeps its id until another takes that, so that its last events can name it.
+pub(crate) fn identify(
+    mut ai: ResMut<Fireteam>,
+    named: Query<(Entity, &SaveId), With<Actor>>,
+    mut errors: MessageWriter<AiError>,
+) {
+    let Fireteam { ai, ids: EntityIds { entities, ids }, .. } = &mut *ai;
+    let is_needed = |id: &SaveId| ai.actor_of(u64::from(id.0) << 32).is_some();
+    ids.retain(|entity, id| named.contains(*entity) || is_needed(id));
+    entities.retain(|id, entity| ids.get(entity) == Some(id));
+    for (entity, id) in &named {
+        let holder = entities.entry(*id).or_insert(entity);
+        if named.get(*holder).is_ok_and(|(other, own)| other != entity && own == id) {
+            // It is left with its own bits, which is said once.
+            if ids.get(&entity).is_none() && ai.actor_of(entity.to_bits()).is_none() {
+                errors.write(AiError::logged(Some(entity), format!("{holder} has {id:?} too")));
+            }
+            continue;
+        }
+        ids.remove(&std::mem::replace(holder, entity));
+        ids.insert(entity, *id);
+    }
+}
+
+type Resumed<'a> = (&'a ActorHandle, &'a mut Actor, &'a mut Transform, Option<&'a mut Body>, Has<ChildOf>);
+
+/// Makes the world as the save has it.
+pub(crate) fn place(mut ai: ResMut<Fireteam>, mut actors: Query<Resumed>, mut events: MessageWriter<AiEvent>) {
+    if !std::mem::take(&mut ai.is_resuming) {
+        return;
+    }
+    events.write_batch(crate::step::events(&ai));
+    for (&ActorHandle(handle), mut actor, mut transform, body, has_parent) in &mut actors {
+        let place = || -> Result<(), Error> {
+            (actor.team, actor.alive) = (ai.team(handle)?, ai.is_alive(handle)?);
+            if !has_parent {
+                transform.translation = ai.position(handle)?.into();
+                let up = transform.up();
+                // This is as far as an actor that is no agent goes.
+                transform.look_to(Vec3::from(ai.intent(handle)?.facing), up);
+            }
+            body.map_or(Ok(()), |mut body| body.resume(&ai, handle))
+        };
+        _ = place();
+    }
+}

@@ -1,0 +1,37 @@
+using System.Numerics;
+using System.Text;
+
+namespace Fireteam
+{
+    // What every generated method needs besides its import.
+    internal static unsafe partial class Native
+    {
+        internal static void Check(FtResult result)
+        {
+            if (result != FtResult.Ok) throw Refused(result);
+        }
+
+        // Whether to make the call again, now that it has said how much room it needs.
+        internal static bool NeedsRoom(FtResult result)
+        {
+            if (result != FtResult.TooSmall) Check(result);
+            return result == FtResult.TooSmall;
+        }
+
+        static FireteamException Refused(FtResult result)
+        {
+            var message = new byte[(int)ft_error(null, 0)];
+            fixed (byte* start = message) ft_error(start, (nuint)message.Length);
+            return new FireteamException((Refusal)result, Encoding.UTF8.GetString(message, 0, message.Length - 1));
+        }
+
+        internal static FtVec3 From(Vector3 point) => new FtVec3 { x = point.X, y = point.Y, z = point.Z };
+
+        internal static FtMaybeVec3 From(Vector3? point) =>
+            point is Vector3 own ? new FtMaybeVec3 { is_set = 1, point = From(own) } : default;
+
+        internal static Vector3 To(FtVec3 point) => new Vector3(point.x, point.y, point.z);
+
+        internal static Vector3? To(FtMaybeVec3 point) => point.is_set != 0 ? To(point.point) : (Vector3?)null;
+    }
+}
