@@ -64,7 +64,7 @@ pub fn show_words(
 ) -> Result {
     for event in events.read() {
         if let EventKind::Cue { kind, name, .. } = &event.kind
-            && kind.as_str() == "speech"
+            && kind.as_str() == "bark"
         {
             said.iter_mut()
                 .filter(|(_, words, _)| words.speaker == event.entity)

@@ -37,7 +37,7 @@ events! {
     Cue => event_cue -> CueEvent {
         /// Unless this is 0, the agent is waiting: give it to ft_agent_finish_action() when the cue is over.
         awaited: Option<ActionId>,
-        /// Such as `animation`, `sound` or `speech`.
+        /// Such as `animation`, `sound` or `bark`.
         kind: Name,
         name: Name,
     }

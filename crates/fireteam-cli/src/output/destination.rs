@@ -53,7 +53,8 @@ impl Destination {
 
 /// Such as `NUL`, `CON` or a named pipe. With its folder's full path before it, `NUL` would be a file that nothing can delete.
 fn is_windows_device(path: &Path) -> bool {
-    let is_device = |part| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
+    let is_device =
+        |part: Component<'_>| matches!(part, Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::DeviceNS(_)));
     std::path::absolute(path).is_ok_and(|path| path.components().next().is_some_and(is_device))
 }
 
