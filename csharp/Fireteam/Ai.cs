@@ -76,21 +76,31 @@ namespace Fireteam
 
         /// <summary>
         /// Runs one tick, with the game's physics to answer its casts. That is called on this thread, a few times at most. If it
-        /// throws, the next call finishes the same step.
+        /// throws, the tick is finished with the rest of its casts stopped, and then the exception goes on.
         /// </summary>
         public void Step(CastBatch physics)
         {
             if (physics == null) throw new ArgumentNullException(nameof(physics));
             bool isWaiting = !Casts.IsEmpty || BeginStep();
-            while (isWaiting)
+            try
             {
-                Span<Cast> batch = Casts;
-                if (stopped.Length < batch.Length) stopped = new bool[2 * batch.Length];
-                Span<bool> answers = stopped.AsSpan(0, batch.Length);
-                answers.Clear();
-                physics(batch, answers);
-                isWaiting = ContinueStep(answers);
+                while (isWaiting) isWaiting = Answer(physics);
             }
+            finally
+            {
+                // A game logs the exception and goes on to its next frame, in which a waiting AI would refuse every call.
+                while (isWaiting) isWaiting = !Casts.IsEmpty && Answer((casts, stopped) => stopped.Fill(true));
+            }
+        }
+
+        bool Answer(CastBatch physics)
+        {
+            Span<Cast> batch = Casts;
+            if (stopped.Length < batch.Length) stopped = new bool[2 * batch.Length];
+            Span<bool> answers = stopped.AsSpan(0, batch.Length);
+            answers.Clear();
+            physics(batch, answers);
+            return ContinueStep(answers);
         }
 
         /// <summary>Runs a tick up to its first batch of <see cref="Casts"/>. Until it is over, calls that change the AI throw.</summary>

@@ -4,6 +4,12 @@ using System.Text;
 // The members that C# users expect, and that the C interface has no call for.
 namespace Fireteam
 {
+    public readonly partial struct ActorId
+    {
+        /// <summary>What errors and explanations call it.</summary>
+        public override string ToString() => $"actor {(uint)Bits}v{Bits >> 32}";
+    }
+
     public partial struct GameSpace
     {
         /// <summary>Metres, Y up, left-handed, Z forward.</summary>

@@ -6,6 +6,13 @@ namespace Fireteam
     // What every generated method needs besides its import.
     internal static unsafe partial class Native
     {
+        // The calls that the library's messages name.
+        static readonly (string, string)[] Renamed =
+        {
+            ("add_actor", "AddActor"), ("set_navigation", "SetNavigation"), ("begin_step", "BeginStep"),
+            ("continue_step", "ContinueStep"), ("BakeDef::space", "BakeDef.Space"), ("clockwise", "BakeDef.Clockwise"),
+        };
+
         internal static void Check(FtResult result)
         {
             if (result != FtResult.Ok) throw Refused(result);
@@ -22,7 +29,9 @@ namespace Fireteam
         {
             var message = new byte[(int)ft_error(null, 0)];
             fixed (byte* start = message) ft_error(start, (nuint)message.Length);
-            return new FireteamException((Refusal)result, Encoding.UTF8.GetString(message, 0, message.Length - 1));
+            var words = new StringBuilder(Encoding.UTF8.GetString(message, 0, message.Length - 1));
+            foreach (var (rust, own) in Renamed) words.Replace($"`{rust}`", $"`{own}`");
+            return new FireteamException((Refusal)result, words.ToString());
         }
 
         internal static FtVec3 From(Vector3 point) => new FtVec3 { x = point.X, y = point.Y, z = point.Z };

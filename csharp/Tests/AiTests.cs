@@ -32,7 +32,7 @@ static class AiTests
     {
         var broken = Throws<FireteamException>(() => Library.WithPresets(("jeu é.kdl", "\r\nagnet a")));
         Expect(broken.Refusal == Refusal.BadFile && broken.Message.Contains("jeu é.kdl:2"));
-        Ai ai = Duel(out ActorId gun, out _);
+        Ai ai = Duel(out ActorId gun, out ActorId player);
         ulong hash = ai.StateHash;
         Expect(Throws<FireteamException>(() => ai.AddAgent("turet")).Message.Contains("`turret`"));
         Expect(Throws<FireteamException>(() => ai.SetPosition(gun, new Vector3(float.NaN))).Refusal == Refusal.Invalid);
@@ -41,6 +41,7 @@ static class AiTests
         Expect(Throws<FireteamException>(() => ai.SetKey(gun, null, true)).Refusal == Refusal.Invalid);
         Expect(Throws<FireteamException>(() => ai.Save(new byte[8])).Refusal == Refusal.TooSmall);
         Expect(Throws<FireteamException>(() => ai.Navigation.Update(1)).Refusal == Refusal.Invalid);
+        Expect(Throws<FireteamException>(() => ai.Stun(player, 1)).Message == $"{player} is not an agent: it was added with `AddActor`");
         Throws<ArgumentException>(() => ai.AddAgent("turret\0s"));
         Throws<ArgumentNullException>(() => ai.SetNavigation(null));
         Expect(ai.StateHash == hash && ai.GetSquad(gun) == null);
@@ -54,7 +55,7 @@ static class AiTests
     {
         using Ai ai = Duel(out ActorId gun, out ActorId player);
         NoticedEvent noticed = Until(ai, EventKind.Noticed, e => e.Is(out NoticedEvent own) ? own : default);
-        Expect(noticed.Other == player && noticed.Sense == Sense.Sight);
+        Expect(noticed.Other == player && noticed.ToString() == $"NoticedEvent {{ Sense = Sight, Other = {player} }}");
         AiEvent fired = Until(ai, EventKind.Fired, e => e);
         Expect(fired.Actor == gun && fired.Entity == 1 && !fired.Is(out CueEvent _));
         Expect(fired.Is(out FiredEvent shot) && shot.Target == player && shot.Direction.Z < -0.9f);
@@ -63,6 +64,14 @@ static class AiTests
         Expect(shot.Ability.Length > 0 && ai.GetStates(gun)[0] == "combat" && ai.GetStates(gun).Count > 1);
         Expect(ai.GetContacts(gun)[0].Actor == player && ai.GetAwareness(gun, player) == 1 && ai.Explain(gun).Contains("combat"));
         Expect(ai.Inspect(gun).Exists(item => item.Shape.Kind == ShapeKind.Cone) && ai.Stats.Acts == 1);
+    }
+
+    public static void AnExplanationSaysThatThePlayerIsOnItsTeam()
+    {
+        using Ai ai = Duel(out ActorId gun, out ActorId player);
+        Expect(!ai.Explain(gun).Contains("nobody is its enemy"));
+        ai.SetTeam(player, 1);
+        Expect(ai.Explain(gun).Contains("nobody is its enemy"));
     }
 
     public static void ActionsKeysAndNumbersCross()
@@ -99,10 +108,11 @@ static class AiTests
 
     public static void AStepGoesOnAfterThePhysicsThrows()
     {
-        using Ai ai = Duel(out _, out _), calm = Duel(out _, out _);
+        using Ai ai = Duel(out _, out ActorId player), blind = Duel(out _, out _);
         int throws = 0;
         while (ai.Tick < 60)
         {
+            ai.SetAlive(player, true);
             try
             {
                 ai.Step((casts, stopped) => throw new TimeoutException());
@@ -110,11 +120,10 @@ static class AiTests
             catch (TimeoutException)
             {
                 throws++;
-                ai.Step((casts, stopped) => { });
             }
-            calm.Step();
+            blind.Step((casts, stopped) => stopped.Fill(true));
         }
-        Expect(throws > 0 && ai.StateHash == calm.StateHash);
+        Expect(throws > 0 && ai.StateHash == blind.StateHash);
     }
 
     public static void ASteadyTickAllocatesNothing()

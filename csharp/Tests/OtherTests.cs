@@ -53,7 +53,7 @@ static class OtherTests
         Expect(shots > 0 && seen.Actor == gun && seen.State == "combat" && seen.Definition == "turret");
 
         using Recording recording = ai.StopRecording(), loaded = Recording.Load(recording.Save());
-        using Trace trace = loaded.Replay("duel");
+        using FightTrace trace = loaded.Replay("duel");
         Expect(trace.Save().Length > 500);
     }
 }

@@ -22,18 +22,19 @@ pub(crate) const GRAVITY: f32 = 9.81;
 /// Has the plugin move and turn an agent as it asks, with no physics. It follows the navigation's floor, crouches, crosses links,
 /// and rides each [`Lift`](crate::Lift). It must have no parent.
 #[derive(Component, Clone, Copy, Debug, Default)]
-#[require(Body)]
+#[require(BodyState)]
 pub struct Kinematic;
 
-/// What has to be remembered of a body that the plugin moves.
-#[derive(Component, Clone, Default)]
-pub(crate) struct Body {
+/// How far a body that the plugin moves is across a link, and whether it is crouching. Roll this back with its `Transform`, and
+/// it goes on exactly as it did. Otherwise it takes the rest of a link in a straight line.
+#[derive(Component, Clone, Debug, Default)]
+pub struct BodyState {
     /// While it crouches, the height that it stands at.
     standing_height: Option<f32>,
     crossing: Option<Crossing>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Crossing {
     from: Vec3,
     to: Vec3,
@@ -59,18 +60,20 @@ impl Crossing {
     }
 }
 
-impl Body {
+impl BodyState {
     pub(crate) fn is_crossing(&self) -> bool {
         self.crossing.is_some()
     }
 
-    /// Takes up from a save, in which the agent may be crouching, or part of the way across a link.
-    pub(crate) fn resume(&mut self, ai: &Ai, agent: ActorId) -> Result<(), Error> {
-        let (position, rise) = (Vec3::from(ai.position(agent)?), rise(ai, agent)?);
+    /// Takes up from a load or a rollback, after which the agent may be crouching, or part of the way across a link.
+    pub(crate) fn follow_jump(&mut self, ai: &Ai, agent: ActorId, position: Vec3) -> Result<(), Error> {
         let (_, height) = ai.size(agent)?;
-        self.standing_height = (ai.intent(agent)?.gait == Gait::Crouch).then_some(height / CROUCH);
-        self.crossing =
-            ai.link_end(agent)?.map(|to| Crossing::new(LinkKind::Walk, position, Vec3::from(to) + rise, 0.0));
+        let known = self.standing_height.filter(|standing| standing * CROUCH == height);
+        self.standing_height = (ai.intent(agent)?.gait == Gait::Crouch).then(|| known.unwrap_or(height / CROUCH));
+
+        let (known, rise) = (self.crossing.take().filter(|crossing| crossing.position() == position), rise(ai, agent)?);
+        let straight = |end| Crossing::new(LinkKind::Walk, position, Vec3::from(end) + rise, 0.0);
+        self.crossing = ai.link_end(agent)?.map(|end| known.unwrap_or_else(|| straight(end)));
         Ok(())
     }
 
@@ -114,7 +117,7 @@ pub(crate) fn rise(ai: &Ai, actor: ActorId) -> Result<Vec3, Error> {
 pub(crate) fn pose(
     mut ai: ResMut<Fireteam>,
     mut events: MessageReader<AiEvent>,
-    mut bodies: Query<(&mut Body, &mut Transform, &ActorHandle, &AiIntent)>,
+    mut bodies: Query<(&mut BodyState, &mut Transform, &ActorHandle, &AiIntent)>,
 ) {
     for event in events.read() {
         if let EventKind::LinkReached { kind, to, arc, .. } = event.kind
@@ -139,7 +142,7 @@ pub(crate) fn pose(
 pub(crate) fn carry(
     ai: Res<Fireteam>,
     platforms: Res<Platforms>,
-    mut bodies: Query<(&Body, &mut Transform, &ActorHandle, &AiIntent), With<Kinematic>>,
+    mut bodies: Query<(&BodyState, &mut Transform, &ActorHandle, &AiIntent), With<Kinematic>>,
 ) {
     for (_, mut transform, &ActorHandle(agent), intent) in bodies.iter_mut().filter(|(body, ..)| !body.is_crossing()) {
         let velocity = Vec3::from(intent.velocity);

@@ -14,6 +14,7 @@ use crate::{AiError, AiEvent, Fireteam};
 const DOOR_APRON: f32 = 1.0;
 /// Half of the thickness of the obstacle that keeps the mesh out of a doorway, in metres.
 const HALF_LEAF: f32 = 0.1;
+
 /// Feet that are within this many metres of a platform's top are on it.
 const ON_PLATFORM: f32 = 0.5;
 
@@ -61,7 +62,8 @@ pub struct Lift {
     pub called_to: Option<Vec3>,
     def: LiftDef,
     radius: f32,
-    stops: Vec<Vec3>,
+    /// The platform and the landing of each.
+    stops: Vec<(Vec3, Vec3)>,
 }
 
 impl Lift {
@@ -72,7 +74,7 @@ impl Lift {
 
     /// Adds a stop: the lift's place when it is there, and the place to wait for it, which is clear of the shaft.
     pub fn stop(mut self, platform: Vec3, landing: Vec3) -> Self {
-        self.stops.push(platform);
+        self.stops.push((platform, landing));
         Self { def: self.def.stop(platform, landing, None), ..self }
     }
 
@@ -82,21 +84,29 @@ impl Lift {
     }
 }
 
-/// What an entity is to the navigation.
+/// What an entity is in the navigation.
 #[derive(Clone, Copy)]
 enum Entry {
-    Link(LinkId),
-    /// With the obstacle in its doorway.
-    Door(DeviceId, ObstacleId),
+    Link,
+    Door(DeviceId),
     Lift(DeviceId),
-    Refused,
+}
+
+/// An entity's link or device, where it was first seen. A load changes the navigation's ids, so they are found by these places.
+#[derive(Clone)]
+enum Plan {
+    Link(LinkKind, [Vec3; 2]),
+    Door { sides: [Vec3; 2], leaf: ObstacleDef, height: f32 },
+    Lift { landing: Vec3, def: LiftDef },
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Devices {
-    entries: EntityHashMap<Entry>,
-    /// Where each was first seen. One that is added to a new navigation may have moved since.
-    homes: EntityHashMap<GlobalTransform>,
+    plans: EntityHashMap<Plan>,
+    /// Each is `None` if the navigation has refused it.
+    entries: EntityHashMap<Option<Entry>>,
+    /// Those whose entities have gone, which an older save may bring back.
+    gone: Vec<Plan>,
     /// Which of the AI's navigations the entries are in.
     navigation: u32,
 }
@@ -116,40 +126,87 @@ impl Platforms {
 
 type Device<'a> = AnyOf<(&'a Link, &'a Door, &'a Lift)>;
 
-fn add(
-    navigation: &mut Navigation,
-    home: &GlobalTransform,
-    device: (Option<&Link>, Option<&Door>, Option<&Lift>),
-) -> Result<Entry, Error> {
-    let middle = home.translation();
-    match device {
-        (_, Some(door), _) => {
-            let [across, through] = [home.right() * door.width / 2.0, *home.forward()];
-            let floor = [-across, across]
-                .into_iter()
-                .flat_map(|side| [-HALF_LEAF, HALF_LEAF].map(|deep| middle + side + through * deep));
-            let leaf = ObstacleDef::convex(floor.chain([middle + Vec3::Y * door.height]));
-            let device =
-                navigation.add_door(&DoorDef::new(middle + through * DOOR_APRON, middle - through * DOOR_APRON))?;
-            Ok(Entry::Door(device, navigation.add_obstacle(leaf)?))
-        }
-        (_, _, Some(lift)) => navigation.add_lift(&lift.def).map(Entry::Lift),
-        (link, ..) => {
-            let Some(link) = link else { return Ok(Entry::Refused) };
-            let def = LinkDef::new(link.kind, navigation.add_waypoint(middle)?, navigation.add_waypoint(link.to)?);
-            navigation.add_link(def).map(Entry::Link)
-        }
-    }
+fn is_at(point: [f32; 3], place: Vec3) -> bool {
+    place.distance(point.into()) < 0.01
 }
 
-fn remove(navigation: &mut Navigation, entry: Entry) -> Result<(), Error> {
-    match entry {
-        Entry::Link(link) => navigation.set_link_enabled(link, false),
-        Entry::Door(door, leaf) => {
-            navigation.set_device_enabled(door, false).and_then(|()| navigation.remove_obstacle(leaf))
+impl Plan {
+    fn new(home: GlobalTransform, device: (Option<&Link>, Option<&Door>, Option<&Lift>)) -> Option<Self> {
+        let (middle, through) = (home.translation(), *home.forward());
+        match device {
+            (_, Some(door), _) => {
+                let across = home.right() * door.width / 2.0;
+                let corners = |side: Vec3| [-HALF_LEAF, HALF_LEAF].map(|depth| middle + side + through * depth);
+                let floor = [-across, across].into_iter().flat_map(corners);
+                let leaf = ObstacleDef::convex(floor.chain([middle + Vec3::Y * door.height]));
+                Some(Self::Door {
+                    sides: [DOOR_APRON, -DOOR_APRON].map(|depth| middle + through * depth),
+                    leaf,
+                    height: door.height,
+                })
+            }
+            (_, _, Some(lift)) => {
+                Some(Self::Lift { landing: lift.stops.first().map_or(middle, |stop| stop.1), def: lift.def.clone() })
+            }
+            (link, ..) => link.map(|link| Self::Link(link.kind, [middle, link.to])),
         }
-        Entry::Lift(lift) => navigation.set_device_enabled(lift, false),
-        Entry::Refused => Ok(()),
+    }
+
+    fn places(&self) -> [Vec3; 2] {
+        match *self {
+            Self::Link(_, places) | Self::Door { sides: places, .. } => places,
+            Self::Lift { landing, .. } => [landing; 2],
+        }
+    }
+
+    fn link(&self, navigation: &Navigation) -> Option<LinkId> {
+        let Self::Link(kind, [from, to]) = *self else { return None };
+        navigation
+            .links()
+            .find(|(_, own, ends)| *own == kind && is_at(ends[0], from) && is_at(ends[1], to))
+            .map(|(link, ..)| link)
+    }
+
+    fn device(&self, navigation: &Navigation) -> Option<DeviceId> {
+        let found = navigation.doors_and_lifts().find(|(_, place)| is_at(*place, self.places()[0]));
+        found.filter(|_| !matches!(self, Self::Link(..))).map(|(device, _)| device)
+    }
+
+    fn obstacle(&self, navigation: &Navigation) -> Option<ObstacleId> {
+        let Self::Door { sides: [one, other], height, .. } = *self else { return None };
+        navigation
+            .obstacles()
+            .find(|(_, middle)| is_at(*middle, one.midpoint(other) + Vec3::Y * height / 2.0))
+            .map(|(obstacle, _)| obstacle)
+    }
+
+    /// Adds whatever of it the navigation lacks, and switches it on.
+    fn add(&self, navigation: &mut Navigation) -> Result<Entry, Error> {
+        let (link, device, obstacle) = (self.link(navigation), self.device(navigation), self.obstacle(navigation));
+        link.map_or(Ok(()), |link| navigation.set_link_enabled(link, true))?;
+        device.map_or(Ok(()), |device| navigation.set_device_enabled(device, true))?;
+        match self {
+            Self::Link(kind, [from, to]) => {
+                if link.is_none() {
+                    let def = LinkDef::new(*kind, navigation.add_waypoint(*from)?, navigation.add_waypoint(*to)?);
+                    navigation.add_link(def)?;
+                }
+                Ok(Entry::Link)
+            }
+            Self::Door { sides: [one, other], leaf, .. } => {
+                if obstacle.is_none() {
+                    navigation.add_obstacle(leaf.clone())?;
+                }
+                device.map_or_else(|| navigation.add_door(&DoorDef::new(*one, *other)), Ok).map(Entry::Door)
+            }
+            Self::Lift { def, .. } => device.map_or_else(|| navigation.add_lift(def), Ok).map(Entry::Lift),
+        }
+    }
+
+    fn remove(&self, navigation: &mut Navigation) -> Result<(), Error> {
+        self.link(navigation).map_or(Ok(()), |link| navigation.set_link_enabled(link, false))?;
+        self.device(navigation).map_or(Ok(()), |device| navigation.set_device_enabled(device, false))?;
+        self.obstacle(navigation).map_or(Ok(()), |obstacle| navigation.remove_obstacle(obstacle))
     }
 }
 
@@ -161,36 +218,43 @@ pub(crate) fn register(
     transforms: TransformHelper,
     mut errors: MessageWriter<AiError>,
 ) {
-    let Devices { entries, homes, navigation } = &mut *devices;
-    if std::mem::replace(navigation, ai.navigations) != ai.navigations {
+    let Devices { plans, entries, gone, navigation } = &mut *devices;
+    let mut first_to_remove = gone.len();
+    if std::mem::replace(navigation, ai.navigations) != ai.navigations || ai.has_jumped() {
         entries.clear();
+        first_to_remove = 0;
     }
-    homes.retain(|entity, _| world.contains(*entity));
-    for (_, entry) in entries.extract_if(|entity, _| !world.contains(*entity)) {
-        _ = ai.navigation_mut().and_then(|navigation| remove(navigation, entry));
+    entries.retain(|entity, _| world.contains(*entity));
+    gone.extend(plans.extract_if(|entity, _| !world.contains(*entity)).map(|(_, plan)| plan));
+    for (entity, device) in &world {
+        if !plans.contains_key(&entity) {
+            let home = transforms.compute_global_transform(entity).unwrap_or_default();
+            plans.extend(Plan::new(home, device).map(|plan| (entity, plan)));
+        }
     }
-    let mut new = Vec::from_iter(world.iter().filter(|(entity, _)| !entries.contains_key(entity)));
-    for (entity, _) in &new {
-        homes.entry(*entity).or_insert_with(|| transforms.compute_global_transform(*entity).unwrap_or_default());
-    }
-    if new.is_empty() || ai.navigation().is_none() {
+    if plans.len() == entries.len() && first_to_remove == gone.len() {
         return;
     }
-    // Saves know devices by the order that they were added in, which has to be the same in every run.
-    new.sort_by_key(|(entity, (.., lift))| {
-        let place = lift.and_then(|lift| lift.stops.first().copied()).unwrap_or(homes[entity].translation());
-        place.to_array().map(f32::to_bits)
-    });
     let Ok(navigation) = ai.navigation_mut() else { return };
-    for (entity, device) in new {
-        let entry = add(navigation, &homes[&entity], device).unwrap_or_else(|error| {
-            errors.write(AiError::logged(Some(entity), error));
-            Entry::Refused
-        });
-        entries.insert(entity, entry);
+    // One that has been spawned again in its place takes over.
+    let is_back = |old: &Plan| plans.values().any(|plan| plan.places() == old.places());
+    gone[first_to_remove..].iter().filter(|old| !is_back(old)).for_each(|old| _ = old.remove(navigation));
+    gone.retain(|old| !is_back(old));
+
+    let mut new = Vec::from_iter(plans.iter().filter(|(entity, _)| !entries.contains_key(*entity)));
+    // The order decides their ids, and so the fight, and must not be a hash map's.
+    new.sort_by_key(|(_, plan)| plan.places().map(|place| place.to_array().map(f32::to_bits)));
+    let obstacles = navigation.obstacles().count();
+    for (entity, plan) in new {
+        entries.insert(
+            *entity,
+            plan.add(navigation).map_err(|error| errors.write(AiError::logged(Some(*entity), error))).ok(),
+        );
     }
     // No path may run through a new doorway, even for a tick.
-    navigation.update(usize::MAX);
+    if navigation.obstacles().count() > obstacles {
+        navigation.update(usize::MAX);
+    }
 }
 
 /// Tells the AI how each stands.
@@ -202,8 +266,8 @@ pub(crate) fn report(
 ) {
     platforms.0.clear();
     for (entity, (_, door, lift)) in &world {
-        match (devices.entries.get(&entity), door, lift) {
-            (Some(Entry::Door(device, ..)), Some(door), _) => _ = ai.set_door(*device, door.is_open),
+        match (devices.entries.get(&entity).and_then(Option::as_ref), door, lift) {
+            (Some(Entry::Door(device)), Some(door), _) => _ = ai.set_door(*device, door.is_open),
             (Some(Entry::Lift(device)), _, Some(lift)) => {
                 let middle = transforms.compute_global_transform(entity).unwrap_or_default().translation();
                 platforms.0.push((middle, lift.radius));
@@ -222,10 +286,11 @@ pub(crate) fn call(
 ) {
     for event in events.read() {
         let EventKind::DeviceCalled { device, stop, .. } = event.kind else { continue };
-        let is_called = |entry: &Entry| matches!(entry, Entry::Door(own, ..) | Entry::Lift(own) if *own == device);
+        let is_called =
+            |entry: &Option<Entry>| matches!(entry, Some(Entry::Door(own) | Entry::Lift(own)) if *own == device);
         match devices.entries.iter().find(|(_, entry)| is_called(entry)).map(|(entity, _)| world.get_mut(*entity)) {
             Some(Ok((Some(mut door), _))) => door.is_called = true,
-            Some(Ok((_, Some(mut lift)))) => lift.called_to = lift.stops.get(stop).copied(),
+            Some(Ok((_, Some(mut lift)))) => lift.called_to = lift.stops.get(stop).map(|stop| stop.0),
             _ => {}
         }
     }

@@ -24,7 +24,7 @@ pub use actors::{Actor, ActorHandle, Agent, AiIntent};
 use bevy_app::{App, FixedUpdate, Plugin};
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
-pub use bodies::Kinematic;
+pub use bodies::{BodyState, Kinematic};
 pub use definitions::{DefinitionFiles, Definitions};
 pub use devices::{Door, Lift, Link};
 pub use fireteam;
@@ -91,6 +91,8 @@ pub struct Fireteam {
     navigations: u32,
     /// Whether the world has yet to be made as a save has it.
     is_resuming: bool,
+    /// The tick that the plugin last stepped it to.
+    last_tick: u64,
 }
 
 impl Fireteam {
@@ -214,7 +216,13 @@ impl Plugin for FireteamPlugin {
             Library::builder().build().expect("an empty library has no errors")
         });
         let ai = Ai::new(library, self.def.clone().tick_rate(rate.round() as u32));
-        app.insert_resource(Fireteam { ai, ids: saves::EntityIds::default(), navigations: 0, is_resuming: false });
+        app.insert_resource(Fireteam {
+            ai,
+            ids: saves::EntityIds::default(),
+            navigations: 0,
+            is_resuming: false,
+            last_tick: 0,
+        });
         definitions::install(app, self.library.clone(), &self.files);
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3;
-use bevy_transform::prelude::Transform;
-use fireteam::{ActorId, Error, LoadError, Patched};
 
-use crate::bodies::Body;
+use bevy_transform::prelude::Transform;
+use fireteam::{ActorId, LoadError, Patched};
+
+use crate::bodies::BodyState;
 use crate::{Actor, ActorHandle, AiError, AiEvent, Fireteam};
 
 /// The game's own number for an [`Actor`], which is spawned with it. A save knows the actor by this, so it loads in another run of
@@ -47,6 +47,11 @@ impl Fireteam {
         Ok(patched)
     }
 
+    /// Whether a load or a rollback has replaced the AI's state since the last step.
+    pub(crate) fn has_jumped(&self) -> bool {
+        self.is_resuming || self.tick() != self.last_tick
+    }
+
     /// The id that an actor was spawned with. After a load, use it to spawn again those that the level does not start with.
     pub fn save_id(&self, actor: ActorId) -> Option<SaveId> {
         let id = self.entity(actor).ok()??;
@@ -60,6 +65,7 @@ pub(crate) fn identify(
     named: Query<(Entity, &SaveId), With<Actor>>,
     mut errors: MessageWriter<AiError>,
 ) {
+    let has_jumped = ai.has_jumped();
     let Fireteam { ai, ids: EntityIds { entities, ids }, .. } = &mut *ai;
     let is_needed = |id: &SaveId| ai.actor_of(u64::from(id.0) << 32).is_some();
     ids.retain(|entity, id| named.contains(*entity) || is_needed(id));
@@ -73,30 +79,40 @@ pub(crate) fn identify(
             }
             continue;
         }
-        ids.remove(&std::mem::replace(holder, entity));
+        if *holder != entity {
+            ids.remove(&std::mem::replace(holder, entity));
+            // A newcomer starts afresh, unless it has been spawned for an actor in a save.
+            if let Some(old) = ai.actor_of(u64::from(id.0) << 32).filter(|_| !has_jumped) {
+                _ = ai.remove(old);
+            }
+        }
         ids.insert(entity, *id);
     }
 }
 
-type Resumed<'a> = (&'a ActorHandle, &'a mut Actor, &'a mut Transform, Option<&'a mut Body>, Has<ChildOf>);
+type Resumed<'a> = (&'a ActorHandle, &'a mut Actor, &'a mut Transform, Option<&'a mut BodyState>, Has<ChildOf>);
 
-/// Makes the world as the save has it.
-pub(crate) fn place(mut ai: ResMut<Fireteam>, mut actors: Query<Resumed>, mut events: MessageWriter<AiEvent>) {
-    if !std::mem::take(&mut ai.is_resuming) {
+/// After a load or a rollback, brings each body's state into line. After a `resume`, it first makes the world as the save has it.
+pub(crate) fn place(ai: Res<Fireteam>, mut actors: Query<Resumed>, mut events: MessageWriter<AiEvent>) {
+    if !ai.has_jumped() {
         return;
     }
-    events.write_batch(crate::step::events(&ai));
+    if ai.is_resuming {
+        events.write_batch(crate::step::events(&ai));
+    }
     for (&ActorHandle(handle), mut actor, mut transform, body, has_parent) in &mut actors {
-        let place = || -> Result<(), Error> {
-            (actor.team, actor.alive) = (ai.team(handle)?, ai.is_alive(handle)?);
+        if let (true, Ok(team), Ok(alive), Ok(position)) =
+            (ai.is_resuming, ai.team(handle), ai.is_alive(handle), ai.position(handle))
+        {
+            (actor.team, actor.alive) = (team, alive);
             if !has_parent {
-                transform.translation = ai.position(handle)?.into();
-                let up = transform.up();
-                // This is as far as an actor that is no agent goes.
-                transform.look_to(Vec3::from(ai.intent(handle)?.facing), up);
+                let (up, facing) =
+                    (transform.up(), ai.intent(handle).map_or(*transform.forward(), |intent| intent.facing.into()));
+                *transform = transform.with_translation(position.into()).looking_to(facing, up);
             }
-            body.map_or(Ok(()), |mut body| body.resume(&ai, handle))
-        };
-        _ = place();
+        }
+        if let Some(mut body) = body {
+            _ = body.follow_jump(&ai, handle, transform.translation);
+        }
     }
 }

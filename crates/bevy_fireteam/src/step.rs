@@ -41,7 +41,11 @@ pub(crate) struct Physics(pub(crate) SystemId<InMut<'static, CastBatch>>);
 
 pub(crate) fn events(ai: &Fireteam) -> Vec<AiEvent> {
     let message = |event: &fireteam::Event| {
-        Some(AiEvent { entity: ai.ids.entity(event.entity?)?, actor: event.actor, kind: event.kind.clone() })
+        // The last events of one whose `SaveId` has gone to a newcomer are not the newcomer's.
+        let id = event.entity.filter(|id| {
+            Entity::try_from_bits(*id).is_some() || ai.actor_of(*id).is_none_or(|actor| actor == event.actor)
+        })?;
+        Some(AiEvent { entity: ai.ids.entity(id)?, actor: event.actor, kind: event.kind.clone() })
     };
     ai.events().iter().filter_map(message).collect()
 }
@@ -64,6 +68,8 @@ pub(crate) fn step(world: &mut World, mut batch: Local<CastBatch>) {
     } else {
         world.resource_scope(|world, mut ai: Mut<Fireteam>| ai.step(&mut &world.resource::<BuiltInLevel>().0));
     }
+    let mut ai = world.resource_mut::<Fireteam>();
+    (ai.last_tick, ai.is_resuming) = (ai.tick(), false);
     world.write_message_batch(events(world.resource::<Fireteam>()));
 }
 

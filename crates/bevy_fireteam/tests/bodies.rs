@@ -226,14 +226,73 @@ fn a_save_from_halfway_up_a_ladder_goes_on_in_another_run() {
 fn an_id_that_two_share_is_reported_and_a_despawned_agents_last_events_name_it() {
     let mut game = Game::new(Kind::Kinematic);
     let [gun, twin] = [7, 7].map(|id| game.agent("turret", id, [0.0; 3]));
-    (0..5).for_each(|_| game.app.update());
+    game.app.update();
     let errors =
         Vec::from_iter(game.app.world_mut().resource_mut::<Messages<AiError>>().drain().map(|error| error.entity));
-    assert!(errors.len() <= 1 && game.ai().actor(gun) != game.ai().actor(twin) && game.ai().actors().count() == 2);
+    game.tick();
+    assert!(errors == [Some(twin)] && game.ai().actor(gun) != game.ai().actor(twin) && game.ai().actors().count() == 2);
     game.app.world_mut().despawn(twin);
     game.tick();
     game.app.world_mut().despawn(gun);
     assert!(game.tick().iter().any(|event| event.entity == gun && matches!(event.kind, EventKind::StateExited { .. })));
+}
+
+#[test]
+fn one_that_is_spawned_again_with_the_same_id_starts_afresh() {
+    let mut game = Game::new(Kind::Kinematic);
+    let old = game.agent("walker", 1, [0.0; 3]);
+    game.send(old, [5.0; 3]);
+    let before = game.ai().actor(old).unwrap();
+    game.app.world_mut().despawn(old);
+    let new = game.agent("walker", 1, [0.0; 3]);
+    assert!(game.tick().iter().all(|event| event.actor != before));
+    assert!(game.ai().actor(new).unwrap() != before && game.ai().actors().count() == 1);
+}
+
+#[test]
+fn doors_stay_the_worlds_through_a_load() {
+    let mut game = Game::new(Kind::Kinematic);
+    game.block([-9.0, -1.0, -1.0], [9.0, 0.0, 1.0]);
+    let door = |x| (Door::new(2.0, 3.0), Transform::from_xyz(x, 0.0, 0.0).looking_to(Vec3::X, Vec3::Y));
+    let (old, walker) = (game.spawn(door(-4.0)), game.agent("walker", 1, [-8.0, 0.0, 0.0]));
+    game.spawn(door(0.0));
+    game.tick();
+    let save = game.ai().save().unwrap();
+    game.app.world_mut().despawn(old);
+    game.spawn(door(4.0));
+    game.tick();
+    game.ai().load("quick.save", &save).unwrap();
+    (0..10).for_each(|_| _ = game.tick());
+    game.send(walker, [8.0, 0.0, 0.0]);
+    let opened = game
+        .arrive(walker, [8.0, 0.0, 0.0])
+        .iter()
+        .filter(|kind| matches!(kind, EventKind::DeviceArrived { .. }))
+        .count();
+    assert_eq!((opened, game.ai().navigation().unwrap().obstacles().count()), (2, 2));
+}
+
+#[test]
+fn a_rollback_into_a_jump_goes_on_as_it_did() {
+    let mut game = Game::new(Kind::Kinematic);
+    game.storeys();
+    game.spawn((Link::new(LinkKind::Jump, Vec3::new(1.6, 3.0, 0.0)), Transform::from_xyz(-1.6, 0.0, 0.0)));
+    let climber = game.agent("climber", 1, [-4.0, 0.0, 0.0]);
+    game.send(climber, [6.0, 3.0, 0.0]);
+    while game.feet(climber).y < 1.0 {
+        game.tick();
+    }
+    let snapshot = game.ai().snapshot().unwrap();
+    let (transform, state) = game.app.world().entity(climber).get_components::<(&Transform, &BodyState)>().unwrap();
+    let kept = (*transform, state.clone());
+    let hashes = [(); 2].map(|()| {
+        (0..90).for_each(|_| _ = game.tick());
+        let hash = game.ai().state_hash();
+        game.ai().restore(&snapshot).unwrap();
+        game.app.world_mut().entity_mut(climber).insert(kept.clone());
+        hash
+    });
+    assert_eq!(hashes[0], hashes[1]);
 }
 
 #[cfg(feature = "avian3d")]
@@ -246,6 +305,7 @@ fn colliders_block_sight_from_the_first_tick_and_sensors_do_not() {
     let gun = game.spawn((Actor::new(Team(1)), Agent::new("turret"), RigidBody::Static));
     game.app.world_mut().entity_mut(gun).with_child(Collider::sphere(2.0));
     let player = game.spawn((Actor::new(Team(0)), avian::Character::default(), Transform::from_xyz(0.0, 2.0, -7.0)));
+    game.app.world_mut().entity_mut(player).with_child((Collider::sphere(0.2), Transform::from_xyz(0.0, 1.0, 0.4)));
     let notices = |game: &mut Game| {
         (0..90).flat_map(|_| game.tick()).any(|event| matches!(event.kind, EventKind::Noticed { .. }))
     };

@@ -4,7 +4,8 @@
 // Handles   They are numbers, and never 0. One that is destroyed, made up or of another kind is refused. Any thread may
 //           use one. A call that changes an object waits for the others that are using it. Nothing ever calls you back.
 // Structs   Zero one, and set `size` to its sizeof. Zero is each field's default. Later versions only add fields. A size
-//           that no release of this header has had is refused. In an array that is to be filled, set the first one's.
+//           that is too small is refused, unless an earlier release's programs give it. In an array that is to be
+//           filled, set the first one's.
 // Buffers   They are yours. `count` or `length`, which may be NULL, is set to what is needed. If that is more than the
 //           `capacity`, the result is FT_RESULT_TOO_SMALL. So a call with NULL and 0 asks for the size.
 // Text      It is UTF-8 and ends in a zero, which a `length` counts. Text that you are given a pointer to belongs to the
@@ -632,7 +633,7 @@ typedef struct FtSpace {
 // An AI's settings.
 typedef struct FtAiDef {
   uint32_t size;
-  // Steps a second. The default is 60.
+  // Steps a second, which is held to at most 1000. The default is 60.
   uint32_t tick_rate;
   // Where all random choices come from.
   uint64_t seed;
@@ -653,13 +654,15 @@ typedef struct FtVec3 {
 // A ray or a sphere for the game's physics to send along a segment. All that matters is whether anything stops it.
 typedef struct FtCast {
   uint32_t size;
-  // Only what is on one of these stops it.
+  // Only what is on one of these stops it. All bits are set unless the definition gives `layers`.
   uint32_t layers;
   // The entity id of the agent that asks, or 0. Its colliders must not stop the cast.
   uint64_t asker;
   // The entity id of what it looks at, or 0. Nor must those.
   uint64_t subject;
+  // Where it starts.
   struct FtVec3 from;
+  // Where it ends.
   struct FtVec3 to;
   // Zero for a ray.
   float radius;
@@ -754,10 +757,15 @@ typedef struct FtBodySize {
 typedef struct FtValue {
   uint32_t size;
   // An FtValueKind.
+  // Which of the other fields counts. The rest are zero.
   uint32_t kind;
+  // An actor, who may be nobody.
   FtActor actor;
+  // A bool, or for a position, whether it is set.
   FtFlag flag;
+  // A number, in its definition's units.
   float number;
+  // A position.
   struct FtVec3 position;
   // Leave it 0.
   uint32_t reserved;
@@ -903,7 +911,7 @@ typedef struct FtCandidate {
 // One test that a candidate took.
 typedef struct FtCandidateTest {
   uint32_t size;
-  // What it measured.
+  // What it measured. A length is in metres.
   float measure;
   // Its score, or -1 if it is a filter.
   float score;
@@ -951,7 +959,7 @@ typedef struct FtCueEvent {
   uint32_t size;
   // Unless this is 0, the agent is waiting: give it to ft_agent_finish_action() when the cue is over.
   uint32_t awaited;
-  // Such as `animation`, `sound` or `speech`.
+  // Such as `animation`, `sound` or `bark`.
   const char *kind;
   const char *name;
 } FtCueEvent;
@@ -1237,11 +1245,13 @@ typedef struct FtFiredEvent {
   uint32_t projectile_kind;
   // Whom it is meant for, unless it is aimed at a place.
   FtActor target;
+  // The muzzle.
   struct FtVec3 origin;
   // A unit vector, with the aim's error in it.
   struct FtVec3 direction;
   // Where it is expected to meet its target.
   struct FtVec3 aim_point;
+  // The ability's, effects included.
   float damage;
   // How far an instant shot or a blow reaches.
   float range;
@@ -1269,7 +1279,9 @@ typedef struct FtFiredEvent {
 // by name.
 typedef struct FtActionStartedEvent {
   uint32_t size;
+  // Which run of it this is.
   uint32_t token;
+  // The name of its `action` definition.
   const char *action;
 } FtActionStartedEvent;
 
@@ -1394,13 +1406,16 @@ typedef struct FtBodyDef {
 // An obstacle of a navigation. Saves keep it.
 typedef uint32_t FtObstacle;
 
-// The shape of an obstacle: a box, or with a radius, an upright cylinder that has the middle of its bottom at `min`.
+// The shape of an obstacle: a box, or an upright cylinder.
 typedef struct FtObstacleShape {
   uint32_t size;
+  // A box's lowest corner, or the middle of a cylinder's bottom.
   struct FtVec3 min;
+  // A box's highest corner.
   struct FtVec3 max;
   // How far a box is turned to the right about its middle.
   float turn;
+  // Unless this is 0, it is a cylinder.
   float radius;
   // A cylinder's.
   float height;
@@ -1455,9 +1470,11 @@ typedef struct FtDoorDef {
   uint32_t size;
   // A place to stand on one side of it.
   struct FtVec3 one_side;
+  // A place to stand on the other.
   struct FtVec3 other_side;
   // Where to stand to call it from that side. With none, it is called from in front of it.
   struct FtMaybeVec3 one_button;
+  // The same, for the other side.
   struct FtMaybeVec3 other_button;
 } FtDoorDef;
 
@@ -1481,6 +1498,13 @@ typedef struct FtLiftStop {
   // Where to stand to call it, if that is somewhere else.
   struct FtMaybeVec3 button;
 } FtLiftStop;
+
+// A door or a lift, with its first side or landing.
+typedef struct FtDeviceInfo {
+  uint32_t size;
+  FtDevice device;
+  struct FtVec3 position;
+} FtDeviceInfo;
 
 // What a traveller can do.
 typedef struct FtTravellerDef {
@@ -1758,9 +1782,9 @@ FtResult ft_library_spawned_by(FtHandle library,
                                size_t capacity,
                                size_t *count);
 
-// Spreads steps and bakes over this many threads, for the whole process. That changes no result. With 0 or 1, which is the
-// default, all work is done on the caller's thread. The old threads have ended when this returns: pass 0 before unloading the
-// library.
+// Spreads steps over this many threads, and bakes over as many others, for the whole process. That changes no result. With 0 or
+// 1, which is the default, all work is done on the caller's thread. The old threads have ended when this returns: pass 0 before
+// unloading the library.
 FtResult ft_workers_set_count(uint32_t count);
 
 // Makes an AI with no actors.
@@ -1778,9 +1802,11 @@ FtResult ft_ai_seed(FtHandle ai, uint64_t *result);
 // How many steps it has begun.
 FtResult ft_ai_tick(FtHandle ai, uint64_t *result);
 
-// Runs one tick, with a level to answer its casts. With none, nothing stops any.
+// Runs one tick, with a level to answer its casts. With none, nothing stops any. If a step is already waiting for its hits, this
+// finishes that one.
 // `level` may be 0.
-FtResult ft_ai_step(FtHandle ai, FtHandle level);
+FtResult ft_ai_step(FtHandle ai,
+                    FtHandle level);
 
 // Runs one tick up to its first batch of casts, and gives how many there are. The step is over when that is 0.
 FtResult ft_ai_begin_step(FtHandle ai, size_t *result);
@@ -2645,6 +2671,12 @@ FtResult ft_navigation_add_lift(FtHandle navigation,
                                 size_t stops_count,
                                 FtDevice *device);
 
+// Every door and lift, in the order that they were added.
+FtResult ft_navigation_doors_and_lifts(FtHandle navigation,
+                                       struct FtDeviceInfo *devices,
+                                       size_t capacity,
+                                       size_t *count);
+
 // Switches a door or a lift off, or on again. Those who were waiting for it find another way.
 FtResult ft_navigation_set_device_enabled(FtHandle navigation, FtDevice device, FtFlag enabled);
 
@@ -2830,8 +2862,11 @@ FtResult ft_ai_inspect_devices(FtHandle ai, struct FtItem *items, size_t capacit
 // Each haze, and for each search, the places where its target could be.
 FtResult ft_ai_inspect_senses(FtHandle ai, struct FtItem *items, size_t capacity, size_t *count);
 
-// The value of an expression for an actor, where a test is 1 or 0. It is slow, so it is for tests and consoles.
-FtResult ft_actor_evaluate(FtHandle ai, FtActor actor, const char *expression, float *result);
+// The value of an expression for an actor, where a test is 1 or 0 and lengths are in metres. It is slow, so it is for tests and consoles.
+FtResult ft_actor_evaluate(FtHandle ai,
+                           FtActor actor,
+                           const char *expression,
+                           float *result);
 
 // Checks that the whole state agrees with itself. It is slow, so it is for tests: an error is a fault in fireteam.
 FtResult ft_ai_validate(FtHandle ai);

@@ -152,6 +152,9 @@ fn a_handle_stays_stale_when_its_slot_is_used_again() {
     assert_eq!(ft_destroy(old), FtResult::Ok);
     let new = Vec::from_iter((0..2000).map(|_| made(ai::pacer_create(60))));
     assert_eq!([ft_destroy(old), unsafe { ft_pacer_blend(old, &mut 0.0) }], [FtResult::Stale; 2]);
+    let held = Vec::from_iter(new.iter().map(|handle| crate::boundary::hold([(*handle, true)]).ok()));
+    assert_eq!(ft_destroy(old), FtResult::Stale, "it must not wait for the new object either");
+    drop(held);
     new.into_iter().for_each(|handle| assert_eq!(ft_destroy(handle), FtResult::Ok));
 }
 
@@ -165,6 +168,22 @@ fn threads_that_take_two_handles_in_opposite_orders_both_finish() {
         }
     });
     assert_eq!(unsafe { ft_mesh_append(one, one) }, FtResult::Stale);
+}
+
+#[test]
+fn a_piece_that_did_not_fit_comes_with_all_that_was_captured_after_it() {
+    let library = fireteam::Library::builder().presets().build().unwrap();
+    let ai = ai::ai_create(&library, zeroed()).ok().unwrap();
+    let (trace, ai) = (made(recordings::trace_create(&ai, "duel")), made(Ok(ai)));
+    let mut length = 0;
+    for _ in 0..3 {
+        assert_eq!(unsafe { [ft_ai_step(ai, 0), ft_trace_capture(trace, ai)] }, [FtResult::Ok; 2]);
+        assert_eq!(unsafe { ft_trace_take_piece(trace, std::ptr::null_mut(), 0, &mut length) }, FtResult::TooSmall);
+    }
+    let mut bytes = vec![0; length];
+    assert_eq!(unsafe { ft_trace_take_piece(trace, bytes.as_mut_ptr(), length, &mut length) }, FtResult::Ok);
+    let (first, last) = fireteam::trace::Trace::from_bytes("duel", &bytes).unwrap().span();
+    assert_eq!(((last - first) * 60.0).round(), 2.0);
 }
 
 #[test]

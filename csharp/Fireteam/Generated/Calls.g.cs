@@ -77,7 +77,6 @@ namespace Fireteam
             }
         }
 
-        /// <summary>Runs one tick, with a level to answer its casts. With none, nothing stops any.</summary>
         internal void StepNative(Level level = default)
         {
             Native.Check(Native.ft_ai_step(Number, level?.Number ?? 0));
@@ -85,7 +84,6 @@ namespace Fireteam
             GC.KeepAlive(level);
         }
 
-        /// <summary>Runs one tick up to its first batch of casts, and gives how many there are. The step is over when that is 0.</summary>
         internal int BeginStepNative()
         {
             nuint result = default;
@@ -95,7 +93,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>The batch that the step is waiting on.</summary>
         internal List<Cast> GetCastsNative()
         {
             var into = new List<Cast>();
@@ -103,8 +100,6 @@ namespace Fireteam
             return into;
         }
 
-        /// <summary>The batch that the step is waiting on.</summary>
-        /// <remarks>This clears and fills your list, and allocates nothing once that has room.</remarks>
         internal void GetCastsNative(List<Cast> into)
         {
             if (into == null) throw new ArgumentNullException(nameof(into));
@@ -116,7 +111,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>Takes a byte for each cast, which is 0 if nothing stopped it. Runs on to the next batch, and gives how many casts that has.</summary>
         internal int ContinueStepNative(ReadOnlySpan<byte> stopped)
         {
             nuint result = default;
@@ -174,7 +168,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Goes back, or forward, to a snapshot.</summary>
         internal void RestoreNative(Snapshot snapshot)
         {
             Native.Check(Native.ft_ai_restore(Number, (snapshot ?? throw new ArgumentNullException(nameof(snapshot))).Number));
@@ -207,7 +200,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Takes a save's state in place of its own. Give it its navigation first, and read its events afterwards.</summary>
         internal void LoadNative(ReadOnlySpan<byte> bytes)
         {
             fixed (byte* bytes_ = &MemoryMarshal.GetReference(bytes))
@@ -217,7 +209,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>Loads a save for a game whose entity ids have changed. Those that are not listed stay as they were.</summary>
         internal void LoadMappedNative(ReadOnlySpan<byte> bytes, ReadOnlySpan<EntityChange> changes)
         {
             fixed (byte* bytes_ = &MemoryMarshal.GetReference(bytes))
@@ -228,7 +219,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>Changes to other definitions. Read its events afterwards.</summary>
         internal void ReloadNative(Library library)
         {
             Native.Check(Native.ft_ai_reload(Number, (library ?? throw new ArgumentNullException(nameof(library))).Number));
@@ -330,7 +320,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Adds an agent of this definition, or with none, an actor that the game drives.</summary>
         internal ActorId AddNative(string definition = default, ActorDef def = default)
         {
             def.Raw.size = (uint)sizeof(FtActorDef);
@@ -1447,7 +1436,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>The last step's events. An actor's come in the order that they happened.</summary>
         internal List<EventHead> GetEventsNative()
         {
             var into = new List<EventHead>();
@@ -1455,8 +1443,6 @@ namespace Fireteam
             return into;
         }
 
-        /// <summary>The last step's events. An actor's come in the order that they happened.</summary>
-        /// <remarks>This clears and fills your list, and allocates nothing once that has room.</remarks>
         internal void GetEventsNative(List<EventHead> into)
         {
             if (into == null) throw new ArgumentNullException(nameof(into));
@@ -1468,7 +1454,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>An action's <c>text</c> argument, or a detail of any event as it is in the log, where <c>type</c> is such as <c>lost-sight</c>.</summary>
         internal string ReadText(int index, string name)
         {
             Scratch buffer = Scratch.Results;
@@ -1479,7 +1464,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>An argument or a detail that is not text.</summary>
         internal Value ReadValue(int index, string name)
         {
             FtValue result = default;
@@ -1490,7 +1474,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Cue</c>.</summary>
         internal CueEvent ReadCue(int index)
         {
             FtCueEvent result = default;
@@ -1501,7 +1484,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.AbilityStarted</c>.</summary>
         internal AbilityStartedEvent ReadAbilityStarted(int index)
         {
             FtAbilityStartedEvent result = default;
@@ -1512,7 +1494,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.AbilityCommitted</c>.</summary>
         internal AbilityCommittedEvent ReadAbilityCommitted(int index)
         {
             FtAbilityCommittedEvent result = default;
@@ -1523,7 +1504,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.AbilityEnded</c>.</summary>
         internal AbilityEndedEvent ReadAbilityEnded(int index)
         {
             FtAbilityEndedEvent result = default;
@@ -1534,7 +1514,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.AbilityRefused</c>.</summary>
         internal AbilityRefusedEvent ReadAbilityRefused(int index)
         {
             FtAbilityRefusedEvent result = default;
@@ -1545,7 +1524,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.ReloadStarted</c>.</summary>
         internal ReloadStartedEvent ReadReloadStarted(int index)
         {
             FtReloadStartedEvent result = default;
@@ -1556,7 +1534,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Reloaded</c>.</summary>
         internal ReloadedEvent ReadReloaded(int index)
         {
             FtReloadedEvent result = default;
@@ -1567,7 +1544,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.WeaponChanged</c>.</summary>
         internal WeaponChangedEvent ReadWeaponChanged(int index)
         {
             FtWeaponChangedEvent result = default;
@@ -1578,7 +1554,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.EffectExpired</c>.</summary>
         internal EffectExpiredEvent ReadEffectExpired(int index)
         {
             FtEffectExpiredEvent result = default;
@@ -1589,7 +1564,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Suspected</c>.</summary>
         internal SuspectedEvent ReadSuspected(int index)
         {
             FtSuspectedEvent result = default;
@@ -1600,7 +1574,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Noticed</c>.</summary>
         internal NoticedEvent ReadNoticed(int index)
         {
             FtNoticedEvent result = default;
@@ -1611,7 +1584,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Sighted</c>.</summary>
         internal SightedEvent ReadSighted(int index)
         {
             FtSightedEvent result = default;
@@ -1622,7 +1594,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.LostSight</c>.</summary>
         internal LostSightEvent ReadLostSight(int index)
         {
             FtLostSightEvent result = default;
@@ -1633,7 +1604,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Forgot</c>.</summary>
         internal ForgotEvent ReadForgot(int index)
         {
             FtForgotEvent result = default;
@@ -1644,7 +1614,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Heard</c>.</summary>
         internal HeardEvent ReadHeard(int index)
         {
             FtHeardEvent result = default;
@@ -1655,7 +1624,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Stimulated</c>.</summary>
         internal StimulatedEvent ReadStimulated(int index)
         {
             FtStimulatedEvent result = default;
@@ -1666,7 +1634,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.MoveEnded</c>.</summary>
         internal MoveEndedEvent ReadMoveEnded(int index)
         {
             FtMoveEndedEvent result = default;
@@ -1677,7 +1644,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.PathRequested</c>.</summary>
         internal PathRequestedEvent ReadPathRequested(int index)
         {
             FtPathRequestedEvent result = default;
@@ -1688,7 +1654,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.LinkReached</c>.</summary>
         internal LinkReachedEvent ReadLinkReached(int index)
         {
             FtLinkReachedEvent result = default;
@@ -1699,7 +1664,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.DeviceCalled</c>.</summary>
         internal DeviceCalledEvent ReadDeviceCalled(int index)
         {
             FtDeviceCalledEvent result = default;
@@ -1710,7 +1674,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.DeviceArrived</c>.</summary>
         internal DeviceArrivedEvent ReadDeviceArrived(int index)
         {
             FtDeviceArrivedEvent result = default;
@@ -1721,7 +1684,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Answered</c>.</summary>
         internal AnsweredEvent ReadAnswered(int index)
         {
             FtAnsweredEvent result = default;
@@ -1732,7 +1694,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.TokenTaken</c>.</summary>
         internal TokenTakenEvent ReadTokenTaken(int index)
         {
             FtTokenTakenEvent result = default;
@@ -1743,7 +1704,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.TokenReturned</c>.</summary>
         internal TokenReturnedEvent ReadTokenReturned(int index)
         {
             FtTokenReturnedEvent result = default;
@@ -1754,7 +1714,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.StateEntered</c>.</summary>
         internal StateEnteredEvent ReadStateEntered(int index)
         {
             FtStateEnteredEvent result = default;
@@ -1765,7 +1724,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.StateExited</c>.</summary>
         internal StateExitedEvent ReadStateExited(int index)
         {
             FtStateExitedEvent result = default;
@@ -1776,7 +1734,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Transition</c>.</summary>
         internal TransitionEvent ReadTransition(int index)
         {
             FtTransitionEvent result = default;
@@ -1787,7 +1744,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Raised</c>.</summary>
         internal RaisedEvent ReadRaised(int index)
         {
             FtRaisedEvent result = default;
@@ -1798,7 +1754,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.ScriptStarted</c>.</summary>
         internal ScriptStartedEvent ReadScriptStarted(int index)
         {
             FtScriptStartedEvent result = default;
@@ -1809,7 +1764,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.ScriptEnded</c>.</summary>
         internal ScriptEndedEvent ReadScriptEnded(int index)
         {
             FtScriptEndedEvent result = default;
@@ -1820,7 +1774,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Overflow</c>.</summary>
         internal OverflowEvent ReadOverflow(int index)
         {
             FtOverflowEvent result = default;
@@ -1831,7 +1784,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.EventsDropped</c>.</summary>
         internal EventsDroppedEvent ReadEventsDropped(int index)
         {
             FtEventsDroppedEvent result = default;
@@ -1842,7 +1794,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Fired</c>.</summary>
         internal FiredEvent ReadFired(int index)
         {
             FtFiredEvent result = default;
@@ -1853,7 +1804,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.ActionStarted</c>. <c>ReadValue</c> and <c>ReadText</c> give its arguments.</summary>
         internal ActionStartedEvent ReadActionStarted(int index)
         {
             FtActionStartedEvent result = default;
@@ -1864,7 +1814,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.ActionAborted</c>.</summary>
         internal ActionAbortedEvent ReadActionAborted(int index)
         {
             FtActionAbortedEvent result = default;
@@ -1875,7 +1824,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Claimed</c>.</summary>
         internal ClaimedEvent ReadClaimed(int index)
         {
             FtClaimedEvent result = default;
@@ -1886,7 +1834,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Released</c>.</summary>
         internal ReleasedEvent ReadReleased(int index)
         {
             FtReleasedEvent result = default;
@@ -1897,7 +1844,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Reads an <c>EventKind.Requested</c>.</summary>
         internal RequestedEvent ReadRequested(int index)
         {
             FtRequestedEvent result = default;
@@ -1908,8 +1854,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Gives an AI a copy of the navigation, which must have been baked in its space. To change or ask that copy, pass the AI where a
-        /// call takes a navigation.</summary>
         internal void SetNavigationNative(Navigation navigation)
         {
             Native.Check(Native.ft_ai_set_navigation(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number));
@@ -1917,7 +1861,6 @@ namespace Fireteam
             GC.KeepAlive(navigation);
         }
 
-        /// <summary>Adds a box to the AI's navigation that is to be gone round.</summary>
         internal ObstacleId AddObstacleNative(Vector3 min, Vector3 max)
         {
             uint result = default;
@@ -1927,7 +1870,6 @@ namespace Fireteam
             return answer;
         }
 
-        /// <summary>Removes an obstacle from the AI's navigation.</summary>
         internal void RemoveObstacleNative(ObstacleId obstacle)
         {
             Native.Check(Native.ft_ai_remove_obstacle(Number, obstacle.Bits));
@@ -2112,7 +2054,7 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>The value of an expression for an actor, where a test is 1 or 0. It is slow, so it is for tests and consoles.</summary>
+        /// <summary>The value of an expression for an actor, where a test is 1 or 0 and lengths are in metres. It is slow, so it is for tests and consoles.</summary>
         public float Evaluate(ActorId actor, string expression)
         {
             float result = default;
@@ -2355,7 +2297,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>Adds a unit such as <c>soldier</c>. Units are numbered in the order that they are added.</summary>
         internal void AddUnitNative(string definition, int team, short x, short y, out int unit)
         {
             uint unit_;
@@ -2836,8 +2777,6 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>Copies text by a place in those lists: a replica's <c>definition</c> or <c>state</c>, or an act's <c>ability</c>, <c>projectile</c>, <c>kind</c> or
-        /// <c>name</c>.</summary>
         internal string GetTextNative(int index, string name)
         {
             Scratch buffer = Scratch.Results;
@@ -2903,7 +2842,7 @@ namespace Fireteam
         }
 
         /// <summary>The nearest hit of a ray, or with a radius, of a sphere.</summary>
-        public Hit Cast(Vector3 from, Vector3 to, float radius, int layers)
+        public Hit Cast(Vector3 from, Vector3 to, float radius, int layers = 1)
         {
             FtHit result = default;
             result.size = (uint)sizeof(FtHit);
@@ -2914,7 +2853,7 @@ namespace Fireteam
         }
 
         /// <summary>Whether anything is in the way of a ray, or with a radius, of a sphere. That is quicker to find than what is nearest.</summary>
-        public bool Blocks(Vector3 from, Vector3 to, float radius, int layers)
+        public bool Blocks(Vector3 from, Vector3 to, float radius, int layers = 1)
         {
             uint result = default;
             Native.Check(Native.ft_level_blocks(Number, Native.From(from), Native.From(to), radius, (uint)layers, &result));
@@ -3109,7 +3048,7 @@ namespace Fireteam
         }
 
         /// <summary>Adds triangles, each as three indices. A cast meets them if it shares a bit with <c>layers</c>, which is usually 1.</summary>
-        public void AddTriangles(ReadOnlySpan<Vector3> vertices, ReadOnlySpan<int> indices, int layers)
+        public void AddTriangles(ReadOnlySpan<Vector3> vertices, ReadOnlySpan<int> indices, int layers = 1)
         {
             fixed (Vector3* vertices_ = &MemoryMarshal.GetReference(vertices))
             fixed (int* indices_ = &MemoryMarshal.GetReference(indices))
@@ -3120,7 +3059,7 @@ namespace Fireteam
         }
 
         /// <summary>Adds a convex polygon, as a fan of triangles.</summary>
-        public void AddPolygon(ReadOnlySpan<Vector3> corners, int layers)
+        public void AddPolygon(ReadOnlySpan<Vector3> corners, int layers = 1)
         {
             fixed (Vector3* corners_ = &MemoryMarshal.GetReference(corners))
             {
@@ -3130,7 +3069,7 @@ namespace Fireteam
         }
 
         /// <summary>Adds a box along the axes. A cast meets it if it shares a bit with <c>layers</c>, which is usually 1.</summary>
-        public void AddBox(Vector3 min, Vector3 max, int layers)
+        public void AddBox(Vector3 min, Vector3 max, int layers = 1)
         {
             Native.Check(Native.ft_mesh_add_box(Number, Native.From(min), Native.From(max), (uint)layers));
             GC.KeepAlive(this);
@@ -3517,6 +3456,27 @@ namespace Fireteam
             var answer = new DeviceId(result);
             GC.KeepAlive(this);
             return answer;
+        }
+
+        /// <summary>Every door and lift, in the order that they were added.</summary>
+        public List<DeviceInfo> GetDoorsAndLifts()
+        {
+            var into = new List<DeviceInfo>();
+            GetDoorsAndLifts(into);
+            return into;
+        }
+
+        /// <summary>Every door and lift, in the order that they were added.</summary>
+        /// <remarks>This clears and fills your list, and allocates nothing once that has room.</remarks>
+        public void GetDoorsAndLifts(List<DeviceInfo> into)
+        {
+            if (into == null) throw new ArgumentNullException(nameof(into));
+            Scratch buffer = Scratch.Results;
+            nuint count = 0;
+            while (Native.NeedsRoom(Native.ft_navigation_doors_and_lifts(Number, buffer.SizedRoom<FtDeviceInfo>(count), buffer.Capacity<FtDeviceInfo>(), &count))) { }
+            into.Clear();
+            for (int at = 0; at < (int)count; at++) into.Add(new DeviceInfo(((FtDeviceInfo*)buffer.Start)[at]));
+            GC.KeepAlive(this);
         }
 
         /// <summary>Switches a door or a lift off, or on again. Those who were waiting for it find another way.</summary>
@@ -3939,11 +3899,11 @@ namespace Fireteam
         }
 
         /// <summary>Plays it again, and gives the trace. It is refused, with the tick, if the fight does not go as it was recorded.</summary>
-        public Trace Replay(string title)
+        public FightTrace Replay(string title)
         {
             ulong result = default;
             Native.Check(Native.ft_recording_replay(Number, Scratch.Text(1, title), &result));
-            var answer = new Trace(result);
+            var answer = new FightTrace(result);
             GC.KeepAlive(this);
             return answer;
         }
@@ -4137,12 +4097,12 @@ namespace Fireteam
     }
 
     /// <summary>All that the replay page shows of a fight. <c>fireteam view</c> opens its file.</summary>
-    public sealed unsafe partial class Trace : Handle
+    public sealed unsafe partial class FightTrace : Handle
     {
-        internal Trace(ulong handle) : base(handle) { }
+        internal FightTrace(ulong handle) : base(handle) { }
 
         /// <summary>Makes an empty trace of an AI.</summary>
-        public Trace(Ai ai, string title) : base(Create(ai, title)) { }
+        public FightTrace(Ai ai, string title) : base(Create(ai, title)) { }
 
         static ulong Create(Ai ai, string title)
         {
@@ -4226,11 +4186,11 @@ namespace Fireteam
         }
 
         /// <summary>The part between two times.</summary>
-        public Trace Cut(double from, double to)
+        public FightTrace Cut(double from, double to)
         {
             ulong result = default;
             Native.Check(Native.ft_trace_cut(Number, from, to, &result));
-            var answer = new Trace(result);
+            var answer = new FightTrace(result);
             GC.KeepAlive(this);
             return answer;
         }
@@ -4366,9 +4326,9 @@ namespace Fireteam
     public static unsafe partial class Workers
     {
 
-        /// <summary>Spreads steps and bakes over this many threads, for the whole process. That changes no result. With 0 or 1, which is the
-        /// default, all work is done on the caller's thread. The old threads have ended when this returns: pass 0 before unloading the
-        /// library.</summary>
+        /// <summary>Spreads steps over this many threads, and bakes over as many others, for the whole process. That changes no result. With 0 or
+        /// 1, which is the default, all work is done on the caller's thread. The old threads have ended when this returns: pass 0 before
+        /// unloading the library.</summary>
         public static void SetCount(int count)
         {
             Native.Check(Native.ft_workers_set_count((uint)count));

@@ -783,6 +783,9 @@ namespace Fireteam
         [DllImport(__DllName, EntryPoint = "ft_navigation_add_lift", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern FtResult ft_navigation_add_lift(ulong navigation, FtLiftDef* def, FtLiftStop* stops, nuint stops_count, uint* device);
 
+        [DllImport(__DllName, EntryPoint = "ft_navigation_doors_and_lifts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern FtResult ft_navigation_doors_and_lifts(ulong navigation, FtDeviceInfo* devices, nuint capacity, nuint* count);
+
         [DllImport(__DllName, EntryPoint = "ft_navigation_set_device_enabled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern FtResult ft_navigation_set_device_enabled(ulong navigation, uint device, uint enabled);
 
@@ -1843,6 +1846,14 @@ namespace Fireteam
     {
         public uint size;
         public uint waypoint;
+        public FtVec3 position;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct FtDeviceInfo
+    {
+        public uint size;
+        public uint device;
         public FtVec3 position;
     }
 

@@ -10,25 +10,24 @@ using System.Runtime.InteropServices;
 namespace Fireteam
 {
     /// <summary>An actor or an agent of one AI. 0 is nobody.</summary>
-    public readonly struct ActorId : IEquatable<ActorId>
+    public readonly partial struct ActorId : IEquatable<ActorId>
     {
         /// <summary>Its number, to keep in a save of the game's own.</summary>
-        public readonly ulong Bits;
+        public ulong Bits { get; init; }
         /// <summary>The one that has this number.</summary>
         public ActorId(ulong bits) => Bits = bits;
         public bool Equals(ActorId other) => Bits == other.Bits;
         public override bool Equals(object other) => other is ActorId id && Equals(id);
         public override int GetHashCode() => Bits.GetHashCode();
-        public override string ToString() => $"ActorId({Bits})";
         public static bool operator ==(ActorId a, ActorId b) => a.Equals(b);
         public static bool operator !=(ActorId a, ActorId b) => !a.Equals(b);
     }
 
     /// <summary>A door or a lift of a navigation.</summary>
-    public readonly struct DeviceId : IEquatable<DeviceId>
+    public readonly partial struct DeviceId : IEquatable<DeviceId>
     {
         /// <summary>Its number, to keep in a save of the game's own.</summary>
-        public readonly uint Bits;
+        public uint Bits { get; init; }
         /// <summary>The one that has this number.</summary>
         public DeviceId(uint bits) => Bits = bits;
         public bool Equals(DeviceId other) => Bits == other.Bits;
@@ -40,10 +39,10 @@ namespace Fireteam
     }
 
     /// <summary>A link of a navigation.</summary>
-    public readonly struct LinkId : IEquatable<LinkId>
+    public readonly partial struct LinkId : IEquatable<LinkId>
     {
         /// <summary>Its number, to keep in a save of the game's own.</summary>
-        public readonly uint Bits;
+        public uint Bits { get; init; }
         /// <summary>The one that has this number.</summary>
         public LinkId(uint bits) => Bits = bits;
         public bool Equals(LinkId other) => Bits == other.Bits;
@@ -55,10 +54,10 @@ namespace Fireteam
     }
 
     /// <summary>An obstacle of a navigation. Saves keep it.</summary>
-    public readonly struct ObstacleId : IEquatable<ObstacleId>
+    public readonly partial struct ObstacleId : IEquatable<ObstacleId>
     {
         /// <summary>Its number, to keep in a save of the game's own.</summary>
-        public readonly uint Bits;
+        public uint Bits { get; init; }
         /// <summary>The one that has this number.</summary>
         public ObstacleId(uint bits) => Bits = bits;
         public bool Equals(ObstacleId other) => Bits == other.Bits;
@@ -70,10 +69,10 @@ namespace Fireteam
     }
 
     /// <summary>A stimulus that has been posted.</summary>
-    public readonly struct StimulusId : IEquatable<StimulusId>
+    public readonly partial struct StimulusId : IEquatable<StimulusId>
     {
         /// <summary>Its number, to keep in a save of the game's own.</summary>
-        public readonly ulong Bits;
+        public ulong Bits { get; init; }
         /// <summary>The one that has this number.</summary>
         public StimulusId(ulong bits) => Bits = bits;
         public bool Equals(StimulusId other) => Bits == other.Bits;
@@ -85,10 +84,10 @@ namespace Fireteam
     }
 
     /// <summary>A place that links join.</summary>
-    public readonly struct WaypointId : IEquatable<WaypointId>
+    public readonly partial struct WaypointId : IEquatable<WaypointId>
     {
         /// <summary>Its number, to keep in a save of the game's own.</summary>
-        public readonly uint Bits;
+        public uint Bits { get; init; }
         /// <summary>The one that has this number.</summary>
         public WaypointId(uint bits) => Bits = bits;
         public bool Equals(WaypointId other) => Bits == other.Bits;
@@ -335,7 +334,7 @@ namespace Fireteam
         Spawn = 4,
     }
 
-    /// <summary>Which field of an <c>Value</c> counts.</summary>
+    /// <summary>Which field of a <c>Value</c> counts.</summary>
     public enum ValueKind
     {
         /// <summary>It is in <c>flag</c>.</summary>
@@ -370,7 +369,7 @@ namespace Fireteam
         Disc = 3,
         /// <summary>A box along the axes, between <c>from</c> and <c>to</c>.</summary>
         Box = 4,
-        /// <summary>From its apex at <c>from</c>, within <c>half_angle</c> of the <c>direction</c>, out to the <c>radius</c>.</summary>
+        /// <summary>From its apex at <c>from</c>, within <c>HalfAngle</c> of the <c>direction</c>, out to the <c>radius</c>.</summary>
         Cone = 5,
         /// <summary>A capsule of the <c>radius</c>, with its feet at <c>from</c> and its top at <c>to</c>, that faces in the <c>direction</c>.</summary>
         Body = 6,
@@ -428,6 +427,7 @@ namespace Fireteam
         internal Tuning(in FtTuning raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); }
         public float Value => Raw.value;
         public string Name { get; }
+        public override readonly string ToString() => $"Tuning {{ Value = {Value}, Name = {Name} }}";
     }
 
     /// <summary>The game's axes and unit of length. The axes are an unturned character's three directions, each as 1, 2 or 3 for X, Y or Z,
@@ -442,6 +442,7 @@ namespace Fireteam
         public int Forward { readonly get => Raw.forward; set => Raw.forward = value; }
         /// <summary>The default is 1.</summary>
         public float UnitsPerMetre { readonly get => Raw.units_per_metre; set => Raw.units_per_metre = value; }
+        public override readonly string ToString() => $"GameSpace {{ Right = {Right}, Up = {Up}, Forward = {Forward}, UnitsPerMetre = {UnitsPerMetre} }}";
     }
 
     /// <summary>An AI's settings.</summary>
@@ -449,13 +450,14 @@ namespace Fireteam
     {
         internal FtAiDef Raw;
         internal AiDef(in FtAiDef raw) { Raw = raw; }
-        /// <summary>Steps a second. The default is 60.</summary>
+        /// <summary>Steps a second, which is held to at most 1000. The default is 60.</summary>
         public int TickRate { readonly get => (int)Raw.tick_rate; set => Raw.tick_rate = (uint)value; }
         /// <summary>Where all random choices come from.</summary>
         public ulong Seed { readonly get => Raw.seed; set => Raw.seed = value; }
         public GameSpace Space { readonly get => new GameSpace(Raw.space); set => Raw.space = value.Raw; }
         /// <summary>The game finds paths on foot, and gets <c>EventKind.PathRequested</c>.</summary>
         public bool GamePaths { readonly get => Raw.game_paths != 0; set => Raw.game_paths = value ? 1u : 0u; }
+        public override readonly string ToString() => $"AiDef {{ TickRate = {TickRate}, Seed = {Seed}, Space = {Space}, GamePaths = {GamePaths} }}";
     }
 
     /// <summary>A ray or a sphere for the game's physics to send along a segment. All that matters is whether anything stops it.</summary>
@@ -463,16 +465,19 @@ namespace Fireteam
     {
         internal readonly FtCast Raw;
         internal Cast(in FtCast raw) { Raw = raw; }
-        /// <summary>Only what is on one of these stops it.</summary>
+        /// <summary>Only what is on one of these stops it. All bits are set unless the definition gives <c>layers</c>.</summary>
         public int Layers => (int)Raw.layers;
         /// <summary>The entity id of the agent that asks, or 0. Its colliders must not stop the cast.</summary>
         public ulong Asker => Raw.asker;
         /// <summary>The entity id of what it looks at, or 0. Nor must those.</summary>
         public ulong Subject => Raw.subject;
+        /// <summary>Where it starts.</summary>
         public Vector3 From => Native.To(Raw.from);
+        /// <summary>Where it ends.</summary>
         public Vector3 To => Native.To(Raw.to);
         /// <summary>Zero for a ray.</summary>
         public float Radius => Raw.radius;
+        public override readonly string ToString() => $"Cast {{ Layers = {Layers}, Asker = {Asker}, Subject = {Subject}, From = {From}, To = {To}, Radius = {Radius} }}";
     }
 
     /// <summary>The most work that one step may do. What does not fit waits its turn.</summary>
@@ -496,6 +501,7 @@ namespace Fireteam
         public int Searchers { readonly get => (int)Raw.searchers; set => Raw.searchers = (uint)value; }
         /// <summary>No tiles are rebuilt, since the game calls <c>Update</c> itself.</summary>
         public bool GameRebuilds { readonly get => Raw.game_rebuilds != 0; set => Raw.game_rebuilds = value ? 1u : 0u; }
+        public override readonly string ToString() => $"Budget {{ Looks = {Looks}, Casts = {Casts}, Thinks = {Thinks}, Candidates = {Candidates}, PathNodes = {PathNodes}, Tiles = {Tiles}, Searchers = {Searchers}, GameRebuilds = {GameRebuilds} }}";
     }
 
     /// <summary>The work of the last step. Each <c>deferred</c> is what the budget put off.</summary>
@@ -519,6 +525,7 @@ namespace Fireteam
         public int Acts => (int)Raw.acts;
         /// <summary>Times that a full memory dropped a contact or turned one away.</summary>
         public int ContactsCrowdedOut => (int)Raw.contacts_crowded_out;
+        public override readonly string ToString() => $"Stats {{ Looks = {Looks}, LooksDeferred = {LooksDeferred}, Casts = {Casts}, Thinks = {Thinks}, ThinksDeferred = {ThinksDeferred}, Queries = {Queries}, QueriesDeferred = {QueriesDeferred}, Paths = {Paths}, PathsDeferred = {PathsDeferred}, TilesDeferred = {TilesDeferred}, Moves = {Moves}, Acts = {Acts}, ContactsCrowdedOut = {ContactsCrowdedOut} }}";
     }
 
     /// <summary>An entity id in a save, and the one that it has now.</summary>
@@ -529,6 +536,7 @@ namespace Fireteam
         public ulong Saved { readonly get => Raw.saved; set => Raw.saved = value; }
         /// <summary>With 0, the actor is left with no id.</summary>
         public ulong Now { readonly get => Raw.now; set => Raw.now = value; }
+        public override readonly string ToString() => $"EntityChange {{ Saved = {Saved}, Now = {Now} }}";
     }
 
     /// <summary>How an actor starts.</summary>
@@ -553,6 +561,7 @@ namespace Fireteam
         public bool Player { readonly get => Raw.player != 0; set => Raw.player = value ? 1u : 0u; }
         /// <summary>Its position is its middle, as with many engines' capsules.</summary>
         public bool Centred { readonly get => Raw.centred != 0; set => Raw.centred = value ? 1u : 0u; }
+        public override readonly string ToString() => $"ActorDef {{ Team = {Team}, Entity = {Entity}, Position = {Position}, Facing = {Facing}, Up = {Up}, Radius = {Radius}, Height = {Height}, Player = {Player}, Centred = {Centred} }}";
     }
 
     /// <summary>The size of an actor's capsule.</summary>
@@ -562,6 +571,7 @@ namespace Fireteam
         internal BodySize(in FtBodySize raw) { Raw = raw; }
         public float Radius => Raw.radius;
         public float Height => Raw.height;
+        public override readonly string ToString() => $"BodySize {{ Radius = {Radius}, Height = {Height} }}";
     }
 
     /// <summary>What a key holds, an action's argument, or an event's detail.</summary>
@@ -569,10 +579,15 @@ namespace Fireteam
     {
         internal FtValue Raw;
         internal Value(in FtValue raw) { Raw = raw; }
+        /// <summary>Which of the other fields counts. The rest are zero.</summary>
         public ValueKind Kind { readonly get => (ValueKind)Raw.kind; set => Raw.kind = (uint)value; }
+        /// <summary>An actor, who may be nobody.</summary>
         public ActorId? Actor { readonly get => Raw.actor == 0 ? (ActorId?)null : new ActorId(Raw.actor); set => Raw.actor = value?.Bits ?? 0; }
+        /// <summary>A bool, or for a position, whether it is set.</summary>
         public bool Flag { readonly get => Raw.flag != 0; set => Raw.flag = value ? 1u : 0u; }
+        /// <summary>A number, in its definition's units.</summary>
         public float Number { readonly get => Raw.number; set => Raw.number = value; }
+        /// <summary>A position.</summary>
         public Vector3 Position { readonly get => Native.To(Raw.position); set => Raw.position = Native.From(value); }
     }
 
@@ -589,6 +604,7 @@ namespace Fireteam
         public Vector3? At { readonly get => Native.To(Raw.at); set => Raw.at = Native.From(value); }
         /// <summary>The push that came with it.</summary>
         public Vector3? Momentum { readonly get => Native.To(Raw.momentum); set => Raw.momentum = Native.From(value); }
+        public override readonly string ToString() => $"Notice {{ Amount = {Amount}, By = {By}, At = {At}, Momentum = {Momentum} }}";
     }
 
     /// <summary>An actor that an agent has noticed and not yet forgotten.</summary>
@@ -611,6 +627,7 @@ namespace Fireteam
         public float SeenFor => Raw.seen_for;
         /// <summary>How long it is since it was last sensed.</summary>
         public float Age => Raw.age;
+        public override readonly string ToString() => $"Contact {{ Relation = {Relation}, Actor = {Actor}, Visible = {Visible}, Sense = {Sense}, Position = {Position}, Velocity = {Velocity}, SeenFor = {SeenFor}, Age = {Age} }}";
     }
 
     /// <summary>An upgrade that can be applied now, for a menu.</summary>
@@ -628,6 +645,7 @@ namespace Fireteam
         public string Name { get; }
         public string Title { get; }
         public string Description { get; }
+        public override readonly string ToString() => $"Upgrade {{ Cost = {Cost}, Level = {Level}, Levels = {Levels}, Name = {Name}, Title = {Title}, Description = {Description} }}";
     }
 
     /// <summary>What an agent wants its body to do.</summary>
@@ -659,6 +677,7 @@ namespace Fireteam
         public Vector3? Destination => Native.To(Raw.destination);
         /// <summary>Where it is trying to hit, lead included.</summary>
         public Vector3? AimPoint => Native.To(Raw.aim_point);
+        public override readonly string ToString() => $"Intent {{ Gait = {Gait}, Target = {Target}, Velocity = {Velocity}, Facing = {Facing}, Aim = {Aim}, Muzzle = {Muzzle}, Yaw = {Yaw}, Pitch = {Pitch}, Aligned = {Aligned}, TravelAngle = {TravelAngle}, Destination = {Destination}, AimPoint = {AimPoint} }}";
     }
 
     /// <summary>An order to go somewhere.</summary>
@@ -682,6 +701,7 @@ namespace Fireteam
         public bool Intercept { readonly get => Raw.intercept != 0; set => Raw.intercept = value ? 1u : 0u; }
         /// <summary>How much longer the way may be made by passing one of the places that <c>via</c> names.</summary>
         public float ViaWorth { readonly get => Raw.via_worth; set => Raw.via_worth = value; }
+        public override readonly string ToString() => $"MoveDef {{ To = {To}, Toward = {Toward}, Within = {Within}, AtMost = {AtMost}, WithoutBraking = {WithoutBraking}, OrPartial = {OrPartial}, Intercept = {Intercept}, ViaWorth = {ViaWorth} }}";
     }
 
     /// <summary>What a position query is about. With neither an actor nor a point, that is the agent's own target.</summary>
@@ -694,6 +714,7 @@ namespace Fireteam
         /// <summary>A contact, at its last known position, or a friend.</summary>
         public ActorId? AboutActor { readonly get => Raw.about_actor == 0 ? (ActorId?)null : new ActorId(Raw.about_actor); set => Raw.about_actor = value?.Bits ?? 0; }
         public Vector3? AboutPoint { readonly get => Native.To(Raw.about_point); set => Raw.about_point = Native.From(value); }
+        public override readonly string ToString() => $"QuestionDef {{ Claim = {Claim}, AboutActor = {AboutActor}, AboutPoint = {AboutPoint} }}";
     }
 
     /// <summary>One of the places that a query weighed.</summary>
@@ -710,6 +731,7 @@ namespace Fireteam
         public ActorId? ClaimedBy => Raw.claimed_by == 0 ? (ActorId?)null : new ActorId(Raw.claimed_by);
         /// <summary>Why it would not do, or <c>null</c>.</summary>
         public string Rejection { get; }
+        public override readonly string ToString() => $"Candidate {{ Position = {Position}, Score = {Score}, IsPicked = {IsPicked}, ClaimedBy = {ClaimedBy}, Rejection = {Rejection} }}";
     }
 
     /// <summary>One test that a candidate took.</summary>
@@ -717,12 +739,13 @@ namespace Fireteam
     {
         internal readonly FtCandidateTest Raw;
         internal CandidateTest(in FtCandidateTest raw) { Raw = raw; Line = Strings.Get((byte*)raw.line); }
-        /// <summary>What it measured.</summary>
+        /// <summary>What it measured. A length is in metres.</summary>
         public float Measure => Raw.measure;
         /// <summary>Its score, or -1 if it is a filter.</summary>
         public float Score => Raw.score;
         /// <summary>Its line of KDL.</summary>
         public string Line { get; }
+        public override readonly string ToString() => $"CandidateTest {{ Measure = {Measure}, Score = {Score}, Line = {Line} }}";
     }
 
     /// <summary>Something that an agent did or noticed. The call of its kind's name, such as <c>ReadCue</c>, gives all its details by its
@@ -754,6 +777,7 @@ namespace Fireteam
         public float TurnRate => Raw.turn_rate;
         public Vector3 AimPoint => Native.To(Raw.aim_point);
         public ProjectileKind ProjectileKind => (ProjectileKind)Raw.projectile_kind;
+        public override readonly string ToString() => $"EventHead {{ Kind = {Kind}, Actor = {Actor}, Entity = {Entity}, Other = {Other}, Token = {Token}, From = {From}, To = {To}, Damage = {Damage}, Range = {Range}, Speed = {Speed}, Gravity = {Gravity}, Splash = {Splash}, Radius = {Radius}, Lifetime = {Lifetime}, TurnRate = {TurnRate}, AimPoint = {AimPoint}, ProjectileKind = {ProjectileKind} }}";
     }
 
     /// <summary>It is time to play something.</summary>
@@ -763,9 +787,10 @@ namespace Fireteam
         internal CueEvent(in FtCueEvent raw) { Raw = raw; Kind = Strings.Get((byte*)raw.kind); Name = Strings.Get((byte*)raw.name); }
         /// <summary>Unless this is 0, the agent is waiting: give it to <c>FinishAction</c> when the cue is over.</summary>
         public int Awaited => (int)Raw.awaited;
-        /// <summary>Such as <c>animation</c>, <c>sound</c> or <c>speech</c>.</summary>
+        /// <summary>Such as <c>animation</c>, <c>sound</c> or <c>bark</c>.</summary>
         public string Kind { get; }
         public string Name { get; }
+        public override readonly string ToString() => $"CueEvent {{ Awaited = {Awaited}, Kind = {Kind}, Name = {Name} }}";
     }
 
     /// <summary>An ability began its wind-up.</summary>
@@ -774,6 +799,7 @@ namespace Fireteam
         internal readonly FtAbilityStartedEvent Raw;
         internal AbilityStartedEvent(in FtAbilityStartedEvent raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); }
         public string Ability { get; }
+        public override readonly string ToString() => $"AbilityStartedEvent {{ Ability = {Ability} }}";
     }
 
     /// <summary>An ability's tell is over. Its aim is fixed, and only a stun or death can stop it now.</summary>
@@ -782,6 +808,7 @@ namespace Fireteam
         internal readonly FtAbilityCommittedEvent Raw;
         internal AbilityCommittedEvent(in FtAbilityCommittedEvent raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); }
         public string Ability { get; }
+        public override readonly string ToString() => $"AbilityCommittedEvent {{ Ability = {Ability} }}";
     }
 
     /// <summary>An ability is over. Each start gets exactly one of these.</summary>
@@ -792,6 +819,7 @@ namespace Fireteam
         /// <summary>It was cut short.</summary>
         public bool Cancelled => Raw.cancelled != 0;
         public string Ability { get; }
+        public override readonly string ToString() => $"AbilityEndedEvent {{ Cancelled = {Cancelled}, Ability = {Ability} }}";
     }
 
     /// <summary>No ability could start for <c>Activate</c>.</summary>
@@ -801,6 +829,7 @@ namespace Fireteam
         internal AbilityRefusedEvent(in FtAbilityRefusedEvent raw) { Raw = raw; Reason = Strings.Get((byte*)raw.reason); }
         /// <summary>Why not, for people to read.</summary>
         public string Reason { get; }
+        public override readonly string ToString() => $"AbilityRefusedEvent {{ Reason = {Reason} }}";
     }
 
     /// <summary>An ability's magazine is being changed.</summary>
@@ -809,6 +838,7 @@ namespace Fireteam
         internal readonly FtReloadStartedEvent Raw;
         internal ReloadStartedEvent(in FtReloadStartedEvent raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); }
         public string Ability { get; }
+        public override readonly string ToString() => $"ReloadStartedEvent {{ Ability = {Ability} }}";
     }
 
     /// <summary>An ability's magazine is full again.</summary>
@@ -817,6 +847,7 @@ namespace Fireteam
         internal readonly FtReloadedEvent Raw;
         internal ReloadedEvent(in FtReloadedEvent raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); }
         public string Ability { get; }
+        public override readonly string ToString() => $"ReloadedEvent {{ Ability = {Ability} }}";
     }
 
     /// <summary>The agent now fights with the abilities that have this tag.</summary>
@@ -825,6 +856,7 @@ namespace Fireteam
         internal readonly FtWeaponChangedEvent Raw;
         internal WeaponChangedEvent(in FtWeaponChangedEvent raw) { Raw = raw; Tag = Strings.Get((byte*)raw.tag); }
         public string Tag { get; }
+        public override readonly string ToString() => $"WeaponChangedEvent {{ Tag = {Tag} }}";
     }
 
     /// <summary>An effect ran out of time.</summary>
@@ -833,6 +865,7 @@ namespace Fireteam
         internal readonly FtEffectExpiredEvent Raw;
         internal EffectExpiredEvent(in FtEffectExpiredEvent raw) { Raw = raw; Effect = Strings.Get((byte*)raw.effect); }
         public string Effect { get; }
+        public override readonly string ToString() => $"EffectExpiredEvent {{ Effect = {Effect} }}";
     }
 
     /// <summary>The agent's awareness of someone whom it has yet to notice has risen past a threshold.</summary>
@@ -844,6 +877,7 @@ namespace Fireteam
         public Vector3 Position => Native.To(Raw.position);
         public ActorId Other => new ActorId(Raw.other);
         public string Threshold { get; }
+        public override readonly string ToString() => $"SuspectedEvent {{ Position = {Position}, Other = {Other}, Threshold = {Threshold} }}";
     }
 
     /// <summary>The agent now knows of another actor: it is a contact.</summary>
@@ -853,6 +887,7 @@ namespace Fireteam
         internal NoticedEvent(in FtNoticedEvent raw) { Raw = raw; }
         public Sense Sense => (Sense)Raw.sense;
         public ActorId Other => new ActorId(Raw.other);
+        public override readonly string ToString() => $"NoticedEvent {{ Sense = {Sense}, Other = {Other} }}";
     }
 
     /// <summary>A contact came into view.</summary>
@@ -861,6 +896,7 @@ namespace Fireteam
         internal readonly FtSightedEvent Raw;
         internal SightedEvent(in FtSightedEvent raw) { Raw = raw; }
         public ActorId Other => new ActorId(Raw.other);
+        public override readonly string ToString() => $"SightedEvent {{ Other = {Other} }}";
     }
 
     /// <summary>A contact left view, and is remembered where it was last seen.</summary>
@@ -869,6 +905,7 @@ namespace Fireteam
         internal readonly FtLostSightEvent Raw;
         internal LostSightEvent(in FtLostSightEvent raw) { Raw = raw; }
         public ActorId Other => new ActorId(Raw.other);
+        public override readonly string ToString() => $"LostSightEvent {{ Other = {Other} }}";
     }
 
     /// <summary>A contact is one no more. Its id is stale if it was removed.</summary>
@@ -877,6 +914,7 @@ namespace Fireteam
         internal readonly FtForgotEvent Raw;
         internal ForgotEvent(in FtForgotEvent raw) { Raw = raw; }
         public ActorId Other => new ActorId(Raw.other);
+        public override readonly string ToString() => $"ForgotEvent {{ Other = {Other} }}";
     }
 
     /// <summary>The agent heard a noise.</summary>
@@ -888,6 +926,7 @@ namespace Fireteam
         /// <summary>Who made it, if anyone did.</summary>
         public ActorId? Source => Raw.source == 0 ? (ActorId?)null : new ActorId(Raw.source);
         public float Loudness => Raw.loudness;
+        public override readonly string ToString() => $"HeardEvent {{ Position = {Position}, Source = {Source}, Loudness = {Loudness} }}";
     }
 
     /// <summary>The agent has noticed a stimulus. It does so once for each.</summary>
@@ -901,6 +940,7 @@ namespace Fireteam
         /// <summary>Who caused it, if anyone did.</summary>
         public ActorId? Source => Raw.source == 0 ? (ActorId?)null : new ActorId(Raw.source);
         public string Kind { get; }
+        public override readonly string ToString() => $"StimulatedEvent {{ Position = {Position}, Stimulus = {Stimulus}, Source = {Source}, Kind = {Kind} }}";
     }
 
     /// <summary>A move is over. Each gets exactly one of these.</summary>
@@ -911,6 +951,7 @@ namespace Fireteam
         public MoveResult Result => (MoveResult)Raw.result;
         /// <summary>The result in more detail, for people to read.</summary>
         public string Reason { get; }
+        public override readonly string ToString() => $"MoveEndedEvent {{ Result = {Result}, Reason = {Reason} }}";
     }
 
     /// <summary>Find a path, and give it to <c>SetPath</c> with the <c>request</c> within five seconds.</summary>
@@ -921,6 +962,7 @@ namespace Fireteam
         public int Request => (int)Raw.request;
         public Vector3 From => Native.To(Raw.from);
         public Vector3 To => Native.To(Raw.to);
+        public override readonly string ToString() => $"PathRequestedEvent {{ Request = {Request}, From = {From}, To = {To} }}";
     }
 
     /// <summary>The agent is at a link, and has stopped. Take its body across, and call <c>FinishLink</c>.</summary>
@@ -934,6 +976,7 @@ namespace Fireteam
         public Vector3 To => Native.To(Raw.to);
         /// <summary>At the share <c>t</c> of the way, the feet are <c>4 * arc * t * (1 - t)</c> above the straight line.</summary>
         public float Arc => Raw.arc;
+        public override readonly string ToString() => $"LinkReachedEvent {{ Link = {Link}, Kind = {Kind}, From = {From}, To = {To}, Arc = {Arc} }}";
     }
 
     /// <summary>Open a door, or send a lift to a stop. It may be asked again each second.</summary>
@@ -944,6 +987,7 @@ namespace Fireteam
         public DeviceId Device => new DeviceId(Raw.device);
         /// <summary>The stop, or the side that the door is called from.</summary>
         public int Stop => (int)Raw.stop;
+        public override readonly string ToString() => $"DeviceCalledEvent {{ Device = {Device}, Stop = {Stop} }}";
     }
 
     /// <summary>The door that the agent was waiting for has opened, or its lift has come to a stop where it gets on or off.</summary>
@@ -952,6 +996,7 @@ namespace Fireteam
         internal readonly FtDeviceArrivedEvent Raw;
         internal DeviceArrivedEvent(in FtDeviceArrivedEvent raw) { Raw = raw; }
         public DeviceId Device => new DeviceId(Raw.device);
+        public override readonly string ToString() => $"DeviceArrivedEvent {{ Device = {Device} }}";
     }
 
     /// <summary>The answer to <c>Ask</c>.</summary>
@@ -964,6 +1009,7 @@ namespace Fireteam
         /// <summary>The place that was picked, if any passed.</summary>
         public Vector3? Spot => Native.To(Raw.spot);
         public string Query { get; }
+        public override readonly string ToString() => $"AnsweredEvent {{ Score = {Score}, Spot = {Spot}, Query = {Query} }}";
     }
 
     /// <summary>The agent has been granted a token of a pool.</summary>
@@ -972,6 +1018,7 @@ namespace Fireteam
         internal readonly FtTokenTakenEvent Raw;
         internal TokenTakenEvent(in FtTokenTakenEvent raw) { Raw = raw; Pool = Strings.Get((byte*)raw.pool); }
         public string Pool { get; }
+        public override readonly string ToString() => $"TokenTakenEvent {{ Pool = {Pool} }}";
     }
 
     /// <summary>The agent holds a token no more.</summary>
@@ -980,6 +1027,7 @@ namespace Fireteam
         internal readonly FtTokenReturnedEvent Raw;
         internal TokenReturnedEvent(in FtTokenReturnedEvent raw) { Raw = raw; Pool = Strings.Get((byte*)raw.pool); }
         public string Pool { get; }
+        public override readonly string ToString() => $"TokenReturnedEvent {{ Pool = {Pool} }}";
     }
 
     /// <summary>A branch that is labelled as a state began.</summary>
@@ -988,6 +1036,7 @@ namespace Fireteam
         internal readonly FtStateEnteredEvent Raw;
         internal StateEnteredEvent(in FtStateEnteredEvent raw) { Raw = raw; State = Strings.Get((byte*)raw.state); }
         public string State { get; }
+        public override readonly string ToString() => $"StateEnteredEvent {{ State = {State} }}";
     }
 
     /// <summary>A branch that is labelled as a state is over.</summary>
@@ -998,6 +1047,7 @@ namespace Fireteam
         /// <summary>It was cut short from outside.</summary>
         public bool Aborted => Raw.aborted != 0;
         public string State { get; }
+        public override readonly string ToString() => $"StateExitedEvent {{ Aborted = {Aborted}, State = {State} }}";
     }
 
     /// <summary>A machine went from one state to another.</summary>
@@ -1008,6 +1058,7 @@ namespace Fireteam
         public string From { get; }
         public string To { get; }
         public string Reason { get; }
+        public override readonly string ToString() => $"TransitionEvent {{ From = {From}, To = {To}, Reason = {Reason} }}";
     }
 
     /// <summary>A brain raised an event.</summary>
@@ -1022,6 +1073,7 @@ namespace Fireteam
         public Vector3? Place => Native.To(Raw.place);
         public float Amount => Raw.amount;
         public string Event { get; }
+        public override readonly string ToString() => $"RaisedEvent {{ Audience = {Audience}, Who = {Who}, Place = {Place}, Amount = {Amount}, Event = {Event} }}";
     }
 
     /// <summary>A script took over.</summary>
@@ -1030,6 +1082,7 @@ namespace Fireteam
         internal readonly FtScriptStartedEvent Raw;
         internal ScriptStartedEvent(in FtScriptStartedEvent raw) { Raw = raw; Script = Strings.Get((byte*)raw.script); }
         public string Script { get; }
+        public override readonly string ToString() => $"ScriptStartedEvent {{ Script = {Script} }}";
     }
 
     /// <summary>A script is over. Each start gets exactly one of these.</summary>
@@ -1041,6 +1094,7 @@ namespace Fireteam
         public string Script { get; }
         /// <summary>The result in more detail, for people to read.</summary>
         public string Reason { get; }
+        public override readonly string ToString() => $"ScriptEndedEvent {{ Result = {Result}, Script = {Script}, Reason = {Reason} }}";
     }
 
     /// <summary>A brain made more jumps in one tick than it may, and goes on in the next.</summary>
@@ -1050,6 +1104,7 @@ namespace Fireteam
         internal OverflowEvent(in FtOverflowEvent raw) { Raw = raw; Trail = Strings.Get((byte*)raw.trail); }
         /// <summary>Those jumps, with their files and lines.</summary>
         public string Trail { get; }
+        public override readonly string ToString() => $"OverflowEvent {{ Trail = {Trail} }}";
     }
 
     /// <summary>More events came for a brain between two of its thinks than can wait, and it will not be told of the last ones.</summary>
@@ -1058,6 +1113,7 @@ namespace Fireteam
         internal readonly FtEventsDroppedEvent Raw;
         internal EventsDroppedEvent(in FtEventsDroppedEvent raw) { Raw = raw; }
         public int Count => (int)Raw.count;
+        public override readonly string ToString() => $"EventsDroppedEvent {{ Count = {Count} }}";
     }
 
     /// <summary>A shot left the muzzle. The game spawns the projectile, or traces it, and deals the damage.</summary>
@@ -1068,11 +1124,13 @@ namespace Fireteam
         public ProjectileKind ProjectileKind => (ProjectileKind)Raw.projectile_kind;
         /// <summary>Whom it is meant for, unless it is aimed at a place.</summary>
         public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
+        /// <summary>The muzzle.</summary>
         public Vector3 Origin => Native.To(Raw.origin);
         /// <summary>A unit vector, with the aim's error in it.</summary>
         public Vector3 Direction => Native.To(Raw.direction);
         /// <summary>Where it is expected to meet its target.</summary>
         public Vector3 AimPoint => Native.To(Raw.aim_point);
+        /// <summary>The ability's, effects included.</summary>
         public float Damage => Raw.damage;
         /// <summary>How far an instant shot or a blow reaches.</summary>
         public float Range => Raw.range;
@@ -1094,6 +1152,7 @@ namespace Fireteam
         /// <summary>That ability's tag.</summary>
         public string Tag { get; }
         public string Projectile { get; }
+        public override readonly string ToString() => $"FiredEvent {{ ProjectileKind = {ProjectileKind}, Target = {Target}, Origin = {Origin}, Direction = {Direction}, AimPoint = {AimPoint}, Damage = {Damage}, Range = {Range}, Loudness = {Loudness}, Speed = {Speed}, Gravity = {Gravity}, TurnRate = {TurnRate}, Radius = {Radius}, Splash = {Splash}, Lifetime = {Lifetime}, Ability = {Ability}, Tag = {Tag}, Projectile = {Projectile} }}";
     }
 
     /// <summary>Start one of the game's own actions, and later call <c>FinishAction</c> with the <c>token</c>. The event gives its arguments
@@ -1102,8 +1161,11 @@ namespace Fireteam
     {
         internal readonly FtActionStartedEvent Raw;
         internal ActionStartedEvent(in FtActionStartedEvent raw) { Raw = raw; Action = Strings.Get((byte*)raw.action); }
+        /// <summary>Which run of it this is.</summary>
         public int Token => (int)Raw.token;
+        /// <summary>The name of its <c>action</c> definition.</summary>
         public string Action { get; }
+        public override readonly string ToString() => $"ActionStartedEvent {{ Token = {Token}, Action = {Action} }}";
     }
 
     /// <summary>Stop an action that has not been finished.</summary>
@@ -1112,6 +1174,7 @@ namespace Fireteam
         internal readonly FtActionAbortedEvent Raw;
         internal ActionAbortedEvent(in FtActionAbortedEvent raw) { Raw = raw; }
         public int Token => (int)Raw.token;
+        public override readonly string ToString() => $"ActionAbortedEvent {{ Token = {Token} }}";
     }
 
     /// <summary>The agent has been granted a claim. Its kind says which other field counts.</summary>
@@ -1123,6 +1186,7 @@ namespace Fireteam
         public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
         public Vector3 Spot => Native.To(Raw.spot);
         public DeviceId Device => new DeviceId(Raw.device);
+        public override readonly string ToString() => $"ClaimedEvent {{ Kind = {Kind}, Target = {Target}, Spot = {Spot}, Device = {Device} }}";
     }
 
     /// <summary>The agent has lost a claim, or given it up. Its kind says which other field counts.</summary>
@@ -1134,6 +1198,7 @@ namespace Fireteam
         public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
         public Vector3 Spot => Native.To(Raw.spot);
         public DeviceId Device => new DeviceId(Raw.device);
+        public override readonly string ToString() => $"ReleasedEvent {{ Kind = {Kind}, Target = {Target}, Spot = {Spot}, Device = {Device} }}";
     }
 
     /// <summary>The game should do something for the agent. Its kind says which other fields count.</summary>
@@ -1146,6 +1211,7 @@ namespace Fireteam
         public Vector3 Position => Native.To(Raw.position);
         public Vector3 Facing => Native.To(Raw.facing);
         public string Name { get; }
+        public override readonly string ToString() => $"RequestedEvent {{ Kind = {Kind}, Target = {Target}, Position = {Position}, Facing = {Facing}, Name = {Name} }}";
     }
 
     /// <summary>How to read a level's file.</summary>
@@ -1159,6 +1225,7 @@ namespace Fireteam
         public bool ZUp { readonly get => Raw.z_up != 0; set => Raw.z_up = value ? 1u : 0u; }
         /// <summary>The layers to put the triangles on. The default is 1.</summary>
         public int Layers { readonly get => (int)Raw.layers; set => Raw.layers = (uint)value; }
+        public override readonly string ToString() => $"ImportDef {{ Scale = {Scale}, ZUp = {ZUp}, Layers = {Layers} }}";
     }
 
     /// <summary>What a cast met.</summary>
@@ -1171,6 +1238,7 @@ namespace Fireteam
         /// <summary>How far it got: 0 at its start and 1 at its end.</summary>
         public float Fraction => Raw.fraction;
         public Vector3 Normal => Native.To(Raw.normal);
+        public override readonly string ToString() => $"Hit {{ IsStopped = {IsStopped}, Fraction = {Fraction}, Normal = {Normal} }}";
     }
 
     /// <summary>How to bake.</summary>
@@ -1200,6 +1268,7 @@ namespace Fireteam
         public int TileCells { readonly get => (int)Raw.tile_cells; set => Raw.tile_cells = (uint)value; }
         /// <summary>There is no mesh to walk on, only air.</summary>
         public bool FlightOnly { readonly get => Raw.flight_only != 0; set => Raw.flight_only = value ? 1u : 0u; }
+        public override readonly string ToString() => $"BakeDef {{ Space = {Space}, Radius = {Radius}, Height = {Height}, Navmesh = {Navmesh}, AirSpacing = {AirSpacing}, AirMin = {AirMin}, AirMax = {AirMax}, Clockwise = {Clockwise}, Layers = {Layers}, TileCells = {TileCells}, FlightOnly = {FlightOnly} }}";
     }
 
     /// <summary>The size of those who walk on one mesh, and what they can climb. All lengths are in metres.</summary>
@@ -1227,6 +1296,7 @@ namespace Fireteam
         public float JumpDown { readonly get => Raw.jump_down; set => Raw.jump_down = value; }
         /// <summary>How fast it runs, in metres a second, which sets what a jump costs. The default is 3.5.</summary>
         public float JumpSpeed { readonly get => Raw.jump_speed; set => Raw.jump_speed = value; }
+        public override readonly string ToString() => $"BodyDef {{ Radius = {Radius}, Height = {Height}, Crouched = {Crouched}, Step = {Step}, Slope = {Slope}, Cell = {Cell}, JumpAcross = {JumpAcross}, JumpUp = {JumpUp}, JumpDown = {JumpDown}, JumpSpeed = {JumpSpeed} }}";
     }
 
     /// <summary>An upright box.</summary>
@@ -1238,20 +1308,25 @@ namespace Fireteam
         public Vector3 Max { readonly get => Native.To(Raw.max); set => Raw.max = Native.From(value); }
         /// <summary>How far it is turned to the right about its middle.</summary>
         public float Turn { readonly get => Raw.turn; set => Raw.turn = value; }
+        public override readonly string ToString() => $"BoxVolume {{ Min = {Min}, Max = {Max}, Turn = {Turn} }}";
     }
 
-    /// <summary>The shape of an obstacle: a box, or with a radius, an upright cylinder that has the middle of its bottom at <c>min</c>.</summary>
+    /// <summary>The shape of an obstacle: a box, or an upright cylinder.</summary>
     public unsafe partial struct ObstacleShape
     {
         internal FtObstacleShape Raw;
         internal ObstacleShape(in FtObstacleShape raw) { Raw = raw; }
+        /// <summary>A box's lowest corner, or the middle of a cylinder's bottom.</summary>
         public Vector3 Min { readonly get => Native.To(Raw.min); set => Raw.min = Native.From(value); }
+        /// <summary>A box's highest corner.</summary>
         public Vector3 Max { readonly get => Native.To(Raw.max); set => Raw.max = Native.From(value); }
         /// <summary>How far a box is turned to the right about its middle.</summary>
         public float Turn { readonly get => Raw.turn; set => Raw.turn = value; }
+        /// <summary>Unless this is 0, it is a cylinder.</summary>
         public float Radius { readonly get => Raw.radius; set => Raw.radius = value; }
         /// <summary>A cylinder's.</summary>
         public float Height { readonly get => Raw.height; set => Raw.height = value; }
+        public override readonly string ToString() => $"ObstacleShape {{ Min = {Min}, Max = {Max}, Turn = {Turn}, Radius = {Radius}, Height = {Height} }}";
     }
 
     /// <summary>An obstacle, with its middle.</summary>
@@ -1261,6 +1336,7 @@ namespace Fireteam
         internal ObstacleInfo(in FtObstacleInfo raw) { Raw = raw; }
         public ObstacleId Obstacle => new ObstacleId(Raw.obstacle);
         public Vector3 Position => Native.To(Raw.position);
+        public override readonly string ToString() => $"ObstacleInfo {{ Obstacle = {Obstacle}, Position = {Position} }}";
     }
 
     /// <summary>What a link asks of those who take it.</summary>
@@ -1277,6 +1353,7 @@ namespace Fireteam
         public float Height { readonly get => Raw.height; set => Raw.height = value; }
         /// <summary>What each of its metres counts as, from 1 to 1000.</summary>
         public float Cost { readonly get => Raw.cost; set => Raw.cost = value; }
+        public override readonly string ToString() => $"LinkDef {{ OneWay = {OneWay}, Needs = {Needs}, Radius = {Radius}, Height = {Height}, Cost = {Cost} }}";
     }
 
     /// <summary>A link, with its ends.</summary>
@@ -1290,6 +1367,7 @@ namespace Fireteam
         public Vector3 To => Native.To(Raw.to);
         /// <summary>For a generated one, how far its arc is above the straight line at the middle.</summary>
         public float Arc => Raw.arc;
+        public override readonly string ToString() => $"LinkInfo {{ Link = {Link}, Kind = {Kind}, From = {From}, To = {To}, Arc = {Arc} }}";
     }
 
     /// <summary>A waypoint, with its place.</summary>
@@ -1299,6 +1377,17 @@ namespace Fireteam
         internal WaypointInfo(in FtWaypointInfo raw) { Raw = raw; }
         public WaypointId Waypoint => new WaypointId(Raw.waypoint);
         public Vector3 Position => Native.To(Raw.position);
+        public override readonly string ToString() => $"WaypointInfo {{ Waypoint = {Waypoint}, Position = {Position} }}";
+    }
+
+    /// <summary>A door or a lift, with its first side or landing.</summary>
+    public readonly unsafe partial struct DeviceInfo
+    {
+        internal readonly FtDeviceInfo Raw;
+        internal DeviceInfo(in FtDeviceInfo raw) { Raw = raw; }
+        public DeviceId Device => new DeviceId(Raw.device);
+        public Vector3 Position => Native.To(Raw.position);
+        public override readonly string ToString() => $"DeviceInfo {{ Device = {Device}, Position = {Position} }}";
     }
 
     /// <summary>A door. The mesh must not run through the doorway: leave it out, or put an obstacle there.</summary>
@@ -1308,10 +1397,13 @@ namespace Fireteam
         internal DoorDef(in FtDoorDef raw) { Raw = raw; }
         /// <summary>A place to stand on one side of it.</summary>
         public Vector3 OneSide { readonly get => Native.To(Raw.one_side); set => Raw.one_side = Native.From(value); }
+        /// <summary>A place to stand on the other.</summary>
         public Vector3 OtherSide { readonly get => Native.To(Raw.other_side); set => Raw.other_side = Native.From(value); }
         /// <summary>Where to stand to call it from that side. With none, it is called from in front of it.</summary>
         public Vector3? OneButton { readonly get => Native.To(Raw.one_button); set => Raw.one_button = Native.From(value); }
+        /// <summary>The same, for the other side.</summary>
         public Vector3? OtherButton { readonly get => Native.To(Raw.other_button); set => Raw.other_button = Native.From(value); }
+        public override readonly string ToString() => $"DoorDef {{ OneSide = {OneSide}, OtherSide = {OtherSide}, OneButton = {OneButton}, OtherButton = {OtherButton} }}";
     }
 
     /// <summary>A lift.</summary>
@@ -1325,6 +1417,7 @@ namespace Fireteam
         public int Capacity { readonly get => (int)Raw.capacity; set => Raw.capacity = (uint)value; }
         /// <summary>What each metre of a ride counts as on a path. The default is 3.</summary>
         public float Cost { readonly get => Raw.cost; set => Raw.cost = value; }
+        public override readonly string ToString() => $"LiftDef {{ Radius = {Radius}, Capacity = {Capacity}, Cost = {Cost} }}";
     }
 
     /// <summary>One of a lift's stops.</summary>
@@ -1338,6 +1431,7 @@ namespace Fireteam
         public Vector3 Landing { readonly get => Native.To(Raw.landing); set => Raw.landing = Native.From(value); }
         /// <summary>Where to stand to call it, if that is somewhere else.</summary>
         public Vector3? Button { readonly get => Native.To(Raw.button); set => Raw.button = Native.From(value); }
+        public override readonly string ToString() => $"LiftStop {{ Platform = {Platform}, Landing = {Landing}, Button = {Button} }}";
     }
 
     /// <summary>What a traveller can do.</summary>
@@ -1355,6 +1449,7 @@ namespace Fireteam
         public bool OrPartial { readonly get => Raw.or_partial != 0; set => Raw.or_partial = value ? 1u : 0u; }
         /// <summary>The most search nodes that one query may make. The default is 200,000.</summary>
         public int Budget { readonly get => (int)Raw.budget; set => Raw.budget = (uint)value; }
+        public override readonly string ToString() => $"TravellerDef {{ Moves = {Moves}, FlightRadius = {FlightRadius}, Reach = {Reach}, OrPartial = {OrPartial}, Budget = {Budget} }}";
     }
 
     /// <summary>How a search came out. <c>GetPoints</c> has the corners.</summary>
@@ -1371,6 +1466,7 @@ namespace Fireteam
         public int Nodes => (int)Raw.nodes;
         /// <summary>Which of several goals it leads to.</summary>
         public int Goal => (int)Raw.goal;
+        public override readonly string ToString() => $"PathInfo {{ Status = {Status}, Length = {Length}, Cost = {Cost}, Nodes = {Nodes}, Goal = {Goal} }}";
     }
 
     /// <summary>A corner of a path.</summary>
@@ -1388,6 +1484,7 @@ namespace Fireteam
         public Moves Needs => (Moves)Raw.needs;
         /// <summary>Which of the goal's pickups is here, or -1.</summary>
         public int Pickup => Raw.pickup;
+        public override readonly string ToString() => $"PathPoint {{ Position = {Position}, IsLink = {IsLink}, Link = {Link}, LinkKind = {LinkKind}, Arc = {Arc}, Needs = {Needs}, Pickup = {Pickup} }}";
     }
 
     /// <summary>A line of a mesh, for drawing.</summary>
@@ -1399,6 +1496,7 @@ namespace Fireteam
         public int Polygon => (int)Raw.polygon;
         public Vector3 From => Native.To(Raw.from);
         public Vector3 To => Native.To(Raw.to);
+        public override readonly string ToString() => $"MeshEdge {{ Polygon = {Polygon}, From = {From}, To = {To} }}";
     }
 
     /// <summary>Something to draw. Its kind says which fields count.</summary>
@@ -1413,6 +1511,7 @@ namespace Fireteam
         public Vector3 Direction { readonly get => Native.To(Raw.direction); set => Raw.direction = Native.From(value); }
         public float Radius { readonly get => Raw.radius; set => Raw.radius = value; }
         public float HalfAngle { readonly get => Raw.half_angle; set => Raw.half_angle = value; }
+        public override readonly string ToString() => $"DebugShape {{ Kind = {Kind}, From = {From}, To = {To}, Direction = {Direction}, Radius = {Radius}, HalfAngle = {HalfAngle} }}";
     }
 
     /// <summary>One thing to show of an actor or of the world. One with several shapes comes once for each. The wording may change.</summary>
@@ -1428,6 +1527,7 @@ namespace Fireteam
         /// <summary>What there is to say of it. This may be empty.</summary>
         public string Text { get; }
         public DebugShape Shape => new DebugShape(Raw.shape);
+        public override readonly string ToString() => $"DebugItem {{ Topic = {Topic}, Tick = {Tick}, Name = {Name}, Text = {Text}, Shape = {Shape} }}";
     }
 
     /// <summary>The time that one pass of a step took.</summary>
@@ -1437,6 +1537,7 @@ namespace Fireteam
         internal PassTime(in FtPassTime raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); }
         public float Seconds => Raw.seconds;
         public string Name { get; }
+        public override readonly string ToString() => $"PassTime {{ Seconds = {Seconds}, Name = {Name} }}";
     }
 
     /// <summary>An actor as a client should show it.</summary>
@@ -1466,6 +1567,7 @@ namespace Fireteam
         /// <summary>The label of its outermost state.</summary>
         public string State { get; }
         public Vector3 Up => Native.To(Raw.up);
+        public override readonly string ToString() => $"Replica {{ Team = {Team}, Actor = {Actor}, Entity = {Entity}, Position = {Position}, Facing = {Facing}, Aim = {Aim}, Muzzle = {Muzzle}, Distance = {Distance}, Gait = {Gait}, Alive = {Alive}, Aiming = {Aiming}, Aligned = {Aligned}, Returning = {Returning}, Definition = {Definition}, State = {State}, Up = {Up} }}";
     }
 
     /// <summary>Something for a client to show, once.</summary>
@@ -1487,6 +1589,7 @@ namespace Fireteam
         public string Name { get; }
         /// <summary>A cue's kind.</summary>
         public string CueKind { get; }
+        public override readonly string ToString() => $"Act {{ Kind = {Kind}, Actor = {Actor}, Entity = {Entity}, Time = {Time}, Origin = {Origin}, Direction = {Direction}, Ability = {Ability}, Name = {Name}, CueKind = {CueKind} }}";
     }
 
     /// <summary>A battle's settings.</summary>
@@ -1501,6 +1604,7 @@ namespace Fireteam
         public int Points { readonly get => (int)Raw.points; set => Raw.points = (uint)value; }
         /// <summary>An enemy may react to any tile of a move.</summary>
         public bool WatchPaths { readonly get => Raw.watch_paths != 0; set => Raw.watch_paths = value ? 1u : 0u; }
+        public override readonly string ToString() => $"BattleDef {{ Rounds = {Rounds}, Seed = {Seed}, Points = {Points}, WatchPaths = {WatchPaths} }}";
     }
 
     /// <summary>A column and a row of a battle's map, from 0.</summary>
@@ -1510,6 +1614,7 @@ namespace Fireteam
         internal BattleTile(in FtTile raw) { Raw = raw; }
         public short X { readonly get => Raw.x; set => Raw.x = value; }
         public short Y { readonly get => Raw.y; set => Raw.y = value; }
+        public override readonly string ToString() => $"BattleTile {{ X = {X}, Y = {Y} }}";
     }
 
     /// <summary>A unit as it is now.</summary>
@@ -1526,6 +1631,7 @@ namespace Fireteam
         public bool HasActed => Raw.has_acted != 0;
         public string Definition { get; }
         public float FullHealth => Raw.full_health;
+        public override readonly string ToString() => $"BattleUnit {{ Team = {Team}, X = {X}, Y = {Y}, Health = {Health}, Posture = {Posture}, HasActed = {HasActed}, Definition = {Definition}, FullHealth = {FullHealth} }}";
     }
 
     /// <summary>One ticket on a team's board.</summary>
@@ -1545,6 +1651,7 @@ namespace Fireteam
         public int Cap => (int)Raw.cap;
         /// <summary>How many do.</summary>
         public int Holders => (int)Raw.holders;
+        public override readonly string ToString() => $"BattleTicket {{ Team = {Team}, Kind = {Kind}, Unit = {Unit}, Objective = {Objective}, Priority = {Priority}, Cap = {Cap}, Holders = {Holders} }}";
     }
 
     /// <summary>An action or a reaction. Units are numbered in the order that they were added.</summary>
@@ -1558,6 +1665,7 @@ namespace Fireteam
         /// <summary>Where it moves to.</summary>
         public short X { readonly get => Raw.x; set => Raw.x = value; }
         public short Y { readonly get => Raw.y; set => Raw.y = value; }
+        public override readonly string ToString() => $"BattleAction {{ Kind = {Kind}, Unit = {Unit}, X = {X}, Y = {Y} }}";
     }
 
     /// <summary>One step of a battle. One that is waiting has the AI's suggestion filled in, and is what <c>Answer</c> takes.</summary>
@@ -1576,6 +1684,7 @@ namespace Fireteam
         public float Healing { readonly get => Raw.healing; set => Raw.healing = value; }
         /// <summary>It killed its target.</summary>
         public bool IsKill { readonly get => Raw.is_kill != 0; set => Raw.is_kill = value ? 1u : 0u; }
+        public override readonly string ToString() => $"BattleStep {{ Kind = {Kind}, Team = {Team}, Unit = {Unit}, First = {First}, Second = {Second}, Chance = {Chance}, Damage = {Damage}, Healing = {Healing}, IsKill = {IsKill} }}";
     }
 
     /// <summary>What a tile is worth to a unit.</summary>
@@ -1587,5 +1696,6 @@ namespace Fireteam
         /// <summary>The move there, or for the unit's own tile, the best that it can do on it.</summary>
         public BattleAction Action => new BattleAction(Raw.action);
         public float Score => Raw.score;
+        public override readonly string ToString() => $"BattleHeat {{ Tile = {Tile}, Action = {Action}, Score = {Score} }}";
     }
 }

@@ -20,13 +20,13 @@ const LIFT_STOPS: [Vec3; 2] = [Vec3::new(12.0, 0.05, -3.0), Vec3::new(12.0, 2.5,
 const BLOCKS: [[f32; 5]; 24] = [
     // The outer walls, and two across with a doorway each.
     [-16.5, -7.0, 1.0, 3.0, 68.0],
-    [16.5, -7.0, 1.0, 3.0, 68.0],
+    [16.5, -7.0, 1.0, 5.0, 68.0],
     [0.0, -41.0, 34.0, 3.0, 1.0],
     [0.0, 26.5, 34.0, 1.2, 1.0],
     [-8.6, 2.0, 14.8, 2.6, 0.6],
     [8.6, 2.0, 14.8, 2.6, 0.6],
     [-12.6, -20.0, 6.8, 2.6, 0.6],
-    [4.6, -20.0, 22.8, 2.6, 0.6],
+    [4.6, -20.0, 22.8, 4.0, 0.6],
     // The yard.
     [-8.0, 20.0, 0.6, 2.4, 8.0],
     [0.0, 13.0, 5.0, 2.4, 4.0],
@@ -138,17 +138,15 @@ pub fn work_lift(
     lift: Single<(&mut Lift, &mut Transform), Without<Player>>,
     player: Single<&Transform, With<Player>>,
     time: Res<Time>,
-    mut was_aboard: Local<bool>,
+    mut ride: Local<Option<Vec3>>,
 ) {
     let (mut lift, mut platform) = lift.into_inner();
     let [away, level] = [player.translation.xz().distance(platform.translation.xz()), player.translation.y];
-    let is_aboard = away < 1.0;
-    if is_aboard && !*was_aboard {
-        lift.called_to = Some(LIFT_STOPS[usize::from(level < 1.0)]);
-    } else if (1.6..3.0).contains(&away) {
-        lift.called_to = Some(LIFT_STOPS[usize::from(level > 1.0)]);
-    }
-    *was_aboard = is_aboard;
+    let is_aboard = away < if ride.is_some() { 1.6 } else { 0.9 };
+    // While the player is aboard, no other call counts.
+    *ride = is_aboard.then(|| ride.unwrap_or(LIFT_STOPS[usize::from(level < 1.0)]));
+    let beckoned = (1.6..3.0).contains(&away).then_some(LIFT_STOPS[usize::from(level > 1.0)]);
+    lift.called_to = ride.or(beckoned).or(lift.called_to);
     if let Some(stop) = lift.called_to {
         platform.translation = platform.translation.move_towards(stop, 1.5 * time.delta_secs());
     }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use avian3d::prelude::{
-    Collider, ColliderDisabled, CollisionLayers, Gravity, MoveAndSlide, MoveAndSlideConfig, MoveAndSlideHitResponse,
-    RigidBody, ShapeCastConfig, SpatialQueryFilter,
+    Collider, ColliderDisabled, ColliderOf, CollisionLayers, Gravity, MoveAndSlide, MoveAndSlideConfig,
+    MoveAndSlideHitResponse, RigidBody, RigidBodyColliders, ShapeCastConfig, SpatialQueryFilter,
 };
 use bevy_ecs::prelude::*;
 use bevy_math::{Dir3, Quat, Vec3};
@@ -12,7 +12,7 @@ use bevy_transform::prelude::Transform;
 use fireteam::{ActorId, Error};
 
 use super::level::IsPhysicsBehind;
-use crate::bodies::{Body, rise};
+use crate::bodies::{BodyState, rise};
 use crate::{Actor, ActorHandle, AiIntent, Fireteam};
 
 /// The share of its height that a body steps up, or is drawn down to the floor by. It is a little more than a bake's default.
@@ -31,7 +31,7 @@ const BLOCKED_SHARE: f32 = 0.5;
 ///
 /// The plugin gives it a collider of its actor's size, which is disabled while it is dead. It must have no parent.
 #[derive(Component, Clone, Debug, Default)]
-#[require(Body, RigidBody::Kinematic)]
+#[require(BodyState, RigidBody::Kinematic)]
 pub struct Character {
     /// The level velocity that an actor which is no agent wants, such as a player.
     pub velocity: Vec3,
@@ -162,7 +162,7 @@ impl Mover<'_> {
 type Walker<'a> = (
     Entity,
     &'a mut Character,
-    &'a Body,
+    &'a BodyState,
     &'a mut Transform,
     &'a ActorHandle,
     Option<&'a AiIntent>,
@@ -172,7 +172,7 @@ type Walker<'a> = (
 pub(super) fn walk(
     mut ai: ResMut<Fireteam>,
     mut characters: Query<Walker>,
-    all: Query<(), With<Character>>,
+    (all, owners, parts): (Query<(), With<Character>>, Query<&ColliderOf>, Query<&RigidBodyColliders>),
     physics: MoveAndSlide,
     (gravity, is_behind): (Res<Gravity>, Res<IsPhysicsBehind>),
 ) {
@@ -180,9 +180,10 @@ pub(super) fn walk(
     for (entity, mut character, body, mut transform, &ActorHandle(actor), intent, layers) in &mut characters {
         let Character { velocity, seconds_in_air, shapes } = &mut *character;
         let (Some(shapes), Ok(rise), false) = (shapes, rise(&ai, actor), body.is_crossing()) else { continue };
-        let filter =
-            SpatialQueryFilter::from_mask(layers.copied().unwrap_or_default().filters).with_excluded_entities([entity]);
-        let mover = Mover { physics: &physics, shapes, filter, is_character: &|other| all.contains(other), seconds };
+        let filter = SpatialQueryFilter::from_mask(layers.copied().unwrap_or_default().filters)
+            .with_excluded_entities(parts.relationship_sources(entity));
+        let is_character = |collider| owners.get(collider).is_ok_and(|of| all.contains(of.body));
+        let mover = Mover { physics: &physics, shapes, filter, is_character: &is_character, seconds };
         let (feet, velocity) =
             (transform.translation - rise, intent.map_or(*velocity, |intent| intent.velocity.into()));
         let (end, wall) = if ai.flies(actor) == Ok(true) {

@@ -35,12 +35,10 @@ impl Plugin for FireteamAvianPlugin {
     }
 }
 
-type Solid = (With<Collider>, Without<Sensor>, Without<Character>);
-
 fn answer(
     InMut(batch): InMut<CastBatch>,
     physics: SpatialQuery,
-    solids: Query<(), Solid>,
+    (sensors, characters): (Query<(), With<Sensor>>, Query<(), With<Character>>),
     (bodies, parents): (Query<&ColliderOf>, Query<&ChildOf>),
     (level, is_behind): (Res<BuiltInLevel>, Res<level::IsPhysicsBehind>),
 ) {
@@ -48,7 +46,8 @@ fn answer(
         let stops = |collider: Entity| {
             let body = bodies.get(collider).map(|of| of.body);
             let mut owners = [collider].into_iter().chain(body).chain(parents.iter_ancestors(collider));
-            solids.contains(collider) && !owners.any(|owner| ignored.contains(&Some(owner)))
+            !sensors.contains(collider)
+                && !owners.any(|owner| characters.contains(owner) || ignored.contains(&Some(owner)))
         };
         hit(&physics, cast, &stops).or_else(|| is_behind.0.then(|| level.0.cast(cast))?)
     });

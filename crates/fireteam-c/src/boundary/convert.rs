@@ -91,7 +91,7 @@ crossings! {
         to |own, _| own.map_or(0, ActorId::to_bits);
     }
     Team as u32 {
-        from |field, raw| raw.try_into().map(Team).map_err(|_| invalid(field, "it is over 65535"));
+        from |field, raw| raw.try_into().map(Team).map_err(|_| invalid(field, "it must be from 0 to 65535"));
         to |own, _| own.0.into();
     }
     Moves as u32 { from |_, raw| Ok(Moves::from_bits(raw)); to |own, _| own.to_bits(); }

@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::ffi::c_char;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use fireteam::nav::Navigation;
@@ -23,6 +24,8 @@ type Tenant = Option<(FtHandle, Box<Object>)>;
 
 #[derive(Default)]
 struct Slot {
+    /// The tenant's handle, or 0. A stale handle is refused by this, so that it never waits for the slot's next tenant.
+    handle: AtomicU64,
     tenant: RwLock<Tenant>,
     /// The texts that C has pointers to, each with its zero, and the tick on which the last was asked for.
     texts: Mutex<(BTreeSet<Box<str>>, u64)>,
@@ -46,7 +49,8 @@ fn index(handle: FtHandle) -> usize {
 }
 
 fn slot(handle: FtHandle) -> Option<&'static Slot> {
-    Some(&PAGES[index(handle) / PAGE].get()?[index(handle) % PAGE])
+    let slot = &PAGES[index(handle) / PAGE].get()?[index(handle) % PAGE];
+    (handle != 0 && slot.handle.load(Ordering::Acquire) == handle).then_some(slot)
 }
 
 fn stale(handle: FtHandle, kind: &str) -> Fault {
@@ -70,7 +74,9 @@ pub(crate) fn create(object: impl Any + Send + Sync) -> Outcome<FtHandle> {
     let handle = register.serial << SLOT_BITS | index as u64;
     drop(register);
     let page = PAGES[index / PAGE].get_or_init(|| std::iter::repeat_with(Slot::default).take(PAGE).collect());
-    *page[index % PAGE].tenant.write().unwrap_or_else(PoisonError::into_inner) = Some((handle, Box::new(object)));
+    let slot = &page[index % PAGE];
+    *slot.tenant.write().unwrap_or_else(PoisonError::into_inner) = Some((handle, Box::new(object)));
+    slot.handle.store(handle, Ordering::Release);
     Ok(handle)
 }
 
@@ -78,6 +84,7 @@ pub(super) fn destroy(handle: FtHandle) -> Outcome {
     let slot = slot(handle).ok_or_else(|| stale(handle, "object"))?;
     let mut tenant = slot.tenant.write().unwrap_or_else(PoisonError::into_inner);
     let object = tenant.take_if(|(own, _)| *own == handle).ok_or_else(|| stale(handle, "object"))?;
+    slot.handle.store(0, Ordering::Release);
     slot.tenant.clear_poison();
     locked(&slot.texts).0.clear();
     drop((tenant, object));
@@ -107,7 +114,7 @@ pub(crate) fn hold<const N: usize>(wanted: [(FtHandle, bool); N]) -> Outcome<[He
     let mut last = None;
     for at in order {
         let (handle, is_changed) = wanted[at];
-        let Some(slot) = slot(handle).filter(|_| handle != 0) else { continue };
+        let Some(slot) = slot(handle) else { continue };
         if last.replace(index(handle)) == Some(index(handle)) {
             return Err(Fault(FtResult::Stale, format!("handle {handle} is given twice, or has been destroyed")));
         }

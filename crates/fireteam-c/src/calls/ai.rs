@@ -71,7 +71,7 @@ impl Space {
 
 /// An AI's settings.
 pub struct AiDef {
-    /// Steps a second. The default is 60.
+    /// Steps a second, which is held to at most 1000. The default is 60.
     pub tick_rate: Option<u32>,
     /// Where all random choices come from.
     pub seed: u64,
@@ -82,13 +82,15 @@ pub struct AiDef {
 
 /// A ray or a sphere for the game's physics to send along a segment. All that matters is whether anything stops it.
 pub struct Cast {
-    /// Only what is on one of these stops it.
+    /// Only what is on one of these stops it. All bits are set unless the definition gives `layers`.
     pub layers: u32,
     /// The entity id of the agent that asks, or 0. Its colliders must not stop the cast.
     pub asker: Option<u64>,
     /// The entity id of what it looks at, or 0. Nor must those.
     pub subject: Option<u64>,
+    /// Where it starts.
     pub from: Point,
+    /// Where it ends.
     pub to: Point,
     /// Zero for a ray.
     pub radius: f32,
@@ -134,9 +136,9 @@ pub struct Stats {
     pub contacts_crowded_out: u32,
 }
 
-/// Spreads steps and bakes over this many threads, for the whole process. That changes no result. With 0 or 1, which is the
-/// default, all work is done on the caller's thread. The old threads have ended when this returns: pass 0 before unloading the
-/// library.
+/// Spreads steps over this many threads, and bakes over as many others, for the whole process. That changes no result. With 0 or
+/// 1, which is the default, all work is done on the caller's thread. The old threads have ended when this returns: pass 0 before
+/// unloading the library.
 pub fn workers_set_count(count: u32) -> Outcome {
     workers::set_count(count)
 }
@@ -169,7 +171,8 @@ pub fn ai_tick(ai: &Ai) -> Outcome<u64> {
     Ok(ai.tick())
 }
 
-/// Runs one tick, with a level to answer its casts. With none, nothing stops any.
+/// Runs one tick, with a level to answer its casts. With none, nothing stops any. If a step is already waiting for its hits, this
+/// finishes that one.
 #[doc(hidden)]
 pub fn ai_step(ai: &mut Ai, level: Option<&Level>) -> Outcome {
     on_workers(|| match level {

@@ -8,7 +8,7 @@ use super::ai::Space;
 use super::levels::{Mesh, Voxels};
 use super::navigation::Navigation;
 use crate::boundary::{List, Outcome, Point};
-use crate::workers::on_workers;
+use crate::workers::on_bakers;
 
 /// Bake settings with several bodies, areas or airspaces. Another thread can watch or cancel a bake that is using them.
 pub type BakeSettings = kept::BakeSettings;
@@ -129,7 +129,7 @@ impl BakeSettings {
             self.progress.store((done as f32 / all.max(1) as f32).to_bits(), Ordering::Relaxed)
         };
         progress(0, 1);
-        let navigation = on_workers(|| Navigation::bake_unless_cancelled(terrain, &def, progress, &self.is_cancelled))?;
+        let navigation = on_bakers(|| Navigation::bake_unless_cancelled(terrain, &def, progress, &self.is_cancelled))?;
         progress(1, 1);
         Ok(navigation)
     }
@@ -242,13 +242,13 @@ pub fn navigation_save(navigation: &Navigation, bytes: List<u8>) -> Outcome {
 
 /// Loads a bake file, given the mesh that it was baked from. That may be the level as an engine has imported it.
 pub fn navigation_load(mesh: &Mesh, bytes: &[u8]) -> Outcome<Navigation> {
-    Ok(on_workers(|| Navigation::from_bytes("the bake", bytes, mesh))?)
+    Ok(on_bakers(|| Navigation::from_bytes("the bake", bytes, mesh))?)
 }
 
 /// Loads a bake file, given the voxels that it was baked from.
 #[doc(alias = "Load")]
 pub fn navigation_load_voxels(voxels: &Voxels, bytes: &[u8]) -> Outcome<Navigation> {
-    Ok(on_workers(|| Navigation::from_bytes("the bake", bytes, voxels))?)
+    Ok(on_bakers(|| Navigation::from_bytes("the bake", bytes, voxels))?)
 }
 
 /// A copy, for a game with other axes or units.
@@ -266,7 +266,7 @@ pub fn navigation_bake_chunk(
     max: Point,
     mesh: &Mesh,
 ) -> Outcome<Chunk> {
-    Ok(on_workers(|| navigation.bake_chunk(name, min, max, mesh))?)
+    Ok(on_bakers(|| navigation.bake_chunk(name, min, max, mesh))?)
 }
 
 /// The name that it was baked under.

@@ -9,10 +9,15 @@ use crate::boundary::{List, Outcome, Point};
 /// What a key holds, an action's argument, or an event's detail.
 #[derive(Default)]
 pub struct Value {
+    /// Which of the other fields counts. The rest are zero.
     pub kind: ValueKind,
+    /// An actor, who may be nobody.
     pub actor: Option<ActorId>,
+    /// A bool, or for a position, whether it is set.
     pub flag: bool,
+    /// A number, in its definition's units.
     pub number: f32,
+    /// A position.
     pub position: Point,
 }
 

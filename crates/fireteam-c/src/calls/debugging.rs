@@ -122,7 +122,7 @@ pub fn ai_inspect_senses(ai: &Ai, items: List<Item>) -> Outcome {
     items.fill(listed(&ai.inspect_senses()))
 }
 
-/// The value of an expression for an actor, where a test is 1 or 0. It is slow, so it is for tests and consoles.
+/// The value of an expression for an actor, where a test is 1 or 0 and lengths are in metres. It is slow, so it is for tests and consoles.
 pub fn actor_evaluate(ai: &Ai, actor: ActorId, expression: &str) -> Outcome<f32> {
     Ok(ai.evaluate(actor, expression, |_| None)?)
 }

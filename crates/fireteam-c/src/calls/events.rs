@@ -98,7 +98,19 @@ fn detail(ai: &Ai, index: usize, name: &str) -> Outcome<Detail> {
     let report = event.report();
     let own = report.details.iter().find(|(known, _)| *known == name).map(|(_, detail)| detail.clone());
     let found = own.or((name == "type").then(|| Detail::from(&report.kind)));
-    found.ok_or_else(|| Fault(FtResult::Unknown, format!("a `{}` event has no `{name}`", report.kind)))
+    found.ok_or_else(|| {
+        Fault(FtResult::Unknown, {
+            match &event.kind {
+                Happened::ActionStarted(action) => {
+                    let names = Vec::from_iter(
+                        action.values().map(|(name, _)| name).chain(action.texts().map(|(name, _)| name)),
+                    );
+                    format!("the action `{}` has no `{name}`; it has: {}", action.name(), names.join(", "))
+                }
+                _ => format!("the event `{}` has no `{name}`", report.kind),
+            }
+        })
+    })
 }
 
 /// The last step's events. An actor's come in the order that they happened.
@@ -111,7 +123,7 @@ pub fn ai_events(ai: &Ai, events: List<Event>) -> Outcome {
 pub fn event_text(ai: &Ai, index: usize, name: &str) -> Outcome<fireteam::Name> {
     match detail(ai, index, name)? {
         Detail::Text(words) => Ok(words),
-        _ => Err(invalid("name", "that detail is not text")),
+        _ => Err(invalid("name", "that is a value, so ask for it as one")),
     }
 }
 
@@ -119,6 +131,6 @@ pub fn event_text(ai: &Ai, index: usize, name: &str) -> Outcome<fireteam::Name> 
 pub fn event_value(ai: &Ai, index: usize, name: &str) -> Outcome<Value> {
     match detail(ai, index, name)? {
         Detail::Value(value) => Ok(value.into()),
-        _ => Err(invalid("name", "that detail is text")),
+        _ => Err(invalid("name", "that is text, so ask for it as text")),
     }
 }

@@ -4,7 +4,7 @@ use fireteam::UpAxis;
 
 use super::baking::Volume;
 use crate::boundary::{List, Outcome, Point, invalid};
-use crate::workers::on_workers;
+use crate::workers::on_bakers;
 
 /// Triangles, each on some layers, to bake or to make a level of.
 #[doc(alias = "LevelMesh")]
@@ -94,7 +94,7 @@ pub fn mesh_bounds(mesh: &Mesh) -> Outcome<Volume> {
 
 /// Makes a level of a mesh's triangles.
 pub fn level_create(mesh: &Mesh) -> Outcome<Level> {
-    Ok(on_workers(|| Level::new(mesh)))
+    Ok(on_bakers(|| Level::new(mesh)))
 }
 
 /// The nearest hit of a ray, or with a radius, of a sphere.

@@ -11,12 +11,15 @@ use crate::workers::on_workers;
 /// Where bodies of one or more sizes can go on a level.
 pub type Navigation = nav::Navigation;
 
-/// The shape of an obstacle: a box, or with a radius, an upright cylinder that has the middle of its bottom at `min`.
+/// The shape of an obstacle: a box, or an upright cylinder.
 pub struct ObstacleShape {
+    /// A box's lowest corner, or the middle of a cylinder's bottom.
     pub min: Point,
+    /// A box's highest corner.
     pub max: Point,
     /// How far a box is turned to the right about its middle.
     pub turn: f32,
+    /// Unless this is 0, it is a cylinder.
     pub radius: Option<f32>,
     /// A cylinder's.
     pub height: f32,
@@ -57,13 +60,21 @@ pub struct WaypointInfo {
     pub position: Point,
 }
 
+/// A door or a lift, with its first side or landing.
+pub struct DeviceInfo {
+    pub device: DeviceId,
+    pub position: Point,
+}
+
 /// A door. The mesh must not run through the doorway: leave it out, or put an obstacle there.
 pub struct DoorDef {
     /// A place to stand on one side of it.
     pub one_side: Point,
+    /// A place to stand on the other.
     pub other_side: Point,
     /// Where to stand to call it from that side. With none, it is called from in front of it.
     pub one_button: Option<Point>,
+    /// The same, for the other side.
     pub other_button: Option<Point>,
 }
 
@@ -231,6 +242,11 @@ pub fn navigation_add_lift(navigation: &mut Navigation, def: LiftDef, stops: Vec
     lift = def.capacity.into_iter().fold(lift, nav::LiftDef::capacity);
     lift = def.cost.into_iter().fold(lift, nav::LiftDef::cost);
     Ok(navigation.add_lift(&lift)?)
+}
+
+/// Every door and lift, in the order that they were added.
+pub fn navigation_doors_and_lifts(navigation: &Navigation, devices: List<DeviceInfo>) -> Outcome {
+    devices.fill(navigation.doors_and_lifts().map(|(device, position)| DeviceInfo { device, position }))
 }
 
 /// Switches a door or a lift off, or on again. Those who were waiting for it find another way.

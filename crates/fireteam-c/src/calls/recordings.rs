@@ -15,6 +15,7 @@ use crate::boundary::{Fault, FtResult, List, Outcome};
 pub type Recording = fireteam::record::Recording;
 
 /// All that the replay page shows of a fight. `fireteam view` opens its file.
+#[doc(alias = "FightTrace")]
 pub type Trace = kept::Trace;
 
 /// An event of the game's own, such as a player's shot or a death, for a recording or a trace.
@@ -25,11 +26,13 @@ pub(super) mod kept {
         pub(crate) trace: fireteam::trace::Trace,
         /// Pieces that have been taken, and did not fit the caller's buffer.
         pub(super) pieces: Vec<u8>,
+        /// Whether anything has been captured since those were taken.
+        pub(super) has_more: bool,
     }
 
     impl From<fireteam::trace::Trace> for Trace {
         fn from(trace: fireteam::trace::Trace) -> Self {
-            Self { trace, pieces: Vec::new() }
+            Self { trace, pieces: Vec::new(), has_more: false }
         }
     }
 }
@@ -146,6 +149,7 @@ pub fn trace_create(ai: &Ai, title: &str) -> Outcome<Trace> {
 
 /// Takes in the AI as it is, with the last step's events. Call it once before the first step too.
 pub fn trace_capture(trace: &mut Trace, ai: &mut Ai) -> Outcome {
+    trace.has_more = true;
     Ok(trace.trace.capture(ai)?)
 }
 
@@ -217,9 +221,9 @@ pub fn trace_save(trace: &Trace, bytes: List<u8>) -> Outcome {
 /// All that has been captured since the last call. Add each piece to the end of one file, and `fireteam view --follow` shows
 /// the fight as that grows.
 pub fn trace_take_piece(trace: &mut Trace, bytes: List<u8>) -> Outcome {
-    let Trace { trace, pieces } = trace;
-    if pieces.is_empty() {
-        *pieces = trace.take_piece();
+    let Trace { trace, pieces, has_more } = trace;
+    if std::mem::take(has_more) || pieces.is_empty() {
+        pieces.extend(trace.take_piece());
     }
     bytes.fill_bytes(pieces)?;
     pieces.clear();

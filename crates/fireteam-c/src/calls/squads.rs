@@ -29,7 +29,7 @@ pub struct Candidate {
 
 /// One test that a candidate took.
 pub struct CandidateTest {
-    /// What it measured.
+    /// What it measured. A length is in metres.
     pub measure: f32,
     /// Its score, or -1 if it is a filter.
     pub score: f32,

@@ -206,11 +206,13 @@ pub struct FiredEvent<'a> {
     pub projectile_kind: ProjectileKind,
     /// Whom it is meant for, unless it is aimed at a place.
     pub target: Option<ActorId>,
+    /// The muzzle.
     pub origin: Point,
     /// A unit vector, with the aim's error in it.
     pub direction: Point,
     /// Where it is expected to meet its target.
     pub aim_point: Point,
+    /// The ability's, effects included.
     pub damage: f32,
     /// How far an instant shot or a blow reaches.
     pub range: f32,
@@ -263,7 +265,9 @@ pub fn event_fired(ai: &Ai, index: usize) -> Outcome<FiredEvent<'_>> {
 /// Start one of the game's own actions, and later call ft_agent_finish_action() with the `token`. The event gives its arguments
 /// by name.
 pub struct ActionStartedEvent<'a> {
+    /// Which run of it this is.
     pub token: ActionId,
+    /// The name of its `action` definition.
     pub action: &'a str,
 }
 

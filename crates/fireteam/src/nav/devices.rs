@@ -170,6 +170,15 @@ impl Navigation {
         Ok(id)
     }
 
+    /// Every door and lift, in the order that they were added, with its first side or landing.
+    pub fn doors_and_lifts(&self) -> impl Iterator<Item = (DeviceId, [f32; 3])> + '_ {
+        self.network
+            .devices
+            .iter()
+            .zip(0..)
+            .map(|(device, id)| (DeviceId(id), self.def.space.point_out(device.stops[0].landing)))
+    }
+
     /// Switches a door or a lift off, or on again. Those who were waiting for it find another way.
     pub fn set_device_enabled(&mut self, device: DeviceId, enabled: bool) -> Result<(), Error> {
         let found = self.network.devices.get_mut(device.0 as usize);

@@ -42,7 +42,20 @@ pub(crate) fn lines<A: Observer>(agent: &A, def: &A::Def, clarity: &Clarity, say
     for (other, why) in unnoticed(agent, def, clarity, say) {
         lines.push(format!("{}, {why}; {:.1} m away", say.name(other.id), distance(other.position)));
     }
+    lines.extend(why_no_enemy(say));
     lines
+}
+
+/// A game that has left its player on the enemy's team sees only an agent that does nothing.
+fn why_no_enemy(say: &Describer<'_>) -> Option<String> {
+    let view = &say.view;
+    let others =
+        || view.world.bodies.iter().filter(|other| other.id != view.me.id && view.world.living(other.id).is_some());
+    let player = others().find(|other| other.is_player)?;
+    let has_enemy = others().any(|other| view.relation_to(other) == Relation::Enemy);
+    (!has_enemy).then(|| {
+        format!("nobody is its enemy: by their teams, {} is a {}", say.name(player.id), word(view.relation_to(player)))
+    })
 }
 
 /// How fast the awareness of one who is not noticed yet is building, factor by factor, or when it fades.

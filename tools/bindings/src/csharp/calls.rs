@@ -12,6 +12,9 @@ const OF_AI: [&str; 3] = ["actor", "agent", "event"];
 const VERBS: [&str; 12] =
     ["is", "has", "can", "find", "inspect", "explain", "evaluate", "validate", "save", "export", "contains", "cast"];
 
+const INTO_LIST: &str =
+    "/// <remarks>This clears and fills your list, and allocates nothing once that has room.</remarks>\n";
+
 /// How a method hands back its call's list.
 #[derive(Clone, Copy, PartialEq)]
 enum Giving {
@@ -82,8 +85,12 @@ impl Table {
 
     fn members(&self, call: &Call) -> String {
         let (class, rest) = self.owner(call);
-        let (name, summary) = (self.method_name(call), self.summary(&call.label));
         let is_internal = call.label.is_hidden || call.label.name.starts_with("event_");
+        let (name, mut summary) =
+            (self.method_name(call), if is_internal { String::new() } else { self.summary(&call.label) });
+        for Field { label, .. } in &call.arguments {
+            summary = summary.replace(&format!("<c>{}</c>", label.name), &format!("<c>{}</c>", argument_name(label)));
+        }
         let access = if is_internal { "internal" } else { "public" };
         let result = call.result.as_ref().map_or("void".to_owned(), |ty| self.managed(ty));
         let (parameters, passed) = (self.parameters(call, true), self.passed(call));
@@ -118,9 +125,10 @@ impl Table {
             )
         } else {
             let list = format!("List<{}>", self.managed(item));
+            let remarks = if is_internal { "" } else { INTO_LIST };
             format!(
                 "\n{summary}{head}{list} {name}({parameters})\n{{\nvar into = new {list}();\n{name}({passed}into);\nreturn into;\n}}\n\
-                 \n{summary}/// <remarks>This clears and fills your list, and allocates nothing once that has room.</remarks>\n\
+                 \n{summary}{remarks}\
                  {head}void {name}({plain}{list} into)\n{{\n{into}}}\n"
             )
         }
@@ -139,11 +147,12 @@ impl Table {
                 *is_optional
             }
             Type::Struct(name) => name.ends_with("Def") || name == "Notice",
-            _ => false,
+            _ => argument.label.name == "layers",
         };
         let needed = shown.len() - if has_defaults { shown.iter().rev().take_while(can_omit).count() } else { 0 };
         let written = shown.iter().enumerate().map(|(at, Field { label, ty })| {
-            format!("{} {}{}", self.managed(ty), argument_name(label), if at < needed { "" } else { " = default" })
+            let default = if label.name == "layers" { " = 1" } else { " = default" };
+            format!("{} {}{}", self.managed(ty), argument_name(label), if at < needed { "" } else { default })
         });
         Vec::from_iter(written).join(", ")
     }

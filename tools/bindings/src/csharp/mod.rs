@@ -96,6 +96,7 @@ impl Table {
         let escaped = label.docs.join("\n/// ").replace('&', "&amp;").replace('<', "&lt;");
         let parts = escaped.split('`').enumerate().map(|(at, part)| match at % 2 {
             0 => self.translated(part),
+            _ if part.contains('_') => format!("<c>{}</c>", part.to_upper_camel_case()),
             _ => format!("<c>{part}</c>"),
         });
         match String::from_iter(parts) {
@@ -110,7 +111,7 @@ impl Table {
             let word = piece.trim_end_matches(|letter| !is_in_name(letter));
             self.csharp_word(word).map_or(piece.to_owned(), |own| own + &piece[word.len()..])
         });
-        String::from_iter(words).replace("</c>()", "</c>")
+        String::from_iter(words).replace("</c>()", "</c>").replace("an <c>Value", "a <c>Value")
     }
 
     fn csharp_word(&self, word: &str) -> Option<String> {

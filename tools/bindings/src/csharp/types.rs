@@ -13,19 +13,31 @@ impl Table {
 
     fn csharp_id(&self, Id { label, number }: &Id) -> String {
         let (summary, name, number) = (self.summary(label), &label.name, self.native(&Type::number(number)));
+        let to_string = self.csharp_to_string(name, &[]);
         format!(
-            "{summary}public readonly struct {name} : IEquatable<{name}>\n{{\n\
+            "{summary}public readonly partial struct {name} : IEquatable<{name}>\n{{\n\
              /// <summary>Its number, to keep in a save of the game's own.</summary>\n\
-             public readonly {number} Bits;\n\
+             public {number} Bits {{ get; init; }}\n\
              /// <summary>The one that has this number.</summary>\n\
              public {name}({number} bits) => Bits = bits;\n\
              public bool Equals({name} other) => Bits == other.Bits;\n\
              public override bool Equals(object other) => other is {name} id && Equals(id);\n\
              public override int GetHashCode() => Bits.GetHashCode();\n\
-             public override string ToString() => $\"{name}({{Bits}})\";\n\
+             {to_string}\
              public static bool operator ==({name} a, {name} b) => a.Equals(b);\n\
              public static bool operator !=({name} a, {name} b) => !a.Equals(b);\n}}\n\n"
         )
+    }
+
+    /// It lists the members, as a record's does, or an id's number.
+    fn csharp_to_string(&self, name: &str, members: &[String]) -> String {
+        let listed = Vec::from_iter(members.iter().map(|member| format!("{member} = {{{member}}}"))).join(", ");
+        match name {
+            // These are written by hand.
+            "ActorId" | "Value" => String::new(),
+            _ if members.is_empty() => format!("public override string ToString() => $\"{name}({{Bits}})\";\n"),
+            _ => format!("public override readonly string ToString() => $\"{name} {{{{ {listed} }}}}\";\n"),
+        }
     }
 
     fn csharp_enum(&self, own: &Choice) -> String {
@@ -72,6 +84,7 @@ impl Table {
             self.summary(&own.label),
             String::from_iter(copies),
             String::from_iter(properties)
+                + &self.csharp_to_string(&name, &Vec::from_iter(fields.iter().map(|field| member_name(&field.label))))
         )
     }
 }

@@ -35,7 +35,7 @@ use crate::collision::{Mesh, bounds_of};
 use tile_builder::TileBuilder;
 
 const INSIDE_OUT: &str = "it is inside out: its faces are reversed, so its floors look down. Flip its normals before \
-    exporting it. For triangles from an engine, bake in that engine's `Space`, which knows its winding";
+    exporting it. For triangles from an engine, bake in that engine's `Space`, and for Godot's, set `clockwise`";
 
 impl Navigation {
     /// Works out where each body can walk, and where there is room to fly. A floor is a triangle whose front faces up,
