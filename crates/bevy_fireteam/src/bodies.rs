@@ -48,7 +48,7 @@ impl Crossing {
     fn new(kind: LinkKind, from: Vec3, to: Vec3, arc: f32) -> Self {
         let length = from.distance(to);
         let (seconds, arc) = match kind {
-            _ if arc > 0.0 => ((8.0 * arc / GRAVITY).sqrt().max(length / (2.0 * LEAP_SPEED)), arc),
+            _ if arc > 0.0 => ((8.0 * arc / GRAVITY).sqrt().clamp(length / (2.0 * LEAP_SPEED), f32::INFINITY), arc),
             LinkKind::Jump | LinkKind::Vault | LinkKind::Drop => (length / LEAP_SPEED, LEAP_ARC * length),
             _ => (length / CLIMB_SPEED, 0.0),
         };
@@ -98,7 +98,7 @@ impl BodyState {
         if crossing.position().distance(*position) > 0.01 {
             return ai.finish_link(agent, false).map(drop);
         }
-        crossing.share = (crossing.share + 1.0 / (ai.tick_rate() as f32 * crossing.seconds)).min(1.0);
+        crossing.share = (crossing.share + 1.0 / (ai.tick_rate() as f32 * crossing.seconds)).clamp(0.0, 1.0);
         *position = crossing.position();
         if crossing.share < 1.0 {
             self.crossing = Some(crossing);

@@ -50,7 +50,7 @@ struct Shapes {
 
 /// An upright capsule between two heights, which is a ball if they are too close.
 fn capsule(radius: f32, bottom: f32, top: f32) -> Collider {
-    let radius = radius.min((top - bottom) / 2.0);
+    let radius = radius.clamp(0.0, (top - bottom) / 2.0);
     Collider::capsule_endpoints(radius, Vec3::Y * (bottom + radius), Vec3::Y * (top - radius))
 }
 

@@ -1,5 +1,7 @@
 //! Casts, the level and characters from `avian3d`.
 
+#![allow(clippy::disallowed_types)] // avian takes a `Quat`, and is only ever given the identity
+
 mod character;
 mod level;
 
