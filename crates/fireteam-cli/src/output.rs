@@ -8,7 +8,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use fireteam::LoadError;
 use fireteam_kdl::{Format, file_error, read_file};
 
@@ -77,6 +76,22 @@ fn unnamed_beside(file: &Path) -> io::Result<File> {
     tempfile::tempfile_in(file.parent().unwrap_or(file))
 }
 
+#[cfg(not(windows))]
+fn replace(path: &Path, mut content: impl Read) -> io::Result<()> {
+    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    io::copy(&mut content, file.as_file_mut())?;
+    file.commit()
+}
+
+/// Windows refuses to replace a file that another program has open, and `atomic_write_file` would then leave its draft behind.
+#[cfg(windows)]
+fn replace(path: &Path, mut content: impl Read) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    io::copy(&mut content, &mut draft)?;
+    draft.as_file().sync_all()?;
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
 /// A file that has been checked, and can be written.
 pub(crate) struct Output {
     path: PathBuf,
@@ -96,9 +111,7 @@ impl Output {
 
     fn copy_from(&self, mut content: impl Read) -> io::Result<()> {
         if let Destination::File(path) = &self.destination {
-            let mut file = AtomicWriteFile::open(path)?;
-            io::copy(&mut content, file.as_file_mut())?;
-            return file.commit();
+            return replace(path, content);
         }
         let mut stream = self.open_stream()?;
         io::copy(&mut content, &mut stream)?;

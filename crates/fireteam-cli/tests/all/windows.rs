@@ -30,14 +30,16 @@ fn a_scene_as_notepad_saves_it_runs_the_same_from_any_spelling_of_its_path() {
     fs::write(top.join("floor.obj"), "v -20 0 -20\r\nv -20 0 20\r\nv 20 0 20\r\nv 20 0 -20\r\nf 1 2 3 4\r\n").unwrap();
     succeed(top, &["new", "Mes jeux é", "--level", r".\floor.obj"]);
     assert!(fs::read_to_string(game.join("scene.kdl")).unwrap().contains("level \"../floor.obj\""));
-    let clean = succeed(&game, &["run", "scene.kdl", "--log", "-"]);
+    // The first line has the path as it was given.
+    let account = |folder: &Path, path: &str| succeed(folder, &["run", path]).split_once('\n').unwrap().1.to_owned();
+    let clean = account(&game, "scene.kdl");
     for name in ["scene.kdl", "enemy.kdl"] {
         let text = fs::read_to_string(game.join(name)).unwrap();
         fs::write(game.join(name), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     }
     let [whole, verbatim] = [game.join("scene.kdl"), game.join("scene.kdl").canonicalize().unwrap()];
     for path in [r"mes jeux é\SCENE.KDL", whole.to_str().unwrap(), verbatim.to_str().unwrap()] {
-        assert_eq!(succeed(top, &["run", path, "--log", "-"]), clean, "{path}");
+        assert_eq!(account(top, path), clean, "{path}");
     }
 }
 
