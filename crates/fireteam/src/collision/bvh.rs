@@ -20,7 +20,7 @@ pub(super) const STACK: usize = MAX_DEPTH * (WIDTH - 1) + 1;
 /// Stands in for the reciprocal of zero. It is finite, so that multiplying it by zero gives no NaN.
 const STEEP: f32 = 1e25;
 /// Widens a box's span of a cast by more than the rounding of three operations.
-const SLACK: f32 = 1.000_001;
+pub(super) const SLACK: f32 = 1.000_001;
 /// A ray whose squared length is no more than this has no direction, and hits nothing.
 const MIN_LENGTH_SQUARED: f32 = 1e-30;
 
