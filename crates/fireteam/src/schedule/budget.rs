@@ -2,6 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The defaults for each [`CROWD`] of actors. They take half a millisecond or so each.
+const CANDIDATES: u32 = 1200;
+const PATH_NODES: u32 = 4000;
+const CROWD: usize = 1024;
+/// Stands for a limit that is left at its default, which grows with the number of actors.
+const GROWING: u32 = u32::MAX - 1;
+
 /// The most work that one step may do. Work that does not fit waits its turn, and at least one agent is always
 /// served, so none starves. A lower limit evens out the step's time and makes agents slower to react.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,8 +29,8 @@ impl Default for Budget {
             looks: u32::MAX,
             casts: u32::MAX,
             thinks: u32::MAX,
-            candidates: 1200,
-            path_nodes: 4000,
+            candidates: GROWING,
+            path_nodes: GROWING,
             tiles: 1,
             searchers: 4,
         }
@@ -31,6 +38,15 @@ impl Default for Budget {
 }
 
 impl Budget {
+    /// The limits for a world that has had this many actors at once.
+    pub(crate) fn for_actors(self, actors: usize) -> Self {
+        let grown = |limit, each: u32| match limit {
+            GROWING => (u64::from(each) * actors.max(CROWD) as u64 / CROWD as u64) as u32,
+            _ => limit,
+        };
+        Self { candidates: grown(self.candidates, CANDIDATES), path_nodes: grown(self.path_nodes, PATH_NODES), ..self }
+    }
+
     /// How many agents may look.
     pub fn looks(self, looks: u32) -> Self {
         Self { looks, ..self }
@@ -46,12 +62,14 @@ impl Budget {
         Self { thinks, ..self }
     }
 
-    /// How many candidates position queries may make. The default is 1,200, which is half a millisecond or so.
+    /// How many candidates position queries may make. The default is 1,200, which is half a millisecond or so. Beyond a thousand
+    /// actors, it grows in step with them.
     pub fn candidates(self, candidates: u32) -> Self {
         Self { candidates, ..self }
     }
 
     /// After how many search nodes no more paths are started. The default is 4,000, which is half a millisecond or so.
+    /// Beyond a thousand actors, it grows in step with them.
     pub fn path_nodes(self, path_nodes: u32) -> Self {
         Self { path_nodes, ..self }
     }
@@ -99,4 +117,12 @@ pub struct Stats {
     pub acts: u32,
     /// Times that a full memory dropped a contact or turned one away. `memory contacts=` sets its size.
     pub contacts_crowded_out: u32,
+}
+
+#[test]
+fn only_a_default_limit_grows_with_the_actors() {
+    let limits = |budget: Budget, actors| (budget.for_actors(actors).candidates, budget.for_actors(actors).path_nodes);
+    assert_eq!(limits(Budget::default(), 5), (1200, 4000));
+    assert_eq!(limits(Budget::default(), 10_240), (12_000, 40_000));
+    assert_eq!(limits(Budget::default().candidates(1200), 10_240), (1200, 40_000));
 }

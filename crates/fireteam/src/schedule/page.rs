@@ -24,6 +24,11 @@ impl<A> Default for Pages<A> {
 }
 
 impl<A> Pages<A> {
+    /// How many actors there is room for.
+    pub(crate) fn slots(&self) -> usize {
+        self.0.len() * PAGE_SIZE
+    }
+
     #[inline]
     pub(crate) fn agent(&self, slot: usize) -> &A {
         &self.0[slot / PAGE_SIZE].agents[slot % PAGE_SIZE]

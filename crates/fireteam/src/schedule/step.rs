@@ -84,7 +84,7 @@ pub(crate) struct Step<'a, A: Scheduled> {
     pub(crate) grid: &'a Grid,
     pub(crate) defs: &'a [A::Def],
     pub(crate) symbols: &'a A::Symbols,
-    pub(crate) budget: &'a Budget,
+    pub(crate) budget: Budget,
     pub(crate) pages: &'a mut Pages<A>,
     pub(crate) buffers: &'a mut Buffers,
 }

@@ -149,7 +149,7 @@ impl Engine {
             rate: self.rate,
             tick: *tick,
         };
-        let library = &self.library.0;
+        let (library, budget) = (&self.library.0, budget.for_actors(pages.slots()));
         (
             Step { world, grid, defs: &library.agents, symbols: &library.symbols, budget, pages, buffers: schedule },
             features,
