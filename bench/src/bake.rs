@@ -15,20 +15,20 @@ const ROUNDS: usize = 2;
 
 pub(crate) fn race(data: &Path) -> Result<Outcome, Error> {
     let real = Mesh::load(data.join("levels/zdm2.glb"), ImportDef::default())?;
-    let mut outcome = Outcome { peer: "Recast", speedup: f64::MAX, peer_time: 0.0, notes: Vec::new() };
+    let mut outcome = Outcome::against("Recast");
     for (name, mesh) in [("the city", city::mesh(city::LOTS)?), ("zdm2.glb", real)] {
-        let mut best = [std::time::Duration::MAX; 2];
+        let (mut best, mut areas) = ([std::time::Duration::MAX; 2], [0.0; 2]);
         for _ in 0..ROUNDS {
             let start = ThreadTime::now();
-            Navigation::bake(&mesh, &BakeDef::default())?;
+            let ours = Navigation::bake(&mesh, &BakeDef::default())?;
             best[0] = best[0].min(start.elapsed());
             let start = ThreadTime::now();
-            Detour::bake(&mesh);
+            let theirs = Detour::bake(&mesh);
             best[1] = best[1].min(start.elapsed());
+            areas = [ours.report().bodies[0].islands.iter().map(|island| island.area).sum(), theirs.area()];
         }
-        let [ours, theirs] = best.map(|time| time.as_secs_f64());
-        outcome.speedup = std::cmp::min_by(outcome.speedup, theirs / ours, f64::total_cmp);
-        outcome.notes.push(format!("{name}: {ours:.2} s against {theirs:.2} s"));
+        let quality = format!("{:.0} m² of floor, against {:.0} m²", areas[0], areas[1]);
+        outcome.add(name, best.map(|time| time.as_nanos() as f64), &quality);
     }
     Ok(outcome)
 }

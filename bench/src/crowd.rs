@@ -10,7 +10,9 @@ use crate::city::{self, City, SIDE, Trip};
 use crate::race::Outcome;
 
 pub(crate) const AGENTS: usize = 1000;
-const SQUARE_METRES_EACH: f32 = 25.0;
+/// The square metres for each agent.
+pub(crate) const SPARSE: f32 = 25.0;
+pub(crate) const DENSE: f32 = 2.0;
 pub(crate) const TICK: f32 = 1.0 / 60.0;
 /// The ticks that are timed. Nobody has arrived by their end, so all are at work throughout.
 const TIMED: usize = 330;
@@ -18,9 +20,10 @@ const TIMED: usize = 330;
 const PLAYED: usize = 1500;
 const ROUNDS: usize = 3;
 
-pub(crate) fn race() -> Result<Outcome, Error> {
+pub(crate) fn race(square_metres_each: f32) -> Result<Outcome, Error> {
     city::with(|city| {
-        let (trips, mut best, mut tallies) = (trips(city, AGENTS), [f64::INFINITY; 2], [Tally::default(); 2]);
+        let (trips, mut best, mut tallies) =
+            (trips_over(city, AGENTS, square_metres_each), [f64::INFINITY; 2], [Tally::default(); 2]);
         for round in 0..ROUNDS {
             let (mut ours, mut theirs) = (Walkers::new(city, &trips)?, vec![[0.0; 3]; AGENTS]);
             city.detour().gather(&trips);
@@ -55,13 +58,18 @@ pub(crate) fn race() -> Result<Outcome, Error> {
     })
 }
 
-/// No two start or end within a metre of each other.
 pub(crate) fn trips(city: &City, agents: usize) -> Vec<Trip> {
+    trips_over(city, agents, SPARSE)
+}
+
+/// No two end within a metre of each other. Nor do they start so, or in a dense crowd, touching.
+fn trips_over(city: &City, agents: usize, square_metres_each: f32) -> Vec<Trip> {
+    let gaps = [if square_metres_each < SPARSE { 0.65 } else { 1.0 }, 1.0];
     let (mut rng, mut trips) = (Rng::with_seed(3), Vec::<Trip>::new());
     while trips.len() < agents {
-        let from = city.place((agents as f32 * SQUARE_METRES_EACH).sqrt(), &mut rng);
+        let from = city.place((agents as f32 * square_metres_each).sqrt(), &mut rng);
         let trip = [from, city.goal(from, 20.0..40.0, &mut rng)];
-        if trips.iter().all(|other| (0..2).all(|end| Vec3::from(other[end]).distance(trip[end].into()) > 1.0)) {
+        if trips.iter().all(|other| (0..2).all(|end| Vec3::from(other[end]).distance(trip[end].into()) > gaps[end])) {
             trips.push(trip);
         }
     }

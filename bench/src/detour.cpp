@@ -1,5 +1,6 @@
 // A C face on Recast, Detour, DetourCrowd and DetourTileCache. `detour.rs` declares it.
 
+#include <recastnavigation/DetourCommon.h>
 #include <recastnavigation/DetourCrowd.h>
 #include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
@@ -192,6 +193,25 @@ bool cache_has_floor(void* handle, const float* point) {
 }
 
 void peer_free(void* peer) { delete static_cast<Peer*>(peer); }
+
+float peer_area(void* peer) {
+    const dtNavMesh& mesh = static_cast<Peer*>(peer)->mesh;
+    double twice = 0;
+    for (int at = 0; at < mesh.getMaxTiles(); ++at) {
+        const dtMeshTile& tile = *mesh.getTile(at);
+        for (int number = 0; tile.header && number < tile.header->polyCount; ++number) {
+            const dtPoly& polygon = tile.polys[number];
+            const auto corner = [&](int place) { return tile.verts + 3 * polygon.verts[place]; };
+            for (int last = 2; last < polygon.vertCount; ++last) twice += std::abs(dtTriArea2D(corner(0), corner(last - 1), corner(last)));
+        }
+    }
+    return float(twice / 2);
+}
+
+// Detour has no setting for the weight of its estimate. Making all ground cheaper comes to the same.
+void peer_set_weight(void* peer, float weight) {
+    for (int area = 0; area < DT_MAX_AREAS; ++area) static_cast<Peer*>(peer)->filter.setAreaCost(area, 1 / weight);
+}
 
 // The length of a path seen from above, or less than zero if it does not get there.
 float peer_path(void* handle, const float* from, const float* to) {

@@ -11,6 +11,8 @@ use crate::city::Trip;
 unsafe extern "C" {
     fn peer_bake(corners: *const [[f32; 3]; 3], triangles: c_int) -> *mut c_void;
     fn peer_free(peer: *mut c_void);
+    fn peer_area(peer: *mut c_void) -> f32;
+    fn peer_set_weight(peer: *mut c_void, weight: f32);
     fn peer_path(peer: *mut c_void, from: &[f32; 3], to: &[f32; 3]) -> f32;
     fn peer_gather(peer: *mut c_void, trips: *const Trip, count: c_int);
     fn peer_step(peer: *mut c_void, seconds: f32, positions: *mut [f32; 3], count: c_int);
@@ -30,6 +32,16 @@ impl Detour {
     pub(crate) fn bake(mesh: &Mesh) -> Self {
         let corners: Vec<_> = mesh.triangles().collect();
         Self { peer: unsafe { peer_bake(corners.as_ptr(), corners.len() as c_int) }, crowd: 0 }
+    }
+
+    /// The area of its mesh, seen from above.
+    pub(crate) fn area(&self) -> f32 {
+        unsafe { peer_area(self.peer) }
+    }
+
+    /// What its searches multiply their estimate by.
+    pub(crate) fn set_weight(&mut self, weight: f32) {
+        unsafe { peer_set_weight(self.peer, weight) }
     }
 
     /// The path's length, seen from above.

@@ -1,4 +1,4 @@
-//! As much of Embree 3's C interface as occlusion rays need.
+//! As much of Embree 3's C interface as rays need.
 // The declarations follow `embree3/rtcore.h`. Every pointer that is passed is either a live handle that `Scene` owns,
 // or a reference that outlives the call.
 #![allow(unsafe_code)]
@@ -39,6 +39,15 @@ struct Ray {
     flags: u32,
 }
 
+#[repr(C, align(16))]
+struct RayHit {
+    ray: Ray,
+    normal: [f32; 3],
+    uv: [f32; 2],
+    /// The triangle's, the geometry's and the instance's. They stay as they are if nothing is hit.
+    ids: [u32; 3],
+}
+
 #[link(name = "embree3")]
 unsafe extern "C" {
     fn rtcNewDevice(settings: *const c_char) -> Handle;
@@ -59,6 +68,8 @@ unsafe extern "C" {
     fn rtcCommitGeometry(geometry: Handle);
     fn rtcAttachGeometry(scene: Handle, geometry: Handle) -> u32;
     fn rtcReleaseGeometry(geometry: Handle);
+    fn rtcIntersect1(scene: Handle, context: &mut Context, ray: &mut RayHit);
+    fn rtcIntersect1M(scene: Handle, context: &mut Context, rays: *mut RayHit, count: u32, stride: usize);
     fn rtcOccluded1(scene: Handle, context: &mut Context, ray: &mut Ray);
     fn rtcOccluded1M(scene: Handle, context: &mut Context, rays: *mut Ray, count: u32, stride: usize);
 }
@@ -75,6 +86,16 @@ fn context() -> Context {
 fn ray(cast: &Cast) -> Ray {
     let direction = [0, 1, 2].map(|axis| cast.to[axis] - cast.from[axis]);
     Ray { origin: cast.from, near: 0.0, direction, time: 0.0, far: 1.0, mask: u32::MAX, id: 0, flags: 0 }
+}
+
+impl RayHit {
+    fn new(cast: &Cast) -> Self {
+        Self { ray: ray(cast), normal: [0.0; 3], uv: [0.0; 2], ids: [u32::MAX; 3] }
+    }
+
+    fn fraction(&self) -> Option<f32> {
+        (self.ids[1] != u32::MAX).then_some(self.ray.far)
+    }
 }
 
 impl Scene {
@@ -103,23 +124,41 @@ impl Scene {
         }
     }
 
-    pub(crate) fn one_by_one(&self, casts: &[Cast], blocked: &mut [bool]) {
+    /// Each answer is how far the ray got, or for any hit, 0.
+    pub(crate) fn one_by_one(&self, casts: &[Cast], answers: &mut [Option<f32>]) {
         let mut context = context();
-        for (cast, blocked) in casts.iter().zip(blocked) {
-            let mut ray = ray(cast);
+        for (cast, answer) in casts.iter().zip(answers) {
             // SAFETY: the scene is committed, and the ray has Embree's layout and alignment.
-            unsafe { rtcOccluded1(self.scene, &mut context, &mut ray) };
-            *blocked = ray.far < 0.0;
+            *answer = if cast.any_hit {
+                let mut ray = ray(cast);
+                unsafe { rtcOccluded1(self.scene, &mut context, &mut ray) };
+                (ray.far < 0.0).then_some(0.0)
+            } else {
+                let mut ray = RayHit::new(cast);
+                unsafe { rtcIntersect1(self.scene, &mut context, &mut ray) };
+                ray.fraction()
+            };
         }
     }
 
-    pub(crate) fn streamed(&self, casts: &[Cast], blocked: &mut [bool]) {
-        let (mut context, mut rays) = (context(), Vec::with_capacity(STREAM));
-        for (casts, blocked) in casts.chunks(STREAM).zip(blocked.chunks_mut(STREAM)) {
-            rays.extend(casts.iter().map(ray));
+    /// The same for casts that all ask for any hit, or all for the nearest.
+    pub(crate) fn streamed(&self, casts: &[Cast], answers: &mut [Option<f32>]) {
+        let (mut context, mut rays, mut hits) = (context(), Vec::with_capacity(STREAM), Vec::with_capacity(STREAM));
+        for (casts, answers) in casts.chunks(STREAM).zip(answers.chunks_mut(STREAM)) {
+            let count = casts.len() as u32;
             // SAFETY: as above, and the count and stride are the vector's own.
-            unsafe { rtcOccluded1M(self.scene, &mut context, rays.as_mut_ptr(), rays.len() as u32, size_of::<Ray>()) };
-            blocked.iter_mut().zip(rays.drain(..)).for_each(|(blocked, ray)| *blocked = ray.far < 0.0);
+            if casts[0].any_hit {
+                rays.extend(casts.iter().map(ray));
+                unsafe { rtcOccluded1M(self.scene, &mut context, rays.as_mut_ptr(), count, size_of::<Ray>()) };
+                answers
+                    .iter_mut()
+                    .zip(rays.drain(..))
+                    .for_each(|(answer, ray)| *answer = (ray.far < 0.0).then_some(0.0));
+            } else {
+                hits.extend(casts.iter().map(RayHit::new));
+                unsafe { rtcIntersect1M(self.scene, &mut context, hits.as_mut_ptr(), count, size_of::<RayHit>()) };
+                answers.iter_mut().zip(hits.drain(..)).for_each(|(answer, ray)| *answer = ray.fraction());
+            }
         }
     }
 }

@@ -1,45 +1,64 @@
-//! Riflemen in two mixed teams in the city, where nobody dies.
+//! Riflemen in two mixed teams in the city, who hear, die, and come back.
 
-use std::time::Instant;
-
-use fireteam::{ActorDef, ActorId, Ai, AiDef, Budget, EventKind, Level, Library, Team};
+use fireteam::{ActorDef, ActorId, Ai, AiDef, EventKind, Level, Library, Notice, Shot, Team};
 use glam::Vec3;
 
 use crate::Error;
 use crate::city::{City, Trip};
-use crate::crowd::{AGENTS, TICK};
+use crate::crowd::TICK;
 
 /// They begin all at once, and settle within these ticks. Those are timed too.
 pub(crate) const TICKS: usize = 600;
+const HEALTH: f32 = 100.0;
+/// The dead come back after a second, so that nearly all are at work at any time.
+const RESPAWN_TICKS: u64 = 60;
+/// A shot hits if it passes this near to its target's axis.
+const RADIUS: f32 = 0.3;
 
 pub(crate) struct Fight {
     pub(crate) ai: Ai,
     level: Level,
-    pub(crate) bodies: Vec<(ActorId, Vec3)>,
+    pub(crate) bodies: Vec<Body>,
+    /// The last step's hits: on which body, by whom, and how hard.
+    hits: Vec<(usize, ActorId, f32)>,
     pub(crate) shots: usize,
+    pub(crate) deaths: usize,
     /// For queries and for paths: how many were served, and how many steps were waited in all.
     queues: [[u32; 2]; 2],
 }
 
-/// The default for each thousand agents, so that none waits longer in a larger fight.
-pub(crate) fn budget(agents: usize) -> Budget {
-    let share = |for_a_thousand: usize| (for_a_thousand * agents.max(AGENTS) / AGENTS) as u32;
-    Budget::default().candidates(share(1200)).path_nodes(share(4000))
+pub(crate) struct Body {
+    pub(crate) agent: ActorId,
+    position: Vec3,
+    health: f32,
+    /// The tick on which it comes back, while it is dead.
+    returns: Option<u64>,
+}
+
+fn start(number: usize, [from, to]: Trip) -> ActorDef {
+    ActorDef::new(Team(number as u16 % 2)).entity(number as u64).at(from).facing(Vec3::from(to) - Vec3::from(from))
+}
+
+fn strikes(shot: &Shot, feet: Vec3) -> bool {
+    let (way, to_target) = (Vec3::from(shot.direction), feet - Vec3::from(shot.origin));
+    let passes = way * to_target.with_y(0.0).length() / way.with_y(0.0).length() - to_target;
+    passes.with_y(0.0).length() < RADIUS && (0.0..1.8).contains(&passes.y)
 }
 
 impl Fight {
     pub(crate) fn new(city: &City, trips: &[Trip]) -> Result<Self, Error> {
-        let mut ai = Ai::new(Library::builder().presets().build()?, AiDef::default().budget(budget(trips.len())));
+        let mut ai = Ai::new(Library::builder().presets().build()?, AiDef::default());
         ai.set_navigation(city.navigation.clone())?;
-        let mut fight = Self { ai, level: Level::new(&city.mesh), bodies: Vec::new(), shots: 0, queues: [[0; 2]; 2] };
+        let (level, hits) = (Level::new(&city.mesh), Vec::with_capacity(10_000));
+        let mut fight = Self { ai, level, bodies: Vec::new(), hits, shots: 0, deaths: 0, queues: [[0; 2]; 2] };
         fight.add(trips)?;
         Ok(fight)
     }
 
     pub(crate) fn add(&mut self, trips: &[Trip]) -> Result<(), Error> {
-        for ([from, to], number) in trips.iter().map(|trip| trip.map(Vec3::from)).zip(0..) {
-            let def = ActorDef::new(Team(number % 2)).at(from).facing(to - from);
-            self.bodies.push((self.ai.add_agent("rifleman", def)?, from));
+        for (number, &trip) in trips.iter().enumerate() {
+            let agent = self.ai.add_agent("rifleman", start(number, trip))?;
+            self.bodies.push(Body { agent, position: trip[0].into(), health: HEALTH, returns: None });
         }
         Ok(())
     }
@@ -53,59 +72,44 @@ impl Fight {
     /// The whole step with its casts, and the game's calls.
     pub(crate) fn step(&mut self) -> Result<(), Error> {
         self.ai.step(&mut self.level);
-        self.shots += self.ai.events().iter().filter(|event| matches!(event.kind, EventKind::Fired(_))).count();
         let stats = self.ai.stats();
-        for (sum, count) in self.queues.as_flattened_mut().iter_mut().zip([
-            stats.queries,
-            stats.queries_deferred,
-            stats.paths,
-            stats.paths_deferred,
-        ]) {
-            *sum += count;
-        }
-        for (agent, position) in &mut self.bodies {
-            *position += Vec3::from(self.ai.velocity(*agent)?) * TICK;
-            self.ai.set_position(*agent, *position)?;
-        }
-        Ok(())
-    }
-}
-
-/// Each tick's least time over several rounds of one fight, in nanoseconds by the wall's clock.
-pub(crate) struct Times(Vec<f64>);
-
-impl Times {
-    pub(crate) fn new(ticks: usize) -> Self {
-        Self(vec![f64::INFINITY; ticks])
-    }
-
-    pub(crate) fn take(&mut self, mut tick: impl FnMut(usize) -> Result<(), Error>) -> Result<(), Error> {
-        for (number, least) in self.0.iter_mut().enumerate() {
-            let start = Instant::now();
-            tick(number)?;
-            *least = (start.elapsed().as_nanos() as f64).clamp(0.0, *least);
+        let counts = [stats.queries, stats.queries_deferred, stats.paths, stats.paths_deferred];
+        self.queues.as_flattened_mut().iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+        self.deal_damage()?;
+        let tick = self.ai.tick();
+        for (number, body) in self.bodies.iter_mut().enumerate() {
+            if body.returns.take_if(|returns| *returns <= tick).is_some() {
+                body.health = HEALTH;
+                let lod = self.ai.lod(body.agent)?;
+                self.ai.reset(body.agent, start(number, [body.position, body.position + Vec3::X].map(Into::into)))?;
+                self.ai.set_lod(body.agent, lod)?;
+            }
+            body.position += Vec3::from(self.ai.velocity(body.agent)?) * TICK;
+            self.ai.set_position(body.agent, body.position)?;
         }
         Ok(())
     }
 
-    pub(crate) fn mean(&self) -> f64 {
-        self.0.iter().sum::<f64>() / self.0.len() as f64
-    }
-
-    pub(crate) fn percentile(&self, percent: usize) -> f64 {
-        let mut sorted = self.0.clone();
-        sorted.sort_by(f64::total_cmp);
-        sorted[(sorted.len() * percent / 100).min(sorted.len() - 1)]
-    }
-}
-
-impl std::fmt::Display for Times {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [mean, p99, worst] = [self.mean(), self.percentile(99), self.percentile(100)].map(|time| time / 1e6);
-        write!(
-            f,
-            "a step takes {mean:.2} ms on average, {p99:.2} ms at p99 ({:.1}x) and {worst:.2} ms at worst",
-            p99 / mean
-        )
+    fn deal_damage(&mut self) -> Result<(), Error> {
+        for event in self.ai.events() {
+            let EventKind::Fired(shot) = &event.kind else { continue };
+            self.shots += 1;
+            let target = shot.target.and_then(|target| self.ai.entity(target).ok()?).map(|number| number as usize);
+            if let Some(number) = target.filter(|number| strikes(shot, self.bodies[*number].position)) {
+                self.hits.push((number, event.actor, shot.damage));
+            }
+        }
+        for (number, shooter, damage) in self.hits.drain(..) {
+            let body = &mut self.bodies[number];
+            body.health -= damage;
+            if body.health > 0.0 {
+                self.ai.notify(body.agent, Notice::new("took-hit").by(shooter).amount(damage))?;
+            } else if body.returns.is_none() {
+                body.returns = Some(self.ai.tick() + RESPAWN_TICKS);
+                self.deaths += 1;
+                self.ai.set_alive(body.agent, false)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -15,8 +15,9 @@ const QUERIES: usize = 100;
 
 /// Each query is timed once on each side, as a game would meet it: a second time would find its memory in the cache.
 pub(crate) fn race(data: &Path) -> Result<Outcome, Error> {
-    let (mut ours, mut theirs, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut outcome = Outcome::against("plain grid A*");
     for map in MAPS {
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         let file = data.join(format!("voxels/{map}.3dmap"));
         let (began, mut baked) = (ThreadTime::now(), None);
         let memory = allocation_counter::measure(|| baked = Some(bake(&file)));
@@ -30,7 +31,7 @@ pub(crate) fn race(data: &Path) -> Result<Outcome, Error> {
             let [from, to] = [0, 3].map(|first| cell(&query[first..]).map(|at| at as f32 + 0.5));
             let began = ThreadTime::now();
             let path = pathfinder.fly(&navigation, &flyer, from, to)?;
-            ours.push(began.elapsed().as_secs_f64() * 1e6);
+            ours.push(began.elapsed().as_nanos() as f64);
             if path.status != PathStatus::Found {
                 return Err(format!("fireteam missed a path on {map}").into());
             }
@@ -40,26 +41,24 @@ pub(crate) fn race(data: &Path) -> Result<Outcome, Error> {
         for query in queries {
             let began = ThreadTime::now();
             let length = grid.search(cell(query), cell(&query[3..]));
-            theirs.push(began.elapsed().as_secs_f64() * 1e6);
+            theirs.push(began.elapsed().as_nanos() as f64);
             if length.is_some_and(|length| (length / query[6] - 1.0).abs() > 1e-3) {
                 return Err(format!("A* does not give the published length on {map}").into());
             }
             cut_off += usize::from(length.is_none());
         }
-        notes.push(format!(
-            "{map}: baked in {seconds:.1} s and {:.0} MB, held in {:.1} MB; {:.3} of the grid's length; A* cut off {cut_off} times",
+        [&mut ours, &mut theirs].into_iter().for_each(|times| times.sort_by(f64::total_cmp));
+        let quality = format!(
+            "ours take {:.0} µs at worst, and are {:.3} of the grid's length; A* is cut off {cut_off} times; baked in {seconds:.1} s and {:.0} MB, held in {:.1} MB",
+            ours[QUERIES - 1] / 1e3,
+            ratios.iter().sum::<f32>() / QUERIES as f32,
             memory.bytes_max as f64 / 1e6,
             memory.bytes_current as f64 / 1e6,
-            ratios.iter().sum::<f32>() / QUERIES as f32,
-        ));
+        );
+        // The medians are compared, since a few hard cases make up most of the peer's mean.
+        outcome.add(map, [ours[QUERIES / 2], theirs[QUERIES / 2]], &quality);
     }
-    let [ours, theirs] = [ours, theirs].map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        [times.iter().sum::<f64>() / times.len() as f64, times[times.len() / 2], times[times.len() * 99 / 100]]
-    });
-    notes.insert(0, format!("mean, median and p99: {ours:.0?} µs a path, against {theirs:.0?} µs"));
-    // The medians are compared, since a few hard cases make up most of the peer's mean.
-    Ok(Outcome { peer: "plain grid A*", speedup: theirs[1] / ours[1], peer_time: theirs[1] * 1e3, notes })
+    Ok(outcome)
 }
 
 fn bake(file: &Path) -> Result<(Navigation, [u32; 3]), Error> {

@@ -21,6 +21,7 @@ mod scale;
 mod snapshot;
 mod spikes;
 mod tactics;
+mod times;
 mod tree;
 mod worlds;
 
@@ -34,16 +35,17 @@ use race::Outcome;
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Case = fn(&Args) -> Result<Outcome, Error>;
 
-const CASES: [(&str, Case); 23] = [
+const CASES: [(&str, Case); 24] = [
     ("tree", |_| tree::race(false)),
     ("tree-polled", |_| tree::race(true)),
     ("ray", |args| ray::race(&args.data()?)),
-    ("path-near", |_| path::race(2000, 40.0)),
-    ("path-far", |_| path::race(500, f32::INFINITY)),
+    ("path-near", |args| path::near(&args.data()?)),
+    ("path-far", |_| path::far()),
     ("obstacle", |_| obstacle::race()),
     ("bake", |args| bake::race(&args.data()?)),
     ("worlds", |_| worlds::race()),
-    ("crowd", |_| crowd::race()),
+    ("crowd", |_| crowd::race(crowd::SPARSE)),
+    ("crowd-dense", |_| crowd::race(crowd::DENSE)),
     ("flight", |args| flight::race(&args.data()?)),
     ("agent", |args| agent::race(&args.data()?)),
     ("stealth", |args| presets::stealth(&args.data()?)),

@@ -5,7 +5,7 @@ use std::path::Path;
 use plotters::prelude::*;
 
 use crate::Error;
-use crate::fight::Times;
+use crate::times::Times;
 
 /// A game's share for its AI, and a whole frame, in milliseconds.
 pub(crate) const LIMITS: [f64; 2] = [2.0, 16.6];

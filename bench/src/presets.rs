@@ -9,8 +9,8 @@ use glam::Vec3;
 
 use crate::Error;
 use crate::crowd::TICK;
-use crate::fight::Times;
 use crate::race::Outcome;
+use crate::times::Times;
 
 const AGENTS: usize = 200;
 const SQUAD: usize = 4;

@@ -1,8 +1,8 @@
-//! Eye-height occlusion rays through a real level, against Embree.
+//! Eye-height rays through real levels, against Embree.
 
 use std::path::Path;
 
-use fireteam::{Cast, Host, ImportDef, Level, Mesh};
+use fireteam::{Cast, Hit, Host, ImportDef, Level, Mesh};
 use glam::Vec3;
 
 use crate::race::{Outcome, best_times};
@@ -16,38 +16,38 @@ const MOST_GRAZES: usize = RAYS / 100_000;
 
 pub(crate) fn race(data: &Path) -> Result<Outcome, Error> {
     let dungeon = Mesh::load(data.join("levels/dungeon.obj"), ImportDef::default())?;
-    let mut notes = Vec::new();
-    let mut peer_total = 0.0;
-    // A win on one level must not hide a loss on the other.
-    let mut least_speedup = f64::INFINITY;
-    for (name, mesh) in [("dungeon.obj", dungeon.clone()), ("5 by 4 of it", tiled(&dungeon, 5, 4)?)] {
-        let casts = casts(&mesh);
-        let (mut level, peer) =
-            (Level::new(&mesh), embree::Scene::new(&mesh).ok_or("Embree could not build the level")?);
-        let (mut hits, mut single, mut streamed) = (vec![None; RAYS], vec![false; RAYS], vec![false; RAYS]);
-        let [ours, one_by_one, in_streams] = best_times([
-            &mut || level.cast_batch(&casts, &mut hits),
-            &mut || peer.one_by_one(&casts, &mut single),
-            &mut || peer.streamed(&casts, &mut streamed),
-        ])
-        .map(|time| time / RAYS as f64);
-
-        let differing = hits.iter().zip(&single).filter(|(hit, blocked)| hit.is_some() != **blocked).count();
-        if differing > MOST_GRAZES {
-            return Err(format!("{name}: Embree gives another answer for {differing} rays").into());
+    let arena = Mesh::load(data.join("levels/zdm2.glb"), ImportDef::default())?;
+    let mut outcome = Outcome::against("Embree");
+    for (name, mesh) in
+        [("dungeon.obj", dungeon.clone()), ("zdm2.glb", arena), ("5 by 4 dungeons", tiled(&dungeon, 5, 4)?)]
+    {
+        let (mut level, mut casts) = (Level::new(&mesh), casts(&mesh));
+        let peer = embree::Scene::new(&mesh).ok_or("Embree could not build the level")?;
+        for (kind, any_hit) in [("any hit", true), ("nearest hit", false)] {
+            casts.iter_mut().for_each(|cast| cast.any_hit = any_hit);
+            let (mut hits, mut single, mut streamed) = (vec![None; RAYS], vec![None; RAYS], vec![None; RAYS]);
+            let [ours, one_by_one, in_streams] = best_times([
+                &mut || level.cast_batch(&casts, &mut hits),
+                &mut || peer.one_by_one(&casts, &mut single),
+                &mut || peer.streamed(&casts, &mut streamed),
+            ]);
+            let differing = hits.iter().zip(&single).filter(|(ours, theirs)| !agree(**ours, **theirs, any_hit)).count();
+            if differing > MOST_GRAZES {
+                return Err(format!("{name}, {kind}: Embree gives another answer for {differing} rays").into());
+            }
+            let theirs = std::cmp::min_by(one_by_one, in_streams, f64::total_cmp);
+            let quality = format!("{} are stopped, and {differing} answers differ", hits.iter().flatten().count());
+            outcome.add(&format!("{name}, {kind}"), [ours, theirs].map(|time| time / RAYS as f64), &quality);
         }
-        let theirs = if one_by_one < in_streams { one_by_one } else { in_streams };
-        peer_total += theirs;
-        if theirs / ours < least_speedup {
-            least_speedup = theirs / ours;
-        }
-        notes.push(format!(
-            "{name}: {ours:.0} ns a ray, against {theirs:.0} ns ({:.2}x); {} blocked, {differing} answers differ",
-            theirs / ours,
-            hits.iter().flatten().count(),
-        ));
     }
-    Ok(Outcome { peer: "Embree", speedup: least_speedup, peer_time: peer_total / 2.0, notes })
+    Ok(outcome)
+}
+
+fn agree(ours: Option<Hit>, theirs: Option<f32>, any_hit: bool) -> bool {
+    match ours.zip(theirs) {
+        Some((ours, theirs)) => any_hit || (ours.fraction - theirs).abs() < 1e-3,
+        None => ours.is_some() == theirs.is_some(),
+    }
 }
 
 fn tiled(mesh: &Mesh, columns: u8, rows: u8) -> Result<Mesh, Error> {
@@ -86,10 +86,5 @@ fn casts(mesh: &Mesh) -> Vec<Cast> {
     let points: Vec<Vec3> = (0..200_000).map(&mut point).collect();
     let pairs = std::iter::repeat_with(|| [(); 2].map(|()| points[rng.usize(..points.len())]));
     let near = pairs.filter(|[from, to]| from != to && from.distance(*to) <= LONGEST);
-    let occlusion = |[from, to]: [Vec3; 2]| {
-        let mut cast = Cast::ray(from, to);
-        cast.any_hit = true;
-        cast
-    };
-    near.take(RAYS).map(occlusion).collect()
+    near.take(RAYS).map(|[from, to]| Cast::ray(from, to)).collect()
 }

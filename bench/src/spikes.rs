@@ -5,8 +5,9 @@ use fireteam::nav::{DoorDef, Volume};
 use glam::Vec3;
 
 use crate::crowd::{self, AGENTS};
-use crate::fight::{Fight, TICKS, Times};
+use crate::fight::{Fight, TICKS};
 use crate::race::Outcome;
+use crate::times::Times;
 use crate::{Error, city};
 
 const ROUNDS: usize = 3;
@@ -34,8 +35,8 @@ pub(crate) fn race() -> Result<Outcome, Error> {
                 match (upset, tick / EVERY % 2) {
                     _ if tick % every != every / 2 => {}
                     (1, end) => {
-                        for ((agent, _), trip) in fight.bodies.iter().zip(&trips) {
-                            fight.ai.move_to(*agent, MoveDef::to(trip[1 - end]))?;
+                        for (body, trip) in fight.bodies.iter().zip(&trips) {
+                            fight.ai.move_to(body.agent, MoveDef::to(trip[1 - end]))?;
                         }
                     }
                     (2, turn) => fight.ai.navigation_mut()?.set_device_enabled(door, turn == 1)?,
