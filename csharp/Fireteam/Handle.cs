@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.CompilerServices;
 using System.Threading;
 
 namespace Fireteam
@@ -19,7 +20,13 @@ namespace Fireteam
 
         ~Handle() => Destroy();
 
-        internal ulong Number => number != 0 ? (ulong)number : owner?.Number ?? throw new ObjectDisposedException(GetType().Name);
+        internal ulong Number
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => number != 0 ? (ulong)number : OwnersNumber;
+        }
+
+        ulong OwnersNumber => owner?.Number ?? throw new ObjectDisposedException(GetType().Name);
 
         /// <summary>Frees it. It is safe to do so twice.</summary>
         public void Dispose()

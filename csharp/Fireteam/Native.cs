@@ -1,9 +1,10 @@
 using System.Numerics;
+using System.Runtime.CompilerServices;
 using System.Text;
 
 namespace Fireteam
 {
-    // What every generated method needs besides its import.
+    // What every generated method needs besides its import. Mono inlines next to nothing unless it is told to.
     internal static unsafe partial class Native
     {
         // The calls that the library's messages name.
@@ -13,6 +14,7 @@ namespace Fireteam
             ("continue_step", "ContinueStep"), ("BakeDef::space", "BakeDef.Space"), ("clockwise", "BakeDef.Clockwise"),
         };
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         internal static void Check(FtResult result)
         {
             if (result != FtResult.Ok) throw Refused(result);
@@ -34,11 +36,13 @@ namespace Fireteam
             return new FireteamException((Refusal)result, words.ToString());
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         internal static FtVec3 From(Vector3 point) => new FtVec3 { x = point.X, y = point.Y, z = point.Z };
 
         internal static FtMaybeVec3 From(Vector3? point) =>
             point is Vector3 own ? new FtMaybeVec3 { is_set = 1, point = From(own) } : default;
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         internal static Vector3 To(FtVec3 point) => new Vector3(point.x, point.y, point.z);
 
         internal static Vector3? To(FtMaybeVec3 point) => point.is_set != 0 ? To(point.point) : (Vector3?)null;

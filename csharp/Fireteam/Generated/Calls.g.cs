@@ -58,9 +58,8 @@ namespace Fireteam
             {
                 ulong result = default;
                 Native.Check(Native.ft_ai_seed(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -71,9 +70,8 @@ namespace Fireteam
             {
                 ulong result = default;
                 Native.Check(Native.ft_ai_tick(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -136,12 +134,11 @@ namespace Fireteam
         {
             get
             {
-                FtStats result = default;
-                result.size = (uint)sizeof(FtStats);
-                Native.Check(Native.ft_ai_stats(Number, &result));
-                var answer = new Stats(result);
+                Stats result = default;
+                result.Raw.size = (uint)sizeof(FtStats);
+                Native.Check(Native.ft_ai_stats(Number, &result.Raw));
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -152,9 +149,8 @@ namespace Fireteam
             {
                 ulong result = default;
                 Native.Check(Native.ft_ai_state_hash(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -391,9 +387,8 @@ namespace Fireteam
         {
             ulong result = default;
             Native.Check(Native.ft_actor_entity(Number, actor.Bits, &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>The name of an agent's definition. Other actors have none.</summary>
@@ -479,12 +474,11 @@ namespace Fireteam
         /// <summary>An actor's size now.</summary>
         public BodySize GetSize(ActorId actor)
         {
-            FtBodySize result = default;
-            result.size = (uint)sizeof(FtBodySize);
-            Native.Check(Native.ft_actor_size(Number, actor.Bits, &result));
-            var answer = new BodySize(result);
+            BodySize result = default;
+            result.Raw.size = (uint)sizeof(FtBodySize);
+            Native.Check(Native.ft_actor_size(Number, actor.Bits, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Says whether an actor is a player.</summary>
@@ -597,12 +591,11 @@ namespace Fireteam
         /// <summary>What one of an agent's keys holds.</summary>
         public Value GetKey(ActorId agent, string key)
         {
-            FtValue result = default;
-            result.size = (uint)sizeof(FtValue);
-            Native.Check(Native.ft_agent_key(Number, agent.Bits, Scratch.Text(2, key), &result));
-            var answer = new Value(result);
+            Value result = default;
+            result.Raw.size = (uint)sizeof(FtValue);
+            Native.Check(Native.ft_agent_key(Number, agent.Bits, Scratch.Text(2, key), &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>What an agent's <c>target</c> key holds.</summary>
@@ -820,9 +813,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_actor_visibility(Number, actor.Bits, &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>How hard pressed a player is, from 0 to 1.</summary>
@@ -830,9 +822,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_actor_stress(Number, player.Bits, &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Tells an agent where another actor is, whatever its senses.</summary>
@@ -847,9 +838,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_agent_awareness(Number, agent.Bits, other.Bits, &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Everyone that an agent has noticed and not forgotten, oldest first.</summary>
@@ -895,9 +885,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_agent_number(Number, agent.Bits, Scratch.Text(2, name), &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Gives one agent its own value for a number, in its definition's units. Effects work on top of that.</summary>
@@ -982,9 +971,8 @@ namespace Fireteam
         {
             int result = default;
             Native.Check(Native.ft_agent_rounds(Number, agent.Bits, Scratch.Text(2, ability), &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Turns an agent's aim to something, until this is called again or a node takes the aim. The <c>focus</c> says whether <c>actor</c> or
@@ -1022,12 +1010,11 @@ namespace Fireteam
         /// <summary>How an agent wants to move, and where it is aiming.</summary>
         public Intent GetIntent(ActorId agent)
         {
-            FtIntent result = default;
-            result.size = (uint)sizeof(FtIntent);
-            Native.Check(Native.ft_agent_intent(Number, agent.Bits, &result));
-            var answer = new Intent(result);
+            Intent result = default;
+            result.Raw.size = (uint)sizeof(FtIntent);
+            Native.Check(Native.ft_agent_intent(Number, agent.Bits, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Just the velocity of an agent's intent. It is much quicker, for bodies that nobody is drawing.</summary>
@@ -1466,12 +1453,11 @@ namespace Fireteam
 
         internal Value ReadValue(int index, string name)
         {
-            FtValue result = default;
-            result.size = (uint)sizeof(FtValue);
-            Native.Check(Native.ft_event_value(Number, (nuint)index, Scratch.Text(2, name), &result));
-            var answer = new Value(result);
+            Value result = default;
+            result.Raw.size = (uint)sizeof(FtValue);
+            Native.Check(Native.ft_event_value(Number, (nuint)index, Scratch.Text(2, name), &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal CueEvent ReadCue(int index)
@@ -1576,52 +1562,47 @@ namespace Fireteam
 
         internal NoticedEvent ReadNoticed(int index)
         {
-            FtNoticedEvent result = default;
-            result.size = (uint)sizeof(FtNoticedEvent);
-            Native.Check(Native.ft_event_noticed(Number, (nuint)index, &result));
-            var answer = new NoticedEvent(result);
+            NoticedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtNoticedEvent);
+            Native.Check(Native.ft_event_noticed(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal SightedEvent ReadSighted(int index)
         {
-            FtSightedEvent result = default;
-            result.size = (uint)sizeof(FtSightedEvent);
-            Native.Check(Native.ft_event_sighted(Number, (nuint)index, &result));
-            var answer = new SightedEvent(result);
+            SightedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtSightedEvent);
+            Native.Check(Native.ft_event_sighted(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal LostSightEvent ReadLostSight(int index)
         {
-            FtLostSightEvent result = default;
-            result.size = (uint)sizeof(FtLostSightEvent);
-            Native.Check(Native.ft_event_lost_sight(Number, (nuint)index, &result));
-            var answer = new LostSightEvent(result);
+            LostSightEvent result = default;
+            result.Raw.size = (uint)sizeof(FtLostSightEvent);
+            Native.Check(Native.ft_event_lost_sight(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal ForgotEvent ReadForgot(int index)
         {
-            FtForgotEvent result = default;
-            result.size = (uint)sizeof(FtForgotEvent);
-            Native.Check(Native.ft_event_forgot(Number, (nuint)index, &result));
-            var answer = new ForgotEvent(result);
+            ForgotEvent result = default;
+            result.Raw.size = (uint)sizeof(FtForgotEvent);
+            Native.Check(Native.ft_event_forgot(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal HeardEvent ReadHeard(int index)
         {
-            FtHeardEvent result = default;
-            result.size = (uint)sizeof(FtHeardEvent);
-            Native.Check(Native.ft_event_heard(Number, (nuint)index, &result));
-            var answer = new HeardEvent(result);
+            HeardEvent result = default;
+            result.Raw.size = (uint)sizeof(FtHeardEvent);
+            Native.Check(Native.ft_event_heard(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal StimulatedEvent ReadStimulated(int index)
@@ -1646,42 +1627,38 @@ namespace Fireteam
 
         internal PathRequestedEvent ReadPathRequested(int index)
         {
-            FtPathRequestedEvent result = default;
-            result.size = (uint)sizeof(FtPathRequestedEvent);
-            Native.Check(Native.ft_event_path_requested(Number, (nuint)index, &result));
-            var answer = new PathRequestedEvent(result);
+            PathRequestedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtPathRequestedEvent);
+            Native.Check(Native.ft_event_path_requested(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal LinkReachedEvent ReadLinkReached(int index)
         {
-            FtLinkReachedEvent result = default;
-            result.size = (uint)sizeof(FtLinkReachedEvent);
-            Native.Check(Native.ft_event_link_reached(Number, (nuint)index, &result));
-            var answer = new LinkReachedEvent(result);
+            LinkReachedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtLinkReachedEvent);
+            Native.Check(Native.ft_event_link_reached(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal DeviceCalledEvent ReadDeviceCalled(int index)
         {
-            FtDeviceCalledEvent result = default;
-            result.size = (uint)sizeof(FtDeviceCalledEvent);
-            Native.Check(Native.ft_event_device_called(Number, (nuint)index, &result));
-            var answer = new DeviceCalledEvent(result);
+            DeviceCalledEvent result = default;
+            result.Raw.size = (uint)sizeof(FtDeviceCalledEvent);
+            Native.Check(Native.ft_event_device_called(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal DeviceArrivedEvent ReadDeviceArrived(int index)
         {
-            FtDeviceArrivedEvent result = default;
-            result.size = (uint)sizeof(FtDeviceArrivedEvent);
-            Native.Check(Native.ft_event_device_arrived(Number, (nuint)index, &result));
-            var answer = new DeviceArrivedEvent(result);
+            DeviceArrivedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtDeviceArrivedEvent);
+            Native.Check(Native.ft_event_device_arrived(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal AnsweredEvent ReadAnswered(int index)
@@ -1786,12 +1763,11 @@ namespace Fireteam
 
         internal EventsDroppedEvent ReadEventsDropped(int index)
         {
-            FtEventsDroppedEvent result = default;
-            result.size = (uint)sizeof(FtEventsDroppedEvent);
-            Native.Check(Native.ft_event_events_dropped(Number, (nuint)index, &result));
-            var answer = new EventsDroppedEvent(result);
+            EventsDroppedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtEventsDroppedEvent);
+            Native.Check(Native.ft_event_events_dropped(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal FiredEvent ReadFired(int index)
@@ -1816,32 +1792,29 @@ namespace Fireteam
 
         internal ActionAbortedEvent ReadActionAborted(int index)
         {
-            FtActionAbortedEvent result = default;
-            result.size = (uint)sizeof(FtActionAbortedEvent);
-            Native.Check(Native.ft_event_action_aborted(Number, (nuint)index, &result));
-            var answer = new ActionAbortedEvent(result);
+            ActionAbortedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtActionAbortedEvent);
+            Native.Check(Native.ft_event_action_aborted(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal ClaimedEvent ReadClaimed(int index)
         {
-            FtClaimedEvent result = default;
-            result.size = (uint)sizeof(FtClaimedEvent);
-            Native.Check(Native.ft_event_claimed(Number, (nuint)index, &result));
-            var answer = new ClaimedEvent(result);
+            ClaimedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtClaimedEvent);
+            Native.Check(Native.ft_event_claimed(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal ReleasedEvent ReadReleased(int index)
         {
-            FtReleasedEvent result = default;
-            result.size = (uint)sizeof(FtReleasedEvent);
-            Native.Check(Native.ft_event_released(Number, (nuint)index, &result));
-            var answer = new ReleasedEvent(result);
+            ReleasedEvent result = default;
+            result.Raw.size = (uint)sizeof(FtReleasedEvent);
+            Native.Check(Native.ft_event_released(Number, (nuint)index, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         internal RequestedEvent ReadRequested(int index)
@@ -1941,13 +1914,12 @@ namespace Fireteam
         /// doors that it can use.</summary>
         public PathInfo FindPath(ActorId agent, Vector3 to, Pathfinder pathfinder)
         {
-            FtPathInfo result = default;
-            result.size = (uint)sizeof(FtPathInfo);
-            Native.Check(Native.ft_agent_find_path(Number, agent.Bits, Native.From(to), (pathfinder ?? throw new ArgumentNullException(nameof(pathfinder))).Number, &result));
-            var answer = new PathInfo(result);
+            PathInfo result = default;
+            result.Raw.size = (uint)sizeof(FtPathInfo);
+            Native.Check(Native.ft_agent_find_path(Number, agent.Bits, Native.From(to), (pathfinder ?? throw new ArgumentNullException(nameof(pathfinder))).Number, &result.Raw));
             GC.KeepAlive(this);
             GC.KeepAlive(pathfinder);
-            return answer;
+            return result;
         }
 
         /// <summary>Whether an agent could get to a point. On foot, this needs no search.</summary>
@@ -2059,9 +2031,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_actor_evaluate(Number, actor.Bits, Scratch.Text(2, expression), &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Checks that the whole state agrees with itself. It is slow, so it is for tests: an error is a fault in fireteam.</summary>
@@ -2227,9 +2198,8 @@ namespace Fireteam
             {
                 float result = default;
                 Native.Check(Native.ft_bake_settings_progress(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -2432,9 +2402,8 @@ namespace Fireteam
             {
                 ulong result = default;
                 Native.Check(Native.ft_battle_state_hash(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -2476,12 +2445,11 @@ namespace Fireteam
         /// <summary>Plays one step.</summary>
         public BattleStep Step()
         {
-            FtStep result = default;
-            result.size = (uint)sizeof(FtStep);
-            Native.Check(Native.ft_battle_step(Number, &result));
-            var answer = new BattleStep(result);
+            BattleStep result = default;
+            result.Raw.size = (uint)sizeof(FtStep);
+            Native.Check(Native.ft_battle_step(Number, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Answers a step that is waiting.</summary>
@@ -2560,9 +2528,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_battle_hit_chance(Number, (uint)shooter, from.Raw, (uint)target, &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>The chance that a unit's reaction to the active one would have.</summary>
@@ -2570,9 +2537,8 @@ namespace Fireteam
         {
             float result = default;
             Native.Check(Native.ft_battle_reaction_chance(Number, (uint)unit, &result));
-            var answer = result;
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>What each tile in range would be worth to a unit if it were activated now. Its own comes first.</summary>
@@ -2729,9 +2695,8 @@ namespace Fireteam
             {
                 double result = default;
                 Native.Check(Native.ft_client_time(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
 
@@ -2844,12 +2809,11 @@ namespace Fireteam
         /// <summary>The nearest hit of a ray, or with a radius, of a sphere.</summary>
         public Hit Cast(Vector3 from, Vector3 to, float radius, int layers = 1)
         {
-            FtHit result = default;
-            result.size = (uint)sizeof(FtHit);
-            Native.Check(Native.ft_level_cast(Number, Native.From(from), Native.From(to), radius, (uint)layers, &result));
-            var answer = new Hit(result);
+            Hit result = default;
+            result.Raw.size = (uint)sizeof(FtHit);
+            Native.Check(Native.ft_level_cast(Number, Native.From(from), Native.From(to), radius, (uint)layers, &result.Raw));
             GC.KeepAlive(this);
-            return answer;
+            return result;
         }
 
         /// <summary>Whether anything is in the way of a ray, or with a radius, of a sphere. That is quicker to find than what is nearest.</summary>
@@ -3736,9 +3700,8 @@ namespace Fireteam
             {
                 float result = default;
                 Native.Check(Native.ft_pacer_blend(Number, &result));
-                var answer = result;
                 GC.KeepAlive(this);
-                return answer;
+                return result;
             }
         }
     }
@@ -3762,41 +3725,38 @@ namespace Fireteam
         /// <summary>Finds the path on foot between two points. With no traveller, it is for one that can only walk.</summary>
         public PathInfo Find(Navigation navigation, Vector3 from, Vector3 to, Traveller traveller = default)
         {
-            FtPathInfo result = default;
-            result.size = (uint)sizeof(FtPathInfo);
-            Native.Check(Native.ft_pathfinder_find(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number, Native.From(from), Native.From(to), traveller?.Number ?? 0, &result));
-            var answer = new PathInfo(result);
+            PathInfo result = default;
+            result.Raw.size = (uint)sizeof(FtPathInfo);
+            Native.Check(Native.ft_pathfinder_find(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number, Native.From(from), Native.From(to), traveller?.Number ?? 0, &result.Raw));
             GC.KeepAlive(this);
             GC.KeepAlive(navigation);
             GC.KeepAlive(traveller);
-            return answer;
+            return result;
         }
 
         /// <summary>Finds the path on foot to a goal. With no traveller, it is for one that can only walk.</summary>
         public PathInfo Find(Navigation navigation, Vector3 from, Goal goal, Traveller traveller = default)
         {
-            FtPathInfo result = default;
-            result.size = (uint)sizeof(FtPathInfo);
-            Native.Check(Native.ft_pathfinder_find_goal(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number, Native.From(from), (goal ?? throw new ArgumentNullException(nameof(goal))).Number, traveller?.Number ?? 0, &result));
-            var answer = new PathInfo(result);
+            PathInfo result = default;
+            result.Raw.size = (uint)sizeof(FtPathInfo);
+            Native.Check(Native.ft_pathfinder_find_goal(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number, Native.From(from), (goal ?? throw new ArgumentNullException(nameof(goal))).Number, traveller?.Number ?? 0, &result.Raw));
             GC.KeepAlive(this);
             GC.KeepAlive(navigation);
             GC.KeepAlive(goal);
             GC.KeepAlive(traveller);
-            return answer;
+            return result;
         }
 
         /// <summary>Finds the path through the air between two points.</summary>
         public PathInfo Fly(Navigation navigation, Vector3 from, Vector3 to, Traveller traveller = default)
         {
-            FtPathInfo result = default;
-            result.size = (uint)sizeof(FtPathInfo);
-            Native.Check(Native.ft_pathfinder_fly(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number, Native.From(from), Native.From(to), traveller?.Number ?? 0, &result));
-            var answer = new PathInfo(result);
+            PathInfo result = default;
+            result.Raw.size = (uint)sizeof(FtPathInfo);
+            Native.Check(Native.ft_pathfinder_fly(Number, (navigation ?? throw new ArgumentNullException(nameof(navigation))).Number, Native.From(from), Native.From(to), traveller?.Number ?? 0, &result.Raw));
             GC.KeepAlive(this);
             GC.KeepAlive(navigation);
             GC.KeepAlive(traveller);
-            return answer;
+            return result;
         }
 
         /// <summary>The corners of the last path that it found.</summary>
@@ -3921,13 +3881,12 @@ namespace Fireteam
         /// <summary>Plays a battle's next step, and records that with whatever the game has done to it since the last.</summary>
         public BattleStep StepBattle(Battle battle)
         {
-            FtStep result = default;
-            result.size = (uint)sizeof(FtStep);
-            Native.Check(Native.ft_recording_step_battle(Number, (battle ?? throw new ArgumentNullException(nameof(battle))).Number, &result));
-            var answer = new BattleStep(result);
+            BattleStep result = default;
+            result.Raw.size = (uint)sizeof(FtStep);
+            Native.Check(Native.ft_recording_step_battle(Number, (battle ?? throw new ArgumentNullException(nameof(battle))).Number, &result.Raw));
             GC.KeepAlive(this);
             GC.KeepAlive(battle);
-            return answer;
+            return result;
         }
     }
 

@@ -425,7 +425,7 @@ namespace Fireteam
     {
         internal readonly FtTuning Raw;
         internal Tuning(in FtTuning raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); }
-        public float Value => Raw.value;
+        public readonly float Value => Raw.value;
         public string Name { get; }
         public override readonly string ToString() => $"Tuning {{ Value = {Value}, Name = {Name} }}";
     }
@@ -461,22 +461,22 @@ namespace Fireteam
     }
 
     /// <summary>A ray or a sphere for the game's physics to send along a segment. All that matters is whether anything stops it.</summary>
-    public readonly unsafe partial struct Cast
+    public unsafe partial struct Cast
     {
-        internal readonly FtCast Raw;
+        internal FtCast Raw;
         internal Cast(in FtCast raw) { Raw = raw; }
         /// <summary>Only what is on one of these stops it. All bits are set unless the definition gives <c>layers</c>.</summary>
-        public int Layers => (int)Raw.layers;
+        public readonly int Layers => (int)Raw.layers;
         /// <summary>The entity id of the agent that asks, or 0. Its colliders must not stop the cast.</summary>
-        public ulong Asker => Raw.asker;
+        public readonly ulong Asker => Raw.asker;
         /// <summary>The entity id of what it looks at, or 0. Nor must those.</summary>
-        public ulong Subject => Raw.subject;
+        public readonly ulong Subject => Raw.subject;
         /// <summary>Where it starts.</summary>
-        public Vector3 From => Native.To(Raw.from);
+        public readonly Vector3 From => Native.To(Raw.from);
         /// <summary>Where it ends.</summary>
-        public Vector3 To => Native.To(Raw.to);
+        public readonly Vector3 To => Native.To(Raw.to);
         /// <summary>Zero for a ray.</summary>
-        public float Radius => Raw.radius;
+        public readonly float Radius => Raw.radius;
         public override readonly string ToString() => $"Cast {{ Layers = {Layers}, Asker = {Asker}, Subject = {Subject}, From = {From}, To = {To}, Radius = {Radius} }}";
     }
 
@@ -505,26 +505,26 @@ namespace Fireteam
     }
 
     /// <summary>The work of the last step. Each <c>deferred</c> is what the budget put off.</summary>
-    public readonly unsafe partial struct Stats
+    public unsafe partial struct Stats
     {
-        internal readonly FtStats Raw;
+        internal FtStats Raw;
         internal Stats(in FtStats raw) { Raw = raw; }
-        public int Looks => (int)Raw.looks;
-        public int LooksDeferred => (int)Raw.looks_deferred;
-        public int Casts => (int)Raw.casts;
-        public int Thinks => (int)Raw.thinks;
-        public int ThinksDeferred => (int)Raw.thinks_deferred;
-        public int Queries => (int)Raw.queries;
-        public int QueriesDeferred => (int)Raw.queries_deferred;
-        public int Paths => (int)Raw.paths;
-        public int PathsDeferred => (int)Raw.paths_deferred;
-        public int TilesDeferred => (int)Raw.tiles_deferred;
+        public readonly int Looks => (int)Raw.looks;
+        public readonly int LooksDeferred => (int)Raw.looks_deferred;
+        public readonly int Casts => (int)Raw.casts;
+        public readonly int Thinks => (int)Raw.thinks;
+        public readonly int ThinksDeferred => (int)Raw.thinks_deferred;
+        public readonly int Queries => (int)Raw.queries;
+        public readonly int QueriesDeferred => (int)Raw.queries_deferred;
+        public readonly int Paths => (int)Raw.paths;
+        public readonly int PathsDeferred => (int)Raw.paths_deferred;
+        public readonly int TilesDeferred => (int)Raw.tiles_deferred;
         /// <summary>Agents that worked out a velocity.</summary>
-        public int Moves => (int)Raw.moves;
+        public readonly int Moves => (int)Raw.moves;
         /// <summary>Agents that turned their aim or worked their weapon.</summary>
-        public int Acts => (int)Raw.acts;
+        public readonly int Acts => (int)Raw.acts;
         /// <summary>Times that a full memory dropped a contact or turned one away.</summary>
-        public int ContactsCrowdedOut => (int)Raw.contacts_crowded_out;
+        public readonly int ContactsCrowdedOut => (int)Raw.contacts_crowded_out;
         public override readonly string ToString() => $"Stats {{ Looks = {Looks}, LooksDeferred = {LooksDeferred}, Casts = {Casts}, Thinks = {Thinks}, ThinksDeferred = {ThinksDeferred}, Queries = {Queries}, QueriesDeferred = {QueriesDeferred}, Paths = {Paths}, PathsDeferred = {PathsDeferred}, TilesDeferred = {TilesDeferred}, Moves = {Moves}, Acts = {Acts}, ContactsCrowdedOut = {ContactsCrowdedOut} }}";
     }
 
@@ -565,12 +565,12 @@ namespace Fireteam
     }
 
     /// <summary>The size of an actor's capsule.</summary>
-    public readonly unsafe partial struct BodySize
+    public unsafe partial struct BodySize
     {
-        internal readonly FtBodySize Raw;
+        internal FtBodySize Raw;
         internal BodySize(in FtBodySize raw) { Raw = raw; }
-        public float Radius => Raw.radius;
-        public float Height => Raw.height;
+        public readonly float Radius => Raw.radius;
+        public readonly float Height => Raw.height;
         public override readonly string ToString() => $"BodySize {{ Radius = {Radius}, Height = {Height} }}";
     }
 
@@ -608,25 +608,25 @@ namespace Fireteam
     }
 
     /// <summary>An actor that an agent has noticed and not yet forgotten.</summary>
-    public readonly unsafe partial struct Contact
+    public unsafe partial struct Contact
     {
-        internal readonly FtContact Raw;
+        internal FtContact Raw;
         internal Contact(in FtContact raw) { Raw = raw; }
         /// <summary>What it is to the agent.</summary>
-        public Relation Relation => (Relation)Raw.relation;
-        public ActorId Actor => new ActorId(Raw.actor);
+        public readonly Relation Relation => (Relation)Raw.relation;
+        public readonly ActorId Actor => new ActorId(Raw.actor);
         /// <summary>Whether the last look found it. If not, it is remembered.</summary>
-        public bool Visible => Raw.visible != 0;
+        public readonly bool Visible => Raw.visible != 0;
         /// <summary>The sense that its position comes from.</summary>
-        public Sense Sense => (Sense)Raw.sense;
+        public readonly Sense Sense => (Sense)Raw.sense;
         /// <summary>Its last known position.</summary>
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly Vector3 Position => Native.To(Raw.position);
         /// <summary>Its velocity when it was last seen.</summary>
-        public Vector3 Velocity => Native.To(Raw.velocity);
+        public readonly Vector3 Velocity => Native.To(Raw.velocity);
         /// <summary>For how long it has been in view, or was the last time.</summary>
-        public float SeenFor => Raw.seen_for;
+        public readonly float SeenFor => Raw.seen_for;
         /// <summary>How long it is since it was last sensed.</summary>
-        public float Age => Raw.age;
+        public readonly float Age => Raw.age;
         public override readonly string ToString() => $"Contact {{ Relation = {Relation}, Actor = {Actor}, Visible = {Visible}, Sense = {Sense}, Position = {Position}, Velocity = {Velocity}, SeenFor = {SeenFor}, Age = {Age} }}";
     }
 
@@ -636,11 +636,11 @@ namespace Fireteam
         internal readonly FtUpgrade Raw;
         internal Upgrade(in FtUpgrade raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); Title = Strings.Get((byte*)raw.title); Description = Strings.Get((byte*)raw.description); }
         /// <summary>In whatever the game counts.</summary>
-        public float Cost => Raw.cost;
+        public readonly float Cost => Raw.cost;
         /// <summary>The level that applying it would reach, from 1.</summary>
-        public int Level => (int)Raw.level;
+        public readonly int Level => (int)Raw.level;
         /// <summary>The highest level.</summary>
-        public int Levels => (int)Raw.levels;
+        public readonly int Levels => (int)Raw.levels;
         /// <summary>What <c>ApplyUpgrade</c> takes.</summary>
         public string Name { get; }
         public string Title { get; }
@@ -649,34 +649,34 @@ namespace Fireteam
     }
 
     /// <summary>What an agent wants its body to do.</summary>
-    public readonly unsafe partial struct Intent
+    public unsafe partial struct Intent
     {
-        internal readonly FtIntent Raw;
+        internal FtIntent Raw;
         internal Intent(in FtIntent raw) { Raw = raw; }
         /// <summary>One who crouches should be made shorter.</summary>
-        public Gait Gait => (Gait)Raw.gait;
+        public readonly Gait Gait => (Gait)Raw.gait;
         /// <summary>What its <c>target</c> key holds.</summary>
-        public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
+        public readonly ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
         /// <summary>The velocity to move at until the next step. It is level for one on foot: slopes and steps are the game's part.</summary>
-        public Vector3 Velocity => Native.To(Raw.velocity);
+        public readonly Vector3 Velocity => Native.To(Raw.velocity);
         /// <summary>The way that its body should face, which need not be the way that it is going.</summary>
-        public Vector3 Facing => Native.To(Raw.facing);
+        public readonly Vector3 Facing => Native.To(Raw.facing);
         /// <summary>The barrel's direction.</summary>
-        public Vector3 Aim => Native.To(Raw.aim);
+        public readonly Vector3 Aim => Native.To(Raw.aim);
         /// <summary>Where shots leave from.</summary>
-        public Vector3 Muzzle => Native.To(Raw.muzzle);
+        public readonly Vector3 Muzzle => Native.To(Raw.muzzle);
         /// <summary>The barrel's angle to the right of its mount.</summary>
-        public float Yaw => Raw.yaw;
+        public readonly float Yaw => Raw.yaw;
         /// <summary>The barrel's angle up from its mount.</summary>
-        public float Pitch => Raw.pitch;
+        public readonly float Pitch => Raw.pitch;
         /// <summary>The barrel is on its target.</summary>
-        public bool Aligned => Raw.aligned != 0;
+        public readonly bool Aligned => Raw.aligned != 0;
         /// <summary>For animation: how far to the right of its facing it is going. 90 is a strafe.</summary>
-        public float TravelAngle => Raw.travel_angle;
+        public readonly float TravelAngle => Raw.travel_angle;
         /// <summary>Where it is going.</summary>
-        public Vector3? Destination => Native.To(Raw.destination);
+        public readonly Vector3? Destination => Native.To(Raw.destination);
         /// <summary>Where it is trying to hit, lead included.</summary>
-        public Vector3? AimPoint => Native.To(Raw.aim_point);
+        public readonly Vector3? AimPoint => Native.To(Raw.aim_point);
         public override readonly string ToString() => $"Intent {{ Gait = {Gait}, Target = {Target}, Velocity = {Velocity}, Facing = {Facing}, Aim = {Aim}, Muzzle = {Muzzle}, Yaw = {Yaw}, Pitch = {Pitch}, Aligned = {Aligned}, TravelAngle = {TravelAngle}, Destination = {Destination}, AimPoint = {AimPoint} }}";
     }
 
@@ -722,13 +722,13 @@ namespace Fireteam
     {
         internal readonly FtCandidate Raw;
         internal Candidate(in FtCandidate raw) { Raw = raw; Rejection = Strings.Get((byte*)raw.rejection); }
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly Vector3 Position => Native.To(Raw.position);
         /// <summary>From 0 to 1.</summary>
-        public float Score => Raw.score;
+        public readonly float Score => Raw.score;
         /// <summary>It was the answer.</summary>
-        public bool IsPicked => Raw.is_picked != 0;
+        public readonly bool IsPicked => Raw.is_picked != 0;
         /// <summary>The friend whose spot is in its way.</summary>
-        public ActorId? ClaimedBy => Raw.claimed_by == 0 ? (ActorId?)null : new ActorId(Raw.claimed_by);
+        public readonly ActorId? ClaimedBy => Raw.claimed_by == 0 ? (ActorId?)null : new ActorId(Raw.claimed_by);
         /// <summary>Why it would not do, or <c>null</c>.</summary>
         public string Rejection { get; }
         public override readonly string ToString() => $"Candidate {{ Position = {Position}, Score = {Score}, IsPicked = {IsPicked}, ClaimedBy = {ClaimedBy}, Rejection = {Rejection} }}";
@@ -740,9 +740,9 @@ namespace Fireteam
         internal readonly FtCandidateTest Raw;
         internal CandidateTest(in FtCandidateTest raw) { Raw = raw; Line = Strings.Get((byte*)raw.line); }
         /// <summary>What it measured. A length is in metres.</summary>
-        public float Measure => Raw.measure;
+        public readonly float Measure => Raw.measure;
         /// <summary>Its score, or -1 if it is a filter.</summary>
-        public float Score => Raw.score;
+        public readonly float Score => Raw.score;
         /// <summary>Its line of KDL.</summary>
         public string Line { get; }
         public override readonly string ToString() => $"CandidateTest {{ Measure = {Measure}, Score = {Score}, Line = {Line} }}";
@@ -750,33 +750,33 @@ namespace Fireteam
 
     /// <summary>Something that an agent did or noticed. The call of its kind's name, such as <c>ReadCue</c>, gives all its details by its
     /// place in the list. The fields after <c>entity</c> repeat those that most games act on.</summary>
-    internal readonly unsafe partial struct EventHead
+    internal unsafe partial struct EventHead
     {
-        internal readonly FtEvent Raw;
+        internal FtEvent Raw;
         internal EventHead(in FtEvent raw) { Raw = raw; }
-        public EventKind Kind => (EventKind)Raw.kind;
-        public ActorId Actor => new ActorId(Raw.actor);
+        public readonly EventKind Kind => (EventKind)Raw.kind;
+        public readonly ActorId Actor => new ActorId(Raw.actor);
         /// <summary>The game's id for that, or 0.</summary>
-        public ulong Entity => Raw.entity;
+        public readonly ulong Entity => Raw.entity;
         /// <summary>Whom a shot is meant for.</summary>
-        public ActorId? Other => Raw.other == 0 ? (ActorId?)null : new ActorId(Raw.other);
+        public readonly ActorId? Other => Raw.other == 0 ? (ActorId?)null : new ActorId(Raw.other);
         /// <summary>That of an action, an awaited cue or a request for a path.</summary>
-        public int Token => (int)Raw.token;
+        public readonly int Token => (int)Raw.token;
         /// <summary>A shot's origin, or the start of a path or a link.</summary>
-        public Vector3 From => Native.To(Raw.from);
+        public readonly Vector3 From => Native.To(Raw.from);
         /// <summary>A shot's direction, or the end of a path or a link.</summary>
-        public Vector3 To => Native.To(Raw.to);
+        public readonly Vector3 To => Native.To(Raw.to);
         /// <summary>The rest are as in <c>FiredEvent</c>.</summary>
-        public float Damage => Raw.damage;
-        public float Range => Raw.range;
-        public float Speed => Raw.speed;
-        public float Gravity => Raw.gravity;
-        public float Splash => Raw.splash;
-        public float Radius => Raw.radius;
-        public float Lifetime => Raw.lifetime;
-        public float TurnRate => Raw.turn_rate;
-        public Vector3 AimPoint => Native.To(Raw.aim_point);
-        public ProjectileKind ProjectileKind => (ProjectileKind)Raw.projectile_kind;
+        public readonly float Damage => Raw.damage;
+        public readonly float Range => Raw.range;
+        public readonly float Speed => Raw.speed;
+        public readonly float Gravity => Raw.gravity;
+        public readonly float Splash => Raw.splash;
+        public readonly float Radius => Raw.radius;
+        public readonly float Lifetime => Raw.lifetime;
+        public readonly float TurnRate => Raw.turn_rate;
+        public readonly Vector3 AimPoint => Native.To(Raw.aim_point);
+        public readonly ProjectileKind ProjectileKind => (ProjectileKind)Raw.projectile_kind;
         public override readonly string ToString() => $"EventHead {{ Kind = {Kind}, Actor = {Actor}, Entity = {Entity}, Other = {Other}, Token = {Token}, From = {From}, To = {To}, Damage = {Damage}, Range = {Range}, Speed = {Speed}, Gravity = {Gravity}, Splash = {Splash}, Radius = {Radius}, Lifetime = {Lifetime}, TurnRate = {TurnRate}, AimPoint = {AimPoint}, ProjectileKind = {ProjectileKind} }}";
     }
 
@@ -786,7 +786,7 @@ namespace Fireteam
         internal readonly FtCueEvent Raw;
         internal CueEvent(in FtCueEvent raw) { Raw = raw; Kind = Strings.Get((byte*)raw.kind); Name = Strings.Get((byte*)raw.name); }
         /// <summary>Unless this is 0, the agent is waiting: give it to <c>FinishAction</c> when the cue is over.</summary>
-        public int Awaited => (int)Raw.awaited;
+        public readonly int Awaited => (int)Raw.awaited;
         /// <summary>Such as <c>animation</c>, <c>sound</c> or <c>bark</c>.</summary>
         public string Kind { get; }
         public string Name { get; }
@@ -817,7 +817,7 @@ namespace Fireteam
         internal readonly FtAbilityEndedEvent Raw;
         internal AbilityEndedEvent(in FtAbilityEndedEvent raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); }
         /// <summary>It was cut short.</summary>
-        public bool Cancelled => Raw.cancelled != 0;
+        public readonly bool Cancelled => Raw.cancelled != 0;
         public string Ability { get; }
         public override readonly string ToString() => $"AbilityEndedEvent {{ Cancelled = {Cancelled}, Ability = {Ability} }}";
     }
@@ -874,58 +874,58 @@ namespace Fireteam
         internal readonly FtSuspectedEvent Raw;
         internal SuspectedEvent(in FtSuspectedEvent raw) { Raw = raw; Threshold = Strings.Get((byte*)raw.threshold); }
         /// <summary>Where the agent takes that one to be.</summary>
-        public Vector3 Position => Native.To(Raw.position);
-        public ActorId Other => new ActorId(Raw.other);
+        public readonly Vector3 Position => Native.To(Raw.position);
+        public readonly ActorId Other => new ActorId(Raw.other);
         public string Threshold { get; }
         public override readonly string ToString() => $"SuspectedEvent {{ Position = {Position}, Other = {Other}, Threshold = {Threshold} }}";
     }
 
     /// <summary>The agent now knows of another actor: it is a contact.</summary>
-    public readonly unsafe partial struct NoticedEvent
+    public unsafe partial struct NoticedEvent
     {
-        internal readonly FtNoticedEvent Raw;
+        internal FtNoticedEvent Raw;
         internal NoticedEvent(in FtNoticedEvent raw) { Raw = raw; }
-        public Sense Sense => (Sense)Raw.sense;
-        public ActorId Other => new ActorId(Raw.other);
+        public readonly Sense Sense => (Sense)Raw.sense;
+        public readonly ActorId Other => new ActorId(Raw.other);
         public override readonly string ToString() => $"NoticedEvent {{ Sense = {Sense}, Other = {Other} }}";
     }
 
     /// <summary>A contact came into view.</summary>
-    public readonly unsafe partial struct SightedEvent
+    public unsafe partial struct SightedEvent
     {
-        internal readonly FtSightedEvent Raw;
+        internal FtSightedEvent Raw;
         internal SightedEvent(in FtSightedEvent raw) { Raw = raw; }
-        public ActorId Other => new ActorId(Raw.other);
+        public readonly ActorId Other => new ActorId(Raw.other);
         public override readonly string ToString() => $"SightedEvent {{ Other = {Other} }}";
     }
 
     /// <summary>A contact left view, and is remembered where it was last seen.</summary>
-    public readonly unsafe partial struct LostSightEvent
+    public unsafe partial struct LostSightEvent
     {
-        internal readonly FtLostSightEvent Raw;
+        internal FtLostSightEvent Raw;
         internal LostSightEvent(in FtLostSightEvent raw) { Raw = raw; }
-        public ActorId Other => new ActorId(Raw.other);
+        public readonly ActorId Other => new ActorId(Raw.other);
         public override readonly string ToString() => $"LostSightEvent {{ Other = {Other} }}";
     }
 
     /// <summary>A contact is one no more. Its id is stale if it was removed.</summary>
-    public readonly unsafe partial struct ForgotEvent
+    public unsafe partial struct ForgotEvent
     {
-        internal readonly FtForgotEvent Raw;
+        internal FtForgotEvent Raw;
         internal ForgotEvent(in FtForgotEvent raw) { Raw = raw; }
-        public ActorId Other => new ActorId(Raw.other);
+        public readonly ActorId Other => new ActorId(Raw.other);
         public override readonly string ToString() => $"ForgotEvent {{ Other = {Other} }}";
     }
 
     /// <summary>The agent heard a noise.</summary>
-    public readonly unsafe partial struct HeardEvent
+    public unsafe partial struct HeardEvent
     {
-        internal readonly FtHeardEvent Raw;
+        internal FtHeardEvent Raw;
         internal HeardEvent(in FtHeardEvent raw) { Raw = raw; }
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly Vector3 Position => Native.To(Raw.position);
         /// <summary>Who made it, if anyone did.</summary>
-        public ActorId? Source => Raw.source == 0 ? (ActorId?)null : new ActorId(Raw.source);
-        public float Loudness => Raw.loudness;
+        public readonly ActorId? Source => Raw.source == 0 ? (ActorId?)null : new ActorId(Raw.source);
+        public readonly float Loudness => Raw.loudness;
         public override readonly string ToString() => $"HeardEvent {{ Position = {Position}, Source = {Source}, Loudness = {Loudness} }}";
     }
 
@@ -935,10 +935,10 @@ namespace Fireteam
         internal readonly FtStimulatedEvent Raw;
         internal StimulatedEvent(in FtStimulatedEvent raw) { Raw = raw; Kind = Strings.Get((byte*)raw.kind); }
         /// <summary>Where the agent takes it to be.</summary>
-        public Vector3 Position => Native.To(Raw.position);
-        public StimulusId Stimulus => new StimulusId(Raw.stimulus);
+        public readonly Vector3 Position => Native.To(Raw.position);
+        public readonly StimulusId Stimulus => new StimulusId(Raw.stimulus);
         /// <summary>Who caused it, if anyone did.</summary>
-        public ActorId? Source => Raw.source == 0 ? (ActorId?)null : new ActorId(Raw.source);
+        public readonly ActorId? Source => Raw.source == 0 ? (ActorId?)null : new ActorId(Raw.source);
         public string Kind { get; }
         public override readonly string ToString() => $"StimulatedEvent {{ Position = {Position}, Stimulus = {Stimulus}, Source = {Source}, Kind = {Kind} }}";
     }
@@ -948,54 +948,54 @@ namespace Fireteam
     {
         internal readonly FtMoveEndedEvent Raw;
         internal MoveEndedEvent(in FtMoveEndedEvent raw) { Raw = raw; Reason = Strings.Get((byte*)raw.reason); }
-        public MoveResult Result => (MoveResult)Raw.result;
+        public readonly MoveResult Result => (MoveResult)Raw.result;
         /// <summary>The result in more detail, for people to read.</summary>
         public string Reason { get; }
         public override readonly string ToString() => $"MoveEndedEvent {{ Result = {Result}, Reason = {Reason} }}";
     }
 
     /// <summary>Find a path, and give it to <c>SetPath</c> with the <c>request</c> within five seconds.</summary>
-    public readonly unsafe partial struct PathRequestedEvent
+    public unsafe partial struct PathRequestedEvent
     {
-        internal readonly FtPathRequestedEvent Raw;
+        internal FtPathRequestedEvent Raw;
         internal PathRequestedEvent(in FtPathRequestedEvent raw) { Raw = raw; }
-        public int Request => (int)Raw.request;
-        public Vector3 From => Native.To(Raw.from);
-        public Vector3 To => Native.To(Raw.to);
+        public readonly int Request => (int)Raw.request;
+        public readonly Vector3 From => Native.To(Raw.from);
+        public readonly Vector3 To => Native.To(Raw.to);
         public override readonly string ToString() => $"PathRequestedEvent {{ Request = {Request}, From = {From}, To = {To} }}";
     }
 
     /// <summary>The agent is at a link, and has stopped. Take its body across, and call <c>FinishLink</c>.</summary>
-    public readonly unsafe partial struct LinkReachedEvent
+    public unsafe partial struct LinkReachedEvent
     {
-        internal readonly FtLinkReachedEvent Raw;
+        internal FtLinkReachedEvent Raw;
         internal LinkReachedEvent(in FtLinkReachedEvent raw) { Raw = raw; }
-        public LinkId Link => new LinkId(Raw.link);
-        public LinkKind Kind => (LinkKind)Raw.kind;
-        public Vector3 From => Native.To(Raw.from);
-        public Vector3 To => Native.To(Raw.to);
+        public readonly LinkId Link => new LinkId(Raw.link);
+        public readonly LinkKind Kind => (LinkKind)Raw.kind;
+        public readonly Vector3 From => Native.To(Raw.from);
+        public readonly Vector3 To => Native.To(Raw.to);
         /// <summary>At the share <c>t</c> of the way, the feet are <c>4 * arc * t * (1 - t)</c> above the straight line.</summary>
-        public float Arc => Raw.arc;
+        public readonly float Arc => Raw.arc;
         public override readonly string ToString() => $"LinkReachedEvent {{ Link = {Link}, Kind = {Kind}, From = {From}, To = {To}, Arc = {Arc} }}";
     }
 
     /// <summary>Open a door, or send a lift to a stop. It may be asked again each second.</summary>
-    public readonly unsafe partial struct DeviceCalledEvent
+    public unsafe partial struct DeviceCalledEvent
     {
-        internal readonly FtDeviceCalledEvent Raw;
+        internal FtDeviceCalledEvent Raw;
         internal DeviceCalledEvent(in FtDeviceCalledEvent raw) { Raw = raw; }
-        public DeviceId Device => new DeviceId(Raw.device);
+        public readonly DeviceId Device => new DeviceId(Raw.device);
         /// <summary>The stop, or the side that the door is called from.</summary>
-        public int Stop => (int)Raw.stop;
+        public readonly int Stop => (int)Raw.stop;
         public override readonly string ToString() => $"DeviceCalledEvent {{ Device = {Device}, Stop = {Stop} }}";
     }
 
     /// <summary>The door that the agent was waiting for has opened, or its lift has come to a stop where it gets on or off.</summary>
-    public readonly unsafe partial struct DeviceArrivedEvent
+    public unsafe partial struct DeviceArrivedEvent
     {
-        internal readonly FtDeviceArrivedEvent Raw;
+        internal FtDeviceArrivedEvent Raw;
         internal DeviceArrivedEvent(in FtDeviceArrivedEvent raw) { Raw = raw; }
-        public DeviceId Device => new DeviceId(Raw.device);
+        public readonly DeviceId Device => new DeviceId(Raw.device);
         public override readonly string ToString() => $"DeviceArrivedEvent {{ Device = {Device} }}";
     }
 
@@ -1005,9 +1005,9 @@ namespace Fireteam
         internal readonly FtAnsweredEvent Raw;
         internal AnsweredEvent(in FtAnsweredEvent raw) { Raw = raw; Query = Strings.Get((byte*)raw.query); }
         /// <summary>From 0 to 1.</summary>
-        public float Score => Raw.score;
+        public readonly float Score => Raw.score;
         /// <summary>The place that was picked, if any passed.</summary>
-        public Vector3? Spot => Native.To(Raw.spot);
+        public readonly Vector3? Spot => Native.To(Raw.spot);
         public string Query { get; }
         public override readonly string ToString() => $"AnsweredEvent {{ Score = {Score}, Spot = {Spot}, Query = {Query} }}";
     }
@@ -1045,7 +1045,7 @@ namespace Fireteam
         internal readonly FtStateExitedEvent Raw;
         internal StateExitedEvent(in FtStateExitedEvent raw) { Raw = raw; State = Strings.Get((byte*)raw.state); }
         /// <summary>It was cut short from outside.</summary>
-        public bool Aborted => Raw.aborted != 0;
+        public readonly bool Aborted => Raw.aborted != 0;
         public string State { get; }
         public override readonly string ToString() => $"StateExitedEvent {{ Aborted = {Aborted}, State = {State} }}";
     }
@@ -1066,12 +1066,12 @@ namespace Fireteam
     {
         internal readonly FtRaisedEvent Raw;
         internal RaisedEvent(in FtRaisedEvent raw) { Raw = raw; Event = Strings.Get((byte*)raw.@event); }
-        public Audience Audience => (Audience)Raw.audience;
+        public readonly Audience Audience => (Audience)Raw.audience;
         /// <summary>Whom it is about.</summary>
-        public ActorId? Who => Raw.who == 0 ? (ActorId?)null : new ActorId(Raw.who);
+        public readonly ActorId? Who => Raw.who == 0 ? (ActorId?)null : new ActorId(Raw.who);
         /// <summary>Where it is about.</summary>
-        public Vector3? Place => Native.To(Raw.place);
-        public float Amount => Raw.amount;
+        public readonly Vector3? Place => Native.To(Raw.place);
+        public readonly float Amount => Raw.amount;
         public string Event { get; }
         public override readonly string ToString() => $"RaisedEvent {{ Audience = {Audience}, Who = {Who}, Place = {Place}, Amount = {Amount}, Event = {Event} }}";
     }
@@ -1090,7 +1090,7 @@ namespace Fireteam
     {
         internal readonly FtScriptEndedEvent Raw;
         internal ScriptEndedEvent(in FtScriptEndedEvent raw) { Raw = raw; Script = Strings.Get((byte*)raw.script); Reason = Strings.Get((byte*)raw.reason); }
-        public ScriptResult Result => (ScriptResult)Raw.result;
+        public readonly ScriptResult Result => (ScriptResult)Raw.result;
         public string Script { get; }
         /// <summary>The result in more detail, for people to read.</summary>
         public string Reason { get; }
@@ -1108,11 +1108,11 @@ namespace Fireteam
     }
 
     /// <summary>More events came for a brain between two of its thinks than can wait, and it will not be told of the last ones.</summary>
-    public readonly unsafe partial struct EventsDroppedEvent
+    public unsafe partial struct EventsDroppedEvent
     {
-        internal readonly FtEventsDroppedEvent Raw;
+        internal FtEventsDroppedEvent Raw;
         internal EventsDroppedEvent(in FtEventsDroppedEvent raw) { Raw = raw; }
-        public int Count => (int)Raw.count;
+        public readonly int Count => (int)Raw.count;
         public override readonly string ToString() => $"EventsDroppedEvent {{ Count = {Count} }}";
     }
 
@@ -1121,33 +1121,33 @@ namespace Fireteam
     {
         internal readonly FtFiredEvent Raw;
         internal FiredEvent(in FtFiredEvent raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); Tag = Strings.Get((byte*)raw.tag); Projectile = Strings.Get((byte*)raw.projectile); }
-        public ProjectileKind ProjectileKind => (ProjectileKind)Raw.projectile_kind;
+        public readonly ProjectileKind ProjectileKind => (ProjectileKind)Raw.projectile_kind;
         /// <summary>Whom it is meant for, unless it is aimed at a place.</summary>
-        public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
+        public readonly ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
         /// <summary>The muzzle.</summary>
-        public Vector3 Origin => Native.To(Raw.origin);
+        public readonly Vector3 Origin => Native.To(Raw.origin);
         /// <summary>A unit vector, with the aim's error in it.</summary>
-        public Vector3 Direction => Native.To(Raw.direction);
+        public readonly Vector3 Direction => Native.To(Raw.direction);
         /// <summary>Where it is expected to meet its target.</summary>
-        public Vector3 AimPoint => Native.To(Raw.aim_point);
+        public readonly Vector3 AimPoint => Native.To(Raw.aim_point);
         /// <summary>The ability's, effects included.</summary>
-        public float Damage => Raw.damage;
+        public readonly float Damage => Raw.damage;
         /// <summary>How far an instant shot or a blow reaches.</summary>
-        public float Range => Raw.range;
+        public readonly float Range => Raw.range;
         /// <summary>Agents hear it by themselves.</summary>
-        public float Loudness => Raw.loudness;
+        public readonly float Loudness => Raw.loudness;
         /// <summary>Zero if it arrives at once.</summary>
-        public float Speed => Raw.speed;
+        public readonly float Speed => Raw.speed;
         /// <summary>Its downward acceleration.</summary>
-        public float Gravity => Raw.gravity;
+        public readonly float Gravity => Raw.gravity;
         /// <summary>How fast it can steer, in degrees a second.</summary>
-        public float TurnRate => Raw.turn_rate;
+        public readonly float TurnRate => Raw.turn_rate;
         /// <summary>How thick it is.</summary>
-        public float Radius => Raw.radius;
+        public readonly float Radius => Raw.radius;
         /// <summary>How far from where it bursts it does harm.</summary>
-        public float Splash => Raw.splash;
+        public readonly float Splash => Raw.splash;
         /// <summary>How long it flies before it is gone.</summary>
-        public float Lifetime => Raw.lifetime;
+        public readonly float Lifetime => Raw.lifetime;
         public string Ability { get; }
         /// <summary>That ability's tag.</summary>
         public string Tag { get; }
@@ -1162,42 +1162,42 @@ namespace Fireteam
         internal readonly FtActionStartedEvent Raw;
         internal ActionStartedEvent(in FtActionStartedEvent raw) { Raw = raw; Action = Strings.Get((byte*)raw.action); }
         /// <summary>Which run of it this is.</summary>
-        public int Token => (int)Raw.token;
+        public readonly int Token => (int)Raw.token;
         /// <summary>The name of its <c>action</c> definition.</summary>
         public string Action { get; }
         public override readonly string ToString() => $"ActionStartedEvent {{ Token = {Token}, Action = {Action} }}";
     }
 
     /// <summary>Stop an action that has not been finished.</summary>
-    public readonly unsafe partial struct ActionAbortedEvent
+    public unsafe partial struct ActionAbortedEvent
     {
-        internal readonly FtActionAbortedEvent Raw;
+        internal FtActionAbortedEvent Raw;
         internal ActionAbortedEvent(in FtActionAbortedEvent raw) { Raw = raw; }
-        public int Token => (int)Raw.token;
+        public readonly int Token => (int)Raw.token;
         public override readonly string ToString() => $"ActionAbortedEvent {{ Token = {Token} }}";
     }
 
     /// <summary>The agent has been granted a claim. Its kind says which other field counts.</summary>
-    public readonly unsafe partial struct ClaimedEvent
+    public unsafe partial struct ClaimedEvent
     {
-        internal readonly FtClaimedEvent Raw;
+        internal FtClaimedEvent Raw;
         internal ClaimedEvent(in FtClaimedEvent raw) { Raw = raw; }
-        public ClaimKind Kind => (ClaimKind)Raw.kind;
-        public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
-        public Vector3 Spot => Native.To(Raw.spot);
-        public DeviceId Device => new DeviceId(Raw.device);
+        public readonly ClaimKind Kind => (ClaimKind)Raw.kind;
+        public readonly ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
+        public readonly Vector3 Spot => Native.To(Raw.spot);
+        public readonly DeviceId Device => new DeviceId(Raw.device);
         public override readonly string ToString() => $"ClaimedEvent {{ Kind = {Kind}, Target = {Target}, Spot = {Spot}, Device = {Device} }}";
     }
 
     /// <summary>The agent has lost a claim, or given it up. Its kind says which other field counts.</summary>
-    public readonly unsafe partial struct ReleasedEvent
+    public unsafe partial struct ReleasedEvent
     {
-        internal readonly FtReleasedEvent Raw;
+        internal FtReleasedEvent Raw;
         internal ReleasedEvent(in FtReleasedEvent raw) { Raw = raw; }
-        public ClaimKind Kind => (ClaimKind)Raw.kind;
-        public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
-        public Vector3 Spot => Native.To(Raw.spot);
-        public DeviceId Device => new DeviceId(Raw.device);
+        public readonly ClaimKind Kind => (ClaimKind)Raw.kind;
+        public readonly ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
+        public readonly Vector3 Spot => Native.To(Raw.spot);
+        public readonly DeviceId Device => new DeviceId(Raw.device);
         public override readonly string ToString() => $"ReleasedEvent {{ Kind = {Kind}, Target = {Target}, Spot = {Spot}, Device = {Device} }}";
     }
 
@@ -1206,10 +1206,10 @@ namespace Fireteam
     {
         internal readonly FtRequestedEvent Raw;
         internal RequestedEvent(in FtRequestedEvent raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); }
-        public RequestKind Kind => (RequestKind)Raw.kind;
-        public ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
-        public Vector3 Position => Native.To(Raw.position);
-        public Vector3 Facing => Native.To(Raw.facing);
+        public readonly RequestKind Kind => (RequestKind)Raw.kind;
+        public readonly ActorId? Target => Raw.target == 0 ? (ActorId?)null : new ActorId(Raw.target);
+        public readonly Vector3 Position => Native.To(Raw.position);
+        public readonly Vector3 Facing => Native.To(Raw.facing);
         public string Name { get; }
         public override readonly string ToString() => $"RequestedEvent {{ Kind = {Kind}, Target = {Target}, Position = {Position}, Facing = {Facing}, Name = {Name} }}";
     }
@@ -1229,15 +1229,15 @@ namespace Fireteam
     }
 
     /// <summary>What a cast met.</summary>
-    public readonly unsafe partial struct Hit
+    public unsafe partial struct Hit
     {
-        internal readonly FtHit Raw;
+        internal FtHit Raw;
         internal Hit(in FtHit raw) { Raw = raw; }
         /// <summary>Anything stopped it. If not, the rest means nothing.</summary>
-        public bool IsStopped => Raw.is_stopped != 0;
+        public readonly bool IsStopped => Raw.is_stopped != 0;
         /// <summary>How far it got: 0 at its start and 1 at its end.</summary>
-        public float Fraction => Raw.fraction;
-        public Vector3 Normal => Native.To(Raw.normal);
+        public readonly float Fraction => Raw.fraction;
+        public readonly Vector3 Normal => Native.To(Raw.normal);
         public override readonly string ToString() => $"Hit {{ IsStopped = {IsStopped}, Fraction = {Fraction}, Normal = {Normal} }}";
     }
 
@@ -1330,12 +1330,12 @@ namespace Fireteam
     }
 
     /// <summary>An obstacle, with its middle.</summary>
-    public readonly unsafe partial struct ObstacleInfo
+    public unsafe partial struct ObstacleInfo
     {
-        internal readonly FtObstacleInfo Raw;
+        internal FtObstacleInfo Raw;
         internal ObstacleInfo(in FtObstacleInfo raw) { Raw = raw; }
-        public ObstacleId Obstacle => new ObstacleId(Raw.obstacle);
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly ObstacleId Obstacle => new ObstacleId(Raw.obstacle);
+        public readonly Vector3 Position => Native.To(Raw.position);
         public override readonly string ToString() => $"ObstacleInfo {{ Obstacle = {Obstacle}, Position = {Position} }}";
     }
 
@@ -1357,36 +1357,36 @@ namespace Fireteam
     }
 
     /// <summary>A link, with its ends.</summary>
-    public readonly unsafe partial struct LinkInfo
+    public unsafe partial struct LinkInfo
     {
-        internal readonly FtLinkInfo Raw;
+        internal FtLinkInfo Raw;
         internal LinkInfo(in FtLinkInfo raw) { Raw = raw; }
-        public LinkId Link => new LinkId(Raw.link);
-        public LinkKind Kind => (LinkKind)Raw.kind;
-        public Vector3 From => Native.To(Raw.from);
-        public Vector3 To => Native.To(Raw.to);
+        public readonly LinkId Link => new LinkId(Raw.link);
+        public readonly LinkKind Kind => (LinkKind)Raw.kind;
+        public readonly Vector3 From => Native.To(Raw.from);
+        public readonly Vector3 To => Native.To(Raw.to);
         /// <summary>For a generated one, how far its arc is above the straight line at the middle.</summary>
-        public float Arc => Raw.arc;
+        public readonly float Arc => Raw.arc;
         public override readonly string ToString() => $"LinkInfo {{ Link = {Link}, Kind = {Kind}, From = {From}, To = {To}, Arc = {Arc} }}";
     }
 
     /// <summary>A waypoint, with its place.</summary>
-    public readonly unsafe partial struct WaypointInfo
+    public unsafe partial struct WaypointInfo
     {
-        internal readonly FtWaypointInfo Raw;
+        internal FtWaypointInfo Raw;
         internal WaypointInfo(in FtWaypointInfo raw) { Raw = raw; }
-        public WaypointId Waypoint => new WaypointId(Raw.waypoint);
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly WaypointId Waypoint => new WaypointId(Raw.waypoint);
+        public readonly Vector3 Position => Native.To(Raw.position);
         public override readonly string ToString() => $"WaypointInfo {{ Waypoint = {Waypoint}, Position = {Position} }}";
     }
 
     /// <summary>A door or a lift, with its first side or landing.</summary>
-    public readonly unsafe partial struct DeviceInfo
+    public unsafe partial struct DeviceInfo
     {
-        internal readonly FtDeviceInfo Raw;
+        internal FtDeviceInfo Raw;
         internal DeviceInfo(in FtDeviceInfo raw) { Raw = raw; }
-        public DeviceId Device => new DeviceId(Raw.device);
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly DeviceId Device => new DeviceId(Raw.device);
+        public readonly Vector3 Position => Native.To(Raw.position);
         public override readonly string ToString() => $"DeviceInfo {{ Device = {Device}, Position = {Position} }}";
     }
 
@@ -1453,49 +1453,49 @@ namespace Fireteam
     }
 
     /// <summary>How a search came out. <c>GetPoints</c> has the corners.</summary>
-    public readonly unsafe partial struct PathInfo
+    public unsafe partial struct PathInfo
     {
-        internal readonly FtPathInfo Raw;
+        internal FtPathInfo Raw;
         internal PathInfo(in FtPathInfo raw) { Raw = raw; }
-        public PathStatus Status => (PathStatus)Raw.status;
+        public readonly PathStatus Status => (PathStatus)Raw.status;
         /// <summary>The sum of the distances between the corners.</summary>
-        public float Length => Raw.length;
+        public readonly float Length => Raw.length;
         /// <summary>The length seen from above, with each part counted at its area's or link's cost.</summary>
-        public float Cost => Raw.cost;
+        public readonly float Cost => Raw.cost;
         /// <summary>How many search nodes it took.</summary>
-        public int Nodes => (int)Raw.nodes;
+        public readonly int Nodes => (int)Raw.nodes;
         /// <summary>Which of several goals it leads to.</summary>
-        public int Goal => (int)Raw.goal;
+        public readonly int Goal => (int)Raw.goal;
         public override readonly string ToString() => $"PathInfo {{ Status = {Status}, Length = {Length}, Cost = {Cost}, Nodes = {Nodes}, Goal = {Goal} }}";
     }
 
     /// <summary>A corner of a path.</summary>
-    public readonly unsafe partial struct PathPoint
+    public unsafe partial struct PathPoint
     {
-        internal readonly FtPathPoint Raw;
+        internal FtPathPoint Raw;
         internal PathPoint(in FtPathPoint raw) { Raw = raw; }
-        public Vector3 Position => Native.To(Raw.position);
+        public readonly Vector3 Position => Native.To(Raw.position);
         /// <summary>The leg to the next corner is a link, which the next three fields describe.</summary>
-        public bool IsLink => Raw.is_link != 0;
-        public LinkId Link => new LinkId(Raw.link);
-        public LinkKind LinkKind => (LinkKind)Raw.link_kind;
-        public float Arc => Raw.arc;
+        public readonly bool IsLink => Raw.is_link != 0;
+        public readonly LinkId Link => new LinkId(Raw.link);
+        public readonly LinkKind LinkKind => (LinkKind)Raw.link_kind;
+        public readonly float Arc => Raw.arc;
         /// <summary>What that leg needs, such as crouching.</summary>
-        public Moves Needs => (Moves)Raw.needs;
+        public readonly Moves Needs => (Moves)Raw.needs;
         /// <summary>Which of the goal's pickups is here, or -1.</summary>
-        public int Pickup => Raw.pickup;
+        public readonly int Pickup => Raw.pickup;
         public override readonly string ToString() => $"PathPoint {{ Position = {Position}, IsLink = {IsLink}, Link = {Link}, LinkKind = {LinkKind}, Arc = {Arc}, Needs = {Needs}, Pickup = {Pickup} }}";
     }
 
     /// <summary>A line of a mesh, for drawing.</summary>
-    public readonly unsafe partial struct MeshEdge
+    public unsafe partial struct MeshEdge
     {
-        internal readonly FtMeshEdge Raw;
+        internal FtMeshEdge Raw;
         internal MeshEdge(in FtMeshEdge raw) { Raw = raw; }
         /// <summary>The edges of one polygon have the same number, and come in order.</summary>
-        public int Polygon => (int)Raw.polygon;
-        public Vector3 From => Native.To(Raw.from);
-        public Vector3 To => Native.To(Raw.to);
+        public readonly int Polygon => (int)Raw.polygon;
+        public readonly Vector3 From => Native.To(Raw.from);
+        public readonly Vector3 To => Native.To(Raw.to);
         public override readonly string ToString() => $"MeshEdge {{ Polygon = {Polygon}, From = {From}, To = {To} }}";
     }
 
@@ -1519,14 +1519,14 @@ namespace Fireteam
     {
         internal readonly FtItem Raw;
         internal DebugItem(in FtItem raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); Text = Strings.Get((byte*)raw.text); }
-        public Topic Topic => (Topic)Raw.topic;
+        public readonly Topic Topic => (Topic)Raw.topic;
         /// <summary>The tick on which it happened, for something that is past, or 0.</summary>
-        public ulong Tick => Raw.tick;
+        public readonly ulong Tick => Raw.tick;
         /// <summary>Which thing it is, such as <c>destination</c>.</summary>
         public string Name { get; }
         /// <summary>What there is to say of it. This may be empty.</summary>
         public string Text { get; }
-        public DebugShape Shape => new DebugShape(Raw.shape);
+        public readonly DebugShape Shape => new DebugShape(Raw.shape);
         public override readonly string ToString() => $"DebugItem {{ Topic = {Topic}, Tick = {Tick}, Name = {Name}, Text = {Text}, Shape = {Shape} }}";
     }
 
@@ -1535,7 +1535,7 @@ namespace Fireteam
     {
         internal readonly FtPassTime Raw;
         internal PassTime(in FtPassTime raw) { Raw = raw; Name = Strings.Get((byte*)raw.name); }
-        public float Seconds => Raw.seconds;
+        public readonly float Seconds => Raw.seconds;
         public string Name { get; }
         public override readonly string ToString() => $"PassTime {{ Seconds = {Seconds}, Name = {Name} }}";
     }
@@ -1545,28 +1545,28 @@ namespace Fireteam
     {
         internal readonly FtReplica Raw;
         internal Replica(in FtReplica raw) { Raw = raw; Definition = Strings.Get((byte*)raw.definition); State = Strings.Get((byte*)raw.state); }
-        public int Team => (int)Raw.team;
-        public ActorId Actor => new ActorId(Raw.actor);
-        public ulong Entity => Raw.entity;
-        public Vector3 Position => Native.To(Raw.position);
-        public Vector3 Facing => Native.To(Raw.facing);
-        public Vector3 Aim => Native.To(Raw.aim);
-        public Vector3 Muzzle => Native.To(Raw.muzzle);
+        public readonly int Team => (int)Raw.team;
+        public readonly ActorId Actor => new ActorId(Raw.actor);
+        public readonly ulong Entity => Raw.entity;
+        public readonly Vector3 Position => Native.To(Raw.position);
+        public readonly Vector3 Facing => Native.To(Raw.facing);
+        public readonly Vector3 Aim => Native.To(Raw.aim);
+        public readonly Vector3 Muzzle => Native.To(Raw.muzzle);
         /// <summary>How far its target is, or 0 while it cannot see one.</summary>
-        public float Distance => Raw.distance;
-        public Gait Gait => (Gait)Raw.gait;
-        public bool Alive => Raw.alive != 0;
+        public readonly float Distance => Raw.distance;
+        public readonly Gait Gait => (Gait)Raw.gait;
+        public readonly bool Alive => Raw.alive != 0;
         /// <summary>The barrel is turning to a focus, or following one.</summary>
-        public bool Aiming => Raw.aiming != 0;
+        public readonly bool Aiming => Raw.aiming != 0;
         /// <summary>The barrel is on its focus.</summary>
-        public bool Aligned => Raw.aligned != 0;
+        public readonly bool Aligned => Raw.aligned != 0;
         /// <summary>The barrel is on its way back to rest.</summary>
-        public bool Returning => Raw.returning != 0;
+        public readonly bool Returning => Raw.returning != 0;
         /// <summary>It is empty for an actor that is no agent.</summary>
         public string Definition { get; }
         /// <summary>The label of its outermost state.</summary>
         public string State { get; }
-        public Vector3 Up => Native.To(Raw.up);
+        public readonly Vector3 Up => Native.To(Raw.up);
         public override readonly string ToString() => $"Replica {{ Team = {Team}, Actor = {Actor}, Entity = {Entity}, Position = {Position}, Facing = {Facing}, Aim = {Aim}, Muzzle = {Muzzle}, Distance = {Distance}, Gait = {Gait}, Alive = {Alive}, Aiming = {Aiming}, Aligned = {Aligned}, Returning = {Returning}, Definition = {Definition}, State = {State}, Up = {Up} }}";
     }
 
@@ -1575,15 +1575,15 @@ namespace Fireteam
     {
         internal readonly FtAct Raw;
         internal Act(in FtAct raw) { Raw = raw; Ability = Strings.Get((byte*)raw.ability); Name = Strings.Get((byte*)raw.name); CueKind = Strings.Get((byte*)raw.cue_kind); }
-        public ActKind Kind => (ActKind)Raw.kind;
-        public ActorId Actor => new ActorId(Raw.actor);
-        public ulong Entity => Raw.entity;
+        public readonly ActKind Kind => (ActKind)Raw.kind;
+        public readonly ActorId Actor => new ActorId(Raw.actor);
+        public readonly ulong Entity => Raw.entity;
         /// <summary>In the server's seconds.</summary>
-        public double Time => Raw.time;
+        public readonly double Time => Raw.time;
         /// <summary>A shot's.</summary>
-        public Vector3 Origin => Native.To(Raw.origin);
+        public readonly Vector3 Origin => Native.To(Raw.origin);
         /// <summary>A shot's, without its scatter.</summary>
-        public Vector3 Direction => Native.To(Raw.direction);
+        public readonly Vector3 Direction => Native.To(Raw.direction);
         public string Ability { get; }
         /// <summary>A shot's projectile, or a cue's name.</summary>
         public string Name { get; }
@@ -1622,15 +1622,15 @@ namespace Fireteam
     {
         internal readonly FtUnit Raw;
         internal BattleUnit(in FtUnit raw) { Raw = raw; Definition = Strings.Get((byte*)raw.definition); }
-        public int Team => (int)Raw.team;
-        public short X => Raw.x;
-        public short Y => Raw.y;
-        public float Health => Raw.health;
-        public Posture Posture => (Posture)Raw.posture;
+        public readonly int Team => (int)Raw.team;
+        public readonly short X => Raw.x;
+        public readonly short Y => Raw.y;
+        public readonly float Health => Raw.health;
+        public readonly Posture Posture => (Posture)Raw.posture;
         /// <summary>It has been activated in this round.</summary>
-        public bool HasActed => Raw.has_acted != 0;
+        public readonly bool HasActed => Raw.has_acted != 0;
         public string Definition { get; }
-        public float FullHealth => Raw.full_health;
+        public readonly float FullHealth => Raw.full_health;
         public override readonly string ToString() => $"BattleUnit {{ Team = {Team}, X = {X}, Y = {Y}, Health = {Health}, Posture = {Posture}, HasActed = {HasActed}, Definition = {Definition}, FullHealth = {FullHealth} }}";
     }
 
@@ -1639,18 +1639,18 @@ namespace Fireteam
     {
         internal readonly FtTicket Raw;
         internal BattleTicket(in FtTicket raw) { Raw = raw; Kind = Strings.Get((byte*)raw.kind); }
-        public int Team => (int)Raw.team;
+        public readonly int Team => (int)Raw.team;
         public string Kind { get; }
         /// <summary>The unit that it is for, or -1.</summary>
-        public int Unit => Raw.unit;
+        public readonly int Unit => Raw.unit;
         /// <summary>The objective that it is for, or -1.</summary>
-        public int Objective => Raw.objective;
+        public readonly int Objective => Raw.objective;
         /// <summary>A higher one is taken first.</summary>
-        public int Priority => (int)Raw.priority;
+        public readonly int Priority => (int)Raw.priority;
         /// <summary>How many may hold it.</summary>
-        public int Cap => (int)Raw.cap;
+        public readonly int Cap => (int)Raw.cap;
         /// <summary>How many do.</summary>
-        public int Holders => (int)Raw.holders;
+        public readonly int Holders => (int)Raw.holders;
         public override readonly string ToString() => $"BattleTicket {{ Team = {Team}, Kind = {Kind}, Unit = {Unit}, Objective = {Objective}, Priority = {Priority}, Cap = {Cap}, Holders = {Holders} }}";
     }
 
@@ -1688,14 +1688,14 @@ namespace Fireteam
     }
 
     /// <summary>What a tile is worth to a unit.</summary>
-    public readonly unsafe partial struct BattleHeat
+    public unsafe partial struct BattleHeat
     {
-        internal readonly FtHeat Raw;
+        internal FtHeat Raw;
         internal BattleHeat(in FtHeat raw) { Raw = raw; }
-        public BattleTile Tile => new BattleTile(Raw.tile);
+        public readonly BattleTile Tile => new BattleTile(Raw.tile);
         /// <summary>The move there, or for the unit's own tile, the best that it can do on it.</summary>
-        public BattleAction Action => new BattleAction(Raw.action);
-        public float Score => Raw.score;
+        public readonly BattleAction Action => new BattleAction(Raw.action);
+        public readonly float Score => Raw.score;
         public override readonly string ToString() => $"BattleHeat {{ Tile = {Tile}, Action = {Action}, Score = {Score} }}";
     }
 }

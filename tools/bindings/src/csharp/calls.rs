@@ -174,6 +174,13 @@ impl Table {
                 let if_none = if *is_optional { "count == 1 ? null : " } else { "" };
                 body.after += &format!("return {if_none}Strings.Get(buffer.Start);\n");
             }
+            // It is filled where it lies, since Mono is slow to copy a struct.
+            Some(ty @ Type::Struct(name)) if can_grow(name) && self.is_plain(name) => {
+                body.before +=
+                    &format!("{} result = default;\nresult.Raw.size = (uint)sizeof(Ft{name});\n", self.managed(ty));
+                body.passed.push("&result.Raw".to_owned());
+                body.after += "return result;\n";
+            }
             Some(ty) => {
                 let native = self.native(ty);
                 body.before += &format!("{native} result = default;\n");
@@ -236,6 +243,11 @@ impl Table {
         }
     }
 
+    /// Whether a struct has no text, and so is no more than its import.
+    pub(super) fn is_plain(&self, name: &str) -> bool {
+        !self.struct_named(name).fields.iter().any(|field| matches!(field.ty, Type::Text { .. }))
+    }
+
     /// An `Is` on `AiEvent` for each typed event.
     fn event_readers(&self) -> String {
         let readers = self.calls.iter().filter_map(|call| match &call.result {
@@ -291,6 +303,7 @@ impl Body {
         };
         let call = if self.pinned.is_empty() { call } else { format!("{}{{\n{call}}}\n", self.pinned) };
         match self.after.rsplit_once("return ") {
+            Some((first, "result;\n")) => format!("{}{call}{first}{}return result;\n", self.before, self.kept),
             Some((first, value)) => {
                 format!("{}{call}{first}var answer = {value}{}return answer;\n", self.before, self.kept)
             }

@@ -70,13 +70,14 @@ impl Table {
                 ty => format!("=> {};", self.to_managed(ty, &value)),
             };
             format!(
-                "{}public {} {} {accessors}\n",
+                "{}public {}{} {} {accessors}\n",
                 self.summary(&field.label),
+                if accessors.starts_with("=>") { "readonly " } else { "" },
                 self.managed(&field.ty),
                 member_name(&field.label)
             )
         });
-        let readonly = if can_set { "" } else { "readonly " };
+        let readonly = if self.is_plain(&own.label.name) { "" } else { "readonly " };
         let access = if own.label.is_hidden { "internal" } else { "public" };
         format!(
             "{}{access} {readonly}unsafe partial struct {name}\n{{\ninternal {readonly}{raw} Raw;\n\
