@@ -17,7 +17,7 @@ const CLIMB_SPEED: f32 = 2.0;
 /// The height of a leap that comes with no arc, as a share of its length.
 const LEAP_ARC: f32 = 0.2;
 /// In metres a second, each second.
-pub(crate) const GRAVITY: f32 = 9.81;
+const GRAVITY: f32 = 9.81;
 
 /// Has the plugin move and turn an agent as it asks, with no physics. It follows the navigation's floor, crouches, crosses links,
 /// and rides each [`Lift`](crate::Lift). It must have no parent.

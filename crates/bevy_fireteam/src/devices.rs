@@ -84,14 +84,6 @@ impl Lift {
     }
 }
 
-/// What an entity is in the navigation.
-#[derive(Clone, Copy)]
-enum Entry {
-    Link,
-    Door(DeviceId),
-    Lift(DeviceId),
-}
-
 /// An entity's link or device, where it was first seen. A load changes the navigation's ids, so they are found by these places.
 #[derive(Clone)]
 enum Plan {
@@ -103,8 +95,8 @@ enum Plan {
 #[derive(Resource, Default)]
 pub(crate) struct Devices {
     plans: EntityHashMap<Plan>,
-    /// Each is `None` if the navigation has refused it.
-    entries: EntityHashMap<Option<Entry>>,
+    /// Those that have been given to the navigation. A link has no device, and nor has one that was refused.
+    entries: EntityHashMap<Option<DeviceId>>,
     /// Those whose entities have gone, which an older save may bring back.
     gone: Vec<Plan>,
     /// Which of the AI's navigations the entries are in.
@@ -181,7 +173,7 @@ impl Plan {
     }
 
     /// Adds whatever of it the navigation lacks, and switches it on.
-    fn add(&self, navigation: &mut Navigation) -> Result<Entry, Error> {
+    fn add(&self, navigation: &mut Navigation) -> Result<Option<DeviceId>, Error> {
         let (link, device, obstacle) = (self.link(navigation), self.device(navigation), self.obstacle(navigation));
         link.map_or(Ok(()), |link| navigation.set_link_enabled(link, true))?;
         device.map_or(Ok(()), |device| navigation.set_device_enabled(device, true))?;
@@ -191,15 +183,15 @@ impl Plan {
                     let def = LinkDef::new(*kind, navigation.add_waypoint(*from)?, navigation.add_waypoint(*to)?);
                     navigation.add_link(def)?;
                 }
-                Ok(Entry::Link)
+                Ok(None)
             }
             Self::Door { sides: [one, other], leaf, .. } => {
                 if obstacle.is_none() {
                     navigation.add_obstacle(leaf.clone())?;
                 }
-                device.map_or_else(|| navigation.add_door(&DoorDef::new(*one, *other)), Ok).map(Entry::Door)
+                device.map_or_else(|| navigation.add_door(&DoorDef::new(*one, *other)), Ok).map(Some)
             }
-            Self::Lift { def, .. } => device.map_or_else(|| navigation.add_lift(def), Ok).map(Entry::Lift),
+            Self::Lift { def, .. } => device.map_or_else(|| navigation.add_lift(def), Ok).map(Some),
         }
     }
 
@@ -246,10 +238,11 @@ pub(crate) fn register(
     new.sort_by_key(|(_, plan)| plan.places().map(|place| place.to_array().map(f32::to_bits)));
     let obstacles = navigation.obstacles().count();
     for (entity, plan) in new {
-        entries.insert(
-            *entity,
-            plan.add(navigation).map_err(|error| errors.write(AiError::logged(Some(*entity), error))).ok(),
-        );
+        let device = plan.add(navigation).unwrap_or_else(|error| {
+            errors.write(AiError::logged(Some(*entity), error));
+            None
+        });
+        entries.insert(*entity, device);
     }
     // No path may run through a new doorway, even for a tick.
     if navigation.obstacles().count() > obstacles {
@@ -267,8 +260,8 @@ pub(crate) fn report(
     platforms.0.clear();
     for (entity, (_, door, lift)) in &world {
         match (devices.entries.get(&entity).and_then(Option::as_ref), door, lift) {
-            (Some(Entry::Door(device)), Some(door), _) => _ = ai.set_door(*device, door.is_open),
-            (Some(Entry::Lift(device)), _, Some(lift)) => {
+            (Some(device), Some(door), _) => _ = ai.set_door(*device, door.is_open),
+            (Some(device), _, Some(lift)) => {
                 let middle = transforms.compute_global_transform(entity).unwrap_or_default().translation();
                 platforms.0.push((middle, lift.radius));
                 _ = ai.set_lift(*device, middle);
@@ -286,9 +279,8 @@ pub(crate) fn call(
 ) {
     for event in events.read() {
         let EventKind::DeviceCalled { device, stop, .. } = event.kind else { continue };
-        let is_called =
-            |entry: &Option<Entry>| matches!(entry, Some(Entry::Door(own) | Entry::Lift(own)) if *own == device);
-        match devices.entries.iter().find(|(_, entry)| is_called(entry)).map(|(entity, _)| world.get_mut(*entity)) {
+        let called = devices.entries.iter().find(|(_, own)| **own == Some(device));
+        match called.map(|(entity, _)| world.get_mut(*entity)) {
             Some(Ok((Some(mut door), _))) => door.is_called = true,
             Some(Ok((_, Some(mut lift)))) => lift.called_to = lift.stops.get(stop).map(|stop| stop.0),
             _ => {}

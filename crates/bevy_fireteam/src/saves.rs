@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-
 use bevy_transform::prelude::Transform;
 use fireteam::{ActorId, LoadError, Patched};
 
@@ -17,8 +16,18 @@ use crate::{Actor, ActorHandle, AiError, AiEvent, Fireteam};
 #[component(immutable)]
 pub struct SaveId(pub u32);
 
-/// Turns entities into the AI's entity ids and back. That of an entity with a [`SaveId`] has it in its upper half, over a lower
-/// half that no entity's bits have. Any other's is its bits.
+impl SaveId {
+    /// The AI's entity id for it has it in its upper half, over a lower half that no entity's bits have.
+    fn entity_id(self) -> u64 {
+        u64::from(self.0) << 32
+    }
+
+    fn from_entity_id(id: u64) -> Option<Self> {
+        Entity::try_from_bits(id).is_none().then_some(Self((id >> 32) as u32))
+    }
+}
+
+/// Turns entities into the AI's entity ids and back. That of an entity with no [`SaveId`] is its bits.
 #[derive(Debug, Default)]
 pub(crate) struct EntityIds {
     entities: BTreeMap<SaveId, Entity>,
@@ -27,11 +36,11 @@ pub(crate) struct EntityIds {
 
 impl EntityIds {
     pub(crate) fn id(&self, entity: Entity) -> u64 {
-        self.ids.get(&entity).map_or(entity.to_bits(), |id| u64::from(id.0) << 32)
+        self.ids.get(&entity).map_or(entity.to_bits(), |id| id.entity_id())
     }
 
     pub(crate) fn entity(&self, id: u64) -> Option<Entity> {
-        Entity::try_from_bits(id).or_else(|| self.entities.get(&SaveId((id >> 32) as u32)).copied())
+        Entity::try_from_bits(id).or_else(|| self.entities.get(&SaveId::from_entity_id(id)?).copied())
     }
 }
 
@@ -54,8 +63,7 @@ impl Fireteam {
 
     /// The id that an actor was spawned with. After a load, use it to spawn again those that the level does not start with.
     pub fn save_id(&self, actor: ActorId) -> Option<SaveId> {
-        let id = self.entity(actor).ok()??;
-        Entity::try_from_bits(id).is_none().then_some(SaveId((id >> 32) as u32))
+        SaveId::from_entity_id(self.entity(actor).ok()??)
     }
 }
 
@@ -67,7 +75,7 @@ pub(crate) fn identify(
 ) {
     let has_jumped = ai.has_jumped();
     let Fireteam { ai, ids: EntityIds { entities, ids }, .. } = &mut *ai;
-    let is_needed = |id: &SaveId| ai.actor_of(u64::from(id.0) << 32).is_some();
+    let is_needed = |id: &SaveId| ai.actor_of(id.entity_id()).is_some();
     ids.retain(|entity, id| named.contains(*entity) || is_needed(id));
     entities.retain(|id, entity| ids.get(entity) == Some(id));
     for (entity, id) in &named {
@@ -82,7 +90,7 @@ pub(crate) fn identify(
         if *holder != entity {
             ids.remove(&std::mem::replace(holder, entity));
             // A newcomer starts afresh, unless it has been spawned for an actor in a save.
-            if let Some(old) = ai.actor_of(u64::from(id.0) << 32).filter(|_| !has_jumped) {
+            if let Some(old) = ai.actor_of(id.entity_id()).filter(|_| !has_jumped) {
                 _ = ai.remove(old);
             }
         }

@@ -154,27 +154,27 @@ pub fn navigation_add_convex_obstacle(navigation: &mut Navigation, points: &[Poi
 
 /// Moves, turns or reshapes an obstacle. In an AI, one that keeps moving is steered round.
 pub fn navigation_move_obstacle(navigation: &mut Navigation, obstacle: ObstacleId, shape: ObstacleShape) -> Outcome {
-    known(navigation, obstacle)?;
-    Ok(navigation.move_obstacle(obstacle, shape)?)
+    navigation.move_obstacle(obstacle, shape).map_err(|error| refusal(navigation, obstacle, error))
 }
 
 /// Gives an obstacle the convex outline of these points.
 #[doc(alias = "MoveObstacle")]
 pub fn navigation_move_convex_obstacle(navigation: &mut Navigation, obstacle: ObstacleId, points: &[Point]) -> Outcome {
-    known(navigation, obstacle)?;
-    Ok(navigation.move_obstacle(obstacle, ObstacleDef::convex(points.iter().copied()))?)
+    let shape = ObstacleDef::convex(points.iter().copied());
+    navigation.move_obstacle(obstacle, shape).map_err(|error| refusal(navigation, obstacle, error))
 }
 
 /// Removes an obstacle.
 pub fn navigation_remove_obstacle(navigation: &mut Navigation, obstacle: ObstacleId) -> Outcome {
-    known(navigation, obstacle)?;
-    Ok(navigation.remove_obstacle(obstacle)?)
+    navigation.remove_obstacle(obstacle).map_err(|error| refusal(navigation, obstacle, error))
 }
 
-fn known(navigation: &Navigation, obstacle: ObstacleId) -> Outcome {
-    let gone =
-        || Fault(FtResult::Stale, format!("obstacle {} does not exist, or has been removed", obstacle.to_bits()));
-    navigation.obstacles().any(|(own, _)| own == obstacle).then_some(()).ok_or_else(gone)
+/// The library calls an obstacle that is gone invalid, and here it is stale.
+fn refusal(navigation: &Navigation, obstacle: ObstacleId, error: fireteam::Error) -> Fault {
+    if navigation.obstacles().any(|(own, _)| own == obstacle) {
+        return error.into();
+    }
+    Fault(FtResult::Stale, format!("obstacle {} does not exist, or has been removed", obstacle.to_bits()))
 }
 
 /// Every obstacle, in the order that they were added.
