@@ -19,6 +19,8 @@ const TIMED: usize = 330;
 /// The ticks after which arrivals are counted.
 const PLAYED: usize = 1500;
 const ROUNDS: usize = 3;
+/// Two who are nearer than this overlap by more than a tenth of their width.
+const OVERLAP: f32 = 0.54;
 
 pub(crate) fn race(square_metres_each: f32) -> Result<Outcome, Error> {
     city::with(|city| {
@@ -36,7 +38,7 @@ pub(crate) fn race(square_metres_each: f32) -> Result<Outcome, Error> {
                 if tick < TIMED {
                     times = [times[0] + middle.as_secs_f64(), times[1] + (start.elapsed() - middle).as_secs_f64()];
                 }
-                if round == 0 && tick % 30 == 29 {
+                if round == 0 {
                     tallies = [tallies[0].with(&ours.positions, &trips), tallies[1].with(&theirs, &trips)];
                 }
             }
@@ -125,17 +127,22 @@ impl Walkers {
 #[derive(Clone, Copy, Default)]
 struct Tally {
     arrived: usize,
-    /// By more than a tenth of their width.
+
     overlaps: usize,
 }
 
 impl Tally {
     fn with(self, positions: &[[f32; 3]], trips: &[Trip]) -> Self {
         let distance = |a: &[f32; 3], b: &[f32; 3]| Vec3::from(*a).distance((*b).into());
-        let pairs = positions.iter().enumerate().flat_map(|(at, a)| positions[..at].iter().map(move |b| (a, b)));
+        let mut sorted = positions.to_vec();
+        sorted.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let pairs = sorted
+            .iter()
+            .enumerate()
+            .flat_map(|(at, a)| sorted[at + 1..].iter().take_while(|b| b[0] - a[0] < OVERLAP).map(move |b| (a, b)));
         Self {
             arrived: positions.iter().zip(trips).filter(|(position, [_, goal])| distance(position, goal) < 1.0).count(),
-            overlaps: self.overlaps.max(pairs.filter(|(a, b)| distance(a, b) < 0.54).count()),
+            overlaps: self.overlaps.max(pairs.filter(|(a, b)| distance(a, b) < OVERLAP).count()),
         }
     }
 }

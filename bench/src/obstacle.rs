@@ -11,9 +11,12 @@ use crate::detour::TileCache;
 use crate::race::Outcome;
 
 const BOXES: usize = 200;
-/// How many paths are found past a box after each change, to bring out the upkeep that the change has put off.
+/// How many paths are found past a box after each change, to bring out the upkeep that the change has put off. Other paths could
+/// bring out more.
 const PATHS: usize = 10;
-const ROUNDS: usize = 5;
+/// How far their ends are from the box, in metres. They take turns.
+const REACHES: [f32; 2] = [30.0, 120.0];
+const ROUNDS: usize = 3;
 /// A city of this many lots each way has a tenth of the area.
 const SMALL_LOTS: u8 = 10;
 
@@ -36,7 +39,12 @@ fn crates(city: &City, side: f32, middle: f32) -> Vec<Crate> {
     let mut draw = || {
         let feet = Vec3::from(city.place(side, &mut rng)) + shift;
         let half = Vec3::new(0.5 + rng.f32(), 0.0, 0.5 + rng.f32());
-        let trips = (0..PATHS).map(|_| [(); 2].map(|()| city.goal(feet.into(), 10.0..40.0, &mut rng))).collect();
+        let mut across = |reach: f32| {
+            let from = city.goal(feet.into(), reach / 2.0..reach, &mut rng);
+            let opposite = (2.0 * feet - Vec3::from(from)).clamp(Vec3::ZERO, Vec3::splat(city::SIDE));
+            [from, city.goal(opposite.into(), 0.0..20.0, &mut rng)]
+        };
+        let trips = REACHES.into_iter().cycle().take(PATHS).map(&mut across).collect();
         Crate { feet: feet.into(), corners: [(feet - half).into(), (feet + half + Vec3::Y * 2.0).into()], trips }
     };
     (0..BOXES).map(|_| draw()).collect()
@@ -86,23 +94,21 @@ pub(crate) fn race() -> Result<Outcome, Error> {
         let small_side = city::SIDE / f32::from(city::LOTS) * f32::from(SMALL_LOTS);
         let spread = crates(city, city::SIDE - 8.0, city::SIDE / 2.0);
         let close = crates(city, small_side - 8.0, small_side / 2.0);
-        let mut large = Navigation::clone(&city.navigation);
+
         let mut small = Navigation::bake(&city::mesh(SMALL_LOTS)?, &BakeDef::default())?;
         let mut cache = TileCache::bake(&city.mesh);
 
-        let mut best = [f64::MAX; 5];
+        let mut rounds = Vec::new();
         for _ in 0..ROUNDS {
+            // A clone would be copied by its first change, and the last round's would lack edges already.
+            let mut large = Navigation::from_bytes("the city", &city.navigation.to_bytes(), &city.mesh)?;
             let [change, upkeep] = ours(&mut large, &spread)?;
-            let times = [
-                change,
-                upkeep,
-                theirs(&mut cache, &spread)?,
-                ours(&mut large, &close)?[0],
-                ours(&mut small, &close)?[0],
-            ];
-            best = std::array::from_fn(|at| std::cmp::min_by(best[at], times[at], f64::total_cmp));
+            let peer = theirs(&mut cache, &spread)?;
+            rounds.push([change + upkeep, change, peer, ours(&mut large, &close)?[0], ours(&mut small, &close)?[0]]);
         }
-        let [change, upkeep, peer, in_large, in_small] = best;
+        let least = |at: usize| rounds.iter().map(|round| round[at]).min_by(f64::total_cmp).unwrap_or(0.0);
+        let [total, change, peer, in_large, in_small] = std::array::from_fn(least);
+        let upkeep = total - change;
         let notes = vec![
             format!(
                 "{change:.0} µs a change, and {upkeep:.0} µs more in the next {PATHS} paths past it, against {peer:.0} µs"
@@ -111,6 +117,6 @@ pub(crate) fn race() -> Result<Outcome, Error> {
                 "with all the boxes in one corner, a change takes {in_large:.0} µs, and {in_small:.0} µs in a city a tenth as large"
             ),
         ];
-        Ok(Outcome { peer: "DetourTileCache", speedup: peer / (change + upkeep), peer_time: peer * 1e3, notes })
+        Ok(Outcome { peer: "DetourTileCache", speedup: peer / total, peer_time: peer * 1e3, notes })
     })
 }

@@ -99,6 +99,9 @@ fn race(
     if ours.contains(&None) {
         return Err(format!("fireteam missed a path in {workload}").into());
     }
+    if stretch(&ours, &theirs) > 1.0 {
+        return Err(format!("fireteam's paths are longer than Detour's in {workload}").into());
+    }
     let quality = format!(
         "at a weight of {weight}, Detour finds {} of {}, and ours are {:.3} times as long; {}",
         theirs.iter().flatten().count(),

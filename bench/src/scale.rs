@@ -150,8 +150,11 @@ pub(crate) fn memory() -> Result<Outcome, Error> {
     let mut walkers = city::with(|city| crowd::Walkers::new(city, &crowd::trips(city, AGENTS)))?;
     (0..60).try_for_each(|_| walkers.step())?;
     let notes = vec![
-        format!("a rifleman's state is {bytes:.0} bytes, and a walker's {:.0}", state_bytes(&walkers.ai)),
-        format!("with the step's buffers, {in_all:.0} bytes for each of {MANY} riflemen"),
+        format!(
+            "in a snapshot, a rifleman's state is {bytes:.0} bytes, and a walker's {:.0}",
+            state_bytes(&walkers.ai)
+        ),
+        format!("live, with spare room and the step's buffers, {in_all:.0} bytes for each of {MANY} riflemen"),
         format!("{allocations} allocations in the next 60 steps"),
     ];
     Ok(Outcome { peer: "2.5 KB, for the state alone", speedup: 2500.0 / bytes, peer_time: 0.0, notes })
