@@ -70,7 +70,10 @@ impl Ai {
         let slot = engine.slot(actor)?;
         let position = engine.space.point_in("position", position)?;
         let Engine { state, scratch, rate, .. } = engine;
-        scratch.grid_is_current &= state.bodies[slot].position == position;
+        if state.bodies[slot].position != position {
+            scratch.grid_is_current = false;
+            state.pages.hasten(Work::Act, slot);
+        }
         state.bodies[slot].move_to(position, &mut state.histories[slot], state.tick.plus(1), *rate);
         Ok(())
     }
@@ -89,6 +92,7 @@ impl Ai {
         let mover = &mut state.pages.agent_mut(slot).mover;
         mover.stand_still();
         mover.restart_from(if flies { position } else { body.above_feet(0.0) });
+        state.pages.hasten(Work::Act, slot);
         state.pages.wake(Work::Move, slot);
         engine.scratch.grid_is_current = false;
         Ok(())
@@ -112,7 +116,10 @@ impl Ai {
         let direction = direction.into();
         let engine = self.command(Command::SetFacing(actor, direction))?;
         let slot = engine.slot(actor)?;
-        engine.state.bodies[slot].facing = engine.space.direction_in("facing", direction)?;
+        let facing = engine.space.direction_in("facing", direction)?;
+        if std::mem::replace(&mut engine.state.bodies[slot].facing, facing) != facing {
+            engine.state.pages.hasten(Work::Act, slot);
+        }
         Ok(())
     }
 
@@ -121,7 +128,10 @@ impl Ai {
         let direction = direction.into();
         let engine = self.command(Command::SetUp(actor, direction))?;
         let slot = engine.slot(actor)?;
-        engine.state.bodies[slot].up = engine.space.direction_in("up", direction)?;
+        let up = engine.space.direction_in("up", direction)?;
+        if std::mem::replace(&mut engine.state.bodies[slot].up, up) != up {
+            engine.state.pages.hasten(Work::Act, slot);
+        }
         Ok(())
     }
 

@@ -116,8 +116,8 @@ impl Ai {
         let points = gather_points(points);
         let engine = self.command(Command::SetPatrol(agent, Cow::Borrowed(&points)))?;
         let points = take_in_points(&points, &engine.space)?;
-        let patrol = &mut mover(engine, agent)?.patrol;
-        patrol.points = Some(points).filter(|points| !points.is_empty());
+        let patrol = mover(engine, agent)?.patrol.get_or_insert_default();
+        patrol.points = points;
         patrol.version = patrol.version.wrapping_add(1);
         patrol.next = None;
         engine.state.pages.wake(Work::Think, agent.slot());
@@ -225,7 +225,7 @@ impl Ai {
     /// The line of an agent's patrol, for drawing or checking: its points, or for a flyer, many along its spline.
     pub fn patrol(&self, agent: ActorId) -> Result<impl Iterator<Item = [f32; 3]> + '_, Error> {
         let (agent, def) = self.engine().agent(agent)?;
-        let points = agent.mover.patrol.points.as_deref().unwrap_or_default();
+        let points = agent.mover.patrol.as_ref().map_or(&[][..], |patrol| &patrol.points);
         let flies = def.flies();
         let count = if flies { spline::samples(points) } else { points.len() as u32 };
         Ok((0..count).map(move |at| {

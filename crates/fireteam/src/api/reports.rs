@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::Ai;
+use crate::base::cache::prefetch;
 use crate::base::error::Error;
 use crate::base::id::{ActorId, Name};
 use crate::base::math::{self, Flat, Vec3};
@@ -53,6 +54,9 @@ pub struct Upgrade {
     /// The highest level.
     pub levels: u32,
 }
+
+/// How many slots ahead [`Ai::velocity`] prefetches. Nearer leaves too little time for the memory to arrive.
+const VELOCITIES_AHEAD: usize = 8;
 
 impl Ai {
     /// Every actor and agent, the dead too.
@@ -122,6 +126,12 @@ impl Ai {
     #[inline]
     pub fn velocity(&self, agent: ActorId) -> Result<[f32; 3], Error> {
         let body = self.engine().body(agent)?;
+        // Games mostly go through their agents in the order that they were added.
+        if agent.slot() + VELOCITIES_AHEAD < self.engine().state.bodies.len() {
+            let later = self.engine().state.pages.agent(agent.slot() + VELOCITIES_AHEAD);
+            prefetch(&later.def);
+            prefetch(&later.mover.velocity);
+        }
         let (agent, _) = self.engine().agent(agent)?;
         let mover = &agent.mover;
         let is_still = agent.clock.is_stopped() || !body.alive;

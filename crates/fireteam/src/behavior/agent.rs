@@ -18,6 +18,7 @@ use crate::host::{Body, Focus, Shape, Value, View};
 use crate::movement::{Destination, Mover, MoverDef};
 use crate::nav::Carry;
 use crate::perception::{Memory, SenseDef, Senses, StimulusKind};
+use crate::portable::Unfinished;
 use crate::query::{QueryDef, QueryState};
 use crate::schedule::Clock;
 use crate::search::SearchRequest;
@@ -111,6 +112,8 @@ pub(crate) struct Agent {
     pub(crate) has_own_size: bool,
     pub(crate) clock: Clock,
     pub(crate) stunned_until: Tick,
+    /// How many events have found no room in its inbox since its last think.
+    pub(super) dropped: u32,
     pub(crate) brain: Brain,
     pub(crate) memory: Memory,
     pub(crate) aim: Aim,
@@ -127,9 +130,8 @@ pub(crate) struct Agent {
     pub(crate) controller: Controller,
     /// What the game has asked for since the last step.
     pub(crate) next_controller: Option<Box<Controller>>,
-    /// The events that wait for its next think, and how many more have found no room since its last.
+    /// The events that wait for its next think.
     pub(super) inbox: ThinVec<BrainEvent>,
-    pub(super) dropped: u32,
     /// The events that it ignores.
     pub(super) muted: ThinVec<u16>,
     /// What it has said to others in this step.
@@ -139,6 +141,11 @@ pub(crate) struct Agent {
 
 impl Agent {
     pub(crate) fn new(index: u16, def: &AgentDef, body: &Body, seed: u64) -> Self {
+        let brain = Brain::new(def.tree.as_ref(), &def.keys);
+        Self::with(index, def, body, brain, Memory::new(&def.senses), Rng::new(seed, body.id))
+    }
+
+    fn with(index: u16, def: &AgentDef, body: &Body, brain: Brain, memory: Memory, rng: Rng) -> Self {
         let attributes = Attributes::new(&def.tags, &def.plain_numbers);
         Self {
             def: index,
@@ -149,11 +156,11 @@ impl Agent {
             has_own_size: body.shape.radius != def.shape.radius || body.shape.height != def.shape.height,
             clock: Clock::default(),
             stunned_until: Tick::default(),
-            brain: Brain::new(def.tree.as_ref(), &def.keys),
-            memory: Memory::new(&def.senses),
+            brain,
+            memory,
             aim: Aim::at_rest(&def.weapon.aim, body, &attributes.numbers),
             weapon: Weapon::new(&def.weapon),
-            rng: Rng::new(seed, body.id),
+            rng,
             mover: Mover::default(),
             reservations: Reservations::default(),
             holdings: Holdings::default(),
@@ -205,7 +212,7 @@ impl Agent {
             self.brain.board[usize::from(Key::TARGET.slot)] = Value::Actor(None);
             view.pending.wakes_brain = true;
         }
-        self.memory.set_lookup_hint(self.aim.target().or(target));
+
         if let Some(spot) = &mut self.reservations.spot {
             view.pending.reservations_changed |=
                 spot.follow_target(|actor| Some(self.memory.contact(actor)?.aim_point));
@@ -386,13 +393,27 @@ impl Agent {
         self.query_state.carry(carry);
     }
 
-    /// A new agent of the same definition to take its place. The handles of its actions and paths stay stale, and its
-    /// random choices go on from where they were.
-    pub(crate) fn successor(&self, def: &AgentDef, body: &Body) -> Self {
-        let mut new = Self { rng: self.rng.clone(), ..Self::new(self.def, def, body, 0) };
-        new.brain.actions_started = self.brain.actions_started;
-        new.mover.requests = self.mover.requests;
-        new
+    /// A new agent of the same definition to take its place, and its buffers. The handles of its actions and paths stay stale, and
+    /// its random choices go on from where they were.
+    pub(crate) fn successor(&mut self, def: &AgentDef, body: &Body) -> Self {
+        let brain = self.brain.successor(def.tree.as_ref(), &def.keys);
+        let new = Self::with(self.def, def, body, brain, Memory::reusing(&mut self.memory), self.rng.clone());
+        Self { mover: self.mover.successor(), ..new }
+    }
+
+    /// All that it has begun or holds, whether for its brain or for the game.
+    pub(crate) fn unfinished(&self, def: &AgentDef) -> Unfinished {
+        let running = self.brain.actions.iter().filter(|(_, result)| result.is_none());
+        Unfinished {
+            actions: running.map(|(serial, _)| *serial).collect(),
+            ability: self.weapon.active().map(|at| def.weapon.abilities[at].name.clone()),
+            has_ticket: self.holdings.assignment().is_some(),
+            tokens: self.holdings.tokens_held().cloned().collect(),
+            spot: self.reservations.spot.map(|spot| spot.position.into()),
+            permit: self.reservations.permit.filter(|permit| permit.is_held).map(|permit| permit.target),
+            has_move: self.mover.trip.is_some(),
+            device: self.mover.held_device().map(|device| device.0),
+        }
     }
 
     /// Checks what holds whatever its definition is, in a world with this many slots.

@@ -64,6 +64,17 @@ impl Brain {
         Self { words, board: keys.iter().map(|key| key.initial).collect(), ..Self::default() }
     }
 
+    /// A new brain to take this one's place, and its buffers. The handles of its actions stay stale.
+    pub(super) fn successor(&mut self, tree: Option<&Tree>, keys: &[KeyDef]) -> Self {
+        let mut words = std::mem::take(&mut self.words);
+        words.clear();
+        words.resize(tree.map_or(0, |tree| tree.words), 0);
+        let mut board = std::mem::take(&mut self.board);
+        board.clear();
+        board.extend(keys.iter().map(|key| key.initial));
+        Self { words, board, actions_started: self.actions_started, ..Self::default() }
+    }
+
     pub(super) fn forget_sightlines(&mut self) {
         self.sightlines = SightlineBits::default();
         self.subjects.clear();

@@ -99,6 +99,11 @@ impl Observer for Agent {
     }
 
     #[inline]
+    fn prefetch_target_key(&self) {
+        prefetch(&self.brain.board);
+    }
+
+    #[inline]
     fn change_memory(update: &mut Update<'_, Self>, work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>)) {
         update.agent.sense(update.def, &mut update.view, work);
     }
@@ -178,6 +183,11 @@ impl Combatant for Agent {
     }
 
     #[inline]
+    fn look_rate(def: &AgentDef) -> f32 {
+        def.senses.sight.as_ref().map_or(0.0, |sight| sight.rate)
+    }
+
+    #[inline]
     fn prefetch_arms(&self) {
         prefetch(&self.attributes);
         prefetch(&self.memory);
@@ -187,7 +197,7 @@ impl Combatant for Agent {
 
     #[inline]
     fn prefetch_target(&self) {
-        self.memory.prefetch_hinted();
+        self.memory.prefetch_record(self.aim.target());
     }
 }
 

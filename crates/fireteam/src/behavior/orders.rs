@@ -25,9 +25,11 @@ impl Shared {
         self.orders.push((agent, order));
     }
 
-    /// Drops the orders that wait for an agent.
-    pub(crate) fn cancel_orders(&mut self, agent: ActorId) {
-        self.orders.retain(|(own, _)| *own != agent);
+    /// Drops the orders that wait for an agent, and says whether one was a move.
+    pub(crate) fn cancel_orders(&mut self, agent: ActorId) -> bool {
+        let cancelled = self.orders.extract_if(.., |(own, _)| *own == agent);
+        // Counting goes on to the end, which is what removes them all.
+        cancelled.filter(|(_, order)| matches!(order, Order::Move(_))).count() > 0
     }
 
     /// Carries the places in the orders that wait for an agent on a deck.

@@ -83,7 +83,7 @@ impl Prefetch<Agent> for Thinking {
             prefetch(&agent.query_state);
             prefetch(&agent.mover.moves);
             prefetch(&agent.mover.trip);
-            agent.memory.prefetch_hinted();
+            agent.memory.prefetch_record(agent.target());
         }
     }
 }
@@ -120,9 +120,7 @@ fn think_once(
             needs_look = !tree.sightlines.is_empty() && cx.agent.ask_for_sightlines(&tree.sightlines, &cx.view);
             next
         });
-        if cx.view.pending.wakes_weapon {
-            cx.agent.memory.set_lookup_hint(cx.agent.aim.target());
-        }
+
         if cx.outcome.is_some() || cx.next_script.is_some() {
             hand_over(cx, script);
         }

@@ -38,8 +38,8 @@ impl Agent {
             next_controller,
             inbox,
             muted,
-            holdings,
-            // Nodes hold this, and end with their brain.
+            // Nodes hold these, and end with their brain.
+            holdings: _,
             slot_request: _,
             search_request: _,
             // It is empty between steps.
@@ -101,18 +101,8 @@ impl Agent {
             spot: None,
             permit: None,
             orders: Vec::new(),
-            unfinished: portable::Unfinished {
-                actions: brain
-                    .actions
-                    .iter()
-                    .filter(|(_, result)| result.is_none())
-                    .map(|(serial, _)| *serial)
-                    .collect(),
-                ability: weapon.active().map(|at| def.weapon.abilities[at].name.clone()),
-                has_ticket: holdings.assignment().is_some(),
-                tokens: holdings.tokens_held().cloned().collect(),
-                ..portable::Unfinished::default()
-            },
+            // The game's own spot, permit and move go on after a load. Each feature says below whose its part is.
+            unfinished: portable::Unfinished { spot: None, permit: None, has_move: false, ..self.unfinished(def) },
         };
         reservations.write_record(&mut saved);
         mover.write_record(&mut saved);

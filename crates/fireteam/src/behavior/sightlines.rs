@@ -1,6 +1,7 @@
 //! The answers to a brain's `line-of-sight` and `can-see`, and whether they are still about what is being asked.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::{Agent, AgentDef};
 use crate::base::attribute::Operand;
@@ -18,7 +19,7 @@ const DRIFT_IN_A_TICK: f32 = 2.5;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Subjects {
     /// By the tree's sightlines. It is empty before the first look.
-    values: Vec<Value>,
+    values: ThinVec<Value>,
     /// Whether the brain has asked for a look, and then whether that has been made and not yet thought about.
     is_asked_for: bool,
     is_new: bool,

@@ -16,6 +16,21 @@ use crate::host::Focus;
 use crate::host::{Body, View};
 use crate::perception::Memory;
 
+/// The fewest times a second that an aim is worked out while neither its body nor its focus moves. Fewer is cheaper, and slower to
+/// follow a change that wakes nothing, such as a crouch.
+pub(super) const STILL_RATE: f32 = 10.0;
+
+/// How soon an aim needs another update.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Motion {
+    /// On the next tick.
+    Turning,
+    /// At [`STILL_RATE`], or with each look.
+    OnFocus,
+    /// Not until it is given a focus.
+    Idle,
+}
+
 /// A direction of the barrel on its mount, in radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Angles {
@@ -124,8 +139,13 @@ impl Aim {
         Some(straight.rotate(MAX_LEAD_TURN.with_y(MAX_LEAD_TURN.y.copysign(straight.perp_dot(goal.direction.flat())))))
     }
 
-    /// Turns for one tick and works out the alignment afresh. Returns whether the aim needs the next tick too.
-    pub(crate) fn turn(&mut self, ballistics: Ballistics<'_>, shooter: &mut Shooter<'_>, view: &mut View<'_>) -> bool {
+    /// Turns for one tick and works out the alignment afresh.
+    pub(crate) fn turn(
+        &mut self,
+        ballistics: Ballistics<'_>,
+        shooter: &mut Shooter<'_>,
+        view: &mut View<'_>,
+    ) -> Motion {
         let def = &shooter.def.aim;
         let numbers = &shooter.attributes.numbers;
         let gun = Gun::new(def, view.me, numbers);
@@ -161,9 +181,15 @@ impl Aim {
         if let Some(skill) = def.skill {
             self.hand.update(numbers[skill], record.filter(|_| in_view), shooter.memory, view);
         }
-        let is_ready = in_view && !self.hand.is_reacting_to(self.target(), view.now);
-        self.set_aligned(is_ready && is_on_goal, shooter, view);
-        !is_there || matches!(self.focus, Focus::Actor(_) | Focus::Point(_))
+        let is_reacting = self.hand.is_reacting_to(self.target(), view.now);
+        let is_focus_moving = record.is_some_and(|record| record.is_visible() && record.velocity != Vec3::ZERO);
+        self.set_aligned(in_view && !is_reacting && is_on_goal, shooter, view);
+        match self.focus {
+            _ if !is_there => Motion::Turning,
+            Focus::None | Focus::Rest => Motion::Idle,
+            _ if !was_there || is_reacting || is_focus_moving => Motion::Turning,
+            Focus::Actor(_) | Focus::Point(_) => Motion::OnFocus,
+        }
     }
 
     /// Lets go of the focus.

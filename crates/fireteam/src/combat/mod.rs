@@ -67,6 +67,9 @@ pub(crate) trait Combatant: Scheduled {
     /// The layers that stop an agent's shots.
     fn layers(def: &Self::Def) -> u32;
 
+    /// How many times a second it looks, or zero if it has no sight.
+    fn look_rate(def: &Self::Def) -> f32;
+
     /// Prefetches the parts that `arms` gives.
     fn prefetch_arms(&self);
 

@@ -1,7 +1,9 @@
 //! The passes for aiming and firing, with the batch of casts that checks shots between them.
 
 use super::Combatant;
+use super::aim::{Motion, STILL_RATE};
 use super::probe::{Probe, Probes};
+use crate::base::math;
 use crate::host::Cast;
 use crate::nav::NavQueries;
 use crate::schedule::{Band, PAGE_SIZE, Prefetch, Step, Update, Work};
@@ -19,8 +21,15 @@ pub(crate) struct Buffers {
 struct BandShots {
     probes: Probes,
     /// The agents whose weapons wait for the answers, in order of slot.
-    waiting: Vec<(usize, Probe)>,
+    waiting: Vec<Waiting>,
     casts: Vec<Cast>,
+}
+
+#[derive(Debug)]
+struct Waiting {
+    slot: usize,
+    probe: Probe,
+    motion: Motion,
 }
 
 impl BandShots {
@@ -65,12 +74,12 @@ pub(crate) fn fire<A: Combatant>(step: &mut Step<'_, A>, buffers: &mut Buffers) 
     for Band(band) in &mut buffers.bands {
         band.probes.stopped.extend(stopped.by_ref().take(band.probes.rays.len()));
     }
-    step.choose_slots(buffers.bands.iter().flat_map(|Band(band)| &band.waiting).map(|(slot, _)| *slot));
+    step.choose_slots(buffers.bands.iter().flat_map(|Band(band)| &band.waiting).map(|waiting| waiting.slot));
     step.update_chosen_with::<Acting, _>(&mut buffers.bands, |update, band| {
-        if let Ok(at) = band.waiting.binary_search_by_key(&update.slot(), |(slot, _)| *slot) {
-            let (_, probe) = &band.waiting[at];
+        if let Ok(at) = band.waiting.binary_search_by_key(&update.slot(), |waiting| waiting.slot) {
+            let Waiting { probe, motion, .. } = &band.waiting[at];
             take_probe(update, probe, &band.probes);
-            run_weapon(update, true);
+            run_weapon(update, *motion);
         }
     });
 }
@@ -84,14 +93,14 @@ fn turn_aim<A: Combatant>(update: &mut Update<'_, A>, band: &mut BandShots, maps
         let next = weapon.play_cues(shooter.def, view);
         return update.schedule(Work::Act, next);
     }
-    let is_turning = aim.turn(weapon.aim_for(aim, &shooter, view), &mut shooter, view);
+    let motion = aim.turn(weapon.aim_for(aim, &shooter, view), &mut shooter, view);
     if A::can_turn(def) && aim.goal.is_some() && aim.yaw.abs() > FOLLOW_AIM {
         timers.wake(Work::Move);
     }
 
     let first = band.probes.rays.len();
     let Some(probe) = weapon.probe(aim, &shooter, &mut band.probes, view) else {
-        return run_weapon(update, is_turning);
+        return run_weapon(update, motion);
     };
     let target = aim.target().and_then(|target| view.world.living(target)?.entity);
     if let Some(place) = shooter.loadout(weapon).lunge_goal(aim, view)
@@ -103,10 +112,10 @@ fn turn_aim<A: Combatant>(update: &mut Update<'_, A>, band: &mut BandShots, maps
     let rays = &band.probes.rays[first..];
     if rays.is_empty() {
         take_probe(update, &probe, &band.probes);
-        return run_weapon(update, is_turning);
+        return run_weapon(update, motion);
     }
     band.casts.extend(rays.iter().map(|[from, to]| view.sight_cast(*from, *to, A::layers(def), target)));
-    band.waiting.push((view.me.id.slot(), probe));
+    band.waiting.push(Waiting { slot: view.me.id.slot(), probe, motion });
 }
 
 fn take_probe<A: Combatant>(update: &mut Update<'_, A>, probe: &Probe, probes: &Probes) {
@@ -118,12 +127,17 @@ fn take_probe<A: Combatant>(update: &mut Update<'_, A>, probe: &Probe, probes: &
     }
 }
 
-/// `is_turning` is whether the aim may need the next tick.
-fn run_weapon<A: Combatant>(update: &mut Update<'_, A>, is_turning: bool) {
+fn run_weapon<A: Combatant>(update: &mut Update<'_, A>, motion: Motion) {
     let Update { agent, def, symbols, view, .. } = update;
     let (aim, weapon, mut shooter) = agent.arms(def, symbols);
     let due = weapon.update(aim, &mut shooter, view);
     let was_locked = std::mem::replace(&mut aim.is_locked, weapon.is_committed());
-    let next = if is_turning || was_locked { view.now.plus(1) } else { due };
+    let next = match motion {
+        _ if was_locked => view.now.plus(1),
+        Motion::Turning => view.now.plus(1),
+        // Looks at that rate or above are staggered alike, so the aim has each one's news on the same tick.
+        Motion::OnFocus => due.min(view.next_staggered(math::max(STILL_RATE, A::look_rate(def)))),
+        Motion::Idle => due,
+    };
     update.schedule(Work::Act, next);
 }

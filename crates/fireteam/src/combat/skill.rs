@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::aim::STILL_RATE;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Vec3};
 use crate::base::time::Tick;
@@ -49,6 +50,7 @@ pub(super) struct Hand {
     /// The slot of the last target that it had in view, and when that was. The tick is 0 if there has been none.
     subject: u32,
     engaged_at: Tick,
+    updated_at: Tick,
     /// When its reaction time is over.
     ready_at: Tick,
     unsteadiness: f32,
@@ -59,7 +61,8 @@ pub(super) struct Hand {
 impl Hand {
     /// Takes in one update. `target` is the contact that is aimed at, if that is in view.
     pub(super) fn update(&mut self, skill: f32, target: Option<&MemoryRecord>, memory: &Memory, view: &View<'_>) {
-        let seconds = view.update_seconds();
+        let elapsed = view.seconds_since(std::mem::replace(&mut self.updated_at, view.now));
+        let seconds = math::max(math::min(elapsed, 1.0 / STILL_RATE), view.update_seconds());
         let is_fresh = |tick: Option<Tick>| tick.is_some_and(|tick| view.seconds_since(tick) <= FLINCH_TIME + seconds);
         let running = AT_A_RUN * math::min(view.me.velocity(view.world.tick).length() / RUN, 1.5);
         let upset =

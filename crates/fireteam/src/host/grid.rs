@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use fearless_simd::{Simd, dispatch, f32x8, mask32x8, prelude::*, u32x8};
 
 use super::{Body, Team};
 use crate::base::math::{self, Vec3};
@@ -105,7 +105,7 @@ impl Default for Grid {
 
 /// Slots that have been found and not yet handed over.
 struct Found<'a> {
-    slots: [u32; 2 * BATCH],
+    slots: [u32; BATCH + WIDTH],
     count: usize,
     take: &'a mut dyn FnMut(&[u32]) -> bool,
 }
@@ -249,11 +249,9 @@ impl Grid {
             let is_own = f32x8::from_slice(simd, &teams[at..at + WIDTH]).simd_eq(f32::from(team.0)).to_bitmask();
             let is_wanted = if own { is_own } else { 0 } | if others { !is_own } else { 0 };
             let mask = (is_near & is_ahead).to_bitmask() & is_wanted & ((1 << WIDTH.min(run.end - at)) - 1);
-            // Writing them all, and keeping some, needs no branch.
-            for (lane, slot) in self.slots[at..at + WIDTH].iter().enumerate() {
-                found.slots[found.count % (2 * BATCH)] = *slot;
-                found.count += (mask >> lane & 1) as usize;
-            }
+            let slots = u32x8::from_slice(simd, &self.slots[at..at + WIDTH]);
+            slots.compress(mask32x8::from_bitmask(simd, mask)).store_slice(&mut found.slots[found.count..][..WIDTH]);
+            found.count += mask.count_ones() as usize;
             if found.count >= BATCH && found.hand_over() {
                 return true;
             }

@@ -14,7 +14,7 @@ pub(super) const DISTANT_LOOK_RATE: f32 = 0.5;
 pub(super) const GRACE_UPDATES: u32 = 2;
 
 /// How many times less often a distant agent checks its spot and tells friends of its target.
-pub(super) const DISTANT_SLOWDOWN: f32 = 10.0;
+const DISTANT_SLOWDOWN: f32 = 10.0;
 
 /// An agent's level of detail: how much work it is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +32,10 @@ pub enum Lod {
 }
 
 impl Lod {
+    /// The seconds between two routine checks, which a distant agent makes less often.
+    pub(crate) fn slowed(self, seconds: f32) -> f32 {
+        if self == Self::Distant { seconds * DISTANT_SLOWDOWN } else { seconds }
+    }
     /// The ticks from one of its updates to the next.
     pub(crate) fn span(self, rate: Rate) -> u32 {
         if self == Self::Distant { rate.period(DISTANT_UPDATE_RATE) } else { 1 }

@@ -99,7 +99,7 @@ impl View<'_> {
 
     /// The seconds between two routine checks, which a distant agent makes less often.
     pub(crate) fn slowed(&self, seconds: f32) -> f32 {
-        if self.is_distant() { seconds * super::lod::DISTANT_SLOWDOWN } else { seconds }
+        if self.is_distant() { super::Lod::Distant.slowed(seconds) } else { seconds }
     }
 
     pub(crate) fn seconds_since(&self, earlier: Tick) -> f32 {

@@ -277,10 +277,7 @@ impl Avoidance<'_> {
             let last_opposed = if theirs.is_opposed_to(state) { now } else { theirs.last_opposed };
             state.last_opposed = state.last_opposed.max(last_opposed);
         }
-        if state.is_idle()
-            || state.last_opposed == Tick::default()
-            || view.world.rate.seconds(now.since(state.last_opposed)) > KEEP_RIGHT_SECONDS
-        {
+        if state.is_idle() || !state.has_met_traffic(view) {
             return;
         }
         let across = preferred_velocity.normalize().perp() * (PASSAGE_RADII * view.me.shape.radius / WALL_HORIZON);
@@ -461,6 +458,20 @@ struct Priority {
 }
 
 impl AvoidanceState {
+    /// Whether anyone in the mover's part of the crowd has lately met someone who was going the other way.
+    #[inline]
+    fn has_met_traffic(&self, view: &View<'_>) -> bool {
+        self.last_opposed != Tick::default()
+            && view.world.rate.seconds(view.world.tick.since(self.last_opposed)) <= KEEP_RIGHT_SECONDS
+    }
+    /// Whether the mover is held up where there is traffic that goes the other way.
+    #[inline]
+    pub(super) fn is_in_two_way_queue(&self, view: &View<'_>) -> bool {
+        self.is_impeded
+            && self.velocity.dot(self.preferred_velocity) < STOPPED_SHARE * self.preferred_velocity.length_squared()
+            && self.has_met_traffic(view)
+    }
+
     #[inline]
     fn is_opposed_to(&self, other: &Self) -> bool {
         self.path_direction.dot(other.path_direction) < OPPOSED_COS

@@ -70,8 +70,8 @@ pub(crate) struct AvoidanceState {
     pub(super) link_reservation: Option<LinkReservation>,
     /// Whether the mover is queueing for or using a door or a lift.
     pub(crate) is_using_device: bool,
-    /// What a flyer shows to other flyers.
-    pub(super) flyer: Option<FlyerState>,
+    /// Whether the mover is showing a [`FlyerState`] too.
+    pub(super) is_flying: bool,
     /// How badly the mover needs room. Urgency falls by one with each neighbour that it is passed on to.
     pub(super) urgency: u8,
     /// Until when the mover asks idle agents in its way to step aside.
@@ -138,6 +138,7 @@ pub(crate) struct Crowd<'a> {
     pub(crate) grid: &'a Grid,
     /// By slot.
     pub(crate) avoidance_states: &'a [AvoidanceState],
+    pub(super) flyer_states: &'a [FlyerState],
     /// The deck that the mover is on, which all of its velocities are relative to.
     pub(crate) deck: Option<&'a Pose>,
 }
@@ -186,28 +187,36 @@ impl<'a> Crowd<'a> {
             }
         });
         debug_assert!(nearest.is_sorted(), "neighbours are in order of distance");
-        for slot in nearest[..count].iter().map(|entry| *entry as u32) {
-            let other = &bodies[slot as usize];
-            let avoidance = self.avoidance_of(slot as usize, view);
-            let offset =
-                (other.position - me.position).flat() + avoidance.map_or(Vec2::ZERO, |theirs| theirs.coast) - coast;
-            let distance = offset.length();
-            found.push(Neighbour {
-                slot,
-                offset,
-                direction: if distance > SAME_SPOT {
-                    offset / distance
-                } else {
-                    separation_direction(me.id.index, slot)
-                },
-                gap: distance - me.shape.radius - other.shape.radius,
-                velocity: avoidance.map_or_else(|| self.velocity_of(other, view), |avoidance| avoidance.velocity),
-                is_enemy: avoidance.is_none() && view.relation_to(other) == Relation::Enemy,
-                size: compare_sizes(other.shape.radius, me.shape.radius),
-                is_bypassed: false,
-                is_chased: false,
-                avoidance,
-            });
+        found.extend(nearest[..count].iter().map(|entry| self.neighbour(*entry as u32, coast, view)));
+    }
+
+    /// Finds again those of a mover's neighbours that are still there, with no search.
+    pub(super) fn recall(&self, slots: &[u32], coast: Vec2, view: &View<'_>, found: &mut Neighbours<'a>) {
+        let is_there = |slot: &&u32| view.world.bodies.get(**slot as usize).is_some_and(Body::is_in_play);
+        for slot in slots.iter().filter(is_there) {
+            found.push(self.neighbour(*slot, coast, view));
+        }
+    }
+
+    #[inline]
+    fn neighbour(&self, slot: u32, coast: Vec2, view: &View<'_>) -> Neighbour<'a> {
+        let me = view.me;
+        let other = &view.world.bodies[slot as usize];
+        let avoidance = self.avoidance_of(slot as usize, view);
+        let offset =
+            (other.position - me.position).flat() + avoidance.map_or(Vec2::ZERO, |theirs| theirs.coast) - coast;
+        let distance = offset.length();
+        Neighbour {
+            slot,
+            offset,
+            direction: if distance > SAME_SPOT { offset / distance } else { separation_direction(me.id.index, slot) },
+            gap: distance - me.shape.radius - other.shape.radius,
+            velocity: avoidance.map_or_else(|| self.velocity_of(other, view), |avoidance| avoidance.velocity),
+            is_enemy: avoidance.is_none() && view.relation_to(other) == Relation::Enemy,
+            size: compare_sizes(other.shape.radius, me.shape.radius),
+            is_bypassed: false,
+            is_chased: false,
+            avoidance,
         }
     }
 }
@@ -293,12 +302,8 @@ mod tests {
         let states = [AvoidanceState::default(); 31];
         let slots = world.view(0, |view| {
             let mut found = Neighbours::new();
-            Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states, deck: None }.neighbours(
-                Vec2::ZERO,
-                0.0,
-                view,
-                &mut found,
-            );
+            Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states, flyer_states: &[], deck: None }
+                .neighbours(Vec2::ZERO, 0.0, view, &mut found);
             Vec::from_iter(found.iter().map(|other| other.slot))
         });
         assert_eq!(slots, expected);

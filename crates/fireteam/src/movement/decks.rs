@@ -199,6 +199,7 @@ impl Mover {
             trip,
             velocity,
             response,
+            decision,
             leg,
             corners,
             feet,
@@ -237,6 +238,7 @@ impl Mover {
         *checked_height += feet.y - height;
         carry.turn(velocity);
         response.carry(carry);
+        carry.turn(&mut decision.velocity);
         if let Some(trip) = trip {
             trip.def.carry(carry);
             [&mut trip.goal].into_iter().chain(&mut trip.planned).for_each(|point| carry.place(point));
@@ -254,8 +256,8 @@ impl Mover {
         if let Some(wall) = wall {
             [&mut wall.normal].into_iter().chain(&mut wall.along).for_each(|direction| carry.turn(direction));
         }
-        if let Some(points) = &mut patrol.points {
-            Arc::make_mut(points).iter_mut().for_each(|point| carry.place(point));
+        if let Some(patrol) = patrol {
+            Arc::make_mut(&mut patrol.points).iter_mut().for_each(|point| carry.place(point));
         }
     }
 }

@@ -80,7 +80,8 @@ impl Mover {
 
     /// Has a patrol make for the next part of its spline that is this far away, or else the furthest, and feel its way there.
     fn skip_patrol(&mut self, here: Vec3, distance: f32) {
-        let Some((trip, points)) = self.trip.as_mut().zip(self.patrol.points.as_deref()) else { return };
+        let points = self.patrol.as_ref().and_then(|patrol| patrol.points());
+        let Some((trip, points)) = self.trip.as_mut().zip(points) else { return };
         let (first, count) = (trip.sample.unwrap_or(0), spline::samples(points));
         let shortfall = |at: &u32| math::max(distance - spline::at(points, *at).distance(here), 0.0).to_bits();
         trip.sample = (first..first + count).map(|at| at % count).min_by_key(shortfall);

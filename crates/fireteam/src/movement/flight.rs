@@ -58,7 +58,12 @@ impl FlightCourse {
 impl Steering<'_> {
     /// Works out a flyer's velocity. Returns what others will see, and when the next update is due on the agent's
     /// clock.
-    pub(crate) fn fly(&self, mover: &mut Mover, air: Option<Air<'_>>, view: &mut View<'_>) -> (AvoidanceState, Tick) {
+    pub(super) fn fly(
+        &self,
+        mover: &mut Mover,
+        air: Option<Air<'_>>,
+        view: &mut View<'_>,
+    ) -> (AvoidanceState, FlyerState, Tick) {
         let here = view.me.position;
         let seconds = view.update_seconds();
         let had_trip = mover.trip.is_some();
@@ -145,14 +150,14 @@ impl Steering<'_> {
             to_steer_target,
         };
         let avoidance = AvoidanceState {
-            flyer: Some(flyer),
+            is_flying: true,
             velocity: velocity.flat(),
             preferred_velocity: preferred_velocity.flat(),
             is_impeded,
             ..AvoidanceState::default()
         };
         let next = if had_trip || velocity != Vec3::ZERO { view.now.plus(1) } else { view.next_staggered(CHECK_RATE) };
-        (avoidance, next)
+        (avoidance, flyer, next)
     }
 
     /// Advances a flyer along its path, which may end the move. `None` if the flyer has nowhere to go.
@@ -226,7 +231,7 @@ impl Steering<'_> {
         let Some(trip) = &mut mover.trip else { return };
         let here = view.me.position;
         let goal = match trip.def.to {
-            Destination::Patrol => mover.patrol.points.as_deref().and_then(|points| {
+            Destination::Patrol => mover.patrol.as_ref().and_then(|patrol| patrol.points()).and_then(|points| {
                 let count = spline::samples(points);
                 let nearest = || (0..count).min_by_key(|at| spline::at(points, *at).distance_squared(here).to_bits());
                 let first = trip.sample.or_else(nearest)?;

@@ -34,7 +34,7 @@ const PLANE_TOLERANCE: f32 = 1e-5;
 const LENGTH_EPSILON: f32 = 1e-12;
 
 /// What a flyer showed at its last update.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct FlyerState {
     pub(super) velocity: Vec3,
     /// The flyer's stopping line: from where its velocity will have taken it, to where it could stop.
@@ -125,13 +125,17 @@ impl FlyerNeighbour {
 }
 
 impl Crowd<'_> {
+    fn flyer(&self, slot: usize) -> Option<FlyerState> {
+        self.flyer_states.get(slot).filter(|_| self.avoidance_states[slot].is_flying).copied()
+    }
+
     /// Finds a flyer's neighbours, furthest first. `reach` is the length of its longest stopping line.
     pub(super) fn flyers(&self, reach: f32, view: &View<'_>, found: &mut FlyerNeighbours) {
         let me = view.me;
-        let line = |slot: usize| self.avoidance_states[slot].flyer.map_or(Vec3::ZERO, |flyer| flyer.stopping_line);
+        let line = |slot: usize| self.flyer(slot).map_or(Vec3::ZERO, |flyer| flyer.stopping_line);
         self.grid.each(&GridFilter::within(me.position, 2.0 * reach + EXTRA_RANGE).or_sample(view.draw()), |slot| {
             let body = &view.world.bodies[slot];
-            let flyer = self.avoidance_states[slot].flyer;
+            let flyer = self.flyer(slot);
             let position = body.position;
             let [from, to] = match flyer {
                 Some(_) => [position, position + line(slot)],
@@ -193,19 +197,16 @@ mod tests {
         let mut world = TestWorld::default();
         world.add(0, [0.0; 3]);
         world.add(0, [1.0, 0.0, 0.0]);
-        let states = preferred_velocities.map(|preferred_velocity| {
-            let flyer = FlyerState {
-                velocity: Vec3::ZERO,
-                stopping_line: Vec3::ZERO,
-                preferred_velocity,
-                to_steer_target: 5.0,
-            };
-            AvoidanceState { flyer: Some(flyer), ..AvoidanceState::default() }
+        let states = [AvoidanceState { is_flying: true, ..AvoidanceState::default() }; 2];
+        let flyers = preferred_velocities.map(|preferred_velocity| FlyerState {
+            preferred_velocity,
+            to_steer_target: 5.0,
+            ..FlyerState::default()
         });
         [0, 1].map(|slot| {
             world.view(slot, |view| {
                 let mut found = FlyerNeighbours::new();
-                Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states, deck: None }
+                Crowd { grid: view.world.grid.unwrap(), avoidance_states: &states, flyer_states: &flyers, deck: None }
                     .flyers(1.0, view, &mut found);
                 assert_eq!(found.len(), 1);
                 test(&found[0], preferred_velocities[slot], view)

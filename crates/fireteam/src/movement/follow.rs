@@ -16,6 +16,11 @@ use crate::perception::Memory;
 /// How wide of a corner a mover would like to pass, in radii, best first. Wider looks more natural, and makes the way
 /// longer.
 const CORNER_OFFSETS: [f32; 2] = [0.8, 0.25];
+/// The same for a mover that keeps right in two-way traffic, at a corner that is on its left. Narrower has both ways queue for one
+/// point, and wider makes a long detour.
+const OUTER_LANE_OFFSETS: [f32; 2] = [12.0, 6.0];
+/// A larger body's outer lane is as for one of this radius, in metres. With more, a giant swings right across a room.
+const MAX_LANE_RADIUS: f32 = 0.4;
 /// Within this many metres of its steer target, a mover looks past the corner on every update. More rounds corners
 /// sooner, and costs raycasts.
 const LOOK_PAST_DISTANCE: f32 = 0.8;
@@ -80,6 +85,8 @@ pub(super) struct Follower<'a> {
     pub(super) max_speed: f32,
     /// Zero for a mover that can turn on the spot.
     pub(super) turn_radius: f32,
+    /// Whether its part of the crowd is held up by traffic that goes the other way.
+    pub(super) keeps_right: bool,
 }
 
 impl Mover {
@@ -284,7 +291,7 @@ impl Mover {
 
     /// Sets the steer target. Returns whether the next corner has been cut out of the path.
     fn update_steer_target(&mut self, follower: &Follower<'_>, view: &View<'_>) -> bool {
-        let Follower { ground, here, turn_radius, .. } = *follower;
+        let Follower { here, turn_radius, .. } = *follower;
         let Some(location) = self.location.map(|own| follower.location.unwrap_or(own)) else { return false };
         let Some(&(corner, _)) = self.corners.last() else { return false };
         let is_due = self.leg.has_strayed && view.is_staggered_tick(CHECK_RATE);
@@ -305,7 +312,7 @@ impl Mover {
                 (is_there || *max_cost <= 1.0 && !corner.is_pickup())
                     && !self.cuts_into_blocker(Vec3::new(steer_target.x, height, steer_target.y))
             };
-            if let Some((steer_target, _)) = self.find_steer_target(at - 1, ground, location, berth).filter(is_fair) {
+            if let Some((steer_target, _)) = self.find_steer_target(at - 1, follower, location, berth).filter(is_fair) {
                 self.pop_corner();
                 self.leg = Leg {
                     steer_target: Some(steer_target),
@@ -324,7 +331,7 @@ impl Mover {
         if is_due || is_at_steer_target {
             // A mover that has got to its steer target, and still cannot see on, has to hug the corner.
             let offset = if is_at_steer_target && self.leg.steer_target.is_some() { 0.0 } else { berth };
-            let found = self.find_steer_target(at, ground, location, offset);
+            let found = self.find_steer_target(at, follower, location, offset);
             if let Some(trip) = self.trip.as_mut().filter(|_| found.is_none() && is_due) {
                 trip.wants_path = true;
             }
@@ -338,10 +345,11 @@ impl Mover {
     fn find_steer_target(
         &self,
         at: usize,
-        ground: &WorldGround<'_>,
+        follower: &Follower<'_>,
         location: NavLocation,
         berth: f32,
     ) -> Option<(Vec2, f32)> {
+        let ground = follower.ground;
         let (corner, _) = self.corners[at];
         let place = corner.position.flat();
         let next = at.checked_sub(1).filter(|_| !corner.is_free).map(|next| self.corners[next]);
@@ -352,11 +360,22 @@ impl Mover {
             // The wall is on the inside of the turn as it was planned, wherever the agent has got to since.
             Some((from + on).try_normalize()?.perp() * -f32::from(corner.turn))
         });
+        let in_view =
+            |steer_target| Some((steer_target, straight_walk_cost(ground, location, steer_target, corner.position.y)?));
+        if let Some(outward) = outward.filter(|_| follower.keeps_right && corner.turn < 0) {
+            let lane = OUTER_LANE_OFFSETS.map(|offset| place + outward * offset * math::min(berth, MAX_LANE_RADIUS));
+            // The path may hug this corner so as to keep off something.
+            let is_safe = |(steer_target, max_cost): &(Vec2, f32)| {
+                *max_cost <= 1.0
+                    && !self.cuts_into_blocker(Vec3::new(steer_target.x, corner.position.y, steer_target.y))
+            };
+            if let Some(found) = lane.into_iter().filter_map(in_view).find(is_safe) {
+                return Some(found);
+            }
+        }
         let wide =
             outward.into_iter().flat_map(|outward| CORNER_OFFSETS.map(|offset| place + outward * offset * berth));
-        wide.chain([place]).find_map(|steer_target| {
-            Some((steer_target, straight_walk_cost(ground, location, steer_target, corner.position.y)?))
-        })
+        wide.chain([place]).find_map(in_view)
     }
 
     /// The direction to a place some way along the path.

@@ -5,6 +5,7 @@
 mod avoid;
 mod blockers;
 mod crowd;
+mod decision;
 mod decks;
 mod def;
 pub(crate) mod describe;

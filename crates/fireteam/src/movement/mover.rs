@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use super::blockers::{Blocker, Bypass};
+use super::decision::Decision;
 use super::feelers::Feelers;
 use super::links::LinkReservation;
 use super::order::{ARMS_LENGTH, GoalMotion, NEAR_ENOUGH, contact_distance};
@@ -123,14 +124,22 @@ pub(crate) struct Crossing {
     pub(super) is_orphaned: bool,
 }
 
-/// A loop of points.
+/// A loop of points. Few agents have one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Patrol {
-    pub(crate) points: Option<Arc<[Vec3]>>,
+    /// Empty once the patrol has been taken away.
+    pub(crate) points: Arc<[Vec3]>,
     /// Counts the changes of points.
     pub(crate) version: u32,
     /// The point that the mover is making for, which outlasts an interruption. `None` until the mover has set out.
     pub(crate) next: Option<u32>,
+}
+
+impl Patrol {
+    /// Its points, if it has any.
+    pub(super) fn points(&self) -> Option<&[Vec3]> {
+        Some(&*self.points).filter(|points| !points.is_empty())
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -160,6 +169,7 @@ pub(crate) struct Mover {
     pub(super) span: u16,
     /// Until when nobody can come near enough to matter.
     pub(super) alone_until: Tick,
+    pub(super) decision: Decision,
     pub(crate) crossing: Option<Crossing>,
     pub(super) link_reservation: Option<LinkReservation>,
     pub(crate) ride: Option<Box<Ride>>,
@@ -178,7 +188,7 @@ pub(crate) struct Mover {
     pub(crate) owner: Owner,
     /// How the last move ended, and when.
     pub(crate) last: Option<(MoveEnd, Tick)>,
-    pub(crate) patrol: Patrol,
+    pub(crate) patrol: Option<Box<Patrol>>,
     /// The bodies that the mover has found standing in its way. They outlast a move, so that a blocked door is not
     /// tried again.
     pub(super) blockers: ThinVec<Blocker>,
@@ -332,6 +342,7 @@ impl Mover {
 
     /// Has the mover look for neighbours at its next update.
     pub(crate) fn look_round(&mut self) {
+        self.decision = Decision::default();
         self.alone_until = Tick::default();
     }
 
@@ -374,6 +385,19 @@ impl Mover {
         *self = Self { patrol, is_held, deck, ..Self::default() };
     }
 
+    /// A new mover to take this one's place, and its buffers. The handles of its paths stay stale.
+    pub(crate) fn successor(&mut self) -> Self {
+        self.corners.clear();
+        self.blockers.clear();
+        let Self { corners, blockers, requests, .. } = std::mem::take(self);
+        Self { corners, blockers, requests, ..Self::default() }
+    }
+
+    /// The door or the lift that the mover has a place at.
+    pub(crate) fn held_device(&self) -> Option<DeviceId> {
+        self.ride().filter(|ride| ride.seat.is_some()).map(|ride| ride.passage.device)
+    }
+
     /// Forgets the navmesh location and the path, but keeps the destination.
     pub(super) fn discard_path(&mut self) {
         self.corners.clear();
@@ -388,7 +412,7 @@ impl Mover {
     /// Asks for a new path, as when the mesh has changed. The mover follows the old path until the new one is found.
     pub(crate) fn invalidate_path(&mut self) {
         self.location = None;
-        self.alone_until = Tick::default();
+        self.look_round();
         if let Some(trip) = &mut self.trip {
             trip.wants_path = !trip.is_paused;
         }

@@ -1,5 +1,6 @@
 //! The passes for those who move: changes to the navigation, paths, and steering.
 
+use super::flock::FlyerState;
 use super::plan::Planner;
 use super::shared::filter_cache;
 use super::steering::Walked;
@@ -18,6 +19,7 @@ const ENDS_COST: u32 = 20;
 pub(super) struct Steered {
     slot: u32,
     avoidance: AvoidanceState,
+    flyer: Option<FlyerState>,
     /// The body's facing, if it has changed.
     facing: Option<Vec3>,
 }
@@ -168,7 +170,12 @@ pub(crate) fn steer<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buff
             doors: &buffers.doors,
             decks: &buffers.decks,
         },
-        crowd: Crowd { grid: step.grid, avoidance_states: &shared.avoidance_states, deck: None },
+        crowd: Crowd {
+            grid: step.grid,
+            avoidance_states: &shared.avoidance_states,
+            flyer_states: &shared.flyer_states,
+            deck: None,
+        },
         device_states: &shared.device_states,
         has_game_paths: shared.has_game_paths,
     };
@@ -182,8 +189,12 @@ pub(crate) fn steer<A: Mobile>(step: &mut Step<'_, A>, shared: &mut Shared, buff
 /// way that it faces.
 pub(crate) fn turn_bodies(bodies: &mut [Body], shared: &mut Shared, buffers: &mut Buffers) {
     for Band(band) in &mut buffers.steered {
-        for Steered { slot, avoidance, facing } in band.iter() {
+        for Steered { slot, avoidance, flyer, facing } in band.iter() {
             shared.avoidance_states[*slot as usize] = *avoidance;
+            if let Some(flyer) = flyer {
+                shared.flyer_states.resize(shared.flyer_states.len().max(*slot as usize + 1), FlyerState::default());
+                shared.flyer_states[*slot as usize] = *flyer;
+            }
             if avoidance.is_using_device && !shared.riders.contains(slot) {
                 shared.riders.push(*slot);
             }
@@ -213,7 +224,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
     }
     let Some(def) = A::mover_def(def).filter(|_| !agent.is_halted() && !is_driven && !is_held) else {
         update.schedule(Work::Move, Tick::NEVER);
-        return Steered { slot, avoidance: AvoidanceState::default(), facing: None };
+        return Steered { slot, avoidance: AvoidanceState::default(), flyer: None, facing: None };
     };
 
     let Surroundings { maps, crowd, device_states, has_game_paths } = *surroundings;
@@ -224,8 +235,10 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
         let ground = ground.filter(|_| !has_game_paths || walker.deck.is_some());
         let crowd = Crowd { deck: maps.pose_of(walker), ..crowd };
         let steering = Steering { def, numbers, memory, ground, crowd, device_states };
+        let mut flyer = None;
         let Walked { avoidance, next: due, facing } = if def.flies {
-            let (avoidance, next) = steering.fly(mover, maps.air(view.me.shape.radius), view);
+            let (avoidance, shown, next) = steering.fly(mover, maps.air(view.me.shape.radius), view);
+            flyer = Some(shown);
             Walked { avoidance, next, facing: None }
         } else if aim.is_locked
             && let Some(lunge) = weapon.lunge().filter(|_| mover.can_lunge())
@@ -240,7 +253,7 @@ fn steer_one<A: Mobile>(update: &mut Update<'_, A>, surroundings: &Surroundings<
             steering.turn(mover, &avoidance, aim.heading(memory, view.me), view)
         };
         next = if facing.is_some() { view.now.plus(1) } else { due };
-        Steered { slot, avoidance, facing }
+        Steered { slot, avoidance, flyer, facing }
     });
 
     if let Some(facing) = steered.facing.filter(|_| aim.goal.is_some()) {

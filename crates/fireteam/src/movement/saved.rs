@@ -43,6 +43,7 @@ impl Mover {
             checked_height: _,
             span: _,
             alone_until: _,
+            decision: _,
             link_reservation: _,
             avoided_device: _,
             wall: _,
@@ -51,10 +52,10 @@ impl Mover {
             visited: _,
             unmoved: _,
         } = self;
-        let points = patrol.points.iter().flat_map(|points| points.iter());
+        let points = patrol.iter().flat_map(|patrol| patrol.points.iter());
         saved.mover = portable::Mover {
             patrol: points.map(|point| point.to_array()).collect(),
-            next_patrol_point: patrol.next,
+            next_patrol_point: patrol.as_ref().and_then(|patrol| patrol.next),
             moves: moves.map(Moves::to_bits),
             is_airborne: *is_airborne,
             path_requests: *requests,
@@ -76,7 +77,7 @@ impl Mover {
     pub(crate) fn from_record(saved: &portable::Mover, now: Tick) -> Self {
         let points = (!saved.patrol.is_empty()).then(|| saved.patrol.iter().copied().map(Vec3::from).collect());
         Self {
-            patrol: Patrol { version: points.is_some().into(), points, next: saved.next_patrol_point },
+            patrol: points.map(|points| Box::new(Patrol { version: 1, points, next: saved.next_patrol_point })),
             moves: saved.moves.map(Moves::from_bits),
             is_airborne: saved.is_airborne,
             is_held: saved.is_held,

@@ -34,6 +34,8 @@ pub(crate) struct Shared {
     pub(super) next_path: u32,
     /// By slot.
     pub(super) avoidance_states: Vec<AvoidanceState>,
+    /// By slot, as far as the last flyer's.
+    pub(super) flyer_states: Vec<super::flock::FlyerState>,
     /// By device.
     pub(super) device_states: Vec<DeviceState>,
     /// The slots of those who are queueing for or using any device, in the order that they joined.

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::avoid::{Avoidance, WALL_HORIZON};
 use super::crowd::{Neighbour, Neighbours, RightOfWay, add_moving_obstacles};
+use super::decision::Decision;
 use super::follow::{Course, Follower};
 use super::inertia::Inertia;
 use super::limits::{self, Footprint, Limits, limit_velocity};
@@ -71,6 +72,15 @@ pub(super) struct Walked {
     pub(super) facing: Option<Vec3>,
 }
 
+/// How much heed one update pays to a walker's neighbours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Attention {
+    Alone,
+    /// It only brakes for those that its [`Decision`] watches.
+    KeepsDecision,
+    Decides,
+}
+
 /// What the parts of one update share.
 pub(super) struct Situation<'a> {
     /// Where the mover steers from: the place that its body will have got to, once it has caught up.
@@ -105,7 +115,7 @@ impl<'a> Steering<'a> {
             return Walked { avoidance, next, facing: None };
         };
         let Situation { here, course, max_speed, .. } = situation;
-        let is_vehicle = self.is_vehicle();
+
         let speed = self.preferred_speed(mover, &situation, view);
         let would_pass_target = speed * inertia.seconds > course.to_steer_target;
         avoidance.preferred_velocity =
@@ -113,22 +123,27 @@ impl<'a> Steering<'a> {
         avoidance.coast = if view.is_distant() { Vec2::ZERO } else { mover.response.coast() };
         avoidance.link_reservation = mover.link_reservation;
         avoidance.is_using_device = mover.ride.is_some();
-        let is_alone = view.now < mover.alone_until && (avoidance.is_idle() || !view.is_distant());
-        // A vehicle that stands cannot step aside.
-        let looks = self.def.avoids && !is_alone && !(is_vehicle && avoidance.is_idle());
-        join_stream(mover, &mut avoidance, before, &situation, looks, view);
+        let attention = self.attention(mover, &avoidance, before, view);
+        join_stream(mover, &mut avoidance, before, &situation, attention == Attention::Decides, view);
 
         let mut others = Neighbours::new();
-        let mut wanted = avoidance.preferred_velocity;
-        if looks {
-            let stopping_distance = inertia.stopping_distance(mover.velocity.length());
-            self.crowd.neighbours(avoidance.coast, stopping_distance, view, &mut others);
-            wanted = if view.is_distant() {
-                mover.keep_apart(&mut avoidance, &others, &situation, view)
-            } else {
-                self.avoid(mover, &mut avoidance, &mut others, &situation, view)
-            };
-        }
+        let mut wanted = match attention {
+            Attention::Alone => avoidance.preferred_velocity,
+            Attention::KeepsDecision => {
+                self.crowd.recall(mover.decision.watched(), avoidance.coast, view, &mut others);
+                self.complete_neighbours(mover, &mut others, view);
+                mover.decision.keep_to(&mut avoidance, before).clamp_length_max(max_speed)
+            }
+            Attention::Decides => {
+                let stopping_distance = inertia.stopping_distance(mover.velocity.length());
+                self.crowd.neighbours(avoidance.coast, stopping_distance, view, &mut others);
+                if view.is_distant() {
+                    mover.keep_apart(&mut avoidance, &others, &situation, view)
+                } else {
+                    self.avoid(mover, &mut avoidance, &mut others, &situation, view)
+                }
+            }
+        };
         // A body that has been left just off the mesh is drawn back on to it.
         let on_mesh = self.ground.zip(mover.location).map_or(here, |(ground, location)| ground.place(location));
         if mover.trip.is_some()
@@ -151,10 +166,30 @@ impl<'a> Steering<'a> {
         let is_busy = had_trip || mover.velocity != Vec2::ZERO || avoidance.urgency > 0;
         let next = if is_busy { view.now.plus(1) } else { view.next_staggered(IDLE_RATE) };
         // Others take a vehicle for a body that will not give way.
-        if self.def.avoids && !is_vehicle {
+        if self.def.avoids && !self.is_vehicle() {
             avoidance.until = view.world.tick.plus(next.since(view.now).max(view.span));
         }
         Walked { avoidance, next, facing }
+    }
+
+    #[inline]
+    fn attention(
+        &self,
+        mover: &Mover,
+        avoidance: &AvoidanceState,
+        before: &AvoidanceState,
+        view: &View<'_>,
+    ) -> Attention {
+        let is_idle = avoidance.is_idle();
+        let is_alone = view.now < mover.alone_until && (is_idle || !view.is_distant());
+        // A vehicle that stands cannot step aside.
+        if !self.def.avoids || is_alone || self.is_vehicle() && is_idle {
+            Attention::Alone
+        } else if !is_idle && !before.is_idle() && !view.is_distant() && mover.decision.stands(view) {
+            Attention::KeepsDecision
+        } else {
+            Attention::Decides
+        }
     }
 
     pub(super) fn is_vehicle(&self) -> bool {
@@ -195,15 +230,9 @@ impl<'a> Steering<'a> {
         if view.world.tick <= before.until || self.is_vehicle() && before.path_direction != Vec2::ZERO {
             mover.look_for_blockers(others, self.def.patience, &self.crowd, view);
         }
-        let chased_slot = mover.chased_slot();
-        for other in others.iter_mut() {
-            other.is_bypassed = mover.is_bypassing_slot(other.slot);
-            other.is_chased = chased_slot == Some(other.slot);
-        }
-        if let Some(ground) = self.ground {
-            add_moving_obstacles(ground, view, others);
-        }
-        let mut wanted = avoidance.preferred_velocity;
+        self.complete_neighbours(mover, others, view);
+        let unbent = avoidance.preferred_velocity;
+        let mut wanted = unbent;
         if !others.is_empty() {
             let on_mesh = |velocity: Vec2| {
                 let Some((ground, location)) = floor else { return velocity };
@@ -238,7 +267,24 @@ impl<'a> Steering<'a> {
             let seconds = math::min(room / (max_speed + FASTEST_OTHER), MAX_ALONE_SECONDS);
             mover.alone_until = view.now.plus((seconds / inertia.seconds) as u32);
         }
+        // A bend in the preferred velocity, as for keeping right, is worked out on each tick.
+        let can_keep = !self.is_vehicle() && (avoidance.is_impeded || wanted == unbent);
+        let decision = can_keep.then(|| Decision::new(wanted, others, max_speed, inertia, view));
+        mover.decision = decision.flatten().unwrap_or_default();
         wanted
+    }
+
+    /// Notes what each neighbour is to the mover, and adds the moving obstacles.
+    #[inline]
+    fn complete_neighbours(&self, mover: &Mover, others: &mut Neighbours<'a>, view: &View<'_>) {
+        let chased_slot = mover.chased_slot();
+        for other in others.iter_mut() {
+            other.is_bypassed = mover.is_bypassing_slot(other.slot);
+            other.is_chased = chased_slot == Some(other.slot);
+        }
+        if let Some(ground) = self.ground {
+            add_moving_obstacles(ground, view, others);
+        }
     }
 
     /// Brings the mover's velocity as near to `wanted` as its body and the limits allow. Returns a vehicle's new facing.
@@ -364,7 +410,9 @@ impl<'a> Steering<'a> {
         let mut course = Course::default();
         if !ground.has_links() || !mover.waits_for_link(ground, here, max_speed, &self.crowd, view) {
             let turn_radius = self.numbers[self.def.turn_radius];
-            course = mover.follow(&Follower { ground, here, location, max_speed, turn_radius }, view);
+            let keeps_right =
+                turn_radius == 0.0 && self.crowd.avoidance_states[view.me.id.slot()].is_in_two_way_queue(view);
+            course = mover.follow(&Follower { ground, here, location, max_speed, turn_radius, keeps_right }, view);
             if self.def.adjusts_from_walls && turn_radius == 0.0 {
                 mover.follow_wall(&mut course, ground, view);
             }

@@ -96,7 +96,12 @@ impl Walkers {
                         &mut Planner { ground, pathfinder, places, corners, max_speed: SPEED, nodes: 0 },
                         view,
                     );
-                    let crowd = Crowd { grid: view.world.grid.unwrap(), avoidance_states: &shown, deck: None };
+                    let crowd = Crowd {
+                        grid: view.world.grid.unwrap(),
+                        avoidance_states: &shown,
+                        flyer_states: &[],
+                        deck: None,
+                    };
                     Steering { def, numbers, memory: &memory, ground: Some(ground), crowd, device_states: &[] }
                         .walk(mover, view)
                 });

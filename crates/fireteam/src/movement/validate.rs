@@ -11,15 +11,16 @@ impl Mover {
     /// Checks what holds of a mover on any navigation.
     pub(crate) fn validate(&self) -> Checked {
         let velocity = Vec3::new(self.velocity.x, self.climb, self.velocity.y);
-        require(is_place(velocity) && self.response.is_valid(), "a mover's velocity is out of range")?;
+        let is_in_range = is_place(velocity) && is_place(self.decision.velocity.extend(0.0));
+        require(is_in_range && self.response.is_valid(), "a mover's velocity is out of range")?;
 
         let corners = self.corners.iter().map(|(corner, _)| corner.position);
         let goals = self.trip.iter().flat_map(|trip| [Some(trip.goal), trip.planned, trip.via]).flatten();
         require(corners.chain(goals).chain([self.feet]).all(is_place), "a mover's path is out of range")?;
         require(self.trip.is_none_or(|trip| trip.presses < u8::MAX), "a mover has pressed a button too often")?;
 
-        let is_patrol = |points: &[Vec3]| !points.is_empty() && points.iter().copied().all(is_place);
-        require(self.patrol.points.as_deref().is_none_or(is_patrol), "a patrol has no points, or one out of range")
+        let mut points = self.patrol.iter().flat_map(|patrol| patrol.points.iter());
+        require(points.all(|point| is_place(*point)), "a patrol has a point out of range")
     }
 
     /// Checks the location of a mover that goes on over the mesh that it was saved on.

@@ -83,7 +83,7 @@ impl Pathfinder {
         Self::default()
     }
 
-    /// The path from a point to a goal. Its cost is within 5% of the cheapest, and usually within a tenth of that.
+    /// The path from a point to a goal. Its cost is within 5% of the cheapest, or 10% if the two are over 100 m apart.
     ///
     /// An error means a bad argument. A path that cannot be found is a [`PathStatus`].
     pub fn find(

@@ -70,7 +70,7 @@ impl Task for FindSpot {
             }
             (Ok(None), None) => NOTHING_PASSED,
             (Ok(None), Some(retry)) => {
-                *next = cx.after(cx.number(retry));
+                *next = cx.next_check(cx.number(retry));
                 Status::Sleeping(*next)
             }
         }

@@ -9,10 +9,11 @@ use super::earshot::Earshot;
 use super::propagation::{self, Acoustics, Arrival};
 use super::sources::{self, Source, StimulusKind};
 use super::{Buffers, Observer, Shared, gaze, stimulate};
+use crate::base::cache::prefetch;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Vec3};
 use crate::base::time::Tick;
-use crate::host::{Body, Cast, GridFilter, Relation, Sense};
+use crate::host::{Body, Cast, GridFilter, Relation, Sense, World};
 use crate::nav::{Flood, WorldGround};
 use crate::schedule::Step;
 
@@ -28,6 +29,11 @@ const WITNESS_RADIUS: f32 = 40.0;
 /// How many of the sounds that agents make of each other are followed over the mesh in one step. The rest are heard by casts
 /// alone. More makes a large battle dearer.
 const BATTLE_FLOODS: u32 = 2;
+/// An agent with its target in view hears one noise of the din in this many seconds. Less makes a large battle dearer, and
+/// more lets an agent be crept up on under fire.
+const MASKING_TIME: f32 = 0.25;
+/// A noise that is louder than this stands out from the din. It is a usual shot's loudness.
+const DIN_LOUDNESS: f32 = 1.0;
 /// How many of the latest sounds' ways are kept, for drawing.
 const KEPT_WAYS: usize = 64;
 
@@ -37,6 +43,8 @@ enum Meaning {
     Noise {
         loudness: f32,
         source: Option<ActorId>,
+        /// Whether it is part of the din of a fight: made by an agent that is no player, and not loud.
+        is_din: bool,
     },
     FriendHit {
         attacker: ActorId,
@@ -117,6 +125,14 @@ fn mouth(body: &Body) -> Vec3 {
     body.above_feet(MOUTH_HEIGHT * body.shape.height)
 }
 
+/// Whether an agent misses a noise of the din, having just heard another. It never misses its target's.
+fn is_masked(agent: &impl Observer, maker: ActorId, world: &World<'_>) -> bool {
+    let memory = agent.memory();
+    agent.clock().now(world.tick) < memory.masked_until
+        && agent.target() != Some(maker)
+        && memory.is_engaged(agent.target())
+}
+
 impl Hearing {
     pub(super) fn clear(&mut self) {
         self.sounds.clear();
@@ -125,15 +141,26 @@ impl Hearing {
         self.largest_radius = None;
     }
 
-    /// Lists in `nearby`, in order, the agents who are awake and pass both tests.
-    fn find_nearby<A: Observer>(&mut self, step: &Step<'_, A>, filter: &GridFilter, is_wanted: impl Fn(&Body) -> bool) {
+    /// Lists in `nearby`, in order, the agents who are awake and pass the filter and both tests. Only `heeds` may read an agent.
+    fn find_nearby<A: Observer>(
+        &mut self,
+        step: &Step<'_, A>,
+        filter: &GridFilter,
+        is_in_range: impl Fn(&Body) -> bool,
+        heeds: impl Fn(&A, &Body) -> bool,
+    ) {
         self.nearby.clear();
         step.grid.each_body(filter, step.world.bodies, |body| {
-            if is_wanted(body) {
+            if is_in_range(body) {
                 self.nearby.push(body.id.index);
+                prefetch(step.agent(body.id.slot()).clock());
+                step.agent(body.id.slot()).prefetch_target_key();
             }
         });
-        self.nearby.retain(|slot| step.agent(*slot as usize).is_awake());
+        self.nearby.retain(|slot| {
+            let agent = step.agent(*slot as usize);
+            heeds(agent, &step.world.bodies[*slot as usize]) && agent.is_awake()
+        });
         self.nearby.sort_unstable();
     }
 
@@ -144,7 +171,7 @@ impl Hearing {
         sound: Sound,
         loudness: f32,
         own: Option<&Body>,
-        heeds: impl Fn(&Body) -> bool,
+        heeds: impl Fn(&A, &Body) -> bool,
     ) {
         let world = &step.world;
         let position = sound.position;
@@ -155,13 +182,13 @@ impl Hearing {
         }
         let is_in_range =
             |body: &Body| body.hearing > 0.0 && body.position.distance(position) <= body.hearing * loudness;
-        self.find_nearby(step, &GridFilter::within(position, furthest), is_in_range);
+        self.find_nearby(step, &GridFilter::within(position, furthest), is_in_range, heeds);
 
         for slot in self.nearby.iter().map(|slot| *slot as usize) {
             let agent = step.agent(slot);
             let body = &world.bodies[slot];
             let senses = A::sense_def(step.def_of(agent));
-            let Some(hearing) = senses.hearing.as_ref().filter(|_| heeds(body)) else { continue };
+            let Some(hearing) = &senses.hearing else { continue };
 
             let distance = body.position.distance(position);
             let range = body.hearing * loudness;
@@ -190,16 +217,16 @@ impl Hearing {
         if source.is_some() && maker.is_none() {
             return;
         }
-        let sound = Sound {
-            meaning: Meaning::Noise { loudness, source },
-            position,
-            entity: maker.and_then(|maker| maker.entity),
-            is_of_battle: maker.is_some_and(|maker| step.agent(maker.id.slot()).def_index() != 0),
-        };
+        let is_of_battle = maker.is_some_and(|maker| step.agent(maker.id.slot()).def_index() != 0);
+        let is_din = is_of_battle && loudness <= DIN_LOUDNESS && maker.is_some_and(|maker| !maker.is_player);
+        let meaning = Meaning::Noise { loudness, source, is_din };
+        let sound = Sound { meaning, position, entity: maker.and_then(|maker| maker.entity), is_of_battle };
         let own = maker.filter(|maker| maker.position.distance(position) <= OWN_NOISE_RADIUS);
-        self.spread(step, sound, loudness, own, |body| {
-            let filter = A::sense_def(step.def_of(step.agent(body.id.slot()))).filter(Sense::Hearing);
-            maker.zip(filter).is_none_or(|(maker, filter)| filter.passes(body, maker, step.world.relations))
+        self.spread(step, sound, loudness, own, |agent, body| {
+            let Some((maker, filter)) = maker.zip(A::sense_def(step.def_of(agent)).filter(Sense::Hearing)) else {
+                return true;
+            };
+            filter.passes(body, maker, step.world.relations) && !(is_din && is_masked(agent, maker.id, &step.world))
         });
     }
 
@@ -215,7 +242,7 @@ impl Hearing {
         let entity = cause.and_then(|cause| cause.entity);
         let sound = Sound { meaning: Meaning::Stimulus(index), position: source.position, entity, is_of_battle: false };
         let own = cause.filter(|cause| cause.position.distance(source.position) <= OWN_NOISE_RADIUS);
-        self.spread(step, sound, kind.strength, own, |body| sources::is_for(body, source, kind, step));
+        self.spread(step, sound, kind.strength, own, |_, body| sources::is_for(body, source, kind, step));
     }
 
     /// Lists a victim's friends who have no target, and who could see or hear it being hit.
@@ -225,7 +252,8 @@ impl Hearing {
         let Some(victim) = world.bodies.get(victim.slot()).filter(|body| body.id == victim) else { return };
         let Some(attacker) = world.living(attacker) else { return };
         let filter = GridFilter::within(victim.position, WITNESS_RADIUS).teams(world.relations.friends(victim.team));
-        self.find_nearby(step, &filter.or_sample(world.tick.0), |body| body.id != victim.id);
+        let is_another = |body: &Body| body.id != victim.id;
+        self.find_nearby(step, &filter.or_sample(world.tick.0), is_another, |agent, _| agent.target().is_none());
 
         for slot in self.nearby.iter().map(|slot| *slot as usize) {
             let agent = step.agent(slot);
@@ -236,8 +264,7 @@ impl Hearing {
                 .damage
                 .as_ref()
                 .is_some_and(|damage| damage.witnesses && damage.filter.passes(body, attacker, world.relations));
-            if senses.target.is_some() || !witnesses || world.relations.get(body.team, victim.team) != Relation::Friend
-            {
+            if !witnesses || world.relations.get(body.team, victim.team) != Relation::Friend {
                 continue;
             }
 
@@ -389,7 +416,10 @@ fn tell<A: Observer>(
             propagation::blur(position, senses.numbers[hearing.blur] * faintness * faintness, view.draw(), ground)
         });
         match meaning {
-            Meaning::Noise { loudness, source } => {
+            Meaning::Noise { loudness, source, is_din } => {
+                if is_din && source != senses.target {
+                    memory.masked_until = view.after(view.slowed(MASKING_TIME));
+                }
                 let source = source.and_then(|source| view.world.living(source));
                 memory.hear(position, loudness, source, senses, view);
             }

@@ -14,9 +14,6 @@ use crate::base::time::Tick;
 use crate::host::Cast;
 use crate::schedule::{Band, Step, Update, Work, selection};
 
-/// With more changes of side than this in a step, everyone looks, which is quicker than finding who is near each.
-const MANY_CHANGES: usize = 32;
-
 /// One agent's look.
 #[derive(Clone, Debug)]
 struct Look {
@@ -64,27 +61,6 @@ pub(super) struct LookCast {
 enum Batch {
     First,
     Second,
-}
-
-/// Wakes the agents who may be affected by a death, or by a change of relation. `changed` has the slots whose team or tags have changed.
-pub(crate) fn wake_for_changes<A: Observer>(step: &mut Step<'_, A>, changed: &[u32], relations_changed: bool) {
-    let everyone_looks = relations_changed || changed.len() > MANY_CHANGES;
-    let bodies = step.world.bodies;
-    for (slot, body) in bodies.iter().enumerate() {
-        let (agent, mut timers) = step.pages.agent_and_timers(slot);
-        let senses = agent.senses(&step.defs[usize::from(agent.def_index())]);
-        if !agent.memory().records().is_empty() || senses.target.is_some() {
-            timers.wake(Work::Upkeep);
-        }
-        let Some(sight) = &senses.def.sight else { continue };
-        let is_in_range = |other: &u32| {
-            let distance = bodies[*other as usize].position.distance(body.position);
-            [sight.radius, sight.lose_radius].iter().any(|radius| distance <= senses.numbers[*radius])
-        };
-        if everyone_looks || changed.iter().any(is_in_range) {
-            timers.wake(Work::Look);
-        }
-    }
 }
 
 /// Chooses who looks, within the budget, and makes the first batch.
@@ -161,9 +137,9 @@ fn make_batch<A: Observer>(step: &mut Step<'_, A>, buffers: &mut Buffers, batch:
             let is_open =
                 |check: &Check| check.sight == Sight::Blocked || check.sight == Sight::Visible && check.counts_points;
             for index in look.checks.clone().filter(|index| is_open(&looks.checks[*index])) {
-                let Check { outline, entity, .. } = &looks.checks[index];
-                for point in if batch == Batch::First { 0..1 } else { 1..sight.points.len() } {
-                    cast(sight.points[point].on(outline, look.eye.position), *entity, index, Some(point as u8));
+                let Check { outline, entity, other_points, .. } = &looks.checks[index];
+                for point in if batch == Batch::First { 0..1 } else { other_points.clone() } {
+                    cast(sight.points[usize::from(point)].on(outline, look.eye.position), *entity, index, Some(point));
                 }
             }
         }
@@ -198,7 +174,8 @@ fn plan_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
 
     let first_check = band.checks.len();
     let cursor = agent.memory().look(sight, facing, grid, &senses, view, &mut band.checks);
-    let open_checks = band.checks[first_check..].iter().filter(|check| check.sight == Sight::Blocked).count();
+    let open_checks = band.checks[first_check..].iter().filter(|check| check.sight == Sight::Blocked);
+    let points: usize = open_checks.map(|check| 1 + check.other_points.len()).sum();
 
     let first_line = band.lines.len();
     let mut index = 0;
@@ -224,7 +201,7 @@ fn plan_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
         lines: first_line..band.lines.len(),
         def: agent.def_index(),
         cursor,
-        cost: (open_checks * sight.points.len() + line_ends) as u32,
+        cost: (points + line_ends) as u32,
     });
 }
 

@@ -1,6 +1,7 @@
 //! The life of a contact: suspected, noticed, visible, remembered, forgotten.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::awareness::Threshold;
@@ -23,6 +24,11 @@ const ATTACKER_TIME: f32 = 3.0;
 /// A newcomer must be this many times nearer than a contact to push it out of a full memory, or they would swap
 /// back and forth.
 const EVICTION_MARGIN: f32 = 1.25;
+
+/// A number that few other actors share with the one in this slot, and none in a world of up to 65,536.
+pub(super) fn short_id(slot: u32) -> u16 {
+    slot as u16
+}
 
 /// What sensing needs of the rest of an agent.
 pub(crate) struct Senses<'a> {
@@ -58,13 +64,14 @@ impl Rank {
 pub(crate) struct Memory {
     /// Oldest first.
     pub(super) records: Vec<MemoryRecord>,
-    /// The index of the record that is likeliest to be asked for. It may be wrong.
-    #[serde(skip)]
-    pub(super) lookup_hint: u32,
+    /// The [`short_id`] of each record's actor. They are held in place, so that finding a record reads no other.
+    pub(super) short_ids: SmallVec<[u16; 8]>,
     /// The slot from which the next look takes strangers in turn.
     pub(super) cursor: u32,
     /// Where the last noise was, and when.
     pub(super) noise: Option<(Vec3, Tick)>,
+    /// Until when one noise of the fight masks the next.
+    pub(super) masked_until: Tick,
     /// When the agent may next tell its friends of its target.
     pub(super) next_share: Tick,
     /// When the agent was last hit, by anyone or anything.
@@ -96,15 +103,27 @@ impl Memory {
         }
     }
 
-    /// Makes an actor's record quick to find.
-    pub(crate) fn set_lookup_hint(&mut self, actor: Option<ActorId>) {
-        self.lookup_hint = actor.and_then(|actor| self.find(actor)).unwrap_or(0) as u32;
+    /// An empty memory that uses the buffer of another.
+    pub(crate) fn reusing(old: &mut Self) -> Self {
+        let mut records = std::mem::take(&mut old.records);
+        records.clear();
+        Self { records, ..Self::default() }
     }
 
-    pub(crate) fn prefetch_hinted(&self) {
-        if let Some(record) = self.records.get(self.lookup_hint as usize) {
-            prefetch(record);
+    pub(crate) fn prefetch_record(&self, actor: Option<ActorId>) {
+        if let Some(at) = actor.and_then(|actor| self.short_ids.iter().position(|id| *id == short_id(actor.index))) {
+            prefetch(&self.records[at]);
         }
+    }
+
+    pub(super) fn push(&mut self, record: MemoryRecord) {
+        self.short_ids.push(short_id(record.actor.index));
+        self.records.push(record);
+    }
+
+    /// Whether the agent has its target in view. Each look then wakes its brain, and it pays less heed to others.
+    pub(super) fn is_engaged(&self, target: Option<ActorId>) -> bool {
+        target.and_then(|target| self.contact(target)).is_some_and(MemoryRecord::is_visible)
     }
 
     /// Every record, suspicions too.
@@ -125,9 +144,8 @@ impl Memory {
     }
 
     pub(crate) fn find(&self, actor: ActorId) -> Option<usize> {
-        let is_it = |record: &MemoryRecord| record.actor == actor;
-        let at = self.lookup_hint as usize;
-        if self.records.get(at).is_some_and(is_it) { Some(at) } else { self.records.iter().position(is_it) }
+        let wanted = short_id(actor.index);
+        self.short_ids.iter().zip(&self.records).position(|(id, record)| *id == wanted && record.actor == actor)
     }
 
     /// The record that would go first, and its rank.
@@ -158,7 +176,7 @@ impl Memory {
             self.forget(weakest, view);
         }
         self.records.reserve_exact(senses.def.capacity.saturating_sub(self.records.len()));
-        self.records.push(MemoryRecord {
+        self.push(MemoryRecord {
             actor: other.id,
             relation: view.relation_to(other),
             sight: Sight::Unchecked,
@@ -189,6 +207,7 @@ impl Memory {
     }
 
     pub(super) fn forget(&mut self, at: usize, view: &mut View<'_>) {
+        self.short_ids.remove(at);
         let record = self.records.remove(at);
         if record.is_noticed {
             if record.relation == Relation::Enemy {
@@ -226,8 +245,8 @@ impl Memory {
         senses: &Senses<'_>,
         view: &mut View<'_>,
     ) {
-        self.noise = Some((position, view.now));
-        view.pending.wakes_brain = true;
+        let is_first = self.noise.replace((position, view.now)).is_none();
+        view.pending.wakes_brain |= is_first || !self.is_engaged(senses.target);
         view.emit(EventKind::Heard {
             position: view.world.space.point_out(position),
             loudness,
@@ -261,6 +280,7 @@ impl Memory {
         }
         let rank = if sense == Sense::Hearing { Rank::of_newcomer(view, other, false) } else { Rank::FIRST };
         let Some(at) = self.admit(other, rank, senses, view) else { return };
+        let can_wait = sense == Sense::Hearing && self.is_engaged(senses.target);
         let record = &mut self.records[at];
         if record.locate(position, sense, senses.def, view) && !record.is_visible() {
             record.aim_point = other.above_feet_at(position, BodyPoint::CHEST.height * other.shape.height);
@@ -270,7 +290,7 @@ impl Memory {
             record.attacker_until = view.after(ATTACKER_TIME);
         }
         record.become_aware(gain, senses, view);
-        view.pending.wakes_brain |= record.is_noticed;
+        view.pending.wakes_brain |= record.is_noticed && !can_wait;
     }
 
     /// Applies the passing of time, and any change in teams, tags and who is alive.
@@ -306,6 +326,8 @@ impl Memory {
     pub(crate) fn validate(&self, slots: usize) -> Checked {
         let actors = self.records.iter().map(|record| record.actor);
         require(actors.clone().all(|actor| actor.slot() < slots), "an agent knows of an actor that is not there")?;
+        let is_indexed = actors.clone().map(|actor| short_id(actor.index)).eq(self.short_ids.iter().copied());
+        require(is_indexed, "an agent's records are not those that it lists")?;
         require(
             actors.enumerate().all(|(at, actor)| self.find(actor) == Some(at)),
             "an agent has two records of one actor",

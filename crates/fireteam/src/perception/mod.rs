@@ -3,6 +3,7 @@
 //! Each sense has a file for its passes: `looks`, `hearing` and `sharing`. `stimuli` delivers what the game reports.
 
 mod awareness;
+mod changes;
 mod clarity;
 mod contact;
 mod def;
@@ -24,6 +25,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use changes::{wake_for_changes, wake_for_deaths};
 pub(crate) use clarity::Clarity;
 pub use clarity::Haze;
 pub use contact::Contact;
@@ -31,7 +33,7 @@ pub(crate) use contact::{MemoryRecord, Sight};
 pub(crate) use def::SenseDef;
 use def::{BodyPoint, SightDef};
 pub(crate) use hearing::{cast_bent_sounds, hear};
-pub(crate) use looks::{cast_first_looks, cast_second_looks, see, wake_for_changes};
+pub(crate) use looks::{cast_first_looks, cast_second_looks, see};
 pub(crate) use memory::{Memory, Senses};
 pub(crate) use propagation::Acoustics;
 pub(crate) use sharing::{deliver_sightings, update_squad_enemies};
@@ -56,6 +58,8 @@ pub(crate) trait Observer: Scheduled {
 
     /// What its `target` key holds.
     fn target(&self) -> Option<ActorId>;
+
+    fn prefetch_target_key(&self);
 
     /// Lets `work` change the memory, and then brings the agent's target into line with it.
     fn change_memory(update: &mut Update<'_, Self>, work: impl FnOnce(&mut Memory, &Senses<'_>, &mut View<'_>));
@@ -96,6 +100,8 @@ pub(crate) struct Buffers {
     offers: Vec<sources::Offer>,
     looks: Vec<Band<looks::BandLooks>>,
     look_casts: Vec<looks::LookCast>,
+    /// By short id, whether an actor has just died.
+    has_died: Vec<bool>,
 }
 
 impl Buffers {

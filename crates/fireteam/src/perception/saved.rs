@@ -10,8 +10,18 @@ use crate::portable;
 
 impl Memory {
     pub(crate) fn to_record(&self) -> portable::Memory {
-        let Self { records, noise, hit_at, shot_at, lost_enemy_at, stimuli, lookup_hint: _, cursor: _, next_share: _ } =
-            self;
+        let Self {
+            records,
+            noise,
+            hit_at,
+            shot_at,
+            lost_enemy_at,
+            stimuli,
+            short_ids: _,
+            cursor: _,
+            masked_until: _,
+            next_share: _,
+        } = self;
         portable::Memory {
             contacts: records.iter().map(MemoryRecord::to_record).collect(),
             noise: noise.map(|(position, heard)| (position.into(), heard.0)),
@@ -34,7 +44,9 @@ impl Memory {
     /// `bodies` are all of the save's.
     pub(crate) fn from_record(saved: &portable::Memory, def: &SenseDef, bodies: &[Body]) -> Self {
         let mut memory = Self::new(def);
-        memory.records.extend(saved.contacts.iter().map(|contact| MemoryRecord::from_record(contact, bodies)));
+        for contact in &saved.contacts {
+            memory.push(MemoryRecord::from_record(contact, bodies));
+        }
         memory.noise = saved.noise.map(|(position, heard)| (position.into(), Tick(heard)));
         memory.hit_at = saved.hit_at.map(Tick);
         memory.shot_at = saved.shot_at.map(Tick);

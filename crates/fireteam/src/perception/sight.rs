@@ -1,11 +1,14 @@
 //! A look, in two halves: choosing whom to check, and taking in what the casts found.
 
+use std::ops::Range;
+
 use super::awareness::{Appearance, Eye, Factor};
 use super::memory::Rank;
 use super::{Clarity, Memory, MemoryRecord, Senses, Sight, SightDef};
 use crate::base::cache::prefetch;
 use crate::base::id::ActorId;
 use crate::base::math::{self, Vec3};
+use crate::base::rng::Rng;
 use crate::base::time::Tick;
 use crate::host::{Body, EventKind, Grid, GridFilter, Outline, Sense, View};
 
@@ -18,14 +21,16 @@ const STRANGERS_PER_LOOK: usize = 4;
 const FRESH_TIME: f32 = 0.25;
 
 /// One observer's question about one actor.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Check {
     pub(super) other: ActorId,
     /// `Blocked` until a cast gets through. The other ways of not being seen need no cast.
     pub(super) sight: Sight,
     /// Which of the body's points was seen.
     pub(super) point: u8,
-    /// Whether every point is to be tried, and how many have been seen.
+    /// The points to try after the first.
+    pub(super) other_points: Range<u8>,
+    /// Whether those are tried even if the first is seen, and how many have been seen.
     pub(super) counts_points: bool,
     pub(super) points_shown: u8,
     /// Copies, so that making the casts need not go back to the body.
@@ -34,11 +39,12 @@ pub(super) struct Check {
 }
 
 impl Check {
-    fn new(other: &Body, sight: Sight, counts_points: bool) -> Self {
+    fn new(other: &Body, sight: Sight, other_points: Range<u8>, counts_points: bool) -> Self {
         Self {
             other: other.id,
             sight,
             point: 0,
+            other_points,
             counts_points,
             points_shown: 0,
             outline: other.outline(),
@@ -106,16 +112,26 @@ impl Memory {
         let in_cone = sight.cone(eye, facing, half_angle);
 
         let counts_points = sight.curve(Factor::Exposure).is_some();
+        let all_points = 1..sight.points.len() as u8;
+        // An agent with its target in view only glances at those who are out of view, and so takes longer to spot a head. The
+        // point is drawn at random, since a cycle could fall in step with the turns that strangers take.
+        let glanced_points = if self.is_engaged(senses.target) && !counts_points && !all_points.is_empty() {
+            let point = 1 + (Rng::new(view.now.0.into(), view.me.id).unit() * all_points.len() as f32) as u8;
+            point..point + 1
+        } else {
+            all_points.clone()
+        };
         let bodies = view.world.bodies;
         self.records.iter().for_each(|record| prefetch(&bodies[record.actor.slot()]));
         // A bit for each slot that is on record, shared with every 64th, saves looking most strangers up.
-        let on_record = self.records.iter().fold(0u64, |bits, record| bits | 1 << (record.actor.index % 64));
+        let on_record = self.short_ids.iter().fold(0u64, |bits, id| bits | 1 << (id % 64));
         for record in &self.records {
             let Some(other) = view.world.living(record.actor) else { continue };
             let reach = if record.is_tracked { math::max(radius, senses.numbers[sight.lose_radius]) } else { radius };
             checks.push(Check::new(
                 other,
                 sight.judge(other, reach, &in_cone, view),
+                if record.is_visible() { all_points.clone() } else { glanced_points.clone() },
                 counts_points && !record.is_noticed,
             ));
         }
@@ -143,7 +159,7 @@ impl Memory {
             }
         });
         for slot in nearest.slots().chain(in_turn.slots().filter(|slot| nearest.slots().all(|near| near != *slot))) {
-            checks.push(Check::new(&bodies[slot as usize], Sight::Blocked, counts_points));
+            checks.push(Check::new(&bodies[slot as usize], Sight::Blocked, glanced_points.clone(), counts_points));
         }
         in_turn.slots().last().map_or(self.cursor, |slot| slot + 1)
     }

@@ -171,7 +171,8 @@ fn build(engine: &Engine, record: &Record) -> Result<State, &'static str> {
     state.features.squad.read_record(record);
     state.features.search = crate::search::Shared::from_record(&record.searches, state.tick);
     state.features.behavior.read_broadcasts(&record.broadcasts, &state.squads, &library.symbols);
-    state.changes.deaths = true;
+    // A record does not say who died on its last tick.
+    state.changes.deaths.extend(0..state.bodies.len() as u32);
 
     state.validate(library.agents.len())?;
     state.validate_against(library, |_| None)?;

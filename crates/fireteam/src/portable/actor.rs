@@ -55,19 +55,6 @@ impl Actor {
         self.orders.clear();
         self.mover = Mover { moves: self.mover.moves, ..Mover::default() };
     }
-
-    /// All that it has begun, for its brain or for the game.
-    pub(crate) fn all_unfinished(&self) -> Unfinished {
-        let mut all = self.unfinished.clone();
-        all.absorb(Unfinished {
-            spot: self.spot.as_ref().map(|spot| spot.position),
-            permit: self.permit.as_ref().filter(|permit| permit.is_held).map(|permit| permit.target),
-            has_move: self.orders.iter().any(|order| matches!(order, Order::Move(_))),
-            device: self.mover.ride.as_ref().map(|ride| ride.device),
-            ..Unfinished::default()
-        });
-        all
-    }
 }
 
 impl Unfinished {

@@ -6,6 +6,7 @@ use super::context::QueryContext;
 use super::{Generator, GeneratorKind, doorways};
 use crate::base::attribute::Operand;
 use crate::base::math::{self, Flat, Vec3};
+use crate::host::{GridFilter, Relation};
 use crate::nav::NavLocation;
 
 /// How far out from the mesh's edge a place in cover is, in metres. With more, less of the body is hidden. With none,
@@ -68,12 +69,14 @@ impl QueryContext<'_> {
             }
             GeneratorKind::Contacts => near.extend(self.asker.memory.contacts().map(|record| record.position)),
             GeneratorKind::Vacated => {
-                let is_friendly = |team| {
-                    self.asker.view.world.relations.get(self.asker.view.me.team, team) == crate::host::Relation::Friend
-                };
-                near.extend(
-                    self.asker.table.vacated.iter().filter(|spot| is_friendly(spot.team)).map(|spot| &spot.position),
-                );
+                let view = self.asker.view;
+                let table = self.asker.table;
+                table.vacancies.each(&GridFilter::within(centre, radius), |at| {
+                    let spot = &table.vacated[at];
+                    if view.world.relations.get(view.me.team, spot.team) == Relation::Friend {
+                        near.push(spot.position);
+                    }
+                });
             }
             GeneratorKind::Places(name) => {
                 near.extend(self.asker.places.get(name.as_str()).iter().flat_map(|points| points.iter()))

@@ -80,7 +80,7 @@ impl<A: Querier> Prefetch<A> for Asking {
     }
 
     fn heap(agent: &A) {
-        agent.memory().prefetch_hinted();
+        agent.memory().prefetch_record(agent.target());
     }
 }
 

@@ -71,6 +71,7 @@ impl Scene<'_> {
                     by_slot: &reservations,
                     spots: &Grid::default(),
                     vacated: &[],
+                    vacancies: &Grid::default(),
                     longest_lane: 0.0,
                 },
                 places: &places,

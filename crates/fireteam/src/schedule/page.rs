@@ -56,6 +56,15 @@ impl<A> Pages<A> {
         self.timers(slot).wake(work);
     }
 
+    /// The same, if the agent has such work to come at all.
+    #[inline]
+    pub(crate) fn hasten(&mut self, work: Work, slot: usize) {
+        let mut timers = self.timers(slot);
+        if timers.page.is_set(work, timers.index) {
+            timers.wake(work);
+        }
+    }
+
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut A> {
         self.0.iter_mut().flat_map(|page| &mut page.agents)
     }

@@ -66,6 +66,10 @@ impl Timers {
         self.earliest[work as usize] = self.earliest[work as usize].min(tick);
     }
 
+    pub(crate) fn is_set(&self, work: Work, index: usize) -> bool {
+        self.due[work as usize][index] != Tick::NEVER
+    }
+
     /// Makes the work due at the next chance.
     pub(crate) fn wake(&mut self, work: Work, index: usize) {
         self.set(work, index, Tick::default());

@@ -99,6 +99,7 @@ pub(crate) struct Buffers {
     /// The reserved spots, by where they are.
     spots: Grid,
     spots_are_current: bool,
+    vacancies: Grid,
     permit_queue: Vec<permit::Waiter>,
     board: board::Board,
     token_queue: Vec<tokens::Entry>,

@@ -32,6 +32,8 @@ pub(crate) struct ReservationTable<'a> {
     pub(crate) by_slot: &'a [Reservations],
     pub(crate) spots: &'a Grid,
     pub(crate) vacated: &'a [VacatedSpot],
+    /// The same by place. Each entry's slot is an index of `vacated`.
+    pub(crate) vacancies: &'a Grid,
     /// No fire lane is longer.
     pub(crate) longest_lane: f32,
 }
@@ -42,12 +44,15 @@ impl Shared {
             by_slot: &self.table,
             spots: &buffers.spots,
             vacated: &self.vacated,
+            vacancies: &buffers.vacancies,
             longest_lane: self.longest_lane,
         }
     }
 
-    /// Brings the index of spots up to date.
+    /// Brings the indices of spots up to date.
     pub(crate) fn index_spots(&self, bodies: &[Body], buffers: &mut Buffers) {
+        let entry = |(spot, slot): (&VacatedSpot, u32)| GridEntry { position: spot.position, slot, team: spot.team };
+        buffers.vacancies.rebuild(self.vacated.len(), self.vacated.iter().zip(0..).map(entry));
         if std::mem::replace(&mut buffers.spots_are_current, true) {
             return;
         }

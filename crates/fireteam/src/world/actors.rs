@@ -128,7 +128,7 @@ impl Engine {
 
     /// Makes an actor as it would be if it had just been added, under the same handle.
     pub(crate) fn reset(&mut self, slot: usize, def: &ActorDef) -> Result<(), Error> {
-        let old = self.state.bodies[slot].clone();
+        let old = &self.state.bodies[slot];
         let index = usize::from(self.state.pages.agent(slot).def);
         let mut body = self.new_body(old.id, index, def)?;
         // Others forget it, as they do one who has died.
@@ -137,19 +137,17 @@ impl Engine {
         let Self { state, library, .. } = self;
         let agent_def = &library.0.agents[index];
         let agent = state.pages.agent(slot);
-        let successor = agent.successor(agent_def, &body);
-        let mut saved = agent.to_record(&old, agent_def, &library.0.symbols, state.tick);
-        saved.orders.extend(state.features.behavior.waiting_orders(old.id, &library.0.symbols));
+        let mut unfinished = agent.unfinished(agent_def);
+        unfinished.has_move |= state.features.behavior.cancel_orders(body.id);
         let script = agent.controller.script.as_ref().map(|script| script.name.clone());
-        state.changes.resets.push(Reset { slot: slot as u32, unfinished: saved.all_unfinished(), script });
-        state.changes.deaths = true;
-        state.features.behavior.cancel_orders(old.id);
+        state.changes.resets.push(Reset { slot: slot as u32, unfinished, script });
+        state.changes.deaths.push(slot as u32);
 
         self.resume(slot);
         self.clear_body(slot);
         self.state.withdraw(slot);
+        let successor = self.state.pages.agent_mut(slot).successor(&self.library.0.agents[index], &body);
         self.start(body, successor);
-        self.state.change_sides(slot);
         Ok(())
     }
 
@@ -197,7 +195,7 @@ impl Engine {
             let life = &mut self.state.bodies[slot].life;
             *life = life.wrapping_add(1);
             self.state.pages.agent_mut(slot).has_died = true;
-            self.state.changes.deaths = true;
+            self.state.changes.deaths.push(slot as u32);
             self.state.feel_death(slot, self.rate);
             let (step, features, _) = self.split();
             let body = &step.world.bodies[slot];

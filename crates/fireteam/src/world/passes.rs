@@ -100,10 +100,10 @@ fn finish_changes(engine: &mut Engine) {
     if engine.state.changes.resets.is_empty() && engine.state.changes.carried_spots.is_empty() {
         return;
     }
-    let resets = std::mem::take(&mut engine.state.changes.resets);
+    let mut resets = std::mem::take(&mut engine.state.changes.resets);
     let mut carried_spots = std::mem::take(&mut engine.state.changes.carried_spots);
     let (mut step, ..) = engine.split();
-    for reset in resets {
+    for reset in resets.drain(..) {
         step.update(reset.slot as usize, |update| {
             let script = reset.script.as_ref().map(|script| (script, "the agent was reset"));
             end_unfinished(&reset.unfinished, script, &mut update.view);
@@ -113,6 +113,7 @@ fn finish_changes(engine: &mut Engine) {
     for slot in carried_spots.drain(..) {
         step.update(slot as usize, |update| update.view.pending.reservations_changed = true);
     }
+    engine.state.changes.resets = resets;
     engine.state.changes.carried_spots = carried_spots;
 }
 
@@ -124,21 +125,24 @@ fn deliver_orders(engine: &mut Engine) {
 /// Tells the features of deaths, and of changes of team, tag or relation.
 fn spread_changes(engine: &mut Engine) {
     let changes = &mut engine.state.changes;
-    let has_deaths = std::mem::take(&mut changes.deaths);
     let has_new_relations = std::mem::take(&mut changes.relations);
-    if !has_deaths && !has_new_relations && changes.sides.is_empty() {
+    if !has_new_relations && changes.deaths.is_empty() && changes.sides.is_empty() {
         return;
     }
+    let mut deaths = std::mem::take(&mut changes.deaths);
     let mut sides = std::mem::take(&mut changes.sides);
     let (mut step, shared, buffers) = engine.split();
-    if has_deaths {
+    if !deaths.is_empty() {
         shared.squad.note_death();
+        perception::wake_for_deaths(&mut step, &mut buffers.perception, &deaths);
     }
-    if !sides.is_empty() {
+    if has_new_relations || !sides.is_empty() {
         buffers.squad.invalidate();
+        perception::wake_for_changes(&mut step, &sides, has_new_relations);
     }
-    perception::wake_for_changes(&mut step, &sides, has_new_relations);
+    deaths.clear();
     sides.clear();
+    engine.state.changes.deaths = deaths;
     engine.state.changes.sides = sides;
 }
 

@@ -66,7 +66,8 @@ pub(crate) struct Changes {
     /// The slots whose team or tag mask has changed.
     pub(super) sides: Vec<u32>,
     pub(crate) relations: bool,
-    pub(crate) deaths: bool,
+    /// The slots of those who have died or been reset.
+    pub(crate) deaths: Vec<u32>,
     /// The slots that become free once their agents have wound down.
     pub(crate) removed: Vec<u32>,
     pub(crate) resets: Vec<Reset>,

@@ -67,8 +67,8 @@ impl State {
     /// The lists of slots and of actors.
     fn validate_slots(&self) -> Checked {
         let body = |slot: &u32| self.bodies.get(*slot as usize);
-        let Changes { sides, resets, carried_spots, .. } = &self.changes;
-        let mut listed = sides.iter().chain(carried_spots).chain(resets.iter().map(|reset| &reset.slot));
+        let Changes { sides, deaths, resets, carried_spots, .. } = &self.changes;
+        let mut listed = sides.iter().chain(deaths).chain(carried_spots).chain(resets.iter().map(|reset| &reset.slot));
         require(listed.all(|slot| body(slot).is_some()), "a list has an actor that is not there")?;
         let mut vacant = BTreeSet::new();
         for slot in self.free_slots.iter().chain(&self.changes.removed) {

@@ -21,6 +21,7 @@ mod decks;
 mod determinism;
 #[cfg(feature = "bake")]
 mod drone;
+mod economy;
 mod effects;
 mod explain;
 mod expressions;

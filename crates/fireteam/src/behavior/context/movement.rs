@@ -182,12 +182,14 @@ impl Context<'_> {
 
     /// The agent's patrol, if it has one.
     pub fn patrol(&self) -> Option<Patrol<'_>> {
-        let patrol = &self.agent.mover.patrol;
-        Some(Patrol { points: patrol.points.as_deref()?, version: patrol.version, next: patrol.next })
+        let patrol = self.agent.mover.patrol.as_ref().filter(|patrol| !patrol.points.is_empty())?;
+        Some(Patrol { points: &patrol.points, version: patrol.version, next: patrol.next })
     }
 
     /// Notes which point of its patrol the agent is making for. That outlasts this node.
     pub fn set_next_patrol_point(&mut self, index: u32) {
-        self.agent.mover.patrol.next = Some(index);
+        if let Some(patrol) = &mut self.agent.mover.patrol {
+            patrol.next = Some(index);
+        }
     }
 }

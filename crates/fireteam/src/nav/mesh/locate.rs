@@ -137,9 +137,10 @@ impl Ground<'_> {
         let mut polygons = Vec::new();
         let cells = f64::from(radius) / navmesh.cell;
         navmesh.near(start.at, cells, |polygon| polygons.push(polygon));
-        polygons.sort_unstable_by_key(|polygon| (navmesh.key_of(*polygon), *polygon));
+        polygons.sort_unstable();
         polygons.dedup();
         polygons.retain(|polygon| reachable.includes_polygon(self, *polygon));
+        polygons.sort_by_cached_key(|polygon| navmesh.key_of(*polygon));
 
         // Each polygon is weighted by its own area, or by that of the square round the circle if the square is smaller.
         // A point is drawn in the smaller of the two shapes, and kept if it is in both.

@@ -31,7 +31,7 @@ impl Search {
         self.found_edges.clear();
         self.polygons.clear();
         let goal = Endpoint { position: Vec3::ZERO, at, polygon: NONE, waypoint: NONE };
-        let mut run = Run { search: self, ground, goal, bound: f64::INFINITY, is_building: true };
+        let mut run = Run { search: self, ground, goal, bound: f64::INFINITY, weight: 1.0, is_building: true };
         run.expand_root(0, &root, polygon, NONE, 0);
         let mut is_complete = false;
         for _ in 0..MAX_INTERVALS {

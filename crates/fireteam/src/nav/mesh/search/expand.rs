@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use super::{HEURISTIC_WEIGHT, IS_ROOT, Key, ON_LINE, Root, Run};
+use super::{IS_ROOT, Key, ON_LINE, Root, Run};
 use crate::base::math;
 use crate::nav::mesh::NONE;
 use crate::nav::mesh::visibility::{VisibilityEdge, Window};
@@ -46,13 +46,13 @@ impl Run<'_> {
             }
         }
 
-        let most = math::max(added.next_up(), (to_go * HEURISTIC_WEIGHT) as f32) + WINDOW;
+        let most = math::max(added.next_up(), (to_go * self.weight) as f32) + WINDOW;
         let window = Window {
             here: root.at.as_vec2(),
             goal: self.goal.at.as_vec2(),
             bend: (ahead.normalize_or_zero() * sign).as_vec2(),
             rate: rate as f32,
-            weight: HEURISTIC_WEIGHT as f32,
+            weight: self.weight as f32,
             above: added,
             up_to: most,
         };

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{HEURISTIC_WEIGHT, Key, MAX_GAPS, Node, ON_LINE, Root, Run};
+use super::{Key, MAX_GAPS, Node, ON_LINE, Root, Run};
 use crate::base::cache::prefetch;
 use crate::nav::mesh::navmesh::Edge;
 use crate::nav::mesh::{NONE, side};
@@ -168,7 +168,7 @@ impl Run<'_> {
         if cost + to_go < self.bound {
             self.search.push(
                 Node { root: index, polygon: edge.neighbour, edge: edge.twin, right, left },
-                cost + to_go * HEURISTIC_WEIGHT,
+                cost + to_go * self.weight,
             );
         }
     }

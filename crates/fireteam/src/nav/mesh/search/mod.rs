@@ -29,7 +29,10 @@ use crate::nav::links::Exit;
 
 /// The factor on the distance left to go, as in weighted A*. A path costs at most this factor more than the best. Less
 /// looks at more of the many paths over open ground that are nearly as good.
-const HEURISTIC_WEIGHT: f64 = 1.05;
+const NEAR_WEIGHT: f64 = 1.05;
+/// The same for a path whose ends are more than [`FAR`] metres apart. Its small losses average out over its many turns.
+const FAR_WEIGHT: f64 = 1.1;
+const FAR: f32 = 100.0;
 /// Marks an entry of the open list that is a root's index, and not a node's.
 const IS_ROOT: u32 = 1 << 31;
 /// A point is on a line if the triangle that the two make is smaller than this, in square voxels.
@@ -124,6 +127,7 @@ struct Run<'a> {
     ground: &'a Ground<'a>,
     goal: Endpoint,
     bound: f64,
+    weight: f64,
     /// Whether the run builds a visible set, and so records roots in place of following them.
     is_building: bool,
 }
@@ -162,8 +166,9 @@ impl Search {
             turn: None,
             link: NONE,
         };
-        let mut run =
-            Run { search: self, ground, goal, bound: f64::from(bound) / ground.navmesh.cell, is_building: false };
+        let bound = f64::from(bound) / ground.navmesh.cell;
+        let weight = if from.distance(&goal) > FAR { FAR_WEIGHT } else { NEAR_WEIGHT };
+        let mut run = Run { search: self, ground, goal, bound, weight, is_building: false };
         run.add_root(start);
         if ground.is_straight_line_optimal(from, goal) && !run.search.roots.is_empty() {
             run.search.next = None;
@@ -303,7 +308,7 @@ impl Run<'_> {
         debug_assert_eq!(search.added.len(), search.roots.len());
         search.roots.push(root);
         search.added.push(-1.0);
-        search.queue(IS_ROOT | index, root.cost + to_go * HEURISTIC_WEIGHT);
+        search.queue(IS_ROOT | index, root.cost + to_go * self.weight);
     }
 
     fn expand_take_off(&mut self, jump: u32, index: u32, root: &Root) {

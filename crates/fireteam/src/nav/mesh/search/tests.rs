@@ -23,7 +23,7 @@ fn paths_are_clear_and_within_the_weight_of_the_shortest() {
                 let shortest = map.shortest(from, to);
                 assert_eq!(cost.is_some(), shortest.is_some(), "{from} to {to}");
                 let Some((cost, shortest)) = cost.zip(shortest) else { continue };
-                let allowed = shortest - 1e-3..=shortest * HEURISTIC_WEIGHT + 1e-3;
+                let allowed = shortest - 1e-3..=shortest * NEAR_WEIGHT + 1e-3;
                 assert!(allowed.contains(&cost), "{from} to {to}: {cost} for {shortest}");
 
                 let mut corners = Vec::new();
