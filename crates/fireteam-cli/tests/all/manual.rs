@@ -21,8 +21,11 @@ fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 fn every_kdl_example_loads_and_does_as_it_expects() {
     let mut examples = 0;
     for (page, text) in pages() {
+        let mut previous = "";
         for kdl in blocks(&text, "kdl") {
-            let scene = Scene::parse(&page.display().to_string(), kdl, "").unwrap();
+            // The tutorial's test includes the file that its reader has just written.
+            let whole = kdl.replace(r#"include "enemy.kdl""#, std::mem::replace(&mut previous, kdl));
+            let scene = Scene::parse(&page.display().to_string(), &whole, "").unwrap();
             let mut world = World::new(&scene, 1);
             while !world.is_over() {
                 world.step();

@@ -14,7 +14,7 @@ pub(super) const NODES: [(&str, &str); 6] = [
     ("script", "runs its steps in order"),
     ("goto", "jumps to a state or a label"),
     ("leave", "ends the machine or the script that it is in"),
-    ("raise", "raises an event"),
+    ("raise", "raises an event, which the raiser handles too unless it is `others-only`"),
     ("wait-for", "waits for an event"),
 ];
 const PARTS: [&str; 4] = ["enter", "exit", "on", "ignore"];

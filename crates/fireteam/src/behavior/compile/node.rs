@@ -20,7 +20,7 @@ pub(super) const STRUCTURE: [(&str, &str); 17] = [
     ("sequence", "runs its children in order, until one fails"),
     ("selector", "tries its children in order, until one does not fail"),
     ("parallel", "runs its first child, with the rest looping beside it"),
-    ("random", "runs one child, drawn by each one's `weight=`"),
+    ("random", "runs one child, drawn by each one's `weight=`, which may be a number key"),
     ("utility", "runs the child with the highest `score=`"),
     ("roles", "runs the child that is the agent's role in its squad"),
     ("when", "runs its body while a test passes, or with no body, just tests"),
