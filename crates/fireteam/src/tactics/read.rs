@@ -81,7 +81,7 @@ fn doctrine(name: &str, mut fields: Fields<'_>, kinds: &[TicketKind]) -> Doctrin
         approach: weight("approach", "the chance given to an enemy who must move before it shoots", 0.3),
         hold: weight("hold", "the worth of holding, for each enemy that is near", 0.01),
         cover: weight("cover", "the worth of cover", 0.15),
-        walls: weight("walls", "the worth of walls beside a tile", 0.05),
+        walls: weight("walls", "the worth of a tile that nearby enemies cannot see", 0.05),
         objective: weight("objective", "the worth of being near its objective", 1.0),
         friends: weight("friends", "the worth of being near friends", 0.05),
         enemies: weight("enemies", "the worth of being near enemies", -0.05),
