@@ -62,10 +62,12 @@ impl<'a> Loadout<'a> {
     pub(crate) fn check(&self, at: usize, aim: &Aim, view: &View<'_>) -> Result<(), Refusal> {
         let state = &self.weapon.abilities[at];
         check_target(self, at, aim, view)?;
-        self.def.abilities[at].requirement.check(self.attributes, &[], &[])?;
+        let is_turning = matches!(aim.focus, Focus::Actor(_) | Focus::Point(_)) && !aim.aligned;
+        // A tag that the aim is about to grant is worth waiting for.
+        let coming = if is_turning { self.aligned_tags() } else { &[] };
+        self.def.abilities[at].requirement.check(self.attributes, coming, &[])?;
         state.check_ready(view.now)?;
         state.obstruction.map_or(Ok(()), Err)?;
-        let is_turning = matches!(aim.focus, Focus::Actor(_) | Focus::Point(_)) && !aim.aligned;
         if is_turning { Err(Refusal::Turning) } else { Ok(()) }
     }
 

@@ -207,3 +207,21 @@ fn the_muzzle_follows_the_mount_and_the_barrel() {
     game.run(60);
     assert!(Vec3::from(game.intent().muzzle).distance(Vec3::new(0.0, 7.0, -0.5)) < 1e-4);
 }
+
+#[test]
+fn fire_waits_for_a_tag_that_the_aim_will_grant_but_not_for_any_other() {
+    for (needs, events) in [("State.Aligned", "fired"), ("State.Aligned Jammed", "failed")] {
+        let mut game = armed(&format!(
+            "aim yaw-rate=90 effect=aligned
+            ability gun tag=Weapon.Gun projectile=dart range=20 {{ needs {needs} }}
+            brain {{ service pick-target {{ when has-target {{
+                parallel {{
+                    sequence {{ selector {{ sequence {{ fire Weapon; cue sound fired }}; cue sound failed }}; hold }}
+                    aim-at target
+                }}
+            }} }} }}"
+        ));
+        game.enemy([8.0, 0.0, 0.0]);
+        assert!(game.run(120).ends_with(events), "{}", game.explain());
+    }
+}
