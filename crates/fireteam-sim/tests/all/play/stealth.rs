@@ -350,3 +350,17 @@ fn a_guard_that_is_shot_from_the_dark_closes_in_and_fires_back() {
         puppet hero team=blue { at 0 0 -10; gun damage=1 every=2 }; expect g logs fired",
     );
 }
+
+#[test]
+fn a_guard_goes_to_a_friend_who_shouts_and_not_to_the_corner_that_the_shout_came_round() {
+    expect(
+        "box { min -15 -1 -45; max 15 0 15 }
+        box { min -15 0 -16; max 8 4 -15 }
+        place alarms -8 0 -6
+        spawn sentry is=guard team=red { at 0 0 0; look-at 0 0 10 }
+        spawn able is=guard team=red { at 4 0 -38 }
+        puppet hero team=blue { at 0 0 7 }
+        seconds 15
+        expect able reaches -6 0 -3 within=5",
+    );
+}
