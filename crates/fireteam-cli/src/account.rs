@@ -169,9 +169,14 @@ impl Reported {
                     .is_alive()
                     .then(|| format!("forgets {}", world.name_of(*other)))
             }
-            EventKind::Fired(shot) if self.firing_at.replace(shot.target) != Some(shot.target) => Some(
-                shot.target.map_or("opens fire".into(), |target| format!("opens fire on {}", world.name_of(target))),
-            ),
+            EventKind::Fired(shot) if self.firing_at.replace(shot.target) != Some(shot.target) => {
+                Some(match (shot.target.map(|target| world.name_of(target)), shot.damage < 0.0) {
+                    (Some(name), true) => format!("heals {name}"),
+                    (Some(name), false) => format!("opens fire on {name}"),
+                    (None, true) => "heals".into(),
+                    (None, false) => "opens fire".into(),
+                })
+            }
             EventKind::StateEntered { state, .. }
                 if ai.states(event.actor).ok()?.next() == Some(state) && ai.script(event.actor).ok()?.is_none() =>
             {

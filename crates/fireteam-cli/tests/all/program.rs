@@ -356,3 +356,13 @@ fn a_profile_lists_the_passes_and_changes_no_result() {
     assert!(status == 0 && passes.contains(&"sight") && passes.ends_with(&["casts", "step"]), "{table}");
     assert!(table.ends_with(" 100%\n"), "{table}");
 }
+
+#[test]
+fn a_shot_that_heals_is_told_as_healing() {
+    let scene = "agent nurse extends=turret { tuning damage=-5 }
+        spawn nurse is=nurse team=red { at 0 0 0 }
+        puppet hero team=blue { at 0 0 -5 }
+        seconds 3";
+    let (_, out, errors) = Folder::with("a.kdl", scene).run("run a.kdl");
+    assert!(out.contains("nurse heals hero") && !out.contains("opens fire"), "{out}{errors}");
+}
