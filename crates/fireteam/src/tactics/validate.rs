@@ -20,7 +20,7 @@ impl Battle {
             .map_err(Error::Inconsistent)
     }
 
-    /// Checks what stepping relies on not to panic. Every save must pass this.
+    /// Checks what stepping relies on. Every save must pass this.
     pub(super) fn check_references(&self) -> Checked {
         let state = &self.state;
         let map = &self.shared.map;
@@ -30,6 +30,9 @@ impl Battle {
             require(map.is_open(unit.tile), "a unit is not on a floor")?;
             require(self.team_index(unit.team).is_ok(), "a unit's team has not been added")?;
         }
+
+        let mut occupied = BTreeSet::new();
+        require(self.field().living().all(|unit| occupied.insert(unit.tile)), "two living units share a tile")?;
 
         let is_between = state.phase == Phase::Between;
         require(is_between == state.activation.is_none(), "the phase does not match the activation")?;
@@ -44,8 +47,7 @@ impl Battle {
 
     fn check_units(&self) -> Checked {
         require(self.state.units.iter().all(|unit| unit.health >= 0.0), "a unit's health is below zero")?;
-        let mut occupied = BTreeSet::new();
-        require(self.field().living().all(|unit| occupied.insert(unit.tile)), "two living units share a tile")?;
+        
 
         let Some(activation) = &self.state.activation else { return Ok(()) };
         let active = self.known_unit(activation.unit);
@@ -78,6 +80,14 @@ mod tests {
     use crate::tactics::Tile;
     use crate::tactics::battle::State;
     use crate::tactics::testing::battle;
+
+    #[test]
+    fn a_save_with_two_units_on_one_tile_is_refused() {
+        let mut damaged = battle(&["s#.S"], 0);
+        damaged.state.units[0].tile = damaged.state.units[1].tile;
+        let error = battle(&["s#.S"], 0).load("save", &damaged.save()).unwrap_err();
+        assert!(error.to_string().contains("two living units share a tile"), "{error}");
+    }
 
     #[test]
     fn each_kind_of_contradiction_is_found() {
