@@ -48,7 +48,7 @@ impl Battle {
         }
         let state = convert::from_record(record, self.playbook()).map_err(|error| error.to_string())?;
         let mut battle = Self { shared: self.shared.clone(), state, heat: None };
-        battle.check_references().map_err(|_| Format::DAMAGED)?;
+        battle.check_references().map_err(|cause| format!("it is damaged: {cause}"))?;
 
         // A waiting answer may not be legal under these definitions, and is then asked for again.
         if let Some(answer) = battle.state.answer.take() {

@@ -47,7 +47,6 @@ impl Battle {
 
     fn check_units(&self) -> Checked {
         require(self.state.units.iter().all(|unit| unit.health >= 0.0), "a unit's health is below zero")?;
-        
 
         let Some(activation) = &self.state.activation else { return Ok(()) };
         let active = self.known_unit(activation.unit);
