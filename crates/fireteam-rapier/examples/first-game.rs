@@ -1,5 +1,7 @@
 //! The program of the tutorial in `docs/first-game.md`.
 
+use std::collections::BTreeMap;
+
 use fireteam::nav::{BakeDef, Navigation};
 use fireteam::trace::Trace;
 use fireteam::{ActorDef, Ai, AiDef, EventKind, Library, Team};
@@ -24,11 +26,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let capsule = world.colliders.insert(ColliderBuilder::capsule_y(0.6, 0.3).user_data(user_data(PLAYER)));
     let mut health = 100.0;
 
-    let mut bodies = Vec::new();
+    let mut bodies = BTreeMap::new();
     for x in [-2.0, 0.0, 2.0] {
         let grunt = ai.add_agent("grunt", ActorDef::new(Team(1)).at([x, 0.0, 10.0]))?;
         ai.set_squad(grunt, Some("red"))?;
-        bodies.push(Character::new(&ai, grunt, &mut world)?);
+        bodies.insert(grunt, Character::new(&ai, grunt, &mut world)?);
     }
 
     let mut trace = Trace::new("arena", ai.space(), ai.tick_rate());
@@ -44,10 +46,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         trace.capture(&mut ai)?;
 
         for event in ai.events().to_vec() {
-            bodies.iter_mut().for_each(|body| body.handle(&event));
+            let Some(body) = bodies.get_mut(&event.actor) else { continue };
+            body.handle(&event);
             let EventKind::Fired(shot) = &event.kind else { continue };
             let ray = Ray::new(shot.origin.into(), shot.direction.into());
-            let hit = world.query_pipeline().cast_ray(&ray, shot.range, true);
+            let not_the_shooter = QueryFilter::new().exclude_collider(body.collider());
+            let hit = world.query_pipeline().with_filter(not_the_shooter).cast_ray(&ray, shot.range, true);
             if hit.is_some_and(|(collider, _)| collider == capsule) {
                 health -= shot.damage;
                 ai.report_damage(player, event.actor)?;
@@ -55,7 +59,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
 
-        for body in &mut bodies {
+        for body in bodies.values_mut() {
             body.drive(&mut ai, &mut world)?;
         }
     }
