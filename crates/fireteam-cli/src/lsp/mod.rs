@@ -33,6 +33,14 @@ pub(crate) fn serve() -> Outcome {
         "hoverProvider": true,
         "definitionProvider": true,
     }))?;
+    converse(&connection)?;
+    drop(connection);
+    threads.join()?;
+    Ok(String::new())
+}
+
+/// Answers an editor until it leaves.
+pub(crate) fn converse(connection: &Connection) -> Result<(), Failure> {
     let schema = [Library::schema(), Scene::schema()].concat();
     let mut server = Server { schema, workspace: Workspace::default(), faulted: BTreeSet::new() };
     let mut is_stale = false;
@@ -57,9 +65,7 @@ pub(crate) fn serve() -> Outcome {
             server.diagnose().into_iter().try_for_each(|notification| connection.sender.send(notification.into()))?;
         }
     }
-    drop(connection);
-    threads.join()?;
-    Ok(String::new())
+    Ok(())
 }
 
 impl Server {

@@ -46,7 +46,8 @@ impl Reader<'_> {
             }
         }
 
-        let presets = || Library::builder().presets();
+        // Reading the presets would take nearly all of a fuzzer's time.
+        let presets = || if cfg!(fuzzing) { Library::builder() } else { Library::builder().presets() };
         let names = |library: &Library| library.agents().map(str::to_owned).collect::<BTreeSet<_>>();
         let library = texts.iter().fold(presets(), |builder, (name, text)| builder.source(name, text)).build();
         let agents = library.as_ref().map(names).unwrap_or_else(|_| {

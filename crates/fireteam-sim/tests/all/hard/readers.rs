@@ -13,7 +13,7 @@ use fireteam::{ActorDef, Ai, AiDef, ImportDef, Level, Library, Mesh, Team, Voxel
 use fireteam_kdl::Format;
 use fireteam_sim::{Scene, World};
 
-pub(crate) const NAMES: [&str; 15] = [
+pub(crate) const NAMES: [&str; 16] = [
     "kdl",
     "expression",
     "scene",
@@ -27,13 +27,14 @@ pub(crate) const NAMES: [&str; 15] = [
     "battle",
     "recording",
     "trace",
+    "pieces",
     "catalogue",
     "packet",
 ];
 /// The bytes of a binary file's frame, which a fuzzer is not given.
 const FRAME: usize = 20;
 
-const KDL: &str = r#"tags Big; events alarm; action wave { number n 1 }; projectile p kind=ballistic lob=#true
+pub(crate) const KDL: &str = r#"tags Big; events alarm; action wave { number n 1 }; projectile p kind=ballistic lob=#true
 effect e seconds=1 { multiply range 2; grants Hot }; upgrade u levels=2 { add damage 1 }
 query q random=0.1 { ring radius=$range; cover count=4; sees; distance best=1 worst=9 curve=peak }
 tree t { params n=2; locals { number k }; repeat $n { add k 1; wait 0.1 } }
@@ -50,13 +51,24 @@ const EXPRESSIONS: [&str; 3] = [
     "curve(distance(spot, target), 0, 1, 9, 0) + if(can-fire(Weapon), min(n, ammo(Weapon)), pow(abs(n), floor(2)))",
     "clamp(angle(target, self), awareness(target), speed(self)) * enemies(9) - squadmates(n) / since-seen(target)",
 ];
-const SCENES: [&str; 2] = [
+/// They use no preset, since a fuzzer's build has none.
+pub(crate) const SCENES: [&str; 3] = [
     "seconds 9; tick-rate 30; respawn 1; win kills 2; box { min -3 -1 -3; max 3 0 3 }; pickup 1 0 1 health=5
-trigger { min 0 0 0; max 1 1 1 }; expect a survives; relation red blue enemy
-puppet p team=blue { at 0 0 -2; route { to 2 0 2; wait 1 } }; spawn a is=turret team=red { at 0 0 0; upgrade rockets }
-timeline { at 0 { stun a 1; hurt a 5 by=p; team p red; noise p } }",
-    r#"battle rounds=2 { row ".+*#."; row "....."; team red; team blue doctrine=freelance }
-spawn a is=scout team=red { tile 0 0 }; spawn b is=medic team=blue { tile 4 1 }"#,
+trigger { min 0 0 0; max 1 1 1 }; expect a survives; relation red blue enemy; upgrade u { add damage 1 }
+agent t { tuning damage=1; upgrades u; sight; hearing; ability gun tag=Weapon; brain { service pick-target { fire Weapon } } }
+puppet p team=blue { at 0 0 -2; route { to 2 0 2; wait 1 } }; spawn a is=t team=red { at 0 0 0; upgrade u }
+timeline { at 0 { stun a 1; hurt a 5 by=p; team p red; noise p; tune a damage 2; resize a 1 1 } }",
+    "bodies latency=1; player health=9; box { min -3 -1 -3; max 3 0 3 }; shade light=0.5 { min 0 0 0; max 1 1 1 }
+agent w { move; sight; blackboard { position goal }; brain { move-to goal } }; haze { min 0 0 0; max 1 1 1 }
+deck d turn=9 { box { min -1 -1 -1; max 1 0 1 }; at 9 0 0; route { to 9 0 4 } }; area mud cost=2 { box { min 0 0 0; max 1 1 1 } }
+door o { min -1 0 1; max 1 2 1.2 }; obstacle b { min 2 0 2; max 3 1 3 }; link l { from -2 0 -2; to -2 0 2 }
+lift f { stop { at 4 0 0; landing 2.5 0 0 }; stop { at 4 1 0; landing 2.5 0 1 } }; avoid 1 0 1; place home 0 0 0
+puppet p team=blue { at 0 0 -2; gun every=0.1; route { crouch; shoot a; throw 1 0 1; use; to 1 0 1 ticks=3 } }
+spawn a is=w team=red { at 0 0 0; goal 2 0 0; squad s; patrol { point 1 0 1 } }; expect a reaches 2 0 0 by=5
+timeline { at 0.1 { open b; close l; disable o; spawn w 1 0 0 team=red; push a 1 0 0; hold a; detach a; attach a } }",
+    r#"unit u stride=2; ticket j for=enemy; doctrine d { tickets j }
+battle rounds=2 { row ".+*#."; row "....."; team red doctrine=d; team blue doctrine=d }
+spawn a is=u team=red { tile 0 0 }; spawn b is=u team=blue { tile 4 1 }"#,
 ];
 const GLTF: &str = r#"{"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0]}],
 "nodes":[{"children":[1],"scale":[1,-1,1]},{"mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":0}}}}],
@@ -113,7 +125,7 @@ fn battle() -> Battle {
     battle
 }
 
-/// Inputs that a reader takes. Those of a binary file have no frame, and a recording's is not deflated.
+/// Inputs that a reader takes. Those of a binary file, pieces aside, have no frame, and a recording's is not deflated.
 pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
     let mut ai = fight();
     let body = |file: Vec<u8>| file[FRAME..].to_vec();
@@ -154,6 +166,16 @@ pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
             (0..3).for_each(|_| _ = (play(&mut ai, 1), trace.capture(&mut ai)));
             vec![body(trace.to_bytes())]
         }
+        "pieces" => {
+            let mut trace = Trace::new("a", ai.space(), 60);
+            let mut pieces = Vec::new();
+            for _ in 0..3 {
+                play(&mut ai, 1);
+                trace.capture(&mut ai);
+                pieces.extend(trace.take_piece());
+            }
+            vec![pieces]
+        }
         "catalogue" => vec![body(CATALOGUE.clone())],
         _ => vec![packet()],
     }
@@ -183,6 +205,11 @@ fn in_every_version(magic: &'static [u8; 8], current: &[u8], body: &[u8]) -> Vec
     versions.map(|version| Format { magic, version, noun: "" }.seal(body)).collect()
 }
 
+/// Whether a scene may have its reader open other files, which a fuzzer must not choose.
+pub(crate) fn names_files(scene: &str) -> bool {
+    scene.contains("level") || scene.contains("include")
+}
+
 /// Returns whether the reader took it.
 pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
     static PACKET: LazyLock<Vec<u8>> = LazyLock::new(packet);
@@ -206,8 +233,7 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
             ];
             read("kdl", &[around[0].as_bytes(), bytes, around[1].as_bytes()].concat())
         }
-        // These would have it read files, or bake for minutes.
-        "scene" if ["level", "include", "move"].iter().any(|word| fireteam_kdl::decode(bytes).contains(word)) => false,
+        "scene" if names_files(&fireteam_kdl::decode(bytes)) => false,
         "scene" => Scene::parse("a", bytes, "").is_ok_and(|scene| {
             let mut world = World::new(&scene, 1);
             (0..12).for_each(|_| world.step());
@@ -260,6 +286,10 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
         "trace" => Trace::from_bytes("a", &framed(b"FTTRACE\n", bytes))
             .map(|trace| trace.cut(0.52, 0.53, &["a"]).to_bytes())
             .is_ok(),
+        "pieces" => {
+            let cut = Trace::from_bytes("a", bytes).map(|trace| trace.cut(0.52, 0.53, &["a"]).to_bytes());
+            Trace::whole_pieces("a", bytes).is_ok() && cut.is_ok()
+        }
         "catalogue" => watch(&framed(b"FTNET\r\n\0", bytes), &PACKET).is_some(),
         "packet" => {
             Server::new(&empty()).acknowledge(0, bytes);
