@@ -1,7 +1,7 @@
 //! Tells the story of a fight.
 
 use fireteam::tactics::{Step, Subject, UnitId};
-use fireteam::{ActorId, Audience, Claim, Event, EventKind, MoveResult, Sense};
+use fireteam::{ActorId, Audience, Claim, Event, EventKind, MoveResult, ProjectileKind, Sense};
 use fireteam_kdl::printable;
 use fireteam_sim::{Happening, Scene, Tally, World};
 
@@ -170,12 +170,12 @@ impl Reported {
                     .then(|| format!("forgets {}", world.name_of(*other)))
             }
             EventKind::Fired(shot) if self.firing_at.replace(shot.target) != Some(shot.target) => {
-                Some(match (shot.target.map(|target| world.name_of(target)), shot.damage < 0.0) {
-                    (Some(name), true) => format!("heals {name}"),
-                    (Some(name), false) => format!("opens fire on {name}"),
-                    (None, true) => "heals".into(),
-                    (None, false) => "opens fire".into(),
-                })
+                let (alone, at) = match shot.projectile.kind {
+                    _ if shot.damage < 0.0 => ("heals", "heals"),
+                    ProjectileKind::Melee => ("strikes", "strikes at"),
+                    _ => ("opens fire", "opens fire on"),
+                };
+                Some(shot.target.map_or(alone.into(), |target| format!("{at} {}", world.name_of(target))))
             }
             EventKind::StateEntered { state, .. }
                 if ai.states(event.actor).ok()?.next() == Some(state) && ai.script(event.actor).ok()?.is_none() =>

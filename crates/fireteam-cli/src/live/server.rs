@@ -1,15 +1,15 @@
 //! Serves the page and its socket, on loopback, to whoever has the token.
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{self, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use subtle::ConstantTimeEq;
@@ -26,6 +26,8 @@ const MAX_CHUNK: usize = 1 << 20;
 /// How many notices wait for a slow tab. Any more are dropped.
 const MAX_NOTICES: usize = 8;
 const TOKEN_BYTES: usize = 24;
+/// The path at which the ticket is exchanged for the token.
+const ENTRANCE: &str = "/open";
 
 /// All that every tab is to have.
 #[derive(Default)]
@@ -56,11 +58,19 @@ pub(super) struct Server {
 
 struct Shared {
     token: String,
+    /// Stands in for the token once. Other users can read the command line that opens the browser, so that has only this.
+    ticket: Mutex<Option<String>>,
     port: u16,
     feed: watch::Receiver<Feed>,
     on_request: Box<dyn Fn(Tab, Request) + Send + Sync>,
     tabs_opened: AtomicU64,
     seats: Arc<Semaphore>,
+}
+
+fn secret() -> Result<String, Failure> {
+    let mut bytes = [0; TOKEN_BYTES];
+    getrandom::fill(&mut bytes).map_err(|error| format!("cannot make a token: {error}"))?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }
 
 impl Server {
@@ -70,14 +80,14 @@ impl Server {
             .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
         listener.set_nonblocking(true)?;
         let port = listener.local_addr()?.port();
-        let mut secret = [0; TOKEN_BYTES];
-        getrandom::fill(&mut secret).map_err(|error| format!("cannot make a token: {error}"))?;
-        let token = BASE64_URL_SAFE_NO_PAD.encode(secret);
+        let token = secret()?;
+        let ticket = secret()?;
         let address = format!("http://127.0.0.1:{port}/?token={token}");
 
         let (feed, followed) = watch::channel(Feed::default());
         let shared = Arc::new(Shared {
             token,
+            ticket: Mutex::new(Some(ticket.clone())),
             port,
             feed: followed,
             on_request: Box::new(on_request),
@@ -86,6 +96,7 @@ impl Server {
         });
         let router = Router::new()
             .route("/", get(serve_page))
+            .route(ENTRANCE, get(redirect))
             .route("/socket", get(open_socket))
             .layer(middleware::from_fn_with_state(shared.clone(), admit))
             .with_state(shared);
@@ -97,7 +108,7 @@ impl Server {
 
         terminal::print(&format!("{address}\n"))?;
         terminal::tell("Open that address in a browser. Ctrl-C stops.");
-        page::open(address.as_ref());
+        page::open(format!("http://127.0.0.1:{port}{ENTRANCE}?token={ticket}").as_ref());
         Ok(Self { feed })
     }
 
@@ -126,7 +137,10 @@ impl Shared {
         let is_own_host = ["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port));
         let is_own_origin = text(header::ORIGIN).is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
         let token = request.uri().query().and_then(|query| query.strip_prefix("token=")).unwrap_or("");
-        is_own_host && is_own_origin && token.as_bytes().ct_eq(self.token.as_bytes()).into()
+        let is_given = |secret: &str| bool::from(token.as_bytes().ct_eq(secret.as_bytes()));
+        let spends_ticket = || self.ticket.lock().is_ok_and(|mut ticket| ticket.take_if(|own| is_given(own)).is_some());
+        let is_entering = request.uri().path() == ENTRANCE;
+        is_own_host && is_own_origin && if is_entering { spends_ticket() } else { is_given(&self.token) }
     }
 }
 
@@ -135,6 +149,10 @@ async fn admit(State(shared): State<Arc<Shared>>, request: extract::Request, nex
         return next.run(request).await;
     }
     (StatusCode::FORBIDDEN, "Refused. Open the whole address that fireteam printed, with its token.\n").into_response()
+}
+
+async fn redirect(State(shared): State<Arc<Shared>>) -> Redirect {
+    Redirect::to(&format!("/?token={}", shared.token))
 }
 
 async fn serve_page(State(shared): State<Arc<Shared>>) -> impl IntoResponse {
@@ -217,5 +235,27 @@ async fn converse(
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ticket_admits_once_and_only_at_the_entrance() {
+        let shared = Shared {
+            token: "token".into(),
+            ticket: Mutex::new(Some("ticket".into())),
+            port: 1,
+            feed: watch::channel(Feed::default()).1,
+            on_request: Box::new(|_, _| {}),
+            tabs_opened: AtomicU64::new(0),
+            seats: Arc::new(Semaphore::new(1)),
+        };
+        let admits =
+            |uri| shared.admits(&extract::Request::get(uri).header("host", "127.0.0.1:1").body(().into()).unwrap());
+        let uris = ["/?token=ticket", "/open?token=", "/open?token=ticket", "/open?token=ticket", "/?token=token"];
+        assert_eq!(uris.map(admits), [false, false, true, false, true]);
     }
 }

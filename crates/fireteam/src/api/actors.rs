@@ -152,7 +152,11 @@ impl Ai {
         let engine = self.command(Command::SetSize(actor, radius, height))?;
         let slot = engine.slot(actor)?;
         let shape = shape_in(&engine.space, radius, height)?;
-        if std::mem::replace(&mut engine.state.bodies[slot].shape, shape).radius != shape.radius {
+        let old = std::mem::replace(&mut engine.state.bodies[slot].shape, shape);
+        if old.height != shape.height {
+            engine.state.pages.hasten(Work::Act, slot);
+        }
+        if old.radius != shape.radius {
             // It may now belong on the mesh of another body.
             let agent = engine.state.pages.agent_mut(slot);
             agent.has_own_size = true;

@@ -136,7 +136,7 @@ impl Ai {
     }
 
     /// Gives every agent an effect such as the presets' `easy` or `hard`, in place of the last that was set so. Agents that are
-    /// added later get it too.
+    /// added later get it too, and those with `body ally=#true` never do.
     pub fn set_difficulty(&mut self, effect: Option<&str>) -> Result<(), Error> {
         let engine = self.command(Command::SetDifficulty(effect))?;
         if let Some(effect) = effect {

@@ -24,6 +24,18 @@ fn navigation(engine: &Engine) -> Option<&Navigation> {
     engine.state.features.movement.navigation().map(Arc::as_ref)
 }
 
+fn push_navigation_since(tape: &mut Tape, before: Option<&Navigation>, engine: &Engine) {
+    let now = navigation(engine);
+    if now.map(std::ptr::from_ref) == before.map(std::ptr::from_ref) {
+        return;
+    }
+    let tick = engine.state.tick.0;
+    match now.zip(before).and_then(|(now, before)| now.change_since(before)) {
+        Some(change) => tape.push(tick, &Command::ChangeNavigation(&encode(&change))),
+        None => tape.push(tick, &Command::SwapNavigation(now.map(Navigation::to_recording).as_deref())),
+    }
+}
+
 impl Recorder {
     #[cold]
     pub(super) fn record(&mut self, command: &Command<'_>, engine: &Engine) {
@@ -48,15 +60,7 @@ impl Recorder {
     }
 
     pub(super) fn record_navigation_since(&mut self, before: Option<&Navigation>, engine: &Engine) {
-        let now = navigation(engine);
-        if now.map(std::ptr::from_ref) == before.map(std::ptr::from_ref) {
-            return;
-        }
-        let tick = engine.state.tick.0;
-        match now.zip(before).and_then(|(now, before)| now.change_since(before)) {
-            Some(change) => self.tape.push(tick, &Command::ChangeNavigation(&encode(&change))),
-            None => self.tape.push(tick, &Command::SwapNavigation(now.map(Navigation::to_recording).as_deref())),
-        }
+        push_navigation_since(&mut self.tape, before, engine);
     }
 
     /// Records the whole state, with what a save leaves out that bears on which casts are asked for.
@@ -117,7 +121,12 @@ impl Ai {
     }
 
     pub(crate) fn copy_tape(&self) -> Option<(Arc<Sources>, Tape)> {
-        self.recorder.as_ref().map(|recorder| (recorder.sources.clone(), recorder.tape.clone()))
+        let recorder = self.recorder.as_ref()?;
+        let mut tape = recorder.tape.clone();
+        if let Some(before) = &recorder.unedited {
+            push_navigation_since(&mut tape, Some(before), self.engine());
+        }
+        Some((recorder.sources.clone(), tape))
     }
 
     /// Stops recording, and gives the definitions that it began with and the tape.

@@ -40,6 +40,7 @@ impl Ai {
         let kinds = &library.0.symbols.stimuli;
         let kind = &kinds[Error::find("stimulus", kind, kinds.iter().map(|kind| kind.name.as_str()))?];
         let position = space.point_in("position", position)?;
+        let cause = cause.and_then(|cause| state.bodies.get(cause.slot()).filter(|body| body.id == cause));
         Ok(state.features.perception.sources.post(kind, position, cause, kind.expiry(state.tick, *rate)))
     }
 

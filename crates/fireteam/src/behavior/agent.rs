@@ -52,6 +52,8 @@ pub(crate) struct AgentDef {
     pub(crate) shape: Shape,
     pub(crate) is_player: bool,
     pub(crate) is_bodiless: bool,
+    /// Whether it is on the player's side, so that the difficulty passes over it.
+    pub(crate) is_ally: bool,
     /// For a brain with no body, the index of the first agent on foot that it spawns.
     pub(crate) surveys_for: Option<u16>,
     /// Whether it publishes any key.
@@ -386,6 +388,9 @@ impl Agent {
         }
         if let Some(SlotRequest { anchor: Destination::Point(point), .. }) = self.slot_request.as_deref_mut() {
             carry.place(point);
+        }
+        if let Some(request) = &mut self.search_request {
+            request.carry(carry);
         }
         self.weapon.carry(carry);
         self.memory.carry(carry);

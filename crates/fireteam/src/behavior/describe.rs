@@ -19,12 +19,12 @@ pub(crate) fn running(brain: &Brain, tree: &Tree) -> Vec<String> {
     lines.iter().map(|(text, place)| format!("{text:width$}  {place}")).collect()
 }
 
-/// The line of the first task that is running.
-pub(crate) fn running_task<'a>(brain: &Brain, tree: &'a Tree) -> Option<&'a str> {
+/// The lines of the tasks that are running.
+pub(crate) fn running_tasks<'a>(brain: &Brain, tree: &'a Tree) -> Vec<&'a str> {
     let is_shown_task = |at: &usize| {
         brain.is_running(*at) && tree.nodes[*at].end as usize == at + 1 && !tree.notes[*at].text.is_empty()
     };
-    (0..tree.nodes.len()).find(is_shown_task).map(|at| tree.notes[at].text.as_str())
+    (0..tree.nodes.len()).filter(is_shown_task).map(|at| tree.notes[at].text.as_str()).collect()
 }
 
 /// The node that has another's line. A decorator's task has no line of its own, nor has the step round a script's node.

@@ -16,8 +16,8 @@ use crate::host::Focus;
 use crate::host::{Body, View};
 use crate::perception::Memory;
 
-/// The fewest times a second that an aim is worked out while neither its body nor its focus moves. Fewer is cheaper, and slower to
-/// follow a change that wakes nothing, such as a crouch.
+/// The fewest times a second that an aim is worked out while neither its body nor its focus moves. Fewer is cheaper, and has
+/// a hand settle in coarser steps.
 pub(super) const STILL_RATE: f32 = 10.0;
 
 /// How soon an aim needs another update.

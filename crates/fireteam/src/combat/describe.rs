@@ -19,7 +19,7 @@ pub(crate) struct Weapons<'a> {
     pub(crate) aim: &'a Aim,
     pub(crate) loadout: Loadout<'a>,
     /// The line of the first task that the brain is running.
-    pub(crate) running_task: Option<&'a str>,
+    pub(crate) running_tasks: Vec<&'a str>,
     /// What keeps it from firing, whatever its abilities could do.
     pub(crate) restraint: Option<String>,
     /// Why it has not been told to fire, if that is for want of an enemy.
@@ -145,10 +145,10 @@ impl Weapons<'_> {
                 format!("{stage}{}", if active.is_committed { ", and committed" } else { "" })
             }
             _ if cause.is_some() => format!("holds fire: {}", cause.unwrap_or_default()),
-            (_, Ok(())) => match self.running_task {
-                Some(task) => format!("ready, but not told to fire: its brain is at `{task}`"),
-                None => "ready, but not told to fire".to_owned(),
-            },
+            (_, Ok(())) if self.running_tasks.is_empty() => "ready, but not told to fire".to_owned(),
+            (_, Ok(())) => {
+                format!("ready, but not told to fire: its brain is at `{}`", self.running_tasks.join("` and `"))
+            }
             (_, Err(refusal)) => format!("holds fire: {}", self.refusal(refusal, ability)),
         };
         match weapon.rounds(at, ability, attributes) {

@@ -84,11 +84,11 @@ impl Subject<'_> {
     }
 
     fn weapons(&self) -> Weapons<'_> {
-        let running_task = self.tree.and_then(|tree| behavior::describe::running_task(&self.agent.brain, tree));
+        let running_tasks = self.tree.map(|tree| behavior::describe::running_tasks(&self.agent.brain, tree));
         Weapons {
             aim: &self.agent.aim,
             loadout: self.agent.loadout(self.def, self.symbols),
-            running_task,
+            running_tasks: running_tasks.unwrap_or_default(),
             restraint: self.restraint(),
             idleness: self.idleness(),
             say: self.say,

@@ -47,6 +47,7 @@ pub(crate) struct BodySection {
     /// The height of the eye above the feet.
     pub(crate) eye: f32,
     pub(crate) is_player: bool,
+    pub(crate) is_ally: bool,
     pub(crate) is_bodiless: bool,
 }
 
@@ -66,9 +67,11 @@ impl BodySection {
             Self::USUAL_EYE * (height / usual.height),
         );
         let is_player = fields.flag_or(Setting::new("player", "whether it counts as a player"), false);
+        let ally = Setting::new("ally", "whether it is on the player's side, and so the same at every difficulty");
+        let is_ally = fields.flag_or(ally, false);
         let none = Setting::new("none", "whether it is a brain alone, which nobody can sense, hit or bump into");
         let is_bodiless = fields.flag_or(none, false);
         let shape = if is_bodiless { Shape { radius: 0.0, height: 0.0 } } else { Shape { radius, height } };
-        Self { shape, eye, is_player, is_bodiless }
+        Self { shape, eye, is_player, is_ally, is_bodiless }
     }
 }

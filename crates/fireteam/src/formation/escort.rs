@@ -8,7 +8,6 @@ use super::{Floor, LEAD_TIME};
 use crate::base::math::{self, Flat, STANDING, Vec3};
 use crate::base::time::Tick;
 use crate::host::Body;
-use crate::nav::WorldGround;
 
 /// In how many directions from the leader a place is tried.
 const BEARINGS: u8 = 16;
@@ -58,8 +57,7 @@ pub(crate) struct Escort<'a> {
 
 impl Escort<'_> {
     /// The follower's course, unless it is well where it stands.
-    pub(crate) fn course(&self, ground: Option<&WorldGround<'_>>) -> Option<Course> {
-        let floor = Floor(ground);
+    pub(crate) fn course(&self, floor: Floor<'_>) -> Option<Course> {
         let feet = self.follower.above_feet(0.0);
         let centre = self.leader.above_feet(0.0);
         let velocity = (self.leader.velocity(self.now) - floor.velocity_at(centre)).flat();

@@ -4,6 +4,7 @@
 
 mod column;
 mod escort;
+mod floor;
 mod pass;
 mod ring;
 mod trail;
@@ -12,14 +13,15 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use escort::Escort;
+pub(crate) use floor::Floor;
 pub(crate) use pass::{Buffers, Shared, assign_slots};
 
 use crate::base::id::Owner;
-use crate::base::math::{self, Flat, Vec3};
+use crate::base::math::{self, Vec3};
 use crate::host::item::{Item, Topic};
 use crate::host::{Describer, Gait};
 use crate::movement::{Destination, Mobile};
-use crate::nav::WorldGround;
+
 use crate::perception::Observer;
 
 /// A member makes for where its slot will be in this many seconds, at the pace that takes it there in that time. With less, it
@@ -132,27 +134,4 @@ struct Member {
     feet: Vec3,
     /// Its slot now, and where to make for. It has neither if there is no room for it.
     places: Option<[Vec3; 2]>,
-}
-
-/// The navmesh of a formation's members. With none, nothing is in the way.
-#[derive(Clone, Copy)]
-struct Floor<'a>(Option<&'a WorldGround<'a>>);
-
-impl Floor<'_> {
-    /// Where a straight walk from a point ends, at the end of its span or at a wall.
-    fn walk(self, from: Vec3, span: Vec2) -> Vec3 {
-        match self.0.and_then(|ground| Some((ground, ground.location(from)?))) {
-            Some((ground, location)) => ground.feet(ground.walk(location, span).0),
-            None => from + Vec3::new(span.x, 0.0, span.y),
-        }
-    }
-
-    /// How far such a walk gets.
-    fn room(self, from: Vec3, span: Vec2) -> f32 {
-        (self.walk(from, span) - from).flat().dot(span.normalize_or_zero())
-    }
-
-    fn velocity_at(self, point: Vec3) -> Vec3 {
-        self.0.map_or(Vec3::ZERO, |ground| ground.velocity_at(point))
-    }
 }

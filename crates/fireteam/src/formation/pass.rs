@@ -113,8 +113,10 @@ pub(crate) fn assign_slots<A: Follower>(
         });
         let group = &mut shared.0[at];
         let seconds = step.world.rate.seconds(period);
+        let flies = A::mover_def(step.def_of(agent)).is_some_and(|def| def.flies);
+        let air = flies.then(|| maps.air(body.shape.radius)).flatten();
         let velocity = maps.with_ground(agent.walker(body), |ground| {
-            let floor = Floor(ground);
+            let floor = Floor::new(ground, air, body);
             let velocity = anchor.velocity - floor.velocity_at(anchor.feet).flat();
             let is_moving = anchor.facing.is_some() && velocity.length() > STANDING;
             let anchor = Anchor { velocity: if is_moving { velocity } else { Vec2::ZERO }, ..anchor };

@@ -24,8 +24,9 @@ pub enum Lod {
     #[default]
     Full,
     /// It thinks, steers and aims twice a second, and keeps its velocity in between. It looks on every fourth of those
-    /// turns, its position queries are coarser, and its memories and `timeout`s last a second longer. It keeps to the mesh or
-    /// the airspace, queues but does not steer round others, and fires at most once in a turn.
+    /// turns, its position queries are coarser, and its memories and `timeout`s last a second longer. It is slower to
+    /// hear, to check its spot, to retry a query and to tell friends of its target. It keeps to the mesh or the airspace,
+    /// queues but does not steer round others, and fires at most once in a turn.
     Distant,
     /// It stands still, senses nothing, and its clock stops, as in a pause. Others still sense it. The dead do not sleep.
     Asleep,
@@ -36,6 +37,7 @@ impl Lod {
     pub(crate) fn slowed(self, seconds: f32) -> f32 {
         if self == Self::Distant { seconds * DISTANT_SLOWDOWN } else { seconds }
     }
+
     /// The ticks from one of its updates to the next.
     pub(crate) fn span(self, rate: Rate) -> u32 {
         if self == Self::Distant { rate.period(DISTANT_UPDATE_RATE) } else { 1 }

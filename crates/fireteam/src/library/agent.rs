@@ -68,6 +68,7 @@ fn compile(name: &str, mut fields: Fields<'_>, symbols: &mut Symbols, trees: &mu
         shape: body.shape,
         is_player: body.is_player,
         is_bodiless: body.is_bodiless,
+        is_ally: body.is_ally,
         surveys_for: None,
         publishes: keys.iter().any(|key| key.published.is_some()),
         measures: Default::default(),

@@ -62,8 +62,9 @@ pub(crate) struct Trip {
     pub(super) at_end: Option<MoveEnd>,
     /// The seconds to the move's deadline.
     pub(super) time_left: f32,
-    /// The length of path that the deadline allows for.
+    /// The length of path that the deadline allows for, and the speed that it reckons with.
     pub(super) allowed: f32,
+    pub(super) reckoned_speed: f32,
     /// Whether the path has changed since the deadline was last worked out.
     pub(super) is_rerouted: bool,
     /// How many times the move has been set back by a fall or a teleport.
@@ -90,12 +91,19 @@ pub(crate) struct Trip {
 }
 
 impl Trip {
-    /// Notes the length of the way that is left, and extends the deadline if a new path has made the way longer.
+    /// Notes the length of the way that is left, and extends the deadline if a new path has made the way longer or
+    /// the mover has been slowed.
     pub(super) fn allow(&mut self, left: f32, max_speed: f32) {
+        let speed = math::max(max_speed, MIN_DEADLINE_SPEED);
+        let earlier = std::mem::replace(&mut self.reckoned_speed, speed);
+        if earlier > 0.0 && earlier != speed && self.time_left > 0.0 {
+            // Speeding up takes back what slowing gave, but not the seconds that any move has besides.
+            let least = math::min(self.time_left, DEADLINE_SECONDS);
+            self.time_left = math::max(self.time_left * (earlier / speed), least);
+        }
         // A mover that keeps being set back earns no more time.
         if std::mem::take(&mut self.is_rerouted) && self.setbacks <= MAX_SETBACKS {
-            self.time_left +=
-                DEADLINE_FACTOR * math::max(left - self.allowed, 0.0) / math::max(max_speed, MIN_DEADLINE_SPEED);
+            self.time_left += DEADLINE_FACTOR * math::max(left - self.allowed, 0.0) / speed;
         }
         self.allowed = left;
     }
@@ -218,6 +226,7 @@ impl Mover {
             at_end: None,
             time_left: DEADLINE_SECONDS,
             allowed: 0.0,
+            reckoned_speed: 0.0,
             is_rerouted: false,
             setbacks: 0,
             progress: Progress::at(feet.flat()),

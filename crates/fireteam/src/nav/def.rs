@@ -148,7 +148,12 @@ impl JumpDef {
     }
 
     fn check(&self, radius: f32) -> Result<(), Error> {
-        Error::check("across", self.across, 0.0..=crate::base::math::min(MAX_JUMP, MAX_JUMP_RADII * radius))?;
+        if Error::check("across", self.across, 0.0..=MAX_JUMP)? > MAX_JUMP_RADII * radius {
+            return Err(Error::invalid(
+                "across",
+                format!("it is over the limit of {MAX_JUMP_RADII} times the body's radius"),
+            ));
+        }
         Error::check("up", self.up, 0.0..=MAX_JUMP)?;
         Error::check("down", self.down, 0.0..=MAX_JUMP)?;
         Error::check("speed", self.speed, 0.1..=100.0).map(drop)

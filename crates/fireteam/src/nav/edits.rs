@@ -104,7 +104,9 @@ impl BakeDef {
         }
         Err(Error::invalid(
             "mesh",
-            format!("it spans more than the limit of {MAX_TILES} tiles, or lies too far from the origin"),
+            format!(
+                "it spans more than the limit of {MAX_TILES} tiles, or lies over {MAX_CELLS} voxels from the origin"
+            ),
         ))
     }
 

@@ -9,9 +9,6 @@ use crate::base::error::Error;
 use crate::base::math::{self, Vec3};
 use crate::host::Space;
 
-/// How many nodes a position query may spend on the path to one candidate. More finds longer paths, and takes longer
-/// to give up.
-const CANDIDATE_BUDGET: u32 = 4000;
 /// How many pickups one goal can have. Choosing among them takes searches with the cube of their number.
 const MAX_PICKUPS: usize = 1024;
 /// How far ahead an interception looks, in seconds. More trusts the target to keep its velocity for longer.
@@ -153,7 +150,7 @@ impl Pathfinder {
     }
 
     pub(crate) fn length_by_air(&mut self, air: Air<'_>, from: Vec3, to: Vec3) -> Option<f32> {
-        let is_found = self.flight.find(air, from, to, false, CANDIDATE_BUDGET).0 == PathStatus::Found;
+        let is_found = self.flight.find(air, from, to, false, BUDGET).0 == PathStatus::Found;
         is_found.then(|| flight::length(&self.flight.points))
     }
 
@@ -224,8 +221,19 @@ impl Pathfinder {
         self.reachable.includes(ground, ground.end_at(to))
     }
 
-    /// The cost of the path between two locations, if a small search finds one.
+    /// The cost of the path between two locations, if a move would find one.
     pub(crate) fn length(&mut self, world: &WorldGround<'_>, from: NavLocation, to: NavLocation) -> Option<f32> {
+        self.length_within(world, from, to, f32::INFINITY)
+    }
+
+    /// The same, but it need not find a path that costs more than `bound`.
+    pub(crate) fn length_within(
+        &mut self,
+        world: &WorldGround<'_>,
+        from: NavLocation,
+        to: NavLocation,
+        bound: f32,
+    ) -> Option<f32> {
         let ground = &world.local;
         let start = ground.end_at(from);
         let goal = ground.end_at(to);
@@ -236,7 +244,7 @@ impl Pathfinder {
         if !self.reaches(world, from, to) {
             return None;
         }
-        let (outcome, _) = self.search.run(ground, start, goal, f32::INFINITY, CANDIDATE_BUDGET);
+        let (outcome, _) = self.search.run(ground, start, goal, bound, BUDGET);
         outcome.flatten()
     }
 

@@ -57,7 +57,7 @@ impl Placement {
             let is_exact = placement.quarter_turns == 0 && Geometry::hash_of(&mesh, None) == hash;
             let turn_back = Self { quarter_turns: (4 - placement.quarter_turns) % 4, ..placement };
             let as_baked = mesh.triangles.iter().map(|corners| corners.map(|corner| turn_back.point(corner)));
-            let is_match = is_exact || fingerprint.is_some_and(|baked| baked.matches(&Fingerprint::new(as_baked)));
+            let is_match = is_exact || fingerprint.is_some_and(|baked| baked.matches(as_baked));
             is_match.then_some((placement, mesh))
         })
     }

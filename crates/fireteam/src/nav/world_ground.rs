@@ -15,12 +15,12 @@ pub(crate) struct WorldGround<'a> {
 
 impl WorldGround<'_> {
     #[inline]
-    pub(super) fn point_in(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn point_in(&self, point: Vec3) -> Vec3 {
         self.pose.map_or(point, |pose| pose.point_in(point))
     }
 
     #[inline]
-    pub(super) fn point_out(&self, local: Vec3) -> Vec3 {
+    pub(crate) fn point_out(&self, local: Vec3) -> Vec3 {
         self.pose.map_or(local, |pose| pose.point_out(local))
     }
 

@@ -366,7 +366,7 @@ impl Condition for LineOfSight {
 pub(crate) struct CanSee(Sightline);
 
 impl Condition for CanSee {
-    const HELP: &'static str = "passes if there is a line of sight to a place, inside the sight cone";
+    const HELP: &'static str = "passes if there is a line of sight to a place, inside the sight cone and its radius";
     const POLLED: bool = false;
 
     fn load(params: &mut Params<'_>) -> Self {

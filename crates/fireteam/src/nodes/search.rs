@@ -11,7 +11,7 @@ use crate::{Focus, Gait, MoveDef};
 const NEAR_ENOUGH: f32 = 0.8;
 /// The least seconds from one pause to the next. With less, a search is all stops and starts.
 const BETWEEN_PAUSES: f32 = 6.0;
-/// For how many seconds a way out is watched, before the watcher takes a turn at looking.
+/// For how many seconds a post is kept, before the watcher takes a turn at looking.
 const WATCH_TIME: f32 = 10.0;
 
 pub(crate) struct SearchFor {
@@ -25,39 +25,40 @@ pub(crate) struct SearchFor {
 /// How one searcher's walk stands.
 #[derive(Default)]
 pub(crate) struct Walk {
-    /// The last goal that it set out for.
-    goal: [f32; 3],
+    /// The number of the last goal that it set out for.
+    goal: u32,
     is_moving: bool,
+    is_on_watch: bool,
     /// When its last stop ends.
     stops_until: Tick,
 }
 
 impl Plain for Walk {
-    const WORDS: usize = 5;
+    const WORDS: usize = 4;
 
     fn read(words: &[u32]) -> Self {
         Self {
-            goal: [0, 1, 2].map(|at| f32::from_bits(words[at])),
-            is_moving: words[3] != 0,
-            stops_until: Tick::read(&words[4..5]),
+            goal: words[0],
+            is_moving: words[1] != 0,
+            is_on_watch: words[2] != 0,
+            stops_until: Tick::read(&words[3..4]),
         }
     }
 
     fn write(&self, words: &mut [u32]) {
-        words[..3].copy_from_slice(&self.goal.map(f32::to_bits));
-        words[3] = self.is_moving.into();
-        self.stops_until.write(&mut words[4..5]);
+        words[..3].copy_from_slice(&[self.goal, self.is_moving.into(), self.is_on_watch.into()]);
+        self.stops_until.write(&mut words[3..4]);
     }
 }
 
 impl SearchFor {
     fn walk(&self, walk: &mut Walk, orders: SearchOrders, cx: &mut Context<'_>) -> Status {
         let pause = cx.number(self.pause);
-        let new_goal = orders.goal.filter(|goal| *goal != walk.goal);
+        let new_goal = orders.goal.filter(|_| orders.goal_number != walk.goal);
         if walk.is_moving && !matches!(cx.movement(), Status::Sleeping(_)) {
-            let is_on_watch = orders.is_watching && cx.movement() == Status::Success;
+            walk.is_on_watch = orders.is_watching && cx.movement() == Status::Success;
             walk.is_moving = false;
-            walk.stops_until = if is_on_watch { cx.after(WATCH_TIME) } else { walk.stops_until };
+            walk.stops_until = if walk.is_on_watch { cx.after(WATCH_TIME) } else { walk.stops_until };
         } else if walk.is_moving
             && new_goal.is_some()
             && pause > 0.0
@@ -69,12 +70,15 @@ impl SearchFor {
             walk.stops_until = cx.after(pause);
         }
 
+        if new_goal.is_some() && std::mem::take(&mut walk.is_on_watch) {
+            walk.stops_until = cx.now();
+        }
         if cx.now() < walk.stops_until {
             return Status::Sleeping(walk.stops_until);
         }
         if let Some(goal) = new_goal {
             cx.move_to(MoveDef::to(goal).within(NEAR_ENOUGH).gait(self.gait.or(cx.usual_gait()).unwrap_or(Gait::Run)));
-            walk.goal = goal;
+            walk.goal = orders.goal_number;
             walk.is_moving = true;
         } else if !walk.is_moving && orders.goal.is_some() {
             cx.finish_search_goal();
@@ -105,7 +109,7 @@ impl Task for SearchFor {
     }
 
     fn start(&self, walk: &mut Walk, cx: &mut Context<'_>) -> Status {
-        *walk = Walk { goal: [f32::MAX; 3], is_moving: false, stops_until: cx.now() };
+        *walk = Walk { goal: u32::MAX, is_moving: false, is_on_watch: false, stops_until: cx.now() };
         self.update(walk, cx)
     }
 
@@ -117,7 +121,7 @@ impl Task for SearchFor {
             return Status::Success;
         }
         let status = self.walk(walk, orders, cx);
-        // One who watches a way out faces the last sign, from which the target would come.
+        // One who keeps watch faces the last sign, from which the target would come.
         let sign = cx.position_of(self.around).filter(|_| orders.is_watching && !walk.is_moving);
         let level = sign.map(|sign| (Vec3::from(sign) + Vec3::from(cx.eye()) - Vec3::from(cx.position())).into());
         cx.aim_at(orders.look_at.or(level).map_or(Focus::Rest, Focus::Point));

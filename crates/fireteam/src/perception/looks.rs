@@ -185,7 +185,9 @@ fn plan_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
             index,
             to,
             eye,
-            |offset| math::angle_between(offset, facing) <= half_angle,
+            |offset| {
+                offset.length() <= senses.numbers[sight.radius] && math::angle_between(offset, facing) <= half_angle
+            },
             view,
         ));
         index += 1;

@@ -149,11 +149,12 @@ impl Shared {
     pub(crate) fn write_record(&self, saved: &mut portable::Record, squads: &[Squad]) {
         let Self { stimuli, sightings, sources, clarity, next_look: _ } = self;
         clarity.write_record(saved);
-        let source = |Source { id, kind, position, cause, expires, known_to, is_fresh }| portable::Source {
+        let source = |Source { id, kind, position, cause, team, expires, known_to, is_fresh }| portable::Source {
             id: id.0,
             kind,
             position: position.into(),
             cause,
+            team,
             expires: expires.0,
             known_to,
             is_fresh,
@@ -177,11 +178,12 @@ impl Shared {
             }
             portable::Stimulus::Reveal { agent, other, sense } => Stimulus::Reveal { agent, other, sense },
         };
-        let source = |portable::Source { id, kind, position, cause, expires, known_to, is_fresh }| Source {
+        let source = |portable::Source { id, kind, position, cause, team, expires, known_to, is_fresh }| Source {
             id: StimulusId(id),
             kind,
             position: position.into(),
             cause,
+            team,
             expires: Tick(expires),
             known_to,
             is_fresh,

@@ -8,7 +8,7 @@ use crate::base::math::{self, OFF_SURFACE, Vec3};
 use crate::base::tag::Tag;
 use crate::base::time::{Rate, Tick};
 use crate::host::item::{Item, Topic};
-use crate::host::{Body, Cast, Describer, EventKind, GridFilter, Relation, StimulusId, View, World};
+use crate::host::{Body, Cast, Describer, EventKind, GridFilter, Relation, StimulusId, Team, View, World};
 use crate::schedule::Step;
 
 /// How many stimuli there can be at once. One more ends the oldest.
@@ -59,6 +59,8 @@ pub(super) struct Source {
     pub(super) kind: Name,
     pub(super) position: Vec3,
     pub(super) cause: Option<ActorId>,
+    /// The team that its cause had, for when that one is gone.
+    pub(super) team: Option<Team>,
     /// On the step's clock.
     pub(super) expires: Tick,
     /// Whether it has been posted or moved since the last step.
@@ -86,7 +88,7 @@ impl Sources {
         &mut self,
         kind: &StimulusKind,
         position: Vec3,
-        cause: Option<ActorId>,
+        cause: Option<&Body>,
         expires: Tick,
     ) -> StimulusId {
         if let Some(oldest) = self.all.len().checked_sub(MAX_SOURCES) {
@@ -98,7 +100,8 @@ impl Sources {
             id,
             kind: kind.name.clone(),
             position,
-            cause,
+            cause: cause.map(|body| body.id),
+            team: cause.map(|body| body.team),
             expires,
             is_fresh: true,
             known_to: Vec::new(),
@@ -128,7 +131,7 @@ impl Sources {
         let has_audience =
             |kind: &StimulusKind| kind.only.is_none_or(|tag| world.published.iter().any(|shown| shown.has(tag)));
         for kind in kinds.iter().filter(|kind| kind.is_left_at_death && has_audience(kind)) {
-            self.post(kind, body.above_feet(BODY_HEIGHT), Some(body.id), kind.expiry(world.tick, world.rate));
+            self.post(kind, body.above_feet(BODY_HEIGHT), Some(body), kind.expiry(world.tick, world.rate));
         }
     }
 
@@ -282,7 +285,8 @@ pub(crate) fn cast_for_stimuli<A: Observer>(step: &mut Step<'_, A>, shared: &mut
 /// Whether an agent is one to notice a stimulus. It minds one of its own only if that is dangerous.
 pub(super) fn is_for<A: Observer>(body: &Body, source: &Source, kind: &StimulusKind, step: &Step<'_, A>) -> bool {
     let cause = source.cause.and_then(|cause| step.world.bodies.get(cause.slot()).filter(|other| other.id == cause));
-    let relation = cause.map(|cause| step.world.relations.get(body.team, cause.team));
+    let team = cause.map(|cause| cause.team).or(source.team);
+    let relation = team.map(|team| step.world.relations.get(body.team, team));
     let agent = step.agent(body.id.slot());
     agent.def_index() != 0
         && agent.is_awake()

@@ -125,6 +125,9 @@ records! {
         kind: Name,
         position: Point,
         cause: Option<ActorId>,
+        /// The team that its cause had.
+        #[serde(default)]
+        team: Option<Team>,
         /// On the step's clock.
         expires: u32,
         /// Those who have noticed it, or have been told that it is dealt with.

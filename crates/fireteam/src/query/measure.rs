@@ -34,7 +34,7 @@ impl QueryContext<'_> {
                 let length = match (self.asker_location.zip(location), asker.ground, asker.air) {
                     (_, None, None) => Some(point.distance(asker.origin)),
                     (Some((SiteLocation::Floor(from), SiteLocation::Floor(to))), Some(ground), _) if is_length => {
-                        pathfinder.length(ground, from, to)
+                        pathfinder.length_within(ground, from, to, self.longest_of_interest(test))
                     }
                     (Some((SiteLocation::Floor(from), SiteLocation::Floor(to))), Some(ground), _) => {
                         pathfinder.reaches(ground, from, to).then_some(0.0)
@@ -80,6 +80,13 @@ impl QueryContext<'_> {
         let (status, corners, _) = pathfinder.route(ground, from, &Goal::point(to), false);
         (status == PathStatus::Found)
             .then(|| [from].into_iter().chain(corners.iter().map(|corner| corner.position)).collect())
+    }
+
+    /// A length beyond which a test makes the same of every path.
+    fn longest_of_interest(&self, test: &Test) -> f32 {
+        let ends = test.score.iter().flat_map(|score| [score.best, score.worst]);
+        let limits = test.min.into_iter().chain(test.max).chain(ends).map(|limit| self.amount(limit));
+        limits.fold(0.0, math::max) + test.slack + 1.0
     }
 
     pub(super) fn passes(&self, test: &Test, value: f32) -> bool {

@@ -134,7 +134,7 @@ impl Client {
             events
                 .into_iter()
                 .filter(|event| Some(event.tick) > newest)
-                .filter_map(|event| Some((event, *frame.pose(event.slot)?))),
+                .filter_map(|event| Some((event, event.departed.or(frame.pose(event.slot).copied())?))),
         );
         let tick = f64::from(frame.tick);
         let error = f64::from(frame.tick) - self.clock;

@@ -2,6 +2,7 @@
 
 use super::bits::{Reader, Writer};
 use super::pose::Pose;
+use crate::base::id::ActorId;
 
 /// Everyone that one client is shown on one tick, in order of slot.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,11 @@ impl Frame {
 
     pub(super) fn pose(&self, slot: u32) -> Option<&Pose> {
         self.find(slot).map(|at| &self.poses[at].1)
+    }
+
+    /// An actor's pose, unless its slot is empty or another's.
+    pub(super) fn pose_of(&self, actor: ActorId) -> Option<&Pose> {
+        self.pose(actor.index).filter(|pose| pose.actor(actor.index) == actor)
     }
 
     /// The bits that an index into the frame's poses takes.
@@ -50,6 +56,8 @@ pub(super) struct ReplicatedEvent {
     pub(super) projectile: Option<u32>,
     /// The ability's rate, which divides its cues' delays.
     pub(super) rate: f32,
+    /// The last pose of an agent that has since been removed, and so is in no later frame.
+    pub(super) departed: Option<Pose>,
 }
 
 /// Writes items in order of slot. Each comes after a set bit, with the gap from the slot before.
@@ -74,7 +82,7 @@ fn read_slots<T>(reader: &mut Reader<'_>, mut read: impl FnMut(u32, &mut Reader<
     Some(items)
 }
 
-/// Writes an update. `events` are oldest first. The events of anyone who is not in the frame are left out.
+/// Writes an update. `events` are oldest first. Those of anyone who has neither a place in the frame nor departed are left out.
 pub(super) fn write<'a>(
     frame: &Frame,
     base: Option<&Frame>,
@@ -95,10 +103,18 @@ pub(super) fn write<'a>(
         .filter(|(_, (pose, old))| Some(*pose) != *old);
     write_slots(changed, &mut out, |(pose, old), out| pose.write(old.unwrap_or(&Pose::default()), out));
     let mut later = frame.tick;
-    for (event, at) in events.rev().filter_map(|event| Some((event, frame.find(event.slot)?))) {
+    for event in events.rev() {
+        let Some(at) = event.departed.map(|_| 0).or_else(|| frame.find(event.slot)) else { continue };
         out.flag(true);
         out.unsigned(std::mem::replace(&mut later, event.tick) - event.tick);
-        out.fixed(at as u64, frame.width());
+        out.flag(event.departed.is_some());
+        match &event.departed {
+            Some(pose) => {
+                out.unsigned(event.slot);
+                pose.write(&Pose::default(), &mut out);
+            }
+            None => out.fixed(at as u64, frame.width()),
+        }
         out.unsigned(event.kind as u32);
         out.unsigned(event.ability);
         out.unsigned(event.projectile.map_or(0, |projectile| projectile + 1));
@@ -133,9 +149,15 @@ pub(super) fn read<'a>(
     let mut tick = tick;
     while reader.flag()? {
         tick = tick.checked_sub(reader.unsigned()?)?;
+        let (slot, departed) = if reader.flag()? {
+            (reader.unsigned()?, Some(Pose::read(&Pose::default(), &mut reader)?))
+        } else {
+            (frame.poses.get(reader.fixed(frame.width())? as usize)?.0, None)
+        };
         events.push(ReplicatedEvent {
             tick,
-            slot: frame.poses.get(reader.fixed(frame.width())? as usize)?.0,
+            slot,
+            departed,
             kind: *EVENT_TYPES.get(reader.unsigned()? as usize)?,
             ability: reader.unsigned()?,
             projectile: reader.unsigned()?.checked_sub(1),
@@ -190,13 +212,20 @@ mod tests {
     #[test]
     fn events_come_back_in_order_but_for_those_of_actors_who_are_not_shown() {
         let frame = frame(20, &[2, 5, 6], &mut Rng::for_test());
-        let shot =
-            ReplicatedEvent { tick: 15, slot: 6, kind: EventType::Shot, ability: 3, projectile: Some(0), rate: 1.5 };
+        let shot = ReplicatedEvent {
+            tick: 15,
+            slot: 6,
+            kind: EventType::Shot,
+            ability: 3,
+            projectile: Some(0),
+            rate: 1.5,
+            departed: None,
+        };
         let hidden = ReplicatedEvent { slot: 4, ..shot };
-        let death =
-            ReplicatedEvent { tick: 20, slot: 2, kind: EventType::Death, ability: 0, projectile: None, rate: 1.0 };
-        let (_, events) = read(&write(&frame, None, [shot, hidden, death].iter(), KEY), KEY, |_| None).unwrap();
-        assert_eq!(format!("{events:?}"), format!("{:?}", [shot, death]));
+        let last = ReplicatedEvent { slot: 9, departed: Some(frame.poses[0].1), ..shot };
+        let death = ReplicatedEvent { tick: 20, slot: 2, kind: EventType::Death, projectile: None, rate: 1.0, ..shot };
+        let (_, events) = read(&write(&frame, None, [shot, hidden, last, death].iter(), KEY), KEY, |_| None).unwrap();
+        assert_eq!(format!("{events:?}"), format!("{:?}", [shot, last, death]));
     }
 
     #[test]

@@ -87,10 +87,11 @@ impl Server {
         }
         // The clients' clock goes on through a load or a rollback.
         let frame = Frame { tick: self.frame.tick.saturating_add(1).max(ai.tick() as u32), poses: self.poses(ai) };
-        // A slot that has passed to another actor has none of the last actor's events.
-        let holder = |frame: &Frame, slot: u32| frame.pose(slot).map(|pose| pose.actor(slot));
-        self.events.retain(|event| holder(&frame, event.slot) == holder(&self.frame, event.slot));
-        self.events.extend(ai.events().iter().filter_map(|event| replicated(ai, event, frame.tick)));
+        for event in self.events.iter_mut().filter(|event| event.departed.is_none()) {
+            let has_gone = |old: &Pose| frame.pose_of(old.actor(event.slot)).is_none();
+            event.departed = self.frame.pose(event.slot).copied().filter(has_gone);
+        }
+        self.events.extend(ai.events().iter().filter_map(|event| replicated(ai, event, &frame, &self.frame)));
         let dead = frame.poses.iter().filter(|(slot, pose)| {
             pose.has(Flag::Dead) && self.frame.pose(*slot).is_some_and(|old| !old.has(Flag::Dead))
         });
@@ -101,6 +102,7 @@ impl Server {
             ability: 0,
             projectile: None,
             rate: 1.0,
+            departed: None,
         }));
         let is_late = |event: &ReplicatedEvent| frame.tick - event.tick > RESEND_SECONDS * self.catalogue.tick_rate;
         self.events.drain(..self.events.partition_point(is_late));
@@ -127,6 +129,9 @@ impl Server {
             .front()
             .filter(|base| peer.has_acknowledged && base.tick == peer.baseline_tick && base.tick < tick);
         let events = self.events.range(self.events.partition_point(|event| event.tick <= peer.baseline_tick)..);
+        // The game cannot be asked whether one who is gone is relevant. It was if the client has been shown it.
+        let was_shown = |actor| peer.sent.iter().any(|frame| frame.pose_of(actor).is_some());
+        let events = events.filter(|event| event.departed.is_none_or(|pose| was_shown(pose.actor(event.slot))));
         packet::write(&peer.sent[peer.sent.len() - 1], base, events, self.key)
     }
 
@@ -146,8 +151,8 @@ impl Server {
     }
 }
 
-/// The form in which an event is sent, if it is of a kind that is sent.
-fn replicated(ai: &Ai, event: &Event, tick: u32) -> Option<ReplicatedEvent> {
+/// The form in which an event is sent, if it is of a kind that is sent. The game may have removed its agent since the step.
+fn replicated(ai: &Ai, event: &Event, frame: &Frame, before: &Frame) -> Option<ReplicatedEvent> {
     let (kind, name) = match &event.kind {
         EventKind::Fired(shot) => (EventType::Shot, &shot.ability),
         EventKind::AbilityStarted { ability } => (EventType::Start, ability),
@@ -157,18 +162,21 @@ fn replicated(ai: &Ai, event: &Event, tick: u32) -> Option<ReplicatedEvent> {
         _ => return None,
     };
     let shot = if let EventKind::Fired(shot) = &event.kind { Some(shot) } else { None };
-    let (agent, def) = ai.engine().actor(event.actor).ok()?;
+    let agent = ai.engine().actor(event.actor).ok().map(|(agent, _)| agent);
+    let pose = frame.pose_of(event.actor).or(before.pose_of(event.actor))?;
+    let def = ai.library().0.agents.get(pose.definition())?;
     let (ability, at) = def.weapon.abilities.iter().zip(0..).find(|(ability, _)| ability.name == *name)?;
     let projectile = shot.and_then(|shot| {
         ai.library().0.symbols.combat.projectile_names().position(|known| shot.projectile.name == known)
     });
     let has_delays = ability.cues.iter().any(|cue| cue.delay > 0.0);
     Some(ReplicatedEvent {
-        tick,
+        tick: frame.tick,
         slot: event.actor.index,
         kind,
         ability: at,
         projectile: projectile.filter(|at| *at != usize::from(ability.projectile)).map(|at| at as u32),
-        rate: if has_delays { agent.attributes.numbers[ability.rate] } else { 1.0 },
+        rate: agent.filter(|_| has_delays).map_or(1.0, |agent| agent.attributes.numbers[ability.rate]),
+        departed: agent.is_none().then_some(*pose),
     })
 }

@@ -1,4 +1,4 @@
-//! Where a searcher goes next: to much chance that is near it and far from its fellows, or else to watch a way out.
+//! Where a searcher goes next: to much chance that is near it and far from its fellows, or else to keep watch.
 
 use glam::Vec2;
 use smallvec::SmallVec;
@@ -16,6 +16,8 @@ const FIXED_COST: f32 = 4.0;
 const ELBOW_ROOM: f32 = 12.0;
 /// What it still counts for right beside one.
 const LEAST_SHARE: f32 = 0.02;
+/// The places within this many metres of a searcher's goal are left to it. With less, a squad troops after the last few together.
+const CLAIM_RADIUS: f32 = 6.0;
 /// How many fellows a searcher keeps away from. More costs more.
 const MAX_FELLOWS: usize = 8;
 /// What a goal straight behind a searcher counts for, against one straight ahead. With more, it dithers.
@@ -44,10 +46,17 @@ pub(super) fn choose_goal(
     let Some((ground, from)) = ground.and_then(|ground| Some((ground, ground.location(feet)?))) else { return };
 
     let mut taken = SmallVec::<[Vec3; 2 * MAX_FELLOWS]>::new();
+    let mut claims = SmallVec::<[Vec3; MAX_FELLOWS]>::new();
     for member in members[index + 1..].iter().chain(&members[..index]).take(MAX_FELLOWS) {
+        let goal = member.goal.map(|goal| picture.cells[usize::from(goal)].position);
         taken.push(world.bodies[member.agent.slot()].position);
-        taken.extend(member.goal.map(|goal| picture.cells[usize::from(goal)].position));
+        taken.extend(goal);
+        claims.extend(goal.filter(|_| !member.is_watching));
     }
+    let is_free = |place: Vec3| claims.iter().all(|claim| claim.distance_squared(place) > CLAIM_RADIUS * CLAIM_RADIUS);
+    let has_own_work = picture.open_cells().any(|(_, cell)| is_free(cell.position));
+    // While the chance is spreading, there will soon be more places.
+    let is_spare = !has_own_work && !claims.is_empty() && !picture.is_spreading();
     let room = |place: Vec3| {
         let nearest =
             taken.iter().fold(ELBOW_ROOM * ELBOW_ROOM, |least, other| math::min(least, other.distance_squared(place)));
@@ -56,11 +65,16 @@ pub(super) fn choose_goal(
     let mut length = |place: Vec3| pathfinder.length(ground, from, ground.location(place)?);
 
     let is_watcher = index % WATCHERS_ONE_IN == WATCHERS_ONE_IN - 1 && !members[index].is_watching;
-    let exit = is_watcher.then(|| best_exit(picture, sign.radius, room, totals)).flatten();
-    let exit = exit.filter(|exit| length(picture.cells[usize::from(*exit)].position).is_some());
-    members[index].is_watching = exit.is_some();
-    let heading = body.velocity(world.tick).flat().normalize_or(body.facing.flat());
-    members[index].goal = exit.or_else(|| best_goal(picture, feet, heading, room, length));
+    let post = if is_spare {
+        best_post(picture, feet, room)
+    } else {
+        is_watcher.then(|| best_exit(picture, sign.radius, room, totals)).flatten()
+    };
+    let post = post.filter(|post| length(picture.cells[usize::from(*post)].position).is_some());
+    members[index].is_watching = post.is_some();
+    let heading = (body.velocity(world.tick) - ground.velocity_at(feet)).flat().normalize_or(body.facing.flat());
+    let room = |place: Vec3| if is_free(place) || !has_own_work { room(place) } else { 0.0 };
+    members[index].goal = post.or_else(|| best_goal(picture, feet, heading, room, length));
 }
 
 /// `room` says how much a place is left to this searcher, and `length` how long the way to it is.
@@ -109,6 +123,13 @@ fn best_goal(
     }
     cut_off.into_iter().for_each(|cell| picture.write_off(cell));
     best.map(|(cell, _)| cell)
+}
+
+/// Where a searcher keeps watch while its fellows look at the last places: well away from them, and a short walk from here.
+fn best_post(picture: &Picture, feet: Vec3, room: impl Fn(Vec3) -> f32) -> Option<u16> {
+    let elsewhere = (0..).zip(&picture.cells).filter(|(_, cell)| cell.position.distance(feet) > GOAL_RADIUS);
+    let appeal = |place: Vec3| room(place) / (place.distance(feet) + ELBOW_ROOM);
+    elsewhere.max_by_key(|(_, cell)| appeal(cell.position).to_bits()).map(|(at, _)| at)
 }
 
 /// The cell, part of the way out from the sign, that the ways to most of the chance go through.

@@ -1,6 +1,6 @@
 //! Puts each agent that wants to search in a search, and begins a search again when there is a new sign.
 
-use super::{Buffers, Member, Party, Picture, Search, SearchOrders, Searcher, Shared, Sign, give_orders};
+use super::{Buffers, Member, Party, Picture, Search, Searcher, Shared, Sign};
 use crate::base::hash::hash;
 use crate::base::id::ActorId;
 use crate::base::time::Tick;
@@ -19,7 +19,7 @@ const STALE_TIME: f32 = 8.0;
 const RESTART_TIME: f32 = 1.0;
 /// For how many seconds a search with no members is kept, for those who were only interrupted.
 const KEEP_TIME: f32 = 5.0;
-/// How many searches there can be at once. One who would need another is told that its search is over.
+/// How many searches there can be at once. One who would need another waits until one ends.
 const MAX_SEARCHES: usize = 256;
 
 impl Member {
@@ -50,12 +50,13 @@ impl Search {
 }
 
 fn party_of<A: Searcher>(body: &Body, step: &Step<'_, A>) -> Party {
-    Party { team: body.team, squad: body.squad.map(|squad| hash(&step.world.squads[usize::from(squad)].name)) }
+    let squad = body.squad.map(|squad| hash(&step.world.squads[usize::from(squad)].name));
+    Party { team: body.team, squad, deck: step.agent(body.id.slot()).walker(body).deck }
 }
 
 /// `slots` include those of all who want to search.
 pub(crate) fn enrol<A: Searcher>(
-    step: &mut Step<'_, A>,
+    step: &Step<'_, A>,
     shared: &mut Shared,
     buffers: &mut Buffers,
     maps: NavQueries<'_>,
@@ -81,11 +82,8 @@ pub(crate) fn enrol<A: Searcher>(
         let own = shared.0.iter().position(|search| search.members.iter().any(|member| member.agent == body.id));
         let found = own.or_else(|| shared.0.iter().position(|search| search.suits(party, &sign)));
         let needs_picture = found.is_none_or(|at| shared.0[at].is_outdated_by(&sign, own.is_none(), step));
-        if found.is_none() && shared.0.len() >= MAX_SEARCHES {
-            give_orders(step, body.id, SearchOrders { is_over: true, ..SearchOrders::default() });
-            continue;
-        }
-        if needs_picture && !std::mem::take(&mut may_build) {
+        let has_room = found.is_some() || shared.0.len() < MAX_SEARCHES;
+        if !has_room || needs_picture && !std::mem::take(&mut may_build) {
             continue;
         }
 
@@ -108,8 +106,7 @@ pub(crate) fn enrol<A: Searcher>(
             search.sign = sign;
             search.begun_at = now;
             search.members.iter_mut().for_each(|member| *member = Member::new(member.agent));
-            // A picture does not move with a deck.
-            maps.with_ground(walker, |ground| match ground.filter(|_| walker.deck.is_none()) {
+            maps.with_ground(walker, |ground| match ground {
                 Some(ground) => buffers.builder.build(&sign, ground, &mut buffers.flood, &mut search.picture),
                 None => search.picture = Picture::default(),
             });

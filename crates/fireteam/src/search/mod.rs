@@ -22,7 +22,7 @@ use crate::base::validate::{Checked, require};
 use crate::host::item::{Item, Shape, Topic};
 use crate::host::{Describer, Space, Team};
 use crate::movement::Mobile;
-use crate::nav::{Flood, Pathfinder};
+use crate::nav::{Carry, Flood, Pathfinder};
 use crate::perception::Observer;
 use crate::schedule::Step;
 
@@ -38,9 +38,11 @@ pub(crate) trait Searcher: Mobile + Observer {
 pub struct SearchOrders {
     /// Where to go. There is nowhere while that is being chosen.
     pub goal: Option<[f32; 3]>,
+    /// Changes with each new goal. On a deck, a goal moves but keeps its number.
+    pub goal_number: u32,
     /// Somewhere that it has a line to, and that nobody has looked at.
     pub look_at: Option<[f32; 3]>,
-    /// Whether the goal is a way out, at which it should stay and watch.
+    /// Whether the goal is a post, such as a way out, at which it should stay and watch.
     pub is_watching: bool,
     /// Whether there is nowhere left to look.
     pub is_over: bool,
@@ -69,12 +71,24 @@ pub(crate) struct SearchRequest {
     pub(crate) is_goal_done: bool,
 }
 
+impl SearchRequest {
+    /// Takes its places along with the agent's deck.
+    pub(crate) fn carry(&mut self, carry: &Carry<'_>) {
+        carry.place(&mut self.sign.position);
+        for point in self.orders.goal.iter_mut().chain(&mut self.orders.look_at) {
+            carry.array(point);
+        }
+    }
+}
+
 /// Who may share a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Party {
     team: Team,
     /// The hash of a squad's name.
     squad: Option<u64>,
+    /// The index of the deck that they are on.
+    deck: Option<u16>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -130,6 +144,21 @@ fn give_orders<A: Searcher>(step: &mut Step<'_, A>, agent: ActorId, orders: Sear
 }
 
 impl Shared {
+    /// Takes the searches on a deck along with it.
+    pub(crate) fn carry(&mut self, deck: usize, carry: &Carry<'_>) {
+        for search in self.0.iter_mut().filter(|search| search.party.deck == Some(deck as u16)) {
+            carry.place(&mut search.sign.position);
+            search.picture.cells.iter_mut().for_each(|cell| carry.point(&mut cell.position));
+        }
+    }
+
+    /// Ends the searches on a deck that is gone. The deck that had the index `last` now has that one's.
+    pub(crate) fn remove_deck(&mut self, deck: usize, last: usize) {
+        self.0.retain(|search| search.party.deck != Some(deck as u16));
+        for search in self.0.iter_mut().filter(|search| search.party.deck == Some(last as u16)) {
+            search.party.deck = Some(deck as u16);
+        }
+    }
     pub(crate) fn validate(&self, slots: usize) -> Checked {
         for Search { picture, members, .. } in &self.0 {
             picture.validate()?;
@@ -164,9 +193,11 @@ impl Shared {
     /// One agent's part in its search.
     pub(crate) fn describe(&self, request: &SearchRequest, say: &Describer<'_>) -> String {
         let search = self.0.iter().find(|search| search.members.iter().any(|member| member.agent == say.view.me.id));
-        let Some(Search { sign, picture, members, .. }) = search else { return "has no place in a search".to_owned() };
+        let Some(Search { sign, picture, members, .. }) = search else {
+            return "waits for a place in a search".to_owned();
+        };
         let task = match request.orders.goal.map(|goal| say.point(goal.into())) {
-            Some(goal) if request.orders.is_watching => format!("watches the way out at {goal}"),
+            Some(goal) if request.orders.is_watching => format!("keeps watch at {goal}"),
             Some(goal) => format!("makes for {goal}"),
             None => "has nowhere to go".to_owned(),
         };

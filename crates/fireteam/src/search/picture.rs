@@ -103,7 +103,8 @@ impl Builder {
         };
         self.cells.clear();
         self.spans.clear();
-        self.cells.push(new(ground.feet(start), 0.0));
+        // The flood is in the mesh's own coordinates, which on a deck are not the world's.
+        self.cells.push(new(ground.point_in(ground.feet(start)), 0.0));
         for patch in flood.patches() {
             let behind = patch.parent().map_or(0..1, |parent| self.spans[parent].clone());
             let first = self.cells.len();
@@ -123,7 +124,10 @@ impl Builder {
             self.spans.push(if own.is_empty() { behind } else { own });
         }
         self.sort_into(&mut picture.cells);
-        weigh(&mut picture.cells, sign);
+        picture.cells.iter_mut().for_each(|cell| cell.position = ground.point_out(cell.position));
+        // One who was not seen moving has no velocity, not even the deck's.
+        let floor = if sign.velocity == Vec3::ZERO { Vec3::ZERO } else { ground.velocity_at(sign.position) };
+        weigh(&mut picture.cells, &Sign { velocity: sign.velocity - floor, ..*sign });
     }
 
     /// Gives each of one polygon's cells the parent that is best placed on the way to it.

@@ -1,4 +1,4 @@
-//! The searches' part of the portable record. Their members join again as their brains restart.
+//! The searches' part of the portable record. Their members join again as their brains restart, and a search on a deck begins again.
 
 use super::picture::Cell;
 use super::{Party, Picture, Search, Shared, Sign};
@@ -24,7 +24,7 @@ impl Shared {
                 cells: picture.cells.iter().map(cell).collect(),
                 reached: picture.reached,
             };
-        self.0.iter().map(search).collect()
+        self.0.iter().filter(|search| search.party.deck.is_none()).map(search).collect()
     }
 
     pub(crate) fn from_record(saved: &[portable::Search], now: Tick) -> Self {
@@ -33,7 +33,7 @@ impl Shared {
                 Cell { position: position.into(), distance, parent, weight, escape, unseen, seen_at: None }
             };
         let search = |saved: &portable::Search| Search {
-            party: Party { team: saved.team, squad: saved.squad },
+            party: Party { team: saved.team, squad: saved.squad, deck: None },
             sign: Sign {
                 subject: saved.subject,
                 position: saved.origin.into(),

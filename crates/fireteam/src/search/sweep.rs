@@ -151,6 +151,7 @@ pub(crate) fn finish_sweeps<A: Searcher>(
         let agent = step.agent(actor.slot());
         let body = &step.world.bodies[actor.slot()];
         let is_done = agent.search_request().is_some_and(|request| request.is_goal_done);
+        let mut goal_number = agent.search_request().map_or(0, |request| request.orders.goal_number);
         let member = &mut search.members[sweep.member];
         if is_done && let Some(goal) = member.goal.take() {
             search.picture.write_off(goal);
@@ -161,12 +162,14 @@ pub(crate) fn finish_sweeps<A: Searcher>(
             maps.with_ground(agent.walker(body), |ground| {
                 choice::choose_goal(search, sweep.member, &step.world, ground, pathfinder, totals)
             });
+            goal_number = goal_number.wrapping_add(search.members[sweep.member].goal.is_some().into());
         }
 
         let member = &search.members[sweep.member];
         let floor = |cell: u16| search.picture.cells[usize::from(cell)].position;
         let orders = SearchOrders {
             goal: member.goal.map(|goal| floor(goal).into()),
+            goal_number,
             look_at: member.glance.map(|glance| (floor(glance) + Vec3::Y * GLANCE_HEIGHT).into()),
             is_watching: member.is_watching,
             is_over: search.picture.is_exhausted(),

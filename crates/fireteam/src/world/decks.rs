@@ -33,6 +33,7 @@ impl State {
         if agent.reservations.spot.is_some() {
             self.changes.carried_spots.push(slot as u32);
         }
+        self.pages.hasten(Work::Act, slot);
     }
 }
 
@@ -46,9 +47,11 @@ impl Engine {
         }
         let mesh = deck.mesh().clone();
         let riders = std::mem::take(&mut deck.riders);
+        let carry = Carry { mesh: &mesh, from, to };
         for slot in &riders {
-            state.carry(*slot as usize, &Carry { mesh: &mesh, from, to });
+            state.carry(*slot as usize, &carry);
         }
+        state.features.search.carry(index, &carry);
         state.features.movement.decks.0[index].riders = riders;
     }
 
@@ -60,6 +63,7 @@ impl Engine {
         }
         let decks = &mut state.features.movement.decks.0;
         decks.swap_remove(index);
+        state.features.search.remove_deck(index, decks.len());
         for slot in decks.get(index).iter().flat_map(|deck| &deck.riders) {
             state.pages.agent_mut(*slot as usize).mover.deck = Some(index as u16);
         }

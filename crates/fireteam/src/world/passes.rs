@@ -189,7 +189,7 @@ fn assign_slots(engine: &mut Engine) {
 fn begin_sweeps(engine: &mut Engine) {
     let (mut step, shared, buffers) = engine.split();
     let maps = shared.movement.maps(&buffers.movement);
-    search::enrol(&mut step, &mut shared.search, &mut buffers.search, maps, shared.squad.holders());
+    search::enrol(&step, &mut shared.search, &mut buffers.search, maps, shared.squad.holders());
     search::cast_sweeps(&mut step, &mut shared.search, &mut buffers.search);
 }
 

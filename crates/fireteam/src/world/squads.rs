@@ -79,7 +79,7 @@ impl State {
                 Message::Stimulus(kind, position) => {
                     let kind = &library.symbols.stimuli[usize::from(kind)];
                     let expires = kind.expiry(self.tick, rate);
-                    self.features.perception.sources.post(kind, position, Some(self.bodies[slot].id), expires);
+                    self.features.perception.sources.post(kind, position, Some(&self.bodies[slot]), expires);
                 }
                 Message::Bark(bark) => self.features.squad.voices.ask(self.bodies[slot].id, bark, self.tick, rate),
                 Message::Dismiss(id) => self.dismiss_stimulus(slot, id),

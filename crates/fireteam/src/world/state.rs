@@ -111,7 +111,9 @@ impl State {
     pub(crate) fn fit_difficulty(&mut self, slot: usize, earlier: Option<&Name>, library: &Compiled) {
         let combat = &library.symbols.combat;
         let [old, new] = [earlier, self.difficulty.as_ref()].map(|name| name.and_then(|name| combat.find_effect(name)));
-        if old.is_none() && new.is_none() || self.pages.agent(slot).def == 0 {
+        let def = self.pages.agent(slot).def;
+        let new = new.filter(|_| !library.agents[usize::from(def)].is_ally);
+        if old.is_none() && new.is_none() || def == 0 {
             return;
         }
         let agent = self.pages.agent_mut(slot);

@@ -149,8 +149,8 @@ fn a_hit_brings_its_attacker_place_amount_kind_and_momentum() {
 }
 
 #[test]
-fn line_of_sight_tries_head_and_sides_by_distance_and_can_see_needs_the_cone() {
-    let kdl = "agent me { sight; blackboard { actor other }; brain { selector {
+fn line_of_sight_tries_head_and_sides_by_distance_and_can_see_needs_the_cone_and_the_radius() {
+    let kdl = "agent me { sight radius=60; blackboard { actor other }; brain { selector {
         when can-see other { state seen { hold } }; when line-of-sight other { state line { hold } }; state hidden { hold } } } }";
     let low_wall = |z: f32| ([-5.0, 0.0, z], [5.0, 1.3, z + 0.1]);
     let post = |z: f32| ([-0.1, 0.0, z], [0.1, 3.0, z + 0.1]);
@@ -158,6 +158,7 @@ fn line_of_sight_tries_head_and_sides_by_distance_and_can_see_needs_the_cone() {
         (-10.0, low_wall(50.0), "seen"),
         (10.0, low_wall(50.0), "line"),
         (-50.0, low_wall(-49.0), "seen"),
+        (-70.0, low_wall(50.0), "line"),
         (-90.0, low_wall(-89.0), "hidden"),
         (-20.0, post(-19.0), "seen"),
         (-50.0, post(-49.0), "hidden"),

@@ -258,3 +258,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn path_distance_measures_a_way_that_takes_a_long_search() {
+    // The goal is just behind a wall, and the way round leads through a forest of posts.
+    let mut mesh = fireteam::Mesh::new();
+    mesh.add_box([-45.0, -1.0, -5.0], [45.0, 0.0, 85.0], 1).unwrap();
+    mesh.add_box([-42.0, 0.0, -1.0], [46.0, 3.0, 0.0], 1).unwrap();
+    let mut dice = fastrand::Rng::with_seed(1);
+    for at in 0..16 * 16 {
+        let corner = glam::Vec3::new((at % 16) as f32 * 5.0 - 40.0 + dice.f32(), 0.0, (at / 16) as f32 * 5.0 + 2.0);
+        mesh.add_box(corner, corner + glam::Vec3::new(0.3, 3.0, 0.3), 1).unwrap();
+    }
+    let navigation = fireteam::nav::Navigation::bake(&mesh, &fireteam::nav::BakeDef::default()).unwrap();
+    let (from, to) = ([44.0, 0.0, 45.0], [44.0, 0.0, -3.0]);
+    let traveller = fireteam::nav::Traveller::default();
+    let path = crate::yard::find(&navigation, &traveller, from.into(), &fireteam::nav::Goal::point(to));
+    assert!(path.nodes > 4000 && path.length > 150.0, "{} nodes", path.nodes);
+
+    let mut yard = crate::yard::Yard::new(
+        r#"agent me { move; blackboard { position goal 44 0 -3; number way }; brain { set way "path-distance(goal)"; hold } }"#,
+        navigation,
+    );
+    let agent = yard.add("me", from.into());
+    yard.run(0.1);
+    let fireteam::Value::Number(way) = yard.ai.key(agent, "way").unwrap() else { panic!() };
+    assert!((way - path.length).abs() < 1.0, "{way} against {}", path.length);
+}

@@ -197,3 +197,12 @@ fn a_recording_of_the_first_version_has_its_events() {
     let replay = recording.replay(Library::builder(), BattleDef::default());
     assert!(matches!(replay, Err(ReplayError::OtherBehaviour(1))));
 }
+
+#[cfg(feature = "bake")]
+#[test]
+fn a_copy_of_a_recording_has_the_edits_made_since_the_last_step() {
+    let mut yard = crate::yard::Yard::new("", crate::yard::bake(&[]));
+    yard.ai.start_recording().unwrap();
+    yard.ai.navigation_mut().unwrap().add_obstacle(fireteam::nav::Volume::new([0.0; 3], [1.0; 3])).unwrap();
+    assert_eq!(yard.ai.recording().unwrap().to_bytes(), yard.ai.stop_recording().unwrap().to_bytes());
+}

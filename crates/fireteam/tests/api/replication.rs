@@ -183,5 +183,34 @@ fn an_actor_in_a_reused_slot_is_not_given_the_last_ones_shots() {
     range.server.update(&range.ai);
     range.send(&mut client, |_| true);
     assert!(client.replicas().any(|replica| replica.actor == heir));
-    assert_eq!(client.acts().len(), 0);
+    assert_eq!(Vec::from_iter(client.acts().iter().map(|act| act.actor)), [range.guns[0]; 3]);
+}
+
+#[test]
+fn the_last_shot_of_one_who_is_removed_as_it_fires_is_shown_only_to_those_who_saw_it() {
+    for (is_relevant, updates_first) in [(true, true), (true, false), (false, true)] {
+        let mut range = Range::new(1);
+        let mut client = Client::new(&range.server.catalogue()).unwrap();
+        loop {
+            range.ai.set_position(range.hero, [0.0, 0.0, -9.0]).unwrap();
+            range.ai.step(&mut range.level);
+            if range.ai.events().iter().any(|event| matches!(event.kind, EventKind::Fired(_))) {
+                break;
+            }
+            range.server.update(&range.ai);
+            range.send(&mut client, |_| is_relevant);
+        }
+        if updates_first {
+            range.server.update(&range.ai);
+        }
+        range.ai.remove(range.guns[0]).unwrap();
+        if updates_first {
+            range.ai.step(&mut range.level);
+        }
+        range.ai.add_actor(ActorDef::new(BLUE)).unwrap();
+        range.server.update(&range.ai);
+        range.send(&mut client, |_| is_relevant);
+        let shots = client.acts().iter().filter(|act| matches!(act.kind, ActKind::Fired { .. }));
+        assert_eq!(Vec::from_iter(shots.map(|act| act.actor)), range.guns[..usize::from(is_relevant)]);
+    }
 }

@@ -244,3 +244,17 @@ fn awareness_takes_the_same_time_however_often_it_looks() {
         assert!((114..=121).contains(&game.ticks("Noticed")[0]), "{rate}: {:?}", game.ticks("Noticed"));
     }
 }
+
+#[test]
+fn a_stimulus_for_its_causes_friends_stays_theirs_when_the_cause_is_gone() {
+    let mut game = crate::game::Game::new(
+        "stimulus sign sense=sight life=60 for=friends
+        agent me { sight; brain { selector { when noticed sign { state told { hold } }; state idle { hold } } } }",
+    );
+    let writer = game.enemy([0.0, 0.0, 9.0]);
+    game.ai.post_stimulus("sign", [0.0, 1.0, -3.0], Some(writer)).unwrap();
+    game.ai.remove(writer).unwrap();
+    game.enemy([0.0, 0.0, 9.0]);
+    game.run(60);
+    assert!(game.explain().contains("in state idle"), "{}", game.explain());
+}

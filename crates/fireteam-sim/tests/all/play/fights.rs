@@ -84,7 +84,9 @@ fn a_difficulty_can_change_in_play_and_holds_for_those_who_come_later() {
         agent caller { body none=#true; brain { wait 3; spawn brawler 0 0 0; hold } }
         spawn caller is=caller team=red { at 9 0 9 }
         spawn r is=rifleman team=red { at 5 0 0 }
+        spawn c is=companion team=red { at -5 0 0 }
         timeline { at 2 { difficulty hard } }
+        expect c always \"$skill == 0.5\"
         expect r always \"$skill == 0.25\" after=0.1 by=1.9
         expect r always \"$skill == 0.7\" after=2.1",
     )

@@ -280,3 +280,13 @@ fn a_walker_is_not_wedged_in_a_gap_of_exactly_its_own_width() {
         assert_eq!(play.moves("mover"), [Arrived], "{other}");
     }
 }
+
+#[test]
+fn a_walker_that_is_slowed_on_its_way_is_given_the_time() {
+    let play = super::expect(
+        "seconds 50; effect mire { multiply speed 0.2 }; timeline { at 1 { effect w mire } }
+        spawn w is=walker team=red { at -15 0 0; goal 15 0 0 }",
+    );
+    assert_eq!(play.moves("w").iter().filter(|result| **result == MoveResult::TimedOut).count(), 0);
+    assert!(play.reached("w", [15.0, 0.0, 0.0]).is_some());
+}

@@ -213,6 +213,37 @@ fn searchers_split_up_and_find_one_who_hides_in_any_of_three_rooms() {
 }
 
 #[test]
+fn the_last_place_to_look_is_left_to_one_of_a_squad() {
+    // A hall, and a passage out of it that bends at its far end.
+    let play = super::play_bare(&format!(
+        "seconds 18; box {{ min -5 -1 -4; max 5 0 4 }}; box {{ min 5 -1 -1; max 17 0 1 }}; box {{ min 15 -1 1; max 17 0 4 }}
+        box {{ min 5 0 1; max 15 3 4 }}; puppet hero team=blue {{ at 0 0 -2; route {{ wait 3; teleport 0 90 0 }} }}\n{}",
+        String::from_iter((0..3).map(|at| {
+            format!("spawn g{at} is=guard team=red {{ at {} 0 3; look-at 0 0 -2; squad one }}\n", 2 * at - 2)
+        }))
+    ));
+    let goers =
+        ["g0", "g1", "g2"].into_iter().filter(|name| play.track(name).take(13 * 60).any(|place| place.x > 13.0));
+    assert_eq!(goers.count(), 1);
+}
+
+#[test]
+fn guards_search_a_deck_that_sails_and_turns() {
+    let play = super::play_bare(
+        "seconds 25; box { min -90 -9 -90; max 90 -8 90 }
+        deck ferry speed=4 turn=6 {
+            box { min -6 -1 -12; max 6 0 12 }; box { min -6 0 -6; max 3 3 -5.6 }; box { min -3 0 -9; max 6 3 -8.6 }
+            route { to 80 0 0 }
+        }
+        spawn g is=guard team=red { at 0 0 8; look-at 0 0 0 }
+        puppet hero team=blue { at 0 0 2; route { wait 3; teleport 5 0 -11 } }
+        expect g logs state-entered state=search
+        expect g logs sighted other=hero after=6",
+    );
+    assert!(play.unmet.is_empty(), "{:?}\n{}", play.unmet, play.explain("g"));
+}
+
+#[test]
 fn a_search_is_the_same_wherever_the_target_has_gone_and_ends_in_time() {
     for preset in ["guard", "rifleman", "trooper", "brawler"] {
         let [one, other] = ["-20 90 20", "7 80 -9"].map(|place| play(&rooms(preset, 3, place)));
@@ -230,10 +261,7 @@ fn the_fourth_of_a_squad_watches_a_way_out_and_the_picture_is_drawn() {
         world.step();
     }
     let guards = world.characters()[..4].iter().map(|guard| world.ai().explain(guard.actor).unwrap().to_string());
-    assert_eq!(
-        guards.filter(|said| said.contains("is one of 4 searching") && said.contains("watches the way out")).count(),
-        1
-    );
+    assert_eq!(guards.filter(|said| said.contains("is one of 4 searching") && said.contains("keeps watch")).count(), 1);
     assert_eq!(Vec::from_iter(world.ai().inspect_senses().into_iter().map(|item| item.text)), ["likely", "possible"]);
 }
 

@@ -5,7 +5,7 @@ use crate::base::id::Owner;
 use crate::base::math::{self, Flat, Vec3};
 use crate::base::time::Tick;
 use crate::behavior::{Place, Status};
-use crate::formation::{Escort, Formation, SlotRequest};
+use crate::formation::{Escort, Floor, Formation, SlotRequest};
 use crate::host::{Gait, MoveResult, Space, Value};
 use crate::movement::{ARMS_LENGTH, Destination, Mobile, MoveDef, MoveEnd, contact_distance};
 use crate::query::Querier;
@@ -112,9 +112,10 @@ impl Context<'_> {
         let is_mine = self.agent.mover.owner == Owner::Node(self.node) && self.agent.mover.trip.is_some();
         let remaining = is_mine.then(|| self.agent.mover.remaining(me.above_feet(0.0).flat()).unwrap_or(0.0));
         let escort = Escort { follower: me, leader: body, distance, remaining, now: self.view.world.tick };
-        let course = self
-            .surroundings
-            .and_then(|around| around.maps.with_ground(self.agent.walker(me), |ground| escort.course(ground)));
+        let course = self.surroundings.and_then(|around| {
+            let air = def.flies.then(|| around.maps.air(me.shape.radius)).flatten();
+            around.maps.with_ground(self.agent.walker(me), |ground| escort.course(Floor::new(ground, air, me)))
+        });
         match course {
             Some(course) => {
                 let is_enough = |gait: &Gait| course.pace <= self.agent.attributes.numbers[def.speeds[*gait as usize]];

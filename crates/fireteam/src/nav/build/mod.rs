@@ -79,7 +79,9 @@ impl Navigation {
         for body in 0..def.bodies.len() {
             let keys = tiles_with_floor(level.mesh(), def, body);
             let too_large = || {
-                refuse(&format!("it needs more than the limit of {MAX_TILES} tiles, or lies too far from the origin"))
+                refuse(&format!(
+                    "it needs more than the limit of {MAX_TILES} tiles, or lies over {MAX_CELLS} voxels from the origin"
+                ))
             };
             jobs.extend(keys.ok_or_else(too_large)?.into_iter().map(|key| (body, key)));
         }
