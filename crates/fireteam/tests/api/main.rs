@@ -40,6 +40,8 @@ mod inheritance;
 mod jumps;
 mod layers;
 #[cfg(feature = "bake")]
+mod leaks;
+#[cfg(feature = "bake")]
 mod life_cycle;
 mod load_errors;
 #[cfg(feature = "bake")]
