@@ -126,11 +126,9 @@ impl World<'_> {
         let reach = physics.cast(&Cast::ray(origin, origin + direction * gun.range)).map_or(1.0, |hit| hit.fraction)
             * gun.range;
         self.ai.report_shot(origin, origin + direction * reach, Some(puppet.actor))?;
-        self.ai.set_key(
-            puppet.actor,
-            "target",
-            fireteam::Value::Actor(target.map(|target| self.characters[target].actor)),
-        )?;
+        // A puppet has this key only if some agent publishes it.
+        let target_key = fireteam::Value::Actor(target.map(|target| self.characters[target].actor));
+        _ = self.ai.set_key(puppet.actor, "target", target_key);
         self.projectiles.push(Projectile::bullet(at, origin, direction, &gun));
         self.happenings.push(Happening::Fired { by: at, target, origin: origin.into(), direction: direction.into() });
         Ok(())

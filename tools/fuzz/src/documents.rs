@@ -4,6 +4,9 @@
 #[path = "../../../crates/fireteam-cli/src/lsp/mod.rs"]
 mod lsp;
 
+use std::sync::LazyLock;
+
+use fireteam::NodeHelp;
 use lsp_server::{Connection, Message, Notification, Request};
 use serde_json::json;
 
@@ -12,6 +15,8 @@ use crate::readers;
 /// An address with no folder, so that the server has no neighbours to read.
 const URI: &str = "untitled:a";
 const MAX_PLACES: usize = 2;
+
+static SCHEMA: LazyLock<Vec<NodeHelp>> = LazyLock::new(lsp::schema);
 
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let texts = [readers::KDL].into_iter().chain(readers::SCENES);
@@ -41,6 +46,6 @@ pub(crate) fn read(marked: &str) -> bool {
         }
     }
     drop(editor.sender);
-    lsp::converse(&server).expect("the editor's end is open");
+    lsp::converse(&server, &SCHEMA).expect("the editor's end is open");
     editor.receiver.try_iter().filter(|message| matches!(message, Message::Response(_))).count() == asked
 }

@@ -18,8 +18,8 @@ use crate::{Failure, Outcome};
 use assist::Cursor;
 use project::Workspace;
 
-struct Server {
-    schema: Vec<NodeHelp>,
+struct Server<'a> {
+    schema: &'a [NodeHelp],
     workspace: Workspace,
     /// The addresses of the files that the editor has been given errors for.
     faulted: BTreeSet<String>,
@@ -33,15 +33,18 @@ pub(crate) fn serve() -> Outcome {
         "hoverProvider": true,
         "definitionProvider": true,
     }))?;
-    converse(&connection)?;
+    converse(&connection, &schema())?;
     drop(connection);
     threads.join()?;
     Ok(String::new())
 }
 
+pub(crate) fn schema() -> Vec<NodeHelp> {
+    [Library::schema(), Scene::schema()].concat()
+}
+
 /// Answers an editor until it leaves.
-pub(crate) fn converse(connection: &Connection) -> Result<(), Failure> {
-    let schema = [Library::schema(), Scene::schema()].concat();
+pub(crate) fn converse(connection: &Connection, schema: &[NodeHelp]) -> Result<(), Failure> {
     let mut server = Server { schema, workspace: Workspace::default(), faulted: BTreeSet::new() };
     let mut is_stale = false;
     for message in &connection.receiver {
@@ -68,7 +71,7 @@ pub(crate) fn converse(connection: &Connection) -> Result<(), Failure> {
     Ok(())
 }
 
-impl Server {
+impl Server<'_> {
     /// Returns whether any text may have changed.
     fn take_in(&mut self, Notification { method, params }: &Notification) -> bool {
         let Some(uri) = params["textDocument"]["uri"].as_str() else { return false };
@@ -95,7 +98,7 @@ impl Server {
                 ["line", "character"].map(|part| params["position"][part].as_u64().unwrap_or(0) as usize);
             let files = self.workspace.files_with(uri).ok_or("that document is not open")?;
             let offset = files[0].outline.offset(line, column);
-            Ok(assist(&Cursor::new(&self.schema, &self.workspace, &files, offset)))
+            Ok(assist(&Cursor::new(self.schema, &self.workspace, &files, offset)))
         };
         Some(answer())
     }

@@ -183,3 +183,12 @@ fn a_replay_has_the_players_shots_and_the_deaths_on_their_own_ticks() {
     assert_eq!(told[..2], ["1 fired", "1 damaged"]);
     assert_eq!(told[told.len() - 3..], ["49 fired", "49 damaged", "49 died"]);
 }
+
+#[test]
+fn a_player_can_do_everything_at_once_among_definitions_that_publish_no_key() {
+    let kdl = "box { min -4 -1 -4; max 4 0 4 }; door d { min -1 0 1; max 1 2 1.2 }; puppet p team=blue { at 0 0 -2 }
+        agent companion; spawn a is=walker team=red { at 0 0 -3.5 }";
+    let mut fight = Fight::new(Folder::new().stage(kdl), BTreeMap::new());
+    run(&mut fight, 2.0, r#"{"heading":[0,0.5],"aim":[0,1,-3.5],"fire":true,"throw":true,"jump":true,"operate":true}"#);
+    assert!(health(&fight, 1) < 100.0);
+}

@@ -53,7 +53,7 @@ const EXPRESSIONS: [&str; 3] = [
 ];
 /// They use no preset, since a fuzzer's build has none.
 pub(crate) const SCENES: [&str; 3] = [
-    "seconds 9; tick-rate 30; respawn 1; win kills 2; box { min -3 -1 -3; max 3 0 3 }; pickup 1 0 1 health=5
+    "tags Item.Health; seconds 9; tick-rate 30; respawn 1; win kills 2; box { min -3 -1 -3; max 3 0 3 }; pickup 1 0 1 health=5
 trigger { min 0 0 0; max 1 1 1 }; expect a survives; relation red blue enemy; upgrade u { add damage 1 }
 agent t { tuning damage=1; upgrades u; sight; hearing; ability gun tag=Weapon; brain { service pick-target { fire Weapon } } }
 puppet p team=blue { at 0 0 -2; route { to 2 0 2; wait 1 } }; spawn a is=t team=red { at 0 0 0; upgrade u }
@@ -171,7 +171,7 @@ pub(crate) fn seeds(reader: &str) -> Vec<Vec<u8>> {
             let mut pieces = Vec::new();
             for _ in 0..3 {
                 play(&mut ai, 1);
-                trace.capture(&mut ai);
+                trace.capture(&mut ai).unwrap();
                 pieces.extend(trace.take_piece());
             }
             vec![pieces]
