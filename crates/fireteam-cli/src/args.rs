@@ -256,7 +256,7 @@ fn question(text: &str) -> Result<(String, f64), &'static str> {
 
 #[derive(Parser)]
 pub(crate) struct LevelArgs {
-    /// An OBJ, glTF or GLB file, or for flight a .3dmap
+    /// An OBJ, glTF or GLB file. With --fly, it may be a .3dmap
     pub(crate) level: PathBuf,
     #[command(flatten)]
     pub(crate) import: ImportArgs,

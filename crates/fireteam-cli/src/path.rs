@@ -69,7 +69,14 @@ fn read_queries(path: &Path) -> Result<Vec<Query>, Failure> {
             _ if text.contains(['\0', char::REPLACEMENT_CHARACTER]) => {
                 Err(file_error(&name, Some(line), fireteam_kdl::NOT_UTF8).into())
             }
-            _ => Err(file_error(&name, Some(line), "a query needs six numbers: sx sy sz gx gy gz".to_owned()).into()),
+            ref numbers => {
+                let found = match text.split_whitespace().nth(numbers.len()) {
+                    Some(word) => format!("`{}` is not one", String::from_iter(word.escape_default().take(40))),
+                    None => format!("this has {}", numbers.len()),
+                };
+                Err(file_error(&name, Some(line), format!("a query needs six numbers, sx sy sz gx gy gz, and {found}"))
+                    .into())
+            }
         }
     };
     lines.filter(|(text, _)| !text.is_empty() && !text.starts_with('#')).map(query).collect()

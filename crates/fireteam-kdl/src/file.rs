@@ -19,6 +19,14 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     Ok(bytes)
 }
 
+/// Refuses the few lines that stand in for a large file in a clone that was made without Git LFS.
+pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), String> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err("this is a Git LFS pointer, not the file itself: install Git LFS and run `git lfs pull`".into());
+    }
+    Ok(())
+}
+
 /// Advice for a path that would be right on a system that ignores the case of letters.
 fn other_case(path: &Path) -> Option<String> {
     let missing = path.ancestors().take_while(|part| !part.as_os_str().is_empty() && !part.exists()).last()?;

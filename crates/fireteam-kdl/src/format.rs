@@ -17,6 +17,9 @@ impl Format {
     pub const MAX_BYTES: u64 = 1 << 30;
     /// What is said of a file whose checksum or contents are wrong.
     pub const DAMAGED: &str = "it is damaged or cut short";
+    /// What to say of a binary file that has been taken for text.
+    pub const CONVERTED: &str =
+        "its line endings have been converted, as if it were text: copy it again, and have Git treat it as binary";
 
     /// A whole file. Its numbers are little-endian.
     pub fn seal(&self, body: &[u8]) -> Vec<u8> {
@@ -28,9 +31,19 @@ impl Format {
         bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |version| u32::from_le_bytes(*version))
     }
 
+    /// Why a file starts with something else. Most magic numbers end in a line ending, so that a conversion shows.
+    fn why_not(&self, bytes: &[u8]) -> String {
+        let letters = self.magic.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        match bytes.strip_prefix(letters) {
+            Some([b'\r' | b'\n', ..]) if bytes.len() > self.magic.len() => Self::CONVERTED.into(),
+            _ => format!("this is not {}", self.noun),
+        }
+    }
+
     /// A file's body, or why it cannot be had.
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], String> {
-        let rest = bytes.strip_prefix(self.magic).ok_or_else(|| format!("this is not {}", self.noun))?;
+        crate::refuse_lfs_pointer(bytes)?;
+        let rest = bytes.strip_prefix(self.magic).ok_or_else(|| self.why_not(bytes))?;
         let (version, rest) = rest.split_first_chunk().ok_or(Self::DAMAGED)?;
         let version = u32::from_le_bytes(*version);
         if !(1..=self.version).contains(&version) {

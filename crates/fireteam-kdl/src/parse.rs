@@ -1,4 +1,4 @@
-//! Text to nodes: the outline gives the shape, and the `kdl` crate reads each node's line.
+//! Text to nodes: the outline gives the shape, and the `kdl` crate reads each node's line that is not `plain`.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,6 +6,8 @@ use std::sync::Arc;
 use kdl::{KdlIdentifier, KdlNode, KdlValue};
 
 use crate::outline::{Piece, outline, unquoted};
+use crate::plain::{self, RawEntry};
+use crate::slips::{stray_character, usual_slip};
 use crate::{Entry, NOT_UTF8, Node, Place, Report, Source, Value};
 
 /// How long one node may be, without its children.
@@ -78,59 +80,46 @@ impl Parser<'_> {
             self.error(range.start, format!("this node is longer than the limit of {} KiB", MAX_HEAD_BYTES >> 10));
             return None;
         }
-        if let Some((at, cause)) = self.bad_character(line) {
-            self.error(range.start + at, cause);
-            return None;
-        }
-        let spaced = SpacedLine::new(line);
-        let offset = |in_spaced: usize| range.start + spaced.original_offset(in_spaced);
-        let parsed = KdlNode::parse(&spaced.text).inspect_err(|error| self.syntax_error(offset, line, error)).ok()?;
-        self.refuse_annotation(parsed.ty(), range.start);
+        let (name, entries) = plain::read(line).or_else(|| self.read_line(line, range.start))?;
         let mut node = Node {
-            name: parsed.name().value().to_owned(),
+            name,
             place: Place::new(self.source, range.start),
             args: Vec::new(),
             props: Vec::new(),
             children: Vec::new(),
             end: range.end,
         };
-        for entry in parsed.entries() {
-            let at = offset(entry.span().offset());
-            self.refuse_annotation(entry.ty(), at);
-            let place = Place::new(self.source, at);
-            let value = match entry.value() {
-                KdlValue::Null => Value::Null,
-                KdlValue::Bool(value) => Value::Bool(*value),
-                KdlValue::Integer(value) => Value::Number(*value as f64),
-                KdlValue::Float(value) => Value::Number(*value),
-                KdlValue::String(value) => Value::Text(value.clone()),
-            };
-            match entry.name().map(|name| name.value()) {
+        for (at, name, value) in entries {
+            let place = Place::new(self.source, range.start + at);
+            match name {
                 None => node.args.push(Entry { name: node.name.clone(), value, place }),
-                Some(name) if node.prop(name).is_some() => {
+                Some(name) if node.prop(&name).is_some() => {
                     self.report.error(&place, format!("`{name}` is given twice"))
                 }
-                Some(name) => node.props.push(Entry { name: name.to_owned(), value, place }),
+                Some(name) => node.props.push(Entry { name, value, place }),
             }
         }
         Some(node)
     }
 
+    /// The name and the entries of any line, which is at `start` in the file.
+    fn read_line(&self, line: &str, start: usize) -> Option<(String, Vec<RawEntry>)> {
+        if let Some((at, cause)) = self.bad_character(line) {
+            self.error(start + at, cause);
+            return None;
+        }
+        let spaced = SpacedLine::new(line);
+        let offset = |in_spaced: usize| start + spaced.original_offset(in_spaced);
+        let parsed = KdlNode::parse(&spaced.text).inspect_err(|error| self.syntax_error(offset, line, error)).ok()?;
+        self.refuse_annotation(parsed.ty(), start);
+        parsed.entries().iter().for_each(|entry| self.refuse_annotation(entry.ty(), offset(entry.span().offset())));
+        Some(raw_node(&parsed, |at| spaced.original_offset(at)))
+    }
+
     /// The offset of a character that cannot be in a node's line, and why not.
     fn bad_character(&self, line: &str) -> Option<(usize, &'static str)> {
-        if self.source.is_lossy
-            && !self.is_commented
-            && let Some(at) = line.find(char::REPLACEMENT_CHARACTER)
-        {
-            return Some((at, NOT_UTF8));
-        }
-        // The `kdl` crate refuses every control character but this one.
-        if let Some(at) = line.find('\u{7f}') {
-            return Some((at, "not valid KDL: this is an invisible control character: delete it"));
-        }
-        // Outside real quotes, KDL would take a curly one for a letter.
-        let (at, _) = unquoted(line).find(|(_, c)| "“”„‘’«»".contains(*c))?;
-        Some((at, "this is a curly quote, as from a word processor: write `\"`"))
+        let lost = line.find(char::REPLACEMENT_CHARACTER).filter(|_| self.source.is_lossy && !self.is_commented);
+        lost.map(|at| (at, NOT_UTF8)).or_else(|| stray_character(line))
     }
 
     /// No setting reads a type annotation, and to ignore `(cm)` would give a length a hundred times too long.
@@ -151,6 +140,21 @@ impl Parser<'_> {
     fn error(&self, at: usize, message: impl Into<String>) {
         self.report.error(&Place::new(self.source, at), message);
     }
+}
+
+/// A node's name and entries. `offset` gives the place in its line for one in the parsed text.
+pub(crate) fn raw_node(parsed: &KdlNode, offset: impl Fn(usize) -> usize) -> (String, Vec<RawEntry>) {
+    let entries = parsed.entries().iter().map(|entry| {
+        let value = match entry.value() {
+            KdlValue::Null => Value::Null,
+            KdlValue::Bool(value) => Value::Bool(*value),
+            KdlValue::Integer(value) => Value::Number(*value as f64),
+            KdlValue::Float(value) => Value::Number(*value),
+            KdlValue::String(value) => Value::Text(value.clone()),
+        };
+        (offset(entry.span().offset()), entry.name().map(|name| name.value().to_owned()), value)
+    });
+    (parsed.name().value().to_owned(), entries.collect())
 }
 
 /// A node's line with a space before each `/-`. KDL needs none there, but the `kdl` crate does.
@@ -177,30 +181,4 @@ impl SpacedLine {
     fn original_offset(&self, offset: usize) -> usize {
         offset - self.added.partition_point(|added| *added < offset)
     }
-}
-
-/// Advice for a line that did not parse, if it shows a common mistake.
-fn usual_slip(line: &str) -> Option<String> {
-    if line.starts_with('#') {
-        return Some("a comment starts with `//`".into());
-    }
-    if line.contains('\\') {
-        return Some("write a path in quotes, with `/` in place of `\\`".into());
-    }
-    line.split([' ', '\t', '=']).find_map(|word| {
-        let numeric = word.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
-        match word {
-            "true" | "false" | "null" => Some(format!("write `#{word}`")),
-            _ if word.starts_with('#') && ["#true", "#false", "#null"].contains(&&*word.to_lowercase()) => {
-                Some(format!("write `{}`", word.to_lowercase())).filter(|_| word != word.to_lowercase())
-            }
-            "nan" | "inf" | "-inf" => Some(format!("`{word}` is not a finite number")),
-            _ if numeric && word.ends_with(',') => Some("separate numbers with spaces, not commas".into()),
-            _ if numeric && word.contains(',') => Some(format!("`{word}` is not a number: use a decimal point")),
-            _ if numeric => Some(format!("`{word}` is not a number: write it like 0.5, with no unit, or quote it"))
-                .filter(|_| KdlNode::parse(&format!("n {word}")).is_err()),
-            _ if word.contains('/') && !word.contains('"') => Some(format!("put `{word}` in quotes")),
-            _ => None,
-        }
-    })
 }

@@ -12,6 +12,7 @@ const MAX_DIAGNOSTICS: usize = 200;
 pub struct Report {
     diagnostics: RefCell<BTreeSet<Diagnostic>>,
     omitted: Cell<usize>,
+    is_closed: Cell<bool>,
     pub(crate) schema: Option<RefCell<Schema>>,
 }
 
@@ -26,6 +27,14 @@ impl Report {
     /// Notes an error.
     pub fn error(&self, place: &Place, message: impl Into<String>) {
         self.add(|| place.diagnose(message.into()));
+    }
+
+    /// Notes an error from which a host of others would follow, so that it is the only one told.
+    pub fn fatal(&self, place: &Place, message: impl Into<String>) {
+        if !self.is_closed.replace(true) {
+            self.diagnostics.replace([place.diagnose(message.into())].into());
+            self.omitted.set(0);
+        }
     }
 
     /// Notes that `name` is no known `kind` of thing, and suggests one that is.
@@ -58,6 +67,9 @@ impl Report {
 
     // Lazy, because a suggestion costs time in proportion to the known names.
     fn add(&self, diagnostic: impl FnOnce() -> Diagnostic) {
+        if self.is_closed.get() {
+            return;
+        }
         let mut diagnostics = self.diagnostics.borrow_mut();
         if diagnostics.len() < MAX_DIAGNOSTICS {
             diagnostics.insert(diagnostic());

@@ -32,6 +32,7 @@ impl Source {
                 format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20),
             ));
         }
+        crate::refuse_lfs_pointer(bytes).map_err(|message| file_error(name, None, message))?;
         let (text, is_lossy) = decode_noting_loss(bytes);
         let text = Vec::from_iter(lines(&text)).join("\n");
         if let Some(at) = text.find('\0') {

@@ -165,3 +165,34 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_slip_of_the_keyboard_or_the_clipboard_is_named() {
+    for (text, cause) in [
+        ("spawn a team='red'", "single quote"),
+        ("spawn a team=red, is=b", "commas"),
+        ("spawn a team=red\u{200b}", "invisible"),
+        ("a\n\u{feff}b", "invisible"),
+        ("a\n\u{1a}", "invisible"),
+        ("at 0 −2.5 0", "dash"),
+        ("at 4,0,5", "spaces, not commas"),
+        ("seconds = 1.5", "no `=`"),
+        ("seconds 1.5 # long", "`//`"),
+        ("row .#..", "in quotes"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:1", "Git LFS"),
+    ] {
+        let error = read(text).unwrap_err();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+    assert_eq!(read("say don't \"'a', −1\" a–b"), Ok("say/3/0[]".into()));
+}
+
+#[test]
+fn a_binary_file_that_was_taken_for_text_says_so() {
+    for magic in [b"FTBAKE\r\n", b"FTTRACE\n"] {
+        let format = fireteam_kdl::Format { magic, version: 1, noun: "a file" };
+        let file = String::from_utf8_lossy(&format.seal(b"body")).into_owned();
+        let converted = if file.contains("\r\n") { file.replace("\r\n", "\n") } else { file.replace('\n', "\r\n") };
+        assert!(format.open(converted.as_bytes()).unwrap_err().contains("line endings"));
+    }
+}

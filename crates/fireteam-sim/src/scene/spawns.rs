@@ -6,6 +6,7 @@ use fireteam::tactics::Tile;
 use fireteam::{ActorDef, Ai, Error, Library, Team};
 use fireteam_kdl::{Entry, Fields, Node, Place, Report};
 use glam::Vec3;
+use unicode_normalization::UnicodeNormalization;
 
 use super::battle::UnitSetup;
 use super::definitions::Agents;
@@ -166,12 +167,15 @@ impl<'a> Roster<'a> {
 
     /// A team that this entry may be the first to name.
     pub(super) fn add_team(&mut self, name: &'a str, place: &Place, report: &Report) -> Team {
-        let first = *self.spellings.entry(name.to_lowercase()).or_insert(name);
+        let looks = name.trim().nfkc().filter(|c| !matches!(c, '\u{200b}' | '\u{ad}')).flat_map(char::to_lowercase);
+        let first = *self.spellings.entry(looks.collect()).or_insert(name);
         if first != name {
-            report.error(
-                place,
-                format!("`{name}` would be another team than `{first}`: the case of their letters differs"),
-            );
+            let cause = if first.to_lowercase() == name.to_lowercase() {
+                "the case of their letters differs"
+            } else {
+                "they look alike, but differ in a space, an invisible character or how an accent is stored"
+            };
+            report.error(place, format!("`{name}` would be another team than `{first}`: {cause}"));
         }
         let next = Team(self.teams.len() as u16);
         *self.teams.entry(name).or_insert(next)

@@ -234,3 +234,12 @@ fn an_expected_state_is_one_that_the_agent_can_enter() {
     let misspelt = scene("turet", "idle").unwrap_err();
     assert!(misspelt.contains("did you mean `turret`") && !misspelt.contains("real-time"), "{misspelt}");
 }
+
+#[test]
+fn two_teams_that_look_alike_are_refused() {
+    for [one, other] in [["red", "\"red \""], ["ros\u{e9}", "rose\u{301}"], ["red", "\"red\u{200b}\""]] {
+        let kdl = format!("puppet a team={one} {{ at 0 0 0 }}; puppet b team={other} {{ at 1 0 0 }}");
+        let error = Scene::parse("a.kdl", kdl, "").unwrap_err().to_string();
+        assert!(error.contains("look alike"), "{error}");
+    }
+}

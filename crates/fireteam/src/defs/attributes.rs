@@ -18,7 +18,7 @@ impl AttributeReader {
         let mut reader = Self { defs: Vec::new() };
         for (index, prop) in fields.props().iter().enumerate() {
             if index == MAX_TUNING {
-                fields.report.error(&prop.place, format!("there are more than the limit of {MAX_TUNING} numbers"));
+                fields.report.fatal(&prop.place, format!("there are more than the limit of {MAX_TUNING} numbers"));
                 break;
             }
             if prop.name.contains('.') {

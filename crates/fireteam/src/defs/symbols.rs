@@ -29,7 +29,9 @@ pub(crate) fn declare_tags(catalog: &Catalog, report: &Report) -> TagTable {
         }
     }
     let table = TagTable::new(names).unwrap_or_else(|| {
-        report.error(&entries[0].place, format!("there are more than the limit of {MAX_TAGS} tags"));
+        // The last entry of the longest file, which is not a preset.
+        let last = entries.iter().max_by_key(|entry| entry.place.offset()).unwrap_or(&entries[0]);
+        report.fatal(&last.place, format!("there are more than the limit of {MAX_TAGS} tags"));
         TagTable::default()
     });
     // Reading the top-level nodes reports whatever in them is no tag.

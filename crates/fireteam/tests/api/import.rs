@@ -346,3 +346,30 @@ fn real_files_have_their_known_counts_and_bounds() {
         );
     }
 }
+
+#[test]
+fn damage_that_would_move_vertices_is_refused_with_its_cause() {
+    let obj = |text: &str| {
+        Mesh::from_bytes("a.obj", format!("v 0 0 0\nv 1 0 0\n{text}\nf 1 2 3").as_bytes(), ImportDef::default())
+    };
+    assert!(obj("v 0 0 -1.#IND00").unwrap_err().to_string().contains("a.obj:3: `-1.#IND00` is not a finite number"));
+    assert!(
+        obj("<<<<<<< HEAD\nv 0 0 1\n=======\nv 0 1 1\n>>>>>>> b").unwrap_err().to_string().contains("merge conflict")
+    );
+    obj("v 0 0 1#one").unwrap();
+
+    // The bytes of 8.625 include a line feed.
+    let folder = tempfile::tempdir().unwrap();
+    let corners = [0.0_f32, 0.0, 0.0, 0.0, 0.0, 8.625, 5.0, 0.0, 0.0].map(f32::to_le_bytes).concat();
+    let gltf = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+        "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"bufferViews":[{"buffer":0,"byteLength":36}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}],"buffers":[{"byteLength":36,"uri":"a.bin"}]}"#;
+    std::fs::write(folder.path().join("a.gltf"), gltf).unwrap();
+    let load = |bin: Vec<u8>| {
+        std::fs::write(folder.path().join("a.bin"), bin).unwrap();
+        Mesh::load(folder.path().join("a.gltf"), ImportDef::default())
+    };
+    assert_eq!(load([&corners[..], &[0; 4]].concat()).unwrap().bounds().unwrap().1, [5.0, 0.0, 8.625]);
+    let converted = Vec::from_iter(corners.split(|byte| *byte == b'\n')).join(&b"\r\n"[..]);
+    assert!(load(converted).unwrap_err().to_string().contains("line endings"));
+}

@@ -138,3 +138,11 @@ fn a_users_definition_takes_a_presets_place() {
     ai.step(&mut fireteam::Level::default());
     assert_eq!((ai.number(turret, "mine"), crate::game::brief(&ai.events()[0].kind)), (Ok(1.0), "start:wait".into()));
 }
+
+#[test]
+fn too_many_tags_are_one_error_in_the_file_that_has_them() {
+    let kdl = String::from_iter((0..60_000).map(|at| format!("tags T{at}\n")));
+    let error = fireteam::Library::builder().presets().source("mine.kdl", kdl).build().unwrap_err();
+    let [only] = error.diagnostics() else { panic!("{error}") };
+    assert!(only.file() == "mine.kdl" && only.message().contains("limit of 60000 tags"), "{error}");
+}

@@ -6,7 +6,7 @@ mod voxels;
 
 use std::path::Path;
 
-use fireteam_kdl::{LoadError, file_error, read_file};
+use fireteam_kdl::{LoadError, file_error, read_file, refuse_lfs_pointer};
 use glam::DVec3;
 
 use super::Mesh;
@@ -136,13 +136,6 @@ fn read(name: &str, bytes: &[u8], folder: Option<&Path>, sink: &mut Sink) -> Res
     }
     if sink.mesh.triangles.is_empty() {
         return Err("the file has no triangles: export the level's meshes with their faces".into());
-    }
-    Ok(())
-}
-
-fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), String> {
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err("this is a Git LFS pointer, not the file itself: install Git LFS and run `git lfs pull`".into());
     }
     Ok(())
 }

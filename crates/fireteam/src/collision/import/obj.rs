@@ -70,7 +70,9 @@ fn statements(
 }
 
 fn without_comment(line: &str) -> &str {
-    line.split_once('#').map_or(line, |(before, _)| before).trim_end_matches(is_space)
+    // Old Windows programs write `1.#INF` and `-1.#IND` for numbers that are not finite.
+    let comment = line.match_indices('#').find(|(at, _)| !line[..*at].ends_with("1."));
+    comment.map_or(line, |(at, _)| &line[..at]).trim_end_matches(is_space)
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -92,6 +94,7 @@ fn statement(keyword: &str) -> Result<Option<Statement>, String> {
             Err(format!("`{keyword}` is a curved surface, which is not read: export the level as polygons"))
         }
         "call" => Err("`call` includes another file, which is not followed: export the level as one file".into()),
+        "<<<<<<<" => Err("this is a merge conflict that has not been resolved: export the level again".into()),
         _ if keyword.starts_with('#') => Ok(None),
         _ => {
             // Exporters add statements of their own, so only what may be a damaged vertex or face is refused.
@@ -113,6 +116,7 @@ fn coordinate(word: Option<&str>) -> Result<f64, String> {
         Ok(number) if number.abs() <= f64::from(LARGEST) => Ok(number),
         Ok(_) => Err(format!("the coordinate `{word:.40}` is not finite and within {LARGEST}")),
         Err(_) if word.contains(',') => Err(format!("`{word:.40}` is not a number: export with decimal points")),
+        Err(_) if word.starts_with(['−', '–']) => Err(format!("`{word:.40}` starts with a dash: write `-`")),
         Err(_) => Err(format!("`{word:.40}` is not a finite number")),
     }
 }

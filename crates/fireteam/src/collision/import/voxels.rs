@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use fireteam_kdl::{LoadError, decode, file_error, read_file};
+use fireteam_kdl::{LoadError, NOT_UTF8, decode, file_error, read_file, refuse_lfs_pointer};
 
-use super::{MAX_BYTES, refuse_lfs_pointer};
+use super::MAX_BYTES;
 use crate::collision::Voxels;
 
 impl Voxels {
@@ -23,16 +23,27 @@ impl Voxels {
         let text = decode(bytes);
         let mut lines = fireteam_kdl::lines(&text).map(str::trim).zip(1..).filter(|(text, _)| !text.is_empty());
         let (header, line) = lines.next().unwrap_or(("", 1));
-        let size = header.strip_prefix("voxel").and_then(three).ok_or("a map begins with `voxel W H D`".to_owned());
+        let size = header
+            .strip_prefix("voxel")
+            .and_then(three)
+            .ok_or_else(|| misfit("a map begins with `voxel W H D`", header));
         let voxels = size.and_then(|size| Self::new(size).map_err(|error| error.to_string()));
         let mut voxels = voxels.map_err(|message| file_error(name, Some(line), message))?;
         for (text, line) in lines {
-            let cell = three(text).ok_or("a voxel needs three whole numbers: x y z".to_owned());
+            let cell = three(text).ok_or_else(|| misfit("a voxel needs three whole numbers, `x y z`", text));
             cell.and_then(|cell| voxels.fill(cell).map_err(|error| error.to_string()))
                 .map_err(|message| file_error(name, Some(line), message))?;
         }
         Ok(voxels)
     }
+}
+
+/// Says that a line is not as it should be, with any character in it that is not ASCII spelt out.
+fn misfit(rule: &str, text: &str) -> String {
+    if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+        return NOT_UTF8.into();
+    }
+    format!("{rule}, and this line is `{}`", String::from_iter(text.escape_default().take(60)))
 }
 
 fn three(text: &str) -> Option<[u32; 3]> {

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use base64::Engine;
-use fireteam_kdl::read_file;
+use fireteam_kdl::{read_file, refuse_lfs_pointer};
 
-use super::document::get;
+use super::document::{get, refuse_converted};
 use super::schema::{Compressed, Document};
-use crate::collision::import::{MAX_BYTES, refuse_lfs_pointer};
+use crate::collision::import::MAX_BYTES;
 
 /// How many values all accessors together may yield. A small file can name a large accessor many times.
 const MAX_VALUES: u64 = 200_000_000;
@@ -81,10 +81,10 @@ impl<'a> Buffers<'a> {
     }
 
     fn slice(&mut self, buffer: usize, offset: u64, length: u64) -> Result<&[u8], String> {
-        let uri = get(&self.document.buffers, buffer, "buffer")?.uri.as_deref();
-        let bytes = match (self.buffers[buffer].take(), uri) {
+        let declared = get(&self.document.buffers, buffer, "buffer")?;
+        let bytes = match (self.buffers[buffer].take(), declared.uri.as_deref()) {
             (Some(bytes), _) => bytes,
-            (None, Some(uri)) => self.fetch(uri)?.into(),
+            (None, Some(uri)) => self.fetch(uri, declared.byte_length.map(|length| length.index()))?.into(),
             (None, None) => self.binary.filter(|_| buffer == 0).ok_or(format!("buffer {buffer} has no data"))?.into(),
         };
         let bytes = self.buffers[buffer].insert(bytes);
@@ -94,7 +94,7 @@ impl<'a> Buffers<'a> {
         Ok(&bytes[offset as usize..][..length as usize])
     }
 
-    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
+    fn fetch(&mut self, uri: &str, length: Option<usize>) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (_, encoded) = data.split_once(";base64,").ok_or("an embedded buffer is not in base64")?;
             let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
@@ -106,8 +106,13 @@ impl<'a> Buffers<'a> {
             return Err(named("only a path relative to the level is followed".into()));
         }
         let folder = self.folder.ok_or_else(|| named("a level that is read from memory must embed it".into()))?;
-        let bytes = read_file(&folder.join(relative), self.bytes_left).map_err(named)?;
+        let path = folder.join(relative);
+        if path.metadata().is_ok_and(|file| file.len() > self.bytes_left) {
+            return Err(named(format!("it takes the level's buffers past the limit of {} MiB", MAX_BYTES >> 20)));
+        }
+        let bytes = read_file(&path, self.bytes_left).map_err(named)?;
         refuse_lfs_pointer(&bytes).map_err(named)?;
+        refuse_converted(&bytes, length.unwrap_or(bytes.len())).map_err(named)?;
         self.bytes_left -= bytes.len() as u64;
         Ok(bytes)
     }

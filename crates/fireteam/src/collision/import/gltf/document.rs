@@ -49,8 +49,22 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), Fault> {
     Ok((document, binary))
 }
 
+/// Refuses binary data that has grown beyond its declared length by a CR before each LF.
+pub(super) fn refuse_converted(bytes: &[u8], declared: usize) -> Result<(), String> {
+    if bytes.len() <= declared {
+        return Ok(());
+    }
+    let line_feeds = bytes.iter().filter(|byte| **byte == b'\n').count();
+    let pairs = bytes.windows(2).filter(|pair| pair == b"\r\n").count();
+    if pairs == line_feeds && bytes.len() - declared <= pairs {
+        Err(fireteam_kdl::Format::CONVERTED.into())
+    } else {
+        Ok(())
+    }
+}
+
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
-    let cut_short = || format!("the file is cut short or damaged: its {} bytes are fewer than it claims", bytes.len());
+    let cut_short = || format!("the file is cut short or damaged: a part of it runs past its {} bytes", bytes.len());
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(cut_short)?;
         Ok::<_, String>(u32::from_le_bytes(*word) as usize)
@@ -58,6 +72,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     if word(4)? != 2 {
         return Err(format!("this is GLB version {}: export it as glTF 2.0", word(4)?));
     }
+    refuse_converted(bytes, word(8)?)?;
     let mut json = None;
     let mut binary = None;
     let mut at = 12;

@@ -154,7 +154,9 @@ pub(super) struct SparseValues {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Buffer {
+    pub(super) byte_length: Option<Whole>,
     pub(super) uri: Option<String>,
 }
 
