@@ -105,7 +105,7 @@ fn what_the_specification_forbids_is_refused() {
         ("a { b }c", "ends at its `}`"),
         ("a /-{ b } c { d }", "ends at its `}`"),
         ("a #\"\"\"one line\"\"\"#", "starts on the next line"),
-        ("a \u{7f}b", "control character"),
+        ("a \u{7f}b", "invisible character"),
     ] {
         assert!(read(text).unwrap_err().contains(cause), "{text}");
     }
