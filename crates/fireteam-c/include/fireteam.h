@@ -2119,7 +2119,7 @@ FtResult ft_actor_apply_effect_for(FtHandle ai, FtActor actor, const char *effec
 // Ends an effect.
 FtResult ft_actor_remove_effect(FtHandle ai, FtActor actor, const char *effect);
 
-// Gives every agent an effect such as `easy` or `hard`, in place of the last that was set so. Later agents get it too.
+// Gives every agent but allies an effect such as `easy` or `hard`, in place of the last one. Later agents get it too.
 // `effect` may be NULL.
 FtResult ft_ai_set_difficulty(FtHandle ai, const char *effect);
 

@@ -31,7 +31,8 @@ pub(crate) struct Account {
 impl Account {
     pub(crate) fn new(name: &str, scene: &Scene, world: &World<'_>) -> Self {
         let length = world.battle().map_or(format!("{} s", scene.seconds()), |_| "turn by turn".into());
-        let text = format!("{}: {length}, seed {}\n\n", printable(name), world.ai().seed());
+        let resumed = if world.time() > 0.0 { format!(", resumed at {:.2} s", world.time()) } else { String::new() };
+        let text = format!("{}: {length}, seed {}{resumed}\n\n", printable(name), world.ai().seed());
         Self { text, lines: 0, reported: vec![Reported::default(); world.characters().len()] }
     }
 

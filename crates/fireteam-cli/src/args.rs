@@ -109,7 +109,7 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "FILE", requires = "save_at")]
     pub(crate) save: Option<PathBuf>,
     /// When to save
-    #[arg(long, value_name = "SECONDS", requires = "save", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", requires = "save", value_parser = seconds, allow_negative_numbers = true)]
     pub(crate) save_at: Option<f64>,
     /// Go on from this save of the scene, with the seed that it has
     #[arg(long, value_name = "FILE")]
@@ -188,10 +188,10 @@ pub(crate) struct JoinArgs {
 #[derive(Parser)]
 pub(crate) struct Cut {
     /// Start the page at this time
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, hide_default_value = true, value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, hide_default_value = true, value_parser = seconds, allow_negative_numbers = true)]
     pub(crate) from: f64,
     /// End the page at this time
-    #[arg(long, value_name = "SECONDS", default_value_t = f64::INFINITY, hide_default_value = true, value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value_t = f64::INFINITY, hide_default_value = true, value_parser = seconds, allow_negative_numbers = true)]
     pub(crate) to: f64,
     /// Keep this agent whole in the page, and only the bodies of the rest; may be given more than once
     #[arg(long, value_name = "NAME")]

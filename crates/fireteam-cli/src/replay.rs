@@ -25,6 +25,8 @@ struct Summary {
     /// When it first noticed anyone.
     noticed: Option<f64>,
     shots: usize,
+    /// When it first died.
+    died: Option<f64>,
 }
 
 impl Summary {
@@ -32,6 +34,7 @@ impl Summary {
         for agent in ai.actors().filter(|actor| matches!(ai.definition(*actor), Ok(Some(_)))) {
             let own = all.entry(agent).or_default();
             own.noticed = own.noticed.or_else(|| ai.contacts(agent).ok()?.next().map(|_| time));
+            own.died = own.died.or((ai.is_alive(agent) == Ok(false)).then_some(time));
         }
         for event in ai.events().iter().filter(|event| matches!(event.kind, EventKind::Fired(_))) {
             all.entry(event.actor).or_default().shots += 1;
@@ -44,7 +47,8 @@ impl std::fmt::Display for Summary {
         match self.noticed {
             Some(time) => write!(f, "first contact at {time:.1} s; shots: {}", self.shots),
             None => write!(f, "no contact; shots: {}", self.shots),
-        }
+        }?;
+        self.died.map_or(Ok(()), |time| write!(f, "; died at {time:.1} s"))
     }
 }
 
@@ -177,7 +181,7 @@ pub(crate) fn replay(args: &ReplayArgs) -> Outcome {
             Some((actor, _)) if summaries.contains_key(actor) => {
                 format!("--explain: the recording does not have `{name}` at {when} s or later")
             }
-            Some(_) => format!("--explain: `{name}` is not a real-time agent, so there is no brain to explain"),
+            Some(_) => format!("--explain: `{name}` has no brain to explain: it is a player or a battle's unit"),
             None => format!("--explain: the recording has no agent `{name}`{}", fireteam_kdl::hint(name, known)),
         }
     });

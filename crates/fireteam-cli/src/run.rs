@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use fireteam::ActorId;
 use fireteam::trace::Trace;
 use fireteam_kdl::printable;
 use fireteam_sim::{Scene, World};
@@ -114,8 +113,17 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_trace
             if let Some(profile) = &mut profile {
                 profile.add_step(world.ai());
             }
-            while let Some((_, agent)) = questions.pop_if(|(time, _)| *time <= world.time() + 1e-9 || world.is_over()) {
-                account.explain(&world, agent);
+            while let Some((time, name)) = questions.pop_if(|(time, _)| *time <= world.time() + 1e-9 || world.is_over())
+            {
+                if time as f32 > world.time() as f32 {
+                    terminal::warn(&format!("--explain: the scene ended at {:.2} s, before {time} s", world.time()));
+                }
+                match world.characters().iter().find(|character| character.name == name) {
+                    Some(agent) => account.explain(&world, agent.actor),
+                    None => {
+                        terminal::warn(&format!("--explain: `{}` has not been spawned by {time} s", printable(name)))
+                    }
+                }
             }
             log.write(|out| world.log_tick(out))?;
         }
@@ -128,8 +136,13 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_trace
     }
     let trace = trace.map(|trace| args.cut.apply(&trace)).transpose()?;
     let mut account = account.finish(&world);
+    let disappointments = world.disappointments();
+    match world.expectations() {
+        0 => {}
+        count => account += &format!("Expectations met: {} of {count}\n", count - disappointments.len()),
+    }
     account.extend(profile.map(|profile| profile.to_string()));
-    Ok(Played { account, trace, disappointments: world.disappointments() })
+    Ok(Played { account, trace, disappointments })
 }
 
 fn start_trace(args: &RunArgs, scene: &Scene, world: &World<'_>) -> Result<Trace, Failure> {
@@ -146,18 +159,22 @@ fn start_trace(args: &RunArgs, scene: &Scene, world: &World<'_>) -> Result<Trace
 }
 
 /// The agents and times that `--explain` asks about, latest first.
-fn questions(args: &RunArgs, scene: &Scene, world: &World<'_>) -> Result<Vec<(f64, ActorId)>, String> {
+fn questions<'a>(args: &'a RunArgs, scene: &Scene, world: &World<'_>) -> Result<Vec<(f64, &'a str)>, String> {
     let agents = || world.characters().iter().filter(|character| world.ai().intent(character.actor).is_ok());
     let mut questions = Vec::new();
     for (name, time) in args.explain.iter().rev() {
-        let Some(agent) = agents().find(|agent| agent.name == *name) else {
+        // One who is spawned in play has a `#` in its name.
+        if !name.contains('#') && agents().all(|agent| agent.name != *name) {
             let hint = fireteam_kdl::hint(name, agents().map(|agent| agent.name.as_str()));
             return Err(printable(&format!("--explain: the scene has no agent `{name}`{hint}")).into_owned());
-        };
+        }
+        if *time < world.time() - 1e-9 {
+            return Err(format!("--explain: {time} s is before the save that is resumed, at {:.2} s", world.time()));
+        }
         if *time as f32 > scene.seconds() {
             return Err(format!("--explain: {time} s is after the scene's end at {} s", scene.seconds()));
         }
-        questions.push((*time, agent.actor));
+        questions.push((*time, name.as_str()));
     }
     questions.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(questions)

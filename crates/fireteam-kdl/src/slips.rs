@@ -35,7 +35,7 @@ pub(crate) fn stray_character(line: &str) -> Option<(usize, &'static str)> {
 
 /// Advice for a line that did not parse, if it shows a common mistake.
 pub(crate) fn usual_slip(line: &str) -> Option<String> {
-    if line.starts_with('#') || line.contains(" # ") {
+    if line.starts_with('#') || unquoted(line).any(|(at, _)| line[at..].starts_with(" # ")) {
         return Some("a comment starts with `//`".into());
     }
     let name = line.split([' ', '\t', '=']).next().unwrap_or(line);

@@ -50,6 +50,7 @@ pub struct Character {
     standing_height: f32,
     velocity: Vector,
     seconds_in_air: f32,
+    was_alive: bool,
     crossing: Option<Crossing>,
 }
 
@@ -82,6 +83,7 @@ impl Character {
             standing_height: height,
             velocity: Vector::ZERO,
             seconds_in_air: 0.0,
+            was_alive: true,
             crossing: None,
         })
     }
@@ -120,6 +122,12 @@ impl Character {
         };
         self.velocity = (feet - self.feet) / seconds;
         self.place(feet, world);
+        // Agents do not steer round the dead, so a corpse must not block them.
+        let is_alive = ai.is_alive(self.agent)?;
+        if let Some(collider) = world.colliders.get_mut(self.collider).filter(|_| is_alive != self.was_alive) {
+            collider.set_enabled(is_alive);
+        }
+        self.was_alive = is_alive;
         ai.set_position(self.agent, feet)
     }
 

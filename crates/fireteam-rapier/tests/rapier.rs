@@ -264,3 +264,16 @@ fn sprinters_arrive_on_real_levels_and_none_falls() {
     println!("{arrived} of {made} trips arrive, and {fallen} fall");
     assert!(made >= 180 && arrived * 100 >= made * 99 && fallen == 0);
 }
+
+#[test]
+fn a_dead_characters_capsule_blocks_nobody_until_it_is_revived() {
+    let mut world = world_of([ColliderBuilder::cuboid(5.0, 0.5, 5.0).translation(Vector::new(0.0, -0.5, 0.0))]);
+    let mut ai = Ai::new(Library::builder().presets().build().unwrap(), AiDef::default());
+    let agent = ai.add_agent("walker", ActorDef::new(Team(0))).unwrap();
+    let mut body = Character::new(&ai, agent, &mut world).unwrap();
+    for is_alive in [false, true] {
+        ai.set_alive(agent, is_alive).unwrap();
+        body.drive(&mut ai, &mut world).unwrap();
+        assert_eq!(world.colliders[body.collider()].is_enabled(), is_alive);
+    }
+}

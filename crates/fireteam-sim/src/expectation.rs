@@ -25,8 +25,8 @@ pub(crate) enum Condition {
     /// While alive, the character never stays within [`STATIONARY_RADIUS`] of one place for this many seconds.
     KeepsMoving(usize, f32),
     Fires(usize),
-    /// The character enters the state with this label.
-    Enters(usize, String),
+    /// The character enters the state with this label, within these seconds.
+    Enters(usize, String, RangeInclusive<f32>),
     Wins(String),
     /// An expression of a character's is true, or is not, on every tick of some seconds, or on any.
     Holds {
@@ -160,8 +160,9 @@ impl Monitor {
                 time - stationary.since >= f64::from(seconds)
             }
             Condition::Fires(who) => of(who).any(|kind| matches!(kind, EventKind::Fired(_))),
-            Condition::Enters(who, ref label) => {
-                of(who).any(|kind| matches!(kind, EventKind::StateEntered { state, .. } if *state == label.as_str()))
+            Condition::Enters(who, ref label, ref during) => {
+                let is_entry = |kind: &EventKind| matches!(kind, EventKind::StateEntered { state, .. } if *state == label.as_str());
+                during.contains(&(time as f32)) && of(who).any(is_entry)
             }
             Condition::Wins(_) => false,
             Condition::Holds { who, ref expression, quantifier, ref during } => {
@@ -193,6 +194,11 @@ impl World<'_> {
             monitor.update(&expectation.condition, self, &reports);
         }
         self.monitors = monitors;
+    }
+
+    /// How many expectations the scene has.
+    pub fn expectations(&self) -> usize {
+        self.scene.expectations.len()
     }
 
     /// The scene's expectations that have not been met, each with its line and what happened.

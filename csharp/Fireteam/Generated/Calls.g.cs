@@ -924,7 +924,7 @@ namespace Fireteam
             GC.KeepAlive(this);
         }
 
-        /// <summary>Gives every agent an effect such as <c>easy</c> or <c>hard</c>, in place of the last that was set so. Later agents get it too.</summary>
+        /// <summary>Gives every agent but allies an effect such as <c>easy</c> or <c>hard</c>, in place of the last one. Later agents get it too.</summary>
         public void SetDifficulty(string effect = default)
         {
             Native.Check(Native.ft_ai_set_difficulty(Number, Scratch.Text(1, effect)));

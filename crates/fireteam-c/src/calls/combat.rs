@@ -61,7 +61,7 @@ pub fn actor_remove_effect(ai: &mut Ai, actor: ActorId, effect: &str) -> Outcome
     Ok(ai.remove_effect(actor, effect).map(drop)?)
 }
 
-/// Gives every agent an effect such as `easy` or `hard`, in place of the last that was set so. Later agents get it too.
+/// Gives every agent but allies an effect such as `easy` or `hard`, in place of the last one. Later agents get it too.
 pub fn ai_set_difficulty(ai: &mut Ai, effect: Option<&str>) -> Outcome {
     Ok(ai.set_difficulty(effect)?)
 }

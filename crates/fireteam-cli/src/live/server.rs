@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -28,6 +29,8 @@ const MAX_NOTICES: usize = 8;
 const TOKEN_BYTES: usize = 24;
 /// The path at which the ticket is exchanged for the token.
 const ENTRANCE: &str = "/open";
+/// How long a browser has to start. More leaves a ticket that no browser has spent open to others for longer.
+const TICKET_LIFE: Duration = Duration::from_secs(30);
 
 /// All that every tab is to have.
 #[derive(Default)]
@@ -60,6 +63,7 @@ struct Shared {
     token: String,
     /// Stands in for the token once. Other users can read the command line that opens the browser, so that has only this.
     ticket: Mutex<Option<String>>,
+    ticket_expires: Instant,
     port: u16,
     feed: watch::Receiver<Feed>,
     on_request: Box<dyn Fn(Tab, Request) + Send + Sync>,
@@ -88,6 +92,7 @@ impl Server {
         let shared = Arc::new(Shared {
             token,
             ticket: Mutex::new(Some(ticket.clone())),
+            ticket_expires: Instant::now() + TICKET_LIFE,
             port,
             feed: followed,
             on_request: Box::new(on_request),
@@ -139,7 +144,7 @@ impl Shared {
         let token = request.uri().query().and_then(|query| query.strip_prefix("token=")).unwrap_or("");
         let is_given = |secret: &str| bool::from(token.as_bytes().ct_eq(secret.as_bytes()));
         let spends_ticket = || self.ticket.lock().is_ok_and(|mut ticket| ticket.take_if(|own| is_given(own)).is_some());
-        let is_entering = request.uri().path() == ENTRANCE;
+        let is_entering = request.uri().path() == ENTRANCE && Instant::now() < self.ticket_expires;
         is_own_host && is_own_origin && if is_entering { spends_ticket() } else { is_given(&self.token) }
     }
 }
@@ -247,6 +252,7 @@ mod tests {
         let shared = Shared {
             token: "token".into(),
             ticket: Mutex::new(Some("ticket".into())),
+            ticket_expires: Instant::now() + TICKET_LIFE,
             port: 1,
             feed: watch::channel(Feed::default()).1,
             on_request: Box::new(|_, _| {}),

@@ -328,7 +328,7 @@ fn a_resumed_run_gives_the_seed_and_the_tallies_of_the_whole_run() {
     for scene in ["a.kdl", "demo:tactics"] {
         let whole = folder.run(&format!("run {scene} --seed 7 --save s --save-at 1")).1;
         let rest = folder.run(&format!("run {scene} --resume s")).1;
-        assert!(rest.lines().next().unwrap().ends_with("seed 7"), "{rest}");
+        assert!(rest.lines().next().unwrap().ends_with("seed 7, resumed at 1.00 s"), "{rest}");
         let table = |account: &str| account.split_once("shots   hits").unwrap().1.to_owned();
         assert_eq!(table(&rest), table(&whole));
     }
@@ -365,4 +365,15 @@ fn a_shot_that_heals_is_told_as_healing() {
         seconds 3";
     let (_, out, errors) = Folder::with("a.kdl", scene).run("run a.kdl");
     assert!(out.contains("nurse heals hero") && !out.contains("opens fire"), "{out}{errors}");
+}
+
+#[test]
+fn a_run_explains_one_who_is_spawned_and_counts_its_expectations() {
+    let folder = Folder::with(
+        "a.kdl",
+        "seconds 1; agent caller { body none=#true; brain { spawn turret 0 0 0; hold } }
+        spawn c is=caller team=red { at 0 0 0 }; expect red logs spawned",
+    );
+    let (status, out, errors) = folder.run("run a.kdl --explain turret#1@0.5");
+    assert!(status == 0 && out.contains("turret#1 (turret) is") && out.contains("met: 1 of 1"), "{out}{errors}");
 }

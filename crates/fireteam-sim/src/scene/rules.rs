@@ -146,7 +146,8 @@ fn condition<'a>(fields: &mut Fields<'_>, roster: &'a Roster<'_>, labels: &mut L
         "enters" => {
             let entry = fields.arg("a state's label")?;
             let labels = labels.of(roster.spawns[who].definition.as_deref()?)?;
-            Condition::Enters(who, labels[entry.position(report, "state", labels.iter().map(String::as_str))?].clone())
+            let label = labels[entry.position(report, "state", labels.iter().map(String::as_str))?].clone();
+            Condition::Enters(who, label, during(fields))
         }
         "survives" => Condition::Survives(who),
         "keeps-moving" => Condition::KeepsMoving(who, fields.number("every", 0.0..=MAX_SECONDS).unwrap_or(5.0)),

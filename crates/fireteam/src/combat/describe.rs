@@ -18,7 +18,7 @@ const READABLE_TIME: f32 = 0.2;
 pub(crate) struct Weapons<'a> {
     pub(crate) aim: &'a Aim,
     pub(crate) loadout: Loadout<'a>,
-    /// The line of the first task that the brain is running.
+    /// The lines of the tasks that the brain is running.
     pub(crate) running_tasks: Vec<&'a str>,
     /// What keeps it from firing, whatever its abilities could do.
     pub(crate) restraint: Option<String>,

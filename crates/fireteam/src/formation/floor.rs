@@ -9,6 +9,9 @@ use crate::nav::{Air, WorldGround};
 /// How many times the way to a wall in the air is halved. Each takes a cast.
 const HALVINGS: usize = 5;
 
+/// Flyers pass over what stands less than this many metres above a floor, such as a kerb or a step.
+const CLEARANCE: f32 = 1.0;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Floor<'a> {
     /// There is no navigation, so nothing is in the way.
@@ -33,7 +36,9 @@ impl<'a> Floor<'a> {
             Self::Ground(ground) => {
                 ground.location(from).map_or(from + whole, |location| ground.feet(ground.walk(location, span).0))
             }
-            Self::Air(air, lift) => from + whole.clamp_length_max(room_in_air(air, from + Vec3::Y * lift, whole)),
+            Self::Air(air, lift) => {
+                from + whole.clamp_length_max(room_in_air(air, cruising(air, from + Vec3::Y * lift), whole))
+            }
         }
     }
 
@@ -47,7 +52,14 @@ impl<'a> Floor<'a> {
     }
 }
 
-/// How far a flyer can go along a span. The casts are rays, since a sphere at the height of a walker's feet would touch the floor.
+/// A point, raised if it is near a floor and there is room above it.
+fn cruising(air: Air<'_>, point: Vec3) -> Vec3 {
+    let rise = Vec3::Y * CLEARANCE;
+    let is_low = !air.is_clear(point, point - rise, 0.0) && air.is_clear(point, point + rise, 0.0);
+    if is_low { point + rise } else { point }
+}
+
+/// How far a flyer can go along a span. The casts are rays, since a sphere might start in the wall that its anchor stands by.
 fn room_in_air(air: Air<'_>, from: Vec3, span: Vec3) -> f32 {
     let is_clear = |metres: f32| air.is_clear(from, from + span.normalize_or_zero() * metres, 0.0);
     let mut blocked = span.length() + air.radius();

@@ -18,6 +18,7 @@ pub(crate) struct Kind {
     pub(crate) abilities: Vec<Name>,
     pub(crate) tags: Vec<Name>,
     pub(crate) flies: bool,
+    pub(crate) is_ally: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -59,6 +60,7 @@ impl Manifest {
             abilities: def.weapon.abilities.iter().map(|ability| ability.name.clone()).collect(),
             tags: def.tags.iter().map(|tag| combat.tags.shared_name(*tag)).collect(),
             flies: def.flies(),
+            is_ally: def.is_ally,
         };
         let effects =
             combat.effects.iter().enumerate().map(|(at, effect)| (effect.name.clone(), at >= combat.named_effects));

@@ -57,6 +57,8 @@ pub(crate) struct AvoidanceState {
     pub(super) path_direction: Vec2,
     /// Where the mover is going, or went last.
     pub(super) goal: Vec2,
+    /// Whether the mover is idle only because it has no path yet, and so has not got as near to its goal as it can.
+    pub(super) awaits_path: bool,
     /// The right of way of the mover's stream.
     pub(super) right_of_way: RightOfWay,
     /// When any stream last took the right of way, as far as the mover has heard.

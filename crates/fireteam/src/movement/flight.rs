@@ -131,7 +131,8 @@ impl Steering<'_> {
         if let Some(trip) = mover.trip.as_mut().filter(|_| to_steer_target.is_finite()) {
             let is_changing_speed = preferred_velocity.length() < CRUISING_SHARE * max_speed
                 || preferred_velocity.distance(velocity) > acceleration * seconds;
-            trip.time_left -= if is_impeded || is_changing_speed { seconds * WAITING_SHARE } else { seconds };
+            let share = trip.share_at(view.me.velocity(view.world.tick).length());
+            trip.time_left -= seconds * if is_impeded || is_changing_speed { WAITING_SHARE } else { share };
             let is_moving = trip.from.distance(here) > self.least_progress(max_speed, view.me.shape.radius);
             if is_moving {
                 trip.from = here;

@@ -181,7 +181,8 @@ impl Mover {
             let is_to_device = trip.via.is_some() && trip.at_end == Some(MoveEnd::Arrived);
             let within = if is_to_device { view.me.shape.radius } else { trip.stopping_distance(self.feet) };
             let slack = rounding + if trip.def.brakes { ARRIVAL_TOLERANCE } else { max_travel };
-            if distance + left <= within + slack && (is_last || !corner.is_free) && !self.leg.is_free
+            let may_stop_short = (is_last || !corner.is_free || corner.link.is_some()) && !self.leg.is_free;
+            if distance + left <= within + slack && may_stop_short
                 || is_last && distance <= math::max(within, AT_CORNER) + rounding
             {
                 let has_drifted = trip.planned.is_some_and(|planned| {

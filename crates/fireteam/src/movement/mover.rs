@@ -62,7 +62,7 @@ pub(crate) struct Trip {
     pub(super) at_end: Option<MoveEnd>,
     /// The seconds to the move's deadline.
     pub(super) time_left: f32,
-    /// The length of path that the deadline allows for, and the speed that it reckons with.
+    /// The length of path that the deadline allows for, and the highest speed that it has reckoned with.
     pub(super) allowed: f32,
     pub(super) reckoned_speed: f32,
     /// Whether the path has changed since the deadline was last worked out.
@@ -91,16 +91,10 @@ pub(crate) struct Trip {
 }
 
 impl Trip {
-    /// Notes the length of the way that is left, and extends the deadline if a new path has made the way longer or
-    /// the mover has been slowed.
+    /// Notes the length of the way that is left, and extends the deadline if a new path has made the way longer.
     pub(super) fn allow(&mut self, left: f32, max_speed: f32) {
         let speed = math::max(max_speed, MIN_DEADLINE_SPEED);
-        let earlier = std::mem::replace(&mut self.reckoned_speed, speed);
-        if earlier > 0.0 && earlier != speed && self.time_left > 0.0 {
-            // Speeding up takes back what slowing gave, but not the seconds that any move has besides.
-            let least = math::min(self.time_left, DEADLINE_SECONDS);
-            self.time_left = math::max(self.time_left * (earlier / speed), least);
-        }
+        self.reckoned_speed = math::max(self.reckoned_speed, speed);
         // A mover that keeps being set back earns no more time.
         if std::mem::take(&mut self.is_rerouted) && self.setbacks <= MAX_SETBACKS {
             self.time_left += DEADLINE_FACTOR * math::max(left - self.allowed, 0.0) / speed;

@@ -42,6 +42,10 @@ impl Progress {
 }
 
 impl Trip {
+    /// What a second at this speed counts as against the deadline. One who is slowed, by an effect or by mud, is not lost.
+    pub(super) fn share_at(&self, speed: f32) -> f32 {
+        if speed < self.reckoned_speed { math::max(speed / self.reckoned_speed, WAITING_SHARE) } else { 1.0 }
+    }
     /// Why the move should be given up, if it is stuck or late.
     pub(super) fn failure(&self, patience: f32) -> Option<MoveEnd> {
         if self.progress.stalled_seconds > patience {
@@ -78,7 +82,8 @@ impl Steering<'_> {
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
         let next_corner = mover.corners.last().copied();
         // A vehicle in a three-point turn gets somewhere by turning.
-        let is_driving = self.is_vehicle() && self.crowd.velocity_of(view.me, view).length() > DRIVING_SPEED;
+        let speed = self.crowd.velocity_of(view.me, view).length();
+        let is_driving = self.is_vehicle() && speed > DRIVING_SPEED;
         let is_on_lift = mover.is_on_lift();
         let wall = mover.wall.as_deref().copied();
         let Some(trip) =
@@ -91,8 +96,10 @@ impl Steering<'_> {
             && is_flowing
             && (trip.bypass.has_way() || !others.iter().any(|other| other.avoidance.is_none() && other.gap < radius))
             && others.iter().any(|other| other.avoidance.is_some());
-        let spent = if is_queueing || is_changing_speed && wall.is_none() { seconds * WAITING_SHARE } else { seconds };
-        trip.time_left -= spent;
+        let is_waiting = is_queueing || is_changing_speed && wall.is_none();
+        // One who is held up by others or by a wall is not merely slow.
+        let share = if avoidance.is_impeded || wall.is_some() { 1.0 } else { trip.share_at(speed) };
+        trip.time_left -= seconds * if is_waiting { WAITING_SHARE } else { share };
         let enough = self.least_progress(avoidance.preferred_velocity.length(), radius);
         let moved = here - trip.progress.place;
         let gained = if let Some(step) = wall.filter(|wall| wall.is_step) {
@@ -114,7 +121,9 @@ impl Steering<'_> {
         });
         let covers_goal =
             |other: &Neighbour<'_>| (here + other.offset).distance(avoidance.goal) < other.offset.length() - other.gap;
-        let is_rival = |other: &Neighbour<'_>| other.avoidance.is_some_and(|theirs| theirs.shares_goal_with(avoidance));
+        let is_rival = |other: &Neighbour<'_>| {
+            other.avoidance.is_some_and(|theirs| theirs.shares_goal_with(avoidance) && !theirs.awaits_path)
+        };
         let has_stalled = mover.velocity.dot(avoidance.preferred_velocity)
             < STALLED_SHARE * avoidance.preferred_velocity.length_squared();
         let is_taken = standing.clone().any(covers_goal) || has_stalled && standing.clone().any(is_rival);

@@ -118,11 +118,13 @@ impl Mover {
     ) {
         let Some(trip) = self.trip.filter(|_| self.ride.is_none()) else { return };
         let Some(whole) = self.remaining(here) else { return };
+        // The move ends before it gets to a link that is this near to its goal.
+        let within = if trip.via.is_some() { 0.0 } else { trip.stopping_distance(self.feet) };
         let near = self
             .corners
             .iter()
             .rev()
-            .take_while(|(_, left)| whole - left <= QUEUE_DISTANCE + view.extra_reach(max_speed));
+            .take_while(|(_, left)| *left > within && whole - left <= QUEUE_DISTANCE + view.extra_reach(max_speed));
         let is_shut = |passage: &Passage| {
             device_states.get(passage.device.0 as usize).is_none_or(|device_state| !device_state.is_open)
         };

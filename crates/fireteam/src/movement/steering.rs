@@ -446,6 +446,7 @@ fn join_stream(
         mover.path_direction(here)
     };
     avoidance.goal = trip.goal.flat();
+    avoidance.awaits_path = mover.corners.is_empty();
     let is_flowing = is_setting_off || mover.velocity.dot(course.heading) > FLOWING_SHARE * max_speed;
     avoidance.last_flow = if is_flowing { view.world.tick } else { before.last_flow };
     if is_setting_off {

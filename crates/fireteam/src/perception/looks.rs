@@ -11,7 +11,7 @@ use super::sightline::{Sightline, SightlineBits};
 use super::{Buffers, Clarity, Looking, Observer, Shared, Sight, gaze};
 use crate::base::math::{self, Vec3};
 use crate::base::time::Tick;
-use crate::host::Cast;
+use crate::host::{Cast, Value};
 use crate::schedule::{Band, Step, Update, Work, selection};
 
 /// One agent's look.
@@ -181,15 +181,11 @@ fn plan_look<A: Observer>(update: &mut Update<'_, A>, band: &mut BandLooks) {
     let mut index = 0;
     agent.each_sightline(def, view, |to| {
         let half_angle = senses.numbers.radians(sight.half_angle);
-        band.lines.extend(Sightline::new(
-            index,
-            to,
-            eye,
-            |offset| {
-                offset.length() <= senses.numbers[sight.radius] && math::angle_between(offset, facing) <= half_angle
-            },
-            view,
-        ));
+        let is_seen = matches!(to, Value::Actor(Some(other)) if agent.memory().contact(other).is_some_and(|record| record.is_visible()));
+        // A contact stays in view out to the lose radius.
+        let reach = if is_seen { f32::INFINITY } else { senses.numbers[sight.radius] };
+        let is_in_cone = |offset: Vec3| offset.length() <= reach && math::angle_between(offset, facing) <= half_angle;
+        band.lines.extend(Sightline::new(index, to, eye, is_in_cone, view));
         index += 1;
     });
     let line_ends = band.lines[first_line..].iter().flat_map(|line| line.ends).flatten().count();

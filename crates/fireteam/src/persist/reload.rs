@@ -94,7 +94,11 @@ pub(super) fn patch(engine: &mut Engine, old: &Manifest) -> Patched {
     let remap = old.remap(library);
     let mut restarts = Vec::new();
     for slot in 0..state.bodies.len() {
+        let was_ally = old.agents[usize::from(state.pages.agent(slot).def)].is_ally;
         restarts.extend(patch_agent(slot, state.pages.agent_mut(slot), old, &remap, library));
+        if was_ally != library.agents[usize::from(state.pages.agent(slot).def)].is_ally {
+            state.fit_difficulty(slot, state.difficulty.clone().as_ref(), library);
+        }
         state.bodies[slot].removed_tags = remap.tag_mask.bits(state.bodies[slot].removed_tags);
         state.fit_form(slot, library);
         state.publish_attributes(slot, library);

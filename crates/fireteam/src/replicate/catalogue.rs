@@ -12,7 +12,7 @@ use crate::combat::{AbilityDef, CueTime};
 use crate::host::Space;
 
 /// The format's version is the packets' version too.
-const FORMAT: Format = Format { magic: b"FTNET\r\n\0", version: 1, noun: "a catalogue" };
+const FORMAT: Format = Format { magic: b"FTNET\r\n\0", version: 2, noun: "a catalogue" };
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Cue {
@@ -96,6 +96,10 @@ impl Catalogue {
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         let is_sound = |catalogue: &Self| catalogue.space.check().is_ok() && (1..=1000).contains(&catalogue.tick_rate);
-        postcard::from_bytes(FORMAT.open(bytes)?).ok().filter(is_sound).ok_or(Format::DAMAGED.into())
+        let body = FORMAT.open(bytes)?;
+        if Format::version_of(bytes) != FORMAT.version {
+            return Err("the server has an older fireteam, whose packets this one cannot read".into());
+        }
+        postcard::from_bytes(body).ok().filter(is_sound).ok_or(Format::DAMAGED.into())
     }
 }

@@ -159,6 +159,7 @@ impl Shared {
             search.party.deck = Some(deck as u16);
         }
     }
+
     pub(crate) fn validate(&self, slots: usize) -> Checked {
         for Search { picture, members, .. } in &self.0 {
             picture.validate()?;

@@ -33,6 +33,7 @@ impl State {
         if agent.reservations.spot.is_some() {
             self.changes.carried_spots.push(slot as u32);
         }
+        // The aim is relative to a body that has just turned.
         self.pages.hasten(Work::Act, slot);
     }
 }

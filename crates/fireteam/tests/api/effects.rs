@@ -93,3 +93,14 @@ fn upgrades_are_offered_by_level_and_tags() {
     game.ai.add_tag(game.me, "State.Fast").unwrap();
     assert!(menu(&game).is_empty());
 }
+
+#[test]
+fn a_reload_that_makes_an_agent_an_ally_takes_the_difficulty_off_it() {
+    let kdl = |is_ally: bool| format!("agent me extends=rifleman {{ body ally=#{is_ally} }}");
+    let mut game = crate::game::Game::new(&kdl(false));
+    game.ai.set_difficulty(Some("easy")).unwrap();
+    for (is_ally, skill) in [(true, 0.5), (false, 0.25)] {
+        game.ai.reload(crate::game::library(&kdl(is_ally))).unwrap();
+        assert_eq!(game.number("skill"), skill);
+    }
+}

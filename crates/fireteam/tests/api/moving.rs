@@ -45,9 +45,12 @@ fn a_move_ends_once_and_says_why() {
     assert!(yard.finish(agent, 3.0) == MoveResult::NoPath && yard.position(agent).x > -1.0);
 
     yard.events.clear();
-    for share in [0.0, 0.2] {
+    // A body that never moves, and one that is thrown back as far as it gets.
+    for share in [0.0, 1.0] {
         yard.ai.move_to(agent, MoveDef::to(at(-11.0, 11.0))).unwrap();
-        (0..900).for_each(|_| yard.step_with(|from, to| from.lerp(to, share)));
+        for tick in 0..900 {
+            yard.step_with(|from, to| from.lerp(to, if tick % 120 < 60 { share } else { -share }));
+        }
     }
     for _ in 0..2 {
         yard.ai.move_to(agent, MoveDef::to(at(-11.0, -11.0))).unwrap();
@@ -259,13 +262,21 @@ fn one_who_is_left_off_the_mesh_walks_back_to_it() {
 #[test]
 fn a_deadline_outlasts_changes_elsewhere_and_a_body_with_no_speed_is_stuck() {
     let mut yard = Yard::new("agent rooted { move run=0 }", bake(&[]));
-    let (slow, rooted) = (yard.send(at(-8.0, 0.0), at(8.0, 0.0)), yard.add("rooted", at(0.0, 8.0)));
+    let (lost, rooted) = (yard.send(at(-8.0, 0.0), at(8.0, 0.0)), yard.add("rooted", at(0.0, 8.0)));
     yard.ai.move_to(rooted, MoveDef::to(at(5.0, 8.0))).unwrap();
-    for _ in 0..14 {
+    for second in 0..20 {
         yard.ai.navigation_mut().unwrap().add_waypoint(at(0.0, -9.0)).unwrap();
-        (0..60).for_each(|_| yard.step_with(|from, to| from.lerp(to, 0.2)));
+        (0..60).for_each(|_| yard.step_with(|from, to| from.lerp(to, if second % 2 == 0 { 1.0 } else { -1.0 })));
     }
-    assert_eq!([yard.results(slow), yard.results(rooted)], [[MoveResult::TimedOut], [MoveResult::Stuck]]);
+    assert_eq!([yard.results(lost), yard.results(rooted)], [[MoveResult::TimedOut], [MoveResult::Stuck]]);
+}
+
+#[test]
+fn a_body_that_wades_at_a_fifth_of_its_speed_arrives() {
+    let mut yard = Yard::new("", bake(&[]));
+    let wader = yard.send(at(-8.0, 0.0), at(8.0, 0.0));
+    (0..30 * 60).for_each(|_| yard.step_with(|from, to| from.lerp(to, 0.2)));
+    assert_eq!(yard.results(wader), [MoveResult::Arrived]);
 }
 
 #[test]
@@ -276,4 +287,20 @@ fn a_goal_that_slips_through_a_thin_wall_is_followed_round_it() {
     yard.run(0.5);
     yard.ai.set_key(agent, "spot", [0.35, 0.0, 0.0]).unwrap();
     assert!(yard.finish(agent, 9.0) == MoveResult::Arrived && yard.position(agent).x > 0.3);
+}
+
+#[test]
+fn a_move_stops_at_its_distance_though_its_path_goes_on_through_a_door() {
+    let mut navigation = bake(&doorway(1.6, 0.4));
+    navigation.add_obstacle(Volume::new([-0.2, 0.0, -0.8], [0.2, 3.0, 0.8])).unwrap();
+    navigation.add_door(&fireteam::nav::DoorDef::new([-1.0, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap();
+    for (start, within) in [(at(10.0, 0.0), 7.0), (at(10.0, 5.0), 7.0), (at(4.6, 4.0), 4.0)] {
+        let mut yard = Yard::new("", navigation.clone());
+        let agent = yard.add("legs", start);
+        yard.ai.move_to(agent, MoveDef::to(at(-2.0, 0.0)).within(within)).unwrap();
+        assert_eq!(yard.finish(agent, 5.0), MoveResult::Arrived);
+        let left = yard.position(agent).distance(at(1.0, 0.0)) + 3.0;
+        assert!((left - within).abs() < 0.4, "{left} m from {start}");
+        assert!(yard.events.iter().all(|(_, kind)| !matches!(kind, EventKind::DeviceCalled { .. })));
+    }
 }

@@ -214,3 +214,10 @@ fn the_last_shot_of_one_who_is_removed_as_it_fires_is_shown_only_to_those_who_sa
         assert_eq!(Vec::from_iter(shots.map(|act| act.actor)), range.guns[..usize::from(is_relevant)]);
     }
 }
+
+#[test]
+fn the_catalogue_of_an_older_server_is_refused() {
+    let mut catalogue = Range::new(1).server.catalogue();
+    catalogue[8] = 1;
+    assert!(Client::new(&catalogue).unwrap_err().to_string().contains("older fireteam"));
+}

@@ -290,7 +290,7 @@ pub(crate) fn read(reader: &str, bytes: &[u8]) -> bool {
             let cut = Trace::from_bytes("a", bytes).map(|trace| trace.cut(0.52, 0.53, &["a"]).to_bytes());
             Trace::whole_pieces("a", bytes).is_ok() && cut.is_ok()
         }
-        "catalogue" => watch(&framed(b"FTNET\r\n\0", bytes), &PACKET).is_some(),
+        "catalogue" => watch(&in_every_version(b"FTNET\r\n\0", &CATALOGUE, bytes)[0], &PACKET).is_some(),
         "packet" => {
             Server::new(&empty()).acknowledge(0, bytes);
             watch(&CATALOGUE, bytes) == Some(true)

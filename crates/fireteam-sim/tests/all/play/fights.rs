@@ -335,3 +335,12 @@ fn the_director_rests_a_player_whom_it_cannot_press() {
         expect d logs state-entered state=rest after=33 by=35.1",
     );
 }
+
+#[test]
+fn a_trooper_under_fire_in_the_open_does_not_shuttle_between_two_spots() {
+    expect(
+        "seconds 12; spawn a is=trooper team=red health=1000 { at 0 0 0; look-at 0 0 10 }
+        puppet hero team=blue { at 0 0 10; gun damage=1 every=0.6 }
+        expect a logs state-entered state=reposition at-least=1 at-most=3",
+    );
+}

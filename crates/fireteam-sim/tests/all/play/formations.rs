@@ -148,14 +148,15 @@ fn a_wedge_stands_while_its_leader_shuffles() {
 }
 
 #[test]
-fn flyers_form_up_on_their_anchors_side_of_a_wall() {
+fn flyers_form_up_over_kerbs_but_on_their_anchors_side_of_a_wall() {
     let spawn = |at: i32| format!("spawn m{at} is=member team=red {{ at -6 2 {} }}\n", 2 * at);
     let play = expect(&format!(
         "seconds 9; airspace {{ min -12 0 -12; max 12 6 12 }}; box {{ min 2 0 -9; max 2.4 6 9 }}
+        box {{ min -2 0 -2; max -1.5 0.4 2 }}; box {{ min -2 0 -2; max 2 0.4 -1.5 }}; box {{ min -2 0 1.5; max 2 0.4 2 }}
         agent member {{ body radius=0.3 height=0.6; move flies=#true; brain {{ keep-formation ring radius=4 around=player }} }}
-        puppet hero team=red {{ at 0 2 0 }}\n{}",
+        puppet hero team=red {{ at 0 0 0 }}\n{}",
         String::from_iter((0..4).map(spawn))
     ));
     let offsets = play.offsets(9.0);
-    assert!(offsets.iter().all(|offset| offset.x < 1.8 && offset.length() < 4.6), "{offsets:?}");
+    assert!(offsets.iter().all(|offset| offset.x < 1.8 && (3.0..4.6).contains(&offset.length())), "{offsets:?}");
 }

@@ -290,3 +290,14 @@ fn a_walker_that_is_slowed_on_its_way_is_given_the_time() {
     assert_eq!(play.moves("w").iter().filter(|result| **result == MoveResult::TimedOut).count(), 0);
     assert!(play.reached("w", [15.0, 0.0, 0.0]).is_some());
 }
+
+#[test]
+fn one_who_waits_for_a_path_is_not_taken_for_the_back_of_a_crowd_at_the_goal() {
+    super::expect(
+        "seconds 2; puppet hero team=blue { at 0 0 10 }; spawn c is=rifleman team=red { at 0 0 0; look-at 0 0 10; squad s }
+        spawn a is=rifleman team=red { at 12 0 -18; squad s }; spawn b is=rifleman team=red { at 12 0 -18; squad s }
+        expect a enters approach by=1
+        expect a logs move-ended result=arrived after=0.3 at-most=0
+        expect b logs move-ended result=arrived after=0.3 at-most=0",
+    );
+}

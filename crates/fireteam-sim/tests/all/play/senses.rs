@@ -265,3 +265,17 @@ fn a_handler_whose_line_of_sight_fails_passes_the_event_on() {
         assert!(play.entered("guard", state).is_some_and(|time| time < 1.1), "{state}");
     }
 }
+
+#[test]
+fn can_see_holds_for_a_contact_out_to_the_lose_radius() {
+    super::expect(
+        "seconds 5; puppet hero team=blue speed=2 { at 0 0 -9; route { to 0 0 -19 } }; spawn s is=scout team=red { at 0 0 0 }
+        agent scout {
+            sight radius=10 lose-radius=15
+            brain { service pick-target { selector { when can-see target { state seen { hold } }; state unseen { hold } } } }
+        }
+        expect s enters seen by=0.5
+        expect s logs state-entered state=unseen after=0.5 by=2.7 at-most=0
+        expect s enters unseen after=2.7",
+    );
+}

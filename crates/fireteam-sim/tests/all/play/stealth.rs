@@ -229,18 +229,17 @@ fn the_last_place_to_look_is_left_to_one_of_a_squad() {
 
 #[test]
 fn guards_search_a_deck_that_sails_and_turns() {
-    let play = super::play_bare(
-        "seconds 25; box { min -90 -9 -90; max 90 -8 90 }
+    expect(
+        "seconds 16
         deck ferry speed=4 turn=6 {
             box { min -6 -1 -12; max 6 0 12 }; box { min -6 0 -6; max 3 3 -5.6 }; box { min -3 0 -9; max 6 3 -8.6 }
-            route { to 80 0 0 }
+            at 0 9 0; route { to 80 9 0 }
         }
-        spawn g is=guard team=red { at 0 0 8; look-at 0 0 0 }
-        puppet hero team=blue { at 0 0 2; route { wait 3; teleport 5 0 -11 } }
-        expect g logs state-entered state=search
+        spawn g is=guard team=red { at 0 9 8; look-at 0 9 0 }
+        puppet hero team=blue { at 0 9 2; route { wait 3; teleport 5 9 -11 } }
+        expect g enters search
         expect g logs sighted other=hero after=6",
     );
-    assert!(play.unmet.is_empty(), "{:?}\n{}", play.unmet, play.explain("g"));
 }
 
 #[test]

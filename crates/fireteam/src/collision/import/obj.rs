@@ -71,7 +71,10 @@ fn statements(
 
 fn without_comment(line: &str) -> &str {
     // Old Windows programs write `1.#INF` and `-1.#IND` for numbers that are not finite.
-    let comment = line.match_indices('#').find(|(at, _)| !line[..*at].ends_with("1."));
+    let is_in_number = |at: usize| {
+        line[..at].ends_with("1.") && ["#IN", "#QNAN", "#SNAN"].iter().any(|rest| line[at..].starts_with(rest))
+    };
+    let comment = line.match_indices('#').find(|(at, _)| !is_in_number(*at));
     comment.map_or(line, |(at, _)| &line[..at]).trim_end_matches(is_space)
 }
 
