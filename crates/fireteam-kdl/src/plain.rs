@@ -32,6 +32,9 @@ fn is_name(word: &str) -> bool {
 }
 
 fn value(word: &str) -> Option<Value> {
+    if let "#true" | "#false" = word {
+        return Some(Value::Bool(word == "#true"));
+    }
     let quoted = word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     if let Some(text) = Some(quoted.unwrap_or(word)).filter(|text| is_name(text)) {
         return Some(Value::Text(text.to_owned()));
@@ -41,7 +44,7 @@ fn value(word: &str) -> Option<Value> {
     let is_digits =
         |part: &str| (1..=MAX_DIGITS).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
     // The sign of a zero depends on whether it has a point.
-    let is_plain = is_digits(whole) && is_digits(fraction) && !(word.starts_with("-0") && !word.contains('.'));
+    let is_plain = is_digits(whole) && is_digits(fraction) && (word.contains('.') || !word.starts_with("-0"));
     word.parse().ok().filter(|_| is_plain).map(Value::Number)
 }
 
@@ -55,7 +58,7 @@ mod tests {
 
         #[test]
         fn a_plain_line_reads_as_the_kdl_crate_reads_it(
-            line in r#"[a$][a1.-]{0,2}( {1,2}([a$]=)?([a$_."=-]{1,3}|"a"|true|inf|nan|truer|-?[019]{1,20}(\.[019]{0,3})?)){0,3} ?"#
+            line in r#"[a$][a1.-]{0,2}( {1,2}([a$]=)?([a$_."=-]{1,3}|"a"|#?true|#false|inf|nan|truer|-?[019]{1,20}(\.[019]{0,3})?)){0,3} ?"#
         ) {
             if let Some(plain) = super::read(&line) {
                 let whole = crate::parse::raw_node(&kdl::KdlNode::parse(&line).unwrap(), |at| at);

@@ -12,7 +12,7 @@ const NEAR_ENOUGH: f32 = 0.8;
 /// The least seconds from one pause to the next. With less, a search is all stops and starts.
 const BETWEEN_PAUSES: f32 = 6.0;
 /// For how many seconds a post is kept, before the watcher takes a turn at looking.
-const WATCH_TIME: f32 = 10.0;
+const WATCH_TIME: f32 = 6.0;
 
 pub(crate) struct SearchFor {
     around: Place,
