@@ -165,8 +165,9 @@ visit("the diagram has the running path and the value that decided", "guard.html
 
 visit("the four answers are above the fold", "fireteam-demo.html#scene=demo:squad&t=9&agent=ash", async (page) => {
   await page.setViewportSize({ width: 1280, height: 720 });
-  const [why, panel] = await Promise.all(["[aria-label=Why] p", "aside"].map((part) => page.locator(part).first().boundingBox()));
-  assert.ok(why.y + why.height < panel.y + panel.height);
+  // Both are measured in one call, since the panel is redrawn after a resize.
+  const [why, panel] = await page.locator("body").evaluate((body) => ["[aria-label=Why] p", "aside"].map((part) => body.querySelector(part).getBoundingClientRect().bottom));
+  assert.ok(why < panel, `${why} against ${panel}`);
 });
 
 visit("the winner is shown", "fireteam-demo.html#scene=demo:bots&t=999", (_, shows) => shows("#result", /Team (red|blue) wins/));
