@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Battle;
 use super::driver::Phase;
+use super::{Action, Battle};
 use crate::base::error::Error;
 use crate::base::validate::{Checked, require};
 
@@ -42,6 +42,13 @@ impl Battle {
         }
         let mut units = activation.reactors.iter().map(|reactor| reactor.unit).chain([activation.unit]);
         require(units.all(|unit| self.unit(unit).is_ok()), "a unit in the activation does not exist")?;
+        let can_be_tried = |action| match action {
+            Action::Move(to) => map.is_open(to),
+            Action::Shoot(other) | Action::Heal(other) => self.unit(other).is_ok(),
+            Action::Hide | Action::Hold | Action::Wait => true,
+        };
+        let mut actions = activation.plan.iter().flat_map(|plan| [plan.first, plan.second]);
+        require(actions.all(can_be_tried), "the plan names a unit or a floor that does not exist")?;
         require(activation.path.iter().all(|tile| map.is_open(*tile)), "the declared path leaves the floor")
     }
 
