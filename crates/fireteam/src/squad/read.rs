@@ -77,7 +77,7 @@ pub(crate) fn pools(catalog: &Catalog, report: &Report) -> Vec<PoolDef> {
     catalog.walk(&mut |node| {
         let name = node.prop("name").or(node.args.first()).and_then(|entry| entry.as_text());
         let Some(name) = name.filter(|name| node.name == "shared-cooldown" && !name.starts_with('$')) else { return };
-        if pools.len() == MAX_POOLS {
+        if pools.len() >= MAX_POOLS && !pools.contains_key(name) {
             return report.error(&node.place, format!("there are more than the limit of {MAX_POOLS} pools of tokens"));
         }
         let size = Amount::Number(1.0);
