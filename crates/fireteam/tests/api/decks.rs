@@ -171,6 +171,27 @@ fn one_who_is_streamed_out_comes_back_to_its_place_on_the_deck() {
 }
 
 #[test]
+fn a_search_outlasts_the_removal_of_another_deck() {
+    let kdl = "agent seeker { move; sight radius=2; brain { search-for 0 0 8 } }";
+    let mut ai = Ai::new(library(kdl), AiDef::default());
+    let seekers = ["raft", "ship"].map(|deck| {
+        ai.add_deck(deck, &hull()).unwrap();
+        let seeker = ai.add_agent("seeker", ActorDef::new(RED).at(at(0.0, 8.0))).unwrap();
+        ai.set_aboard(seeker, Some(deck)).unwrap();
+        seeker
+    });
+    let is_searching = |ai: &Ai| ai.explain(seekers[1]).unwrap().to_string().contains("is one of 1 searching");
+    (0..30).for_each(|_| ai.step(&mut Level::default()));
+    assert!(is_searching(&ai));
+    ai.remove_deck("raft").unwrap();
+    for _ in 0..30 {
+        ai.step(&mut Level::default());
+        ai.validate().unwrap();
+        assert!(is_searching(&ai));
+    }
+}
+
+#[test]
 fn bad_decks_are_refused_and_those_aboard_a_removed_one_are_on_the_level() {
     let mut ai = Ai::new(library(""), AiDef::default());
     ai.set_navigation(bake(&[])).unwrap();

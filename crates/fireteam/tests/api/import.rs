@@ -370,6 +370,10 @@ fn damage_that_would_move_vertices_is_refused_with_its_cause() {
         Mesh::load(folder.path().join("a.gltf"), ImportDef::default())
     };
     assert_eq!(load([&corners[..], &[0; 4]].concat()).unwrap().bounds().unwrap().1, [5.0, 0.0, 8.625]);
-    let converted = Vec::from_iter(corners.split(|byte| *byte == b'\n')).join(&b"\r\n"[..]);
-    assert!(load(converted).unwrap_err().to_string().contains("line endings"));
+    let converted = |bytes: &[u8]| Vec::from_iter(bytes.split(|byte| *byte == b'\n')).join(&b"\r\n"[..]);
+    assert!(load(converted(&corners)).unwrap_err().to_string().contains("line endings"));
+
+    let packed = glb(&serde_json::from_str(&gltf.replace(r#","uri":"a.bin""#, "")).unwrap(), &corners);
+    read("a.glb", &packed).unwrap();
+    assert!(read("a.glb", converted(&packed)).unwrap_err().contains("line endings"));
 }

@@ -70,14 +70,14 @@ impl Oracle {
     }
 }
 
-#[test]
-fn paths_over_open_ground_with_many_holes_are_close_to_the_true_shortest() {
+/// Checks paths at random over a field of 49 boxes, which is `scale` times 66 m across.
+fn check_paths_among_boxes(scale: f32, worst_mean: f32) {
     let (mut rng, mut mesh, mut boxes) = (fastrand::Rng::with_seed(seed()), Mesh::new(), Vec::new());
-    mesh.add_box([-5.0, -1.0, -5.0], [61.0, 0.0, 61.0], 1).unwrap();
+    mesh.add_box([-5.0 * scale, -1.0, -5.0 * scale], [61.0 * scale, 0.0, 61.0 * scale], 1).unwrap();
     for lot in (0..49u8).map(|n| Vec2::new(f32::from(n % 7), f32::from(n / 7)) * 8.0 + 4.0) {
         let mut pair = || Vec2::new(rng.f32(), rng.f32());
         let (centre, half, turn) = (lot + pair() - 0.5, pair() * 1.8 + 0.2, Vec2::from_angle(pair().x * 3.0));
-        let place = |x: f32, z: f32| centre + turn.rotate(Vec2::new(x, z) * half);
+        let place = |x: f32, z: f32| (centre + turn.rotate(Vec2::new(x, z) * half)) * scale;
         boxes.push([place(-1.0, -1.0), place(1.0, -1.0), place(1.0, 1.0), place(-1.0, 1.0)]);
         let mut solid = Mesh::new();
         solid.add_box([-1.0, 0.0, -1.0], [1.0, 1.0, 1.0], 1).unwrap();
@@ -89,8 +89,9 @@ fn paths_over_open_ground_with_many_holes_are_close_to_the_true_shortest() {
     navigation.validate().unwrap();
     let mut ratios = Vec::new();
     for seed in (0..300).map(point_seed) {
-        let [from, to] = [0, 1000]
-            .map(|salt| navigation.random_point(&Traveller::default(), at(0.0, 0.0), 99.0, seed.wrapping_add(salt)));
+        let [from, to] = [0, 1000].map(|salt| {
+            navigation.random_point(&Traveller::default(), at(0.0, 0.0), 99.0 * scale, seed.wrapping_add(salt))
+        });
         let [from, to] = [from, to].map(|point| Vec3::from(point.unwrap().unwrap()));
         let path = find(&navigation, &Traveller::default(), from, &Goal::point(to));
         assert_eq!(path.status, PathStatus::Found);
@@ -101,7 +102,21 @@ fn paths_over_open_ground_with_many_holes_are_close_to_the_true_shortest() {
     ratios.sort_by(f32::total_cmp);
     let (mean, worst) = (ratios.iter().sum::<f32>() / ratios.len() as f32, ratios[ratios.len() - 1]);
     println!("{} paths: {mean} on average, {worst} at worst", ratios.len());
-    assert!(ratios.len() > 290 && ratios[0] > 0.995 && mean < 1.01 && worst < 1.1, "{} {mean} {worst}", ratios[0]);
+    assert!(
+        ratios.len() > 290 && ratios[0] > 0.995 && mean < worst_mean && worst < 1.1,
+        "{} {mean} {worst}",
+        ratios[0]
+    );
+}
+
+#[test]
+fn paths_over_open_ground_with_many_holes_are_close_to_the_true_shortest() {
+    check_paths_among_boxes(1.0, 1.01);
+}
+
+#[test]
+fn paths_of_over_100_m_are_within_a_tenth_of_the_true_shortest() {
+    check_paths_among_boxes(3.0, 1.02);
 }
 
 #[test]

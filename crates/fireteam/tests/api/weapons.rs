@@ -199,6 +199,20 @@ fn a_free_mount_takes_the_short_way_through_180() {
 }
 
 #[test]
+fn a_resting_aim_follows_a_crouch_on_the_next_tick() {
+    // Each is another phase of the resting aim's own updates.
+    for ticks in 60..66 {
+        let mut game = armed("aim");
+        game.ai.aim_at(game.me, Focus::Point([0.0, 1.6, -5.0])).unwrap();
+        game.run(ticks);
+        let standing = game.intent().muzzle[1];
+        game.ai.set_size(game.me, 0.3, 1.0).unwrap();
+        game.run(1);
+        assert!(game.intent().muzzle[1] < standing - 0.5, "{ticks}");
+    }
+}
+
+#[test]
 fn the_muzzle_follows_the_mount_and_the_barrel() {
     let kdl = "agent me { aim { pivot up=1 forward=0.5; muzzle forward=2 } }";
     let mut game = Game::with(library(kdl), ActorDef::new(RED).at([0.0, 10.0, 0.0]).up([0.0, -1.0, 0.0]));

@@ -391,3 +391,16 @@ fn a_guard_goes_to_a_friend_who_shouts_and_not_to_the_corner_that_the_shout_came
         expect able reaches -6 0 -3 within=5",
     );
 }
+
+#[test]
+fn one_more_search_than_the_limit_waits_for_its_turn() {
+    // Each is a squad of its own, so no two share a search.
+    let spawn =
+        |at: i32| format!("spawn s{at} is=seeker team=red {{ at {} 0 {}; squad q{at} }}\n", at % 17 - 8, at / 17 - 8);
+    let play = super::play(&format!(
+        "seconds 16; agent seeker {{ move run=0.01; sight radius=0.5; brain {{ search-for 20 0 20 radius=2 }} }}\n{}",
+        String::from_iter((0..257).map(spawn))
+    ));
+    let count = |words: &str| play.explanations.iter().filter(|said| said.contains(words)).count();
+    assert_eq!([count("is one of 1 searching"), count("waits for a place in a search")], [256, 1]);
+}
