@@ -19,6 +19,7 @@ mod source;
 mod suggest;
 mod text;
 mod tree;
+mod unread;
 
 pub use error::{Diagnostic, LoadError, file_error};
 pub use fields::Fields;

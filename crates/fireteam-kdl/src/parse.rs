@@ -21,7 +21,7 @@ pub fn parse(source: &Arc<Source>, report: &Report) -> Vec<Node> {
             for (at, message) in outline.faults {
                 parser.error(at, message);
             }
-            parser.nodes(&mut outline.pieces.into_iter()).0
+            parser.nodes(&mut outline.pieces.into_iter(), None).0
         }
         Err((at, message)) => {
             report.error(&Place::new(source, at), message);
@@ -40,7 +40,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     /// The nodes up to the closing brace, and the offset after it.
-    fn nodes(&self, pieces: &mut impl Iterator<Item = Piece>) -> (Vec<Node>, usize) {
+    fn nodes(&self, pieces: &mut impl Iterator<Item = Piece>, parent: Option<&Place>) -> (Vec<Node>, usize) {
         let mut nodes: Vec<Node> = Vec::new();
         // Whether the last head became the last node, and whether it has had its braces.
         let mut kept = false;
@@ -50,22 +50,34 @@ impl Parser<'_> {
             match piece {
                 Piece::Head(range) => {
                     is_head_commented = range.len() > 2 && self.text[range.clone()].starts_with("/-");
-                    let node = if is_head_commented { None } else { self.head(range) };
+                    let node = if is_head_commented { None } else { self.head(range.clone()) };
                     kept = node.is_some();
+                    if !kept && !is_head_commented && !self.is_commented {
+                        self.report.note_unread(|unread| {
+                            unread.add_text(&self.text[range]);
+                            unread.add_parent(parent);
+                        });
+                    }
                     has_children = false;
                     nodes.extend(node);
                 }
                 Piece::Open { at, commented, detached } => {
                     let is_commented = self.is_commented || commented || is_head_commented;
-                    let (children, end) = Self { is_commented, ..*self }.nodes(pieces);
+                    let owner = nodes.last().filter(|_| kept).map(|node| &node.place);
+                    let (children, end) = Self { is_commented, ..*self }.nodes(pieces, owner);
                     if commented {
                         continue;
                     }
                     if detached || std::mem::replace(&mut has_children, true) {
                         self.error(at, "this `{` belongs to no node: put it on the same line as its node");
+                        self.report.note_unread(|unread| unread.add_parent(owner));
                     } else if let Some(node) = nodes.last_mut().filter(|_| kept) {
                         node.children = children;
                         node.end = end;
+                        continue;
+                    }
+                    if !is_commented {
+                        self.report.note_unread(|unread| children.iter().for_each(|child| unread.add_node(child)));
                     }
                 }
                 Piece::Close(at) => return (nodes, at + 1),

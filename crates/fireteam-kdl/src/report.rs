@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
+use crate::unread::Unread;
 use crate::{Diagnostic, LoadError, Place, Schema, hint};
 
 const MAX_DIAGNOSTICS: usize = 200;
@@ -13,6 +14,7 @@ pub struct Report {
     diagnostics: RefCell<BTreeSet<Diagnostic>>,
     omitted: Cell<usize>,
     is_closed: Cell<bool>,
+    unread: RefCell<Unread>,
     pub(crate) schema: Option<RefCell<Schema>>,
 }
 
@@ -26,7 +28,11 @@ impl Report {
 
     /// Notes an error.
     pub fn error(&self, place: &Place, message: impl Into<String>) {
-        self.add(|| place.diagnose(message.into()));
+        let message = message.into();
+        let unread = self.unread.borrow();
+        if !unread.explains(&message) && !unread.explains_lack(place, &message) {
+            self.add(|| place.diagnose(message));
+        }
     }
 
     /// Notes an error from which a host of others would follow, so that it is the only one told.
@@ -39,14 +45,24 @@ impl Report {
 
     /// Notes that `name` is no known `kind` of thing, and suggests one that is.
     pub fn unknown<'a>(&self, place: &Place, kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) {
-        self.add(|| place.diagnose(format!("unknown {kind} `{name}`{}", hint(name, known))));
+        if !self.unread.borrow().may_define(kind, name) {
+            self.add(|| place.diagnose(format!("unknown {kind} `{name}`{}", hint(name, known))));
+        }
     }
 
     /// Takes over the errors of another load.
     pub fn absorb(&self, error: LoadError) {
         self.omitted.set(self.omitted.get() + error.omitted);
-        for diagnostic in error.diagnostics {
+        let unread = self.unread.borrow();
+        for diagnostic in error.diagnostics.into_iter().filter(|found| !unread.explains(&found.message)) {
             self.add(|| diagnostic);
+        }
+    }
+
+    /// Notes what a syntax error has kept from being read, if that error will be told.
+    pub(crate) fn note_unread(&self, note: impl FnOnce(&mut Unread)) {
+        if !self.is_closed.get() && self.omitted.get() == 0 {
+            note(&mut self.unread.borrow_mut());
         }
     }
 

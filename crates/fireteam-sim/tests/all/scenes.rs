@@ -117,6 +117,42 @@ fn every_error_in_a_scene_is_reported_with_its_line() {
 }
 
 #[test]
+fn a_syntax_error_brings_no_false_errors() {
+    let kdl = "agent grunt extends=rifleman {
+            tuning nerve=2m
+            brain { wait $nerve }
+        }
+        agent other extends=grunt, { tags Unit.Other }
+        agent third extends=other { brain { when has-tag Unit.Other { hold } } }
+        spawn a is=grunt team=red, { at 2 0 0 }
+        spawn b is=grunt team=red { at 2,5 0 0 }
+        spawn c is=grunt team=red
+        { at 4 0 0 }
+        expect a logs fired
+        expect nobody logs fired";
+    let error = Scene::parse("test.kdl", kdl, "").unwrap_err();
+    let lines = Vec::from_iter(error.diagnostics().iter().filter_map(|found| found.line()));
+    assert_eq!(lines, [2, 5, 7, 8, 10, 12], "{error}");
+}
+
+#[test]
+fn errors_that_a_syntax_error_cannot_have_caused_are_told() {
+    let kdl = format!(
+        "agent a {{ tuning nerve=2m; brain {{ {} }} }}
+        agent b {{ brain {{ sequence {{ wait 1 }} selector {{ wait 2s }} }} }}
+        agent b {{ sight radius=2m }}
+        agent c {{ brain {{ sight; sequence {{ wait 2s }} }} }}
+        agent d extends=nobody",
+        "wait $nerve; ".repeat(250)
+    );
+    let error = Scene::parse("test.kdl", kdl, "").unwrap_err().to_string();
+    for told in ["a node ends at its `}`", "already defined", "`sight`", "unknown agent `nobody`"] {
+        assert!(error.contains(told), "{told}: {error}");
+    }
+    assert!(!error.contains("unknown tuning") && !error.contains(" needs ") && !error.contains(" more"), "{error}");
+}
+
+#[test]
 fn orders_that_the_ai_would_refuse_are_load_errors() {
     let kdl = "spawn gun is=turret team=red { at 0 0 0; upgrade rocket }\npuppet hero team=blue { at 0 0 5 }
         timeline { at 1 { stun hero 1; tag gun State.Alined } }";
