@@ -91,8 +91,8 @@ pub struct Fireteam {
     navigations: u32,
     /// Whether the world has yet to be made as a save has it.
     is_resuming: bool,
-    /// The tick that the plugin last stepped it to.
-    last_tick: u64,
+    /// The tick that the plugin last stepped it to, unless its state has been replaced since.
+    last_tick: Option<u64>,
 }
 
 impl Fireteam {
@@ -221,7 +221,7 @@ impl Plugin for FireteamPlugin {
             ids: saves::EntityIds::default(),
             navigations: 0,
             is_resuming: false,
-            last_tick: 0,
+            last_tick: Some(0),
         });
         definitions::install(app, self.library.clone(), &self.files);
     }

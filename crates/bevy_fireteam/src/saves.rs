@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::Transform;
-use fireteam::{ActorId, LoadError, Patched};
+use fireteam::{ActorId, Error, LoadError, Patched, Snapshot};
 
 use crate::bodies::BodyState;
 use crate::{Actor, ActorHandle, AiError, AiEvent, Fireteam};
@@ -56,9 +56,19 @@ impl Fireteam {
         Ok(patched)
     }
 
+    /// Does as [`Ai::load`](fireteam::Ai::load), and has the bodies and devices follow at the next fixed update. Transforms stay.
+    pub fn load(&mut self, name: &str, save: &[u8]) -> Result<Patched, LoadError> {
+        self.ai.load(name, save).inspect(|_| self.last_tick = None)
+    }
+
+    /// Does as [`Ai::restore`](fireteam::Ai::restore), and has the bodies and devices follow as after a [`load`](Self::load).
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.ai.restore(snapshot).inspect(|()| self.last_tick = None)
+    }
+
     /// Whether a load or a rollback has replaced the AI's state since the last step.
     pub(crate) fn has_jumped(&self) -> bool {
-        self.is_resuming || self.tick() != self.last_tick
+        self.last_tick != Some(self.tick())
     }
 
     /// The id that an actor was spawned with. After a load, use it to spawn again those that the level does not start with.

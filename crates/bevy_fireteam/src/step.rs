@@ -69,7 +69,7 @@ pub(crate) fn step(world: &mut World, mut batch: Local<CastBatch>) {
         world.resource_scope(|world, mut ai: Mut<Fireteam>| ai.step(&mut &world.resource::<BuiltInLevel>().0));
     }
     let mut ai = world.resource_mut::<Fireteam>();
-    (ai.last_tick, ai.is_resuming) = (ai.tick(), false);
+    (ai.last_tick, ai.is_resuming) = (Some(ai.tick()), false);
     world.write_message_batch(events(world.resource::<Fireteam>()));
 }
 

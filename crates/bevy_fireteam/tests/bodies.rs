@@ -273,6 +273,23 @@ fn doors_stay_the_worlds_through_a_load() {
 }
 
 #[test]
+fn a_load_is_noticed_though_it_has_the_same_tick() {
+    let [mut saved, mut game] = [(); 2].map(|()| Game::new(Kind::Kinematic));
+    game.spawn((Door::new(2.0, 3.0), Transform::default().looking_to(Vec3::X, Vec3::Y)));
+    saved.spawn((Door::new(2.0, 3.0), Transform::default().looking_to(Vec3::X, Vec3::Y)));
+    game.spawn((Door::new(2.0, 3.0), Transform::from_xyz(4.0, 0.0, 0.0).looking_to(Vec3::X, Vec3::Y)));
+    for game in [&mut saved, &mut game] {
+        game.block([-9.0, -1.0, -1.0], [9.0, 0.0, 1.0]);
+        game.agent("walker", 1, [-8.0, 0.0, 0.0]);
+        game.tick();
+    }
+    assert_eq!(saved.ai().tick(), game.ai().tick());
+    game.ai().load("other.save", &saved.ai().save().unwrap()).unwrap();
+    game.tick();
+    assert_eq!(game.ai().navigation().unwrap().obstacles().count(), 2);
+}
+
+#[test]
 fn a_rollback_into_a_jump_goes_on_as_it_did() {
     let mut game = Game::new(Kind::Kinematic);
     game.storeys();
