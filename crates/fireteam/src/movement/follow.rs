@@ -182,15 +182,17 @@ impl Mover {
             let within = if is_to_device { view.me.shape.radius } else { trip.stopping_distance(self.feet) };
             let slack = rounding + if trip.def.brakes { ARRIVAL_TOLERANCE } else { max_travel };
             let may_stop_short = (is_last || !corner.is_free || corner.link.is_some()) && !self.leg.is_free;
+            // A link that starts within the stopping distance is not taken, and its device is not called.
+            let is_end = is_last || corner.link.is_some() && left <= within;
             if distance + left <= within + slack && may_stop_short
-                || is_last && distance <= math::max(within, AT_CORNER) + rounding
+                || is_end && distance <= math::max(if is_last { within } else { 0.0 }, AT_CORNER) + rounding
             {
                 let has_drifted = trip.planned.is_some_and(|planned| {
                     // A point that has moved at all may have gone through a wall. If it were in view, the path would end at it.
                     let is_point = matches!(trip.def.to, Destination::Point(_));
                     planned.distance(trip.goal) > if is_point && is_last { 0.0 } else { STALE_GOAL }
                 });
-                self.leg.is_free &= !is_last;
+                self.leg.is_free &= !is_end;
                 match trip.at_end.filter(|_| !has_drifted && !trip.wants_path) {
                     Some(why) => self.end(why, view),
                     None => trip.wants_path = true,
@@ -198,7 +200,7 @@ impl Mover {
                 break;
             }
             let reach = if corner.is_free { math::max(view.me.shape.radius / 2.0, step) } else { step / 2.0 };
-            if !is_last && distance <= reach + rounding {
+            if !is_end && distance <= reach + rounding {
                 if self.pass_corner(ground, max_speed, view) {
                     break;
                 }
@@ -215,7 +217,10 @@ impl Mover {
             let to_stop = if hands_over {
                 distance
             } else if brakes {
-                distance + left - 0.5 * math::min(within, ARRIVAL_OVERLAP) - math::max(within - ARRIVAL_OVERLAP, 0.0)
+                let short = 0.5 * math::min(within, ARRIVAL_OVERLAP) + math::max(within - ARRIVAL_OVERLAP, 0.0);
+                // Where it may not stop, as in a doorway, it goes on to the corner.
+                let least = if is_last || may_stop_short { f32::MIN } else { distance + ARRIVAL_OVERLAP };
+                math::max(distance + left - short, least)
             } else {
                 f32::INFINITY
             };

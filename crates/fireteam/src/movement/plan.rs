@@ -113,7 +113,11 @@ impl Mover {
         self.leg.is_free |= recovery_point.is_some();
         self.corners.clear();
         for corner in corners.iter().rev() {
-            let left = self.remaining(corner.position.flat()).unwrap_or(0.0);
+            let left = match self.corners.last() {
+                // A ladder or a lift is mostly height.
+                Some((next, left)) if corner.link.is_some() => left + next.position.distance(corner.position),
+                _ => self.remaining(corner.position.flat()).unwrap_or(0.0),
+            };
             self.corners.push((*corner, left));
         }
         self.leg.steer_target = None;

@@ -46,6 +46,7 @@ impl Trip {
     pub(super) fn share_at(&self, speed: f32) -> f32 {
         if speed < self.reckoned_speed { math::max(speed / self.reckoned_speed, WAITING_SHARE) } else { 1.0 }
     }
+
     /// Why the move should be given up, if it is stuck or late.
     pub(super) fn failure(&self, patience: f32) -> Option<MoveEnd> {
         if self.progress.stalled_seconds > patience {
@@ -81,8 +82,8 @@ impl Steering<'_> {
         let radius = view.me.shape.radius;
         let is_rooted = self.numbers[self.def.speeds[mover.gait as usize]] == 0.0;
         let next_corner = mover.corners.last().copied();
-        // A vehicle in a three-point turn gets somewhere by turning.
         let speed = self.crowd.velocity_of(view.me, view).length();
+        // A vehicle in a three-point turn gets somewhere by turning.
         let is_driving = self.is_vehicle() && speed > DRIVING_SPEED;
         let is_on_lift = mover.is_on_lift();
         let wall = mover.wall.as_deref().copied();

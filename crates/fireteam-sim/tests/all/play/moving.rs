@@ -301,3 +301,37 @@ fn one_who_waits_for_a_path_is_not_taken_for_the_back_of_a_crowd_at_the_goal() {
         expect b logs move-ended result=arrived after=0.3 at-most=0",
     );
 }
+
+/// Checks that a move to `goal` arrives at each of these stopping distances, in centimetres, and takes no lift that is not there.
+fn arrives_within_each(level: &str, goal: [f32; 3], distances: std::ops::Range<u16>) {
+    let [x, y, z] = goal;
+    for within in distances.step_by(7).map(|cm| f32::from(cm) / 100.0) {
+        let play = super::play_bare(&format!(
+            "seconds 20; {level}; spawn w is=w team=red {{ at -8 0 0 }}; expect w logs link-reached at-most=0
+            agent w {{ move; brain {{ sequence {{ move-to {x} {y} {z} within={within}; hold }} }} }}"
+        ));
+        assert_eq!((play.moves("w"), &play.unmet), (vec![Arrived], &vec![]), "{within}");
+        assert!(play.end("w").distance(goal.into()) < within + 0.2, "{within}");
+    }
+}
+
+#[test]
+fn a_move_arrives_though_its_stopping_point_is_in_a_doorway() {
+    let level = "box { min -12 -1 -3; max 12 0 3 }; door d { min -0.2 0 -0.8; max 0.2 3 0.8 }
+        box { min -0.2 0 -4; max 0.2 3 -0.8 }; box { min -0.2 0 0.8; max 0.2 3 4 }";
+    arrives_within_each(level, [2.0, 0.0, 0.0], 70..360);
+}
+
+#[test]
+fn a_move_that_may_stop_at_a_lift_does_not_go_up_without_it() {
+    let level = "box { min -12 -1 -3; max 12 0 3 }; box { min 1 3.8 -3; max 12 4 3 }
+        lift hoist start=1 { stop { at 0 0 0; landing -2 0 0 }; stop { at 0 4 0; landing 2 4 0 } }";
+    arrives_within_each(level, [4.0, 4.0, 0.0], 580..820);
+}
+
+#[test]
+fn a_move_along_waypoints_arrives_though_it_may_stop_before_the_last() {
+    let level = "box { min -12 -1 -3; max -5 0 3 }; box { min 5 -1 -3; max 12 0 3 }; box { min -5 -1 -0.1; max 5 0 0.1 }
+        waypoint a -2 0 0; waypoint b 2 0 0; link { from -6 0 0; to a }; link { from a; to b }; link { from b; to 6 0 0 }";
+    arrives_within_each(level, [8.0, 0.0, 0.0], 550..650);
+}
