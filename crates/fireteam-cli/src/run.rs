@@ -121,7 +121,10 @@ pub(crate) fn play(args: &RunArgs, scene: &Scene, outputs: &RunOutputs, is_trace
                 match world.characters().iter().find(|character| character.name == name) {
                     Some(agent) => account.explain(&world, agent.actor),
                     None => {
-                        terminal::warn(&format!("--explain: `{}` has not been spawned by {time} s", printable(name)))
+                        let hint = fireteam_kdl::hint(name, world.characters().iter().map(|other| other.name.as_str()));
+                        terminal::warn(&printable(&format!(
+                            "--explain: `{name}` has not been spawned by {time} s{hint}"
+                        )));
                     }
                 }
             }

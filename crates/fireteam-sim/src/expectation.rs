@@ -212,6 +212,9 @@ impl World<'_> {
                 (Condition::Reaches { by, .. }, Some(time)) if time > f64::from(*by) => {
                     format!("it got there at {time:.2} s")
                 }
+                (Condition::Enters(.., during), None) if *during != (0.0..=f32::INFINITY) => {
+                    "it did not in that time".into()
+                }
                 (Condition::Fires(_) | Condition::Enters(..), None) => "it never did".into(),
                 (Condition::Holds { quantifier: Quantifier::Ever, .. }, None) => "it never was so".into(),
                 (Condition::Holds { quantifier: Quantifier::Always, .. }, Some(time)) => {

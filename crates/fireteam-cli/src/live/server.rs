@@ -247,21 +247,31 @@ async fn converse(
 mod tests {
     use super::*;
 
-    #[test]
-    fn the_ticket_admits_once_and_only_at_the_entrance() {
+    /// Which of these requests, made in turn, are admitted.
+    fn admitted<const N: usize>(ticket_life: Duration, uris: [&str; N]) -> [bool; N] {
         let shared = Shared {
             token: "token".into(),
             ticket: Mutex::new(Some("ticket".into())),
-            ticket_expires: Instant::now() + TICKET_LIFE,
+            ticket_expires: Instant::now() + ticket_life,
             port: 1,
             feed: watch::channel(Feed::default()).1,
             on_request: Box::new(|_, _| {}),
             tabs_opened: AtomicU64::new(0),
             seats: Arc::new(Semaphore::new(1)),
         };
-        let admits =
-            |uri| shared.admits(&extract::Request::get(uri).header("host", "127.0.0.1:1").body(().into()).unwrap());
+        uris.map(|uri| {
+            shared.admits(&extract::Request::get(uri).header("host", "127.0.0.1:1").body(().into()).unwrap())
+        })
+    }
+
+    #[test]
+    fn the_ticket_admits_once_and_only_at_the_entrance() {
         let uris = ["/?token=ticket", "/open?token=", "/open?token=ticket", "/open?token=ticket", "/?token=token"];
-        assert_eq!(uris.map(admits), [false, false, true, false, true]);
+        assert_eq!(admitted(TICKET_LIFE, uris), [false, false, true, false, true]);
+    }
+
+    #[test]
+    fn the_ticket_expires_and_the_token_does_not() {
+        assert_eq!(admitted(Duration::ZERO, ["/open?token=ticket", "/?token=token"]), [false, true]);
     }
 }

@@ -366,7 +366,8 @@ impl Condition for LineOfSight {
 pub(crate) struct CanSee(Sightline);
 
 impl Condition for CanSee {
-    const HELP: &'static str = "passes if there is a line of sight to a place, inside the sight cone and its radius";
+    const HELP: &'static str =
+        "passes if there is a line of sight to a place in the sight cone and its radius, or to a contact in view";
     const POLLED: bool = false;
 
     fn load(params: &mut Params<'_>) -> Self {

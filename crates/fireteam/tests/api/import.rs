@@ -356,6 +356,7 @@ fn damage_that_would_move_vertices_is_refused_with_its_cause() {
     assert!(
         obj("<<<<<<< HEAD\nv 0 0 1\n=======\nv 0 1 1\n>>>>>>> b").unwrap_err().to_string().contains("merge conflict")
     );
+    assert!(obj("v 0 0 -1.#J").unwrap_err().to_string().contains("`-1.#J` is not a finite number"));
     obj("v 0 0 1#one").unwrap();
 
     // The bytes of 8.625 include a line feed.

@@ -70,10 +70,9 @@ fn statements(
 }
 
 fn without_comment(line: &str) -> &str {
-    // Old Windows programs write `1.#INF` and `-1.#IND` for numbers that are not finite.
-    let is_in_number = |at: usize| {
-        line[..at].ends_with("1.") && ["#IN", "#QNAN", "#SNAN"].iter().any(|rest| line[at..].starts_with(rest))
-    };
+    // Old Windows programs write `1.#INF`, `-1.#IND` or, rounded, `1.#J` for numbers that are not finite.
+    let is_in_number =
+        |at: usize| line[..at].ends_with("1.") && line[at + 1..].starts_with(|c: char| c.is_ascii_uppercase());
     let comment = line.match_indices('#').find(|(at, _)| !is_in_number(*at));
     comment.map_or(line, |(at, _)| &line[..at]).trim_end_matches(is_space)
 }
