@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::printable;
 
+/// How many errors are counted beyond those that are told. A syntax error is slow to read, and the wrong file has millions.
+pub(crate) const MAX_COUNTED: usize = 1000;
+
 /// One thing that is wrong with a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Diagnostic {
@@ -70,8 +73,10 @@ impl fmt::Display for LoadError {
         for (index, diagnostic) in self.diagnostics.iter().enumerate() {
             write!(f, "{}{diagnostic}", if index == 0 { "" } else { "\n" })?;
         }
-        if self.omitted > 0 {
-            write!(f, "\n... and {} more", self.omitted)?;
+        match self.omitted {
+            0 => {}
+            MAX_COUNTED.. => write!(f, "\n... and at least {MAX_COUNTED} more")?,
+            omitted => write!(f, "\n... and {omitted} more")?,
         }
         Ok(())
     }

@@ -46,7 +46,7 @@ impl Parser<'_> {
         let mut kept = false;
         let mut has_children = false;
         let mut is_head_commented = false;
-        while let Some(piece) = pieces.next() {
+        while let Some(piece) = pieces.next().filter(|_| !self.report.is_full()) {
             match piece {
                 Piece::Head(range) => {
                     is_head_commented = range.len() > 2 && self.text[range.clone()].starts_with("/-");

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
+use crate::error::MAX_COUNTED;
 use crate::unread::Unread;
 use crate::{Diagnostic, LoadError, Place, Schema, hint};
 
@@ -64,6 +65,11 @@ impl Report {
         if !self.is_closed.get() && self.omitted.get() == 0 {
             note(&mut self.unread.borrow_mut());
         }
+    }
+
+    /// Whether no further error would be told or counted.
+    pub(crate) fn is_full(&self) -> bool {
+        self.omitted.get() >= MAX_COUNTED
     }
 
     /// Whether nothing is wrong so far.

@@ -134,6 +134,7 @@ fn shapeless_and_oversized_files_are_refused() {
         ("a {".repeat(100_000), "nested too deep"),
         ("a 1".repeat(100_000), "longer than"),
         ("= =\n".repeat(1000), "and 800 more"),
+        ("= =\n".repeat(1_000_000), "and at least 1000 more"),
         (" ".repeat(fireteam_kdl::MAX_BYTES + 1), "16 MiB"),
     ] {
         let error = read(text).unwrap_err();
