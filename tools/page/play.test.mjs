@@ -1,7 +1,7 @@
 // Plays fights in Chromium and in Firefox. Run it under `xvfb-run`.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -27,6 +27,27 @@ async function eventually(check) {
     await sleep(50);
   }
 }
+
+test("the address that the browser is started with leads to the page, once", async (context) => {
+  const folder = mkdtempSync(join(tmpdir(), "fireteam-open-"));
+  const opened = join(folder, "opened");
+  writeFileSync(opened, "");
+  writeFileSync(join(folder, "xdg-open"), `#!/bin/sh\nprintf %s "$1" >opened\n`, { mode: 0o755 });
+  // A browser is started only from a terminal, which `script` provides.
+  const env = { ...process.env, FIRETEAM: program, PATH: `${folder}:${process.env.PATH}` };
+  const child = spawn("script", ["--command", 'exec "$FIRETEAM" play demo:turret', "/dev/null"], { cwd: folder, env, stdio: "ignore" });
+  context.after(() => {
+    child.kill();
+    rmSync(folder, { recursive: true });
+  });
+  await eventually(() => readFileSync(opened).length);
+
+  const entrance = readFileSync(opened, "utf8");
+  const page = await fetch(entrance);
+  assert.match(await page.text(), /<html/);
+  assert.notEqual(new URL(page.url).search, new URL(entrance).search);
+  assert.equal((await fetch(entrance)).status, 403);
+});
 
 for (const name of (process.env.BROWSERS ?? "chromium firefox").split(" ")) {
   describe(name, () => {
