@@ -51,11 +51,12 @@ impl Reader<'_> {
         let names = |library: &Library| library.agents().map(str::to_owned).collect::<BTreeSet<_>>();
         let library = texts.iter().fold(presets(), |builder, (name, text)| builder.source(name, text)).build();
         let agents = library.as_ref().map(names).unwrap_or_else(|_| {
-            let sources = texts.iter().filter_map(|(name, text)| Source::new(name, text).ok());
+            let sources = texts[1..].iter().filter_map(|(name, text)| Source::new(name, text).ok());
             let syntax = Report::default();
-            let nodes: Vec<Node> = sources.flat_map(|source| fireteam_kdl::parse(&source, &syntax)).collect();
+            let included: Vec<Node> = sources.flat_map(|source| fireteam_kdl::parse(&source, &syntax)).collect();
             is_complete &= syntax.is_clean();
-            let written = nodes.iter().filter(|node| node.name == "agent").filter_map(Node::title).map(str::to_owned);
+            let nodes = self.nodes.iter().copied().chain(&included);
+            let written = nodes.filter(|node| node.name == "agent").filter_map(Node::title).map(str::to_owned);
             presets().build().iter().flat_map(names).chain(written).collect()
         });
         (library, Agents { names: agents, is_complete })
