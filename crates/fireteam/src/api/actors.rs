@@ -236,7 +236,8 @@ impl Ai {
 
     /// Whom a squad is after: the first that a member reported, until that dies or nobody has seen it for a while.
     pub fn squad_enemy(&self, squad: &str) -> Option<ActorId> {
-        let (enemy, _) = self.engine().state.squads.iter().find(|known| known.name == squad)?.enemy?;
+        let state = &self.engine().state;
+        let (enemy, _) = state.squads[*state.squads_by_name.get(squad)?].enemy?;
         self.engine().body(enemy).ok().filter(|body| body.alive).map(|body| body.id)
     }
 }

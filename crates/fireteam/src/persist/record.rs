@@ -243,6 +243,7 @@ fn add_squad(state: &mut State, saved: &portable::Squad) -> Result<(), &'static 
     for member in &saved.members {
         state.bodies.get_mut(member.slot()).ok_or("its actors and its squads disagree")?.squad = Some(index);
     }
+    state.squads_by_name.insert(saved.name.clone(), state.squads.len());
     state.squads.push(Squad {
         name: saved.name.clone(),
         members: saved.members.clone(),

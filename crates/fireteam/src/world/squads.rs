@@ -13,12 +13,13 @@ const MAX_SQUADS: usize = 60_000;
 impl State {
     /// The index of the squad with this name, which is made if there is none. It must then be given a member or a goal, or freed.
     pub(crate) fn squad_named(&mut self, name: &str) -> Result<usize, Error> {
-        if let Some(index) = self.squads.iter().position(|squad| squad.name == name) {
-            return Ok(index);
+        if let Some(index) = self.squads_by_name.get(name) {
+            return Ok(*index);
         }
         if self.squads.len() == MAX_SQUADS {
             return Err(Error::invalid("squad", format!("more than the limit of {MAX_SQUADS} have members or a goal")));
         }
+        self.squads_by_name.insert(name.to_owned(), self.squads.len());
         self.squads.push(Squad { name: name.to_owned(), ..Squad::default() });
         Ok(self.squads.len() - 1)
     }
@@ -105,10 +106,13 @@ impl State {
         if !squad.members.is_empty() || squad.goal.is_some() {
             return;
         }
-        self.squads.swap_remove(index);
+        self.squads_by_name.remove(&self.squads.swap_remove(index).name);
         let removal = SquadRemoval { freed: index as u16, moved: self.squads.len() as u16 };
-        for member in self.squads.get(index).iter().flat_map(|squad| &squad.members) {
-            self.bodies[member.slot()].squad = Some(removal.freed);
+        if let Some(moved) = self.squads.get(index) {
+            self.squads_by_name.insert(moved.name.clone(), index);
+            for member in &moved.members {
+                self.bodies[member.slot()].squad = Some(removal.freed);
+            }
         }
         self.features.perception.remap_squads(removal);
         self.features.behavior.remap_squads(removal);

@@ -32,6 +32,7 @@ pub(crate) struct State {
     pub(crate) relations: Relations,
     pub(crate) players: Vec<ActorId>,
     pub(crate) squads: Vec<Squad>,
+    pub(crate) squads_by_name: BTreeMap<String, usize>,
     pub(crate) places: Arc<Places>,
     /// The name of an effect that every agent has.
     pub(crate) difficulty: Option<Name>,

@@ -88,8 +88,11 @@ impl State {
     }
 
     fn validate_squads(&self) -> Checked {
+        let misnamed = "its squads and their names disagree";
+        require(self.squads_by_name.len() == self.squads.len(), misnamed)?;
         let mut members = Vec::new();
         for (index, squad) in self.squads.iter().enumerate() {
+            require(self.squads_by_name.get(&squad.name) == Some(&index), misnamed)?;
             members.extend(squad.members.iter().map(|member| (*member, index)));
         }
         members.sort_unstable();

@@ -86,6 +86,19 @@ fn an_agent_that_is_removed_just_before_a_reload_leaves_its_state_once() {
 }
 
 #[test]
+fn one_squad_too_many_is_refused_until_another_is_freed() {
+    let mut ai = Ai::new(library(""), AiDef::default());
+    let goal = Some([1.0; 3]);
+    (0..60_000).for_each(|number| ai.set_squad_goal(&format!("plan {number}"), goal).unwrap());
+    assert!(ai.set_squad_goal("another", goal).unwrap_err().to_string().contains("limit of 60000"));
+
+    ai.set_squad_goal("plan 7", None).unwrap();
+    ai.set_squad_goal("another", goal).unwrap();
+    ai.set_squad_goal("plan 59999", goal).unwrap();
+    ai.validate().unwrap();
+}
+
+#[test]
 fn a_squad_with_no_members_and_no_goal_is_freed() {
     let (mut ai, [guard, gun, hero]) = post();
     let mut sizes = Vec::new();
