@@ -425,6 +425,7 @@ impl Agent {
     pub(crate) fn validate(&self, slots: usize, tick: Tick) -> Checked {
         self.clock.validate(tick)?;
         require(!self.runs_own_tree || self.controller.is_plain(), "an agent is running two brains")?;
+        require(matches!(self.aim.owner, Owner::Game | Owner::Node(_)), "neither the game nor a node holds an aim")?;
         self.memory.validate(slots)?;
         self.reservations.validate(slots)?;
         self.holdings.validate()?;

@@ -17,7 +17,7 @@ use crate::world::{Engine, State};
 pub(super) struct Image<'a> {
     tick_rate: u32,
     /// The names behind the state's indices, so that it can go on under other definitions.
-    manifest: Cow<'a, Manifest>,
+    pub(super) manifest: Cow<'a, Manifest>,
     pub(super) state: Cow<'a, State>,
     navigation: Option<nav::Image>,
 }

@@ -6,6 +6,7 @@ mod mutation;
 use ciborium::Value;
 
 use super::*;
+use crate::base::id::Owner;
 use crate::busy_game::{BusyGame, TICKS, level, library};
 use crate::nav::Navigation;
 use crate::{ActorDef, Ai, AiDef, Level, Team};
@@ -139,15 +140,11 @@ fn an_image_with_one_value_changed_is_passed_over_or_plays_on() {
     let images = saves.iter().map(|save| Value::serialized(&Image::decode(parts(save).image).unwrap()).unwrap());
     let spoilt = |save: &Vec<u8>| save::encode(&Record { tick_rate: 0, ..save::decode(parts(save).record).unwrap() });
     let records = Vec::from_iter(saves.iter().map(spoilt));
-    mutation::assert_no_change_panics(images.collect(), |index, image| {
-        let Ok(image) = image.deserialized::<Image<'_>>() else { return false };
+    let plays_on = |index: usize, image: &Image<'_>| {
         let mut ai = empty(&library, &navigation);
         // The record has the decks' files. It is of another tick rate, so the save is refused unless the image is taken.
-        let record = &records[index];
-        if ai
-            .load("", &FORMAT.seal(&encode(&Parts { image: &encode(&image), record, ..parts(&saves[index]) })))
-            .is_err()
-        {
+        let parts = Parts { image: &encode(image), record: &records[index], ..parts(&saves[index]) };
+        if ai.load("", &FORMAT.seal(&encode(&parts))).is_err() {
             return false;
         }
         let play = |ai: &mut Ai| (0..15).for_each(|_| ai.step(&mut Level::default()));
@@ -165,5 +162,25 @@ fn an_image_with_one_value_changed_is_passed_over_or_plays_on() {
         }
         ai.step(&mut Level::default());
         true
+    };
+    mutation::assert_no_change_panics(images.collect(), |index, image| {
+        let Ok(mut image) = image.deserialized::<Image<'_>>() else { return false };
+        let is_taken = plays_on(index, &image);
+        // Again as if every definition had changed since, so that each brain restarts.
+        image.manifest.to_mut().agents.iter_mut().for_each(|kind| kind.hash = !kind.hash);
+        plays_on(index, &image) || is_taken
     });
+}
+
+#[test]
+fn an_image_in_which_an_effects_owner_holds_the_aim_is_passed_over() {
+    let mut ai = Ai::new(library(""), AiDef::default());
+    let gun = ai.add_agent("turret", ActorDef::new(Team(0))).unwrap();
+    let save = ai.save().unwrap();
+    for owner in [Owner::Aim, Owner::Upgrade] {
+        let mut image = Image::decode(parts(&save).image).unwrap();
+        image.state.to_mut().pages.agent_mut(gun.slot()).aim.owner = owner;
+        let patched = ai.load("", &FORMAT.seal(&encode(&Parts { image: &encode(&image), ..parts(&save) }))).unwrap();
+        assert_eq!(patched.restarted, [gun]);
+    }
 }

@@ -38,7 +38,7 @@ fn at<'a>(save: &'a mut Value, path: &[usize]) -> &'a mut Value {
     })
 }
 
-/// `other` is a value that the same field has somewhere else.
+/// `other` is a value that the same field, or one of the same name, has somewhere else.
 fn mutate(value: &mut Value, other: Value, random: &mut Rng) {
     match value {
         _ if random.usize(..4) == 0 => *value = other,
@@ -90,7 +90,10 @@ pub(crate) fn assert_no_change_panics(mut saves: Vec<Value>, play: impl Fn(usize
     for _ in 0..cases {
         let (name, places) = random.choice(&fields).unwrap();
         let (index, path) = random.choice(places).unwrap();
-        let (other_index, other_path) = random.choice(places).unwrap();
+        let namesakes = fields.iter().filter(|(other, _)| other.rsplit('.').next() == name.rsplit('.').next());
+        let (_, namesake) = random.choice(Vec::from_iter(namesakes)).unwrap();
+        let lender = if random.bool() { places } else { namesake };
+        let (other_index, other_path) = random.choice(lender).unwrap();
         let other = at(&mut saves[*other_index], other_path).clone();
         let mut save = saves[*index].clone();
         mutate(at(&mut save, path), other, &mut random);
